@@ -1,0 +1,76 @@
+// The one way in which data travels: a move reads each line once, may combine it with private
+// data, and writes it to private memory, to an MPB, or to both.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace tilecast::mpb {
+
+/// A byte in some core's MPB. The default is nowhere.
+struct Address {
+  int core = -1;
+  std::uint32_t offset = 0;
+
+  constexpr explicit operator bool() const { return core >= 0; }
+  constexpr Address operator+(std::size_t bytes) const {
+    return {core, offset + static_cast<std::uint32_t>(bytes)};
+  }
+  friend bool operator==(Address, Address) = default;
+};
+
+/// A flag is the first word of a line of its own. The rest of that line may carry a payload.
+using FlagValue = std::uint64_t;
+inline constexpr std::uint32_t flag_bytes = sizeof(FlagValue);
+
+struct Signal {
+  Address flag;
+  FlagValue value = 0;
+};
+
+enum class Arithmetic : std::uint8_t { integer, floating };
+
+/// An operator on arrays: out[i] = left[i] op right[i]. `out` may be either operand, and no
+/// pointer need be aligned.
+struct Combiner {
+  using Kernel = void (*)(std::byte* out, const std::byte* left, const std::byte* right,
+                          std::size_t count, const void* context);
+  Kernel kernel = nullptr;
+  const void* context = nullptr;
+  std::size_t element_bytes = 1;
+  Arithmetic arithmetic = Arithmetic::integer;
+  bool commutative = true;
+};
+
+/// Combines what a move reads with a private operand of the same length.
+struct Fold {
+  const Combiner* combiner = nullptr;  ///< Null for a plain copy.
+  const std::byte* operand = nullptr;
+  bool operand_first = true;
+};
+
+/// The link by which a transfer leaves its router. East is towards greater x, south greater y.
+/// It is a wish: a chip that has only one route takes that one.
+enum class Link : std::uint8_t { any, east, west, south, north };
+
+/// Marks a private side that is a few words of the library's own, such as an envelope. A core
+/// would keep them in registers, so they are no access to memory.
+enum class Registers : std::uint8_t { none, source, target };
+
+/// Exactly one source and at least one target. Any length and alignment; no byte outside the
+/// targets is written. Source and targets do not overlap, except that a fold may work in place.
+struct Move {
+  const std::byte* from_private = nullptr;
+  Address from_mpb = {};
+  std::byte* to_private = nullptr;
+  Address to_mpb = {};
+  std::size_t bytes = 0;
+  Fold fold = {};
+  /// Written after the data, and never visible before it. If `to_mpb` lies in this flag's line,
+  /// both travel as one line, whose other bytes become unspecified.
+  Signal then = {};
+  Link link = Link::any;
+  Registers registers = Registers::none;
+};
+
+}  // namespace tilecast::mpb

@@ -1,0 +1,13 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+cc_library(
+    name = "catch",
+    testonly = True,
+    srcs = ["catch_main.cc"],
+    hdrs = ["catch.hpp"],
+    copts = [
+        "-std=c++20",
+        "-O0",
+    ],
+    visibility = ["//tests:__subpackages__"],
+)
