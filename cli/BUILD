@@ -1,0 +1,28 @@
+load("//tools:rules.bzl", "hosted_library", "program")
+
+hosted_library(
+    name = "command",
+    srcs = [
+        "command.cc",
+        "readers.cc",
+    ],
+    hdrs = [
+        "command.hpp",
+        "version.hpp",
+    ],
+    # Parsing a command line takes no time, and optimising CLI11 takes long.
+    copts = ["-O0"],
+    visibility = [
+        "//bench:__subpackages__",
+        "//cli:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = ["//mpb:port"],
+)
+
+program(
+    name = "tilecast",
+    srcs = ["main.cc"],
+    visibility = ["//visibility:public"],
+    deps = [":command"],
+)

@@ -1,0 +1,105 @@
+// How a subcommand declares its options and reads them. A subcommand is one function:
+//
+//   int greet_command(CommandLine& line) {
+//     int times = 1;
+//     std::string name;
+//     line.option("-t,--times", "N", "How often (default 1).", number(times, 1, 99));
+//     line.operand("NAME", "Whom to greet.", text(name));
+//     line.parse();
+//     ...
+//     return 0;
+//   }
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tilecast::cli {
+
+inline constexpr int usage_status = 2;
+
+/// A wrong call, or a wrong input file: it ends the command with `usage_status`. So does any other
+/// `std::invalid_argument`, and every other exception ends it with status 1.
+class UsageError : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+/// Takes one value as typed. It throws to refuse it; the option and the value are named for it.
+using Reader = std::function<void(const std::string&)>;
+
+Reader text(std::string& target);
+Reader append(std::vector<std::string>& target);
+Reader choice(std::string& target, std::vector<std::string> allowed);
+Reader number(int& target, int least, int most);
+Reader number(std::uint64_t& target);
+Reader number(double& target, double least, double most);
+/// A count of bytes, such as 4096 or 4K.
+Reader size(std::uint64_t& target);
+/// Gives each part of a value such as "2,8,48" to `part`.
+Reader comma_separated(Reader part);
+
+enum class Occurs : std::uint8_t { at_most_once, once, any_number, at_least_once };
+
+class CommandLine {
+ public:
+  /// `name` is the command as the user spells it, such as "tilecast run".
+  CommandLine(std::string name, std::string summary, std::vector<std::string> words);
+
+  void flag(std::string names, std::string help, bool& target);
+  /// `names` is "--long" or "-s,--long"; `value` stands for the value in the help.
+  void option(std::string names, std::string value, std::string help, Reader reader,
+              Occurs occurs = Occurs::at_most_once);
+  /// A word that is no option. Only the last operand may repeat.
+  void operand(std::string name, std::string help, Reader reader, Occurs occurs = Occurs::once);
+  /// In place of operands: the first word that is no option, and all after it exactly as typed.
+  void program(std::string help, std::vector<std::string>& target);
+  /// Ends the help, unchanged: examples, exit statuses.
+  void epilogue(std::string text);
+
+  /// Runs the readers, in the order of their declaration. It does not return from a wrong call or
+  /// from --help.
+  void parse();
+
+  /// The words after the command's name, as typed.
+  [[nodiscard]] const std::vector<std::string>& words() const { return words_; }
+
+ private:
+  struct Parameter {
+    std::string names;
+    std::string value;  ///< Empty for a flag or an operand.
+    std::string help;
+    Reader reader;
+    Occurs occurs = Occurs::at_most_once;
+
+    void read(std::span<const std::string> values) const;
+  };
+
+  [[nodiscard]] std::string help() const;
+  void read_operands(std::vector<std::string> words) const;
+
+  std::string name_;
+  std::string summary_;
+  std::string epilogue_;
+  std::vector<std::string> words_;
+  std::vector<Parameter> options_;
+  std::vector<Parameter> operands_;
+  bool runs_program_ = false;
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  int (*action)(CommandLine& line) = nullptr;  ///< Returns the exit status.
+};
+
+/// Runs the action, and turns what it throws into one line on stderr and an exit status. Output
+/// that stdout did not take is an error too. `name` is the command as the user spells it.
+int execute(const Command& command, const std::string& name, std::vector<std::string> words);
+
+}  // namespace tilecast::cli

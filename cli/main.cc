@@ -1,0 +1,59 @@
+// The tilecast command: its table of subcommands, and the choice among them.
+#include <algorithm>
+#include <iomanip>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/version.hpp"
+
+namespace tilecast::cli {
+namespace {
+
+std::vector<Command> commands() {
+  return {
+      // One row for each subcommand, in the order of the help.
+  };
+}
+
+void print_help(std::ostream& out) {
+  out << "Message passing for many-core chips: run a program natively or on an emulated chip.\n\n"
+         "Usage: tilecast COMMAND [ARG]...\n\n";
+  for (const Command& command : commands()) {
+    out << "  " << std::left << std::setw(12) << command.name << command.summary << '\n';
+  }
+  out << "\n'tilecast COMMAND --help' describes a command. 'tilecast --version' names the "
+         "release.\n";
+}
+
+int dispatch(std::vector<std::string> words) {
+  if (words.empty()) {
+    print_help(std::cerr);
+    return usage_status;
+  }
+  if (words.size() == 2 && words.front() == "help") words = {words.back(), "--help"};
+  const std::string name = words.front();
+  words.erase(words.begin());
+
+  if (name == "--help" || name == "-h" || name == "help") {
+    print_help(std::cout);
+    return 0;
+  }
+  if (name == "--version") {
+    std::cout << "tilecast " << version << '\n';
+    return 0;
+  }
+  for (const Command& command : commands()) {
+    if (command.name == name) return execute(command, "tilecast " + name, std::move(words));
+  }
+  std::cerr << "tilecast: there is no command '" << name << "'; see --help\n";
+  return usage_status;
+}
+
+}  // namespace
+}  // namespace tilecast::cli
+
+int main(int argc, char** argv) {
+  return tilecast::cli::dispatch({argv + std::min(argc, 1), argv + argc});
+}

@@ -1,0 +1,55 @@
+// What a job runs on, as the launcher sees it: this host's shared memory, or an emulated chip.
+// The launcher owns the processes, their output and the signals; a machine owns what they share.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "lib/hosted/ticket.hpp"
+
+namespace tilecast::cli {
+
+inline constexpr int timeout_status = 124;
+inline constexpr int finding_status = 125;  ///< A deadlock, or a finding of --check.
+
+/// How a job ended.
+struct Verdict {
+  int status = 0;
+  std::string message;  ///< Names the core and the cause. No prefix, and no newline at its end.
+};
+
+/// The launcher calls it from one thread. Its destructor runs when every core is gone.
+class Machine {
+ public:
+  Machine() = default;
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  virtual ~Machine() = default;
+
+  [[nodiscard]] virtual hosted::Mode mode() const = 0;
+  /// In `Mode::one_process` the launcher starts one process for all of them, which counts as core
+  /// 0.
+  [[nodiscard]] virtual int cores() const = 0;
+  /// Close-on-exec here. Each core inherits it, and finds it in its ticket.
+  [[nodiscard]] virtual int segment() const = 0;
+
+  /// Runs in the core's process between fork and exec, so only async-signal-safe calls will do.
+  virtual void prepare(int /*core*/) const {}
+  /// Every process has been started. Only from now on may the machine have threads.
+  virtual void started() {}
+  /// The core's process exited with 0, perhaps without having joined or left the job. Any other
+  /// end of a core ends the job.
+  virtual void exited(int core) = 0;
+
+  /// Why the job cannot go on, if so: a deadlock, a finding. Asked after each exit, the last one
+  /// too, and 20 times a second. It outranks an exit status other than 0.
+  virtual std::optional<Verdict> verdict() = 0;
+  /// Such as "waits in barrier (app.cc:12) for core 3" or "is in send (app.cc:20)"; it follows
+  /// "core 5 " in a report. Asked for --timeout while the cores run, and for a core that died.
+  virtual std::string activity(int core) = 0;
+
+  /// The JSON text for --stats. Asked once, when every core has exited with 0.
+  virtual std::string statistics() = 0;
+};
+
+}  // namespace tilecast::cli

@@ -1,0 +1,21 @@
+// A process's part in a job, on whichever port. Destroying it leaves the job; a program may also
+// exit without that.
+#pragma once
+
+namespace tilecast {
+class Backend;
+}
+
+namespace tilecast::hosted {
+
+class Attachment {
+ public:
+  Attachment() = default;
+  Attachment(const Attachment&) = delete;
+  Attachment& operator=(const Attachment&) = delete;
+  virtual ~Attachment() = default;
+
+  virtual Backend& backend() = 0;
+};
+
+}  // namespace tilecast::hosted

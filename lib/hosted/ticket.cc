@@ -1,0 +1,98 @@
+#include "lib/hosted/ticket.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <iomanip>
+#include <iostream>
+#include <sstream>
+
+namespace tilecast::hosted {
+namespace {
+
+/// The line of the ticket that this process took.
+int& launcher_line() {
+  static int line = -1;
+  return line;
+}
+
+bool is_socket(int descriptor) {
+  struct stat status = {};
+  return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
+}
+
+/// The launcher never writes to the line, so its only event is the hang-up, for which the kernel
+/// now sends SIGKILL. Unlike a parent-death signal, that reaches a core behind a script too.
+void die_with_launcher(int line) {
+  fcntl(line, F_SETOWN, getpid());
+  fcntl(line, F_SETSIG, SIGKILL);
+  fcntl(line, F_SETFL, O_ASYNC);
+  pollfd already_gone = {.fd = line, .events = POLLIN, .revents = 0};
+  if (poll(&already_gone, 1, 0) > 0) kill(getpid(), SIGKILL);
+}
+
+}  // namespace
+
+std::string write_ticket(const Ticket& ticket) {
+  std::ostringstream fields;
+  fields.imbue(std::locale::classic());
+  fields << protocol_version << ' ' << ticket.line << ' ' << static_cast<int>(ticket.mode) << ' '
+         << ticket.segment << ' ' << ticket.core << ' ' << ticket.offload;
+  for (const std::string& algorithm : ticket.algorithms) fields << ' ' << std::quoted(algorithm);
+  return fields.str();
+}
+
+std::optional<Ticket> take_ticket() {
+  const char* const text = std::getenv(ticket_variable);
+  if (text == nullptr) return std::nullopt;
+  std::istringstream fields(text);
+  fields.imbue(std::locale::classic());
+  unsetenv(ticket_variable);
+
+  Ticket ticket;
+  int version = 0;
+  if (!(fields >> version >> ticket.line) || !is_socket(ticket.line)) {
+    end_job(std::string(ticket_variable) +
+            " is set, but its descriptors are closed; whatever stands between 'tilecast run' and "
+            "the program must pass them on");
+  }
+  launcher_line() = ticket.line;
+  if (version != protocol_version) {
+    end_job("the program was built against another version of tilecast (its job protocol is " +
+                std::to_string(protocol_version) + ", the launcher's " + std::to_string(version) +
+                "); rebuild it",
+            2);
+  }
+
+  int mode = 0;
+  if (!(fields >> mode >> ticket.segment >> ticket.core >> ticket.offload)) {
+    end_job(std::string(ticket_variable) + " was changed on its way from the launcher");
+  }
+  ticket.mode = static_cast<Mode>(mode);
+  for (std::string algorithm; fields >> std::quoted(algorithm);) {
+    ticket.algorithms.push_back(algorithm);
+  }
+  fcntl(ticket.line, F_SETFD, FD_CLOEXEC);
+  fcntl(ticket.segment, F_SETFD, FD_CLOEXEC);
+  die_with_launcher(ticket.line);
+  return ticket;
+}
+
+void end_job(std::string_view message, int status) {
+  std::cout.flush();
+  static_cast<void>(std::fflush(nullptr));
+  // One byte of status, then the text.
+  const std::string packet = static_cast<char>(status) + std::string(message.substr(0, 60'000));
+  if (send(launcher_line(), packet.data(), packet.size(), MSG_NOSIGNAL) < 0) {
+    std::cerr << "tilecast: " << message << '\n';
+  }
+  _exit(status);
+}
+
+}  // namespace tilecast::hosted

@@ -1,0 +1,42 @@
+// What the launcher tells a core's process, and the line on which the core answers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tilecast::hosted {
+
+/// Rises with every change that would make a launcher and a program misread each other: to the
+/// ticket, or to the layout of a native or emulated segment.
+inline constexpr int protocol_version = 1;
+
+/// Holds "VERSION LINE ...". Those two fields keep their meaning in every version, so that any
+/// program can tell any launcher that they do not match.
+inline constexpr const char* ticket_variable = "TILECAST_JOB";
+
+enum class Mode : std::uint8_t { native, emulated, one_process };
+
+struct Ticket {
+  int line = -1;  ///< A socket to the launcher. The core may send one message: why it failed.
+  Mode mode = Mode::native;
+  int segment = -1;  ///< The descriptor of what the cores share.
+  int core = 0;
+  bool offload = false;
+  std::vector<std::string> algorithms;  ///< Each OP=SPEC.
+};
+
+/// The value for `ticket_variable`.
+std::string write_ticket(const Ticket& ticket);
+
+/// Empty if this process was started alone. It takes the ticket out of the environment, so that the
+/// program's own children are no cores, and from now on the process dies with its launcher.
+std::optional<Ticket> take_ticket();
+
+/// Flushes the program's output and ends its process, and so the job. The launcher prints the first
+/// such message of a job, which should name the core; a process without a launcher prints its own.
+[[noreturn]] void end_job(std::string_view message, int status = 1);
+
+}  // namespace tilecast::hosted
