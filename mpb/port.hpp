@@ -52,7 +52,8 @@ concept Port = requires(P& port, const Move& move, Signal signal, Address flag, 
   // Returns when the move is complete. It may read stale lines unless `invalidate` came first, and
   // a partial last line may stay invisible until `drain`, or until the move's own signal.
   port.move(move);
-  // The same, but a chip with DMA returns at once. Started moves may finish in any order.
+  // The same, but a chip with DMA returns at once. Started moves may finish in any order. One
+  // that travels in its flag's line has read its source by the time this returns.
   port.start(move);
   // Returns when all started moves but the latest `count` are complete.
   port.await_all_but(count);

@@ -1,0 +1,196 @@
+// One core's library, with the port's type erased. `Team`, the streams and RCCE are written
+// against this, so they are compiled once, and reach the port through one virtual call.
+// Arguments arrive here already checked.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "collectives/schedule.hpp"
+#include "lib/settings.hpp"
+#include "mpb/port.hpp"
+#include "mpb/text.hpp"
+#include "rma/access.hpp"
+#include "rma/arena.hpp"
+#include "tilecast/run.hpp"
+
+namespace tilecast::lib {
+class Backend;
+}
+
+namespace tilecast::detail {
+
+struct TeamState {
+  lib::Backend* backend = nullptr;
+  TeamState* parent = nullptr;  ///< Null for the world.
+  collectives::Group group;
+  int rank = 0;
+  std::uint64_t id = 0;  ///< As `mpb::Call::team`.
+};
+
+/// A non-blocking operation. The backend makes it, and `Backend::retire` destroys it.
+struct Pending {
+  TeamState* team = nullptr;
+  mpb::Call call;                    ///< The one that began it.
+  std::span<const std::byte> reads;  ///< The program's buffers, for the observer.
+  std::span<const std::byte> writes;
+  std::size_t element_bytes = 1;
+  void* owned = nullptr;  ///< Arena memory that goes with it.
+};
+
+}  // namespace tilecast::detail
+
+namespace tilecast::lib {
+
+using detail::Pending;
+using detail::TeamState;
+
+struct Invocation {
+  collectives::Problem problem;
+  const std::byte* input = nullptr;
+  std::byte* output = nullptr;
+  mpb::Combiner combiner = {};
+  /// Empty for the job's choice.
+  std::string_view algorithm = {};
+};
+
+/// The other end of a message. In a receive, -1 stands for any core or any tag.
+struct Envelope {
+  std::uint64_t context = 0;  ///< A team's id.
+  int core = 0;
+  int tag = 0;
+  bool exact = true;  ///< A receive refuses a message that is shorter than its buffer.
+};
+
+struct Arrival {
+  int core = -1;
+  int tag = 0;
+  std::size_t bytes = 0;
+};
+
+/// Something above the backend, such as a stream, that must move on whenever the core waits.
+class Activity {
+ public:
+  /// Never waits. `stalled` says that the core is about to. True if anything happened.
+  virtual bool advance(bool stalled) = 0;
+
+  Activity* next = nullptr;  // NOLINT(misc-non-private-member-variables-in-classes)
+
+ protected:
+  ~Activity() = default;
+};
+
+class Backend {
+ public:
+  [[nodiscard]] virtual TeamState& world() = 0;
+  [[nodiscard]] virtual const Settings& settings() const = 0;
+  [[nodiscard]] virtual rma::Arena& arena() = 0;
+  /// Checks that nothing is still under way, and completes this core's last writes.
+  virtual void finish() = 0;
+
+  // The port, as mpb/port.hpp describes it.
+  [[nodiscard]] virtual const mpb::Chip& chip() const = 0;
+  [[nodiscard]] virtual mpb::Picoseconds now() = 0;
+  virtual void compute(std::uint64_t cycles) = 0;
+  virtual void enter(const mpb::Call& call) = 0;
+  virtual void leave() = 0;
+  virtual void note(const mpb::Event& event) = 0;
+  [[nodiscard]] virtual std::byte* own_mpb() = 0;
+  /// Null if the port has none, or not so much.
+  [[nodiscard]] virtual std::byte* shared_memory(std::size_t bytes) = 0;
+  /// False if the port has no such control.
+  virtual bool set_clock_divider(int core, int divider) = 0;
+
+  template <class... Parts>
+  [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
+    end_job(mpb::Text(parts...).view());
+    __builtin_trap();
+  }
+
+  // One-sided access, with invalidation and draining taken care of. Flag writes and `unlock`
+  // follow all of this core's moves. Pending operations move on during the waits.
+  virtual void move(const mpb::Move& move) = 0;
+  [[nodiscard]] virtual Pending* begin_move(TeamState& team, const mpb::Move& move) = 0;
+  virtual void write_flag(mpb::Signal signal) = 0;
+  [[nodiscard]] virtual mpb::FlagValue read_flag(mpb::Address flag) = 0;
+  virtual mpb::FlagValue wait(const mpb::Watch& watch) = 0;
+  [[nodiscard]] virtual bool try_lock(int core) = 0;
+  virtual void lock(int core) = 0;
+  virtual void unlock(int core) = 0;
+  /// For a poll that found nothing: moves pending operations on, and lets other cores run.
+  virtual void relax() = 0;
+
+  // Symmetric allocation. All but `available` are collective over the team, and synchronise.
+  [[nodiscard]] virtual std::size_t available(TeamState& team) = 0;
+  /// With `flag`, the first line is made a flag of that value on every member.
+  [[nodiscard]] virtual std::optional<rma::Extent> allocate(TeamState& team, std::size_t bytes,
+                                                            std::optional<mpb::FlagValue> flag) = 0;
+  /// With `later`, it is done when the program next enters the library.
+  virtual void release(TeamState& team, std::uint32_t offset, bool later) = 0;
+
+  /// Collective over `parent`, as is `destroy`. `cores` are those of this core's new team, by rank,
+  /// and are copied. `mpb_bytes` is as in `SplitOptions`; too little is raised to the least.
+  [[nodiscard]] virtual TeamState& divide(TeamState& parent, std::span<const int> cores,
+                                          std::size_t mpb_bytes) = 0;
+  virtual void destroy(TeamState& team, bool later) = 0;
+
+  // Collectives. What an invocation points to must last until it is complete.
+  [[nodiscard]] virtual collectives::Room room(TeamState& team) = 0;
+  virtual void perform(TeamState& team, const Invocation& invocation) = 0;
+  [[nodiscard]] virtual Pending* begin(TeamState& team, const Invocation& invocation) = 0;
+
+  // Messages.
+  virtual void send(const Envelope& to, std::span<const std::byte> data) = 0;
+  virtual Arrival receive(const Envelope& from, std::span<std::byte> data) = 0;
+  virtual Arrival exchange(const Envelope& to, std::span<const std::byte> out, const Envelope& from,
+                           std::span<std::byte> in) = 0;
+  [[nodiscard]] virtual Pending* begin_send(TeamState& team, const Envelope& to,
+                                            std::span<const std::byte> data) = 0;
+  [[nodiscard]] virtual Pending* begin_receive(TeamState& team, const Envelope& from,
+                                               std::span<std::byte> data) = 0;
+  /// The message that such a receive would take, if it has been offered. It never waits.
+  [[nodiscard]] virtual std::optional<Arrival> probe(const Envelope& from) = 0;
+  /// Withdraws a message that has not started; it then counts as complete.
+  virtual bool cancel(Pending& pending) = 0;
+
+  // Progress.
+  /// Only looks: `poll` and the waits are what move operations on.
+  [[nodiscard]] virtual bool complete(Pending& pending) = 0;
+  /// Moves everything on as far as it goes without waiting.
+  virtual void poll() = 0;
+  /// Moves everything on, and waits, until `done(context)`.
+  virtual void wait_until(bool (*done)(void* context), void* context) = 0;
+  /// Waits for the operation, and destroys it.
+  virtual Arrival retire(Pending& pending) = 0;
+  virtual void attach(Activity& activity) = 0;
+  virtual void detach(Activity& activity) = 0;
+
+ protected:
+  ~Backend() = default;
+  virtual void end_job(std::string_view message) = 0;
+};
+
+/// Tells the observer of a call for as long as it lasts.
+class Observed {
+ public:
+  Observed(Backend& backend, const mpb::Call& call) : backend_(backend), call_(call) {
+    backend_.enter(call_);
+  }
+  Observed(const Observed&) = delete;
+  Observed& operator=(const Observed&) = delete;
+  ~Observed() { backend_.leave(); }
+
+  [[nodiscard]] const mpb::Call& call() const { return call_; }
+
+ private:
+  Backend& backend_;
+  mpb::Call call_;
+};
+
+/// Calls a core's function with the world, then `finish` if it succeeded. Returns its status.
+int run_program(Backend& backend, detail::Program program);
+
+}  // namespace tilecast::lib

@@ -1,0 +1,183 @@
+// One-sided communication: buffers in the MPB, flags and locks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "tilecast/detail/calls.hpp"
+#include "tilecast/request.hpp"
+
+namespace tilecast {
+namespace detail {
+
+/// The same elements in the MPB of each of a team's members.
+struct Place {
+  TeamState* team = nullptr;
+  std::uint32_t offset = 0;
+  std::size_t count = 0;
+  std::size_t element_bytes = 1;
+};
+
+/// The other side of a put or get: private memory, or else `own` in this core's MPB.
+struct Access {
+  bool put = true;
+  int rank = 0;
+  Input source = {};
+  Output target = {};
+  const Place* own = nullptr;
+  const Strides* strides = nullptr;
+};
+
+void access(const Place& place, const Access& how, Site site);
+Pending* begin_access(const Place& place, const Access& how, Site site);
+Place slice(const Place& place, std::size_t first, std::size_t count, Site site);
+void* own_pointer(const Place& place);
+
+/// Owns a place, and releases it together with the team's other members.
+class Allocation {
+ public:
+  explicit Allocation(const Place& place, Site site) : place_(place), site_(site) {}
+  Allocation(Allocation&& other) noexcept
+      : place_(std::exchange(other.place_, {})), site_(other.site_) {}
+  Allocation& operator=(Allocation&& other) noexcept {
+    std::swap(place_, other.place_);
+    std::swap(site_, other.site_);
+    return *this;
+  }
+  ~Allocation() {
+    if (place_.team != nullptr) release(unwinding());
+  }
+
+  [[nodiscard]] const Place& place() const { return place_; }
+
+ private:
+  void release(bool later);
+
+  Place place_;
+  Site site_;
+};
+
+}  // namespace detail
+
+/// Some elements at the same place in every member's MPB. A put or get covers as many elements as
+/// its other side has, from the slice's start. That side is private data, or a slice that stands
+/// for this core's own MPB.
+template <class T>
+class Slice {
+ public:
+  explicit Slice(const detail::Place& place) : place_(place) {}
+
+  [[nodiscard]] std::size_t size() const { return place_.count; }
+  [[nodiscard]] Slice slice(std::size_t first, std::size_t count, detail::Site site = {}) const {
+    return Slice(detail::slice(place_, first, count, site));
+  }
+  /// This core's elements, for plain loads and stores.
+  [[nodiscard]] std::span<T> local() const {
+    return {static_cast<T*>(detail::own_pointer(place_)), place_.count};
+  }
+
+  template <class D>
+  void put(const D& source, int to, detail::Site site = {}) const {
+    detail::access(place_, putting(source, to, nullptr), site);
+  }
+  template <class D>
+  void get(D&& target, int from, detail::Site site = {}) const {
+    detail::access(place_, getting(std::forward<D>(target), from, nullptr), site);
+  }
+
+  template <class D>
+  void put(const D& source, int to, const Strides& strides, detail::Site site = {}) const {
+    detail::access(place_, putting(source, to, &strides), site);
+  }
+  template <class D>
+  void get(D&& target, int from, const Strides& strides, detail::Site site = {}) const {
+    detail::access(place_, getting(std::forward<D>(target), from, &strides), site);
+  }
+
+  /// On a chip with DMA these return while the data is still moving.
+  template <class D>
+  Request start_put(D&& source, int to, detail::Site site = {}) const {
+    static_assert(detail::outlives_call<D> || is_slice<D>, "A temporary dies before the put ends.");
+    return Request(detail::begin_access(place_, putting(source, to, nullptr), site));
+  }
+  template <class D>
+  Request start_get(D&& target, int from, detail::Site site = {}) const {
+    static_assert(detail::outlives_call<D> || is_slice<D>, "A temporary dies before the get ends.");
+    return Request(detail::begin_access(place_, getting(target, from, nullptr), site));
+  }
+
+ private:
+  template <class D>
+  static constexpr bool is_slice = std::is_base_of_v<Slice, std::remove_cvref_t<D>>;
+
+  template <class D>
+  static detail::Access putting(const D& source, int to, const Strides* strides) {
+    if constexpr (is_slice<D>) {
+      return {.rank = to, .own = &static_cast<const Slice&>(source).place_, .strides = strides};
+    } else {
+      return {.rank = to, .source = detail::input_of<T>(source), .strides = strides};
+    }
+  }
+
+  template <class D>
+  static detail::Access getting(D&& target, int from, const Strides* strides) {
+    detail::Access how{.put = false, .rank = from, .strides = strides};
+    if constexpr (is_slice<D>) {
+      how.own = &static_cast<const Slice&>(target).place_;
+    } else {
+      static_assert(std::is_same_v<T, detail::Element<D>>,
+                    "Both sides of this call must have elements of the same type.");
+      how.target = detail::output_of(std::forward<D>(target));
+    }
+    return how;
+  }
+
+  detail::Place place_;
+};
+
+/// A slice that owns its lines. Destroying it is collective and synchronises the team.
+template <class T>
+class Buffer : public Slice<T> {
+ public:
+  explicit Buffer(const detail::Place& place, detail::Site site)
+      : Slice<T>(place), lines_(place, site) {}
+
+ private:
+  detail::Allocation lines_;
+};
+
+/// A counter in every member's MPB. Destroying it is collective and synchronises the team.
+class Flag {
+ public:
+  explicit Flag(const detail::Place& place, detail::Site site);
+
+  /// Adds one to the counter at `rank`, after this core's earlier puts and gets. A counter has
+  /// one writer at a time: a new one must be ordered after the last.
+  void signal(int rank, detail::Site site = {}) const;
+  /// Waits until this core's counter holds a signal, and consumes it.
+  void wait(detail::Site site = {});
+  /// Consumes a signal if there is one.
+  [[nodiscard]] bool test(detail::Site site = {});
+
+ private:
+  detail::Allocation line_;
+  std::uint64_t consumed_ = 0;
+};
+
+/// A core's test-and-set register. It works with std::scoped_lock.
+class Lock {
+ public:
+  explicit Lock(detail::TeamState& team, int core) : team_(&team), core_(core) {}
+
+  void lock(detail::Site site = {});
+  [[nodiscard]] bool try_lock(detail::Site site = {});
+  void unlock(detail::Site site = {});
+
+ private:
+  detail::TeamState* team_;
+  int core_;
+};
+
+}  // namespace tilecast
