@@ -1,1 +1,7 @@
 workspace(name = "tilecast")
+
+load("//third_party:system.bzl", "system_catch2", "system_mpi")
+
+system_catch2(name = "catch2")
+
+system_mpi(name = "mpi")

@@ -10,4 +10,5 @@ cc_library(
         "-O0",
     ],
     visibility = ["//tests:__subpackages__"],
+    deps = ["@catch2"],
 )

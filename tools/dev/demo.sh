@@ -1,0 +1,4 @@
+# ./dev demo
+
+need_build
+exec bash bench/demo.sh "$@"
