@@ -100,15 +100,12 @@ concept ScalesClock = requires(P& port, int core, int divider) {
 
 /// A port whose tiles may have a second processor that shares the core's address space.
 template <class P>
-concept Offloads = requires(P& port, void (*task)(void*), void* context, std::uint64_t queue,
-                            std::uint64_t ticket) {
+concept Offloads = requires(P& port, void (*task)(void*), void* context, std::uint64_t queue) {
   // True if this job wants its collectives run there.
   { port.offloading() } -> std::same_as<bool>;
   // Runs `task` there, after the earlier tasks of `queue`. The task uses this same port, and while
-  // it waits, tasks of other queues run.
-  { port.offload(task, context, queue) } -> std::same_as<std::uint64_t>;
-  { port.offload_done(ticket) } -> std::same_as<bool>;
-  port.await_offload(ticket);
+  // it waits, tasks of other queues run. It reports its end through a flag.
+  port.offload(task, context, queue);
 };
 
 }  // namespace tilecast::mpb
