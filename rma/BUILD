@@ -23,3 +23,13 @@ portable_library(
     srcs = ["arena.cc"],
     hdrs = ["arena.hpp"],
 )
+
+portable_library(
+    name = "heap",
+    srcs = ["heap.cc"],
+    hdrs = ["heap.hpp"],
+    deps = [
+        ":access",
+        ":arena",
+    ],
+)

@@ -1,0 +1,162 @@
+// A team's rings of cells and slots, and the rule for reusing them.
+//
+// The transfer at position p uses cell p mod R, and slot p mod S if it is too long for the cell.
+// They lie in the sender's MPB if the chip pulls, and in the receiver's if it pushes. The cell's
+// flag becomes p's tag once the data is there.
+//
+// The invariant: a line is written for position p only when whoever read it for an earlier
+// position has published a progress beyond that one. Positions run on through all of a team's
+// collectives, so this holds whatever the next root, tree or algorithm is, and however far behind
+// a core may be. Other teams have other lines. A cell's flag only ever holds a tag or zero, so
+// payload cannot pass for a signal.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "collectives/layout.hpp"
+#include "collectives/progress.hpp"
+
+namespace tilecast::collectives {
+
+/// Where one transfer's data lies, and the flag that announces it.
+struct Berth {
+  mpb::Address data;
+  mpb::Signal ready;
+};
+
+template <mpb::Port P>
+class Channel {
+ public:
+  /// Every member's progress line holds `first`, and its cells hold zeros.
+  Channel(P& port, const Group& group, const Layout& layout, Position first)
+      : progress_(port, group, layout.progress, first),
+        layout_(layout),
+        next_(first),
+        slots_used_until_(first),
+        cut_at_(first) {}
+
+  [[nodiscard]] Progress<P>& progress() { return progress_; }
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] Position next() const { return next_; }
+
+  /// Only once all members have finished with the old layout.
+  void change(const Layout& layout) {
+    layout_ = layout;
+    slot_count_ = 0;
+    cut_for_ = 0;
+    first_post_ = end_post_;
+    slots_used_until_ = next_;
+  }
+
+  /// Takes `count` positions for transfers of up to `chunk` bytes, and returns the first.
+  Position reserve(std::uint64_t count, std::size_t chunk = 0) {
+    const Position first = next_;
+    next_ += count;
+    if (!fits_cell(chunk)) {
+      if (chunk != cut_for_) cut_slots(chunk);
+      slots_used_until_ = next_;
+    }
+    return first;
+  }
+
+  [[nodiscard]] bool fits_cell(std::size_t bytes) const {
+    return bytes <= layout_.line_bytes - mpb::flag_bytes;
+  }
+
+  [[nodiscard]] Berth berth(int core, Position position, std::size_t bytes) const {
+    const auto index = static_cast<std::uint32_t>(position) & (layout_.cells - 1);
+    const mpb::Address cell{core, layout_.line(index)};
+    // Odd, so that a cell that was never written matches no position.
+    const mpb::Signal ready{cell, position * 2 + 1};
+    if (fits_cell(bytes)) return {cell + mpb::flag_bytes, ready};
+    const auto slot = static_cast<std::uint32_t>((position - cut_at_) % slot_count_);
+    return {{core, layout_.slots.offset + slot * slot_bytes_}, ready};
+  }
+
+  /// Pushing: true if this core may fill the berth at `rank`, who alone reads it.
+  bool free_at(int rank, Position position, std::size_t bytes, Impatience watches) {
+    return progress_.passed(rank, horizon(position, bytes), watches);
+  }
+
+  /// Pulling: true if this core may fill its own berth, and then `post` it.
+  bool free_here(Position position, std::size_t bytes, Impatience watches) {
+    return retire(horizon(position, bytes), watches);
+  }
+
+  /// Remembers who will read the berth. The writer need not wait for them until it is reused.
+  void post(Position position, std::span<const Send> readers) {
+    Post* last = nullptr;
+    for (const Send& send : readers) {
+      if (last != nullptr && send.route.peer == last->end_reader) {
+        ++last->end_reader;
+      } else {
+        last = &posts_[end_post_++ % posts_.size()];
+        *last = {position, send.route.peer, send.route.peer + 1};
+      }
+    }
+  }
+
+  /// True if nobody will read this core's slots again.
+  bool slots_idle(Impatience watches) { return retire(slots_used_until_, watches); }
+
+ private:
+  /// A run of ranks that have yet to be seen past a position.
+  struct Post {
+    Position position = 0;
+    int reader = 0;
+    int end_reader = 0;
+  };
+
+  void cut_slots(std::size_t chunk) {
+    cut_for_ = chunk;
+    const std::uint32_t line = layout_.line_bytes;
+    const std::uint32_t lines = layout_.slots.bytes / line;
+    const auto chunk_lines = static_cast<std::uint32_t>((chunk + line - 1) / line);
+    const std::uint32_t count = std::min(layout_.cells, lines / chunk_lines);
+    if (count == slot_count_) return;
+    slot_count_ = count;
+    slot_bytes_ = lines / count * line;
+    cut_at_ = slots_used_until_;
+  }
+
+  /// Everything that used the berth before `position` lies below this.
+  [[nodiscard]] Position horizon(Position position, std::size_t bytes) const {
+    if (fits_cell(bytes)) return position - layout_.cells + 1;
+    const Position last_round = position - slot_count_ + 1;
+    return mpb::reached(last_round, cut_at_) ? last_round : cut_at_;
+  }
+
+  /// Forgets the posts below `limit` once their readers have passed them, and enough others to
+  /// leave room for a step's worth. Those are all from earlier ticks, so waiting is safe.
+  bool retire(Position limit, Impatience watches) {
+    for (; first_post_ != end_post_; ++first_post_) {
+      Post& post = posts_[first_post_ % posts_.size()];
+      const bool crowded = end_post_ - first_post_ > posts_.size() - max_fan;
+      if (!crowded && mpb::reached(post.position, limit)) break;
+      for (; post.reader != post.end_reader; ++post.reader) {
+        if (!progress_.passed(post.reader, post.position + 1, watches)) return false;
+      }
+    }
+    return true;
+  }
+
+  Progress<P> progress_;
+  Layout layout_;
+  Position next_;
+
+  Position slots_used_until_;
+  Position cut_at_;  ///< Below this position the slots were cut differently.
+  std::size_t cut_for_ = 0;
+  std::uint32_t slot_count_ = 0;
+  std::uint32_t slot_bytes_ = 0;
+
+  std::size_t first_post_ = 0;
+  std::size_t end_post_ = 0;
+  std::array<Post, std::size_t{4} * max_fan> posts_;
+};
+
+}  // namespace tilecast::collectives

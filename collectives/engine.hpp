@@ -1,0 +1,234 @@
+// Runs any schedule through a team's cells and slots, and can stop and resume at every flag.
+//
+// It cannot deadlock. Take the earliest tick that is unfinished on any core. Its sends need only
+// berths from earlier ticks, whose readers have published their progress before waiting; and each
+// core does a tick's sends before it waits for that tick's receives, or for anything later.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "collectives/channel.hpp"
+#include "collectives/in_flight.hpp"
+#include "collectives/walk.hpp"
+
+namespace tilecast::collectives {
+
+/// One call, planned.
+struct Task {
+  Problem problem;
+  Plan plan;
+  Buffers buffers;
+  mpb::Combiner combiner;
+};
+
+/// True if `rank` cannot finish the call before every member has begun it.
+constexpr bool hears_from_all(const Problem& problem, int rank) {
+  switch (problem.op) {
+    case Op::barrier:
+    case Op::allreduce:
+    case Op::allgather:
+    case Op::reduce_scatter:
+    case Op::alltoall:
+      return true;
+    case Op::reduce:
+    case Op::gather:
+      return rank == problem.root;
+    default:
+      return false;
+  }
+}
+
+template <mpb::Port P>
+class Engine {
+ public:
+  Engine(P& port, Channel<P>& channel, int rank)
+      : port_(port),
+        channel_(channel),
+        in_flight_(port),
+        rank_(rank),
+        pushes_(port.chip().posted_writes),
+        has_dma_(port.chip().dma_ports > 0) {}
+
+  /// `task` must last until `advance` returns true.
+  void begin(const Task& task) {
+    task_ = &task;
+    problem_ = task.problem;
+    buffers_ = task.buffers;
+    remaining_ = task.problem.bytes;
+    begin_segment();
+  }
+
+  /// True once the task is complete, which it always is for a patient caller.
+  bool advance(Impatience watches) {
+    while (advance_segment(watches)) {
+      if (remaining_ == 0) return true;
+      buffers_.input += problem_.bytes;
+      if (buffers_.output != nullptr) buffers_.output += problem_.bytes;
+      begin_segment();
+    }
+    return false;
+  }
+
+ private:
+  void begin_segment() {
+    const Plan& plan = task_->plan;
+    problem_.bytes = plan.segment_bytes == 0 ? remaining_ : std::min(remaining_, plan.segment_bytes);
+    remaining_ -= problem_.bytes;
+    const Shape shape = plan.schedule.shape(problem_, plan.schedule.parameters);
+    signals_ = shape.longest == 0;
+    lanes_ = signals_ ? 1 : static_cast<std::uint32_t>(pushes_ ? shape.in_lanes : shape.out_lanes);
+    walk_.begin(plan.schedule, problem_, shape, buffers_, rank_, signals_ || !pushes_);
+    first_ = channel_.reserve(walk_.ticks() * lanes_,
+                              std::min(plan.schedule.parameters.chunk, shape.longest));
+    // Senders wait for this core's progress even where it has taken nothing yet.
+    if (pushes_ && !signals_) report_progress();
+  }
+
+  bool advance_segment(Impatience watches) {
+    const bool complete = move_chunks(watches);
+    channel_.progress().publish();
+    if (!complete) return false;
+    in_flight_.release_all();
+    if (hears_from_all(problem_, rank_)) channel_.progress().all_passed(first_);
+    return true;
+  }
+
+  bool move_chunks(Impatience watches) {
+    // What is not yet due is only tried, and then left for later.
+    rma::WatchList ignored({});
+    for (;;) {
+      while (walk_.offer_is_due()) {
+        if (!offer(watches)) return false;
+      }
+      if (!walk_.receiving()) return true;
+      while (walk_.offer_is_early() && offer(watches != nullptr ? watches : &ignored)) {
+      }
+      channel_.progress().publish();
+      if (!take(watches)) return false;
+    }
+  }
+
+  [[nodiscard]] Position position(std::uint64_t tick, Lanes lanes = {}) const {
+    return first_ + tick * lanes_ + static_cast<std::uint32_t>(pushes_ ? lanes.in : lanes.out);
+  }
+
+  void report_progress() {
+    channel_.progress().reach(position(walk_.receiving() ? walk_.take().tick : walk_.ticks()));
+  }
+
+  bool offer(Impatience watches) {
+    const Offer& offer = walk_.offer();
+    if (signals_) {
+      channel_.progress().reach(position(offer.tick) + 1);
+      channel_.progress().publish();
+      walk_.offered();
+      return true;
+    }
+    const std::optional<Berth> berth = claim(watches);
+    if (!berth) return false;
+    const mpb::Move move{.from_private = offer.data,
+                         .to_mpb = berth->data,
+                         .bytes = offer.bytes,
+                         .then = berth->ready,
+                         .link = pushes_ ? offer.sends.front().route.link : mpb::Link::any};
+    if (pushes_ && has_dma_) {
+      rma::start(port_, move);
+      if (!channel_.fits_cell(offer.bytes)) in_flight_.add(offer.data, offer.bytes);
+    } else {
+      rma::move(port_, move);
+    }
+    walk_.offered();
+    return true;
+  }
+
+  /// The berth for the next offer, if it is free. The caller must then fill it.
+  std::optional<Berth> claim(Impatience watches) {
+    const Offer& offer = walk_.offer();
+    const Route& route = offer.sends.front().route;
+    const Position at = position(offer.tick, route.lanes);
+    if (pushes_) {
+      if (!channel_.free_at(route.peer, at, offer.bytes, watches)) return std::nullopt;
+      return channel_.berth(problem_.group->core(route.peer), at, offer.bytes);
+    }
+    if (!channel_.free_here(at, offer.bytes, watches)) return std::nullopt;
+    channel_.post(at, offer.sends);
+    return channel_.berth(port_.core(), at, offer.bytes);
+  }
+
+  bool take(Impatience watches) {
+    const Take& take = walk_.take();
+    const Route& route = take.receive->route;
+    if (signals_) {
+      if (!channel_.progress().passed(route.peer, position(take.tick) + 1, watches)) return false;
+      walk_.taken();
+      return true;
+    }
+    const bool remote = route.peer != Receive::local;
+    mpb::Move move{.to_private = take.into, .bytes = take.bytes, .fold = fold_of(take)};
+    if (remote) {
+      const int host = pushes_ ? port_.core() : problem_.group->core(route.peer);
+      const Berth berth = channel_.berth(host, position(take.tick, route.lanes), take.bytes);
+      const mpb::Watch watch{berth.ready.flag, berth.ready.value, mpb::Until::equal};
+      if (!watch.met_by(channel_.progress().look(watch, watches))) return false;
+      move.from_mpb = berth.data;
+    } else {
+      move.from_private = buffers_.at(take.receive->source) + take.offset;
+    }
+
+    const bool in_place = move.from_private == take.into && move.fold.combiner == nullptr;
+    if (!in_place) deliver(move);
+    walk_.taken();
+    if (pushes_ || remote) report_progress();
+    return true;
+  }
+
+  [[nodiscard]] mpb::Fold fold_of(const Take& take) const {
+    const Receive& receive = *take.receive;
+    if (receive.combine == Combine::none) return {};
+    return {.combiner = &task_->combiner,
+            .operand = buffers_.at(receive.operand) + take.offset,
+            .operand_first = receive.combine == Combine::append};
+  }
+
+  /// A core that copies each line itself relays it in the same move, and so reads it only once.
+  void deliver(mpb::Move move) {
+    in_flight_.release(move.to_private, move.bytes);
+    if (!has_dma_ && walk_.offer_relays_take()) {
+      rma::WatchList ignored({});
+      if (const std::optional<Berth> berth = claim(&ignored)) {
+        move.to_mpb = berth->data;
+        move.then = berth->ready;
+        if (walk_.take_is_transient()) move.to_private = nullptr;
+        rma::move(port_, move);
+        walk_.offered();
+        return;
+      }
+    }
+    if (move.from_mpb && channel_.fits_cell(move.bytes)) {
+      rma::move_payload(port_, move);
+    } else {
+      rma::move(port_, move);
+    }
+  }
+
+  P& port_;
+  Channel<P>& channel_;
+  InFlight<P> in_flight_;
+  int rank_;
+  bool pushes_;
+  bool has_dma_;
+
+  const Task* task_ = nullptr;
+  Problem problem_;  ///< The segment under way.
+  Buffers buffers_;
+  std::size_t remaining_ = 0;
+  bool signals_ = false;
+  std::uint32_t lanes_ = 1;
+  Position first_ = 0;
+  Walk walk_;
+};
+
+}  // namespace tilecast::collectives

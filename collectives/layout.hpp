@@ -1,0 +1,61 @@
+// How a team's collectives divide the lines that they may use:
+//
+//   | progress | cells ... | slots ...................... |
+//
+// A published protocol uses everything after the progress line in a way of its own.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include "collectives/schedule.hpp"
+#include "rma/access.hpp"
+
+namespace tilecast::collectives {
+
+/// The progress line and one cell: enough for every collective, though slowly.
+inline constexpr std::uint32_t least_lines = 2;
+
+struct Layout {
+  std::uint32_t line_bytes = 0;
+  std::uint32_t progress = 0;
+  rma::Extent whole;        ///< All but the progress line. It begins with the cells.
+  std::uint32_t cells = 1;  ///< A power of two.
+  rma::Extent slots;
+
+  [[nodiscard]] std::uint32_t line(std::uint32_t index) const {
+    return whole.offset + index * line_bytes;
+  }
+  /// What follows the first `lines` of `whole`.
+  [[nodiscard]] rma::Extent after(std::uint32_t lines) const {
+    return {line(lines), whole.bytes - lines * line_bytes};
+  }
+};
+
+inline Layout lay_out(rma::Extent region, std::uint32_t line_bytes) {
+  // More cells let small collectives run further ahead, and admit wider steps; beyond a few steps
+  // of the widest fan they only take room from the slots.
+  constexpr std::uint32_t most_cells = 4 * max_fan;
+  constexpr std::uint32_t lines_per_cell = 8;
+  Layout layout{.line_bytes = line_bytes,
+                .progress = region.offset,
+                .whole = {region.offset + line_bytes, region.bytes - line_bytes},
+                .slots = {}};
+  layout.cells =
+      std::bit_floor(std::clamp(layout.whole.bytes / line_bytes / lines_per_cell, 1U, most_cells));
+  layout.slots = layout.after(layout.cells);
+  return layout;
+}
+
+inline Room room_of(const Layout& layout, const mpb::Chip& chip, std::size_t scratch_bytes) {
+  return {.pushes = chip.posted_writes,
+          .cells = layout.cells,
+          .inline_bytes = layout.line_bytes - mpb::flag_bytes,
+          .slot_bytes = layout.slots.bytes,
+          .whole_bytes = layout.whole.bytes,
+          .scratch_bytes = scratch_bytes};
+}
+
+}  // namespace tilecast::collectives

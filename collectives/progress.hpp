@@ -1,0 +1,83 @@
+// Each member's progress line, and what this core knows of the others'.
+//
+// Every transfer that a team ever makes has a position, which both ends compute and which only
+// rises. A progress of p says: "I have taken everything meant for me below position p". Only its
+// owner writes a progress line, and it is never reset, so it needs no protection of its own.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "collectives/problem.hpp"
+#include "collectives/step.hpp"
+#include "mpb/port.hpp"
+#include "rma/access.hpp"
+#include "rma/progress.hpp"
+
+namespace tilecast::collectives {
+
+using Position = mpb::FlagValue;
+
+/// What to do about a flag that is not there yet: null waits for it, and a list takes note of it.
+using Impatience = rma::WatchList*;
+
+template <mpb::Port P>
+class Progress {
+ public:
+  /// Every member's line holds `first`.
+  Progress(P& port, const Group& group, std::uint32_t line, Position first)
+      : port_(port), group_(group), line_(line), own_(first), published_(first), floor_(first) {}
+
+  /// Takes effect at the next `publish`, which keeps the write off the critical path.
+  void reach(Position position) { own_ = position; }
+
+  void publish() {
+    if (own_ == published_) return;
+    published_ = own_;
+    port_.write_flag({{port_.core(), line_}, own_});
+  }
+
+  /// Records that all members have finished everything below `position`. A collective that heard
+  /// from everyone shows this for free, and spares reading their lines.
+  void all_passed(Position position) { floor_ = position; }
+
+  /// After a leap so long that old values would seem to lie ahead.
+  void forget() { seen_.fill({}); }
+
+  bool passed(int rank, Position position, Impatience watches) {
+    if (mpb::reached(floor_, position)) return true;
+    Sighting& seen = seen_[static_cast<std::size_t>(rank) % seen_.size()];
+    if (seen.rank == rank && mpb::reached(seen.position, position)) return true;
+    const mpb::Watch watch{{group_.core(rank), line_}, position};
+    seen = {rank, look(watch, watches)};
+    return watch.met_by(seen.position);
+  }
+
+  /// The flag's value, which meets `watch` unless the caller is impatient.
+  mpb::FlagValue look(const mpb::Watch& watch, Impatience watches) {
+    if (watches == nullptr) {
+      publish();  // Whoever this core waits for may be waiting for that.
+      return rma::wait(port_, watch);
+    }
+    const mpb::FlagValue value = port_.read_flag(watch.flag);
+    if (!watch.met_by(value)) watches->add(watch);
+    return value;
+  }
+
+ private:
+  struct Sighting {
+    int rank = -1;
+    Position position = 0;
+  };
+
+  P& port_;
+  const Group& group_;
+  std::uint32_t line_;
+  Position own_;
+  Position published_;
+  Position floor_;
+  std::array<Sighting, max_fan> seen_{};  ///< A cache, so that memory does not grow with the team.
+};
+
+}  // namespace tilecast::collectives
