@@ -1,0 +1,109 @@
+// The arithmetic that schedules share: counting rounds, and cutting vectors into blocks.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+#include "collectives/schedule.hpp"
+
+namespace tilecast::collectives {
+
+template <std::integral Number>
+constexpr Number ceil_div(Number dividend, Number divisor) {
+  return dividend / divisor + (dividend % divisor != 0 ? 1 : 0);
+}
+
+/// `value` modulo `size`, never negative.
+constexpr int wrap(int value, int size) {
+  const int rest = value % size;
+  return rest < 0 ? rest + size : rest;
+}
+
+/// The caller knows that the result fits.
+constexpr int power(int base, int exponent) {
+  int result = 1;
+  for (; exponent > 0; --exponent) result *= base;
+  return result;
+}
+
+/// The rounds that it takes to reach `count` cores if each round multiplies them by `base`.
+constexpr int ceil_log(int count, int base) {
+  int rounds = 0;
+  for (std::int64_t reached = 1; reached < count; reached *= base) ++rounds;
+  return rounds;
+}
+
+/// The least base, from 2 up, that reaches `count` cores in so many rounds.
+constexpr int ceil_root(int count, int rounds) {
+  if (rounds == 1) return std::max(count, 2);
+  int base = 2;
+  while (ceil_log(count, base) > rounds) ++base;
+  return base;
+}
+
+/// Ranks and rounds are `int`; offsets and step indices are not.
+constexpr std::size_t to_size(int count) { return static_cast<std::size_t>(count); }
+
+/// For `Step::idle_until`: the core has done its part.
+inline constexpr std::size_t never = SIZE_MAX;
+
+/// A stretch of a vector, whichever buffer holds it.
+struct Extent {
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
+
+  [[nodiscard]] constexpr Block in(Buffer buffer) const { return {buffer, offset, bytes}; }
+  [[nodiscard]] constexpr Block input() const { return in(Buffer::input); }
+  [[nodiscard]] constexpr Block output() const { return in(Buffer::output); }
+  /// The same length, somewhere else.
+  [[nodiscard]] constexpr Extent at(std::size_t start) const { return {start, bytes}; }
+  /// As much of `length` bytes from `start` on as lies inside.
+  [[nodiscard]] constexpr Extent part(std::size_t start, std::size_t length) const {
+    const std::size_t skipped = std::min(start, bytes);
+    return {offset + skipped, std::min(length, bytes - skipped)};
+  }
+};
+
+/// The vector, or in a buffer with a block for each core the first of them.
+constexpr Extent whole(const Problem& problem) { return {0, problem.bytes}; }
+
+/// A rank's block among P, whose bounds are `offsets` if the lengths vary.
+inline Extent block_of(const Problem& problem, int rank, std::span<const std::size_t> offsets) {
+  const std::size_t index = to_size(rank);
+  if (offsets.empty()) return {index * problem.bytes, problem.bytes};
+  return {offsets[index], offsets[index + 1] - offsets[index]};
+}
+inline Extent block_of(const Problem& problem, int rank) {
+  return block_of(problem, rank, problem.offsets);
+}
+
+/// An extent cut into pieces of one length. The last ones may be short, or empty.
+struct Pieces {
+  Extent all;
+  std::size_t length = 0;
+
+  /// `count` neighbouring pieces.
+  [[nodiscard]] constexpr Extent run(std::size_t first, std::size_t count) const {
+    return all.part(first * length, count * length);
+  }
+  [[nodiscard]] constexpr Extent operator[](std::size_t index) const { return run(index, 1); }
+  /// Those that are not empty.
+  [[nodiscard]] constexpr std::size_t count() const { return ceil_div(all.bytes, length); }
+};
+
+/// At most `count` pieces of whole elements. Long ones are whole lines too, where elements allow.
+inline Pieces cut(const Problem& problem, Extent all, int count) {
+  const std::size_t line = problem.group->chip->line_bytes;
+  const std::size_t share = ceil_div(all.bytes, to_size(count));
+  const bool by_lines = share > line && line % problem.element_bytes == 0;
+  const std::size_t unit = by_lines ? line : problem.element_bytes;
+  return {all, std::min(all.bytes, ceil_div(share, unit) * unit)};
+}
+
+inline Pieces chunks_of(Extent all, const Parameters& parameters) {
+  return {all, parameters.chunk == 0 ? all.bytes : std::min(parameters.chunk, all.bytes)};
+}
+
+}  // namespace tilecast::collectives

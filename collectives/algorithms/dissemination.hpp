@@ -1,0 +1,40 @@
+// The dissemination barrier with radix k: in round j a core signals those i * k^j ahead of it, for
+// i = 1..k-1, and awaits those as far behind. k = P is flat: one round, in which all await all.
+// Hensgen, Finkel, Manber: Two algorithms for barrier synchronization, 1988. ceil(log_k P) rounds.
+#pragma once
+
+#include <cstddef>
+
+#include "collectives/algorithms/algorithm.hpp"
+#include "collectives/algorithms/blocks.hpp"
+
+namespace tilecast::collectives::dissemination {
+
+inline Shape shape(const Problem& problem, const Parameters& parameters) {
+  return {.steps = to_size(ceil_log(problem.size(), parameters.radix))};
+}
+
+inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+                 Step& step) {
+  const int size = problem.size();
+  const int stride = power(parameters.radix, static_cast<int>(index));
+  for (int i = 1; i < parameters.radix && i * stride < size; ++i) {
+    step.signal(wrap(rank + i * stride, size));
+    step.await(wrap(rank - i * stride, size));
+  }
+}
+
+/// For each number of rounds, only the least radix that manages with it is of interest.
+inline void propose(const Problem& problem, const Room& /*room*/, Proposals& proposals) {
+  for (int rounds = ceil_log(problem.size(), 2); rounds > 0; --rounds) {
+    proposals.add({.radix = ceil_root(problem.size(), rounds)});
+  }
+}
+
+inline constexpr Algorithm algorithm{.name = "dissemination",
+                                     .shape = shape,
+                                     .step = step,
+                                     .propose = propose,
+                                     .radix = {"k", 2, max_fan}};
+
+}  // namespace tilecast::collectives::dissemination

@@ -1,0 +1,47 @@
+// OC-Bcast: the k children of a core get each chunk from its MPB in parallel, into their own, so
+// that off-chip memory stays off the critical path. `Protocol::notified` supplies the binary
+// notification trees, the done flags and the two buffers.
+// Petrović, Shahmirzadi, Ropars, Schiper: High-performance RMA-based broadcast on the Intel SCC,
+// SPAA 2012. About log_k P + n / chunk steps, in which each core moves n bytes in and n out.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "collectives/algorithms/algorithm.hpp"
+#include "collectives/algorithms/kary_tree.hpp"
+#include "collectives/algorithms/systolic.hpp"
+
+namespace tilecast::collectives::oc {
+
+inline constexpr int default_k = 7;
+inline constexpr std::size_t default_chunk_lines = 96;
+
+inline KaryTree<RankOrder> tree(const Problem& problem, const Parameters& parameters) {
+  return {{}, problem.size(), problem.root, parameters.radix};
+}
+
+inline Shape shape(const Problem& problem, const Parameters& parameters) {
+  return systolic::shape(tree(problem, parameters), problem, parameters);
+}
+
+inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+                 Step& step) {
+  systolic::step(tree(problem, parameters), problem, parameters, rank, index, step);
+}
+
+inline void propose(const Problem& problem, const Room& /*room*/, Proposals& proposals) {
+  proposals.add(
+      {.chunk = default_chunk_lines * problem.group->chip->line_bytes, .radix = default_k});
+}
+
+inline constexpr Algorithm algorithm{.name = "oc",
+                                     .shape = shape,
+                                     .step = step,
+                                     .propose = propose,
+                                     .radix = {"k", 1, max_fan},
+                                     .protocol = Protocol::notified,
+                                     .pipelined = true,
+                                     .published = true};
+
+}  // namespace tilecast::collectives::oc

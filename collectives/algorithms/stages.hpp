@@ -1,0 +1,80 @@
+// The schedules of recursive multiplying, and the notation that its paper has for them:
+//
+//   aF       groups of F cores exchange their partial results
+//   cTmB     first of all, the ranks below T collapse in runs of B; eTmB expands them at the end
+//   mRgGaF   a first stage of G groups, into which R extra cores merge
+//   nRgGaF   a last stage of G groups, from which they get the result
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "collectives/algorithms/parameters.hpp"
+#include "mpb/text.hpp"
+
+namespace tilecast::collectives {
+
+/// The stages that have a factor.
+constexpr int factor_count(const Stages& stages) {
+  std::size_t count = 0;
+  while (count < stages.factors.size() && stages.factors[count] != 0) ++count;
+  return static_cast<int>(count);
+}
+
+constexpr int factor(const Stages& stages, int stage) {
+  return stages.factors[static_cast<std::size_t>(stage)];
+}
+
+/// The product of the factors before `stage`.
+constexpr int stride_at(const Stages& stages, int stage) {
+  int stride = 1;
+  for (int earlier = 0; earlier < stage; ++earlier) stride *= factor(stages, earlier);
+  return stride;
+}
+
+/// The cores that take part in every stage with a factor.
+constexpr int multiplying_cores(const Stages& stages) {
+  return stride_at(stages, factor_count(stages));
+}
+
+/// The G of a stage.
+constexpr int groups_at(const Stages& stages, int stage) {
+  return multiplying_cores(stages) / factor(stages, stage);
+}
+
+/// The most extra cores that one group of a stage serves.
+constexpr int extras_per_group(const Stages& stages, int stage) {
+  if (stage != 0 && stage != factor_count(stages) - 1) return 0;
+  const int groups = groups_at(stages, stage);
+  return (stages.merged + groups - 1) / groups;
+}
+
+/// The cores that a collapse leaves with nothing to do.
+constexpr int resting_cores(const Stages& stages) {
+  return stages.collapsed == 0 ? 0 : stages.collapsed - stages.collapsed / stages.run;
+}
+
+/// The size of the one team that the stages fit.
+constexpr int cores_served(const Stages& stages) {
+  return multiplying_cores(stages) + stages.merged + resting_cores(stages);
+}
+
+mpb::Text print_stages(const Stages& stages);
+
+/// Reads the notation a stage at a time. Both calls return an error, or nothing.
+class StageReader {
+ public:
+  mpb::Text read(std::string_view stage);
+  /// Checks that the stages agree with each other, and hands them over.
+  mpb::Text finish(Stages& stages) const;
+
+ private:
+  mpb::Text add_factor(int value);
+
+  Stages stages_;
+  int first_groups_ = 0;
+  int last_groups_ = 0;  ///< Not zero once the inverse merge has been read.
+  bool expanded_ = false;
+};
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,131 @@
+// Broadcast, reduce and allreduce as pipelines over any spanning tree. In each step every edge
+// carries one chunk, so a tree of height H needs H - 1 steps more than there are chunks.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+
+#include "collectives/algorithms/blocks.hpp"
+#include "collectives/schedule.hpp"
+
+namespace tilecast::collectives::systolic {
+
+/// A core's place in a tree.
+struct Node {
+  int depth = 0;
+  int parent = 0;  ///< A rank. The root has none.
+  int birth = 0;   ///< Which of its parent's children it is.
+  int children = 0;
+};
+
+template <class T>
+concept Tree = requires(const T& tree, int rank, int birth) {
+  { tree.height() } -> std::same_as<int>;
+  { tree.most_children() } -> std::same_as<int>;
+  { tree.node(rank) } -> std::same_as<Node>;
+  { tree.child(rank, birth) } -> std::same_as<int>;
+};
+
+/// One core's part in the waves of chunks that run up and down a tree.
+template <Tree T>
+class Pipeline {
+ public:
+  Pipeline(const T& tree, const Pieces& chunks, int rank, std::size_t index, Step& step)
+      : tree_(tree),
+        chunks_(chunks),
+        node_(tree.node(rank)),
+        rank_(rank),
+        index_(index),
+        step_(step) {}
+
+  /// The root offers its first chunk in step `start`, and a core at depth d does so d steps later.
+  void spread(std::size_t start, Lanes lanes) {
+    const std::size_t offers = start + to_size(node_.depth);
+    if (node_.depth > 0) step_.receive({node_.parent, lanes}, due(offers - 1).output());
+    if (node_.children == 0) return;
+    const Block chunk = due(offers).output();
+    for (int birth = 0; birth < node_.children; ++birth) {
+      step_.send({tree_.child(rank_, birth), lanes}, chunk);
+    }
+  }
+
+  /// The deepest cores offer their first chunk in step 0. A partial result lives for one step.
+  void reduce() {
+    const std::size_t offers = to_size(tree_.height() - node_.depth);
+    if (node_.depth > 0) {
+      const Extent chunk = due(offers);
+      step_.send({node_.parent, {.in = node_.birth}},
+                 node_.children == 0 ? chunk.input() : partial(chunk));
+    }
+    if (node_.children == 0) return;
+    const Extent chunk = due(offers - 1);
+    if (chunk.bytes == 0) return;
+    // The last child has the smallest subtree, so its chunk is there first.
+    Block operand = chunk.input();
+    for (int birth = node_.children - 1; birth >= 0; --birth) {
+      step_.append({tree_.child(rank_, birth), {.in = birth}}, operand, partial(chunk));
+      operand = partial(chunk);
+    }
+    if (node_.depth > 0) step_.mark_transient();
+  }
+
+  /// The next step in which any of these waves reaches the core.
+  [[nodiscard]] std::size_t next() const { return next_; }
+
+ private:
+  /// This step's chunk of a wave whose first chunk is due in step `first`; empty if there is none.
+  Extent due(std::size_t first) {
+    const std::size_t end = first + chunks_.count();
+    if (index_ + 1 < end) next_ = std::min(next_, std::max(first, index_ + 1));
+    return index_ >= first && index_ < end ? chunks_[index_ - first] : Extent{};
+  }
+
+  [[nodiscard]] Block partial(Extent chunk) const {
+    return node_.depth == 0 ? chunk.output() : chunk.at(0).in(Buffer::scratch);
+  }
+
+  const T& tree_;
+  Pieces chunks_;
+  Node node_;
+  int rank_;
+  std::size_t index_;
+  Step& step_;
+  std::size_t next_ = never;
+};
+
+template <Tree T>
+Shape shape(const T& tree, const Problem& problem, const Parameters& parameters) {
+  const Pieces chunks = chunks_of(whole(problem), parameters);
+  const std::size_t height = to_size(tree.height());
+  Shape shape{.steps = chunks.count() + height - 1, .longest = chunks.length};
+  if (problem.op == Op::broadcast) return shape;
+  shape.in_lanes = tree.most_children();
+  shape.scratch_bytes = height > 1 ? chunks.length : 0;
+  if (problem.op == Op::reduce) return shape;
+  // The results come down in lanes of their own while later chunks still go up.
+  shape.steps += height;
+  if (height > 1) {
+    ++shape.out_lanes;
+    ++shape.in_lanes;
+  }
+  return shape;
+}
+
+template <Tree T>
+void step(const T& tree, const Problem& problem, const Parameters& parameters, int rank,
+          std::size_t index, Step& step) {
+  Pipeline<T> pipeline(tree, chunks_of(whole(problem), parameters), rank, index, step);
+  if (problem.op == Op::broadcast) {
+    pipeline.spread(0, {});
+  } else {
+    pipeline.reduce();
+  }
+  if (problem.op == Op::allreduce) {
+    const Lanes down = tree.height() > 1 ? Lanes{1, tree.most_children()} : Lanes{};
+    pipeline.spread(to_size(tree.height()), down);
+  }
+  step.idle_until(pipeline.next());
+}
+
+}  // namespace tilecast::collectives::systolic
