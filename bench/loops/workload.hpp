@@ -1,0 +1,213 @@
+// One core's buffer for a cell: what goes into each call, and what must come out. Every call works
+// in place, and its data depends on the round, so that nothing stale passes for a result.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+#include "bench/loops/cell.hpp"
+
+namespace tilecast::bench {
+
+struct Round {
+  std::uint64_t number = 0;
+  int root = 0;
+};
+
+/// How much of each block a round writes and checks.
+enum class Extent : std::uint8_t { first_word, whole };
+
+/// The bytes that one core sends to another in some round. No two of its words are equal.
+class Pattern {
+ public:
+  Pattern(std::uint64_t round, int from, int to)
+      : first_(round * 0x9E37'79B9'7F4A'7C15 +
+               static_cast<std::uint64_t>(from) * 0x1'0000'0001'0003 +
+               static_cast<std::uint64_t>(to) * 0x100'0000'0107 + 1) {}
+
+  void write(std::span<std::byte> data) const {
+    const std::size_t words = data.size() / word_bytes;
+    std::uint64_t word = first_;
+    for (std::size_t index = 0; index < words; ++index, word += step) {
+      std::memcpy(&data[index * word_bytes], &word, word_bytes);
+    }
+    for (std::byte& byte : data.subspan(words * word_bytes)) {
+      byte = static_cast<std::byte>(word);
+      word >>= 8U;
+    }
+  }
+
+  [[nodiscard]] bool fills(std::span<const std::byte> data) const {
+    const std::size_t words = data.size() / word_bytes;
+    std::uint64_t word = first_;
+    std::uint64_t differences = 0;
+    for (std::size_t index = 0; index < words; ++index, word += step) {
+      std::uint64_t found = 0;
+      std::memcpy(&found, &data[index * word_bytes], word_bytes);
+      differences |= found ^ word;
+    }
+    for (const std::byte byte : data.subspan(words * word_bytes)) {
+      differences |= static_cast<std::uint64_t>(byte ^ static_cast<std::byte>(word));
+      word >>= 8U;
+    }
+    return differences == 0;
+  }
+
+  static constexpr std::size_t word_bytes = sizeof(std::uint64_t);
+
+ private:
+  static constexpr std::uint64_t step = 0xD6E8'FEB8'6659'FD93;
+  std::uint64_t first_;
+};
+
+template <class T>
+std::span<T> elements_of(std::span<std::byte> data) {
+  return {static_cast<T*>(static_cast<void*>(data.data())), data.size() / sizeof(T)};
+}
+
+[[noreturn, gnu::cold]] inline void report_wrong_data(Operation op, int rank) {
+  throw std::runtime_error(std::string(name_of(op)) + " left wrong data on core " +
+                           std::to_string(rank));
+}
+
+class Workload {
+ public:
+  Workload(const Cell& cell, int rank, int cores)
+      : cell_(cell), rank_(rank), cores_(cores), blocks_(has_blocks(cell.op) ? cores : 1) {
+    // Left untouched, so that the blocks which this core never uses take no memory.
+    memory_.reset(static_cast<std::byte*>(
+        std::aligned_alloc(page_bytes, (total_bytes() / page_bytes + 1) * page_bytes)));
+    if (!memory_) throw std::bad_alloc();
+  }
+
+  [[nodiscard]] const Cell& cell() const { return cell_; }
+  [[nodiscard]] std::span<std::byte> all() const { return {memory_.get(), total_bytes()}; }
+  [[nodiscard]] std::span<std::byte> block(int index) const {
+    return {memory_.get() + static_cast<std::size_t>(index) * cell_.bytes, cell_.bytes};
+  }
+
+  /// Writes this core's input.
+  void prepare(Round round, Extent extent) const {
+    const auto offer = [&](int index, int to) {
+      Pattern(round.number, rank_, to).write(part(index, extent));
+    };
+    switch (cell_.op) {
+      case Operation::pingpong:
+      case Operation::broadcast:
+        if (rank_ == round.root) offer(0, 0);
+        break;
+      case Operation::gather:
+      case Operation::allgather:
+        offer(rank_, 0);
+        break;
+      case Operation::scatter:
+      case Operation::alltoall:
+        if (cell_.op == Operation::scatter && rank_ != round.root) break;
+        for (int to = 0; to < cores_; ++to) offer(to, to);
+        break;
+      default:
+        if (!reduces(cell_.op)) break;
+        for (int index = 0; index < blocks_; ++index) write_terms(round, index, extent);
+    }
+  }
+
+  /// Throws unless this core's output is right.
+  void check(Round round, Extent extent) const {
+    if (!correct(round, extent)) report_wrong_data(cell_.op, rank_);
+  }
+
+ private:
+  static constexpr std::size_t page_bytes = 4096;
+
+  struct Free {
+    void operator()(std::byte* memory) const { std::free(memory); }
+  };
+
+  [[nodiscard]] std::size_t total_bytes() const {
+    return cell_.bytes * static_cast<std::size_t>(blocks_);
+  }
+
+  [[nodiscard]] std::span<std::byte> part(int index, Extent extent) const {
+    const std::span<std::byte> data = block(index);
+    return extent == Extent::whole ? data : data.first(std::min(data.size(), Pattern::word_bytes));
+  }
+
+  [[nodiscard]] bool correct(Round round, Extent extent) const {
+    const auto holds = [&](int index, int from, int to) {
+      return Pattern(round.number, from, to).fills(part(index, extent));
+    };
+    const auto holds_from_each = [&](int to) {
+      bool right = true;
+      for (int from = 0; from < cores_; ++from) right = right && holds(from, from, to);
+      return right;
+    };
+    switch (cell_.op) {
+      case Operation::pingpong:
+        return rank_ > 1 || holds(0, round.root, 0);
+      case Operation::broadcast:
+        return holds(0, round.root, 0);
+      case Operation::scatter:
+        return holds(rank_, round.root, rank_);
+      case Operation::gather:
+        return rank_ != round.root || holds_from_each(0);
+      case Operation::allgather:
+        return holds_from_each(0);
+      case Operation::alltoall:
+        return holds_from_each(rank_);
+      case Operation::reduce:
+        return rank_ != round.root || holds_sums(round, 0, cores_, extent);
+      case Operation::allreduce:
+        return holds_sums(round, 0, cores_, extent);
+      case Operation::reduce_scatter:
+        return holds_sums(round, rank_, cores_, extent);
+      case Operation::scan:
+        return holds_sums(round, 0, rank_ + 1, extent);
+      default:
+        return true;
+    }
+  }
+
+  // Rank r contributes r + 1 + offset to each sum. These are small whole numbers, so a sum is exact
+  // in any order, and has a closed form.
+  static std::int64_t offset(Round round, int block, std::size_t element) {
+    const std::uint64_t place = (static_cast<std::uint64_t>(block) << 40U) + element;
+    return static_cast<std::int64_t>(((place + round.number) * 0x9E37'79B9'7F4A'7C15) >> 54U);
+  }
+
+  void write_terms(Round round, int index, Extent extent) const {
+    with_type(cell_.element, [&]<class T>(T) {
+      std::size_t element = 0;
+      for (T& term : elements_of<T>(part(index, extent))) {
+        term = static_cast<T>(rank_ + 1 + offset(round, index, element++));
+      }
+    });
+  }
+
+  [[nodiscard]] bool holds_sums(Round round, int index, std::int64_t ranks, Extent extent) const {
+    return with_type(cell_.element, [&]<class T>(T) {
+      std::size_t element = 0;
+      for (const T sum : elements_of<T>(part(index, extent))) {
+        const std::int64_t terms =
+            ranks * (ranks + 1) / 2 + ranks * offset(round, index, element++);
+        if (sum != static_cast<T>(terms)) return false;
+      }
+      return true;
+    });
+  }
+
+  Cell cell_;
+  int rank_;
+  int cores_;
+  int blocks_;
+  std::unique_ptr<std::byte, Free> memory_;
+};
+
+}  // namespace tilecast::bench

@@ -1,0 +1,19 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "results",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    # Formatting takes little time, and optimising the JSON library takes long.
+    copts = ["-O0"],
+    visibility = [
+        "//bench:__subpackages__",
+        "//cli:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//cli/files",
+        "//third_party:fmt",
+        "//third_party:json",
+    ],
+)

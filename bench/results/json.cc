@@ -1,0 +1,137 @@
+// The stored formats as JSON. It is the one file here that compiles the JSON library.
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+#include <type_traits>
+
+#include "bench/results/results.hpp"
+
+namespace tilecast::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+[[noreturn]] void refuse(const char* field, const char* expected) {
+  throw std::invalid_argument(std::string("\"") + field + "\" must be " + expected);
+}
+
+/// A field that is absent leaves its target alone.
+template <class T>
+void read(const Json& object, const char* name, T& target) {
+  if (!object.contains(name)) return;
+  const Json& value = object[name];
+  if constexpr (std::is_same_v<T, bool>) {
+    if (!value.is_boolean()) refuse(name, "true or false");
+  } else if constexpr (std::is_integral_v<T>) {
+    if (!value.is_number_unsigned() || value.get<std::uint64_t>() > std::numeric_limits<T>::max()) {
+      refuse(name, "a whole number that is neither negative nor huge");
+    }
+  } else if constexpr (std::is_floating_point_v<T>) {
+    if (!value.is_number() || value.get<double>() < 0 || value.get<double>() > 1e20) {
+      refuse(name, "a number from 0 to 1e20");
+    }
+  } else if (!value.is_string()) {
+    refuse(name, "text");
+  }
+  value.get_to(target);
+}
+
+template <class T>
+void read(const Json& object, const char* name, std::optional<T>& target) {
+  if (object.contains(name)) read(object, name, target.emplace());
+}
+
+void read(const Json& object, const char* name, Overrides& target) {
+  if (!object.contains(name)) return;
+  const Json& settings = object[name];
+  if (!settings.is_object()) refuse(name, "an object");
+  for (const auto& item : settings.items()) read(settings, item.key().c_str(), target[item.key()]);
+}
+
+void require(const Json& object, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (!object.contains(name)) refuse(name, "present");
+  }
+}
+
+const Json& list_in(const Json& object, const char* name) {
+  require(object, {name});
+  if (!object[name].is_array()) refuse(name, "a list");
+  return object[name];
+}
+
+Json parse_document(std::string_view text, int known_format) {
+  // The library copies nested values by recursion, so a deep file could overflow the stack.
+  const auto shallow = [](int depth, Json::parse_event_t, Json&) {
+    if (depth > 16) throw std::invalid_argument("it is nested too deeply");
+    return true;
+  };
+  Json document = Json::parse(text, shallow, /*allow_exceptions=*/false);
+  if (document.is_discarded()) throw std::invalid_argument("it is not JSON, or it is cut short");
+  int format = 0;
+  require(document, {"format"});
+  read(document, "format", format);
+  if (format != known_format) {
+    throw std::invalid_argument("it has format " + std::to_string(format) +
+                                ", and this release reads format " + std::to_string(known_format));
+  }
+  return document;
+}
+
+std::string dump(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+/// Fields that do not apply are left out.
+Json row_object(const Row& row) {
+  Json object = Json::object();
+  for_each_field(row, [&](const char* name, const auto& value) {
+    if constexpr (requires { value.has_value(); }) {
+      if (value) object[name] = *value;
+    } else if constexpr (requires { value.empty(); }) {
+      if (!value.empty()) object[name] = value;
+    } else {
+      object[name] = value;
+    }
+  });
+  return object;
+}
+
+}  // namespace
+
+// One row on each line, for the sake of diff and grep.
+std::string to_json(const Results& results) {
+  const Host& host = results.machine;
+  std::string text = dump({
+      {"format", Results::format},
+      {"version", results.version},
+      {"machine", {{"cpu", host.cpu}, {"cpus", host.cpus}, {"system", host.system}}},
+  });
+  text.back() = ',';
+  text += "\"results\":[";
+  for (const Row& row : results.rows) {
+    (text += &row == results.rows.data() ? "\n" : ",\n") += dump(row_object(row));
+  }
+  return text + "\n]}\n";
+}
+
+Results parse_results(std::string_view json, const std::string& source) try {
+  const Json document = parse_document(json, Results::format);
+  Results results;
+  read(document, "version", results.version);
+  if (document.contains("machine")) {
+    read(document["machine"], "cpu", results.machine.cpu);
+    read(document["machine"], "cpus", results.machine.cpus);
+    read(document["machine"], "system", results.machine.system);
+  }
+  for (const Json& object : list_in(document, "results")) {
+    require(object, {"op", "algorithm", "cores", "bytes", "time_us"});
+    for_each_field(results.rows.emplace_back(),
+                   [&](const char* name, auto& value) { read(object, name, value); });
+  }
+  return results;
+} catch (const std::invalid_argument& error) {
+  throw std::invalid_argument("'" + source + "' is no file of results: " + error.what());
+}
+
+}  // namespace tilecast::bench

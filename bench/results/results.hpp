@@ -1,0 +1,111 @@
+// What `tilecast bench` measures and stores. A row describes itself in full, so that files from
+// different sweeps and shards can be merged.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tilecast::bench {
+
+/// A chip's overridden keys, as `--set` and `--sweep` gave them.
+using Overrides = std::map<std::string, std::string>;
+
+/// What was asked for. Texts are as the user typed them, and empty where they do not apply.
+struct Point {
+  std::string op;       ///< `program_op` for a user's program.
+  std::string program;  ///< Its command line.
+  std::string chip;     ///< Empty for this machine.
+  Overrides settings;
+  std::string type;
+  std::string tiles;
+  std::string noise;
+  std::string progress = "core";
+  bool cold = false;
+  int burst = 1;
+  int repetitions = 1;
+  std::uint64_t seed = 0;
+  int cores = 1;
+  std::uint64_t bytes = 0;
+  std::string algorithm = "auto";
+
+  friend std::strong_ordering operator<=>(const Point&, const Point&) = default;
+  friend bool operator==(const Point&, const Point&) = default;
+};
+
+inline constexpr std::string_view program_op = "program";
+
+struct Row {
+  Point point;
+  std::string chosen = {};  ///< The spec that ran, with all its parameters.
+  double time_us = 0;
+  double stddev_us = 0;
+  std::optional<std::uint64_t> cycles = {};
+  std::optional<double> bound_us = {};
+  bool oversubscribed = false;
+  /// A digest of what else decides the result: the build, the chip's file or the host, the program.
+  std::string setup = {};
+};
+
+struct Host {
+  std::string cpu;
+  int cpus = 0;  ///< Those that this process may use.
+  std::string system;
+};
+
+struct Results {
+  static constexpr int format = 1;
+
+  std::string version;
+  Host machine;
+  std::vector<Row> rows;
+};
+
+/// The fields of a row under their public names, in the order of the CSV columns.
+template <class SomeRow, class Visitor>
+void for_each_field(SomeRow& row, Visitor visit) {
+  visit("op", row.point.op);
+  visit("algorithm", row.point.algorithm);
+  visit("cores", row.point.cores);
+  visit("bytes", row.point.bytes);
+  visit("time_us", row.time_us);
+  visit("stddev_us", row.stddev_us);
+  visit("cycles", row.cycles);
+  visit("bound_us", row.bound_us);
+  visit("chosen", row.chosen);
+  visit("chip", row.point.chip);
+  visit("settings", row.point.settings);
+  visit("type", row.point.type);
+  visit("cold", row.point.cold);
+  visit("burst", row.point.burst);
+  visit("tiles", row.point.tiles);
+  visit("noise", row.point.noise);
+  visit("seed", row.point.seed);
+  visit("progress", row.point.progress);
+  visit("repetitions", row.point.repetitions);
+  visit("oversubscribed", row.oversubscribed);
+  visit("program", row.point.program);
+  visit("setup", row.setup);
+}
+
+/// Sets the row's time to the samples' mean, and its deviation to theirs.
+void summarize(const std::vector<double>& samples_us, Row& row);
+
+/// Each KEY=VALUE.
+std::vector<std::string> assignments(const Overrides& settings);
+
+Host this_host();
+
+std::string to_json(const Results& results);
+/// Throws std::invalid_argument, which names `source`, unless the text is a file of results.
+Results parse_results(std::string_view json, const std::string& source);
+
+std::string to_csv(const std::vector<Row>& rows);
+/// For people: it leaves out the columns that tell nothing.
+std::string to_table(const std::vector<Row>& rows);
+
+}  // namespace tilecast::bench
