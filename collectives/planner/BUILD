@@ -1,0 +1,54 @@
+load("//tools:rules.bzl", "portable_library")
+
+package(default_visibility = [
+    "//bench:__subpackages__",
+    "//cli:__subpackages__",
+    "//collectives:__subpackages__",
+    "//lib:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+portable_library(
+    name = "ways",
+    hdrs = ["ways.hpp"],
+    visibility = ["//visibility:private"],
+    deps = ["//mpb:port"],
+)
+
+portable_library(
+    name = "planner",
+    srcs = [
+        "cost_model.cc",
+        "cost_model.hpp",
+        "fit.cc",
+        "fit.hpp",
+        "planner.cc",
+        "prices.cc",
+        "prices.hpp",
+        "profile.cc",
+        "profile.hpp",
+        "search.cc",
+    ],
+    hdrs = [
+        "planner.hpp",
+        "search.hpp",
+    ],
+    deps = [
+        ":ways",
+        "//collectives:schedule",
+        "//collectives/algorithms",
+        "//collectives/algorithms:algorithm",
+        "//mpb:port",
+    ],
+)
+
+portable_library(
+    name = "bounds",
+    srcs = ["bounds.cc"],
+    hdrs = ["bounds.hpp"],
+    deps = [
+        ":ways",
+        "//collectives:schedule",
+        "//mpb:port",
+    ],
+)

@@ -1,0 +1,39 @@
+// Lower bounds: times that no algorithm can beat on a chip. Each is the largest unavoidable load
+// on one resource, or the longest unavoidable path. docs/bounds.md derives them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "collectives/problem.hpp"
+#include "mpb/chip.hpp"
+
+namespace tilecast::collectives {
+
+/// Whether the buffers are cached, as far as they fit, when the call begins.
+enum class Caches : std::uint8_t { warm, cold };
+
+struct Bound {
+  mpb::Picoseconds time = 0;
+  const char* limit = "nothing";  ///< What sets it, such as "a core's copying".
+};
+
+/// From a common start until the last core returns. The `_v` forms count as their longest block
+/// alone.
+Bound lower_bound(const Problem& problem, Caches caches);
+
+/// A message from one core's private memory to another's.
+Bound message_bound(const mpb::Chip& chip, int from, int to, std::size_t bytes, Caches caches);
+
+/// `count` transfers of `bytes` each, from MPB to MPB, which `core` issues and then awaits.
+struct Burst {
+  enum class Kind : std::uint8_t { put, get };
+  Kind kind = Kind::put;
+  int core = 0;
+  int peer = 0;
+  std::size_t bytes = 0;
+  std::size_t count = 1;
+};
+Bound burst_bound(const mpb::Chip& chip, const Burst& burst);
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,24 @@
+// Predicts a plan's time from its profile and the chip's costs. docs/planner.md explains how.
+#pragma once
+
+#include <cstdint>
+
+#include "collectives/planner/profile.hpp"
+#include "collectives/schedule.hpp"
+#include "mpb/costs.hpp"
+
+namespace tilecast::collectives {
+
+/// Beyond every prediction.
+inline constexpr mpb::Picoseconds forever = INT64_MAX;
+
+struct Estimate {
+  mpb::Picoseconds time = 0;
+  /// The part of it that is plain work, which shorter chunks would only add to.
+  mpb::Picoseconds work = 0;
+};
+
+Estimate predict(const Problem& problem, const Room& room, const Plan& plan,
+                 const Profile& profile);
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,70 @@
+#include "collectives/planner/fit.hpp"
+
+#include <algorithm>
+
+#include "collectives/algorithms/blocks.hpp"
+
+namespace tilecast::collectives {
+namespace {
+
+/// True if each element of the result depends only on the same element of the inputs.
+bool is_elementwise(Op op) {
+  return op == Op::broadcast || op == Op::reduce || op == Op::allreduce || op == Op::scan ||
+         op == Op::exclusive_scan;
+}
+
+enum class Verdict : std::uint8_t { fits, lacks_scratch, unfit };
+
+Verdict judge(const Schedule& schedule, Problem problem, std::size_t bytes, const Room& room) {
+  problem.bytes = bytes;
+  const Shape shape = schedule.shape(problem, schedule.parameters);
+  if (shape.order < problem.order) return Verdict::unfit;
+  if (schedule.protocol == Protocol::slots && shape.longest > 0) {
+    const std::size_t chunk = std::min(schedule.parameters.chunk, shape.longest);
+    if (depth_of(problem, room, shape, chunk) == 0) return Verdict::unfit;
+  }
+  return shape.scratch_bytes <= room.scratch_bytes ? Verdict::fits : Verdict::lacks_scratch;
+}
+
+}  // namespace
+
+std::size_t grain_of(const Problem& problem) {
+  const bool combines = problem.op == Op::reduce_scatter ||
+                        (is_elementwise(problem.op) && problem.op != Op::broadcast);
+  return combines && problem.size() > 1 ? problem.element_bytes : 1;
+}
+
+std::size_t longest_chunk(const Problem& problem, const Room& room, const Shape& shape, int depth) {
+  const std::size_t line = problem.group->chip->line_bytes;
+  const std::size_t slots = to_size(room.lanes(shape) * depth);
+  const std::size_t slot = slots <= room.cells ? room.slot_bytes / line / slots * line : 0;
+  const std::size_t bytes = std::max<std::size_t>(slot, room.inline_bytes);
+  return bytes - bytes % grain_of(problem);
+}
+
+int depth_of(const Problem& problem, const Room& room, const Shape& shape, std::size_t chunk) {
+  const std::size_t line = problem.group->chip->line_bytes;
+  std::size_t berths = room.cells;
+  if (chunk > room.inline_bytes) {
+    berths = std::min(berths, room.slot_bytes / line / ceil_div(chunk, line));
+  }
+  return static_cast<int>(berths) / room.lanes(shape);
+}
+
+bool fit(Plan& plan, const Problem& problem, const Room& room) {
+  plan.segment_bytes = 0;
+  Verdict verdict = judge(plan.schedule, problem, problem.bytes, room);
+  if (!is_elementwise(problem.op)) return verdict == Verdict::fits;
+
+  const std::size_t grain = grain_of(problem);
+  for (std::size_t count = problem.bytes / grain; verdict == Verdict::lacks_scratch && count > 1;) {
+    count = ceil_div<std::size_t>(count, 2);
+    plan.segment_bytes = count * grain;
+    verdict = judge(plan.schedule, problem, plan.segment_bytes, room);
+    const std::size_t rest = problem.bytes % plan.segment_bytes;
+    if (verdict == Verdict::fits && rest > 0) verdict = judge(plan.schedule, problem, rest, room);
+  }
+  return verdict == Verdict::fits;
+}
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,199 @@
+#include "collectives/planner/search.hpp"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "collectives/algorithms/blocks.hpp"
+#include "collectives/algorithms/table.hpp"
+#include "collectives/planner/cost_model.hpp"
+#include "collectives/planner/fit.hpp"
+#include "collectives/planner/profile.hpp"
+
+namespace tilecast::collectives {
+namespace {
+
+using mpb::Picoseconds;
+
+struct Candidate {
+  Plan plan;
+  Picoseconds time = forever;
+};
+
+bool is_wanted(const Algorithm& algorithm, const Choice& choice) {
+  if (choice.algorithm != nullptr) return choice.algorithm == &algorithm;
+  return algorithm.protocol == Protocol::slots;
+}
+
+Variants variants_of(Algorithm algorithm, const Request& request) {
+  if (!request.blocking) algorithm.protocol = Protocol::slots;
+  return {algorithm, request.problem, request.room, request.choice.parameters};
+}
+
+/// The chunks that are worth trying for one schedule, from the longest down.
+class Chunks {
+ public:
+  Chunks(const Request& request, const Schedule& schedule, const Shape& whole)
+      : request_(request), whole_(whole), grain_(grain_of(request.problem)) {
+    const std::size_t given = request.choice.parameters.chunk;
+    if (schedule.protocol != Protocol::slots || whole.longest == 0) {
+      chunk_ = std::max(schedule.parameters.chunk, grain_);
+    } else if (given != 0) {
+      chunk_ = given - given % grain_;
+    } else {
+      chunk_ = std::min(whole.longest, longest(1));
+      open_ = true;
+    }
+  }
+
+  /// Zero after the last.
+  [[nodiscard]] std::size_t current() const { return chunk_; }
+
+  /// By turns the longest that allows another chunk under way, and, once that no longer matters,
+  /// about two thirds of the last.
+  void next() {
+    const Room& room = request_.room;
+    if (!open_ || chunk_ <= room.inline_bytes) {
+      chunk_ = 0;
+      return;
+    }
+    const std::size_t line = request_.problem.group->chip->line_bytes;
+    const int depth = depth_of(request_.problem, room, whole_, chunk_);
+    std::size_t shorter = ceil_div<std::size_t>(ceil_div(chunk_, line), 2) * line;
+    if (depth < 4 && longest(depth + 1) > shorter) shorter = longest(depth + 1);
+    if (shorter >= chunk_) shorter = room.inline_bytes;
+    chunk_ = shorter - shorter % grain_;
+  }
+
+ private:
+  [[nodiscard]] std::size_t longest(int depth) const {
+    return longest_chunk(request_.problem, request_.room, whole_, depth);
+  }
+
+  const Request& request_;
+  const Shape& whole_;
+  std::size_t grain_;
+  std::size_t chunk_ = 0;
+  bool open_ = false;
+};
+
+/// Tries ever shorter chunks while they gain. `profile` is called with the first plan that fits.
+template <class ReadProfile>
+Candidate descend(const Request& request, const Schedule& schedule, const Shape& whole,
+                  Picoseconds limit, const ReadProfile& read_profile) {
+  const Profile* profile = nullptr;
+  Candidate best;
+  for (Chunks chunks(request, schedule, whole); chunks.current() != 0; chunks.next()) {
+    Plan plan{schedule};
+    if (whole.longest > 0) plan.schedule.parameters.chunk = chunks.current();
+    if (!fit(plan, request.problem, request.room)) continue;
+    if (request.problem.size() == 1) return {plan, 0};
+
+    if (profile == nullptr) profile = &read_profile(plan);
+    const Estimate estimate = predict(request.problem, request.room, plan, *profile);
+    if (estimate.time >= best.time) break;
+    best = {plan, estimate.time};
+    if (estimate.work >= limit) break;
+  }
+  return best;
+}
+
+/// The schedule with its best chunk. Contention is costly to find and only adds time, so it is
+/// left out if the schedule cannot beat `limit` anyway.
+Candidate tune(const Request& request, const Algorithm& algorithm, const Schedule& schedule,
+               Profiler& profiler, Picoseconds limit) {
+  Parameters uncut = schedule.parameters;
+  uncut.chunk = 0;
+  const Shape whole = schedule.shape(request.problem, uncut);
+  const Candidate alone =
+      descend(request, schedule, whole, limit, [&](const Plan& plan) -> const Profile& {
+        profiler.read(request.problem, plan, algorithm.pipelined);
+        return profiler.profile();
+      });
+  if (alone.time >= limit) return alone;
+  return descend(request, schedule, whole, limit, [&](const Plan& /*plan*/) -> const Profile& {
+    profiler.read_contention();
+    return profiler.profile();
+  });
+}
+
+/// Calls `visit(algorithm, schedule)` for all that the request admits.
+template <class Visit>
+void for_each_schedule(const Request& request, const Visit& visit) {
+  for (const Algorithm& algorithm : algorithms(request.problem.op)) {
+    if (!is_wanted(algorithm, request.choice)) continue;
+    for (const Schedule& schedule : variants_of(algorithm, request)) visit(algorithm, schedule);
+  }
+}
+
+/// Why a schedule that serves the problem has no plan, as words that follow its name.
+mpb::Text shortage(const Request& request, const Schedule& schedule) {
+  const Problem& problem = request.problem;
+  const Shape shape = schedule.shape(problem, schedule.parameters);
+  const std::size_t grain = grain_of(problem);
+  const std::size_t given = request.choice.parameters.chunk;
+  if (given != 0 && given < grain) {
+    return mpb::Text("cannot cut elements of ", grain, " bytes into chunks of ", given);
+  }
+  if (schedule.protocol == Protocol::slots) {
+    Problem bytewise = problem;
+    bytewise.element_bytes = 1;
+    const std::size_t most = longest_chunk(bytewise, request.room, shape, 1);
+    const std::size_t needed = std::max(std::min(given, shape.longest), grain);
+    if (needed > most) {
+      return mpb::Text("has room for chunks of ", most, " bytes in the free MPB space, but ",
+                       needed == grain ? "one element has " : "the spec asks for ", needed);
+    }
+  }
+  return mpb::Text("needs ", shape.scratch_bytes, " bytes of scratch space, and there are ",
+                   request.room.scratch_bytes);
+}
+
+}  // namespace
+
+Decision search(const Request& request) {
+  Profiler profiler;
+  Decision best;
+  Picoseconds best_time = forever;
+  for_each_schedule(request, [&](const Algorithm& algorithm, const Schedule& schedule) {
+    const Candidate candidate = tune(request, algorithm, schedule, profiler, best_time);
+    if (candidate.time >= best_time) return;
+    best = {&algorithm, candidate.plan};
+    best_time = candidate.time;
+  });
+  return best;
+}
+
+void list_candidates(const Request& request, Visitor visit, void* context) {
+  Profiler profiler;
+  for_each_schedule(request, [&](const Algorithm& algorithm, const Schedule& schedule) {
+    const Candidate candidate = tune(request, algorithm, schedule, profiler, forever);
+    if (candidate.time != forever) visit({&algorithm, candidate.plan}, candidate.time, context);
+  });
+}
+
+bool adapt(Decision& decision, const Request& request) {
+  const auto object = decision.algorithm->object;
+  return (object == nullptr || object(request.problem, request.choice.parameters).empty()) &&
+         fit(decision.plan, request.problem, request.room);
+}
+
+mpb::Text refusal(const Request& request) {
+  // The schedule with the fewest lanes has the longest chunks, so it comes closest.
+  mpb::Text reason("the library has none");
+  int fewest = max_fan + 1;
+  for (const Algorithm& algorithm : algorithms(request.problem.op)) {
+    if (!is_wanted(algorithm, request.choice)) continue;
+    const Variants variants = variants_of(algorithm, request);
+    if (variants.empty() && fewest > max_fan) reason = variants.refusal();
+    for (const Schedule& schedule : variants) {
+      const int lanes = request.room.lanes(schedule.shape(request.problem, schedule.parameters));
+      if (lanes >= fewest) continue;
+      fewest = lanes;
+      reason = mpb::Text('\'', algorithm.name, "' ", shortage(request, schedule).view());
+    }
+  }
+  if (request.choice.algorithm != nullptr) return reason;
+  return mpb::Text("no algorithm fits: ", reason.view());
+}
+
+}  // namespace tilecast::collectives

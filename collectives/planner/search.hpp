@@ -1,0 +1,41 @@
+// Finds the algorithm, the parameters and the chunk that the cost model expects to be fastest.
+#pragma once
+
+#include "collectives/algorithms/spec.hpp"
+#include "collectives/schedule.hpp"
+#include "mpb/costs.hpp"
+#include "mpb/text.hpp"
+
+namespace tilecast::collectives {
+
+/// A view of its parts, which must outlive it.
+struct Request {
+  const Problem& problem;
+  const Room& room;
+  const Choice& choice;
+  /// Only a blocking call can use a published protocol. Others run its schedule on slots.
+  bool blocking = true;
+};
+
+struct Decision {
+  const Algorithm* algorithm = nullptr;  ///< Null if nothing fits.
+  Plan plan;
+
+  /// With every parameter, so that naming it gives the same plan.
+  [[nodiscard]] mpb::Text spec() const { return print_spec({algorithm, plan.schedule.parameters}); }
+};
+
+/// `auto` never picks a published protocol, because a team pays two barriers to switch to one.
+Decision search(const Request& request);
+
+/// A sentence that says why no plan fits.
+mpb::Text refusal(const Request& request);
+
+/// Checks that a decision for a similar problem serves this one too, and cuts its segments.
+bool adapt(Decision& decision, const Request& request);
+
+/// Calls `visit` for each schedule that `search` would consider, with its best chunk.
+using Visitor = void (*)(const Decision& candidate, mpb::Picoseconds predicted, void* context);
+void list_candidates(const Request& request, Visitor visit, void* context);
+
+}  // namespace tilecast::collectives
