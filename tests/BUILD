@@ -12,3 +12,10 @@ cc_library(
     visibility = ["//tests:__subpackages__"],
     deps = ["@catch2"],
 )
+
+sh_library(
+    name = "cases",
+    testonly = True,
+    srcs = ["cases.sh"],
+    visibility = ["//tests:__subpackages__"],
+)

@@ -1,0 +1,33 @@
+# A small harness for shell tests: each function named test_* is a case, run in a folder of its own.
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+# expect_in FILE TEXT
+expect_in() { grep -qF -- "$2" "$1" || fail "no '$2' in: $(cat "$1")"; }
+
+# expect_status STATUS COMMAND...: leaves all that the command printed in the file `output`.
+expect_status() {
+  local status=0
+  "${@:2}" >output 2>&1 </dev/null || status=$?
+  [[ $status == "$1" ]] || fail "status $status, not $1, from ${*:2}: $(cat output)"
+}
+
+run_cases() {
+  local name passed=0 failed=0 status
+  for name in $(compgen -A function test_); do
+    # Not under `if`, where bash would ignore -e.
+    set +e
+    (
+      set -euo pipefail
+      cd "$(mktemp -d -p "${TEST_TMPDIR:?}")"
+      "$name"
+    )
+    status=$?
+    if ((status == 0)); then ((++passed)); else ((++failed)) && echo "FAILED: $name"; fi
+  done
+  echo "$passed passed, $failed failed"
+  ((failed == 0 && passed > 0))
+}
