@@ -1,0 +1,81 @@
+// The port for RISC-V harts with no operating system. A region of RAM serves as each hart's MPB.
+#pragma once
+
+#include <array>
+#include <atomic>
+
+#include "mpb/direct_move.hpp"
+#include "mpb/polling/port.hpp"
+#include "mpb/riscv/board.hpp"
+
+namespace tilecast::mpb::riscv {
+
+inline constexpr int max_harts = 16;
+
+/// What the harts share. It starts as zeros.
+struct Memory {
+  alignas(64) std::array<std::array<std::byte, 8192>, max_harts> mpbs;
+  std::array<std::atomic<int>, max_harts> locks;
+  std::atomic<int> failures;
+};
+
+class Port : public PollingPort<Port> {
+ public:
+  Port(Memory& memory, int hart, int harts) : memory_(memory), hart_(hart) {
+    chip_.cores = chip_.processors = harts;
+    chip_.line_bytes = 64;
+    chip_.tiles = std::span(tiles_).first(static_cast<std::size_t>(harts));
+    // Round figures in picoseconds: the planner needs only their proportions.
+    chip_.costs = {
+        .issue = 20'000, .mpb = {8000, 8000}, .cache = {1000, 1000}, .memory = {8000, 8000}};
+  }
+
+  [[nodiscard]] int core() const { return hart_; }
+  [[nodiscard]] const Chip& chip() const { return chip_; }
+  std::byte* own_mpb() { return at({hart_, 0}); }
+
+  void move(const Move& move) {
+    move_bytes(move, move.from_mpb ? at(move.from_mpb) : move.from_private,
+               move.to_mpb ? at(move.to_mpb) : nullptr);
+    if (move.then.flag) write_flag(move.then);
+  }
+  // RAM is coherent, so nothing is ever stale or held back.
+  void invalidate() {}
+  void drain() {}
+
+  void write_flag(Signal signal) {
+    flag(signal.flag).store(signal.value, std::memory_order_release);
+  }
+  FlagValue read_flag(Address address) { return flag(address).load(std::memory_order_acquire); }
+  void relax() { nap(hart_, 500); }
+
+  bool try_lock(int core) { return lock_of(core).exchange(1, std::memory_order_acquire) == 0; }
+  void unlock(int core) { lock_of(core).store(0, std::memory_order_release); }
+
+  Picoseconds now() { return ticks() * picoseconds_per_tick; }
+
+  [[noreturn]] void fail(std::string_view message) {
+    while (memory_.failures.exchange(1) != 0) relax();  // Only the first hart to fail speaks.
+    print(report(message).view());
+    print("\n");
+    power_off(1);
+  }
+
+ private:
+  std::byte* at(Address address) {
+    return memory_.mpbs[static_cast<std::size_t>(address.core)].data() + address.offset;
+  }
+  std::atomic_ref<FlagValue> flag(Address address) {
+    return std::atomic_ref(*reinterpret_cast<FlagValue*>(at(address)));
+  }
+  std::atomic<int>& lock_of(int core) { return memory_.locks[static_cast<std::size_t>(core)]; }
+
+  Memory& memory_;
+  int hart_;
+  std::array<Tile, max_harts> tiles_{};
+  Chip chip_;
+};
+
+static_assert(mpb::Port<Port>);
+
+}  // namespace tilecast::mpb::riscv

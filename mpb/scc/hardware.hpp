@@ -1,0 +1,49 @@
+// The SCC's address map and its two special instructions, after Intel's RCCE 1.1.
+#pragma once
+
+#include <cstdint>
+
+#include "mpb/chip.hpp"
+
+namespace tilecast::mpb::scc {
+
+inline constexpr int columns = 6;
+inline constexpr int rows = 4;
+
+inline constexpr std::uint32_t line_bytes = 32;
+inline constexpr std::uint32_t mpb_bytes = 8192;
+inline constexpr std::uint32_t page_bytes = 4096;
+
+/// Both take a physical address as the offset of a mapping.
+inline constexpr const char* mpb_device = "/dev/rckmpb";
+inline constexpr const char* uncached_device = "/dev/rckncm";
+
+inline constexpr std::uint32_t shared_memory_address = 0x80000000;
+inline constexpr std::uint32_t shared_memory_bytes = 64 << 20;
+inline constexpr std::uint32_t tile_id_address = 0xF8000100;
+
+// An `id` is the chip's number for a core, from 0 to 47.
+constexpr Tile tile_of(int id) { return {id / 2 % columns, id / 2 / columns}; }
+
+constexpr std::uint32_t mpb_address(int id) {
+  const auto number = static_cast<std::uint32_t>(id);
+  return 0xC0000000 + number / 2 * 0x01000000 + number % 2 * mpb_bytes;
+}
+
+constexpr std::uint32_t lock_address(int id) {
+  const auto number = static_cast<std::uint32_t>(id);
+  return 0xE0000200 + number / 2 * 0x01000000 + number % 2 * 0x200;
+}
+
+/// The tile id register holds y in bits 10:7, x in 6:3 and the core in 2:0.
+constexpr int id_from(std::uint32_t tile_id) {
+  return static_cast<int>(2 * (columns * (tile_id >> 7 & 15) + (tile_id >> 3 & 15)) +
+                          (tile_id & 7));
+}
+
+/// CL1INVMB: drops every MPB line from the L1 cache, without writing any back.
+inline void invalidate_mpb_lines() { asm volatile(".byte 0x0f, 0x0a" ::: "memory"); }
+
+inline std::uint64_t cycles() { return __builtin_ia32_rdtsc(); }
+
+}  // namespace tilecast::mpb::scc

@@ -1,0 +1,106 @@
+#include "mpb/scc/port.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+#include "mpb/direct_move.hpp"
+
+namespace tilecast::mpb::scc {
+namespace {
+
+/// Copies to an MPB in rising order, so that each line leaves whole. `memcpy` will not do: a tuned
+/// one reads its target first, and a write that hits the cache never leaves it.
+void store(std::byte* to, const std::byte* from, std::size_t bytes) {
+  using Word [[gnu::may_alias]] = std::uint32_t;
+  using UnalignedWord [[gnu::aligned(1)]] = Word;
+  volatile std::byte* target = to;
+  for (; bytes > 0 && reinterpret_cast<std::uintptr_t>(target) % 4 != 0; --bytes) {
+    *target++ = *from++;
+  }
+  for (; bytes >= 4; bytes -= 4, target += 4, from += 4) {
+    *reinterpret_cast<volatile Word*>(target) = *reinterpret_cast<const UnalignedWord*>(from);
+  }
+  for (; bytes > 0; --bytes) *target++ = *from++;
+}
+
+/// The Pentium moves these 8 bytes at once, through its floating-point unit.
+std::atomic_ref<FlagValue> flag_at(std::byte* line) {
+  return std::atomic_ref(*reinterpret_cast<FlagValue*>(line));
+}
+
+using Payload = std::array<std::byte, line_bytes - flag_bytes>;
+
+/// A whole line needs no drain. The flag goes last, in case an interrupt sends off half of it.
+void store_line(std::byte* line, FlagValue value, const Payload& payload) {
+  invalidate_mpb_lines();
+  store(line + flag_bytes, payload.data(), payload.size());
+  flag_at(line).store(value, std::memory_order_release);
+}
+
+}  // namespace
+
+void Port::move(const Move& move) {
+  const std::byte* from = move.from_mpb ? at(move.from_mpb) : move.from_private;
+
+  // The data rests in private memory if it is wanted there, or combined, or if reading it may
+  // bring the target's lines into the cache.
+  std::array<std::byte, mpb_bytes> staging;
+  if (move.to_private != nullptr || move.fold.combiner != nullptr ||
+      move.from_mpb.core == move.to_mpb.core) {
+    Move first_half = move;
+    if (move.to_private == nullptr) first_half.to_private = staging.data();
+    move_bytes(first_half, from, nullptr);
+    from = first_half.to_private;
+    if (move.from_mpb && move.to_mpb) invalidate();
+  }
+
+  const Address flag = move.then.flag;
+  Payload payload{};
+  std::size_t carried = 0;  // The bytes that travel in the flag's line.
+  const std::uint32_t place = move.to_mpb.offset - flag.offset - flag_bytes;
+  if (flag && move.to_mpb.core == flag.core && place < payload.size()) {
+    carried = std::min(move.bytes, payload.size() - place);
+    std::copy_n(from, carried, &payload[place]);
+  }
+  if (move.to_mpb) store(at(move.to_mpb + carried), from + carried, move.bytes - carried);
+  // Writing the flag's line sends off the data's last.
+  if (flag) store_line(at(flag), move.then.value, payload);
+}
+
+void Port::drain() {
+  *static_cast<volatile std::byte*>(at({rank_, own_line + flag_bytes})) = std::byte{1};
+}
+
+void Port::write_flag(Signal signal) { store_line(at(signal.flag), signal.value, {}); }
+
+FlagValue Port::read_flag(Address flag) {
+  invalidate();
+  return flag_at(at(flag)).load(std::memory_order_acquire);
+}
+
+// No signal crosses a remote shell, but when rccerun ends the job, the core's output closes.
+void Port::relax() {
+  if (++polls_ % 1024 != 0) return;
+  pollfd output{.fd = STDERR_FILENO, .events = 0, .revents = 0};
+  if (poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)) != 0) std::_Exit(1);
+}
+
+Picoseconds Port::now() {
+  const std::uint64_t elapsed = cycles() - first_cycle_;
+  const std::uint64_t rate = job_.megahertz;
+  return static_cast<Picoseconds>(elapsed / rate * 1'000'000 + elapsed % rate * 1'000'000 / rate);
+}
+
+void Port::fail(std::string_view message) {
+  const Text text = report(message);
+  std::fflush(nullptr);
+  std::fprintf(stderr, "%.*s\n", static_cast<int>(text.view().size()), text.view().data());
+  std::_Exit(1);
+}
+
+}  // namespace tilecast::mpb::scc

@@ -1,0 +1,70 @@
+// The port for Intel's Single-chip Cloud Computer, under the Linux that each core runs.
+//
+// MPB lines are cached in L1 with no coherence, and writes pass through a buffer of one line, which
+// empties only when the line is complete or another is written. Each MPB's last line is the port's:
+// it announces the core at start-up, and takes the writes that empty that buffer.
+#pragma once
+
+#include <array>
+
+#include "mpb/polling/port.hpp"
+#include "mpb/scc/hardware.hpp"
+#include "mpb/scc/job.hpp"
+
+namespace tilecast::mpb::scc {
+
+class Port : public PollingPort<Port> {
+ public:
+  /// Joins the job that the environment describes. Returns when all its cores have cleared their
+  /// MPBs and freed their locks. The mappings last as long as the process.
+  Port();
+  Port(const Port&) = delete;
+  Port& operator=(const Port&) = delete;
+
+  [[nodiscard]] int core() const { return rank_; }
+  [[nodiscard]] const Chip& chip() const { return chip_; }
+  std::byte* own_mpb() { return at({rank_, 0}); }
+  std::byte* shared_memory(std::size_t bytes);
+
+  void move(const Move& move);
+  void invalidate() { invalidate_mpb_lines(); }
+  void drain();
+
+  void write_flag(Signal signal);
+  FlagValue read_flag(Address flag);
+  void relax();
+
+  /// Reading the test-and-set register takes the lock, and writing it lets go.
+  bool try_lock(int core) { return (*member(core).lock & 1) != 0; }
+  void unlock(int core) { *member(core).lock = 0; }
+
+  Picoseconds now();
+  [[noreturn]] void fail(std::string_view message);
+
+ private:
+  struct Member {
+    std::byte* mpb = nullptr;
+    volatile std::uint32_t* lock = nullptr;
+  };
+
+  static constexpr std::uint32_t own_line = mpb_bytes - line_bytes;
+
+  Member& member(int core) { return members_[static_cast<std::size_t>(core)]; }
+  std::byte* at(Address address) { return member(address.core).mpb + address.offset; }
+
+  void map_members();
+  void meet();
+
+  Job job_;
+  int rank_ = 0;
+  Chip chip_;
+  std::array<Tile, max_cores> tiles_{};
+  std::array<Member, max_cores> members_{};
+  std::byte* shared_memory_ = nullptr;
+  std::uint64_t first_cycle_ = 0;
+  std::uint32_t polls_ = 0;
+};
+
+static_assert(mpb::Port<Port> && SharesMemory<Port>);
+
+}  // namespace tilecast::mpb::scc
