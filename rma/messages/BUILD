@@ -1,0 +1,43 @@
+load("//tools:rules.bzl", "portable_library")
+
+package(default_visibility = [
+    "//bench:__subpackages__",
+    "//collectives:__subpackages__",
+    "//lib:__subpackages__",
+    "//rma:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+portable_library(
+    name = "transfer",
+    hdrs = ["transfer.hpp"],
+    deps = [
+        "//rma:access",
+        "//rma:arena",
+    ],
+)
+
+portable_library(
+    name = "messenger",
+    hdrs = [
+        "desk.hpp",
+        "layout.hpp",
+        "mailboxes.hpp",
+        "messenger.hpp",
+        "pipeline.hpp",
+        "receiver.hpp",
+        "sender.hpp",
+    ],
+    deps = [
+        ":transfer",
+        "//mpb:port",
+        "//rma:access",
+        "//rma:arena",
+    ],
+)
+
+portable_library(
+    name = "rendezvous",
+    hdrs = ["rendezvous.hpp"],
+    deps = ["//rma:access"],
+)

@@ -1,0 +1,221 @@
+// The short cut where MPBs have room: a small message goes straight into a mailbox that the
+// receiver keeps for its sender. Flag, label and a few bytes share one cell; more go in a parcel.
+// Nobody waits for a mailbox: what does not fit at once goes by way of the desk.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "rma/arena.hpp"
+#include "rma/messages/desk.hpp"
+#include "rma/messages/layout.hpp"
+#include "rma/messages/transfer.hpp"
+
+namespace tilecast::rma::messages {
+
+/// The payload of a cell, whose flag counts the messages of its pair. It has no initialisers, so
+/// that the copies of a core which never writes cost no memory.
+struct Letter {
+  static constexpr std::size_t label_bytes = 16;
+
+  std::uint64_t context;
+  std::int32_t tag;
+  std::uint32_t bytes;
+  /// The message, or else where its parcel begins.
+  std::array<std::byte, mpb::max_line_bytes - mpb::flag_bytes - label_bytes> body;
+
+  static constexpr bool has_parcel(const Layout& layout, std::size_t bytes) {
+    return bytes > layout.payload() - label_bytes;
+  }
+};
+
+template <mpb::Port P>
+class Outboxes {
+ public:
+  Outboxes(P& port, const Layout& layout, Arena& arena, mpb::FlagValue first_count)
+      : port_(port), layout_(layout) {
+    if (!layout.has_mailboxes()) return;
+    const auto cores = static_cast<std::size_t>(port.chip().cores);
+    boxes_ = take_array<Box>(port, arena, cores);
+    starts_ = take_array<std::uint32_t>(port, arena, cores * layout.cells());
+    for (Box& box : boxes_) box.sent = box.released = first_count;
+  }
+
+  /// False if the message does not fit now.
+  bool post(const Envelope& to, std::span<const std::byte> data) {
+    const bool parcel = Letter::has_parcel(layout_, data.size());
+    if (parcel && data.size() > layout_.parcel_bytes() / 2) return false;
+    Box& box = boxes_[static_cast<std::size_t>(to.core)];
+    const auto bytes = static_cast<std::uint32_t>(data.size());
+    const std::uint32_t end = parcel ? parcel_end(box, bytes) : box.end;
+    if (!fits(to.core, end)) {
+      box.released = port_.read_flag(layout_.released(to.core, port_.core()));
+      if (!fits(to.core, end)) return false;
+    }
+
+    Letter letter{.context = to.context, .tag = to.tag, .bytes = bytes, .body = {}};
+    if (parcel) {
+      const std::uint32_t offset = (end - whole_lines(bytes)) & (layout_.parcel_bytes() - 1);
+      __builtin_memcpy(letter.body.data(), &offset, sizeof offset);
+      move(port_, {.from_private = data.data(),
+                   .to_mpb = layout_.parcels(to.core, port_.core()) + offset,
+                   .bytes = bytes});
+    } else {
+      std::copy(data.begin(), data.end(), letter.body.begin());
+    }
+    write_line(port_, {layout_.cell(to.core, port_.core(), box.sent), box.sent + 1}, &letter,
+               layout_.payload());
+    start(to.core, box.sent++) = box.end;
+    box.end = end;
+    return true;
+  }
+
+ private:
+  struct Box {
+    mpb::FlagValue sent = 0;
+    mpb::FlagValue released = 0;  ///< As last read.
+    std::uint32_t end = 0;        ///< Counts parcel bytes, and wraps.
+  };
+
+  [[nodiscard]] std::uint32_t whole_lines(std::uint32_t bytes) const {
+    return (bytes + layout_.line() - 1) & ~(layout_.line() - 1);
+  }
+
+  /// A parcel skips the end of the ring rather than wrap round it.
+  [[nodiscard]] std::uint32_t parcel_end(const Box& box, std::uint32_t bytes) const {
+    const std::uint32_t left = layout_.parcel_bytes() - (box.end & (layout_.parcel_bytes() - 1));
+    return box.end + (bytes > left ? left : 0) + whole_lines(bytes);
+  }
+
+  /// `Box::end` as it was before message `count`.
+  std::uint32_t& start(int core, mpb::FlagValue count) {
+    return starts_[static_cast<std::size_t>(core) * layout_.cells() + layout_.cell_index(count)];
+  }
+
+  bool fits(int core, std::uint32_t end) {
+    const Box& box = boxes_[static_cast<std::size_t>(core)];
+    if (box.sent == box.released) return true;
+    return box.sent - box.released < layout_.cells() &&
+           end - start(core, box.released) <= layout_.parcel_bytes();
+  }
+
+  P& port_;
+  const Layout& layout_;
+  std::span<Box> boxes_;
+  std::span<std::uint32_t> starts_;
+};
+
+/// Letters are taken in any order, and their cells are released in the order of arrival.
+template <mpb::Port P>
+class Inboxes {
+ public:
+  Inboxes(P& port, const Layout& layout, Arena& arena, mpb::FlagValue first_count)
+      : port_(port), layout_(layout) {
+    if (!layout.has_mailboxes()) return;
+    const auto cores = static_cast<std::size_t>(port.chip().cores);
+    boxes_ = take_array<Box>(port, arena, cores);
+    letters_ = take_array<Letter>(port, arena, cores * layout.cells());
+    for (Box& box : boxes_) box.arrived = box.released = box.published = first_count;
+  }
+
+  [[nodiscard]] bool has_letters(int sender) { return box(sender).untaken != 0; }
+
+  [[nodiscard]] mpb::Watch next_letter(int sender) {
+    const mpb::FlagValue count = box(sender).arrived;
+    return {layout_.cell(port_.core(), sender, count), count + 1};
+  }
+
+  /// Copies the next letter, whose flag must be the one that was read last.
+  void accept(int sender) {
+    Box& from = box(sender);
+    read_payload(port_, layout_.cell(port_.core(), sender, from.arrived),
+                 &letter(sender, from.arrived), layout_.payload());
+    from.untaken |= std::uint64_t{1} << (from.arrived++ - from.released);
+  }
+
+  void collect(int sender) {
+    for (mpb::Watch watch = next_letter(sender); watch.met_by(port_.read_flag(watch.flag));
+         watch = next_letter(sender)) {
+      accept(sender);
+    }
+  }
+
+  /// The number of the oldest collected letter with a wanted label.
+  [[nodiscard]] std::optional<mpb::FlagValue> find(int sender, const Envelope& wanted) {
+    const Box& from = box(sender);
+    for (std::uint64_t rest = from.untaken; rest != 0; rest &= rest - 1) {
+      const mpb::FlagValue count = from.released + static_cast<unsigned>(std::countr_zero(rest));
+      const Letter& found = letter(sender, count);
+      if (wants_label(wanted, found.context, found.tag)) return count;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Arrival describe(int sender, mpb::FlagValue count) {
+    const Letter& found = letter(sender, count);
+    return {.core = sender, .tag = found.tag, .bytes = found.bytes};
+  }
+
+  Arrival take(int sender, mpb::FlagValue count, const Envelope& wanted,
+               std::span<std::byte> data) {
+    const Arrival arrival = describe(sender, count);
+    check_fit(port_, wanted, data.size(), arrival);
+    const std::size_t bytes = std::min(arrival.bytes, data.size());
+    const Letter& found = letter(sender, count);
+    if (Letter::has_parcel(layout_, arrival.bytes)) {
+      std::uint32_t offset = 0;
+      __builtin_memcpy(&offset, found.body.data(), sizeof offset);
+      move(port_, {.from_mpb = layout_.parcels(port_.core(), sender) + offset,
+                   .to_private = data.data(),
+                   .bytes = bytes});
+      box(sender).freed_bytes += found.bytes;
+    } else {
+      std::copy_n(found.body.begin(), bytes, data.begin());
+    }
+    release(sender, count);
+    return arrival;
+  }
+
+ private:
+  struct Box {
+    mpb::FlagValue arrived = 0;
+    mpb::FlagValue released = 0;
+    mpb::FlagValue published = 0;
+    std::uint64_t untaken = 0;      ///< Bit i stands for letter `released` + i.
+    std::uint32_t freed_bytes = 0;  ///< Since `published`.
+  };
+
+  Box& box(int sender) { return boxes_[static_cast<std::size_t>(sender)]; }
+
+  Letter& letter(int sender, mpb::FlagValue count) {
+    return letters_[static_cast<std::size_t>(sender) * layout_.cells() + layout_.cell_index(count)];
+  }
+
+  /// The sender hears of it only when a quarter of the mailbox has come free.
+  void release(int sender, mpb::FlagValue count) {
+    Box& from = box(sender);
+    from.untaken &= ~(std::uint64_t{1} << (count - from.released));
+    for (; from.released != from.arrived && (from.untaken & 1) == 0; ++from.released) {
+      from.untaken >>= 1;
+    }
+    if (from.released - from.published < layout_.cells() / 4 &&
+        from.freed_bytes <= layout_.parcel_bytes() / 4) {
+      return;
+    }
+    from.published = from.released;
+    from.freed_bytes = 0;
+    port_.write_flag({layout_.released(port_.core(), sender), from.released});
+  }
+
+  P& port_;
+  const Layout& layout_;
+  std::span<Box> boxes_;
+  std::span<Letter> letters_;
+};
+
+}  // namespace tilecast::rma::messages

@@ -1,0 +1,119 @@
+// A message as one of its ends sees it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "rma/access.hpp"
+#include "rma/arena.hpp"
+
+namespace tilecast::rma {
+
+inline constexpr int any_core = -1;
+inline constexpr int any_tag = -1;
+
+/// The other end of a message. A receive may name `any_core` and `any_tag`.
+struct Envelope {
+  std::uint64_t context = 0;  ///< A team's id.
+  int core = 0;
+  int tag = 0;
+  bool exact = true;      ///< A receive refuses a message that is shorter than its buffer.
+  bool truncate = false;  ///< A receive drops what does not fit, instead of refusing it.
+  /// The send waits for its receive. All sends and receives of a context must agree on this.
+  bool synchronous = false;
+};
+
+struct Arrival {
+  int core = -1;  ///< Negative after a send, a cancelled receive, or a probe that found nothing.
+  int tag = 0;
+  std::size_t bytes = 0;  ///< As sent.
+};
+
+/// A send, receive or probe. Its owner keeps it in place until it is `done`, and reads only that
+/// and `arrival`.
+struct Transfer {
+  enum class Kind : std::uint8_t { send, receive, probe };
+
+  bool done = false;
+  Arrival arrival = {};
+
+  Kind kind = Kind::send;
+  Envelope envelope = {};
+  std::span<const std::byte> out = {};
+  std::span<std::byte> in = {};
+  Transfer* next = nullptr;
+
+  bool leads = false;   ///< The oldest unmatched send to its core.
+  bool rang = false;    ///< A leading send has rung that core's bell since the last answer.
+  bool known = false;   ///< The receiver knows that this send is held for it.
+  int next_holder = 0;  ///< A receive has been refused by all holders below this core.
+};
+
+namespace messages {
+
+constexpr bool wants_core(const Envelope& wanted, int core) {
+  return wanted.core == core || wanted.core == any_core;
+}
+
+constexpr bool wants_label(const Envelope& wanted, std::uint64_t context, int tag) {
+  return wanted.context == context && (wanted.tag == tag || wanted.tag == any_tag);
+}
+
+/// Ends the job unless a receive into `capacity` bytes may take this message.
+template <mpb::Port P>
+void check_fit(P& port, const Envelope& wanted, std::size_t capacity, const Arrival& arrival) {
+  const bool too_long = arrival.bytes > capacity && !wanted.truncate;
+  if (too_long || (arrival.bytes < capacity && wanted.exact)) {
+    fail(port, "core ", arrival.core, " sent ", arrival.bytes, " bytes with tag ", arrival.tag,
+         ", but core ", port.core(), wanted.exact ? " expects " : " has room for ", capacity);
+  }
+}
+
+/// Unmatched transfers, oldest first.
+class Queue {
+ public:
+  [[nodiscard]] bool empty() const { return first_ == nullptr; }
+  [[nodiscard]] Transfer* first() const { return first_; }
+
+  void append(Transfer& transfer) {
+    transfer.next = nullptr;
+    (empty() ? first_ : last_->next) = &transfer;
+    last_ = &transfer;
+  }
+
+  /// False if it is not here. `transfer.next` stays, so that a walk can go on from it.
+  bool remove(const Transfer& transfer) {
+    Transfer* before = nullptr;
+    for (Transfer* at = first_; at != &transfer; before = at, at = at->next) {
+      if (at == nullptr) return false;
+    }
+    (before == nullptr ? first_ : before->next) = transfer.next;
+    if (last_ == &transfer) last_ = before;
+    return true;
+  }
+
+  template <class Test>
+  [[nodiscard]] Transfer* find(Test test) const {
+    Transfer* at = first_;
+    while (at != nullptr && !test(*at)) at = at->next;
+    return at;
+  }
+
+ private:
+  Transfer* first_ = nullptr;
+  Transfer* last_ = nullptr;
+};
+
+/// `count` objects from the arena, or the end of the job.
+template <class T, mpb::Port P>
+std::span<T> take_array(P& port, Arena& arena, std::size_t count) {
+  const std::span<T> array = arena.make_array<T>(count);
+  if (array.size() < count) {
+    fail(port, "the private arena has no room for ", count * sizeof(T), " bytes of message state");
+  }
+  return array;
+}
+
+}  // namespace messages
+}  // namespace tilecast::rma
