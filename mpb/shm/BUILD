@@ -1,0 +1,48 @@
+load("//tools:rules.bzl", "hosted_library")
+
+package(default_visibility = [
+    "//bench:__subpackages__",
+    "//cli:__subpackages__",
+    "//lib:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+hosted_library(
+    name = "segment",
+    srcs = [
+        "segment.cc",
+        "spare_memory.cc",
+    ],
+    hdrs = [
+        "futex.hpp",
+        "segment.hpp",
+        "spare_memory.hpp",
+    ],
+    visibility = ["//:__subpackages__"],
+    deps = ["//third_party:boost_interprocess"],
+)
+
+hosted_library(
+    name = "shm",
+    srcs = [
+        "fabric.cc",
+        "port.cc",
+        "waiter.cc",
+    ],
+    hdrs = [
+        "fabric.hpp",
+        "port.hpp",
+        "waiter.hpp",
+    ],
+    deps = [
+        ":segment",
+        "//mpb:port",
+    ],
+)
+
+hosted_library(
+    name = "diagnosis",
+    srcs = ["diagnosis.cc"],
+    hdrs = ["diagnosis.hpp"],
+    deps = [":shm"],
+)

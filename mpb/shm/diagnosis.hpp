@@ -1,0 +1,43 @@
+// What the cores of a native job are waiting for, seen from outside, and whether it can still come.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mpb/shm/fabric.hpp"
+
+namespace tilecast::mpb::shm {
+
+class Diagnosis {
+ public:
+  explicit Diagnosis(const Fabric& fabric);
+
+  /// The core will write nothing more, though it may never have left the job, or joined it.
+  void exited(int core);
+
+  /// Such as "waits in barrier (app.cc:12) for core 3". It follows the core's name in a report.
+  [[nodiscard]] std::string activity(int core) const;
+
+  /// Such as "core 3 has exited, but core 0 waits in ...", if some core waits for nothing but
+  /// cores that have gone.
+  [[nodiscard]] std::optional<std::string> abandonment() const;
+  /// True if some core sleeps, and each of the others sleeps too or has gone. It is never true of a
+  /// job that could go on. A core that polls is not asleep.
+  [[nodiscard]] bool deadlocked() const;
+
+ private:
+  struct Sleep;
+
+  [[nodiscard]] bool gone(int core) const;
+  [[nodiscard]] std::string departure(int core) const;
+  [[nodiscard]] std::optional<Sleep> observe(int core) const;
+  [[nodiscard]] bool lasts(int core, const Sleep& sleep) const;
+  [[nodiscard]] std::vector<int> awaited(int core, const Sleep& sleep) const;
+  [[nodiscard]] std::string describe(int core, const Sleep& sleep) const;
+
+  const Fabric& fabric_;
+  std::vector<bool> exited_;
+};
+
+}  // namespace tilecast::mpb::shm

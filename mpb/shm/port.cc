@@ -1,0 +1,44 @@
+#include "mpb/shm/port.hpp"
+
+#include <cstdlib>
+
+namespace tilecast::mpb::shm {
+
+Port::Port(const Fabric& fabric, int core, Failure failure)
+    : fabric_(fabric),
+      counters_(fabric.state(core).counters),
+      core_(core),
+      waiter_(fabric, core),
+      failure_(failure) {
+  // Its flags have counted on since, so a second program would find the others out of step.
+  if (fabric_.state(core_).presence.exchange(Presence::joined) != Presence::expected) {
+    fail("it joins the job a second time; a job runs one program, once");
+  }
+}
+
+Port::~Port() { fabric_.state(core_).presence.store(Presence::left); }
+
+bool Port::try_lock(int core) {
+  FlagValue free = 0;
+  return fabric_.flag(fabric_.lock(core))
+      .compare_exchange_strong(free, static_cast<FlagValue>(core_) + 1, std::memory_order_acquire);
+}
+
+void Port::lock(int core) {
+  const Watch released = {fabric_.lock(core), 0, Until::equal};
+  while (!try_lock(core)) wait_any({&released, 1});
+}
+
+Picoseconds Port::now() const {
+  // Unsigned, because it wraps after 106 days; differences stay right.
+  return static_cast<Picoseconds>(static_cast<std::uint64_t>(fabric_.elapsed().count()) * 1000);
+}
+
+void Port::fail(std::string_view message) const {
+  std::string text = "core " + std::to_string(core_);
+  if (call_ != nullptr) text.append(" in ").append(describe(*call_).view());
+  failure_(text.append(": ").append(message));
+  std::abort();
+}
+
+}  // namespace tilecast::mpb::shm

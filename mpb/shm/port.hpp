@@ -1,0 +1,92 @@
+// The port for a cache-coherent host. An MPB is a piece of shared memory, a move is a copy, and a
+// flag is a word that is written with release and read with acquire. Cores are processes or
+// threads.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "mpb/direct_move.hpp"
+#include "mpb/port.hpp"
+#include "mpb/shm/fabric.hpp"
+#include "mpb/shm/waiter.hpp"
+
+namespace tilecast::mpb::shm {
+
+class Port {
+ public:
+  /// Ends the job with a message that names the core. It must not return.
+  using Failure = void (*)(const std::string& message);
+
+  /// Each core of a fabric can be joined once.
+  Port(const Fabric& fabric, int core, Failure failure);
+  Port(const Port&) = delete;
+  Port& operator=(const Port&) = delete;
+  ~Port();
+
+  [[nodiscard]] int core() const { return core_; }
+  [[nodiscard]] const Chip& chip() const { return fabric_.chip(); }
+  [[nodiscard]] std::byte* own_mpb() const { return fabric_.at({core_, 0}); }
+  [[nodiscard]] std::byte* shared_memory(std::size_t bytes) const {
+    return fabric_.segment().annex(bytes);
+  }
+
+  void move(const Move& move) {
+    counters_.bytes_moved += move.bytes;
+    move_bytes(move, move.from_mpb ? fabric_.at(move.from_mpb) : move.from_private,
+               move.to_mpb ? fabric_.at(move.to_mpb) : nullptr);
+    if (move.then.flag) write_flag(move.then);
+  }
+  void start(const Move& started) { move(started); }
+  void await_all_but(std::size_t /*count*/) {}
+  void invalidate() {}
+  void drain() {}
+
+  void write_flag(Signal signal) {
+    fabric_.flag(signal.flag).store(signal.value, std::memory_order_release);
+    wake_sleepers(fabric_, signal);
+  }
+  [[nodiscard]] FlagValue read_flag(Address flag) const {
+    return fabric_.flag(flag).load(std::memory_order_acquire);
+  }
+  Woken wait_any(std::span<const Watch> watches) {
+    if (const std::optional<Woken> woken = look(fabric_, watches)) return *woken;
+    return waiter_.wait(watches, call_);
+  }
+  void relax() { waiter_.relax(); }
+
+  [[nodiscard]] bool try_lock(int core);
+  void lock(int core);
+  void unlock(int core) { write_flag({fabric_.lock(core), 0}); }
+
+  [[nodiscard]] Picoseconds now() const;
+  void compute(std::uint64_t /*cycles*/) {}
+
+  [[noreturn]] void fail(std::string_view message) const;
+  /// Messages name the outermost call, which is the program's own.
+  void enter(const Call& call) {
+    if (depth_++ == 0) call_ = &call;
+  }
+  void leave() {
+    if (--depth_ == 0) call_ = nullptr;
+  }
+  void note(const Event& /*event*/) {}
+
+ private:
+  const Fabric& fabric_;
+  Counters& counters_;
+  int core_;
+  int depth_ = 0;
+  const Call* call_ = nullptr;
+  Waiter waiter_;
+  Failure failure_;
+};
+
+static_assert(mpb::Port<Port> && SharesMemory<Port>);
+
+}  // namespace tilecast::mpb::shm

@@ -1,0 +1,191 @@
+#include "mpb/shm/waiter.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <bit>
+#include <string_view>
+
+namespace tilecast::mpb::shm {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+/// Longer than the copy of one slot, so that a pipeline makes no system call.
+constexpr auto spin_limit = 50us;
+/// Waking takes some tens of microseconds, which is little beside a wait of this length.
+constexpr auto yield_limit = 2ms;
+constexpr auto drowsy_limit = 1us;
+/// Beyond the scheduler's next tick, so that the kernel need not set a timer for it.
+constexpr std::chrono::nanoseconds first_nap = 5ms;
+constexpr std::chrono::nanoseconds longest_nap = 1s;
+constexpr unsigned max_distrust = 1024;
+
+void pause_processor() {
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("isb");
+#endif
+}
+
+bool ended_by(const CoreState& sleeper, Signal written) {
+  const std::size_t count = sleeper.watch_count.load(std::memory_order_relaxed);
+  if (count > sleeper.watches.size()) return true;
+  return std::any_of(sleeper.watches.begin(), sleeper.watches.begin() + count,
+                     [written](const SharedWatch& shared) {
+                       const Watch watch = shared.load();
+                       return watch.flag == written.flag && watch.met_by(written.value);
+                     });
+}
+
+void ring(CoreState& sleeper) {
+  if (Bell::depth(sleeper.bell.load()) == Depth::awake) return;
+  if (Bell::depth(sleeper.bell.fetch_and(~Bell::depth_mask)) >= Depth::napping) {
+    futex_wake(sleeper.bell);
+  }
+}
+
+/// False if the bell has rung since it held `bell`.
+bool deepen(CoreState& state, std::uint32_t& bell, Depth depth) {
+  const std::uint32_t deeper = (bell & ~Bell::depth_mask) | static_cast<std::uint32_t>(depth);
+  if (!state.bell.compare_exchange_strong(bell, deeper)) return false;
+  bell = deeper;
+  return true;
+}
+
+void publish(SharedCall& shared, const Call* call) {
+  const Text description = call != nullptr ? describe(*call) : Text();
+  const std::string_view text = description.view().substr(0, shared.text.size() - 1);
+  for (std::size_t i = 0; i <= text.size(); ++i) {
+    shared.text[i].store(i < text.size() ? text[i] : '\0', std::memory_order_relaxed);
+  }
+  shared.kind.store(call != nullptr ? call->kind : CallKind::access, std::memory_order_relaxed);
+  shared.peer.store(call != nullptr ? call->peer : -1, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+void ring_bells(const Fabric& fabric, Signal written) {
+  int first_core = 0;
+  for (const std::atomic<std::uint64_t>& word : fabric.sleepers(written.flag)) {
+    // Acquire, to see the watches that the core stored before it set its bit.
+    for (std::uint64_t bits = word.load(std::memory_order_acquire); bits != 0; bits &= bits - 1) {
+      CoreState& sleeper = fabric.state(first_core + std::countr_zero(bits));
+      if (ended_by(sleeper, written)) ring(sleeper);
+    }
+    first_core += 64;
+  }
+}
+
+Text describe(const Call& call) {
+  if (call.where.file == nullptr) return Text(call.name);
+  const std::string_view path = call.where.file;
+  return Text(call.name, " (", path.substr(path.rfind('/') + 1), ':', call.where.line, ')');
+}
+
+Waiter::Waiter(const Fabric& fabric, int core)
+    : fabric_(fabric),
+      state_(fabric.state(core)),
+      core_(core),
+      has_processor_(fabric.chip().cores <= fabric.chip().processors),
+      // Far more than all the cores of a processor take to look at their flags once.
+      slow_yield_(1ms + 20us * (fabric.chip().cores / fabric.chip().processors)) {}
+
+Woken Waiter::wait(std::span<const Watch> watches, const Call* call) {
+  ++state_.counters.waits;
+  std::optional<Woken> woken;
+  if (has_processor_) woken = spin(watches, spin_limit);
+  if (!woken) woken = yield(watches);
+  while (!woken) woken = sleep(watches, call);
+  return *woken;
+}
+
+void Waiter::relax() {
+  if (has_processor_ && ++idle_polls_ % 1024 != 0) return pause_processor();
+  ++state_.counters.yields;
+  sched_yield();
+}
+
+std::optional<Woken> Waiter::spin(std::span<const Watch> watches, std::chrono::nanoseconds limit) {
+  // Most waits end within the first round, and so never read the clock.
+  for (Clock::time_point start;;) {
+    for (int poll = 0; poll < 32; ++poll) {
+      if (const std::optional<Woken> woken = look(fabric_, watches)) return woken;
+      pause_processor();
+    }
+    const Clock::time_point now = Clock::now();
+    if (start == Clock::time_point{}) start = now;
+    if (now - start >= limit) return std::nullopt;
+  }
+}
+
+// A yield is the cheapest switch among cores that all wait briefly. But a process that does not
+// yield back keeps the processor for a whole time slice, whereas a sleeper that is woken takes it
+// at once. So after slow yields a core goes straight to sleep for a number of waits.
+std::optional<Woken> Waiter::yield(std::span<const Watch> watches) {
+  if (waits_to_sleep_ > 0) {
+    --waits_to_sleep_;
+    return std::nullopt;
+  }
+  const Clock::time_point start = Clock::now();
+  for (Clock::time_point before = start; before - start < yield_limit + slow_yield_;) {
+    ++state_.counters.yields;
+    sched_yield();
+    const std::optional<Woken> woken = look(fabric_, watches);
+    const Clock::time_point after = Clock::now();
+    if (after - before > slow_yield_) {
+      waits_to_sleep_ = distrust_;
+      distrust_ = std::min(2 * distrust_ + 1, max_distrust);
+      return woken;
+    }
+    if (woken) {
+      distrust_ -= (distrust_ + 15) / 16;
+      return woken;
+    }
+    before = after;
+  }
+  return std::nullopt;
+}
+
+std::optional<Woken> Waiter::sleep(std::span<const Watch> watches, const Call* call) {
+  const std::size_t word = static_cast<std::size_t>(core_) / 64;
+  const std::uint64_t bit = std::uint64_t{1} << core_ % 64;
+
+  for (std::size_t i = 0; i < std::min(watches.size(), state_.watches.size()); ++i) {
+    state_.watches[i].store(watches[i]);
+  }
+  state_.watch_count.store(static_cast<std::uint32_t>(watches.size()), std::memory_order_relaxed);
+  const std::uint32_t next_sleep = (state_.bell.load() | Bell::depth_mask) + 1;
+  const std::uint32_t bell = next_sleep | static_cast<std::uint32_t>(Depth::drowsy);
+  state_.bell.store(bell);
+  for (const Watch& watch : watches) fabric_.sleepers(watch.flag)[word].fetch_or(bit);
+  fabric_.sleeper_count().fetch_add(1);
+
+  std::optional<Woken> woken = spin(watches, drowsy_limit);
+  if (!woken) woken = nap(watches, call, bell);
+
+  state_.bell.store(next_sleep);
+  fabric_.sleeper_count().fetch_sub(1);
+  for (const Watch& watch : watches) fabric_.sleepers(watch.flag)[word].fetch_and(~bit);
+  return woken;
+}
+
+std::optional<Woken> Waiter::nap(std::span<const Watch> watches, const Call* call,
+                                 std::uint32_t bell) {
+  if (!deepen(state_, bell, Depth::napping)) return look(fabric_, watches);
+  ++state_.counters.sleeps;
+  for (std::chrono::nanoseconds limit = first_nap;; limit = std::min(8 * limit, longest_nap)) {
+    futex_wait(state_.bell, bell, limit);
+    // The bell first: whoever rang it had written the flag before.
+    const bool rung = state_.bell.load() != bell;
+    if (const std::optional<Woken> woken = look(fabric_, watches); woken || rung) return woken;
+    if (Bell::depth(bell) == Depth::napping) {
+      publish(state_.call, call);
+      if (!deepen(state_, bell, Depth::asleep)) return look(fabric_, watches);
+    }
+  }
+}
+
+}  // namespace tilecast::mpb::shm

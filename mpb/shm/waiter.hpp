@@ -1,0 +1,68 @@
+// How a core waits: it spins if it has a processor to itself, then yields, and at last sleeps.
+//
+// A writer stores its flag and then looks for sleepers, with no fence between, so that a write
+// costs no more than its store. It can therefore miss a core that is just lying down, while that
+// core misses the store. The sleeper pays for that: it polls for a while after it has announced
+// itself, which is longer than a store takes to arrive, and it never sleeps without a time limit.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "mpb/port.hpp"
+#include "mpb/shm/fabric.hpp"
+#include "mpb/text.hpp"
+
+namespace tilecast::mpb::shm {
+
+/// The first watch that is met, if any.
+inline std::optional<Woken> look(const Fabric& fabric, std::span<const Watch> watches) {
+  for (std::size_t i = 0; i < watches.size(); ++i) {
+    const FlagValue seen = fabric.flag(watches[i].flag).load(std::memory_order_acquire);
+    if (watches[i].met_by(seen)) return Woken{i, seen};
+  }
+  return std::nullopt;
+}
+
+/// Wakes each core whose wait is ended by `written`.
+void ring_bells(const Fabric& fabric, Signal written);
+
+/// Follows each write of a flag.
+inline void wake_sleepers(const Fabric& fabric, Signal written) {
+  std::atomic_signal_fence(std::memory_order_seq_cst);  // The compiler, at least, keeps the order.
+  if (fabric.sleeper_count().load(std::memory_order_relaxed) != 0) [[unlikely]] {
+    ring_bells(fabric, written);
+  }
+}
+
+/// Such as "broadcast (app.cc:12)".
+Text describe(const Call& call);
+
+class Waiter {
+ public:
+  Waiter(const Fabric& fabric, int core);
+
+  /// `call` is for reports, and may be null.
+  Woken wait(std::span<const Watch> watches, const Call* call);
+  void relax();
+
+ private:
+  std::optional<Woken> spin(std::span<const Watch> watches, std::chrono::nanoseconds limit);
+  std::optional<Woken> yield(std::span<const Watch> watches);
+  std::optional<Woken> sleep(std::span<const Watch> watches, const Call* call);
+  std::optional<Woken> nap(std::span<const Watch> watches, const Call* call, std::uint32_t bell);
+
+  const Fabric& fabric_;
+  CoreState& state_;
+  int core_;
+  bool has_processor_;
+  std::chrono::nanoseconds slow_yield_;
+  unsigned idle_polls_ = 0;
+  unsigned distrust_ = 0;        ///< Doubles with each slow yield, and fades with quick ones.
+  unsigned waits_to_sleep_ = 0;  ///< So many of the next waits do not try yielding.
+};
+
+}  // namespace tilecast::mpb::shm

@@ -1,0 +1,24 @@
+load("//tools:rules.bzl", "catch_test", "hosted_library")
+
+hosted_library(
+    name = "threads",
+    testonly = True,
+    srcs = ["threads.cc"],
+    hdrs = ["threads.hpp"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [
+        "//mpb/shm",
+        "//mpb/shm:diagnosis",
+    ],
+)
+
+catch_test(
+    name = "port_test",
+    srcs = ["port_test.cc"],
+    deps = [
+        ":threads",
+        "//mpb/shm",
+        "//mpb/shm:diagnosis",
+        "//rma:access",
+    ],
+)

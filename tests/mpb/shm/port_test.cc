@@ -1,0 +1,218 @@
+// The shared-memory port on threads: data and flags, sleeping and waking, locks, and what a
+// deadlock looks like from outside.
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdlib>
+#include <fstream>
+#include <numeric>
+#include <random>
+#include <thread>
+#include <vector>
+
+#include "mpb/shm/diagnosis.hpp"
+#include "mpb/shm/spare_memory.hpp"
+#include "rma/access.hpp"
+#include "tests/catch.hpp"
+#include "tests/mpb/shm/threads.hpp"
+
+namespace tilecast::mpb::shm {
+namespace {
+
+using namespace std::chrono_literals;
+using tests::run_on_threads;
+
+std::string failure_of(int cores, const std::function<void(Port&)>& body) {
+  try {
+    run_on_threads(cores, body);
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+[[noreturn]] void throw_failure(const std::string& message) { throw std::runtime_error(message); }
+
+void await_depth(const Fabric& fabric, int core, Depth depth) {
+  while (Bell::depth(fabric.state(core).bell) != depth) std::this_thread::sleep_for(1ms);
+}
+
+TEST_CASE("data arrives before its signal, round a ring whose cores dawdle at random") {
+  const int cores = GENERATE(1, 2, 7, 70);
+  constexpr std::uint64_t laps = 40;
+  std::vector<std::uint64_t> sums(static_cast<std::size_t>(cores));
+  run_on_threads(cores, [&](Port& port) {
+    std::mt19937 random(static_cast<unsigned>(port.core()));
+    const int before = (port.core() + cores - 1) % cores;
+    std::array<std::uint64_t, 100> block{};
+    auto* const bytes = reinterpret_cast<std::byte*>(block.data());
+    for (std::uint64_t lap = 1; lap <= laps; ++lap) {
+      const std::uint64_t needed = port.core() == 0 ? lap - 1 : lap;
+      rma::wait(port, {{before, 0}, needed});
+      port.move({.from_mpb = {before, 67}, .to_private = bytes, .bytes = sizeof block});
+      for (std::uint64_t& word : block) ++word;
+      if (random() % (10 * sums.size()) == 0) std::this_thread::sleep_for(4ms);
+      port.move({.from_private = bytes,
+                 .to_mpb = {port.core(), 67},
+                 .bytes = sizeof block,
+                 .then = {{port.core(), 0}, lap}});
+    }
+    sums[static_cast<std::size_t>(port.core())] = std::reduce(block.begin(), block.end());
+  });
+  // Each core adds one to each word in each lap.
+  for (std::size_t core = 0; core < sums.size(); ++core) {
+    CHECK(sums[core] == 100 * ((laps - 1) * sums.size() + core + 1));
+  }
+}
+
+TEST_CASE("a write rings the bell of those sleepers whose wait it ends, and of no other") {
+  // 40 watches are more than a core can publish.
+  const std::uint32_t watch_count = GENERATE(1U, 3U, 40U);
+  const Fabric fabric = Fabric::create({.cores = 70, .mpb_bytes = 8192});
+  std::vector<Watch> watches;
+  for (std::uint32_t line = 0; line < watch_count; ++line) watches.push_back({{5, line * 64}, 2});
+  const Address last = watches.back().flag;
+
+  Woken woken;
+  std::thread eager([&] { woken = Port(fabric, 69, throw_failure).wait_any(watches); });
+  std::thread patient([&] {
+    Port port(fabric, 1, throw_failure);
+    rma::wait(port, {last, 3});
+  });
+  await_depth(fabric, 69, Depth::asleep);
+  await_depth(fabric, 1, Depth::asleep);
+  const std::uint32_t patient_bell = fabric.state(1).bell;
+
+  Port writer(fabric, 0, throw_failure);
+  writer.write_flag({last, 2});
+  CHECK(Bell::depth(fabric.state(69).bell) == Depth::awake);
+  CHECK(fabric.state(1).bell == patient_bell);
+  writer.write_flag({last, 3});
+  CHECK(Bell::depth(fabric.state(1).bell) == Depth::awake);
+  eager.join();
+  patient.join();
+  CHECK(woken.index == watch_count - 1);
+  CHECK(fabric.sleeper_count() == 0);
+}
+
+TEST_CASE("a sleeper notices a write that missed it, and is not taken for deadlocked") {
+  const Fabric fabric = Fabric::create({.cores = 1});
+  std::thread sleeper([&] {
+    Port port(fabric, 0, throw_failure);
+    rma::wait(port, {{0, 0}, 1});
+  });
+  await_depth(fabric, 0, Depth::asleep);
+  CHECK(Diagnosis(fabric).deadlocked());
+  fabric.flag({0, 0}).store(1);
+  CHECK_FALSE(Diagnosis(fabric).deadlocked());
+  sleeper.join();
+}
+
+TEST_CASE("a lock admits one core at a time") {
+  int total = 0;
+  run_on_threads(5, [&](Port& port) {
+    for (int turn = 0; turn < 200; ++turn) {
+      port.lock(3);
+      if (port.try_lock(3)) port.fail("took a lock twice");
+      const int before = total;
+      if (turn % 100 == 0) std::this_thread::sleep_for(4ms);
+      total = before + 1;
+      port.unlock(3);
+    }
+  });
+  CHECK(total == 1000);
+}
+
+TEST_CASE("reports name the core, its outermost call and what it waits for") {
+  const Call outer = {.kind = CallKind::collective, .name = "barrier", .where = {"a/b.cc", 12}};
+  const Call inner = {.name = "get"};
+  CHECK(failure_of(2, [&](Port& port) {
+          port.enter(outer);
+          port.enter(inner);
+          if (port.core() == 1) port.fail("no good");
+        }) == "core 1 in barrier (b.cc:12): no good");
+
+  CHECK(failure_of(4,
+                   [&](Port& port) {
+                     if (port.core() == 0) port.lock(2);
+                     if (port.core() == 0) return port.write_flag({{1, 64}, 1});
+                     if (port.core() == 1) rma::wait(port, {{1, 64}, 1});
+                     if (port.core() == 1) port.lock(2);
+                     if (port.core() == 2) port.enter(outer);
+                     rma::wait(port, {{3, 128}, 1});
+                   }) ==
+        "deadlock\n"
+        "  core 0 has exited\n"
+        "  core 1 waits for lock 2, held by core 0\n"
+        "  core 2 waits in barrier (b.cc:12) for core 3\n"
+        "  core 3 waits for the flag at byte 128 of its own MPB");
+}
+
+TEST_CASE("a second process sees the same fabric, and a core joins once") {
+  const Fabric first =
+      Fabric::create({.cores = 2, .mpb_bytes = 4096, .processors = 6, .tiles = {{0, 0}, {2, 1}}});
+  const Fabric second = Fabric::adopt(dup(first.segment().descriptor()));
+  CHECK(second.chip().mpb_bytes == 4096);
+  CHECK(second.chip().processors == 6);
+  CHECK(second.chip().tiles[1] == Tile{2, 1});
+  CHECK(second.chip().columns == 3);
+
+  Port one(first, 0, throw_failure);
+  Port other(second, 1, throw_failure);
+  one.write_flag({{1, 4032}, 7});
+  CHECK(other.read_flag({1, 4032}) == 7);
+  CHECK_THROWS_WITH(Port(second, 0, throw_failure),
+                    "core 0: it joins the job a second time; a job runs one program, once");
+
+  *first.segment().data() ^= std::byte{1};
+  CHECK_THROWS_WITH(Fabric::adopt(dup(first.segment().descriptor())),
+                    "the program was built against another version of tilecast than its "
+                    "launcher; rebuild it");
+}
+
+TEST_CASE("a segment is private and reserved at once, and its annex only on demand") {
+  constexpr std::size_t mib = std::size_t{1} << 20;
+  const Segment segment = Segment::create(4 * mib);
+  const auto status = [&segment] {
+    struct stat found = {};
+    fstat(segment.descriptor(), &found);
+    return found;
+  };
+  CHECK((status().st_mode & 0777) == 0600);
+  CHECK(status().st_nlink == 0);
+  CHECK(status().st_blocks * 512 == 4 * mib);
+
+  std::byte* const annex = segment.annex(2 * mib);
+  CHECK(status().st_blocks * 512 == 6 * mib);
+  annex[5] = std::byte{9};
+  CHECK(segment.annex(4 * mib) == annex);
+  CHECK(Segment::adopt(dup(segment.descriptor())).annex(6)[5] == std::byte{9});
+  CHECK(segment.data()[5] == std::byte{0});
+  CHECK(segment.annex(64 * mib + 1) == nullptr);
+}
+
+TEST_CASE("spare memory is the least that the machine or any enclosing control group allows") {
+  const char* const scratch = std::getenv("TEST_TMPDIR");
+  std::string root = std::string(scratch != nullptr ? scratch : "/tmp") + "/memoryXXXXXX";
+  REQUIRE(mkdtemp(root.data()) != nullptr);
+  const auto write = [&root](const std::string& path, const char* text) {
+    for (std::size_t slash = 0; (slash = path.find('/', slash + 1)) != std::string::npos;) {
+      mkdir((root + path.substr(0, slash)).c_str(), 0700);
+    }
+    std::ofstream(root + path) << text;
+  };
+  CHECK(spare_memory(root) == SIZE_MAX);
+  write("/proc/meminfo", "MemTotal: 90 kB\nMemAvailable: 50 kB\n");
+  CHECK(spare_memory(root) == 51200);
+  write("/proc/self/cgroup", "0::/outer/inner\n");
+  write("/sys/fs/cgroup/outer/inner/memory.max", "max\n");
+  write("/sys/fs/cgroup/outer/memory.max", "9000\n");
+  write("/sys/fs/cgroup/outer/memory.stat", "anon 1000\nfile 7000\nshmem 500\n");
+  CHECK(spare_memory(root) == 7500);
+}
+
+}  // namespace
+}  // namespace tilecast::mpb::shm

@@ -1,0 +1,99 @@
+#include "tests/mpb/shm/threads.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "mpb/shm/diagnosis.hpp"
+
+namespace tilecast::tests {
+namespace {
+
+namespace shm = mpb::shm;
+
+/// Each thread keeps it alive, since a stuck one outlives the call that started it.
+struct Job {
+  explicit Job(const shm::Shape& shape) : fabric(shm::Fabric::create(shape)) {}
+
+  void end(int core, const std::string& message) {
+    const std::scoped_lock lock(mutex);
+    if (failure.empty()) failure = message;
+    diagnosis.exited(core);
+    ++ended;
+    changed.notify_one();
+  }
+
+  shm::Fabric fabric;
+  shm::Diagnosis diagnosis{fabric};
+  std::mutex mutex;
+  std::condition_variable changed;
+  int ended = 0;
+  std::string failure;
+};
+
+struct Seat {
+  std::shared_ptr<Job> job;
+  int core = 0;
+};
+
+Seat& own_seat() {
+  thread_local Seat seat;
+  return seat;
+}
+
+[[noreturn]] void park(const std::string& message) {
+  own_seat().job->end(own_seat().core, message);
+  while (true) pause();
+}
+
+void run_core(const Seat& seat, const std::function<void(shm::Port&)>& body) {
+  own_seat() = seat;
+  shm::Port port(seat.job->fabric, seat.core, park);
+  try {
+    body(port);
+  } catch (const std::exception& error) {
+    port.fail(error.what());
+  }
+  seat.job->end(seat.core, "");
+}
+
+int allowed_processors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+}  // namespace
+
+void run_on_threads(int cores, const std::function<void(shm::Port&)>& body,
+                    std::uint32_t mpb_bytes) {
+  const auto job = std::make_shared<Job>(
+      shm::Shape{.cores = cores, .mpb_bytes = mpb_bytes, .processors = allowed_processors()});
+  std::vector<std::thread> threads;
+  threads.reserve(static_cast<std::size_t>(cores));
+  for (int core = 0; core < cores; ++core) {
+    threads.emplace_back(run_core, Seat{job, core}, std::cref(body));
+  }
+
+  std::unique_lock lock(job->mutex);
+  while (job->ended < cores && !job->diagnosis.deadlocked()) {
+    job->changed.wait_for(lock, std::chrono::milliseconds(10));
+  }
+  if (job->ended < cores && job->failure.empty()) {
+    job->failure = "deadlock";
+    for (int core = 0; core < cores; ++core) {
+      job->failure += "\n  core " + std::to_string(core) + ' ' + job->diagnosis.activity(core);
+    }
+  }
+  for (std::thread& thread : threads) job->failure.empty() ? thread.join() : thread.detach();
+  if (!job->failure.empty()) throw std::runtime_error(job->failure);
+}
+
+}  // namespace tilecast::tests
