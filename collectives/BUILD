@@ -21,3 +21,50 @@ portable_library(
         "//mpb:port",
     ],
 )
+
+portable_library(
+    name = "task",
+    hdrs = ["task.hpp"],
+    deps = [":schedule"],
+)
+
+portable_library(
+    name = "layout",
+    hdrs = ["layout.hpp"],
+    deps = [
+        ":schedule",
+        "//rma:access",
+    ],
+)
+
+portable_library(
+    name = "engine",
+    srcs = ["walk.cc"],
+    hdrs = [
+        "channel.hpp",
+        "engine.hpp",
+        "in_flight.hpp",
+        "progress.hpp",
+        "walk.hpp",
+    ],
+    deps = [
+        ":layout",
+        ":task",
+        "//rma:access",
+    ],
+)
+
+portable_library(
+    name = "communicator",
+    srcs = ["notified.cc"],
+    hdrs = [
+        "communicator.hpp",
+        "notified.hpp",
+        "rendezvous.hpp",
+    ],
+    deps = [
+        ":engine",
+        "//collectives/planner",
+        "//rma/messages:rendezvous",
+    ],
+)

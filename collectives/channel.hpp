@@ -52,6 +52,13 @@ class Channel {
     slots_used_until_ = next_;
   }
 
+  /// Only between barriers, and by less than a quarter of all positions.
+  void leap(Position position) {
+    next_ = position;
+    progress_.forget();
+    change(layout_);
+  }
+
   /// Takes `count` positions for transfers of up to `chunk` bytes, and returns the first.
   Position reserve(std::uint64_t count, std::size_t chunk = 0) {
     const Position first = next_;

@@ -16,14 +16,6 @@
 
 namespace tilecast::collectives {
 
-/// One call, planned.
-struct Task {
-  Problem problem;
-  Plan plan;
-  Buffers buffers;
-  mpb::Combiner combiner;
-};
-
 /// True if `rank` cannot finish the call before every member has begun it.
 constexpr bool hears_from_all(const Problem& problem, int rank) {
   switch (problem.op) {
@@ -71,6 +63,9 @@ class Engine {
     }
     return false;
   }
+
+  /// Working space for whoever reads a schedule while the engine is idle.
+  [[nodiscard]] Step& spare_step() { return walk_.spare_step(); }
 
  private:
   void begin_segment() {
@@ -166,9 +161,9 @@ class Engine {
       walk_.taken();
       return true;
     }
-    const bool remote = route.peer != Receive::local;
+
     mpb::Move move{.to_private = take.into, .bytes = take.bytes, .fold = fold_of(take)};
-    if (remote) {
+    if (route.peer != Receive::local) {
       const int host = pushes_ ? port_.core() : problem_.group->core(route.peer);
       const Berth berth = channel_.berth(host, position(take.tick, route.lanes), take.bytes);
       const mpb::Watch watch{berth.ready.flag, berth.ready.value, mpb::Until::equal};
@@ -181,7 +176,7 @@ class Engine {
     const bool in_place = move.from_private == take.into && move.fold.combiner == nullptr;
     if (!in_place) deliver(move);
     walk_.taken();
-    if (pushes_ || remote) report_progress();
+    report_progress();
     return true;
   }
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 
-#include "collectives/walk.hpp"
+#include "collectives/task.hpp"
 #include "mpb/port.hpp"
 
 namespace tilecast::collectives {

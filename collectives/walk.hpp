@@ -10,21 +10,9 @@
 #include <cstdint>
 #include <span>
 
-#include "collectives/schedule.hpp"
+#include "collectives/task.hpp"
 
 namespace tilecast::collectives {
-
-struct Buffers {
-  const std::byte* input = nullptr;
-  std::byte* output = nullptr;
-  std::byte* scratch = nullptr;
-
-  [[nodiscard]] std::byte* at(const Block& block) const {
-    if (block.buffer == Buffer::scratch) return scratch + block.offset;
-    // No schedule writes its input: the verifier sees to that.
-    return (block.buffer == Buffer::output ? output : const_cast<std::byte*>(input)) + block.offset;
-  }
-};
 
 /// One chunk, for one or more readers.
 struct Offer {
@@ -73,6 +61,9 @@ class Walk {
   /// True if, after such a relay, nothing would read the chunk from private memory.
   [[nodiscard]] bool take_is_transient() const;
 
+  /// Only while no walk is under way.
+  [[nodiscard]] Step& spare_step() { return storage_.front(); }
+
  private:
   struct Cursor {
     const Step* step = nullptr;
@@ -107,13 +98,5 @@ class Walk {
   Take take_;
   std::array<Step, 2> storage_;
 };
-
-/// True if two ranges of memory have a byte in common.
-inline bool overlap(const std::byte* first, std::size_t first_bytes, const std::byte* second,
-                    std::size_t second_bytes) {
-  const auto a = reinterpret_cast<std::uintptr_t>(first);
-  const auto b = reinterpret_cast<std::uintptr_t>(second);
-  return a < b ? b - a < first_bytes && second_bytes > 0 : a - b < second_bytes && first_bytes > 0;
-}
 
 }  // namespace tilecast::collectives

@@ -30,5 +30,48 @@ portable_library(
         "//mpb:port",
         "//rma:access",
         "//rma:arena",
+        "//rma/messages:transfer",
+    ],
+)
+
+# What stands behind the public headers. It reaches the port through a Backend.
+portable_library(
+    name = "api",
+    srcs = [
+        "collectives.cc",
+        "messages.cc",
+        "one_sided.cc",
+        "request.cc",
+        "streams/pump.cc",
+        "streams/pump.hpp",
+        "streams/queues.hpp",
+        "streams/stream.cc",
+        "team.cc",
+    ],
+    hdrs = ["arguments.hpp"],
+    deps = [
+        ":backend",
+        "//collectives:task",
+        "//lib/kernels",
+    ],
+)
+
+portable_library(
+    name = "runtime",
+    srcs = ["choices.cc"],
+    hdrs = [
+        "agenda.hpp",
+        "choices.hpp",
+        "member.hpp",
+        "runtime.hpp",
+        "sharing_port.hpp",
+        "teams.hpp",
+    ],
+    deps = [
+        ":api",
+        "//collectives:communicator",
+        "//collectives/algorithms",
+        "//rma:heap",
+        "//rma/messages:messenger",
     ],
 )

@@ -15,6 +15,7 @@
 #include "mpb/text.hpp"
 #include "rma/access.hpp"
 #include "rma/arena.hpp"
+#include "rma/messages/transfer.hpp"
 #include "tilecast/run.hpp"
 
 namespace tilecast::lib {
@@ -29,6 +30,7 @@ struct TeamState {
   collectives::Group group;
   int rank = 0;
   std::uint64_t id = 0;  ///< As `mpb::Call::team`.
+  int dependants = 0;  ///< Requests and streams that refer to it.
 };
 
 /// A non-blocking operation. The backend makes it, and `Backend::retire` destroys it.
@@ -47,6 +49,8 @@ namespace tilecast::lib {
 
 using detail::Pending;
 using detail::TeamState;
+using rma::Arrival;
+using rma::Envelope;
 
 struct Invocation {
   collectives::Problem problem;
@@ -55,20 +59,6 @@ struct Invocation {
   mpb::Combiner combiner = {};
   /// Empty for the job's choice.
   std::string_view algorithm = {};
-};
-
-/// The other end of a message. In a receive, -1 stands for any core or any tag.
-struct Envelope {
-  std::uint64_t context = 0;  ///< A team's id.
-  int core = 0;
-  int tag = 0;
-  bool exact = true;  ///< A receive refuses a message that is shorter than its buffer.
-};
-
-struct Arrival {
-  int core = -1;
-  int tag = 0;
-  std::size_t bytes = 0;
 };
 
 /// Something above the backend, such as a stream, that must move on whenever the core waits.
@@ -110,6 +100,10 @@ class Backend {
     __builtin_trap();
   }
 
+  /// Ends the job when the program next enters the library. For a destructor that an exception
+  /// runs: if nothing catches it, the exception's own message is the one to show.
+  virtual void poison(const char* reason) = 0;
+
   // One-sided access, with invalidation and draining taken care of. Flag writes and `unlock`
   // follow all of this core's moves. Pending operations move on during the waits.
   virtual void move(const mpb::Move& move) = 0;
@@ -132,7 +126,7 @@ class Backend {
   virtual void release(TeamState& team, std::uint32_t offset, bool later) = 0;
 
   /// Collective over `parent`, as is `destroy`. `cores` are those of this core's new team, by rank,
-  /// and are copied. `mpb_bytes` is as in `SplitOptions`; too little is raised to the least.
+  /// and are copied; none stands for the whole world. `mpb_bytes` is as in `SplitOptions`; too little is raised to the least.
   [[nodiscard]] virtual TeamState& divide(TeamState& parent, std::span<const int> cores,
                                           std::size_t mpb_bytes) = 0;
   virtual void destroy(TeamState& team, bool later) = 0;
@@ -151,7 +145,7 @@ class Backend {
                                             std::span<const std::byte> data) = 0;
   [[nodiscard]] virtual Pending* begin_receive(TeamState& team, const Envelope& from,
                                                std::span<std::byte> data) = 0;
-  /// The message that such a receive would take, if it has been offered. It never waits.
+  /// The message that such a receive would take, if its send has begun.
   [[nodiscard]] virtual std::optional<Arrival> probe(const Envelope& from) = 0;
   /// Withdraws a message that has not started; it then counts as complete.
   virtual bool cancel(Pending& pending) = 0;

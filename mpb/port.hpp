@@ -60,7 +60,7 @@ concept Port = requires(P& port, const Move& move, Signal signal, Address flag, 
   port.invalidate();
   port.drain();
 
-  // Flags need neither `invalidate` nor `drain`. A write follows this core's completed moves, and
+  // Flags need neither `invalidate` nor `drain`. A write follows this core's completed moves and its earlier flag writes to that MPB, and
   // leaves the rest of the flag's line unspecified. Moves after a read follow that read. The line
   // read last is at hand: moving its payload, without `invalidate`, costs no second trip.
   port.write_flag(signal);

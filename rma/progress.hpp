@@ -25,6 +25,9 @@ class WatchList {
   /// For an operation that waits for something other than a flag, so the core must not sleep.
   void poll_again() { poll_again_ = true; }
 
+  /// True if nothing could ever end a wait.
+  [[nodiscard]] bool empty() const { return size_ == 0 && !poll_again_; }
+
   void clear() {
     size_ = 0;
     poll_again_ = false;

@@ -1,0 +1,201 @@
+// One core's part in one team's collectives: it plans them, runs each in its protocol, and keeps
+// the team's lines arranged for that protocol.
+//
+// Lines change their meaning only between two barriers. The first shows that nobody uses the old
+// arrangement, and the second that everybody has initialised the new one. A barrier needs only the
+// progress line, which never moves.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "collectives/engine.hpp"
+#include "collectives/notified.hpp"
+#include "collectives/planner/planner.hpp"
+#include "collectives/rendezvous.hpp"
+
+namespace tilecast::collectives {
+
+template <mpb::Port P>
+class Communicator {
+ public:
+  /// On every member, `region` has been through `prepare`, or holds zeros and `first` is zero.
+  Communicator(P& port, const Group& group, int rank, rma::Extent region,
+               std::span<std::byte> scratch, Position first)
+      : port_(port),
+        group_(group),
+        rank_(rank),
+        scratch_(scratch),
+        channel_(port, group, lay_out(region, port.chip().line_bytes), first),
+        engine_(port, channel_, rank),
+        notified_(port, channel_),
+        room_(room_of(channel_.layout(), port.chip(), scratch.size())),
+        clean_cells_(room_.cells) {}
+
+  static void prepare(P& port, rma::Extent region, Position first) {
+    const Layout layout = lay_out(region, port.chip().line_bytes);
+    port.write_flag({{port.core(), layout.progress}, first});
+    set_flags(port, layout, 0, layout.cells, 0);
+  }
+
+  [[nodiscard]] const Room& room() const { return room_; }
+
+  /// Fills in the task's plan and scratch space, or ends the job.
+  void plan(Task& task, const Choice& choice, bool blocking) {
+    const Request request{task.problem, room_, choice, blocking};
+    const Decision* decision = planner_.decide(request);
+    if (decision == nullptr) rma::fail(port_, refusal(request).view());
+    task.plan = decision->plan;
+    task.buffers.scratch = scratch_.data();
+  }
+
+  /// Begins a task that others may come to much later. It must last until it is complete.
+  void begin(const Task& task) {
+    may_wait_for_readers_ = false;
+    begin_on_slots(task);
+  }
+
+  /// True once the task that was begun is complete.
+  bool advance(Impatience watches) {
+    while (engine_.advance(watches)) {
+      if (phase_ == Phase::running) return true;
+      if (phase_ == Phase::leaving) {
+        initialise(channel_.layout(), {});
+        phase_ = Phase::arriving;
+        engine_.begin(fence_);
+      } else {
+        phase_ = Phase::running;
+        engine_.begin(*task_);
+      }
+    }
+    return false;
+  }
+
+  void perform(const Task& task) {
+    if (task.plan.schedule.protocol != Protocol::slots) return perform_published(task);
+    begin_on_slots(task);
+    advance(nullptr);
+  }
+
+  /// Collective: goes on in `region`. Every member calls `between` while none uses its lines.
+  template <class Between>
+  void move_to(rma::Extent region, Between between) {
+    fence();
+    between();
+    initialise(lay_out(region, port_.chip().line_bytes), {});
+    fence();
+  }
+
+  /// Collective: leaps ahead to about `position`, in strides that comparisons can follow.
+  void skip_to(Position position) {
+    constexpr Position stride = Position{1} << 62U;
+    fence();
+    while (position - channel_.next() > stride) {
+      channel_.leap(channel_.next() + stride / 2);
+      fence();
+    }
+    channel_.leap(position);
+    fence();
+  }
+
+  /// Lines that nobody else writes or will read until the next collective; maybe none.
+  rma::Extent idle_lines(bool patient) {
+    if (room_.pushes) return {};
+    if (arrangement_.protocol != Protocol::slots) return channel_.layout().after(arrangement_.flags);
+    rma::WatchList ignored({});
+    if (!channel_.slots_idle(patient && may_wait_for_readers_ ? nullptr : &ignored)) return {};
+    may_wait_for_readers_ = true;
+    return channel_.layout().slots;
+  }
+
+ private:
+  struct Arrangement {
+    Protocol protocol = Protocol::slots;
+    std::uint32_t flags = 0;  ///< The lines that a published protocol keeps for them.
+
+    friend bool operator==(Arrangement, Arrangement) = default;
+  };
+
+  enum class Phase : std::uint8_t { leaving, arriving, running };
+
+  static void set_flags(P& port, const Layout& layout, std::uint32_t first, std::uint32_t end,
+                        mpb::FlagValue value) {
+    for (std::uint32_t index = first; index < end; ++index) {
+      port.write_flag({{port.core(), layout.line(index)}, value});
+    }
+  }
+
+  void begin_on_slots(const Task& task) {
+    task_ = &task;
+    if (arrangement_.protocol == Protocol::slots || task.problem.op == Op::barrier) {
+      phase_ = Phase::running;
+      engine_.begin(task);
+    } else {
+      phase_ = Phase::leaving;
+      engine_.begin(fence_);
+    }
+  }
+
+  [[gnu::noinline]] void perform_published(const Task& task) {
+    const Schedule& schedule = task.plan.schedule;
+    const Arrangement wanted{schedule.protocol,
+                             flag_lines(schedule.protocol, schedule.parameters.radix)};
+    if (wanted != arrangement_) {
+      fence();
+      initialise(channel_.layout(), wanted);
+      fence();
+    }
+    Step& step = engine_.spare_step();
+    if (schedule.protocol == Protocol::notified) {
+      notified_.run(task, Family(task, rank_, step));
+    } else {
+      run_over_rendezvous(port_, task, rank_, channel_.layout().whole, step);
+    }
+  }
+
+  void fence() {
+    fence_.problem.group = &group_;
+    plan(fence_, {}, true);
+    engine_.begin(fence_);
+    engine_.advance(nullptr);
+  }
+
+  void initialise(Layout layout, Arrangement arrangement) {
+    if (arrangement.protocol == Protocol::slots) {
+      set_flags(port_, layout, clean_cells_, layout.cells, 0);
+      clean_cells_ = layout.cells;
+    } else {
+      set_flags(port_, layout, 0, arrangement.flags,
+                arrangement.protocol == Protocol::notified ? channel_.next() : 0);
+      clean_cells_ = 0;
+      notified_.restart();
+    }
+    arrangement_ = arrangement;
+    channel_.change(layout);
+    room_ = room_of(layout, port_.chip(), scratch_.size());
+  }
+
+  P& port_;
+  const Group& group_;
+  int rank_;
+  std::span<std::byte> scratch_;
+  Channel<P> channel_;
+  Engine<P> engine_;
+  NotifiedBroadcast<P> notified_;
+
+  Room room_;
+  Arrangement arrangement_;
+  std::uint32_t clean_cells_;  ///< These hold a tag or zero.
+  /// False while a slot may hold a non-blocking call's data, whose readers may be waiting for
+  /// something else from this core first.
+  bool may_wait_for_readers_ = true;
+
+  const Task* task_ = nullptr;
+  Phase phase_ = Phase::running;
+  Task fence_;  ///< Planned before any change of arrangement.
+  Planner planner_;
+};
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,172 @@
+// One core's teams: it makes and destroys them, and hands out and takes back their lines.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <optional>
+#include <span>
+
+#include "lib/agenda.hpp"
+#include "lib/arguments.hpp"
+#include "lib/member.hpp"
+
+namespace tilecast::lib {
+
+template <mpb::Port P>
+class Teams {
+ public:
+  /// The world gets the MPB from `first_byte` on.
+  Teams(P& port, Backend& backend, Agenda<P>& agenda, std::uint32_t first_byte)
+      : port_(port), backend_(backend), agenda_(agenda), world_(make_world(first_byte)) {}
+
+  [[nodiscard]] Member<P>& world() { return world_; }
+
+  /// Waits for the team's earlier collectives, and keeps its lines for a blocking call.
+  [[nodiscard]] typename Member<P>::Turn take_turn(Member<P>& team) {
+    if (!team.vacant()) agenda_.wait_until([&team] { return team.vacant(); });
+    return typename Member<P>::Turn(team);
+  }
+
+  std::optional<rma::Extent> allocate(Member<P>& team, std::size_t bytes,
+                                      std::optional<mpb::FlagValue> flag) {
+    const auto turn = take_turn(team);
+    return team.allocate(bytes, [&](rma::Extent lines) {
+      note(mpb::Event::Kind::allocated, lines);
+      if (flag) port_.write_flag({{port_.core(), lines.offset}, *flag});
+    });
+  }
+
+  void release(Member<P>& team, std::uint32_t offset, bool later) {
+    if (later) return postpone({&team, offset});
+    const auto turn = take_turn(team);
+    team.release(offset, [this](rma::Extent lines) { note(mpb::Event::Kind::released, lines); });
+  }
+
+  Member<P>& divide(Member<P>& parent, std::span<const int> cores, std::size_t mpb_bytes) {
+    const collectives::Position first = backend_.settings().first_count;
+    const std::size_t bytes = std::max<std::size_t>(
+        mpb_bytes != 0 ? mpb_bytes : parent.heap().available() / 4, Member<P>::least_bytes(port_));
+    const auto turn = take_turn(parent);
+    const std::optional<rma::Extent> region =
+        parent.allocate(bytes, [&](rma::Extent lines) { parent.prepare(lines, first); });
+    if (!region) {
+      backend_.fail("a new team or stream needs ", bytes, " bytes of MPB, but only ",
+                    parent.heap().available(), " are free");
+    }
+
+    TeamState state{.backend = &backend_,
+                    .parent = &parent,
+                    .group = world_.group,
+                    .rank = port_.core(),
+                    .id = mix(mix(parent.id, parent.next_serial()),
+                              cores.empty() ? 0 : static_cast<std::uint64_t>(cores.front()))};
+    if (!cores.empty()) {
+      auto* copy = static_cast<int*>(reserve_private(backend_, cores.size_bytes()));
+      std::copy(cores.begin(), cores.end(), copy);
+      state.group = collectives::make_group(port_.chip(), static_cast<int>(cores.size()),
+                                            {copy, cores.size()});
+      state.rank = static_cast<int>(std::find(cores.begin(), cores.end(), port_.core()) - cores.begin());
+    }
+    return make(state, *region, backend_.arena().capacity() / team_scratch_share, first);
+  }
+
+  void destroy(Member<P>& team, bool later) {
+    if (later) return postpone({&team, std::nullopt});
+    if (!team.heap().empty() || team.dependants > 0) {
+      backend_.fail("a team is destroyed before its buffers, flags, requests, streams or teams");
+    }
+    auto& parent = static_cast<Member<P>&>(*team.parent);
+    const auto turn = take_turn(parent);
+    parent.release(team.region().offset, [](rma::Extent /*lines*/) {});
+    agenda_.remove(team);
+    rma::Arena& arena = backend_.arena();
+    arena.release(const_cast<int*>(team.group.cores.data()));
+    arena.release(team.scratch().data());
+    arena.release(&team);
+  }
+
+  /// True if an exception has left releases to be done.
+  [[nodiscard]] bool behind() const { return postponed_count_ > 0; }
+
+  /// Does them, in the order in which cores that met no exception do them.
+  [[gnu::cold]] void catch_up() {
+    const std::size_t count = std::exchange(postponed_count_, 0);
+    for (const Postponed& job : std::span(postponed_).first(count)) {
+      const Observed observed(
+          backend_, job.offset ? call_of(*job.team, mpb::CallKind::release, "release", {nullptr, 0})
+                               : destruction_of(*job.team));
+      if (job.offset) {
+        release(*job.team, *job.offset, false);
+      } else {
+        destroy(*job.team, false);
+      }
+    }
+  }
+
+ private:
+  /// The part of the arena that a team's collectives have as scratch space. It must not depend on
+  /// what else a core has allocated, or the members would plan differently.
+  static constexpr std::size_t world_scratch_share = 4;
+  static constexpr std::size_t team_scratch_share = 256;
+
+  /// The release of the lines at `offset`, or else of the team itself.
+  struct Postponed {
+    Member<P>* team = nullptr;
+    std::optional<std::uint32_t> offset;
+  };
+
+  /// SplitMix64's finaliser (Steele, Lea and Flood, 2014), so that ids do not meet by accident.
+  static std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
+    std::uint64_t bits = seed * 0x9e3779b97f4a7c15 + value;
+    bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
+    return bits ^ (bits >> 31U);
+  }
+
+  Member<P>& make_world(std::uint32_t first_byte) {
+    const mpb::Chip& chip = port_.chip();
+    if (chip.mpb_bytes < first_byte + Member<P>::least_bytes(port_)) {
+      backend_.fail("an MPB of ", chip.mpb_bytes, " bytes is too small: the library needs ",
+                    first_byte + Member<P>::least_bytes(port_));
+    }
+    const TeamState state{.backend = &backend_,
+                          .group = collectives::make_group(chip, chip.cores),
+                          .rank = port_.core(),
+                          .id = 1};
+    return make(state, {first_byte, chip.mpb_bytes - first_byte},
+                backend_.arena().capacity() / world_scratch_share, 0);
+  }
+
+  Member<P>& make(const TeamState& state, rma::Extent region, std::size_t scratch_bytes,
+                  collectives::Position first) {
+    void* home = reserve_private(backend_, sizeof(Member<P>));
+    const std::span scratch(static_cast<std::byte*>(reserve_private(backend_, scratch_bytes)),
+                            scratch_bytes);
+    auto* member = new (home) Member<P>(state, port_, agenda_, backend_.arena(), region, scratch, first);
+    agenda_.add(*member);
+    return *member;
+  }
+
+  void note(mpb::Event::Kind kind, rma::Extent lines) {
+    port_.note({.kind = kind, .lines = {port_.core(), lines.offset}, .bytes = lines.bytes});
+  }
+
+  void postpone(const Postponed& job) {
+    if (postponed_count_ == postponed_.size()) {
+      return backend_.poison("an exception destroyed more than 256 buffers, flags and teams");
+    }
+    postponed_[postponed_count_++] = job;
+  }
+
+  P& port_;
+  Backend& backend_;
+  Agenda<P>& agenda_;
+  Member<P>& world_;
+  std::size_t postponed_count_ = 0;
+  std::array<Postponed, 256> postponed_;
+};
+
+}  // namespace tilecast::lib
