@@ -103,7 +103,8 @@ class Communicator {
   /// Lines that nobody else writes or will read until the next collective; maybe none.
   rma::Extent idle_lines(bool patient) {
     if (room_.pushes) return {};
-    if (arrangement_.protocol != Protocol::slots) return channel_.layout().after(arrangement_.flags);
+    if (arrangement_.protocol != Protocol::slots)
+      return channel_.layout().after(arrangement_.flags);
     rma::WatchList ignored({});
     if (!channel_.slots_idle(patient && may_wait_for_readers_ ? nullptr : &ignored)) return {};
     may_wait_for_readers_ = true;

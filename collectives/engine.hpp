@@ -70,7 +70,8 @@ class Engine {
  private:
   void begin_segment() {
     const Plan& plan = task_->plan;
-    problem_.bytes = plan.segment_bytes == 0 ? remaining_ : std::min(remaining_, plan.segment_bytes);
+    problem_.bytes =
+        plan.segment_bytes == 0 ? remaining_ : std::min(remaining_, plan.segment_bytes);
     remaining_ -= problem_.bytes;
     const Shape shape = plan.schedule.shape(problem_, plan.schedule.parameters);
     signals_ = shape.longest == 0;

@@ -24,7 +24,8 @@ bool takes(const Step& step) { return !step.receives().empty(); }
 }  // namespace
 
 Family::Pair::Pair(std::span<const Send> children, std::size_t node) {
-  for (std::size_t below = 2 * node + 1; below <= std::min(2 * node + 2, children.size()); ++below) {
+  for (std::size_t below = 2 * node + 1; below <= std::min(2 * node + 2, children.size());
+       ++below) {
     ranks_[count_++] = children[below - 1].route.peer;
   }
 }

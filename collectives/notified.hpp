@@ -104,7 +104,8 @@ class NotifiedBroadcast {
       return;
     }
     const int parent = group_->core(family.parent());
-    rma::move(port_, {.from_mpb = {parent, buffer.offset}, .to_mpb = buffer, .bytes = chunk.size()});
+    rma::move(port_,
+              {.from_mpb = {parent, buffer.offset}, .to_mpb = buffer, .bytes = chunk.size()});
     port_.write_flag({flag(parent, family.place()), count});
     notify(family.children_to_notify(), count);
     rma::move(port_, {.from_mpb = buffer, .to_private = chunk.data(), .bytes = chunk.size()});

@@ -50,9 +50,7 @@ class Walk {
     return sending() && (!receiving() || offer_.tick <= take_.tick);
   }
   /// True if the next offer is not due, but its data is final.
-  [[nodiscard]] bool offer_is_early() const {
-    return sending() && !awaits_receive(receives_.item);
-  }
+  [[nodiscard]] bool offer_is_early() const { return sending() && !awaits_receive(receives_.item); }
   /// True if the next offer is the very chunk that the next take finishes.
   [[nodiscard]] bool offer_relays_take() const {
     return sending() && offer_.data == take_.into && offer_.bytes == take_.bytes &&

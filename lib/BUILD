@@ -16,6 +16,7 @@ filegroup(
 portable_library(
     name = "headers",
     hdrs = [":public_headers"],
+    includes = ["include"],
 )
 
 portable_library(

@@ -30,7 +30,7 @@ struct TeamState {
   collectives::Group group;
   int rank = 0;
   std::uint64_t id = 0;  ///< As `mpb::Call::team`.
-  int dependants = 0;  ///< Requests and streams that refer to it.
+  int dependants = 0;    ///< Requests and streams that refer to it.
 };
 
 /// A non-blocking operation. The backend makes it, and `Backend::retire` destroys it.
@@ -126,7 +126,8 @@ class Backend {
   virtual void release(TeamState& team, std::uint32_t offset, bool later) = 0;
 
   /// Collective over `parent`, as is `destroy`. `cores` are those of this core's new team, by rank,
-  /// and are copied; none stands for the whole world. `mpb_bytes` is as in `SplitOptions`; too little is raised to the least.
+  /// and are copied; none stands for the whole world. `mpb_bytes` is as in `SplitOptions`; too
+  /// little is raised to the least.
   [[nodiscard]] virtual TeamState& divide(TeamState& parent, std::span<const int> cores,
                                           std::size_t mpb_bytes) = 0;
   virtual void destroy(TeamState& team, bool later) = 0;

@@ -124,7 +124,8 @@ class Checked {
   }
 
   /// Where block `index` begins on a side with these offsets.
-  [[nodiscard]] std::size_t start_of(std::size_t index, std::span<const std::size_t> offsets) const {
+  [[nodiscard]] std::size_t start_of(std::size_t index,
+                                     std::span<const std::size_t> offsets) const {
     return offsets.empty() ? lib::bytes_of(team_, index, invocation_.problem.bytes)
                            : offsets[index];
   }
@@ -195,10 +196,11 @@ void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& i
   const std::size_t size = size_of(team);
   lib::Backend& backend = *team.backend;
   auto* offered = static_cast<std::size_t*>(lib::reserve_private(backend, size * sizeof(size)));
-  backend.perform(team, {.problem = {.op = Op::alltoall, .group = &team.group, .bytes = sizeof size},
-                         .input = reinterpret_cast<const std::byte*>(call.counts.data()),
-                         .output = reinterpret_cast<std::byte*>(offered),
-                         .algorithm = lib::planners_choice});
+  backend.perform(team,
+                  {.problem = {.op = Op::alltoall, .group = &team.group, .bytes = sizeof size},
+                   .input = reinterpret_cast<const std::byte*>(call.counts.data()),
+                   .output = reinterpret_cast<std::byte*>(offered),
+                   .algorithm = lib::planners_choice});
   for (std::size_t rank = 0; rank < size; ++rank) {
     if (offered[rank] != call.out_counts[rank]) {
       backend.fail("rank ", rank, " sends ", offered[rank], " elements, but this core expects ",
@@ -214,7 +216,8 @@ void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& i
 void perform(TeamState& team, const Collective& call, const Options& options, Site site) {
   lib::Backend& backend = *team.backend;
   const lib::Observed observed(backend, call_of(team, call, site));
-  void* offsets = has_counts(call) ? lib::reserve_private(backend, offsets_bytes(team, call)) : nullptr;
+  void* offsets =
+      has_counts(call) ? lib::reserve_private(backend, offsets_bytes(team, call)) : nullptr;
   Checked checked(team, call, options, offsets);
   if (call.kind == Kind::alltoallv) agree_on_counts(team, call, checked.invocation());
   backend.perform(team, checked.invocation());

@@ -79,7 +79,8 @@ Blocks check(const Place& place, const Access& how) {
   const std::size_t source = reach_of(team, strides, strides.source);
   const std::size_t target = reach_of(team, strides, strides.target);
   const auto require_within = [&](const char* side, std::size_t reach, std::size_t count) {
-    if (reach > count) team.backend->fail("it covers ", reach, " elements of a ", side, " of ", count);
+    if (reach > count)
+      team.backend->fail("it covers ", reach, " elements of a ", side, " of ", count);
   };
   require_within("source", source, how.put ? near_count : place.count);
   require_within("target", target, how.put ? place.count : near_count);
@@ -144,7 +145,8 @@ void* own_pointer(const Place& place) { return place.team->backend->own_mpb() + 
 void Allocation::release(bool later) {
   TeamState& team = *place_.team;
   if (later) return team.backend->release(team, place_.offset, true);
-  const lib::Observed observed(*team.backend, lib::call_of(team, mpb::CallKind::release, "release", site_));
+  const lib::Observed observed(*team.backend,
+                               lib::call_of(team, mpb::CallKind::release, "release", site_));
   team.backend->release(team, place_.offset, false);
 }
 

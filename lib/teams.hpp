@@ -68,7 +68,8 @@ class Teams {
       std::copy(cores.begin(), cores.end(), copy);
       state.group = collectives::make_group(port_.chip(), static_cast<int>(cores.size()),
                                             {copy, cores.size()});
-      state.rank = static_cast<int>(std::find(cores.begin(), cores.end(), port_.core()) - cores.begin());
+      state.rank =
+          static_cast<int>(std::find(cores.begin(), cores.end(), port_.core()) - cores.begin());
     }
     return make(state, *region, backend_.arena().capacity() / team_scratch_share, first);
   }
@@ -145,7 +146,8 @@ class Teams {
     void* home = reserve_private(backend_, sizeof(Member<P>));
     const std::span scratch(static_cast<std::byte*>(reserve_private(backend_, scratch_bytes)),
                             scratch_bytes);
-    auto* member = new (home) Member<P>(state, port_, agenda_, backend_.arena(), region, scratch, first);
+    auto* member =
+        new (home) Member<P>(state, port_, agenda_, backend_.arena(), region, scratch, first);
     agenda_.add(*member);
     return *member;
   }

@@ -60,9 +60,10 @@ concept Port = requires(P& port, const Move& move, Signal signal, Address flag, 
   port.invalidate();
   port.drain();
 
-  // Flags need neither `invalidate` nor `drain`. A write follows this core's completed moves and its earlier flag writes to that MPB, and
-  // leaves the rest of the flag's line unspecified. Moves after a read follow that read. The line
-  // read last is at hand: moving its payload, without `invalidate`, costs no second trip.
+  // Flags need neither `invalidate` nor `drain`. A write follows this core's completed moves and
+  // its earlier flag writes to that MPB, and leaves the rest of the flag's line unspecified. Moves
+  // after a read follow that read. The line read last is at hand: moving its payload, without
+  // `invalidate`, costs no second trip.
   port.write_flag(signal);
   { port.read_flag(flag) } -> std::same_as<FlagValue>;
   { port.wait_any(watches) } -> std::same_as<Woken>;
@@ -94,9 +95,8 @@ concept SharesMemory = requires(P& port, std::size_t bytes) {
 
 /// A port that can change the clock of a core's tile.
 template <class P>
-concept ScalesClock = requires(P& port, int core, int divider) {
-  port.set_clock_divider(core, divider);
-};
+concept ScalesClock =
+    requires(P& port, int core, int divider) { port.set_clock_divider(core, divider); };
 
 /// A port whose tiles may have a second processor that shares the core's address space.
 template <class P>

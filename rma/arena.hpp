@@ -25,7 +25,7 @@ class Arena {
 
   /// `count` default-initialised objects, or none if there is not enough memory.
   template <class T>
-  requires std::is_trivially_destructible_v<T>
+    requires std::is_trivially_destructible_v<T>
   [[nodiscard]] std::span<T> make_array(std::size_t count) {
     if (count > capacity_ / sizeof(T)) return {};
     auto* first = static_cast<T*>(allocate(count * sizeof(T)));

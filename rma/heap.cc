@@ -25,7 +25,8 @@ Extent SymmetricHeap::unclaimed() const {
 std::optional<Extent> SymmetricHeap::allocate(std::size_t bytes) {
   if (bytes == 0) return Extent{region_.end(), 0};
   if (bytes > region_.bytes) return std::nullopt;
-  const auto needed = static_cast<std::uint32_t>((bytes + line_bytes_ - 1) / line_bytes_) * line_bytes_;
+  const auto needed =
+      static_cast<std::uint32_t>((bytes + line_bytes_ - 1) / line_bytes_) * line_bytes_;
 
   std::uint32_t top = region_.end();
   Record** link = &highest_;

@@ -36,7 +36,10 @@ class Outbox {
  public:
   /// `memory` has room for two buffers. `limit` is in elements.
   Outbox(detail::StreamState& state, const Rows& rows, std::byte* memory, std::size_t limit)
-      : state_(state), rows_(rows), filling_(memory), spare_(memory + rows.buffer_bytes()),
+      : state_(state),
+        rows_(rows),
+        filling_(memory),
+        spare_(memory + rows.buffer_bytes()),
         limit_(limit) {
     resume_at(filling_);
   }

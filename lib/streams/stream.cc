@@ -152,10 +152,12 @@ class OpenStream : public StreamState {
   }
 
   void require_pusher() const {
-    if (outbox_.rows().width == 0) backend_.fail("this core only pops from an ", opening_.name, " stream");
+    if (outbox_.rows().width == 0)
+      backend_.fail("this core only pops from an ", opening_.name, " stream");
   }
   void require_popper() const {
-    if (inbox_.rows().width == 0) backend_.fail("this core only pushes to an ", opening_.name, " stream");
+    if (inbox_.rows().width == 0)
+      backend_.fail("this core only pushes to an ", opening_.name, " stream");
   }
 
   template <class Condition>
@@ -166,7 +168,8 @@ class OpenStream : public StreamState {
 
   std::size_t copy(std::span<std::byte> to, std::span<const std::byte> from) {
     const std::size_t bytes = std::min(to.size(), from.size());
-    if (bytes > 0) backend_.move({.from_private = from.data(), .to_private = to.data(), .bytes = bytes});
+    if (bytes > 0)
+      backend_.move({.from_private = from.data(), .to_private = to.data(), .bytes = bytes});
     return bytes;
   }
 

@@ -89,8 +89,8 @@ class Operations {
   }
   /// Only the root's data changes.
   template <detail::Range D, class Op>
-  requires(!detail::Range<Op>) Result
-      reduce(D&& data, const Op& op, int root, const Options& options = {}, Site site = {}) {
+    requires(!detail::Range<Op>)
+  Result reduce(D&& data, const Op& op, int root, const Options& options = {}, Site site = {}) {
     return combine<D>(in_place<D>(Kind::reduce, data, root), op, options, site);
   }
 

@@ -64,21 +64,22 @@ class Team : public Operations<void> {
   using Operations::scan;
 
   template <class T, class Op>
-  requires(!detail::Range<T> && !detail::Range<Op>) [[nodiscard]] T
-      allreduce(T value, const Op& op, const Options& options = {}, Site site = {}) {
+    requires(!detail::Range<T> && !detail::Range<Op>)
+  [[nodiscard]] T allreduce(T value, const Op& op, const Options& options = {}, Site site = {}) {
     allreduce(std::span(&value, 1), op, options, site);
     return value;
   }
   /// The root gets the result, and the others their own value.
   template <class T, class Op>
-  requires(!detail::Range<T> && !detail::Range<Op>) [[nodiscard]] T
-      reduce(T value, const Op& op, int root, const Options& options = {}, Site site = {}) {
+    requires(!detail::Range<T> && !detail::Range<Op>)
+  [[nodiscard]] T reduce(T value, const Op& op, int root, const Options& options = {},
+                         Site site = {}) {
     reduce(std::span(&value, 1), op, root, options, site);
     return value;
   }
   template <class T, class Op>
-  requires(!detail::Range<T> && !detail::Range<Op>) [[nodiscard]] T
-      scan(T value, const Op& op, const Options& options = {}, Site site = {}) {
+    requires(!detail::Range<T> && !detail::Range<Op>)
+  [[nodiscard]] T scan(T value, const Op& op, const Options& options = {}, Site site = {}) {
     scan(std::span(&value, 1), op, options, site);
     return value;
   }
