@@ -60,8 +60,8 @@ struct Host {
 struct Results {
   static constexpr int format = 1;
 
-  std::string version;
-  Host machine;
+  std::string version = {};
+  Host machine = {};
   std::vector<Row> rows;
 };
 

@@ -103,9 +103,7 @@ class Sweep {
     for (const Task& task : tasks_) {
       if (rows_.contains(task.point)) continue;
       while (!has_room_for(task)) collect_one();
-      running_.emplace_back(task, [&] {
-        return to_json({.version = {}, .machine = {}, .rows = {measure(task.point)}});
-      });
+      running_.emplace_back(task, [&] { return to_json({.rows = {measure(task.point)}}); });
     }
     while (!running_.empty()) collect_one();
     save();
