@@ -9,6 +9,8 @@ cc_library(
         "-std=c++20",
         "-O0",
     ],
+    features = ["-supports_pic"],
+    linkstatic = True,
     visibility = ["//tests:__subpackages__"],
     deps = ["@catch2"],
 )

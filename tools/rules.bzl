@@ -3,19 +3,33 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 
 _STANDARD = ["-std=c++20"]
-_STRICT = _STANDARD + ["-Wall", "-Wextra", "-Wconversion", "-Werror"]
+_WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Werror"]
+
+def _strict():
+    # In another workspace the compiler may have warnings that ours does not.
+    return _STANDARD + (_WARNINGS if native.repository_name() == "@" else [])
+
+def _library(name, copts, **kwargs):
+    # Only the archive: for a shared library every file would be compiled a second time.
+    cc_library(
+        name = name,
+        copts = _strict() + copts,
+        features = ["-supports_pic"],
+        linkstatic = True,
+        **kwargs
+    )
 
 def hosted_library(name, copts = [], **kwargs):
     """A library that may use the operating system, the heap and exceptions."""
-    cc_library(name = name, copts = _STRICT + copts, **kwargs)
+    _library(name, copts, **kwargs)
 
 def portable_library(name, copts = [], **kwargs):
     """A library that also runs on bare metal: no OS call, heap, exception, RTTI or global."""
-    cc_library(name = name, copts = _STRICT + ["-fno-rtti"] + copts, **kwargs)
+    _library(name, ["-fno-rtti"] + copts, **kwargs)
 
 def program(name, copts = [], **kwargs):
     """An executable."""
-    cc_binary(name = name, copts = _STRICT + copts, **kwargs)
+    cc_binary(name = name, copts = _strict() + copts, **kwargs)
 
 def catch_test(name, deps = [], copts = [], size = "medium", **kwargs):
     """A Catch2 test. Its own code is barely optimised, because that halves the build."""
