@@ -69,6 +69,11 @@ struct Extent {
 /// The vector, or in a buffer with a block for each core the first of them.
 constexpr Extent whole(const Problem& problem) { return {0, problem.bytes}; }
 
+/// All of a buffer that has a block of one length for each core.
+inline Extent all_blocks(const Problem& problem) {
+  return {0, to_size(problem.size()) * problem.bytes};
+}
+
 /// A rank's block among P, whose bounds are `offsets` if the lengths vary.
 inline Extent block_of(const Problem& problem, int rank, std::span<const std::size_t> offsets) {
   const std::size_t index = to_size(rank);
@@ -77,6 +82,20 @@ inline Extent block_of(const Problem& problem, int rank, std::span<const std::si
 }
 inline Extent block_of(const Problem& problem, int rank) {
   return block_of(problem, rank, problem.offsets);
+}
+
+/// The blocks of the ranks from `first` up to `end`.
+inline Extent blocks_of(const Problem& problem, int first, int end) {
+  if (first >= end) return {};
+  const std::size_t start = block_of(problem, first).offset;
+  const Extent last = block_of(problem, end - 1);
+  return {start, last.offset + last.bytes - start};
+}
+
+/// True for the collectives in which every core has the same one vector, and no block of its own.
+constexpr bool has_one_vector(Op op) {
+  return op == Op::broadcast || op == Op::reduce || op == Op::allreduce || op == Op::scan ||
+         op == Op::exclusive_scan;
 }
 
 /// An extent cut into pieces of one length. The last ones may be short, or empty.

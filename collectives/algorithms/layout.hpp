@@ -1,6 +1,8 @@
 // Where a team's ranks sit on the mesh, and a ring through them whose edges are short.
 #pragma once
 
+#include <algorithm>
+
 #include "collectives/problem.hpp"
 #include "mpb/move.hpp"
 
@@ -25,19 +27,35 @@ inline bool wraps(const Group& group) {
   return topology == mpb::Topology::torus || topology == mpb::Topology::one_way_torus;
 }
 
-constexpr mpb::Link opposite(mpb::Link link) {
-  switch (link) {
-    case mpb::Link::east:
-      return mpb::Link::west;
-    case mpb::Link::west:
-      return mpb::Link::east;
-    case mpb::Link::south:
-      return mpb::Link::north;
-    case mpb::Link::north:
-      return mpb::Link::south;
-    default:
-      return link;
-  }
+/// The shorter way from `from` to `to` along a line of `size` places, or a ring of them.
+constexpr int shorter_way(int from, int to, int size, bool ring) {
+  const int ahead = to - from;
+  if (ring && 2 * ahead > size) return ahead - size;
+  if (ring && 2 * ahead <= -size) return ahead + size;
+  return ahead;
+}
+
+/// The link for a displacement along a row, and along a column.
+constexpr mpb::Link link_across(int dx) { return dx > 0 ? mpb::Link::east : mpb::Link::west; }
+constexpr mpb::Link link_down(int dy) { return dy > 0 ? mpb::Link::south : mpb::Link::north; }
+
+/// The shortest path between two ranks that goes along the row first.
+struct Path {
+  int hops = 0;
+  mpb::Link out = mpb::Link::any;   ///< Its first link.
+  mpb::Link back = mpb::Link::any;  ///< The first link of the same path, walked backwards.
+};
+
+inline Path path(const Group& group, int from, int to) {
+  const mpb::Chip& chip = *group.chip;
+  if (chip.topology == mpb::Topology::shared_memory)
+    return {.hops = std::max(to - from, from - to)};
+  const int dx = shorter_way(group.tile(from).x, group.tile(to).x, chip.columns, wraps(group));
+  const int dy = shorter_way(group.tile(from).y, group.tile(to).y, chip.rows, wraps(group));
+  if (dx == 0 && dy == 0) return {};
+  return {.hops = std::max(dx, -dx) + std::max(dy, -dy),
+          .out = dx != 0 ? link_across(dx) : link_down(dy),
+          .back = dy != 0 ? link_down(-dy) : link_across(-dx)};
 }
 
 /// A ring that winds through the rows, leaving out the first column, and returns up that column.

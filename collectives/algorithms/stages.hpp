@@ -44,9 +44,15 @@ constexpr int groups_at(const Stages& stages, int stage) {
 
 /// The most extra cores that one group of a stage serves.
 constexpr int extras_per_group(const Stages& stages, int stage) {
-  if (stage != 0 && stage != factor_count(stages) - 1) return 0;
+  if (stages.merged == 0 || (stage != 0 && stage != factor_count(stages) - 1)) return 0;
   const int groups = groups_at(stages, stage);
   return (stages.merged + groups - 1) / groups;
+}
+
+/// The most messages that one core receives in a stage.
+constexpr int most_arrivals(const Stages& stages, int stage) {
+  const int extras = extras_per_group(stages, stage);
+  return factor(stages, stage) - 1 + (stage == 0 || extras == 0 ? extras : 1);
 }
 
 /// The cores that a collapse leaves with nothing to do.
@@ -57,6 +63,21 @@ constexpr int resting_cores(const Stages& stages) {
 /// The size of the one team that the stages fit.
 constexpr int cores_served(const Stages& stages) {
   return multiplying_cores(stages) + stages.merged + resting_cores(stages);
+}
+
+/// With more, recursive doubling would have more stages than `Stages` holds.
+inline constexpr int most_staged_cores = 1 << Stages{}.factors.size();
+
+/// Recursive doubling: c(2r)m2, then a2 for each bit, then e(2r)m2.
+constexpr Stages doubling_stages(int cores) {
+  Stages stages;
+  int product = 1;
+  for (std::size_t stage = 0; 2 * product <= cores; ++stage, product *= 2) {
+    stages.factors[stage] = 2;
+  }
+  stages.collapsed = 2 * (cores - product);
+  stages.run = cores > product ? 2 : 0;
+  return stages;
 }
 
 mpb::Text print_stages(const Stages& stages);

@@ -1,0 +1,36 @@
+// The binomial tree, or minimum spanning tree: the root hands one half of the cores to a root of
+// their own, and both go on alike. It is the one-port baseline for short vectors, and the broadcast
+// is RCCE's, over blocking send and receive. ceil(log2 P) steps in each sweep, of whole vectors.
+#pragma once
+
+#include <cstddef>
+
+#include "collectives/algorithms/algorithm.hpp"
+#include "collectives/algorithms/sweep.hpp"
+
+namespace tilecast::collectives::binomial {
+
+inline Partition tree(const Problem& problem, int root) {
+  return {*problem.group, root,
+          problem.order == Order::fixed ? Partition::Cut::aligned : Partition::Cut::halves};
+}
+
+inline Shape shape(const Problem& problem, const Parameters& /*parameters*/) {
+  return sweeps::shape(tree(problem, problem.root), problem);
+}
+
+inline void step(const Problem& problem, const Parameters& /*parameters*/, int rank,
+                 std::size_t index, Step& step) {
+  sweeps::step(tree(problem, problem.root), problem, rank, index, step);
+}
+
+inline constexpr Algorithm algorithm{
+    .name = "binomial", .shape = shape, .step = step, .published = true};
+
+inline constexpr Algorithm over_rendezvous{.name = "binomial",
+                                           .shape = shape,
+                                           .step = step,
+                                           .protocol = Protocol::rendezvous,
+                                           .published = true};
+
+}  // namespace tilecast::collectives::binomial

@@ -1,0 +1,52 @@
+// A scan as a pipeline through the ranks: each core adds its chunk to the running result and hands
+// that on. P - 2 + n / chunk steps, and each core moves and combines only n bytes.
+#pragma once
+
+#include <cstddef>
+
+#include "collectives/algorithms/algorithm.hpp"
+#include "collectives/algorithms/blocks.hpp"
+
+namespace tilecast::collectives::chain_scan {
+
+inline Shape shape(const Problem& problem, const Parameters& parameters) {
+  const Pieces chunks = chunks_of(whole(problem), parameters);
+  return {.steps = chunks.count() + to_size(problem.size() - 2),
+          .longest = chunks.length,
+          .scratch_bytes = problem.op == Op::exclusive_scan ? 2 * chunks.length : 0,
+          .order = Order::by_rank};
+}
+
+inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+                 Step& step) {
+  const Pieces chunks = chunks_of(whole(problem), parameters);
+  const std::size_t first_send = to_size(rank);
+  if (index + 1 < first_send) return step.idle_until(first_send - 1);
+  if (index + 1 >= first_send + chunks.count()) step.idle_until(never);
+
+  const bool inclusive = problem.op == Op::scan;
+  const bool last = rank == problem.size() - 1;
+  const auto running = [&](Extent chunk) {
+    return inclusive ? chunk.output() : chunk.at(0).in(Buffer::scratch);
+  };
+  if (!last && index >= first_send) {
+    const Extent chunk = chunks[index - first_send];
+    step.send({rank + 1}, rank == 0 ? chunk.input() : running(chunk));
+    if (rank == 0 && inclusive) step.copy(chunk.input(), chunk.output());
+  }
+  if (rank == 0) return;
+
+  const Extent chunk = chunks[index + 1 - first_send];
+  if (inclusive) return step.prepend({rank - 1}, chunk.input(), chunk.output());
+  if (last) return step.receive({rank - 1}, chunk.output());
+  // In place, the result may not overwrite the input until that has been added.
+  const Block before = chunk.at(chunks.length).in(Buffer::scratch);
+  step.receive({rank - 1}, before);
+  step.combine(before, chunk.input(), running(chunk));
+  step.copy(before, chunk.output());
+}
+
+inline constexpr Algorithm algorithm{
+    .name = "chain", .shape = shape, .step = step, .pipelined = true};
+
+}  // namespace tilecast::collectives::chain_scan

@@ -1,0 +1,57 @@
+// A scan by recursive doubling: in round j two aligned groups of 2^j cores swap their totals, and
+// the upper group puts the lower one's before its results. A total that nobody will need is not
+// sent. ceil(log2 P) steps for each chunk, in the fixed order.
+#pragma once
+
+#include <cstddef>
+
+#include "collectives/algorithms/algorithm.hpp"
+#include "collectives/algorithms/blocks.hpp"
+
+namespace tilecast::collectives::doubling_scan {
+
+inline Shape shape(const Problem& problem, const Parameters& parameters) {
+  const Pieces chunks = chunks_of(whole(problem), parameters);
+  return {.steps = chunks.count() * to_size(ceil_log(problem.size(), 2)),
+          .longest = chunks.length,
+          .scratch_bytes = 2 * chunks.length,
+          .order = Order::fixed};
+}
+
+inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+                 Step& step) {
+  const Pieces chunks = chunks_of(whole(problem), parameters);
+  const std::size_t rounds = to_size(ceil_log(problem.size(), 2));
+  const Extent chunk = chunks[index / rounds];
+  const int bit = 1 << (index % rounds);
+  const int partner = rank ^ bit;
+  const bool inclusive = problem.op == Op::scan;
+  const bool total_is_needed = (rank | (2 * bit - 1)) + 1 < problem.size();
+  const Block new_total = chunk.at(0).in(Buffer::scratch);
+  const Block total = bit == 1 ? chunk.input() : new_total;
+
+  if (partner > rank) {
+    if (partner < problem.size()) step.send({partner}, total);
+    if (total_is_needed) step.append({partner}, total, new_total);
+    if (rank == 0 && bit == 1 && inclusive) step.copy(chunk.input(), chunk.output());
+    return;
+  }
+
+  const bool begun = (rank & (bit - 1)) != 0;
+  const Block so_far = begun ? chunk.output() : chunk.input();
+  if (!total_is_needed) {
+    if (begun || inclusive) return step.prepend({partner}, so_far, chunk.output());
+    return step.receive({partner}, chunk.output());
+  }
+  const Block lower = chunk.at(chunks.length).in(Buffer::scratch);
+  step.send({partner}, total);
+  step.receive({partner}, lower);
+  step.combine(lower, total, new_total);
+  if (begun || inclusive) return step.combine(lower, so_far, chunk.output());
+  step.copy(lower, chunk.output());
+}
+
+inline constexpr Algorithm algorithm{
+    .name = "recursive-doubling", .shape = shape, .step = step, .pipelined = true};
+
+}  // namespace tilecast::collectives::doubling_scan

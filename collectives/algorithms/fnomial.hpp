@@ -1,0 +1,186 @@
+// The f-nomial reduction: with v the rank relative to the root and s = 1, f, f^2, ..., a core with
+// v mod sf = 0 combines from v + is for i = 1..f-1, and any other sends to v - v mod sf and stops.
+// With `split` = 2^j, groups of 2^j cores first halve the vector j times, the pieces are reduced in
+// 2^j trees at once, and the first group gathers them.
+// Moody, Fernandez, Petrini, Panda: Scalable NIC-based reduction on large-scale clusters, SC 2003.
+// ceil(log_f (P / split)) + 2j steps; the root combines f - 1 pieces in each step of its tree.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+#include "collectives/algorithms/algorithm.hpp"
+#include "collectives/algorithms/halving.hpp"
+#include "collectives/algorithms/message_costs.hpp"
+
+namespace tilecast::collectives::fnomial {
+
+inline int most_split(const Problem& problem) {
+  return static_cast<int>(std::bit_floor(to_size(problem.size())));
+}
+
+/// Worker w is member w mod split of group w / split.
+struct Forest {
+  Forest(const Problem& problem, const Parameters& parameters)
+      : split(std::min(parameters.split, most_split(problem))),
+        halvings(ceil_log(split, 2)),
+        groups(problem.size() / split),
+        f(std::clamp(groups, 2, parameters.radix)),
+        rounds(ceil_log(groups, f)),
+        fold{problem.size() % split} {}
+
+  int split;
+  int halvings;
+  int groups;
+  int f;
+  int rounds;
+  Folding fold;
+};
+
+/// One core's step.
+class Turn {
+ public:
+  Turn(const Problem& problem, const Forest& forest, int rank, Step& step)
+      : problem_(problem),
+        forest_(forest),
+        v_(wrap(rank - problem.root, problem.size())),
+        worker_(forest.fold.worker(v_)),
+        partials_(v_ == 0 ? Buffer::output : Buffer::scratch),
+        step_(step) {}
+
+  /// Turn -1 is the fold.
+  void run(int turn) {
+    const int round = turn - forest_.halvings;
+    if (turn < 0) {
+      fold();
+    } else if (forest_.fold.rests(v_)) {
+      step_.idle_until(never);
+    } else if (round < 0) {
+      halve(turn);
+    } else if (round < forest_.rounds) {
+      climb(round);
+    } else {
+      gather(forest_.halvings - 1 - (round - forest_.rounds));
+    }
+  }
+
+ private:
+  void fold() {
+    if (!forest_.fold.is_paired(v_)) return;
+    const Extent vector = whole(problem_);
+    if (v_ % 2 == 1) return step_.send({rank_at(v_ - 1)}, vector.input());
+    step_.append({rank_at(v_ + 1)}, vector.input(), vector.in(partials_));
+  }
+
+  void halve(int level) {
+    const int other = worker_ ^ (1 << level);
+    const Buffer from = level == 0 && !forest_.fold.is_paired(v_) ? Buffer::input : partials_;
+    swap_halves(step_, rank_of(other), other < worker_, half_held(problem_, other, level + 1),
+                half_held(problem_, worker_, level + 1), from, partials_);
+  }
+
+  void climb(int round) {
+    const int group = worker_ / forest_.split;
+    const int s = power(forest_.f, round);
+    if (group % s != 0) return step_.idle_until(never);
+    const Extent piece = half_held(problem_, worker_, forest_.halvings);
+    const bool untouched = forest_.halvings == 0 && (round == 0 || group + 1 == forest_.groups);
+    Block operand = piece.in(untouched ? Buffer::input : partials_);
+    const int stride = s * forest_.split;
+
+    if (const int i = group / s % forest_.f; i != 0) {
+      step_.send({rank_of(worker_ - i * stride), {.in = i - 1}}, operand);
+      return step_.idle_until(never);
+    }
+    for (int i = 1; i < forest_.f && group + i * s < forest_.groups; ++i) {
+      step_.append({rank_of(worker_ + i * stride), {.in = i - 1}}, operand, piece.in(partials_));
+      operand = piece.in(partials_);
+    }
+    if (group / s / forest_.f % forest_.f != 0) step_.mark_transient();
+  }
+
+  void gather(int level) {
+    const int other = worker_ ^ (1 << level);
+    if (worker_ >> level == 0) {
+      step_.receive({rank_of(other)}, half_held(problem_, other, level + 1).in(partials_));
+      return;
+    }
+    if (worker_ >> level == 1) {
+      step_.send({rank_of(other)}, half_held(problem_, worker_, level + 1).in(partials_));
+    }
+    step_.idle_until(never);
+  }
+
+  [[nodiscard]] int rank_at(int v) const { return wrap(v + problem_.root, problem_.size()); }
+  [[nodiscard]] int rank_of(int worker) const { return rank_at(forest_.fold.core(worker)); }
+
+  const Problem& problem_;
+  Forest forest_;
+  int v_;
+  int worker_;
+  Buffer partials_;
+  Step& step_;
+};
+
+inline Shape shape(const Problem& problem, const Parameters& parameters) {
+  const Forest forest(problem, parameters);
+  const bool folds = forest.fold.pairs > 0;
+  const Order in_order = forest.f == 2 && !folds ? Order::fixed : Order::by_rank;
+  const std::size_t steps = forest.fold.steps() + to_size(2 * forest.halvings + forest.rounds);
+  return {.steps = steps,
+          .longest = half_held(problem, 0, folds ? 0 : std::min(forest.halvings, 1)).bytes,
+          .in_lanes = forest.f - 1,
+          .scratch_bytes = steps > 1 ? problem.bytes : 0,
+          .order = problem.root == 0 ? in_order : Order::any};
+}
+
+inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+                 Step& step) {
+  const Forest forest(problem, parameters);
+  Turn(problem, forest, rank, step)
+      .run(static_cast<int>(index) - static_cast<int>(forest.fold.steps()));
+}
+
+/// The paper's model, for a tree of P cores and with k = floor(log_f P):
+///   T = L ceil(log_f P) + (r + c)((f - 1)k + ceil(P / f^k) - 1)
+inline mpb::Picoseconds tree_time(int cores, int f, const MessageCosts& costs) {
+  const int k = ceil_log(cores + 1, f) - 1;
+  return (costs.latency + costs.send) * ceil_log(cores, f) +
+         costs.receive * ((f - 1) * k + ceil_div(cores, power(f, k)) - 1);
+}
+
+/// As in the paper, by trying all.
+inline int best_f(int cores, int most, const MessageCosts& costs) {
+  int best = 2;
+  for (int f = 3; f <= std::min(cores, most); ++f) {
+    if (tree_time(cores, f, costs) < tree_time(cores, best, costs)) best = f;
+  }
+  return best;
+}
+
+inline void propose(const Problem& problem, const Room& room, Proposals& proposals) {
+  const int most_f = room.pushes ? std::min(static_cast<int>(room.cells) + 1, max_fan) : max_fan;
+  const int given = proposals.given().split;
+  for (const int wanted : {1, 2, 4, 16, most_split(problem)}) {
+    const int split = std::min(given != 0 ? given : wanted, most_split(problem));
+    const std::size_t piece = ceil_div(problem.bytes, to_size(split));
+    const int f = best_f(problem.size() / split, most_f, message_costs(problem, piece));
+    proposals.add({.radix = f, .split = split});
+    if (wanted > 1) continue;
+    // The model is coarse, so its neighbours get a chance too; and 2 keeps the fixed order.
+    for (const int other : {2, f - 1, f + 1, 2 * f}) {
+      proposals.add({.radix = std::min(other, problem.size()), .split = split});
+    }
+  }
+}
+
+inline constexpr Algorithm algorithm{.name = "fnomial",
+                                     .shape = shape,
+                                     .step = step,
+                                     .propose = propose,
+                                     .radix = {"f", 2, max_fan},
+                                     .takes_split = true,
+                                     .published = true};
+
+}  // namespace tilecast::collectives::fnomial

@@ -1,0 +1,107 @@
+// A pipelined tree whose every edge is one hop: it runs along the root's row, and from there along
+// every column. No link carries a chunk twice, and most cores have a single child. It is the
+// row-then-column pattern of Luczynski et al. (HPDC 2024). The mesh's radius + n / chunk steps.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include "collectives/algorithms/algorithm.hpp"
+#include "collectives/algorithms/layout.hpp"
+#include "collectives/algorithms/systolic.hpp"
+
+namespace tilecast::collectives::mesh_tree {
+
+class Comb {
+ public:
+  /// An allreduce may have any root, and takes the middle.
+  explicit Comb(const Problem& problem) : rectangle_(*problem.group) {
+    const int root = problem.op == Op::allreduce
+                         ? rectangle_.rank(rectangle_.width / 2, rectangle_.height / 2)
+                         : problem.root;
+    // A one-way torus counts as a ring too: its second network runs the other way.
+    const bool ring = wraps(*problem.group);
+    across_ = {rectangle_.width, rectangle_.x(root), ring};
+    down_ = {rectangle_.height, rectangle_.y(root), ring};
+  }
+
+  [[nodiscard]] int height() const { return across_.reach() + down_.reach(); }
+  [[nodiscard]] int most_children() const { return children({}).count; }
+
+  [[nodiscard]] systolic::Node node(int rank) const {
+    const Offset here = offset(rank);
+    const int depth = std::max(here.x, -here.x) + std::max(here.y, -here.y);
+    if (depth == 0) return {.children = most_children()};
+    const Offset parent =
+        here.y != 0 ? Offset{here.x, nearer(here.y)} : Offset{nearer(here.x), here.y};
+    const Children siblings = children(parent);
+    const auto* const found = std::find(siblings.ranks.begin(), siblings.ranks.end(), rank);
+    return {depth, rank_at(parent), static_cast<int>(found - siblings.ranks.begin()),
+            children(here).count};
+  }
+
+  [[nodiscard]] int child(int rank, int birth) const {
+    return children(offset(rank)).ranks[to_size(birth)];
+  }
+
+ private:
+  /// One dimension, as seen from the root.
+  struct Axis {
+    int size = 1;
+    int root = 0;
+    bool ring = false;
+
+    [[nodiscard]] int most() const { return ring ? size / 2 : size - 1 - root; }
+    [[nodiscard]] int least() const { return most() - (size - 1); }
+    [[nodiscard]] int reach() const { return std::max(most(), -least()); }
+  };
+  struct Offset {
+    int x = 0;
+    int y = 0;
+  };
+  struct Children {
+    std::array<int, 4> ranks = {};
+    int count = 0;
+  };
+
+  static int nearer(int distance) { return distance > 0 ? distance - 1 : distance + 1; }
+
+  [[nodiscard]] Offset offset(int rank) const {
+    return {shorter_way(across_.root, rectangle_.x(rank), across_.size, across_.ring),
+            shorter_way(down_.root, rectangle_.y(rank), down_.size, down_.ring)};
+  }
+  [[nodiscard]] int rank_at(Offset offset) const {
+    return rectangle_.rank(wrap(across_.root + offset.x, across_.size),
+                           wrap(down_.root + offset.y, down_.size));
+  }
+
+  /// Those along the row come first, because their subtrees are the deeper ones.
+  [[nodiscard]] Children children(Offset at) const {
+    Children found;
+    const auto add = [&](int x, int y) { found.ranks[to_size(found.count++)] = rank_at({x, y}); };
+    if (at.y == 0 && at.x >= 0 && at.x < across_.most()) add(at.x + 1, 0);
+    if (at.y == 0 && at.x <= 0 && at.x > across_.least()) add(at.x - 1, 0);
+    if (at.y >= 0 && at.y < down_.most()) add(at.x, at.y + 1);
+    if (at.y <= 0 && at.y > down_.least()) add(at.x, at.y - 1);
+    return found;
+  }
+
+  Rectangle rectangle_;
+  Axis across_;
+  Axis down_;
+};
+
+inline Shape shape(const Problem& problem, const Parameters& parameters) {
+  return systolic::shape(Comb(problem), problem, parameters);
+}
+
+inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+                 Step& step) {
+  systolic::step(Comb(problem), problem, parameters, rank, index, step);
+}
+
+inline constexpr Algorithm algorithm{
+    .name = "mesh-tree", .shape = shape, .step = step, .pipelined = true};
+
+}  // namespace tilecast::collectives::mesh_tree

@@ -1,0 +1,30 @@
+// The multi-link tree, for short vectors: in N dimensions the root cuts the cores into 2N + 1
+// parts, sends to one core of each other part over a different link, and all go on alike.
+// Chan, van de Geijn, Gropp, Thakur: Collective communication on architectures that support
+// simultaneous communication over multiple links, PPoPP 2006. ceil(log_(2N+1) P) steps in a sweep.
+#pragma once
+
+#include <cstddef>
+
+#include "collectives/algorithms/algorithm.hpp"
+#include "collectives/algorithms/sweep.hpp"
+
+namespace tilecast::collectives::multilink_tree {
+
+inline Partition tree(const Problem& problem) {
+  return {*problem.group, problem.root, Partition::Cut::multilink};
+}
+
+inline Shape shape(const Problem& problem, const Parameters& /*parameters*/) {
+  return sweeps::shape(tree(problem), problem);
+}
+
+inline void step(const Problem& problem, const Parameters& /*parameters*/, int rank,
+                 std::size_t index, Step& step) {
+  sweeps::step(tree(problem), problem, rank, index, step);
+}
+
+inline constexpr Algorithm algorithm{
+    .name = "multilink-tree", .shape = shape, .step = step, .published = true};
+
+}  // namespace tilecast::collectives::multilink_tree

@@ -1,0 +1,66 @@
+// Alltoall as a round-robin tournament: in each round every core swaps blocks with one partner.
+// The block that arrives takes the place of the one that leaves, so it works in place with no
+// scratch space. `pairwise` has a step for each of the P - 1 rounds (P, if that is odd); `direct`
+// has k rounds in each step.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "collectives/algorithms/algorithm.hpp"
+#include "collectives/algorithms/blocks.hpp"
+#include "collectives/algorithms/direct.hpp"
+
+namespace tilecast::collectives::pairwise {
+
+constexpr int rounds(int size) { return size % 2 == 1 ? size : size - 1; }
+
+/// Ranks that add up to twice the round are partners. That leaves one to meet itself, or the last
+/// of an even number.
+constexpr int partner(int rank, int round, int size) {
+  const int circle = rounds(size);
+  if (rank == circle) return round;
+  if (rank == round) return size > circle ? circle : rank;
+  return wrap(2 * round - rank, circle);
+}
+
+inline int width(const Problem& problem, const Parameters& parameters) {
+  return std::clamp(parameters.radix, 1, rounds(problem.size()));
+}
+
+inline Shape shape(const Problem& problem, const Parameters& parameters) {
+  const int k = width(problem, parameters);
+  return {.steps = to_size(ceil_div(rounds(problem.size()), k)),
+          .longest = problem.bytes,
+          .out_lanes = k,
+          .in_lanes = k};
+}
+
+inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+                 Step& step) {
+  const auto leaving = [&](int peer) { return block_of(problem, peer).input(); };
+  const auto arriving = [&](int peer) {
+    return block_of(problem, peer, problem.output_offsets).output();
+  };
+  if (index == 0) step.copy(leaving(rank), arriving(rank));
+  const int k = width(problem, parameters);
+  const int first = static_cast<int>(index) * k;
+  for (int lane = 0; lane < k && first + lane < rounds(problem.size()); ++lane) {
+    const int peer = partner(rank, first + lane, problem.size());
+    if (peer == rank) continue;
+    step.send({peer, {lane, lane}}, leaving(peer));
+    step.receive({peer, {lane, lane}}, arriving(peer));
+  }
+}
+
+inline void propose(const Problem& problem, const Room& room, Proposals& proposals) {
+  const int all = rounds(problem.size());
+  proposals.add_radices({all, static_cast<int>(room.cells), 16, 4}, all);
+}
+
+inline constexpr Algorithm algorithm{.name = "pairwise", .shape = shape, .step = step};
+
+inline constexpr Algorithm wide{
+    .name = "direct", .shape = shape, .step = step, .propose = propose, .radix = direct::peers};
+
+}  // namespace tilecast::collectives::pairwise

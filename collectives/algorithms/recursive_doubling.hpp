@@ -1,0 +1,28 @@
+// Recursive doubling, the baseline of recursive multiplying: in round j each core swaps its partial
+// result with the core whose id differs in bit j. With r cores beyond a power of two, the first 2r
+// collapse in pairs before and expand after. log2 P steps of n bytes, or floor(log2 P) + 2.
+#pragma once
+
+#include <cstddef>
+
+#include "collectives/algorithms/algorithm.hpp"
+#include "collectives/algorithms/recursive_multiplying.hpp"
+
+namespace tilecast::collectives::recursive_doubling {
+
+inline Shape shape(const Problem& problem, const Parameters& /*parameters*/) {
+  return recursive_multiplying::shape_of(problem, doubling_stages(problem.size()));
+}
+
+inline void step(const Problem& problem, const Parameters& /*parameters*/, int rank,
+                 std::size_t index, Step& step) {
+  recursive_multiplying::step_of(problem, doubling_stages(problem.size()), rank, index, step);
+}
+
+inline constexpr Algorithm algorithm{.name = "recursive-doubling",
+                                     .shape = shape,
+                                     .step = step,
+                                     .object = recursive_multiplying::object,
+                                     .published = true};
+
+}  // namespace tilecast::collectives::recursive_doubling

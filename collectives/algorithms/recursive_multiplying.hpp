@@ -1,0 +1,205 @@
+// Recursive multiplying: in a stage with factor F, groups of F cores all send to each other, so a
+// few wide stages replace many pairwise ones. Core counts that do not factor well collapse onto
+// fewer cores first, or merge their extra cores into the first and last stages. stages.hpp has the
+// notation. Recursive doubling is the case in which every factor is 2.
+// Ruefenacht, Bull, Booth: Generalisation of recursive doubling for AllReduce, EuroMPI 2016.
+// A stage costs one latency and F - 1 messages of n bytes.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "collectives/algorithms/algorithm.hpp"
+#include "collectives/algorithms/blocks.hpp"
+#include "collectives/algorithms/stage_search.hpp"
+#include "collectives/algorithms/stages.hpp"
+
+namespace tilecast::collectives::recursive_multiplying {
+
+/// Combines a group's operands strictly from left to right, wherever this core's own comes among
+/// them, so that all members get the same bits.
+class LeftFold {
+ public:
+  /// `before` operands arrive ahead of `own`. With no operand of its own, a core passes `absent`.
+  LeftFold(Step& step, const Block& own, int before) : step_(step), own_(own), before_(before) {}
+  static constexpr int absent = -1;
+
+  void take(const Route& from) {
+    const Block result = Extent{0, own_.bytes}.output();
+    const Block aside = Extent{0, own_.bytes}.in(Buffer::scratch);
+    const int position = taken_++;
+    if (position >= before_) {
+      if (position > 0) return step_.append(from, result, result);
+      return before_ == absent ? step_.receive(from, result) : step_.append(from, own_, result);
+    }
+    if (before_ == 1) return step_.prepend(from, own_, result);
+    if (position == 0) return step_.receive(from, aside);
+    step_.append(from, aside, aside);
+    if (taken_ == before_) step_.combine(aside, own_, result);
+  }
+
+ private:
+  Step& step_;
+  Block own_;
+  int before_;
+  int taken_ = 0;
+};
+
+/// One core's step. After the collapse, the first R cores are the extras, and the others have the
+/// working ids from 0 up.
+class Turn {
+ public:
+  Turn(const Problem& problem, const Stages& stages, int rank, Step& step)
+      : stages_(stages), vector_(whole(problem)), rank_(rank), step_(step) {}
+
+  /// Runs of B fold onto their last rank.
+  void collapse() {
+    if (rank_ >= stages_.collapsed) return;
+    const int ahead = stages_.run - 1 - rank_ % stages_.run;
+    if (ahead > 0) return step_.send({rank_ + ahead, {.in = ahead - 1}}, vector_.input());
+    for (int behind = 1; behind < stages_.run; ++behind) {
+      step_.prepend({rank_ - behind, {.in = behind - 1}},
+                    behind == 1 ? vector_.input() : vector_.output(), vector_.output());
+    }
+  }
+
+  void expand() {
+    if (rank_ >= stages_.collapsed) return;
+    const int ahead = stages_.run - 1 - rank_ % stages_.run;
+    if (ahead > 0) return step_.receive({rank_ + ahead}, vector_.output());
+    for (int behind = 1; behind < stages_.run; ++behind) {
+      step_.send({rank_ - behind}, vector_.output());
+    }
+  }
+
+  void multiply(int stage) {
+    const int id = rank_ < stages_.collapsed ? rank_ / stages_.run : rank_ - resting_cores(stages_);
+    const Block own = stage == 0 && rank_ >= stages_.collapsed ? vector_.input() : vector_.output();
+    if (id >= stages_.merged) return exchange(stage, id - stages_.merged, own);
+    if (stage == 0) merge(id, own);
+    if (stage == factor_count(stages_) - 1) inverse_merge(stage, id);
+  }
+
+  [[nodiscard]] bool rests() const {
+    return rank_ < stages_.collapsed && rank_ % stages_.run != stages_.run - 1;
+  }
+
+ private:
+  void exchange(int stage, int w, const Block& own) {
+    const int f = factor(stages_, stage);
+    const int s = stride_at(stages_, stage);
+    const int place = w / s % f;
+    const auto member = [&](int other) { return worker(w + (other - place) * s); };
+    for (int i = 1; i < f; ++i) step_.send({member((place + i) % f), {.in = i - 1}}, own);
+    if (stage == factor_count(stages_) - 1) {
+      for (int extra = w % s; extra < stages_.merged; extra += s) {
+        step_.send({rank_of(extra), {.in = place}}, own);
+      }
+    }
+
+    const int groups = groups_at(stages_, stage);
+    const int extras = stage == 0 ? ceil_div(std::max(stages_.merged - w / f, 0), groups) : 0;
+    LeftFold fold(step_, own, extras + place);
+    for (int i = 0; i < extras; ++i) fold.take({rank_of(w / f + i * groups), {.in = f - 1 + i}});
+    for (int other = 0; other < f; ++other) {
+      if (other != place) fold.take({member(other), {.in = wrap(place - other, f) - 1}});
+    }
+  }
+
+  /// Extra r sends to all of the first stage's group r mod G.
+  void merge(int extra, const Block& own) {
+    const int f = factor(stages_, 0);
+    const int groups = groups_at(stages_, 0);
+    for (int i = 0; i < f; ++i) {
+      step_.send({worker(extra % groups * f + i), {.in = f - 1 + extra / groups}}, own);
+    }
+  }
+
+  /// It hears from all of the last stage's group r mod G, and combines as they do.
+  void inverse_merge(int stage, int extra) {
+    const int groups = groups_at(stages_, stage);
+    LeftFold fold(step_, vector_.output(), LeftFold::absent);
+    for (int i = 0; i < factor(stages_, stage); ++i) {
+      fold.take({worker(extra % groups + i * groups), {.in = i}});
+    }
+  }
+
+  [[nodiscard]] int rank_of(int id) const {
+    const int resting = resting_cores(stages_);
+    return id + resting < stages_.collapsed ? (id + 1) * stages_.run - 1 : id + resting;
+  }
+  [[nodiscard]] int worker(int w) const { return rank_of(w + stages_.merged); }
+
+  const Stages& stages_;
+  Extent vector_;
+  int rank_;
+  Step& step_;
+};
+
+inline Shape shape_of(const Problem& problem, const Stages& stages) {
+  const int count = factor_count(stages);
+  int widest = 0;
+  for (int stage = 0; stage < count; ++stage) {
+    widest = std::max(widest, most_arrivals(stages, stage));
+  }
+  // One extra, at the head of the first group, stays in rank order.
+  Order order = stages.merged <= 1 ? Order::by_rank : Order::any;
+  if (widest == 1 && stages.collapsed == 0) order = Order::fixed;
+  return {.steps = to_size(count + (stages.collapsed > 0 ? 2 : 0)),
+          .longest = problem.bytes,
+          .in_lanes = std::max(widest, stages.run - 1),
+          .scratch_bytes = widest > 1 ? problem.bytes : 0,
+          .order = order};
+}
+
+inline void step_of(const Problem& problem, const Stages& stages, int rank, std::size_t index,
+                    Step& step) {
+  Turn turn(problem, stages, rank, step);
+  const int count = factor_count(stages);
+  const int stage = static_cast<int>(index) - (stages.collapsed > 0 ? 1 : 0);
+  if (stage == count) return turn.expand();
+  if (turn.rests()) step.idle_until(to_size(count) + 1);
+  if (stage < 0) return turn.collapse();
+  if (!turn.rests()) turn.multiply(stage);
+}
+
+inline Shape shape(const Problem& problem, const Parameters& parameters) {
+  return shape_of(problem, parameters.stages);
+}
+
+inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+                 Step& step) {
+  step_of(problem, parameters.stages, rank, index, step);
+}
+
+/// The search's model is coarse, so it runs for latencies on both sides of the chip's as well.
+inline void propose(const Problem& problem, const Room& room, Proposals& proposals) {
+  if (proposals.given().stages != Stages{}) return;
+  const MessageCosts costs = message_costs(problem, problem.bytes);
+  const StageLimits limits{.arrivals = room.pushes ? static_cast<int>(room.cells) : max_fan,
+                           .in_order = problem.order != Order::any};
+  for (const int quarters : {4, 2, 8, 1, 16}) {
+    const StageCosts model{costs.latency * quarters / 4, costs.send + costs.receive};
+    proposals.add({.stages = best_stages(problem.size(), model, limits)});
+  }
+  proposals.add({.stages = doubling_stages(problem.size())});
+}
+
+inline mpb::Text object(const Problem& problem, const Parameters& given) {
+  if (problem.size() > most_staged_cores) {
+    return mpb::Text("serves at most ", most_staged_cores, " cores, not ", problem.size());
+  }
+  if (given.stages == Stages{} || cores_served(given.stages) == problem.size()) return mpb::Text();
+  return mpb::Text("with the stages ", print_stages(given.stages).view(), " is for ",
+                   cores_served(given.stages), " cores, not ", problem.size());
+}
+
+inline constexpr Algorithm algorithm{.name = "recursive-multiplying",
+                                     .shape = shape,
+                                     .step = step,
+                                     .propose = propose,
+                                     .object = object,
+                                     .takes_stages = true,
+                                     .published = true};
+
+}  // namespace tilecast::collectives::recursive_multiplying

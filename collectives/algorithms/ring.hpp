@@ -1,0 +1,34 @@
+// The one-port bucket algorithm, the baseline for long vectors: P pieces go round one ring, which
+// winds along the mesh. P - 1 steps of one piece for each phase, which is the least that one port
+// allows.
+//
+// `pipelined-ring` goes all the way round with one chunk of each piece before it starts on the
+// next. A chunk then leaves in the step after it arrives, so a core combines it from one MPB
+// straight into another, as in Kohler et al. (Cluster 2012).
+#pragma once
+
+#include <cstddef>
+
+#include "collectives/algorithms/algorithm.hpp"
+#include "collectives/algorithms/bucket.hpp"
+
+namespace tilecast::collectives::ring {
+
+template <bool by_chunks>
+Shape shape(const Problem& problem, const Parameters& parameters) {
+  return bucket::shape<OneRing>({problem, by_chunks ? parameters.chunk : 0});
+}
+
+template <bool by_chunks>
+void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+          Step& step) {
+  bucket::step<OneRing>({problem, by_chunks ? parameters.chunk : 0}, rank, index, step);
+}
+
+inline constexpr Algorithm algorithm{
+    .name = "ring", .shape = shape<false>, .step = step<false>, .published = true};
+
+inline constexpr Algorithm pipelined{
+    .name = "pipelined-ring", .shape = shape<true>, .step = step<true>, .pipelined = true};
+
+}  // namespace tilecast::collectives::ring
