@@ -1,0 +1,21 @@
+// Runs all ranks, each at its own pace, through slots of which there is one for each lane. A send
+// waits until its slot is empty, and a receive until its slot holds the right step's block.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "collectives/verifier/rules.hpp"
+#include "collectives/verifier/terms.hpp"
+
+namespace tilecast::collectives::verifier {
+
+struct Setting {
+  bool in_place = false;
+  bool pushes = false;
+};
+
+/// Returns each rank's memory at the end.
+std::vector<Memory> execute(std::span<const Follower> ranks, Setting setting, Terms& terms);
+
+}  // namespace tilecast::collectives::verifier

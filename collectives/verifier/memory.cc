@@ -1,0 +1,91 @@
+#include "collectives/verifier/memory.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "collectives/verifier/fault.hpp"
+
+namespace tilecast::collectives::verifier {
+namespace {
+
+std::string_view name(Buffer buffer) {
+  if (buffer == Buffer::scratch) return "scratch space";
+  return buffer == Buffer::input ? "input" : "output";
+}
+
+/// The input and the output of a call in place. A buffer that a rank does not have is empty.
+std::array<Extent, 2> in_place_buffers(const Problem& problem, int rank) {
+  const bool root = rank == problem.root;
+  const Extent own = block_of(problem, rank);
+  const Extent all{0, blocks_of(problem, 0, problem.size()).bytes};
+  switch (problem.op) {
+    case Op::broadcast:
+      return {Extent{}, whole(problem)};
+    case Op::reduce:
+      return {whole(problem), root ? whole(problem) : Extent{}};
+    case Op::scatter:
+    case Op::scatter_v:
+      return {root ? all : Extent{}, root ? own : own.at(0)};
+    case Op::gather:
+    case Op::gather_v:
+      return {root ? own : own.at(0), root ? all : Extent{}};
+    case Op::allgather:
+    case Op::allgather_v:
+      return {own, all};
+    case Op::reduce_scatter:
+      return {all, own};
+    case Op::alltoall:
+    case Op::alltoall_v:
+      return {all, problem.output_offsets.empty() ? all : Extent{0, problem.output_offsets.back()}};
+    default:
+      return {whole(problem), whole(problem)};
+  }
+}
+
+}  // namespace
+
+Memory::Memory(const Problem& problem, int rank, std::size_t scratch_bytes, bool in_place)
+    : element_bytes_(problem.element_bytes),
+      output_is_read_only_((problem.op == Op::broadcast && rank == problem.root) ||
+                           (problem.op == Op::exclusive_scan && rank == 0)) {
+  auto [input, output] = in_place_buffers(problem, rank);
+  if (!in_place) {
+    input.offset = 0;
+    output.offset = input.bytes;
+  }
+  const std::size_t end = std::max(input.offset + input.bytes, output.offset + output.bytes);
+  buffers_ = {input, output, Extent{end, scratch_bytes}};
+  values_.resize((end + scratch_bytes) / element_bytes_);
+
+  const Extent source = problem.op == Op::broadcast && rank == problem.root ? output : input;
+  for (std::uint32_t position = 0; position < source.bytes / element_bytes_; ++position) {
+    values_[source.offset / element_bytes_ + position] = {static_cast<Term>(rank), position};
+  }
+}
+
+std::size_t Memory::address(const Block& block) const {
+  const Extent& home = buffer(block.buffer);
+  require(block.bytes <= home.bytes && block.offset <= home.bytes - block.bytes,
+          "a block lies outside the ", name(block.buffer));
+  require(block.offset % element_bytes_ == 0 && block.bytes % element_bytes_ == 0,
+          "a block cuts an element of the ", name(block.buffer));
+  return home.offset + block.offset;
+}
+
+std::span<const Value> Memory::read(const Block& block) const {
+  const auto values =
+      std::span(values_).subspan(address(block) / element_bytes_, block.bytes / element_bytes_);
+  require(std::none_of(values.begin(), values.end(),
+                       [](Value value) { return value.term == Value::undefined; }),
+          "nothing has been stored in part of the ", name(block.buffer));
+  return values;
+}
+
+std::span<Value> Memory::write(const Block& block) {
+  require(block.buffer != Buffer::input, "it writes the input");
+  require(block.buffer != Buffer::output || !output_is_read_only_,
+          "it writes an output that this rank must leave alone");
+  return std::span(values_).subspan(address(block) / element_bytes_, block.bytes / element_bytes_);
+}
+
+}  // namespace tilecast::collectives::verifier

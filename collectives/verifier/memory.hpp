@@ -1,0 +1,39 @@
+// One core's three buffers, laid out as problem.hpp says, with a symbolic value in each element.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "collectives/algorithms/blocks.hpp"
+#include "collectives/verifier/terms.hpp"
+
+namespace tilecast::collectives::verifier {
+
+class Memory {
+ public:
+  Memory(const Problem& problem, int rank, std::size_t scratch_bytes, bool in_place);
+
+  /// Where a block begins in one address space for all three buffers. It must lie in its buffer.
+  [[nodiscard]] std::size_t address(const Block& block) const;
+
+  /// Every element must have a value.
+  [[nodiscard]] std::span<const Value> read(const Block& block) const;
+  /// The block must be the schedule's to write.
+  [[nodiscard]] std::span<Value> write(const Block& block);
+
+  [[nodiscard]] std::size_t output_bytes() const { return buffer(Buffer::output).bytes; }
+
+ private:
+  [[nodiscard]] const Extent& buffer(Buffer which) const {
+    return buffers_[static_cast<std::size_t>(which)];
+  }
+
+  std::size_t element_bytes_;
+  bool output_is_read_only_;
+  std::array<Extent, 3> buffers_;
+  std::vector<Value> values_;
+};
+
+}  // namespace tilecast::collectives::verifier

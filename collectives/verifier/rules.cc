@@ -1,0 +1,128 @@
+#include "collectives/verifier/rules.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bitset>
+
+#include "collectives/verifier/fault.hpp"
+
+namespace tilecast::collectives::verifier {
+namespace {
+
+void check_route(const Follower& follower, const Route& route) {
+  require(route.peer >= 0 && route.peer < follower.problem.size() && route.peer != follower.rank,
+          "its peer ", route.peer, " is no other member");
+  const Lanes lanes = route.lanes;
+  require(lanes.out >= 0 && lanes.out < std::min(follower.shape.out_lanes, max_fan) &&
+              lanes.in >= 0 && lanes.in < std::min(follower.shape.in_lanes, max_fan),
+          "a lane lies outside the shape");
+}
+
+void check_length(const Follower& follower, const Block& block) {
+  require(block.bytes <= follower.shape.longest, "a block is longer than the shape says");
+  require(block.bytes > 0 || follower.shape.longest == 0, "it mixes signals with blocks");
+}
+
+void check_sends(const Follower& follower, std::span<const Send> sends) {
+  std::bitset<max_fan> used;
+  const Send* previous = nullptr;
+  for (const Send& send : sends) {
+    check_route(follower, send.route);
+    check_length(follower, send.block);
+    const int lane = send.route.lanes.out;
+    const bool same_lane = previous != nullptr && previous->route.lanes.out == lane;
+    const bool same_block = previous != nullptr && previous->block == send.block;
+    require(same_lane == same_block, "sends must share a lane if, and only if, they share a block");
+    require(same_lane || !used[to_size(lane)], "the sends of a lane are not listed together");
+    used[to_size(lane)] = true;
+    previous = &send;
+  }
+}
+
+void check_receives(const Follower& follower, std::span<const Receive> receives) {
+  std::bitset<max_fan> used;
+  for (const Receive& receive : receives) {
+    check_length(follower, receive.into);
+    require(receive.combine == Combine::none || receive.operand.bytes == receive.into.bytes,
+            "an operand differs in length from its target");
+    if (receive.route.peer == Receive::local) {
+      require(receive.source.bytes == receive.into.bytes,
+              "a source differs in length from its target");
+      continue;
+    }
+    check_route(follower, receive.route);
+    const std::size_t lane = to_size(receive.route.lanes.in);
+    require(!used[lane] || follower.shape.longest == 0, "two receives share a lane");
+    used[lane] = true;
+  }
+}
+
+void check_protocol(const Schedule& schedule, const Step& step) {
+  if (schedule.protocol == Protocol::slots) return;
+  const bool notified = schedule.protocol == Protocol::notified;
+  require(step.sends().size() <= (notified ? to_size(schedule.parameters.radix) : 1) &&
+              step.receives().size() <= 1,
+          "it has more transfers than its protocol allows");
+  for (const Receive& receive : step.receives()) {
+    require(receive.route.peer != Receive::local && receive.combine == Combine::none,
+            "its protocol can only receive");
+    require(!notified || receive.into.bytes <= schedule.parameters.chunk,
+            "its protocol moves one chunk in each step");
+  }
+}
+
+struct Use {
+  std::size_t start;
+  std::size_t end;
+  bool written;
+};
+
+}  // namespace
+
+void check_transfers(const Follower& follower, const Step& step) {
+  check_sends(follower, step.sends());
+  check_receives(follower, step.receives());
+  check_protocol(follower.schedule, step);
+}
+
+void check_overlaps(const Memory& memory, const Step& step) {
+  std::array<Use, std::size_t{4} * max_fan> storage;
+  std::size_t count = 0;
+  const auto note = [&](const Block& block, bool written) {
+    const std::size_t start = memory.address(block);
+    storage[count++] = {start, start + block.bytes, written};
+  };
+  for (const Send& send : step.sends()) note(send.block, false);
+  for (const Receive& receive : step.receives()) {
+    note(receive.into, true);
+    if (receive.combine != Combine::none) note(receive.operand, false);
+    if (receive.route.peer == Receive::local) note(receive.source, false);
+  }
+  const std::span<Use> uses(storage.data(), count);
+  std::sort(uses.begin(), uses.end(), [](const Use& a, const Use& b) { return a.start < b.start; });
+
+  // How far the blocks reach that begin before the one at hand.
+  std::size_t used_until = 0;
+  std::size_t written_until = 0;
+  auto earlier = uses.begin();
+  for (const Use& use : uses) {
+    for (; earlier->start < use.start; ++earlier) {
+      used_until = std::max(used_until, earlier->end);
+      if (earlier->written) written_until = std::max(written_until, earlier->end);
+    }
+    require(use.start >= (use.written ? used_until : written_until),
+            "a block that it writes overlaps another that begins elsewhere");
+  }
+}
+
+void check_idleness(const Follower& follower, Step& spare) {
+  std::size_t idle_until = 0;
+  for (std::size_t index = 0; index < follower.shape.steps; ++index) {
+    follower.compute(index, spare);
+    require(index >= idle_until || (spare.sends().empty() && spare.receives().empty()), "rank ",
+            follower.rank, " has work in step ", index, ", which it said was idle");
+    idle_until = std::max(idle_until, spare.next());
+  }
+}
+
+}  // namespace tilecast::collectives::verifier

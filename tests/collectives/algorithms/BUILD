@@ -1,0 +1,15 @@
+load("//tools:rules.bzl", "catch_test")
+
+catch_test(
+    name = "schedules_test",
+    srcs = [
+        "floor.hpp",
+        "soundness_test.cc",
+    ],
+    deps = [
+        "//collectives:schedule",
+        "//collectives/algorithms",
+        "//collectives/algorithms:algorithm",
+        "//collectives/verifier",
+    ],
+)

@@ -1,0 +1,55 @@
+// A team on a chip of any shape, with no cores running on it.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "collectives/schedule.hpp"
+
+namespace tilecast::collectives {
+
+struct Floor {
+  /// The first `size` cores of a chip that is `columns` tiles wide.
+  Floor(int size, int columns, mpb::Topology topology = mpb::Topology::mesh, int per_tile = 1) {
+    for (int core = 0; core < size; ++core) {
+      tiles.push_back({core / per_tile % columns, core / per_tile / columns});
+    }
+    chip.cores = size;
+    chip.processors = size;
+    chip.topology = topology;
+    chip.columns = columns;
+    chip.rows = tiles.back().y + 1;
+    chip.tiles = tiles;
+    chip.posted_writes = topology != mpb::Topology::mesh;
+    chip.costs.issue = 20'000;
+    chip.costs.startup = 100'000;
+    chip.costs.hop = 2'000;
+    group = make_group(chip, size);
+  }
+  Floor(const Floor&) = delete;
+  Floor& operator=(const Floor&) = delete;
+
+  [[nodiscard]] Problem problem(Op op, std::size_t elements = 1, int root = 0,
+                                std::size_t element_bytes = 8) const {
+    return {.op = op,
+            .group = &group,
+            .root = root,
+            .bytes = op == Op::barrier ? 0 : elements * element_bytes,
+            .element_bytes = element_bytes};
+  }
+
+  [[nodiscard]] Room ample_room() const {
+    return {.pushes = chip.posted_writes,
+            .cells = 256,
+            .inline_bytes = 24,
+            .slot_bytes = 1 << 16,
+            .whole_bytes = 1 << 17,
+            .scratch_bytes = 1 << 30};
+  }
+
+  std::vector<mpb::Tile> tiles;
+  mpb::Chip chip;
+  Group group;
+};
+
+}  // namespace tilecast::collectives
