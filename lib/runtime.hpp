@@ -160,28 +160,24 @@ class Runtime final : public Backend, private rma::Lender {
 
   void send(const Envelope& to, std::span<const std::byte> data) override {
     if (!agenda_.busy()) return messenger_.send(to, data);
-    rma::Transfer out;
-    messenger_.start_send(out, to, data);
-    agenda_.wait_until([&] { return out.done; });
+    messenger_.start_send(outgoing_, to, data);
+    agenda_.wait_until([&] { return outgoing_.done; });
   }
 
   Arrival receive(const Envelope& from, std::span<std::byte> data) override {
     if (!agenda_.busy()) return messenger_.receive(from, data);
-    rma::Transfer in;
-    messenger_.start_receive(in, from, data);
-    agenda_.wait_until([&] { return in.done; });
-    return in.arrival;
+    messenger_.start_receive(incoming_, from, data);
+    agenda_.wait_until([&] { return incoming_.done; });
+    return incoming_.arrival;
   }
 
   Arrival exchange(const Envelope& to, std::span<const std::byte> sent, const Envelope& from,
                    std::span<std::byte> received) override {
     if (!agenda_.busy()) return messenger_.exchange(to, sent, from, received);
-    rma::Transfer in;
-    rma::Transfer out;
-    messenger_.start_receive(in, from, received);
-    messenger_.start_send(out, to, sent);
-    agenda_.wait_until([&] { return in.done && out.done; });
-    return in.arrival;
+    messenger_.start_receive(incoming_, from, received);
+    messenger_.start_send(outgoing_, to, sent);
+    agenda_.wait_until([&] { return incoming_.done && outgoing_.done; });
+    return incoming_.arrival;
   }
 
   Pending* begin_send(TeamState& team, const Envelope& to,
@@ -201,11 +197,10 @@ class Runtime final : public Backend, private rma::Lender {
   }
 
   std::optional<Arrival> probe(const Envelope& from) override {
-    rma::Transfer look;
-    messenger_.start_probe(look, from);
-    agenda_.wait_until([&] { return look.done; });
-    if (look.arrival.core < 0) return std::nullopt;
-    return look.arrival;
+    messenger_.start_probe(incoming_, from);
+    agenda_.wait_until([&] { return incoming_.done; });
+    if (incoming_.arrival.core < 0) return std::nullopt;
+    return incoming_.arrival;
   }
 
   bool cancel(Pending& pending) override {
@@ -308,6 +303,8 @@ class Runtime final : public Backend, private rma::Lender {
   Agenda<P> agenda_;
   Teams<P> teams_;
   Choices choices_;
+  rma::Transfer outgoing_;  ///< A blocking call's, while it shares the core with others.
+  rma::Transfer incoming_;
   std::uint64_t moves_started_ = 0;
   std::uint64_t moves_complete_ = 0;
   const char* poison_ = nullptr;
