@@ -24,5 +24,8 @@ program(
     name = "tilecast",
     srcs = ["main.cc"],
     visibility = ["//visibility:public"],
-    deps = [":command"],
+    deps = [
+        ":command",
+        "//cli/run",
+    ],
 )

@@ -1,6 +1,9 @@
 // Reads a command line with CLI11. No other file includes it, because it is slow to compile.
 #include "cli/command.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -51,6 +54,13 @@ void drop_separator(std::vector<std::string>& words, bool only_first_word) {
   if (dashed == end) return;
   if (*dashed != "--") throw UsageError("there is no option " + *dashed + "; see --help");
   words.erase(dashed);
+}
+
+/// A file that is opened later must not pass for stdin, stdout or stderr. Writes still fail.
+void fill_closed_standard_descriptors() {
+  for (int descriptor = 0; descriptor <= STDERR_FILENO; ++descriptor) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
 }
 
 void flush_output() {
@@ -164,6 +174,7 @@ int execute(const Command& command, const std::string& name, std::vector<std::st
     std::cerr << name + ": " + error.what() + '\n';
     return status;
   };
+  fill_closed_standard_descriptors();
   try {
     CommandLine line(name, std::string(command.summary), std::move(words));
     const int status = command.action(line);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "cli/run/run_command.hpp"
 #include "cli/version.hpp"
 
 namespace tilecast::cli {
@@ -14,6 +15,7 @@ namespace {
 std::vector<Command> commands() {
   return {
       // One row for each subcommand, in the order of the help.
+      {"run", "Run a program on many cores, natively or on an emulated chip.", run_command},
   };
 }
 

@@ -76,3 +76,10 @@ portable_library(
         "//rma/messages:messenger",
     ],
 )
+
+# What a program links.
+alias(
+    name = "tilecast",
+    actual = "//lib/hosted",
+    visibility = ["//visibility:public"],
+)

@@ -13,7 +13,8 @@
 namespace tilecast::cli {
 
 struct Job {
-  std::vector<std::string> command;  ///< The program, sought as a shell would, and its arguments.
+  std::vector<std::string>
+      command;  ///< The program, sought in PATH and then here, and its arguments.
   std::vector<std::string> algorithms = {};   ///< Each OP=SPEC, already validated.
   bool offload = false;                       ///< --progress engine
   std::vector<std::string> environment = {};  ///< Each NAME=VALUE, on top of the launcher's own.
@@ -25,8 +26,8 @@ struct Job {
 
 /// Returns when every process of the job is gone and its output is written. The caller prints the
 /// message, if there is one. Core 0 reads stdin. Throws if the job cannot start; if INT, TERM or
-/// HUP arrives, it ends the job and then this process. The caller must have no other child or
-/// thread.
+/// HUP arrives, it ends the job and then this process. The caller must have no other thread, and
+/// loses the status of any other child that ends.
 [[nodiscard]] Verdict launch(const Job& job, Machine& machine);
 
 }  // namespace tilecast::cli

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "lib/hosted/ticket.hpp"
 
@@ -30,9 +31,14 @@ class Machine {
   /// In `Mode::one_process` the launcher starts one process for all of them, which counts as core
   /// 0.
   [[nodiscard]] virtual int cores() const = 0;
-  /// Close-on-exec here. Each core inherits it, and finds it in its ticket.
+  /// Close-on-exec here. Each core inherits it, and finds it in its ticket. -1 if there is none.
   [[nodiscard]] virtual int segment() const = 0;
 
+  /// What starts this core here, if that is not the job's command itself.
+  [[nodiscard]] virtual std::vector<std::string> command(
+      int /*core*/, const std::vector<std::string>& job_command) const {
+    return job_command;
+  }
   /// Runs in the core's process between fork and exec, so only async-signal-safe calls will do.
   virtual void prepare(int /*core*/) const {}
   /// Every process has been started. Only from now on may the machine have threads.
@@ -45,11 +51,15 @@ class Machine {
   /// too, and 20 times a second. It outranks an exit status other than 0.
   virtual std::optional<Verdict> verdict() = 0;
   /// Such as "waits in barrier (app.cc:12) for core 3" or "is in send (app.cc:20)"; it follows
-  /// "core 5 " in a report. Asked for --timeout while the cores run, and for a core that died.
+  /// "core 5 " in a report. Asked while the cores run.
   virtual std::string activity(int core) = 0;
 
   /// The JSON text for --stats. Asked once, when every core has exited with 0.
   virtual std::string statistics() = 0;
 };
+
+/// An indented line on what each core is doing, with a newline before it. Neighbours that do the
+/// same share a line.
+std::string list_activities(Machine& machine);
 
 }  // namespace tilecast::cli

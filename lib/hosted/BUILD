@@ -15,3 +15,29 @@ hosted_library(
         "ticket.hpp",
     ],
 )
+
+hosted_library(
+    name = "start_header",
+    hdrs = ["start.hpp"],
+)
+
+hosted_library(
+    name = "arena_memory",
+    hdrs = ["arena_memory.hpp"],
+)
+
+hosted_library(
+    name = "hosted",
+    srcs = [
+        "native.cc",
+        "native.hpp",
+        "start.cc",
+    ],
+    deps = [
+        ":arena_memory",
+        ":start_header",
+        ":ticket",
+        "//lib:runtime",
+        "//mpb/shm",
+    ],
+)

@@ -2,7 +2,7 @@
 // exit without that.
 #pragma once
 
-namespace tilecast {
+namespace tilecast::lib {
 class Backend;
 }
 
@@ -15,7 +15,7 @@ class Attachment {
   Attachment& operator=(const Attachment&) = delete;
   virtual ~Attachment() = default;
 
-  virtual Backend& backend() = 0;
+  virtual lib::Backend& backend() = 0;
 };
 
 }  // namespace tilecast::hosted

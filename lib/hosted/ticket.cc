@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -15,6 +16,8 @@
 
 namespace tilecast::hosted {
 namespace {
+
+constexpr std::size_t packet_bytes = 32'768;
 
 /// The line of the ticket that this process took.
 int& launcher_line() {
@@ -43,8 +46,8 @@ std::string write_ticket(const Ticket& ticket) {
   std::ostringstream fields;
   fields.imbue(std::locale::classic());
   fields << protocol_version << ' ' << ticket.line << ' ' << static_cast<int>(ticket.mode) << ' '
-         << ticket.segment << ' ' << ticket.core << ' ' << ticket.offload;
-  for (const std::string& algorithm : ticket.algorithms) fields << ' ' << std::quoted(algorithm);
+         << ticket.segment << ' ' << ticket.core << ' ' << ticket.offload << ' '
+         << std::quoted(ticket.algorithms);
   return fields.str();
 }
 
@@ -71,25 +74,35 @@ std::optional<Ticket> take_ticket() {
   }
 
   int mode = 0;
-  if (!(fields >> mode >> ticket.segment >> ticket.core >> ticket.offload)) {
+  if (!(fields >> mode >> ticket.segment >> ticket.core >> ticket.offload >>
+        std::quoted(ticket.algorithms))) {
     end_job(std::string(ticket_variable) + " was changed on its way from the launcher");
   }
   ticket.mode = static_cast<Mode>(mode);
-  for (std::string algorithm; fields >> std::quoted(algorithm);) {
-    ticket.algorithms.push_back(algorithm);
-  }
   fcntl(ticket.line, F_SETFD, FD_CLOEXEC);
   fcntl(ticket.segment, F_SETFD, FD_CLOEXEC);
   die_with_launcher(ticket.line);
   return ticket;
 }
 
+// A complaint is one packet in every version: a byte of status, then the text.
+bool send_complaint(int line, const Complaint& complaint) {
+  const std::string packet = static_cast<char>(complaint.status) + complaint.message;
+  return send(line, packet.data(), std::min(packet.size(), packet_bytes), MSG_NOSIGNAL) > 0;
+}
+
+std::optional<Complaint> receive_complaint(int line) {
+  std::string packet(packet_bytes, '\0');
+  const ssize_t length = recv(line, packet.data(), packet.size(), MSG_DONTWAIT);
+  if (length <= 0) return std::nullopt;
+  packet.resize(static_cast<std::size_t>(length));
+  return Complaint{static_cast<unsigned char>(packet.front()), packet.substr(1)};
+}
+
 void end_job(std::string_view message, int status) {
   std::cout.flush();
   static_cast<void>(std::fflush(nullptr));
-  // One byte of status, then the text.
-  const std::string packet = static_cast<char>(status) + std::string(message.substr(0, 60'000));
-  if (send(launcher_line(), packet.data(), packet.size(), MSG_NOSIGNAL) < 0) {
+  if (!send_complaint(launcher_line(), {status, std::string(message)})) {
     std::cerr << "tilecast: " << message << '\n';
   }
   _exit(status);

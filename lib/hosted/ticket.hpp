@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace tilecast::hosted {
 
@@ -25,7 +24,7 @@ struct Ticket {
   int segment = -1;  ///< The descriptor of what the cores share.
   int core = 0;
   bool offload = false;
-  std::vector<std::string> algorithms;  ///< Each OP=SPEC.
+  std::string algorithms;  ///< As in `lib::Settings`.
 };
 
 /// The value for `ticket_variable`.
@@ -34,6 +33,16 @@ std::string write_ticket(const Ticket& ticket);
 /// Empty if this process was started alone. It takes the ticket out of the environment, so that the
 /// program's own children are no cores, and from now on the process dies with its launcher.
 std::optional<Ticket> take_ticket();
+
+/// Why a core ends the job, as it travels on the line.
+struct Complaint {
+  int status = 1;
+  std::string message;
+};
+
+[[nodiscard]] bool send_complaint(int line, const Complaint& complaint);
+/// Empty if none has been sent. It never waits.
+std::optional<Complaint> receive_complaint(int line);
 
 /// Flushes the program's output and ends its process, and so the job. The launcher prints the first
 /// such message of a job, which should name the core; a process without a launcher prints its own.

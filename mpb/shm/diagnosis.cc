@@ -12,6 +12,9 @@ namespace {
 /// Stands for the writer of a flag that any core may write.
 constexpr int anybody = -1;
 
+/// A core that has left may be about to exit with an error, which would explain more.
+constexpr std::chrono::milliseconds time_to_exit{500};
+
 }  // namespace
 
 /// A copy of what a sleeping core has published.
@@ -30,7 +33,10 @@ Diagnosis::Diagnosis(const Fabric& fabric)
 void Diagnosis::exited(int core) { exited_[static_cast<std::size_t>(core)] = true; }
 
 bool Diagnosis::gone(int core) const {
-  return exited_[static_cast<std::size_t>(core)] || fabric_.state(core).presence == Presence::left;
+  const CoreState& state = fabric_.state(core);
+  return exited_[static_cast<std::size_t>(core)] ||
+         (state.presence == Presence::left &&
+          fabric_.elapsed() > std::chrono::nanoseconds(state.left_at) + time_to_exit);
 }
 
 std::string Diagnosis::departure(int core) const {
@@ -113,7 +119,7 @@ std::string Diagnosis::describe(int core, const Sleep& sleep) const {
 }
 
 std::string Diagnosis::activity(int core) const {
-  if (gone(core)) return departure(core);
+  if (gone(core) || fabric_.state(core).presence == Presence::left) return departure(core);
   if (fabric_.state(core).presence == Presence::expected) return "has not joined the job";
   const std::optional<Sleep> sleep = observe(core);
   return sleep ? describe(core, *sleep) : "is computing or polling";

@@ -64,10 +64,7 @@ std::uint32_t default_mpb_bytes(int cores) {
 }
 
 void validate(const Shape& shape) {
-  if (shape.cores < 1 || shape.cores > max_cores) {
-    throw std::invalid_argument("a native job has from 1 to " + std::to_string(max_cores) +
-                                " cores, not " + std::to_string(shape.cores));
-  }
+  check_cores(shape.cores);
   if (shape.mpb_bytes != 0) check_mpb_bytes(shape.mpb_bytes);
   if (!shape.tiles.empty() && std::ssize(shape.tiles) != shape.cores) {
     throw std::invalid_argument("a shape needs one tile for each core");
@@ -90,6 +87,13 @@ Costs workstation_costs(std::uint64_t cache_bytes) {
 }
 
 }  // namespace
+
+void check_cores(int cores) {
+  if (cores < 1 || cores > max_cores) {
+    throw std::invalid_argument("a native job has from 1 to " + std::to_string(max_cores) +
+                                " cores, not " + std::to_string(cores));
+  }
+}
 
 void check_mpb_bytes(std::uint64_t bytes) {
   if (bytes < min_mpb_bytes || bytes > max_mpb_bytes || bytes % line_bytes != 0) {

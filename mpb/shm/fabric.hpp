@@ -25,7 +25,8 @@ inline constexpr int max_cores = 4096;
 inline constexpr std::uint32_t min_mpb_bytes = 2048;
 inline constexpr std::uint32_t max_mpb_bytes = std::uint32_t{1} << 30;
 
-/// Throws `std::invalid_argument`, with the limits, if no MPB can have this size.
+// Beyond those limits these throw `std::invalid_argument`, and name them.
+void check_cores(int cores);
 void check_mpb_bytes(std::uint64_t bytes);
 
 struct Shape {
@@ -82,7 +83,8 @@ enum class Presence : std::uint8_t { expected, joined, left };
 struct CoreState {
   alignas(line_pair) FutexWord bell;
   std::atomic<Presence> presence;
-  std::atomic<std::uint32_t> watch_count;  ///< It may exceed what `watches` holds.
+  std::atomic<std::chrono::nanoseconds::rep> left_at;  ///< As `Fabric::elapsed`.
+  std::atomic<std::uint32_t> watch_count;              ///< It may exceed what `watches` holds.
   std::array<SharedWatch, 32> watches;
   SharedCall call;
   alignas(line_pair) Counters counters;  ///< For others to read once the core has gone.

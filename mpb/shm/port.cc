@@ -16,7 +16,11 @@ Port::Port(const Fabric& fabric, int core, Failure failure)
   }
 }
 
-Port::~Port() { fabric_.state(core_).presence.store(Presence::left); }
+Port::~Port() {
+  CoreState& state = fabric_.state(core_);
+  state.left_at = fabric_.elapsed().count();
+  state.presence = Presence::left;
+}
 
 bool Port::try_lock(int core) {
   FlagValue free = 0;

@@ -1,0 +1,94 @@
+#include "cli/run/core_process.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <sstream>
+#include <stdexcept>
+#include <system_error>
+
+#include "cli/command.hpp"
+
+namespace tilecast::cli {
+namespace {
+
+/// RCCE programs keep arrays of several MiB on the stack, and the usual limit is 8 MiB.
+constexpr rlim_t least_stack = rlim_t{64} << 20;
+
+std::string cannot_run(const std::string& name, int error) {
+  return "cannot run '" + name + "': " + std::generic_category().message(error);
+}
+
+/// 0 if the file can be run.
+int obstacle(const std::string& path) {
+  struct stat status = {};
+  if (stat(path.c_str(), &status) != 0) return errno;
+  if (S_ISDIR(status.st_mode)) return EISDIR;
+  return access(path.c_str(), X_OK) == 0 ? 0 : errno;
+}
+
+void raise_stack_limit() {
+  rlimit stack = {};
+  getrlimit(RLIMIT_STACK, &stack);
+  stack.rlim_cur = std::clamp(least_stack, stack.rlim_cur, stack.rlim_max);
+  setrlimit(RLIMIT_STACK, &stack);
+}
+
+}  // namespace
+
+FileAllowance::FileAllowance(int processes) {
+  // Each process has two pipes and its line. The rest is for what was inherited, and our own.
+  const rlim_t needed = 3 * static_cast<rlim_t>(processes) + 32;
+  getrlimit(RLIMIT_NOFILE, &earlier_);
+  if (earlier_.rlim_max < needed) {
+    throw std::runtime_error(std::to_string(processes) + " cores need " + std::to_string(needed) +
+                             " open files, but the limit is " + std::to_string(earlier_.rlim_max) +
+                             "; raise it with ulimit -n");
+  }
+  const rlimit all = {.rlim_cur = earlier_.rlim_max, .rlim_max = earlier_.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &all);
+}
+
+std::string find_program(const std::string& name) {
+  if (name.find('/') == std::string::npos) {
+    const char* const path = std::getenv("PATH");
+    std::istringstream folders(path != nullptr ? path : "/usr/bin:/bin");
+    for (std::string folder; std::getline(folders, folder, ':');) {
+      std::string file = (folder.empty() ? "." : folder) + '/' + name;
+      if (obstacle(file) == 0) return file;
+    }
+  }
+  if (const int error = obstacle(name)) throw UsageError(cannot_run(name, error));
+  return name;
+}
+
+void become(CoreProcess core) {
+  dup2(core.input, STDIN_FILENO);
+  dup2(core.output, STDOUT_FILENO);
+  dup2(core.error, STDERR_FILENO);
+  fcntl(core.ticket.line, F_SETFD, 0);
+  fcntl(core.ticket.segment, F_SETFD, 0);
+  raise_stack_limit();
+
+  for (std::string& assignment : core.environment) putenv(assignment.data());
+  setenv("TILECAST_CORE", std::to_string(core.ticket.core).c_str(), 1);
+  setenv(hosted::ticket_variable, hosted::write_ticket(core.ticket).c_str(), 1);
+
+  std::vector<char*> words;
+  for (std::string& argument : core.arguments) words.push_back(argument.data());
+  words.push_back(nullptr);
+  // Not execvp, which would hand a program for another processor to the shell.
+  execv(core.path.c_str(), words.data());
+
+  const int error = errno;
+  std::string message = cannot_run(core.arguments.front(), error);
+  if (error == ENOENT) message += " (its interpreter is missing)";
+  static_cast<void>(hosted::send_complaint(core.ticket.line, {usage_status, message}));
+  _exit(usage_status);
+}
+
+}  // namespace tilecast::cli

@@ -1,0 +1,45 @@
+// How a new process becomes a core: its program, descriptors, limits and environment.
+#pragma once
+
+#include <sys/resource.h>
+
+#include <string>
+#include <vector>
+
+#include "lib/hosted/ticket.hpp"
+
+namespace tilecast::cli {
+
+/// Raises this process's limit on open files for a job of so many processes, for as long as it
+/// lives, or throws with what to raise.
+class FileAllowance {
+ public:
+  explicit FileAllowance(int processes);
+  FileAllowance(const FileAllowance&) = delete;
+  FileAllowance& operator=(const FileAllowance&) = delete;
+  ~FileAllowance() { restore(); }
+
+  void restore() const { setrlimit(RLIMIT_NOFILE, &earlier_); }
+
+ private:
+  rlimit earlier_ = {};
+};
+
+/// The file that `name` stands for: in PATH, or else in the working directory. Throws
+/// `std::invalid_argument` if there is none, or if it cannot be run.
+std::string find_program(const std::string& name);
+
+struct CoreProcess {
+  std::string path;
+  std::vector<std::string> arguments;
+  std::vector<std::string> environment;  ///< Each NAME=VALUE, on top of this process's own.
+  hosted::Ticket ticket;
+  int input = 0;
+  int output = 1;
+  int error = 2;
+};
+
+/// Runs in the new process. If the program cannot start, it says so on the ticket's line.
+[[noreturn]] void become(CoreProcess core);
+
+}  // namespace tilecast::cli

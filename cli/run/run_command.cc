@@ -1,0 +1,100 @@
+#include "cli/run/run_command.hpp"
+
+#include <iostream>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "cli/files/files.hpp"
+#include "cli/run/core_process.hpp"
+#include "cli/run/launcher.hpp"
+#include "cli/run/native_machine.hpp"
+#include "collectives/algorithms/spec.hpp"
+
+namespace tilecast::cli {
+namespace {
+
+constexpr const char* epilogue = R"(Examples:
+  tilecast run -n 48 ./app               48 processes over shared memory
+  tilecast run -n 48 --chip scc ./app    the same binary on an emulated SCC
+
+Exit status: 0; the first failing core's, or 128 + its signal; 2 for a wrong call or chip file;
+124 for --timeout; 125 for a deadlock or a finding of --check.
+)";
+
+/// Checked here, once, and not by every core. The last choice for an operation counts.
+Reader algorithm_choice(std::map<collectives::Op, std::string>& choices) {
+  return [&choices](const std::string& typed) {
+    const std::size_t equals = typed.find('=');
+    if (equals == std::string::npos) throw UsageError("expected OP=SPEC, such as broadcast=oc:k=7");
+    mpb::Text error;
+    const auto op = collectives::parse_op(typed.substr(0, equals), error);
+    const auto choice = op ? parse_spec(*op, typed.substr(equals + 1), error) : std::nullopt;
+    if (!choice) throw UsageError(std::string(error.view()));
+    choices[*op] = std::string(op_name(*op)).append("=").append(print_spec(*choice).view());
+  };
+}
+
+struct RunOptions {
+  Job job;
+  int cores = 0;
+  std::vector<std::string> settings;
+  std::string stats;
+};
+
+RunOptions read_options(CommandLine& line) {
+  RunOptions options;
+  std::map<collectives::Op, std::string> algorithms;
+  std::string progress;
+  double timeout = 0;
+
+  line.program("What each core runs. Core 0 reads standard input.", options.job.command);
+  line.option("-n,--cores", "CORES",
+              "How many cores (default: one for each allowed CPU, or all of the chip's).",
+              number(options.cores, 1, 1 << 20));
+  line.option("--set", "KEY=VALUE", "Such as mpb=8K.", append(options.settings),
+              Occurs::any_number);
+  line.option("--algo", "OP=SPEC", "The algorithm of a collective, such as broadcast=oc:k=7.",
+              algorithm_choice(algorithms), Occurs::any_number);
+  line.option("--progress", "core|engine",
+              "Who runs the collectives: the core (default), or an emulated tile's offload engine.",
+              choice(progress, {"core", "engine"}));
+  line.option("--stats", "FILE", "Write the job's time and counters there, as JSON.",
+              text(options.stats));
+  line.option("--timeout", "SECONDS",
+              "End the job after so long, and say what each core waits for.",
+              number(timeout, 0.001, 1e9));
+  line.flag("--tag-output", "Begin each line of output with its core, as in [3].",
+            options.job.tag_output);
+  line.epilogue(epilogue);
+  line.parse();
+
+  for (const auto& [op, spec] : algorithms) options.job.algorithms.push_back(spec);
+  options.job.offload = progress == "engine";
+  if (timeout > 0) options.job.timeout = std::chrono::duration<double>(timeout);
+  return options;
+}
+
+std::unique_ptr<Machine> make_machine_for(const RunOptions& options) {
+  if (options.job.offload) throw UsageError("--progress engine needs --chip: a host has no engine");
+  return make_native_machine({.cores = options.cores, .settings = options.settings});
+}
+
+}  // namespace
+
+int run_command(CommandLine& line) {
+  const RunOptions options = read_options(line);
+  find_program(options.job.command.front());
+  if (!options.stats.empty()) require_writable(options.stats);
+
+  const std::unique_ptr<Machine> machine = make_machine_for(options);
+  const Verdict verdict = launch(options.job, *machine);
+  if (!verdict.message.empty()) std::cerr << "tilecast: " + verdict.message + '\n';
+  if (verdict.status == 0 && !options.stats.empty()) {
+    replace_file(options.stats, machine->statistics());
+  }
+  return verdict.status;
+}
+
+}  // namespace tilecast::cli

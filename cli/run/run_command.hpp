@@ -1,0 +1,10 @@
+// tilecast run: starts a program as the cores of a job, natively or on an emulated chip.
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace tilecast::cli {
+
+int run_command(CommandLine& line);
+
+}  // namespace tilecast::cli

@@ -1,0 +1,47 @@
+// A blocking receive takes its transfer off the queue before it returns, which GCC 12 cannot see.
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
+
+#include "lib/hosted/native.hpp"
+
+#include <string>
+#include <utility>
+
+#include "lib/hosted/arena_memory.hpp"
+#include "lib/runtime.hpp"
+#include "mpb/shm/port.hpp"
+
+namespace tilecast::hosted {
+namespace {
+
+namespace shm = mpb::shm;
+
+class NativeAttachment final : public Attachment {
+ public:
+  NativeAttachment(shm::Fabric fabric, int core, const lib::Settings& settings)
+      : fabric_(std::move(fabric)),
+        port_(fabric_, core, [](const std::string& message) { end_job(message); }),
+        runtime_(port_, arena_.bytes(), settings) {}
+
+  lib::Backend& backend() override { return runtime_; }
+
+ private:
+  shm::Fabric fabric_;
+  shm::Port port_;
+  ArenaMemory arena_;
+  lib::Runtime<shm::Port> runtime_;
+};
+
+}  // namespace
+
+std::unique_ptr<Attachment> join_native_job(const Ticket& ticket, const lib::Settings& settings) {
+  return std::make_unique<NativeAttachment>(shm::Fabric::adopt(ticket.segment), ticket.core,
+                                            settings);
+}
+
+std::unique_ptr<Attachment> make_job_of_one_core() {
+  return std::make_unique<NativeAttachment>(shm::Fabric::create({}), 0, lib::Settings{});
+}
+
+}  // namespace tilecast::hosted
