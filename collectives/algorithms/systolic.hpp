@@ -1,5 +1,6 @@
-// Broadcast, reduce and allreduce as pipelines over any spanning tree. In each step every edge
-// carries one chunk, so a tree of height H needs H - 1 steps more than there are chunks.
+// Barrier, broadcast, reduce and allreduce over any spanning tree. In each step every edge carries
+// one chunk, so a tree of height H needs H - 1 steps more than there are chunks. A tree lists its
+// deepest subtree first: that child is the first to be sent to, and the last to be awaited.
 #pragma once
 
 #include <algorithm>
@@ -61,7 +62,6 @@ class Pipeline {
     if (node_.children == 0) return;
     const Extent chunk = due(offers - 1);
     if (chunk.bytes == 0) return;
-    // The last child has the smallest subtree, so its chunk is there first.
     Block operand = chunk.input();
     for (int birth = node_.children - 1; birth >= 0; --birth) {
       step_.append({tree_.child(rank_, birth), {.in = birth}}, operand, partial(chunk));
@@ -94,10 +94,29 @@ class Pipeline {
   std::size_t next_ = never;
 };
 
+/// Arrivals go up the tree, and the release comes down.
+template <Tree T>
+void barrier(const T& tree, int rank, std::size_t index, Step& step) {
+  const Node node = tree.node(rank);
+  const std::size_t arrives = to_size(tree.height() - node.depth);
+  const std::size_t releases = to_size(tree.height() + node.depth);
+  for (int birth = 0; birth < node.children; ++birth) {
+    if (index + 1 == arrives) step.await(tree.child(rank, node.children - 1 - birth));
+    if (index == releases) step.signal(tree.child(rank, birth));
+  }
+  if (node.depth > 0 && index == arrives) step.signal(node.parent);
+  if (node.depth > 0 && index + 1 == releases) step.await(node.parent);
+
+  if (index + 1 < arrives) step.idle_until(arrives - 1);
+  if (index >= arrives && index + 1 < releases) step.idle_until(releases - 1);
+  if (index >= releases) step.idle_until(never);
+}
+
 template <Tree T>
 Shape shape(const T& tree, const Problem& problem, const Parameters& parameters) {
-  const Pieces chunks = chunks_of(whole(problem), parameters);
   const std::size_t height = to_size(tree.height());
+  if (problem.op == Op::barrier) return {.steps = 2 * height};
+  const Pieces chunks = chunks_of(whole(problem), parameters);
   Shape shape{.steps = chunks.count() + height - 1, .longest = chunks.length};
   if (problem.op == Op::broadcast) return shape;
   shape.in_lanes = tree.most_children();
@@ -115,6 +134,7 @@ Shape shape(const T& tree, const Problem& problem, const Parameters& parameters)
 template <Tree T>
 void step(const T& tree, const Problem& problem, const Parameters& parameters, int rank,
           std::size_t index, Step& step) {
+  if (problem.op == Op::barrier) return barrier(tree, rank, index, step);
   Pipeline<T> pipeline(tree, chunks_of(whole(problem), parameters), rank, index, step);
   if (problem.op == Op::broadcast) {
     pipeline.spread(0, {});

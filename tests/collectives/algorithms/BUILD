@@ -4,7 +4,10 @@ catch_test(
     name = "schedules_test",
     srcs = [
         "floor.hpp",
+        "rows.hpp",
         "soundness_test.cc",
+        "table_test.cc",
+        "verifier_test.cc",
     ],
     deps = [
         "//collectives:schedule",

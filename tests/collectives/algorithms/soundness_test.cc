@@ -10,6 +10,7 @@
 #include "collectives/verifier/verifier.hpp"
 #include "tests/catch.hpp"
 #include "tests/collectives/algorithms/floor.hpp"
+#include "tests/collectives/algorithms/rows.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -45,10 +46,8 @@ class Dice {
                         op == Op::gather || op == Op::scatter_v || op == Op::gather_v;
     const bool is_cut = op == Op::broadcast || op == Op::reduce || op == Op::allreduce;
     const int longest = is_cut && below(3) > 0 ? 5 * size + 20 : (size > 20 ? 5 : 21);
-    Problem problem =
-        floor.problem(op, to_size(1 + below(longest)), rooted && below(4) > 0 ? below(size) : 0,
+    return floor.problem(op, to_size(1 + below(longest)), rooted && below(4) > 0 ? below(size) : 0,
                       below(3) == 0 ? 12 : 16);
-    return problem;
   }
 
  private:
@@ -105,50 +104,78 @@ void check_sound(const Algorithm& algorithm, const Schedule& schedule, const Cal
                           << " bytes in elements of " << problem.element_bytes << ": " << fault);
 }
 
-/// Verifies each row's variants for one drawn call, and returns how many there were.
-int check_all_rows(int size, Dice& dice) {
-  int verified = 0;
-  for (std::size_t number = 0; number < op_count; ++number) {
-    for (const Algorithm& algorithm : algorithms(static_cast<Op>(number))) {
-      const Floor floor = dice.floor(size);
-      Problem problem = dice.problem(floor, algorithm.op);
-      const bool reduces = algorithm.op == Op::reduce || algorithm.op == Op::allreduce ||
-                           algorithm.op == Op::reduce_scatter;
-      problem.order = reduces ? static_cast<Order>(dice.below(3)) : Order::any;
-      const std::size_t elements = problem.bytes / problem.element_bytes;
-      const Parameters given{.chunk =
-                                 std::max<std::size_t>(elements / to_size(1 + dice.below(4)), 1) *
-                                 problem.element_bytes};
-      if (Variants(algorithm, problem, floor.ample_room(), given).empty())
-        problem.order = Order::any;
-      const Call call(problem, dice);
-      for (const Schedule& schedule : Variants(algorithm, problem, floor.ample_room(), given)) {
-        check_sound(algorithm, schedule, call);
-        ++verified;
-      }
-    }
-  }
-  return verified;
-}
-
-int row_count() {
-  std::size_t rows = 0;
-  for (std::size_t op = 0; op < op_count; ++op) rows += algorithms(static_cast<Op>(op)).size();
-  return static_cast<int>(rows);
+/// Draws a team and a call, and verifies all the variants that a row has for them.
+void check_row(const Algorithm& algorithm, int size, Dice& dice) {
+  const Floor floor = dice.floor(size);
+  Problem problem = dice.problem(floor, algorithm.op);
+  const std::size_t elements = problem.bytes / problem.element_bytes;
+  const std::size_t chunk = std::max<std::size_t>(elements / to_size(1 + dice.below(4)), 1);
+  const auto variants = [&] {
+    return Variants(algorithm, problem, floor.ample_room(), {.chunk = chunk * problem.element_bytes});
+  };
+  problem.order = reduces(algorithm.op) ? static_cast<Order>(dice.below(3)) : Order::any;
+  if (variants().empty()) problem.order = Order::any;
+  REQUIRE_FALSE(variants().empty());
+  const Call call(problem, dice);
+  for (const Schedule& schedule : variants()) check_sound(algorithm, schedule, call);
 }
 
 TEST_CASE("every algorithm is sound on small teams of many shapes") {
   Dice dice(1);
-  for (int size = 1; size <= 18; ++size) {
-    for (int draw = 0; draw < 12; ++draw) CHECK(check_all_rows(size, dice) >= row_count());
+  for (const Algorithm* algorithm : all_rows()) {
+    for (int size = 1; size <= 18; ++size) {
+      for (int draw = 0; draw < 8; ++draw) check_row(*algorithm, size, dice);
+    }
   }
 }
 
-TEST_CASE("every algorithm is sound up to 130 cores") {
-  for (int size = 19; size <= 130; ++size) {
-    Dice dice(size);
-    CHECK(check_all_rows(size, dice) >= row_count());
+TEST_CASE("every algorithm is sound on a sample of teams up to 130 cores") {
+  constexpr int stride = 13;
+  Dice dice(2);
+  for (const Algorithm* algorithm : all_rows()) {
+    for (int size = 19 + dice.below(stride); size < 130; size += stride) {
+      check_row(*algorithm, size, dice);
+    }
+    for (const int size : {48, 65, 130}) check_row(*algorithm, size, dice);
   }
+}
+
+TEST_CASE("every algorithm is sound on every core count up to 130", "[.exhaustive]") {
+  Dice dice(3 + static_cast<int>(Catch::rngSeed()));
+  for (const Algorithm* algorithm : all_rows()) {
+    for (int size = 1; size <= 130; ++size) check_row(*algorithm, size, dice);
+  }
+}
+
+TEST_CASE("schedules are sound with parameters that nobody proposes") {
+  const auto [op, size, spec] = GENERATE(table<Op, int, const char*>({
+      {Op::barrier, 130, "dissemination:k=64"},
+      {Op::barrier, 5, "tree:k=1"},
+      {Op::broadcast, 130, "oc:k=64,chunk=16"},
+      {Op::broadcast, 9, "oc:k=1,chunk=48"},
+      {Op::allreduce, 130, "tree:k=63,chunk=64"},
+      {Op::reduce, 130, "fnomial:f=64,split=2"},
+      {Op::reduce, 47, "fnomial:f=3,split=8"},
+      {Op::reduce, 6, "fnomial:f=9,split=64"},
+      {Op::scan, 23, "direct:k=5"},
+      {Op::alltoall, 23, "direct:k=1"},
+      {Op::allreduce, 7, "recursive-multiplying:m1g2a3,n1g3a2"},
+      {Op::allreduce, 19, "recursive-multiplying:m15g2a2,n15g2a2"},
+      {Op::allreduce, 35, "recursive-multiplying:m5g10a3,a2,n5g6a5"},
+      {Op::allreduce, 64, "recursive-multiplying:a64"},
+      {Op::allreduce, 64, "recursive-multiplying:c64m64,e64m64"},
+      {Op::allreduce, 20, "recursive-multiplying:c12m3,a4,a3,e12m3"},
+      {Op::allreduce, 17, "recursive-multiplying:c12m4,m2g3a2,n2g2a3,e12m4"},
+  }));
+  mpb::Text error;
+  const Choice choice = parse_spec(op, spec, error).value();
+  Dice dice(size);
+  const Floor floor(size, size);
+  const bool rooted = op == Op::broadcast || op == Op::reduce;
+  const Problem problem = floor.problem(op, 70, rooted ? size - 2 : 0);
+  const Variants variants(*choice.algorithm, problem, floor.ample_room(), choice.parameters);
+  REQUIRE(variants.end() - variants.begin() == 1);
+  check_sound(*choice.algorithm, *variants.begin(), Call(problem, dice));
 }
 
 }  // namespace

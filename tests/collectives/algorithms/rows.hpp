@@ -1,0 +1,30 @@
+// The table, as the tests go through it.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "collectives/algorithms/table.hpp"
+
+namespace tilecast::collectives {
+
+inline std::vector<Op> all_ops() {
+  std::vector<Op> ops;
+  for (std::size_t op = 0; op < op_count; ++op) ops.push_back(static_cast<Op>(op));
+  return ops;
+}
+
+inline std::vector<const Algorithm*> all_rows() {
+  std::vector<const Algorithm*> rows;
+  for (const Op op : all_ops()) {
+    for (const Algorithm& algorithm : algorithms(op)) rows.push_back(&algorithm);
+  }
+  return rows;
+}
+
+constexpr bool reduces(Op op) {
+  return op == Op::reduce || op == Op::allreduce || op == Op::reduce_scatter || op == Op::scan ||
+         op == Op::exclusive_scan;
+}
+
+}  // namespace tilecast::collectives
