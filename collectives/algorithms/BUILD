@@ -14,45 +14,31 @@ portable_library(
 )
 
 # What an algorithm's file is written with.
+TOOLKIT = [
+    "algorithm.hpp",
+    "blocks.hpp",
+    "kary_tree.hpp",
+    "layout.hpp",
+    "systolic.hpp",
+]
+
 portable_library(
     name = "algorithm",
-    hdrs = [
-        "algorithm.hpp",
-        "blocks.hpp",
-        "kary_tree.hpp",
-        "layout.hpp",
-        "systolic.hpp",
-    ],
+    hdrs = TOOLKIT,
     deps = [
         "//collectives:schedule",
         "//mpb:port",
     ],
 )
 
-# The algorithms, their table and their specs. Any header here that is not listed is an algorithm
-# or a part of some, and private to the table.
+# The algorithms, their table and their specs. Others include table.hpp and spec.hpp.
 portable_library(
     name = "algorithms",
-    srcs = glob(
-        [
-            "*.cc",
-            "*.hpp",
-        ],
-        exclude = [
-            "algorithm.hpp",
-            "blocks.hpp",
-            "kary_tree.hpp",
-            "layout.hpp",
-            "parameters.hpp",
-            "spec.hpp",
-            "systolic.hpp",
-            "table.hpp",
-        ],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(
+        ["*.hpp"],
+        exclude = TOOLKIT + ["parameters.hpp"],
     ),
-    hdrs = [
-        "spec.hpp",
-        "table.hpp",
-    ],
     deps = [
         ":algorithm",
         "//collectives:schedule",

@@ -47,7 +47,7 @@ class Dice {
     const bool is_cut = op == Op::broadcast || op == Op::reduce || op == Op::allreduce;
     const int longest = is_cut && below(3) > 0 ? 5 * size + 20 : (size > 20 ? 5 : 21);
     return floor.problem(op, to_size(1 + below(longest)), rooted && below(4) > 0 ? below(size) : 0,
-                      below(3) == 0 ? 12 : 16);
+                         below(3) == 0 ? 12 : 16);
   }
 
  private:
@@ -111,7 +111,8 @@ void check_row(const Algorithm& algorithm, int size, Dice& dice) {
   const std::size_t elements = problem.bytes / problem.element_bytes;
   const std::size_t chunk = std::max<std::size_t>(elements / to_size(1 + dice.below(4)), 1);
   const auto variants = [&] {
-    return Variants(algorithm, problem, floor.ample_room(), {.chunk = chunk * problem.element_bytes});
+    return Variants(algorithm, problem, floor.ample_room(),
+                    {.chunk = chunk * problem.element_bytes});
   };
   problem.order = reduces(algorithm.op) ? static_cast<Order>(dice.below(3)) : Order::any;
   if (variants().empty()) problem.order = Order::any;

@@ -95,8 +95,8 @@ TEST_CASE("collectives are found by name") {
 }
 
 TEST_CASE("a wrong spec is told its cause and what is allowed") {
-  CHECK(error_of(Op::barrier, "oc").starts_with(
-      "barrier has no algorithm 'oc'; it has auto, dissemination, tree"));
+  CHECK(error_of(Op::barrier, "oc")
+            .starts_with("barrier has no algorithm 'oc'; it has auto, dissemination, tree"));
   CHECK(error_of(Op::broadcast, "oc:f=2") ==
         "in 'oc:f=2': oc does not take 'f=2'; it takes k=N, chunk=BYTES");
   CHECK(error_of(Op::reduce, "fnomial:f=1") ==
@@ -210,7 +210,8 @@ TEST_CASE("the ring along a mesh moves one hop at a time") {
   const Floor floor(48, 6, Topology::mesh, 2);
   Trial ring(floor, floor.problem(Op::allgather), "ring");
   int hops = 0;
-  for (int rank = 0; rank < 48; ++rank) hops += path(floor.group, rank, ring.readers(rank, 0).at(0)).hops;
+  for (int rank = 0; rank < 48; ++rank)
+    hops += path(floor.group, rank, ring.readers(rank, 0).at(0)).hops;
   CHECK(hops == 24);
 }
 
@@ -252,7 +253,8 @@ TEST_CASE("recursive doubling is the schedule c(2r)m2, a2, ..., e(2r)m2") {
   Trial spelt(floor, doubling.problem, "recursive-multiplying:c6m2,a2,a2,a2,e6m2");
   REQUIRE(doubling.shape.steps == 5);
   for (std::size_t index = 0; index < 5; ++index) {
-    for (int rank = 0; rank < 11; ++rank) CHECK(doubling.readers(rank, index) == spelt.readers(rank, index));
+    for (int rank = 0; rank < 11; ++rank)
+      CHECK(doubling.readers(rank, index) == spelt.readers(rank, index));
   }
   CHECK(doubling.readers(4, 0) == std::vector{5});
   CHECK(doubling.readers(5, 1) == std::vector{6});
@@ -265,7 +267,8 @@ int least_time(int cores, int latency, std::vector<int>& factors, int product = 
     least = 0;
     for (const int f : factors) least += latency + f - 1;
     const int rest = cores - product;
-    const int merging = ceil_div(rest * factors.front(), product) + ceil_div(rest * factors.back(), product);
+    const int merging =
+        ceil_div(rest * factors.front(), product) + ceil_div(rest * factors.back(), product);
     const int collapsing = rest == 0 ? 0 : 2 * (latency + 1);
     least += factors.size() > 1 ? std::min(merging, collapsing) : collapsing;
   }

@@ -29,13 +29,11 @@ std::string fault_of(Op op, int size, const Shape& shape, const Steps& steps,
                      Protocol protocol = Protocol::slots) {
   current_shape = shape;
   current_steps = &steps;
-  const Schedule schedule{
-      [](const Problem&, const Parameters&) { return current_shape; },
-      [](const Problem&, const Parameters&, int rank, std::size_t index, Step& step) {
-        (*current_steps)(rank, index, step);
-      },
-      {},
-      protocol};
+  const Schedule schedule{[](const Problem&, const Parameters&) { return current_shape; },
+                          [](const Problem&, const Parameters&, int rank, std::size_t index,
+                             Step& step) { (*current_steps)(rank, index, step); },
+                          {},
+                          protocol};
   return verifier::verify(schedule, Floor(size, size).problem(op, 2));
 }
 
@@ -61,7 +59,8 @@ TEST_CASE("the verifier matches sends with receives") {
   CHECK(fault_of_pair(send_all, do_nothing) == "rank 1 never receives what rank 0 sends in step 0");
   CHECK_THAT(fault_of_pair(send_all, [](Step& step) { step.receive({0}, low_out); }),
              Contains("differ in length"));
-  CHECK_THAT(fault_of_pair(send_all, [](Step& step) { step.receive({0, {0, 1}}, out); }, two_lanes),
+  CHECK_THAT(fault_of_pair(
+                 send_all, [](Step& step) { step.receive({0, {0, 1}}, out); }, two_lanes),
              Contains("different lanes or links"));
   CHECK_THAT(
       fault_of_pair(send_all, [](Step& step) { step.receive({0, {}, mpb::Link::east}, out); }),
@@ -135,7 +134,8 @@ TEST_CASE("the verifier guards the caller's data") {
   CHECK_THAT(fault_of(Op::alltoall, 2, two_steps,
                       [](int rank, std::size_t index, Step& step) {
                         const std::size_t own = rank == 0 ? 0 : 16;
-                        if (index == 0) step.copy({Buffer::input, own, 16}, rank == 0 ? out : second_out);
+                        if (index == 0)
+                          step.copy({Buffer::input, own, 16}, rank == 0 ? out : second_out);
                         if (index == static_cast<std::size_t>(rank)) {
                           return step.send({1 - rank}, {Buffer::input, 16 - own, 16});
                         }
@@ -147,7 +147,8 @@ TEST_CASE("the verifier guards the caller's data") {
 TEST_CASE("the verifier counts operands and checks their order") {
   // Rank 0 takes all the others' inputs, and brackets them as it is told.
   const auto at_root = [](Order order, const std::function<void(Step&)>& combine) {
-    const Shape shape{.steps = 1, .longest = 16, .in_lanes = 2, .scratch_bytes = 16, .order = order};
+    const Shape shape{
+        .steps = 1, .longest = 16, .in_lanes = 2, .scratch_bytes = 16, .order = order};
     return fault_of(Op::reduce, 3, shape, [&](int rank, std::size_t, Step& step) {
       if (rank == 0) return combine(step);
       step.send({0, {.in = rank - 1}}, in);
