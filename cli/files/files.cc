@@ -2,7 +2,9 @@
 #include "cli/files/files.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <array>
@@ -24,11 +26,17 @@ std::string directory_of(const std::string& path) {
   return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
 }
 
+/// Such as /proc/self/fd/1, where /dev/stdout leads. Others write to that file too.
+bool is_descriptor(const std::string& path) {
+  struct statfs system{};
+  return statfs(directory_of(path).c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+}
+
 /// Where a chain of symbolic links ends, whether a file is there or not.
 std::string follow_links(std::string path) {
   constexpr int most_links = 40;
   std::array<char, PATH_MAX> target{};
-  for (int links = 0; links < most_links; ++links) {
+  for (int links = 0; links < most_links && !is_descriptor(path); ++links) {
     const ssize_t length = readlink(path.c_str(), target.data(), target.size());
     if (length <= 0) break;
     path = target.front() == '/' ? "" : directory_of(path);
@@ -103,9 +111,11 @@ std::string read_file(const std::string& path) {
 void replace_file(const std::string& path, std::string_view contents) {
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
-  const int error = exists && !S_ISREG(old.st_mode)
-                        ? write_and_close(open(path.c_str(), O_WRONLY | O_CLOEXEC), contents, false)
-                        : write_and_rename(follow_links(path), contents, exists ? &old : nullptr);
+  const std::string target = follow_links(path);
+  const int error =
+      exists && (!S_ISREG(old.st_mode) || is_descriptor(target))
+          ? write_and_close(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), contents, false)
+          : write_and_rename(target, contents, exists ? &old : nullptr);
   if (error != 0) {
     throw std::system_error(error, std::generic_category(), "cannot write '" + path + "'");
   }
@@ -116,7 +126,7 @@ void require_writable(const std::string& path) {
   if (stat(path.c_str(), &old) == 0) {
     if (S_ISDIR(old.st_mode)) refuse("write", path, EISDIR);
     if (access(path.c_str(), W_OK) != 0) refuse("write", path, errno);
-    if (!S_ISREG(old.st_mode)) return;
+    if (!S_ISREG(old.st_mode) || is_descriptor(follow_links(path))) return;
   }
   if (access(directory_of(follow_links(path)).c_str(), W_OK | X_OK) != 0) {
     refuse("write", path, errno);
