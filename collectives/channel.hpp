@@ -94,7 +94,8 @@ class Channel {
     return retire(horizon(position, bytes), watches);
   }
 
-  /// Remembers who will read the berth. The writer need not wait for them until it is reused.
+  /// Remembers who will read a berth. The writer need not wait for them until it is reused.
+  /// `position` is the first of its tick, so that posts stay in order whatever their lanes.
   void post(Position position, std::span<const Send> readers) {
     Post* last = nullptr;
     for (const Send& send : readers) {

@@ -150,7 +150,7 @@ class Engine {
       return channel_.berth(problem_.group->core(route.peer), at, offer.bytes);
     }
     if (!channel_.free_here(at, offer.bytes, watches)) return std::nullopt;
-    channel_.post(at, offer.sends);
+    channel_.post(position(offer.tick), offer.sends);
     return channel_.berth(port_.core(), at, offer.bytes);
   }
 

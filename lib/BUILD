@@ -3,6 +3,7 @@ load("//tools:rules.bzl", "portable_library")
 package(default_visibility = [
     "//bench:__subpackages__",
     "//cli:__subpackages__",
+    "//examples:__subpackages__",
     "//lib:__subpackages__",
     "//tests:__subpackages__",
 ])

@@ -84,6 +84,8 @@ struct Extremes {
 
 /// Collective: the range of the members' values.
 Extremes extremes(TeamState& team, std::size_t value);
+/// Collective: ends the job unless all members have the same value. `what` is a plural.
+void require_agreement(TeamState& team, const char* what, std::size_t value);
 
 Received received_of(const TeamState& team, const Arrival& arrival, std::size_t element_bytes);
 

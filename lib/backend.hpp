@@ -89,6 +89,8 @@ class Backend {
   virtual void leave() = 0;
   virtual void note(const mpb::Event& event) = 0;
   [[nodiscard]] virtual std::byte* own_mpb() = 0;
+  /// The same once that has been called, and null before: the emulator is faster until then.
+  [[nodiscard]] virtual const std::byte* exposed_mpb() const = 0;
   /// Null if the port has none, or not so much.
   [[nodiscard]] virtual std::byte* shared_memory(std::size_t bytes) = 0;
   /// False if the port has no such control.

@@ -40,18 +40,20 @@ struct Blocks {
   Strides strides;
 };
 
-void require_apart(const TeamState& team, const mpb::Move& move, const std::byte* own_mpb,
-                   std::size_t source_bytes, std::size_t target_bytes) {
-  const int core = team.group.core(team.rank);
-  const auto local = [&](mpb::Address address, const std::byte* pointer) {
-    return address.core == core ? own_mpb + address.offset : pointer;
-  };
-  const std::byte* source = local(move.from_mpb, move.from_private);
-  const std::byte* target = local(move.to_mpb, move.to_private);
-  if (source != nullptr && target != nullptr &&
-      collectives::overlap(source, source_bytes, target, target_bytes)) {
-    team.backend->fail("the source and the target overlap");
+/// The private side may be a plain pointer into this core's MPB.
+bool overlaps(const TeamState& team, const mpb::Move& move, std::size_t source_bytes,
+              std::size_t target_bytes) {
+  if (move.from_mpb && move.to_mpb) {
+    return move.from_mpb.core == move.to_mpb.core && source_bytes > 0 &&
+           move.from_mpb.offset < move.to_mpb.offset + target_bytes &&
+           move.to_mpb.offset < move.from_mpb.offset + source_bytes;
   }
+  const mpb::Address far = move.from_mpb ? move.from_mpb : move.to_mpb;
+  if (far.core != team.group.core(team.rank) || team.backend->exposed_mpb() == nullptr)
+    return false;
+  const std::byte* lines = team.backend->exposed_mpb() + far.offset;
+  return move.from_mpb ? collectives::overlap(lines, source_bytes, move.to_private, target_bytes)
+                       : collectives::overlap(move.from_private, source_bytes, lines, target_bytes);
 }
 
 Blocks check(const Place& place, const Access& how) {
@@ -84,7 +86,9 @@ Blocks check(const Place& place, const Access& how) {
   };
   require_within("source", source, how.put ? near_count : place.count);
   require_within("target", target, how.put ? place.count : near_count);
-  require_apart(team, move, team.backend->own_mpb(), source * each, target * each);
+  if (overlaps(team, move, source * each, target * each)) {
+    team.backend->fail("the source and the target overlap");
+  }
   move.bytes = target == 0 ? 0 : strides.length * each;
   return {move, strides};
 }
@@ -163,7 +167,10 @@ void Flag::signal(int rank, detail::Site site) const {
   lib::require_rank(team, "rank", rank);
   // There is no remote increment, and the last writer may have been another core.
   const mpb::Address flag = detail::address_of(line_.place(), rank);
-  backend.write_flag({flag, backend.read_flag(flag) + 1});
+  const mpb::FlagValue count = backend.read_flag(flag) + 1;
+  backend.write_flag({flag, count});
+  // Where writes are posted, the next writer could otherwise still read the old count.
+  if (backend.chip().posted_writes) backend.wait({flag, count});
 }
 
 void Flag::wait(detail::Site site) {

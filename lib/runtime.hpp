@@ -55,7 +55,8 @@ class Runtime final : public Backend, private rma::Lender {
   [[nodiscard]] const mpb::Chip& chip() const override { return port_.chip(); }
   mpb::Picoseconds now() override { return port_.now(); }
   void compute(std::uint64_t cycles) override { port_.compute(cycles); }
-  std::byte* own_mpb() override { return port_.own_mpb(); }
+  std::byte* own_mpb() override { return exposed_mpb_ = port_.own_mpb(); }
+  [[nodiscard]] const std::byte* exposed_mpb() const override { return exposed_mpb_; }
 
   std::byte* shared_memory([[maybe_unused]] std::size_t bytes) override {
     if constexpr (mpb::SharesMemory<P>) return port_.shared_memory(bytes);
@@ -152,6 +153,7 @@ class Runtime final : public Backend, private rma::Lender {
   Pending* begin(TeamState& team, const Invocation& invocation) override {
     auto& started = make<StartedCollective>(team, Operation::Kind::collective);
     if (is_empty(invocation)) return &started;
+    await_move(moves_started_);
     plan(member(team), invocation, false, started.queued.task);
     member(team).enqueue(started.queued);
     agenda_.launch(member(team));
@@ -307,6 +309,7 @@ class Runtime final : public Backend, private rma::Lender {
   rma::Transfer incoming_;
   std::uint64_t moves_started_ = 0;
   std::uint64_t moves_complete_ = 0;
+  std::byte* exposed_mpb_ = nullptr;
   const char* poison_ = nullptr;
 };
 

@@ -25,6 +25,14 @@ Extremes extremes(TeamState& team, std::size_t value) {
   return {static_cast<std::size_t>(~values[0]), static_cast<std::size_t>(values[1])};
 }
 
+void require_agreement(TeamState& team, const char* what, std::size_t value) {
+  const Extremes asked = extremes(team, value);
+  if (asked.least != asked.most) {
+    team.backend->fail("the members ask for different ", what, ", from ", asked.least, " to ",
+                       asked.most);
+  }
+}
+
 int run_program(Backend& backend, detail::Program program) {
   Team world(backend.world());
   const int status = program.call(program.function, world);
@@ -36,20 +44,12 @@ int run_program(Backend& backend, detail::Program program) {
 
 namespace {
 
-void require_same_size(detail::TeamState& team, std::size_t bytes) {
-  const lib::Extremes asked = lib::extremes(team, bytes);
-  if (asked.least != asked.most) {
-    team.backend->fail("the members ask for different sizes, from ", asked.least, " to ",
-                       asked.most, " bytes");
-  }
-}
-
 /// Has no team if there is no room, which is an error if the place is `required`.
 detail::Place take_lines(detail::TeamState& team, std::size_t count, std::size_t each,
                          std::optional<mpb::FlagValue> flag, bool required) {
   lib::Backend& backend = *team.backend;
   const std::size_t bytes = lib::bytes_of(team, count, each);
-  require_same_size(team, bytes);
+  lib::require_agreement(team, "sizes", bytes);
   if (const std::optional<rma::Extent> lines = backend.allocate(team, bytes, flag)) {
     return {.team = &team, .offset = lines->offset, .count = count, .element_bytes = each};
   }
@@ -120,7 +120,7 @@ Team Team::split(int color, const SplitOptions& options, Site site) {
   mpb::Call call = lib::call_of(*state_, mpb::CallKind::collective, "split", site);
   call.bytes = options.mpb_bytes;
   const lib::Observed observed(backend, call);
-  require_same_size(*state_, options.mpb_bytes);
+  lib::require_agreement(*state_, "sizes", options.mpb_bytes);
 
   const auto count = static_cast<std::size_t>(size());
   auto* all = static_cast<Applicant*>(lib::reserve_private(backend, count * sizeof(Applicant)));

@@ -233,12 +233,10 @@ std::size_t rows_in_chunk(TeamState& team, const StreamCall& call, std::size_t w
 }
 
 TeamState& duplicate(TeamState& team, const StreamOptions& options, std::size_t element_bytes) {
-  const lib::Extremes chunks = lib::extremes(team, options.chunk);
-  const lib::Extremes sizes = lib::extremes(team, element_bytes);
-  if (chunks.least != chunks.most || sizes.least != sizes.most) {
-    team.backend->fail("the members disagree on the stream's chunk or on its type");
-  }
-  return team.backend->divide(team, team.group.cores, 0);
+  lib::require_agreement(team, "element sizes", element_bytes);
+  lib::require_agreement(team, "chunks", options.chunk);
+  lib::require_agreement(team, "sizes", options.mpb_bytes);
+  return team.backend->divide(team, team.group.cores, options.mpb_bytes);
 }
 
 OpenStream& opened(StreamState& stream) { return static_cast<OpenStream&>(stream); }

@@ -51,7 +51,8 @@ struct StreamOptions {
   std::size_t count = until_closed;
   /// The elements that are gathered before they travel; 0 suits the chip.
   std::size_t chunk = 0;
-  int tag = 0;  ///< Tells apart point-to-point streams between the same two ranks.
+  int tag = 0;                ///< Tells apart point-to-point streams between the same two ranks.
+  std::size_t mpb_bytes = 0;  ///< For a collective stream; as in `SplitOptions`.
 };
 
 }  // namespace tilecast

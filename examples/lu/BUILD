@@ -1,0 +1,18 @@
+load("//tools:rules.bzl", "hosted_library", "program")
+
+package(default_visibility = ["//:__subpackages__"])
+
+hosted_library(
+    name = "solver",
+    hdrs = ["lu.hpp"],
+    deps = ["//examples:variants"],
+)
+
+program(
+    name = "lu",
+    srcs = ["main.cc"],
+    deps = [
+        ":solver",
+        "//lib:tilecast",
+    ],
+)

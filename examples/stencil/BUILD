@@ -1,0 +1,18 @@
+load("//tools:rules.bzl", "hosted_library", "program")
+
+package(default_visibility = ["//:__subpackages__"])
+
+hosted_library(
+    name = "solver",
+    hdrs = ["stencil.hpp"],
+    deps = ["//examples:variants"],
+)
+
+program(
+    name = "stencil",
+    srcs = ["main.cc"],
+    deps = [
+        ":solver",
+        "//lib:tilecast",
+    ],
+)

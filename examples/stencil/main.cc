@@ -1,0 +1,7 @@
+#include "examples/stencil/stencil.hpp"
+
+int main(int argc, char** argv) {
+  return examples::compare_styles(argc, argv, [](tilecast::Team& world, examples::Style style) {
+    return examples::stencil::solve(world, style);
+  });
+}
