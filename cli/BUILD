@@ -26,6 +26,8 @@ program(
     visibility = ["//visibility:public"],
     deps = [
         ":command",
+        "//cli/bench",
+        "//cli/report",
         "//cli/run",
     ],
 )

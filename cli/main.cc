@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "cli/bench/bench_command.hpp"
 #include "cli/command.hpp"
+#include "cli/report/report_command.hpp"
 #include "cli/run/run_command.hpp"
 #include "cli/version.hpp"
 
@@ -16,6 +18,8 @@ std::vector<Command> commands() {
   return {
       // One row for each subcommand, in the order of the help.
       {"run", "Run a program on many cores, natively or on an emulated chip.", run_command},
+      {"bench", "Time operations, or a program, over cores, sizes and algorithms.", bench_command},
+      {"report", "Draw results and statistics as a page of charts.", report_command},
   };
 }
 

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "bench/results/results.hpp"
+#include "bench/results/statistics.hpp"
 
 namespace tilecast::bench {
 namespace {
@@ -132,6 +133,24 @@ Results parse_results(std::string_view json, const std::string& source) try {
   return results;
 } catch (const std::invalid_argument& error) {
   throw std::invalid_argument("'" + source + "' is no file of results: " + error.what());
+}
+
+Statistics parse_statistics(std::string_view json, const std::string& source) try {
+  const Json document = parse_document(json, Statistics::format);
+  Statistics run;
+  require(document, {"time_us"});
+  read(document, "time_us", run.time_us);
+  read(document, "cycles", run.cycles);
+  return run;
+} catch (const std::invalid_argument& error) {
+  throw std::invalid_argument("'" + source + "' is no file of statistics: " + error.what());
+}
+
+bool holds_statistics(std::string_view json) try {
+  const Json document = parse_document(json, Statistics::format);
+  return document.contains("time_us") && !document.contains("results");
+} catch (const std::invalid_argument&) {
+  return false;
 }
 
 }  // namespace tilecast::bench

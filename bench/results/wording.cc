@@ -1,4 +1,3 @@
-// See wording.hpp.
 #include "bench/results/wording.hpp"
 
 #include <fmt/core.h>

@@ -1,4 +1,3 @@
-// See ranges.hpp.
 #include "bench/sweep/ranges.hpp"
 
 #include <fmt/core.h>

@@ -1,4 +1,3 @@
-// See sweep.hpp.
 #include "bench/sweep/sweep.hpp"
 
 #include <fcntl.h>

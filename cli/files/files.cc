@@ -1,4 +1,3 @@
-// See files.hpp.
 #include "cli/files/files.hpp"
 
 #include <fcntl.h>

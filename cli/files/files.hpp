@@ -11,7 +11,8 @@ namespace tilecast::cli {
 std::string read_file(const std::string& path);
 
 /// All or nothing: if the disk fills or the process is killed, the earlier file is intact. It
-/// writes through a symbolic link, and appends to a pipe, a device or /dev/stdout. Throws std::system_error.
+/// writes through a symbolic link, and appends to a pipe, a device or /dev/stdout. Throws
+/// std::system_error.
 void replace_file(const std::string& path, std::string_view contents);
 
 /// Throws std::invalid_argument if `replace_file` is sure to fail. Call it before long work.

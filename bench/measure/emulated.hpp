@@ -1,0 +1,15 @@
+// Measures a point on an emulated chip, with all its cores as fibers of this process.
+#pragma once
+
+#include "bench/measure/platform.hpp"
+#include "bench/results/results.hpp"
+
+namespace tilecast::bench {
+
+/// Throws std::invalid_argument if the point's chip is wrong, or cannot run it.
+Platform emulated_platform(const Point& point);
+
+/// Call it in a `Worker`. The time is the mean of the repetitions.
+Row measure_emulated(const Point& point);
+
+}  // namespace tilecast::bench

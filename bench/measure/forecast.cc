@@ -1,0 +1,95 @@
+#include "bench/measure/forecast.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "bench/measure/bursts.hpp"
+#include "bench/results/wording.hpp"
+#include "collectives/algorithms/table.hpp"
+#include "collectives/planner/bounds.hpp"
+#include "collectives/planner/planner.hpp"
+#include "lib/backend.hpp"
+
+namespace tilecast::bench {
+namespace {
+
+using collectives::Caches;
+
+collectives::Op collective_of(Operation op) {
+  mpb::Text unused;
+  return collectives::parse_op(name_of(op), unused).value();
+}
+
+double microseconds(collectives::Bound bound) { return static_cast<double>(bound.time) / 1e6; }
+
+Forecast forecast_collective(detail::TeamState& team, const Point& point, Caches caches) {
+  const Cell cell = cell_of(point);
+  collectives::Problem problem{
+      .op = collective_of(cell.op), .group = &team.group, .bytes = cell.bytes};
+  if (cell.bytes == 0 && cell.op != Operation::barrier) return {};  // An empty call does nothing.
+  if (reduces(cell.op)) {
+    problem.element_bytes = size_of(cell.element);
+    if (cell.element == Element::float64) problem.arithmetic = mpb::Arithmetic::floating;
+  }
+  mpb::Text unused;
+  const collectives::Choice choice = parse_spec(problem.op, point.algorithm, unused).value();
+  const collectives::Room room = team.backend->room(team);
+  const collectives::Request request{problem, room, choice};
+  const auto planner = std::make_unique<collectives::Planner>();
+  const collectives::Decision* decision = planner->decide(request);
+  if (decision == nullptr) return {.refusal = std::string(refusal(request).view())};
+  return {.chosen = std::string(decision->spec().view()),
+          .bound_us = microseconds(lower_bound(problem, caches))};
+}
+
+Forecast forecast_burst(const Team& team, const Point& point) {
+  if (Bursts::places_in(team, point.bytes) == 0) {
+    return {.refusal = "it does not fit in the " + spell_bytes(team.mpb_available()) +
+                       " of MPB that are free"};
+  }
+  using Kind = collectives::Burst::Kind;
+  const collectives::Burst burst{
+      .kind = cell_of(point).op == Operation::put ? Kind::put : Kind::get,
+      .peer = Bursts::peer_in(team),
+      .bytes = point.bytes,
+      .count = static_cast<std::size_t>(point.burst)};
+  return {.bound_us = microseconds(burst_bound(state_of(team).backend->chip(), burst))};
+}
+
+}  // namespace
+
+Cell cell_of(const Point& point) {
+  return {named<Operation>(operation_names, point.op).value(), point.bytes,
+          named<Element>(element_names, point.type).value_or(Element::float64)};
+}
+
+std::vector<std::string> algorithm_names(Operation op) {
+  if (op == Operation::pingpong) return {"auto", "rendezvous", "pipelined"};
+  std::vector<std::string> names = {"auto"};
+  if (!is_collective(op)) return names;
+  for (const collectives::Algorithm& row : algorithms(collective_of(op)))
+    names.emplace_back(row.name);
+  return names;
+}
+
+std::string spec_error(Operation op, const std::string& spec) {
+  if (is_collective(op)) {
+    mpb::Text error;
+    return parse_spec(collective_of(op), spec, error) ? "" : std::string(error.view());
+  }
+  const std::vector<std::string> names = algorithm_names(op);
+  if (std::find(names.begin(), names.end(), spec) != names.end()) return "";
+  return std::string(name_of(op)) + " has no algorithm '" + spec + "'; it has " + join(names, ", ");
+}
+
+Forecast forecast(const Team& team, const Point& point) {
+  const Operation op = cell_of(point).op;
+  const Caches caches = point.cold ? Caches::cold : Caches::warm;
+  if (is_collective(op)) return forecast_collective(state_of(team), point, caches);
+  if (is_one_sided(op)) return forecast_burst(team, point);
+  if (team.size() < 2) return {.refusal = "a ping-pong takes two cores"};
+  return {.bound_us = microseconds(
+              message_bound(state_of(team).backend->chip(), 0, 1, point.bytes, caches))};
+}
+
+}  // namespace tilecast::bench

@@ -1,0 +1,13 @@
+// What a point runs on: this host, or a chip with the point's settings.
+#pragma once
+
+#include <string>
+
+namespace tilecast::bench {
+
+struct Platform {
+  int cores = 0;            ///< The point's, or all that there are if the point has 0.
+  std::string description;  ///< It differs wherever a result may.
+};
+
+}  // namespace tilecast::bench

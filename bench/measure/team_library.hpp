@@ -1,0 +1,68 @@
+// Makes the loops' calls through tilecast's public interface, as a program would.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "bench/loops/workload.hpp"
+#include "tilecast/tilecast.hpp"
+
+namespace tilecast::bench {
+
+class TeamLibrary {
+ public:
+  /// An empty algorithm is the job's own choice.
+  explicit TeamLibrary(Team& team, std::string_view algorithm = {})
+      : team_(team), options_{.algorithm = algorithm}, rank_(team.rank()) {}
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return team_.size(); }
+
+  void call(const Workload& workload, int root) {
+    const std::span<std::byte> all = workload.all();
+    switch (workload.cell().op) {
+      case Operation::pingpong:
+        if (rank_ == root) team_.send(all, 1 - root);
+        if (rank_ == 1 - root) team_.recv(all, root);
+        return;
+      case Operation::barrier:
+        return team_.barrier(options_);
+      case Operation::broadcast:
+        return team_.broadcast(all, root, options_);
+      case Operation::scatter:
+        return team_.scatter(all, workload.block(rank_), root, options_);
+      case Operation::gather:
+        return team_.gather(workload.block(rank_), all, root, options_);
+      case Operation::allgather:
+        return team_.allgather(all, options_);
+      case Operation::alltoall:
+        return team_.alltoall(all, options_);
+      default:
+        return with_type(workload.cell().element, [&]<class T>(T) { reduce<T>(workload, root); });
+    }
+  }
+
+  void maximize(std::span<double> values) { team_.allreduce(values, max); }
+
+ private:
+  template <class T>
+  void reduce(const Workload& workload, int root) {
+    const std::span<T> all = elements_of<T>(workload.all());
+    switch (workload.cell().op) {
+      case Operation::reduce:
+        return team_.reduce(all, sum, root, options_);
+      case Operation::allreduce:
+        return team_.allreduce(all, sum, options_);
+      case Operation::reduce_scatter:
+        return team_.reduce_scatter(all, elements_of<T>(workload.block(rank_)), sum, options_);
+      default:
+        return team_.scan(all, sum, options_);
+    }
+  }
+
+  Team& team_;
+  Options options_;
+  int rank_;
+};
+
+}  // namespace tilecast::bench

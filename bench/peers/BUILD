@@ -1,0 +1,27 @@
+load("//tools:rules.bzl", "hosted_library", "program")
+
+hosted_library(
+    name = "contestant",
+    hdrs = ["contestant.hpp"],
+    deps = ["//bench/loops"],
+)
+
+program(
+    name = "floor",
+    srcs = ["floor.cc"],
+    # The floor is tuned for the machine that builds it.
+    copts = [
+        "-O3",
+        "-march=native",
+    ],
+    deps = [":contestant"],
+)
+
+program(
+    name = "tilecast",
+    srcs = ["tilecast.cc"],
+    deps = [
+        ":contestant",
+        "//bench/measure:team_library",
+    ],
+)

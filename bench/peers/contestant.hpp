@@ -1,0 +1,41 @@
+// What every contestant does with its arguments:
+//
+//   (none)                          nothing, to time a job's start and end
+//   allreduces COUNT                so many checked sums of one double, to time a simulator
+//   BATCHES BATCH_US OP:BYTES...    times each cell, and prints "OP BYTES MICROSECONDS"
+#pragma once
+
+#include <cstdio>
+#include <span>
+#include <string>
+
+#include "bench/loops/wall_clock.hpp"
+
+namespace tilecast::bench {
+
+inline Cell parse_cell(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  return {named<Operation>(operation_names, text.substr(0, colon)).value(),
+          std::stoul(text.substr(colon + 1))};
+}
+
+template <Library L>
+void compete(L& library, std::span<char* const> words) {
+  if (words.size() < 3) return;
+  if (std::string_view(words[1]) == "allreduces") {
+    Rounds(library, {Operation::allreduce, sizeof(double)}, 1)
+        .run(std::stoul(words[2]), Extent::whole);
+    return;
+  }
+  const Sampling sampling{std::stoi(words[1]), std::stod(words[2])};
+  for (const char* word : words.subspan(3)) {
+    const Cell cell = parse_cell(word);
+    Rounds rounds(library, cell, library.size());
+    const double time = median(sample_batches(library, rounds, sampling));
+    if (library.rank() == 0) {
+      std::printf("%s %zu %.4f\n", name_of(cell.op).data(), cell.bytes, time);
+    }
+  }
+}
+
+}  // namespace tilecast::bench

@@ -1,0 +1,240 @@
+#!/usr/bin/env bash
+# Compares tilecast with Open MPI, MPICH, SimGrid and hand-written code. All run the loops of
+# bench/loops, in turns, so that a drift of the machine falls on all alike. `./dev bench` calls it.
+set -euo pipefail
+export LC_ALL=C
+
+usage() {
+  cat <<'END'
+Usage: ./dev bench [SECTION]... [--ops OP,...] [--sizes BYTES,...] [OPTION]...
+
+Sections (default: all, in about 3 minutes):
+  pair       2 cores, against Open MPI, MPICH and the hand-written floor
+  crowd      48 processes on 2 CPUs, against Open MPI
+  startup    an empty job of 48 processes, against Open MPI and MPICH
+  simulator  the emulator, against SimGrid's SMPI
+
+  --ops      only these of barrier, pingpong, broadcast, allreduce, reduce, allgather, alltoall
+  --sizes    only these sizes, such as 8,64K
+  --rounds   the turns that each contestant gets
+  --alone    leave out the MPIs and SimGrid
+  --no-build use the last build of tilecast
+END
+}
+
+fail() {
+  echo "bench: $*" >&2
+  exit 2
+}
+
+root=$(cd "$(dirname "$0")/../.." && pwd)
+cache=${TILECAST_TOOLS:-$HOME/.cache/tilecast}
+openmpi=$cache/openmpi
+mpich=$cache/mpich
+tilecast=$root/bazel-bin/cli/tilecast
+ours=$root/bazel-bin/bench/peers/tilecast
+floor=$root/bazel-bin/bench/peers/floor
+crowd=48
+
+sections=() ops='' sizes='' rounds='' alone='' build=yes
+while (($# > 0)); do
+  case $1 in
+    pair | crowd | startup | simulator) sections+=("$1") ;;
+    --ops | --sizes | --rounds)
+      (($# > 1)) || fail "$1 needs a value"
+      printf -v "${1#--}" %s "${2//,/ }"
+      shift
+      ;;
+    --alone) alone=yes ;;
+    --no-build) build='' ;;
+    -h | --help) usage && exit 0 ;;
+    *) fail "there is no section or option '$1'; see --help" ;;
+  esac
+  shift
+done
+((${#sections[@]} > 0)) || sections=(pair crowd startup simulator)
+[[ $rounds =~ ^([1-9][0-9]*)?$ ]] || fail "--rounds takes a whole number above 0"
+[[ $sizes =~ ^([1-9][0-9]*[KM]?( |$))*$ ]] || fail "--sizes takes a list such as 8,64K,1M"
+[[ $ops =~ ^((barrier|pingpong|broadcast|(all)?reduce|allgather|alltoall)( |$))*$ ]] ||
+  fail "--ops names an operation that is not compared; see --help"
+if [[ $build ]]; then
+  (cd "$root" && "${BAZEL:-bazel}" build //cli:tilecast //bench/peers:{tilecast,floor}) >&2
+fi
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# Everything runs on the first two of the allowed CPUs.
+cpus=$(awk '/^Cpus_allowed_list/ {
+  for (i = 1; i <= split($2, runs, ","); i++) {
+    last = split(runs[i], ends, "-")
+    for (cpu = ends[1] + 0; cpu <= ends[last] + 0 && n < 2; cpu++) printf "%s%d", n++ ? "," : "", cpu
+  }
+}' /proc/self/status)
+[[ $cpus == *,* ]] || fail "the comparison needs two CPUs"
+taskset -cp "$cpus" $$ >/dev/null
+
+# Prints the path of mpi.cc built for one MPI. A build is kept until a source changes.
+built_for() {
+  local name=$1 digest binary
+  digest=$(cat "$root"/bench/{loops/*.hpp,peers/{*.hpp,mpi.cc}} <(echo "$openmpi $mpich") | cksum)
+  binary=$cache/peers/$name-${digest%% *}
+  if [[ ! -x $binary ]]; then
+    local compiler=(smpicxx)
+    [[ $name == openmpi ]] && compiler=(env "OMPI_CXX=${CXX:-g++}" "$openmpi/bin/mpicxx")
+    [[ $name == mpich ]] && compiler=(env "MPICH_CXX=${CXX:-g++}" "$mpich/bin/mpicxx")
+    mkdir -p "$cache/peers"
+    [[ $name == smpi ]] || compiler+=("-Wl,-rpath,$cache/$name/lib")
+    "${compiler[@]}" -std=c++20 -O2 -I "$root" "$root/bench/peers/mpi.cc" -o "$binary.$$" >&2 ||
+      fail "cannot compile against $name; ./dev bench installs it"
+    mv "$binary.$$" "$binary"
+  fi
+  echo "$binary"
+}
+
+# Runs a job: CONTESTANT PROCESSES ARG... A name after a slash is one of several settings, of
+# which each cell takes the best.
+job() {
+  local contestant=$1 processes=$2
+  shift 2
+  case $contestant in
+    tilecast) "$tilecast" run -n "$processes" "$ours" "$@" ;;
+    floor) "$floor" "$processes" "$@" ;;
+    mpich*)
+      local cma=1
+      [[ $contestant == */two-copies ]] && cma=0
+      UCX_TLS=self,sm MPIR_CVAR_CH4_CMA_ENABLE=$cma \
+        "$mpich/bin/mpiexec" -n "$processes" -bind-to "user:$cpus" "$for_mpich" "$@"
+      ;;
+    openmpi*)
+      local mpirun=("$openmpi/bin/mpirun" --allow-run-as-root --bind-to none)
+      mpirun+=(--mca pml ob1 --mca btl "self,sm")
+      [[ $contestant == */two-copies ]] && mpirun+=(--mca smsc ^cma)
+      if ((processes > 2)); then
+        "${mpirun[@]}" --oversubscribe --mca mpi_yield_when_idle 1 -n "$processes" \
+          "$for_openmpi" "$@"
+      else
+        "${mpirun[@]}" -n 1 taskset -c "${cpus%,*}" "$for_openmpi" "$@" \
+          : -n 1 taskset -c "${cpus#*,}" "$for_openmpi" "$@"
+      fi
+      ;;
+    one-process | processes)
+      local options=(--chip torus --set "grid=$(grid_of "$processes")")
+      [[ $contestant == one-process ]] && options+=(--one-process)
+      "$tilecast" run -n "$processes" "${options[@]}" --algo allreduce=recursive-doubling \
+        "$ours" "$@"
+      ;;
+    smpi)
+      smpirun -np "$processes" -platform "$work/torus-$processes.xml" \
+        -hostfile "$work/hosts-$processes" --cfg=smpi/allreduce:rdb --cfg=smpi/privatization:no \
+        --cfg=smpi/simulate-computation:no --log=root.thres:critical "$for_smpi" "$@"
+      ;;
+  esac </dev/null 2>"$work/errors" || fail "$contestant failed:"$'\n'"$(cat "$work/errors")"
+}
+
+grid_of() { if (($1 == 48)); then echo 8x6; else echo 32x32; fi; }
+
+# The generic torus, as SimGrid describes it.
+describe_torus() {
+  local cores=$1 grid
+  grid=$(grid_of "$cores")
+  seq -f 'tile%g' 0 $((cores - 1)) >"$work/hosts-$cores"
+  cat >"$work/torus-$cores.xml" <<END
+<?xml version='1.0'?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<platform version="4.1">
+  <cluster id="chip" topology="TORUS" topo_parameters="${grid/x/,}" prefix="tile" suffix=""
+           radical="0-$((cores - 1))" speed="1Gf" bw="16GBps" lat="2ns"/>
+</platform>
+END
+}
+
+# Prints OP:BYTES for those of the section's OPS that were chosen, at the chosen sizes or at SIZES.
+cells() {
+  local op size
+  for op in $1; do
+    [[ -z $ops || " $ops " == *" $op "* ]] || continue
+    if [[ $op == barrier ]]; then
+      echo barrier:0
+      continue
+    fi
+    for size in ${sizes:-$2}; do echo "$op:$(numfmt --from=iec "$size")"; done
+  done
+}
+
+# Gives each contestant ROUNDS turns at TURN, in an order that shifts, and prints the comparison.
+# Arguments: TITLE ROUNDS TURN CONTESTANT...; the rest of the settings are compare.awk's variables.
+contest() {
+  local title=$1 count=${rounds:-$2} turn=$3 round index contestant entrants=()
+  shift 3
+  for contestant; do
+    [[ $alone && $contestant == *mpi* ]] || entrants+=("$contestant")
+  done
+  printf '\n%s; %s rounds\n' "$title" "$count"
+  for ((round = 0; round < count; round++)); do
+    for index in "${!entrants[@]}"; do
+      contestant=${entrants[(index + round) % ${#entrants[@]}]}
+      "$turn" "$contestant" | sed "s|^|$contestant $round |"
+    done
+  done >"$work/times"
+  awk -v entrants="${entrants[*]}" -v means="${means:-}" -v unit="${unit:-us}" \
+    -f "$root/bench/peers/compare.awk" "$work/times"
+}
+
+# Prints LABEL and the seconds that a whole job takes: LABEL CONTESTANT PROCESSES ARG...
+whole_job() {
+  local label=$1 start=$EPOCHREALTIME
+  shift
+  job "$@" >/dev/null
+  awk -v start="$start" -v end="$EPOCHREALTIME" "BEGIN { print \"$label\", end - start }"
+}
+
+pair_turn() { job "$1" 2 3 4000 "${chosen[@]}"; }
+pair() {
+  mapfile -t chosen < <(cells "barrier pingpong broadcast allreduce reduce allgather alltoall" \
+    "8 1K 64K 1M 16M")
+  ((${#chosen[@]} > 0)) || return 0
+  means="barrier,pingpong,broadcast barrier,pingpong,broadcast,allreduce reduce,allgather,alltoall" \
+    contest "2 cores" 7 pair_turn tilecast {openmpi,mpich}/{one-copy,two-copies} floor
+}
+
+crowd_turn() {
+  if [[ $1 != floor ]]; then
+    job "$1" "$crowd" 3 30000 "${chosen[@]}"
+  elif [[ ${chosen[0]} == barrier:0 ]]; then
+    job "$1" "$crowd" 3 30000 barrier:0
+  fi
+}
+# MPICH only spins, so with more processes than CPUs it would lose by a factor of hundreds.
+crowd() {
+  mapfile -t chosen < <(cells "barrier broadcast allreduce" "8 1K 64K 1M")
+  ((${#chosen[@]} > 0)) || return 0
+  means="barrier,broadcast,allreduce" contest "$crowd processes on 2 CPUs" 3 crowd_turn \
+    tilecast openmpi/{one-copy,two-copies} floor
+}
+
+startup_turn() { whole_job "empty-job 0" "$1" "$crowd"; }
+startup() {
+  unit=s contest "Start and end of $crowd processes" 3 startup_turn tilecast openmpi mpich
+}
+
+simulator_turn() {
+  whole_job "1000-on-48-cores 8" "$1" 48 allreduces 1000
+  whole_job "10-on-1024-cores 8" "$1" 1024 allreduces 10
+}
+simulator() {
+  [[ $alone ]] || for_smpi=$(built_for smpi)
+  describe_torus 48
+  describe_torus 1024
+  local title="Allreduces by recursive doubling on a simulated torus, whole commands"
+  unit=s contest "$title" 3 simulator_turn one-process processes smpi
+}
+
+echo "$("$tilecast" --version) on CPUs $cpus of$(sed -n '/^model name/{s/.*://p;q}' /proc/cpuinfo)"
+if [[ ! $alone && ${sections[*]} != simulator ]]; then
+  for_openmpi=$(built_for openmpi)
+  for_mpich=$(built_for mpich)
+  "$openmpi/bin/ompi_info" --version | sed -n 1p
+  "$mpich/bin/mpichversion" | sed -n '1s/ Version:[[:space:]]*/ /p'
+fi
+for section in "${sections[@]}"; do "$section"; done

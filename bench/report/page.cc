@@ -1,0 +1,102 @@
+// Lays sections out as one page, or as separate pictures.
+#include <cctype>
+#include <set>
+
+#include "bench/report/page_assets.hpp"
+#include "bench/report/report.hpp"
+
+namespace tilecast::bench {
+namespace {
+
+/// Names figures for what they show, in the order in which it is asked.
+class FileNames {
+ public:
+  std::string next(const Section& section, const Panel& panel, const Figure& figure) {
+    const std::string stem = slug(slug(section.title) + ' ' + panel.topic + ' ' + figure.choice);
+    std::string name = stem;
+    for (int copy = 2; !taken_.insert(name).second; ++copy) name = fmt::format("{}-{}", stem, copy);
+    return name + ".svg";
+  }
+
+ private:
+  static std::string slug(std::string_view text) {
+    constexpr std::size_t longest = 120;
+    std::string slug;
+    bool gap = false;
+    for (const char letter : text.substr(0, longest)) {
+      const auto code = static_cast<unsigned char>(letter);
+      const bool kept = code < 0x80 && std::isalnum(code) != 0;
+      if (kept && gap) slug += '-';
+      if (kept) slug += static_cast<char>(std::tolower(code));
+      gap = !kept && !slug.empty();
+    }
+    return slug;
+  }
+
+  std::set<std::string> taken_;
+};
+
+Markup panel_markup(const Section& section, const Panel& panel, FileNames& names) {
+  Markup figures;
+  Markup choices;
+  for (const Figure& figure : panel.figures) {
+    const bool shown = &figure == &panel.figures.back();
+    figures.add("<figure data-file='{}'{}>{}</figure>\n", names.next(section, panel, figure),
+                shown ? "" : " hidden", figure.svg);
+    choices.add("<option{}>{}</option>", shown ? " selected" : "", figure.choice);
+  }
+  Markup tools;
+  if (panel.figures.size() > 1) {
+    tools.add("<select aria-label='Chart' autocomplete='off'>{}</select>", choices);
+  }
+  return Markup().add(
+      "<div class='panel'>{}<div class='tools'>{}<button>Save as SVG</button></div></div>\n",
+      figures, tools);
+}
+
+}  // namespace
+
+std::vector<Picture> pictures_of(const std::vector<Section>& sections) {
+  FileNames names;
+  std::vector<Picture> pictures;
+  for (const Section& section : sections) {
+    for (const Panel& panel : section.panels) {
+      for (const Figure& figure : panel.figures) {
+        pictures.push_back({names.next(section, panel, figure), figure.svg.code()});
+      }
+    }
+  }
+  return pictures;
+}
+
+std::string page_of(const std::vector<Section>& sections) {
+  FileNames names;
+  Markup links;
+  Markup body;
+  int number = 0;
+  for (const Section& section : sections) {
+    links.add("<a href='#s{}'>{}</a>", ++number, section.title);
+    body.add("<section id='s{}'><h2>{}</h2><ul class='facts'>", number, section.title);
+    for (const std::string& fact : section.facts) body.add("<li>{}</li>", fact);
+    body.add("</ul><div class='panels'>\n");
+    for (const Panel& panel : section.panels) body.add("{}", panel_markup(section, panel, names));
+    body.add("</div>");
+    if (!section.table.empty()) {
+      body.add("<details><summary>All figures</summary><pre>{}</pre></details>", section.table);
+    }
+    body.add("</section>\n");
+  }
+  return Markup()
+      .add(
+          "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>"
+          "<meta name='viewport' content='width=device-width, initial-scale=1'>"
+          "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; "
+          "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">"
+          "<title>tilecast report</title><style>{}</style></head>\n"
+          "<body><header><div><h1>tilecast <span>report</span></h1><nav>{}</nav></div></header>\n"
+          "<main>\n{}</main><script>{}</script></body></html>\n",
+          Markup().add_verbatim(page_style), links, body, Markup().add_verbatim(page_script))
+      .code();
+}
+
+}  // namespace tilecast::bench

@@ -1,0 +1,47 @@
+// A report: sections of charts, made from benchmark results and from the statistics of runs.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "bench/report/markup.hpp"
+#include "bench/results/results.hpp"
+#include "bench/results/statistics.hpp"
+
+namespace tilecast::bench {
+
+struct Figure {
+  std::string choice;  ///< What tells it from the others of its panel.
+  Markup svg;
+};
+
+/// Figures of which the page shows one at a time, at first the last.
+struct Panel {
+  std::string topic;  ///< A word or two, for the names of saved files.
+  std::vector<Figure> figures;
+};
+
+struct Section {
+  std::string title;
+  std::vector<std::string> facts;
+  std::vector<Panel> panels;
+  std::string table;  ///< All the figures, as aligned text.
+};
+
+/// One section for each operation on each machine. Of two rows for one point the later counts.
+std::vector<Section> study_sections(const std::vector<Results>& files);
+
+Section run_section(const Statistics& run, const std::string& name);
+
+struct Picture {
+  std::string file_name;  ///< Unique, and of lower-case letters, digits and dashes before ".svg".
+  std::string svg;
+};
+
+std::vector<Picture> pictures_of(const std::vector<Section>& sections);
+
+/// HTML that needs no other file and no network.
+std::string page_of(const std::vector<Section>& sections);
+
+}  // namespace tilecast::bench

@@ -1,0 +1,282 @@
+// Turns rows into charts. A study is the rows that differ only in their algorithm and along some
+// dimensions: cores, size, swept keys. Each dimension gets charts of time against it, one for each
+// combination of the others.
+#include <algorithm>
+#include <charconv>
+#include <functional>
+#include <map>
+#include <set>
+
+#include "bench/report/charts.hpp"
+#include "bench/report/report.hpp"
+#include "bench/results/wording.hpp"
+#include "mpb/size.hpp"
+
+namespace tilecast::bench {
+namespace {
+
+constexpr std::string_view automatic = "auto";
+
+struct Dimension {
+  Axis axis;
+  std::vector<std::string> phrases;  ///< By stop, such as "48 cores".
+  std::vector<std::size_t> stop_of;  ///< By row.
+};
+
+std::optional<double> number_in(const std::string& text) {
+  if (const auto size = mpb::parse_size(text)) return static_cast<double>(*size);
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool plain = error == std::errc{} && *end == '\0' && number >= 0 && number < 1e20;
+  return plain ? std::optional(number) : std::nullopt;
+}
+
+/// `label_of` gives a point's value as a user would write it.
+Dimension make_dimension(const std::vector<Row>& rows, const std::string& name,
+                         const std::function<std::string(const Point&)>& label_of,
+                         const std::function<std::string(const std::string&)>& phrase_of) {
+  // Texts sort by length first, which puts "8x8" before "16x16".
+  const auto key_of = [&](const Row& row) {
+    const std::string label = label_of(row.point);
+    return std::tuple(number_in(label), label.size(), label);
+  };
+  std::map<decltype(key_of(rows.front())), std::size_t> stops;
+  for (const Row& row : rows) stops[key_of(row)];
+  Dimension dimension{{name, {}}, {}, {}};
+  for (auto& [key, index] : stops) {
+    index = dimension.phrases.size();
+    dimension.axis.stops.push_back({std::get<2>(key), std::get<0>(key)});
+    dimension.phrases.push_back(phrase_of(std::get<2>(key)));
+  }
+  for (const Row& row : rows) dimension.stop_of.push_back(stops[key_of(row)]);
+  return dimension;
+}
+
+/// Cores first, then size, then the rest.
+std::vector<Dimension> dimensions_of(const std::vector<Row>& rows) {
+  std::vector dimensions = {
+      make_dimension(
+          rows, "cores", [](const Point& point) { return std::to_string(point.cores); },
+          [](const std::string& label) { return label + (label == "1" ? " core" : " cores"); }),
+      make_dimension(
+          rows, "size", [](const Point& point) { return spell_bytes(point.bytes); },
+          [](const std::string& label) { return label == "0 B" ? "" : label; }),
+      make_dimension(
+          rows, "progress", [](const Point& point) { return point.progress; },
+          [](const std::string& label) {
+            return label == "core" ? "" : "progress on the " + label;
+          }),
+  };
+  std::set<std::string> keys;
+  for (const Row& row : rows) {
+    for (const auto& [key, value] : row.point.settings) keys.insert(key);
+  }
+  for (const std::string& key : keys) {
+    const auto value_of = [&](const Point& point) {
+      return point.settings.contains(key) ? point.settings.at(key) : "default";
+    };
+    dimensions.push_back(make_dimension(
+        rows, key, value_of, [&](const std::string& label) { return key + '=' + label; }));
+  }
+  return dimensions;
+}
+
+std::string name_in(const std::string& spec) { return spec.substr(0, spec.find(':')); }
+
+std::string tip_for(const Row& row) {
+  std::string tip = fmt::format("{}: {}", row.point.algorithm, spell_time(row.time_us));
+  if (row.stddev_us > 0) tip += " ± " + spell_time(row.stddev_us);
+  tip += fmt::format("\n{}, {}", spell_count(static_cast<std::uint64_t>(row.point.cores), "core"),
+                     spell_bytes(row.point.bytes));
+  if (row.bound_us > 0.0) tip += fmt::format("\n{:.2f} × the bound", row.time_us / *row.bound_us);
+  if (!row.chosen.empty() && row.chosen != row.point.algorithm) tip += "\nran as " + row.chosen;
+  if (row.oversubscribed) tip += "\ncores outnumber CPUs";
+  return tip;
+}
+
+class Study {
+ public:
+  Study(std::vector<Row> rows, const std::string& host)
+      : rows_(std::move(rows)), dimensions_(dimensions_of(rows_)) {
+    const Point& point = rows_.front().point;
+    subject_ = point.op == program_op ? point.program : point.op;
+    place_ = point.chip.empty() ? "natively" : "on " + point.chip;
+    const auto note = [&](bool holds, const std::string& fact) {
+      if (holds) facts_.push_back(fact);
+    };
+    note(true, point.chip.empty() ? host : "emulated " + point.chip);
+    note(!point.type.empty(), "sums of " + point.type);
+    note(point.cold, "cold buffers");
+    note(point.burst > 1, fmt::format("bursts of {}", point.burst));
+    note(!point.tiles.empty(), "tiles " + point.tiles);
+    note(!point.noise.empty(), fmt::format("noise {}, seed {}", point.noise, point.seed));
+    note(!point.noise.empty(), fmt::format("mean of {}", point.repetitions));
+    note(std::any_of(rows_.begin(), rows_.end(), [](const Row& row) { return row.oversubscribed; }),
+         "some rows have more cores than CPUs");
+    for (const Row& row : rows_) key_for(row.point.algorithm);
+  }
+
+  Section section() {
+    Section section{subject_ + ' ' + place_, facts_, {}, to_table(rows_)};
+    for (std::size_t along = 0; along < dimensions_.size(); ++along) {
+      add_panel(section, dimensions_[along].axis.name, {along}, [&](const Slice& slice) {
+        const Axis& axis = dimensions_[along].axis;
+        return line_chart(heading("time against " + axis.name, slice), axis,
+                          series_of(slice, along));
+      });
+    }
+    const bool contested = colours_.size() > 1 || (colours_.empty() && !rows_[0].chosen.empty());
+    if (contested) {
+      add_panel(section, "winners", {0, 1}, [&](const Slice& slice) { return winners(slice); });
+    }
+    add_panel(section, "ranking", {}, [&](const Slice& slice) {
+      return bar_chart(heading("ranking", slice), series_of(slice, 0));
+    });
+    return section;
+  }
+
+ private:
+  /// The rows of one figure, and the words for what they have in common.
+  struct Slice {
+    std::vector<std::size_t> rows;
+    std::vector<std::string> phrases;
+  };
+
+  /// One figure for each combination of the dimensions that are not `free`, unless the rows there
+  /// all lie at one place.
+  void add_panel(Section& section, const std::string& topic, const std::set<std::size_t>& free,
+                 const std::function<Markup(const Slice&)>& draw) const {
+    std::map<std::vector<std::size_t>, Slice> slices;
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+      std::vector<std::size_t> fixed;
+      std::vector<std::string> phrases;
+      for (std::size_t index = 0; index < dimensions_.size(); ++index) {
+        if (free.contains(index)) continue;
+        const std::size_t stop = fixed.emplace_back(dimensions_[index].stop_of[row]);
+        if (!dimensions_[index].phrases[stop].empty())
+          phrases.push_back(dimensions_[index].phrases[stop]);
+      }
+      slices[fixed].rows.push_back(row);
+      slices[fixed].phrases = phrases;
+    }
+    Panel panel{topic, {}};
+    for (const auto& [fixed, slice] : slices) {
+      const auto spread = [&, &rows = slice.rows](std::size_t index) {
+        const std::vector<std::size_t>& stop_of = dimensions_[index].stop_of;
+        return std::any_of(rows.begin(), rows.end(),
+                           [&](std::size_t row) { return stop_of[row] != stop_of[rows.front()]; });
+      };
+      const bool tells = free.empty() ? slice.rows.size() > 1 || section.panels.empty()
+                                      : std::any_of(free.begin(), free.end(), spread);
+      if (tells) panel.figures.push_back({join(slice.phrases, ", "), draw(slice)});
+    }
+    if (!panel.figures.empty()) section.panels.push_back(std::move(panel));
+  }
+
+  [[nodiscard]] Heading heading(const std::string& topic, const Slice& slice) const {
+    std::vector<std::string> words = slice.phrases;
+    words.insert(words.end(), facts_.begin(), facts_.end());
+    return {shorten(subject_, 32) + ": " + topic, join(words, " · ")};
+  }
+
+  /// An algorithm has one colour throughout the study.
+  LegendEntry key_for(const std::string& algorithm) {
+    if (algorithm == automatic) return {algorithm, ink};
+    return {algorithm, series_colour(colours_.emplace(algorithm, colours_.size()).first->second)};
+  }
+
+  std::vector<Series> series_of(const Slice& slice, std::size_t along) {
+    std::map<std::string, std::map<std::size_t, Series::Mark>> times;
+    std::map<std::size_t, Series::Mark> bounds;
+    for (const std::size_t index : slice.rows) {
+      const Row& row = rows_[index];
+      const std::size_t stop = dimensions_[along].stop_of[index];
+      times[row.point.algorithm][stop] = {stop, row.time_us, row.stddev_us, tip_for(row)};
+      if (!row.bound_us) continue;
+      bounds[stop] = {stop, *row.bound_us, 0, "lower bound: " + spell_time(*row.bound_us)};
+    }
+    std::vector<Series> all;
+    const auto add = [&](LegendEntry key, Series::Role role, const auto& marks) {
+      Series& series = all.emplace_back(Series{std::move(key), role, {}});
+      for (const auto& [stop, mark] : marks) series.marks.push_back(mark);
+    };
+    for (const auto& [name, marks] : times) {
+      add(key_for(name), name == automatic ? Series::Role::stressed : Series::Role::plain, marks);
+    }
+    if (!bounds.empty()) add({"lower bound", "#98a2b3"}, Series::Role::bound, bounds);
+    return all;
+  }
+
+  /// `auto` is no rival, since it runs one of the others. Where it is alone, its choice is shown.
+  Markup winners(const Slice& slice) {
+    std::map<std::pair<std::size_t, std::size_t>, std::vector<const Row*>> places;
+    for (const std::size_t row : slice.rows) {
+      places[{dimensions_[0].stop_of[row], dimensions_[1].stop_of[row]}].push_back(&rows_[row]);
+    }
+    std::vector<MapCell> cells;
+    bool rivals = false;
+    for (auto& [place, rows] : places) {
+      const auto rank = [](const Row* row) {
+        return std::pair(row->point.algorithm == automatic, row->time_us);
+      };
+      std::stable_sort(rows.begin(), rows.end(),
+                       [&](auto* a, auto* b) { return rank(a) < rank(b); });
+      const Row& best = *rows.front();
+      const bool alone = best.point.algorithm == automatic && !best.chosen.empty();
+      rivals = rivals || !alone;
+      std::vector<std::string> lines;
+      for (const Row* row : rows)
+        lines.push_back(row->point.algorithm + ": " + spell_time(row->time_us));
+      cells.push_back({place.first, place.second,
+                       key_for(alone ? name_in(best.chosen) : best.point.algorithm),
+                       spell_time(best.time_us), join(lines, "\n")});
+    }
+    return cell_map(heading(rivals ? "which algorithm wins where" : "what auto chose", slice),
+                    dimensions_[0].axis, dimensions_[1].axis, cells);
+  }
+
+  std::vector<Row> rows_;
+  std::vector<Dimension> dimensions_;
+  std::string subject_;
+  std::string place_;
+  std::vector<std::string> facts_;
+  std::map<std::string, std::size_t> colours_;
+};
+
+/// The point, less all that may vary within a study.
+Point study_of(Point point) {
+  const Point plain;
+  point.settings = plain.settings;
+  point.progress = plain.progress;
+  point.cores = plain.cores;
+  point.bytes = plain.bytes;
+  point.algorithm = plain.algorithm;
+  if (point.noise.empty()) point.repetitions = plain.repetitions;
+  return point;
+}
+
+}  // namespace
+
+std::vector<Section> study_sections(const std::vector<Results>& files) {
+  // An emulated time is the same on every host, and a native one is not.
+  std::map<std::pair<Point, std::string>, std::map<Point, Row>> studies;
+  for (const Results& file : files) {
+    const std::string host =
+        fmt::format("{}, {}", file.machine.cpu.empty() ? "native" : file.machine.cpu,
+                    spell_count(static_cast<std::uint64_t>(file.machine.cpus), "CPU"));
+    for (const Row& row : file.rows) {
+      Point place = row.point;
+      place.repetitions = 1;
+      studies[{study_of(row.point), row.point.chip.empty() ? host : ""}][place] = row;
+    }
+  }
+  std::vector<Section> sections;
+  for (const auto& [study, by_point] : studies) {
+    std::vector<Row> rows;
+    for (const auto& [point, row] : by_point) rows.push_back(row);
+    sections.push_back(Study(std::move(rows), study.second).section());
+  }
+  return sections;
+}
+
+}  // namespace tilecast::bench

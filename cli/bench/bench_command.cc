@@ -1,0 +1,180 @@
+// The options of `tilecast bench`, and its output.
+#include "cli/bench/bench_command.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "bench/loops/cell.hpp"
+#include "bench/measure/emulated.hpp"
+#include "bench/measure/native.hpp"
+#include "bench/measure/program.hpp"
+#include "bench/results/wording.hpp"
+#include "bench/sweep/ranges.hpp"
+#include "cli/bench/grid.hpp"
+
+namespace tilecast::cli {
+namespace {
+
+constexpr std::uint64_t most_cores = 1U << 20U;  // Each machine has a lower limit of its own.
+constexpr std::uint64_t most_bytes = std::uint64_t{1} << 40U;
+constexpr int most_repetitions = 1'000'000;
+
+constexpr const char* examples =
+    R"(A LIST has numbers and ranges: 2,8,48 or 32..1M (doubling) or 2..48:1 (in steps).
+
+Examples:
+  tilecast bench broadcast --chip scc --sizes 32,1M --algo all --cold
+  tilecast bench allreduce --chip mesh --cores 2..1024 --sweep mpb=8K,64K --output sweep.json
+  tilecast bench program --chip scc --cores 2..48 --sizes 256,512 -- ./app --order {size}
+
+Exit status: 0; 1 if a point failed, as by delivering wrong data; 2 for a wrong call.
+)";
+
+template <std::size_t count>
+std::vector<std::string> words_of(const std::array<std::string_view, count>& names) {
+  return {names.begin(), names.end()};
+}
+
+Reader numbers(std::vector<std::uint64_t>& target, std::uint64_t least, std::uint64_t most) {
+  return comma_separated([&target, least, most](const std::string& part) {
+    for (const std::uint64_t number : bench::expand_range(part, least, most))
+      target.push_back(number);
+  });
+}
+
+Reader choices(std::vector<std::string>& target, std::vector<std::string> allowed) {
+  return comma_separated([&target, allowed = std::move(allowed)](const std::string& part) {
+    choice(target.emplace_back(), allowed)(part);
+  });
+}
+
+/// Reads KEY=VALUE, or for a sweep KEY=VALUE,... with ranges among the values.
+Reader setting(Grid& grid, bool sweep) {
+  return [&grid, sweep](const std::string& typed) {
+    const std::size_t equals = typed.find('=');
+    if (equals == 0 || equals == std::string::npos) throw UsageError("expected KEY=VALUE");
+    std::vector<std::string>& values = grid.settings[typed.substr(0, equals)];
+    if (!sweep) {
+      values = {typed.substr(equals + 1)};
+      return;
+    }
+    if (!values.empty()) throw UsageError("that key already has a value");
+    comma_separated([&](const std::string& part) {
+      if (part.find("..") == std::string::npos) return values.push_back(part);
+      for (const std::uint64_t number : bench::expand_range(part, 0, most_bytes)) {
+        values.push_back(std::to_string(number));
+      }
+    })(typed.substr(equals + 1));
+  };
+}
+
+void declare_grid(CommandLine& line, Grid& grid) {
+  bench::Point& fixed = grid.fixed;
+  constexpr Occurs many = Occurs::any_number;
+  line.option("--chip", "NAME|FILE", "Emulate this chip. Without it, time this machine.",
+              text(fixed.chip));
+  line.option("--set", "KEY=VALUE", "Override a key of the chip; natively, mpb.",
+              setting(grid, false), many);
+  line.option("--sweep", "KEY=V1,V2", "Like --set, with each value in turn.", setting(grid, true),
+              many);
+  line.option(
+      "-n,--cores", "LIST",
+      "Core counts (default: all; 2 for put, get and pingpong). A generic chip grows to fit.",
+      numbers(grid.cores, 1, most_cores));
+  line.option("--sizes", "LIST",
+              "Bytes in each core's block, or else in the whole vector (default: 32,4K, and 1M "
+              "where there are no blocks).",
+              numbers(grid.sizes, 0, most_bytes));
+  line.option("--algo", "SPEC",
+              "auto (the default), all, or a name such as oc:k=7; for a program, OP=SPEC.",
+              append(grid.algorithms), many);
+  line.option("--type", "TYPE,...", "What reductions sum: float64 (the default), int64 or int32.",
+              choices(grid.types, words_of(bench::element_names)));
+  line.flag("--cold", "Use buffers that are in no cache.", fixed.cold);
+  line.option("--burst", "N", "Puts or gets that are issued back to back, and then awaited.",
+              number(fixed.burst, 1, 65536));
+  line.option("--tiles", "X,Y:X,Y", "The routers of the two cores of a put, get or pingpong.",
+              text(fixed.tiles));
+  line.option("--noise", "PERIOD:LENGTH", "Take each core away now and then, such as 1ms:50us.",
+              text(fixed.noise));
+  line.option("--seed", "N", "The seed of the noise (default 0).", number(fixed.seed));
+  line.option("--progress", "WHO,...", "Who runs collectives: core (the default) or engine.",
+              choices(grid.progress, {"core", "engine"}));
+  line.option("--repeat", "N", "Repetitions (default: 11 natively, 1 emulated, 200 under noise).",
+              number(fixed.repetitions, 1, most_repetitions));
+}
+
+void read_operands(const std::vector<std::string>& operands, Grid& grid) {
+  if (operands.front() == bench::program_op) {
+    if (operands.size() == 1) throw UsageError("name the program after the options and --");
+    grid.command.assign(operands.begin() + 1, operands.end());
+    return;
+  }
+  const std::vector<std::string> known = words_of(bench::operation_names);
+  const Reader take = comma_separated([&](const std::string& name) {
+    if (name != "all" && std::find(known.begin(), known.end(), name) == known.end()) {
+      throw UsageError("there is no operation '" + name + "'; there are " +
+                       bench::join(known, ", "));
+    }
+    for (const std::string& op : known) {
+      if (name == op || name == "all") grid.ops.push_back(op);
+    }
+  });
+  for (const std::string& operand : operands) take(operand);
+}
+
+std::string format_as(const std::string& format, const bench::Results& results) {
+  if (format == "json") return to_json(results);
+  if (format == "csv") return to_csv(results.rows);
+  return results.rows.empty() ? "" : to_table(results.rows);
+}
+
+}  // namespace
+
+int bench_command(CommandLine& line) {
+  if (line.words().size() == 2 && line.words().front() == bench::core_option) {
+    return bench::serve_as_core(line.words().back());
+  }
+
+  Grid grid;
+  grid.fixed.repetitions = 0;
+  std::vector<std::string> operands;
+  std::string format = "table";
+  bench::SweepOptions sweep{.jobs = bench::this_host().cpus};
+  bench::Shard shard;
+  line.operand("OP",
+               bench::join(words_of(bench::operation_names), ", ") +
+                   ", or all. Or else: program -- PROGRAM [ARG]...",
+               append(operands), Occurs::at_least_once);
+  declare_grid(line, grid);
+  line.option("--format", "FORMAT", "What stdout gets: table (the default), json or csv.",
+              choice(format, {"table", "json", "csv"}));
+  line.option("-o,--output", "FILE",
+              "Save the results there as they come, in JSON, and skip the points that it has.",
+              text(sweep.output));
+  line.option("--shard", "I/N", "Run only the Ith of N equal parts, counted from 1.",
+              [&](const std::string& typed) { shard = bench::Shard::parse(typed); });
+  line.option("-j,--jobs", "N", "Emulated points that run at once (default: one for each CPU).",
+              number(sweep.jobs, 1, 256));
+  line.epilogue(examples);
+  line.parse();
+  read_operands(operands, grid);
+  if (sweep.output.ends_with(".csv")) {
+    throw UsageError("--output holds JSON; for CSV, add --format csv and redirect stdout");
+  }
+  if (grid.fixed.chip.empty()) sweep.jobs = 1;  // Native points would disturb each other.
+
+  std::vector<bench::Task> tasks;
+  std::uint64_t index = 0;
+  for (bench::Task& task : tasks_of(grid)) {
+    if (shard.holds(index++)) tasks.push_back(std::move(task));
+  }
+  const bench::SweepOutcome outcome = run_sweep(tasks, sweep, [&](const bench::Point& point) {
+    if (!grid.command.empty()) return measure_program(point, grid.command);
+    return point.chip.empty() ? measure_natively(point) : measure_emulated(point);
+  });
+  std::fputs(format_as(format, outcome.results).c_str(), stdout);
+  return outcome.status;
+}
+
+}  // namespace tilecast::cli
