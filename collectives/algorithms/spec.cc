@@ -29,8 +29,9 @@ constexpr Algorithm automatic{.name = "auto"};
 /// The user's words in quotes, cut short so that the rest of a message still fits.
 Text quoted(std::string_view words) {
   constexpr std::size_t most = 40;
-  if (words.size() <= most) return Text('\'', words, '\'');
-  return Text('\'', std::string_view(words.data(), most), "...'");
+  const std::size_t excess = words.size() - std::min(words.size(), most);
+  words.remove_suffix(excess);
+  return Text('\'', words, excess > 0 ? "...'" : "'");
 }
 
 struct Halves {

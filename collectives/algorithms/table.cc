@@ -32,7 +32,7 @@ constexpr Algorithm row(Op op, Algorithm algorithm) {
   return algorithm;
 }
 
-constexpr std::array table{
+constexpr auto table = std::to_array<Algorithm>({
     row(Op::barrier, dissemination::algorithm),
     row(Op::barrier, tree::algorithm),
 
@@ -121,7 +121,7 @@ constexpr std::array table{
 
     row(Op::alltoall_v, pairwise::algorithm),
     row(Op::alltoall_v, pairwise::wide),
-};
+});
 
 constexpr bool by_op(const Algorithm& left, const Algorithm& right) { return left.op < right.op; }
 static_assert(std::is_sorted(table.begin(), table.end(), by_op), "Rows follow the order of Op.");

@@ -24,17 +24,16 @@ void check_length(const Follower& follower, const Block& block) {
 }
 
 void check_sends(const Follower& follower, std::span<const Send> sends) {
-  std::bitset<max_fan> used;
   const Send* previous = nullptr;
   for (const Send& send : sends) {
     check_route(follower, send.route);
     check_length(follower, send.block);
-    const int lane = send.route.lanes.out;
-    const bool same_lane = previous != nullptr && previous->route.lanes.out == lane;
-    const bool same_block = previous != nullptr && previous->block == send.block;
-    require(same_lane == same_block, "sends must share a lane if, and only if, they share a block");
-    require(same_lane || !used[to_size(lane)], "the sends of a lane are not listed together");
-    used[to_size(lane)] = true;
+    if (previous != nullptr) {
+      const int rise = send.route.lanes.out - previous->route.lanes.out;
+      require(rise >= 0, "its sends are not listed in the order of their lanes");
+      require((rise == 0) == (send.block == previous->block),
+              "sends must share a lane if, and only if, they share a block");
+    }
     previous = &send;
   }
 }

@@ -115,6 +115,12 @@ TEST_CASE("the verifier follows each element through its lane") {
   CHECK_THAT(halves({1, 1}, low_out, low_out), Contains("nothing has been stored"));
   CHECK_THAT(halves({1, 1}, out, high_out), Contains("overlaps another"));
   CHECK_THAT(halves({1, 1}, low_out, high_out, Protocol::rendezvous), Contains("its protocol"));
+
+  const auto falling = [](Step& step) {
+    step.send({1, {1, 1}}, high_out);
+    step.send({1}, low_out);
+  };
+  CHECK_THAT(fault_of_pair(falling, do_nothing, two_lanes), Contains("order of their lanes"));
 }
 
 TEST_CASE("the verifier guards the caller's data") {
