@@ -1,0 +1,46 @@
+load("//tools:rules.bzl", "hosted_library")
+
+package(default_visibility = [
+    "//bench:__subpackages__",
+    "//cli:__subpackages__",
+    "//emulator:__subpackages__",
+    "//lib:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+# One initialiser of a Preset for each file.
+genrule(
+    name = "presets",
+    srcs = glob(["presets/*.toml"]),
+    outs = ["presets.inc"],
+    cmd = """for file in $(SRCS); do
+        printf 'Preset{"%s", R"toml(%s\\n)toml"},\\n' "$$(basename $$file .toml)" "$$(cat $$file)"
+    done > $@""",
+)
+
+hosted_library(
+    name = "chip",
+    srcs = [
+        "durations.cc",
+        "keys.cc",
+        "keys.hpp",
+        "layout.cc",
+        "load.cc",
+        "toml_entries.cc",
+        "values.cc",
+        "values.hpp",
+    ],
+    hdrs = [
+        "description.hpp",
+        "durations.hpp",
+        "layout.hpp",
+        "presets.hpp",
+    ],
+    # A chip is read once for each job, and optimising toml++ takes long.
+    copts = ["-Og"],
+    textual_hdrs = ["presets.inc"],
+    deps = [
+        "//mpb:port",
+        "//third_party:tomlplusplus",
+    ],
+)

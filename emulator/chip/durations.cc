@@ -1,0 +1,105 @@
+// What the planner is told of a chip: the least that each kind of access takes in the model.
+#include "emulator/chip/durations.hpp"
+
+#include <algorithm>
+
+namespace tilecast::emulator {
+namespace {
+
+Width width_of(int bytes_per_cycle, double megahertz) {
+  return {static_cast<std::uint32_t>(bytes_per_cycle), period_of(megahertz)};
+}
+
+/// A line's share of the time for a full packet.
+Picoseconds per_line(const Description& chip, Width width, std::uint64_t header = 0) {
+  const std::uint64_t packet = chip.dma.ports > 0 ? chip.network.packet : chip.line;
+  return width.time_for(static_cast<std::uint32_t>(packet + header)) /
+         static_cast<Picoseconds>(packet / chip.line);
+}
+
+/// Into the network and out of it again, there and back.
+Picoseconds ends_of_trip(const Description& chip) {
+  return 2 * duration_of(chip.network.entry_cycles + chip.network.exit_cycles,
+                         period_of(chip.network.clock_mhz));
+}
+
+void add_memory_costs(const Description& chip, mpb::Costs& costs) {
+  const Picoseconds cycle = period_of(chip.core.clock_mhz);
+  const CacheDescription& last = chip.l2.size != 0 ? chip.l2 : chip.l1;
+  costs.memory_service = per_line(chip, memory_width(chip));
+  costs.memory_controllers = static_cast<int>(chip.memory.controllers.size());
+  costs.cache_bytes = last.size == 0 ? 0 : last.size - last.reserved;
+  if (is_scratchpad(chip)) {
+    costs.cache = costs.memory = {costs.memory_service, costs.memory_service};
+    return;
+  }
+
+  Picoseconds access = memory_width(chip).time_for(static_cast<std::uint32_t>(chip.line)) +
+                       chip.memory.latency_cycles * period_of(chip.memory.clock_mhz);
+  if (costs.memory_controllers > 0) access += ends_of_trip(chip);
+  costs.memory = {access + chip.memory.read_core_cycles * cycle,
+                  access + chip.memory.write_core_cycles * cycle};
+  costs.cache = costs.memory;
+  if (last.size == 0) return;
+  // A line is fetched before it is written, and written back when it leaves the cache.
+  costs.memory.write += costs.memory.read;
+  const Picoseconds hit = (chip.l1.size != 0 ? chip.l1 : chip.l2).cycles * cycle;
+  costs.cache = {hit, hit};
+}
+
+}  // namespace
+
+Width link_width(const Description& chip) {
+  return width_of(chip.network.link_bytes_per_cycle, chip.network.clock_mhz);
+}
+
+Width mpb_width(const Description& chip) {
+  return width_of(chip.network.mpb_bytes_per_cycle, chip.network.clock_mhz);
+}
+
+Width memory_width(const Description& chip) {
+  return width_of(chip.memory.bytes_per_cycle, chip.memory.clock_mhz);
+}
+
+bool is_scratchpad(const Description& chip) {
+  return chip.dma.ports > 0 && chip.memory.controllers.empty() && chip.l1.size + chip.l2.size == 0;
+}
+
+double combine_cycles(const CombineDescription& combine, std::uint64_t bytes,
+                      std::uint64_t element_bytes, bool floating) {
+  const auto length = static_cast<double>(bytes);
+  const double each = floating ? combine.float_cycles : combine.integer_cycles;
+  const double by_rate = combine.bytes_per_cycle > 0 ? length / combine.bytes_per_cycle : 0;
+  return std::max(each * length / static_cast<double>(element_bytes), by_rate);
+}
+
+mpb::Costs costs_of(const Description& chip) {
+  const Picoseconds cycle = period_of(chip.core.clock_mhz);
+  const Picoseconds network_cycle = period_of(chip.network.clock_mhz);
+  mpb::Costs costs;
+  costs.hop = duration_of(chip.network.hop_cycles, network_cycle);
+  costs.link_service = per_line(chip, link_width(chip), chip.network.header);
+  costs.mpb_service = per_line(chip, mpb_width(chip));
+  costs.combine_integers = duration_of(combine_cycles(chip.combine, chip.line, 8, false), cycle);
+  costs.combine_floats = duration_of(combine_cycles(chip.combine, chip.line, 8, true), cycle);
+  add_memory_costs(chip, costs);
+
+  if (chip.dma.ports == 0) {
+    const Picoseconds access = ends_of_trip(chip) + costs.mpb_service;
+    costs.issue = chip.core.overhead_cycles * cycle;
+    costs.mpb = {access + chip.core.mpb_read_cycles * cycle,
+                 access + chip.core.mpb_write_cycles * cycle};
+    return costs;
+  }
+  const DmaCosts& put = chip.dma.put;
+  costs.issue = put.issue_cycles * cycle;
+  costs.startup = put.start_cycles * network_cycle + ends_of_trip(chip) / 2;
+  costs.mpb = {costs.mpb_service, costs.mpb_service};
+  if (put.bytes_per_cycle > 0) {
+    const double cycles = static_cast<double>(chip.line) / put.bytes_per_cycle;
+    costs.link_service = std::max(costs.link_service, duration_of(cycles, network_cycle));
+  }
+  return costs;
+}
+
+}  // namespace tilecast::emulator

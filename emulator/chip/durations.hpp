@@ -1,0 +1,43 @@
+// Turns a description's cycles and rates into picoseconds, for the model and for the planner.
+#pragma once
+
+#include <cstdint>
+
+#include "emulator/chip/description.hpp"
+
+namespace tilecast::emulator {
+
+/// A clock's period is a whole number of picoseconds, so 533.33 MHz is 1,875 ps.
+constexpr Picoseconds period_of(double megahertz) {
+  return static_cast<Picoseconds>(__builtin_round(1e6 / megahertz));
+}
+
+constexpr Picoseconds duration_of(double cycles, Picoseconds period) {
+  return static_cast<Picoseconds>(__builtin_round(cycles * static_cast<double>(period)));
+}
+
+/// Something that takes so many bytes in each cycle, and is held for whole cycles.
+struct Width {
+  std::uint32_t bytes_per_cycle = 1;
+  Picoseconds period = 0;
+
+  [[nodiscard]] constexpr Picoseconds time_for(std::uint32_t bytes) const {
+    if (bytes <= bytes_per_cycle) return period;
+    return period * ((bytes + bytes_per_cycle - 1) / bytes_per_cycle);
+  }
+};
+
+Width link_width(const Description& chip);
+Width mpb_width(const Description& chip);
+Width memory_width(const Description& chip);
+
+/// True if private memory lies on the tile with no cache, and DMA streams through it.
+bool is_scratchpad(const Description& chip);
+
+/// Core cycles, not rounded.
+double combine_cycles(const CombineDescription& combine, std::uint64_t bytes,
+                      std::uint64_t element_bytes, bool floating);
+
+mpb::Costs costs_of(const Description& chip);
+
+}  // namespace tilecast::emulator

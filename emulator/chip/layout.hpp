@@ -1,0 +1,37 @@
+// A job's place on a chip: the tile of each of its cores.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "emulator/chip/description.hpp"
+
+namespace tilecast::emulator {
+
+/// The most cores that a job may have there.
+int capacity(const Description& chip);
+
+class Layout {
+ public:
+  /// The cores take `tiles`, one entry each, or else the chip's tiles row by row. With 0 `cores`
+  /// there are as many as `tiles` names, or as the chip has; 64 if its grid is fitted to the job.
+  /// Throws std::invalid_argument if they do not fit.
+  explicit Layout(Description chip, int cores = 0, std::vector<Tile> tiles = {});
+
+  /// Its grid has a size.
+  [[nodiscard]] const Description& description() const { return chip_; }
+  [[nodiscard]] int cores() const { return static_cast<int>(tiles_.size()); }
+  [[nodiscard]] const std::vector<Tile>& tiles() const { return tiles_; }
+  [[nodiscard]] Tile tile(int core) const { return tiles_[static_cast<std::size_t>(core)]; }
+
+  /// What the library and the planner know of the chip. It points into this layout.
+  [[nodiscard]] mpb::Chip chip() const;
+
+ private:
+  void check_tiles() const;
+
+  Description chip_;
+  std::vector<Tile> tiles_;
+};
+
+}  // namespace tilecast::emulator

@@ -1,0 +1,223 @@
+// Reads and writes the values of keys. Space round a value and its letter case do not matter.
+#include "emulator/chip/values.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <optional>
+
+#include "emulator/chip/keys.hpp"
+#include "mpb/size.hpp"
+
+namespace tilecast::emulator {
+namespace {
+
+constexpr int longest_side = 1024;
+constexpr std::array<std::string_view, 4> topologies = {"", "mesh", "torus", "one-way-torus"};
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(" \t") - first + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
+  std::vector<std::string_view> parts;
+  if (trimmed(text).empty()) return parts;
+  for (std::size_t end = text.find(separator); end != std::string_view::npos;
+       end = text.find(separator)) {
+    parts.push_back(text.substr(0, end));
+    text.remove_prefix(end + separator.size());
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::optional<double> read_real(std::string_view text, double least, double most) {
+  text = trimmed(text);
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  if (number >= least && number <= most) return number;
+  return std::nullopt;
+}
+
+std::optional<int> read_whole(std::string_view text, int least, int most) {
+  const std::optional<double> number = read_real(text, least, most);
+  if (!number || *number != static_cast<int>(*number)) return std::nullopt;
+  return static_cast<int>(*number);
+}
+
+std::optional<std::vector<int>> read_wholes(std::string_view text, std::string_view separator,
+                                            int least, int most) {
+  std::vector<int> numbers;
+  for (const std::string_view part : split(text, separator)) {
+    const std::optional<int> number = read_whole(part, least, most);
+    if (!number) return std::nullopt;
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+std::optional<std::vector<Tile>> read_tiles(std::string_view text) {
+  std::vector<Tile> tiles;
+  for (const std::string_view part : split(text, ":")) {
+    const auto pair = read_wholes(part, ",", 0, longest_side - 1);
+    if (!pair || pair->size() != 2) return std::nullopt;
+    tiles.push_back({pair->front(), pair->back()});
+  }
+  return tiles;
+}
+
+std::optional<Grid> read_grid(std::string_view text) {
+  const std::string word = canonical(text);
+  if (word == "auto") return Grid{};
+  for (const std::string_view separator : {"x", "×", ","}) {
+    const auto sides = read_wholes(word, separator, 1, longest_side);
+    if (sides && sides->size() == 2) return Grid{sides->front(), sides->back()};
+  }
+  return std::nullopt;
+}
+
+template <class Field>
+bool store(Field& field, const std::optional<Field>& value) {
+  if (value) field = *value;
+  return value.has_value();
+}
+
+std::string quote(std::string_view text) { return '"' + std::string(text) + '"'; }
+
+std::string spell_real(double number) {
+  std::array<char, 400> digits{};
+  return {digits.data(),
+          std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed).ptr};
+}
+
+std::string spell_size(std::uint64_t bytes) {
+  std::string unit;
+  for (const char larger : {'K', 'M', 'G'}) {
+    if (bytes == 0 || bytes % 1024 != 0) break;
+    bytes /= 1024;
+    unit = larger;
+  }
+  return std::to_string(bytes) + unit;
+}
+
+template <class Element, class Spell>
+std::string spell_list(const std::vector<Element>& elements, Spell spell) {
+  std::string list;
+  for (const Element& element : elements) list += (list.empty() ? "" : ", ") + spell(element);
+  return '[' + list + ']';
+}
+
+}  // namespace
+
+std::string canonical(std::string_view name) {
+  std::string result(trimmed(name));
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    if (letter == '-') letter = '_';
+  }
+  return result;
+}
+
+std::vector<Tile> parse_tiles(std::string_view text) {
+  const auto tiles = read_tiles(text);
+  if (!tiles || tiles->empty()) {
+    throw std::invalid_argument("tiles are written X,Y:X,Y, with coordinates from 0 to " +
+                                std::to_string(longest_side - 1));
+  }
+  return *tiles;
+}
+
+Value whole_value(int& field, int least, int most) {
+  const std::string range = std::to_string(least) + " to " + std::to_string(most);
+  return {
+      least == most ? std::to_string(least) : "a whole number from " + range,
+      [=, &field](std::string_view text) { return store(field, read_whole(text, least, most)); },
+      [&field] { return std::to_string(field); }};
+}
+
+Value real_value(double& field, double least, double most) {
+  return {"a number from " + spell_real(least) + " to " + spell_real(most),
+          [=, &field](std::string_view text) { return store(field, read_real(text, least, most)); },
+          [&field] { return spell_real(field); }};
+}
+
+Value rate_value(double& field) {
+  Value rate = real_value(field, 0.01, 65536);
+  rate.allowed += ", or 0 for no limit";
+  rate.read = [&field, limited = rate.read](std::string_view text) {
+    return limited(text) || store(field, read_real(text, 0, 0));
+  };
+  return rate;
+}
+
+Value size_value(std::uint64_t& field, std::uint64_t least, std::uint64_t most) {
+  const auto read = [=, &field](std::string_view text) {
+    const std::optional<std::uint64_t> bytes = mpb::parse_size(trimmed(text));
+    return bytes && *bytes >= least && *bytes <= most && store(field, bytes);
+  };
+  return {"a size from " + spell_size(least) + " to " + spell_size(most) + " bytes", read,
+          [&field] { return field < 1024 ? spell_size(field) : quote(spell_size(field)); }};
+}
+
+Value name_value(std::string& field) {
+  const auto read = [&field](std::string_view text) {
+    const auto plain = [](char letter) {
+      return letter != '"' && letter != '\\' &&
+             std::iscntrl(static_cast<unsigned char>(letter)) == 0;
+    };
+    text = trimmed(text);
+    if (text.empty() || text.size() > 64 || !std::all_of(text.begin(), text.end(), plain)) {
+      return false;
+    }
+    field = text;
+    return true;
+  };
+  return {"1 to 64 bytes of text on one line, with no double quote or backslash", read,
+          [&field] { return quote(field); }};
+}
+
+Value topology_value(mpb::Topology& field) {
+  const auto read = [&field](std::string_view text) {
+    for (std::size_t index = 1; index < topologies.size(); ++index) {
+      if (canonical(text) != canonical(topologies[index])) continue;
+      field = static_cast<mpb::Topology>(index);
+      return true;
+    }
+    return false;
+  };
+  return {"mesh, torus or one-way-torus", read,
+          [&field] { return quote(topologies[static_cast<std::size_t>(field)]); }};
+}
+
+Value grid_value(Grid& field) {
+  const auto write = [&field] {
+    if (field.columns == 0) return quote("auto");
+    return quote(std::to_string(field.columns) + 'x' + std::to_string(field.rows));
+  };
+  return {"auto, or COLUMNSxROWS such as 8x8, with sides from 1 to " +
+              std::to_string(longest_side) + " and at most " + std::to_string(max_cores) + " cores",
+          [&field](std::string_view text) { return store(field, read_grid(text)); }, write};
+}
+
+Value indices_value(std::vector<int>& field) {
+  return {"a list of numbers from 0 to " + std::to_string(longest_side - 1),
+          [&field](std::string_view text) {
+            return store(field, read_wholes(text, ",", 0, longest_side - 1));
+          },
+          [&field] { return spell_list(field, [](int index) { return std::to_string(index); }); }};
+}
+
+Value tiles_value(std::vector<Tile>& field) {
+  const auto spell = [](Tile tile) {
+    return '[' + std::to_string(tile.x) + ", " + std::to_string(tile.y) + ']';
+  };
+  return {"a list of routers: [[0, 0], [5, 0]] in a file, 0,0:5,0 after --set",
+          [&field](std::string_view text) { return store(field, read_tiles(text)); },
+          [&field, spell] { return spell_list(field, spell); }};
+}
+
+}  // namespace tilecast::emulator

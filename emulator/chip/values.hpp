@@ -1,0 +1,32 @@
+// The kinds of value that a key may have: how each is read, written and explained.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "emulator/chip/description.hpp"
+
+namespace tilecast::emulator {
+
+/// It refers to one field of a description.
+struct Value {
+  std::string allowed;                         ///< Follows "must be".
+  std::function<bool(std::string_view)> read;  ///< False if the text is not allowed.
+  std::function<std::string()> write;          ///< As TOML.
+};
+
+Value whole_value(int& field, int least, int most);
+Value real_value(double& field, double least, double most);
+/// Zero stands for no limit.
+Value rate_value(double& field);
+Value size_value(std::uint64_t& field, std::uint64_t least, std::uint64_t most);
+Value name_value(std::string& field);
+Value topology_value(mpb::Topology& field);
+Value grid_value(Grid& field);
+Value indices_value(std::vector<int>& field);
+Value tiles_value(std::vector<Tile>& field);
+
+}  // namespace tilecast::emulator
