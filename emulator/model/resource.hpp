@@ -1,0 +1,87 @@
+// Contention. A resource serves one packet at a time. Packets are sent in order of virtual time,
+// and each books the earliest free interval at every resource on its way, so a booking far ahead
+// never holds up a packet that gets there sooner.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "mpb/costs.hpp"
+
+namespace tilecast::emulator {
+
+using mpb::Picoseconds;
+
+struct Usage {
+  std::uint64_t packets = 0;
+  std::uint64_t bytes = 0;  ///< Of payload.
+  Picoseconds busy = 0;
+  Picoseconds queued = 0;  ///< What all packets together waited here.
+};
+
+class Resource {
+ public:
+  /// The start of the first free `duration` at or after `arrival`. No booking will ever again ask
+  /// for a time before `now`.
+  Picoseconds book(Picoseconds now, Picoseconds arrival, Picoseconds duration) {
+    if (last_.end > now) return book_among_others(now, arrival, duration);
+    earlier_.clear();
+    last_ = {arrival, arrival + duration};
+    return arrival;
+  }
+
+  void count(std::uint32_t bytes, Picoseconds busy, Picoseconds queued) {
+    ++usage_.packets;
+    usage_.bytes += bytes;
+    usage_.busy += busy;
+    usage_.queued += queued;
+  }
+  [[nodiscard]] const Usage& usage() const { return usage_; }
+
+ private:
+  struct Interval {
+    Picoseconds start = 0;
+    Picoseconds end = 0;
+  };
+
+  Picoseconds book_among_others(Picoseconds now, Picoseconds arrival, Picoseconds duration);
+  Picoseconds book_in_gap(Picoseconds arrival, Picoseconds duration);
+
+  // In order, and no two touch. The last one is apart, because most bookings need no other.
+  Interval last_;
+  std::vector<Interval> earlier_;
+  Usage usage_;
+};
+
+/// A packet on its way, with cut-through: its head moves on as soon as a resource takes it, and its
+/// tail follows at the pace of the slowest so far.
+struct Packet {
+  Picoseconds now = 0;  ///< When it is booked, which may be before it leaves.
+  bool contends = true;
+  Picoseconds head = 0;
+  Picoseconds tail = 0;
+  Picoseconds slowest = 0;  ///< The longest that one stage took.
+  Picoseconds queued = 0;
+
+  void delay(Picoseconds latency) {
+    head += latency;
+    tail += latency;
+  }
+  /// A stage that no other packet uses.
+  void stretch(Picoseconds duration) {
+    tail = std::max(tail, head + duration);
+    slowest = std::max(slowest, duration);
+  }
+  void pass(Resource& resource, Picoseconds duration, std::uint32_t bytes) {
+    const Picoseconds start = contends ? resource.book(now, head, duration) : head;
+    resource.count(bytes, duration, start - head);
+    queued += start - head;
+    head = start;
+    stretch(duration);
+  }
+  /// What comes next needs the whole packet.
+  void gather() { head = tail; }
+};
+
+}  // namespace tilecast::emulator
