@@ -38,6 +38,7 @@ hosted_library(
         ":start_header",
         ":ticket",
         "//lib:runtime",
+        "//lib/emulated",
         "//mpb/shm",
     ],
 )

@@ -1,0 +1,71 @@
+load("//tools:rules.bzl", "hosted_library")
+
+package(default_visibility = [
+    "//bench:__subpackages__",
+    "//cli:__subpackages__",
+    "//emulator:__subpackages__",
+    "//lib:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+# What a job is, and the seam for checkers and tracers.
+hosted_library(
+    name = "job",
+    srcs = ["job.cc"],
+    hdrs = [
+        "job.hpp",
+        "observer.hpp",
+    ],
+    deps = [
+        "//emulator/chip",
+        "//emulator/model",
+        "//mpb:port",
+    ],
+)
+
+hosted_library(
+    name = "observers",
+    srcs = ["observers.cc"],
+    deps = [":job"],
+)
+
+hosted_library(
+    name = "mailbox",
+    hdrs = [
+        "host.hpp",
+        "mailbox.hpp",
+    ],
+    deps = ["//mpb:port"],
+)
+
+hosted_library(
+    name = "port",
+    srcs = [
+        "fiber.cc",
+        "port.cc",
+        "port_access.cc",
+    ],
+    hdrs = [
+        "fiber.hpp",
+        "port.hpp",
+    ],
+    deps = [
+        ":mailbox",
+        "//emulator/chip",
+        "//emulator/model",
+        "//mpb:port",
+        "//third_party:boost_context",
+    ],
+)
+
+hosted_library(
+    name = "fibers",
+    srcs = ["fibers.cc"],
+    hdrs = ["fibers.hpp"],
+    deps = [
+        ":job",
+        ":observers",
+        ":port",
+        "//emulator/engine",
+    ],
+)

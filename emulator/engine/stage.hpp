@@ -1,0 +1,40 @@
+// What all parts of the engine work on.
+#pragma once
+
+#include "emulator/engine/actor.hpp"
+#include "emulator/engine/agenda.hpp"
+#include "emulator/engine/exchange.hpp"
+#include "emulator/model/hardware.hpp"
+#include "emulator/observer.hpp"
+
+namespace tilecast::emulator {
+
+struct Stage {
+  Stage(const Job& job, Host& host, const Observers& its_observers)
+      : chip(job.layout.description()),
+        cores(job.layout.tiles().size()),
+        hardware(job.layout, agenda.now(), job.conditions.contention),
+        exchange(host, job.layout.cores(), chip.mpb),
+        observers(its_observers) {}
+
+  [[nodiscard]] Picoseconds now() const { return agenda.now(); }
+  [[nodiscard]] bool observed() const { return !observers.empty(); }
+  [[nodiscard]] Moment moment(const Actor& actor) const {
+    return {actor.core(), actor.context, now()};
+  }
+
+  /// Calls a hook of each observer.
+  template <class Hook, class... Arguments>
+  void tell(Hook hook, const Actor& actor, const Arguments&... arguments) const {
+    for (const auto& observer : observers) (observer.get()->*hook)(moment(actor), arguments...);
+  }
+
+  const Description& chip;
+  std::size_t cores;
+  Agenda agenda;
+  Hardware hardware;
+  Exchange exchange;
+  const Observers& observers;
+};
+
+}  // namespace tilecast::emulator

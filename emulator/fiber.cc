@@ -1,0 +1,113 @@
+// Fibers on Boost.Context. This is the only file that sees it.
+#include "emulator/fiber.hpp"
+
+#include <cxxabi.h>
+#include <sys/mman.h>
+
+#include <boost/context/fiber.hpp>
+#include <cerrno>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace tilecast::emulator {
+namespace {
+
+namespace context = boost::context;
+
+/// The exceptions that a thread is throwing and handling, as the Itanium C++ ABI lays them out.
+/// Each fiber needs its own, since a core may wait inside a handler or a destructor.
+struct Exceptions {
+  void* caught = nullptr;
+  unsigned int uncaught = 0;
+};
+
+/// The stack belongs to the fiber's creator.
+struct BorrowedStack {
+  void deallocate(context::stack_context& /*stack*/) {}
+};
+
+/// The stack that is not running. AddressSanitizer must be told of each change.
+struct OtherStack {
+  const void* bottom = nullptr;
+  std::size_t size = 0;
+
+#ifdef __SANITIZE_ADDRESS__
+  void leave_for(void** frames) const { __sanitizer_start_switch_fiber(frames, bottom, size); }
+  void arrive(void* frames) { __sanitizer_finish_switch_fiber(frames, &bottom, &size); }
+  void forget_frames() const { ASAN_UNPOISON_MEMORY_REGION(bottom, size); }
+#else
+  void leave_for(void** /*frames*/) const {}
+  void arrive(void* /*frames*/) {}
+  void forget_frames() const {}
+#endif
+};
+
+}  // namespace
+
+Reservation::Reservation(std::size_t bytes, const char* purpose) {
+  void* const start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) {
+    throw std::runtime_error("cannot reserve " + std::to_string(bytes >> 20) +
+                             " MiB of address space for " + purpose + ": " + std::strerror(errno));
+  }
+  // It is touched sparsely: a huge page for each core would fill the host's memory.
+  madvise(start, bytes, MADV_NOHUGEPAGE);
+  bytes_ = {static_cast<std::byte*>(start), bytes};
+}
+
+Reservation::~Reservation() { munmap(bytes_.data(), bytes_.size()); }
+
+struct Fiber::State {
+  // In a union, so that its destructor, which would unwind the stack, never runs.
+  union {
+    context::fiber other;  ///< The fiber while it rests, and its resumer while it runs.
+  };
+  std::function<void()> body;
+  OtherStack other_stack;
+  Exceptions other_exceptions;
+  Exceptions* thread_exceptions = reinterpret_cast<Exceptions*>(abi::__cxa_get_globals());
+
+  State() : other() {}
+  ~State() { other_stack.forget_frames(); }
+
+  void change_sides() {
+    std::swap(*thread_exceptions, other_exceptions);
+    void* frames = nullptr;
+    other_stack.leave_for(&frames);
+    context::fiber from = std::move(other).resume();
+    other.swap(from);
+    other_stack.arrive(frames);
+  }
+};
+
+Fiber::Fiber(std::span<std::byte> stack, std::function<void()> body)
+    : state_(std::make_unique<State>()) {
+  State& state = *state_;
+  state.body = std::move(body);
+  state.other_stack = {stack.data(), stack.size()};
+  context::stack_context place;
+  place.size = stack.size();
+  place.sp = stack.data() + stack.size();
+  state.other =
+      context::fiber(std::allocator_arg, context::preallocated(place.sp, place.size, place),
+                     BorrowedStack(), [&state](context::fiber&& resumer) {
+                       state.other = std::move(resumer);
+                       state.other_stack.arrive(nullptr);
+                       state.body();
+                       return std::move(state.other);
+                     });
+}
+
+Fiber::~Fiber() = default;
+
+void Fiber::resume() { state_->change_sides(); }
+
+void Fiber::suspend() { state_->change_sides(); }
+
+}  // namespace tilecast::emulator

@@ -1,0 +1,176 @@
+// The emulator as a port: one core's side of its mailbox, the same in both hosts. It does all that
+// touches the core's private memory, and leaves the MPBs and all timing to the engine.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "emulator/chip/description.hpp"
+#include "emulator/mailbox.hpp"
+#include "mpb/port.hpp"
+
+namespace tilecast::emulator {
+
+struct MoveOrder;
+
+/// What is the same for all ports of a job.
+struct Terms {
+  mpb::Chip chip;
+  LinkDescription link;
+  bool observed = false;
+  bool checked = false;
+  bool offload = false;
+  double host_time_scale = 0;
+};
+
+/// What a host gives one core.
+class Seat {
+ public:
+  /// Hands the mailbox to the engine, and returns when it is back.
+  virtual void hand_over() = 0;
+  [[nodiscard]] virtual std::byte* own_mpb() = 0;
+  [[nodiscard]] virtual std::byte* shared_memory(std::size_t bytes) = 0;
+
+ protected:
+  ~Seat() = default;
+};
+
+class Port {
+ public:
+  Port(int core, const Terms& terms, Seat& seat, Mailbox mailbox, Whereabouts& whereabouts);
+  Port(const Port&) = delete;
+  Port& operator=(const Port&) = delete;
+  ~Port();
+
+  /// That of the emulated core whose code runs on this thread; null in any other code.
+  [[nodiscard]] static Port* current();
+  static void set_current(Port* port);
+
+  // mpb::Port, as mpb/port.hpp describes it.
+  [[nodiscard]] int core() const { return core_; }
+  [[nodiscard]] const mpb::Chip& chip() const { return terms_.chip; }
+  [[nodiscard]] std::byte* own_mpb();
+  void move(const mpb::Move& move) { carry(move, false); }
+  void start(const mpb::Move& move) { carry(move, true); }
+  void await_all_but(std::size_t count);
+  void invalidate() {
+    context_->at_hand = {};
+    if (terms_.observed) post(Ask::invalidate);
+  }
+  void drain() {
+    if (terms_.observed) post(Ask::drain);
+  }
+  void write_flag(mpb::Signal signal);
+  mpb::FlagValue read_flag(mpb::Address flag);
+  mpb::Woken wait_any(std::span<const mpb::Watch> watches);
+  void relax() { tell(Ask::relax); }
+  bool try_lock(int core) { return ask(Ask::try_lock, checked_core(core)) != 0; }
+  void lock(int core) { ask(Ask::lock, checked_core(core)); }
+  void unlock(int core) { tell(Ask::unlock, checked_core(core)); }
+  Picoseconds now();
+  void compute(std::uint64_t cycles) { tell(Ask::compute, cycles); }
+  [[noreturn]] void fail(std::string_view message);
+  void enter(const mpb::Call& call);
+  void leave();
+  void note(const mpb::Event& event);
+
+  [[nodiscard]] std::byte* shared_memory(std::size_t bytes);
+  void set_clock_divider(int core, int divider);
+  [[nodiscard]] bool offloading() const { return terms_.offload; }
+  void offload(void (*task)(void*), void* context, std::uint64_t queue);
+
+  // What only an emulator can do. None of it makes an access.
+  /// All cores go on together, at the first multiple of `grain` when all have come and the chip is
+  /// quiet. Returns that time.
+  Picoseconds align(Picoseconds grain = 1) {
+    return static_cast<Picoseconds>(ask(Ask::align, static_cast<std::uint64_t>(grain)));
+  }
+  /// From now on none of this core's buffers is in a cache.
+  void forget_caches() { tell(Ask::forget_caches); }
+  /// The core waits, unless that time has passed.
+  void idle_until(Picoseconds time) { tell(Ask::idle_until, static_cast<std::uint64_t>(time)); }
+  /// What joins this chip to the others of a cluster.
+  [[nodiscard]] const LinkDescription& link() const { return terms_.link; }
+
+  // The host calls these before the core's code, and after it.
+  void begin();
+  void finish();
+  /// In place of `finish`, for a status other than 0. It ends the job.
+  [[noreturn]] void exit(int status);
+
+ private:
+  struct Queue;
+
+  /// The core, or a queue of tasks on its offload engine.
+  struct Context {
+    int depth = 0;  ///< Of calls and port operations. At 0 the program's own code runs.
+    int calls = 0;
+    mpb::Address at_hand = {};
+    std::array<std::byte, mpb::max_line_bytes> line{};
+  };
+
+  /// Brackets an operation.
+  class Visit {
+   public:
+    explicit Visit(Port& port) : port_(port) { port_.come_from_program(); }
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit() { port_.return_to_program(); }
+
+   private:
+    Port& port_;
+  };
+
+  void come_from_program() {
+    if (context_->depth++ == 0 && terms_.host_time_scale > 0) charge_host_time();
+  }
+  void return_to_program() {
+    if (context_->depth == 1 && (has_pointers_ || terms_.host_time_scale > 0)) prepare_return();
+    --context_->depth;
+  }
+  void charge_host_time();
+  void prepare_return();
+
+  /// Room for a request's body, which `commit` makes part of the batch.
+  std::byte* reserve(Ask ask, std::uint64_t value, std::size_t body_bytes);
+  void commit();
+  void post(Ask ask, std::uint64_t value = 0, std::span<const std::byte> body = {});
+  /// Returns when the engine answers this context. The answer lasts until the next request.
+  std::uint64_t hand_over();
+  void tell(Ask ask, std::uint64_t value = 0);
+  std::uint64_t ask(Ask ask, std::uint64_t value = 0);
+
+  void carry(const mpb::Move& move, bool started);
+  [[nodiscard]] MoveOrder order_for(const mpb::Move& move, bool started);
+  mpb::FlagValue take_line(mpb::Address flag);
+  void drop_line_under(mpb::Address start, std::size_t bytes);
+  void check_range(mpb::Address start, std::size_t bytes);
+  void check_flag(mpb::Address flag);
+  std::uint64_t checked_core(int core);
+  [[noreturn]] void end_job(const std::string& message, int status);
+  void run_tasks(Queue& queue);
+
+  int core_;
+  const Terms& terms_;
+  Seat& seat_;
+  Mailbox mailbox_;
+  Whereabouts& whereabouts_;
+  const char* shown_name_ = nullptr;  ///< Whence the texts in `whereabouts_` were copied.
+  const char* shown_file_ = nullptr;
+  bool has_pointers_ = false;
+  std::int64_t host_nanoseconds_ = 0;  ///< When the program's own code last began to run.
+  Context own_;
+  Context* context_ = &own_;
+  Queue* queue_ = nullptr;                      ///< The one that runs, if any.
+  std::vector<std::unique_ptr<Queue>> queues_;  ///< Context 1 is the first.
+};
+
+static_assert(mpb::Port<Port> && mpb::SharesMemory<Port> && mpb::ScalesClock<Port> &&
+              mpb::Offloads<Port>);
+
+}  // namespace tilecast::emulator

@@ -1,0 +1,20 @@
+// One emulated core's library.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "emulator/port.hpp"
+#include "lib/hosted/attachment.hpp"
+#include "lib/settings.hpp"
+
+namespace tilecast::emulated {
+
+inline constexpr std::size_t arena_bytes = std::size_t{256} << 20;
+
+/// It may communicate.
+std::unique_ptr<hosted::Attachment> attach(emulator::Port& port, std::span<std::byte> arena,
+                                           const lib::Settings& settings);
+
+}  // namespace tilecast::emulated

@@ -1,0 +1,53 @@
+// Puts the library on each of a job's fibers.
+#include "lib/emulated/simulate.hpp"
+
+#include "emulator/fiber.hpp"
+#include "lib/emulated/core.hpp"
+#include "tilecast/simulate.hpp"
+
+namespace tilecast {
+
+emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProgram& program,
+                                        const lib::Settings& settings, emulator::Window window) {
+  const std::size_t cores = job.layout.tiles().size();
+  const emulator::Reservation arenas(cores * arena_bytes, "the cores' arenas");
+  // Kept off the cores' stacks, which a failure abandons.
+  std::vector<std::unique_ptr<hosted::Attachment>> attachments(cores);
+  lib::Settings its_settings = settings;
+  its_settings.synchronous_sends |= job.conditions.check;
+
+  const auto run_core = [&](emulator::Port& port) {
+    const auto core = static_cast<std::size_t>(port.core());
+    attachments[core] =
+        attach(port, arenas.bytes().subspan(core * arena_bytes, arena_bytes), its_settings);
+    lib::Backend& backend = attachments[core]->backend();
+    if (const int status = program(backend, port); status != 0) port.exit(status);
+    backend.finish();
+  };
+  return emulator::run_on_fibers(job, run_core, emulator::make_observers(job), window);
+}
+
+Timing detail::simulate(const std::string& chip, int cores, Program program,
+                        const SimulateOptions& options) {
+  const emulator::Job job = {emulator::Layout(emulator::load_chip(chip, options.set), cores),
+                             {.seed = options.seed.value_or(0),
+                              .perturb = options.seed.has_value(),
+                              .offload = options.offload,
+                              .check = options.check}};
+  std::string algorithms;
+  for (const std::string& choice : options.algorithms) {
+    algorithms += (algorithms.empty() ? "" : ";") + choice;
+  }
+  const auto run_core = [program](lib::Backend& backend, emulator::Port& /*port*/) {
+    Team world(backend.world());
+    return program.call(program.function, world);
+  };
+  try {
+    const emulator::Statistics statistics = emulated::simulate(job, run_core, {algorithms});
+    return {Duration(statistics.time), statistics.cycles};
+  } catch (const emulator::Failure& failure) {
+    throw SimulationError(failure.what(), failure.status());
+  }
+}
+
+}  // namespace tilecast

@@ -1,0 +1,18 @@
+// The library on the emulator's port, with every setting, for benchmarks and tests.
+#pragma once
+
+#include <functional>
+
+#include "emulator/fibers.hpp"
+#include "lib/backend.hpp"
+
+namespace tilecast::emulated {
+
+/// Returns the core's exit status. `Team world(backend.world())` is the public interface.
+using CoreProgram = std::function<int(lib::Backend& backend, emulator::Port& port)>;
+
+/// Runs the job on fibers. Throws an `emulator::Failure` if it fails.
+emulator::Statistics simulate(const emulator::Job& job, const CoreProgram& program,
+                              const lib::Settings& settings = {}, emulator::Window window = {});
+
+}  // namespace tilecast::emulated
