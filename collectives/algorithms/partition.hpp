@@ -7,7 +7,7 @@
 #include <array>
 #include <climits>
 #include <cstddef>
-#include <span>
+#include <cstdint>
 
 #include "collectives/algorithms/blocks.hpp"
 #include "collectives/algorithms/layout.hpp"
@@ -29,7 +29,6 @@ class Partition {
     aligned,    ///< At powers of two, which gives `Order::fixed`.
     multilink,  ///< Into 2N + 1 parts in N dimensions, whose heads lie behind different links.
   };
-  static constexpr std::size_t most_edges = 4;
 
   /// From a head to the head of another part.
   struct Edge {
@@ -40,6 +39,18 @@ class Partition {
     Path path;
   };
 
+  class Edges {
+   public:
+    void add(const Edge& edge) { list_[to_size(count_++)] = edge; }
+    [[nodiscard]] int size() const { return count_; }
+    [[nodiscard]] const Edge* begin() const { return list_.data(); }
+    [[nodiscard]] const Edge* end() const { return list_.data() + count_; }
+
+   private:
+    int count_ = 0;
+    std::array<Edge, 4> list_;
+  };
+
   /// What one core does in one round.
   struct Role {
     int appointed = -1;  ///< The round in which it becomes a head; -1 for the root.
@@ -47,10 +58,7 @@ class Partition {
     bool alone = false;  ///< After this round, its part is itself.
     /// In the round of its appointment, the edge from its parent. In later rounds, the edges to
     /// its children: those below it, downwards, and then those above it, upwards.
-    std::array<Edge, most_edges> storage;
-    std::size_t edge_count = 0;
-
-    [[nodiscard]] std::span<const Edge> edges() const { return {storage.data(), edge_count}; }
+    Edges edges;
   };
 
   Partition(const Group& group, int root, Cut cut)
@@ -74,34 +82,24 @@ class Partition {
     role.subtree = range;
     int head = root_;
     for (int now = 0; range.size() > 1 && (now <= round || head != rank); ++now) {
-      const Split split = this->split(range, head, now);
-      if (head == rank && now == round) {
-        role.storage = split.edges;
-        role.edge_count = split.count;
-      }
-      range = split.kept;
-      for (std::size_t i = 0; i < split.count; ++i) {
-        const Edge& edge = split.edges[i];
-        if (!edge.part.contains(rank)) continue;
-        range = edge.part;
+      if (head == rank && now == round) role.edges = split(range, head, now);
+      const Ranks own = part(range, index_of(rank, range, now), now);
+      if (!own.contains(head)) {
+        const Edge edge = edge_to(own, range, head, now);
         head = edge.child;
-        if (head != rank) continue;
-        role.appointed = now;
-        role.subtree = range;
-        if (now == round) role.storage[role.edge_count++] = edge;
+        if (head == rank) {
+          role.appointed = now;
+          role.subtree = own;
+          if (now == round) role.edges.add(edge);
+        }
       }
+      range = own;
     }
     role.alone = round >= role.appointed && range.size() == 1;
     return role;
   }
 
  private:
-  struct Split {
-    Ranks kept;
-    std::array<Edge, most_edges> edges;
-    std::size_t count = 0;
-  };
-
   static int dimensions(const Group& group) {
     const Rectangle rectangle(group);
     return rectangle.width > 1 && rectangle.height > 1 ? 2 : 1;
@@ -116,30 +114,41 @@ class Partition {
             range.first + ceil_div(range.size() * (index + 1), parts_)};
   }
 
-  [[nodiscard]] Split split(Ranks range, int head, int round) const {
-    int home = 0;
-    while (!part(range, home, round).contains(head)) ++home;
-    Split split;
-    split.kept = part(range, home, round);
+  /// Which part holds a rank.
+  [[nodiscard]] int index_of(int rank, Ranks range, int round) const {
+    if (cut_ == Cut::aligned) return (rank - range.first) >> (rounds_ - 1 - round);
+    return (rank - range.first) * parts_ / range.size();
+  }
+
+  /// To the end of the part that is nearer to the head.
+  static Edge plain_edge(int head, Ranks part, int lane) {
+    return {head, part.first < head ? part.end - 1 : part.first, part, lane, {}};
+  }
+
+  [[nodiscard]] Edges split(Ranks range, int head, int round) const {
+    Edges edges;
     const auto add = [&](int index) {
-      const Ranks other = part(range, index, round);
-      if (other.size() == 0) return;
-      Edge edge{.parent = head,
-                .child = index < home ? other.end - 1 : other.first,
-                .part = other,
-                .lane = static_cast<int>(split.count),
-                .path = {}};
-      if (cut_ == Cut::multilink) route(edge, {split.edges.data(), split.count});
-      split.edges[split.count++] = edge;
+      Edge edge = plain_edge(head, part(range, index, round), edges.size());
+      if (edge.part.size() == 0) return;
+      if (cut_ == Cut::multilink) route(edge, edges);
+      edges.add(edge);
     };
+    const int home = index_of(head, range, round);
     for (int index = home - 1; index >= 0; --index) add(index);
     for (int index = home + 1; index < parts_; ++index) add(index);
-    return split;
+    return edges;
+  }
+
+  [[nodiscard]] Edge edge_to(Ranks part, Ranks range, int head, int round) const {
+    if (cut_ != Cut::multilink) return plain_edge(head, part, 0);
+    const Edges edges = split(range, head, round);
+    return *std::find_if(edges.begin(), edges.end(),
+                         [&part](const Edge& edge) { return edge.part.first == part.first; });
   }
 
   /// Appoints the nearest member that lies behind a link which no earlier edge takes, or failing
   /// that, the nearest. Only the part's ends and the three columns round the parent need a look.
-  void route(Edge& edge, std::span<const Edge> earlier) const {
+  void route(Edge& edge, const Edges& earlier) const {
     const Ranks part = edge.part;
     int least = INT_MAX;
     const auto consider = [&](int member) {

@@ -53,7 +53,10 @@ class Search {
                                         stage_time(before) * factor_logs[to_size(f)];
       thriftiest_[to_size(f)] = better ? f : before;
     }
-    extend({.most = widest, .missing = log2_parts(cores_) - bit});
+    // The first search is short, and finds a schedule so good that it prunes most of the second.
+    const int missing = log2_parts(cores_) - bit;
+    extend({.most = thriftiest_[to_size(widest)], .missing = missing});
+    extend({.most = widest, .missing = missing});
     return best_;
   }
 
@@ -73,14 +76,15 @@ class Search {
   /// No factors up to `most` make up what is missing in less time than the thriftiest of them.
   [[nodiscard]] bool may_win(const Prefix& prefix) const {
     const int f = thriftiest_[to_size(prefix.most)];
-    return (best_time_ - prefix.time) * factor_logs[to_size(f)] >
-           stage_time(f) * std::max(prefix.missing, 0);
+    const mpb::Picoseconds left = best_time_ - prefix.time;
+    if (prefix.missing <= 0) return left > 0;
+    return left > stage_time(2) && left * factor_logs[to_size(f)] > stage_time(f) * prefix.missing;
   }
 
   void extend(const Prefix& prefix) {
     if (prefix.count > 0 && 2 * prefix.product >= cores_) complete(prefix);
     if (prefix.count == factors_.factors.size()) return;
-    for (int f = 2; f <= prefix.most && prefix.product * f <= cores_; ++f) {
+    for (int f = std::min(prefix.most, cores_ / prefix.product); f >= 2; --f) {
       const Prefix longer{prefix.count + 1, prefix.product * f, f,
                           prefix.missing - factor_logs[to_size(f)], prefix.time + stage_time(f)};
       if (!may_win(longer)) continue;
@@ -93,11 +97,12 @@ class Search {
   void complete(const Prefix& prefix) {
     const int rest = cores_ - prefix.product;
     if (rest == 0) return consider(factors_);
-    Stages collapsing = factors_;
-    collapsing.collapsed = 2 * rest;
-    collapsing.run = 2;
-    consider(collapsing);
+    if (prefix.time + 2 * stage_time(2) < best_time_) {
+      consider({.factors = factors_.factors, .collapsed = 2 * rest, .run = 2});
+    }
     if (prefix.count < 2 || (limits_.in_order && rest > 1)) return;
+    const int fewest_extras = 2 * ceil_div(rest * prefix.most, prefix.product);
+    if (prefix.time + fewest_extras * costs_.message >= best_time_) return;
 
     // The two smallest factors have the most groups to share the extras among.
     Stages merging = factors_;

@@ -33,7 +33,7 @@ class Sweep {
   }
 
   void broadcast(const Block& vector) {
-    for (const Edge& edge : role_.edges()) {
+    for (const Edge& edge : role_.edges) {
       if (meets_parent()) {
         step_.receive({edge.parent, {}, edge.path.out}, vector);
       } else {
@@ -45,7 +45,7 @@ class Sweep {
   /// `place(ranks)` is where this core has, or is to have, the blocks of those ranks.
   template <class Place>
   void scatter(Place place) {
-    for (const Edge& edge : role_.edges()) {
+    for (const Edge& edge : role_.edges) {
       const Lanes lanes{.out = edge.lane};
       if (meets_parent()) {
         step_.receive({edge.parent, lanes, edge.path.out}, place(edge.part));
@@ -57,7 +57,7 @@ class Sweep {
 
   template <class Place>
   void gather(Place place) {
-    for (const Edge& edge : role_.edges()) {
+    for (const Edge& edge : role_.edges) {
       const Lanes lanes{.in = edge.lane};
       if (meets_parent()) {
         step_.send({edge.parent, lanes, edge.path.back}, place(edge.part));
@@ -70,7 +70,7 @@ class Sweep {
   /// The root's `partial` ends up with the result.
   void reduce(const Block& own, const Block& partial) {
     Block operand = role_.alone ? own : partial;
-    for (const Edge& edge : role_.edges()) {
+    for (const Edge& edge : role_.edges) {
       const Lanes lanes{.in = edge.lane};
       if (meets_parent()) return step_.send({edge.parent, lanes, edge.path.back}, operand);
       if (edge.child < rank_) {
@@ -88,7 +88,7 @@ class Sweep {
   [[nodiscard]] Ranks subtree() const { return role_.subtree; }
   /// True once in the sweep of a core that has children: in its deepest round.
   [[nodiscard]] bool meets_last_children() const {
-    return role_.alone && !meets_parent() && !role_.edges().empty();
+    return role_.alone && !meets_parent() && role_.edges.size() > 0;
   }
 
  private:
