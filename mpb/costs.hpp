@@ -1,5 +1,5 @@
-// What a chip's accesses cost, as far as the planner needs to know. These figures only choose
-// among algorithms: no reported time comes from them.
+// What a chip's accesses cost at the least. These figures choose among algorithms and give the
+// lower bounds: no measured time comes from them.
 #pragma once
 
 #include <cstdint>
@@ -8,25 +8,28 @@ namespace tilecast::mpb {
 
 using Picoseconds = std::int64_t;
 
-/// A cost for each line, without the way there and back.
+/// A cost for each line, without the hops there and back.
 struct LineCosts {
   Picoseconds read = 0;
   Picoseconds write = 0;
 };
 
 struct Costs {
-  Picoseconds issue = 0;    ///< The core's time to begin a move or a flag access.
-  Picoseconds startup = 0;  ///< From then until a DMA transfer's first line leaves.
-  Picoseconds hop = 0;      ///< One router, one way.
+  Picoseconds issue = 0;        ///< The core's time to begin a move or a flag access.
+  Picoseconds local_issue = 0;  ///< ... one that needs no DMA port. Unknown if zero.
+  Picoseconds startup = 0;      ///< From then until a DMA transfer's first line leaves.
+  /// From one router to the next. In shared memory, a line's way from one core to another.
+  Picoseconds hop = 0;
 
   LineCosts mpb;     ///< The core's time for a line of an MPB.
   LineCosts cache;   ///< ... of private memory that is cached.
-  LineCosts memory;  ///< ... of private memory that is not.
+  LineCosts memory;  ///< ... of private memory that is not. A cached write fetches the line too.
   std::uint64_t cache_bytes = 0;
 
   Picoseconds link_service = 0;    ///< How long a line occupies a link.
+  Picoseconds port_service = 0;    ///< ... a DMA port, if that is slower than its link.
   Picoseconds mpb_service = 0;     ///< ... an MPB's port.
-  Picoseconds memory_service = 0;  ///< ... a memory controller.
+  Picoseconds memory_service = 0;  ///< ... a memory controller, or a tile's own memory.
   int memory_controllers = 0;
 
   Picoseconds combine_integers = 0;  ///< For a line of 8-byte elements.

@@ -42,6 +42,7 @@ portable_library(
     deps = [
         ":algorithm",
         "//collectives:schedule",
+        "//collectives/tuned",
         "//mpb:port",
     ],
 )

@@ -23,6 +23,8 @@
 #include "collectives/algorithms/ring.hpp"
 #include "collectives/algorithms/scatter_allgather.hpp"
 #include "collectives/algorithms/tree.hpp"
+#include "collectives/tuned/disjoint_trees.hpp"
+#include "collectives/tuned/hierarchy.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -35,9 +37,12 @@ constexpr Algorithm row(Op op, Algorithm algorithm) {
 constexpr auto table = std::to_array<Algorithm>({
     row(Op::barrier, dissemination::algorithm),
     row(Op::barrier, tree::algorithm),
+    row(Op::barrier, hierarchy::algorithm),
 
     row(Op::broadcast, tree::algorithm),
     row(Op::broadcast, mesh_tree::algorithm),
+    row(Op::broadcast, disjoint_trees::algorithm),
+    row(Op::broadcast, hierarchy::algorithm),
     row(Op::broadcast, direct::algorithm),
     row(Op::broadcast, ring::algorithm),
     row(Op::broadcast, multilink_tree::algorithm),
@@ -48,6 +53,7 @@ constexpr auto table = std::to_array<Algorithm>({
 
     row(Op::reduce, tree::algorithm),
     row(Op::reduce, mesh_tree::algorithm),
+    row(Op::reduce, hierarchy::algorithm),
     row(Op::reduce, direct::algorithm),
     row(Op::reduce, binomial::algorithm),
     row(Op::reduce, pipelined_binomial::algorithm),
@@ -61,6 +67,7 @@ constexpr auto table = std::to_array<Algorithm>({
     row(Op::allreduce, recursive_multiplying::algorithm),
     row(Op::allreduce, tree::algorithm),
     row(Op::allreduce, mesh_tree::algorithm),
+    row(Op::allreduce, hierarchy::algorithm),
     row(Op::allreduce, direct::algorithm),
     row(Op::allreduce, binomial::algorithm),
     row(Op::allreduce, halving_doubling::algorithm),

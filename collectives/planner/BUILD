@@ -10,7 +10,10 @@ package(default_visibility = [
 
 portable_library(
     name = "ways",
-    hdrs = ["ways.hpp"],
+    hdrs = [
+        "saturating.hpp",
+        "ways.hpp",
+    ],
     visibility = ["//visibility:private"],
     deps = ["//mpb:port"],
 )
@@ -18,6 +21,8 @@ portable_library(
 portable_library(
     name = "planner",
     srcs = [
+        "activity.cc",
+        "activity.hpp",
         "cost_model.cc",
         "cost_model.hpp",
         "fit.cc",
@@ -44,7 +49,10 @@ portable_library(
 
 portable_library(
     name = "bounds",
-    srcs = ["bounds.cc"],
+    srcs = [
+        "bounds.cc",
+        "demand.hpp",
+    ],
     hdrs = ["bounds.hpp"],
     deps = [
         ":ways",

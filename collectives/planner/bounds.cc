@@ -1,38 +1,221 @@
 #include "collectives/planner/bounds.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "collectives/planner/demand.hpp"
+#include "collectives/planner/saturating.hpp"
 #include "collectives/planner/ways.hpp"
 
 namespace tilecast::collectives {
 namespace {
 
-/// One line's way between two cores.
-Bound path(const mpb::Chip& chip, int from, int to) {
-  const Way way = way_between(chip, chip.tiles[static_cast<std::size_t>(from)],
-                              chip.tiles[static_cast<std::size_t>(to)]);
-  return {way.hops() * chip.costs.hop, "the longest path"};
+using mpb::Picoseconds;
+using mpb::Tile;
+
+void raise(Bound& bound, Picoseconds time, const char* limit) {
+  if (time > bound.time) bound = {time, limit};
 }
+
+/// The links that leave a router, or enter it, in one dimension.
+int links_along(const mpb::Chip& chip, int position, int size) {
+  if (chip.topology != mpb::Topology::mesh) return size > 1 ? 2 : 0;
+  return (position > 0 ? 1 : 0) + (position + 1 < size ? 1 : 0);
+}
+
+int links_of(const mpb::Chip& chip, Tile tile) {
+  return links_along(chip, tile.x, chip.columns) + links_along(chip, tile.y, chip.rows);
+}
+
+/// The loads of one problem on each kind of resource.
+class Loads {
+ public:
+  Loads(const Problem& problem, Caches caches)
+      : problem_(problem),
+        group_(*problem.group),
+        chip_(*group_.chip),
+        costs_(chip_.costs),
+        demand_(demand_of(problem.op, group_.size)),
+        root_(problem.op == Op::scan || problem.op == Op::exclusive_scan ? 0 : problem.root),
+        caches_(caches) {}
+
+  /// A core that copies does one thing at a time, and DMA leaves a core only the combining.
+  void on_cores(Bound& bound) const {
+    Picoseconds combine = problem_.arithmetic == mpb::Arithmetic::floating
+                              ? costs_.combine_floats
+                              : costs_.combine_integers;
+    if (problem_.element_bytes > 8) combine = combine * 8 / signed_size(problem_.element_bytes);
+    const Picoseconds combining = time(bytes(demand_.combines) / group_.size, combine);
+    raise(bound, combining, "the cores' combining");
+    if (chip_.dma_ports > 0) return;
+
+    const Picoseconds root = copying(demand_.root);
+    const Picoseconds other = copying(demand_.other);
+    raise(bound, costs_.issue + std::max(root, other), "a core's copying");
+    // What no one core must do, some core must.
+    const std::int64_t open_takes = demand_.takes - total(&Duty::takes);
+    const Picoseconds mean = other + (root - other) / group_.size + combining +
+                             time(bytes(open_takes) / group_.size, costs_.mpb.read);
+    raise(bound, costs_.issue + mean, "the cores' copying and combining");
+  }
+
+  void on_memory(Bound& bound) const {
+    const std::int64_t root = memory_traffic(demand_.root);
+    const std::int64_t other = memory_traffic(demand_.other);
+    raise(bound, time(std::max(root, other), costs_.memory_service), "a core's memory");
+    if (costs_.memory_controllers == 0) return;
+    const std::int64_t all = root + times(group_.size - 1, other);
+    raise(bound, time(all / costs_.memory_controllers, costs_.memory_service),
+          "the memory controllers");
+  }
+
+  void on_mpbs(Bound& bound) const {
+    const std::int64_t all = bytes(demand_.takes + total(&Duty::puts));
+    raise(bound, time(all / chip_.cores, costs_.mpb_service), "the MPBs' ports");
+  }
+
+  void on_links(Bound& bound) const {
+    if (chip_.topology == mpb::Topology::shared_memory) return;
+    const Tile first = group_.tile(0);
+    const Tile last = group_.tile(group_.size - 1);
+    for (const Tile tile : {first, last, group_.tile(root_)}) {
+      const auto inside = [tile](Tile other) { return other == tile; };
+      raise(bound, across(inside, links_of(chip_, tile)), "a tile's links");
+    }
+    const int cuts = chip_.topology == mpb::Topology::mesh ? 1 : 2;
+    const auto west = [&](Tile tile) { return 2 * tile.x < chip_.columns; };
+    const auto north = [&](Tile tile) { return 2 * tile.y <= first.y + last.y; };
+    raise(bound, std::max(across(west, cuts * chip_.rows), across(north, cuts * chip_.columns)),
+          "the links across the middle");
+
+    if (shares_tiles()) return;
+    const int ends = chip_.topology == mpb::Topology::mesh ? 1 : 0;
+    const int links =
+        2 * ((chip_.columns - ends) * chip_.rows + chip_.columns * (chip_.rows - ends));
+    raise(bound, time(bytes(demand_.takes) / links, costs_.link_service), "all links together");
+  }
+
+  /// In every collective something must get from the root to each core, or the other way.
+  void on_path(Bound& bound) const {
+    int hops = 0;
+    for (int rank = 0; rank < group_.size; ++rank) {
+      hops = std::max(hops, way_between(chip_, group_.tile(root_), group_.tile(rank)).hops());
+    }
+    raise(bound, costs_.local_issue + hops * costs_.hop, "the longest path");
+  }
+
+ private:
+  static std::int64_t signed_size(std::uint64_t size) {
+    return static_cast<std::int64_t>(std::min<std::uint64_t>(size, longest_time));
+  }
+
+  [[nodiscard]] std::int64_t bytes(std::int64_t blocks) const {
+    return times(blocks, signed_size(problem_.bytes));
+  }
+  [[nodiscard]] Picoseconds time(std::int64_t bytes, Picoseconds per_line) const {
+    return times(bytes / chip_.line_bytes, per_line);
+  }
+  [[nodiscard]] std::int64_t total(std::int64_t Duty::* kind) const {
+    return demand_.root.*kind + (group_.size - 1) * (demand_.other.*kind);
+  }
+
+  [[nodiscard]] std::int64_t beyond_cache(std::int64_t blocks) const {
+    return std::max<std::int64_t>(bytes(blocks) - signed_size(costs_.cache_bytes), 0);
+  }
+  [[nodiscard]] std::int64_t misses(const Duty& duty) const {
+    return caches_ == Caches::cold ? bytes(duty.touches) : beyond_cache(duty.touches);
+  }
+
+  [[nodiscard]] std::int64_t memory_traffic(const Duty& duty) const {
+    if (costs_.cache_bytes == 0) return bytes(duty.reads + duty.writes);
+    return misses(duty) + beyond_cache(duty.writes);
+  }
+
+  [[nodiscard]] Picoseconds copying(const Duty& duty) const {
+    Picoseconds total = 0;
+    const auto add = [&](std::int64_t bytes, Picoseconds per_line) {
+      accrue(total, bytes / chip_.line_bytes, per_line);
+    };
+    add(bytes(duty.takes), costs_.mpb.read);
+    add(bytes(duty.puts), costs_.mpb.write);
+    if (costs_.cache_bytes == 0) {
+      add(bytes(duty.reads), costs_.memory.read);
+      add(bytes(duty.writes), costs_.memory.write);
+      return total;
+    }
+    // What is still dirty in the cache at the end is written back later, at no cost to this call.
+    add(misses(duty), costs_.memory.read);
+    add(beyond_cache(duty.writes), costs_.memory.write - costs_.memory.read);
+    add(bytes(duty.reads + duty.writes) - misses(duty), costs_.cache.read);
+    return total;
+  }
+
+  template <class Inside>
+  [[nodiscard]] Picoseconds across(const Inside& inside, int links) const {
+    int near = 0;
+    for (int rank = 0; rank < group_.size; ++rank) {
+      if (inside(group_.tile(rank)) == inside(group_.tile(root_))) ++near;
+    }
+    const std::int64_t blocks = blocks_across(problem_.op, near, group_.size - near);
+    return blocks == 0 ? 0 : time(bytes(blocks) / links, costs_.link_service);
+  }
+
+  /// The cores of a tile are numbered one after another.
+  [[nodiscard]] bool shares_tiles() const {
+    return std::adjacent_find(chip_.tiles.begin(), chip_.tiles.end()) != chip_.tiles.end();
+  }
+
+  const Problem& problem_;
+  const Group& group_;
+  const mpb::Chip& chip_;
+  const mpb::Costs& costs_;
+  Demand demand_;
+  int root_;
+  Caches caches_;
+};
 
 }  // namespace
 
-Bound lower_bound(const Problem& problem, Caches /*caches*/) {
-  const Group& group = *problem.group;
-  Bound longest;
-  for (int rank = 0; rank < group.size; ++rank) {
-    const Bound bound = path(*group.chip, group.core(problem.root), group.core(rank));
-    if (bound.time > longest.time) longest = bound;
-  }
-  return longest;
+Bound lower_bound(const Problem& problem, Caches caches) {
+  Bound bound;
+  if (problem.size() == 1 || problem.op >= Op::scatter_v) return bound;
+  const Loads loads(problem, caches);
+  loads.on_path(bound);
+  if (problem.op == Op::barrier) return bound;
+  loads.on_cores(bound);
+  loads.on_memory(bound);
+  loads.on_mpbs(bound);
+  loads.on_links(bound);
+  return bound;
 }
 
-Bound message_bound(const mpb::Chip& chip, int from, int to, std::size_t /*bytes*/,
-                    Caches /*caches*/) {
-  return path(chip, from, to);
+Bound message_bound(const mpb::Chip& chip, int from, int to, std::size_t bytes, Caches caches) {
+  const std::array cores = {from, to};
+  const Group pair = make_group(chip, 2, cores);
+  return lower_bound({.op = Op::broadcast, .group = &pair, .bytes = bytes}, caches);
 }
 
 Bound burst_bound(const mpb::Chip& chip, const Burst& burst) {
-  return path(chip, burst.core, burst.peer);
+  Bound bound;
+  if (burst.bytes == 0) return bound;
+  const mpb::Costs& costs = chip.costs;
+  const int hops = way_between(chip, chip.tiles[static_cast<std::size_t>(burst.core)],
+                               chip.tiles[static_cast<std::size_t>(burst.peer)])
+                       .hops();
+  const Picoseconds round_trip = 2 * costs.hop * hops;
+  const std::size_t lines = burst.bytes / chip.line_bytes;
+  if (chip.dma_ports == 0) {
+    const Picoseconds each = times(lines, costs.mpb.read + costs.mpb.write + round_trip);
+    raise(bound, times(burst.count, costs.issue + each), "the core's copying");
+    return bound;
+  }
+  const bool remote_put = burst.kind == Burst::Kind::put && burst.peer != burst.core;
+  raise(bound, times(burst.count, remote_put ? costs.issue : costs.local_issue) + round_trip,
+        "the core's issuing");
+  raise(bound, times(burst.count, times(lines, costs.mpb_service)) + round_trip, "an MPB's port");
+  if (hops == 0) return bound;
+  raise(bound, times(burst.count, times(lines, costs.link_service)) + round_trip, "a link");
+  return bound;
 }
 
 }  // namespace tilecast::collectives

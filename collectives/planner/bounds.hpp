@@ -18,8 +18,8 @@ struct Bound {
   const char* limit = "nothing";  ///< What sets it, such as "a core's copying".
 };
 
-/// From a common start until the last core returns. The `_v` forms count as their longest block
-/// alone.
+/// From a common start until the last core returns. It takes time in proportion to the team. The
+/// `_v` forms have no bound, because their blocks may be empty.
 Bound lower_bound(const Problem& problem, Caches caches);
 
 /// A message from one core's private memory to another's.

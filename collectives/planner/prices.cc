@@ -1,90 +1,147 @@
 #include "collectives/planner/prices.hpp"
 
+#include <array>
+
 #include "collectives/algorithms/blocks.hpp"
 
 namespace tilecast::collectives {
+namespace {
 
 using mpb::Picoseconds;
 
-Prices::Prices(const Problem& problem, const Room& room, Protocol protocol, int depth)
+int most(const std::array<int, 4>& counts) {
+  return *std::max_element(counts.begin(), counts.end());
+}
+
+/// The planner cannot know what is cached, and assumes that whatever fits is.
+mpb::LineCosts private_costs(const Problem& problem) {
+  const mpb::Costs& costs = problem.group->chip->costs;
+  const bool has_blocks =
+      problem.op >= Op::scatter && problem.op != Op::scan && problem.op != Op::exclusive_scan;
+  const std::uint64_t blocks = has_blocks ? to_size(problem.size()) : 1;
+  return problem.bytes < costs.cache_bytes / blocks ? costs.cache : costs.memory;
+}
+
+}  // namespace
+
+Prices::Prices(const Problem& problem, const Room& room, Protocol protocol)
     : chip_(*problem.group->chip),
       costs_(chip_.costs),
       room_(room),
       protocol_(protocol),
-      depth_(depth),
-      private_(problem.bytes < costs_.cache_bytes / 2 ? costs_.cache : costs_.memory),
+      local_issue_(costs_.local_issue != 0 ? costs_.local_issue : costs_.issue),
+      near_(chip_.topology == mpb::Topology::shared_memory ? costs_.hop : 0),
+      private_(private_costs(problem)),
       combine_(problem.arithmetic == mpb::Arithmetic::floating ? costs_.combine_floats
                                                                : costs_.combine_integers) {}
 
-Prices::Chunk Prices::chunk_of(const Traffic& traffic, Scale scale) const {
+Prices::Chunks Prices::chunks_of(const Traffic& traffic, Scale scale) const {
   if (traffic.count == 0) return {};
   const auto block = static_cast<std::uint64_t>(traffic.bytes / traffic.count);
-  const std::uint64_t bytes = ceil_div<std::uint64_t>(block * scale.numerator, scale.denominator);
-  const auto lines = static_cast<std::int64_t>(ceil_div<std::uint64_t>(bytes, chip_.line_bytes));
-  return {lines, bytes <= room_.inline_bytes,
-          costs_.hop + costs_.hop * traffic.hops / traffic.count};
+  const auto bytes = ceil_div<std::uint64_t>(block * scale.numerator, scale.denominator);
+  return {.count = traffic.count,
+          .lines = static_cast<std::int64_t>(ceil_div<std::uint64_t>(bytes, chip_.line_bytes)),
+          .in_cell = bytes <= room_.inline_bytes,
+          .way = costs_.hop * traffic.hops / traffic.count};
 }
 
-Picoseconds Prices::flag_read(Picoseconds way) const {
-  return costs_.issue + costs_.startup + costs_.mpb.read + 2 * way;
+Picoseconds Prices::remote_read(Picoseconds round_trip) const {
+  return costs_.issue + costs_.startup + costs_.mpb.read + round_trip + 2 * near_;
 }
 
-Picoseconds Prices::own_flag_write() const { return costs_.issue + costs_.mpb.write; }
-
-void Prices::add_sends(const Activity& activity, Scale scale, bool fused, Effort& effort) const {
-  const Chunk chunk = chunk_of(activity.sends, scale);
-  const bool pushes = room_.pushes && chunk.lines > 0;
-  const std::int64_t moves = pushes ? activity.sends.count : activity.offers.count;
-  const std::int64_t lines = chunk.lines + (chunk.in_cell ? 0 : 1);
-  Picoseconds each = costs_.issue;
-  if (chip_.dma_ports == 0) {
-    const bool relays = fused && activity.forwards;
-    each += std::max<std::int64_t>(lines, 1) * costs_.mpb.write +
-            (relays ? 0 : chunk.lines * private_.read);
-  }
-  const std::int64_t ports = std::max(chip_.dma_ports, 1);
-  const Picoseconds flight = pushes ? costs_.startup + chunk.way : 0;
-  const Picoseconds stream = lines * costs_.link_service;
-  const Picoseconds network =
-      std::max({stream * ceil_div(activity.sends.count, ports), stream * activity.link_sharers,
-                activity.sends.count * lines * costs_.mpb_service});
-  effort.core += moves * each;
-  effort.network = std::max(effort.network, network);
-  effort.one_sent = each + flight + (pushes ? stream : 0);
-  effort.all_sent = std::max(moves * each + (pushes ? stream : 0), each + network) + flight;
-  effort.reclaiming = chunk.lines > 0 ? activity.sends.count * flag_read(chunk.way) : 0;
+Picoseconds Prices::busiest_link(const Activity& activity, const Chunks& sends,
+                                 const Chunks& takes) const {
+  const std::int64_t longest = std::max(sends.lines, takes.lines);
+  return costs_.link_service *
+         std::max({most(activity.leaving) * sends.sent_lines(),
+                   most(activity.arriving) * takes.sent_lines(), activity.link_sharers * longest});
 }
 
-void Prices::add_takes(const Activity& activity, Scale scale, Effort& effort) const {
-  const Chunk chunk = chunk_of(activity.takes, scale);
-  const Picoseconds way = room_.pushes && chunk.lines > 0 ? 0 : chunk.way;
-  const bool per_line = chip_.topology != mpb::Topology::shared_memory && chip_.dma_ports == 0;
-  Picoseconds line = costs_.mpb.read + (per_line ? 2 * way : 0);
+Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const {
+  const Chunks sends = chunks_of(activity.sends, scale);
+  const Chunks takes = chunks_of(activity.takes, scale);
+  const bool pushes = room_.pushes && sends.lines + takes.lines > 0;
+  const bool relays = fused && activity.forwards;
+  const Chunks puts = pushes ? sends : chunks_of(activity.offers, scale);
+  const Picoseconds put = costs_.issue + puts.sent_lines() * costs_.mpb.write +
+                          (relays ? 0 : puts.lines * private_.read);
+
+  // A workstation fetches many lines at once, and a farther cache only delivers them more slowly.
+  const Picoseconds way = pushes ? 0 : takes.way;
+  Picoseconds line = costs_.mpb.read + (near_ == 0 ? 2 * way : costs_.mpb.read * way / near_);
   if (protocol_ == Protocol::notified) line += costs_.mpb.write + costs_.mpb.read;
-  Picoseconds each = flag_read(way);
-  if (chunk.lines > 0) each += costs_.issue + own_flag_write();
-  if (!chunk.in_cell) each += chunk.lines * line;
-  const Picoseconds all =
-      activity.takes.count * each +
-      activity.copies.count *
-          (costs_.issue + chunk_of(activity.copies, scale).lines * private_.read) +
-      activity.folds.count * chunk_of(activity.folds, scale).lines * (private_.read + combine_) +
-      activity.stores.count * chunk_of(activity.stores, scale).lines * private_.write;
-  const std::int64_t ports = std::max(chip_.dma_ports, 1);
-  const Picoseconds stream = chunk.lines * costs_.link_service;
-  const Picoseconds network =
-      stream * std::max<std::int64_t>(ceil_div(activity.takes.count, ports), activity.link_sharers);
-  effort.core += all;
-  effort.network = std::max(effort.network, network);
-  effort.one_taken = all / std::max<std::int64_t>(activity.takes.count, 1);
-  effort.all_taken = std::max(all, network - stream + effort.one_taken);
+  Picoseconds take = remote_read(2 * way);
+  if (takes.lines > 0) take += 2 * costs_.issue + costs_.mpb.write;
+  if (!takes.in_cell) take += takes.lines * line + 2 * near_;
+  const Chunks copies = chunks_of(activity.copies, scale);
+  const Picoseconds taking =
+      takes.count * take + copies.count * costs_.issue + copies.all_lines() * private_.read +
+      chunks_of(activity.folds, scale).all_lines() * (private_.read + combine_) +
+      chunks_of(activity.stores, scale).all_lines() * private_.write;
+
+  const Picoseconds network = std::max(busiest_link(activity, sends, takes),
+                                       sends.count * sends.sent_lines() * costs_.mpb_service);
+  const Picoseconds flight = pushes ? sends.way : 0;
+  return {.core = puts.count * put + taking,
+          .network = network,
+          .one_sent = put + flight,
+          .all_sent = puts.count * put + flight,
+          .one_taken = taking / std::max<std::int64_t>(takes.count, 1),
+          .all_taken = taking,
+          .reclaiming = sends.lines > 0 ? sends.count * remote_read(2 * sends.way) : 0};
+}
+
+Effort Prices::with_dma(const Activity& activity, Scale scale) const {
+  const Chunks sends = chunks_of(activity.sends, scale);
+  const Chunks takes = chunks_of(activity.takes, scale);
+  const Picoseconds own_flag = local_issue_ + costs_.mpb.write;
+  if (sends.lines + takes.lines == 0 && activity.copies.count == 0) {
+    const Picoseconds signal = sends.count > 0 ? own_flag : 0;
+    const Picoseconds await =
+        remote_read(std::max(2 * takes.way, costs_.hop * activity.round_trip_hops /
+                                                std::max<std::int64_t>(sends.count, 1)));
+    return {signal + takes.count * await, 0, signal, signal, await, takes.count * await};
+  }
+
+  std::array<int, 4> by_port = {};
+  for (std::size_t link = 0; link < by_port.size(); ++link) {
+    by_port[link % to_size(chip_.dma_ports)] += activity.leaving[link];
+  }
+  const Picoseconds stream =
+      sends.sent_lines() * std::max(costs_.port_service, costs_.link_service);
+  const Picoseconds links = busiest_link(activity, sends, takes);
+  const Picoseconds leaving = std::max(most(by_port) * stream, links);
+  const Picoseconds flight = costs_.issue + costs_.startup + sends.way;
+
+  // The stages of a move within the tile overlap, but a fold reads and writes the same memory.
+  const Chunks copies = chunks_of(activity.copies, scale);
+  const std::int64_t moved = takes.all_lines() + copies.all_lines();
+  const std::int64_t folded = chunks_of(activity.folds, scale).all_lines();
+  const Picoseconds plain = std::max(costs_.mpb.read, private_.write);
+  const Picoseconds fold = std::max({plain, combine_, private_.read + private_.write});
+  const Picoseconds taking = takes.count * (2 * own_flag + local_issue_) +
+                             copies.count * local_issue_ + (moved - folded) * plain + folded * fold;
+  const Picoseconds memory =
+      (sends.all_lines() + copies.all_lines() + folded + moved) * costs_.memory_service;
+  const Picoseconds one_taken = taking / std::max<std::int64_t>(takes.count, 1);
+  const Picoseconds arrivals = links - takes.sent_lines() * costs_.link_service;
+  return {.core = sends.count * costs_.issue + taking,
+          .network = std::max({leaving, memory, 2 * takes.all_lines() * costs_.mpb_service}),
+          .one_sent = flight + stream,
+          .all_sent = flight + std::max((sends.count - 1) * costs_.issue + stream, leaving),
+          .one_taken = one_taken,
+          .all_taken = std::max(taking, arrivals + one_taken),
+          .reclaiming = sends.count * remote_read(0) + costs_.hop * activity.round_trip_hops};
 }
 
 Effort Prices::effort(const Activity& activity, Scale scale, bool fused) const {
-  Effort effort;
-  if (activity.sends.count > 0) add_sends(activity, scale, fused, effort);
-  if (activity.takes.count + activity.copies.count > 0) add_takes(activity, scale, effort);
-  return effort;
+  if (activity.idle()) return {};
+  return chip_.dma_ports > 0 ? with_dma(activity, scale) : copying(activity, scale, fused);
+}
+
+Picoseconds Prices::between_caches(const Activity& team, Scale scale) const {
+  const Chunks takes = chunks_of(team.takes, scale);
+  return team.takes.hops * takes.sent_lines() * costs_.link_service / chip_.columns;
 }
 
 }  // namespace tilecast::collectives

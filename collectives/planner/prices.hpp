@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "collectives/planner/profile.hpp"
+#include "collectives/planner/activity.hpp"
 #include "collectives/schedule.hpp"
 #include "mpb/costs.hpp"
 
@@ -19,14 +19,14 @@ struct Scale {
 
 struct Effort {
   mpb::Picoseconds core = 0;     ///< How long the core is busy.
-  mpb::Picoseconds network = 0;  ///< ... and the busiest of its links and ports.
+  mpb::Picoseconds network = 0;  ///< ... and the busiest of its links, ports and memories.
   /// Until the first, and the last, of its chunks can be taken.
   mpb::Picoseconds one_sent = 0;
   mpb::Picoseconds all_sent = 0;
   /// From then until the core has taken one, and all, of those that it awaits.
   mpb::Picoseconds one_taken = 0;
   mpb::Picoseconds all_taken = 0;
-  /// To learn that its readers have finished with their slots.
+  /// The core's time to learn that all its readers have finished with their slots.
   mpb::Picoseconds reclaiming = 0;
 
   [[nodiscard]] mpb::Picoseconds busy() const { return std::max(core, network); }
@@ -34,30 +34,39 @@ struct Effort {
 
 class Prices {
  public:
-  Prices(const Problem& problem, const Room& room, Protocol protocol, int depth);
+  Prices(const Problem& problem, const Room& room, Protocol protocol);
 
   /// With `fused`, a block that is forwarded leaves in the move that brings it.
   [[nodiscard]] Effort effort(const Activity& activity, Scale scale, bool fused) const;
+  /// The time that all of a team's transfers take on the links between caches.
+  [[nodiscard]] mpb::Picoseconds between_caches(const Activity& team, Scale scale) const;
 
  private:
-  /// One of several like transfers.
-  struct Chunk {
-    std::int64_t lines = 0;
+  /// Some like transfers.
+  struct Chunks {
+    std::int64_t count = 0;
+    std::int64_t lines = 0;  ///< Of each. A signal has none.
     bool in_cell = false;
-    mpb::Picoseconds way = 0;  ///< One way.
+    mpb::Picoseconds way = 0;  ///< The mean, one way.
+
+    [[nodiscard]] std::int64_t all_lines() const { return count * lines; }
+    /// Of each, with its flag.
+    [[nodiscard]] std::int64_t sent_lines() const { return in_cell ? 1 : lines + 1; }
   };
 
-  [[nodiscard]] Chunk chunk_of(const Traffic& traffic, Scale scale) const;
-  [[nodiscard]] mpb::Picoseconds flag_read(mpb::Picoseconds way) const;
-  [[nodiscard]] mpb::Picoseconds own_flag_write() const;
-  void add_sends(const Activity& activity, Scale scale, bool fused, Effort& effort) const;
-  void add_takes(const Activity& activity, Scale scale, Effort& effort) const;
+  [[nodiscard]] Chunks chunks_of(const Traffic& traffic, Scale scale) const;
+  [[nodiscard]] mpb::Picoseconds remote_read(mpb::Picoseconds round_trip) const;
+  [[nodiscard]] mpb::Picoseconds busiest_link(const Activity& activity, const Chunks& sends,
+                                              const Chunks& takes) const;
+  [[nodiscard]] Effort copying(const Activity& activity, Scale scale, bool fused) const;
+  [[nodiscard]] Effort with_dma(const Activity& activity, Scale scale) const;
 
   const mpb::Chip& chip_;
   const mpb::Costs& costs_;
   const Room& room_;
   Protocol protocol_;
-  int depth_;
+  mpb::Picoseconds local_issue_;
+  mpb::Picoseconds near_;  ///< What even the shortest way takes, beside the cost of its lines.
   mpb::LineCosts private_;
   mpb::Picoseconds combine_;
 };

@@ -106,7 +106,7 @@ Candidate tune(const Request& request, const Algorithm& algorithm, const Schedul
   const Shape whole = schedule.shape(request.problem, uncut);
   const Candidate alone =
       descend(request, schedule, whole, limit, [&](const Plan& plan) -> const Profile& {
-        profiler.read(request.problem, plan, algorithm.pipelined);
+        profiler.read(request.problem, plan, algorithm.pipelined, whole.longest);
         return profiler.profile();
       });
   if (alone.time >= limit) return alone;

@@ -1,51 +1,77 @@
-// The links that data crosses between two tiles: along the sender's row, then along the
-// receiver's column.
+// The links that data crosses between two tiles: one straight leg in each dimension.
 #pragma once
 
-#include <algorithm>
+#include <cstddef>
 
 #include "mpb/chip.hpp"
 #include "mpb/move.hpp"
 
 namespace tilecast::collectives {
 
-/// A straight run of links in one dimension.
 struct Leg {
-  int start = 0;
-  int hops = 0;
+  bool vertical = false;
   bool ascends = true;
+  int start = 0;  ///< A column, or a row if the leg is vertical.
+  int hops = 0;
+
+  /// East 0, west 1, south 2, north 3. A DMA port serves this link modulo the count of ports.
+  [[nodiscard]] std::size_t link() const { return (vertical ? 2U : 0U) + (ascends ? 0U : 1U); }
 
   /// Where its `n`th link begins, in a dimension of `size` routers.
   [[nodiscard]] int router(int n, int size) const {
     return (start + (ascends ? n : size - n)) % size;
   }
-  /// True if it uses the link that leaves `router` in the given direction.
-  [[nodiscard]] bool crosses(int router, bool ascending, int size) const {
+  [[nodiscard]] bool leaves(int router, int size) const {
     const int ahead = ascends ? router - start : start - router;
-    return ascending == ascends && (ahead < 0 ? ahead + size : ahead) < hops;
+    return (ahead < 0 ? ahead + size : ahead) < hops;
   }
 };
 
+/// The first leg has no hops only if the second has none.
 struct Way {
-  Leg along_row;
-  Leg along_column;
+  Leg first;
+  Leg second;
 
-  [[nodiscard]] int hops() const { return along_row.hops + along_column.hops; }
+  [[nodiscard]] int hops() const { return first.hops + second.hops; }
+  [[nodiscard]] const Leg& last() const { return second.hops > 0 ? second : first; }
 };
 
 namespace ways {
 
-inline Leg round(int from, int to, int size, bool ascends) {
-  const int ahead = ascends ? to - from : from - to;
-  return {from, ahead < 0 ? ahead + size : ahead, ascends};
+inline Leg leg(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, bool vertical, bool ascends) {
+  const int start = vertical ? from.y : from.x;
+  const int end = vertical ? to.y : to.x;
+  const int ahead = ascends ? end - start : start - end;
+  const int size = vertical ? chip.rows : chip.columns;
+  return {vertical, ascends, start, ahead < 0 ? ahead + size : ahead};
 }
 
-inline Leg straight(int from, int to) { return round(from, to, 0, from <= to); }
+inline Way joined(Leg first, Leg second) {
+  return first.hops > 0 ? Way{first, second} : Way{second, first};
+}
 
-inline Leg either_way(int from, int to, int size, bool wishes_up, bool wishes_down) {
-  const Leg up = round(from, to, size, true);
-  const bool ascends = wishes_up || (!wishes_down && 2 * up.hops <= size);
-  return ascends ? up : round(from, to, size, false);
+/// One network goes east and then south, and the other north and then west.
+inline Way on_one_way_torus(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, mpb::Link wish) {
+  const Way up = joined(leg(chip, from, to, false, true), leg(chip, from, to, true, true));
+  const Way down = joined(leg(chip, from, to, true, false), leg(chip, from, to, false, false));
+  if (wish == mpb::Link::any) return up.hops() <= down.hops() ? up : down;
+  return wish == mpb::Link::east || wish == mpb::Link::south ? up : down;
+}
+
+/// Along the row first, unless the wish is for the column.
+inline Way on_grid(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, mpb::Link wish) {
+  const auto along = [&](bool vertical, mpb::Link up, mpb::Link down) {
+    bool ascends = vertical ? from.y <= to.y : from.x <= to.x;
+    if (chip.topology == mpb::Topology::torus) {
+      const int ahead = leg(chip, from, to, vertical, true).hops;
+      ascends = wish == up || (wish != down && 2 * ahead <= (vertical ? chip.rows : chip.columns));
+    }
+    return leg(chip, from, to, vertical, ascends);
+  };
+  const Leg row = along(false, mpb::Link::east, mpb::Link::west);
+  const Leg column = along(true, mpb::Link::south, mpb::Link::north);
+  const bool column_first = wish == (column.ascends ? mpb::Link::south : mpb::Link::north);
+  return column_first ? joined(column, row) : joined(row, column);
 }
 
 }  // namespace ways
@@ -53,26 +79,14 @@ inline Leg either_way(int from, int to, int size, bool wishes_up, bool wishes_do
 /// In shared memory, another cache is one hop away and another NUMA node two.
 inline Way way_between(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to,
                        mpb::Link wish = mpb::Link::any) {
-  using mpb::Link;
-  switch (chip.topology) {
-    case mpb::Topology::shared_memory:
-      return {{.hops = from != to ? 1 : 0}, {.hops = from.y != to.y ? 1 : 0}};
-    case mpb::Topology::mesh:
-      return {ways::straight(from.x, to.x), ways::straight(from.y, to.y)};
-    case mpb::Topology::torus:
-      return {ways::either_way(from.x, to.x, chip.columns, wish == Link::east, wish == Link::west),
-              ways::either_way(from.y, to.y, chip.rows, wish == Link::south, wish == Link::north)};
-    case mpb::Topology::one_way_torus:
-      break;
+  if (chip.topology == mpb::Topology::shared_memory) {
+    return {{.hops = from != to ? 1 : 0}, {.hops = from.y != to.y ? 1 : 0}};
   }
-  const auto on_network = [&](bool ascends) {
-    return Way{ways::round(from.x, to.x, chip.columns, ascends),
-               ways::round(from.y, to.y, chip.rows, ascends)};
-  };
-  const Way up = on_network(true);
-  const Way down = on_network(false);
-  if (wish == Link::any) return up.hops() <= down.hops() ? up : down;
-  return wish == Link::east || wish == Link::south ? up : down;
+  if (chip.dma_ports < 2) wish = mpb::Link::any;
+  if (chip.topology == mpb::Topology::one_way_torus) {
+    return ways::on_one_way_torus(chip, from, to, wish);
+  }
+  return ways::on_grid(chip, from, to, wish);
 }
 
 }  // namespace tilecast::collectives

@@ -1,0 +1,74 @@
+// Reads single steps of a schedule, and keeps only what their cost depends on.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "collectives/schedule.hpp"
+
+namespace tilecast::collectives {
+
+/// Some transfers, summed.
+struct Traffic {
+  std::int64_t count = 0;
+  std::int64_t bytes = 0;
+  std::int64_t hops = 0;
+};
+
+/// One transfer, between ranks.
+struct Flow {
+  int from = 0;
+  int to = 0;
+  int hops = -1;  ///< Negative if there is no such transfer.
+  mpb::Link link = mpb::Link::any;
+  std::size_t step = 0;
+};
+
+/// What a core does in a step, or the sum of several such.
+struct Activity {
+  Traffic offers;  ///< The distinct blocks among the sends.
+  Traffic sends;
+  Traffic takes;
+  Traffic copies;  ///< From its own private memory.
+  Traffic folds;   ///< The takes and copies that combine.
+  Traffic stores;  ///< Those whose result stays, and is not just passed on.
+  /// The sends by the link on which they leave, and the takes by the one on which they arrive.
+  std::array<int, 4> leaving = {};
+  std::array<int, 4> arriving = {};
+  std::int64_t round_trip_hops = 0;  ///< To the peers of all sends, and back.
+  std::size_t longest = 0;           ///< Of all these blocks.
+  bool forwards = false;             ///< It sends what it received earlier.
+  Flow farthest;
+  int link_sharers = 1;  ///< The transfers of all cores on the busiest link of `farthest`.
+
+  int rank = 0;
+  // Where a path goes on: schedules list their deepest subtree first among the sends, and last
+  // among the receives. Negative if there is no such peer.
+  int first_target = -1;
+  int last_source = -1;
+
+  [[nodiscard]] bool idle() const { return sends.count + takes.count + copies.count == 0; }
+};
+
+class StepReader {
+ public:
+  void open(const Schedule& schedule) { schedule_ = schedule; }
+  [[nodiscard]] std::size_t steps(const Problem& problem) const {
+    return schedule_.shape(problem, schedule_.parameters).steps;
+  }
+
+  const Step& read(const Problem& problem, int rank, std::size_t index);
+  /// Adds a core's step to `activity`, as often as `weight` says.
+  void add(const Problem& problem, int rank, std::size_t index, Activity& activity, int weight = 1);
+  /// Adds the step of all cores, judging by a sample.
+  void add_team(const Problem& problem, std::size_t index, Activity& team);
+  /// How many transfers use the busiest link of a flow in its step, judging by a sample.
+  int count_link_sharers(const Problem& problem, const Flow& flow);
+
+ private:
+  Schedule schedule_;
+  Step step_;
+};
+
+}  // namespace tilecast::collectives
