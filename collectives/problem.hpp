@@ -62,8 +62,8 @@ struct Grid {
 struct Group {
   const mpb::Chip* chip = nullptr;
   int size = 1;
-  std::span<const int> cores;  ///< By rank. Empty if rank r is core r.
-  Grid grid;
+  std::span<const int> cores = {};  ///< By rank. Empty if rank r is core r.
+  Grid grid = {};
 
   [[nodiscard]] int core(int rank) const {
     return cores.empty() ? rank : cores[static_cast<std::size_t>(rank)];

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <span>
 
+#include "lib/arguments.hpp"
 #include "lib/member.hpp"
 #include "rma/messages/messenger.hpp"
 
@@ -110,7 +111,7 @@ class Agenda final : public Background {
   /// After a poll: returns when another is worth while.
   void sleep() {
     if (advance_activities(true)) return;
-    if (watches_.empty()) rma::fail(port_, "it waits for something that only this core could do");
+    if (watches_.empty()) rma::fail(port_, waits_for_itself);
     watches_.wait(port_);
   }
 

@@ -16,7 +16,7 @@ inline mpb::Call call_of(const TeamState& team, mpb::CallKind kind, const char* 
           .name = name,
           .where = {site.file, site.line},
           .team = team.id,
-          .team_size = team.group.size};
+          .team_size = team.bridge != nullptr ? team.group.chip->cores : team.group.size};
 }
 
 inline mpb::Call destruction_of(const TeamState& team) {
@@ -76,6 +76,17 @@ inline mpb::Combiner combiner_of(const detail::Operator& op) {
 
 /// For the library's own collectives, which `--algo` leaves alone.
 inline constexpr std::string_view planners_choice = "auto";
+
+inline void perform(TeamState& team, const Invocation& invocation) {
+  if (team.bridge != nullptr) return team.bridge->perform(invocation);
+  team.backend->perform(team, invocation);
+}
+
+/// For a team that came from a split, or that a stream has.
+void destroy_team(TeamState& team, bool unwinding);
+
+inline constexpr std::string_view waits_for_itself =
+    "it waits for something that only this core could do";
 
 struct Extremes {
   std::size_t least = 0;

@@ -20,13 +20,15 @@
 
 namespace tilecast::lib {
 class Backend;
-}
+class Bridge;
+}  // namespace tilecast::lib
 
 namespace tilecast::detail {
 
 struct TeamState {
   lib::Backend* backend = nullptr;
-  TeamState* parent = nullptr;  ///< Null for the world.
+  TeamState* parent = nullptr;    ///< Null for the world.
+  lib::Bridge* bridge = nullptr;  ///< For a team that spans chips, and that the backend never sees.
   collectives::Group group;
   int rank = 0;
   std::uint64_t id = 0;  ///< As `mpb::Call::team`.
@@ -59,6 +61,18 @@ struct Invocation {
   mpb::Combiner combiner = {};
   /// Empty for the job's choice.
   std::string_view algorithm = {};
+};
+
+/// Stands in for the backend in the calls that a team of several chips has.
+class Bridge {
+ public:
+  virtual void perform(const Invocation& invocation) = 0;
+  /// As `Backend::divide`, with the same members.
+  [[nodiscard]] virtual TeamState& duplicate(std::size_t mpb_bytes) = 0;
+  virtual void destroy(bool unwinding) = 0;
+
+ protected:
+  ~Bridge() = default;
 };
 
 /// Something above the backend, such as a stream, that must move on whenever the core waits.
@@ -95,6 +109,9 @@ class Backend {
   [[nodiscard]] virtual std::byte* shared_memory(std::size_t bytes) = 0;
   /// False if the port has no such control.
   virtual bool set_clock_divider(int core, int divider) = 0;
+  /// Empty where time is real. Otherwise `idle_until` lets it pass.
+  [[nodiscard]] virtual std::optional<mpb::ClusterLink> emulated_link() = 0;
+  virtual void idle_until(mpb::Picoseconds time) = 0;
 
   template <class... Parts>
   [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {

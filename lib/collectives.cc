@@ -220,7 +220,7 @@ void perform(TeamState& team, const Collective& call, const Options& options, Si
       has_counts(call) ? lib::reserve_private(backend, offsets_bytes(team, call)) : nullptr;
   Checked checked(team, call, options, offsets);
   if (call.kind == Kind::alltoallv) agree_on_counts(team, call, checked.invocation());
-  backend.perform(team, checked.invocation());
+  lib::perform(team, checked.invocation());
   if (offsets != nullptr) backend.arena().release(offsets);
 }
 

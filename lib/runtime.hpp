@@ -68,6 +68,15 @@ class Runtime final : public Backend, private rma::Lender {
     return mpb::ScalesClock<P>;
   }
 
+  std::optional<mpb::ClusterLink> emulated_link() override {
+    if constexpr (mpb::EmulatesLink<P>) return port_.cluster_link();
+    return std::nullopt;
+  }
+
+  void idle_until([[maybe_unused]] mpb::Picoseconds time) override {
+    if constexpr (mpb::EmulatesLink<P>) port_.idle_until(time);
+  }
+
   void enter(const mpb::Call& call) override {
     if (teams_.behind() && call.kind <= mpb::CallKind::release) teams_.catch_up();
     port_.enter(call);

@@ -14,14 +14,14 @@ Extremes extremes(TeamState& team, std::size_t value) {
   // The largest complement is the complement of the least.
   std::array<std::uint64_t, 2> values{~std::uint64_t{value}, value};
   auto* bytes = reinterpret_cast<std::byte*>(values.data());
-  team.backend->perform(team, {.problem = {.op = collectives::Op::allreduce,
-                                           .group = &team.group,
-                                           .bytes = sizeof values,
-                                           .element_bytes = sizeof values[0]},
-                               .input = bytes,
-                               .output = bytes,
-                               .combiner = combiner_of(detail::describe<std::uint64_t>(max)),
-                               .algorithm = planners_choice});
+  perform(team, {.problem = {.op = collectives::Op::allreduce,
+                             .group = &team.group,
+                             .bytes = sizeof values,
+                             .element_bytes = sizeof values[0]},
+                 .input = bytes,
+                 .output = bytes,
+                 .combiner = combiner_of(detail::describe<std::uint64_t>(max)),
+                 .algorithm = planners_choice});
   return {static_cast<std::size_t>(~values[0]), static_cast<std::size_t>(values[1])};
 }
 
@@ -31,6 +31,13 @@ void require_agreement(TeamState& team, const char* what, std::size_t value) {
     team.backend->fail("the members ask for different ", what, ", from ", asked.least, " to ",
                        asked.most);
   }
+}
+
+void destroy_team(TeamState& team, bool unwinding) {
+  if (team.bridge != nullptr) return team.bridge->destroy(unwinding);
+  if (unwinding) return team.backend->destroy(team, true);
+  const Observed observed(*team.backend, destruction_of(team));
+  team.backend->destroy(team, false);
 }
 
 int run_program(Backend& backend, detail::Program program) {
@@ -148,11 +155,7 @@ Team Team::split(int color, const SplitOptions& options, Site site) {
 }
 
 void Team::destroy(bool later) {
-  if (state_->parent == nullptr) return;
-  lib::Backend& backend = *state_->backend;
-  if (later) return backend.destroy(*state_, true);
-  const lib::Observed observed(backend, lib::destruction_of(*state_));
-  backend.destroy(*state_, false);
+  if (state_->parent != nullptr) lib::destroy_team(*state_, later);
 }
 
 }  // namespace tilecast

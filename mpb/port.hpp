@@ -98,6 +98,23 @@ template <class P>
 concept ScalesClock =
     requires(P& port, int core, int divider) { port.set_clock_divider(core, divider); };
 
+/// What joins an emulated chip to the others of a cluster.
+struct ClusterLink {
+  Picoseconds latency = 0;
+  Picoseconds per_kib = 0;
+
+  [[nodiscard]] Picoseconds time_for(std::size_t bytes) const {
+    return static_cast<Picoseconds>(bytes) * per_kib / 1024;
+  }
+};
+
+/// A port whose time is virtual, so that waiting for another chip takes none unless it is told.
+template <class P>
+concept EmulatesLink = requires(P& port, Picoseconds time) {
+  { port.cluster_link() } -> std::same_as<ClusterLink>;
+  port.idle_until(time);
+};
+
 /// A port whose tiles may have a second processor that shares the core's address space.
 template <class P>
 concept Offloads = requires(P& port, void (*task)(void*), void* context, std::uint64_t queue) {

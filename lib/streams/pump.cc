@@ -28,8 +28,6 @@ Op op_of(StreamKind kind) {
 }  // namespace
 
 bool Pump::advance(bool stalled) {
-  // Whoever this core is about to wait for may be waiting for what it has pushed.
-  if (stalled && pushes()) outbox_.flush();
   bool moved = false;
   while (step(stalled)) moved = true;
   return moved;
@@ -40,6 +38,8 @@ void Pump::offer_window(std::span<std::byte> window) {
 }
 
 bool Pump::step(bool stalled) {
+  // Whoever this core is about to wait for may be waiting for what it has pushed.
+  if (pushes() && stalled) outbox_.flush();
   if (pushes()) outbox_.seal();
   if (pending_ != nullptr && !backend().complete(*pending_)) return false;
   switch (phase_) {
@@ -59,6 +59,17 @@ bool Pump::step(bool stalled) {
   return false;
 }
 
+Pending* Pump::begin(const Invocation& call) const {
+  TeamState& team = *route_.team;
+  if (team.bridge == nullptr) return backend().begin(team, call);
+  team.bridge->perform(call);
+  return nullptr;
+}
+
+Arrival Pump::retire() {
+  return pending_ != nullptr ? backend().retire(*std::exchange(pending_, nullptr)) : Arrival{};
+}
+
 bool Pump::propose() {
   rows_ = pushes() ? outbox_.outgoing_rows() : inbox_.rows().capacity;
   if (rows_ == 0 && !outbox_.closed()) return false;
@@ -70,22 +81,21 @@ bool Pump::propose() {
   auto* bytes = reinterpret_cast<std::byte*>(proposal_.data());
   const bool root_decides =
       route_.kind == StreamKind::broadcast || route_.kind == StreamKind::scatter;
-  pending_ = backend().begin(*route_.team,
-                             {.problem = {.op = root_decides ? Op::broadcast : Op::allreduce,
-                                          .group = &route_.team->group,
-                                          .root = root_decides ? route_.peer : 0,
-                                          .bytes = sizeof proposal_,
-                                          .element_bytes = root_decides ? 1 : sizeof proposal_[0]},
-                              .input = bytes,
-                              .output = bytes,
-                              .combiner = combiner_of(detail::describe<std::uint64_t>(min)),
-                              .algorithm = planners_choice});
+  pending_ = begin({.problem = {.op = root_decides ? Op::broadcast : Op::allreduce,
+                                .group = &route_.team->group,
+                                .root = root_decides ? route_.peer : 0,
+                                .bytes = sizeof proposal_,
+                                .element_bytes = root_decides ? 1 : sizeof proposal_[0]},
+                    .input = bytes,
+                    .output = bytes,
+                    .combiner = combiner_of(detail::describe<std::uint64_t>(min)),
+                    .algorithm = planners_choice});
   phase_ = Phase::agreeing;
   return true;
 }
 
 void Pump::read_agreement() {
-  backend().retire(*std::exchange(pending_, nullptr));
+  retire();
   rows_ = static_cast<std::size_t>(proposal_[0]);
   phase_ = Phase::agreed;
   if (rows_ > 0) return;
@@ -140,11 +150,11 @@ Pending* Pump::begin_rows(std::byte* target) {
     // Where rounds begin depends on timing, so the order of combination must not depend on them.
     call.problem.order = collectives::Order::fixed;
   }
-  return backend().begin(team, call);
+  return begin(call);
 }
 
 void Pump::finish_moving() {
-  const Arrival arrival = backend().retire(*std::exchange(pending_, nullptr));
+  const Arrival arrival = retire();
   if (route_.kind == StreamKind::receive) {
     rows_ = received_of(*route_.team, arrival, inbox_.rows().element_bytes).count;
   }

@@ -31,6 +31,8 @@ class Pump final : public Activity {
       : route_(route), outbox_(outbox), inbox_(inbox) {}
 
   bool advance(bool stalled) override;
+  /// As `advance`, but only by one phase of a round.
+  bool step(bool stalled);
 
   [[nodiscard]] bool ended() const { return phase_ == Phase::ended; }
 
@@ -48,7 +50,9 @@ class Pump final : public Activity {
   [[nodiscard]] bool pops() const { return inbox_.rows().width > 0; }
   [[nodiscard]] bool point_to_point() const { return route_.kind <= detail::StreamKind::receive; }
 
-  bool step(bool stalled);
+  /// Null if the collective has been done there and then.
+  [[nodiscard]] Pending* begin(const Invocation& call) const;
+  Arrival retire();
   bool propose();
   void read_agreement();
   bool begin_moving(bool stalled);

@@ -58,8 +58,8 @@ class OpenStream : public StreamState {
         inbox_(*this, popped, memory + 2 * pushed.buffer_bytes()),
         pump_(route, outbox_, inbox_) {
     ++team_.dependants;
-    backend_.attach(pump_);
-    backend_.poll();
+    if (team_.bridge == nullptr) backend_.attach(pump_);
+    poll();
   }
 
   void push(Input data, Site site) {
@@ -77,7 +77,7 @@ class OpenStream : public StreamState {
       const std::size_t bytes = copy(outbox_.space(), rest);
       outbox_.add(bytes);
       rest = rest.subspan(bytes);
-      if (outbox_.space().empty() || outbox_.closed()) backend_.poll();
+      if (outbox_.space().empty() || outbox_.closed()) poll();
     }
   }
 
@@ -108,7 +108,7 @@ class OpenStream : public StreamState {
     const lib::Observed observed(backend_, call("flush", site));
     require_pusher();
     outbox_.flush();
-    backend_.poll();
+    poll();
   }
 
   void close(Site site) {
@@ -123,7 +123,7 @@ class OpenStream : public StreamState {
                     " ranks");
     }
     outbox_.close();
-    backend_.poll();
+    poll();
   }
 
   void destroy(bool unwinding) {
@@ -131,13 +131,9 @@ class OpenStream : public StreamState {
       return backend_.poison("an exception destroyed a stream before its end");
     }
     if (!unwinding) run_out();
-    backend_.detach(pump_);
+    if (team_.bridge == nullptr) backend_.detach(pump_);
     --team_.dependants;
-    if (collective_ && unwinding) backend_.destroy(team_, true);
-    if (collective_ && !unwinding) {
-      const lib::Observed observed(backend_, lib::destruction_of(team_));
-      backend_.destroy(team_, false);
-    }
+    if (collective_) lib::destroy_team(team_, unwinding);
     rma::Arena& arena = backend_.arena();
     arena.release(memory_);
     arena.release(this);
@@ -160,10 +156,22 @@ class OpenStream : public StreamState {
       backend_.fail("this core only pushes to an ", opening_.name, " stream");
   }
 
+  // Across chips every round blocks, so rounds are made only when this stream needs them.
+
+  void poll() {
+    if (team_.bridge == nullptr) return backend_.poll();
+    if (outbox_.rows().width > 0) pump_.advance(false);
+  }
+
   template <class Condition>
   void wait_until(Condition condition) {
-    backend_.wait_until([](void* erased) { return (*static_cast<Condition*>(erased))(); },
-                        &condition);
+    if (team_.bridge == nullptr) {
+      return backend_.wait_until([](void* erased) { return (*static_cast<Condition*>(erased))(); },
+                                 &condition);
+    }
+    while (!condition()) {
+      if (!pump_.step(true)) backend_.fail(lib::waits_for_itself);
+    }
   }
 
   std::size_t copy(std::span<std::byte> to, std::span<const std::byte> from) {
@@ -225,9 +233,10 @@ class OpenStream : public StreamState {
 std::size_t rows_in_chunk(TeamState& team, const StreamCall& call, std::size_t widest) {
   constexpr std::size_t least_bytes = 512;
   constexpr std::size_t most_bytes = std::size_t{64} << 10U;
-  // Both ends of a point-to-point stream must choose alike, whenever they open it.
-  const std::size_t room = is_collective(call.kind) ? team.backend->room(team).slot_bytes / 2
-                                                    : team.backend->chip().mpb_bytes / 4;
+  // The two ends of a point-to-point stream, and all chips, must choose alike.
+  const std::size_t room = is_collective(call.kind) && team.bridge == nullptr
+                               ? team.backend->room(team).slot_bytes / 2
+                               : team.backend->chip().mpb_bytes / 4;
   return std::max<std::size_t>(
       1, std::clamp(room, least_bytes, most_bytes) / call.type.bytes / widest);
 }
@@ -236,6 +245,7 @@ TeamState& duplicate(TeamState& team, const StreamOptions& options, std::size_t 
   lib::require_agreement(team, "element sizes", element_bytes);
   lib::require_agreement(team, "chunks", options.chunk);
   lib::require_agreement(team, "sizes", options.mpb_bytes);
+  if (team.bridge != nullptr) return team.bridge->duplicate(options.mpb_bytes);
   return team.backend->divide(team, team.group.cores, options.mpb_bytes);
 }
 
