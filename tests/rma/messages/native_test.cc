@@ -145,7 +145,8 @@ TEST_CASE("a message of the wrong size ends the job, unless the receive allows i
     };
     run_on_threads(2, core, mpb_bytes);
   };
-  const std::string sent = "core 0 sent " + std::to_string(bytes) + " bytes with tag 0, but core 1 ";
+  const std::string sent =
+      "core 0 sent " + std::to_string(bytes) + " bytes with tag 0, but core 1 ";
   CHECK_THROWS_WITH(deliver(bytes + 1, {}), Catch::Contains(sent + "expects"));
   CHECK_THROWS_WITH(deliver(7, {.exact = false}), Catch::Contains(sent + "has room for 7"));
   CHECK_NOTHROW(deliver(bytes + 1, {.exact = false}));
@@ -164,8 +165,8 @@ TEST_CASE("a message may be longer than 2 GiB") {
     void* zeros = mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     expect(zeros != MAP_FAILED, "no address space");
     Bytes got = payload(1, 100);
-    const rma::Arrival arrival = station->exchange({}, {static_cast<std::byte*>(zeros), bytes},
-                                                   {.truncate = true}, got);
+    const rma::Arrival arrival =
+        station->exchange({}, {static_cast<std::byte*>(zeros), bytes}, {.truncate = true}, got);
     munmap(zeros, bytes);
     expect(arrival.bytes == bytes && got == Bytes(100), "misreported");
   }));

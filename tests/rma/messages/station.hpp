@@ -1,4 +1,5 @@
-// One core's messenger with all that a runtime would put round it, and payloads that can be checked.
+// One core's messenger with all that a runtime would put round it, and payloads that can be
+// checked.
 #pragma once
 
 #include <cstddef>

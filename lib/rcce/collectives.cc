@@ -1,0 +1,172 @@
+// RCCE's collectives. A communicator with a team gets the library's tuned algorithms. One without,
+// for which the MPB had no room, gets binomial trees of messages.
+#include <algorithm>
+#include <bit>
+
+#include "collectives/walk.hpp"
+#include "iRCCE.h"
+#include "lib/arguments.hpp"
+#include "lib/rcce/session.hpp"
+
+namespace tilecast::rcce {
+namespace {
+
+using detail::Collective;
+using detail::Kind;
+
+/// Cores meet in their blocking collectives in the same order, so all groups can share a context.
+class MessageTree {
+ public:
+  MessageTree(const RCCE_COMM& comm, int root)
+      : comm_(comm), root_(root), place_((comm.my_rank - root + comm.size) % comm.size) {
+    const auto all = static_cast<int>(std::bit_ceil(static_cast<unsigned>(comm.size)));
+    reach_ = place_ == 0 ? all : place_ & -place_;
+  }
+
+  void spread(std::span<std::byte> data) const {
+    if (place_ != 0) backend().receive(at(place_ - reach_), data);
+    for (int step = reach_ / 2; step > 0; step /= 2) {
+      if (place_ + step < comm_.size) backend().send(at(place_ + step), data);
+    }
+  }
+
+  /// Writes `out` at the root only.
+  void gather(std::span<const std::byte> in, std::byte* out, const detail::Operator& op) const {
+    auto* const total = static_cast<std::byte*>(lib::reserve_private(backend(), 2 * piece_bytes));
+    std::byte* const part = total + piece_bytes;
+    std::size_t done = 0;
+    do {
+      const std::size_t bytes = std::min(piece_bytes, in.size() - done);
+      std::copy_n(in.data() + done, bytes, total);
+      for (int step = 1; step < reach_ && place_ + step < comm_.size; step *= 2) {
+        backend().receive(at(place_ + step), {part, bytes});
+        if (bytes > 0) op.kernel(total, total, part, bytes / op.element_bytes, nullptr);
+      }
+      if (place_ != 0) {
+        backend().send(at(place_ - reach_), {total, bytes});
+      } else {
+        std::copy_n(total, bytes, out + done);
+      }
+      done += bytes;
+    } while (done < in.size());
+    backend().arena().release(total);
+  }
+
+ private:
+  static constexpr std::uint64_t context = 0x5243'4345'0000'0002;
+  static constexpr std::size_t piece_bytes = 32 << 10;
+
+  [[nodiscard]] lib::Envelope at(int place) const {
+    return {.context = context, .core = comm_.member[(place + root_) % comm_.size]};
+  }
+
+  const RCCE_COMM& comm_;
+  int root_;
+  int place_;  ///< The rank, counted from the root.
+  int reach_;  ///< The distance to the parent. The children are at smaller powers of two.
+};
+
+int perform(const char* name, const RCCE_COMM& comm, const Collective& call) {
+  if (comm.team != nullptr) {
+    detail::perform(*static_cast<lib::TeamState*>(comm.team), call, {}, {nullptr, 0});
+    return RCCE_SUCCESS;
+  }
+  const auto observed = observe(mpb::CallKind::wait, name);
+  const MessageTree tree(comm, call.root);
+  const std::span<std::byte> out = bytes_at(call.out.first, call.out.count * call.type.bytes);
+  if (call.kind != Kind::broadcast) {
+    tree.gather(bytes_at(call.in.first, call.in.count * call.type.bytes), out.data(), call.op);
+  }
+  if (call.kind != Kind::reduce) tree.spread(out);
+  return RCCE_SUCCESS;
+}
+
+int check(const RCCE_COMM& comm, int root) {
+  if (comm.initialized != RCCE_COMM_INITIALIZED) return RCCE_ERROR_COMM_INITIALIZED;
+  return root >= 0 && root < comm.size ? RCCE_SUCCESS : RCCE_ERROR_ID;
+}
+
+template <class T>
+int describe(int op, Collective& call) {
+  call.type = detail::type_of<T>();
+  if (op == RCCE_SUM) call.op = detail::describe<T>(sum);
+  if (op == RCCE_MIN) call.op = detail::describe<T>(min);
+  if (op == RCCE_MAX) call.op = detail::describe<T>(max);
+  if (op == RCCE_PROD) call.op = detail::describe<T>(prod);
+  return call.op.kernel != nullptr ? RCCE_SUCCESS : RCCE_ERROR_ILLEGAL_OP;
+}
+
+int describe(int type, int op, Collective& call) {
+  if (type == RCCE_INT) return describe<int>(op, call);
+  if (type == RCCE_LONG) return describe<long>(op, call);
+  if (type == RCCE_FLOAT) return describe<float>(op, call);
+  return type == RCCE_DOUBLE ? describe<double>(op, call) : RCCE_ERROR_ILLEGAL_TYPE;
+}
+
+/// Checks the arguments, and completes `call`.
+int prepare(char* in, char* out, int count, int type, int op, const RCCE_COMM& comm,
+            Collective& call) {
+  if (const int error = check(comm, call.root)) return error;
+  if (const int error = describe(type, op, call)) return error;
+  if (count < 0) return RCCE_ERROR_MESSAGE_LENGTH;
+  if (count == 0) return RCCE_SUCCESS;
+  if (in == nullptr) return RCCE_ERROR_SOURCE;
+  call.in = {in, static_cast<std::size_t>(count)};
+  if (call.kind == Kind::reduce && comm.my_rank != call.root) return RCCE_SUCCESS;
+  if (out == nullptr) return RCCE_ERROR_TARGET;
+  call.out = {out, call.in.count};
+  const std::size_t bytes = call.in.count * call.type.bytes;
+  const bool overlap =
+      collectives::overlap(bytes_at(in, bytes).data(), bytes, bytes_at(out, bytes).data(), bytes);
+  return overlap && in != out ? RCCE_ERROR_DATA_OVERLAP : RCCE_SUCCESS;
+}
+
+}  // namespace
+}  // namespace tilecast::rcce
+
+using namespace tilecast;
+using namespace tilecast::rcce;
+
+int RCCE_barrier(RCCE_COMM* comm) {
+  if (comm == nullptr) return refuse(Topic::synch, RCCE_ERROR_COMM_UNDEFINED);
+  if (const int error = check(*comm, 0)) return refuse(Topic::synch, error);
+  return perform("RCCE_barrier", *comm, {.kind = Kind::barrier});
+}
+
+int RCCE_bcast(char* data, size_t size, int root, RCCE_COMM comm) {
+  if (const int error = check(comm, root)) return refuse(Topic::comm, error);
+  if (const int error = check_buffer(data, size, RCCE_ERROR_SOURCE)) {
+    return refuse(Topic::comm, error);
+  }
+  if (size == 0) return RCCE_SUCCESS;
+  return perform("RCCE_bcast", comm,
+                 {.kind = Kind::broadcast,
+                  .in = {data, size},
+                  .out = {data, size},
+                  .type = detail::type_of<char>(),
+                  .root = root});
+}
+
+int RCCE_reduce(char* in, char* out, int count, int type, int op, int root, RCCE_COMM comm) {
+  Collective call{.kind = Kind::reduce, .root = root};
+  if (const int error = prepare(in, out, count, type, op, comm, call)) {
+    return refuse(Topic::comm, error);
+  }
+  return count == 0 ? RCCE_SUCCESS : perform("RCCE_reduce", comm, call);
+}
+
+int RCCE_allreduce(char* in, char* out, int count, int type, int op, RCCE_COMM comm) {
+  Collective call{.kind = Kind::allreduce};
+  if (const int error = prepare(in, out, count, type, op, comm, call)) {
+    return refuse(Topic::comm, error);
+  }
+  return count == 0 ? RCCE_SUCCESS : perform("RCCE_allreduce", comm, call);
+}
+
+int iRCCE_barrier(RCCE_COMM* comm) {
+  return RCCE_barrier(comm != nullptr ? comm : &RCCE_COMM_WORLD);
+}
+
+int iRCCE_bcast(char* data, size_t size, int root, RCCE_COMM comm) {
+  return RCCE_bcast(data, size, root, comm);
+}

@@ -1,0 +1,118 @@
+// Communicators. Each set of members is recorded once and for ever, so a communicator can be
+// copied freely, and splitting in a loop costs nothing after the first time.
+#include <algorithm>
+#include <new>
+
+#include "lib/arguments.hpp"
+#include "lib/rcce/session.hpp"
+
+RCCE_COMM RCCE_COMM_WORLD;
+
+namespace tilecast::rcce {
+namespace {
+
+/// Teams take an eighth each of the MPB that is free, until half of it is gone. Groups that come
+/// later have no team.
+constexpr std::size_t team_share = 8;
+constexpr int most_divisions = 5;
+constexpr std::size_t least_team_lines = 4;
+
+struct Group {
+  std::span<int> members;
+  lib::TeamState* team = nullptr;
+  Group* next = nullptr;
+};
+
+Group* groups = nullptr;
+int divisions = 0;
+
+Group& group_of(int (*color)(int rank, void* aux), void* aux) {
+  const auto room = static_cast<std::size_t>(cores()) * sizeof(int);
+  int* const first = static_cast<int*>(lib::reserve_private(backend(), room));
+  int* last = first;
+  const int own = color(self(), aux);
+  for (int rank = 0; rank < cores(); ++rank) {
+    if (rank == self() || color(rank, aux) == own) *last++ = rank;
+  }
+  for (Group* known = groups; known != nullptr; known = known->next) {
+    if (std::equal(first, last, known->members.begin(), known->members.end())) {
+      backend().arena().release(first);
+      return *known;
+    }
+  }
+  groups =
+      new (lib::reserve_private(backend(), sizeof(Group))) Group{{first, last}, nullptr, groups};
+  return *groups;
+}
+
+RCCE_COMM communicator_of(const Group& group) {
+  const std::span<int> members = group.members;
+  return {.size = static_cast<int>(members.size()),
+          .my_rank =
+              static_cast<int>(std::find(members.begin(), members.end(), self()) - members.begin()),
+          .initialized = RCCE_COMM_INITIALIZED,
+          .member = members.data(),
+          .team = group.team};
+}
+
+/// Collective over the world.
+void find_team(Group& group) {
+  lib::Backend& library = backend();
+  lib::TeamState& world = library.world();
+  const bool lacks_team = group.team == nullptr && group.members.size() > 1;
+  if (lib::extremes(world, lacks_team ? 1 : 0).most == 0) return;
+  const std::size_t bytes = library.available(world) / team_share;
+  if (divisions == most_divisions || bytes < least_team_lines * library.chip().line_bytes) return;
+  ++divisions;
+  group.team = &library.divide(world, group.members, bytes);
+}
+
+int check(const RCCE_COMM& comm, const int* result) {
+  if (comm.initialized != RCCE_COMM_INITIALIZED) return RCCE_ERROR_COMM_INITIALIZED;
+  return result != nullptr ? RCCE_SUCCESS : RCCE_ERROR_VAL_UNDEFINED;
+}
+
+}  // namespace
+
+void open_world() {
+  Group& world = group_of([](int /*rank*/, void* /*aux*/) { return 0; }, nullptr);
+  world.team = &backend().world();
+  RCCE_COMM_WORLD = communicator_of(world);
+}
+
+RCCE_COMM cores_alike(int (*color)(int rank, void* aux), void* aux) {
+  return communicator_of(group_of(color, aux));
+}
+
+}  // namespace tilecast::rcce
+
+using namespace tilecast;
+using namespace tilecast::rcce;
+
+int RCCE_comm_split(int (*color)(int rank, void* aux), void* aux, RCCE_COMM* comm) {
+  if (comm == nullptr || color == nullptr) return refuse(Topic::synch, RCCE_ERROR_COMM_UNDEFINED);
+  Group& group = group_of(color, aux);
+  const auto observed = observe(mpb::CallKind::collective, "RCCE_comm_split");
+  find_team(group);
+  *comm = communicator_of(group);
+  return RCCE_SUCCESS;
+}
+
+int RCCE_comm_free(RCCE_COMM* comm) {
+  if (comm == nullptr) return refuse(Topic::synch, RCCE_ERROR_COMM_UNDEFINED);
+  if (const int error = check(*comm, &comm->size)) return refuse(Topic::synch, error);
+  comm->initialized = RCCE_COMM_NOT_INITIALIZED;
+  return RCCE_SUCCESS;
+}
+
+int RCCE_comm_size(RCCE_COMM comm, int* size) {
+  if (const int error = check(comm, size)) return refuse(Topic::comm, error);
+  *size = comm.size;
+  return RCCE_SUCCESS;
+}
+
+int RCCE_comm_rank(RCCE_COMM comm, int* rank) {
+  if (const int error = check(comm, rank)) return refuse(Topic::comm, error);
+  *rank = comm.my_rank;
+  return RCCE_SUCCESS;
+}

@@ -1,0 +1,9 @@
+// How rccerun tells a job's cores what its host file said.
+#pragma once
+
+namespace tilecast::rcce {
+
+/// The ids by rank, with spaces between. Without it, a core's id is its rank.
+inline constexpr const char* core_ids_variable = "TILECAST_RCCE_CORES";
+
+}  // namespace tilecast::rcce

@@ -1,0 +1,223 @@
+// The gory interface: puts, gets, flags, and messages through the program's own buffer and flags.
+#include <algorithm>
+
+#include "iRCCE.h"
+#include "lib/rcce/memory.hpp"
+#include "lib/rcce/session.hpp"
+
+namespace tilecast::rcce {
+namespace {
+
+enum class Direction : std::uint8_t { put, get };
+/// RCCE's own put and get move whole lines only.
+enum class Grain : std::uint8_t { byte = 1, line = RCCE_LINE_SIZE };
+
+bool in_program_mpb(const volatile void* pointer, std::size_t bytes) {
+  const std::optional<std::uint32_t> offset = mpb_offset(pointer);
+  return offset && belongs_to_program(*offset, bytes);
+}
+
+/// One side of an access is in the MPB of `ue`. The other is private, or in this core's MPB.
+int check_access(Direction direction, t_vcharp target, t_vcharp source, int size, int ue,
+                 Grain grain) {
+  if (target == nullptr) return RCCE_ERROR_TARGET;
+  if (source == nullptr) return RCCE_ERROR_SOURCE;
+  if (!is_core(ue)) return RCCE_ERROR_ID;
+  const auto unit = static_cast<std::uint32_t>(grain);
+  const auto bytes = static_cast<std::size_t>(size);
+  if (size < 0 || bytes % unit != 0) return RCCE_ERROR_MESSAGE_LENGTH;
+
+  const std::optional<std::uint32_t> to = mpb_offset(target);
+  const std::optional<std::uint32_t> from = mpb_offset(source);
+  const bool put = direction == Direction::put;
+  if ((put || to) && !in_program_mpb(target, bytes)) return RCCE_ERROR_TARGET;
+  if ((!put || from) && !in_program_mpb(source, bytes)) return RCCE_ERROR_SOURCE;
+  if (to && from && ue == self() && *to < *from + bytes && *from < *to + bytes) {
+    return RCCE_ERROR_DATA_OVERLAP;
+  }
+  const bool aligned = to.value_or(0) % unit == 0 && from.value_or(0) % unit == 0;
+  return aligned ? RCCE_SUCCESS : RCCE_ERROR_ALIGNMENT;
+}
+
+void copy(Direction direction, t_vcharp target, t_vcharp source, std::size_t bytes, int ue) {
+  const bool put = direction == Direction::put;
+  mpb::Move move{.bytes = bytes};
+  if (const std::optional<std::uint32_t> offset = mpb_offset(source)) {
+    move.from_mpb = {put ? self() : ue, *offset};
+  } else {
+    move.from_private = bytes_at(source, bytes).data();
+  }
+  if (const std::optional<std::uint32_t> offset = mpb_offset(target)) {
+    move.to_mpb = {put ? ue : self(), *offset};
+  } else {
+    move.to_private = bytes_at(target, bytes).data();
+  }
+  if (bytes > 0) backend().move(move);
+}
+
+int access(Direction direction, t_vcharp target, t_vcharp source, int size, int ue, Grain grain) {
+  if (const int error = check_access(direction, target, source, size, ue, grain)) {
+    return refuse(Topic::comm, error);
+  }
+  const auto observed =
+      observe(mpb::CallKind::access, direction == Direction::put ? "RCCE_put" : "RCCE_get", ue);
+  copy(direction, target, source, static_cast<std::size_t>(size), ue);
+  return RCCE_SUCCESS;
+}
+
+int check_flag(const RCCE_FLAG* flag) {
+  if (flag == nullptr || *flag == nullptr) return RCCE_ERROR_FLAG_UNDEFINED;
+  const std::uint32_t line = backend().chip().line_bytes;
+  const bool placed = in_program_mpb(*flag, line) && *mpb_offset(*flag) % line == 0;
+  return placed ? RCCE_SUCCESS : RCCE_ERROR_FLAG_NOT_IN_COMM_BUFFER;
+}
+
+int check_flag(const RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int ue) {
+  if (!is_core(ue)) return RCCE_ERROR_ID;
+  if (status != RCCE_FLAG_SET && status != RCCE_FLAG_UNSET) return RCCE_ERROR_FLAG_STATUS_UNDEFINED;
+  return check_flag(flag);
+}
+
+mpb::Address address_of(RCCE_FLAG flag, int ue) { return {ue, *mpb_offset(flag)}; }
+
+void write(RCCE_FLAG flag, RCCE_FLAG_STATUS status, int ue) {
+  backend().write_flag({address_of(flag, ue), static_cast<mpb::FlagValue>(status)});
+}
+
+void await(RCCE_FLAG flag, RCCE_FLAG_STATUS status) {
+  backend().wait(
+      {address_of(flag, self()), static_cast<mpb::FlagValue>(status), mpb::Until::equal});
+}
+
+/// RCCE's protocol, on flags that the program can see and may use for other things too.
+struct Message {
+  char* data;
+  t_vcharp combuf;
+  std::size_t chunk;
+  RCCE_FLAG* ready;
+  RCCE_FLAG* sent;
+  std::size_t size;
+  int peer;
+
+  [[nodiscard]] int check(Direction direction) const {
+    const bool put = direction == Direction::put;
+    if (!is_core(peer) || (peer == self() && size > 0)) return RCCE_ERROR_ID;
+    if (size == 0) return RCCE_SUCCESS;
+    if (chunk == 0) return RCCE_ERROR_MESSAGE_LENGTH;
+    if (const int error = check_buffer(data, size, put ? RCCE_ERROR_SOURCE : RCCE_ERROR_TARGET)) {
+      return error;
+    }
+    if (!in_program_mpb(combuf, std::min(chunk, size))) {
+      return put ? RCCE_ERROR_TARGET : RCCE_ERROR_SOURCE;
+    }
+    const int error = check_flag(ready);
+    return error != RCCE_SUCCESS ? error : check_flag(sent);
+  }
+
+  [[nodiscard]] t_vcharp at(std::size_t done) const {
+    return reinterpret_cast<t_vcharp>(data) + done;
+  }
+
+  void send() const {
+    const auto observed = observe(mpb::CallKind::access, "RCCE_send", peer);
+    for (std::size_t done = 0; done < size; done += chunk) {
+      copy(Direction::put, combuf, at(done), std::min(chunk, size - done), self());
+      write(*sent, RCCE_FLAG_SET, peer);
+      await(*ready, RCCE_FLAG_SET);
+      write(*ready, RCCE_FLAG_UNSET, self());
+    }
+  }
+
+  void receive() const {
+    const auto observed = observe(mpb::CallKind::access, "RCCE_recv", peer);
+    for (std::size_t done = 0; done < size; done += chunk) {
+      await(*sent, RCCE_FLAG_SET);
+      write(*sent, RCCE_FLAG_UNSET, self());
+      copy(Direction::get, at(done), combuf, std::min(chunk, size - done), peer);
+      write(*ready, RCCE_FLAG_SET, peer);
+    }
+  }
+};
+
+}  // namespace
+}  // namespace tilecast::rcce
+
+using namespace tilecast;
+using namespace tilecast::rcce;
+
+int RCCE_put(t_vcharp target, t_vcharp source, int size, int ue) {
+  return access(Direction::put, target, source, size, ue, Grain::line);
+}
+
+int RCCE_get(t_vcharp target, t_vcharp source, int size, int ue) {
+  return access(Direction::get, target, source, size, ue, Grain::line);
+}
+
+int iRCCE_put(t_vcharp target, t_vcharp source, int size, int ue) {
+  return access(Direction::put, target, source, size, ue, Grain::byte);
+}
+
+int iRCCE_get(t_vcharp target, t_vcharp source, int size, int ue) {
+  return access(Direction::get, target, source, size, ue, Grain::byte);
+}
+
+int RCCE_put_char(t_vcharp target, t_vcharp source, int ue) {
+  return iRCCE_put(target, source, 1, ue);
+}
+
+int RCCE_get_char(t_vcharp target, t_vcharp source, int ue) {
+  const int result = iRCCE_get(target, source, 1, ue);
+  backend().relax();  // Programs poll such bytes as flags.
+  return result;
+}
+
+int RCCE_flag_write(RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int ue) {
+  if (const int error = check_flag(flag, status, ue)) return refuse(Topic::synch, error);
+  const auto observed = observe(mpb::CallKind::access, "RCCE_flag_write", ue);
+  write(*flag, status, ue);
+  return RCCE_SUCCESS;
+}
+
+int RCCE_flag_read(RCCE_FLAG flag, RCCE_FLAG_STATUS* status, int ue) {
+  if (const int error = check_flag(&flag, RCCE_FLAG_SET, ue)) return refuse(Topic::synch, error);
+  if (status == nullptr) return refuse(Topic::synch, RCCE_ERROR_VAL_UNDEFINED);
+  const auto observed = observe(mpb::CallKind::access, "RCCE_flag_read", ue);
+  *status = static_cast<RCCE_FLAG_STATUS>(backend().read_flag(address_of(flag, ue)));
+  backend().relax();  // Either status may be the one that a loop is waiting to see change.
+  return RCCE_SUCCESS;
+}
+
+int RCCE_wait_until(RCCE_FLAG flag, RCCE_FLAG_STATUS status) {
+  if (const int error = check_flag(&flag, status, self())) return refuse(Topic::synch, error);
+  const auto observed = observe(mpb::CallKind::access, "RCCE_wait_until");
+  await(flag, status);
+  return RCCE_SUCCESS;
+}
+
+int RCCE_gory_send(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready, RCCE_FLAG* sent,
+                   size_t size, int dest) {
+  const Message message{data, combuf, chunk, ready, sent, size, dest};
+  if (const int error = message.check(Direction::put)) return refuse(Topic::comm, error);
+  message.send();
+  return RCCE_SUCCESS;
+}
+
+int RCCE_gory_recv(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready, RCCE_FLAG* sent,
+                   size_t size, int source) {
+  const Message message{data, combuf, chunk, ready, sent, size, source};
+  if (const int error = message.check(Direction::get)) return refuse(Topic::comm, error);
+  message.receive();
+  return RCCE_SUCCESS;
+}
+
+int RCCE_gory_recv_test(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready,
+                        RCCE_FLAG* sent, size_t size, int source, int* done) {
+  const Message message{data, combuf, chunk, ready, sent, size, source};
+  if (const int error = message.check(Direction::get)) return refuse(Topic::comm, error);
+  if (done == nullptr) return refuse(Topic::comm, RCCE_ERROR_VAL_UNDEFINED);
+  RCCE_FLAG_STATUS offered = RCCE_FLAG_SET;
+  if (size > 0) RCCE_flag_read(*sent, &offered, self());
+  *done = offered == RCCE_FLAG_SET ? 1 : 0;
+  if (*done != 0) message.receive();
+  return RCCE_SUCCESS;
+}

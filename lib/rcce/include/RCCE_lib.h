@@ -1,0 +1,31 @@
+/* The parts of RCCE's internal header that programs are known to use. */
+#ifndef RCCE_LIB_H
+#define RCCE_LIB_H
+
+#include <string.h>
+
+#include "RCCE.h"
+
+#define PAD32byte(n) (((n) + 31) / 32 * 32)
+
+/* The values of RCCE_COMM's `initialized`. */
+#define RCCE_COMM_INITIALIZED 45328976
+#define RCCE_COMM_NOT_INITIALIZED (-45328976)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* RCCE_init sets these, and the library never reads them. */
+extern int RCCE_NP;
+extern int RCCE_IAM;
+extern int* RC_COREID; /* By rank. */
+extern int RC_MY_COREID;
+
+void RC_cache_invalidate(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

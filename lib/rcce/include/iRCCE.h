@@ -1,0 +1,109 @@
+/* The interface of RWTH Aachen's iRCCE: non-blocking messages on top of RCCE's simple interface.
+   Requests move on only inside calls. */
+#ifndef IRCCE_H
+#define IRCCE_H
+
+#include "RCCE.h"
+
+#define iRCCE_SUCCESS 0
+#define iRCCE_ERROR (-1)
+#define iRCCE_PENDING (-2)  /* Under way. */
+#define iRCCE_RESERVED (-3) /* Queued behind another request. */
+#define iRCCE_NOT_ENQUEUED (-4)
+#define iRCCE_ANY_SOURCE (-1)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A request stays in place until it has finished or been cancelled. */
+typedef struct _iRCCE_SEND_REQUEST {
+  char* privbuf;
+  size_t size;
+  int dest;
+  int finished;
+  void* operation; /* This and the rest are the library's. */
+  struct _iRCCE_SEND_REQUEST* next;
+} iRCCE_SEND_REQUEST;
+
+typedef struct _iRCCE_RECV_REQUEST {
+  char* privbuf;
+  size_t size;
+  int source;
+  int finished;
+  int result; /* This and the rest are the library's. */
+  void* operation;
+  struct _iRCCE_RECV_REQUEST* next;
+} iRCCE_RECV_REQUEST;
+
+typedef struct {
+  struct _iRCCE_WAIT_LISTELEM* first;
+  struct _iRCCE_WAIT_LISTELEM* last;
+} iRCCE_WAIT_LIST;
+
+int iRCCE_init(void);
+
+int iRCCE_send(char* data, size_t size, int dest);
+int iRCCE_ssend(char* data, size_t size, int dest);
+int iRCCE_recv(char* data, size_t size, int source);
+int iRCCE_srecv(char* data, size_t size, int source);
+int iRCCE_recv_test(char* data, size_t size, int source, int* done);
+int iRCCE_srecv_test(char* data, size_t size, int source, int* done);
+int iRCCE_probe(int source, int* found);
+int iRCCE_iprobe(int source, int* found, int* flag);
+
+/* With a null request, isend and irecv block, and test and wait act on the whole queue. */
+int iRCCE_isend(char* data, size_t size, int dest, iRCCE_SEND_REQUEST* request);
+int iRCCE_issend(char* data, size_t size, int dest, iRCCE_SEND_REQUEST* request);
+int iRCCE_isend_test(iRCCE_SEND_REQUEST* request, int* done);
+int iRCCE_isend_wait(iRCCE_SEND_REQUEST* request);
+int iRCCE_isend_push(void);
+int iRCCE_isend_cancel(iRCCE_SEND_REQUEST* request, int* cancelled);
+
+int iRCCE_irecv(char* data, size_t size, int source, iRCCE_RECV_REQUEST* request);
+int iRCCE_isrecv(char* data, size_t size, int source, iRCCE_RECV_REQUEST* request);
+int iRCCE_irecv_test(iRCCE_RECV_REQUEST* request, int* done);
+int iRCCE_irecv_wait(iRCCE_RECV_REQUEST* request);
+int iRCCE_irecv_push(void);
+int iRCCE_irecv_cancel(iRCCE_RECV_REQUEST* request, int* cancelled);
+
+/* A request leaves a list when a test or a wait reports it. */
+void iRCCE_init_wait_list(iRCCE_WAIT_LIST* list);
+void iRCCE_add_to_wait_list(iRCCE_WAIT_LIST* list, iRCCE_SEND_REQUEST* send,
+                            iRCCE_RECV_REQUEST* receive);
+int iRCCE_test_all(iRCCE_WAIT_LIST* list, int* done);
+int iRCCE_wait_all(iRCCE_WAIT_LIST* list);
+int iRCCE_test_any(iRCCE_WAIT_LIST* list, iRCCE_SEND_REQUEST** send, iRCCE_RECV_REQUEST** receive);
+int iRCCE_wait_any(iRCCE_WAIT_LIST* list, iRCCE_SEND_REQUEST** send, iRCCE_RECV_REQUEST** receive);
+
+int iRCCE_get_dest(iRCCE_SEND_REQUEST* request);
+/* With a null request, the source of the message that was received or probed last. */
+int iRCCE_get_source(iRCCE_RECV_REQUEST* request);
+int iRCCE_get_size(iRCCE_SEND_REQUEST* send, iRCCE_RECV_REQUEST* receive);
+/* The length of the message that was received or probed last. */
+int iRCCE_get_length(void);
+
+/* As RCCE's, but of any length and alignment. */
+int iRCCE_put(t_vcharp target, t_vcharp source, int size, int ue);
+int iRCCE_get(t_vcharp target, t_vcharp source, int size, int ue);
+t_vcharp iRCCE_malloc(size_t size);
+
+int iRCCE_barrier(RCCE_COMM* comm);
+int iRCCE_bcast(char* data, size_t size, int root, RCCE_COMM comm);
+
+#define RCCE_SEND_REQUEST iRCCE_SEND_REQUEST
+#define RCCE_RECV_REQUEST iRCCE_RECV_REQUEST
+#define RCCE_isend iRCCE_isend
+#define RCCE_isend_test iRCCE_isend_test
+#define RCCE_isend_wait iRCCE_isend_wait
+#define RCCE_isend_push iRCCE_isend_push
+#define RCCE_irecv iRCCE_irecv
+#define RCCE_irecv_test iRCCE_irecv_test
+#define RCCE_irecv_wait iRCCE_irecv_wait
+#define RCCE_irecv_push iRCCE_irecv_push
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

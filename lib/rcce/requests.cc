@@ -1,0 +1,140 @@
+#include "lib/rcce/requests.hpp"
+
+namespace tilecast::rcce {
+namespace {
+
+iRCCE_SEND_REQUEST* sends = nullptr;
+iRCCE_RECV_REQUEST* receives = nullptr;
+lib::Arrival latest;
+
+/// The link that points to `request`, or else the null one at the end.
+template <class Request>
+Request*& link_to(Request*& first, const Request* request) {
+  Request** link = &first;
+  while (*link != nullptr && *link != request) link = &(*link)->next;
+  return *link;
+}
+
+template <class Request>
+lib::Pending& operation_of(const Request& request) {
+  return *static_cast<lib::Pending*>(request.operation);
+}
+
+template <class Request>
+bool is_complete(const Request& request) {
+  return backend().complete(operation_of(request));
+}
+
+/// Takes a request whose operation is complete out of its queue.
+template <class Request>
+lib::Arrival retire(Request*& link) {
+  Request& request = *link;
+  link = request.next;
+  request.finished = 1;
+  return backend().retire(operation_of(request));
+}
+
+void begin_first_send() {
+  if (sends == nullptr) return;
+  sends->operation = backend().begin_send(backend().world(), envelope_for(sends->dest),
+                                          bytes_at(sends->privbuf, sends->size));
+}
+
+void collect_finished() {
+  while (sends != nullptr && is_complete(*sends)) {
+    retire(sends);
+    begin_first_send();
+  }
+  for (iRCCE_RECV_REQUEST** link = &receives; *link != nullptr;) {
+    iRCCE_RECV_REQUEST& request = **link;
+    if (!is_complete(request)) {
+      link = &request.next;
+      continue;
+    }
+    const lib::Arrival arrival = retire(*link);
+    request.source = arrival.core;
+    request.result = note_arrival(arrival, request.size);
+  }
+}
+
+bool any_complete(void* /*context*/) {
+  for (const iRCCE_RECV_REQUEST* request = receives; request != nullptr; request = request->next) {
+    if (is_complete(*request)) return true;
+  }
+  return sends != nullptr && is_complete(*sends);
+}
+
+}  // namespace
+
+lib::Arrival& latest_arrival() { return latest; }
+
+int note_arrival(const lib::Arrival& arrival, std::size_t room) {
+  latest = arrival;
+  const bool lost_data = arrival.bytes > PAD32byte(room);
+  return lost_data ? refuse(Topic::comm, RCCE_ERROR_MESSAGE_LENGTH) : RCCE_SUCCESS;
+}
+
+void enqueue(iRCCE_SEND_REQUEST& request) {
+  link_to(sends, &request) = &request;
+  if (sends == &request) begin_first_send();
+  collect_finished();
+}
+
+void enqueue(iRCCE_RECV_REQUEST& request) {
+  link_to(receives, &request) = &request;
+  request.operation = backend().begin_receive(backend().world(), envelope_for(request.source),
+                                              bytes_at(request.privbuf, request.size));
+  collect_finished();
+}
+
+int status(const iRCCE_SEND_REQUEST* request) {
+  if (request == nullptr) return sends == nullptr ? iRCCE_SUCCESS : iRCCE_PENDING;
+  if (request->finished != 0) return iRCCE_SUCCESS;
+  if (link_to(sends, request) == nullptr) return iRCCE_NOT_ENQUEUED;
+  return request == sends ? iRCCE_PENDING : iRCCE_RESERVED;
+}
+
+int status(const iRCCE_RECV_REQUEST* request) {
+  if (request == nullptr) return receives == nullptr ? iRCCE_SUCCESS : iRCCE_PENDING;
+  if (request->finished != 0) return request->result;
+  bool behind = false;
+  for (const iRCCE_RECV_REQUEST* older = receives; older != nullptr; older = older->next) {
+    if (older == request) return behind ? iRCCE_RESERVED : iRCCE_PENDING;
+    behind = behind || older->source == request->source;
+  }
+  return iRCCE_NOT_ENQUEUED;
+}
+
+int cancel(iRCCE_SEND_REQUEST* request) {
+  iRCCE_SEND_REQUEST*& link = link_to(sends, request);
+  if (link == nullptr) return iRCCE_NOT_ENQUEUED;
+  if (request == sends) return iRCCE_PENDING;
+  link = request->next;
+  request->finished = 1;
+  return iRCCE_SUCCESS;
+}
+
+int cancel(iRCCE_RECV_REQUEST* request) {
+  iRCCE_RECV_REQUEST*& link = link_to(receives, request);
+  if (link == nullptr) return iRCCE_NOT_ENQUEUED;
+  if (!backend().cancel(operation_of(*request))) return iRCCE_PENDING;
+  retire(link);
+  return iRCCE_SUCCESS;
+}
+
+void push_requests() {
+  backend().poll();
+  collect_finished();
+}
+
+void await_a_request() {
+  backend().wait_until(any_complete, nullptr);
+  collect_finished();
+}
+
+// The original's small sends need no further call of the sender's, so programs leave them unwaited.
+void close_requests() {
+  await("RCCE_finalize", [] { return status(static_cast<iRCCE_SEND_REQUEST*>(nullptr)); });
+}
+
+}  // namespace tilecast::rcce

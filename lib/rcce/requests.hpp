@@ -1,0 +1,63 @@
+// The messages that a core has under way. Sends form one queue, of which only the first has begun.
+// Receives all begin at once, and the library matches them in order.
+#pragma once
+
+#include <cstddef>
+
+#include "iRCCE.h"
+#include "lib/rcce/session.hpp"
+
+namespace tilecast::rcce {
+
+/// RCCE's messages have no tag, and a send waits for its receive. Programs pad the length on one
+/// side only, so lengths need not agree.
+inline lib::Envelope envelope_for(int core) {
+  return {.context = 0x5243'4345'0000'0001,
+          .core = core,
+          .exact = false,
+          .truncate = true,
+          .synchronous = true};
+}
+
+/// The message that was received or probed last.
+lib::Arrival& latest_arrival();
+/// Notes a message as the latest, and returns the result of its receive.
+int note_arrival(const lib::Arrival& arrival, std::size_t room);
+
+void enqueue(iRCCE_SEND_REQUEST& request);
+void enqueue(iRCCE_RECV_REQUEST& request);
+
+/// iRCCE's result for the request, or for all of its kind if it is null.
+int status(const iRCCE_SEND_REQUEST* request);
+int status(const iRCCE_RECV_REQUEST* request);
+inline bool is_unfinished(int status) {
+  return status == iRCCE_PENDING || status == iRCCE_RESERVED;
+}
+
+int cancel(iRCCE_SEND_REQUEST* request);
+int cancel(iRCCE_RECV_REQUEST* request);
+
+/// Moves all requests on without waiting.
+void push_requests();
+/// Waits until one more request has finished. There must be one that has not.
+void await_a_request();
+
+/// One turn of a program's polling loop. `status` is asked after the requests have moved on.
+template <class Status>
+int poll(const char* name, Status status) {
+  const auto observed = observe(mpb::CallKind::wait, name);
+  push_requests();
+  const int result = status();
+  if (is_unfinished(result)) backend().relax();
+  return result;
+}
+
+template <class Status>
+int await(const char* name, Status status) {
+  const auto observed = observe(mpb::CallKind::wait, name);
+  for (;; await_a_request()) {
+    if (const int result = status(); !is_unfinished(result)) return result;
+  }
+}
+
+}  // namespace tilecast::rcce

@@ -1,0 +1,98 @@
+// Joining and leaving the job, the clock, locks and fences.
+#include "lib/rcce/session.hpp"
+
+#include <atomic>
+#include <cstdlib>
+
+#include "iRCCE.h"
+#include "lib/hosted/start.hpp"
+
+int RCCE_NP = 0;
+int RCCE_IAM = 0;
+
+namespace tilecast::rcce {
+namespace {
+
+lib::Backend* joined = nullptr;
+
+[[gnu::cold]] void join() {
+  joined = &hosted::attach();
+  RCCE_NP = cores();
+  RCCE_IAM = self();
+  open_world();
+  open_power_domain();
+}
+
+/// Programs call these while they poll memory, so other cores must get their turn.
+void fence() {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  backend().relax();
+  backend().move({});
+}
+
+}  // namespace
+
+lib::Backend& backend() {
+  if (joined == nullptr) join();
+  return *joined;
+}
+
+}  // namespace tilecast::rcce
+
+using namespace tilecast;
+using namespace tilecast::rcce;
+
+int RCCE_init(int* /*argc*/, char*** /*argv*/) {
+  backend();
+  return RCCE_SUCCESS;
+}
+
+int RCCE_gory_init(int* /*argc*/, char*** /*argv*/) {
+  open_mpb_pool();
+  return RCCE_SUCCESS;
+}
+
+// The core stays in the job until it exits: programs ask for their rank and the time afterwards.
+int RCCE_finalize() {
+  close_requests();
+  return RCCE_SUCCESS;
+}
+
+int iRCCE_init() { return RCCE_init(nullptr, nullptr); }
+
+int RCCE_ue() { return self(); }
+int RCCE_num_ues() { return cores(); }
+
+double RCCE_wtime() {
+  // An assumed cost. With none, a loop that waits for virtual time to pass would never end.
+  constexpr std::uint64_t cycles_to_read_clock = 20;
+  backend().compute(cycles_to_read_clock);
+  return static_cast<double>(backend().now()) * 1e-12;
+}
+
+int RCCE_acquire_lock(int ue) {
+  if (!is_core(ue)) return refuse(Topic::synch, RCCE_ERROR_ID);
+  const auto observed = observe(mpb::CallKind::access, "RCCE_acquire_lock", ue);
+  backend().lock(ue);
+  return RCCE_SUCCESS;
+}
+
+int RCCE_release_lock(int ue) {
+  if (!is_core(ue)) return refuse(Topic::synch, RCCE_ERROR_ID);
+  const auto observed = observe(mpb::CallKind::access, "RCCE_release_lock", ue);
+  backend().unlock(ue);
+  return RCCE_SUCCESS;
+}
+
+void RCCE_fence() { fence(); }
+void RCCE_shflush() { fence(); }
+void RC_cache_invalidate() { fence(); }
+
+int RCCE_DCMflush() {
+  fence();
+  return RCCE_SUCCESS;
+}
+
+void RCCE_qsort(char* base, size_t count, size_t size, int (*compare)(const void*, const void*)) {
+  if (count > 0) std::qsort(base, count, size, compare);
+}
