@@ -28,6 +28,7 @@ program(
         ":command",
         "//cli/bench",
         "//cli/report",
+        "//cli/reproduce",
         "//cli/run",
     ],
 )

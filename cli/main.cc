@@ -8,6 +8,7 @@
 #include "cli/bench/bench_command.hpp"
 #include "cli/command.hpp"
 #include "cli/report/report_command.hpp"
+#include "cli/reproduce/reproduce_command.hpp"
 #include "cli/run/run_command.hpp"
 #include "cli/version.hpp"
 
@@ -20,6 +21,7 @@ std::vector<Command> commands() {
       {"run", "Run a program on many cores, natively or on an emulated chip.", run_command},
       {"bench", "Time operations, or a program, over cores, sizes and algorithms.", bench_command},
       {"report", "Draw results and statistics as a page of charts.", report_command},
+      {"reproduce", "Rerun the headline experiments of five papers.", reproduce_command},
   };
 }
 

@@ -29,7 +29,9 @@ hosted_library(
         "//collectives/algorithms",
         "//collectives/planner",
         "//collectives/planner:bounds",
+        "//emulator/chip",
         "//lib:backend",
+        "//lib/emulated",
         "//rma/messages:rendezvous",
     ],
 )

@@ -12,6 +12,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr std::int64_t most_routers = 1 << 20;
+
 [[noreturn]] void refuse(const char* field, const char* expected) {
   throw std::invalid_argument(std::string("\"") + field + "\" must be " + expected);
 }
@@ -98,6 +100,27 @@ Json row_object(const Row& row) {
   return object;
 }
 
+template <class Thing>
+void read_place(const Json& object, const Statistics& run, Thing& thing) {
+  require(object, {"x", "y"});
+  read(object, "x", thing.x);
+  read(object, "y", thing.y);
+  if (thing.x >= run.columns || thing.y >= run.rows) refuse("x", "on the grid, and so must y");
+}
+
+std::vector<Statistics::Load> read_loads(const Json& list, const Statistics& run) {
+  std::vector<Statistics::Load> loads;
+  for (const Json& object : list) {
+    Statistics::Load& load = loads.emplace_back();
+    read_place(object, run, load);
+    read(object, "direction", load.direction);
+    read(object, "bytes", load.bytes);
+    read(object, "busy_us", load.busy_us);
+    read(object, "queued_us", load.queued_us);
+  }
+  return loads;
+}
+
 }  // namespace
 
 // One row on each line, for the sake of diff and grep.
@@ -141,6 +164,24 @@ Statistics parse_statistics(std::string_view json, const std::string& source) tr
   require(document, {"time_us"});
   read(document, "time_us", run.time_us);
   read(document, "cycles", run.cycles);
+  if (!run.cycles) return run;
+
+  require(document, {"chip", "columns", "rows"});
+  read(document, "chip", run.chip);
+  read(document, "columns", run.columns);
+  read(document, "rows", run.rows);
+  if (std::int64_t{run.columns} * run.rows > most_routers || run.columns == 0 || run.rows == 0) {
+    refuse("columns", "such that the grid has from 1 to 1048576 routers");
+  }
+  for (const Json& object : list_in(document, "cores")) {
+    Statistics::Core& core = run.cores.emplace_back();
+    read_place(object, run, core);
+    for (std::size_t index = 0; index < core.split.size(); ++index) {
+      read(object, (std::string(Statistics::activities[index]) + "_us").c_str(), core.split[index]);
+    }
+  }
+  run.links = read_loads(list_in(document, "links"), run);
+  run.controllers = read_loads(list_in(document, "controllers"), run);
   return run;
 } catch (const std::invalid_argument& error) {
   throw std::invalid_argument("'" + source + "' is no file of statistics: " + error.what());

@@ -13,14 +13,15 @@ namespace tilecast::cli {
 /// Each list is one dimension. An empty one gets a default that suits the operation and the chip.
 struct Grid {
   bench::Point fixed;  ///< What all points share.
-  std::vector<std::string> ops;
-  std::vector<std::string> command;  ///< A user's program and its arguments, in place of `ops`.
-  std::map<std::string, std::vector<std::string>> settings;
-  std::vector<std::string> types;
-  std::vector<std::string> progress;
-  std::vector<std::uint64_t> cores;
-  std::vector<std::uint64_t> sizes;
-  std::vector<std::string> algorithms;
+  std::vector<std::string> ops = {};
+  std::vector<std::string> command =
+      {};  ///< A user's program and its arguments, in place of `ops`.
+  std::map<std::string, std::vector<std::string>> settings = {};
+  std::vector<std::string> types = {};
+  std::vector<std::string> progress = {};
+  std::vector<std::uint64_t> cores = {};
+  std::vector<std::uint64_t> sizes = {};
+  std::vector<std::string> algorithms = {};
 };
 
 /// Each point once. It throws UsageError for options that do not go together, and for a point that
