@@ -20,7 +20,10 @@ constexpr auto drowsy_limit = 1us;
 /// Beyond the scheduler's next tick, so that the kernel need not set a timer for it.
 constexpr std::chrono::nanoseconds first_nap = 5ms;
 constexpr std::chrono::nanoseconds longest_nap = 1s;
-constexpr unsigned max_distrust = 1024;
+constexpr unsigned max_distrust = 256;
+/// After a switch the clock's code is cold, and reading it adds a sixth to a barrier. So while
+/// yields are quick, the first of a wait is timed only once in so many waits.
+constexpr unsigned timed_share = 16;
 
 void pause_processor() {
 #if defined(__x86_64__) || defined(__i386__)
@@ -96,7 +99,12 @@ Waiter::Waiter(const Fabric& fabric, int core)
 Woken Waiter::wait(std::span<const Watch> watches, const Call* call) {
   ++state_.counters.waits;
   std::optional<Woken> woken;
-  if (has_processor_) woken = spin(watches, spin_limit);
+  if (has_processor_) {
+    woken = spin(watches, spin_limit);
+  } else if (distrust_ == 0 && state_.counters.waits % timed_share != 0) {
+    give_way();
+    woken = look(fabric_, watches);
+  }
   if (!woken) woken = yield(watches);
   while (!woken) woken = sleep(watches, call);
   return *woken;
@@ -104,6 +112,10 @@ Woken Waiter::wait(std::span<const Watch> watches, const Call* call) {
 
 void Waiter::relax() {
   if (has_processor_ && ++idle_polls_ % 1024 != 0) return pause_processor();
+  give_way();
+}
+
+void Waiter::give_way() {
   ++state_.counters.yields;
   sched_yield();
 }
@@ -131,8 +143,7 @@ std::optional<Woken> Waiter::yield(std::span<const Watch> watches) {
   }
   const Clock::time_point start = Clock::now();
   for (Clock::time_point before = start; before - start < yield_limit + slow_yield_;) {
-    ++state_.counters.yields;
-    sched_yield();
+    give_way();
     const std::optional<Woken> woken = look(fabric_, watches);
     const Clock::time_point after = Clock::now();
     if (after - before > slow_yield_) {
@@ -141,7 +152,7 @@ std::optional<Woken> Waiter::yield(std::span<const Watch> watches) {
       return woken;
     }
     if (woken) {
-      distrust_ -= (distrust_ + 15) / 16;
+      distrust_ -= (distrust_ + 7) / 8;
       return woken;
     }
     before = after;

@@ -50,6 +50,7 @@ class Waiter {
   void relax();
 
  private:
+  void give_way();
   std::optional<Woken> spin(std::span<const Watch> watches, std::chrono::nanoseconds limit);
   std::optional<Woken> yield(std::span<const Watch> watches);
   std::optional<Woken> sleep(std::span<const Watch> watches, const Call* call);
