@@ -1,6 +1,4 @@
 // The program that the tests of faults launch. Its first argument chooses how it behaves.
-#include <sched.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
@@ -8,8 +6,10 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <iostream>
 #include <map>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -81,11 +81,11 @@ void stuck(Team& world, const Words& words) {
   world.barrier();
 }
 
-/// Prints the most time that a core spent on a CPU, in ms, while core 0 slept for a second.
+/// Prints the most time that a core spent on a CPU, in ms, while core 0 slept for 500.
 void dawdle(Team& world, const Words& /*words*/) {
   world.barrier();
   const std::clock_t before = std::clock();
-  if (world.rank() == 0) std::this_thread::sleep_for(std::chrono::seconds(1));
+  if (world.rank() == 0) std::this_thread::sleep_for(std::chrono::milliseconds(500));
   world.barrier();
   const long most = world.allreduce((std::clock() - before) * 1000 / CLOCKS_PER_SEC, tilecast::max);
   if (world.rank() == 0) std::cout << most << '\n';

@@ -1,0 +1,40 @@
+# What the tests of faults share. The script's arguments choose the machine, such as `--chip scc`.
+# Limits on time are generous, since these tests must pass under load; soak.sh measures.
+
+source tests/cases.sh
+
+tilecast=$PWD/cli/tilecast
+subject=$PWD/tests/faults/subject
+obstruct=$PWD/tests/faults/obstruct
+run=("$tilecast" run "$@")
+readonly tilecast subject obstruct run
+
+expect_equal() { [[ $1 == "$2" ]] || fail "expected '$2', got '$1'"; }
+
+# expect_message STATUS TEXT COMMAND...: the command prints one line, and it holds TEXT.
+expect_message() {
+  expect_status "$1" "${@:3}"
+  expect_in output "$2"
+  expect_equal "$(wc -l <output) line: $(cat output)" "1 line: $(cat output)"
+}
+
+# eventually COMMAND...
+eventually() {
+  local deadline=$((SECONDS + 30))
+  until "$@"; do
+    ((SECONDS < deadline)) || fail "never true: $*"
+    sleep 0.01
+  done
+}
+
+# expect_end STATUS PID
+expect_end() {
+  local status=0
+  wait "$2" 2>/dev/null || status=$?
+  expect_equal "$status" "$1"
+}
+
+# The living processes of the jobs that were started with JOB_MARK=$PWD. A segment has no name, so
+# it goes with the last of them.
+marked_processes() { grep -lsxzF "JOB_MARK=$PWD" /proc/[0-9]*/environ | cut -d / -f 3 || true; }
+nothing_left() { [[ -z $(marked_processes) ]]; }
