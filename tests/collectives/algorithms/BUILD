@@ -16,3 +16,18 @@ catch_test(
         "//collectives/verifier",
     ],
 )
+
+catch_test(
+    name = "reference_test",
+    srcs = [
+        "floor.hpp",
+        "reference_test.cc",
+        "rows.hpp",
+    ],
+    deps = [
+        "//collectives:schedule",
+        "//collectives/algorithms",
+        "//collectives/algorithms:algorithm",
+        "//lib/emulated",
+    ],
+)

@@ -42,12 +42,9 @@ class Dice {
   /// A vector may have fewer elements than there are cores, or enough for each slice of each.
   Problem problem(const Floor& floor, Op op) {
     const int size = floor.group.size;
-    const bool rooted = op == Op::broadcast || op == Op::reduce || op == Op::scatter ||
-                        op == Op::gather || op == Op::scatter_v || op == Op::gather_v;
-    const bool is_cut = op == Op::broadcast || op == Op::reduce || op == Op::allreduce;
-    const int longest = is_cut && below(3) > 0 ? 5 * size + 20 : (size > 20 ? 5 : 21);
-    return floor.problem(op, to_size(1 + below(longest)), rooted && below(4) > 0 ? below(size) : 0,
-                         below(3) == 0 ? 12 : 16);
+    const int longest = is_cut(op) && below(3) > 0 ? 5 * size + 20 : (size > 20 ? 5 : 21);
+    return floor.problem(op, to_size(1 + below(longest)),
+                         has_root(op) && below(4) > 0 ? below(size) : 0, below(3) == 0 ? 12 : 16);
   }
 
  private:
@@ -172,8 +169,7 @@ TEST_CASE("schedules are sound with parameters that nobody proposes") {
   const Choice choice = parse_spec(op, spec, error).value();
   Dice dice(size);
   const Floor floor(size, size);
-  const bool rooted = op == Op::broadcast || op == Op::reduce;
-  const Problem problem = floor.problem(op, 70, rooted ? size - 2 : 0);
+  const Problem problem = floor.problem(op, 70, has_root(op) ? size - 2 : 0);
   const Variants variants(*choice.algorithm, problem, floor.ample_room(), choice.parameters);
   REQUIRE(variants.end() - variants.begin() == 1);
   check_sound(*choice.algorithm, *variants.begin(), Call(problem, dice));
