@@ -79,8 +79,8 @@ class Messenger {
     if (by_letter(to) && outboxes_.post(to, out)) return receive(from, in);
     Transfer receive{.kind = Transfer::Kind::receive, .envelope = from, .in = in};
     Transfer send{.kind = Transfer::Kind::send, .envelope = to, .out = out};
-    want_alone(receive);
     hold_alone(send);
+    want_alone(receive);
     finish();
     return receive.arrival;
   }
@@ -134,13 +134,18 @@ class Messenger {
   }
 
   void hold_alone(Transfer& send) {
-    sender_.hold(send);
-    if (by_letter(send.envelope)) {
-      // This receiver asks only after a ring, so let the two of them travel during the first copy.
-      WatchList unused(watch_storage_);
-      sender_.advance(unused);
+    if (!by_letter(send.envelope)) {
+      // In this order, because a lender that waits calls `advance` unless this is idle.
+      sender_.stage(send);
+      sender_.hold(send);
+      return;
     }
-    sender_.stage(send);
+    // This receiver asks only after a ring, so let ring and question travel during the first copy.
+    // Where there are mailboxes nothing is borrowed.
+    sender_.hold(send);
+    WatchList unused({});
+    sender_.advance(unused);
+    if (sender_.holds_for(send.envelope.core)) sender_.stage(send);
   }
 
   void want_alone(Transfer& receive) {

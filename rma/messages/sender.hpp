@@ -27,7 +27,7 @@ class Sender {
 
   /// For the only send of a blocking call: fills the first slot before the question comes.
   void stage(Transfer& send) {
-    if (is_short(send) || layout_.pushes() || held_.empty()) return;
+    if (is_short(send) || layout_.pushes()) return;
     outflow_.stage(send.out, send.envelope.core, /*patient=*/true);
     staged_ = true;
   }

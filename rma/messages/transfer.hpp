@@ -76,11 +76,17 @@ class Queue {
   [[nodiscard]] bool empty() const { return first_ == nullptr; }
   [[nodiscard]] Transfer* first() const { return first_; }
 
+  // A blocking call takes its transfer off the queue before it returns, which GCC cannot see.
+#pragma GCC diagnostic push
+#if !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
   void append(Transfer& transfer) {
     transfer.next = nullptr;
     (empty() ? first_ : last_->next) = &transfer;
     last_ = &transfer;
   }
+#pragma GCC diagnostic pop
 
   /// False if it is not here. `transfer.next` stays, so that a walk can go on from it.
   bool remove(const Transfer& transfer) {
