@@ -13,9 +13,14 @@ hosted_library(
 
 catch_test(
     name = "messages_test",
-    srcs = ["native_test.cc"],
+    srcs = [
+        "emulated_test.cc",
+        "native_test.cc",
+    ],
     deps = [
         ":station",
+        "//emulator:fibers",
+        "//emulator/chip",
         "//rma/messages:rendezvous",
         "//tests/mpb/shm:threads",
     ],

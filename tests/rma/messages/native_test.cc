@@ -3,7 +3,6 @@
 
 #include <array>
 
-#include "rma/messages/rendezvous.hpp"
 #include "tests/catch.hpp"
 #include "tests/mpb/shm/threads.hpp"
 #include "tests/rma/messages/stress.hpp"

@@ -79,7 +79,8 @@ class Station final : public rma::Lender {
     port_.relax();
   }
 
-  rma::Extent lend(bool /*patient*/) override {
+  rma::Extent lend(bool patient) override {
+    if (patient) poll();  // As a runtime does while it waits for the lines.
     expect(!out_, "the lines are lent twice");
     out_ = lent_.bytes > 0;
     return lent_;

@@ -1,0 +1,150 @@
+// rccerun: starts an RCCE program with the original's flags, natively, on the emulated SCC, or
+// through a remote shell on a real one.
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+#include <map>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/files/files.hpp"
+#include "cli/rccerun/host_file.hpp"
+#include "cli/run/run_command.hpp"
+#include "cli/scc/remote_job.hpp"
+#include "cli/version.hpp"
+#include "lib/rcce/core_ids.hpp"
+
+namespace tilecast::cli {
+namespace {
+
+constexpr const char* help = R"(Run an RCCE program.
+
+Usage: rccerun -nue N [-f FILE] [-clock GHZ] [-emulator | -rsh COMMAND] PROGRAM [ARG]...
+
+  -nue N          How many cores.
+  -f FILE         A host file with one core id on each line. The first N are used, and ranks
+                  follow their sorted order (default: 00, 01, ...).
+  -clock GHZ      The clock of a real SCC's cores, for RCCE_wtime (default 0.533).
+  -emulator       Run on the emulated SCC, in virtual time.
+  -rsh COMMAND    Run on a real SCC, and start each core with this remote shell, such as ssh
+                  (default: $RCCE_RSH).
+
+With neither of the last two, the job runs natively. 'tilecast run' starts the same programs, and
+has more options.
+)";
+
+constexpr int most_cores = 1 << 20;
+constexpr int scc_cores = 48;
+constexpr int scc_columns = 6;
+constexpr int scc_cores_per_tile = 2;
+
+struct Options {
+  int cores = 0;
+  std::string host_file = {};
+  bool emulator = false;
+  std::string answer = {};  ///< To a call that starts no job.
+  RemoteJob job = {};
+};
+
+/// The original's flags have one dash, which `CommandLine` does not take.
+Options read_options(const std::vector<std::string>& words) {
+  Options options;
+  const std::map<std::string, Reader> readers{{"-nue", number(options.cores, 1, most_cores)},
+                                              {"-f", text(options.host_file)},
+                                              {"-clock", number(options.job.gigahertz, 0.001, 100)},
+                                              {"-rsh", text(options.job.shell)}};
+  auto word = words.begin();
+  for (; word != words.end() && word->starts_with('-'); ++word) {
+    const std::string& name = *word;
+    if (name == "-h" || name == "-help" || name == "--help") return {.answer = help};
+    if (name == "--version") return {.answer = "rccerun (tilecast) " + std::string(version) + '\n'};
+    if (name == "-emulator") {
+      options.emulator = true;
+      continue;
+    }
+    if (!readers.contains(name)) throw UsageError("there is no option " + name + "; see --help");
+    if (++word == words.end() || word->empty()) throw UsageError(name + " needs a value");
+    try {
+      readers.at(name)(*word);
+    } catch (const std::invalid_argument& error) {
+      throw UsageError(name + ' ' + *word + ": " + error.what());
+    }
+  }
+  options.job.command = {word, words.end()};
+  if (options.cores == 0) throw UsageError("-nue is required; see --help");
+  if (options.job.command.empty()) throw UsageError("no program is named; see --help");
+  if (options.emulator && !options.job.shell.empty()) throw UsageError("-emulator excludes -rsh");
+  const char* shell = std::getenv("RCCE_RSH");
+  if (shell != nullptr && !options.emulator && options.job.shell.empty()) options.job.shell = shell;
+  return options;
+}
+
+std::vector<int> core_ids(const Options& options) {
+  const bool scc = options.emulator || !options.job.shell.empty();
+  if (scc && options.cores > scc_cores) {
+    throw UsageError("-nue " + std::to_string(options.cores) + ": an SCC has 48 cores");
+  }
+  if (!options.host_file.empty()) {
+    return parse_host_file(read_file(options.host_file), options.host_file, options.cores,
+                           (scc ? scc_cores : most_cores) - 1);
+  }
+  std::vector<int> ids(static_cast<std::size_t>(options.cores));
+  std::iota(ids.begin(), ids.end(), 0);
+  return ids;
+}
+
+std::string tile_of(int id) {
+  const int tile = id / scc_cores_per_tile;
+  return std::to_string(tile % scc_columns) + ',' + std::to_string(tile / scc_columns);
+}
+
+std::string join(const std::vector<int>& ids, std::string (*spell)(int), char separator) {
+  std::string joined;
+  for (const int id : ids) joined += spell(id) + separator;
+  joined.pop_back();
+  return joined;
+}
+
+int run_here(const Options& options) {
+  std::vector<std::string> words{"-n", std::to_string(options.cores)};
+  if (options.emulator) words.insert(words.end(), {"--chip", "scc"});
+  if (!options.host_file.empty()) {
+    const auto decimal = [](int id) { return std::to_string(id); };
+    setenv(rcce::core_ids_variable, join(options.job.ids, decimal, ' ').c_str(), /*replace=*/1);
+    if (options.emulator)
+      words.insert(words.end(), {"--tiles", join(options.job.ids, tile_of, ':')});
+  }
+  words.insert(words.end(), options.job.command.begin(), options.job.command.end());
+  CommandLine line("rccerun", "", words);
+  return run_command(line);
+}
+
+int rccerun(CommandLine& line) {
+  Options options = read_options(line.words());
+  if (!options.answer.empty()) {
+    std::cout << options.answer;
+    return 0;
+  }
+  options.job.ids = core_ids(options);
+  // As in the original, a bare name means the current folder first.
+  std::string& program = options.job.command.front();
+  if (program.find('/') == std::string::npos && access(program.c_str(), F_OK) == 0) {
+    program.insert(0, "./");
+  }
+  if (options.job.shell.empty()) return run_here(options);
+  const Verdict verdict = launch_on_scc(options.job);
+  if (!verdict.message.empty()) std::cerr << "rccerun: " + verdict.message + '\n';
+  return verdict.status;
+}
+
+}  // namespace
+}  // namespace tilecast::cli
+
+int main(int argc, char** argv) {
+  return tilecast::cli::execute({"rccerun", "", tilecast::cli::rccerun}, "rccerun",
+                                {argv + std::min(argc, 1), argv + argc});
+}
