@@ -27,6 +27,7 @@ program(
     deps = [
         ":command",
         "//cli/bench",
+        "//cli/chips",
         "//cli/report",
         "//cli/reproduce",
         "//cli/run",

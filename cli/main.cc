@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/bench/bench_command.hpp"
+#include "cli/chips/chips_command.hpp"
 #include "cli/command.hpp"
 #include "cli/report/report_command.hpp"
 #include "cli/reproduce/reproduce_command.hpp"
@@ -22,6 +23,7 @@ std::vector<Command> commands() {
       {"bench", "Time operations, or a program, over cores, sizes and algorithms.", bench_command},
       {"report", "Draw results and statistics as a page of charts.", report_command},
       {"reproduce", "Rerun the headline experiments of five papers.", reproduce_command},
+      {"chips", "List the built-in chips, or print one as a file to edit.", chips_command},
   };
 }
 

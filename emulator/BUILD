@@ -69,3 +69,21 @@ hosted_library(
         "//emulator/engine",
     ],
 )
+
+hosted_library(
+    name = "processes",
+    srcs = [
+        "job_segment.cc",
+        "processes.cc",
+    ],
+    hdrs = [
+        "door.hpp",
+        "job_segment.hpp",
+        "processes.hpp",
+    ],
+    deps = [
+        ":fibers",
+        "//emulator/engine",
+        "//mpb/shm:segment",
+    ],
+)

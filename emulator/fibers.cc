@@ -41,7 +41,7 @@ class FiberHost final : public Host {
     return whereabouts_[core];
   }
   Mailbox mailbox(int /*core*/) override {
-    return {mailbox_memory_.bytes().data(), terms_.chip.mpb_bytes};
+    return Mailbox(mailbox_memory_.bytes().data());
   }
 
   Turn resume(int core) override {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "emulator/chip/layout.hpp"
@@ -31,6 +32,9 @@ struct Job {
 
 /// Throws std::invalid_argument if the chip cannot run the job under its conditions.
 void check_job(const Job& job);
+
+/// Reads PERIOD:LENGTH, such as 1ms:50us. Throws std::invalid_argument.
+Noise parse_noise(std::string_view text);
 
 /// A processor's time, split by what it went on.
 struct Times {

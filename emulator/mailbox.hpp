@@ -74,7 +74,7 @@ T load(const std::byte* bytes) {
   return value;
 }
 
-/// The head of a mailbox. Room for the answer's bytes follows it, and then that for the requests.
+/// The head of a mailbox. The requests follow it, or the bytes of an answer.
 struct Letterhead {
   std::uint32_t request_bytes = 0;
   std::int32_t context = 0;  ///< Whom the answer is for.
@@ -89,27 +89,28 @@ class Mailbox {
   static constexpr std::size_t longest_body = 16 << 10;
 
   static constexpr std::size_t bytes_for(std::size_t mpb_bytes) {
-    return sizeof(Letterhead) + mpb_bytes + request_room(mpb_bytes);
+    return sizeof(Letterhead) + request_room(mpb_bytes);
   }
   static constexpr std::size_t request_room(std::size_t mpb_bytes) {
     return usual_batch + sizeof(Request) + longest_body + mpb_bytes;
   }
 
-  Mailbox(std::byte* memory, std::size_t mpb_bytes) : memory_(memory), mpb_bytes_(mpb_bytes) {}
+  explicit Mailbox(std::byte* memory) : memory_(memory) {}
 
   [[nodiscard]] Letterhead& head() const { return *reinterpret_cast<Letterhead*>(memory_); }
-  [[nodiscard]] std::byte* answer() const { return memory_ + sizeof(Letterhead); }
-  [[nodiscard]] std::byte* requests() const { return answer() + mpb_bytes_; }
+  [[nodiscard]] std::byte* requests() const { return memory_ + sizeof(Letterhead); }
+  /// Where the body of the next request will be, so that a core can fold an answer in place.
+  [[nodiscard]] std::byte* answer() const { return requests() + sizeof(Request); }
 
  private:
   std::byte* memory_;
-  std::size_t mpb_bytes_;
 };
 
 /// The outermost call that a core is in, kept where others can read it whenever they like.
 struct Whereabouts {
   bool in_call = false;
   int line = 0;
+  mpb::Address awaited = {};  ///< The first flag that it waits for.
   std::array<char, 40> name{};
   std::array<char, 80> file{};  ///< Its end, if it is long.
 

@@ -137,7 +137,9 @@ mpb::Woken Port::wait_any(std::span<const mpb::Watch> watches) {
   }
   for (const mpb::Watch& watch : watches) check_flag(watch.flag);
   post(Ask::wait, 0, std::as_bytes(watches));
+  if (queue_ == nullptr) whereabouts_.awaited = watches.front().flag;
   const std::size_t index = hand_over();
+  if (queue_ == nullptr) whereabouts_.awaited = {};
   return {index, take_line(watches[index].flag)};
 }
 

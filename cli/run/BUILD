@@ -84,6 +84,8 @@ hosted_library(
         ":launcher",
         ":native_machine",
         "//cli:command",
+        "//cli/emulation:machine",
+        "//cli/emulation:options",
         "//cli/files",
         "//collectives/algorithms",
     ],

@@ -56,6 +56,8 @@ class Machine {
 
   /// The JSON text for --stats. Asked once, when every core has exited with 0.
   virtual std::string statistics() = 0;
+  /// What the user is told of such a job, if anything. As `Verdict::message`.
+  virtual std::string summary() { return {}; }
 };
 
 /// An indented line on what each core is doing, with a newline before it. Neighbours that do the

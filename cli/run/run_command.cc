@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "cli/emulation/emulated_machine.hpp"
+#include "cli/emulation/options.hpp"
 #include "cli/files/files.hpp"
 #include "cli/run/core_process.hpp"
 #include "cli/run/launcher.hpp"
@@ -39,7 +41,7 @@ Reader algorithm_choice(std::map<collectives::Op, std::string>& choices) {
 struct RunOptions {
   Job job;
   int cores = 0;
-  std::vector<std::string> settings;
+  EmulationOptions emulation;
   std::string stats;
 };
 
@@ -53,8 +55,7 @@ RunOptions read_options(CommandLine& line) {
   line.option("-n,--cores", "CORES",
               "How many cores (default: one for each allowed CPU, or all of the chip's).",
               number(options.cores, 1, 1 << 20));
-  line.option("--set", "KEY=VALUE", "Such as mpb=8K.", append(options.settings),
-              Occurs::any_number);
+  options.emulation.declare(line);
   line.option("--algo", "OP=SPEC", "The algorithm of a collective, such as broadcast=oc:k=7.",
               algorithm_choice(algorithms), Occurs::any_number);
   line.option("--progress", "core|engine",
@@ -77,8 +78,12 @@ RunOptions read_options(CommandLine& line) {
 }
 
 std::unique_ptr<Machine> make_machine_for(const RunOptions& options) {
+  const EmulationOptions& emulation = options.emulation;
+  if (emulation.emulated()) {
+    return make_emulated_machine(emulation.job(options.cores, options.job.offload), emulation.one_process());
+  }
   if (options.job.offload) throw UsageError("--progress engine needs --chip: a host has no engine");
-  return make_native_machine({.cores = options.cores, .settings = options.settings});
+  return make_native_machine({.cores = options.cores, .settings = emulation.settings()});
 }
 
 }  // namespace
@@ -90,7 +95,8 @@ int run_command(CommandLine& line) {
 
   const std::unique_ptr<Machine> machine = make_machine_for(options);
   const Verdict verdict = launch(options.job, *machine);
-  if (!verdict.message.empty()) std::cerr << "tilecast: " + verdict.message + '\n';
+  const std::string message = verdict.status == 0 ? machine->summary() : verdict.message;
+  if (!message.empty()) std::cerr << "tilecast: " + message + '\n';
   if (verdict.status == 0 && !options.stats.empty()) {
     replace_file(options.stats, machine->statistics());
   }

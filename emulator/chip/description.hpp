@@ -120,6 +120,7 @@ Description parse_chip(std::string_view text, const std::string& origin,
                        const std::vector<std::string>& overrides = {});
 /// A chip file with every key, from which `parse_chip` makes the same chip.
 std::string print_chip(const Description& chip);
+std::string_view topology_name(mpb::Topology topology);
 /// Reads "X,Y:X,Y".
 std::vector<Tile> parse_tiles(std::string_view text);
 

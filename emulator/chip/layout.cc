@@ -2,6 +2,7 @@
 #include "emulator/chip/layout.hpp"
 
 #include <algorithm>
+#include <map>
 #include <stdexcept>
 
 #include "emulator/chip/durations.hpp"
@@ -93,11 +94,12 @@ void Layout::check_tiles() const {
     throw std::invalid_argument("these tiles need a grid of " + grid + ", and a chip has at most " +
                                 std::to_string(max_cores) + " cores");
   }
+  std::map<std::pair<int, int>, int> named;
   for (const Tile tile : tiles_) {
     std::string fault;
     if (!has_cores(chip_, tile)) {
       fault = " is outside the " + grid + " grid of " + chip_.name + ", or has no core";
-    } else if (std::count(tiles_.begin(), tiles_.end(), tile) > chip_.cores_per_tile) {
+    } else if (++named[{tile.x, tile.y}] > chip_.cores_per_tile) {
       fault = " is named more often than it has cores, which is " +
               std::to_string(chip_.cores_per_tile);
     }

@@ -122,6 +122,10 @@ std::string canonical(std::string_view name) {
   return result;
 }
 
+std::string_view topology_name(mpb::Topology topology) {
+  return topologies[static_cast<std::size_t>(topology)];
+}
+
 std::vector<Tile> parse_tiles(std::string_view text) {
   const auto tiles = read_tiles(text);
   if (!tiles || tiles->empty()) {
@@ -190,7 +194,7 @@ Value topology_value(mpb::Topology& field) {
     return false;
   };
   return {"mesh, torus or one-way-torus", read,
-          [&field] { return quote(topologies[static_cast<std::size_t>(field)]); }};
+          [&field] { return quote(topology_name(field)); }};
 }
 
 Value grid_value(Grid& field) {

@@ -12,11 +12,16 @@ hosted_library(
     srcs = [
         "core.cc",
         "core.hpp",
+        "join.cc",
         "simulate.cc",
     ],
-    hdrs = ["simulate.hpp"],
+    hdrs = [
+        "join.hpp",
+        "simulate.hpp",
+    ],
     deps = [
         "//emulator:fibers",
+        "//emulator:processes",
         "//lib:runtime",
         "//lib/hosted:ticket",
     ],

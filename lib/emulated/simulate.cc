@@ -27,6 +27,13 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
   return emulator::run_on_fibers(job, run_core, emulator::make_observers(job), window);
 }
 
+emulated::CoreProgram emulated::core_program(detail::Program program) {
+  return [program](lib::Backend& backend, emulator::Port& /*port*/) {
+    Team world(backend.world());
+    return program.call(program.function, world);
+  };
+}
+
 Timing detail::simulate(const std::string& chip, int cores, Program program,
                         const SimulateOptions& options) {
   const emulator::Job job = {emulator::Layout(emulator::load_chip(chip, options.set), cores),
@@ -38,12 +45,8 @@ Timing detail::simulate(const std::string& chip, int cores, Program program,
   for (const std::string& choice : options.algorithms) {
     algorithms += (algorithms.empty() ? "" : ";") + choice;
   }
-  const auto run_core = [program](lib::Backend& backend, emulator::Port& /*port*/) {
-    Team world(backend.world());
-    return program.call(program.function, world);
-  };
   try {
-    const emulator::Statistics statistics = emulated::simulate(job, run_core, {algorithms});
+    const emulator::Statistics statistics = emulated::simulate(job, emulated::core_program(program), {algorithms});
     return {Duration(statistics.time), statistics.cycles};
   } catch (const emulator::Failure& failure) {
     throw SimulationError(failure.what(), failure.status());

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "lib/backend.hpp"
+#include "lib/emulated/join.hpp"
 #include "lib/hosted/native.hpp"
 #include "lib/hosted/ticket.hpp"
 #include "tilecast/run.hpp"
@@ -51,6 +52,11 @@ class Process {
 
   int run(detail::Program program) {
     if (attachment_) end_job(name() + " calls tilecast::run while it is part of a job already");
+    if (ticket_ && ticket_->mode == Mode::one_process) {
+      use_ticket();
+      emulated::run_all(*ticket_, settings(), program);
+      return 0;
+    }
     const int status = lib::run_program(attach(), {guarded, &program});
     // A core that has failed does not leave, or the others would be taken for deadlocked first.
     if (status == 0 || !ticket_) attachment_.reset();
@@ -73,6 +79,7 @@ class Process {
 
   [[nodiscard]] std::unique_ptr<Attachment> join() const {
     if (!ticket_) return make_job_of_one_core();
+    if (ticket_->mode != Mode::native) return emulated::join(*ticket_, settings());
     return join_native_job(*ticket_, settings());
   }
 

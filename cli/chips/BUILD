@@ -1,0 +1,12 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "chips",
+    srcs = ["chips_command.cc"],
+    hdrs = ["chips_command.hpp"],
+    visibility = ["//cli:__pkg__"],
+    deps = [
+        "//cli:command",
+        "//emulator/chip",
+    ],
+)

@@ -1,0 +1,35 @@
+load("//tools:rules.bzl", "hosted_library")
+
+package(default_visibility = [
+    "//bench:__subpackages__",
+    "//cli:__subpackages__",
+    "//tests:__subpackages__",
+])
+
+hosted_library(
+    name = "options",
+    srcs = ["options.cc"],
+    hdrs = ["options.hpp"],
+    deps = [
+        "//cli:command",
+        "//emulator:job",
+    ],
+)
+
+hosted_library(
+    name = "machine",
+    srcs = [
+        "emulated_machine.cc",
+        "statistics.cc",
+    ],
+    hdrs = [
+        "emulated_machine.hpp",
+        "statistics.hpp",
+    ],
+    deps = [
+        "//cli/files",
+        "//cli/run:machine",
+        "//emulator:processes",
+        "//third_party:fmt",
+    ],
+)

@@ -1,0 +1,19 @@
+// How a process that the launcher started takes part in an emulated job.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "lib/backend.hpp"
+#include "lib/hosted/attachment.hpp"
+#include "lib/hosted/ticket.hpp"
+
+namespace tilecast::emulated {
+
+/// As one core.
+std::unique_ptr<hosted::Attachment> join(const hosted::Ticket& ticket, const lib::Settings& settings);
+
+/// As all cores, on fibers. If the job fails, it ends the process.
+void run_all(const hosted::Ticket& ticket, const lib::Settings& settings, detail::Program program);
+
+}  // namespace tilecast::emulated
