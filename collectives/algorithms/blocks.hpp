@@ -125,4 +125,24 @@ inline Pieces chunks_of(Extent all, const Parameters& parameters) {
   return {all, parameters.chunk == 0 ? all.bytes : std::min(parameters.chunk, all.bytes)};
 }
 
+/// Scratch space for partial results that follow one another. A DMA engine may still be reading one
+/// when the next arrives, so there they take turns in a few places rather than wait for each other.
+class Shelf {
+ public:
+  Shelf(const Problem& problem, std::size_t length, std::size_t places_with_dma = 4)
+      : length_(length), places_(problem.group->chip->dma_ports > 0 ? places_with_dma : 1) {}
+
+  [[nodiscard]] std::size_t bytes() const { return places_ * length_; }
+  /// `extent` lies within the length.
+  [[nodiscard]] Block place(std::size_t turn, Extent extent) const {
+    return extent.at(turn % places_ * length_ + extent.offset).in(Buffer::scratch);
+  }
+  /// For something else, after the shelf.
+  [[nodiscard]] Block beyond(Extent extent) const { return extent.at(bytes()).in(Buffer::scratch); }
+
+ private:
+  std::size_t length_;
+  std::size_t places_;
+};
+
 }  // namespace tilecast::collectives

@@ -42,6 +42,8 @@ struct Timetable {
   [[nodiscard]] std::size_t steps_in_pass() const {
     return steps_of(phases.first) + steps_of(phases.second);
   }
+  /// Room for a round's partial results of all slices.
+  [[nodiscard]] Shelf shelf() const { return {problem, to_size(rings.slices()) * held * slot}; }
 
   const Problem& problem;
   Rings rings;
@@ -213,7 +215,9 @@ class Slice {
     const Extent extent = piece(owner, count);
     if (problem_.op == Op::allreduce) return extent.output();
     const std::size_t slot = to_size(slice_) * table_.held + to_size(owner.inner) % table_.held;
-    return extent.at(slot * table_.slot).in(Buffer::scratch);
+    const Spot behind = moved(here_, -owner.inner, -owner.outer);
+    const int round = lengths_.outer > 1 ? behind.outer : behind.inner;
+    return table_.shelf().place(to_size(round), extent.at(slot * table_.slot));
   }
 
   /// Where this core has its own piece after a scatter or a reduce-scatter.
@@ -249,7 +253,7 @@ Shape shape(const Timetable<Rings>& table) {
           .longest = table.one_vector ? std::min(held, table.problem.bytes) : table.slot,
           .out_lanes = slices,
           .in_lanes = slices,
-          .scratch_bytes = stores ? to_size(slices) * held : 0};
+          .scratch_bytes = stores ? table.shelf().bytes() : 0};
 }
 
 template <class Rings>

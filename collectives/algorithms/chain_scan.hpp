@@ -13,7 +13,9 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
   const Pieces chunks = chunks_of(whole(problem), parameters);
   return {.steps = chunks.count() + to_size(problem.size() - 2),
           .longest = chunks.length,
-          .scratch_bytes = problem.op == Op::exclusive_scan ? 2 * chunks.length : 0,
+          .scratch_bytes = problem.op == Op::exclusive_scan
+                               ? Shelf(problem, chunks.length).bytes() + chunks.length
+                               : 0,
           .order = Order::by_rank};
 }
 
@@ -26,12 +28,13 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
 
   const bool inclusive = problem.op == Op::scan;
   const bool last = rank == problem.size() - 1;
-  const auto running = [&](Extent chunk) {
-    return inclusive ? chunk.output() : chunk.at(0).in(Buffer::scratch);
+  const Shelf shelf(problem, chunks.length);
+  const auto running = [&](Extent chunk, std::size_t leaves_in) {
+    return inclusive ? chunk.output() : shelf.place(leaves_in, chunk.at(0));
   };
   if (!last && index >= first_send) {
     const Extent chunk = chunks[index - first_send];
-    step.send({rank + 1}, rank == 0 ? chunk.input() : running(chunk));
+    step.send({rank + 1}, rank == 0 ? chunk.input() : running(chunk, index));
     if (rank == 0 && inclusive) step.copy(chunk.input(), chunk.output());
   }
   if (rank == 0) return;
@@ -40,9 +43,9 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   if (inclusive) return step.prepend({rank - 1}, chunk.input(), chunk.output());
   if (last) return step.receive({rank - 1}, chunk.output());
   // In place, the result may not overwrite the input until that has been added.
-  const Block before = chunk.at(chunks.length).in(Buffer::scratch);
+  const Block before = shelf.beyond(chunk);
   step.receive({rank - 1}, before);
-  step.combine(before, chunk.input(), running(chunk));
+  step.combine(before, chunk.input(), running(chunk, index + 1));
   step.copy(before, chunk.output());
 }
 

@@ -1,5 +1,5 @@
 // A binomial reduction for each chunk in turn; in a reduce-scatter, for each chunk of each block,
-// rooted at the block's owner. It keeps any order with one lane and one chunk of scratch space, so
+// rooted at the block's owner. It keeps any order with one lane and next to no scratch space, so
 // it serves where nothing else fits. ceil(log2 P) steps for each chunk, which overlap.
 #pragma once
 
@@ -19,7 +19,7 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
   const Pieces chunks = chunks_of(whole(problem), parameters);
   return {.steps = chunks.count() * roots(problem) * to_size(tree.rounds()),
           .longest = chunks.length,
-          .scratch_bytes = chunks.length,
+          .scratch_bytes = Shelf(problem, chunks.length).bytes(),
           .order = tree.order()};
 }
 
@@ -29,11 +29,13 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   const std::size_t pass = index / rounds;
   const std::size_t block = pass % roots(problem);
   const int root = problem.op == Op::reduce_scatter ? static_cast<int>(block) : problem.root;
-  const Extent chunk = chunks_of(whole(problem), parameters)[pass / roots(problem)];
+  const Pieces chunks = chunks_of(whole(problem), parameters);
+  const Extent chunk = chunks[pass / roots(problem)];
 
   Sweep sweep(binomial::tree(problem, root), Sweep::Way::up, rank, pass * rounds, index, step);
-  sweep.reduce(chunk.at(block * problem.bytes + chunk.offset).input(),
-               rank == root ? chunk.output() : chunk.at(0).in(Buffer::scratch));
+  sweep.reduce(
+      chunk.at(block * problem.bytes + chunk.offset).input(),
+      rank == root ? chunk.output() : Shelf(problem, chunks.length).place(pass, chunk.at(0)));
 }
 
 inline constexpr Algorithm algorithm{

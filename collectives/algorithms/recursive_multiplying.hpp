@@ -20,37 +20,42 @@ namespace tilecast::collectives::recursive_multiplying {
 /// them, so that all members get the same bits.
 class LeftFold {
  public:
-  /// `before` operands arrive ahead of `own`. With no operand of its own, a core passes `absent`.
-  LeftFold(Step& step, const Block& own, int before) : step_(step), own_(own), before_(before) {}
-  static constexpr int absent = -1;
+  /// `before` operands arrive ahead of `own`.
+  LeftFold(Step& step, const Block& own, int before, const Block& result)
+      : step_(step), own_(own), result_(result), early_(result), before_(before) {
+    // The operands that come first must not overwrite this core's own.
+    const bool may_coincide = own.buffer != Buffer::scratch && result.buffer != Buffer::scratch;
+    if (may_coincide) early_.buffer = Buffer::scratch;
+  }
 
   void take(const Route& from) {
-    const Block result = Extent{0, own_.bytes}.output();
-    const Block aside = Extent{0, own_.bytes}.in(Buffer::scratch);
     const int position = taken_++;
-    if (position >= before_) {
-      if (position > 0) return step_.append(from, result, result);
-      return before_ == absent ? step_.receive(from, result) : step_.append(from, own_, result);
-    }
-    if (before_ == 1) return step_.prepend(from, own_, result);
-    if (position == 0) return step_.receive(from, aside);
-    step_.append(from, aside, aside);
-    if (taken_ == before_) step_.combine(aside, own_, result);
+    if (position >= before_) return step_.append(from, position == 0 ? own_ : result_, result_);
+    if (before_ == 1) return step_.prepend(from, own_, result_);
+    if (position == 0) return step_.receive(from, early_);
+    step_.append(from, early_, early_);
+    if (taken_ == before_) step_.combine(early_, own_, result_);
   }
 
  private:
   Step& step_;
   Block own_;
+  Block result_;
+  Block early_;
   int before_;
   int taken_ = 0;
 };
+
+/// With DMA, a stage's result does not replace the block that is still being sent.
+inline Shelf shelf(const Problem& problem) { return {problem, problem.bytes, 2}; }
+inline bool shelves(const Problem& problem) { return problem.group->chip->dma_ports > 0; }
 
 /// One core's step. After the collapse, the first R cores are the extras, and the others have the
 /// working ids from 0 up.
 class Turn {
  public:
   Turn(const Problem& problem, const Stages& stages, int rank, Step& step)
-      : stages_(stages), vector_(whole(problem)), rank_(rank), step_(step) {}
+      : problem_(problem), stages_(stages), vector_(whole(problem)), rank_(rank), step_(step) {}
 
   /// Runs of B fold onto their last rank.
   void collapse() {
@@ -58,8 +63,8 @@ class Turn {
     const int ahead = stages_.run - 1 - rank_ % stages_.run;
     if (ahead > 0) return step_.send({rank_ + ahead, {.in = ahead - 1}}, vector_.input());
     for (int behind = 1; behind < stages_.run; ++behind) {
-      step_.prepend({rank_ - behind, {.in = behind - 1}},
-                    behind == 1 ? vector_.input() : vector_.output(), vector_.output());
+      step_.prepend({rank_ - behind, {.in = behind - 1}}, behind == 1 ? vector_.input() : before(0),
+                    before(0));
     }
   }
 
@@ -74,7 +79,7 @@ class Turn {
 
   void multiply(int stage) {
     const int id = rank_ < stages_.collapsed ? rank_ / stages_.run : rank_ - resting_cores(stages_);
-    const Block own = stage == 0 && rank_ >= stages_.collapsed ? vector_.input() : vector_.output();
+    const Block own = stage == 0 && rank_ >= stages_.collapsed ? vector_.input() : before(stage);
     if (id >= stages_.merged) return exchange(stage, id - stages_.merged, own);
     if (stage == 0) merge(id, own);
     if (stage == factor_count(stages_) - 1) inverse_merge(stage, id);
@@ -99,7 +104,7 @@ class Turn {
 
     const int groups = groups_at(stages_, stage);
     const int extras = stage == 0 ? ceil_div(std::max(stages_.merged - w / f, 0), groups) : 0;
-    LeftFold fold(step_, own, extras + place);
+    LeftFold fold(step_, own, extras + place, before(stage + 1));
     for (int i = 0; i < extras; ++i) fold.take({rank_of(w / f + i * groups), {.in = f - 1 + i}});
     for (int other = 0; other < f; ++other) {
       if (other != place) fold.take({member(other), {.in = wrap(place - other, f) - 1}});
@@ -118,10 +123,17 @@ class Turn {
   /// It hears from all of the last stage's group r mod G, and combines as they do.
   void inverse_merge(int stage, int extra) {
     const int groups = groups_at(stages_, stage);
-    LeftFold fold(step_, vector_.output(), LeftFold::absent);
-    for (int i = 0; i < factor(stages_, stage); ++i) {
-      fold.take({worker(extra % groups + i * groups), {.in = i}});
+    const Block result = vector_.output();
+    step_.receive({worker(extra % groups)}, result);
+    for (int i = 1; i < factor(stages_, stage); ++i) {
+      step_.append({worker(extra % groups + i * groups), {.in = i}}, result, result);
     }
+  }
+
+  /// Where the partial result is when a stage begins.
+  [[nodiscard]] Block before(int stage) const {
+    if (!shelves(problem_) || stage == factor_count(stages_)) return vector_.output();
+    return shelf(problem_).place(to_size(stage), vector_);
   }
 
   [[nodiscard]] int rank_of(int id) const {
@@ -130,6 +142,7 @@ class Turn {
   }
   [[nodiscard]] int worker(int w) const { return rank_of(w + stages_.merged); }
 
+  const Problem& problem_;
   const Stages& stages_;
   Extent vector_;
   int rank_;
@@ -145,11 +158,13 @@ inline Shape shape_of(const Problem& problem, const Stages& stages) {
   // One extra, at the head of the first group, stays in rank order.
   Order order = stages.merged <= 1 ? Order::by_rank : Order::any;
   if (widest == 1 && stages.collapsed == 0) order = Order::fixed;
-  return {.steps = to_size(count + (stages.collapsed > 0 ? 2 : 0)),
-          .longest = problem.bytes,
-          .in_lanes = std::max(widest, stages.run - 1),
-          .scratch_bytes = widest > 1 ? problem.bytes : 0,
-          .order = order};
+  const std::size_t steps = to_size(count + (stages.collapsed > 0 ? 2 : 0));
+  return {
+      .steps = steps,
+      .longest = problem.bytes,
+      .in_lanes = std::max(widest, stages.run - 1),
+      .scratch_bytes = widest > 1 || (shelves(problem) && steps > 1) ? shelf(problem).bytes() : 0,
+      .order = order};
 }
 
 inline void step_of(const Problem& problem, const Stages& stages, int rank, std::size_t index,

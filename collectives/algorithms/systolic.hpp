@@ -52,20 +52,24 @@ class Pipeline {
   }
 
   /// The deepest cores offer their first chunk in step 0. A partial result lives for one step.
-  void reduce() {
+  void reduce(const Shelf& shelf) {
+    const auto partial = [&](Extent chunk, std::size_t leaves_in) {
+      return node_.depth == 0 ? chunk.output() : shelf.place(leaves_in, chunk.at(0));
+    };
     const std::size_t offers = to_size(tree_.height() - node_.depth);
     if (node_.depth > 0) {
       const Extent chunk = due(offers);
       step_.send({node_.parent, {.in = node_.birth}},
-                 node_.children == 0 ? chunk.input() : partial(chunk));
+                 node_.children == 0 ? chunk.input() : partial(chunk, index_));
     }
     if (node_.children == 0) return;
     const Extent chunk = due(offers - 1);
     if (chunk.bytes == 0) return;
+    const Block into = partial(chunk, index_ + 1);
     Block operand = chunk.input();
     for (int birth = node_.children - 1; birth >= 0; --birth) {
-      step_.append({tree_.child(rank_, birth), {.in = birth}}, operand, partial(chunk));
-      operand = partial(chunk);
+      step_.append({tree_.child(rank_, birth), {.in = birth}}, operand, into);
+      operand = into;
     }
     if (node_.depth > 0) step_.mark_transient();
   }
@@ -79,10 +83,6 @@ class Pipeline {
     const std::size_t end = first + chunks_.count();
     if (index_ + 1 < end) next_ = std::min(next_, std::max(first, index_ + 1));
     return index_ >= first && index_ < end ? chunks_[index_ - first] : Extent{};
-  }
-
-  [[nodiscard]] Block partial(Extent chunk) const {
-    return node_.depth == 0 ? chunk.output() : chunk.at(0).in(Buffer::scratch);
   }
 
   const T& tree_;
@@ -120,7 +120,7 @@ Shape shape(const T& tree, const Problem& problem, const Parameters& parameters)
   Shape shape{.steps = chunks.count() + height - 1, .longest = chunks.length};
   if (problem.op == Op::broadcast) return shape;
   shape.in_lanes = tree.most_children();
-  shape.scratch_bytes = height > 1 ? chunks.length : 0;
+  shape.scratch_bytes = height > 1 ? Shelf(problem, chunks.length).bytes() : 0;
   if (problem.op == Op::reduce) return shape;
   // The results come down in lanes of their own while later chunks still go up.
   shape.steps += height;
@@ -135,11 +135,12 @@ template <Tree T>
 void step(const T& tree, const Problem& problem, const Parameters& parameters, int rank,
           std::size_t index, Step& step) {
   if (problem.op == Op::barrier) return barrier(tree, rank, index, step);
-  Pipeline<T> pipeline(tree, chunks_of(whole(problem), parameters), rank, index, step);
+  const Pieces chunks = chunks_of(whole(problem), parameters);
+  Pipeline<T> pipeline(tree, chunks, rank, index, step);
   if (problem.op == Op::broadcast) {
     pipeline.spread(0, {});
   } else {
-    pipeline.reduce();
+    pipeline.reduce({problem, chunks.length});
   }
   if (problem.op == Op::allreduce) {
     const Lanes down = tree.height() > 1 ? Lanes{1, tree.most_children()} : Lanes{};

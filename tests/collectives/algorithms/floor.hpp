@@ -21,6 +21,7 @@ struct Floor {
     chip.rows = tiles.back().y + 1;
     chip.tiles = tiles;
     chip.posted_writes = topology != mpb::Topology::mesh;
+    chip.dma_ports = topology >= mpb::Topology::torus ? 2 : 0;
     chip.costs.issue = 20'000;
     chip.costs.startup = 100'000;
     chip.costs.hop = 2'000;
