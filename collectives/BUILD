@@ -56,11 +56,15 @@ portable_library(
 
 portable_library(
     name = "communicator",
-    srcs = ["notified.cc"],
+    srcs = [
+        "notified.cc",
+        "shortcuts.cc",
+    ],
     hdrs = [
         "communicator.hpp",
         "notified.hpp",
         "rendezvous.hpp",
+        "shortcuts.hpp",
     ],
     deps = [
         ":engine",

@@ -26,6 +26,8 @@ namespace tilecast::collectives {
 struct Berth {
   mpb::Address data;
   mpb::Signal ready;
+
+  [[nodiscard]] mpb::Watch filled() const { return {ready.flag, ready.value, mpb::Until::equal}; }
 };
 
 template <mpb::Port P>
@@ -82,6 +84,12 @@ class Channel {
     if (fits_cell(bytes)) return {cell + mpb::flag_bytes, ready};
     const auto slot = static_cast<std::uint32_t>((position - cut_at_) % slot_count_);
     return {{core, layout_.slots.offset + slot * slot_bytes_}, ready};
+  }
+
+  /// Moves to private memory from a berth whose flag was the last to be read, or from elsewhere.
+  void fetch(P& port, const mpb::Move& move) const {
+    if (move.from_mpb && fits_cell(move.bytes)) return rma::move_payload(port, move);
+    rma::move(port, move);
   }
 
   /// Pushing: true if this core may fill the berth at `rank`, who alone reads it.

@@ -15,6 +15,7 @@
 #include "collectives/notified.hpp"
 #include "collectives/planner/planner.hpp"
 #include "collectives/rendezvous.hpp"
+#include "collectives/shortcuts.hpp"
 
 namespace tilecast::collectives {
 
@@ -77,6 +78,22 @@ class Communicator {
     if (task.plan.schedule.protocol != Protocol::slots) return perform_published(task);
     begin_on_slots(task);
     advance(nullptr);
+  }
+
+  /// Performs the call, if it is short and the same as one that was `remember`ed.
+  bool perform_again(const Problem& problem, const std::byte* input, std::byte* output,
+                     const mpb::Combiner& combiner) {
+    const Shortcut& shortcut = shortcuts_.place_for(problem);
+    if (!shortcut.is_for(problem) || !shortcut.usable()) return false;
+    shortcut.run(port_, channel_, group_, {input, output, scratch_.data()}, combiner);
+    return true;
+  }
+
+  /// For a task that was just performed, and that the planner chose freely.
+  void remember(const Task& task) {
+    Shortcut& shortcut = shortcuts_.place_for(task.problem);
+    if (room_.pushes || shortcut.is_for(task.problem)) return;
+    shortcut.record(task, rank_, engine_.spare_step());
   }
 
   /// Collective: goes on in `region`. Every member calls `between` while none uses its lines.
@@ -174,6 +191,7 @@ class Communicator {
       notified_.restart();
     }
     arrangement_ = arrangement;
+    shortcuts_.clear();
     channel_.change(layout);
     room_ = room_of(layout, port_.chip(), scratch_.size());
   }
@@ -196,6 +214,7 @@ class Communicator {
   const Task* task_ = nullptr;
   Phase phase_ = Phase::running;
   Task fence_;  ///< Planned before any change of arrangement.
+  Shortcuts shortcuts_;
   Planner planner_;
 };
 

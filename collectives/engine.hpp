@@ -16,23 +16,6 @@
 
 namespace tilecast::collectives {
 
-/// True if `rank` cannot finish the call before every member has begun it.
-constexpr bool hears_from_all(const Problem& problem, int rank) {
-  switch (problem.op) {
-    case Op::barrier:
-    case Op::allreduce:
-    case Op::allgather:
-    case Op::reduce_scatter:
-    case Op::alltoall:
-      return true;
-    case Op::reduce:
-    case Op::gather:
-      return rank == problem.root;
-    default:
-      return false;
-  }
-}
-
 template <mpb::Port P>
 class Engine {
  public:
@@ -163,30 +146,23 @@ class Engine {
       return true;
     }
 
-    mpb::Move move{.to_private = take.into, .bytes = take.bytes, .fold = fold_of(take)};
+    mpb::Move move{.to_private = take.into,
+                   .bytes = take.bytes,
+                   .fold = buffers_.fold_of(*take.receive, task_->combiner, take.offset)};
     if (route.peer != Receive::local) {
       const int host = pushes_ ? port_.core() : problem_.group->core(route.peer);
       const Berth berth = channel_.berth(host, position(take.tick, route.lanes), take.bytes);
-      const mpb::Watch watch{berth.ready.flag, berth.ready.value, mpb::Until::equal};
+      const mpb::Watch watch = berth.filled();
       if (!watch.met_by(channel_.progress().look(watch, watches))) return false;
       move.from_mpb = berth.data;
     } else {
       move.from_private = buffers_.at(take.receive->source) + take.offset;
     }
 
-    const bool in_place = move.from_private == take.into && move.fold.combiner == nullptr;
-    if (!in_place) deliver(move);
+    if (!is_void(move)) deliver(move);
     walk_.taken();
     report_progress();
     return true;
-  }
-
-  [[nodiscard]] mpb::Fold fold_of(const Take& take) const {
-    const Receive& receive = *take.receive;
-    if (receive.combine == Combine::none) return {};
-    return {.combiner = &task_->combiner,
-            .operand = buffers_.at(receive.operand) + take.offset,
-            .operand_first = receive.combine == Combine::append};
   }
 
   /// A core that copies each line itself relays it in the same move, and so reads it only once.
@@ -203,11 +179,7 @@ class Engine {
         return;
       }
     }
-    if (move.from_mpb && channel_.fits_cell(move.bytes)) {
-      rma::move_payload(port_, move);
-    } else {
-      rma::move(port_, move);
-    }
+    channel_.fetch(port_, move);
   }
 
   P& port_;

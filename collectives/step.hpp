@@ -32,7 +32,7 @@ struct Block {
 
 /// Tells a step's transfers apart, whichever side's MPB they pass through.
 struct Lanes {
-  /// Among the sender's blocks. Sends of one block share a lane and are listed together.
+  /// Among the sender's blocks. Sends of one block share a lane, and are listed by rising lane.
   int out = 0;
   int in = 0;  ///< Among the receiver's transfers, which all differ in this.
 
@@ -71,29 +71,29 @@ struct Receive {
 class Step {
  public:
   /// A send or receive without a block only says "I have got this far".
-  void signal(int to) { add(Send{.route = {to}, .block = {}}); }
-  void await(int from) { take({from}, {}, {}, Combine::none); }
+  [[gnu::always_inline]] void signal(int to) { add(Send{.route = {to}, .block = {}}); }
+  [[gnu::always_inline]] void await(int from) { take({from}, {}, {}, Combine::none); }
 
-  void send(const Route& to, const Block& block) {
+  [[gnu::always_inline]] void send(const Route& to, const Block& block) {
     if (block.bytes > 0) add(Send{.route = to, .block = block});
   }
-  void receive(const Route& from, const Block& into) {
+  [[gnu::always_inline]] void receive(const Route& from, const Block& into) {
     if (into.bytes > 0) take(from, into, {}, Combine::none);
   }
   /// into = operand op arriving
-  void append(const Route& from, const Block& operand, const Block& into) {
+  [[gnu::always_inline]] void append(const Route& from, const Block& operand, const Block& into) {
     if (into.bytes > 0) take(from, into, operand, Combine::append);
   }
   /// into = arriving op operand
-  void prepend(const Route& from, const Block& operand, const Block& into) {
+  [[gnu::always_inline]] void prepend(const Route& from, const Block& operand, const Block& into) {
     if (into.bytes > 0) take(from, into, operand, Combine::prepend);
   }
   /// Costs nothing if the call is in place and the two blocks coincide.
-  void copy(const Block& source, const Block& into) {
+  [[gnu::always_inline]] void copy(const Block& source, const Block& into) {
     if (into.bytes > 0) take({Receive::local}, into, {}, Combine::none, source);
   }
   /// into = left op right
-  void combine(const Block& left, const Block& right, const Block& into) {
+  [[gnu::always_inline]] void combine(const Block& left, const Block& right, const Block& into) {
     if (into.bytes > 0) take({Receive::local}, into, left, Combine::append, right);
   }
   /// Marks the receive that was added last, if any, as `Receive::transient`.
@@ -116,14 +116,21 @@ class Step {
 
  private:
   // A schedule that exceeds the fan is a fault in the library, which the verifier's tests meet.
-  void add(const Send& send) {
+  [[gnu::always_inline]] void add(const Send& send) {
     if (send_count_ == sends_.size()) __builtin_trap();
     sends_[send_count_++] = send;
   }
-  void take(const Route& from, const Block& into, const Block& operand, Combine combine,
-            const Block& source = {}) {
+  [[gnu::always_inline]] void take(Route from, Block into, Block operand, Combine combine,
+                                   Block source = {}) {
     if (receive_count_ == receives_.size()) __builtin_trap();
-    receives_[receive_count_++] = {from, source, into, operand, combine, false};
+    // Field by field: a copy of the whole would stall on the stores that had just built it.
+    Receive& receive = receives_[receive_count_++];
+    receive.route = from;
+    receive.source = source;
+    receive.into = into;
+    receive.operand = operand;
+    receive.combine = combine;
+    receive.transient = false;
   }
 
   std::size_t send_count_ = 0;

@@ -8,10 +8,8 @@ namespace {
 
 /// Removes the text up to and with the first `separator`, and returns it without that.
 std::string_view take_until(std::string_view& text, char separator) {
-  const auto length =
-      static_cast<std::size_t>(std::find(text.begin(), text.end(), separator) - text.begin());
-  const std::string_view taken(text.data(), length);
-  text.remove_prefix(std::min(length + 1, text.size()));
+  const std::string_view taken(text.begin(), std::find(text.begin(), text.end(), separator));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
   return taken;
 }
 
@@ -25,6 +23,7 @@ void Choices::set_defaults(std::string_view algorithms, mpb::Text& error) {
     const std::optional<collectives::Choice> choice = collectives::parse_spec(*op, spec, error);
     if (!choice) return;
     defaults_[static_cast<std::size_t>(*op)] = *choice;
+    forced_[static_cast<std::size_t>(*op)] = *choice != collectives::Choice{};
   }
 }
 

@@ -19,12 +19,17 @@ class Choices {
     return defaults_[static_cast<std::size_t>(op)];
   }
 
+  [[nodiscard]] bool is_automatic(collectives::Op op, std::string_view spec) const {
+    return spec.empty() ? !forced_[static_cast<std::size_t>(op)] : spec == "auto";
+  }
+
   /// Valid until the next call. Null if the spec is wrong; `complaint` then says why.
   const collectives::Choice* find(collectives::Op op, std::string_view spec);
   static mpb::Text complaint(collectives::Op op, std::string_view spec);
 
  private:
   std::array<collectives::Choice, collectives::op_count> defaults_{};
+  std::array<bool, collectives::op_count> forced_{};
 
   // A loop names the same spec each time, so the last one is kept.
   collectives::Op last_op_ = collectives::Op::barrier;

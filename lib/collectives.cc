@@ -168,7 +168,10 @@ class Checked {
     const auto own = [&](const std::byte* first, Side side) {
       return has_all_blocks(side) ? first + start_of(rank, problem.offsets) : first;
     };
-    if (call_.kind == Kind::alltoallv || own(reads_.data(), form.in) != own(out.data(), form.out)) {
+    const bool same_blocks =
+        call_.kind != Kind::alltoallv ||
+        std::equal(problem.offsets.begin(), problem.offsets.end(), problem.output_offsets.begin());
+    if (!same_blocks || own(reads_.data(), form.in) != own(out.data(), form.out)) {
       backend_.fail("the input and the output overlap, but the call is not in place");
     }
   }
@@ -213,7 +216,8 @@ void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& i
 
 }  // namespace
 
-void perform(TeamState& team, const Collective& call, const Options& options, Site site) {
+[[gnu::flatten]] void perform(TeamState& team, const Collective& call, const Options& options,
+                              Site site) {
   lib::Backend& backend = *team.backend;
   const lib::Observed observed(backend, call_of(team, call, site));
   void* offsets =

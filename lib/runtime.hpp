@@ -143,20 +143,19 @@ class Runtime final : public Backend, private rma::Lender {
 
   collectives::Room room(TeamState& team) override { return member(team).communicator().room(); }
 
-  void perform(TeamState& team, const Invocation& invocation) override {
+  [[gnu::flatten]] void perform(TeamState& team, const Invocation& invocation) override {
     Member<P>& self = member(team);
     if (is_empty(invocation)) return;
     // A barrier also vouches for this core's puts.
     await_move(moves_started_);
-    QueuedTask queued;
-    plan(self, invocation, true, queued.task);
-    if (offloading(port_) && queued.task.plan.schedule.protocol == collectives::Protocol::slots) {
-      self.enqueue(queued);
-      agenda_.wait_until([&] { return self.complete(queued); });
-    } else {
-      const auto turn = teams_.take_turn(self);
-      self.communicator().perform(queued.task);
+    if (self.vacant() && choices_.is_automatic(invocation.problem.op, invocation.algorithm)) {
+      const typename Member<P>::Turn turn(self);
+      if (self.communicator().perform_again(invocation.problem, invocation.input, invocation.output,
+                                            invocation.combiner)) {
+        return;
+      }
     }
+    plan_and_perform(self, invocation);
   }
 
   Pending* begin(TeamState& team, const Invocation& invocation) override {
@@ -298,6 +297,21 @@ class Runtime final : public Backend, private rma::Lender {
     task.buffers = {.input = invocation.input, .output = invocation.output};
     task.combiner = invocation.combiner;
     self.communicator().plan(task, *choice, blocking);
+  }
+
+  [[gnu::noinline]] void plan_and_perform(Member<P>& self, const Invocation& invocation) {
+    QueuedTask queued;
+    plan(self, invocation, true, queued.task);
+    if (offloading(port_) && queued.task.plan.schedule.protocol == collectives::Protocol::slots) {
+      self.enqueue(queued);
+      agenda_.wait_until([&] { return self.complete(queued); });
+      return;
+    }
+    const auto turn = teams_.take_turn(self);
+    self.communicator().perform(queued.task);
+    if (choices_.is_automatic(invocation.problem.op, invocation.algorithm)) {
+      self.communicator().remember(queued.task);
+    }
   }
 
   /// Moves that the collectives started since then only make this wait longer.

@@ -31,7 +31,7 @@ inline constexpr std::uint64_t cycles_per_update = 4;
 class System {
  public:
   System(tilecast::Team& world, Size size) : world_(world), size_(size), right_(size.order) {
-    std::mt19937 dice(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): all cores draw the same matrix.
+    std::mt19937 dice(1);  // NOLINT(bugprone-random-generator-seed): all cores draw alike.
     std::uniform_real_distribution<double> entry(-1, 1);
     columns_.resize(size.order);
     for (std::size_t j = 0; j < size.order; ++j) {
@@ -68,7 +68,8 @@ class System {
   /// Collective: substitutes back, and says whether every unknown is one.
   bool solves() {
     for (std::size_t end = size_.order; end > 0; end -= size_.panel) {
-      for (std::size_t j = end; j-- > end - size_.panel && !columns_[j].empty();) {
+      for (std::size_t back = 1; back <= size_.panel && owner(end - 1) == world_.rank(); ++back) {
+        const std::size_t j = end - back;
         right_[j] /= columns_[j][j];
         for (std::size_t i = 0; i < j; ++i) right_[i] -= columns_[j][i] * right_[j];
       }

@@ -12,6 +12,8 @@
 #include "lib/runtime.hpp"
 #include "mpb/shm/port.hpp"
 
+template class tilecast::lib::Runtime<tilecast::mpb::shm::Port>;
+
 namespace tilecast::hosted {
 namespace {
 

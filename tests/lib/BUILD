@@ -8,6 +8,8 @@ hosted_library(
     visibility = ["//tests:__subpackages__"],
     deps = [
         "//lib:runtime",
+        "//lib:tilecast",
+        "//lib/emulated",
         "//tests/mpb/shm:threads",
     ],
 )

@@ -4,8 +4,11 @@
 #include <stdexcept>
 #include <thread>
 
+#include "lib/emulated/simulate.hpp"
 #include "lib/runtime.hpp"
 #include "tests/mpb/shm/threads.hpp"
+
+extern template class tilecast::lib::Runtime<tilecast::mpb::shm::Port>;
 
 namespace tilecast::tests {
 namespace {
@@ -34,12 +37,24 @@ std::string Machine::name() const {
          (offload ? ", offloaded" : "");
 }
 
-std::vector<Machine> machines() { return {{}, {.mpb_bytes = 256U << 10U}}; }
+std::vector<Machine> machines() {
+  return {
+      {}, {.mpb_bytes = 256U << 10U}, {.chip = "scc"}, {.chip = "torus", .mpb_bytes = 16U << 10U}};
+}
 
 void run_job(const Machine& machine, int cores, const Body& body) {
   const lib::Settings settings{.algorithms = machine.algorithms,
                                .first_count = machine.first_count};
-  run_natively(machine, cores, settings, body);
+  if (machine.chip.empty()) return run_natively(machine, cores, settings, body);
+  const emulator::Description chip =
+      emulator::load_chip(machine.chip, {"mpb=" + std::to_string(machine.mpb_bytes)});
+  emulated::simulate(
+      {emulator::Layout(chip, cores), {.offload = machine.offload}},
+      [&](lib::Backend& backend, emulator::Port& /*port*/) {
+        Body own = body;
+        return lib::run_program(backend, detail::program_of(own));
+      },
+      settings);
 }
 
 void run_everywhere(int cores, const Body& body) {
@@ -55,7 +70,7 @@ void run_everywhere(int cores, const Body& body) {
 
 std::string failure_of(int cores, const Body& body) {
   try {
-    run_job({}, cores, body);
+    run_job({.chip = "scc"}, cores, body);
   } catch (const std::runtime_error& error) {
     return error.what();
   }

@@ -21,8 +21,8 @@ using Data = std::vector<std::uint32_t>;
 /// One call. Its draws come from a seed that all cores share.
 class Call {
  public:
-  Call(Team& team, std::uint64_t seed, std::size_t longest)
-      : team_(team), dice_(static_cast<std::uint32_t>(seed)), salt_(roll(1000)) {
+  Call(Team& team, std::uint64_t seed, std::size_t salt, std::size_t longest)
+      : team_(team), dice_(static_cast<std::uint32_t>(seed)), salt_(salt) {
     const std::array<std::size_t, 4> scales{4, 40, longest / 8, longest};
     count_ = roll(scales.at(roll(scales.size())) + 1);
     root_ = static_cast<int>(roll(size()));
@@ -195,7 +195,11 @@ void run_on(std::span<Team* const> teams, const Mixture& mixture) {
   for (int call = 0; call < mixture.calls; ++call) {
     dawdle(*teams.front(), dice());
     Team& team = *teams[dice() % teams.size()];
-    Call(team, dice(), mixture.longest).run();
+    // A call that comes again, with other data, may take a shortcut.
+    const std::uint64_t seed = dice();
+    for (int times = dice() % 4 == 0 ? 3 : 1; times > 0; --times) {
+      Call(team, seed, dice(), mixture.longest).run();
+    }
   }
 }
 

@@ -1,0 +1,49 @@
+#include "collectives/shortcuts.hpp"
+
+#include <algorithm>
+
+namespace tilecast::collectives {
+
+void Shortcut::record(const Task& task, int rank, Step& step) {
+  const Problem& problem = task.problem;
+  op_ = problem.op;
+  arithmetic_ = problem.arithmetic;
+  order_ = problem.order;
+  root_ = problem.root;
+  bytes_ = problem.bytes;
+  element_bytes_ = problem.element_bytes;
+  hears_from_all_ = hears_from_all(problem, rank);
+  positions_ = 0;
+  send_count_ = receive_count_ = 0;
+
+  constexpr std::size_t most_steps = 8;  // So that looking costs little where it finds nothing.
+  const Schedule& schedule = task.plan.schedule;
+  const Shape shape = schedule.shape(problem, schedule.parameters);
+  if (task.plan.segment_bytes != 0 || !problem.offsets.empty() || shape.steps > most_steps ||
+      shape.longest > schedule.parameters.chunk) {
+    return;
+  }
+  const auto lanes = static_cast<std::uint32_t>(shape.longest == 0 ? 1 : shape.out_lanes);
+  for (std::size_t index = 0; index < shape.steps; index = std::max(step.next(), index + 1)) {
+    step.begin(index);
+    schedule.step(problem, schedule.parameters, rank, index, step);
+    const std::span<const Send> sends = step.sends();
+    const std::span<const Receive> receives = step.receives();
+    if (sends.empty() && receives.empty()) continue;
+    const bool one_offer =
+        sends.empty() || sends.front().route.lanes.out == sends.back().route.lanes.out;
+    if (send_count_ + receive_count_ > 0 || !one_offer ||
+        std::max(sends.size(), receives.size()) > most_transfers) {
+      return;
+    }
+    send_count_ = sends.size();
+    receive_count_ = receives.size();
+    std::copy(sends.begin(), sends.end(), sends_.begin());
+    std::copy(receives.begin(), receives.end(), receives_.begin());
+    start_ = static_cast<std::uint32_t>(index) * lanes;
+  }
+  longest_ = shape.longest;
+  positions_ = static_cast<std::uint32_t>(shape.steps) * lanes;
+}
+
+}  // namespace tilecast::collectives
