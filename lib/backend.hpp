@@ -61,6 +61,8 @@ struct Invocation {
   mpb::Combiner combiner = {};
   /// Empty for the job's choice.
   std::string_view algorithm = {};
+  std::span<const std::byte> reads = {};  ///< The program's buffers, for the observer.
+  std::span<const std::byte> writes = {};
 };
 
 /// Stands in for the backend in the calls that a team of several chips has.

@@ -97,7 +97,9 @@ class Checked {
 
   [[nodiscard]] lib::Invocation& invocation() { return invocation_; }
   [[nodiscard]] std::span<const std::byte> reads() const { return reads_; }
-  [[nodiscard]] std::span<const std::byte> writes() const { return writes_; }
+  [[nodiscard]] std::span<const std::byte> writes() const {
+    return call_.kind == Kind::broadcast && team_.rank == call_.root ? writes_.first(0) : writes_;
+  }
 
  private:
   void measure_counts(std::size_t* offsets) {
@@ -224,6 +226,8 @@ void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& i
       has_counts(call) ? lib::reserve_private(backend, offsets_bytes(team, call)) : nullptr;
   Checked checked(team, call, options, offsets);
   if (call.kind == Kind::alltoallv) agree_on_counts(team, call, checked.invocation());
+  checked.invocation().reads = checked.reads();
+  checked.invocation().writes = checked.writes();
   lib::perform(team, checked.invocation());
   if (offsets != nullptr) backend.arena().release(offsets);
 }
@@ -240,9 +244,6 @@ Pending* begin(TeamState& team, const Collective& call, std::size_t op_bytes,
   }
   Pending* pending = backend.begin(team, checked.invocation());
   pending->owned = owned;
-  if (call.kind == Kind::broadcast && team.rank == call.root) {
-    return lib::hand_over(pending, observed.call(), checked.reads(), {});
-  }
   return lib::hand_over(pending, observed.call(), checked.reads(), checked.writes());
 }
 

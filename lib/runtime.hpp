@@ -86,7 +86,11 @@ class Runtime final : public Backend, private rma::Lender {
   void note(const mpb::Event& event) override { port_.note(event); }
   void poison(const char* reason) override { poison_ = reason; }
 
-  void move(const mpb::Move& move) override { rma::move(port_, move); }
+  void move(const mpb::Move& move) override {
+    note_buffers({move.from_private, move.from_private != nullptr ? move.bytes : 0},
+                 {move.to_private, move.to_private != nullptr ? move.bytes : 0});
+    rma::move(port_, move);
+  }
 
   Pending* begin_move(TeamState& team, const mpb::Move& move) override {
     rma::start(port_, move);
@@ -146,6 +150,7 @@ class Runtime final : public Backend, private rma::Lender {
   [[gnu::flatten]] void perform(TeamState& team, const Invocation& invocation) override {
     Member<P>& self = member(team);
     if (is_empty(invocation)) return;
+    note_buffers(invocation.reads, invocation.writes);
     // A barrier also vouches for this core's puts.
     await_move(moves_started_);
     if (self.vacant() && choices_.is_automatic(invocation.problem.op, invocation.algorithm)) {
@@ -169,12 +174,14 @@ class Runtime final : public Backend, private rma::Lender {
   }
 
   void send(const Envelope& to, std::span<const std::byte> data) override {
+    note_buffers(data, {});
     if (!agenda_.busy()) return messenger_.send(to, data);
     messenger_.start_send(outgoing_, to, data);
     agenda_.wait_until([&] { return outgoing_.done; });
   }
 
   Arrival receive(const Envelope& from, std::span<std::byte> data) override {
+    note_buffers({}, data);
     if (!agenda_.busy()) return messenger_.receive(from, data);
     messenger_.start_receive(incoming_, from, data);
     agenda_.wait_until([&] { return incoming_.done; });
@@ -183,6 +190,7 @@ class Runtime final : public Backend, private rma::Lender {
 
   Arrival exchange(const Envelope& to, std::span<const std::byte> sent, const Envelope& from,
                    std::span<std::byte> received) override {
+    note_buffers(sent, received);
     if (!agenda_.busy()) return messenger_.exchange(to, sent, from, received);
     messenger_.start_receive(incoming_, from, received);
     messenger_.start_send(outgoing_, to, sent);
@@ -271,6 +279,12 @@ class Runtime final : public Backend, private rma::Lender {
 
   rma::Extent lend(bool patient) override { return teams_.world().lend(patient); }
   void take_back() override { teams_.world().take_back(); }
+
+  /// Tells the observer of a blocking call's buffers, which a request may still hold.
+  void note_buffers(std::span<const std::byte> reads, std::span<const std::byte> writes) {
+    if (!reads.empty()) port_.note({.kind = mpb::Event::Kind::reads, .buffer = reads});
+    if (!writes.empty()) port_.note({.kind = mpb::Event::Kind::writes, .buffer = writes});
+  }
 
   static Member<P>& member(TeamState& team) { return static_cast<Member<P>&>(team); }
 

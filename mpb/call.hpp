@@ -45,6 +45,9 @@ struct Event {
     reading,    ///< A non-blocking operation reads `buffer` until it is `finished`.
     writing,    ///< ... writes it.
     finished,
+    reads,   ///< The blocking call that the core is in reads `buffer`.
+    writes,  ///< ... writes it.
+    misfit,  ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
   };
   Kind kind = Kind::finished;
   Address lines = {};

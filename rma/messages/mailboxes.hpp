@@ -164,7 +164,7 @@ class Inboxes {
   Arrival take(int sender, mpb::FlagValue count, const Envelope& wanted,
                std::span<std::byte> data) {
     const Arrival arrival = describe(sender, count);
-    check_fit(port_, wanted, data.size(), arrival);
+    check_fit(port_, wanted, data, arrival);
     const std::size_t bytes = std::min(arrival.bytes, data.size());
     const Letter& found = letter(sender, count);
     if (Letter::has_parcel(layout_, arrival.bytes)) {

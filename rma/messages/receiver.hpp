@@ -234,7 +234,7 @@ class Receiver {
                        .bytes = static_cast<std::size_t>(header.bytes)};
     if (receive.kind == Transfer::Kind::probe) return complete(receive);
 
-    check_fit(port_, receive.envelope, receive.in.size(), receive.arrival);
+    check_fit(port_, receive.envelope, receive.in, receive.arrival);
     if (answer.kind == Word::Kind::whole) {
       const std::size_t bytes = std::min(receive.arrival.bytes, receive.in.size());
       read_payload(port_, desk, receive.in.data(), bytes, mpb::Registers::none);

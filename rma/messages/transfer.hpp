@@ -60,11 +60,14 @@ constexpr bool wants_label(const Envelope& wanted, std::uint64_t context, int ta
   return wanted.context == context && (wanted.tag == tag || wanted.tag == any_tag);
 }
 
-/// Ends the job unless a receive into `capacity` bytes may take this message.
+/// Ends the job unless a receive into `buffer` may take this message.
 template <mpb::Port P>
-void check_fit(P& port, const Envelope& wanted, std::size_t capacity, const Arrival& arrival) {
+void check_fit(P& port, const Envelope& wanted, std::span<std::byte> buffer,
+               const Arrival& arrival) {
+  const std::size_t capacity = buffer.size();
   const bool too_long = arrival.bytes > capacity && !wanted.truncate;
   if (too_long || (arrival.bytes < capacity && wanted.exact)) {
+    port.note({mpb::Event::Kind::misfit, {arrival.core}, arrival.bytes, buffer});
     fail(port, "core ", arrival.core, " sent ", arrival.bytes, " bytes with tag ", arrival.tag,
          ", but core ", port.core(), wanted.exact ? " expects " : " has room for ", capacity);
   }
