@@ -26,7 +26,11 @@ hosted_library(
 hosted_library(
     name = "observers",
     srcs = ["observers.cc"],
-    deps = [":job"],
+    deps = [
+        ":job",
+        "//emulator/check",
+        "//emulator/trace",
+    ],
 )
 
 hosted_library(

@@ -1,13 +1,26 @@
 // Which observers a job gets.
+#include "emulator/check/checker.hpp"
 #include "emulator/observer.hpp"
+#include "emulator/trace/tracer.hpp"
 
 namespace tilecast::emulator {
 
 Observers make_observers(const Job& job) {
-  if (job.conditions.check || !job.trace.empty()) {
-    throw std::invalid_argument("this build has no checker and no tracer");
+  const Layout& layout = job.layout;
+  if (job.conditions.check && layout.cores() > check::max_checked_cores) {
+    throw std::invalid_argument("--check takes at most " +
+                                std::to_string(check::max_checked_cores) + " cores, not " +
+                                std::to_string(layout.cores()));
   }
-  return {};
+  Observers observers;
+  // The tracer goes first, so that a trace shows the access at which a checker ended the job.
+  if (!job.trace.empty()) observers.push_back(trace::make_tracer(job));
+  if (job.conditions.check) {
+    observers.push_back(check::make_collective_checker(layout));
+    observers.push_back(check::make_buffer_checker(layout));
+    observers.push_back(check::make_mpb_checker(layout));
+  }
+  return observers;
 }
 
 }  // namespace tilecast::emulator

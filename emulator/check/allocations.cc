@@ -1,0 +1,115 @@
+#include "emulator/check/allocations.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace tilecast::emulator::check {
+namespace {
+
+using Word = std::uint64_t;
+
+/// It differs with the place, so that a copy of unwritten lines counts as written.
+Word pattern_at(mpb::Address address) {
+  return scramble(0, static_cast<std::uint64_t>(address.core), address.offset);
+}
+
+/// The allocations that meet `range`.
+template <class All>
+auto meeting(All& all, const Range& range) {
+  const auto first = std::partition_point(
+      all.begin(), all.end(), [&](const Allocation& one) { return one.lines.end <= range.begin; });
+  const auto end = std::partition_point(
+      first, all.end(), [&](const Allocation& one) { return one.lines.begin < range.end; });
+  return std::span(first, end);
+}
+
+}  // namespace
+
+void Allocations::allocate(const Range& lines, const Site& site) {
+  if (lines.bytes() == 0) return;
+  std::vector<std::byte> pattern(lines.bytes());
+  for (std::size_t at = 0; at < pattern.size(); at += sizeof(Word)) {
+    const Word word = pattern_at(lines.first() + at);
+    std::memcpy(&pattern[at], &word, sizeof word);
+  }
+  mpbs_.store(lines.first(), pattern);
+
+  // What is left of a released allocation is still worth knowing.
+  std::vector<Allocation> kept{{lines, site, false, std::move(pattern)}};
+  for (const Allocation& old : meeting(all_, lines)) {
+    for (const Range rest : {Range{lines.core, old.lines.begin, lines.begin},
+                             Range{lines.core, lines.end, old.lines.end}}) {
+      if (rest.begin >= rest.end) continue;
+      const std::byte* const contents = mpbs_.contents(rest.first());
+      kept.push_back({rest, old.site, true, {contents, contents + rest.bytes()}});
+    }
+  }
+  std::erase_if(all_, [&](const Allocation& old) { return old.lines.meets(lines); });
+  for (Allocation& one : kept) {
+    const auto above = std::partition_point(all_.begin(), all_.end(), [&](const Allocation& other) {
+      return other.lines.begin < one.lines.begin;
+    });
+    all_.insert(above, std::move(one));
+  }
+}
+
+void Allocations::release(const Range& lines) {
+  for (Allocation& one : meeting(all_, lines)) one.released = true;
+}
+
+const Allocation* Allocations::find(const Range& range) const {
+  const auto found = meeting(all_, range);
+  const auto released =
+      std::find_if(found.begin(), found.end(), [](const Allocation& one) { return one.released; });
+  if (released != found.end()) return &*released;
+  return found.empty() ? nullptr : &found.front();
+}
+
+bool Allocations::holds_pattern(mpb::Address line) const {
+  for (std::size_t at = 0; at < line_bytes_; at += sizeof(Word)) {
+    const Word word = pattern_at(line + at);
+    if (std::memcmp(mpbs_.contents(line + at), &word, sizeof word) != 0) return false;
+  }
+  return true;
+}
+
+std::optional<Range> Allocations::unwritten(const Range& range) const {
+  for (const Allocation& one : meeting(all_, range)) {
+    if (one.released) continue;
+    const Range lines = one.lines.shared_with(range).whole_lines(line_bytes_);
+    Range run = lines;
+    while (run.begin < lines.end && !holds_pattern(run.first())) run.begin += line_bytes_;
+    if (run.begin == lines.end) continue;
+    run.end = run.begin;
+    while (run.end < lines.end && holds_pattern({run.core, run.end})) run.end += line_bytes_;
+    return run.shared_with(range);
+  }
+  return std::nullopt;
+}
+
+void Allocations::follow(mpb::Address target, std::span<const std::byte> bytes) {
+  const Range written = Range::at(target, bytes.size());
+  for (Allocation& one : meeting(all_, written)) {
+    const Range part = one.lines.shared_with(written);
+    std::memcpy(&one.copy[part.begin - one.lines.begin], &bytes[part.begin - written.begin],
+                part.bytes());
+  }
+}
+
+void Allocations::find_stores(const Stored& stored) {
+  for (Allocation& one : all_) {
+    const std::byte* const now = mpbs_.contents(one.lines.first());
+    if (std::memcmp(now, one.copy.data(), one.copy.size()) == 0) continue;
+    std::vector<Range> runs;
+    for (std::uint32_t at = 0; at < one.lines.bytes(); ++at) {
+      if (now[at] == one.copy[at]) continue;
+      const std::uint32_t offset = one.lines.begin + at;
+      if (runs.empty() || runs.back().end != offset) runs.push_back({one.lines.core, offset});
+      runs.back().end = offset + 1;
+    }
+    std::memcpy(one.copy.data(), now, one.copy.size());
+    stored(runs);
+  }
+}
+
+}  // namespace tilecast::emulator::check

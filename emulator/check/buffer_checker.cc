@@ -1,0 +1,132 @@
+// Follows the private buffers that requests hold, and names both ends of a message that does not
+// fit its receive.
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <string_view>
+
+#include "emulator/check/checker.hpp"
+
+namespace tilecast::emulator::check {
+namespace {
+
+using Kind = mpb::Event::Kind;
+
+std::uintptr_t begin_of(const mpb::Event& event) {
+  return reinterpret_cast<std::uintptr_t>(event.buffer.data());
+}
+
+/// A call's use of one buffer.
+struct Use {
+  Site site;
+  std::uint64_t call = 0;
+  std::size_t bytes = 0;
+  bool writes = false;
+  std::uint64_t digest = 0;
+  bool may_change = false;
+
+  [[nodiscard]] std::string text() const {
+    return site.call() + (writes ? " writes " : " reads ") + std::to_string(bytes) + " bytes";
+  }
+};
+
+struct Send {
+  Site site;
+  int to = -1;  ///< Negative if the call does not tell.
+  std::size_t bytes = 0;
+};
+
+class BufferChecker final : public Checker {
+ public:
+  explicit BufferChecker(const Layout& layout) : Checker(layout), cores_(layout.tiles().size()) {}
+
+  void noted(Moment at, const mpb::Event& event, std::uint64_t digest) override {
+    if (event.kind == Kind::misfit) report_misfit(at.core, event);
+    if (event.buffer.empty()) return;
+    if (event.kind == Kind::finished) return finish(at.core, event, digest);
+
+    Core& core = cores_[index(at.core)];
+    const bool writes = event.kind == Kind::writing || event.kind == Kind::writes;
+    const Use use = {
+        site_of(at.core), calls_of(at.core), event.buffer.size(), writes, digest, writes};
+    require_free(core, begin_of(event), use);
+    if (event.kind != Kind::reading && event.kind != Kind::writing) return;
+    core.longest = core.held.empty() ? use.bytes : std::max(core.longest, use.bytes);
+    core.held.emplace(begin_of(event), use);
+  }
+
+ private:
+  /// Enough to find a send among those that are under way, in all but the rarest programs.
+  static constexpr std::size_t remembered_sends = 256;
+
+  struct Core {
+    std::multimap<std::uintptr_t, Use> held;  ///< By first byte.
+    std::size_t longest = 0;                  ///< None of them is longer.
+    std::deque<Send> sends;                   ///< The latest first.
+  };
+
+  void call_began(Moment at, const mpb::Call& call) override {
+    std::deque<Send>& sends = cores_[index(at.core)].sends;
+    if (call.kind == mpb::CallKind::send) {
+      sends.push_front({site_of(at.core), call.peer, call.bytes});
+    } else if (call.kind == mpb::CallKind::receive && std::string_view(call.name) == "sendrecv") {
+      sends.push_front({site_of(at.core)});
+    }
+    if (sends.size() > remembered_sends) sends.pop_back();
+  }
+
+  static void require_free(Core& core, std::uintptr_t begin, const Use& use) {
+    const auto end = core.held.lower_bound(begin + use.bytes);
+    for (auto other = core.held.lower_bound(begin - std::min(begin, core.longest)); other != end;
+         ++other) {
+      Use& held = other->second;
+      if (other->first + held.bytes <= begin || !(held.writes || use.writes)) continue;
+      // A call in place writes some of what it reads.
+      held.may_change = true;
+      if (held.call == use.call) continue;
+      report("buffer in use: " + use.site.who() +
+             " passes memory to a call while a request still holds it\n  " + held.text() +
+             " until it is waited for\n  " + use.text() + " that overlap them");
+    }
+  }
+
+  void finish(int core, const mpb::Event& event, std::uint64_t digest) {
+    auto& held = cores_[index(core)].held;
+    const auto [first, end] = held.equal_range(begin_of(event));
+    const auto found = std::find_if(
+        first, end, [&](const auto& entry) { return entry.second.bytes == event.buffer.size(); });
+    if (found == end) return;
+    const Use& use = found->second;
+    if (!use.may_change && use.digest != digest) {
+      report("buffer in use: " + use.site.who() + " has changed memory that a request holds\n  " +
+             use.text() + " until it is waited for\n  they differ by the end of " +
+             Site{core, "that wait", site_of(core).where}.call());
+    }
+    held.erase(found);
+  }
+
+  [[noreturn]] void report_misfit(int receiver, const mpb::Event& event) const {
+    const int sender = event.lines.core;
+    const std::deque<Send>& sends = cores_[index(sender)].sends;
+    const auto send = std::find_if(sends.begin(), sends.end(), [&](const Send& one) {
+      return one.to < 0 || (one.to == receiver && one.bytes == event.bytes);
+    });
+    const Site& from = send != sends.end() ? send->site : site_of(sender);
+    const auto& held = cores_[index(receiver)].held;
+    const auto request = held.find(begin_of(event));
+    const Site& to = request != held.end() ? request->second.site : site_of(receiver);
+    report("mismatch: a receive differs in size from its send\n  " + from.who() + " sends " +
+           std::to_string(event.bytes) + " bytes in " + from.call() + "\n  " + to.who() +
+           " has a buffer of " + std::to_string(event.buffer.size()) + " bytes in " + to.call());
+  }
+
+  std::vector<Core> cores_;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> make_buffer_checker(const Layout& layout) {
+  return std::make_unique<BufferChecker>(layout);
+}
+
+}  // namespace tilecast::emulator::check

@@ -1,0 +1,113 @@
+// Compares each member's nth collective call on a team with that of the first member to make it.
+#include <map>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "emulator/check/checker.hpp"
+
+namespace tilecast::emulator::check {
+namespace {
+
+/// What two calls differ in; null if nothing.
+const char* difference(const mpb::Call& first, const mpb::Call& second) {
+  const auto same = [](std::string_view one, std::string_view other) { return one == other; };
+  if (!same(first.name, second.name)) return "which call comes next";
+  if (first.peer != second.peer) return "the root";
+  if (!same(first.type, second.type)) return "the type";
+  if (first.bytes != second.bytes) return "the count";
+  return same(first.op, second.op) ? nullptr : "the operator";
+}
+
+/// A report's line on one call.
+std::string line_for(const Site& site, const mpb::Call& call) {
+  std::string details;
+  const auto add = [&](const std::string& detail) {
+    details += (details.empty() ? ": " : ", ") + detail;
+  };
+  if (call.peer >= 0) add("root at core " + std::to_string(call.peer));
+  if (call.bytes > 0 || *call.type != '\0') add(std::to_string(call.bytes) + " bytes");
+  if (*call.type != '\0') add(call.type);
+  if (*call.op != '\0') add(call.op);
+  if (call.kind == mpb::CallKind::release && call.where.file != nullptr) {
+    return "\n  " + site.who() + " releases what it got from " +
+           Site{site.core, "an allocation", call.where}.call();
+  }
+  return "\n  " + site.who() + " calls " + site.call() + details;
+}
+
+class CollectiveChecker final : public Checker {
+ public:
+  explicit CollectiveChecker(const Layout& layout)
+      : Checker(layout), members_(layout.tiles().size()), running_(members_.size()) {}
+
+  void noted(Moment at, const mpb::Event& event, std::uint64_t /*digest*/) override {
+    const Member& member = members_[index(at.core)];
+    if (event.kind != mpb::Event::Kind::released || member.round == nullptr) return;
+    const Release own = {site_of(at.core), member.call, Range::at(event.lines, event.bytes)};
+    std::optional<Release>& first = member.round->release;
+    if (!first) first = own;
+    if (first->lines.begin == own.lines.begin) return;
+    report("mismatch: two cores release different lines" + line_for(first->site, first->call) +
+           ": " + first->lines.text() + line_for(own.site, own.call) + ": " + own.lines.text());
+  }
+
+  /// A root may finish a call that the others never make.
+  void core_ended(Moment /*at*/) override {
+    if (--running_ > 0 || rounds_.empty()) return;
+    const auto& [key, round] = *rounds_.begin();
+    report("mismatch: only " + std::to_string(round->arrived) + " of a team's " +
+           std::to_string(round->call.team_size) + " cores made its collective call number " +
+           std::to_string(key.second) + line_for(round->site, round->call));
+  }
+
+ private:
+  struct Release {
+    Site site;
+    mpb::Call call;
+    Range lines;
+  };
+  /// One collective, as its first member called it.
+  struct Round {
+    Site site;
+    mpb::Call call;
+    int arrived = 0;
+    std::optional<Release> release = {};
+  };
+  struct Member {
+    std::map<std::uint64_t, std::uint64_t> calls;  ///< How many it has made, by team.
+    mpb::Call call;                                ///< The latest.
+    std::shared_ptr<Round> round;
+  };
+
+  void call_began(Moment at, const mpb::Call& call) override {
+    if (call.kind > mpb::CallKind::release) return;
+    Member& member = members_[index(at.core)];
+    const std::uint64_t number = ++member.calls[call.team];
+    const auto [place, is_first] = rounds_.try_emplace({call.team, number});
+    if (is_first) place->second = std::make_shared<Round>(Round{site_of(at.core), call});
+    member.call = call;
+    member.round = place->second;
+
+    Round& round = *member.round;
+    if (const char* what = difference(round.call, call)) {
+      report("mismatch: " + round.site.who() + " and " + site_of(at.core).who() + " disagree on " +
+             what + ", in their team's collective call number " + std::to_string(number) +
+             line_for(round.site, round.call) + line_for(site_of(at.core), call));
+    }
+    if (++round.arrived == call.team_size) rounds_.erase(place);
+  }
+
+  std::vector<Member> members_;
+  std::size_t running_;
+  /// By team and number: those that some member has yet to call.
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::shared_ptr<Round>> rounds_;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> make_collective_checker(const Layout& layout) {
+  return std::make_unique<CollectiveChecker>(layout);
+}
+
+}  // namespace tilecast::emulator::check

@@ -1,0 +1,91 @@
+// Who last wrote each byte of an MPB, and who has read it since. Bytes with the same history share
+// a record, so a long move costs no more than a short one.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <iterator>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "emulator/check/clock.hpp"
+#include "emulator/check/report.hpp"
+
+namespace tilecast::emulator::check {
+
+struct Access {
+  enum class Kind : std::uint8_t {
+    read,
+    write,
+    store,        ///< Through a plain pointer, after the call `site`.
+    shared_flag,  ///< A write of a flag whose protocol may let several cores write at once.
+    own_flag,     ///< ... of one that the program sets and clears.
+    signal,       ///< ... that adds one to a counter.
+  };
+  /// The tick of a started move until its core has awaited it. No core has heard of this.
+  static constexpr Tick under_way = UINT64_MAX;
+
+  Kind kind = Kind::read;
+  Site site;
+  Range range;
+  Tick tick = 0;
+  std::uint64_t number = 0;  ///< Rises with each access of the job.
+  mpb::FlagValue value = 0;
+  bool undrained = false;  ///< Its last line is still in the write-combine buffer.
+
+  [[nodiscard]] bool is_flag() const { return kind >= Kind::shared_flag; }
+};
+
+class History {
+ public:
+  using Entry = std::shared_ptr<const Access>;
+
+  /// Shows `visit` the writes that a read of `range` sees.
+  template <class Visit>
+  void read(const Range& range, const Entry& access, Visit visit) {
+    const auto end = cut(range.end);
+    for (auto stretch = cut(range.begin); stretch != end; ++stretch) {
+      auto& [writer, readers] = stretch->second;
+      if (writer != nullptr) visit(*writer);
+      // Whatever follows a core's read follows its earlier ones too, if they are complete.
+      std::erase_if(readers, [&](const Entry& earlier) {
+        return earlier->site.core == access->site.core && earlier->tick != Access::under_way;
+      });
+      readers.push_back(access);
+    }
+  }
+
+  /// Shows `visit` the accesses that a write of `range` must follow.
+  template <class Visit>
+  void write(const Range& range, const Entry& access, Visit visit) {
+    const auto end = cut(range.end);
+    const auto first = cut(range.begin);
+    for (auto stretch = first; stretch != end; ++stretch) {
+      for (const Entry& reader : stretch->second.readers) visit(*reader);
+      if (stretch->second.writer != nullptr) visit(*stretch->second.writer);
+    }
+    stretches_.erase(std::next(first), end);
+    first->second.writer = access;
+    first->second.readers.clear();
+  }
+
+ private:
+  struct Stretch {
+    Entry writer;
+    std::vector<Entry> readers;
+  };
+  /// By first byte. Each lasts until the next.
+  using Stretches = std::map<std::uint32_t, Stretch>;
+
+  /// The stretch that begins at `offset`.
+  Stretches::iterator cut(std::uint32_t offset) {
+    const auto around = std::prev(stretches_.upper_bound(offset));
+    if (around->first == offset) return around;
+    return stretches_.emplace_hint(std::next(around), offset, around->second);
+  }
+
+  Stretches stretches_{{0, {}}};
+};
+
+}  // namespace tilecast::emulator::check

@@ -1,0 +1,231 @@
+// Turns what the cores do into accesses, for mpbs.hpp to judge, and into the order between them.
+#include <deque>
+#include <optional>
+#include <string_view>
+
+#include "emulator/check/checker.hpp"
+#include "emulator/check/mpbs.hpp"
+#include "emulator/check/ordering.hpp"
+
+namespace tilecast::emulator::check {
+namespace {
+
+using Kind = Access::Kind;
+
+/// The calls whose accesses mean more than the port can tell.
+enum class Role : std::uint8_t {
+  other,
+  transfer,  ///< It touches only lines that the program names.
+  signal,    ///< It reads a counter, and writes it plus one.
+  rcce,      ///< A transfer of one byte is how RCCE programs write and poll flags of their own.
+};
+
+Role role_of(const mpb::Call& call) {
+  const std::string_view name = call.name;
+  if (call.kind != mpb::CallKind::access) return Role::other;
+  if (name == "put" || name == "get") return Role::transfer;
+  if (name == "RCCE_put" || name == "RCCE_get") return Role::rcce;
+  return name == "signal" ? Role::signal : Role::other;
+}
+
+class MpbChecker final : public Checker {
+ public:
+  explicit MpbChecker(const Layout& layout)
+      : Checker(layout),
+        line_(static_cast<std::uint32_t>(layout.description().line)),
+        cores_(layout.tiles().size()),
+        running_(cores_.size()),
+        ordering_(cores_.size()) {}
+
+  void job_began(Buffers& contents) override { mpbs_.emplace(contents, cores_.size(), line_); }
+  void failing(Moment /*at*/, std::string_view /*message*/) override { report_unwritten(); }
+  void core_ended(Moment /*at*/) override {
+    if (--running_ == 0) report_unwritten();
+  }
+
+  void noted(Moment at, const mpb::Event& event, std::uint64_t /*digest*/) override {
+    const Range lines = Range::at(event.lines, event.bytes);
+    if (event.kind == mpb::Event::Kind::allocated) {
+      mpbs_->allocations(at.core).allocate(lines, site_of(at.core));
+    } else if (event.kind == mpb::Event::Kind::released) {
+      mpbs_->allocations(at.core).release(lines);
+    }
+  }
+
+  void ran_with_pointers(Moment at) override {
+    mpbs_->allocations(at.core).find_stores([&](std::span<const Range> runs) {
+      const auto store = make(at, Kind::store, {at.core, runs.front().begin, runs.back().end});
+      mpbs_->require_allocated(*store);
+      for (const Range& run : runs) mpbs_->write(store, run, ordering_.clock(at.core));
+    });
+  }
+
+  void move_began(Moment at, Serial move, const MoveOrder& order,
+                  std::span<const std::byte> /*source*/) override {
+    const Role role = processor(at).role;
+    if (role == Role::rcce && order.bytes == 1) return move_byte(at, move, order);
+    Started started{.serial = move};
+    if (order.from_mpb) started.read = make(at, Kind::read, Range::at(order.from_mpb, order.bytes));
+    if (order.to_mpb) started.write = make(at, Kind::write, Range::at(order.to_mpb, order.bytes));
+    // A move's own signal vouches for it. Nothing else does, until its core has awaited it.
+    const bool unvouched = order.started && !order.then.flag;
+    for (Access* access : started.accesses()) {
+      if (access != nullptr && role == Role::transfer) mpbs_->require_allocated(*access);
+      if (access != nullptr && unvouched) access->tick = Access::under_way;
+    }
+
+    if (order.to_mpb) mpbs_->require_uncached(*started.write, processor(at).cache);
+    if (order.from_mpb) read(at, started.read);
+    if (order.to_mpb) {
+      mpbs_->write(started.write, started.write->range, ordering_.clock(at.core));
+      processor(at).combining.write(started.write, line_);
+    }
+    if (order.then.flag) flag_write_began(at, move, order.then);
+    if (unvouched) processor(at).started.push_back(std::move(started));
+  }
+
+  void move_returned(Moment at, Serial move) override {
+    std::deque<Started>& started = processor(at).started;
+    if (started.empty() || started.front().serial != move) return;
+    for (Access* access : started.front().accesses()) {
+      if (access != nullptr) access->tick = ordering_.clock(at.core).tick();
+    }
+    started.pop_front();
+  }
+
+  void data_landing(Moment /*at*/, Serial move, mpb::Address target,
+                    std::span<const std::byte> bytes) override {
+    mpbs_->allocations(target.core).follow(target, bytes);
+    if (bytes.size() == 1) ordering_.land(move, target);
+  }
+
+  void invalidated(Moment at) override { processor(at).cache.invalidate(); }
+  void drained(Moment at) override { processor(at).combining.drain(); }
+
+  void flag_write_began(Moment at, Serial write, mpb::Signal signal) override {
+    Processor& self = processor(at);
+    const Range line = Range::at(signal.flag, line_);
+    Kind kind = mpbs_->belongs_to_program(line) ? Kind::own_flag : Kind::shared_flag;
+    if (signal.flag == self.counter) kind = Kind::signal;
+    const auto access = make(at, kind, line);
+    access->value = signal.value;
+    mpbs_->write(access, line, ordering_.clock(at.core));
+    ordering_.begin_write(at.core, write, signal.flag, kind == Kind::signal);
+    self.cache.drop(line);
+    self.combining.drain();
+  }
+
+  void flag_landing(Moment /*at*/, Serial write, mpb::Signal signal) override {
+    mpbs_->allocations(signal.flag.core)
+        .follow(signal.flag, std::as_bytes(std::span(&signal.value, 1)));
+    ordering_.land(write, signal.flag);
+  }
+
+  void flag_read(Moment at, mpb::Address flag, std::span<const std::byte> /*line*/,
+                 Picoseconds /*until*/) override {
+    Processor& self = processor(at);
+    const Range line = Range::at(flag, line_);
+    self.cache.drop(line);
+    self.cache.load({line, site_of(at), accesses_});
+    if (self.role == Role::signal && !self.counter) self.counter = flag;
+    // If this read ordered anything, each writer of a counter would seem to follow the last.
+    if (flag == self.counter) return;
+    if (ordering_.read(at.core, flag, !self.has_consumed)) self.has_consumed = true;
+  }
+
+  void locked(Moment at, int lock) override { ordering_.lock(at.core, lock); }
+  void unlocked(Moment at, int lock) override { ordering_.unlock(at.core, lock); }
+
+  void offloaded(Moment at, int context) override {
+    processor({at.core, context}).tasks.push_back(Checker::site_of(at.core));
+  }
+  void task_ended(Moment at) override { processor(at).tasks.pop_front(); }
+
+ private:
+  /// How long the report of an unwritten line waits for its writer: 10 ms.
+  static constexpr Picoseconds patience = 10'000'000'000;
+
+  struct Started {
+    Serial serial = 0;
+    std::shared_ptr<Access> read = {};
+    std::shared_ptr<Access> write = {};
+
+    [[nodiscard]] std::array<Access*, 2> accesses() const { return {read.get(), write.get()}; }
+  };
+
+  struct Processor {
+    LineCache cache;
+    WriteCombineBuffer combining;
+    std::deque<Started> started;  ///< Oldest first, which is how they are awaited.
+    std::deque<Site> tasks;       ///< On an offload engine: the calls that it is to carry out.
+
+    // Of the call that it is in.
+    Role role = Role::other;
+    mpb::Address counter;
+    bool has_consumed = false;
+  };
+
+  using Checker::site_of;
+
+  void call_began(Moment at, const mpb::Call& call) override {
+    if (at.time - unwritten_at_ > patience) report_unwritten();
+    Processor& self = processor(at);
+    self.role = role_of(call);
+    self.counter = {};
+    self.has_consumed = false;
+  }
+
+  Processor& processor(Moment at) {
+    auto& contexts = cores_[index(at.core)];
+    while (contexts.size() <= index(at.context)) contexts.push_back(std::make_unique<Processor>());
+    return *contexts[index(at.context)];
+  }
+
+  const Site& site_of(Moment at) {
+    return at.context == 0 ? site_of(at.core) : processor(at).tasks.front();
+  }
+
+  std::shared_ptr<Access> make(Moment at, Kind kind, const Range& range) {
+    return std::make_shared<Access>(
+        Access{kind, site_of(at), range, ordering_.clock(at.core).tick(), ++accesses_});
+  }
+
+  void read(Moment at, const std::shared_ptr<Access>& access) {
+    LineCache& cache = processor(at).cache;
+    mpbs_->read(access, ordering_.clock(at.core), cache);
+    cache.load({access->range.whole_lines(line_), access->site, accesses_});
+    // Most such reads have only come too early. Their race names the writer too, so it goes first.
+    if (!unwritten_.empty()) return;
+    unwritten_ = mpbs_->unwritten(*access);
+    unwritten_at_ = at.time;
+  }
+
+  void report_unwritten() const {
+    if (!unwritten_.empty()) report(unwritten_);
+  }
+
+  void move_byte(Moment at, Serial move, const MoveOrder& order) {
+    if (order.from_mpb) ordering_.read(at.core, order.from_mpb, false);
+    if (!order.to_mpb) return;
+    const Range byte = Range::at(order.to_mpb, 1);
+    mpbs_->write(make(at, Kind::shared_flag, byte), byte, ordering_.clock(at.core));
+    ordering_.begin_write(at.core, move, order.to_mpb, false);
+  }
+
+  std::uint32_t line_;
+  std::vector<std::vector<std::unique_ptr<Processor>>> cores_;  ///< By core, then by context.
+  std::size_t running_;
+  Ordering ordering_;
+  std::optional<Mpbs> mpbs_;
+  std::uint64_t accesses_ = 0;
+  std::string unwritten_;
+  Picoseconds unwritten_at_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Observer> make_mpb_checker(const Layout& layout) {
+  return std::make_unique<MpbChecker>(layout);
+}
+
+}  // namespace tilecast::emulator::check

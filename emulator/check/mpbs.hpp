@@ -1,0 +1,51 @@
+// The rules for an access to an MPB, and the report for each that is broken.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "emulator/check/allocations.hpp"
+#include "emulator/check/history.hpp"
+#include "emulator/check/visibility.hpp"
+
+namespace tilecast::emulator::check {
+
+class Mpbs {
+ public:
+  Mpbs(Buffers& contents, std::size_t cores, std::uint32_t line_bytes);
+
+  [[nodiscard]] Allocations& allocations(int core) { return of(core).allocations; }
+  [[nodiscard]] bool belongs_to_program(const Range& range) const;
+
+  // `clock` is that of the core that makes the access.
+  void read(const History::Entry& access, const Clock& clock, const LineCache& cache);
+  void write(const History::Entry& access, const Range& part, const Clock& clock);
+
+  /// For lines that the program has named itself.
+  void require_allocated(const Access& access) const;
+  void require_uncached(const Access& write, const LineCache& cache) const;
+  /// The finding if a read takes lines that nobody has written; else empty.
+  [[nodiscard]] std::string unwritten(const Access& read) const;
+
+ private:
+  struct Mpb {
+    History history;
+    Allocations allocations;
+  };
+
+  [[nodiscard]] Mpb& of(int core) { return mpbs_[static_cast<std::size_t>(core)]; }
+  [[nodiscard]] const Mpb& of(int core) const { return mpbs_[static_cast<std::size_t>(core)]; }
+
+  void require_order(const Access& earlier, const Access& later, const Clock& clock) const;
+  void require_visible(const Access& write, const Access& read, const LineCache& cache) const;
+  /// A report's line on where the program got these bytes, if it did.
+  [[nodiscard]] std::string origin(const Range& range) const;
+
+  std::uint32_t line_bytes_;
+  std::vector<Mpb> mpbs_;
+};
+
+}  // namespace tilecast::emulator::check

@@ -1,0 +1,94 @@
+// What happens before what. Flags and locks carry their writer's clock to whoever reads them, and
+// collectives and messages are made of flags. A core and its offload engine share one clock.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "emulator/check/clock.hpp"
+#include "emulator/observer.hpp"
+
+namespace tilecast::emulator::check {
+
+class Ordering {
+ public:
+  explicit Ordering(std::size_t cores) : locks_(cores) {
+    while (clocks_.size() < cores) clocks_.emplace_back(static_cast<int>(clocks_.size()), cores);
+  }
+
+  [[nodiscard]] const Clock& clock(int core) const { return clocks_[index(core)]; }
+
+  void unlock(int core, int lock) { locks_[index(lock)] = clocks_[index(core)].publish(); }
+  void lock(int core, int lock) { clocks_[index(core)].learn(locks_[index(lock)]); }
+
+  /// With `counts`, the write is one more signal for the flag's owner to consume.
+  void begin_write(int core, Serial serial, mpb::Address flag, bool counts) {
+    under_way_.emplace(serial, Write{flag, clocks_[index(core)].publish(), counts});
+  }
+
+  /// Does nothing unless that write was begun for that flag.
+  void land(Serial serial, mpb::Address flag) {
+    const auto found = under_way_.find(serial);
+    if (found == under_way_.end() || found->second.flag != flag) return;
+    Write& write = found->second;
+    Flag& state = flags_[key(flag)];
+    if (!write.counts) {
+      state = {.last = std::move(write.clock), .signals = {}};
+    } else if (state.signals == nullptr) {
+      state.signals = std::make_unique<Signals>(1, Signal{std::move(write.clock)});
+    } else if (state.signals->size() < most_signals) {
+      state.signals->push_back({std::move(write.clock)});
+    } else {
+      state.signals->back() = {std::move(write.clock), state.signals->back().count + 1};
+    }
+    under_way_.erase(found);
+  }
+
+  /// A counter orders its reader only after the signal that is consumed, however many more have
+  /// come by luck. True if this read, which `may_consume`, did so.
+  bool read(int core, mpb::Address flag, bool may_consume) {
+    const auto found = flags_.find(key(flag));
+    if (found == flags_.end()) return false;
+    Signals* const signals = found->second.signals.get();
+    clocks_[index(core)].learn(found->second.last);
+    if (signals == nullptr || signals->empty() || !may_consume) return false;
+    clocks_[index(core)].learn(signals->front().clock);
+    if (--signals->front().count == 0) signals->pop_front();
+    return true;
+  }
+
+ private:
+  /// Beyond so many unconsumed signals, the latest share a clock. That can only hide a race.
+  static constexpr std::size_t most_signals = 1024;
+
+  struct Write {
+    mpb::Address flag;
+    Clock clock;
+    bool counts = false;
+  };
+  struct Signal {
+    Clock clock;
+    std::uint64_t count = 1;
+  };
+  using Signals = std::deque<Signal>;
+  struct Flag {
+    Clock last;  ///< Of the last write that was no such signal.
+    std::unique_ptr<Signals> signals;
+  };
+
+  static std::size_t index(int core) { return static_cast<std::size_t>(core); }
+  static std::uint64_t key(mpb::Address flag) {
+    return static_cast<std::uint64_t>(flag.core) << 32U | flag.offset;
+  }
+
+  std::vector<Clock> clocks_;
+  std::vector<Clock> locks_;
+  std::unordered_map<Serial, Write> under_way_;
+  std::unordered_map<std::uint64_t, Flag> flags_;
+};
+
+}  // namespace tilecast::emulator::check

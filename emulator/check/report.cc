@@ -1,0 +1,22 @@
+#include "emulator/check/report.hpp"
+
+#include "emulator/job.hpp"
+
+namespace tilecast::emulator::check {
+
+std::string Site::who() const { return "core " + std::to_string(core); }
+
+std::string Site::call() const {
+  if (where.file == nullptr) return name;
+  return std::string(name) + " (" + where.file + ':' + std::to_string(where.line) + ')';
+}
+
+std::string Range::text() const {
+  const std::string place = " of core " + std::to_string(core) + "'s MPB";
+  if (bytes() == 1) return "byte " + std::to_string(begin) + place;
+  return "bytes " + std::to_string(begin) + " to " + std::to_string(end - 1) + place;
+}
+
+void report(const std::string& finding) { throw Failure(finding, Failure::finding); }
+
+}  // namespace tilecast::emulator::check

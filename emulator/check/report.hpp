@@ -1,0 +1,57 @@
+// The words in which findings name calls and places.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "mpb/call.hpp"
+
+namespace tilecast::emulator::check {
+
+/// A call that one core has made.
+struct Site {
+  int core = 0;
+  const char* name = "the start-up";
+  mpb::SourceLocation where = {};
+
+  /// "core 3"
+  [[nodiscard]] std::string who() const;
+  /// "put (app.cc:12)"
+  [[nodiscard]] std::string call() const;
+};
+
+/// Some bytes of one core's MPB.
+struct Range {
+  int core = 0;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+
+  static Range at(mpb::Address first, std::size_t bytes) {
+    return {first.core, first.offset, (first + bytes).offset};
+  }
+
+  [[nodiscard]] mpb::Address first() const { return {core, begin}; }
+  [[nodiscard]] std::uint32_t bytes() const { return end - begin; }
+  [[nodiscard]] bool meets(const Range& other) const {
+    return core == other.core && begin < other.end && other.begin < end;
+  }
+  /// Of two that meet.
+  [[nodiscard]] Range shared_with(const Range& other) const {
+    return {core, std::max(begin, other.begin), std::min(end, other.end)};
+  }
+  [[nodiscard]] Range whole_lines(std::uint32_t line) const {
+    return {core, begin / line * line, (end + line - 1) / line * line};
+  }
+
+  /// "bytes 32 to 63 of core 3's MPB"
+  [[nodiscard]] std::string text() const;
+
+  friend bool operator==(const Range&, const Range&) = default;
+};
+
+/// Ends the job. The text opens with the kind of finding, and has a line for each call in it.
+[[noreturn]] void report(const std::string& finding);
+
+}  // namespace tilecast::emulator::check

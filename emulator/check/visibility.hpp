@@ -1,0 +1,61 @@
+// What the SCC keeps between a processor and the MPBs, whichever chip is emulated: lines that stay
+// in its L1 until they are invalidated, and a write-combine buffer of one line.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "emulator/check/history.hpp"
+
+namespace tilecast::emulator::check {
+
+class LineCache {
+ public:
+  struct Copy {
+    Range lines;
+    Site reader;
+    std::uint64_t newest = 0;  ///< It lacks every access with a greater number.
+  };
+
+  void invalidate() { copies_.clear(); }
+
+  /// Flags go round the cache, so an access to one leaves no older copy of its line.
+  void drop(const Range& line) {
+    std::erase_if(copies_, [&](const Copy& copy) { return copy.lines == line; });
+  }
+  void load(const Copy& copy) { copies_.push_back(copy); }
+
+  /// A copy of some of `range` that lacks access `number`, or null.
+  [[nodiscard]] const Copy* find(const Range& range, std::uint64_t number = UINT64_MAX) const {
+    const auto found = std::find_if(copies_.begin(), copies_.end(), [&](const Copy& copy) {
+      return copy.newest < number && copy.lines.meets(range);
+    });
+    return found == copies_.end() ? nullptr : &*found;
+  }
+
+ private:
+  std::vector<Copy> copies_;
+};
+
+/// A partial line stays here until it is drained, or another line is written.
+class WriteCombineBuffer {
+ public:
+  void drain() {
+    if (held_ != nullptr) held_->undrained = false;
+    held_ = nullptr;
+  }
+
+  void write(const std::shared_ptr<Access>& access, std::uint32_t line) {
+    drain();
+    if (access->range.end % line == 0 && access->range.bytes() >= line) return;
+    held_ = access;
+    held_->undrained = true;
+  }
+
+ private:
+  std::shared_ptr<Access> held_;
+};
+
+}  // namespace tilecast::emulator::check
