@@ -1,0 +1,324 @@
+// Small programs for 4 cores, each with one fault that its twin lacks: `bugs NAME buggy|fixed`.
+// The report must cite each line of the function that is marked `cited`.
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <optional>
+#include <string_view>
+
+#include "tilecast/tilecast.hpp"
+
+namespace {
+
+using tilecast::Request;
+using tilecast::Team;
+using Block = std::array<int, 8>;
+
+constexpr Block ones{1, 1, 1, 1, 1, 1, 1, 1};
+/// Long enough for another core to have finished, so that only the checker can see the fault.
+constexpr std::uint64_t a_while = 100'000;
+
+void get_after_put_by_luck(Team& world, bool buggy) {
+  auto inbox = world.allocate<int>(8);  // cited
+  auto full = world.flag();
+  Block block{};
+  if (world.rank() == 0) {
+    inbox.put(ones, 1);  // cited
+    full.signal(1);
+  } else if (world.rank() == 1) {
+    buggy ? world.compute(a_while) : full.wait();
+    inbox.get(block, 1);  // cited
+  }
+}
+
+void get_before_put(Team& world, bool buggy) {
+  auto inbox = world.allocate<int>(8);
+  auto full = world.flag();
+  Block block{};
+  if (world.rank() == 0) {
+    world.compute(a_while);
+    inbox.put(ones, 1);  // cited
+    full.signal(1);
+  } else if (world.rank() == 1) {
+    if (!buggy) full.wait();
+    inbox.get(block, 1);  // cited
+  }
+}
+
+void slot_overwritten(Team& world, bool buggy) {
+  auto inbox = world.allocate<int>(8);
+  auto full = world.flag();
+  auto empty = world.flag();
+  Block block{};
+  for (int round = 0; round < 2; ++round) {
+    if (world.rank() == 0) {
+      inbox.put(ones, 1);  // cited
+      full.signal(1);
+      buggy ? world.compute(a_while) : empty.wait();
+    } else if (world.rank() == 1) {
+      full.wait();
+      inbox.get(block, 1);  // cited
+      empty.signal(0);
+    }
+  }
+}
+
+void one_wait_for_two_signals(Team& world, bool buggy) {
+  auto inbox = world.allocate<int>(16);
+  auto full = world.flag();
+  std::array<int, 16> both{};
+  if (world.rank() == 0) {
+    inbox.put(ones, 1);
+    full.signal(1);
+    inbox.slice(8, 8).put(ones, 1);  // cited
+    full.signal(1);
+  } else if (world.rank() == 1) {
+    world.compute(a_while);
+    full.wait();
+    while (!buggy && !full.test()) {
+    }
+    inbox.get(both, 1);  // cited
+  }
+}
+
+void two_writers_of_a_flag(Team& world, bool buggy) {
+  auto count = world.flag();
+  if (world.rank() == 1) count.signal(0);  // cited
+  buggy ? world.compute(a_while) : world.barrier();
+  if (world.rank() == 2) count.signal(0);  // cited
+  for (int signals = 0; world.rank() == 0 && signals < 2; ++signals) count.wait();
+}
+
+/// The twin's cores share a line, but no byte.
+void two_puts_to_one_place(Team& world, bool buggy) {
+  auto table = world.allocate<int>(4);
+  table.slice(buggy ? 0 : static_cast<std::size_t>(world.rank()), 1).put(world.rank(), 0);  // cited
+}
+
+/// No flag comes between these accesses, so the twin also needs each drain and invalidation.
+void wrong_lock(Team& world, bool buggy) {
+  auto counter = world.allocate<int>(1);
+  counter.put(0, world.rank());
+  world.barrier();
+  auto lock = world.lock_of(buggy ? world.rank() : 0);
+  int count = 0;
+  for (int round = 0; round < 3; ++round) {
+    lock.lock();
+    counter.get(count, 0);
+    counter.put(count + 1, 0);  // cited
+    lock.unlock();
+  }
+  world.barrier();
+  counter.get(count, 0);
+  if (count != 3 * world.size()) std::abort();
+}
+
+void store_after_signal(Team& world, bool buggy) {
+  auto outbox = world.allocate<int>(8);
+  auto full = world.flag();
+  Block block{};
+  if (world.rank() == 0) {
+    for (int& element : outbox.local()) element = 0;
+    full.signal(1);  // cited
+    if (buggy) outbox.local()[3] = 1;
+  } else if (world.rank() == 1) {
+    full.wait();
+    outbox.get(block, 0);  // cited
+  }
+}
+
+void put_not_awaited(Team& world, bool buggy) {
+  auto inbox = world.allocate<int>(8);
+  Block block{};
+  if (world.rank() == 0) {
+    Request put = inbox.start_put(ones, 1);  // cited
+    if (!buggy) put.wait();
+    world.send(1, 1);
+    world.compute(a_while);
+  } else if (world.rank() == 1) {
+    world.recv(block[0], 0);
+    inbox.get(block, 1);  // cited
+  }
+}
+
+void unwritten_lines(Team& world, bool buggy) {
+  auto inbox = world.allocate<int>(32);  // cited
+  std::array<int, 32> all{};
+  buggy ? inbox.put(ones, world.rank()) : inbox.put(all, world.rank());
+  world.barrier();
+  if (world.rank() == 0) inbox.get(all, 1);  // cited
+}
+
+void put_after_free(Team& world, bool buggy) {
+  std::optional buffer = world.allocate<int>(8);  // cited
+  const tilecast::Slice<int> slice = buffer->slice(0, 8);
+  if (buggy) buffer.reset();
+  if (world.rank() == 0) slice.put(ones, 1);  // cited
+}
+
+void store_after_free(Team& world, bool buggy) {
+  std::optional buffer = world.allocate<int>(8);  // cited
+  const std::span<int> elements = buffer->local();
+  if (buggy) buffer.reset();
+  if (world.rank() == 2) elements[0] = 7;
+}
+
+void allocations_differ(Team& world, bool buggy) {
+  auto buffer = world.allocate<int>(buggy && world.rank() == 3 ? 16 : 8);  // cited
+}
+
+void releases_differ(Team& world, bool buggy) {
+  std::optional first = world.allocate<int>(8);   // cited
+  std::optional second = world.allocate<int>(8);  // cited
+  (buggy && world.rank() == 3 ? second : first).reset();
+}
+
+void buffer_reused_by_a_call(Team& world, bool buggy) {
+  Block block{};
+  if (world.rank() == 0) world.send(ones, 1);
+  Request receive;
+  if (world.rank() == 1) receive = world.async().recv(block, 0);  // cited
+  if (!buggy) receive.wait();
+  world.allreduce(block, tilecast::sum);  // cited
+}
+
+/// The twin reads one buffer in two requests at once.
+void buffer_reused_by_a_request(Team& world, bool buggy) {
+  Block block{};
+  Block other{};
+  const Request first = world.async().broadcast(block, 0);  // cited
+  const Request second =
+      world.async().broadcast(buggy || world.rank() == 0 ? block : other, 0);  // cited
+}
+
+void buffer_changed(Team& world, bool buggy) {
+  Block block{};
+  if (world.rank() == 0) {
+    Request send = world.async().send(block, 1);  // cited
+    if (buggy) block[5] = 1;
+    send.wait();  // cited
+    block[5] = 2;
+  } else if (world.rank() == 1) {
+    world.recv(block, 0);
+  }
+}
+
+void kinds_differ(Team& world, bool buggy) {
+  Block block{};
+  if (buggy && world.rank() == 2) {
+    world.barrier();  // cited
+  } else {
+    world.allreduce(block, tilecast::sum);  // cited
+  }
+}
+
+void roots_differ(Team& world, bool buggy) {
+  Team half = world.split(world.rank() / 2);
+  Block block{};
+  half.broadcast(block, buggy && world.rank() == 3 ? 0 : world.rank() / 2);  // cited
+}
+
+void counts_differ(Team& world, bool buggy) {
+  Block block{};
+  world.broadcast(std::span(block).first(buggy && world.rank() == 2 ? 7 : 8), 0);  // cited
+}
+
+void types_differ(Team& world, bool buggy) {
+  if (buggy && world.rank() == 2) {
+    (void)world.allreduce(1.0F, tilecast::sum);  // cited
+  } else {
+    (void)world.allreduce(1, tilecast::sum);  // cited
+  }
+}
+
+void operators_differ(Team& world, bool buggy) {
+  if (buggy && world.rank() == 2) {
+    (void)world.allreduce(1, tilecast::max);  // cited
+  } else {
+    (void)world.allreduce(1, tilecast::sum);  // cited
+  }
+}
+
+void only_the_root_calls(Team& world, bool buggy) {
+  std::array<int, 1> value{};
+  if (!buggy || world.rank() == 0) world.broadcast(value, 0, {.algorithm = "tree"});  // cited
+}
+
+void sizes_differ(Team& world, bool buggy) {
+  std::array<int, 9> room{};
+  if (world.rank() == 0) world.send(ones, 1);                     // cited
+  if (world.rank() == 1) world.recv(room, 0, {.up_to = !buggy});  // cited
+}
+
+void request_sizes_differ(Team& world, bool buggy) {
+  Block room{};
+  Request request;
+  if (world.rank() == 0) request = world.async().send(ones, 1);  // cited
+  if (world.rank() == 1) {
+    request = world.async().recv(std::span(room).first(buggy ? 7 : 8), 0);  // cited
+  }
+  world.barrier();
+  request.wait();
+}
+
+void both_send_first(Team& world, bool buggy) {
+  const int partner = world.rank() ^ 1;
+  int value = 0;
+  const bool sends_first = buggy || world.rank() < partner;
+  if (sends_first) world.send(1, partner);  // cited
+  world.recv(value, partner);
+  if (!sends_first) world.send(1, partner);
+}
+
+/// No fault, but a name that a trace must quote. Its last byte is not UTF-8.
+void odd_file_name(Team& world, bool /*buggy*/) {
+  world.barrier({}, {"a\"b\\c\td\xc3\xa9\xff.cc", 1});
+}
+
+struct Program {
+  std::string_view name;
+  void (*run)(Team& world, bool buggy);
+};
+
+#define PROGRAM(function) \
+  Program { #function, function }
+constexpr std::array programs{
+    PROGRAM(get_after_put_by_luck),
+    PROGRAM(get_before_put),
+    PROGRAM(slot_overwritten),
+    PROGRAM(one_wait_for_two_signals),
+    PROGRAM(two_writers_of_a_flag),
+    PROGRAM(two_puts_to_one_place),
+    PROGRAM(wrong_lock),
+    PROGRAM(store_after_signal),
+    PROGRAM(put_not_awaited),
+    PROGRAM(unwritten_lines),
+    PROGRAM(put_after_free),
+    PROGRAM(store_after_free),
+    PROGRAM(allocations_differ),
+    PROGRAM(releases_differ),
+    PROGRAM(buffer_reused_by_a_call),
+    PROGRAM(buffer_reused_by_a_request),
+    PROGRAM(buffer_changed),
+    PROGRAM(kinds_differ),
+    PROGRAM(roots_differ),
+    PROGRAM(counts_differ),
+    PROGRAM(types_differ),
+    PROGRAM(operators_differ),
+    PROGRAM(only_the_root_calls),
+    PROGRAM(sizes_differ),
+    PROGRAM(request_sizes_differ),
+    PROGRAM(both_send_first),
+    PROGRAM(odd_file_name),
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  for (const Program& program : programs) {
+    if (argc != 3 || program.name != argv[1]) continue;
+    const bool buggy = std::string_view(argv[2]) == "buggy";
+    return tilecast::run([&](Team& world) { program.run(world, buggy); });
+  }
+  return 2;
+}
