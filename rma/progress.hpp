@@ -28,6 +28,11 @@ class WatchList {
   /// True if nothing could ever end a wait.
   [[nodiscard]] bool empty() const { return size_ == 0 && !poll_again_; }
 
+  /// What a core may sleep on; none if it must poll.
+  [[nodiscard]] std::span<const mpb::Watch> flags() const {
+    return storage_.first(poll_again_ ? 0 : size_);
+  }
+
   void clear() {
     size_ = 0;
     poll_again_ = false;

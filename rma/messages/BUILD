@@ -22,6 +22,7 @@ portable_library(
     hdrs = [
         "desk.hpp",
         "layout.hpp",
+        "lookout.hpp",
         "mailboxes.hpp",
         "messenger.hpp",
         "pipeline.hpp",

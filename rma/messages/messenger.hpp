@@ -8,6 +8,7 @@
 
 #include "rma/arena.hpp"
 #include "rma/messages/layout.hpp"
+#include "rma/messages/lookout.hpp"
 #include "rma/messages/mailboxes.hpp"
 #include "rma/messages/receiver.hpp"
 #include "rma/messages/sender.hpp"
@@ -28,12 +29,13 @@ class Messenger {
   /// With `synchronous`, every send waits for its receive.
   Messenger(P& port, Arena& arena, Lender& lender, bool synchronous, mpb::FlagValue first_count)
       : port_(port),
+        lookout_(port),
         layout_(port.chip()),
         posts_letters_(layout_.has_mailboxes() && !synchronous),
         first_count_(first_count),
         outboxes_(port, layout_, arena, first_count),
-        sender_(port, layout_, lender, first_count),
-        receiver_(port, layout_, arena, first_count),
+        sender_(port, lookout_, layout_, lender, first_count),
+        receiver_(port, lookout_, layout_, arena, first_count),
         watch_storage_(messages::take_array<mpb::Watch>(port, arena, most_watches())) {}
   Messenger(const Messenger&) = delete;
   Messenger& operator=(const Messenger&) = delete;
@@ -156,10 +158,11 @@ class Messenger {
 
   void finish() {
     WatchList watches(watch_storage_);
-    for (advance(watches); !idle(); advance(watches)) watches.wait(port_);
+    for (advance(watches); !idle(); advance(watches)) lookout_.wait(watches);
   }
 
   P& port_;
+  messages::Lookout<P> lookout_;
   messages::Layout layout_;
   bool posts_letters_;
   mpb::FlagValue first_count_;

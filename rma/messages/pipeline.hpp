@@ -10,6 +10,7 @@
 
 #include "rma/messages/desk.hpp"
 #include "rma/messages/layout.hpp"
+#include "rma/messages/lookout.hpp"
 #include "rma/progress.hpp"
 
 namespace tilecast::rma::messages {
@@ -55,8 +56,9 @@ class Chunks {
 template <mpb::Port P>
 class Outflow {
  public:
-  Outflow(P& port, const Layout& layout, Lender& lender, mpb::FlagValue first_count)
-      : port_(port), layout_(layout), lender_(lender), credit_(first_count) {}
+  Outflow(P& port, Lookout<P>& lookout, const Layout& layout, Lender& lender,
+          mpb::FlagValue first_count)
+      : port_(port), lookout_(lookout), layout_(layout), lender_(lender), credit_(first_count) {}
 
   /// Finds slots and fills the first. `patient` is as in `Lender::lend`.
   void stage(std::span<const std::byte> data, int receiver, bool patient) {
@@ -127,13 +129,14 @@ class Outflow {
   /// True if the receiver has read the header and taken `count` chunks.
   bool taken(std::uint64_t count, WatchList& watches) {
     const mpb::Watch watch{layout_.credit(port_.core()), header_.credit + 1 + count};
-    if (!watch.met_by(credit_)) credit_ = port_.read_flag(watch.flag);
+    if (!watch.met_by(credit_)) credit_ = lookout_.read(watch.flag);
     if (watch.met_by(credit_)) return true;
     watches.add(watch);
     return false;
   }
 
   P& port_;
+  Lookout<P>& lookout_;
   const Layout& layout_;
   Lender& lender_;
   mpb::FlagValue credit_;  ///< As last read. A message ends with its last credit, so none is late.
@@ -148,7 +151,8 @@ class Outflow {
 template <mpb::Port P>
 class Inflow {
  public:
-  Inflow(P& port, const Layout& layout) : port_(port), layout_(layout) {}
+  Inflow(P& port, Lookout<P>& lookout, const Layout& layout)
+      : port_(port), lookout_(lookout), layout_(layout) {}
 
   /// `answer` is the flag that came with the header.
   void open(std::span<std::byte> data, int sender, const Header& header, mpb::FlagValue answer) {
@@ -165,7 +169,7 @@ class Inflow {
     const mpb::Address desk = Layout::desk(port_.core());
     while (!chunks_.finished()) {
       if (filled_ == static_cast<std::uint32_t>(chunks_.count())) {
-        const mpb::FlagValue value = port_.read_flag(desk);
+        const mpb::FlagValue value = lookout_.read(desk);
         if (value == seen_) {
           watches.add({desk, seen_, mpb::Until::different});
           return false;
@@ -194,6 +198,7 @@ class Inflow {
   }
 
   P& port_;
+  Lookout<P>& lookout_;
   const Layout& layout_;
   std::span<std::byte> data_;
   Chunks chunks_;

@@ -15,6 +15,7 @@
 #include "rma/arena.hpp"
 #include "rma/messages/desk.hpp"
 #include "rma/messages/layout.hpp"
+#include "rma/messages/lookout.hpp"
 #include "rma/messages/mailboxes.hpp"
 #include "rma/messages/pipeline.hpp"
 #include "rma/messages/transfer.hpp"
@@ -25,12 +26,14 @@ namespace tilecast::rma::messages {
 template <mpb::Port P>
 class Receiver {
  public:
-  Receiver(P& port, const Layout& layout, Arena& arena, mpb::FlagValue first_count)
+  Receiver(P& port, Lookout<P>& lookout, const Layout& layout, Arena& arena,
+           mpb::FlagValue first_count)
       : port_(port),
+        lookout_(lookout),
         layout_(layout),
         arena_(arena),
         inboxes_(port, layout, arena, first_count),
-        inflow_(port, layout) {}
+        inflow_(port, lookout, layout) {}
 
   [[nodiscard]] bool idle() const { return wanted_.empty() && flowing_ == nullptr; }
 
@@ -105,10 +108,10 @@ class Receiver {
 
   /// A core that has rung, or nobody.
   int listen() {
-    if (!layout_.has_mailboxes()) return ringer(port_.read_flag(ringing(0).flag));
+    if (!layout_.has_mailboxes()) return ringer(lookout_.read(ringing(0).flag));
     int found = nobody;
     for_each_mailbox([&](int core) {
-      if (found == nobody) found = ringer(port_.read_flag(ringing(core).flag));
+      if (found == nobody) found = ringer(lookout_.read(ringing(core).flag));
     });
     return found;
   }
@@ -196,7 +199,7 @@ class Receiver {
     if (asked_ != nobody) {
       const mpb::Watch answered{Layout::desk(port_.core()), question_for(asked_),
                                 mpb::Until::different};
-      const mpb::FlagValue value = port_.read_flag(answered.flag);
+      const mpb::FlagValue value = lookout_.read(answered.flag);
       if (!answered.met_by(value)) {
         watches.add(answered);
         return false;
@@ -246,6 +249,7 @@ class Receiver {
   }
 
   P& port_;
+  Lookout<P>& lookout_;
   const Layout& layout_;
   Arena& arena_;
   Inboxes<P> inboxes_;

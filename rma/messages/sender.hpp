@@ -5,6 +5,7 @@
 
 #include "rma/messages/desk.hpp"
 #include "rma/messages/layout.hpp"
+#include "rma/messages/lookout.hpp"
 #include "rma/messages/pipeline.hpp"
 #include "rma/messages/transfer.hpp"
 #include "rma/progress.hpp"
@@ -14,8 +15,12 @@ namespace tilecast::rma::messages {
 template <mpb::Port P>
 class Sender {
  public:
-  Sender(P& port, const Layout& layout, Lender& lender, mpb::FlagValue first_count)
-      : port_(port), layout_(layout), outflow_(port, layout, lender, first_count) {}
+  Sender(P& port, Lookout<P>& lookout, const Layout& layout, Lender& lender,
+         mpb::FlagValue first_count)
+      : port_(port),
+        lookout_(lookout),
+        layout_(layout),
+        outflow_(port, lookout, layout, lender, first_count) {}
 
   [[nodiscard]] bool idle() const { return held_.empty() && flowing_ == nullptr; }
   [[nodiscard]] bool holds_for(int core) const { return oldest_for(core) != nullptr; }
@@ -61,7 +66,8 @@ class Sender {
   void attend(Transfer& leader, WatchList& watches) {
     const mpb::Watch asked{Layout::desk(leader.envelope.core), question_for(port_.core()),
                            mpb::Until::equal};
-    while (asked.met_by(port_.read_flag(asked.flag))) {
+    // A ring and its silencing take three accesses, so a question that is just late is worth one.
+    while (lookout_.met(asked) || (!leader.rang && !leader.known && lookout_.met(asked))) {
       Question question;
       read_payload(port_, asked.flag, &question, sizeof question);
       if (!answer(leader, question, watches) || !leader.leads) return;
@@ -79,7 +85,7 @@ class Sender {
     };
     if (leader.known && held_.find(is_news) == nullptr) return;
     const mpb::Address bell = layout_.bell(core, port_.core());
-    if (port_.read_flag(bell) == silent_bell) {
+    if (lookout_.read(bell) == silent_bell) {
       port_.write_flag({bell, ring_of(port_.core())});
       leader.rang = true;
     }
@@ -150,6 +156,7 @@ class Sender {
   }
 
   P& port_;
+  Lookout<P>& lookout_;
   const Layout& layout_;
   Queue held_;
   Outflow<P> outflow_;
