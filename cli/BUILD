@@ -31,5 +31,6 @@ program(
         "//cli/report",
         "//cli/reproduce",
         "//cli/run",
+        "//cli/validate",
     ],
 )

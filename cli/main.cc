@@ -11,6 +11,7 @@
 #include "cli/report/report_command.hpp"
 #include "cli/reproduce/reproduce_command.hpp"
 #include "cli/run/run_command.hpp"
+#include "cli/validate/validate_command.hpp"
 #include "cli/version.hpp"
 
 namespace tilecast::cli {
@@ -24,6 +25,7 @@ std::vector<Command> commands() {
       {"report", "Draw results and statistics as a page of charts.", report_command},
       {"reproduce", "Rerun the headline experiments of five papers.", reproduce_command},
       {"chips", "List the built-in chips, or print one as a file to edit.", chips_command},
+      {"validate", "Compare the emulator with measurements of real chips.", validate_command},
   };
 }
 

@@ -1,0 +1,144 @@
+// The figures, and the experiments. They run on the bare port, as their originals ran with next to
+// no library round them.
+#include "bench/validate/measurements.hpp"
+
+#include <cstddef>
+
+#include "emulator/fibers.hpp"
+#include "rma/messages/rendezvous.hpp"
+
+namespace tilecast::bench {
+namespace {
+
+using emulator::Description;
+using emulator::Layout;
+using emulator::Picoseconds;
+using emulator::Port;
+
+enum class Direction : std::uint8_t { get, put };
+
+/// Runs `experiment` on all cores, and returns core 0's result.
+template <class Experiment>
+double result_of(const Layout& layout, Experiment experiment) {
+  double result = 0;
+  emulator::run_on_fibers({layout}, [&](Port& port) {
+    const Picoseconds time = experiment(port);
+    if (port.core() == 0) result = static_cast<double>(time);
+  });
+  return result;
+}
+
+double in_cycles(double picoseconds, const Description& chip) {
+  return picoseconds / static_cast<double>(emulator::period_of(chip.core.clock_mhz));
+}
+
+/// Half a round trip in microseconds, after one that warms the caches.
+double ping_pong(const Description& chip, std::size_t bytes) {
+  constexpr int rounds = 4;
+  const double time = result_of(Layout(chip, 2), [bytes](Port& port) {
+    // RCCE leaves 251 of the 256 lines to a chunk.
+    rma::Rendezvous protocol(port, {0, port.chip().mpb_bytes - 3 * port.chip().line_bytes});
+    std::vector<std::byte> buffer(bytes);
+    const int peer = 1 - port.core();
+    Picoseconds start = 0;
+    for (int round = 0; round <= rounds; ++round) {
+      if (round == 1) start = port.now();
+      if (port.core() == 0) protocol.send(peer, buffer);
+      protocol.receive(peer, buffer);
+      if (port.core() == 1) protocol.send(peer, buffer);
+    }
+    return port.now() - start;
+  });
+  return time / (2 * rounds) / 1e6;
+}
+
+/// Core cycles for each further line of a copy between registers and the MPB of that tile.
+double line_cost(const Description& chip, Direction direction, emulator::Tile tile) {
+  const double time = result_of(Layout(chip, 2, {{0, 0}, tile}), [direction](Port& port) {
+    if (port.core() != 0) return Picoseconds{0};
+    const auto time_of = [&](std::size_t lines) {
+      std::vector<std::byte> words(lines * port.chip().line_bytes);
+      const mpb::Move read = {.from_mpb = {1, 0},
+                              .to_private = words.data(),
+                              .bytes = words.size(),
+                              .registers = mpb::Registers::target};
+      const mpb::Move write = {.from_private = words.data(),
+                               .to_mpb = {1, 0},
+                               .bytes = words.size(),
+                               .registers = mpb::Registers::source};
+      const Picoseconds start = port.align();
+      rma::move(port, direction == Direction::get ? read : write);
+      return port.now() - start;
+    };
+    const Picoseconds one = time_of(1);
+    return time_of(2) - one;
+  });
+  return in_cycles(time, chip);
+}
+
+/// Core cycles from the first issue until all are complete, from MPB to MPB.
+double burst(const Description& chip, Direction direction, std::size_t bytes, int count) {
+  const double time = result_of(Layout(chip, 2, {{1, 1}, {2, 2}}), [=](Port& port) {
+    if (port.core() != 0) return Picoseconds{0};
+    const int source = direction == Direction::get ? 1 : 0;
+    for (int transfer = 0; transfer < count; ++transfer) {
+      rma::start(port, {.from_mpb = {source, 0}, .to_mpb = {1 - source, 0}, .bytes = bytes});
+    }
+    port.await_all_but(0);
+    return port.now();
+  });
+  return in_cycles(time, chip);
+}
+
+Series scc_ping_pong() {
+  const auto point = [](std::size_t bytes, double measured) {
+    return Measurement{std::to_string(bytes) + " B", measured, true,
+                       [bytes](const Description& chip) { return ping_pong(chip, bytes); }};
+  };
+  return {"scc",
+          "half a rendezvous ping-pong between cores 0 and 1 (RWTH Aachen, iRCCE)",
+          "us",
+          {point(32, 2.06), point(512, 6.33), point(4096, 38.45), point(16384, 194.07),
+           point(65536, 774.01), point(262144, 4941.98), point(1048576, 29258.40)}};
+}
+
+Series scc_lines() {
+  const auto point = [](Direction direction, bool near, double measured) {
+    const emulator::Tile tile = near ? emulator::Tile{1, 0} : emulator::Tile{5, 3};
+    // The cost of a hop is Intel's figure, so the far points are a prediction.
+    return Measurement{std::string(direction == Direction::get ? "read, " : "write, ") +
+                           (near ? "1 hop" : "8 hops"),
+                       measured, near,
+                       [=](const Description& chip) { return line_cost(chip, direction, tile); }};
+  };
+  return {"scc",
+          "one MPB line, by distance (Barrelfish; its clocks are not stated)",
+          "cycles",
+          {point(Direction::get, true, 63), point(Direction::get, false, 102),
+           point(Direction::put, true, 84), point(Direction::put, false, 119)}};
+}
+
+Series wormhole_transfers() {
+  const auto point = [](Direction direction, int count, std::size_t bytes, double measured) {
+    return Measurement{
+        std::string(direction == Direction::get ? "get, " : "put, ") +
+            (count == 1 ? "" : std::to_string(count) + " x ") + std::to_string(bytes) + " B",
+        measured, true,
+        [=](const Description& chip) { return burst(chip, direction, bytes, count); }};
+  };
+  return {"wormhole",
+          "transfers between tiles that share no row or column (Tenstorrent, tt-metal)",
+          "cycles",
+          {point(Direction::get, 1, 64, 293), point(Direction::get, 1, 4096, 437),
+           point(Direction::get, 1, 65536, 2589), point(Direction::get, 256, 64, 6674),
+           point(Direction::put, 1, 64, 293), point(Direction::put, 1, 4096, 464),
+           point(Direction::put, 1, 65536, 2501), point(Direction::put, 256, 64, 5907)}};
+}
+
+}  // namespace
+
+std::vector<Series> published_measurements() {
+  return {scc_ping_pong(), scc_lines(), wormhole_transfers()};
+}
+
+}  // namespace tilecast::bench

@@ -1,0 +1,28 @@
+// Published measurements of real chips, each with the experiment that repeats it on the emulator.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "emulator/chip/description.hpp"
+
+namespace tilecast::bench {
+
+struct Measurement {
+  std::string what;
+  double measured = 0;
+  bool calibration = true;  ///< The chip's file was fitted with this point in view.
+  std::function<double(const emulator::Description&)> emulate;
+};
+
+struct Series {
+  const char* chip = "";
+  const char* title = "";  ///< What was measured, and by whom.
+  const char* unit = "";
+  std::vector<Measurement> measurements;
+};
+
+std::vector<Series> published_measurements();
+
+}  // namespace tilecast::bench

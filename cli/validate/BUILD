@@ -1,0 +1,13 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "validate",
+    srcs = ["validate_command.cc"],
+    hdrs = ["validate_command.hpp"],
+    visibility = ["//cli:__pkg__"],
+    deps = [
+        "//bench/validate",
+        "//cli:command",
+        "//third_party:fmt",
+    ],
+)

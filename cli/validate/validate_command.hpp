@@ -1,0 +1,10 @@
+// tilecast validate: published measurements of real chips beside the emulator's times.
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace tilecast::cli {
+
+int validate_command(CommandLine& line);
+
+}  // namespace tilecast::cli
