@@ -55,7 +55,6 @@ hosted_library(
     ],
     deps = [
         ":mailbox",
-        "//emulator/chip",
         "//emulator/model",
         "//mpb:port",
         "//third_party:boost_context",

@@ -24,7 +24,8 @@ class alignas(8) Door {
     return (state & cores_turn) != 0 ? Host::Turn::running : Host::Turn::returned;
   }
   void wait_for_core() {
-    sleep_while(engine_sleeps, [](std::uint32_t state) { return (state & (cores_turn | gone)) == cores_turn; });
+    sleep_while(engine_sleeps,
+                [](std::uint32_t state) { return (state & (cores_turn | gone)) == cores_turn; });
   }
 
   // The core's side.
@@ -49,7 +50,8 @@ class alignas(8) Door {
   template <class Condition>
   void sleep_while(std::uint32_t sleeper, Condition holds) {
     if (!holds(state_.load())) return;
-    for (std::uint32_t state = state_.fetch_or(sleeper) | sleeper; holds(state); state = state_.load()) {
+    for (std::uint32_t state = state_.fetch_or(sleeper) | sleeper; holds(state);
+         state = state_.load()) {
       syscall(SYS_futex, &state_, FUTEX_WAIT, state, nullptr, nullptr, 0);
     }
     state_.fetch_and(~sleeper);

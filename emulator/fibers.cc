@@ -31,23 +31,16 @@ class FiberHost final : public Host {
       cores_.push_back(std::make_unique<Core>(*this, core));
     }
   }
-  FiberHost(const FiberHost&) = delete;
-  FiberHost& operator=(const FiberHost&) = delete;
-  // A core may itself have started this simulation.
-  ~FiberHost() { Port::set_current(outer_port_); }
 
   std::byte* mpbs() override { return mpbs_.bytes().data(); }
   [[nodiscard]] const Whereabouts& whereabouts(int core) const override {
     return whereabouts_[core];
   }
-  Mailbox mailbox(int /*core*/) override {
-    return Mailbox(mailbox_memory_.bytes().data());
-  }
+  Mailbox mailbox(int /*core*/) override { return Mailbox(mailbox_memory_.bytes().data()); }
 
   Turn resume(int core) override {
     Core& resumed = *cores_[static_cast<std::size_t>(core)];
     pulse_.beat(core);
-    Port::set_current(&resumed.port);
     resumed.fiber.resume();
     pulse_.beat(-1);
     return resumed.ended ? Turn::last : Turn::returned;
@@ -105,7 +98,6 @@ class FiberHost final : public Host {
 
   Terms terms_;
   const CoreFunction& function_;
-  Port* outer_port_ = Port::current();
   Reservation mpbs_;
   Reservation stacks_;
   Reservation mailbox_memory_;
@@ -120,8 +112,9 @@ class FiberHost final : public Host {
 }  // namespace
 
 Terms terms_of(const Job& job, bool observed) {
+  const LinkDescription& link = job.layout.description().link;
   return {.chip = job.layout.chip(),
-          .link = job.layout.description().link,
+          .link = {duration_of(link.latency_ns, 1000), duration_of(1024 / link.bytes_per_ns, 1000)},
           .observed = observed,
           .checked = job.conditions.check,
           .offload = job.conditions.offload,

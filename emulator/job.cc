@@ -33,7 +33,8 @@ Noise parse_noise(std::string_view text) {
     throw std::invalid_argument(
         "noise is written PERIOD:LENGTH, such as 1ms:50us, in ns, us, ms or s, up to 3600s");
   }
-  if (*length >= *period) throw std::invalid_argument("the noise's length must be less than its period");
+  if (*length >= *period)
+    throw std::invalid_argument("the noise's length must be less than its period");
   return {*period, *length};
 }
 

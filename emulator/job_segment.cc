@@ -56,7 +56,8 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
     end = rounded_up(end, page_bytes) + bytes;
     return end - bytes;
   };
-  const std::size_t seat_bytes = rounded_up(sizeof(Door) + Mailbox::bytes_for(mpb_bytes), page_bytes);
+  const std::size_t seat_bytes =
+      rounded_up(sizeof(Door) + Mailbox::bytes_for(mpb_bytes), page_bytes);
   const std::size_t chip_at = take(chip_file.size() + 1);
   const std::size_t trace_at = take(job.trace.size() + 1);
   const std::size_t tiles_at = take(tiles.size() * sizeof(Tile));
@@ -82,7 +83,9 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
   return segment;
 }
 
-JobSegment JobSegment::adopt(int descriptor) { return JobSegment(mpb::shm::Segment::adopt(descriptor)); }
+JobSegment JobSegment::adopt(int descriptor) {
+  return JobSegment(mpb::shm::Segment::adopt(descriptor));
+}
 
 JobSegment::Header& JobSegment::header() const { return *at<Header>(0); }
 
@@ -92,16 +95,21 @@ Terms JobSegment::terms() const {
   return terms;
 }
 
-Window JobSegment::window() const { return {&header().pulse, at<Whereabouts>(header().whereabouts)}; }
+Window JobSegment::window() const {
+  return {&header().pulse, at<Whereabouts>(header().whereabouts)};
+}
 
 Door& JobSegment::door(int core) const {
   return *at<Door>(header().seats + static_cast<std::size_t>(core) * header().seat_bytes);
 }
 
-Mailbox JobSegment::mailbox(int core) const { return Mailbox(reinterpret_cast<std::byte*>(&door(core) + 1)); }
+Mailbox JobSegment::mailbox(int core) const {
+  return Mailbox(reinterpret_cast<std::byte*>(&door(core) + 1));
+}
 
 std::byte* JobSegment::mpb(int core) const {
-  return at<std::byte>(header().mpbs + static_cast<std::size_t>(core) * header().terms.chip.mpb_bytes);
+  return at<std::byte>(header().mpbs +
+                       static_cast<std::size_t>(core) * header().terms.chip.mpb_bytes);
 }
 
 Job JobSegment::job() const {

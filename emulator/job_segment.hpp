@@ -1,6 +1,6 @@
-// What the launcher of an emulated job shares with its processes. With a process for each core, that
-// is their mailboxes and MPBs, and the engine runs in the launcher. With one process the engine runs
-// there, so the segment tells it the job and brings back the statistics.
+// What the launcher of an emulated job shares with its processes. With a process for each core,
+// that is their mailboxes and MPBs, and the engine runs in the launcher. With one process the
+// engine runs there, so the segment tells it the job and brings back the statistics.
 #pragma once
 
 #include <atomic>

@@ -13,8 +13,6 @@
 namespace tilecast::emulator {
 namespace {
 
-thread_local Port* current_port = nullptr;
-
 std::int64_t thread_nanoseconds() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
@@ -48,13 +46,7 @@ struct Port::Queue {
 Port::Port(int core, const Terms& terms, Seat& seat, Mailbox mailbox, Whereabouts& whereabouts)
     : core_(core), terms_(terms), seat_(seat), mailbox_(mailbox), whereabouts_(whereabouts) {}
 
-Port::~Port() {
-  if (current_port == this) current_port = nullptr;
-}
-
-Port* Port::current() { return current_port; }
-
-void Port::set_current(Port* port) { current_port = port; }
+Port::~Port() = default;
 
 std::byte* Port::reserve(Ask ask, std::uint64_t value, std::size_t body_bytes) {
   if (mailbox_.head().request_bytes >= Mailbox::usual_batch) hand_over();

@@ -10,18 +10,19 @@
 #include <string_view>
 #include <vector>
 
-#include "emulator/chip/description.hpp"
 #include "emulator/mailbox.hpp"
 #include "mpb/port.hpp"
 
 namespace tilecast::emulator {
+
+using mpb::Picoseconds;
 
 struct MoveOrder;
 
 /// What is the same for all ports of a job.
 struct Terms {
   mpb::Chip chip;
-  LinkDescription link;
+  mpb::ClusterLink link;
   bool observed = false;
   bool checked = false;
   bool offload = false;
@@ -46,10 +47,6 @@ class Port {
   Port(const Port&) = delete;
   Port& operator=(const Port&) = delete;
   ~Port();
-
-  /// That of the emulated core whose code runs on this thread; null in any other code.
-  [[nodiscard]] static Port* current();
-  static void set_current(Port* port);
 
   // mpb::Port, as mpb/port.hpp describes it.
   [[nodiscard]] int core() const { return core_; }
@@ -81,6 +78,8 @@ class Port {
 
   [[nodiscard]] std::byte* shared_memory(std::size_t bytes);
   void set_clock_divider(int core, int divider);
+  [[nodiscard]] mpb::ClusterLink cluster_link() const { return terms_.link; }
+  void idle_until(Picoseconds time) { tell(Ask::idle_until, static_cast<std::uint64_t>(time)); }
   [[nodiscard]] bool offloading() const { return terms_.offload; }
   void offload(void (*task)(void*), void* context, std::uint64_t queue);
 
@@ -92,10 +91,6 @@ class Port {
   }
   /// From now on none of this core's buffers is in a cache.
   void forget_caches() { tell(Ask::forget_caches); }
-  /// The core waits, unless that time has passed.
-  void idle_until(Picoseconds time) { tell(Ask::idle_until, static_cast<std::uint64_t>(time)); }
-  /// What joins this chip to the others of a cluster.
-  [[nodiscard]] const LinkDescription& link() const { return terms_.link; }
 
   // The host calls these before the core's code, and after it.
   void begin();
@@ -171,6 +166,6 @@ class Port {
 };
 
 static_assert(mpb::Port<Port> && mpb::SharesMemory<Port> && mpb::ScalesClock<Port> &&
-              mpb::Offloads<Port>);
+              mpb::EmulatesLink<Port> && mpb::Offloads<Port>);
 
 }  // namespace tilecast::emulator

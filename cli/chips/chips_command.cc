@@ -28,7 +28,8 @@ int chips_command(CommandLine& line) {
       const std::string_view comment = preset.file.substr(0, preset.file.find('\n'));
       std::cout << std::left << std::setw(9) << preset.name << comment.substr(1) << '\n';
     }
-  } else if (const auto* preset = emulator::find_preset(name); preset != nullptr && settings.empty()) {
+  } else if (const auto* preset = emulator::find_preset(name);
+             preset != nullptr && settings.empty()) {
     std::cout << preset->file;
   } else {
     std::cout << emulator::print_chip(emulator::load_chip(name, settings));

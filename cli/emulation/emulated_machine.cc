@@ -1,4 +1,5 @@
-// The launcher's side of an emulated job. With a process for each core, the engine is a thread here.
+// The launcher's side of an emulated job. With a process for each core, the engine is a thread
+// here.
 #include "cli/emulation/emulated_machine.hpp"
 
 #include <atomic>
@@ -48,7 +49,8 @@ class EmulatedMachine : public Machine {
     const std::string call = now.call().empty() ? "" : " in " + now.call();
     if (!now.awaited) return call.empty() ? "is outside the library" : "is" + call;
     return "waits" + call + " for the flag at byte " + std::to_string(now.awaited.offset) + " of " +
-           (now.awaited.core == core ? "its own" : "core " + std::to_string(now.awaited.core) + "'s") +
+           (now.awaited.core == core ? "its own"
+                                     : "core " + std::to_string(now.awaited.core) + "'s") +
            " MPB";
   }
 
@@ -82,8 +84,9 @@ class OneProcess final : public EmulatedMachine {
     } else if (std::optional<emulator::Statistics> reported = segment_.statistics()) {
       statistics_ = std::move(*reported);
     } else if (pulse.turns != 0) {
-      return Verdict{1, "core " + std::to_string(pulse.core) +
-                            " called exit, which with --one-process ends every core; return instead"};
+      return Verdict{1,
+                     "core " + std::to_string(pulse.core) +
+                         " called exit, which with --one-process ends every core; return instead"};
     }
     return std::nullopt;
   }
@@ -95,7 +98,8 @@ class OneProcess final : public EmulatedMachine {
 class ProcessForEachCore final : public EmulatedMachine {
  public:
   ProcessForEachCore(emulator::Job job, emulator::Observers observers)
-      : EmulatedMachine(std::move(job), !observers.empty(), false), observers_(std::move(observers)) {}
+      : EmulatedMachine(std::move(job), !observers.empty(), false),
+        observers_(std::move(observers)) {}
 
   ~ProcessForEachCore() override {
     for (int core = 0; core < cores(); ++core) segment_.door(core).close();

@@ -13,7 +13,8 @@ namespace {
 /// The program may open it, after it has changed its directory.
 std::string absolute(const std::string& path) {
   std::array<char, PATH_MAX> directory{};
-  if (path.empty() || path.front() == '/' || getcwd(directory.data(), directory.size()) == nullptr) {
+  if (path.empty() || path.front() == '/' ||
+      getcwd(directory.data(), directory.size()) == nullptr) {
     return path;
   }
   return std::string(directory.data()) + '/' + path;
@@ -27,16 +28,17 @@ void ChipOptions::declare(CommandLine& line) {
                 if (typed.empty()) throw UsageError("expected a chip's name or file");
                 chip = typed;
               });
-  line.option("--set", "KEY=VALUE", "Override a key of the chip, such as grid=32x32; natively, mpb.",
-              append(settings), Occurs::any_number);
+  line.option("--set", "KEY=VALUE",
+              "Override a key of the chip, such as grid=32x32; natively, mpb.", append(settings),
+              Occurs::any_number);
 }
 
 void EmulationOptions::declare(CommandLine& line) {
   chip_.declare(line);
   line.option("--tiles", "X,Y:X,Y...", "The router of each core (default: row by row).",
               [this](const std::string& typed) { tiles_ = emulator::parse_tiles(typed); });
-  line.flag("--one-process", "Run all emulated cores in one process: faster, but globals are shared.",
-            one_process_);
+  line.flag("--one-process",
+            "Run all emulated cores in one process: faster, but globals are shared.", one_process_);
   line.flag("--check", "Look for races and mismatched calls, on scc unless a chip is named.",
             conditions_.check);
   line.option("--seed", "N", "Perturb the emulated timing; also the seed of --noise.",
@@ -44,14 +46,16 @@ void EmulationOptions::declare(CommandLine& line) {
                 number(conditions_.seed)(typed);
                 conditions_.perturb = true;
               });
-  line.option("--noise", "PERIOD:LENGTH", "Take each emulated core away now and then: 1ms:50us.",
-              [this](const std::string& typed) { conditions_.noise = emulator::parse_noise(typed); });
+  line.option(
+      "--noise", "PERIOD:LENGTH", "Take each emulated core away now and then: 1ms:50us.",
+      [this](const std::string& typed) { conditions_.noise = emulator::parse_noise(typed); });
   line.option("--host-time", "FACTOR",
               "Charge the host's CPU time between calls, times this. Runs then differ.",
               number(conditions_.host_time_scale, 0.001, 10000));
   line.flag("--no-contention", "Let no packet wait for another, to show what contention costs.",
             no_contention_);
-  line.option("--trace", "FILE", "Write the emulated job's calls there, for Perfetto.", text(trace_));
+  line.option("--trace", "FILE", "Write the emulated job's calls there, for Perfetto.",
+              text(trace_));
 }
 
 bool EmulationOptions::emulated() const {

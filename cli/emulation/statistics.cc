@@ -37,13 +37,15 @@ std::string list(const char* name, const std::vector<Element>& elements, Fields 
   return fmt::format(",\n \"{}\": [{}]", name, json);
 }
 
-std::string times_list(const char* name, const std::vector<Times>& all, const emulator::Layout& layout) {
+std::string times_list(const char* name, const std::vector<Times>& all,
+                       const emulator::Layout& layout) {
   return list(name, all, [&](const Times& times) {
     const auto core = static_cast<int>(&times - all.data());
     return fmt::format(
         R"("core": {}, {}, "copying_us": {}, "waiting_us": {}, "computing_us": {}, "interrupted_us": {})",
-        core, tile_fields(layout.tile(core)), microseconds(times.copying), microseconds(times.waiting),
-        microseconds(times.computing), microseconds(times.interrupted));
+        core, tile_fields(layout.tile(core)), microseconds(times.copying),
+        microseconds(times.waiting), microseconds(times.computing),
+        microseconds(times.interrupted));
   });
 }
 
@@ -56,8 +58,9 @@ std::string shares_of_time(const std::vector<Times>& cores) {
     sums[3] += microseconds(core.interrupted);
   }
   const double total = sums[0] + sums[1] + sums[2] + sums[3];
-  std::string text = fmt::format("{:.0f}% copying, {:.0f}% waiting, {:.0f}% computing",
-                                 percent(sums[0], total), percent(sums[1], total), percent(sums[2], total));
+  std::string text =
+      fmt::format("{:.0f}% copying, {:.0f}% waiting, {:.0f}% computing", percent(sums[0], total),
+                  percent(sums[1], total), percent(sums[2], total));
   if (sums[3] > 0) text += fmt::format(", {:.0f}% interrupted", percent(sums[3], total));
   return text;
 }
@@ -71,7 +74,8 @@ std::string busiest_resource(const emulator::Statistics& statistics) {
     name = fmt::format("the {} of {},{}", what, tile.x, tile.y);
   };
   for (const emulator::LinkUsage& link : statistics.links) {
-    consider(link.usage, link.from, std::string("link ") + directions[emulator::index_of(link.direction)]);
+    consider(link.usage, link.from,
+             std::string("link ") + directions[emulator::index_of(link.direction)]);
   }
   for (const TileUsage& port : statistics.mpbs) consider(port.usage, port.tile, "MPB port");
   for (const TileUsage& controller : statistics.controllers) {
@@ -90,15 +94,16 @@ std::string statistics_json(const emulator::Job& job, const emulator::Statistics
     return tile_fields(place.tile) + ", " + usage_fields(place.usage);
   };
   const auto link_usage = [](const emulator::LinkUsage& link) {
-    return fmt::format(R"({}, "to_x": {}, "to_y": {}, "direction": "{}", {})", tile_fields(link.from),
-                       link.to.x, link.to.y, directions[emulator::index_of(link.direction)],
-                       usage_fields(link.usage));
+    return fmt::format(R"({}, "to_x": {}, "to_y": {}, "direction": "{}", {})",
+                       tile_fields(link.from), link.to.x, link.to.y,
+                       directions[emulator::index_of(link.direction)], usage_fields(link.usage));
   };
   return fmt::format(R"({{"format": 1, "time_us": {}, "cycles": {}, "contention": {},)"
                      "\n"
                      R"( "chip": "{}", "topology": "{}", "columns": {}, "rows": {})",
                      microseconds(statistics.time), statistics.cycles, job.conditions.contention,
-                     chip.name, emulator::topology_name(chip.topology), chip.grid.columns, chip.grid.rows) +
+                     chip.name, emulator::topology_name(chip.topology), chip.grid.columns,
+                     chip.grid.rows) +
          times_list("cores", statistics.cores, job.layout) +
          times_list("engines", statistics.engines, job.layout) +
          list("links", statistics.links, link_usage) + list("mpbs", statistics.mpbs, tile_usage) +

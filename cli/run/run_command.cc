@@ -80,7 +80,8 @@ RunOptions read_options(CommandLine& line) {
 std::unique_ptr<Machine> make_machine_for(const RunOptions& options) {
   const EmulationOptions& emulation = options.emulation;
   if (emulation.emulated()) {
-    return make_emulated_machine(emulation.job(options.cores, options.job.offload), emulation.one_process());
+    return make_emulated_machine(emulation.job(options.cores, options.job.offload),
+                                 emulation.one_process());
   }
   if (options.job.offload) throw UsageError("--progress engine needs --chip: a host has no engine");
   return make_native_machine({.cores = options.cores, .settings = emulation.settings()});

@@ -119,8 +119,9 @@ Conflict grid_conflict(const Description& chip) {
     if (tile.x >= grid.columns || tile.y >= grid.rows) return {"memory.controllers", within};
   }
   if (grid.columns * grid.rows > 4 * max_cores) {
-    return {"grid", "gives " + std::to_string(grid.columns * grid.rows) + " routers; a chip may have " +
-                        std::to_string(4 * max_cores) + ", with " + std::to_string(max_cores) + " cores"};
+    return {"grid", "gives " + std::to_string(grid.columns * grid.rows) +
+                        " routers; a chip may have " + std::to_string(4 * max_cores) + ", with " +
+                        std::to_string(max_cores) + " cores"};
   }
   const int cores = capacity(chip);
   if (cores < 1 || cores > max_cores) {

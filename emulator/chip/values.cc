@@ -193,8 +193,7 @@ Value topology_value(mpb::Topology& field) {
     }
     return false;
   };
-  return {"mesh, torus or one-way-torus", read,
-          [&field] { return quote(topology_name(field)); }};
+  return {"mesh, torus or one-way-torus", read, [&field] { return quote(topology_name(field)); }};
 }
 
 Value grid_value(Grid& field) {

@@ -16,12 +16,21 @@ namespace {
 
 /// A core that exits with an error may have been misled by a race. The engine must get that far
 /// before the launcher ends the job, so that the checker has the first word.
-void exit_in_virtual_time(int status, void* process) {
-  emulator::Port* const port = emulator::Port::current();
-  if ((status & 0xff) == 0 || port == nullptr || getpid() != *static_cast<pid_t*>(process)) return;
-  static_cast<void>(std::fflush(nullptr));
-  port->exit(status & 0xff);
-}
+struct LastWord {
+  emulator::Port* port = nullptr;
+  pid_t process = getpid();  ///< The program's own children inherit the hook.
+
+  static void exiting(int status, void* self) {
+    const auto& [port, process] = *static_cast<LastWord*>(self);
+    if ((status & 0xff) == 0 || port == nullptr || process != getpid()) return;
+    static_cast<void>(std::fflush(nullptr));
+    port->exit(status & 0xff);
+  }
+  static LastWord& instance() {
+    static LastWord word;
+    return word;
+  }
+};
 
 class CoreProcess final : public hosted::Attachment, private emulator::Seat {
  public:
@@ -35,17 +44,17 @@ class CoreProcess final : public hosted::Attachment, private emulator::Seat {
       throw std::runtime_error("an earlier program has been this core already");
     }
     if (terms_.checked) {
-      static pid_t process = getpid();
-      on_exit(exit_in_virtual_time, &process);
+      LastWord::instance().port = &port_;
+      on_exit(LastWord::exiting, &LastWord::instance());
     }
     settings.synchronous_sends |= terms_.checked;
     door_.wait_for_engine();
-    emulator::Port::set_current(&port_);
     core_ = attach(port_, arena_.bytes(), settings);
     port_.begin();
   }
 
   ~CoreProcess() override {
+    LastWord::instance().port = nullptr;
     port_.finish();
     door_.close();
   }
@@ -70,7 +79,8 @@ class CoreProcess final : public hosted::Attachment, private emulator::Seat {
 
 }  // namespace
 
-std::unique_ptr<hosted::Attachment> join(const hosted::Ticket& ticket, const lib::Settings& settings) {
+std::unique_ptr<hosted::Attachment> join(const hosted::Ticket& ticket,
+                                         const lib::Settings& settings) {
   if (ticket.mode == hosted::Mode::one_process) {
     throw std::runtime_error("--one-process is only for programs that call tilecast::run");
   }

@@ -46,7 +46,8 @@ Timing detail::simulate(const std::string& chip, int cores, Program program,
     algorithms += (algorithms.empty() ? "" : ";") + choice;
   }
   try {
-    const emulator::Statistics statistics = emulated::simulate(job, emulated::core_program(program), {algorithms});
+    const emulator::Statistics statistics =
+        emulated::simulate(job, emulated::core_program(program), {algorithms});
     return {Duration(statistics.time), statistics.cycles};
   } catch (const emulator::Failure& failure) {
     throw SimulationError(failure.what(), failure.status());
