@@ -11,40 +11,11 @@
 
 #include "collectives/algorithms/algorithm.hpp"
 #include "collectives/algorithms/blocks.hpp"
+#include "collectives/algorithms/group_fold.hpp"
 #include "collectives/algorithms/stage_search.hpp"
 #include "collectives/algorithms/stages.hpp"
 
 namespace tilecast::collectives::recursive_multiplying {
-
-/// Combines a group's operands strictly from left to right, wherever this core's own comes among
-/// them, so that all members get the same bits.
-class LeftFold {
- public:
-  /// `before` operands arrive ahead of `own`.
-  LeftFold(Step& step, const Block& own, int before, const Block& result)
-      : step_(step), own_(own), result_(result), early_(result), before_(before) {
-    // The operands that come first must not overwrite this core's own.
-    const bool may_coincide = own.buffer != Buffer::scratch && result.buffer != Buffer::scratch;
-    if (may_coincide) early_.buffer = Buffer::scratch;
-  }
-
-  void take(const Route& from) {
-    const int position = taken_++;
-    if (position >= before_) return step_.append(from, position == 0 ? own_ : result_, result_);
-    if (before_ == 1) return step_.prepend(from, own_, result_);
-    if (position == 0) return step_.receive(from, early_);
-    step_.append(from, early_, early_);
-    if (taken_ == before_) step_.combine(early_, own_, result_);
-  }
-
- private:
-  Step& step_;
-  Block own_;
-  Block result_;
-  Block early_;
-  int before_;
-  int taken_ = 0;
-};
 
 /// With DMA, a stage's result does not replace the block that is still being sent.
 inline Shelf shelf(const Problem& problem) { return {problem, problem.bytes, 2}; }
@@ -104,11 +75,11 @@ class Turn {
 
     const int groups = groups_at(stages_, stage);
     const int extras = stage == 0 ? ceil_div(std::max(stages_.merged - w / f, 0), groups) : 0;
-    LeftFold fold(step_, own, extras + place, before(stage + 1));
-    for (int i = 0; i < extras; ++i) fold.take({rank_of(w / f + i * groups), {.in = f - 1 + i}});
-    for (int other = 0; other < f; ++other) {
-      if (other != place) fold.take({member(other), {.in = wrap(place - other, f) - 1}});
-    }
+    const auto from = [&](int position) -> Route {
+      if (position < extras) return {rank_of(w / f + position * groups), {.in = f - 1 + position}};
+      return {member(position - extras), {.in = wrap(place + extras - position, f) - 1}};
+    };
+    GroupFold(step_, blocks(stage, own), extras + place, from).run(extras + f);
   }
 
   /// Extra r sends to all of the first stage's group r mod G.
@@ -123,11 +94,17 @@ class Turn {
   /// It hears from all of the last stage's group r mod G, and combines as they do.
   void inverse_merge(int stage, int extra) {
     const int groups = groups_at(stages_, stage);
-    const Block result = vector_.output();
-    step_.receive({worker(extra % groups)}, result);
-    for (int i = 1; i < factor(stages_, stage); ++i) {
-      step_.append({worker(extra % groups + i * groups), {.in = i}}, result, result);
-    }
+    const auto from = [&](int i) { return Route{worker(extra % groups + i * groups), {.in = i}}; };
+    GroupFold(step_, blocks(stage, {}), no_own_operand, from).run(factor(stages_, stage));
+  }
+
+  [[nodiscard]] FoldBlocks blocks(int stage, const Block& own) const {
+    const Block result = before(stage + 1);
+    const bool may_coincide = own.buffer != Buffer::scratch && result.buffer != Buffer::scratch;
+    return {.own = own,
+            .result = result,
+            .above_own = may_coincide ? vector_.in(Buffer::scratch) : result,
+            .other_half = shelf(problem_).beyond(vector_)};
   }
 
   /// Where the partial result is when a stage begins.
@@ -152,19 +129,20 @@ class Turn {
 inline Shape shape_of(const Problem& problem, const Stages& stages) {
   const int count = factor_count(stages);
   int widest = 0;
+  bool aligned = stages.collapsed == 0 && stages.merged == 0;
   for (int stage = 0; stage < count; ++stage) {
     widest = std::max(widest, most_arrivals(stages, stage));
+    aligned = aligned && (factor(stages, stage) == 2 || factor(stages, stage) == 4);
   }
   // One extra, at the head of the first group, stays in rank order.
-  Order order = stages.merged <= 1 ? Order::by_rank : Order::any;
-  if (widest == 1 && stages.collapsed == 0) order = Order::fixed;
+  const Order in_order = aligned ? Order::fixed : Order::by_rank;
   const std::size_t steps = to_size(count + (stages.collapsed > 0 ? 2 : 0));
-  return {
-      .steps = steps,
-      .longest = problem.bytes,
-      .in_lanes = std::max(widest, stages.run - 1),
-      .scratch_bytes = widest > 1 || (shelves(problem) && steps > 1) ? shelf(problem).bytes() : 0,
-      .order = order};
+  const bool stores = widest > 1 || (shelves(problem) && steps > 1);
+  return {.steps = steps,
+          .longest = problem.bytes,
+          .in_lanes = std::max(widest, stages.run - 1),
+          .scratch_bytes = (stores ? shelf(problem).bytes() : 0) + (widest > 2 ? problem.bytes : 0),
+          .order = stages.merged <= 1 ? in_order : Order::any};
 }
 
 inline void step_of(const Problem& problem, const Stages& stages, int rank, std::size_t index,
