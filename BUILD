@@ -1,0 +1,13 @@
+# What another workspace depends on: @tilecast//:tilecast and @tilecast//:rcce.
+
+package(default_visibility = ["//visibility:public"])
+
+alias(
+    name = "tilecast",
+    actual = "//lib:tilecast",
+)
+
+alias(
+    name = "rcce",
+    actual = "//lib/rcce",
+)

@@ -1,5 +1,7 @@
 load("//tools:rules.bzl", "hosted_library", "program")
 
+exports_files(["version.hpp"])
+
 hosted_library(
     name = "command",
     srcs = [

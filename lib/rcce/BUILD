@@ -37,7 +37,9 @@ hosted_library(
         ":core_ids",
         "//collectives:task",
         "//lib:api",
-        "//lib/hosted",
         "//lib/hosted:start_header",
-    ],
+    ] + select({
+        "//tools/toolchains:is_scc": ["//lib/scc"],
+        "//conditions:default": ["//lib/hosted"],
+    }),
 )

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.16)
+project(user C CXX)
+
+find_package(tilecast 0.1 REQUIRED)
+
+add_executable(app app.cc)
+target_link_libraries(app PRIVATE tilecast::tilecast)
+
+add_executable(rcce_app rcce_app.c)
+target_link_libraries(rcce_app PRIVATE tilecast::rcce)

@@ -1,0 +1,70 @@
+load("//tools/toolchains:cross.bzl", "cross_built")
+load(":archive.bzl", "archive")
+load(":tree.bzl", "install_tree")
+
+package(default_visibility = ["//tests:__subpackages__"])
+
+archive(
+    name = "libtilecast.a",
+    deps = ["//:tilecast"],
+)
+
+archive(
+    name = "libtilecast-rcce.a",
+    without = ["//:tilecast"],
+    deps = ["//:rcce"],
+)
+
+install_tree(
+    name = "tree",
+    files = {
+        ":libtilecast.a": "lib",
+        ":libtilecast-rcce.a": "lib",
+        "tilecast.pc.in": "lib/pkgconfig",
+        "tilecast-rcce.pc.in": "lib/pkgconfig",
+        "tilecastConfig.cmake.in": "lib/cmake/tilecast",
+        "tilecastConfigVersion.cmake.in": "lib/cmake/tilecast",
+        "//cli:tilecast": "bin",
+        "//cli/rccerun": "bin",
+        "//lib:public_headers": "include",
+        "//lib/rcce:public_headers": "include/tilecast/rcce",
+    },
+    version = "//cli:version.hpp",
+)
+
+archive(
+    name = "libtilecast-mpi.a",
+    without = ["//:tilecast"],
+    deps = ["//lib/mpi"],
+)
+
+install_tree(
+    name = "mpi_tree",
+    files = {
+        ":libtilecast-mpi.a": "lib",
+        "tilecast-mpi.pc.in": "lib/pkgconfig",
+    },
+    version = "//cli:version.hpp",
+)
+
+sh_library(
+    name = "scripts",
+    srcs = [
+        "copy_tree.sh",
+        "make_packages.sh",
+    ],
+)
+
+archive(
+    name = "scc",
+    deps = [
+        "//:rcce",
+        "//lib/scc",
+    ],
+)
+
+cross_built(
+    name = "libtilecast-scc.a",
+    platform = "//tools/toolchains:scc",
+    target = ":scc",
+)
