@@ -40,3 +40,7 @@ def catch_test(name, deps = [], copts = [], size = "medium", **kwargs):
         deps = deps + ["//tests:catch"],
         **kwargs
     )
+
+def plain_test(name, copts = [], **kwargs):
+    """A test of one case with its own `main`, which spares a sanitizer's build all of Catch2."""
+    cc_test(name = name, copts = _strict() + copts, **kwargs)

@@ -1,4 +1,5 @@
 load("//tools:rules.bzl", "program")
+load("//tools/package:archive.bzl", "archive")
 load("//tools/toolchains:cross.bzl", "cross_built")
 
 program(
@@ -10,11 +11,32 @@ program(
     ],
 )
 
+program(
+    name = "collectives",
+    srcs = ["//tests/ports:collectives.cc"],
+    deps = ["//lib/riscv"],
+)
+
+# The portable core as the harts get it, with the runtime's templates instantiated.
+archive(
+    name = "core",
+    target_compatible_with = ["@platforms//cpu:riscv64"],
+    without = ["//mpb/riscv"],
+    deps = ["//lib/riscv"],
+)
+
+cross_built(
+    name = "core.a",
+    platform = "//tools/toolchains:riscv",
+    target = ":core",
+)
+
 [cross_built(
     name = name + ".elf",
     platform = "//tools/toolchains:riscv",
     target = name,
 ) for name in [
+    "collectives",
     "conformance",
 ]]
 
@@ -22,7 +44,9 @@ sh_test(
     name = "riscv_test",
     srcs = ["riscv_test.sh"],
     data = [
+        "collectives.elf",
         "conformance.elf",
+        "core.a",
         "//tests:cases",
     ],
 )

@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("//tools:rules.bzl", "hosted_library", "program")
 load("//tools/toolchains:cross.bzl", "cross_built")
 
@@ -22,10 +23,44 @@ program(
     ],
 )
 
+program(
+    name = "collectives",
+    srcs = ["//tests/ports:collectives.cc"],
+    deps = [
+        ":stand_in",
+        "//lib/scc",
+    ],
+)
+
+cc_binary(
+    name = "shift",
+    srcs = ["shift.c"],
+    deps = [
+        ":stand_in",
+        "//:rcce",
+    ],
+)
+
 [cross_built(
     name = name + ".scc",
     platform = "//tools/toolchains:scc",
     target = name,
 ) for name in [
+    "collectives",
+    "shift",
     "conformance",
 ]]
+
+sh_test(
+    name = "scc_test",
+    srcs = ["scc_test.sh"],
+    data = [
+        "collectives.scc",
+        "conformance.scc",
+        "remote_shell.sh",
+        "shift.scc",
+        "//cli/rccerun",
+        "//tests:cases",
+        "//tools/package:libtilecast-scc.a",
+    ],
+)
