@@ -111,8 +111,10 @@ need_all_sources() {
   need_mpi
 }
 
+need_llvm() { need_conda llvm clang-tidy "clang-tools=$llvm_version" "clang-$llvm_version"; }
+
 need_formatters() {
-  need_conda llvm clang-tidy "clang-tools=$llvm_version" "clang-$llvm_version"
+  need_llvm
   need_conda buildifier buildifier buildifier=8
   PATH=$tools/llvm/bin:$tools/buildifier/bin:$PATH
 }

@@ -1,0 +1,33 @@
+# One libFuzzer program for each parser, for `./dev fuzz`. Each line of NAME.seeds is a first input.
+
+load("//tools:rules.bzl", "hosted_library", "program")
+
+_PARSERS = {
+    "host_file": ["//cli/rccerun:host_file"],
+    "scc_job": ["//mpb/scc:job"],
+    "set": ["//emulator/chip"],
+    "size": ["//mpb:port"],
+    "spec": [
+        "//collectives/algorithms",
+        "//collectives/verifier",
+    ],
+}
+
+# Every build compiles these, so that they do not rot. Only clang can link the programs.
+[hosted_library(
+    name = name + "_target",
+    testonly = True,
+    srcs = [
+        name + ".cc",
+        "target.hpp",
+    ],
+    deps = deps,
+    alwayslink = True,
+) for name, deps in _PARSERS.items()]
+
+[program(
+    name = name,
+    testonly = True,
+    tags = ["manual"],
+    deps = [name + "_target"],
+) for name in _PARSERS]
