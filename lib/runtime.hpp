@@ -1,7 +1,7 @@
 // The library on one port. Instantiate it in one translation unit for each port.
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <new>
@@ -46,6 +46,7 @@ class Runtime final : public Backend, private rma::Lender {
 
   void finish() override {
     if (poison_ != nullptr) fail(poison_);
+    await_hand_off();
     teams_.catch_up();
     agenda_.poll();
     if (agenda_.busy()) fail("the program ends with a request or a stream still under way");
@@ -143,7 +144,10 @@ class Runtime final : public Backend, private rma::Lender {
   TeamState& divide(TeamState& parent, std::span<const int> cores, std::size_t mpb_bytes) override {
     return teams_.divide(member(parent), cores, mpb_bytes);
   }
-  void destroy(TeamState& team, bool later) override { teams_.destroy(member(team), later); }
+  void destroy(TeamState& team, bool later) override {
+    await_hand_off();
+    teams_.destroy(member(team), later);
+  }
 
   collectives::Room room(TeamState& team) override { return member(team).communicator().room(); }
 
@@ -317,6 +321,7 @@ class Runtime final : public Backend, private rma::Lender {
     QueuedTask queued;
     plan(self, invocation, true, queued.task);
     if (offloading(port_) && queued.task.plan.schedule.protocol == collectives::Protocol::slots) {
+      if (needs_no_answer(self, invocation)) return hand_off(self, queued.task);
       self.enqueue(queued);
       agenda_.wait_until([&] { return self.complete(queued); });
       return;
@@ -325,6 +330,33 @@ class Runtime final : public Backend, private rma::Lender {
     self.communicator().perform(queued.task);
     if (choices_.is_automatic(invocation.problem.op, invocation.algorithm)) {
       self.communicator().remember(queued.task);
+    }
+  }
+
+  /// True for a few bytes that this core only contributes.
+  static bool needs_no_answer(const TeamState& team, const Invocation& invocation) {
+    const collectives::Problem& problem = invocation.problem;
+    return problem.op == collectives::Op::reduce && problem.root != team.rank &&
+           problem.bytes <= mpb::max_line_bytes && invocation.combiner.context == nullptr;
+  }
+
+  /// The offload engine gets a copy and the core goes on, so that nothing which interrupts the
+  /// core can hold up the tree.
+  void hand_off(Member<P>& self, const collectives::Task& task) {
+    await_hand_off();
+    handed_off_.task = task;
+    handed_off_.task.buffers.input = handed_input_.data();
+    rma::move(port_, {.from_private = task.buffers.input,
+                      .to_private = handed_input_.data(),
+                      .bytes = task.problem.bytes,
+                      .registers = mpb::Registers::target});
+    self.enqueue(handed_off_);
+  }
+
+  void await_hand_off() {
+    if (TeamState* team = handed_off_.team) {
+      agenda_.wait_until([&] { return member(*team).complete(handed_off_); });
+      handed_off_.team = nullptr;
     }
   }
 
@@ -346,6 +378,8 @@ class Runtime final : public Backend, private rma::Lender {
   rma::Transfer incoming_;
   std::uint64_t moves_started_ = 0;
   std::uint64_t moves_complete_ = 0;
+  QueuedTask handed_off_;
+  std::array<std::byte, mpb::max_line_bytes> handed_input_{};
   std::byte* exposed_mpb_ = nullptr;
   const char* poison_ = nullptr;
 };

@@ -142,7 +142,7 @@ inline tilecast::Duration factorise_streamed(tilecast::Team& world, System& syst
   streams.reserve(static_cast<std::size_t>(world.size()));
   for (int root = 0; root < world.size(); ++root) {
     streams.push_back(
-        world.open_broadcast<double>(root, {.chunk = size.order, .mpb_bytes = share}));
+        world.open_broadcast<double>(root, {.chunk = size.order * size.panel, .mpb_bytes = share}));
   }
 
   for (std::size_t first = 0, end = size.panel; first < size.order;
@@ -155,7 +155,12 @@ inline tilecast::Duration factorise_streamed(tilecast::Team& world, System& syst
       stream.flush();
     }
     for (std::size_t j = first; j < end; ++j) {
-      if (owner != world.rank()) stream.pop(panel.of(j));
+      // A stream moves only inside the library, so the owner drops in between its updates.
+      if (owner == world.rank()) {
+        stream.flush();
+      } else {
+        stream.pop(panel.of(j));
+      }
       system.update(j, panel.of(j));
     }
   }

@@ -86,6 +86,8 @@ class OpenStream : public StreamState {
     require_popper();
     const std::size_t each = inbox_.rows().element_bytes;
     std::span<std::byte> rest = lib::bytes_of(team_, data, each);
+    // Others may be waiting for this core to relay, even if it need not wait itself.
+    if (!inbox_.ready().empty()) poll();
     while (!rest.empty()) {
       if (inbox_.ready().empty()) rest = await_rows(rest);
       const std::size_t bytes = copy(rest, inbox_.ready());

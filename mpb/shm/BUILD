@@ -26,11 +26,13 @@ hosted_library(
     name = "shm",
     srcs = [
         "fabric.cc",
+        "line_writer.cc",
         "port.cc",
         "waiter.cc",
     ],
     hdrs = [
         "fabric.hpp",
+        "line_writer.hpp",
         "port.hpp",
         "waiter.hpp",
     ],

@@ -22,6 +22,16 @@ Port::~Port() {
   state.presence = Presence::left;
 }
 
+void Port::move_long(const Move& move, const std::byte* from, std::byte* to_mpb) {
+  // Cores that take turns on a processor read from its cache what the last one wrote.
+  const bool shares_processor = chip().cores > chip().processors;
+  if (shares_processor || (move.to_private == nullptr && move.fold.combiner != nullptr)) {
+    return move_bytes(move, from, to_mpb);
+  }
+  if (move.to_private != nullptr) move_bytes(move, from, nullptr);
+  writer_.copy(to_mpb, move.to_private != nullptr ? move.to_private : from, move.bytes);
+}
+
 bool Port::try_lock(int core) {
   FlagValue free = 0;
   return fabric_.flag(fabric_.lock(core))

@@ -14,6 +14,7 @@
 #include "mpb/direct_move.hpp"
 #include "mpb/port.hpp"
 #include "mpb/shm/fabric.hpp"
+#include "mpb/shm/line_writer.hpp"
 #include "mpb/shm/waiter.hpp"
 
 namespace tilecast::mpb::shm {
@@ -38,8 +39,13 @@ class Port {
 
   void move(const Move& move) {
     counters_.bytes_moved += move.bytes;
-    move_bytes(move, move.from_mpb ? fabric_.at(move.from_mpb) : move.from_private,
-               move.to_mpb ? fabric_.at(move.to_mpb) : nullptr);
+    const std::byte* from = move.from_mpb ? fabric_.at(move.from_mpb) : move.from_private;
+    std::byte* to_mpb = move.to_mpb ? fabric_.at(move.to_mpb) : nullptr;
+    if (to_mpb != nullptr && move.bytes >= LineWriter::least_bytes) {
+      move_long(move, from, to_mpb);
+    } else {
+      move_bytes(move, from, to_mpb);
+    }
     if (move.then.flag) write_flag(move.then);
   }
   void start(const Move& started) { move(started); }
@@ -78,12 +84,15 @@ class Port {
   void note(const Event& /*event*/) {}
 
  private:
+  void move_long(const Move& move, const std::byte* from, std::byte* to_mpb);
+
   const Fabric& fabric_;
   Counters& counters_;
   int core_;
   int depth_ = 0;
   const Call* call_ = nullptr;
   Waiter waiter_;
+  LineWriter writer_;
   Failure failure_;
 };
 

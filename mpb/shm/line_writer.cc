@@ -1,0 +1,59 @@
+#include "mpb/shm/line_writer.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#ifdef __x86_64__
+#include <emmintrin.h>
+
+namespace tilecast::mpb::shm {
+namespace {
+
+constexpr std::size_t line_bytes = 64;
+/// One copy in so many tries the kind that seems slower. A prime, so that it visits every slot.
+constexpr std::uint32_t trial_period = 23;
+
+void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
+  const std::size_t head = (0 - reinterpret_cast<std::uintptr_t>(to)) % line_bytes;
+  std::memcpy(to, from, head);
+  std::size_t done = head;
+  for (; bytes - done >= line_bytes; done += line_bytes) {
+#pragma GCC unroll 4
+    for (std::size_t part = done; part < done + line_bytes; part += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + part),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + part)));
+    }
+  }
+  std::memcpy(to + done, from + done, bytes - done);
+  _mm_sfence();  // A release does not order non-temporal stores.
+}
+
+}  // namespace
+
+void LineWriter::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
+  const bool trial = ++copies_ % trial_period == 0;
+  const bool past_caches = (ticks_per_kib_[1] < ticks_per_kib_[0]) != trial;
+  const std::uint64_t start = __builtin_ia32_rdtsc();
+  if (past_caches) {
+    copy_past_caches(to, from, bytes);
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+  const std::uint64_t sample = (__builtin_ia32_rdtsc() - start) * 1024 / bytes + 1;
+
+  // An interrupt or a page fault makes a sample too long, but nothing makes one too short.
+  std::uint64_t& estimate = ticks_per_kib_[past_caches ? 1 : 0];
+  const bool stale = trial && sample < estimate;
+  estimate =
+      estimate == 0 || stale ? sample : (3 * estimate + std::min(sample, 2 * estimate) + 3) / 4;
+}
+
+}  // namespace tilecast::mpb::shm
+
+#else
+
+void tilecast::mpb::shm::LineWriter::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
+  std::memcpy(to, from, bytes);
+}
+
+#endif
