@@ -20,22 +20,6 @@ using mpb::Picoseconds;
 /// second and an odd fraction, so that it falls at a new phase of the noise's period each time.
 constexpr Picoseconds starting_interval = 1'000'618'033'989;
 
-Picoseconds parse_time(const std::string& text) {
-  char* unit = nullptr;
-  const double number = std::strtod(text.c_str(), &unit);
-  double scale = 1e3;
-  for (const std::string_view name : {"ns", "us", "ms", "s"}) {
-    if (name == unit && number > 0 && number * scale < 1e15) return std::llround(number * scale);
-    scale *= 1e3;
-  }
-  throw std::invalid_argument("--noise takes PERIOD:LENGTH, such as 1ms:50us");
-}
-
-emulator::Noise parse_noise(const std::string& text) {
-  const std::size_t colon = text.find(':');
-  return {parse_time(text.substr(0, colon)), parse_time(text.substr(colon + 1))};
-}
-
 emulator::Job job_for(const Point& point) {
   std::vector<mpb::Tile> tiles;
   if (!point.tiles.empty()) tiles = emulator::parse_tiles(point.tiles);
@@ -48,7 +32,7 @@ emulator::Job job_for(const Point& point) {
   const int cores = tiles.empty() ? point.cores : 0;
   emulator::Job job{emulator::Layout(std::move(chip), cores, std::move(tiles)),
                     {.seed = point.seed, .offload = point.progress == "engine"}};
-  if (!point.noise.empty()) job.conditions.noise = parse_noise(point.noise);
+  if (!point.noise.empty()) job.conditions.noise = emulator::parse_noise(point.noise);
   check_job(job);
   return job;
 }

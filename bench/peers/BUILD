@@ -1,5 +1,9 @@
 load("//tools:rules.bzl", "hosted_library", "program")
 
+package(default_visibility = ["//tests/bench:__pkg__"])
+
+exports_files(["compare.awk"])
+
 hosted_library(
     name = "contestant",
     hdrs = ["contestant.hpp"],

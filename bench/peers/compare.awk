@@ -59,8 +59,8 @@ function print_mean(ops,    i, part, gain, logs, count, worst, worst_cell) {
   }
   gsub(",", ", ", ops)
   if (!count) return
-  printf "geometric mean %.2f over %d cells of %s; least %.2f (%s)\n", exp(logs / count), count,
-         ops, worst, worst_cell
+  printf "geometric mean %.2f over %d %s of %s; least %.2f (%s)\n", exp(logs / count), count,
+         count == 1 ? "cell" : "cells", ops, worst, worst_cell
 }
 
 END {

@@ -30,7 +30,7 @@ void Canvas::label(double x, double y, Anchor anchor, std::string_view text,
 
 double Canvas::legend(double y, const std::vector<LegendEntry>& entries) {
   constexpr double line_height = 20;
-  constexpr double letter_width = 6.6;
+  constexpr double letter_width = 6.9;
   double x = margin;
   for (const LegendEntry& entry : entries) {
     const std::string name = shorten(entry.name, 48);

@@ -107,7 +107,7 @@ class MeshPicture {
   [[nodiscard]] double x_of(int column) const {
     return Canvas::width / 2 + (column - (run_.columns - 1) / 2.0) * pitch_;
   }
-  [[nodiscard]] double y_of(int row) const { return Canvas::top - 8 + (row + 0.75) * pitch_; }
+  [[nodiscard]] double y_of(int row) const { return Canvas::top - 4 + (row + 0.75) * pitch_; }
 
   [[nodiscard]] Markup tip(const std::string& text) const {
     return detailed() ? Markup().add("<title>{}</title>", text) : Markup();
@@ -175,10 +175,13 @@ class MeshPicture {
 
   void draw_controller(const Statistics::Load& controller) {
     const double outward = 2 * controller.x < run_.columns ? -1 : 1;
+    const double x = x_of(controller.x) + outward * side_ * 0.76;
+    const double y = y_of(controller.y) - side_ * 0.76;
     canvas_.add(
-        "<circle data-series='memory controller' cx='{}' cy='{}' r='{}' fill='{}'>{}</circle>\n",
-        x_of(controller.x) + outward * side_ * 0.72, y_of(controller.y) - side_ * 0.72,
-        side_ * 0.15, ink, tip("memory controller\n" + load_of(controller)));
+        "<g data-series='memory controller' fill='{0}'>{1}<circle cx='{2}' cy='{3}' r='{4}'/>"
+        "<path d='M{2} {3}l{5} {6}' stroke='{0}'/></g>\n",
+        ink, tip("memory controller\n" + load_of(controller)), x, y, side_ * 0.15,
+        -outward * side_ * 0.28, side_ * 0.28);
   }
 
   double draw_scale(double y) {
@@ -203,6 +206,13 @@ class MeshPicture {
   Canvas canvas_;
 };
 
+/// 1, 2 or 5 times a power of ten, which goes into `span` from 3 to 7 times.
+double round_step(double span) {
+  const double power = std::pow(10, std::floor(std::log10(span / 3)));
+  const double most = span / 3 / power;
+  return power * (most >= 5 ? 5 : most >= 2 ? 2 : 1);
+}
+
 /// A column for each core, or for the mean of several where there are many.
 Markup split_chart(const Heading& heading, const Statistics& run) {
   constexpr std::size_t most_columns = 128;
@@ -218,11 +228,11 @@ Markup split_chart(const Heading& heading, const Statistics& run) {
   const double scale = (bottom - Canvas::top) / longest;
 
   Canvas canvas;
-  for (int quarter = 0; quarter <= 4; ++quarter) {
-    const double time = longest * quarter / 4;
-    canvas.add("<path d='M{} {}H{}' stroke='{}'/>", left, bottom - time * scale, right,
-               rule_colour);
-    canvas.label(left - 8, bottom - time * scale, end, quarter == 0 ? "0" : spell_time(time));
+  const double step = round_step(longest);
+  for (int tick = 0; tick * step <= longest; ++tick) {
+    const double y = bottom - tick * step * scale;
+    canvas.add("<path d='M{} {}H{}' stroke='{}'/>", left, y, right, rule_colour);
+    canvas.label(left - 8, y, end, tick == 0 ? "0" : spell_time(tick * step));
   }
   for (std::size_t column = 0; column < columns; ++column) {
     const std::size_t first = column * each;

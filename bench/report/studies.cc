@@ -227,9 +227,12 @@ class Study {
       std::vector<std::string> lines;
       for (const Row* row : rows)
         lines.push_back(row->point.algorithm + ": " + spell_time(row->time_us));
-      cells.push_back({place.first, place.second,
-                       key_for(alone ? name_in(best.chosen) : best.point.algorithm),
-                       spell_time(best.time_us), join(lines, "\n")});
+      const bool tie = rows.size() > 1 && rows[1]->point.algorithm != automatic &&
+                       rows[1]->time_us == best.time_us;
+      const LegendEntry key = tie ? LegendEntry{"a tie", "#8590a2"}
+                                  : key_for(alone ? name_in(best.chosen) : best.point.algorithm);
+      cells.push_back(
+          {place.first, place.second, key, spell_time(best.time_us), join(lines, "\n")});
     }
     return cell_map(heading(rivals ? "which algorithm wins where" : "what auto chose", slice),
                     dimensions_[0].axis, dimensions_[1].axis, cells);

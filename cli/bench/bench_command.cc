@@ -61,8 +61,10 @@ Reader setting(Grid& grid, bool sweep) {
     if (!values.empty()) throw UsageError("that key already has a value");
     comma_separated([&](const std::string& part) {
       if (part.find("..") == std::string::npos) return values.push_back(part);
+      const bool in_units = part.find_first_of("KMGkmg") != std::string::npos;
       for (const std::uint64_t number : bench::expand_range(part, 0, most_bytes)) {
-        values.push_back(std::to_string(number));
+        values.push_back(in_units && number % 1024 == 0 ? std::to_string(number / 1024) + 'K'
+                                                        : std::to_string(number));
       }
     })(typed.substr(equals + 1));
   };

@@ -135,7 +135,7 @@ Finding rerun_multilink() {
         op, time / bound, rows[0].time_us / time));
   };
   compare("allgather", 64U << 10U, cores - 1);
-  compare("allreduce", 4U << 20U, 2.0 * (cores - 1) / cores);
+  compare("allreduce", 1U << 20U, 2.0 * (cores - 1) / cores);
   return {bench::join(sentences, " "), bench::align_columns(lines)};
 }
 

@@ -10,3 +10,25 @@ catch_test(
         "//cli/files",
     ],
 )
+
+sh_test(
+    name = "commands_test",
+    srcs = ["commands_test.sh"],
+    data = [
+        "//bench/peers:compare.awk",
+        "//bench/peers:tilecast",
+        "//cli:tilecast",
+        "//tests:cases",
+    ],
+)
+
+sh_test(
+    name = "report_test",
+    srcs = ["report_test.sh"],
+    data = [
+        "page_probe.js",
+        "//cli:tilecast",
+        "//examples:hello",
+        "//tests:cases",
+    ],
+)

@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# `tilecast report`, and its page in headless Chromium.
+source tests/cases.sh
+PATH=$PWD/cli:$PATH
+hello=$PWD/examples/hello
+probe=$PWD/tests/bench/page_probe.js
+
+# results ALGORITHM CORES TIME...: a file with a row for each three words.
+results() {
+  local rows
+  printf -v rows '{"op":"barrier","chip":"c","bytes":0,"algorithm":"%s","cores":%s,"time_us":%s},' "$@"
+  echo "{\"format\":1,\"results\":[${rows%,}]}"
+}
+
+test_the_page_works_in_a_browser() {
+  tilecast bench broadcast --chip scc --cores 2,6 --sizes 32,1K --algo oc --algo binomial \
+    --output sweep.json >/dev/null
+  tilecast run -n 6 --chip scc --stats run.json "$hello" >/dev/null 2>&1
+  tilecast run -n 2 --stats native.json "$hello" >/dev/null
+  results "<img src=x>&'</script>" 1 0 "<img src=x>&'</script>" 2 1 '\u0001' 2 3 |
+    sed 's/barrier/z<img src=x>/g' >awkward.json
+  tilecast report sweep.json run.json native.json awkward.json -o page.html
+  { cat page.html && echo "<script>" && cat "$probe" && echo "</script>"; } >probed.html
+
+  # Chromium's socket must have a short path.
+  HOME=$PWD TMPDIR=/tmp chromium --headless --no-sandbox --disable-gpu --no-first-run \
+    --disable-background-networking --disable-component-update --user-data-dir=profile \
+    --dump-dom "file://$PWD/probed.html" 2>log | grep '<body' >verdict ||
+    fail "$(cat log)"
+  expect_in verdict "<body>all well"
+}
+
+test_the_map_names_the_fastest_and_never_auto() {
+  results early 2 1 late 2 2 auto 2 0.5 early 4 4 late 4 3 early 8 5 late 8 5 >results.json
+  tilecast report results.json --svg charts
+  grep -o "data-series='[^']*'" charts/barrier-on-c-winners.svg | head -3 | cut -d"'" -f2 | xargs >cells
+  expect_in cells "early late a tie"
+}
+
+test_wrong_files_are_refused_and_nothing_is_lost() {
+  results auto 2 1 >results.json
+  echo earlier >page.html
+  echo '{"format":1,"time_us":1,"cycles":1,"chip":"c","columns":9999,"rows":9999}' >huge.json
+  head -c 40 results.json >cut.json
+  local file
+  for file in missing.json cut.json huge.json .; do
+    expect_status 2 tilecast report results.json "$file" -o page.html
+    expect_in output "'$file'"
+  done
+  expect_status 2 tilecast report results.json -o ./results.json
+  expect_in page.html earlier
+  expect_in results.json barrier
+}
+
+run_cases
