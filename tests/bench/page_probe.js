@@ -8,7 +8,7 @@ function probe() {
   const panels = [...document.querySelectorAll(".panel")];
   expect(panels.every((panel) => shown(panel).length === 1), "each panel shows one chart");
   expect(!document.querySelector("img, [src], link"), "the page refers to no other file");
-  expect(document.body.textContent.includes("<img src=x>&'</script>"), "a name stays text");
+  expect(document.body.textContent.includes("<img src=x>&'<\/script>"), "a name stays text");
   expect(!/NaN|inf\b|nan\b/.test(document.querySelector("main").innerHTML), "all is finite");
 
   const panel = panels[0];
