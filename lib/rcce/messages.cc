@@ -58,7 +58,8 @@ int receive(char* data, std::size_t size, int source) {
   if (source == self() && !has_requests(all_sends)) return refuse(Topic::comm, RCCE_ERROR_ID);
   const auto observed = observe(mpb::CallKind::receive, "RCCE_recv", source, size);
   if (!has_requests(all_sends)) {
-    return note_arrival(backend().receive(envelope_for(source), bytes_at(data, size)), size);
+    const std::span<std::byte> buffer = bytes_at(data, size);
+    return note_arrival(backend().receive(envelope_for(source), buffer), buffer);
   }
   iRCCE_RECV_REQUEST request;
   start_receive(data, size, source, request);

@@ -25,13 +25,20 @@ bool is_complete(const Request& request) {
   return backend().complete(operation_of(request));
 }
 
-/// Takes a request whose operation is complete out of its queue.
+/// Tells a checker whose the buffer is.
+template <class Request>
+void note(mpb::Event::Kind kind, const Request& request) {
+  backend().note({.kind = kind, .buffer = bytes_at(request.privbuf, request.size)});
+}
+
+/// Takes a request out of its queue. Its operation is complete, or has never begun.
 template <class Request>
 lib::Arrival retire(Request*& link) {
   Request& request = *link;
   link = request.next;
   request.finished = 1;
-  return backend().retire(operation_of(request));
+  note(mpb::Event::Kind::finished, request);
+  return request.operation != nullptr ? backend().retire(operation_of(request)) : lib::Arrival{};
 }
 
 void begin_first_send() {
@@ -53,7 +60,7 @@ void collect_finished() {
     }
     const lib::Arrival arrival = retire(*link);
     request.source = arrival.core;
-    request.result = note_arrival(arrival, request.size);
+    request.result = note_arrival(arrival, bytes_at(request.privbuf, request.size));
   }
 }
 
@@ -68,20 +75,23 @@ bool any_complete(void* /*context*/) {
 
 lib::Arrival& latest_arrival() { return latest; }
 
-int note_arrival(const lib::Arrival& arrival, std::size_t room) {
+int note_arrival(const lib::Arrival& arrival, std::span<const std::byte> buffer) {
   latest = arrival;
-  const bool lost_data = arrival.bytes > PAD32byte(room);
-  return lost_data ? refuse(Topic::comm, RCCE_ERROR_MESSAGE_LENGTH) : RCCE_SUCCESS;
+  if (arrival.bytes <= PAD32byte(buffer.size())) return RCCE_SUCCESS;
+  backend().note({mpb::Event::Kind::misfit, {arrival.core}, arrival.bytes, buffer});
+  return refuse(Topic::comm, RCCE_ERROR_MESSAGE_LENGTH);
 }
 
 void enqueue(iRCCE_SEND_REQUEST& request) {
   link_to(sends, &request) = &request;
+  note(mpb::Event::Kind::reading, request);
   if (sends == &request) begin_first_send();
   collect_finished();
 }
 
 void enqueue(iRCCE_RECV_REQUEST& request) {
   link_to(receives, &request) = &request;
+  note(mpb::Event::Kind::writing, request);
   request.operation = backend().begin_receive(backend().world(), envelope_for(request.source),
                                               bytes_at(request.privbuf, request.size));
   collect_finished();
@@ -109,8 +119,7 @@ int cancel(iRCCE_SEND_REQUEST* request) {
   iRCCE_SEND_REQUEST*& link = link_to(sends, request);
   if (link == nullptr) return iRCCE_NOT_ENQUEUED;
   if (request == sends) return iRCCE_PENDING;
-  link = request->next;
-  request->finished = 1;
+  retire(link);
   return iRCCE_SUCCESS;
 }
 

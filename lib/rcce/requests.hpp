@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "iRCCE.h"
 #include "lib/rcce/session.hpp"
@@ -22,7 +23,7 @@ inline lib::Envelope envelope_for(int core) {
 /// The message that was received or probed last.
 lib::Arrival& latest_arrival();
 /// Notes a message as the latest, and returns the result of its receive.
-int note_arrival(const lib::Arrival& arrival, std::size_t room);
+int note_arrival(const lib::Arrival& arrival, std::span<const std::byte> buffer);
 
 void enqueue(iRCCE_SEND_REQUEST& request);
 void enqueue(iRCCE_RECV_REQUEST& request);

@@ -16,7 +16,7 @@
 extern "C" {
 #endif
 
-/* RCCE_init sets these, and the library never reads them. */
+/* RCCE_init sets these. */
 extern int RCCE_NP;
 extern int RCCE_IAM;
 extern int* RC_COREID; /* By rank. */
