@@ -31,6 +31,13 @@ int obstacle(const std::string& path) {
   return access(path.c_str(), X_OK) == 0 ? 0 : errno;
 }
 
+/// Lets the program inherit it, if possible above 9, which are a script's to redirect.
+int pass_on(int descriptor) {
+  if (const int copy = fcntl(descriptor, F_DUPFD, 10); copy >= 0) return copy;
+  fcntl(descriptor, F_SETFD, 0);
+  return descriptor;
+}
+
 void raise_stack_limit() {
   rlimit stack = {};
   getrlimit(RLIMIT_STACK, &stack);
@@ -70,8 +77,8 @@ void become(CoreProcess core) {
   dup2(core.input, STDIN_FILENO);
   dup2(core.output, STDOUT_FILENO);
   dup2(core.error, STDERR_FILENO);
-  fcntl(core.ticket.line, F_SETFD, 0);
-  fcntl(core.ticket.segment, F_SETFD, 0);
+  core.ticket.line = pass_on(core.ticket.line);
+  core.ticket.segment = pass_on(core.ticket.segment);
   raise_stack_limit();
 
   for (std::string& assignment : core.environment) putenv(assignment.data());

@@ -79,8 +79,8 @@ class NativeMachine final : public Machine {
   void write_core(std::ostream& json, int core) const {
     const auto index = static_cast<std::size_t>(core);
     const mpb::Tile tile = fabric_.chip().tiles[index];
-    json << R"({"core": )" << core << R"(, "tile": [)" << tile.x << ", " << tile.y
-         << R"(], "cpus": [)";
+    json << R"({"core": )" << core << R"(, "x": )" << tile.x << R"(, "y": )" << tile.y
+         << R"(, "cpus": [)";
     for (const int cpu : cpus_[index]) json << (cpu == cpus_[index].front() ? "" : ", ") << cpu;
     const shm::Counters& counters = fabric_.state(core).counters;
     json << R"(], "bytes_moved": )" << counters.bytes_moved << R"(, "waits": )" << counters.waits

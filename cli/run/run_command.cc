@@ -79,6 +79,9 @@ RunOptions read_options(CommandLine& line) {
 
 std::unique_ptr<Machine> make_machine_for(const RunOptions& options) {
   const EmulationOptions& emulation = options.emulation;
+  if (emulation.one_process() && options.job.tag_output) {
+    throw UsageError("--tag-output needs a process for each core, so not --one-process");
+  }
   if (emulation.emulated()) {
     return make_emulated_machine(emulation.job(options.cores, options.job.offload),
                                  emulation.one_process());

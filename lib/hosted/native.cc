@@ -1,8 +1,3 @@
-// A blocking receive takes its transfer off the queue before it returns, which GCC 12 cannot see.
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wdangling-pointer"
-#endif
-
 #include "lib/hosted/native.hpp"
 
 #include <string>

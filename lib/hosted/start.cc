@@ -71,8 +71,7 @@ class Process {
 
   void use_ticket() {
     if (!ticket_) return;
-    if (ticket_used_)
-      end_job(name() + " joins the job a second time; a job runs one program, once");
+    if (ticket_used_) end_job(name() + " has left its job, and cannot join it a second time");
     ticket_used_ = true;
     flush_by_lines();
   }

@@ -80,6 +80,8 @@ Costs workstation_costs(std::uint64_t cache_bytes) {
   costs.cache = {.read = 700, .write = 700};
   costs.memory = {.read = 3'000, .write = 4'000};
   costs.cache_bytes = cache_bytes;
+  costs.link_service = 2'000;  // A line between two last-level caches.
+  costs.mpb_service = 500;
   costs.combine_integers = 1'000;
   costs.combine_floats = 1'000;
   costs.context_switch = 2'000'000;

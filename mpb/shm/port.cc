@@ -12,7 +12,7 @@ Port::Port(const Fabric& fabric, int core, Failure failure)
       failure_(failure) {
   // Its flags have counted on since, so a second program would find the others out of step.
   if (fabric_.state(core_).presence.exchange(Presence::joined) != Presence::expected) {
-    fail("it joins the job a second time; a job runs one program, once");
+    fail("an earlier program has been this core already");
   }
 }
 

@@ -16,6 +16,8 @@ using Clock = std::chrono::steady_clock;
 constexpr auto spin_limit = 50us;
 /// Waking takes some tens of microseconds, which is little beside a wait of this length.
 constexpr auto yield_limit = 2ms;
+/// Among hundreds of cores, a single turn for each takes longer than that.
+constexpr int least_yields = 8;
 constexpr auto drowsy_limit = 1us;
 /// Beyond the scheduler's next tick, so that the kernel need not set a timer for it.
 constexpr std::chrono::nanoseconds first_nap = 5ms;
@@ -142,7 +144,8 @@ std::optional<Woken> Waiter::yield(std::span<const Watch> watches) {
     return std::nullopt;
   }
   const Clock::time_point start = Clock::now();
-  for (Clock::time_point before = start; before - start < yield_limit + slow_yield_;) {
+  Clock::time_point before = start;
+  for (int yields = 0; yields < least_yields || before - start < yield_limit; ++yields) {
     give_way();
     const std::optional<Woken> woken = look(fabric_, watches);
     const Clock::time_point after = Clock::now();

@@ -28,6 +28,10 @@ filegroup(
 
 MACHINES = {
     "native": [],
+    "scc": [
+        "--chip",
+        "scc",
+    ],
 }
 
 [

@@ -100,7 +100,7 @@ test_too_little_shared_memory_is_said_before_any_core_runs() {
 }
 
 test_too_few_open_files_are_raised_or_named() {
-  expect_message 0 "48 cores agree" \
+  expect_output "48 cores agree" \
     bash -c 'ulimit -S -n 48; exec "$@"' - "${run[@]}" -n 48 "$subject" sums 1
   expect_message 1 "48 cores need 176 open files, but the limit is 48; raise it with ulimit -n" \
     bash -c 'ulimit -n 48; exec "$@"' - "${run[@]}" -n 48 "$subject" sums 1
@@ -109,7 +109,7 @@ test_too_few_open_files_are_raised_or_named() {
 test_48_cores_make_progress_on_one_cpu_and_stay_there() {
   local cpu
   cpu=$(grep Cpus_allowed_list /proc/self/status | grep -oE '[0-9]+$')
-  expect_message 0 "48 cores agree" taskset -c "$cpu" "${run[@]}" -n 48 "$subject" sums 10
+  expect_output "48 cores agree" taskset -c "$cpu" "${run[@]}" -n 48 "$subject" sums 10
   taskset -c "$cpu" "${run[@]}" -n 3 grep Cpus_allowed_list /proc/self/status >allowed
   expect_equal "$(cut -f 2 allowed | xargs)" "$cpu $cpu $cpu"
 }
@@ -129,7 +129,8 @@ test_a_failed_job_leaves_earlier_statistics_intact() {
   cp stats.json earlier
   expect_status 7 "${run[@]}" -n 2 --stats stats.json "$subject" die 7 collective
   cmp stats.json earlier
-  expect_message 1 "No space left on device" "${run[@]}" -n 2 --stats /dev/full true
+  expect_status 1 "${run[@]}" -n 2 --stats /dev/full true
+  expect_in output "No space left on device"
   expect_message 2 "absent/stats.json" "${run[@]}" -n 2 --stats absent/stats.json echo ran
 }
 

@@ -11,11 +11,20 @@ readonly tilecast subject obstruct run
 
 expect_equal() { [[ $1 == "$2" ]] || fail "expected '$2', got '$1'"; }
 
+# expect_match FILE PATTERN
+expect_match() { grep -qE -- "$2" "$1" || fail "no match for '$2' in: $(cat "$1")"; }
+
+# expect_output TEXT COMMAND...: the command succeeds, and TEXT is its standard output.
+expect_output() {
+  "${@:2}" >output
+  expect_equal "$(cat output)" "$1"
+}
+
 # expect_message STATUS TEXT COMMAND...: the command prints one line, and it holds TEXT.
 expect_message() {
   expect_status "$1" "${@:3}"
   expect_in output "$2"
-  expect_equal "$(wc -l <output) line: $(cat output)" "1 line: $(cat output)"
+  (($(wc -l <output) == 1)) || fail "more than one line: $(cat output)"
 }
 
 # eventually COMMAND...

@@ -32,10 +32,11 @@ test_a_wrong_call_exits_with_2_and_names_the_cause() {
   expect_message 2 "expected OP=SPEC" "${run[@]}" --algo oc true
   expect_message 2 "no algorithm 'magic'" "${run[@]}" -n 8 --algo broadcast=magic true
   expect_message 2 "--progress engine needs --chip" "${run[@]}" --progress engine true
+  expect_message 2 "not --one-process" "${run[@]}" --chip scc --one-process --tag-output true
 }
 
 test_a_program_started_alone_is_a_job_of_one_core() {
-  expect_message 0 "1 cores agree" "$subject" sums 3
+  expect_output "1 cores agree" "$subject" sums 3
 }
 
 test_the_mpb_has_the_size_that_was_set() {
@@ -43,13 +44,13 @@ test_the_mpb_has_the_size_that_was_set() {
   small=$("${run[@]}" -n 7 --set mpb=8K "$subject" mpb-size)
   large=$("${run[@]}" -n 7 "$subject" mpb-size)
   ((small > 7168 && small <= 8192 && large > 524288)) || fail "$small and $large bytes"
-  expect_message 0 "7 cores agree" "${run[@]}" -n 7 --set mpb=2K "$subject" sums 50
+  expect_output "7 cores agree" "${run[@]}" -n 7 --set mpb=2K "$subject" sums 50
 }
 
 # In a dissemination barrier, but not in a tree, the last core must hear from the one before it.
 test_a_chosen_algorithm_reaches_the_cores() {
   expect_status 125 "${run[@]}" -n 4 --algo barrier=dissemination:k=2 "$subject" stuck
-  grep -qE "core 3 waits in barrier .* for core 1" output || fail "$(cat output)"
+  expect_match output "core 3 waits in barrier .* for core 1"
 }
 
 test_a_core_that_exits_ends_the_job_though_others_are_busy() {
@@ -65,7 +66,7 @@ test_a_timeout_says_what_each_core_waits_for() {
     grep -q "core 1 waits" output && break
   done
   expect_in output "core 0 is computing or polling"
-  grep -qE "core 1 waits in barrier \(subject.cc:[0-9]+\) for core 0$" output || fail "$(cat output)"
+  expect_match output "core 1 waits in barrier \(subject.cc:[0-9]+\) for core 0$"
 }
 
 test_more_memory_than_the_host_has_is_refused_at_once() {

@@ -83,7 +83,7 @@ test_a_core_that_dies_is_named_once_with_the_cause() {
     expect_message 7 "tilecast: core 1 exited with status 7" \
       "${run[@]}" -n 4 "$subject" die 7 "$when"
     expect_status 125 "${run[@]}" -n 4 "$subject" die 0 "$when"
-    grep -qE "core 1 (has )?(exited|ended|left)" output || fail "no core 1 in: $(cat output)"
+    expect_match output "core 1 (has )?(exited|ended|left)"
     expect_equal "$(grep -c '^tilecast: ' output)" 1
   done
 }
@@ -96,15 +96,15 @@ test_an_uncaught_exception_ends_the_job_with_its_text() {
 test_a_deadlock_names_each_call_and_keeps_earlier_output() {
   expect_status 125 "${run[@]}" -n 4 "$subject" stuck
   expect_in output "deadlock"
-  expect_in output "core 0 waits in recv (subject.cc:"
-  expect_in output "in barrier (subject.cc:"
+  expect_match output "core 0 waits in recv \(.*subject.cc:[0-9]+\)"
+  expect_match output " 3 waits in barrier \(.*subject.cc:[0-9]+\)"
   expect_equal "$(grep -c 'got here' output)" 4
 }
 
 test_a_timeout_ends_a_core_that_never_waits() {
   expect_status 124 env "JOB_MARK=$PWD" "${run[@]}" -n 3 --timeout 0.3 "$subject" stuck busy
   expect_in output "tilecast: the job timed out after 0.3 s"
-  expect_in output "core"
+  expect_match output "^  (core|each of cores) 0 "
   nothing_left || fail "a core outlived the launcher"
 }
 
@@ -146,7 +146,13 @@ test_a_program_of_another_version_gets_one_message() {
 test_a_second_program_cannot_join_the_same_job() {
   # shellcheck disable=SC2016
   expect_status 1 "${run[@]}" -n 1 sh -c '"$0" sums 1; "$0" sums 1; :' "$subject"
-  expect_in output "a second time"
+  expect_in output "an earlier program has been this core already"
+}
+
+test_a_script_may_redirect_the_low_descriptors() {
+  # shellcheck disable=SC2016
+  expect_output "2 cores agree" "${run[@]}" -n 2 \
+    sh -c 'exec "$0" sums 1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-' "$subject"
 }
 
 test_an_ignored_sigchld_hides_no_status() {

@@ -165,7 +165,7 @@ TEST_CASE("a second process sees the same fabric, and a core joins once") {
   one.write_flag({{1, 4032}, 7});
   CHECK(other.read_flag({1, 4032}) == 7);
   CHECK_THROWS_WITH(Port(second, 0, throw_failure),
-                    "core 0: it joins the job a second time; a job runs one program, once");
+                    "core 0: an earlier program has been this core already");
 
   *first.segment().data() ^= std::byte{1};
   CHECK_THROWS_WITH(Fabric::adopt(dup(first.segment().descriptor())),
