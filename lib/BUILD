@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "portable_library")
+load("//tools:rules.bzl", "LATENCY_COPTS", "portable_library")
 
 package(default_visibility = [
     "//bench:__subpackages__",
@@ -51,6 +51,7 @@ portable_library(
         "team.cc",
     ],
     hdrs = ["arguments.hpp"],
+    copts = LATENCY_COPTS,
     deps = [
         ":backend",
         "//collectives:task",

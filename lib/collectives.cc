@@ -216,10 +216,7 @@ void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& i
   invocation.problem.bytes = lib::extremes(team, invocation.problem.bytes).most;
 }
 
-}  // namespace
-
-[[gnu::flatten]] void perform(TeamState& team, const Collective& call, const Options& options,
-                              Site site) {
+void check_and_perform(TeamState& team, const Collective& call, const Options& options, Site site) {
   lib::Backend& backend = *team.backend;
   const lib::Observed observed(backend, call_of(team, call, site));
   void* offsets =
@@ -230,6 +227,32 @@ void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& i
   checked.invocation().writes = checked.writes();
   lib::perform(team, checked.invocation());
   if (offsets != nullptr) backend.arena().release(offsets);
+}
+
+/// With the kind a constant, the compiler drops two thirds of the checks. Natively they take as
+/// long as a cache line's trip, so the calls that are often short get a copy each.
+template <Kind kind>
+[[gnu::flatten]] void perform_as(TeamState& team, const Collective& call, const Options& options,
+                                 Site site) {
+  check_and_perform(team,
+                    {kind, call.in, call.out, call.type, call.root,
+                     kind == Kind::allreduce ? call.op : Operator{}},
+                    options, site);
+}
+
+}  // namespace
+
+void perform(TeamState& team, const Collective& call, const Options& options, Site site) {
+  switch (call.kind) {
+    case Kind::barrier:
+      return perform_as<Kind::barrier>(team, call, options, site);
+    case Kind::broadcast:
+      return perform_as<Kind::broadcast>(team, call, options, site);
+    case Kind::allreduce:
+      return perform_as<Kind::allreduce>(team, call, options, site);
+    default:
+      return check_and_perform(team, call, options, site);
+  }
 }
 
 Pending* begin(TeamState& team, const Collective& call, std::size_t op_bytes,

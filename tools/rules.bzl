@@ -5,6 +5,13 @@ load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 _STANDARD = ["-std=c++20"]
 _WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Werror"]
 
+# For the code on a short message's path. GCC's generic tuning clears a struct of 80 bytes or more
+# with `rep stos`, which waits for earlier stores; this tuning uses plain ones on any processor.
+LATENCY_COPTS = select({
+    "@platforms//cpu:x86_64": ["-mtune=icelake-server"],
+    "//conditions:default": [],
+})
+
 def _strict():
     # In another workspace the compiler may have warnings that ours does not.
     return _STANDARD + (_WARNINGS if native.repository_name() == "@" else [])

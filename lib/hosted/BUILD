@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "hosted_library")
+load("//tools:rules.bzl", "LATENCY_COPTS", "hosted_library")
 
 package(default_visibility = [
     "//bench:__subpackages__",
@@ -33,6 +33,7 @@ hosted_library(
         "native.hpp",
         "start.cc",
     ],
+    copts = LATENCY_COPTS,
     deps = [
         ":arena_memory",
         ":start_header",

@@ -41,7 +41,9 @@ class Port {
     counters_.bytes_moved += move.bytes;
     const std::byte* from = move.from_mpb ? fabric_.at(move.from_mpb) : move.from_private;
     std::byte* to_mpb = move.to_mpb ? fabric_.at(move.to_mpb) : nullptr;
-    if (to_mpb != nullptr && move.bytes >= LineWriter::least_bytes) {
+    if (travels_with_flag(move)) {
+      copy_words(to_mpb, from, move.bytes);
+    } else if (to_mpb != nullptr && move.bytes >= LineWriter::least_bytes) {
       move_long(move, from, to_mpb);
     } else {
       move_bytes(move, from, to_mpb);
@@ -84,6 +86,25 @@ class Port {
   void note(const Event& /*event*/) {}
 
  private:
+  static bool travels_with_flag(const Move& move) {
+    return move.then.flag && move.to_mpb == move.then.flag + flag_bytes &&
+           move.to_private == nullptr && move.fold.combiner == nullptr;
+  }
+
+  /// No call, so that the flag's store follows at once. Given a gap, a core that polls the line
+  /// takes it away, and it has to make its trip twice.
+  static void copy_words(std::byte* to, const std::byte* from, std::size_t bytes) {
+    std::size_t done = 0;
+    for (; done + flag_bytes <= bytes; done += flag_bytes) {
+      __builtin_memcpy(to + done, from + done, flag_bytes);
+      std::atomic_signal_fence(std::memory_order_seq_cst);  // Or the loop becomes a call again.
+    }
+    for (; done < bytes; ++done) {
+      to[done] = from[done];
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+  }
+
   void move_long(const Move& move, const std::byte* from, std::byte* to_mpb);
 
   const Fabric& fabric_;
