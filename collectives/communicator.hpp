@@ -43,10 +43,14 @@ class Communicator {
 
   [[nodiscard]] const Room& room() const { return room_; }
 
+  /// In place of its own. All who share it must have the same group.
+  void plan_with(Planner& planner) { shared_planner_ = &planner; }
+
   /// Fills in the task's plan and scratch space, or ends the job.
   void plan(Task& task, const Choice& choice, bool blocking) {
     const Request request{task.problem, room_, choice, blocking};
-    const Decision* decision = planner_.decide(request);
+    const Decision* decision =
+        (shared_planner_ != nullptr ? *shared_planner_ : planner_).decide(request);
     if (decision == nullptr) rma::fail(port_, refusal(request).view());
     task.plan = decision->plan;
     task.buffers.scratch = scratch_.data();
@@ -215,6 +219,7 @@ class Communicator {
   Phase phase_ = Phase::running;
   Task fence_;  ///< Planned before any change of arrangement.
   Shortcuts shortcuts_;
+  Planner* shared_planner_ = nullptr;
   Planner planner_;
 };
 

@@ -69,6 +69,7 @@ struct Fiber::State {
     context::fiber other;  ///< The fiber while it rests, and its resumer while it runs.
   };
   std::function<void()> body;
+  const std::byte* frame = nullptr;  ///< Where it rests.
   OtherStack other_stack;
   Exceptions other_exceptions;
   Exceptions* thread_exceptions = reinterpret_cast<Exceptions*>(abi::__cxa_get_globals());
@@ -90,6 +91,7 @@ Fiber::Fiber(std::span<std::byte> stack, std::function<void()> body)
     : state_(std::make_unique<State>()) {
   State& state = *state_;
   state.body = std::move(body);
+  state.frame = stack.data() + stack.size() / 2;
   state.other_stack = {stack.data(), stack.size()};
   context::stack_context place;
   place.size = stack.size();
@@ -106,8 +108,17 @@ Fiber::Fiber(std::span<std::byte> stack, std::function<void()> body)
 
 Fiber::~Fiber() = default;
 
-void Fiber::resume() { state_->change_sides(); }
+void Fiber::resume() {
+  // Among many fibers the frames have left the cache, and returns would miss them one by one.
+  constexpr std::ptrdiff_t line = 64;
+  for (std::ptrdiff_t at = -4 * line; at < 24 * line; at += line)
+    __builtin_prefetch(state_->frame + at);
+  state_->change_sides();
+}
 
-void Fiber::suspend() { state_->change_sides(); }
+void Fiber::suspend() {
+  state_->frame = static_cast<const std::byte*>(__builtin_frame_address(0));
+  state_->change_sides();
+}
 
 }  // namespace tilecast::emulator

@@ -17,7 +17,7 @@ class Agenda final : public Background {
   Agenda(P& port, rma::Arena& arena, rma::Messenger<P>& messenger)
       : port_(port),
         messenger_(messenger),
-        watches_(rma::messages::take_array<mpb::Watch>(
+        watches_(rma::messages::take_watches(
             port, arena, 2 * static_cast<std::size_t>(port.chip().cores) + spare_watches)) {}
 
   void add(Member<P>& member) { link(members_, member); }

@@ -32,6 +32,9 @@ class Runtime final : public Backend, private rma::Lender {
     mpb::Text error;
     choices_.set_defaults(settings.algorithms, error);
     if (!error.empty()) fail(error.view());
+    if (settings.world_planner != nullptr) {
+      teams_.world().communicator().plan_with(*settings.world_planner);
+    }
     if (settings.first_count != 0) {
       messenger_.initialise();
       teams_.world().communicator().skip_to(settings.first_count);

@@ -5,6 +5,10 @@
 
 #include "mpb/move.hpp"
 
+namespace tilecast::collectives {
+class Planner;
+}
+
 namespace tilecast::lib {
 
 struct Settings {
@@ -14,6 +18,8 @@ struct Settings {
   bool synchronous_sends = false;
   /// Where all counters start. Tests put it just below the wrap.
   mpb::FlagValue first_count = 0;
+  /// Cores that take turns in one address space may share the world's plans, and search only once.
+  collectives::Planner* world_planner = nullptr;
 };
 
 }  // namespace tilecast::lib

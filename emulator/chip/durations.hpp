@@ -1,6 +1,7 @@
 // Turns a description's cycles and rates into picoseconds, for the model and for the planner.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "emulator/chip/description.hpp"
@@ -8,12 +9,10 @@
 namespace tilecast::emulator {
 
 /// A clock's period is a whole number of picoseconds, so 533.33 MHz is 1,875 ps.
-constexpr Picoseconds period_of(double megahertz) {
-  return static_cast<Picoseconds>(__builtin_round(1e6 / megahertz));
-}
+inline Picoseconds period_of(double megahertz) { return std::llround(1e6 / megahertz); }
 
-constexpr Picoseconds duration_of(double cycles, Picoseconds period) {
-  return static_cast<Picoseconds>(__builtin_round(cycles * static_cast<double>(period)));
+inline Picoseconds duration_of(double cycles, Picoseconds period) {
+  return std::llround(cycles * static_cast<double>(period));
 }
 
 /// Something that takes so many bytes in each cycle, and is held for whole cycles.

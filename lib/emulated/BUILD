@@ -20,6 +20,7 @@ hosted_library(
         "simulate.hpp",
     ],
     deps = [
+        "//collectives/planner",
         "//emulator:fibers",
         "//emulator:processes",
         "//lib:runtime",

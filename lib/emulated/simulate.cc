@@ -1,6 +1,7 @@
 // Puts the library on each of a job's fibers.
 #include "lib/emulated/simulate.hpp"
 
+#include "collectives/planner/planner.hpp"
 #include "emulator/fiber.hpp"
 #include "lib/emulated/core.hpp"
 #include "tilecast/simulate.hpp"
@@ -13,7 +14,9 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
   const emulator::Reservation arenas(cores * arena_bytes, "the cores' arenas");
   // Kept off the cores' stacks, which a failure abandons.
   std::vector<std::unique_ptr<hosted::Attachment>> attachments(cores);
+  const auto planner = std::make_unique<collectives::Planner>();
   lib::Settings its_settings = settings;
+  its_settings.world_planner = planner.get();
   its_settings.synchronous_sends |= job.conditions.check;
 
   const auto run_core = [&](emulator::Port& port) {

@@ -36,7 +36,7 @@ class Messenger {
         outboxes_(port, layout_, arena, first_count),
         sender_(port, lookout_, layout_, lender, first_count),
         receiver_(port, lookout_, layout_, arena, first_count),
-        watch_storage_(messages::take_array<mpb::Watch>(port, arena, most_watches())) {}
+        watch_storage_(messages::take_watches(port, arena, most_watches())) {}
   Messenger(const Messenger&) = delete;
   Messenger& operator=(const Messenger&) = delete;
 

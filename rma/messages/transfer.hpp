@@ -124,5 +124,12 @@ std::span<T> take_array(P& port, Arena& arena, std::size_t count) {
   return array;
 }
 
+/// Not initialised, so that a large job touches only the few that it uses.
+template <mpb::Port P>
+std::span<mpb::Watch> take_watches(P& port, Arena& arena, std::size_t count) {
+  const std::span<std::byte> room = take_array<std::byte>(port, arena, count * sizeof(mpb::Watch));
+  return {reinterpret_cast<mpb::Watch*>(room.data()), count};
+}
+
 }  // namespace messages
 }  // namespace tilecast::rma
