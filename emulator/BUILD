@@ -55,6 +55,7 @@ hosted_library(
     ],
     deps = [
         ":mailbox",
+        "//emulator/check:held_buffers",
         "//emulator/model",
         "//mpb:port",
         "//third_party:boost_context",

@@ -99,6 +99,11 @@ void Port::charge_host_time() {
   post(Ask::pass_time, static_cast<std::uint64_t>(nanoseconds * 1000 * terms_.host_time_scale));
 }
 
+void Port::check_held_buffers() {
+  const std::span<const std::byte> changed = held_.changed();
+  if (!changed.empty()) note({.kind = mpb::Event::Kind::stored, .buffer = changed});
+}
+
 void Port::prepare_return() {
   // A core with plain pointers must not run ahead of its own accesses, nor beside the engine.
   if (has_pointers_) {
@@ -106,6 +111,7 @@ void Port::prepare_return() {
     hand_over();
     own_.at_hand = {};
   }
+  if (!held_.empty()) held_.program_runs();
   if (terms_.host_time_scale > 0) host_nanoseconds_ = thread_nanoseconds();
 }
 
@@ -194,9 +200,9 @@ void Port::note(const mpb::Event& event) {
   if (!terms_.observed) return;
   std::uint64_t digest = 0;
   if (terms_.checked && (event.kind == Kind::reading || event.kind == Kind::finished)) {
-    digest = std::hash<std::string_view>()(
-        {reinterpret_cast<const char*>(event.buffer.data()), event.buffer.size()});
+    digest = check::digest_of(event.buffer);
   }
+  if (terms_.checked) held_.note(event);
   post(Ask::note, digest, std::as_bytes(std::span(&event, 1)));
   if (terms_.checked && event.kind == Kind::allocated) ask(Ask::catch_up);
 }

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "emulator/check/held_buffers.hpp"
 #include "emulator/mailbox.hpp"
 #include "mpb/port.hpp"
 
@@ -122,13 +123,18 @@ class Port {
   };
 
   void come_from_program() {
-    if (context_->depth++ == 0 && terms_.host_time_scale > 0) charge_host_time();
+    if (context_->depth++ != 0) return;
+    if (terms_.host_time_scale > 0) charge_host_time();
+    if (!held_.empty()) check_held_buffers();
   }
   void return_to_program() {
-    if (context_->depth == 1 && (has_pointers_ || terms_.host_time_scale > 0)) prepare_return();
+    if (context_->depth == 1 && (has_pointers_ || terms_.host_time_scale > 0 || !held_.empty())) {
+      prepare_return();
+    }
     --context_->depth;
   }
   void charge_host_time();
+  void check_held_buffers();
   void prepare_return();
 
   /// Room for a request's body, which `commit` makes part of the batch.
@@ -159,6 +165,7 @@ class Port {
   const char* shown_file_ = nullptr;
   bool has_pointers_ = false;
   std::int64_t host_nanoseconds_ = 0;  ///< When the program's own code last began to run.
+  check::HeldBuffers held_;            ///< Empty unless the job is checked.
   Context own_;
   Context* context_ = &own_;
   Queue* queue_ = nullptr;                      ///< The one that runs, if any.

@@ -62,6 +62,11 @@ mpb::Call call_of(const TeamState& team, const Collective& call, Site site) {
   mpb::Call result = lib::call_of(team, mpb::CallKind::collective, form_of(call).name, site);
   if (has_root(call)) result.peer = lib::core_or_none(team, call.root);
   if (!has_counts(call)) result.bytes = block_count(team, call) * call.type.bytes;
+  if (call.kind != Kind::alltoallv) {
+    constexpr std::uint64_t odd_multiplier = 0x9e3779b97f4a7c15;
+    for (const std::size_t count : call.counts)
+      result.counts = (result.counts + count) * odd_multiplier;
+  }
   result.type = call.type.name;
   result.op = call.op.name;
   return result;

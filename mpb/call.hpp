@@ -31,10 +31,11 @@ struct Call {
   SourceLocation where = {};
   std::uint64_t team = 0;  ///< The same on all members of a team, and on no other team of theirs.
   int team_size = 0;
-  int peer = -1;          ///< The root or the other end, as a core; -1 if there is none.
-  std::size_t bytes = 0;  ///< What all parties must agree on; 0 if each core has its own count.
-  const char* type = "";  ///< The elements, such as "float64" or "12-byte".
-  const char* op = "";    ///< The operator, such as "sum".
+  int peer = -1;             ///< The root or the other end, as a core; -1 if there is none.
+  std::size_t bytes = 0;     ///< What all parties must agree on; 0 if each core has its own count.
+  const char* type = "";     ///< The elements, such as "float64" or "12-byte".
+  const char* op = "";       ///< The operator, such as "sum".
+  std::uint64_t counts = 0;  ///< A digest of the blocks' counts, where all members pass the same.
 };
 
 /// Facts that only the library knows, and that a checker needs.
@@ -47,6 +48,8 @@ struct Event {
     finished,
     reads,   ///< The blocking call that the core is in reads `buffer`.
     writes,  ///< ... writes it.
+    stored,  ///< From a port that checks: the program has changed `buffer` while a request writes
+             ///< it.
     misfit,  ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
   };
   Kind kind = Kind::finished;

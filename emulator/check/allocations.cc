@@ -100,15 +100,21 @@ void Allocations::find_stores(const Stored& stored) {
   for (Allocation& one : all_) {
     const std::byte* const now = mpbs_.contents(one.lines.first());
     if (std::memcmp(now, one.copy.data(), one.copy.size()) == 0) continue;
-    std::vector<Range> runs;
-    for (std::uint32_t at = 0; at < one.lines.bytes(); ++at) {
-      if (now[at] == one.copy[at]) continue;
-      const std::uint32_t offset = one.lines.begin + at;
-      if (runs.empty() || runs.back().end != offset) runs.push_back({one.lines.core, offset});
-      runs.back().end = offset + 1;
+    const std::uint32_t bytes = one.lines.bytes();
+    for (std::uint32_t first = 0; first < bytes; ++first) {
+      if (now[first] == one.copy[first]) continue;
+      std::uint32_t last = first;
+      for (std::uint32_t at = first; at < bytes && at <= last + sizeof(Word); ++at) {
+        if (now[at] != one.copy[at]) last = at;
+      }
+      std::vector<bool> changed(last - first + 1);
+      for (std::uint32_t at = first; at <= last; ++at)
+        changed[at - first] = now[at] != one.copy[at];
+      const Range range = Range::at(one.lines.first() + first, changed.size());
+      stored(range, std::move(changed));
+      first = last;
     }
-    std::memcpy(one.copy.data(), now, one.copy.size());
-    stored(runs);
+    std::memcpy(one.copy.data(), now, bytes);
   }
 }
 

@@ -26,7 +26,8 @@ struct Allocation {
 
 class Allocations {
  public:
-  using Stored = std::function<void(std::span<const Range> runs)>;
+  /// Stores have changed those of the bytes in `range` that `changed` marks.
+  using Stored = std::function<void(const Range& range, std::vector<bool> changed)>;
 
   Allocations(Buffers& mpbs, std::uint32_t line_bytes) : mpbs_(mpbs), line_bytes_(line_bytes) {}
 
@@ -39,7 +40,7 @@ class Allocations {
   [[nodiscard]] std::optional<Range> unwritten(const Range& range) const;
 
   void follow(mpb::Address target, std::span<const std::byte> bytes);
-  /// Tells, for each allocation, of the bytes that stores have changed since the last call.
+  /// Tells of the stores since the last call. Changed bytes with only short gaps come together.
   void find_stores(const Stored& stored);
 
  private:

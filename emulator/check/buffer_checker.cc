@@ -42,6 +42,8 @@ class BufferChecker final : public Checker {
 
   void noted(Moment at, const mpb::Event& event, std::uint64_t digest) override {
     if (event.kind == Kind::misfit) report_misfit(at.core, event);
+    if (event.kind == Kind::stored)
+      report_change(holder(at.core, event)->second, "after ", site_of(at.core));
     if (event.buffer.empty()) return;
     if (event.kind == Kind::finished) return finish(at.core, event, digest);
 
@@ -59,10 +61,12 @@ class BufferChecker final : public Checker {
   /// Enough to find a send among those that are under way, in all but the rarest programs.
   static constexpr std::size_t remembered_sends = 256;
 
+  using Held = std::multimap<std::uintptr_t, Use>;  ///< By first byte.
+
   struct Core {
-    std::multimap<std::uintptr_t, Use> held;  ///< By first byte.
-    std::size_t longest = 0;                  ///< None of them is longer.
-    std::deque<Send> sends;                   ///< The latest first.
+    Held held;
+    std::size_t longest = 0;  ///< None of them is longer.
+    std::deque<Send> sends;   ///< The latest first.
   };
 
   void call_began(Moment at, const mpb::Call& call) override {
@@ -90,19 +94,29 @@ class BufferChecker final : public Checker {
     }
   }
 
-  void finish(int core, const mpb::Event& event, std::uint64_t digest) {
-    auto& held = cores_[index(core)].held;
+  /// The oldest request that holds the event's buffer, or else the end.
+  [[nodiscard]] Held::const_iterator holder(int core, const mpb::Event& event) const {
+    const Held& held = cores_[index(core)].held;
     const auto [first, end] = held.equal_range(begin_of(event));
     const auto found = std::find_if(
         first, end, [&](const auto& entry) { return entry.second.bytes == event.buffer.size(); });
-    if (found == end) return;
-    const Use& use = found->second;
-    if (!use.may_change && use.digest != digest) {
-      report("buffer in use: " + use.site.who() + " has changed memory that a request holds\n  " +
-             use.text() + " until it is waited for\n  they differ by the end of " +
-             Site{core, "that wait", site_of(core).where}.call());
+    return found == end ? held.end() : found;
+  }
+
+  void finish(int core, const mpb::Event& event, std::uint64_t digest) {
+    Held& held = cores_[index(core)].held;
+    const auto found = holder(core, event);
+    if (found == held.end()) return;
+    if (!found->second.may_change && found->second.digest != digest) {
+      report_change(found->second, "before ", {core, "that wait", site_of(core).where});
     }
     held.erase(found);
+  }
+
+  [[noreturn]] static void report_change(const Use& use, const char* when, const Site& site) {
+    report("buffer in use: " + use.site.who() + " has changed memory that a request holds\n  " +
+           use.text() + " until it is waited for\n  the program stores to them " + when +
+           site.call());
   }
 
   [[noreturn]] void report_misfit(int receiver, const mpb::Event& event) const {
@@ -112,9 +126,9 @@ class BufferChecker final : public Checker {
       return one.to < 0 || (one.to == receiver && one.bytes == event.bytes);
     });
     const Site& from = send != sends.end() ? send->site : site_of(sender);
-    const auto& held = cores_[index(receiver)].held;
-    const auto request = held.find(begin_of(event));
-    const Site& to = request != held.end() ? request->second.site : site_of(receiver);
+    const auto request = holder(receiver, event);
+    const bool blocking = request == cores_[index(receiver)].held.end();
+    const Site& to = blocking ? site_of(receiver) : request->second.site;
     report("mismatch: a receive differs in size from its send\n  " + from.who() + " sends " +
            std::to_string(event.bytes) + " bytes in " + from.call() + "\n  " + to.who() +
            " has a buffer of " + std::to_string(event.buffer.size()) + " bytes in " + to.call());

@@ -16,6 +16,7 @@ const char* difference(const mpb::Call& first, const mpb::Call& second) {
   if (first.peer != second.peer) return "the root";
   if (!same(first.type, second.type)) return "the type";
   if (first.bytes != second.bytes) return "the count";
+  if (first.counts != second.counts) return "the counts of the blocks";
   return same(first.op, second.op) ? nullptr : "the operator";
 }
 
@@ -26,7 +27,7 @@ std::string line_for(const Site& site, const mpb::Call& call) {
     details += (details.empty() ? ": " : ", ") + detail;
   };
   if (call.peer >= 0) add("root at core " + std::to_string(call.peer));
-  if (call.bytes > 0 || *call.type != '\0') add(std::to_string(call.bytes) + " bytes");
+  if (call.bytes > 0) add(std::to_string(call.bytes) + " bytes");
   if (*call.type != '\0') add(call.type);
   if (*call.op != '\0') add(call.op);
   if (call.kind == mpb::CallKind::release && call.where.file != nullptr) {

@@ -32,8 +32,12 @@ struct Access {
   Tick tick = 0;
   std::uint64_t number = 0;  ///< Rises with each access of the job.
   mpb::FlagValue value = 0;
-  bool undrained = false;  ///< Its last line is still in the write-combine buffer.
+  bool undrained = false;          ///< Its last line is still in the write-combine buffer.
+  std::vector<bool> changed = {};  ///< For stores: by byte of `range`.
 
+  [[nodiscard]] bool touches(std::uint32_t offset) const {
+    return changed.empty() || changed[offset - range.begin];
+  }
   [[nodiscard]] bool is_flag() const { return kind >= Kind::shared_flag; }
 };
 
@@ -41,11 +45,11 @@ class History {
  public:
   using Entry = std::shared_ptr<const Access>;
 
-  /// Shows `visit` the writes that a read of `range` sees.
+  /// Shows `visit` the writes that a read sees.
   template <class Visit>
-  void read(const Range& range, const Entry& access, Visit visit) {
-    const auto end = cut(range.end);
-    for (auto stretch = cut(range.begin); stretch != end; ++stretch) {
+  void read(const Entry& access, Visit visit) {
+    const auto end = cut(access->range.end);
+    for (auto stretch = cut(access->range.begin); stretch != end; ++stretch) {
       auto& [writer, readers] = stretch->second;
       if (writer != nullptr) visit(*writer);
       // Whatever follows a core's read follows its earlier ones too, if they are complete.
@@ -56,11 +60,11 @@ class History {
     }
   }
 
-  /// Shows `visit` the accesses that a write of `range` must follow.
+  /// Shows `visit` the accesses that a write must follow.
   template <class Visit>
-  void write(const Range& range, const Entry& access, Visit visit) {
-    const auto end = cut(range.end);
-    const auto first = cut(range.begin);
+  void write(const Entry& access, Visit visit) {
+    const auto end = cut(access->range.end);
+    const auto first = cut(access->range.begin);
     for (auto stretch = first; stretch != end; ++stretch) {
       for (const Entry& reader : stretch->second.readers) visit(*reader);
       if (stretch->second.writer != nullptr) visit(*stretch->second.writer);

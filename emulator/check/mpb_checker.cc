@@ -1,4 +1,5 @@
 // Turns what the cores do into accesses, for mpbs.hpp to judge, and into the order between them.
+#include <array>
 #include <deque>
 #include <optional>
 #include <string_view>
@@ -53,10 +54,11 @@ class MpbChecker final : public Checker {
   }
 
   void ran_with_pointers(Moment at) override {
-    mpbs_->allocations(at.core).find_stores([&](std::span<const Range> runs) {
-      const auto store = make(at, Kind::store, {at.core, runs.front().begin, runs.back().end});
+    mpbs_->allocations(at.core).find_stores([&](const Range& range, std::vector<bool> changed) {
+      const auto store = make(at, Kind::store, range);
+      store->changed = std::move(changed);
       mpbs_->require_allocated(*store);
-      for (const Range& run : runs) mpbs_->write(store, run, ordering_.clock(at.core));
+      mpbs_->write(store, ordering_.clock(at.core));
     });
   }
 
@@ -77,7 +79,7 @@ class MpbChecker final : public Checker {
     if (order.to_mpb) mpbs_->require_uncached(*started.write, processor(at).cache);
     if (order.from_mpb) read(at, started.read);
     if (order.to_mpb) {
-      mpbs_->write(started.write, started.write->range, ordering_.clock(at.core));
+      mpbs_->write(started.write, ordering_.clock(at.core));
       processor(at).combining.write(started.write, line_);
     }
     if (order.then.flag) flag_write_began(at, move, order.then);
@@ -109,7 +111,7 @@ class MpbChecker final : public Checker {
     if (signal.flag == self.counter) kind = Kind::signal;
     const auto access = make(at, kind, line);
     access->value = signal.value;
-    mpbs_->write(access, line, ordering_.clock(at.core));
+    mpbs_->write(access, ordering_.clock(at.core));
     ordering_.begin_write(at.core, write, signal.flag, kind == Kind::signal);
     self.cache.drop(line);
     self.combining.drain();
@@ -207,8 +209,7 @@ class MpbChecker final : public Checker {
   void move_byte(Moment at, Serial move, const MoveOrder& order) {
     if (order.from_mpb) ordering_.read(at.core, order.from_mpb, false);
     if (!order.to_mpb) return;
-    const Range byte = Range::at(order.to_mpb, 1);
-    mpbs_->write(make(at, Kind::shared_flag, byte), byte, ordering_.clock(at.core));
+    mpbs_->write(make(at, Kind::shared_flag, Range::at(order.to_mpb, 1)), ordering_.clock(at.core));
     ordering_.begin_write(at.core, move, order.to_mpb, false);
   }
 

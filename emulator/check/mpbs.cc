@@ -35,6 +35,15 @@ bool commute(const Access& earlier, const Access& later) {
          (later.kind == Kind::own_flag && earlier.value == later.value);
 }
 
+/// From the first such byte to the last.
+Range touched_by_both(const Access& one, const Access& other) {
+  const auto shared = [&](std::uint32_t at) { return one.touches(at) && other.touches(at); };
+  Range both = one.range.shared_with(other.range);
+  while (both.bytes() > 0 && !shared(both.begin)) ++both.begin;
+  while (both.bytes() > 0 && !shared(both.end - 1)) --both.end;
+  return both;
+}
+
 }  // namespace
 
 Mpbs::Mpbs(Buffers& contents, std::size_t cores, std::uint32_t line_bytes)
@@ -46,22 +55,24 @@ bool Mpbs::belongs_to_program(const Range& range) const {
 }
 
 void Mpbs::read(const History::Entry& access, const Clock& clock, const LineCache& cache) {
-  of(access->range.core).history.read(access->range, access, [&](const Access& write) {
+  of(access->range.core).history.read(access, [&](const Access& write) {
     require_order(write, *access, clock);
     require_visible(write, *access, cache);
   });
 }
 
-void Mpbs::write(const History::Entry& access, const Range& part, const Clock& clock) {
-  of(part.core).history.write(
-      part, access, [&](const Access& earlier) { require_order(earlier, *access, clock); });
+void Mpbs::write(const History::Entry& access, const Clock& clock) {
+  of(access->range.core).history.write(access, [&](const Access& earlier) {
+    require_order(earlier, *access, clock);
+  });
 }
 
 void Mpbs::require_order(const Access& earlier, const Access& later, const Clock& clock) const {
   if (clock.has_heard_of(earlier.site.core, earlier.tick)) return;
   const bool flags = earlier.is_flag() && later.is_flag();
   if (flags && commute(earlier, later)) return;
-  const Range both = earlier.range.shared_with(later.range);
+  const Range both = touched_by_both(earlier, later);
+  if (both.bytes() == 0) return;
   report((flags ? "race: nothing orders two writers of the flag in "
                 : "race: nothing orders two accesses to ") +
          both.text() + line_for(earlier) +

@@ -22,7 +22,7 @@ class Mpbs {
 
   // `clock` is that of the core that makes the access.
   void read(const History::Entry& access, const Clock& clock, const LineCache& cache);
-  void write(const History::Entry& access, const Range& part, const Clock& clock);
+  void write(const History::Entry& access, const Clock& clock);
 
   /// For lines that the program has named itself.
   void require_allocated(const Access& access) const;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "tilecast/tilecast.hpp"
 
@@ -113,6 +114,27 @@ void wrong_lock(Team& world, bool buggy) {
   if (count != 3 * world.size()) std::abort();
 }
 
+void wrong_lock_for_started_moves(Team& world, bool buggy) {
+  auto counter = world.allocate<int>(1);
+  counter.put(0, world.rank());
+  world.barrier();
+  auto lock = world.lock_of(buggy ? world.rank() : 0);
+  int count = 0;
+  lock.lock();
+  counter.start_get(count, 0).wait();
+  counter.start_put(++count, 0).wait();  // cited
+  lock.unlock();
+}
+
+/// The twin stores on both sides of the other core's byte.
+void store_beside_a_put(Team& world, bool buggy) {
+  auto bytes = world.allocate<char>(3);  // cited
+  bytes.put(std::array<char, 3>{}, world.rank());
+  world.barrier();
+  if (world.rank() == 0) bytes.slice(1, 1).put('x', 1);  // cited
+  if (world.rank() == 1) bytes.local()[0] = bytes.local()[buggy ? 1 : 2] = 'y';
+}
+
 void store_after_signal(Team& world, bool buggy) {
   auto outbox = world.allocate<int>(8);
   auto full = world.flag();
@@ -203,6 +225,14 @@ void buffer_changed(Team& world, bool buggy) {
   }
 }
 
+void result_changed(Team& world, bool buggy) {
+  std::vector<int> sums(3000);
+  Request request = world.async().allreduce(sums, tilecast::sum);  // cited
+  world.compute(a_while);
+  if (!buggy) request.wait();
+  if (world.rank() == 2) sums.back() = 1;
+}
+
 void kinds_differ(Team& world, bool buggy) {
   Block block{};
   if (buggy && world.rank() == 2) {
@@ -221,6 +251,14 @@ void roots_differ(Team& world, bool buggy) {
 void counts_differ(Team& world, bool buggy) {
   Block block{};
   world.broadcast(std::span(block).first(buggy && world.rank() == 2 ? 7 : 8), 0);  // cited
+}
+
+void block_counts_differ(Team& world, bool buggy) {
+  std::array<std::size_t, 4> counts{1, 3, 2, 2};
+  if (buggy && world.rank() == 2) std::swap(counts[0], counts[1]);
+  const std::vector<int> own(counts.at(static_cast<std::size_t>(world.rank())));
+  Block all{};
+  world.allgatherv(own, all, counts);  // cited
 }
 
 void types_differ(Team& world, bool buggy) {
@@ -290,7 +328,9 @@ constexpr std::array programs{
     PROGRAM(two_writers_of_a_flag),
     PROGRAM(two_puts_to_one_place),
     PROGRAM(wrong_lock),
+    PROGRAM(wrong_lock_for_started_moves),
     PROGRAM(store_after_signal),
+    PROGRAM(store_beside_a_put),
     PROGRAM(put_not_awaited),
     PROGRAM(unwritten_lines),
     PROGRAM(put_after_free),
@@ -300,9 +340,11 @@ constexpr std::array programs{
     PROGRAM(buffer_reused_by_a_call),
     PROGRAM(buffer_reused_by_a_request),
     PROGRAM(buffer_changed),
+    PROGRAM(result_changed),
     PROGRAM(kinds_differ),
     PROGRAM(roots_differ),
     PROGRAM(counts_differ),
+    PROGRAM(block_counts_differ),
     PROGRAM(types_differ),
     PROGRAM(operators_differ),
     PROGRAM(only_the_root_calls),

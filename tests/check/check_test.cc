@@ -97,6 +97,16 @@ TEST_CASE("a mixture of collectives and messages on overlapping teams gets no fi
   }
 }
 
+TEST_CASE("OC-Bcast gets no finding while late cores still pass on the last root's notices") {
+  const auto body = [](Team& world) {
+    std::array<int, 4> data{};
+    for (int call = 0; call < 150; ++call) {
+      world.broadcast(data, call * 5 % world.size(), {.algorithm = "oc:k=7"});
+    }
+  };
+  for (std::uint64_t seed = 1; seed <= 3; ++seed) CHECK(finding_of({"scc"}, 8, seed, body) == "");
+}
+
 void gather_by_messages(Team& world, std::size_t bytes) {
   std::vector<std::uint8_t> data(bytes);
   if (world.rank() != 0) return world.send(data, 0);
@@ -161,17 +171,16 @@ TEST_CASE("a signal that comes late in a long row still orders its put") {
   CHECK(finding_of({"scc"}, 2, 1, body) == "");
 }
 
-TEST_CASE("checking changes no time, but for making sends synchronous") {
-  const auto time = [](bool check) {
-    const auto body = [](lib::Backend& backend, Port& /*port*/) {
-      Team world(backend.world());
-      tests::run_mixture(world, {.calls = 20});
-      return 0;
-    };
-    const emulator::Job job{emulator::Layout(emulator::load_chip("scc"), 6), {.check = check}};
-    return emulated::simulate(job, body, {.synchronous_sends = true}).time;
+// The data is not on the heap, where the checker's own memory would decide what the caches hold.
+TEST_CASE("checking adds no virtual time") {
+  const auto body = [](Team& world) {
+    alignas(64) std::array<int, 3000> data{};
+    auto inbox = world.allocate<int>(8);
+    inbox.local()[0] = 1;
+    world.async().allreduce(data, sum).wait();
+    world.broadcast(data, 1);
   };
-  CHECK(time(true) == time(false));
+  CHECK(simulate("scc", 6, body, {.check = true}).cycles == simulate("scc", 6, body).cycles);
 }
 
 TEST_CASE("too many cores are refused") {

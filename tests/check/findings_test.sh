@@ -41,6 +41,10 @@ test_two_writers_of_a_flag() {
 }
 test_two_puts_to_one_place() { finds two_puts_to_one_place "$race" "of core 0's MPB"; }
 test_different_locks_order_nothing() { finds wrong_lock "$race" "of core 0's MPB"; }
+test_nor_do_they_order_started_moves() { finds wrong_lock_for_started_moves "$race"; }
+test_stores_count_by_the_byte() {
+  finds store_beside_a_put "two accesses to byte " "core 1 stores" "they begin at byte 1 of"
+}
 test_a_store_through_a_pointer() {
   finds store_after_signal "race: " "core 0 stores to them through a pointer, after signal" \
     "core 1 reads them in get" "they begin at byte 12 of"
@@ -65,10 +69,12 @@ test_a_buffer_reused_by_a_call() {
 }
 test_a_buffer_reused_by_a_request() { finds buffer_reused_by_a_request "buffer in use: "; }
 test_a_buffer_changed_by_a_store() { finds buffer_changed "buffer in use: core 0 has changed"; }
+test_a_result_changed_by_a_store() { finds result_changed "buffer in use: core 2 has changed"; }
 
 test_kinds_that_differ() { finds kinds_differ "which call comes next" "core 2 calls barrier"; }
 test_roots_that_differ() { finds roots_differ "on the root" "root at core 2" "root at core 3"; }
 test_counts_that_differ() { finds counts_differ "on the count" "core 2" "28 bytes" "32 bytes"; }
+test_blocks_that_differ() { finds block_counts_differ "the counts of the blocks" "core 2"; }
 test_types_that_differ() { finds types_differ "on the type" "core 2" "float32" "int32"; }
 test_operators_that_differ() { finds operators_differ "on the operator" "core 2" "max" "sum"; }
 test_a_call_that_only_the_root_makes() {
