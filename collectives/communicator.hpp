@@ -84,19 +84,22 @@ class Communicator {
     advance(nullptr);
   }
 
-  /// Performs the call, if it is short and the same as one that was `remember`ed.
-  bool perform_again(const Problem& problem, const std::byte* input, std::byte* output,
-                     const mpb::Combiner& combiner) {
-    const Shortcut& shortcut = shortcuts_.place_for(problem);
-    if (!shortcut.is_for(problem) || !shortcut.usable()) return false;
+  /// Null unless such a call was `remember`ed, and is short.
+  [[nodiscard]] const Shortcut* shortcut_for(Signature signature, std::size_t bytes) {
+    const Shortcut& shortcut = shortcuts_.place_for(signature);
+    return shortcut.is_for(signature, bytes) && shortcut.usable() ? &shortcut : nullptr;
+  }
+
+  void perform(const Shortcut& shortcut, const std::byte* input, std::byte* output,
+               const mpb::Combiner& combiner) {
     shortcut.run(port_, channel_, group_, {input, output, scratch_.data()}, combiner);
-    return true;
   }
 
   /// For a task that was just performed, and that the planner chose freely.
   void remember(const Task& task) {
-    Shortcut& shortcut = shortcuts_.place_for(task.problem);
-    if (room_.pushes || shortcut.is_for(task.problem)) return;
+    const Signature signature(task.problem);
+    Shortcut& shortcut = shortcuts_.place_for(signature);
+    if (room_.pushes || shortcut.is_for(signature, task.problem.bytes)) return;
     shortcut.record(task, rank_, engine_.spare_step());
   }
 

@@ -6,12 +6,8 @@ namespace tilecast::collectives {
 
 void Shortcut::record(const Task& task, int rank, Step& step) {
   const Problem& problem = task.problem;
-  op_ = problem.op;
-  arithmetic_ = problem.arithmetic;
-  order_ = problem.order;
-  root_ = problem.root;
+  signature_ = Signature(problem);
   bytes_ = problem.bytes;
-  element_bytes_ = problem.element_bytes;
   hears_from_all_ = hears_from_all(problem, rank);
   positions_ = 0;
   send_count_ = receive_count_ = 0;

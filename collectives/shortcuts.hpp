@@ -21,10 +21,8 @@ class Shortcut {
   /// `step` is working space. If the task is longer than that, the shortcut is not `usable`.
   void record(const Task& task, int rank, Step& step);
 
-  [[nodiscard]] bool is_for(const Problem& problem) const {
-    return problem.bytes == bytes_ && problem.op == op_ && problem.root == root_ &&
-           problem.element_bytes == element_bytes_ && problem.arithmetic == arithmetic_ &&
-           problem.order == order_;
+  [[nodiscard]] bool is_for(Signature signature, std::size_t bytes) const {
+    return signature == signature_ && bytes == bytes_;
   }
   [[nodiscard]] bool usable() const { return positions_ > 0; }
 
@@ -86,14 +84,9 @@ class Shortcut {
     channel.fetch(port, move);
   }
 
-  Op op_ = Op::barrier;
-  mpb::Arithmetic arithmetic_ = mpb::Arithmetic::integer;
-  Order order_ = Order::any;
-  bool hears_from_all_ = false;
-  int root_ = -1;
+  Signature signature_;
   std::size_t bytes_ = 0;
-  std::size_t element_bytes_ = 0;
-
+  bool hears_from_all_ = false;
   std::uint32_t positions_ = 0;
   std::uint32_t start_ = 0;  ///< Of the step, among those.
   std::size_t longest_ = 0;
@@ -106,10 +99,8 @@ class Shortcut {
 /// The place for a problem's shortcut, which may hold another's.
 class Shortcuts {
  public:
-  [[nodiscard]] Shortcut& place_for(const Problem& problem) {
-    const auto index =
-        3 * static_cast<std::size_t>(problem.op) + static_cast<std::size_t>(problem.root);
-    return places_[index % places_.size()];
+  [[nodiscard]] Shortcut& place_for(Signature signature) {
+    return places_[signature.hash() % places_.size()];
   }
 
   void clear() { places_.fill({}); }

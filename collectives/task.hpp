@@ -36,6 +36,35 @@ struct Task {
   mpb::Combiner combiner;
 };
 
+/// What tells a team's problems of one length apart, in two words that compare quickly.
+class Signature {
+ public:
+  Signature() = default;
+  Signature(Op op, int root, std::size_t element_bytes, mpb::Arithmetic arithmetic, Order order)
+      : kind_(std::uint64_t{static_cast<std::uint32_t>(root)} | bits(op, 32) |
+              bits(arithmetic, 40) | bits(order, 48)),
+        element_bytes_(element_bytes) {}
+  explicit Signature(const Problem& problem)
+      : Signature(problem.op, problem.root, problem.element_bytes, problem.arithmetic,
+                  problem.order) {}
+
+  [[nodiscard]] Op op() const { return static_cast<Op>(static_cast<std::uint8_t>(kind_ >> 32U)); }
+  /// Differs between neighbouring roots, and between collectives.
+  [[nodiscard]] std::size_t hash() const {
+    return static_cast<std::size_t>(kind_ + 3 * (kind_ >> 32U));
+  }
+  friend bool operator==(Signature, Signature) = default;
+
+ private:
+  template <class Enum>
+  static std::uint64_t bits(Enum value, unsigned shift) {
+    return static_cast<std::uint64_t>(value) << shift;
+  }
+
+  std::uint64_t kind_ = 0;
+  std::size_t element_bytes_ = 0;  ///< Zero in no problem.
+};
+
 /// True if `rank` cannot finish the call before every member has begun it.
 constexpr bool hears_from_all(const Problem& problem, int rank) {
   switch (problem.op) {

@@ -28,7 +28,7 @@ portable_library(
     ],
     deps = [
         ":headers",
-        "//collectives:schedule",
+        "//collectives:task",
         "//mpb:port",
         "//rma:access",
         "//rma:arena",

@@ -9,7 +9,7 @@
 #include <span>
 #include <string_view>
 
-#include "collectives/schedule.hpp"
+#include "collectives/task.hpp"
 #include "lib/settings.hpp"
 #include "mpb/port.hpp"
 #include "mpb/text.hpp"
@@ -156,6 +156,10 @@ class Backend {
   // Collectives. What an invocation points to must last until it is complete.
   [[nodiscard]] virtual collectives::Room room(TeamState& team) = 0;
   virtual void perform(TeamState& team, const Invocation& invocation) = 0;
+  /// Enters, performs in place and leaves a short call like one before it. False if it knows none.
+  virtual bool repeat(TeamState& team, const mpb::Call& call, collectives::Signature signature,
+                      std::span<std::byte> data, const mpb::Combiner& combiner,
+                      std::string_view algorithm) = 0;
   [[nodiscard]] virtual Pending* begin(TeamState& team, const Invocation& invocation) = 0;
 
   // Messages.

@@ -72,6 +72,13 @@ mpb::Call call_of(const TeamState& team, const Collective& call, Site site) {
   return result;
 }
 
+collectives::Order order_of(const Collective& call, const Options& options) {
+  using collectives::Order;
+  if (call.op.kernel == nullptr) return Order::any;
+  if (options.fixed_order) return Order::fixed;
+  return call.op.commutative ? Order::any : Order::by_rank;
+}
+
 /// The bytes that a call needs in order to hold the offsets of its blocks.
 std::size_t offsets_bytes(const TeamState& team, const Collective& call) {
   return has_counts(call) ? 2 * (size_of(team) + 1) * sizeof(std::size_t) : 0;
@@ -188,8 +195,7 @@ class Checked {
     collectives::Problem& problem = invocation_.problem;
     problem.element_bytes = call_.type.bytes;
     problem.arithmetic = invocation_.combiner.arithmetic;
-    if (!call_.op.commutative) problem.order = collectives::Order::by_rank;
-    if (options.fixed_order) problem.order = collectives::Order::fixed;
+    problem.order = order_of(call_, options);
   }
 
   TeamState& team_;
@@ -221,7 +227,8 @@ void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& i
   invocation.problem.bytes = lib::extremes(team, invocation.problem.bytes).most;
 }
 
-void check_and_perform(TeamState& team, const Collective& call, const Options& options, Site site) {
+[[gnu::noinline]] void check_and_perform(TeamState& team, const Collective& call,
+                                         const Options& options, Site site) {
   lib::Backend& backend = *team.backend;
   const lib::Observed observed(backend, call_of(team, call, site));
   void* offsets =
@@ -234,30 +241,30 @@ void check_and_perform(TeamState& team, const Collective& call, const Options& o
   if (offsets != nullptr) backend.arena().release(offsets);
 }
 
-/// With the kind a constant, the compiler drops two thirds of the checks. Natively they take as
-/// long as a cache line's trip, so the calls that are often short get a copy each.
-template <Kind kind>
-[[gnu::flatten]] void perform_as(TeamState& team, const Collective& call, const Options& options,
-                                 Site site) {
-  check_and_perform(team,
-                    {kind, call.in, call.out, call.type, call.root,
-                     kind == Kind::allreduce ? call.op : Operator{}},
-                    options, site);
+/// Natively the checks take as long as a cache line's trip. A call in place that the backend
+/// knows from before has passed them already.
+bool repeat(TeamState& team, const Collective& call, const Options& options, Site site) {
+  const bool one_buffer = call.kind <= Kind::allreduce && call.in.first == call.out.first &&
+                          call.in.count == call.out.count;
+  std::size_t bytes = 0;
+  if (!one_buffer || team.bridge != nullptr || (call.out.first == nullptr && call.out.count > 0) ||
+      __builtin_mul_overflow(call.out.count, call.type.bytes, &bytes)) {
+    return false;
+  }
+  const mpb::Combiner combiner = lib::combiner_of(call.op);
+  const collectives::Signature signature(static_cast<Op>(call.kind), call.root,
+                                         combiner.element_bytes, combiner.arithmetic,
+                                         order_of(call, options));
+  return team.backend->repeat(team, call_of(team, call, site), signature,
+                              {static_cast<std::byte*>(call.out.first), bytes}, combiner,
+                              options.algorithm);
 }
 
 }  // namespace
 
-void perform(TeamState& team, const Collective& call, const Options& options, Site site) {
-  switch (call.kind) {
-    case Kind::barrier:
-      return perform_as<Kind::barrier>(team, call, options, site);
-    case Kind::broadcast:
-      return perform_as<Kind::broadcast>(team, call, options, site);
-    case Kind::allreduce:
-      return perform_as<Kind::allreduce>(team, call, options, site);
-    default:
-      return check_and_perform(team, call, options, site);
-  }
+[[gnu::flatten]] void perform(TeamState& team, const Collective& call, const Options& options,
+                              Site site) {
+  if (!repeat(team, call, options, site)) check_and_perform(team, call, options, site);
 }
 
 Pending* begin(TeamState& team, const Collective& call, std::size_t op_bytes,

@@ -154,20 +154,35 @@ class Runtime final : public Backend, private rma::Lender {
 
   collectives::Room room(TeamState& team) override { return member(team).communicator().room(); }
 
-  [[gnu::flatten]] void perform(TeamState& team, const Invocation& invocation) override {
+  void perform(TeamState& team, const Invocation& invocation) override {
     Member<P>& self = member(team);
     if (is_empty(invocation)) return;
     note_buffers(invocation.reads, invocation.writes);
     // A barrier also vouches for this core's puts.
     await_move(moves_started_);
-    if (self.vacant() && choices_.is_automatic(invocation.problem.op, invocation.algorithm)) {
-      const typename Member<P>::Turn turn(self);
-      if (self.communicator().perform_again(invocation.problem, invocation.input, invocation.output,
-                                            invocation.combiner)) {
-        return;
-      }
-    }
-    plan_and_perform(self, invocation);
+    const collectives::Problem& problem = invocation.problem;
+    const collectives::Shortcut* shortcut =
+        shortcut_for(self, collectives::Signature(problem), problem.bytes, invocation.algorithm);
+    if (shortcut == nullptr) return plan_and_perform(self, invocation);
+    const typename Member<P>::Turn turn(self);
+    self.communicator().perform(*shortcut, invocation.input, invocation.output,
+                                invocation.combiner);
+  }
+
+  [[gnu::flatten]] bool repeat(TeamState& team, const mpb::Call& call,
+                               collectives::Signature signature, std::span<std::byte> data,
+                               const mpb::Combiner& combiner, std::string_view algorithm) override {
+    Member<P>& self = member(team);
+    const collectives::Shortcut* shortcut = shortcut_for(self, signature, data.size(), algorithm);
+    // An emulator's observers want to hear of the buffers, and a few nanoseconds are nothing to it.
+    if (shortcut == nullptr || mpb::EmulatesLink<P> || teams_.behind() || poison_ != nullptr)
+      return false;
+    port_.enter(call);
+    await_move(moves_started_);
+    const typename Member<P>::Turn turn(self);
+    self.communicator().perform(*shortcut, data.data(), data.data(), combiner);
+    port_.leave();
+    return true;
   }
 
   Pending* begin(TeamState& team, const Invocation& invocation) override {
@@ -318,6 +333,12 @@ class Runtime final : public Backend, private rma::Lender {
     task.buffers = {.input = invocation.input, .output = invocation.output};
     task.combiner = invocation.combiner;
     self.communicator().plan(task, *choice, blocking);
+  }
+
+  const collectives::Shortcut* shortcut_for(Member<P>& self, collectives::Signature signature,
+                                            std::size_t bytes, std::string_view algorithm) {
+    if (!self.vacant() || !choices_.is_automatic(signature.op(), algorithm)) return nullptr;
+    return self.communicator().shortcut_for(signature, bytes);
   }
 
   [[gnu::noinline]] void plan_and_perform(Member<P>& self, const Invocation& invocation) {
