@@ -44,7 +44,10 @@ std::vector<double> sample_batches(L& library, Loop& loop, Sampling sampling) {
   };
   loop.run(2, Extent::whole);
   double elapsed = batch();
-  for (; elapsed < sampling.batch_us / 4; elapsed = batch()) calls *= 4;
+  while (elapsed < sampling.batch_us / 4) {
+    calls *= 4;
+    elapsed = batch();
+  }
   const double pairs = static_cast<double>(calls) * sampling.batch_us / elapsed / 2;
   calls = 2 * std::max<std::uint64_t>(1, static_cast<std::uint64_t>(pairs));
 

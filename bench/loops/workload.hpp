@@ -70,7 +70,7 @@ class Pattern {
 
 template <class T>
 std::span<T> elements_of(std::span<std::byte> data) {
-  return {static_cast<T*>(static_cast<void*>(data.data())), data.size() / sizeof(T)};
+  return {reinterpret_cast<T*>(data.data()), data.size() / sizeof(T)};
 }
 
 [[noreturn, gnu::cold]] inline void report_wrong_data(Operation op, int rank) {

@@ -29,3 +29,13 @@ program(
         "//bench/measure:team_library",
     ],
 )
+
+# run.sh builds this itself for each peer. Here it meets the project's warnings.
+program(
+    name = "mpi",
+    srcs = ["mpi.cc"],
+    deps = [
+        ":contestant",
+        "@mpi",
+    ],
+)

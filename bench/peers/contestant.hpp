@@ -33,7 +33,7 @@ void compete(L& library, std::span<char* const> words) {
     Rounds rounds(library, cell, library.size());
     const double time = median(sample_batches(library, rounds, sampling));
     if (library.rank() == 0) {
-      std::printf("%s %zu %.4f\n", name_of(cell.op).data(), cell.bytes, time);
+      std::printf("%s %zu %.4f\n", std::string(name_of(cell.op)).c_str(), cell.bytes, time);
     }
   }
 }

@@ -75,8 +75,9 @@ std::vector<Dimension> dimensions_of(const std::vector<Row>& rows) {
     const auto value_of = [&](const Point& point) {
       return point.settings.contains(key) ? point.settings.at(key) : "default";
     };
-    dimensions.push_back(make_dimension(
-        rows, key, value_of, [&](const std::string& label) { return key + '=' + label; }));
+    dimensions.push_back(make_dimension(rows, key, value_of, [&](const std::string& label) {
+      return fmt::format("{}={}", key, label);
+    }));
   }
   return dimensions;
 }

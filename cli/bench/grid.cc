@@ -79,6 +79,7 @@ void check_options(const Grid& grid) {
 /// A named algorithm must belong to at least one of the operations.
 void check_algorithms(const Grid& grid) {
   for (const std::string& spec : grid.algorithms) {
+    require(!spec.empty(), "--algo is empty");
     require(grid.command.empty() || spec == "auto" || spec.find('=') < spec.find(':'),
             "a program's --algo is OP=SPEC, such as broadcast=oc:k=7");
     if (!grid.command.empty() || spec == "all") continue;

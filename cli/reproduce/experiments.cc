@@ -167,26 +167,33 @@ Finding rerun_offload() {
 }
 
 Finding rerun_streaming() {
-  std::vector<bench::Task> tasks;
-  for (const int cores : {4, 8, 16}) {
-    for (const char* style : {"blocking", "streamed"}) {
-      Point& point = tasks.emplace_back(bench::Task{on_chip("mesh")}).point;
-      point.op = "lu";
-      point.cores = cores;
-      point.algorithm = style;
+  Lines lines = {{"chip", "cores", "blocking", "streamed", "gain"}};
+  const auto gains_on = [&](const char* chip) {
+    std::vector<bench::Task> tasks;
+    for (const int cores : {4, 8, 16}) {
+      for (const char* style : {"blocking", "streamed"}) {
+        Point& point = tasks.emplace_back(bench::Task{on_chip(chip)}).point;
+        point.op = "lu";
+        point.cores = cores;
+        point.algorithm = style;
+      }
     }
-  }
-  const std::vector<Row> rows = measure(tasks, factorise);
-  Lines lines = {{"cores", "blocking", "streamed", "gain"}};
-  std::vector<double> gains;
-  for (std::size_t index = 0; index < rows.size(); index += 2) {
-    gains.push_back(percent_faster(rows[index + 1].time_us, rows[index].time_us));
-    lines.push_back({std::to_string(rows[index].point.cores), spell_time(rows[index].time_us),
-                     spell_time(rows[index + 1].time_us), fmt::format("{:.0f}%", gains.back())});
-  }
-  return {fmt::format("Streams gain {} throughput on 4 to 16 cores of the generic mesh.",
-                      span_of(gains)),
-          bench::align_columns(lines)};
+    const std::vector<Row> rows = measure(tasks, factorise);
+    std::vector<double> gains;
+    for (std::size_t index = 0; index < rows.size(); index += 2) {
+      const Row& blocking = rows[index];
+      const Row& streamed = rows[index + 1];
+      gains.push_back(percent_faster(streamed.time_us, blocking.time_us));
+      lines.push_back({chip, std::to_string(blocking.point.cores), spell_time(blocking.time_us),
+                       spell_time(streamed.time_us), fmt::format("{:.0f}%", gains.back())});
+    }
+    return span_of(gains);
+  };
+  const std::string wormhole = gains_on("wormhole");
+  const std::string scc = gains_on("scc");
+  return {
+      fmt::format("On 4 to 16 cores the gain is {} on wormhole, and {} on the SCC.", wormhole, scc),
+      bench::align_columns(lines)};
 }
 
 }  // namespace tilecast::cli

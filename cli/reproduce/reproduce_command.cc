@@ -51,8 +51,8 @@ constexpr auto papers = std::to_array<Paper>({
      "MPI, and one double 39% faster, with a standard deviation up to 100 times lower.",
      "The paper ran on a cluster, with that cluster's own noise. Here it is the generic mesh, "
      "whose "
-     "cores are each taken away for 50 us in every millisecond. Its engine's speed is assumed, "
-     "and the time lasts until every core is back, interrupted or not.",
+     "cores are each taken away for 50 us in every millisecond. Its engine's speed is assumed. The "
+     "time includes the wait for cores that are away when it starts, which no engine can shorten.",
      rerun_offload},
     {"streaming",
      "Contini, Queiser, Ramesh, Subramoni, Panda: A streaming collectives interface targeting "
