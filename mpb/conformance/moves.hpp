@@ -28,8 +28,9 @@ void check_copies(Probe<P>& probe) {
     probe.put(pattern(0), there);
     probe.move({.from_private = data.data(), .to_mpb = there + offset, .bytes = bytes});
     Area back = pattern(0);
-    probe.move({.from_mpb = there + offset, .to_private = back.data() + 1, .bytes = bytes});
-    probe.require_same(back, overlaid(pattern(0), data, 1, bytes), "a get");
+    probe.move(
+        {.from_mpb = there + offset, .to_private = back.data() + offset % 4, .bytes = bytes});
+    probe.require_same(back, overlaid(pattern(0), data, offset % 4, bytes), "a get");
     probe.barrier();
     const Area sent = probe.data_of(probe.previous(), round);
     probe.require_holds({probe.self(), first_area}, overlaid(pattern(0), sent, offset, bytes),

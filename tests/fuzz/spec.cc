@@ -20,10 +20,9 @@ void check_schedules(collectives::Op op, const collectives::Choice& choice) {
                            .tiles = tiles,
                            .costs = {}};
   const collectives::Group group = collectives::make_group(chip, chip.cores);
-  const collectives::Problem problem{.op = op,
-                                     .group = &group,
-                                     .bytes = op == collectives::Op::barrier ? 0U : 104U,
-                                     .element_bytes = 8};
+  // Elements are bytes, since it is the planner that fits a chunk to longer ones.
+  const collectives::Problem problem{
+      .op = op, .group = &group, .bytes = op == collectives::Op::barrier ? 0U : 104U};
   const collectives::Room room{.cells = 8,
                                .inline_bytes = 24,
                                .slot_bytes = 7680,
