@@ -70,10 +70,11 @@ need_bazel() {
     BAZEL=bazelisk
   elif have bazel && [[ $(bazel --version 2>/dev/null) == "bazel 7."[4-9]* ]]; then
     BAZEL=bazel
-  elif [[ -x $tools/bazel/bin/bazel-real ]] || conda_client >/dev/null; then
-    need_conda bazel bazel-real "bazel=$bazel_version"
+  elif [[ -x $tools/bazel/bin/bazel ]] || conda_client >/dev/null; then
+    need_conda bazel bazel "bazel=$bazel_version"
     export JAVA_HOME=$tools/bazel/lib/jvm
-    BAZEL=$tools/bazel/bin/bazel-real # The wrapper beside it splits arguments at spaces.
+    # A wrapper, without which Bazel's helpers miss their libraries. It splits arguments at spaces.
+    BAZEL=$tools/bazel/bin/bazel
   else
     download_bazel
   fi
