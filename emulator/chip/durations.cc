@@ -82,11 +82,12 @@ mpb::Costs costs_of(const Description& chip) {
   costs.mpb_service = per_line(chip, mpb_width(chip));
   costs.combine_integers = duration_of(combine_cycles(chip.combine, chip.line, 8, false), cycle);
   costs.combine_floats = duration_of(combine_cycles(chip.combine, chip.line, 8, true), cycle);
+  costs.local_issue = chip.core.overhead_cycles * cycle;
   add_memory_costs(chip, costs);
 
   if (chip.dma.ports == 0) {
     const Picoseconds access = ends_of_trip(chip) + costs.mpb_service;
-    costs.issue = chip.core.overhead_cycles * cycle;
+    costs.issue = costs.local_issue;
     costs.mpb = {access + chip.core.mpb_read_cycles * cycle,
                  access + chip.core.mpb_write_cycles * cycle};
     return costs;
@@ -97,7 +98,7 @@ mpb::Costs costs_of(const Description& chip) {
   costs.mpb = {costs.mpb_service, costs.mpb_service};
   if (put.bytes_per_cycle > 0) {
     const double cycles = static_cast<double>(chip.line) / put.bytes_per_cycle;
-    costs.link_service = std::max(costs.link_service, duration_of(cycles, network_cycle));
+    costs.port_service = duration_of(cycles, network_cycle);
   }
   return costs;
 }
