@@ -31,6 +31,8 @@ struct Chip {
   int columns = 1;
   int rows = 1;
   std::span<const Tile> tiles;  ///< By core. It outlives the job.
+  /// Where private memory is reached, each core using the nearest. Empty if it is on the tile.
+  std::span<const Tile> controllers = {};
 
   int dma_ports = 0;           ///< Transfers that run at once; 0 if a core copies each line itself.
   bool posted_writes = false;  ///< A remote write costs less than a remote read, so senders push.

@@ -25,12 +25,14 @@ struct Costs {
   LineCosts cache;   ///< ... of private memory that is cached.
   LineCosts memory;  ///< ... of private memory that is not. A cached write fetches the line too.
   std::uint64_t cache_bytes = 0;
+  /// If a core has two levels of cache: what the outer one takes, and the size of the inner one.
+  LineCosts outer_cache = {};
+  std::uint64_t inner_cache_bytes = 0;
 
   Picoseconds link_service = 0;    ///< How long a line occupies a link.
   Picoseconds port_service = 0;    ///< ... a DMA port, if that is slower than its link.
   Picoseconds mpb_service = 0;     ///< ... an MPB's port.
   Picoseconds memory_service = 0;  ///< ... a memory controller, or a tile's own memory.
-  int memory_controllers = 0;
 
   Picoseconds combine_integers = 0;  ///< For a line of 8-byte elements.
   Picoseconds combine_floats = 0;

@@ -38,6 +38,33 @@ bool is_needless(const Receive& receive) {
          receive.source.buffer == Buffer::input && receive.into.buffer == Buffer::output;
 }
 
+void tally_memory(const Receive& receive, int weight, Activity& activity) {
+  const std::size_t bytes = receive.into.bytes;
+  const bool folds = receive.combine != Combine::none;
+  if (folds) tally(activity.folds, weight, bytes);
+  if (folds && receive.operand.buffer == Buffer::input) tally(activity.inputs, weight, bytes);
+  if (receive.transient) return;
+  tally(activity.stores, weight, bytes);
+  if (receive.into.buffer == Buffer::output && !(folds && receive.operand == receive.into)) {
+    tally(activity.outputs, weight, bytes);
+  }
+}
+
+/// In place, the input and the output are one.
+bool overlap(const Block& a, const Block& b) {
+  return (a.buffer == Buffer::scratch) == (b.buffer == Buffer::scratch) &&
+         a.offset < b.offset + b.bytes && b.offset < a.offset + a.bytes;
+}
+
+/// Looks only at the first and the last send, which show the pattern of a step.
+void relate(std::span<const Send> sends, const Receive& receive, Activity& activity) {
+  if (sends.empty()) return;
+  for (const Send* send : {&sends.front(), &sends.back()}) {
+    activity.overwrites |= overlap(send->block, receive.into);
+    activity.exchanges |= send->route.peer == receive.route.peer;
+  }
+}
+
 /// Counts the transfers on the first, middle and last link of a leg.
 class LinkCounter {
  public:
@@ -93,12 +120,14 @@ void StepReader::add(const Problem& problem, int rank, std::size_t index, Activi
   for (const auto& [route, block] : step_.sends()) {
     const Way way = way_for(rank, route.peer, route.link);
     tally(activity.sends, weight, block.bytes, way.hops());
+    const bool original = source || block.buffer == Buffer::input;
     if (route.lanes.out != lane) tally(activity.offers, weight, block.bytes);
+    if (route.lanes.out != lane && original) tally(activity.inputs, weight, block.bytes);
     lane = route.lanes.out;
     if (way.hops() > 0) activity.leaving[way.first.link()] += weight;
     activity.round_trip_hops += std::int64_t{weight} * round_trip_hops(*problem.group->chip, way);
     activity.longest = std::max(activity.longest, block.bytes);
-    activity.forwards |= !source && block.buffer != Buffer::input;
+    activity.forwards |= !original;
     if (activity.first_target < 0) activity.first_target = route.peer;
   }
   for (const Receive& receive : step_.receives()) {
@@ -111,9 +140,10 @@ void StepReader::add(const Problem& problem, int rank, std::size_t index, Activi
       tally(activity.takes, weight, bytes, way.hops());
       if (way.hops() > 0) activity.arriving[way.last().link()] += weight;
       activity.last_source = receive.route.peer;
+      if (activity.first_source < 0) activity.first_source = receive.route.peer;
     }
-    if (receive.combine != Combine::none) tally(activity.folds, weight, bytes);
-    if (!receive.transient) tally(activity.stores, weight, bytes);
+    relate(step_.sends(), receive, activity);
+    tally_memory(receive, weight, activity);
     activity.longest = std::max(activity.longest, bytes);
   }
 }

@@ -49,13 +49,15 @@ class Loads {
     raise(bound, combining, "the cores' combining");
     if (chip_.dma_ports > 0) return;
 
-    const Picoseconds root = copying(demand_.root);
-    const Picoseconds other = copying(demand_.other);
-    raise(bound, costs_.issue + std::max(root, other), "a core's copying");
+    Picoseconds mean = combining;
+    for (int rank = 0; rank < group_.size; ++rank) {
+      const Picoseconds own = copying(rank == root_ ? demand_.root : demand_.other, rank);
+      raise(bound, costs_.issue + own, "a core's copying");
+      mean += own / group_.size;
+    }
     // What no one core must do, some core must.
     const std::int64_t open_takes = demand_.takes - total(&Duty::takes);
-    const Picoseconds mean = other + (root - other) / group_.size + combining +
-                             time(bytes(open_takes) / group_.size, costs_.mpb.read);
+    mean += time(bytes(open_takes) / group_.size, costs_.mpb.read);
     raise(bound, costs_.issue + mean, "the cores' copying and combining");
   }
 
@@ -63,9 +65,9 @@ class Loads {
     const std::int64_t root = memory_traffic(demand_.root);
     const std::int64_t other = memory_traffic(demand_.other);
     raise(bound, time(std::max(root, other), costs_.memory_service), "a core's memory");
-    if (costs_.memory_controllers == 0) return;
+    if (chip_.controllers.empty()) return;
     const std::int64_t all = root + times(group_.size - 1, other);
-    raise(bound, time(all / costs_.memory_controllers, costs_.memory_service),
+    raise(bound, time(all / std::ssize(chip_.controllers), costs_.memory_service),
           "the memory controllers");
   }
 
@@ -131,13 +133,22 @@ class Loads {
     return misses(duty) + beyond_cache(duty.writes);
   }
 
-  [[nodiscard]] Picoseconds copying(const Duty& duty) const {
+  [[nodiscard]] int hops_to_memory(int rank) const {
+    int hops = chip_.controllers.empty() ? 0 : chip_.columns + chip_.rows;
+    for (const Tile controller : chip_.controllers) {
+      hops = std::min(hops, way_between(chip_, group_.tile(rank), controller).hops());
+    }
+    return hops;
+  }
+
+  [[nodiscard]] Picoseconds copying(const Duty& duty, int rank) const {
     Picoseconds total = 0;
     const auto add = [&](std::int64_t bytes, Picoseconds per_line) {
       accrue(total, bytes / chip_.line_bytes, per_line);
     };
     add(bytes(duty.takes), costs_.mpb.read);
     add(bytes(duty.puts), costs_.mpb.write);
+    add(memory_traffic(duty), 2 * costs_.hop * hops_to_memory(rank));
     if (costs_.cache_bytes == 0) {
       add(bytes(duty.reads), costs_.memory.read);
       add(bytes(duty.writes), costs_.memory.write);

@@ -22,7 +22,7 @@ class Model {
         chunk_(std::min(schedule.parameters.chunk, shape.longest)),
         ticks_per_step_(chunk_ == 0 ? 1 : ceil_div(shape.longest, chunk_)),
         depth_(depth(problem, room, schedule, shape)),
-        prices_(problem, room, schedule.protocol),
+        prices_(problem, pass_bytes(problem, profile), room, schedule.protocol),
         turn_(chip_.processors < chip_.cores
                   ? chip_.costs.context_switch * ceil_div(chip_.cores, chip_.processors)
                   : 0) {}
@@ -42,15 +42,24 @@ class Model {
   [[nodiscard]] Estimate full_step() const {
     const Scale scale{chunk_, profile_.unit};
     Estimate estimate{.time = crowd(profile_.team, scale) + turn_ / depth_};
+    Effort before;
     for (const Activity& worker : profile_.workers) {
       const Effort effort = prices_.effort(worker, scale, true);
-      estimate.time = std::max(estimate.time, period(effort, effort));
+      estimate.time = std::max({estimate.time, period(before, effort), period(effort, before)});
+      // Cores that feed each other cannot run ahead of each other.
+      if (worker.exchanges) estimate.time = std::max(estimate.time, latency(effort, effort));
       estimate.work = std::max(estimate.work, effort.busy());
+      before = effort;
     }
     return estimate;
   }
 
  private:
+  [[nodiscard]] std::size_t pass_bytes(const Problem& problem, const Profile& profile) const {
+    if (profile.unit == 0) return profile.pass_bytes;
+    return std::min(problem.bytes, profile.pass_bytes / profile.unit * chunk_);
+  }
+
   static int depth(const Problem& problem, const Room& room, const Schedule& schedule,
                    const Shape& shape) {
     if (schedule.protocol == Protocol::rendezvous || shape.longest == 0) return 1;
@@ -70,14 +79,11 @@ class Model {
         patience == 0 || profile_.overlaps ? 0 : sender.reclaiming / patience;
     const Picoseconds busy =
         std::max({sender.core + asking, sender.network, receiver.busy(), shared});
-    const Picoseconds latency = std::max(asking + std::max(sender.all_sent + receiver.one_taken,
-                                                           sender.one_sent + receiver.all_taken),
-                                         busy) +
-                                turn_;
+    const Picoseconds trip = std::max(asking + latency(sender, receiver), busy) + turn_;
 
     // Sends that depend on nothing run one step ahead of the receives.
     Picoseconds time = busy;
-    if (!stage.receiver.idle()) time = stage.waits ? latency : std::max(busy, latency / 2);
+    if (!stage.receiver.idle()) time = stage.waits || receiver.blocked > 0 ? trip : std::max(busy, trip / 2);
     accrue(time, ticks - 1, std::max(period(sender, receiver), shared + turn_ / depth_));
     accrue(estimate.time, stage.repeats, time);
     if (!profile_.overlaps) {
@@ -85,13 +91,20 @@ class Model {
     }
   }
 
+  /// From the start of the sender's step to the end of the receiver's, for one chunk of each block.
+  static Picoseconds latency(const Effort& sender, const Effort& receiver) {
+    return std::max({sender.all_sent + receiver.one_taken, sender.all_read,
+                     std::max(sender.one_sent, receiver.blocked) + receiver.all_taken});
+  }
+
   /// The time for each chunk of a stream. A slot comes free only after a whole round trip.
   [[nodiscard]] Picoseconds period(const Effort& sender, const Effort& receiver) const {
-    const Picoseconds round_trip = sender.one_sent + receiver.one_taken + sender.reclaiming;
+    const Picoseconds round_trip = latency(sender, receiver) + sender.reclaiming;
     const int patience = std::max(depth_ - 1, 1);
     return std::max({sender.core + sender.reclaiming / patience, sender.network,
                      receiver.core + receiver.reclaiming / patience, receiver.network,
-                     round_trip / depth_});
+                     round_trip / depth_,
+ receiver.blocked == 0 ? 0 : receiver.blocked + receiver.all_taken});
   }
 
   /// What a whole team's step takes on the processors, or the links between caches, that it shares.
@@ -120,7 +133,7 @@ void accrue(Estimate& total, std::size_t count, const Estimate& each) {
 Estimate predict(const Problem& problem, const Room& room, const Plan& plan,
                  const Profile& profile) {
   Problem segment = problem;
-  if (plan.segment_bytes != 0) segment.bytes = plan.segment_bytes;
+  if (plan.segment_bytes != 0) segment.bytes = std::min(plan.segment_bytes, problem.bytes);
   const Shape shape = plan.schedule.shape(segment, plan.schedule.parameters);
   const Model model(problem, room, plan.schedule, shape, profile);
 
@@ -130,8 +143,12 @@ Estimate predict(const Problem& problem, const Room& room, const Plan& plan,
   } else if (shape.steps > profile.steps) {
     accrue(once, shape.steps / profile.steps - 1, model.path(false));
   }
+  // A path that nobody saw is no reason to prefer a schedule.
+  if (profile.length == 0) once.time = longest_time;
+  if (segment.bytes == problem.bytes) return once;
   Estimate all;
-  accrue(all, plan.segment_bytes == 0 ? 1 : ceil_div(problem.bytes, segment.bytes), once);
+  constexpr int parts = 16;  // The last segment may be short.
+  accrue(all, problem.bytes / ceil_div<std::size_t>(segment.bytes, parts), {once.time / parts, once.work / parts});
   return all;
 }
 

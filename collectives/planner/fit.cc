@@ -7,12 +7,6 @@
 namespace tilecast::collectives {
 namespace {
 
-/// True if each element of the result depends only on the same element of the inputs.
-bool is_elementwise(Op op) {
-  return op == Op::broadcast || op == Op::reduce || op == Op::allreduce || op == Op::scan ||
-         op == Op::exclusive_scan;
-}
-
 enum class Verdict : std::uint8_t { fits, lacks_scratch, unfit };
 
 Verdict judge(const Schedule& schedule, Problem problem, std::size_t bytes, const Room& room) {
@@ -29,9 +23,7 @@ Verdict judge(const Schedule& schedule, Problem problem, std::size_t bytes, cons
 }  // namespace
 
 std::size_t grain_of(const Problem& problem) {
-  const bool combines = problem.op == Op::reduce_scatter ||
-                        (is_elementwise(problem.op) && problem.op != Op::broadcast);
-  return combines && problem.size() > 1 ? problem.element_bytes : 1;
+  return combines(problem.op) && problem.size() > 1 ? problem.element_bytes : 1;
 }
 
 std::size_t longest_chunk(const Problem& problem, const Room& room, const Shape& shape, int depth) {
@@ -52,19 +44,19 @@ int depth_of(const Problem& problem, const Room& room, const Shape& shape, std::
 }
 
 bool fit(Plan& plan, const Problem& problem, const Room& room) {
-  plan.segment_bytes = 0;
-  Verdict verdict = judge(plan.schedule, problem, problem.bytes, room);
-  if (!is_elementwise(problem.op)) return verdict == Verdict::fits;
-
-  const std::size_t grain = grain_of(problem);
-  for (std::size_t count = problem.bytes / grain; verdict == Verdict::lacks_scratch && count > 1;) {
-    count = ceil_div<std::size_t>(count, 2);
-    plan.segment_bytes = count * grain;
-    verdict = judge(plan.schedule, problem, plan.segment_bytes, room);
-    const std::size_t rest = problem.bytes % plan.segment_bytes;
-    if (verdict == Verdict::fits && rest > 0) verdict = judge(plan.schedule, problem, rest, room);
+  if (!is_elementwise(problem.op)) {
+    return judge(plan.schedule, problem, problem.bytes, room) == Verdict::fits;
   }
-  return verdict == Verdict::fits;
+  const std::size_t grain = grain_of(problem);
+  for (;;) {
+    const bool cut = plan.segment_bytes != 0 && plan.segment_bytes < problem.bytes;
+    const std::size_t segment = cut ? plan.segment_bytes : problem.bytes;
+    const std::size_t rest = cut ? problem.bytes % segment : 0;
+    Verdict verdict = judge(plan.schedule, problem, segment, room);
+    if (verdict == Verdict::fits && rest > 0) verdict = judge(plan.schedule, problem, rest, room);
+    if (verdict != Verdict::lacks_scratch || segment <= grain) return verdict == Verdict::fits;
+    plan.segment_bytes = ceil_div<std::size_t>(segment / grain, 2) * grain;
+  }
 }
 
 }  // namespace tilecast::collectives

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "collectives/algorithms/blocks.hpp"
+#include "collectives/planner/fit.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -14,24 +15,33 @@ int most(const std::array<int, 4>& counts) {
 }
 
 /// The planner cannot know what is cached, and assumes that whatever fits is.
-mpb::LineCosts private_costs(const Problem& problem) {
+mpb::LineCosts costs_within(const Problem& problem, std::size_t bytes) {
   const mpb::Costs& costs = problem.group->chip->costs;
-  const bool has_blocks =
-      problem.op >= Op::scatter && problem.op != Op::scan && problem.op != Op::exclusive_scan;
-  const std::uint64_t blocks = has_blocks ? to_size(problem.size()) : 1;
-  return problem.bytes < costs.cache_bytes / blocks ? costs.cache : costs.memory;
+  const std::uint64_t blocks = is_elementwise(problem.op) ? 1 : to_size(problem.size());
+  if (bytes > costs.cache_bytes / blocks) return costs.memory;
+  const bool spills = costs.inner_cache_bytes != 0 && bytes > costs.inner_cache_bytes / blocks;
+  return spills ? costs.outer_cache : costs.cache;
+}
+
+mpb::LineCosts first_touch(const Problem& problem, mpb::LineCosts again) {
+  const mpb::LineCosts first = costs_within(problem, problem.bytes);
+  const Picoseconds read = first.read - again.read;
+  // A result that replaces its operand has been fetched already.
+  const bool fetched = combines(problem.op) || problem.op == Op::alltoall;
+  return {read, std::max<Picoseconds>(first.write - again.write - (fetched ? read : 0), 0)};
 }
 
 }  // namespace
 
-Prices::Prices(const Problem& problem, const Room& room, Protocol protocol)
+Prices::Prices(const Problem& problem, std::size_t pass_bytes, const Room& room, Protocol protocol)
     : chip_(*problem.group->chip),
       costs_(chip_.costs),
       room_(room),
       protocol_(protocol),
       local_issue_(costs_.local_issue != 0 ? costs_.local_issue : costs_.issue),
       near_(chip_.topology == mpb::Topology::shared_memory ? costs_.hop : 0),
-      private_(private_costs(problem)),
+      private_(costs_within(problem, pass_bytes)),
+ first_touch_(first_touch(problem, private_)),
       combine_(problem.arithmetic == mpb::Arithmetic::floating ? costs_.combine_floats
                                                                : costs_.combine_integers) {}
 
@@ -63,8 +73,12 @@ Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const 
   const bool pushes = room_.pushes && sends.lines + takes.lines > 0;
   const bool relays = fused && activity.forwards;
   const Chunks puts = pushes ? sends : chunks_of(activity.offers, scale);
+  const Picoseconds fetching = chunks_of(activity.inputs, scale).all_lines() * first_touch_.read;
+  const bool offers_input = puts.count > 0 && !activity.forwards;
   const Picoseconds put = costs_.issue + puts.sent_lines() * costs_.mpb.write +
-                          (relays ? 0 : puts.lines * private_.read);
+                          (relays ? 0 : puts.lines * private_.read) +
+                          (puts.in_cell || relays ? 0 : costs_.issue) +
+                          (offers_input ? puts.lines * first_touch_.read : 0);
 
   // A workstation fetches many lines at once, and a farther cache only delivers them more slowly.
   const Picoseconds way = pushes ? 0 : takes.way;
@@ -77,7 +91,9 @@ Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const 
   const Picoseconds taking =
       takes.count * take + copies.count * costs_.issue + copies.all_lines() * private_.read +
       chunks_of(activity.folds, scale).all_lines() * (private_.read + combine_) +
-      chunks_of(activity.stores, scale).all_lines() * private_.write;
+      chunks_of(activity.stores, scale).all_lines() * private_.write +
+      chunks_of(activity.outputs, scale).all_lines() * first_touch_.write +
+      std::max<Picoseconds>(fetching - (offers_input ? puts.all_lines() * first_touch_.read : 0), 0);
 
   const Picoseconds network = std::max(busiest_link(activity, sends, takes),
                                        sends.count * sends.sent_lines() * costs_.mpb_service);
@@ -86,6 +102,7 @@ Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const 
           .network = network,
           .one_sent = put + flight,
           .all_sent = puts.count * put + flight,
+          .all_read = pushes ? 0 : put + network,
           .one_taken = taking / std::max<std::int64_t>(takes.count, 1),
           .all_taken = taking,
           .reclaiming = sends.lines > 0 ? sends.count * remote_read(2 * sends.way) : 0};
@@ -100,7 +117,7 @@ Effort Prices::with_dma(const Activity& activity, Scale scale) const {
     const Picoseconds await =
         remote_read(std::max(2 * takes.way, costs_.hop * activity.round_trip_hops /
                                                 std::max<std::int64_t>(sends.count, 1)));
-    return {signal + takes.count * await, 0, signal, signal, await, takes.count * await};
+    return {.core = signal + takes.count * await, .one_sent = signal, .all_sent = signal, .one_taken = await, .all_taken = takes.count * await};
   }
 
   std::array<int, 4> by_port = {};
@@ -125,13 +142,16 @@ Effort Prices::with_dma(const Activity& activity, Scale scale) const {
       (sends.all_lines() + copies.all_lines() + folded + moved) * costs_.memory_service;
   const Picoseconds one_taken = taking / std::max<std::int64_t>(takes.count, 1);
   const Picoseconds arrivals = links - takes.sent_lines() * costs_.link_service;
+  const Picoseconds all_sent = flight + std::max((sends.count - 1) * costs_.issue + stream, leaving);
+  const Picoseconds round_trip = costs_.hop * activity.round_trip_hops / std::max<std::int64_t>(sends.count, 1);
   return {.core = sends.count * costs_.issue + taking,
           .network = std::max({leaving, memory, 2 * takes.all_lines() * costs_.mpb_service}),
           .one_sent = flight + stream,
-          .all_sent = flight + std::max((sends.count - 1) * costs_.issue + stream, leaving),
+          .all_sent = all_sent,
           .one_taken = one_taken,
           .all_taken = std::max(taking, arrivals + one_taken),
-          .reclaiming = sends.count * remote_read(0) + costs_.hop * activity.round_trip_hops};
+          .blocked = activity.overwrites && !sends.in_cell ? all_sent + round_trip - sends.way : 0,
+          .reclaiming = sends.count * remote_read(round_trip)};
 }
 
 Effort Prices::effort(const Activity& activity, Scale scale, bool fused) const {

@@ -23,9 +23,12 @@ struct Effort {
   /// Until the first, and the last, of its chunks can be taken.
   mpb::Picoseconds one_sent = 0;
   mpb::Picoseconds all_sent = 0;
+  mpb::Picoseconds all_read = 0;  ///< Until its readers can have them all, if they pull.
   /// From then until the core has taken one, and all, of those that it awaits.
   mpb::Picoseconds one_taken = 0;
   mpb::Picoseconds all_taken = 0;
+  /// From the start of the step until it may take anything, because its own puts still read there.
+  mpb::Picoseconds blocked = 0;
   /// The core's time to learn that all its readers have finished with their slots.
   mpb::Picoseconds reclaiming = 0;
 
@@ -34,7 +37,8 @@ struct Effort {
 
 class Prices {
  public:
-  Prices(const Problem& problem, const Room& room, Protocol protocol);
+  /// The schedule works on `pass_bytes` of the problem's bytes at a time.
+  Prices(const Problem& problem, std::size_t pass_bytes, const Room& room, Protocol protocol);
 
   /// With `fused`, a block that is forwarded leaves in the move that brings it.
   [[nodiscard]] Effort effort(const Activity& activity, Scale scale, bool fused) const;
@@ -67,7 +71,8 @@ class Prices {
   Protocol protocol_;
   mpb::Picoseconds local_issue_;
   mpb::Picoseconds near_;  ///< What even the shortest way takes, beside the cost of its lines.
-  mpb::LineCosts private_;
+  mpb::LineCosts private_;  ///< For data that the call has touched before.
+  mpb::LineCosts first_touch_;  ///< What it costs more if it has not.
   mpb::Picoseconds combine_;
 };
 

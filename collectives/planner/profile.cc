@@ -16,7 +16,10 @@ void Profiler::read(const Problem& problem, const Plan& plan, bool pipelined, st
     profile_.unit = schedule.parameters.chunk = std::min(longest, schedule.parameters.chunk);
     one_pass_.bytes = std::min(one_pass_.bytes, ceil_div(problem.bytes, longest) * profile_.unit);
   }
+  // Nothing flows towards rank 0 in a scan, and everything towards the last rank.
+  if (problem.op == Op::scan || problem.op == Op::exclusive_scan) one_pass_.root = problem.size() - 1;
   reader_.open(schedule);
+  profile_.pass_bytes = one_pass_.bytes;
   profile_.steps = reader_.steps(one_pass_);
   profile_.length = 0;
 
@@ -81,12 +84,20 @@ bool Profiler::read_stage(int& rank, Towards towards, Stage& stage) {
     if (towards == Towards::end) rank = own.first_target;
   } else if (own.last_source >= 0) {
     stage.receiver = own;
-    reader_.add(one_pass_, own.last_source, stage.step, stage.sender);
-    if (towards == Towards::start) rank = own.last_source;
+    const int source = towards == Towards::start ? busier_source(own, stage.step) : own.last_source;
+    reader_.add(one_pass_, source, stage.step, stage.sender);
+    if (towards == Towards::start) rank = source;
   } else {
     stage.sender = own;
   }
   return true;
+}
+
+int Profiler::busier_source(const Activity& activity, std::size_t step) {
+  if (step == 0 || activity.first_source == activity.last_source) return activity.last_source;
+  const std::size_t first = reader_.read(one_pass_, activity.first_source, step - 1).receives().size();
+  const std::size_t last = reader_.read(one_pass_, activity.last_source, step - 1).receives().size();
+  return first > last ? activity.first_source : activity.last_source;
 }
 
 /// The cores that are likely to be busiest are the root and the next ones on the path, which have
@@ -104,7 +115,7 @@ void Profiler::read_workers() {
     if (&worker == &profile_.workers.back()) rank = many_passes_.size() - 1;
     worker = {};
     reader_.add(many_passes_, rank, profile_.steps, worker);
-    const int next = many_passes_.op == Op::reduce ? worker.last_source : worker.first_target;
+    const int next = worker.first_target < 0 || many_passes_.op == Op::reduce ? worker.last_source : worker.first_target;
     if (next >= 0) rank = next;
   }
 }

@@ -31,6 +31,7 @@ struct Profile {
   std::array<Stage, most_stages> path;
   std::size_t length = 0;
   std::size_t steps = 0;  ///< That the path stands for.
+  std::size_t pass_bytes = 0;  ///< The `Problem::bytes` of the path.
   std::size_t unit = 0;   ///< The chunk that was read; zero if the schedule is not pipelined.
 
   /// If passes overlap: one step of some busy cores when the pipeline is full, and of all together.
@@ -58,6 +59,7 @@ class Profiler {
   std::size_t first_send_of_root();
   void follow(std::size_t first, std::size_t end, Towards towards);
   bool read_stage(int& rank, Towards towards, Stage& stage);
+  int busier_source(const Activity& activity, std::size_t step);
   void read_workers();
 
   Problem one_pass_;

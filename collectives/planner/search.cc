@@ -60,6 +60,8 @@ class Chunks {
     const int depth = depth_of(request_.problem, room, whole_, chunk_);
     std::size_t shorter = ceil_div<std::size_t>(ceil_div(chunk_, line), 2) * line;
     if (depth < 4 && longest(depth + 1) > shorter) shorter = longest(depth + 1);
+    // Of all chunks that take as many ticks, the shortest leaves the most slots.
+    shorter = ceil_div(ceil_div(whole_.longest, ceil_div(whole_.longest, shorter)), line) * line;
     if (shorter >= chunk_) shorter = room.inline_bytes;
     chunk_ = shorter - shorter % grain_;
   }
@@ -78,12 +80,12 @@ class Chunks {
 
 /// Tries ever shorter chunks while they gain. `profile` is called with the first plan that fits.
 template <class ReadProfile>
-Candidate descend(const Request& request, const Schedule& schedule, const Shape& whole,
+Candidate descend(const Request& request, const Plan& open, const Shape& whole,
                   Picoseconds limit, const ReadProfile& read_profile) {
   const Profile* profile = nullptr;
   Candidate best;
-  for (Chunks chunks(request, schedule, whole); chunks.current() != 0; chunks.next()) {
-    Plan plan{schedule};
+  for (Chunks chunks(request, open.schedule, whole); chunks.current() != 0; chunks.next()) {
+    Plan plan = open;
     if (whole.longest > 0) plan.schedule.parameters.chunk = chunks.current();
     if (!fit(plan, request.problem, request.room)) continue;
     if (request.problem.size() == 1) return {plan, 0};
@@ -99,29 +101,46 @@ Candidate descend(const Request& request, const Schedule& schedule, const Shape&
 
 /// The schedule with its best chunk. Contention is costly to find and only adds time, so it is
 /// left out if the schedule cannot beat `limit` anyway.
-Candidate tune(const Request& request, const Algorithm& algorithm, const Schedule& schedule,
+Candidate tune(const Request& request, const Algorithm& algorithm, const Plan& open,
                Profiler& profiler, Picoseconds limit) {
-  Parameters uncut = schedule.parameters;
+  Parameters uncut = open.schedule.parameters;
   uncut.chunk = 0;
-  const Shape whole = schedule.shape(request.problem, uncut);
+  Problem segment = request.problem;
+  if (open.segment_bytes != 0) segment.bytes = open.segment_bytes;
+  const Shape whole = open.schedule.shape(segment, uncut);
   const Candidate alone =
-      descend(request, schedule, whole, limit, [&](const Plan& plan) -> const Profile& {
-        profiler.read(request.problem, plan, algorithm.pipelined, whole.longest);
+      descend(request, open, whole, limit, [&](const Plan& plan) -> const Profile& {
+        profiler.read(segment, plan, algorithm.pipelined, whole.longest);
         return profiler.profile();
       });
   if (alone.time >= limit) return alone;
-  return descend(request, schedule, whole, limit, [&](const Plan& /*plan*/) -> const Profile& {
+  return descend(request, open, whole, limit, [&](const Plan& /*plan*/) -> const Profile& {
     profiler.read_contention();
     return profiler.profile();
   });
 }
 
-/// Calls `visit(algorithm, schedule)` for all that the request admits.
+/// A reduction that comes back to its data may gain from segments that stay in the cache. Zero if
+/// there is no call for them.
+std::size_t cached_segment(const Problem& problem, const Algorithm& algorithm) {
+  const std::uint64_t cache = problem.group->chip->costs.cache_bytes;
+  const bool revisits = problem.op == Op::allreduce && !algorithm.pipelined && !algorithm.published;
+  if (!revisits || problem.bytes <= cache) return 0;
+  // Whole lines for each core, if it is cut among them.
+  const std::size_t grain = problem.element_bytes * to_size(problem.size()) * 8;
+  return static_cast<std::size_t>(cache * 3 / 4 / grain) * grain;
+}
+
+/// Calls `visit(algorithm, plan)` for all that the request admits.
 template <class Visit>
 void for_each_schedule(const Request& request, const Visit& visit) {
   for (const Algorithm& algorithm : algorithms(request.problem.op)) {
     if (!is_wanted(algorithm, request.choice)) continue;
-    for (const Schedule& schedule : variants_of(algorithm, request)) visit(algorithm, schedule);
+    const std::size_t segment = cached_segment(request.problem, algorithm);
+    for (const Schedule& schedule : variants_of(algorithm, request)) {
+      visit(algorithm, Plan{schedule});
+      if (segment != 0) visit(algorithm, Plan{schedule, segment});
+    }
   }
 }
 
@@ -154,10 +173,10 @@ Decision search(const Request& request) {
   Profiler profiler;
   Decision best;
   Picoseconds best_time = forever;
-  for_each_schedule(request, [&](const Algorithm& algorithm, const Schedule& schedule) {
-    const Candidate candidate = tune(request, algorithm, schedule, profiler, best_time);
+  for_each_schedule(request, [&](const Algorithm& algorithm, const Plan& open) {
+    const Candidate candidate = tune(request, algorithm, open, profiler, best_time);
     if (candidate.time >= best_time) return;
-    best = {&algorithm, candidate.plan};
+    best = {&algorithm, candidate.plan, candidate.plan.segment_bytes};
     best_time = candidate.time;
   });
   return best;
@@ -165,13 +184,14 @@ Decision search(const Request& request) {
 
 void list_candidates(const Request& request, Visitor visit, void* context) {
   Profiler profiler;
-  for_each_schedule(request, [&](const Algorithm& algorithm, const Schedule& schedule) {
-    const Candidate candidate = tune(request, algorithm, schedule, profiler, forever);
+  for_each_schedule(request, [&](const Algorithm& algorithm, const Plan& open) {
+    const Candidate candidate = tune(request, algorithm, open, profiler, forever);
     if (candidate.time != forever) visit({&algorithm, candidate.plan}, candidate.time, context);
   });
 }
 
 bool adapt(Decision& decision, const Request& request) {
+  decision.plan.segment_bytes = decision.longest_segment;
   const auto object = decision.algorithm->object;
   return (object == nullptr || object(request.problem, request.choice.parameters).empty()) &&
          fit(decision.plan, request.problem, request.room);

@@ -20,6 +20,8 @@ struct Request {
 struct Decision {
   const Algorithm* algorithm = nullptr;  ///< Null if nothing fits.
   Plan plan;
+  /// The segments of the search. Another size may need shorter ones, and must not pass those on.
+  std::size_t longest_segment = 0;
 
   /// With every parameter, so that naming it gives the same plan.
   [[nodiscard]] mpb::Text spec() const { return print_spec({algorithm, plan.schedule.parameters}); }

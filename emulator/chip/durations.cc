@@ -27,7 +27,6 @@ void add_memory_costs(const Description& chip, mpb::Costs& costs) {
   const Picoseconds cycle = period_of(chip.core.clock_mhz);
   const CacheDescription& last = chip.l2.size != 0 ? chip.l2 : chip.l1;
   costs.memory_service = per_line(chip, memory_width(chip));
-  costs.memory_controllers = static_cast<int>(chip.memory.controllers.size());
   costs.cache_bytes = last.size == 0 ? 0 : last.size - last.reserved;
   if (is_scratchpad(chip)) {
     costs.cache = costs.memory = {costs.memory_service, costs.memory_service};
@@ -36,7 +35,7 @@ void add_memory_costs(const Description& chip, mpb::Costs& costs) {
 
   Picoseconds access = memory_width(chip).time_for(static_cast<std::uint32_t>(chip.line)) +
                        chip.memory.latency_cycles * period_of(chip.memory.clock_mhz);
-  if (costs.memory_controllers > 0) access += ends_of_trip(chip);
+  if (!chip.memory.controllers.empty()) access += ends_of_trip(chip);
   costs.memory = {access + chip.memory.read_core_cycles * cycle,
                   access + chip.memory.write_core_cycles * cycle};
   costs.cache = costs.memory;
@@ -45,6 +44,9 @@ void add_memory_costs(const Description& chip, mpb::Costs& costs) {
   costs.memory.write += costs.memory.read;
   const Picoseconds hit = (chip.l1.size != 0 ? chip.l1 : chip.l2).cycles * cycle;
   costs.cache = {hit, hit};
+  if (chip.l1.size == 0 || chip.l2.size == 0) return;
+  costs.outer_cache = {chip.l2.cycles * cycle, chip.l2.cycles * cycle};
+  costs.inner_cache_bytes = chip.l1.size - chip.l1.reserved;
 }
 
 }  // namespace

@@ -117,6 +117,7 @@ mpb::Chip Layout::chip() const {
           .columns = chip_.grid.columns,
           .rows = chip_.grid.rows,
           .tiles = tiles_,
+          .controllers = chip_.memory.controllers,
           .dma_ports = chip_.dma.ports,
           .posted_writes = chip_.dma.ports > 0,
           .processors = cores(),

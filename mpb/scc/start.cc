@@ -28,7 +28,6 @@ constexpr Costs costs{.issue = 69'000,
                       .link_service = 3'750,
                       .mpb_service = 5'000,
                       .memory_service = 5'000,
-                      .memory_controllers = 4,
                       .combine_integers = 30'000,
                       .combine_floats = 30'000};
 
