@@ -30,6 +30,7 @@ program(
         ":command",
         "//cli/bench",
         "//cli/chips",
+        "//cli/plan",
         "//cli/report",
         "//cli/reproduce",
         "//cli/run",

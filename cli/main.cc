@@ -8,6 +8,7 @@
 #include "cli/bench/bench_command.hpp"
 #include "cli/chips/chips_command.hpp"
 #include "cli/command.hpp"
+#include "cli/plan/plan_command.hpp"
 #include "cli/report/report_command.hpp"
 #include "cli/reproduce/reproduce_command.hpp"
 #include "cli/run/run_command.hpp"
@@ -22,6 +23,7 @@ std::vector<Command> commands() {
       // One row for each subcommand, in the order of the help.
       {"run", "Run a program on many cores, natively or on an emulated chip.", run_command},
       {"bench", "Time operations, or a program, over cores, sizes and algorithms.", bench_command},
+      {"plan", "Show how a collective would run: candidates, lower bound and steps.", plan_command},
       {"report", "Draw results and statistics as a page of charts.", report_command},
       {"reproduce", "Rerun the headline experiments of five papers.", reproduce_command},
       {"chips", "List the built-in chips, or print one as a file to edit.", chips_command},

@@ -9,13 +9,16 @@ package(default_visibility = [
 ])
 
 portable_library(
-    name = "ways",
+    name = "basics",
     hdrs = [
+        "ops.hpp",
         "saturating.hpp",
         "ways.hpp",
     ],
-    visibility = ["//visibility:private"],
-    deps = ["//mpb:port"],
+    deps = [
+        "//collectives:schedule",
+        "//mpb:port",
+    ],
 )
 
 portable_library(
@@ -39,7 +42,7 @@ portable_library(
         "search.hpp",
     ],
     deps = [
-        ":ways",
+        ":basics",
         "//collectives:schedule",
         "//collectives/algorithms",
         "//collectives/algorithms:algorithm",
@@ -55,7 +58,7 @@ portable_library(
     ],
     hdrs = ["bounds.hpp"],
     deps = [
-        ":ways",
+        ":basics",
         "//collectives:schedule",
         "//mpb:port",
     ],

@@ -30,10 +30,10 @@ struct Activity {
   Traffic offers;  ///< The distinct blocks among the sends.
   Traffic sends;
   Traffic takes;
-  Traffic copies;  ///< From its own private memory.
-  Traffic folds;   ///< The takes and copies that combine.
-  Traffic stores;  ///< Those whose result stays, and is not just passed on.
-  Traffic inputs;  ///< Reads of the caller's data, which come before any other use of it.
+  Traffic copies;   ///< From its own private memory.
+  Traffic folds;    ///< The takes and copies that combine.
+  Traffic stores;   ///< Those whose result stays, and is not just passed on.
+  Traffic inputs;   ///< Reads of the caller's data, which come before any other use of it.
   Traffic outputs;  ///< First writes of the caller's result.
   /// The sends by the link on which they leave, and the takes by the one on which they arrive.
   std::array<int, 4> leaving = {};
@@ -41,8 +41,8 @@ struct Activity {
   std::int64_t round_trip_hops = 0;  ///< To the peers of all sends, and back.
   std::size_t longest = 0;           ///< Of all these blocks.
   bool forwards = false;             ///< It sends what it received earlier.
-  bool overwrites = false;  ///< It receives into a block that it sends.
-  bool exchanges = false;   ///< It hears from a core that it sends to.
+  bool overwrites = false;           ///< It receives into a block that it sends.
+  bool exchanges = false;            ///< It hears from a core that it sends to.
   Flow farthest;
   int link_sharers = 1;  ///< The transfers of all cores on the busiest link of `farthest`.
 

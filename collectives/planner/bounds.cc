@@ -4,6 +4,7 @@
 #include <array>
 
 #include "collectives/planner/demand.hpp"
+#include "collectives/planner/ops.hpp"
 #include "collectives/planner/saturating.hpp"
 #include "collectives/planner/ways.hpp"
 
@@ -36,7 +37,7 @@ class Loads {
         chip_(*group_.chip),
         costs_(chip_.costs),
         demand_(demand_of(problem.op, group_.size)),
-        root_(problem.op == Op::scan || problem.op == Op::exclusive_scan ? 0 : problem.root),
+        root_(is_rooted(problem.op) ? problem.root : 0),
         caches_(caches) {}
 
   /// A core that copies does one thing at a time, and DMA leaves a core only the combining.

@@ -20,6 +20,7 @@ class Model {
       : chip_(*problem.group->chip),
         profile_(profile),
         chunk_(std::min(schedule.parameters.chunk, shape.longest)),
+        steps_(shape.steps),
         ticks_per_step_(chunk_ == 0 ? 1 : ceil_div(shape.longest, chunk_)),
         depth_(depth(problem, room, schedule, shape)),
         prices_(problem, pass_bytes(problem, profile), room, schedule.protocol),
@@ -27,12 +28,12 @@ class Model {
                   ? chip_.costs.context_switch * ceil_div(chip_.cores, chip_.processors)
                   : 0) {}
 
-  /// With `fresh`, the slots have not been used yet.
-  [[nodiscard]] Estimate path(bool fresh) const {
+  [[nodiscard]] Estimate path() const {
     Estimate estimate;
     for (const Stage& stage : profile_.stages()) {
-      const bool reuses =
-          !fresh || (stage.step + stage.repeats / 2) * ticks_per_step_ >= to_size(depth_);
+      // The slots of the call before are not known to be free either.
+      const std::size_t steps = steps_ + stage.step + stage.repeats / 2;
+      const bool reuses = steps >= ceil_div(to_size(depth_), ticks_per_step_);
       add(stage, !reuses ? 0 : (stage.same_peers ? std::max(depth_ - 1, 1) : 1), estimate);
     }
     return estimate;
@@ -83,7 +84,8 @@ class Model {
 
     // Sends that depend on nothing run one step ahead of the receives.
     Picoseconds time = busy;
-    if (!stage.receiver.idle()) time = stage.waits || receiver.blocked > 0 ? trip : std::max(busy, trip / 2);
+    if (!stage.receiver.idle())
+      time = stage.waits || receiver.blocked > 0 ? trip : std::max(busy, trip / 2);
     accrue(time, ticks - 1, std::max(period(sender, receiver), shared + turn_ / depth_));
     accrue(estimate.time, stage.repeats, time);
     if (!profile_.overlaps) {
@@ -104,7 +106,7 @@ class Model {
     return std::max({sender.core + sender.reclaiming / patience, sender.network,
                      receiver.core + receiver.reclaiming / patience, receiver.network,
                      round_trip / depth_,
- receiver.blocked == 0 ? 0 : receiver.blocked + receiver.all_taken});
+                     receiver.blocked == 0 ? 0 : receiver.blocked + receiver.all_taken});
   }
 
   /// What a whole team's step takes on the processors, or the links between caches, that it shares.
@@ -117,6 +119,7 @@ class Model {
   const mpb::Chip& chip_;
   const Profile& profile_;
   std::size_t chunk_;
+  std::size_t steps_;
   std::size_t ticks_per_step_;
   int depth_;  ///< The chunks that each lane can have under way.
   Prices prices_;
@@ -132,23 +135,24 @@ void accrue(Estimate& total, std::size_t count, const Estimate& each) {
 
 Estimate predict(const Problem& problem, const Room& room, const Plan& plan,
                  const Profile& profile) {
+  // A path that nobody saw is no reason to prefer a schedule.
+  if (profile.length == 0) return {longest_time, longest_time};
   Problem segment = problem;
   if (plan.segment_bytes != 0) segment.bytes = std::min(plan.segment_bytes, problem.bytes);
   const Shape shape = plan.schedule.shape(segment, plan.schedule.parameters);
   const Model model(problem, room, plan.schedule, shape, profile);
 
-  Estimate once = model.path(true);
-  if (shape.steps > profile.steps && profile.overlaps) {
+  Estimate once;
+  accrue(once, profile.overlaps ? 1 : std::max<std::size_t>(shape.steps / profile.steps, 1),
+         model.path());
+  if (profile.overlaps && shape.steps > profile.steps) {
     accrue(once, shape.steps - profile.steps, model.full_step());
-  } else if (shape.steps > profile.steps) {
-    accrue(once, shape.steps / profile.steps - 1, model.path(false));
   }
-  // A path that nobody saw is no reason to prefer a schedule.
-  if (profile.length == 0) once.time = longest_time;
   if (segment.bytes == problem.bytes) return once;
   Estimate all;
   constexpr int parts = 16;  // The last segment may be short.
-  accrue(all, problem.bytes / ceil_div<std::size_t>(segment.bytes, parts), {once.time / parts, once.work / parts});
+  accrue(all, problem.bytes / ceil_div<std::size_t>(segment.bytes, parts),
+         {once.time / parts, once.work / parts});
   return all;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "collectives/algorithms/blocks.hpp"
+#include "collectives/planner/ops.hpp"
 
 namespace tilecast::collectives {
 namespace {

@@ -18,16 +18,6 @@ int depth_of(const Problem& problem, const Room& room, const Shape& shape, std::
 /// Segments get no longer than they are.
 bool fit(Plan& plan, const Problem& problem, const Room& room);
 
-/// True if each element of the result depends only on the same element of the inputs.
-constexpr bool is_elementwise(Op op) {
-  return op == Op::broadcast || op == Op::reduce || op == Op::allreduce || op == Op::scan ||
-         op == Op::exclusive_scan;
-}
-
-constexpr bool combines(Op op) {
-  return op == Op::reduce_scatter || (is_elementwise(op) && op != Op::broadcast);
-}
-
 /// Chunks hold whole multiples of this.
 std::size_t grain_of(const Problem& problem);
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "collectives/algorithms/blocks.hpp"
-#include "collectives/planner/fit.hpp"
+#include "collectives/planner/ops.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -41,7 +41,7 @@ Prices::Prices(const Problem& problem, std::size_t pass_bytes, const Room& room,
       local_issue_(costs_.local_issue != 0 ? costs_.local_issue : costs_.issue),
       near_(chip_.topology == mpb::Topology::shared_memory ? costs_.hop : 0),
       private_(costs_within(problem, pass_bytes)),
- first_touch_(first_touch(problem, private_)),
+      first_touch_(first_touch(problem, private_)),
       combine_(problem.arithmetic == mpb::Arithmetic::floating ? costs_.combine_floats
                                                                : costs_.combine_integers) {}
 
@@ -93,7 +93,8 @@ Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const 
       chunks_of(activity.folds, scale).all_lines() * (private_.read + combine_) +
       chunks_of(activity.stores, scale).all_lines() * private_.write +
       chunks_of(activity.outputs, scale).all_lines() * first_touch_.write +
-      std::max<Picoseconds>(fetching - (offers_input ? puts.all_lines() * first_touch_.read : 0), 0);
+      std::max<Picoseconds>(fetching - (offers_input ? puts.all_lines() * first_touch_.read : 0),
+                            0);
 
   const Picoseconds network = std::max(busiest_link(activity, sends, takes),
                                        sends.count * sends.sent_lines() * costs_.mpb_service);
@@ -117,7 +118,11 @@ Effort Prices::with_dma(const Activity& activity, Scale scale) const {
     const Picoseconds await =
         remote_read(std::max(2 * takes.way, costs_.hop * activity.round_trip_hops /
                                                 std::max<std::int64_t>(sends.count, 1)));
-    return {.core = signal + takes.count * await, .one_sent = signal, .all_sent = signal, .one_taken = await, .all_taken = takes.count * await};
+    return {.core = signal + takes.count * await,
+            .one_sent = signal,
+            .all_sent = signal,
+            .one_taken = await,
+            .all_taken = takes.count * await};
   }
 
   std::array<int, 4> by_port = {};
@@ -142,8 +147,10 @@ Effort Prices::with_dma(const Activity& activity, Scale scale) const {
       (sends.all_lines() + copies.all_lines() + folded + moved) * costs_.memory_service;
   const Picoseconds one_taken = taking / std::max<std::int64_t>(takes.count, 1);
   const Picoseconds arrivals = links - takes.sent_lines() * costs_.link_service;
-  const Picoseconds all_sent = flight + std::max((sends.count - 1) * costs_.issue + stream, leaving);
-  const Picoseconds round_trip = costs_.hop * activity.round_trip_hops / std::max<std::int64_t>(sends.count, 1);
+  const Picoseconds all_sent =
+      flight + std::max((sends.count - 1) * costs_.issue + stream, leaving);
+  const Picoseconds round_trip =
+      costs_.hop * activity.round_trip_hops / std::max<std::int64_t>(sends.count, 1);
   return {.core = sends.count * costs_.issue + taking,
           .network = std::max({leaving, memory, 2 * takes.all_lines() * costs_.mpb_service}),
           .one_sent = flight + stream,

@@ -70,8 +70,8 @@ class Prices {
   const Room& room_;
   Protocol protocol_;
   mpb::Picoseconds local_issue_;
-  mpb::Picoseconds near_;  ///< What even the shortest way takes, beside the cost of its lines.
-  mpb::LineCosts private_;  ///< For data that the call has touched before.
+  mpb::Picoseconds near_;       ///< What even the shortest way takes, beside the cost of its lines.
+  mpb::LineCosts private_;      ///< For data that the call has touched before.
   mpb::LineCosts first_touch_;  ///< What it costs more if it has not.
   mpb::Picoseconds combine_;
 };

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "collectives/algorithms/blocks.hpp"
+#include "collectives/planner/ops.hpp"
 
 namespace tilecast::collectives {
 
@@ -17,7 +18,7 @@ void Profiler::read(const Problem& problem, const Plan& plan, bool pipelined, st
     one_pass_.bytes = std::min(one_pass_.bytes, ceil_div(problem.bytes, longest) * profile_.unit);
   }
   // Nothing flows towards rank 0 in a scan, and everything towards the last rank.
-  if (problem.op == Op::scan || problem.op == Op::exclusive_scan) one_pass_.root = problem.size() - 1;
+  if (is_scan(problem.op)) one_pass_.root = problem.size() - 1;
   reader_.open(schedule);
   profile_.pass_bytes = one_pass_.bytes;
   profile_.steps = reader_.steps(one_pass_);
@@ -95,8 +96,10 @@ bool Profiler::read_stage(int& rank, Towards towards, Stage& stage) {
 
 int Profiler::busier_source(const Activity& activity, std::size_t step) {
   if (step == 0 || activity.first_source == activity.last_source) return activity.last_source;
-  const std::size_t first = reader_.read(one_pass_, activity.first_source, step - 1).receives().size();
-  const std::size_t last = reader_.read(one_pass_, activity.last_source, step - 1).receives().size();
+  const std::size_t first =
+      reader_.read(one_pass_, activity.first_source, step - 1).receives().size();
+  const std::size_t last =
+      reader_.read(one_pass_, activity.last_source, step - 1).receives().size();
   return first > last ? activity.first_source : activity.last_source;
 }
 
@@ -115,7 +118,8 @@ void Profiler::read_workers() {
     if (&worker == &profile_.workers.back()) rank = many_passes_.size() - 1;
     worker = {};
     reader_.add(many_passes_, rank, profile_.steps, worker);
-    const int next = worker.first_target < 0 || many_passes_.op == Op::reduce ? worker.last_source : worker.first_target;
+    const int next = worker.first_target < 0 || many_passes_.op == Op::reduce ? worker.last_source
+                                                                              : worker.first_target;
     if (next >= 0) rank = next;
   }
 }

@@ -30,9 +30,9 @@ struct Profile {
 
   std::array<Stage, most_stages> path;
   std::size_t length = 0;
-  std::size_t steps = 0;  ///< That the path stands for.
+  std::size_t steps = 0;       ///< That the path stands for.
   std::size_t pass_bytes = 0;  ///< The `Problem::bytes` of the path.
-  std::size_t unit = 0;   ///< The chunk that was read; zero if the schedule is not pipelined.
+  std::size_t unit = 0;        ///< The chunk that was read; zero if the schedule is not pipelined.
 
   /// If passes overlap: one step of some busy cores when the pipeline is full, and of all together.
   bool overlaps = false;

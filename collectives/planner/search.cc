@@ -80,8 +80,8 @@ class Chunks {
 
 /// Tries ever shorter chunks while they gain. `profile` is called with the first plan that fits.
 template <class ReadProfile>
-Candidate descend(const Request& request, const Plan& open, const Shape& whole,
-                  Picoseconds limit, const ReadProfile& read_profile) {
+Candidate descend(const Request& request, const Plan& open, const Shape& whole, Picoseconds limit,
+                  const ReadProfile& read_profile) {
   const Profile* profile = nullptr;
   Candidate best;
   for (Chunks chunks(request, open.schedule, whole); chunks.current() != 0; chunks.next()) {

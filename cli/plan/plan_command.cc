@@ -1,0 +1,198 @@
+#include "cli/plan/plan_command.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <iostream>
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bench/results/wording.hpp"
+#include "cli/plan/site.hpp"
+#include "cli/plan/steps.hpp"
+#include "collectives/algorithms/table.hpp"
+#include "collectives/planner/bounds.hpp"
+#include "collectives/planner/ops.hpp"
+#include "collectives/planner/planner.hpp"
+#include "emulator/chip/description.hpp"
+
+namespace tilecast::cli {
+namespace {
+
+using bench::spell_bytes;
+using bench::spell_count;
+using collectives::Decision;
+using collectives::Op;
+using collectives::Problem;
+using collectives::Request;
+
+/// For the longest buffer of a call.
+constexpr std::uint64_t most_bytes = std::uint64_t{1} << 40U;
+
+struct Options {
+  std::string op;
+  std::string chip;
+  std::vector<std::string> settings;
+  int cores = 0;
+  std::uint64_t bytes = 1024;
+  std::string algorithm;
+  int root = 0;
+  int rank = 0;
+  int steps = 6;
+};
+
+Options read_options(CommandLine& line) {
+  Options options;
+  line.operand("OP", "A collective, such as barrier, broadcast, allreduce or reduce-scatter.",
+               text(options.op));
+  line.option("--chip", "NAME|FILE", "Plan for this chip. Without it, for this machine.",
+              text(options.chip));
+  line.option("--set", "KEY=VALUE", "Override a key of the chip; natively, mpb.",
+              append(options.settings), Occurs::any_number);
+  line.option("-n,--cores", "N", "The size of the team (default: all).",
+              number(options.cores, 1, emulator::max_cores));
+  line.option("--size", "BYTES", "Each core's block, or else the whole vector (default 1K).",
+              size(options.bytes));
+  line.option("--algo", "SPEC", "Plan this algorithm, such as oc:k=7, in place of auto.",
+              text(options.algorithm));
+  line.option("--root", "RANK", "The root, if there is one (default 0).",
+              number(options.root, 0, emulator::max_cores - 1));
+  line.option("--rank", "RANK", "The core whose steps are shown (default 0).",
+              number(options.rank, 0, emulator::max_cores - 1));
+  line.option("--steps", "N", "How many of them (default 6).",
+              number(options.steps, 0, std::numeric_limits<int>::max()));
+  line.epilogue(
+      "Reductions sum doubles. The times are the cost model's; `tilecast bench` measures.\n\n"
+      "Example:\n  tilecast plan allreduce --chip scc --size 64K --rank 5\n");
+  line.parse();
+  return options;
+}
+
+Problem problem_for(const Options& options, Op op, const collectives::Group& world) {
+  if (std::max(options.root, options.rank) >= world.size) {
+    throw UsageError("there is no rank " + std::to_string(std::max(options.root, options.rank)) +
+                     " among " + spell_count(static_cast<std::uint64_t>(world.size), "core"));
+  }
+  if (op == Op::barrier) return {.group = &world};
+  if (options.bytes == 0) throw UsageError("a call of 0 bytes does nothing, and has no plan");
+  const auto blocks = static_cast<std::uint64_t>(is_elementwise(op) ? 1 : world.size);
+  if (options.bytes > most_bytes / blocks) {
+    throw UsageError("--size: a core's buffer would be longer than the limit of 1 TiB");
+  }
+  Problem problem{
+      .op = op, .group = &world, .root = is_rooted(op) ? options.root : 0, .bytes = options.bytes};
+  if (!combines(op)) return problem;
+  if (options.bytes % sizeof(double) != 0) {
+    throw UsageError("--size: reductions sum doubles, so it must be a multiple of 8");
+  }
+  problem.element_bytes = sizeof(double);
+  problem.arithmetic = mpb::Arithmetic::floating;
+  return problem;
+}
+
+std::string spell_time(mpb::Picoseconds time) {
+  return bench::spell_time(static_cast<double>(time) / 1e6);
+}
+
+struct Candidate {
+  std::string spec;
+  mpb::Picoseconds time = 0;
+  bool needs_naming = false;
+};
+
+void collect(const Request& request, std::vector<Candidate>& candidates) {
+  const auto add = [](const Decision& decision, mpb::Picoseconds time, void* context) {
+    auto& found = *static_cast<std::vector<Candidate>*>(context);
+    const std::string spec(decision.spec().view());
+    const auto same = std::find_if(found.begin(), found.end(),
+                                   [&](const Candidate& other) { return other.spec == spec; });
+    if (same != found.end()) {
+      same->time = std::min(same->time, time);
+    } else {
+      found.push_back({spec, time, decision.algorithm->protocol != collectives::Protocol::slots});
+    }
+  };
+  list_candidates(request, add, &candidates);
+}
+
+/// The chosen one was found for a whole class of sizes, so it may not be among the others.
+void print_candidates(const Request& request, const Decision& chosen) {
+  std::vector<Candidate> candidates;
+  collect({request.problem, request.room, {chosen.algorithm, chosen.plan.schedule.parameters}},
+          candidates);
+  collect(request, candidates);
+  for (const collectives::Algorithm& row : algorithms(request.problem.op)) {
+    if (request.choice.algorithm != nullptr || row.protocol == collectives::Protocol::slots)
+      continue;
+    collect({request.problem, request.room, {&row, request.choice.parameters}}, candidates);
+  }
+  std::stable_sort(candidates.begin(), candidates.end(),
+                   [](const Candidate& a, const Candidate& b) { return a.time < b.time; });
+
+  std::vector<std::vector<std::string>> lines = {{"candidate", "predicted", ""}};
+  for (const Candidate& candidate : candidates) {
+    std::string remark = candidate.needs_naming ? "only by name" : "";
+    if (candidate.spec == chosen.spec().view()) remark = "chosen";
+    lines.push_back({candidate.spec, spell_time(candidate.time), remark});
+  }
+  std::cout << bench::align_columns(lines) << '\n';
+}
+
+void print_bounds(const Problem& problem) {
+  const collectives::Bound warm = lower_bound(problem, collectives::Caches::warm);
+  const collectives::Bound cold = lower_bound(problem, collectives::Caches::cold);
+  if (warm.time == 0) return;
+  std::cout << "Lower bound: " << spell_time(warm.time) << ", set by " << warm.limit << '\n';
+  if (cold.time == warm.time) return;
+  std::cout << "With cold buffers: " << spell_time(cold.time) << ", set by " << cold.limit << '\n';
+}
+
+void print_schedule(const Options& options, Problem problem, const Decision& chosen) {
+  const collectives::Plan& plan = chosen.plan;
+  const bool segmented = plan.segment_bytes != 0 && plan.segment_bytes < problem.bytes;
+  if (segmented) problem.bytes = plan.segment_bytes;
+  std::cout << "Chosen: " << chosen.spec().view() << ", in "
+            << spell_count(plan.schedule.shape(problem, plan.schedule.parameters).steps, "step");
+  if (segmented) std::cout << " for each segment of " << spell_bytes(problem.bytes);
+  std::cout << '\n';
+  if (options.steps == 0) return;
+  std::cout << "\nThe steps of rank " << options.rank << ":\n";
+  print_steps(std::cout, plan.schedule, problem, options.rank, options.steps);
+}
+
+void print_heading(const Options& options, const Problem& problem, const collectives::Room& room) {
+  std::cout << op_name(problem.op);
+  if (problem.bytes > 0) std::cout << " of " << spell_bytes(problem.bytes);
+  std::cout << " on " << spell_count(static_cast<std::uint64_t>(problem.size()), "core") << " of "
+            << (options.chip.empty() ? "this machine" : options.chip) << ", each with "
+            << spell_count(room.cells, "cell") << " and " << spell_bytes(room.slot_bytes)
+            << " of slots; " << (room.pushes ? "senders push" : "receivers pull") << "\n\n";
+}
+
+}  // namespace
+
+int plan_command(CommandLine& line) {
+  const Options options = read_options(line);
+  mpb::Text error;
+  const std::optional<Op> op = collectives::parse_op(options.op, error);
+  if (!op) throw UsageError(std::string(error.view()));
+  const std::optional<collectives::Choice> choice = parse_spec(*op, options.algorithm, error);
+  if (!choice) throw UsageError(std::string(error.view()));
+
+  const Site site(options.chip, options.settings, options.cores);
+  const Problem problem = problem_for(options, *op, site.world());
+  const Request request{problem, site.room(), *choice};
+  const auto planner = std::make_unique<collectives::Planner>();
+  const Decision* chosen = planner->decide(request);
+  if (chosen == nullptr) throw UsageError(std::string(refusal(request).view()));
+
+  print_heading(options, problem, site.room());
+  print_candidates(request, *chosen);
+  // This machine's costs are round figures, and bound nothing.
+  if (site.emulated()) print_bounds(problem);
+  print_schedule(options, problem, *chosen);
+  return 0;
+}
+
+}  // namespace tilecast::cli

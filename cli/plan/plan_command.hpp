@@ -1,0 +1,10 @@
+// `tilecast plan`: shows how the planner decides, without running anything.
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace tilecast::cli {
+
+int plan_command(CommandLine& line);
+
+}  // namespace tilecast::cli

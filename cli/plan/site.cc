@@ -1,0 +1,37 @@
+#include "cli/plan/site.hpp"
+
+#include <unistd.h>
+
+#include "cli/command.hpp"
+#include "cli/run/native_machine.hpp"
+#include "collectives/layout.hpp"
+#include "rma/messages/layout.hpp"
+
+namespace tilecast::cli {
+namespace {
+
+/// What the world has on the hosted ports: a quarter of a core's arena.
+constexpr std::size_t scratch_bytes = std::size_t{64} << 20U;
+
+}  // namespace
+
+Site::Site(const std::string& chip, const std::vector<std::string>& settings, int cores) {
+  if (chip.empty()) {
+    const auto machine = make_native_machine({.cores = cores, .settings = settings});
+    chip_ = fabric_.emplace(mpb::shm::Fabric::adopt(dup(machine->segment()))).chip();
+  } else {
+    chip_ = layout_.emplace(emulator::load_chip(chip, settings), cores).chip();
+  }
+  world_ = collectives::make_group(chip_, chip_.cores);
+
+  const std::uint32_t for_messages = rma::messages::Layout(chip_).bytes();
+  const std::uint32_t least = for_messages + collectives::least_lines * chip_.line_bytes;
+  if (chip_.mpb_bytes < least) {
+    throw UsageError("an MPB of " + std::to_string(chip_.mpb_bytes) +
+                     " bytes is too small: the library needs " + std::to_string(least));
+  }
+  const rma::Extent region{for_messages, chip_.mpb_bytes - for_messages};
+  room_ = room_of(collectives::lay_out(region, chip_.line_bytes), chip_, scratch_bytes);
+}
+
+}  // namespace tilecast::cli

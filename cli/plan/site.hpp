@@ -1,0 +1,35 @@
+// The world of a job that is not started: its chip, and the room that its collectives would have.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "collectives/schedule.hpp"
+#include "emulator/chip/layout.hpp"
+#include "mpb/shm/fabric.hpp"
+
+namespace tilecast::cli {
+
+class Site {
+ public:
+  /// An empty `chip` is this machine, and 0 `cores` are all. Throws `std::invalid_argument`.
+  Site(const std::string& chip, const std::vector<std::string>& settings, int cores);
+  Site(const Site&) = delete;
+  Site& operator=(const Site&) = delete;
+  ~Site() = default;
+
+  [[nodiscard]] bool emulated() const { return layout_.has_value(); }
+  [[nodiscard]] const collectives::Group& world() const { return world_; }
+  [[nodiscard]] const collectives::Room& room() const { return room_; }
+
+ private:
+  // One of these owns what `chip_` points to.
+  std::optional<emulator::Layout> layout_;
+  std::optional<mpb::shm::Fabric> fabric_;
+  mpb::Chip chip_;
+  collectives::Group world_;
+  collectives::Room room_;
+};
+
+}  // namespace tilecast::cli

@@ -1,0 +1,88 @@
+#include "cli/plan/steps.hpp"
+
+#include <algorithm>
+#include <array>
+#include <iomanip>
+#include <string>
+#include <vector>
+
+namespace tilecast::cli {
+namespace {
+
+using collectives::Block;
+using collectives::Combine;
+using collectives::Receive;
+using collectives::Send;
+
+std::string spell(const Block& block) {
+  constexpr std::array names = {"input", "output", "scratch"};
+  return std::string(names.at(static_cast<std::size_t>(block.buffer))) + '[' +
+         std::to_string(block.offset) + ", " + std::to_string(block.offset + block.bytes) + ')';
+}
+
+/// Such as "1-4, 9".
+std::string spell_peers(std::span<const Send> sends) {
+  std::vector<int> ranks;
+  for (const Send& send : sends) ranks.push_back(send.route.peer);
+  std::sort(ranks.begin(), ranks.end());
+  std::string text;
+  for (std::size_t first = 0, end = 1; first < ranks.size(); first = end++) {
+    while (end < ranks.size() && ranks[end] == ranks[end - 1] + 1) ++end;
+    text += (first == 0 ? "" : ", ") + std::to_string(ranks[first]);
+    if (end - first > 1) text += '-' + std::to_string(ranks[end - 1]);
+  }
+  return text;
+}
+
+std::string spell(const Receive& receive) {
+  const std::string peer = std::to_string(receive.route.peer);
+  if (receive.into.bytes == 0) return "await " + peer;
+  std::string value =
+      receive.route.peer == Receive::local ? spell(receive.source) : "block from " + peer;
+  if (receive.combine == Combine::append) value = spell(receive.operand) + " op " + value;
+  if (receive.combine == Combine::prepend) value += " op " + spell(receive.operand);
+  return spell(receive.into) + " = " + value;
+}
+
+/// The sends of one block make one line.
+std::vector<std::string> spell(const collectives::Step& step) {
+  std::vector<std::string> lines;
+  for (std::span<const Send> rest = step.sends(); !rest.empty();) {
+    const Block& block = rest.front().block;
+    std::size_t count = 1;
+    while (count < rest.size() && rest[count].block == block) ++count;
+    lines.push_back((block.bytes == 0 ? "signal " : "offer " + spell(block) + " to ") +
+                    spell_peers(rest.first(count)));
+    rest = rest.subspan(count);
+  }
+  for (const Receive& receive : step.receives()) lines.push_back(spell(receive));
+  return lines;
+}
+
+}  // namespace
+
+void print_steps(std::ostream& out, const collectives::Schedule& schedule,
+                 const collectives::Problem& problem, int rank, int most) {
+  constexpr int width = 8;
+  const std::size_t steps = schedule.shape(problem, schedule.parameters).steps;
+  collectives::Step step;
+  int printed = 0;
+  for (std::size_t index = 0; index < steps; index = std::max(step.next(), index + 1)) {
+    step.begin(index);
+    schedule.step(problem, schedule.parameters, rank, index, step);
+    const std::vector<std::string> lines = spell(step);
+    if (lines.empty()) continue;
+    if (printed++ == most) {
+      out << std::setw(width) << "..." << "  --steps shows more\n";
+      return;
+    }
+    std::string label = std::to_string(index);
+    for (const std::string& line : lines) {
+      out << std::setw(width) << label << "  " << line << '\n';
+      label.clear();
+    }
+  }
+  if (printed == 0) out << "  nothing\n";
+}
+
+}  // namespace tilecast::cli
