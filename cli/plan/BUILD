@@ -16,7 +16,7 @@ hosted_library(
         "//collectives/planner:basics",
         "//collectives/planner:bounds",
         "//emulator/chip",
+        "//lib:runtime",
         "//mpb/shm",
-        "//rma/messages:messenger",
     ],
 )

@@ -23,10 +23,15 @@ class Model {
         steps_(shape.steps),
         ticks_per_step_(chunk_ == 0 ? 1 : ceil_div(shape.longest, chunk_)),
         depth_(depth(problem, room, schedule, shape)),
-        prices_(problem, pass_bytes(problem, profile), room, schedule.protocol),
+        pass_bytes_(profile.unit == 0
+                        ? profile.pass_bytes
+                        : std::min(problem.bytes, profile.pass_bytes / profile.unit * chunk_)),
+        prices_(problem, pass_bytes_, room, schedule.protocol),
         turn_(chip_.processors < chip_.cores
                   ? chip_.costs.context_switch * ceil_div(chip_.cores, chip_.processors)
                   : 0) {}
+
+  [[nodiscard]] bool spills() const { return prices_.spills(); }
 
   [[nodiscard]] Estimate path() const {
     Estimate estimate;
@@ -56,11 +61,6 @@ class Model {
   }
 
  private:
-  [[nodiscard]] std::size_t pass_bytes(const Problem& problem, const Profile& profile) const {
-    if (profile.unit == 0) return profile.pass_bytes;
-    return std::min(problem.bytes, profile.pass_bytes / profile.unit * chunk_);
-  }
-
   static int depth(const Problem& problem, const Room& room, const Schedule& schedule,
                    const Shape& shape) {
     if (schedule.protocol == Protocol::rendezvous || shape.longest == 0) return 1;
@@ -122,6 +122,7 @@ class Model {
   std::size_t steps_;
   std::size_t ticks_per_step_;
   int depth_;  ///< The chunks that each lane can have under way.
+  std::size_t pass_bytes_;
   Prices prices_;
   Picoseconds turn_;  ///< Until every core has had a processor once.
 };
@@ -148,6 +149,8 @@ Estimate predict(const Problem& problem, const Room& room, const Plan& plan,
   if (profile.overlaps && shape.steps > profile.steps) {
     accrue(once, shape.steps - profile.steps, model.full_step());
   }
+  // Shorter passes may fit the cache, and so be less work.
+  if (profile.unit != 0 && model.spills()) once.work = 0;
   if (segment.bytes == problem.bytes) return once;
   Estimate all;
   constexpr int parts = 16;  // The last segment may be short.

@@ -40,6 +40,11 @@ class Prices {
   /// The schedule works on `pass_bytes` of the problem's bytes at a time.
   Prices(const Problem& problem, std::size_t pass_bytes, const Room& room, Protocol protocol);
 
+  /// True if a pass does not fit the cache that there is.
+  [[nodiscard]] bool spills() const {
+    return costs_.cache_bytes != 0 && private_.read == costs_.memory.read;
+  }
+
   /// With `fused`, a block that is forwarded leaves in the move that brings it.
   [[nodiscard]] Effort effort(const Activity& activity, Scale scale, bool fused) const;
   /// The time that all of a team's transfers take on the links between caches.
