@@ -86,7 +86,15 @@ class Model {
     Picoseconds time = busy;
     if (!stage.receiver.idle())
       time = stage.waits || receiver.blocked > 0 ? trip : std::max(busy, trip / 2);
-    accrue(time, ticks - 1, std::max(period(sender, receiver), shared + turn_ / depth_));
+    const Picoseconds tick = std::max(period(sender, receiver), shared + turn_ / depth_);
+    if (ticks > 1 && stage.step > 0 && stage.same_peers) {
+      // The stream goes on from the step before, and only its first chunk must have arrived.
+      time = std::max(time, times(ticks, tick));
+    } else {
+      accrue(time, ticks - 1, tick);
+      // A tree has many paths of this length, and the slowest counts.
+      if (stage.sender.forwards) time += time / 32;
+    }
     accrue(estimate.time, stage.repeats, time);
     if (!profile_.overlaps) {
       accrue(estimate.work, stage.repeats, times(ticks, std::max(sender.busy(), receiver.busy())));

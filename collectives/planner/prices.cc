@@ -4,6 +4,7 @@
 
 #include "collectives/algorithms/blocks.hpp"
 #include "collectives/planner/ops.hpp"
+#include "collectives/planner/ways.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -61,10 +62,14 @@ Picoseconds Prices::remote_read(Picoseconds round_trip) const {
 
 Picoseconds Prices::busiest_link(const Activity& activity, const Chunks& sends,
                                  const Chunks& takes) const {
-  const std::int64_t longest = std::max(sends.lines, takes.lines);
-  return costs_.link_service *
-         std::max({most(activity.leaving) * sends.sent_lines(),
-                   most(activity.arriving) * takes.sent_lines(), activity.link_sharers * longest});
+  const std::int64_t own = std::max(most(activity.leaving) * sends.sent_lines(),
+                                    most(activity.arriving) * takes.sent_lines());
+  std::int64_t shared = activity.link_sharers * std::max(sends.lines, takes.lines);
+  // Where many cores' transfers meet, one that waits for a link holds up those behind it. That
+  // leaves about two thirds of the link's rate.
+  const bool wide = std::max(sends.count, takes.count) > 2;
+  if (wide && activity.link_sharers > most(activity.leaving)) shared += shared / 2;
+  return costs_.link_service * std::max(own, shared);
 }
 
 Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const {
@@ -80,16 +85,17 @@ Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const 
                           (puts.in_cell || relays ? 0 : costs_.issue) +
                           (offers_input ? puts.lines * first_touch_.read : 0);
 
-  // A workstation fetches many lines at once, and a farther cache only delivers them more slowly.
+  // A workstation fetches many lines at once, so it pays for the way only once.
   const Picoseconds way = pushes ? 0 : takes.way;
-  Picoseconds line = costs_.mpb.read + (near_ == 0 ? 2 * way : costs_.mpb.read * way / near_);
+  Picoseconds line = costs_.mpb.read + (near_ == 0 ? 2 * way : 0);
   if (protocol_ == Protocol::notified) line += costs_.mpb.write + costs_.mpb.read;
   Picoseconds take = remote_read(2 * way);
-  if (takes.lines > 0) take += 2 * costs_.issue + costs_.mpb.write;
+  if (takes.lines > 0) take += costs_.issue;
+  const Picoseconds progress = takes.lines > 0 ? costs_.issue + costs_.mpb.write : 0;
   if (!takes.in_cell) take += takes.lines * line + 2 * near_;
   const Chunks copies = chunks_of(activity.copies, scale);
   const Picoseconds taking =
-      takes.count * take + copies.count * costs_.issue + copies.all_lines() * private_.read +
+      takes.count * take + progress + copies.count * costs_.issue + copies.all_lines() * private_.read +
       chunks_of(activity.folds, scale).all_lines() * (private_.read + combine_) +
       chunks_of(activity.stores, scale).all_lines() * private_.write +
       chunks_of(activity.outputs, scale).all_lines() * first_touch_.write +
@@ -141,7 +147,7 @@ Effort Prices::with_dma(const Activity& activity, Scale scale) const {
   const std::int64_t folded = chunks_of(activity.folds, scale).all_lines();
   const Picoseconds plain = std::max(costs_.mpb.read, private_.write);
   const Picoseconds fold = std::max({plain, combine_, private_.read + private_.write});
-  const Picoseconds taking = takes.count * (2 * own_flag + local_issue_) +
+  const Picoseconds taking = takes.count * (own_flag + local_issue_) + (takes.count > 0 ? own_flag : 0) +
                              copies.count * local_issue_ + (moved - folded) * plain + folded * fold;
   const Picoseconds memory =
       (sends.all_lines() + copies.all_lines() + folded + moved) * costs_.memory_service;
@@ -168,7 +174,10 @@ Effort Prices::effort(const Activity& activity, Scale scale, bool fused) const {
 
 Picoseconds Prices::between_caches(const Activity& team, Scale scale) const {
   const Chunks takes = chunks_of(team.takes, scale);
-  return team.takes.hops * takes.sent_lines() * costs_.link_service / chip_.columns;
+  const int between_nodes = team.arriving[Leg{.vertical = true}.link()];
+  const int all = between_nodes + team.arriving[Leg{}.link()];
+  const Picoseconds each = takes.sent_lines() * costs_.link_service;
+  return std::max(all * each / chip_.columns, between_nodes * each / std::max(chip_.rows - 1, 1));
 }
 
 }  // namespace tilecast::collectives

@@ -33,6 +33,10 @@ void Profiler::read(const Problem& problem, const Plan& plan, bool pipelined, st
   std::reverse(stages().begin(), stages().end());
   follow(turn, profile_.steps, Towards::end);
 
+  std::size_t seen = 0;
+  for (const Stage& stage : stages()) seen += stage.repeats;
+  if (seen > 0) stages().front().repeats += profile_.steps - seen;
+
   bool first = true;
   for (Stage& stage : stages()) {
     if (stage.receiver.idle()) continue;
@@ -103,8 +107,21 @@ int Profiler::busier_source(const Activity& activity, std::size_t step) {
   return first > last ? activity.first_source : activity.last_source;
 }
 
-/// The cores that are likely to be busiest are the root and the next ones on the path, which have
-/// the most children, and the last rank, which is the farthest away.
+/// The core on the path that has the most transfers in one step, but for two that are known.
+int Profiler::busiest_rank(int known, int also_known) const {
+  int busiest = known;
+  std::int64_t most = 0;
+  for (const Stage& stage : profile_.stages()) {
+    for (const Activity* activity : {&stage.sender, &stage.receiver}) {
+      const std::int64_t count = activity->sends.count + activity->takes.count;
+      if (count <= most || activity->rank == known || activity->rank == also_known) continue;
+      most = count;
+      busiest = activity->rank;
+    }
+  }
+  return busiest;
+}
+
 void Profiler::read_workers() {
   const std::size_t passes = profile_.steps + 2;
   many_passes_ = one_pass_;
@@ -112,15 +129,14 @@ void Profiler::read_workers() {
   profile_.overlaps = reader_.steps(many_passes_) <= profile_.steps + passes;
   if (!profile_.overlaps) return;
 
+  const int root = one_pass_.root;
+  const int busiest = busiest_rank(root, root);
+  // The last rank is usually a leaf, and the farthest away.
+  const std::array ranks = {root, busiest, busiest_rank(root, busiest), one_pass_.size() - 1};
   profile_.team = {};
-  int rank = many_passes_.root;
-  for (Activity& worker : profile_.workers) {
-    if (&worker == &profile_.workers.back()) rank = many_passes_.size() - 1;
-    worker = {};
-    reader_.add(many_passes_, rank, profile_.steps, worker);
-    const int next = worker.first_target < 0 || many_passes_.op == Op::reduce ? worker.last_source
-                                                                              : worker.first_target;
-    if (next >= 0) rank = next;
+  profile_.workers = {};
+  for (std::size_t i = 0; i < ranks.size(); ++i) {
+    reader_.add(many_passes_, ranks[i], profile_.steps, profile_.workers[i]);
   }
 }
 

@@ -60,6 +60,7 @@ class Profiler {
   void follow(std::size_t first, std::size_t end, Towards towards);
   bool read_stage(int& rank, Towards towards, Stage& stage);
   int busier_source(const Activity& activity, std::size_t step);
+  [[nodiscard]] int busiest_rank(int known, int also_known) const;
   void read_workers();
 
   Problem one_pass_;

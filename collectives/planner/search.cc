@@ -8,6 +8,7 @@
 #include "collectives/planner/cost_model.hpp"
 #include "collectives/planner/fit.hpp"
 #include "collectives/planner/profile.hpp"
+#include "collectives/planner/saturating.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -108,6 +109,8 @@ Candidate tune(const Request& request, const Algorithm& algorithm, const Plan& o
   Problem segment = request.problem;
   if (open.segment_bytes != 0) segment.bytes = open.segment_bytes;
   const Shape whole = open.schedule.shape(segment, uncut);
+  // No step takes less than an access.
+  if (times(whole.steps, segment.group->chip->costs.issue) >= limit) return {};
   const Candidate alone =
       descend(request, open, whole, limit, [&](const Plan& plan) -> const Profile& {
         profiler.read(segment, plan, algorithm.pipelined, whole.longest);

@@ -80,7 +80,7 @@ inline Way on_grid(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, mpb::Lin
 inline Way way_between(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to,
                        mpb::Link wish = mpb::Link::any) {
   if (chip.topology == mpb::Topology::shared_memory) {
-    return {{.hops = from != to ? 1 : 0}, {.hops = from.y != to.y ? 1 : 0}};
+    return {{.hops = from != to ? 1 : 0}, {.vertical = true, .hops = from.y != to.y ? 1 : 0}};
   }
   if (chip.dma_ports < 2) wish = mpb::Link::any;
   if (chip.topology == mpb::Topology::one_way_torus) {

@@ -1,0 +1,4 @@
+exports_files(
+    ["grid.sh"],
+    visibility = ["//tests/planner:__pkg__"],
+)
