@@ -77,7 +77,9 @@ class Progress {
   Position own_;
   Position published_;
   Position floor_;
-  std::array<Sighting, max_fan> seen_{};  ///< A cache, so that memory does not grow with the team.
+  /// A cache, so that memory does not grow with the team. Its size is a prime, or the neighbours in
+  /// a column of a grid would evict each other.
+  std::array<Sighting, 67> seen_{};
 };
 
 }  // namespace tilecast::collectives

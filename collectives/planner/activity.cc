@@ -65,7 +65,7 @@ void relate(std::span<const Send> sends, const Receive& receive, Activity& activ
   }
 }
 
-/// Counts the transfers on the first, middle and last link of a leg.
+/// Counts the bytes on the first, middle and last link of a leg.
 class LinkCounter {
  public:
   LinkCounter(const mpb::Chip& chip, const Leg& leg)
@@ -75,18 +75,20 @@ class LinkCounter {
                  leg.router(leg.hops - 1, size_)} {}
 
   /// `other` lies in the same row or column, if it runs the same way.
-  void add(const Leg& other, int weight) {
+  void add(const Leg& other, int weight, std::size_t bytes) {
     for (std::size_t i = 0; i < routers_.size() && other.link() == link_; ++i) {
-      if (other.leaves(routers_[i], size_)) counts_[i] += weight;
+      if (other.leaves(routers_[i], size_)) counts_[i] += std::uint64_t{bytes} * to_size(weight);
     }
   }
-  [[nodiscard]] int most() const { return *std::max_element(counts_.begin(), counts_.end()); }
+  [[nodiscard]] std::uint64_t most() const {
+    return *std::max_element(counts_.begin(), counts_.end());
+  }
 
  private:
   int size_;
   std::size_t link_;
   std::array<int, 3> routers_;
-  std::array<int, 3> counts_ = {};
+  std::array<std::uint64_t, 3> counts_ = {};
 };
 
 /// The ranks in a full row of tiles, even if the team leaves its last row short.
@@ -159,11 +161,12 @@ void StepReader::add_team(const Problem& problem, std::size_t index, Activity& t
 }
 
 /// Whoever uses a link of a row or a column either begins or ends its way there.
-int StepReader::count_link_sharers(const Problem& problem, const Flow& flow) {
+int StepReader::count_link_sharers(const Problem& problem, const Activity& activity) {
+  const Flow& flow = activity.farthest;
   if (flow.hops <= 1) return 1;
   const Group& group = *problem.group;
   const int width = ranks_per_row(group);
-  const auto on_leg = [&](const Leg& leg, int anchor) {
+  const auto on_leg = [&](const Leg& leg, int anchor) -> std::uint64_t {
     if (leg.hops == 0) return 0;
     LinkCounter counter(*group.chip, leg);
     const int count = leg.vertical ? ceil_div(group.size, width) : width;
@@ -174,17 +177,21 @@ int StepReader::count_link_sharers(const Problem& problem, const Flow& flow) {
       if (rank >= group.size) continue;
       const int weight = i == 0 ? 1 : stride;
       for (const auto& [route, block] : read(problem, rank, flow.step).sends()) {
-        counter.add(way_of(group, rank, route.peer, route.link).first, weight);
+        counter.add(way_of(group, rank, route.peer, route.link).first, weight, block.bytes);
       }
       for (const Receive& receive : step_.receives()) {
         if (receive.route.peer == Receive::local) continue;
-        counter.add(way_of(group, receive.route.peer, rank, receive.route.link).second, weight);
+        counter.add(way_of(group, receive.route.peer, rank, receive.route.link).second, weight,
+                    receive.into.bytes);
       }
     }
     return counter.most();
   };
   const Way way = way_of(group, flow.from, flow.to, flow.link);
-  return std::max({1, on_leg(way.first, flow.from), on_leg(way.second, flow.to)});
+  const std::uint64_t bytes = std::max(on_leg(way.first, flow.from), on_leg(way.second, flow.to));
+  const auto usual = static_cast<std::uint64_t>((activity.sends.bytes + activity.takes.bytes) /
+                                                (activity.sends.count + activity.takes.count));
+  return usual == 0 ? 1 : std::max(static_cast<int>((bytes + usual / 2) / usual), 1);
 }
 
 }  // namespace tilecast::collectives

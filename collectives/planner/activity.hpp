@@ -69,8 +69,8 @@ class StepReader {
   void add(const Problem& problem, int rank, std::size_t index, Activity& activity, int weight = 1);
   /// Adds the step of all cores, judging by a sample.
   void add_team(const Problem& problem, std::size_t index, Activity& team);
-  /// How many transfers use the busiest link of a flow in its step, judging by a sample.
-  int count_link_sharers(const Problem& problem, const Flow& flow);
+  /// The load on the busiest link of the farthest transfer, in such transfers, judging by a sample.
+  int count_link_sharers(const Problem& problem, const Activity& activity);
 
  private:
   Schedule schedule_;

@@ -35,12 +35,18 @@ class Model {
 
   [[nodiscard]] Estimate path() const {
     Estimate estimate;
+    Picoseconds root = 0;
     for (const Stage& stage : profile_.stages()) {
       // The slots of the call before are not known to be free either.
       const std::size_t steps = steps_ + stage.step + stage.repeats / 2;
       const bool reuses = steps >= ceil_div(to_size(depth_), ticks_per_step_);
       add(stage, !reuses ? 0 : (stage.same_peers ? std::max(depth_ - 1, 1) : 1), estimate);
+      const auto [ticks, scale] = cut(stage.root.longest);
+      accrue(root, stage.repeats * ticks, prices_.effort(stage.root, scale, ticks == 1).busy());
     }
+    // Each step of rest was counted as a hop, and takes about half as long.
+    if (profile_.steps_per_hop == 2) estimate.time -= estimate.time / 4;
+    estimate.time = std::max(estimate.time, root);
     return estimate;
   }
 
@@ -53,7 +59,9 @@ class Model {
       const Effort effort = prices_.effort(worker, scale, true);
       estimate.time = std::max({estimate.time, period(before, effort), period(effort, before)});
       // Cores that feed each other cannot run ahead of each other.
-      if (worker.exchanges) estimate.time = std::max(estimate.time, latency(effort, effort));
+      if (worker.exchanges) {
+        estimate.time = std::max(estimate.time, latency(effort, effort) / profile_.steps_per_hop);
+      }
       estimate.work = std::max(estimate.work, effort.busy());
       before = effort;
     }
@@ -68,16 +76,26 @@ class Model {
     return depth_of(problem, room, shape, std::min(schedule.parameters.chunk, shape.longest));
   }
 
+  struct Cut {
+    std::size_t ticks = 1;
+    Scale scale;
+  };
+
+  [[nodiscard]] Cut cut(std::size_t block) const {
+    if (profile_.unit != 0) return {1, {chunk_, profile_.unit}};
+    const std::size_t ticks = block <= chunk_ ? 1 : ceil_div(block, chunk_);
+    return {ticks, {1, ticks}};
+  }
+
   /// The sender asks its readers for their progress once in `patience` steps, or never if zero.
   void add(const Stage& stage, int patience, Estimate& estimate) const {
-    const std::size_t longest = std::max(stage.sender.longest, stage.receiver.longest);
-    const std::size_t ticks = profile_.unit != 0 || longest == 0 ? 1 : ceil_div(longest, chunk_);
-    const Scale scale = profile_.unit != 0 ? Scale{chunk_, profile_.unit} : Scale{1, ticks};
+    const auto [ticks, scale] = cut(std::max(stage.sender.longest, stage.receiver.longest));
     const Effort sender = prices_.effort(stage.sender, scale, ticks == 1);
     const Effort receiver = prices_.effort(stage.receiver, scale, ticks == 1);
     const Picoseconds shared = crowd(stage.team, scale);
-    const Picoseconds asking =
-        patience == 0 || profile_.overlaps ? 0 : sender.reclaiming / patience;
+    Picoseconds asking = patience == 0 || profile_.overlaps ? 0 : sender.reclaiming / patience;
+    // With one slot for each lane, the first answer is no.
+    if (depth_ == 1 && stage.step > 0) asking *= 2;
     const Picoseconds busy =
         std::max({sender.core + asking, sender.network, receiver.busy(), shared});
     const Picoseconds trip = std::max(asking + latency(sender, receiver), busy) + turn_;
@@ -87,14 +105,12 @@ class Model {
     if (!stage.receiver.idle())
       time = stage.waits || receiver.blocked > 0 ? trip : std::max(busy, trip / 2);
     const Picoseconds tick = std::max(period(sender, receiver), shared + turn_ / depth_);
-    if (ticks > 1 && stage.step > 0 && stage.same_peers) {
-      // The stream goes on from the step before, and only its first chunk must have arrived.
-      time = std::max(time, times(ticks, tick));
-    } else {
-      accrue(time, ticks - 1, tick);
-      // A tree has many paths of this length, and the slowest counts.
-      if (stage.sender.forwards) time += time / 32;
-    }
+    // A stream that goes on from the step before hides about half of the latency.
+    const bool goes_on = ticks > 1 && stage.step > 0 && stage.same_peers;
+    if (goes_on) time = std::min(time, (trip + tick) / 2);
+    accrue(time, ticks - 1, tick);
+    // A tree has many paths of this length, and the slowest counts.
+    if (!goes_on && stage.sender.forwards) time += time / 32;
     accrue(estimate.time, stage.repeats, time);
     if (!profile_.overlaps) {
       accrue(estimate.work, stage.repeats, times(ticks, std::max(sender.busy(), receiver.busy())));

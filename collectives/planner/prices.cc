@@ -65,10 +65,11 @@ Picoseconds Prices::busiest_link(const Activity& activity, const Chunks& sends,
   const std::int64_t own = std::max(most(activity.leaving) * sends.sent_lines(),
                                     most(activity.arriving) * takes.sent_lines());
   std::int64_t shared = activity.link_sharers * std::max(sends.lines, takes.lines);
-  // Where many cores' transfers meet, one that waits for a link holds up those behind it. That
-  // leaves about two thirds of the link's rate.
-  const bool wide = std::max(sends.count, takes.count) > 2;
-  if (wide && activity.link_sharers > most(activity.leaving)) shared += shared / 2;
+  // Where many cores' transfers meet, one that waits for a link holds up those behind it. The
+  // widest steps get about half of the link's rate.
+  constexpr std::int64_t widest = 16;
+  const std::int64_t width = std::min(std::max(sends.count, takes.count), widest);
+  if (activity.link_sharers > most(activity.leaving)) shared += shared * (width - 1) / widest;
   return costs_.link_service * std::max(own, shared);
 }
 
@@ -80,10 +81,10 @@ Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const 
   const Chunks puts = pushes ? sends : chunks_of(activity.offers, scale);
   const Picoseconds fetching = chunks_of(activity.inputs, scale).all_lines() * first_touch_.read;
   const bool offers_input = puts.count > 0 && !activity.forwards;
-  const Picoseconds put = costs_.issue + puts.sent_lines() * costs_.mpb.write +
-                          (relays ? 0 : puts.lines * private_.read) +
-                          (puts.in_cell || relays ? 0 : costs_.issue) +
-                          (offers_input ? puts.lines * first_touch_.read : 0);
+  const Picoseconds put =
+      puts.sent_lines() * costs_.mpb.write +
+      (relays && puts.lines > 0 ? 0 : costs_.issue + puts.lines * private_.read) +
+      (puts.in_cell ? 0 : costs_.issue) + (offers_input ? puts.lines * first_touch_.read : 0);
 
   // A workstation fetches many lines at once, so it pays for the way only once.
   const Picoseconds way = pushes ? 0 : takes.way;
@@ -95,7 +96,8 @@ Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const 
   if (!takes.in_cell) take += takes.lines * line + 2 * near_;
   const Chunks copies = chunks_of(activity.copies, scale);
   const Picoseconds taking =
-      takes.count * take + progress + copies.count * costs_.issue + copies.all_lines() * private_.read +
+      takes.count * take + progress + copies.count * costs_.issue +
+      copies.all_lines() * private_.read +
       chunks_of(activity.folds, scale).all_lines() * (private_.read + combine_) +
       chunks_of(activity.stores, scale).all_lines() * private_.write +
       chunks_of(activity.outputs, scale).all_lines() * first_touch_.write +
@@ -105,13 +107,15 @@ Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const 
   const Picoseconds network = std::max(busiest_link(activity, sends, takes),
                                        sends.count * sends.sent_lines() * costs_.mpb_service);
   const Picoseconds flight = pushes ? sends.way : 0;
+  // A core begins to poll before the data is there, and reports its progress after passing it on.
+  const Picoseconds delay = taking - progress - (takes.count > 0 ? costs_.issue : 0);
   return {.core = puts.count * put + taking,
           .network = network,
           .one_sent = put + flight,
           .all_sent = puts.count * put + flight,
           .all_read = pushes ? 0 : put + network,
-          .one_taken = taking / std::max<std::int64_t>(takes.count, 1),
-          .all_taken = taking,
+          .one_taken = delay / std::max<std::int64_t>(takes.count, 1),
+          .all_taken = delay,
           .reclaiming = sends.lines > 0 ? sends.count * remote_read(2 * sends.way) : 0};
 }
 
@@ -147,17 +151,25 @@ Effort Prices::with_dma(const Activity& activity, Scale scale) const {
   const std::int64_t folded = chunks_of(activity.folds, scale).all_lines();
   const Picoseconds plain = std::max(costs_.mpb.read, private_.write);
   const Picoseconds fold = std::max({plain, combine_, private_.read + private_.write});
-  const Picoseconds taking = takes.count * (own_flag + local_issue_) + (takes.count > 0 ? own_flag : 0) +
-                             copies.count * local_issue_ + (moved - folded) * plain + folded * fold;
+  const Picoseconds taking = takes.count * (own_flag + local_issue_) +
+                             (takes.count > 0 ? own_flag : 0) + copies.count * local_issue_ +
+                             (moved - folded) * plain + folded * fold;
   const Picoseconds memory =
       (sends.all_lines() + copies.all_lines() + folded + moved) * costs_.memory_service;
   const Picoseconds one_taken = taking / std::max<std::int64_t>(takes.count, 1);
   const Picoseconds arrivals = links - takes.sent_lines() * costs_.link_service;
+  // Cores in lockstep all wait for the longest way.
+  const Picoseconds detour =
+      activity.exchanges ? costs_.hop * activity.farthest.hops - sends.way : 0;
   const Picoseconds all_sent =
-      flight + std::max((sends.count - 1) * costs_.issue + stream, leaving);
+      flight + detour + std::max((sends.count - 1) * costs_.issue + stream, leaving);
   const Picoseconds round_trip =
       costs_.hop * activity.round_trip_hops / std::max<std::int64_t>(sends.count, 1);
-  return {.core = sends.count * costs_.issue + taking,
+  // The core's own moves wait while packets arrive in its MPB or leave its memory.
+  const Picoseconds held_up = moved == 0 ? 0
+                                         : takes.all_lines() * costs_.mpb_service +
+                                               sends.all_lines() * costs_.memory_service;
+  return {.core = sends.count * costs_.issue + taking + held_up,
           .network = std::max({leaving, memory, 2 * takes.all_lines() * costs_.mpb_service}),
           .one_sent = flight + stream,
           .all_sent = all_sent,

@@ -40,10 +40,11 @@ void Profiler::read(const Problem& problem, const Plan& plan, bool pipelined, st
   bool first = true;
   for (Stage& stage : stages()) {
     if (stage.receiver.idle()) continue;
-    stage.waits = first || stage.sender.forwards;
+    stage.waits = first || (stage.waits && stage.sender.forwards);
     first = false;
   }
   profile_.overlaps = false;
+  profile_.steps_per_hop = 1;
   if (profile_.unit != 0) read_workers();
 }
 
@@ -92,6 +93,10 @@ bool Profiler::read_stage(int& rank, Towards towards, Stage& stage) {
     const int source = towards == Towards::start ? busier_source(own, stage.step) : own.last_source;
     reader_.add(one_pass_, source, stage.step, stage.sender);
     if (towards == Towards::start) rank = source;
+    // Off the path, a sender's data may have been ready for long.
+    if (towards == Towards::end && stage.step > 0) {
+      stage.waits = !reader_.read(one_pass_, source, stage.step - 1).receives().empty();
+    }
   } else {
     stage.sender = own;
   }
@@ -122,6 +127,17 @@ int Profiler::busiest_rank(int known, int also_known) const {
   return busiest;
 }
 
+/// True if a core of a full pipeline passes nothing on that came in the step before.
+bool Profiler::rests(int rank) {
+  const auto receives = reader_.read(many_passes_, rank, profile_.steps).receives();
+  if (receives.empty()) return false;
+  const std::array arrived = {receives.front().into, receives.back().into};
+  const auto sends = reader_.read(many_passes_, rank, profile_.steps + 1).sends();
+  return !sends.empty() && std::none_of(sends.begin(), sends.end(), [&](const Send& send) {
+    return send.block == arrived[0] || send.block == arrived[1];
+  });
+}
+
 void Profiler::read_workers() {
   const std::size_t passes = profile_.steps + 2;
   many_passes_ = one_pass_;
@@ -131,8 +147,12 @@ void Profiler::read_workers() {
 
   const int root = one_pass_.root;
   const int busiest = busiest_rank(root, root);
-  // The last rank is usually a leaf, and the farthest away.
-  const std::array ranks = {root, busiest, busiest_rank(root, busiest), one_pass_.size() - 1};
+  // The path may keep to the edge of the chip. The last rank is usually a leaf, and far away.
+  const Grid& grid = one_pass_.group->grid;
+  const int middle = (grid.rows / 2 * grid.columns + grid.columns / 2) * grid.per_tile;
+  const std::array ranks = {root, busiest, busiest_rank(root, busiest), middle,
+                            one_pass_.size() - 1};
+  if (one_pass_.op == Op::broadcast && rests(busiest)) profile_.steps_per_hop = 2;
   profile_.team = {};
   profile_.workers = {};
   for (std::size_t i = 0; i < ranks.size(); ++i) {
@@ -148,8 +168,9 @@ void Profiler::read_contention() {
     if (has_links && stage.sender.longest > chip.line_bytes) {
       const bool fans_in = stage.receiver.takes.count > stage.sender.sends.count;
       Activity& wider = fans_in ? stage.receiver : stage.sender;
-      wider.link_sharers = reader_.count_link_sharers(one_pass_, wider.farthest);
+      wider.link_sharers = reader_.count_link_sharers(one_pass_, wider);
     }
+    reader_.add(one_pass_, one_pass_.root, stage.step, stage.root);
     if (stage.step > 0) {
       const auto earlier = reader_.read(one_pass_, stage.sender.rank, stage.step - 1).sends();
       stage.same_peers =
@@ -159,7 +180,7 @@ void Profiler::read_contention() {
   }
   if (!profile_.overlaps) return;
   for (Activity& worker : profile_.workers) {
-    if (has_links) worker.link_sharers = reader_.count_link_sharers(many_passes_, worker.farthest);
+    if (has_links) worker.link_sharers = reader_.count_link_sharers(many_passes_, worker);
   }
   if (interferes) reader_.add_team(many_passes_, profile_.steps, profile_.team);
 }

@@ -16,10 +16,11 @@ namespace tilecast::collectives {
 struct Stage {
   Activity sender;
   Activity receiver;
+  Activity root;  ///< Which may have more to do than the path shows.
   Activity team;  ///< All cores together, where that matters.
   std::size_t step = 0;
   std::size_t repeats = 1;  ///< How many steps it stands for.
-  bool waits = false;       ///< It cannot begin until the stage before it is over.
+  bool waits = true;        ///< It cannot begin until the stage before it is over.
   bool same_peers = true;   ///< Its sender served the same cores in the step before.
 };
 
@@ -36,7 +37,8 @@ struct Profile {
 
   /// If passes overlap: one step of some busy cores when the pipeline is full, and of all together.
   bool overlaps = false;
-  std::array<Activity, 4> workers;
+  int steps_per_hop = 1;  ///< Or 2, if chunks rest for a step, so that sends can run ahead.
+  std::array<Activity, 5> workers;
   Activity team;
 
   [[nodiscard]] std::span<const Stage> stages() const { return {path.data(), length}; }
@@ -61,6 +63,7 @@ class Profiler {
   bool read_stage(int& rank, Towards towards, Stage& stage);
   int busier_source(const Activity& activity, std::size_t step);
   [[nodiscard]] int busiest_rank(int known, int also_known) const;
+  [[nodiscard]] bool rests(int rank);
   void read_workers();
 
   Problem one_pass_;

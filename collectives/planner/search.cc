@@ -49,8 +49,7 @@ class Chunks {
   /// Zero after the last.
   [[nodiscard]] std::size_t current() const { return chunk_; }
 
-  /// By turns the longest that allows another chunk under way, and, once that no longer matters,
-  /// about two thirds of the last.
+  /// The longest that allows another chunk under way, and once there are four, half of the last.
   void next() {
     const Room& room = request_.room;
     if (!open_ || chunk_ <= room.inline_bytes) {
@@ -59,7 +58,8 @@ class Chunks {
     }
     const std::size_t line = request_.problem.group->chip->line_bytes;
     const int depth = depth_of(request_.problem, room, whole_, chunk_);
-    std::size_t shorter = ceil_div<std::size_t>(ceil_div(chunk_, line), 2) * line;
+    const std::size_t lines = ceil_div(chunk_, line);
+    std::size_t shorter = (lines == 3 ? 2 : std::max<std::size_t>(lines / 2, 1)) * line;
     if (depth < 4 && longest(depth + 1) > shorter) shorter = longest(depth + 1);
     // Of all chunks that take as many ticks, the shortest leaves the most slots.
     shorter = ceil_div(ceil_div(whole_.longest, ceil_div(whole_.longest, shorter)), line) * line;

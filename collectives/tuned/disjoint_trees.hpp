@@ -2,17 +2,17 @@
 // A tree is a comb: its spine runs along the root's row, and its teeth along the other columns. The
 // root's own column belongs to the transposed comb, so its cores are fed from the side instead.
 // A mesh has room for these two, which is all that a corner's links allow; a torus for four.
-// About columns + rows + n / (trees * chunk) steps, in which a link carries one chunk at most.
+// About 2 (columns + rows) + n / (trees * chunk) steps, with one chunk on each link.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <span>
 
 #include "collectives/algorithms/algorithm.hpp"
 #include "collectives/algorithms/blocks.hpp"
 #include "collectives/algorithms/layout.hpp"
-#include "collectives/algorithms/systolic.hpp"
 
 namespace tilecast::collectives::disjoint_trees {
 
@@ -30,6 +30,15 @@ struct Axis {
 
 class Comb {
  public:
+  struct Node {
+    int depth = 0;
+    int parent = 0;
+    std::array<int, 3> ranks = {};
+    std::size_t count = 0;
+
+    [[nodiscard]] std::span<const int> children() const { return {ranks.data(), count}; }
+  };
+
   /// On a torus the first two run in opposite directions, so a one-way torus uses both networks.
   /// In a single row or column, all spines run along it.
   Comb(const Problem& problem, int index)
@@ -53,31 +62,26 @@ class Comb {
     if (tooth_.size == 1) return spine_.reach();
     return std::max(spine_.reach(), distance(feeder_) + 1) + tooth_.reach();
   }
-  static int most_children() { return 3; }
 
-  /// A broadcast has no use for `Node::birth`.
-  [[nodiscard]] systolic::Node node(int rank) const {
+  [[nodiscard]] Node node(int rank) const {
     const Spot at = spot(rank);
-    const int count = children(at).count;
-    const int depth = distance(at.along) + distance(at.out);
-    if (depth == 0) return {.children = count};
-    if (at.out == 0) return {depth, rank_at({nearer(at.along), 0}), 0, count};
-    if (at.along != 0) return {depth, rank_at({at.along, nearer(at.out)}), 0, count};
-    return {depth + distance(feeder_) + 1, rank_at({feeder_, at.out}), 0, count};
-  }
-
-  [[nodiscard]] int child(int rank, int birth) const {
-    return rank_at(children(spot(rank)).spots[to_size(birth)]);
+    Node node{.depth = distance(at.along) + distance(at.out)};
+    if (at.out == 0) {
+      node.parent = rank_at({nearer(at.along), 0});
+    } else if (at.along != 0) {
+      node.parent = rank_at({at.along, nearer(at.out)});
+    } else {
+      node.parent = rank_at({feeder_, at.out});
+      node.depth += distance(feeder_) + 1;
+    }
+    add_children(at, node);
+    return node;
   }
 
  private:
   struct Spot {
     int along = 0;  ///< The spine.
     int out = 0;    ///< Along a tooth.
-  };
-  struct Children {
-    std::array<Spot, 3> spots = {};
-    int count = 0;
   };
 
   static int distance(int offset) { return std::max(offset, -offset); }
@@ -94,18 +98,14 @@ class Comb {
     return transposed_ ? rectangle_.rank(out, along) : rectangle_.rank(along, out);
   }
 
-  [[nodiscard]] Children children(Spot at) const {
-    Children found;
-    const auto add = [&](int along, int out) {
-      found.spots[to_size(found.count++)] = {along, out};
-    };
+  void add_children(Spot at, Node& node) const {
+    const auto add = [&](int along, int out) { node.ranks[node.count++] = rank_at({along, out}); };
     if (at.out == 0 && at.along >= 0 && at.along < spine_.most()) add(at.along + 1, 0);
     if (at.out == 0 && at.along <= 0 && at.along > spine_.least) add(at.along - 1, 0);
-    if (at.along == 0) return found;
+    if (at.along == 0) return;
     if (at.out >= 0 && at.out < tooth_.most()) add(at.along, at.out + 1);
     if (at.out <= 0 && at.out > tooth_.least) add(at.along, at.out - 1);
     if (at.out != 0 && at.along == feeder_) add(0, at.out);
-    return found;
   }
 
   Rectangle rectangle_;
@@ -115,11 +115,16 @@ class Comb {
   int feeder_ = 1;
 };
 
+/// Neighbours feed each other in different trees, so a core that passed a chunk on in the very next
+/// step would keep all in lockstep, with the links idle between chunks. With a step to spare, a
+/// send can leave while the step before is still arriving.
+inline constexpr std::size_t steps_per_hop = 2;
+
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
   const int trees = parameters.radix;
   const Pieces chunks = chunks_of(cut(problem, whole(problem), trees)[0], parameters);
   const int height = std::max(Comb(problem, 0).height(), Comb(problem, 1).height());
-  return {.steps = chunks.count() + to_size(height) - 1,
+  return {.steps = chunks.count() + to_size(height - 1) * steps_per_hop,
           .longest = chunks.length,
           .out_lanes = trees,
           .in_lanes = trees};
@@ -131,10 +136,16 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   std::size_t next = never;
   for (int tree = 0; to_size(tree) < slices.count(); ++tree) {
     const Comb comb(problem, tree);
-    systolic::Pipeline pipeline(comb, chunks_of(slices[to_size(tree)], parameters), rank, index,
-                                step);
-    pipeline.spread(0, {tree, tree});
-    next = std::min(next, pipeline.next());
+    const Comb::Node node = comb.node(rank);
+    const Pieces chunks = chunks_of(slices[to_size(tree)], parameters);
+    // The chunk that leaves the cores at some depth in this step; empty if there is none.
+    const auto leaving = [&](int depth) {
+      const std::size_t first = to_size(depth) * steps_per_hop;
+      if (index + 1 < first + chunks.count()) next = std::min(next, std::max(first, index + 1));
+      return (index >= first ? chunks[index - first] : Extent{}).output();
+    };
+    if (node.depth > 0) step.receive({node.parent, {tree, tree}}, leaving(node.depth - 1));
+    for (const int child : node.children()) step.send({child, {tree, tree}}, leaving(node.depth));
   }
   step.idle_until(next);
 }

@@ -105,7 +105,8 @@ TEST_CASE("auto finds a plan that fits, whatever the room, the root and the orde
   for (std::size_t call = 0; call < 6 * op_count; ++call) {
     const auto op = static_cast<Op>(call % op_count);
     const std::size_t bytes = 8 * (1 + random() % (std::size_t{1} << (random() % 18)));
-    Problem problem = scene.problem(op, bytes, static_cast<int>(random() % 1000) % scene.chip.cores);
+    Problem problem =
+        scene.problem(op, bytes, static_cast<int>(random() % 1000) % scene.chip.cores);
     if (combines(op)) problem.order = static_cast<Order>(random() % 3);
     CAPTURE(chip, scene.chip.cores, lines, op, bytes, problem.root, problem.order);
     const Decision* decision = planner->decide({problem, room, {}});
@@ -212,7 +213,8 @@ TEST_CASE("the disjoint trees share no link") {
   const auto [chip, trees] = GENERATE(std::pair("mesh", 2), std::pair("torus", 4));
   const Scene scene(chip, 30, {"grid=6x5"});
   const Problem problem = scene.problem(Op::broadcast, 1024, GENERATE(0, 5, 14, 29));
-  const Decision decision = decide(problem, scene.room, "disjoint-trees:trees=" + std::to_string(trees));
+  const Decision decision =
+      decide(problem, scene.room, "disjoint-trees:trees=" + std::to_string(trees));
   std::set<std::pair<int, int>> links;
   for (const auto& [ends, lane] : edges(decision, problem)) {
     const mpb::Tile from = scene.group.tile(ends.first);
