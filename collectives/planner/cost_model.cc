@@ -26,12 +26,15 @@ class Model {
         pass_bytes_(profile.unit == 0
                         ? profile.pass_bytes
                         : std::min(problem.bytes, profile.pass_bytes / profile.unit * chunk_)),
-        prices_(problem, pass_bytes_, room, schedule.protocol),
+        prices_(problem, pass_bytes_, chunk_ * to_size(room.lanes(shape)), room, schedule.protocol),
         turn_(chip_.processors < chip_.cores
                   ? chip_.costs.context_switch * ceil_div(chip_.cores, chip_.processors)
                   : 0) {}
 
-  [[nodiscard]] bool spills() const { return prices_.spills(); }
+  /// True if shorter chunks may fit a cache, and so be less work.
+  [[nodiscard]] bool may_shrink() const {
+    return prices_.tick_spills() || (profile_.unit != 0 && prices_.pass_spills());
+  }
 
   [[nodiscard]] Estimate path() const {
     Estimate estimate;
@@ -173,8 +176,7 @@ Estimate predict(const Problem& problem, const Room& room, const Plan& plan,
   if (profile.overlaps && shape.steps > profile.steps) {
     accrue(once, shape.steps - profile.steps, model.full_step());
   }
-  // Shorter passes may fit the cache, and so be less work.
-  if (profile.unit != 0 && model.spills()) once.work = 0;
+  if (model.may_shrink()) once.work = 0;
   if (segment.bytes == problem.bytes) return once;
   Estimate all;
   constexpr int parts = 16;  // The last segment may be short.

@@ -14,7 +14,8 @@ inline constexpr mpb::Picoseconds forever = INT64_MAX;
 
 struct Estimate {
   mpb::Picoseconds time = 0;
-  /// The part of it that is plain work, which shorter chunks would only add to.
+  /// The part of it that is plain work, which shorter chunks would only add to. Zero if they might
+  /// fit a cache that these do not.
   mpb::Picoseconds work = 0;
 };
 

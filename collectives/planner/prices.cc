@@ -24,6 +24,16 @@ mpb::LineCosts costs_within(const Problem& problem, std::size_t bytes) {
   return spills ? costs.outer_cache : costs.cache;
 }
 
+/// A workstation's MPB is cached memory. A few chunks are under way at once, beside their sources
+/// and targets, so only short ones stay in a core's own cache.
+mpb::LineCosts mpb_costs(const mpb::Chip& chip, std::size_t tick_bytes) {
+  const mpb::Costs& costs = chip.costs;
+  if (chip.topology != mpb::Topology::shared_memory || tick_bytes <= costs.cache_bytes / 8) {
+    return costs.mpb;
+  }
+  return {costs.mpb.read + costs.memory.read, costs.mpb.write + costs.memory.write};
+}
+
 mpb::LineCosts first_touch(const Problem& problem, mpb::LineCosts again) {
   const mpb::LineCosts first = costs_within(problem, problem.bytes);
   const Picoseconds read = first.read - again.read;
@@ -34,13 +44,15 @@ mpb::LineCosts first_touch(const Problem& problem, mpb::LineCosts again) {
 
 }  // namespace
 
-Prices::Prices(const Problem& problem, std::size_t pass_bytes, const Room& room, Protocol protocol)
+Prices::Prices(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes,
+               const Room& room, Protocol protocol)
     : chip_(*problem.group->chip),
       costs_(chip_.costs),
       room_(room),
       protocol_(protocol),
       local_issue_(costs_.local_issue != 0 ? costs_.local_issue : costs_.issue),
       near_(chip_.topology == mpb::Topology::shared_memory ? costs_.hop : 0),
+      mpb_(mpb_costs(chip_, tick_bytes)),
       private_(costs_within(problem, pass_bytes)),
       first_touch_(first_touch(problem, private_)),
       combine_(problem.arithmetic == mpb::Arithmetic::floating ? costs_.combine_floats
@@ -82,13 +94,13 @@ Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const 
   const Picoseconds fetching = chunks_of(activity.inputs, scale).all_lines() * first_touch_.read;
   const bool offers_input = puts.count > 0 && !activity.forwards;
   const Picoseconds put =
-      puts.sent_lines() * costs_.mpb.write +
+      puts.sent_lines() * mpb_.write +
       (relays && puts.lines > 0 ? 0 : costs_.issue + puts.lines * private_.read) +
       (puts.in_cell ? 0 : costs_.issue) + (offers_input ? puts.lines * first_touch_.read : 0);
 
   // A workstation fetches many lines at once, so it pays for the way only once.
   const Picoseconds way = pushes ? 0 : takes.way;
-  Picoseconds line = costs_.mpb.read + (near_ == 0 ? 2 * way : 0);
+  Picoseconds line = mpb_.read + (near_ == 0 ? 2 * way : 0);
   if (protocol_ == Protocol::notified) line += costs_.mpb.write + costs_.mpb.read;
   Picoseconds take = remote_read(2 * way);
   if (takes.lines > 0) take += costs_.issue;

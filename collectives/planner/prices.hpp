@@ -37,11 +37,13 @@ struct Effort {
 
 class Prices {
  public:
-  /// The schedule works on `pass_bytes` of the problem's bytes at a time.
-  Prices(const Problem& problem, std::size_t pass_bytes, const Room& room, Protocol protocol);
+  /// The schedule works on `pass_bytes` of the problem's bytes at a time, and a core offers up to
+  /// `tick_bytes` at once.
+  Prices(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes, const Room& room,
+         Protocol protocol);
 
-  /// True if a pass does not fit the cache that there is.
-  [[nodiscard]] bool spills() const {
+  [[nodiscard]] bool tick_spills() const { return mpb_.read != costs_.mpb.read; }
+  [[nodiscard]] bool pass_spills() const {
     return costs_.cache_bytes != 0 && private_.read == costs_.memory.read;
   }
 
@@ -75,7 +77,8 @@ class Prices {
   const Room& room_;
   Protocol protocol_;
   mpb::Picoseconds local_issue_;
-  mpb::Picoseconds near_;       ///< What even the shortest way takes, beside the cost of its lines.
+  mpb::Picoseconds near_;  ///< What even the shortest way takes, beside the cost of its lines.
+  mpb::LineCosts mpb_;
   mpb::LineCosts private_;      ///< For data that the call has touched before.
   mpb::LineCosts first_touch_;  ///< What it costs more if it has not.
   mpb::Picoseconds combine_;

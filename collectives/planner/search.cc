@@ -93,8 +93,11 @@ Candidate descend(const Request& request, const Plan& open, const Shape& whole, 
 
     if (profile == nullptr) profile = &read_profile(plan);
     const Estimate estimate = predict(request.problem, request.room, plan, *profile);
-    if (estimate.time >= best.time) break;
-    best = {plan, estimate.time};
+    if (estimate.time < best.time) {
+      best = {plan, estimate.time};
+    } else if (estimate.work != 0) {
+      break;
+    }
     if (estimate.work >= limit) break;
   }
   return best;
@@ -175,12 +178,13 @@ mpb::Text shortage(const Request& request, const Schedule& schedule) {
 Decision search(const Request& request) {
   Profiler profiler;
   Decision best;
-  Picoseconds best_time = forever;
+  Picoseconds limit = forever;
   for_each_schedule(request, [&](const Algorithm& algorithm, const Plan& open) {
-    const Candidate candidate = tune(request, algorithm, open, profiler, best_time);
-    if (candidate.time >= best_time) return;
+    const Candidate candidate = tune(request, algorithm, open, profiler, limit);
+    if (candidate.time >= limit) return;
     best = {&algorithm, candidate.plan, candidate.plan.segment_bytes};
-    best_time = candidate.time;
+    // The table has the plainer algorithms first, and the model cannot tell a percent.
+    limit = candidate.time - candidate.time / 100;
   });
   return best;
 }
