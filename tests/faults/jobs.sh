@@ -1,5 +1,6 @@
 # What the tests of faults share. The script's arguments choose the machine, such as `--chip scc`.
 # Limits on time are generous, since these tests must pass under load; soak.sh measures.
+# shellcheck disable=SC2034  # The scripts that read this file use its variables.
 
 source tests/cases.sh
 
@@ -7,7 +8,6 @@ tilecast=$PWD/cli/tilecast
 subject=$PWD/tests/faults/subject
 obstruct=$PWD/tests/faults/obstruct
 run=("$tilecast" run "$@")
-readonly tilecast subject obstruct run
 
 expect_equal() { [[ $1 == "$2" ]] || fail "expected '$2', got '$1'"; }
 
