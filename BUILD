@@ -2,6 +2,8 @@
 
 package(default_visibility = ["//visibility:public"])
 
+exports_files(["README.md"])
+
 alias(
     name = "tilecast",
     actual = "//lib:tilecast",

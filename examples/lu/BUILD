@@ -2,6 +2,8 @@ load("//tools:rules.bzl", "hosted_library", "program")
 
 package(default_visibility = ["//:__subpackages__"])
 
+exports_files(["lu.hpp"])
+
 hosted_library(
     name = "solver",
     hdrs = ["lu.hpp"],

@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "catch_test", "hosted_library")
+load("//tools:rules.bzl", "catch_test", "hosted_library", "program")
 
 hosted_library(
     name = "jobs",
@@ -40,5 +40,45 @@ catch_test(
     deps = [
         ":jobs",
         ":mixture",
+    ],
+)
+
+program(
+    name = "long_job",
+    testonly = True,
+    srcs = ["long_job.cc"],
+    deps = [
+        ":jobs",
+        ":mixture",
+    ],
+)
+
+sh_test(
+    name = "programs_test",
+    srcs = ["programs_test.sh"],
+    data = [
+        ":long_job",
+        "//:README.md",
+        "//cli:tilecast",
+        "//docs:tutorial.md",
+        "//examples:hello",
+        "//examples:hello.cc",
+        "//examples:ring",
+        "//examples:ring.cc",
+        "//examples/lu",
+        "//examples/lu:lu.hpp",
+        "//examples/stencil",
+        "//lib:public_headers",
+        "//tests:cases",
+    ],
+)
+
+sh_binary(
+    name = "soak",
+    testonly = True,
+    srcs = ["soak.sh"],
+    data = [
+        ":long_job",
+        "//cli:tilecast",
     ],
 )

@@ -1,0 +1,7 @@
+load("//tools:rules.bzl", "program")
+
+program(
+    name = "streams",
+    srcs = ["streams.cc"],
+    deps = ["//lib:tilecast"],
+)
