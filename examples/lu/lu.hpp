@@ -137,7 +137,9 @@ inline tilecast::Duration factorise_streamed(tilecast::Team& world, System& syst
   world.barrier();
   const tilecast::Duration start = world.now();
   // A stream for each root stays open throughout, so that no core waits between panels.
-  const std::size_t share = world.mpb_available() / static_cast<std::size_t>(world.size() + 1);
+  constexpr std::size_t line = 64;
+  const std::size_t share = std::max<std::size_t>(
+      1, world.mpb_available() / static_cast<std::size_t>(world.size() + 1) / line * line);
   std::vector<tilecast::Stream<double>> streams;
   streams.reserve(static_cast<std::size_t>(world.size()));
   for (int root = 0; root < world.size(); ++root) {
