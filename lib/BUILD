@@ -65,6 +65,7 @@ portable_library(
     hdrs = [
         "agenda.hpp",
         "choices.hpp",
+        "dispatcher.hpp",
         "member.hpp",
         "runtime.hpp",
         "sharing_port.hpp",

@@ -71,6 +71,12 @@ class Agenda final : public Background {
     }
   }
 
+  /// Waits for the team's earlier collectives, and keeps its lines for a blocking call.
+  [[nodiscard]] typename Member<P>::Turn take_turn(Member<P>& team) {
+    if (!team.vacant()) wait_until([&team] { return team.vacant(); });
+    return typename Member<P>::Turn(team);
+  }
+
   mpb::Woken wait_any(std::span<const mpb::Watch> wanted) override {
     for (;;) {
       for (std::size_t index = 0; index < wanted.size(); ++index) {

@@ -1,7 +1,6 @@
 // The library on one port. Instantiate it in one translation unit for each port.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <new>
@@ -11,7 +10,7 @@
 #include "lib/agenda.hpp"
 #include "lib/arguments.hpp"
 #include "lib/backend.hpp"
-#include "lib/choices.hpp"
+#include "lib/dispatcher.hpp"
 #include "lib/member.hpp"
 #include "lib/teams.hpp"
 #include "rma/messages/messenger.hpp"
@@ -28,10 +27,8 @@ class Runtime final : public Backend, private rma::Lender {
         arena_(memory),
         messenger_(port, arena_, *this, settings.synchronous_sends, settings.first_count),
         agenda_(port, arena_, messenger_),
-        teams_(port, *this, agenda_, rma::Messenger<P>::reserved_bytes(port.chip())) {
-    mpb::Text error;
-    choices_.set_defaults(settings.algorithms, error);
-    if (!error.empty()) fail(error.view());
+        teams_(port, *this, agenda_, rma::Messenger<P>::reserved_bytes(port.chip())),
+        dispatcher_(port, agenda_, settings.algorithms) {
     if (settings.world_planner != nullptr) {
       teams_.world().communicator().plan_with(*settings.world_planner);
     }
@@ -49,7 +46,7 @@ class Runtime final : public Backend, private rma::Lender {
 
   void finish() override {
     if (poison_ != nullptr) fail(poison_);
-    await_hand_off();
+    dispatcher_.await_hand_off();
     teams_.catch_up();
     agenda_.poll();
     if (agenda_.busy()) fail("the program ends with a request or a stream still under way");
@@ -148,35 +145,30 @@ class Runtime final : public Backend, private rma::Lender {
     return teams_.divide(member(parent), cores, mpb_bytes);
   }
   void destroy(TeamState& team, bool later) override {
-    await_hand_off();
+    dispatcher_.await_hand_off();
     teams_.destroy(member(team), later);
   }
 
   collectives::Room room(TeamState& team) override { return member(team).communicator().room(); }
 
   void perform(TeamState& team, const Invocation& invocation) override {
-    Member<P>& self = member(team);
     if (is_empty(invocation)) return;
     note_buffers(invocation.reads, invocation.writes);
     // A barrier also vouches for this core's puts.
     await_move(moves_started_);
-    const collectives::Problem& problem = invocation.problem;
-    const collectives::Shortcut* shortcut =
-        shortcut_for(self, collectives::Signature(problem), problem.bytes, invocation.algorithm);
-    if (shortcut == nullptr) return plan_and_perform(self, invocation);
-    const typename Member<P>::Turn turn(self);
-    self.communicator().perform(*shortcut, invocation.input, invocation.output,
-                                invocation.combiner);
+    dispatcher_.perform(member(team), invocation);
   }
 
   [[gnu::flatten]] bool repeat(TeamState& team, const mpb::Call& call,
                                collectives::Signature signature, std::span<std::byte> data,
                                const mpb::Combiner& combiner, std::string_view algorithm) override {
     Member<P>& self = member(team);
-    const collectives::Shortcut* shortcut = shortcut_for(self, signature, data.size(), algorithm);
+    const collectives::Shortcut* shortcut =
+        dispatcher_.shortcut_for(self, signature, data.size(), algorithm);
     // An emulator's observers want to hear of the buffers, and a few nanoseconds are nothing to it.
-    if (shortcut == nullptr || mpb::EmulatesLink<P> || teams_.behind() || poison_ != nullptr)
+    if (shortcut == nullptr || mpb::EmulatesLink<P> || teams_.behind() || poison_ != nullptr) {
       return false;
+    }
     port_.enter(call);
     await_move(moves_started_);
     const typename Member<P>::Turn turn(self);
@@ -189,9 +181,7 @@ class Runtime final : public Backend, private rma::Lender {
     auto& started = make<StartedCollective>(team, Operation::Kind::collective);
     if (is_empty(invocation)) return &started;
     await_move(moves_started_);
-    plan(member(team), invocation, false, started.queued.task);
-    member(team).enqueue(started.queued);
-    agenda_.launch(member(team));
+    dispatcher_.begin(member(team), invocation, started.queued);
     return &started;
   }
 
@@ -323,67 +313,6 @@ class Runtime final : public Backend, private rma::Lender {
     return *started;
   }
 
-  void plan(Member<P>& self, const Invocation& invocation, bool blocking, collectives::Task& task) {
-    const collectives::Op op = invocation.problem.op;
-    const collectives::Choice* choice = invocation.algorithm.empty()
-                                            ? &choices_.default_for(op)
-                                            : choices_.find(op, invocation.algorithm);
-    if (choice == nullptr) fail(Choices::complaint(op, invocation.algorithm).view());
-    task.problem = invocation.problem;
-    task.buffers = {.input = invocation.input, .output = invocation.output};
-    task.combiner = invocation.combiner;
-    self.communicator().plan(task, *choice, blocking);
-  }
-
-  const collectives::Shortcut* shortcut_for(Member<P>& self, collectives::Signature signature,
-                                            std::size_t bytes, std::string_view algorithm) {
-    if (!self.vacant() || !choices_.is_automatic(signature.op(), algorithm)) return nullptr;
-    return self.communicator().shortcut_for(signature, bytes);
-  }
-
-  [[gnu::noinline]] void plan_and_perform(Member<P>& self, const Invocation& invocation) {
-    QueuedTask queued;
-    plan(self, invocation, true, queued.task);
-    if (offloading(port_) && queued.task.plan.schedule.protocol == collectives::Protocol::slots) {
-      if (needs_no_answer(self, invocation)) return hand_off(self, queued.task);
-      self.enqueue(queued);
-      agenda_.wait_until([&] { return self.complete(queued); });
-      return;
-    }
-    const auto turn = teams_.take_turn(self);
-    self.communicator().perform(queued.task);
-    if (choices_.is_automatic(invocation.problem.op, invocation.algorithm)) {
-      self.communicator().remember(queued.task);
-    }
-  }
-
-  /// True for a few bytes that this core only contributes.
-  static bool needs_no_answer(const TeamState& team, const Invocation& invocation) {
-    const collectives::Problem& problem = invocation.problem;
-    return problem.op == collectives::Op::reduce && problem.root != team.rank &&
-           problem.bytes <= mpb::max_line_bytes && invocation.combiner.context == nullptr;
-  }
-
-  /// The offload engine gets a copy and the core goes on, so that nothing which interrupts the
-  /// core can hold up the tree.
-  void hand_off(Member<P>& self, const collectives::Task& task) {
-    await_hand_off();
-    handed_off_.task = task;
-    handed_off_.task.buffers.input = handed_input_.data();
-    rma::move(port_, {.from_private = task.buffers.input,
-                      .to_private = handed_input_.data(),
-                      .bytes = task.problem.bytes,
-                      .registers = mpb::Registers::target});
-    self.enqueue(handed_off_);
-  }
-
-  void await_hand_off() {
-    if (TeamState* team = handed_off_.team) {
-      agenda_.wait_until([&] { return member(*team).complete(handed_off_); });
-      handed_off_.team = nullptr;
-    }
-  }
-
   /// Moves that the collectives started since then only make this wait longer.
   void await_move(std::uint64_t ticket) {
     if (ticket <= moves_complete_) return;
@@ -397,13 +326,11 @@ class Runtime final : public Backend, private rma::Lender {
   rma::Messenger<P> messenger_;
   Agenda<P> agenda_;
   Teams<P> teams_;
-  Choices choices_;
+  Dispatcher<P> dispatcher_;
   rma::Transfer outgoing_;  ///< A blocking call's, while it shares the core with others.
   rma::Transfer incoming_;
   std::uint64_t moves_started_ = 0;
   std::uint64_t moves_complete_ = 0;
-  QueuedTask handed_off_;
-  std::array<std::byte, mpb::max_line_bytes> handed_input_{};
   std::byte* exposed_mpb_ = nullptr;
   const char* poison_ = nullptr;
 };

@@ -24,15 +24,9 @@ class Teams {
 
   [[nodiscard]] Member<P>& world() { return world_; }
 
-  /// Waits for the team's earlier collectives, and keeps its lines for a blocking call.
-  [[nodiscard]] typename Member<P>::Turn take_turn(Member<P>& team) {
-    if (!team.vacant()) agenda_.wait_until([&team] { return team.vacant(); });
-    return typename Member<P>::Turn(team);
-  }
-
   std::optional<rma::Extent> allocate(Member<P>& team, std::size_t bytes,
                                       std::optional<mpb::FlagValue> flag) {
-    const auto turn = take_turn(team);
+    const auto turn = agenda_.take_turn(team);
     return team.allocate(bytes, [&](rma::Extent lines) {
       note(mpb::Event::Kind::allocated, lines);
       if (flag) port_.write_flag({{port_.core(), lines.offset}, *flag});
@@ -41,7 +35,7 @@ class Teams {
 
   void release(Member<P>& team, std::uint32_t offset, bool later) {
     if (later) return postpone({&team, offset});
-    const auto turn = take_turn(team);
+    const auto turn = agenda_.take_turn(team);
     team.release(offset, [this](rma::Extent lines) { note(mpb::Event::Kind::released, lines); });
   }
 
@@ -49,7 +43,7 @@ class Teams {
     const collectives::Position first = backend_.settings().first_count;
     const std::size_t bytes = std::max<std::size_t>(
         mpb_bytes != 0 ? mpb_bytes : parent.heap().available() / 4, Member<P>::least_bytes(port_));
-    const auto turn = take_turn(parent);
+    const auto turn = agenda_.take_turn(parent);
     const std::optional<rma::Extent> region =
         parent.allocate(bytes, [&](rma::Extent lines) { parent.prepare(lines, first); });
     if (!region) {
@@ -80,7 +74,7 @@ class Teams {
       backend_.fail("a team is destroyed before its buffers, flags, requests, streams or teams");
     }
     auto& parent = static_cast<Member<P>&>(*team.parent);
-    const auto turn = take_turn(parent);
+    const auto turn = agenda_.take_turn(parent);
     parent.release(team.region().offset, [](rma::Extent /*lines*/) {});
     agenda_.remove(team);
     rma::Arena& arena = backend_.arena();
