@@ -23,7 +23,7 @@ struct Access {
     own_flag,     ///< ... of one that the program sets and clears.
     signal,       ///< ... that adds one to a counter.
   };
-  /// The tick of a started move until its core has awaited it. No core has heard of this.
+  /// The tick of what has yet to end, such as a started move. No core has heard of it.
   static constexpr Tick under_way = UINT64_MAX;
 
   Kind kind = Kind::read;
@@ -32,7 +32,7 @@ struct Access {
   Tick tick = 0;
   std::uint64_t number = 0;  ///< Rises with each access of the job.
   mpb::FlagValue value = 0;
-  bool undrained = false;          ///< Its last line is still in the write-combine buffer.
+  Tick drained = 0;  ///< When its last line left the write-combine buffer, if it was ever there.
   std::vector<bool> changed = {};  ///< For stores: by byte of `range`.
 
   [[nodiscard]] bool touches(std::uint32_t offset) const {

@@ -80,7 +80,7 @@ class MpbChecker final : public Checker {
     if (order.from_mpb) read(at, started.read);
     if (order.to_mpb) {
       mpbs_->write(started.write, ordering_.clock(at.core));
-      processor(at).combining.write(started.write, line_);
+      processor(at).combining.write(started.write, line_, tick(at));
     }
     if (order.then.flag) flag_write_began(at, move, order.then);
     if (unvouched) processor(at).started.push_back(std::move(started));
@@ -90,7 +90,7 @@ class MpbChecker final : public Checker {
     std::deque<Started>& started = processor(at).started;
     if (started.empty() || started.front().serial != move) return;
     for (Access* access : started.front().accesses()) {
-      if (access != nullptr) access->tick = ordering_.clock(at.core).tick();
+      if (access != nullptr) access->tick = tick(at);
     }
     started.pop_front();
   }
@@ -102,7 +102,7 @@ class MpbChecker final : public Checker {
   }
 
   void invalidated(Moment at) override { processor(at).cache.invalidate(); }
-  void drained(Moment at) override { processor(at).combining.drain(); }
+  void drained(Moment at) override { processor(at).combining.drain(tick(at)); }
 
   void flag_write_began(Moment at, Serial write, mpb::Signal signal) override {
     Processor& self = processor(at);
@@ -112,9 +112,9 @@ class MpbChecker final : public Checker {
     const auto access = make(at, kind, line);
     access->value = signal.value;
     mpbs_->write(access, ordering_.clock(at.core));
-    ordering_.begin_write(at.core, write, signal.flag, kind == Kind::signal);
     self.cache.drop(line);
-    self.combining.drain();
+    self.combining.drain(tick(at));
+    ordering_.begin_write(at.core, write, signal.flag, kind == Kind::signal);
   }
 
   void flag_landing(Moment /*at*/, Serial write, mpb::Signal signal) override {
@@ -183,13 +183,14 @@ class MpbChecker final : public Checker {
     return *contexts[index(at.context)];
   }
 
+  [[nodiscard]] Tick tick(Moment at) const { return ordering_.clock(at.core).tick(); }
+
   const Site& site_of(Moment at) {
     return at.context == 0 ? site_of(at.core) : processor(at).tasks.front();
   }
 
   std::shared_ptr<Access> make(Moment at, Kind kind, const Range& range) {
-    return std::make_shared<Access>(
-        Access{kind, site_of(at), range, ordering_.clock(at.core).tick(), ++accesses_});
+    return std::make_shared<Access>(Access{kind, site_of(at), range, tick(at), ++accesses_});
   }
 
   void read(Moment at, const std::shared_ptr<Access>& access) {

@@ -57,7 +57,7 @@ bool Mpbs::belongs_to_program(const Range& range) const {
 void Mpbs::read(const History::Entry& access, const Clock& clock, const LineCache& cache) {
   of(access->range.core).history.read(access, [&](const Access& write) {
     require_order(write, *access, clock);
-    require_visible(write, *access, cache);
+    require_visible(write, *access, clock, cache);
   });
 }
 
@@ -80,16 +80,18 @@ void Mpbs::require_order(const Access& earlier, const Access& later, const Clock
          line_for(later) + origin(both));
 }
 
-void Mpbs::require_visible(const Access& write, const Access& read, const LineCache& cache) const {
+void Mpbs::require_visible(const Access& write, const Access& read, const Clock& clock,
+                           const LineCache& cache) const {
   const Range both = write.range.shared_with(read.range);
   if (const LineCache::Copy* copy = cache.find(both, write.number)) {
     report("stale line: " + read.site.who() + " reads an old copy of " + both.text() +
            line_for(write) + line_for(read) + ", and has not invalidated since " +
            copy->reader.call());
   }
-  if (write.undrained && both.end > (write.range.end - 1) / line_bytes_ * line_bytes_) {
-    report("undrained line: the end of " + both.text() + " is still in a write-combine buffer" +
-           line_for(write) + ", and has not drained since" + line_for(read));
+  if (!clock.has_heard_of(write.site.core, write.drained) &&
+      both.end > (write.range.end - 1) / line_bytes_ * line_bytes_) {
+    report("undrained line: the end of " + both.text() + " may still be in a write-combine buffer" +
+           line_for(write) + ", and no drain comes before the read" + line_for(read));
   }
 }
 

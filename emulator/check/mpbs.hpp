@@ -40,7 +40,8 @@ class Mpbs {
   [[nodiscard]] const Mpb& of(int core) const { return mpbs_[static_cast<std::size_t>(core)]; }
 
   void require_order(const Access& earlier, const Access& later, const Clock& clock) const;
-  void require_visible(const Access& write, const Access& read, const LineCache& cache) const;
+  void require_visible(const Access& write, const Access& read, const Clock& clock,
+                       const LineCache& cache) const;
   /// A report's line on where the program got these bytes, if it did.
   [[nodiscard]] std::string origin(const Range& range) const;
 

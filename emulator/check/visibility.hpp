@@ -42,16 +42,16 @@ class LineCache {
 /// A partial line stays here until it is drained, or another line is written.
 class WriteCombineBuffer {
  public:
-  void drain() {
-    if (held_ != nullptr) held_->undrained = false;
+  void drain(Tick now) {
+    if (held_ != nullptr) held_->drained = now;
     held_ = nullptr;
   }
 
-  void write(const std::shared_ptr<Access>& access, std::uint32_t line) {
-    drain();
+  void write(const std::shared_ptr<Access>& access, std::uint32_t line, Tick now) {
+    drain(now);
     if (access->range.end % line == 0 && access->range.bytes() >= line) return;
     held_ = access;
-    held_->undrained = true;
+    held_->drained = Access::under_way;
   }
 
  private:

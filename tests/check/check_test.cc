@@ -27,14 +27,11 @@ struct Chip {
 /// One that pulls, one that pushes by DMA, and one that pushes from its offload engines.
 const std::array<Chip, 3> chips{{{"scc"}, {"epiphany"}, {"mesh", true}}};
 
-std::string finding_of(const Chip& chip, int cores, std::uint64_t seed, const tests::Body& body) {
-  try {
-    simulate(chip.name, cores, body,
-             {.set = {"mpb=8K"}, .seed = seed, .check = true, .offload = chip.offload});
-  } catch (const SimulationError& error) {
-    return chip.name + ", seed " + std::to_string(seed) + ": " + error.what();
-  }
-  return {};
+void expect_no_finding(const Chip& chip, int cores, std::uint64_t seed, const tests::Body& body) {
+  INFO(cores << " cores of " << chip.name << ", seed " << seed);
+  CHECK_NOTHROW(
+      simulate(chip.name, cores, body,
+               {.set = {"mpb=8K"}, .seed = seed, .check = true, .offload = chip.offload}));
 }
 
 /// False if the algorithm does not apply. Other tests look at the data.
@@ -79,8 +76,8 @@ TEST_CASE("no algorithm gets a finding, back to back with other roots and sizes"
           calls += perform(world, algorithm, op, bytes, root++ / 2 * 3) ? 1 : 0;
         }
       };
-      for (const Chip& chip : chips) CHECK(finding_of(chip, 6, number, body) == "");
-      if (calls == 0) CHECK(finding_of({"torus"}, 16, number, body) == "");
+      for (const Chip& chip : chips) expect_no_finding(chip, 6, number, body);
+      if (calls == 0) expect_no_finding({"torus"}, 16, number, body);
       CHECK(calls > 0);
     }
   }
@@ -92,7 +89,7 @@ TEST_CASE("a mixture of collectives and messages on overlapping teams gets no fi
       const auto body = [seed](Team& world) {
         tests::run_mixture(world, {.seed = seed, .calls = 60, .teams = seed != 1});
       };
-      CHECK(finding_of(chip, 5 + static_cast<int>(seed), seed, body) == "");
+      expect_no_finding(chip, 5 + static_cast<int>(seed), seed, body);
     }
   }
 }
@@ -104,7 +101,7 @@ TEST_CASE("OC-Bcast gets no finding while late cores still pass on the last root
       world.broadcast(data, call * 5 % world.size(), {.algorithm = "oc:k=7"});
     }
   };
-  for (std::uint64_t seed = 1; seed <= 3; ++seed) CHECK(finding_of({"scc"}, 8, seed, body) == "");
+  for (std::uint64_t seed = 1; seed <= 3; ++seed) expect_no_finding({"scc"}, 8, seed, body);
 }
 
 void gather_by_messages(Team& world, std::size_t bytes) {
@@ -148,7 +145,7 @@ TEST_CASE("messages, requests and streams get no finding") {
     sum_by_streams(world, 10);
   };
   for (const Chip& chip : chips) {
-    for (std::uint64_t seed = 1; seed <= 3; ++seed) CHECK(finding_of(chip, 5, seed, body) == "");
+    for (std::uint64_t seed = 1; seed <= 3; ++seed) expect_no_finding(chip, 5, seed, body);
   }
 }
 
@@ -168,7 +165,7 @@ TEST_CASE("a signal that comes late in a long row still orders its put") {
     inbox.get(value, 1);
     tests::expect(value == signals - 1);
   };
-  CHECK(finding_of({"scc"}, 2, 1, body) == "");
+  expect_no_finding({"scc"}, 2, 1, body);
 }
 
 // The data is not on the heap, where the checker's own memory would decide what the caches hold.
@@ -255,7 +252,7 @@ TEST_CASE("a partial line stays in the write-combine buffer until it is drained"
     if (drains) port.drain();
     port.unlock(0);
   });
-  CHECK(finding.substr(0, finding.find(" is still")) ==
+  CHECK(finding.substr(0, finding.find(" may still")) ==
         (drains || written == 64 || wanted == 32
              ? ""
              : "undrained line: the end of bytes 64 to 103 of core 0's MPB"));
