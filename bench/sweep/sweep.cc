@@ -99,10 +99,9 @@ class Sweep {
 
   SweepOutcome run(const std::function<Row(const Point&)>& measure) {
     if (!options_.output.empty()) resume();
-    for (const Task& task : tasks_) {
-      if (rows_.contains(task.point)) continue;
-      while (!has_room_for(task)) collect_one();
-      running_.emplace_back(task, [&] { return to_json({.rows = {measure(task.point)}}); });
+    for (const Task* task : missing_tasks()) {
+      while (!has_room_for(*task)) collect_one();
+      running_.emplace_back(*task, [&] { return to_json({.rows = {measure(task->point)}}); });
     }
     while (!running_.empty()) collect_one();
     save();
@@ -150,6 +149,17 @@ class Sweep {
           fmt::format("tilecast: measuring {} again: the build, chip, host or program differs",
                       spell_count(stale, "saved point")));
     }
+  }
+
+  /// The largest chips come first, so that no long point is left to run alone at the end.
+  [[nodiscard]] std::vector<const Task*> missing_tasks() const {
+    std::vector<const Task*> missing;
+    for (const Task& task : tasks_) {
+      if (!rows_.contains(task.point)) missing.push_back(&task);
+    }
+    std::stable_sort(missing.begin(), missing.end(),
+                     [](const Task* a, const Task* b) { return a->point.cores > b->point.cores; });
+    return missing;
   }
 
   [[nodiscard]] bool has_room_for(const Task& task) const {
