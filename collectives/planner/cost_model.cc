@@ -47,9 +47,7 @@ class Model {
       const auto [ticks, scale] = cut(stage.root.longest);
       accrue(root, stage.repeats * ticks, prices_.effort(stage.root, scale, ticks == 1).busy());
     }
-    // Each step of rest was counted as a hop, and takes about half as long.
-    if (profile_.steps_per_hop == 2) estimate.time -= estimate.time / 4;
-    estimate.time = std::max(estimate.time, root);
+    estimate.time = std::max(with_rests(estimate.time), root);
     return estimate;
   }
 
@@ -63,7 +61,7 @@ class Model {
       estimate.time = std::max({estimate.time, period(before, effort), period(effort, before)});
       // Cores that feed each other cannot run ahead of each other.
       if (worker.exchanges) {
-        estimate.time = std::max(estimate.time, latency(effort, effort) / profile_.steps_per_hop);
+        estimate.time = std::max(estimate.time, with_rests(latency(effort, effort)));
       }
       estimate.work = std::max(estimate.work, effort.busy());
       before = effort;
@@ -77,6 +75,11 @@ class Model {
     if (schedule.protocol == Protocol::rendezvous || shape.longest == 0) return 1;
     if (schedule.protocol == Protocol::notified) return 2;
     return depth_of(problem, room, shape, std::min(schedule.parameters.chunk, shape.longest));
+  }
+
+  /// If chunks rest, every other step was counted as a hop and takes about half as long.
+  [[nodiscard]] Picoseconds with_rests(Picoseconds time) const {
+    return profile_.rests ? time - time / 4 : time;
   }
 
   struct Cut {

@@ -44,7 +44,7 @@ void Profiler::read(const Problem& problem, const Plan& plan, bool pipelined, st
     first = false;
   }
   profile_.overlaps = false;
-  profile_.steps_per_hop = 1;
+  profile_.rests = false;
   if (profile_.unit != 0) read_workers();
 }
 
@@ -152,7 +152,7 @@ void Profiler::read_workers() {
   const int middle = (grid.rows / 2 * grid.columns + grid.columns / 2) * grid.per_tile;
   const std::array ranks = {root, busiest, busiest_rank(root, busiest), middle,
                             one_pass_.size() - 1};
-  if (one_pass_.op == Op::broadcast && rests(busiest)) profile_.steps_per_hop = 2;
+  profile_.rests = one_pass_.op == Op::broadcast && rests(busiest);
   profile_.team = {};
   profile_.workers = {};
   for (std::size_t i = 0; i < ranks.size(); ++i) {

@@ -37,7 +37,7 @@ struct Profile {
 
   /// If passes overlap: one step of some busy cores when the pipeline is full, and of all together.
   bool overlaps = false;
-  int steps_per_hop = 1;  ///< Or 2, if chunks rest for a step, so that sends can run ahead.
+  bool rests = false;  ///< Chunks rest for a step on each core, so that sends can run ahead.
   std::array<Activity, 5> workers;
   Activity team;
 
