@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "hosted_library")
+load("//tools:rules.bzl", "hosted_library", "program")
 
 hosted_library(
     name = "validate",
@@ -11,5 +11,14 @@ hosted_library(
     deps = [
         "//emulator:fibers",
         "//rma/messages:rendezvous",
+    ],
+)
+
+program(
+    name = "scale",
+    srcs = ["scale.cc"],
+    deps = [
+        "//lib/emulated",
+        "//third_party:fmt",
     ],
 )
