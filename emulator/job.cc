@@ -45,6 +45,12 @@ void check_job(const Job& job) {
                                 " has no offload engine; mesh and torus have one, and --set "
                                 "offload.issue_factor=4 adds one to any chip");
   }
+  // Each flag in use keeps a vector clock, so memory grows with the square of the cores.
+  constexpr int most_checked = 1024;
+  if (job.conditions.check && job.layout.cores() > most_checked) {
+    throw std::invalid_argument("--check takes at most " + std::to_string(most_checked) +
+                                " cores, not " + std::to_string(job.layout.cores()));
+  }
 }
 
 }  // namespace tilecast::emulator

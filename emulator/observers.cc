@@ -7,11 +7,6 @@ namespace tilecast::emulator {
 
 Observers make_observers(const Job& job) {
   const Layout& layout = job.layout;
-  if (job.conditions.check && layout.cores() > check::max_checked_cores) {
-    throw std::invalid_argument("--check takes at most " +
-                                std::to_string(check::max_checked_cores) + " cores, not " +
-                                std::to_string(layout.cores()));
-  }
   Observers observers;
   // The tracer goes first, so that a trace shows the access at which a checker ended the job.
   if (!job.trace.empty()) observers.push_back(trace::make_tracer(job));

@@ -11,9 +11,6 @@
 
 namespace tilecast::emulator::check {
 
-/// Each flag in use keeps a vector clock, so memory grows with the square of the cores.
-inline constexpr int max_checked_cores = 1024;
-
 /// Races, unwritten and released lines, stale lines and the write-combine buffer.
 std::unique_ptr<Observer> make_mpb_checker(const Layout& layout);
 /// Collectives, allocations and releases on which a team's members differ.
