@@ -117,7 +117,7 @@ struct Whereabouts {
   /// Such as "barrier (app.cc:12)"; empty outside a call.
   [[nodiscard]] std::string call() const {
     if (!in_call) return {};
-    const std::string text(name.data(), strnlen(name.data(), name.size()));
+    std::string text(name.data(), strnlen(name.data(), name.size()));
     if (file[0] == '\0') return text;
     return text + " (" + std::string(file.data(), strnlen(file.data(), file.size())) + ':' +
            std::to_string(line) + ')';

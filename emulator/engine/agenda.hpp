@@ -64,6 +64,7 @@ class Agenda {
     while (!heap_.empty()) {
       now_ = heap_.front().time;
       top_is_spent_ = true;
+      prefetch_next();
       heap_.front().agent->act();
       if (!std::exchange(top_is_spent_, false)) continue;
       const Event last = heap_.back();
@@ -86,6 +87,14 @@ class Agenda {
   [[nodiscard]] bool comes_first(const Event& event) const {
     if (!top_is_spent_) return heap_.empty() || event < heap_[0];
     return (heap_.size() < 2 || event < heap_[1]) && (heap_.size() < 3 || event < heap_[2]);
+  }
+
+  /// On a large chip an agent has left the host's cache since it last acted.
+  void prefetch_next() const {
+    if (heap_.size() < 3) return;
+    const auto* const next =
+        reinterpret_cast<const char*>(heap_[heap_[2] < heap_[1] ? 2 : 1].agent);
+    for (std::size_t at = 0; at < 256; at += 64) __builtin_prefetch(next + at);
   }
 
   /// Puts the event in place of the top.

@@ -154,9 +154,9 @@ bool Moves::try_to_stop_awaiting(Actor& actor) {
   const std::span<const Started> due(actor.started.data(), actor.started.size() - actor.may_stay);
   Picoseconds complete = 0;
   // The latest is the likeliest to be unknown.
-  for (auto move = due.rbegin(); move != due.rend(); ++move) {
-    if (move->complete == Started::unknown) return false;
-    complete = std::max(complete, move->complete);
+  for (std::size_t left = due.size(); left > 0; --left) {
+    if (due[left - 1].complete == Started::unknown) return false;
+    complete = std::max(complete, due[left - 1].complete);
   }
   if (stage_.observed()) {
     for (const Started& move : due) actor.returned.push_back(move.serial);

@@ -132,7 +132,7 @@ void Hardware::pass_private(Packet& packet, Processor processor, const MoveOrder
   }
   if (move.folds()) {
     access(move.operand, false);
-    const auto unit = static_cast<std::size_t>(2 * processor.core + (processor.offload ? 1 : 0));
+    const auto unit = 2 * static_cast<std::size_t>(processor.core) + (processor.offload ? 1 : 0);
     packet.pass(combiners_[unit], combine_time(processor, move, bytes), bytes);
   }
   if (move.to_private != 0 && move.registers != mpb::Registers::target) {

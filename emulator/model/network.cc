@@ -38,7 +38,7 @@ Network::Network(const Description& chip)
       entry_(duration_of(chip.network.entry_cycles, width_.period)),
       hop_(duration_of(chip.network.hop_cycles, width_.period)),
       exit_(duration_of(chip.network.exit_cycles, width_.period)),
-      links_(4 * static_cast<std::size_t>(grid_.columns * grid_.rows)) {}
+      links_(4 * static_cast<std::size_t>(grid_.columns) * static_cast<std::size_t>(grid_.rows)) {}
 
 Leg Network::leg(int distance, int size, Link forward, Link wish) const {
   const Link backward = opposite(forward);

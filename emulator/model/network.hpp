@@ -53,7 +53,8 @@ class Network {
 
   [[nodiscard]] std::size_t routers() const { return links_.size() / 4; }
   [[nodiscard]] std::size_t router(Tile tile) const {
-    return static_cast<std::size_t>(tile.y * grid_.columns + tile.x);
+    const int number = tile.y * grid_.columns + tile.x;
+    return static_cast<std::size_t>(number);
   }
   /// Of the links that carried anything.
   [[nodiscard]] std::vector<LinkUsage> usage() const;
