@@ -264,7 +264,7 @@ std::vector<Trial> trials_for(const Floor& floor) {
            .root = problem.root,
            .count = count,
            .order = problem.order,
-           .in_place = turn % 2 == 0 && row->op != Op::alltoall_v,
+           .in_place = turn % 2 == 0,
            .seed = turn * 0x01000193 >> 3});
     }
   }
