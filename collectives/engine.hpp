@@ -60,8 +60,10 @@ class Engine {
     signals_ = shape.longest == 0;
     lanes_ = signals_ ? 1 : static_cast<std::uint32_t>(pushes_ ? shape.in_lanes : shape.out_lanes);
     walk_.begin(plan.schedule, problem_, shape, buffers_, rank_, signals_ || !pushes_);
-    first_ = channel_.reserve(walk_.ticks() * lanes_,
-                              std::min(plan.schedule.parameters.chunk, shape.longest));
+    const std::size_t chunk = std::min(plan.schedule.parameters.chunk, shape.longest);
+    first_ = channel_.reserve(walk_.ticks() * lanes_, chunk);
+    paced_ = pushes_ && has_dma_ && !channel_.fits_cell(chunk);
+    refused_in_.reset();
     // Senders wait for this core's progress even where it has taken nothing yet.
     if (pushes_ && !signals_) report_progress();
   }
@@ -83,11 +85,21 @@ class Engine {
         if (!offer(watches)) return false;
       }
       if (!walk_.receiving()) return true;
-      while (walk_.offer_is_early() && offer(watches != nullptr ? watches : &ignored)) {
+      while (walk_.offer_is_early() && may_run_ahead()) {
+        if (offer(watches != nullptr ? watches : &ignored)) continue;
+        refused_in_ = walk_.take().tick;
+        break;
       }
       channel_.progress().publish();
       if (!take(watches)) return false;
     }
+  }
+
+  /// A look at a receiver's progress stalls a paced core for a round trip over busy links, so it
+  /// looks in vain at most once in a tick.
+  [[nodiscard]] bool may_run_ahead() const {
+    const std::uint64_t now = walk_.take().tick;
+    return !paced_ || (walk_.offer().tick <= now + 1 && refused_in_ != now);
   }
 
   [[nodiscard]] Position position(std::uint64_t tick, Lanes lanes = {}) const {
@@ -155,6 +167,7 @@ class Engine {
       const mpb::Watch watch = berth.filled();
       if (!watch.met_by(channel_.progress().look(watch, watches))) return false;
       move.from_mpb = berth.data;
+      if (paced_ && take.tick > 0) channel_.progress().infer(route.peer, position(take.tick - 1));
     } else {
       move.from_private = buffers_.at(take.receive->source) + take.offset;
     }
@@ -196,6 +209,10 @@ class Engine {
   bool signals_ = false;
   std::uint32_t lanes_ = 1;
   Position first_ = 0;
+  /// No member offers more than one tick ahead of its takes. A chunk of tick t then shows that its
+  /// sender has taken all before tick t - 1, so cores that exchange need not look at each other.
+  bool paced_ = false;
+  std::optional<std::uint64_t> refused_in_;  ///< The last tick in which an early offer failed.
   Walk walk_;
 };
 

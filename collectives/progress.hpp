@@ -45,6 +45,12 @@ class Progress {
   /// After a leap so long that old values would seem to lie ahead.
   void forget() { seen_.fill({}); }
 
+  /// Records what a member's chunk shows of its progress.
+  void infer(int rank, Position position) {
+    Sighting& seen = seen_[static_cast<std::size_t>(rank) % seen_.size()];
+    if (seen.rank != rank || mpb::reached(position, seen.position)) seen = {rank, position};
+  }
+
   bool passed(int rank, Position position, Impatience watches) {
     if (mpb::reached(floor_, position)) return true;
     Sighting& seen = seen_[static_cast<std::size_t>(rank) % seen_.size()];
