@@ -20,8 +20,9 @@ const Algorithm* find_algorithm(Op op, std::string_view name);
 
 /// The schedules of one algorithm that are worth trying: a handful at most. Each keeps the
 /// parameters that were given, keeps the problem's order, and has no more lanes than the room has
-/// cells. Every parameter is filled in but the chunk, which stays open unless it was given or the
-/// protocol is a published one. Whether slots and scratch space suffice is for the planner to see.
+/// cells. Every parameter is filled in but the chunk, which is settled only if it was given or the
+/// protocol is a published one; else it is open, or the longest that is worth trying. Whether slots
+/// and scratch space suffice is for the planner to see.
 class Variants {
  public:
   Variants(const Algorithm& algorithm, const Problem& problem, const Room& room,

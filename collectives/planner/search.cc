@@ -42,6 +42,7 @@ class Chunks {
       chunk_ = given - given % grain_;
     } else {
       chunk_ = std::min(whole.longest, longest(1));
+      if (schedule.parameters.chunk != 0) chunk_ = std::min(chunk_, schedule.parameters.chunk);
       open_ = true;
     }
   }
