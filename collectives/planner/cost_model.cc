@@ -97,7 +97,11 @@ class Model {
   void add(const Stage& stage, int patience, Estimate& estimate) const {
     const auto [ticks, scale] = cut(std::max(stage.sender.longest, stage.receiver.longest));
     const Effort sender = prices_.effort(stage.sender, scale, ticks == 1);
-    const Effort receiver = prices_.effort(stage.receiver, scale, ticks == 1);
+    Effort receiver = prices_.effort(stage.receiver, scale, ticks == 1);
+    // With DMA, taking is too quick for that to matter.
+    if (stage.staggered && chip_.dma_ports == 0) {
+      receiver.core = receiver.all_taken = receiver.one_taken;
+    }
     const Picoseconds shared = crowd(stage.team, scale);
     Picoseconds asking = patience == 0 || profile_.overlaps ? 0 : sender.reclaiming / patience;
     // With one slot for each lane, the first answer is no.
@@ -110,13 +114,18 @@ class Model {
     Picoseconds time = busy;
     if (!stage.receiver.idle())
       time = stage.waits || receiver.blocked > 0 ? trip : std::max(busy, trip / 2);
+    // Cores that have long been ready, each with its own result, can all be under way at once.
+    if (!stage.waits && stage.sender.forwards && !stage.receiver.idle()) {
+      time = std::max({receiver.busy(), sender.network, shared, trip / depth_});
+    }
     const Picoseconds tick = std::max(period(sender, receiver), shared + turn_ / depth_);
     // A stream that goes on from the step before hides about half of the latency.
-    const bool goes_on = ticks > 1 && stage.step > 0 && stage.same_peers;
-    if (goes_on) time = std::min(time, (trip + tick) / 2);
+    const bool goes_on = stage.step > 0 && stage.same_peers;
+    if (goes_on && ticks > 1) time = std::min(time, (trip + tick) / 2);
     accrue(time, ticks - 1, tick);
-    // A tree has many paths of this length, and the slowest counts.
-    if (!goes_on && stage.sender.forwards) time += time / 32;
+    // A tree has many paths of this length, and the slowest counts. They differ more where each
+    // line pays for its distance.
+    if (!goes_on && stage.sender.forwards) time += time / (chip_.dma_ports > 0 ? 32 : 16);
     accrue(estimate.time, stage.repeats, time);
     if (!profile_.overlaps) {
       accrue(estimate.work, stage.repeats, times(ticks, std::max(sender.busy(), receiver.busy())));

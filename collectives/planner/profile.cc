@@ -90,7 +90,7 @@ bool Profiler::read_stage(int& rank, Towards towards, Stage& stage) {
     if (towards == Towards::end) rank = own.first_target;
   } else if (own.last_source >= 0) {
     stage.receiver = own;
-    const int source = towards == Towards::start ? busier_source(own, stage.step) : own.last_source;
+    const int source = towards == Towards::start ? busier_source(stage) : own.last_source;
     reader_.add(one_pass_, source, stage.step, stage.sender);
     if (towards == Towards::start) rank = source;
     // Off the path, a sender's data may have been ready for long.
@@ -103,13 +103,16 @@ bool Profiler::read_stage(int& rank, Towards towards, Stage& stage) {
   return true;
 }
 
-int Profiler::busier_source(const Activity& activity, std::size_t step) {
-  if (step == 0 || activity.first_source == activity.last_source) return activity.last_source;
-  const std::size_t first =
-      reader_.read(one_pass_, activity.first_source, step - 1).receives().size();
-  const std::size_t last =
-      reader_.read(one_pass_, activity.last_source, step - 1).receives().size();
-  return first > last ? activity.first_source : activity.last_source;
+int Profiler::busier_source(Stage& stage) {
+  const Activity& own = stage.receiver;
+  if (stage.step == 0 || own.first_source == own.last_source) return own.last_source;
+  const auto receives_before = [&](int rank) {
+    return reader_.read(one_pass_, rank, stage.step - 1).receives().size();
+  };
+  const std::size_t first = receives_before(own.first_source);
+  const std::size_t last = receives_before(own.last_source);
+  stage.staggered = profile_.unit != 0 && first == 0 && last > 0;
+  return first > last ? own.first_source : own.last_source;
 }
 
 /// The core on the path that has the most transfers in one step, but for two that are known.

@@ -21,6 +21,7 @@ struct Stage {
   std::size_t step = 0;
   std::size_t repeats = 1;  ///< How many steps it stands for.
   bool waits = true;        ///< It cannot begin until the stage before it is over.
+  bool staggered = false;   ///< The receiver's other chunks come from leaves, and so come early.
   bool same_peers = true;   ///< Its sender served the same cores in the step before.
 };
 
@@ -61,7 +62,7 @@ class Profiler {
   std::size_t first_send_of_root();
   void follow(std::size_t first, std::size_t end, Towards towards);
   bool read_stage(int& rank, Towards towards, Stage& stage);
-  int busier_source(const Activity& activity, std::size_t step);
+  int busier_source(Stage& stage);
   [[nodiscard]] int busiest_rank(int known, int also_known) const;
   [[nodiscard]] bool rests(int rank);
   void read_workers();
