@@ -67,7 +67,8 @@ Options read_options(const std::vector<std::string>& words) {
       continue;
     }
     if (!readers.contains(name)) throw UsageError("there is no option " + name + "; see --help");
-    if (++word == words.end() || word->empty()) throw UsageError(name + " needs a value");
+    ++word;
+    if (word == words.end() || word->empty()) throw UsageError(name + " needs a value");
     try {
       readers.at(name)(*word);
     } catch (const std::invalid_argument& error) {

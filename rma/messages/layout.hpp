@@ -20,6 +20,7 @@ class Layout {
  public:
   /// So that one word can say which cells of a mailbox have been taken.
   static constexpr std::uint32_t max_cells = 64;
+  static constexpr std::uint32_t cell_bytes = 64;
 
   constexpr explicit Layout(const mpb::Chip& chip)
       : line_(chip.line_bytes),
@@ -27,7 +28,9 @@ class Layout {
         shared_memory_(chip.topology == mpb::Topology::shared_memory) {
     const auto cores = static_cast<std::uint32_t>(chip.cores);
     const bool roomy = chip.mpb_bytes >= roomy_mpb_bytes;
-    if (roomy && shared_memory_) size_mailboxes(chip.mpb_bytes / 8 / cores / line_);
+    if (roomy && shared_memory_ && line_ == cell_bytes) {
+      size_mailboxes(chip.mpb_bytes / 8 / cores / line_);
+    }
     mailboxes_ = (2 + (has_mailboxes() ? cores : 1)) * line_;
     slots_.offset = mailboxes_ + cores * mailbox_bytes_;
     if (pushes_ || (roomy && shared_memory_)) {
@@ -57,7 +60,7 @@ class Layout {
     return {receiver, mailboxes_ + static_cast<std::uint32_t>(sender) * mailbox_bytes_};
   }
   [[nodiscard]] constexpr mpb::Address cell(int receiver, int sender, mpb::FlagValue count) const {
-    return released(receiver, sender) + (1 + cell_index(count)) * line_;
+    return released(receiver, sender) + (1 + cell_index(count)) * cell_bytes;
   }
   [[nodiscard]] constexpr std::uint32_t cell_index(mpb::FlagValue count) const {
     return static_cast<std::uint32_t>(count) & (cells_ - 1);

@@ -21,18 +21,30 @@ namespace tilecast::rma::messages {
 /// The payload of a cell, whose flag counts the messages of its pair. It has no initialisers, so
 /// that the copies of a core which never writes cost no memory.
 struct Letter {
-  static constexpr std::size_t label_bytes = 16;
+  static constexpr std::size_t body_bytes = 40;
 
   std::uint64_t context;
   std::int32_t tag;
   std::uint32_t bytes;
   /// The message, or else where its parcel begins.
-  std::array<std::byte, mpb::max_line_bytes - mpb::flag_bytes - label_bytes> body;
-
-  static constexpr bool has_parcel(const Layout& layout, std::size_t bytes) {
-    return bytes > layout.payload() - label_bytes;
-  }
+  std::array<std::byte, body_bytes> body;
 };
+static_assert(mpb::flag_bytes + sizeof(Letter) == Layout::cell_bytes);
+
+/// Copies a letter's body as words, the last of which may overlap. A call of memcpy would take
+/// longer, and lies on the path of every short message twice.
+[[gnu::always_inline]] inline void copy_body(std::byte* to, const std::byte* from,
+                                             std::size_t bytes) {
+  constexpr std::size_t word = 8;
+  if (bytes < word) {
+    for (std::size_t at = 0; at < word - 1 && at < bytes; ++at) to[at] = from[at];
+    return;
+  }
+  for (std::size_t at = 0; at < Letter::body_bytes - word && at + word < bytes; at += word) {
+    __builtin_memcpy(to + at, from + at, word);
+  }
+  __builtin_memcpy(to + bytes - word, from + bytes - word, word);
+}
 
 template <mpb::Port P>
 class Outboxes {
@@ -48,7 +60,7 @@ class Outboxes {
 
   /// False if the message does not fit now.
   bool post(const Envelope& to, std::span<const std::byte> data) {
-    const bool parcel = Letter::has_parcel(layout_, data.size());
+    const bool parcel = data.size() > Letter::body_bytes;
     if (parcel && data.size() > layout_.parcel_bytes() / 2) return false;
     Box& box = boxes_[static_cast<std::size_t>(to.core)];
     const auto bytes = static_cast<std::uint32_t>(data.size());
@@ -66,10 +78,10 @@ class Outboxes {
                    .to_mpb = layout_.parcels(to.core, port_.core()) + offset,
                    .bytes = bytes});
     } else {
-      std::copy(data.begin(), data.end(), letter.body.begin());
+      copy_body(letter.body.data(), data.data(), data.size());
     }
     write_line(port_, {layout_.cell(to.core, port_.core(), box.sent), box.sent + 1}, &letter,
-               layout_.payload());
+               sizeof(Letter));
     start(to.core, box.sent++) = box.end;
     box.end = end;
     return true;
@@ -134,7 +146,7 @@ class Inboxes {
   void accept(int sender) {
     Box& from = box(sender);
     read_payload(port_, layout_.cell(port_.core(), sender, from.arrived),
-                 &letter(sender, from.arrived), layout_.payload());
+                 &letter(sender, from.arrived), sizeof(Letter));
     from.untaken |= std::uint64_t{1} << (from.arrived++ - from.released);
   }
 
@@ -167,7 +179,7 @@ class Inboxes {
     check_fit(port_, wanted, data, arrival);
     const std::size_t bytes = std::min(arrival.bytes, data.size());
     const Letter& found = letter(sender, count);
-    if (Letter::has_parcel(layout_, arrival.bytes)) {
+    if (arrival.bytes > Letter::body_bytes) {
       std::uint32_t offset = 0;
       __builtin_memcpy(&offset, found.body.data(), sizeof offset);
       move(port_, {.from_mpb = layout_.parcels(port_.core(), sender) + offset,
@@ -175,7 +187,7 @@ class Inboxes {
                    .bytes = bytes});
       box(sender).freed_bytes += found.bytes;
     } else {
-      std::copy_n(found.body.begin(), bytes, data.begin());
+      copy_body(data.data(), found.body.data(), bytes);
     }
     release(sender, count);
     return arrival;

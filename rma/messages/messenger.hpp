@@ -55,24 +55,15 @@ class Messenger {
 
   // The blocking forms are for a core with nothing else under way.
 
-  void send(const Envelope& to, std::span<const std::byte> data) {
-    if (by_letter(to) && outboxes_.post(to, data)) return;
-    if (to.core == port_.core()) {
-      fail(port_, "this core sends to itself, and has begun no receive that could take it");
-    }
-    Transfer send{.kind = Transfer::Kind::send, .envelope = to, .out = data};
-    hold_alone(send);
-    finish();
+  [[gnu::flatten]] void send(const Envelope& to, std::span<const std::byte> data) {
+    if (!by_letter(to) || !outboxes_.post(to, data)) send_when_asked(to, data);
   }
 
-  Arrival receive(const Envelope& from, std::span<std::byte> data) {
+  [[gnu::flatten]] Arrival receive(const Envelope& from, std::span<std::byte> data) {
     if (by_letter(from) && from.core != any_core) {
       if (const auto arrival = receiver_.await_letter(from, data)) return *arrival;
     }
-    Transfer receive{.kind = Transfer::Kind::receive, .envelope = from, .in = data};
-    want_alone(receive);
-    finish();
-    return receive.arrival;
+    return receive_by_asking(from, data);
   }
 
   /// A send and a receive at once, so that a ring of them cannot deadlock.
@@ -133,6 +124,24 @@ class Messenger {
   /// For one send and one receive.
   [[nodiscard]] std::size_t most_watches() const {
     return 4 + (layout_.has_mailboxes() ? 2 * static_cast<std::size_t>(port_.chip().cores) : 0);
+  }
+
+  // These two stay out of line, so that the path of a letter is short and straight.
+
+  [[gnu::noinline]] void send_when_asked(const Envelope& to, std::span<const std::byte> data) {
+    if (to.core == port_.core()) {
+      fail(port_, "this core sends to itself, and has begun no receive that could take it");
+    }
+    Transfer send{.kind = Transfer::Kind::send, .envelope = to, .out = data};
+    hold_alone(send);
+    finish();
+  }
+
+  [[gnu::noinline]] Arrival receive_by_asking(const Envelope& from, std::span<std::byte> data) {
+    Transfer receive{.kind = Transfer::Kind::receive, .envelope = from, .in = data};
+    want_alone(receive);
+    finish();
+    return receive.arrival;
   }
 
   void hold_alone(Transfer& send) {

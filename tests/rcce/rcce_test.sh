@@ -32,6 +32,13 @@ test_gory_interface() { passes_everywhere gory; }
 test_ircce() { passes_everywhere ircce; }
 test_more_than_48_cores() { passes simple -n 50; }
 
+test_the_checker_finds_only_the_message_that_is_too_long() {
+  passes gory -n 3 --check
+  passes ircce -n 3 --check
+  expect_status 125 "$tilecast" run -n 3 --check "$programs/simple"
+  expect_in output 'core 0 sends 200 bytes in RCCE_send'
+}
+
 test_power() {
   passes power -n 30
   expect_status 0 "$rccerun" -nue 14 -emulator "$programs/power" virtual

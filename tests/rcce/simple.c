@@ -130,7 +130,8 @@ static void many_splits(void) {
     CHECK(size == copy.size && rank == copy.my_rank && copy.member[rank] == ME);
     for (other = CORES - 1; other >= 0; --other) {
       if (by_pattern(other, &pattern) == by_pattern(ME, &pattern)) {
-        CHECK(size > 0 && copy.member[--size] == other);
+        --size;
+        CHECK(size >= 0 && copy.member[size] == other);
       }
     }
     CHECK(size == 0);

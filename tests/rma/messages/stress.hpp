@@ -68,7 +68,7 @@ class Stress {
     if (whims_() % 4 == 0) station_.dawdle(whims_() % 3000);
   }
 
-  void check(const Message& message, const rma::Arrival& arrival, Bytes data) {
+  void check(const Message& message, const rma::Arrival& arrival, const Bytes& data) {
     const std::string name = "message " + std::to_string(message.id);
     expect(arrival.core == message.from && arrival.tag == message.tag &&
                arrival.bytes == message.bytes,
