@@ -93,6 +93,11 @@ concept SharesMemory = requires(P& port, std::size_t bytes) {
   { port.shared_memory(bytes) } -> std::same_as<std::byte*>;
 };
 
+/// A port whose writes are faster if it is told beforehand which lines they will go to.
+template <class P>
+concept Prefetches =
+    requires(P& port, Address first, std::size_t bytes) { port.expect_write(first, bytes); };
+
 /// A port that can change the clock of a core's tile.
 template <class P>
 concept ScalesClock =

@@ -50,6 +50,16 @@ class Port {
     }
     if (move.then.flag) write_flag(move.then);
   }
+  void expect_write(Address first, std::size_t bytes) const {
+    for (std::size_t done = 0; done < bytes; done += line_bytes) {
+#ifdef __x86_64__
+      // The builtin would fetch for reading, unless the whole program were built for this.
+      asm("prefetchw %0" : : "m"(*fabric_.at(first + done)));
+#else
+      __builtin_prefetch(fabric_.at(first + done), /*for writing*/ 1);
+#endif
+    }
+  }
   void start(const Move& started) { move(started); }
   void await_all_but(std::size_t /*count*/) {}
   void invalidate() {}

@@ -65,14 +65,11 @@ class Outboxes {
     Box& box = boxes_[static_cast<std::size_t>(to.core)];
     const auto bytes = static_cast<std::uint32_t>(data.size());
     const std::uint32_t end = parcel ? parcel_end(box, bytes) : box.end;
-    if (!fits(to.core, end)) {
-      box.released = port_.read_flag(layout_.released(to.core, port_.core()));
-      if (!fits(to.core, end)) return false;
-    }
+    if (!has_room(to.core, end)) return false;
 
     Letter letter{.context = to.context, .tag = to.tag, .bytes = bytes, .body = {}};
     if (parcel) {
-      const std::uint32_t offset = (end - whole_lines(bytes)) & (layout_.parcel_bytes() - 1);
+      const std::uint32_t offset = parcel_offset(end, bytes);
       __builtin_memcpy(letter.body.data(), &offset, sizeof offset);
       move(port_, {.from_private = data.data(),
                    .to_mpb = layout_.parcels(to.core, port_.core()) + offset,
@@ -84,6 +81,7 @@ class Outboxes {
                sizeof(Letter));
     start(to.core, box.sent++) = box.end;
     box.end = end;
+    if (parcel) expect_another(to.core, bytes);
     return true;
   }
 
@@ -104,9 +102,30 @@ class Outboxes {
     return box.end + (bytes > left ? left : 0) + whole_lines(bytes);
   }
 
+  [[nodiscard]] std::uint32_t parcel_offset(std::uint32_t end, std::uint32_t bytes) const {
+    return (end - whole_lines(bytes)) & (layout_.parcel_bytes() - 1);
+  }
+
+  /// Takes the lines of a like parcel out of the receiver's cache, while the last one travels.
+  void expect_another(int core, std::uint32_t bytes) {
+    if constexpr (mpb::Prefetches<P>) {
+      constexpr std::uint32_t longest = 2048;  // Longer ones measured slower.
+      const std::uint32_t end = parcel_end(boxes_[static_cast<std::size_t>(core)], bytes);
+      if (bytes > longest || !has_room(core, end)) return;
+      port_.expect_write(layout_.parcels(core, port_.core()) + parcel_offset(end, bytes), bytes);
+    }
+  }
+
   /// `Box::end` as it was before message `count`.
   std::uint32_t& start(int core, mpb::FlagValue count) {
     return starts_[static_cast<std::size_t>(core) * layout_.cells() + layout_.cell_index(count)];
+  }
+
+  bool has_room(int core, std::uint32_t end) {
+    if (fits(core, end)) return true;
+    const mpb::FlagValue released = port_.read_flag(layout_.released(core, port_.core()));
+    boxes_[static_cast<std::size_t>(core)].released = released;
+    return fits(core, end);
   }
 
   bool fits(int core, std::uint32_t end) {
