@@ -125,7 +125,7 @@ void Waiter::give_way() {
 std::optional<Woken> Waiter::spin(std::span<const Watch> watches, std::chrono::nanoseconds limit) {
   // Most waits end within the first round, and so never read the clock.
   for (Clock::time_point start;;) {
-    for (int poll = 0; poll < 32; ++poll) {
+    for (int poll = 0; poll < 256; ++poll) {
       if (const std::optional<Woken> woken = look(fabric_, watches)) return woken;
       pause_processor();
     }
