@@ -4,6 +4,7 @@ hosted_library(
     name = "mpi",
     srcs = [
         "cluster.cc",
+        "courier.hpp",
         "crossing.cc",
         "crossing.hpp",
         "relay.hpp",

@@ -33,8 +33,18 @@ Wire::Wire(Backend& backend) : backend_(backend), link_(backend.emulated_link())
   int initialised = 0;
   MPI_Initialized(&initialised);
   owns_mpi_ = initialised == 0;
-  if (owns_mpi_) MPI_Init(nullptr, nullptr);
+  if (owns_mpi_ && link_) courier_.emplace();
+  in_mpi([this] { join(); });
+}
 
+void Wire::in_mpi(const std::function<void()>& calls) {
+  if (courier_) return courier_->run(calls);
+  calls();
+}
+
+void Wire::join() {
+  int provided = 0;
+  if (owns_mpi_) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm communicator = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &communicator);
   MPI_Comm_set_errhandler(communicator, MPI_ERRORS_ARE_FATAL);
@@ -43,10 +53,12 @@ Wire::Wire(Backend& backend) : backend_(backend), link_(backend.emulated_link())
   communicator_ = MPI_Comm_c2f(communicator);
 }
 
-void Wire::finish() const {
-  MPI_Comm communicator = MPI_Comm_f2c(communicator_);
-  MPI_Comm_free(&communicator);
-  if (owns_mpi_) MPI_Finalize();
+void Wire::finish() {
+  in_mpi([this] {
+    MPI_Comm communicator = MPI_Comm_f2c(communicator_);
+    MPI_Comm_free(&communicator);
+    if (owns_mpi_) MPI_Finalize();
+  });
 }
 
 void Wire::send(int chip, const Label& label, std::span<const std::byte> data) {
@@ -56,20 +68,22 @@ void Wire::send(int chip, const Label& label, std::span<const std::byte> data) {
     backend_.idle_until(sending_until_);
     header.sent_by = sending_until_ = backend_.now() + link_->time_for(data.size());
   }
-  transfer(true, chip, label.channel, &header, sizeof header);
-  transfer(true, chip, label.channel, const_cast<std::byte*>(data.data()), data.size());
+  in_mpi([&] {
+    transfer(true, chip, label.channel, &header, sizeof header);
+    transfer(true, chip, label.channel, const_cast<std::byte*>(data.data()), data.size());
+  });
 }
 
 void Wire::receive(int chip, const Label& label, std::span<std::byte> data) {
   Header header;
-  transfer(false, chip, label.channel, &header, sizeof header);
+  in_mpi([&] { transfer(false, chip, label.channel, &header, sizeof header); });
   const Label& theirs = header.label;
   if (theirs.op != label.op || theirs.root != label.root || theirs.bytes != label.bytes) {
     backend_.fail("chip ", chip, " calls ", collectives::op_name(theirs.op), " on ", theirs.bytes,
                   " bytes with root ", theirs.root, ", but chip ", chip_, " calls ",
                   collectives::op_name(label.op), " on ", label.bytes, " with root ", label.root);
   }
-  transfer(false, chip, label.channel, data.data(), data.size());
+  in_mpi([&] { transfer(false, chip, label.channel, data.data(), data.size()); });
   if (link_) {
     receiving_until_ =
         std::max(header.sent_by + link_->latency, receiving_until_ + link_->time_for(data.size()));

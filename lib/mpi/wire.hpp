@@ -11,6 +11,7 @@
 #include <span>
 
 #include "lib/backend.hpp"
+#include "lib/mpi/courier.hpp"
 
 namespace tilecast::lib::mpi {
 
@@ -29,7 +30,7 @@ class Wire {
   Wire& operator=(const Wire&) = delete;
 
   /// Collective over the relays.
-  void finish() const;
+  void finish();
 
   [[nodiscard]] int chip() const { return chip_; }
   [[nodiscard]] int chips() const { return chips_; }
@@ -39,6 +40,8 @@ class Wire {
   void receive(int chip, const Label& label, std::span<std::byte> data);
 
  private:
+  void in_mpi(const std::function<void()>& calls);
+  void join();
   void transfer(bool sending, int chip, int channel, void* data, std::size_t bytes);
 
   Backend& backend_;
@@ -46,7 +49,8 @@ class Wire {
   mpb::Picoseconds sending_until_ = 0;
   mpb::Picoseconds receiving_until_ = 0;
   bool owns_mpi_ = false;
-  int communicator_ = 0;  ///< As a Fortran handle, which keeps mpi.h out of this header.
+  std::optional<Courier> courier_;  ///< Under emulation, unless the program uses MPI itself.
+  int communicator_ = 0;            ///< As a Fortran handle, which keeps mpi.h out of this header.
   int chip_ = 0;
   int chips_ = 1;
 };

@@ -1,0 +1,49 @@
+// A thread that runs one errand at a time while its caller waits.
+//
+// MPI allocates as the host's timing dictates. On a thread of its own it has a heap of its own, so
+// it cannot move the program's buffers about, and with them an emulated chip's cache hits.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace tilecast::lib::mpi {
+
+class Courier {
+ public:
+  Courier() : thread_([this] { serve(); }) {}
+  Courier(const Courier&) = delete;
+  Courier& operator=(const Courier&) = delete;
+  ~Courier() {
+    run([this] { dismissed_ = true; });
+    thread_.join();
+  }
+
+  void run(const std::function<void()>& errand) {
+    std::unique_lock lock(mutex_);
+    errand_ = &errand;
+    changed_.notify_one();
+    changed_.wait(lock, [this] { return errand_ == nullptr; });
+  }
+
+ private:
+  void serve() {
+    std::unique_lock lock(mutex_);
+    while (!dismissed_) {
+      changed_.wait(lock, [this] { return errand_ != nullptr; });
+      (*errand_)();
+      errand_ = nullptr;
+      changed_.notify_one();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  const std::function<void()>* errand_ = nullptr;
+  bool dismissed_ = false;
+  std::thread thread_;
+};
+
+}  // namespace tilecast::lib::mpi
