@@ -25,12 +25,11 @@ mpb::LineCosts costs_within(const Problem& problem, std::size_t bytes) {
 }
 
 /// A workstation's MPB is cached memory. A few chunks are under way at once, beside their sources
-/// and targets, so only short ones stay in a core's own cache.
+/// and targets, so only short ones stay in a core's own cache, and none where cores share one.
 mpb::LineCosts mpb_costs(const mpb::Chip& chip, std::size_t tick_bytes) {
   const mpb::Costs& costs = chip.costs;
-  if (chip.topology != mpb::Topology::shared_memory || tick_bytes <= costs.cache_bytes / 8) {
-    return costs.mpb;
-  }
+  const bool stays = chip.cores <= chip.processors && tick_bytes <= costs.cache_bytes / 8;
+  if (chip.topology != mpb::Topology::shared_memory || stays) return costs.mpb;
   return {costs.mpb.read + costs.memory.read, costs.mpb.write + costs.memory.write};
 }
 

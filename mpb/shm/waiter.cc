@@ -107,7 +107,7 @@ Woken Waiter::wait(std::span<const Watch> watches, const Call* call) {
     give_way();
     woken = look(fabric_, watches);
   }
-  if (!woken) woken = yield(watches);
+  if (!woken) woken = yield(watches, call != nullptr ? call->bytes : 0);
   while (!woken) woken = sleep(watches, call);
   return *woken;
 }
@@ -138,18 +138,22 @@ std::optional<Woken> Waiter::spin(std::span<const Watch> watches, std::chrono::n
 // A yield is the cheapest switch among cores that all wait briefly. But a process that does not
 // yield back keeps the processor for a whole time slice, whereas a sleeper that is woken takes it
 // at once. So after slow yields a core goes straight to sleep for a number of waits.
-std::optional<Woken> Waiter::yield(std::span<const Watch> watches) {
+std::optional<Woken> Waiter::yield(std::span<const Watch> watches, std::size_t bytes) {
   if (waits_to_sleep_ > 0) {
     --waits_to_sleep_;
     return std::nullopt;
   }
+  // In a long call the job's own cores keep the processor for long: allow each a copy at 2 GB/s.
+  const Chip& chip = fabric_.chip();
+  const auto copying = std::chrono::nanoseconds(std::min(bytes, std::size_t{chip.mpb_bytes}) / 2);
+  const auto slow = slow_yield_ + copying * (chip.cores / chip.processors);
   const Clock::time_point start = Clock::now();
   Clock::time_point before = start;
   for (int yields = 0; yields < least_yields || before - start < yield_limit; ++yields) {
     give_way();
     const std::optional<Woken> woken = look(fabric_, watches);
     const Clock::time_point after = Clock::now();
-    if (after - before > slow_yield_) {
+    if (after - before > slow) {
       waits_to_sleep_ = distrust_;
       distrust_ = std::min(2 * distrust_ + 1, max_distrust);
       return woken;

@@ -52,7 +52,7 @@ class Waiter {
  private:
   void give_way();
   std::optional<Woken> spin(std::span<const Watch> watches, std::chrono::nanoseconds limit);
-  std::optional<Woken> yield(std::span<const Watch> watches);
+  std::optional<Woken> yield(std::span<const Watch> watches, std::size_t bytes);
   std::optional<Woken> sleep(std::span<const Watch> watches, const Call* call);
   std::optional<Woken> nap(std::span<const Watch> watches, const Call* call, std::uint32_t bell);
 
