@@ -15,7 +15,7 @@
 namespace tilecast::collectives {
 
 /// One core's part in a call, where that is one step with one chunk: offer at most one block, and
-/// then take a few.
+/// then take a few; or signal, and then await any number.
 class Shortcut {
  public:
   /// `step` is working space. If the task is longer than that, the shortcut is not `usable`.
@@ -36,7 +36,9 @@ class Shortcut {
     if (longest_ == 0) {
       if (send_count_ > 0) progress.reach(tick + 1);
       progress.publish();
-      for (const Receive& in : receives()) progress.passed(in.route.peer, tick + 1, nullptr);
+      for (const int peer : std::span(awaited_).first(receive_count_)) {
+        progress.passed(peer, tick + 1, nullptr);
+      }
     } else {
       if (send_count_ > 0) offer(port, channel, tick, buffers);
       for (const Receive& in : receives()) take(port, channel, group, tick, in, buffers, combiner);
@@ -48,6 +50,9 @@ class Shortcut {
 
  private:
   static constexpr std::size_t most_transfers = 4;
+
+  /// False if the step is too wide.
+  bool keep(const Step& step);
 
   [[nodiscard]] std::span<const Receive> receives() const {
     return {receives_.data(), receive_count_};
@@ -94,6 +99,7 @@ class Shortcut {
   std::size_t receive_count_ = 0;
   std::array<Send, most_transfers> sends_;
   std::array<Receive, most_transfers> receives_;
+  std::array<int, max_fan> awaited_{};  ///< Instead of those two, in a schedule of signals.
 };
 
 /// The place for a problem's shortcut, which may hold another's.

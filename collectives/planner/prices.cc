@@ -103,6 +103,9 @@ Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const 
   if (protocol_ == Protocol::notified) line += costs_.mpb.write + costs_.mpb.read;
   Picoseconds take = remote_read(2 * way);
   if (takes.lines > 0) take += costs_.issue;
+  // Of the cores that share a processor, only the first to read a signal fetches its line. With
+  // data, the engine's own work for each transfer takes that place.
+  if (takes.lines == 0) take -= 2 * (near_ - near_ / ceil_div(chip_.cores, chip_.processors));
   const Picoseconds progress = takes.lines > 0 ? costs_.issue + costs_.mpb.write : 0;
   if (!takes.in_cell) take += takes.lines * line + 2 * near_;
   const Chunks copies = chunks_of(activity.copies, scale);
