@@ -183,12 +183,12 @@ class OpenStream : public StreamState {
     return bytes;
   }
 
-  /// A push of several chunks would have to wait anyway, so all but its last chunk leave from
-  /// where they are. Returns how many bytes did.
+  /// A push of several chunks may have to wait anyway, so its whole chunks leave from where they
+  /// are. Returns how many bytes did.
   std::size_t pass_uncopied(std::span<const std::byte> data) {
     const std::size_t chunk = outbox_.rows().buffer_bytes();
     if (outbox_.rows().width != 1 || data.size() / chunk < 2) return 0;
-    const std::size_t bytes = (data.size() / chunk - 1) * chunk;
+    const std::size_t bytes = data.size() / chunk * chunk;
     wait_until([this] { return outbox_.empty(); });
     outbox_.pass(data.first(bytes));
     wait_until([this] { return outbox_.empty(); });
