@@ -231,14 +231,16 @@ class OpenStream : public StreamState {
   lib::Pump pump_;
 };
 
-/// A round should fit the slots with room to spare, so that its sender need not wait.
+/// On a chip a round should fit the slots with room to spare, so that its sender need not wait.
+/// Natively it must be long, to spread the microsecond that it takes to begin one.
 std::size_t rows_in_chunk(TeamState& team, const StreamCall& call, std::size_t widest) {
   constexpr std::size_t least_bytes = 512;
-  constexpr std::size_t most_bytes = std::size_t{64} << 10U;
+  constexpr std::size_t most_bytes = std::size_t{256} << 10U;
+  const mpb::Chip& chip = team.backend->chip();
   // The two ends of a point-to-point stream, and all chips, must choose alike.
-  const std::size_t room = is_collective(call.kind) && team.bridge == nullptr
-                               ? team.backend->room(team).slot_bytes / 2
-                               : team.backend->chip().mpb_bytes / 4;
+  const bool by_slots = is_collective(call.kind) && team.bridge == nullptr &&
+                        chip.topology != mpb::Topology::shared_memory;
+  const std::size_t room = by_slots ? team.backend->room(team).slot_bytes / 2 : chip.mpb_bytes / 4;
   return std::max<std::size_t>(
       1, std::clamp(room, least_bytes, most_bytes) / call.type.bytes / widest);
 }

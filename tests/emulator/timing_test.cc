@@ -90,7 +90,7 @@ TEST_CASE("a packet takes a gap before a booking that lies further ahead") {
 }
 
 TEST_CASE("bookings agree with a table of busy instants") {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test repeats.
   emulator::Resource resource;
   std::string table(100000, '.');
   std::size_t wrong = 0;
