@@ -69,6 +69,17 @@ class Shortcut {
                      .bytes = out.block.bytes,
                      .then = berth.ready});
     channel.post(tick, {sends_.data(), send_count_});
+
+    // While the data travels, take the slots of the next two such calls out of the readers' caches.
+    // A core that has something to take itself would only be held up.
+    if constexpr (mpb::Prefetches<P>) {
+      constexpr std::size_t longest = 2048;
+      if (receive_count_ > 0 || channel.fits_cell(out.block.bytes) || out.block.bytes > longest)
+        return;
+      for (const Position next : {at + positions_, at + 2 * Position{positions_}}) {
+        port.expect_write(channel.berth(port.core(), next, out.block.bytes).data, out.block.bytes);
+      }
+    }
   }
 
   template <mpb::Port P>

@@ -40,6 +40,11 @@ class SharingPort {
   [[nodiscard]] std::byte* own_mpb() { return port_.own_mpb(); }
   void move(const mpb::Move& move) { port_.move(move); }
   void start(const mpb::Move& move) { port_.start(move); }
+  void expect_write(mpb::Address first, std::size_t bytes)
+    requires mpb::Prefetches<P>
+  {
+    port_.expect_write(first, bytes);
+  }
   void await_all_but(std::size_t count) { port_.await_all_but(count); }
   void invalidate() { port_.invalidate(); }
   void drain() { port_.drain(); }

@@ -250,7 +250,12 @@ TeamState& duplicate(TeamState& team, const StreamOptions& options, std::size_t 
   lib::require_agreement(team, "chunks", options.chunk);
   lib::require_agreement(team, "sizes", options.mpb_bytes);
   if (team.bridge != nullptr) return team.bridge->duplicate(options.mpb_bytes);
-  return team.backend->divide(team, team.group.cores, options.mpb_bytes);
+  // Where there is plenty, take half rather than a quarter: a longer ring of slots is faster.
+  constexpr std::size_t plenty = std::size_t{512} << 10U;
+  const std::size_t free = team.backend->available(team);
+  const std::size_t usual = free >= plenty ? free / 2 : 0;
+  return team.backend->divide(team, team.group.cores,
+                              options.mpb_bytes != 0 ? options.mpb_bytes : usual);
 }
 
 OpenStream& opened(StreamState& stream) { return static_cast<OpenStream&>(stream); }
