@@ -32,7 +32,10 @@ void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
 
 void LineWriter::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
   const bool trial = ++copies_ % trial_period == 0;
-  const bool past_caches = (ticks_per_kib_[1] < ticks_per_kib_[0]) != trial;
+  // The reader then pays for memory, which the writer cannot time. So non-temporal stores must win
+  // clearly, as they do by 3 to 5 times between processors that share no cache.
+  const bool clearly_faster = 5 * ticks_per_kib_[1] < 2 * ticks_per_kib_[0];
+  const bool past_caches = clearly_faster != trial;
   const std::uint64_t start = __builtin_ia32_rdtsc();
   if (past_caches) {
     copy_past_caches(to, from, bytes);
