@@ -72,10 +72,8 @@ class Layout {
   /// For long messages. They are the receiver's if the chip pushes, and else the sender's.
   [[nodiscard]] constexpr Extent slots() const { return slots_; }
   [[nodiscard]] constexpr bool pushes() const { return pushes_; }
-  /// True if the slots are only a stand-by for when there is nothing to borrow.
-  [[nodiscard]] constexpr bool borrows() const {
-    return !pushes_ && (!shared_memory_ || slots_.bytes == 0);
-  }
+  /// True if a message that is longer than the slots borrows a longer ring where it can.
+  [[nodiscard]] constexpr bool borrows() const { return !pushes_; }
 
   /// A pipeline of n chunks costs n signals and one chunk's time to fill, which is least if a
   /// chunk is the geometric mean of the message and of what could be copied during a signal.
