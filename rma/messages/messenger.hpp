@@ -147,16 +147,16 @@ class Messenger {
   void hold_alone(Transfer& send) {
     if (!by_letter(send.envelope)) {
       // In this order, because a lender that waits calls `advance` unless this is idle.
-      sender_.stage(send);
+      sender_.stage(send, /*patient=*/true);
       sender_.hold(send);
       return;
     }
     // This receiver asks only after a ring, so let ring and question travel during the first copy.
-    // Where there are mailboxes nothing is borrowed.
+    // The send is held by then, so the lender must not wait.
     sender_.hold(send);
     WatchList unused({});
     sender_.advance(unused);
-    if (sender_.holds_for(send.envelope.core)) sender_.stage(send);
+    if (sender_.holds_for(send.envelope.core)) sender_.stage(send, /*patient=*/false);
   }
 
   void want_alone(Transfer& receive) {

@@ -31,9 +31,9 @@ class Sender {
   }
 
   /// For the only send of a blocking call: fills the first slot before the question comes.
-  void stage(Transfer& send) {
+  void stage(Transfer& send, bool patient) {
     if (is_short(send) || layout_.pushes()) return;
-    outflow_.stage(send.out, send.envelope.core, /*patient=*/true);
+    outflow_.stage(send.out, send.envelope.core, patient);
     staged_ = true;
   }
 

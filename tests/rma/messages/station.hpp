@@ -80,6 +80,7 @@ class Station final : public rma::Lender {
   }
 
   rma::Extent lend(bool patient) override {
+    expect(!patient || messenger_.idle(), "a wait for the lines could deliver the send behind it");
     if (patient) poll();  // As a runtime does while it waits for the lines.
     expect(!out_, "the lines are lent twice");
     out_ = lent_.bytes > 0;
