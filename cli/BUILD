@@ -14,11 +14,7 @@ hosted_library(
     ],
     # Parsing a command line takes no time, and optimising CLI11 takes long.
     copts = ["-O0"],
-    visibility = [
-        "//bench:__subpackages__",
-        "//cli:__subpackages__",
-        "//tests:__subpackages__",
-    ],
+    visibility = ["//tools:cli_and_above"],
     deps = ["//mpb:port"],
 )
 

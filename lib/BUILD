@@ -1,11 +1,8 @@
 load("//tools:rules.bzl", "LATENCY_COPTS", "portable_library")
 
 package(default_visibility = [
-    "//bench:__subpackages__",
-    "//cli:__subpackages__",
     "//examples:__subpackages__",
-    "//lib:__subpackages__",
-    "//tests:__subpackages__",
+    "//tools:lib_and_above",
 ])
 
 filegroup(

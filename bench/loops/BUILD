@@ -3,9 +3,5 @@ load("//tools:rules.bzl", "hosted_library")
 hosted_library(
     name = "loops",
     hdrs = glob(["*.hpp"]),
-    visibility = [
-        "//bench:__subpackages__",
-        "//cli:__subpackages__",
-        "//tests:__subpackages__",
-    ],
+    visibility = ["//tools:cli_and_above"],
 )

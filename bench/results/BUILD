@@ -6,11 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     # Formatting takes little time, and optimising the JSON library takes long.
     copts = ["-O0"],
-    visibility = [
-        "//bench:__subpackages__",
-        "//cli:__subpackages__",
-        "//tests:__subpackages__",
-    ],
+    visibility = ["//tools:cli_and_above"],
     deps = [
         "//cli/files",
         "//third_party:fmt",

@@ -5,11 +5,7 @@ hosted_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     copts = ["-O0"],
-    visibility = [
-        "//bench:__subpackages__",
-        "//cli:__subpackages__",
-        "//tests:__subpackages__",
-    ],
+    visibility = ["//tools:cli_and_above"],
     deps = [
         "//bench/results",
         "//cli:command",

@@ -4,9 +4,5 @@ hosted_library(
     name = "files",
     srcs = ["files.cc"],
     hdrs = ["files.hpp"],
-    visibility = [
-        "//bench:__subpackages__",
-        "//cli:__subpackages__",
-        "//tests:__subpackages__",
-    ],
+    visibility = ["//tools:cli_and_above"],
 )

@@ -1,10 +1,6 @@
 load("//tools:rules.bzl", "hosted_library")
 
-package(default_visibility = [
-    "//bench:__subpackages__",
-    "//cli:__subpackages__",
-    "//tests:__subpackages__",
-])
+package(default_visibility = ["//tools:cli_and_above"])
 
 hosted_library(
     name = "machine",

@@ -1,12 +1,6 @@
 load("//tools:rules.bzl", "portable_library")
 
-package(default_visibility = [
-    "//bench:__subpackages__",
-    "//cli:__subpackages__",
-    "//collectives:__subpackages__",
-    "//lib:__subpackages__",
-    "//tests:__subpackages__",
-])
+package(default_visibility = ["//tools:collectives_and_above"])
 
 portable_library(
     name = "parameters",

@@ -1,12 +1,6 @@
 load("//tools:rules.bzl", "hosted_library")
 
-package(default_visibility = [
-    "//bench:__subpackages__",
-    "//cli:__subpackages__",
-    "//emulator:__subpackages__",
-    "//lib:__subpackages__",
-    "//tests:__subpackages__",
-])
+package(default_visibility = ["//tools:emulator_and_above"])
 
 # One initialiser of a Preset for each file.
 genrule(

@@ -1,11 +1,6 @@
 load("//tools:rules.bzl", "LATENCY_COPTS", "hosted_library")
 
-package(default_visibility = [
-    "//bench:__subpackages__",
-    "//cli:__subpackages__",
-    "//lib:__subpackages__",
-    "//tests:__subpackages__",
-])
+package(default_visibility = ["//tools:lib_and_above"])
 
 hosted_library(
     name = "ticket",

@@ -1,12 +1,6 @@
 load("//tools:rules.bzl", "portable_library")
 
-package(default_visibility = [
-    "//bench:__subpackages__",
-    "//collectives:__subpackages__",
-    "//lib:__subpackages__",
-    "//rma:__subpackages__",
-    "//tests:__subpackages__",
-])
+package(default_visibility = ["//tools:rma_and_above"])
 
 portable_library(
     name = "transfer",
