@@ -17,7 +17,6 @@ hosted_library(
     srcs = [
         "durations.cc",
         "keys.cc",
-        "keys.hpp",
         "layout.cc",
         "load.cc",
         "toml_entries.cc",
@@ -27,6 +26,7 @@ hosted_library(
     hdrs = [
         "description.hpp",
         "durations.hpp",
+        "keys.hpp",
         "layout.hpp",
         "presets.hpp",
     ],

@@ -42,7 +42,7 @@ std::vector<Key> keys_of(Description& chip) {
     add(prefix + "cycles", cycles(cache.cycles));
   };
 
-  add("format", whole_value(chip.format, 1, 1));
+  add("format", format_value(chip.format));
   add("name", name_value(chip.name));
   add("topology", topology_value(chip.topology));
   add("grid", grid_value(chip.grid));

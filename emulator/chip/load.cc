@@ -1,4 +1,5 @@
 // Finds a chip by name or path, and applies --set to it.
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -62,7 +63,11 @@ Description parse_chip(std::string_view text, const std::string& origin,
                        const std::vector<std::string>& overrides) {
   Description chip;
   std::map<std::string, std::string> origins;
-  for (const Entry& entry : read_entries(text, origin)) {
+  std::vector<Entry> entries = read_entries(text, origin);
+  // A newer file is to be refused for its format, and not for some key that this release lacks.
+  std::stable_partition(entries.begin(), entries.end(),
+                        [](const Entry& entry) { return canonical(entry.key) == "format"; });
+  for (const Entry& entry : entries) {
     assign(chip, entry);
     // TOML refuses a repeated key, but not one that is repeated in another letter case.
     const auto [earlier, fresh] = origins.emplace(canonical(entry.key), entry.origin);

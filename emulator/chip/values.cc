@@ -39,7 +39,7 @@ std::optional<double> read_real(std::string_view text, double least, double most
   double number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   if (error != std::errc() || end != text.end()) return std::nullopt;
-  if (number >= least && number <= most) return number;
+  if (number >= least && number <= most) return number + 0.0;  // Which turns -0 into 0.
   return std::nullopt;
 }
 
@@ -88,10 +88,19 @@ bool store(Field& field, const std::optional<Field>& value) {
 
 std::string quote(std::string_view text) { return '"' + std::string(text) + '"'; }
 
+/// TOML takes only so many digits, so a tiny number gets an exponent.
 std::string spell_real(double number) {
-  std::array<char, 400> digits{};
-  return {digits.data(),
-          std::to_chars(digits.begin(), digits.end(), number, std::chars_format::fixed).ptr};
+  const auto format = number < 1e-6 ? std::chars_format::general : std::chars_format::fixed;
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), number, format).ptr};
+}
+
+/// A file's text has passed the TOML parser, but that of --set may be any bytes.
+bool is_utf8(std::string_view plain_text) try {
+  read_entries("text = " + quote(plain_text), "");
+  return true;
+} catch (const std::invalid_argument&) {
+  return false;
 }
 
 std::string spell_size(std::uint64_t bytes) {
@@ -136,11 +145,16 @@ std::vector<Tile> parse_tiles(std::string_view text) {
 }
 
 Value whole_value(int& field, int least, int most) {
-  const std::string range = std::to_string(least) + " to " + std::to_string(most);
   return {
-      least == most ? std::to_string(least) : "a whole number from " + range,
+      "a whole number from " + std::to_string(least) + " to " + std::to_string(most),
       [=, &field](std::string_view text) { return store(field, read_whole(text, least, most)); },
       [&field] { return std::to_string(field); }};
+}
+
+Value format_value(int& field) {
+  Value format = whole_value(field, 1, 1);
+  format.allowed = "1, the only one that this release reads";
+  return format;
 }
 
 Value real_value(double& field, double least, double most) {
@@ -174,13 +188,14 @@ Value name_value(std::string& field) {
              std::iscntrl(static_cast<unsigned char>(letter)) == 0;
     };
     text = trimmed(text);
-    if (text.empty() || text.size() > 64 || !std::all_of(text.begin(), text.end(), plain)) {
+    if (text.empty() || text.size() > 64 || !std::all_of(text.begin(), text.end(), plain) ||
+        !is_utf8(text)) {
       return false;
     }
     field = text;
     return true;
   };
-  return {"1 to 64 bytes of text on one line, with no double quote or backslash", read,
+  return {"1 to 64 bytes of UTF-8 on one line, with no double quote or backslash", read,
           [&field] { return quote(field); }};
 }
 

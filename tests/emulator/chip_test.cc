@@ -19,6 +19,20 @@ TEST_CASE("a printed chip reads back the same") {
   }
 }
 
+TEST_CASE("whatever --set accepts can be printed and read back") {
+  for (const char* setting :
+       {"network.hop_cycles=-0", "network.hop_cycles=1e-200", "name=Zürich"}) {
+    const std::string printed = print_chip(load_chip("mesh", {setting}));
+    CHECK(understood(printed) == printed);
+  }
+  CHECK_THROWS_WITH(load_chip("mesh", {"name=Z\xFCrich"}), Contains("UTF-8"));
+}
+
+TEST_CASE("a newer file is refused for its format, wherever it says so") {
+  CHECK_THROWS_WITH(understood("layers = 2\nformat = 2\n"),
+                    "my.toml:2: format must be 1, the only one that this release reads, not '2'");
+}
+
 TEST_CASE("a chip file means the same however it was saved") {
   const std::string plain =
       understood("topology = 'one-way-torus'\ngrid = '6x4'\nmpb = 16384\n[dma]\nports = 2\n");
@@ -48,7 +62,6 @@ TEST_CASE("a wrong chip file gets its line, its key and what is allowed") {
       {"dma.ports = 1.5", "dma.ports must be a whole number from 0 to 4"},
       {"dma.ports = true", "dma.ports must be a whole number from 0 to 4, not 'true'"},
       {"topology = 'ring'", "topology must be mesh, torus or one-way-torus"},
-      {"format = 2", "format must be 1"},
       {"l1.size = 100", "l1.size must be a multiple of line times ways, 128"},
       {"memory.controllers = [[6, 0]]",
        "memory.controllers must lie within the grid, which is 6x4"},

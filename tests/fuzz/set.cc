@@ -21,7 +21,7 @@ void fuzz(std::string_view text) {
   }
   std::string file;
   try {
-    const emulator::Description chip = emulator::parse_chip("format = 1", "fuzz", settings);
+    const emulator::Description chip = emulator::load_chip("mesh", settings);
     file = emulator::print_chip(chip);
     require(emulator::Layout(chip, 2).chip().cores == 2, "a layout has the cores asked for");
   } catch (const std::invalid_argument& refusal) {
