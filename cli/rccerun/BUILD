@@ -19,5 +19,6 @@ program(
         "//cli/run",
         "//cli/scc:remote_job",
         "//lib/rcce:core_ids",
+        "//mpb/scc:geometry",
     ],
 )

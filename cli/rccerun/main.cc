@@ -17,6 +17,7 @@
 #include "cli/scc/remote_job.hpp"
 #include "cli/version.hpp"
 #include "lib/rcce/core_ids.hpp"
+#include "mpb/scc/geometry.hpp"
 
 namespace tilecast::cli {
 namespace {
@@ -38,9 +39,6 @@ has more options.
 )";
 
 constexpr int most_cores = 1 << 20;
-constexpr int scc_cores = 48;
-constexpr int scc_columns = 6;
-constexpr int scc_cores_per_tile = 2;
 
 struct Options {
   int cores = 0;
@@ -86,12 +84,12 @@ Options read_options(const std::vector<std::string>& words) {
 
 std::vector<int> core_ids(const Options& options) {
   const bool scc = options.emulator || !options.job.shell.empty();
-  if (scc && options.cores > scc_cores) {
+  if (scc && options.cores > mpb::scc::max_cores) {
     throw UsageError("-nue " + std::to_string(options.cores) + ": an SCC has 48 cores");
   }
   if (!options.host_file.empty()) {
     return parse_host_file(read_file(options.host_file), options.host_file, options.cores,
-                           (scc ? scc_cores : most_cores) - 1);
+                           (scc ? mpb::scc::max_cores : most_cores) - 1);
   }
   std::vector<int> ids(static_cast<std::size_t>(options.cores));
   std::iota(ids.begin(), ids.end(), 0);
@@ -99,8 +97,8 @@ std::vector<int> core_ids(const Options& options) {
 }
 
 std::string tile_of(int id) {
-  const int tile = id / scc_cores_per_tile;
-  return std::to_string(tile % scc_columns) + ',' + std::to_string(tile / scc_columns);
+  const mpb::Tile tile = mpb::scc::tile_of(id);
+  return std::to_string(tile.x) + ',' + std::to_string(tile.y);
 }
 
 std::string join(const std::vector<int>& ids, std::string (*spell)(int), char separator) {

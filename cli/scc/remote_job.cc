@@ -1,12 +1,9 @@
 #include "cli/scc/remote_job.hpp"
 
 #include <sys/random.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <climits>
 #include <cmath>
+#include <filesystem>
 #include <sstream>
 #include <stdexcept>
 #include <system_error>
@@ -26,25 +23,9 @@ std::string shell_word(const std::string& text) {
   return word + "'";
 }
 
-std::string current_folder() {
-  std::array<char, PATH_MAX> path{};
-  if (getcwd(path.data(), path.size()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot name the current folder");
-  }
-  return path.data();
-}
-
 scc::Job describe(const RemoteJob& remote) {
-  if (!(remote.gigahertz >= 0.001 && remote.gigahertz <= 100)) {
-    throw std::invalid_argument("the clock must be between 0.001 and 100 GHz");
-  }
   scc::Job job{.megahertz = static_cast<std::uint64_t>(std::lround(remote.gigahertz * 1000))};
-  for (const int id : remote.ids) {
-    const std::string core = "core " + std::to_string(id);
-    if (id < 0 || id >= scc::max_cores) throw std::invalid_argument("the SCC has no " + core);
-    if ((job.cores >> id & 1) != 0) throw std::invalid_argument(core + " is named twice");
-    job.cores |= std::uint64_t{1} << id;
-  }
+  for (const int id : remote.ids) job.cores |= std::uint64_t{1} << id;
   while (job.nonce == 0) {
     if (getrandom(&job.nonce, sizeof job.nonce, 0) < 0) {
       throw std::system_error(errno, std::generic_category(), "getrandom");
@@ -57,8 +38,8 @@ scc::Job describe(const RemoteJob& remote) {
 class RemoteShells : public Machine {
  public:
   explicit RemoteShells(const RemoteJob& job) : ids_(job.ids) {
-    std::ranges::sort(ids_);
-    script_ = "cd " + shell_word(current_folder()) + " && exec env " + scc::job_variable + "=";
+    script_ = "cd " + shell_word(std::filesystem::current_path()) + " && exec env " +
+              scc::job_variable + "=";
     script_ += scc::write_job(describe(job)).view();
     for (const std::string& word : job.command) script_ += " " + shell_word(word);
   }

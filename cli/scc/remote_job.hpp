@@ -11,12 +11,12 @@ namespace tilecast::cli {
 struct RemoteJob {
   /// Such as "ssh -l root", split at spaces. It is called with a host and one shell command.
   std::string shell;
-  std::vector<int> ids;  ///< The chip's numbers for the cores. Ranks follow their sorted order.
+  std::vector<int> ids;  ///< The chip's numbers for the cores, by rank. They rise.
   double gigahertz = 0.533;
   std::vector<std::string> command;  ///< Run in a folder of the same name as the current one.
 };
 
-/// As `launch`. Throws std::invalid_argument for a job that the chip cannot run.
+/// As `launch`.
 [[nodiscard]] Verdict launch_on_scc(const RemoteJob& job);
 
 }  // namespace tilecast::cli

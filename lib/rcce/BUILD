@@ -38,6 +38,7 @@ hosted_library(
         "//collectives:task",
         "//lib:api",
         "//lib/hosted:start_header",
+        "//mpb/scc:geometry",
     ] + select({
         "//tools/toolchains:is_scc": ["//lib/scc"],
         "//conditions:default": ["//lib/hosted"],

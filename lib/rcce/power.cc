@@ -7,6 +7,7 @@
 #include "lib/arguments.hpp"
 #include "lib/rcce/core_ids.hpp"
 #include "lib/rcce/session.hpp"
+#include "mpb/scc/geometry.hpp"
 
 RCCE_COMM RCCE_P_COMM;
 int* RC_COREID = nullptr;
@@ -23,9 +24,6 @@ constexpr int default_divider = 3;
 constexpr std::array<int, 7> most_megahertz{460, 598, 644, 748, 875, 1024, 1198};
 constexpr int default_level = 4;
 
-constexpr int scc_columns = 6;
-constexpr int scc_cores_per_tile = 2;
-
 struct Domain {
   int divider = default_divider;
   int level = default_level;
@@ -38,10 +36,9 @@ Domain domain;
 int domain_of(int rank, void* /*aux*/ = nullptr) {
   const mpb::Chip& chip = backend().chip();
   const bool host = chip.topology == mpb::Topology::shared_memory;
-  const int scc_tile = RC_COREID[rank] / scc_cores_per_tile;
-  const mpb::Tile tile = host ? mpb::Tile{scc_tile % scc_columns, scc_tile / scc_columns}
-                              : chip.tiles[static_cast<std::size_t>(rank)];
-  return tile.y / 2 * (((host ? scc_columns : chip.columns) + 1) / 2) + tile.x / 2;
+  const mpb::Tile tile =
+      host ? mpb::scc::tile_of(RC_COREID[rank]) : chip.tiles[static_cast<std::size_t>(rank)];
+  return tile.y / 2 * (((host ? mpb::scc::columns : chip.columns) + 1) / 2) + tile.x / 2;
 }
 
 void read_core_ids() {

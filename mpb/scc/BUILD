@@ -7,9 +7,19 @@ package(default_visibility = [
 ])
 
 hosted_library(
+    name = "geometry",
+    hdrs = ["geometry.hpp"],
+    visibility = ["//tools:lib_and_above"],
+    deps = ["//mpb:port"],
+)
+
+hosted_library(
     name = "job",
     hdrs = ["job.hpp"],
-    deps = ["//mpb:port"],
+    deps = [
+        ":geometry",
+        "//mpb:port",
+    ],
 )
 
 hosted_library(
@@ -24,6 +34,7 @@ hosted_library(
     ],
     target_compatible_with = ["@platforms//cpu:x86_32"],
     deps = [
+        ":geometry",
         ":job",
         "//mpb/polling",
     ],

@@ -3,12 +3,9 @@
 
 #include <cstdint>
 
-#include "mpb/chip.hpp"
+#include "mpb/scc/geometry.hpp"
 
 namespace tilecast::mpb::scc {
-
-inline constexpr int columns = 6;
-inline constexpr int rows = 4;
 
 inline constexpr std::uint32_t line_bytes = 32;
 inline constexpr std::uint32_t mpb_bytes = 8192;
@@ -21,9 +18,6 @@ inline constexpr const char* uncached_device = "/dev/rckncm";
 inline constexpr std::uint32_t shared_memory_address = 0x80000000;
 inline constexpr std::uint32_t shared_memory_bytes = 64 << 20;
 inline constexpr std::uint32_t tile_id_address = 0xF8000100;
-
-// An `id` is the chip's number for a core, from 0 to 47.
-constexpr Tile tile_of(int id) { return {id / 2 % columns, id / 2 / columns}; }
 
 constexpr std::uint32_t mpb_address(int id) {
   const auto number = static_cast<std::uint32_t>(id);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string_view>
 
+#include "mpb/scc/geometry.hpp"
 #include "mpb/text.hpp"
 
 namespace tilecast::mpb::scc {
@@ -14,7 +15,6 @@ namespace tilecast::mpb::scc {
 /// Holds four decimal numbers, "FORMAT:NONCE:CORES:MEGAHERTZ".
 inline constexpr const char* job_variable = "TILECAST_SCC";
 inline constexpr std::uint64_t job_format = 1;
-inline constexpr int max_cores = 48;
 
 struct Job {
   std::uint64_t nonce = 0;  ///< Tells this job's first words in an MPB from any earlier job's.
