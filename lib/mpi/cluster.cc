@@ -29,6 +29,7 @@ class ClusterTeam final : public TeamState, public lib::Bridge {
         channel_(uplink_->channels++ % most_channels) {}
 
   void perform(const lib::Invocation& invocation) override {
+    check_algorithm(invocation);
     if (invocation.problem.bytes == 0 && invocation.problem.op != collectives::Op::barrier) return;
     lib::mpi::Crossing(local_, uplink_->wire.get(), *this, channel_, invocation).run();
   }
@@ -52,6 +53,15 @@ class ClusterTeam final : public TeamState, public lib::Bridge {
 
  private:
   static constexpr int most_channels = 32'767;  // The least MPI_TAG_UB that MPI allows.
+
+  /// A named algorithm is for the stages on each chip, and these calls have none of their own kind.
+  void check_algorithm(const lib::Invocation& call) const {
+    const collectives::Op op = call.problem.op;
+    if (op != collectives::Op::allreduce && op != collectives::Op::allgather) return;
+    if (call.algorithm.empty() || call.algorithm == lib::planners_choice) return;
+    backend->fail("across chips this call has no choice of algorithm, so it cannot run '",
+                  call.algorithm, "'");
+  }
 
   TeamState& local_;
   std::shared_ptr<Uplink> uplink_;
@@ -77,7 +87,8 @@ TeamState& join_cluster(TeamState& world, Site site) {
       world,
       {.problem = {.op = collectives::Op::broadcast, .group = &world.group, .bytes = sizeof place},
        .input = bytes,
-       .output = bytes});
+       .output = bytes,
+       .algorithm = lib::planners_choice});
 
   auto* cluster = new ClusterTeam(world, std::move(uplink), place[0], place[1]);
   lib::require_agreement(*cluster, "core counts", static_cast<std::size_t>(world.group.size));

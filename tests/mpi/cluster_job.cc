@@ -94,6 +94,7 @@ int main(int argc, char** argv) {
     Cluster cluster(world);
     if (mode == "kill" && cluster.rank() == 7) std::raise(SIGKILL);
     if (mode == "disagree") cluster.allreduce(Ints(cluster.chip() == 1 ? 2 : 3), tilecast::sum);
+    if (mode == "named") cluster.allreduce(Ints(2), tilecast::sum, {.algorithm = "ring"});
     for (const int root : {0, 1, world.size(), cluster.size() - 1}) {
       for (const std::size_t count : {0U, 9U, 2500U}) check_blocking(cluster, count, root);
     }

@@ -49,4 +49,9 @@ test_chips_that_disagree_are_named() {
   expect_in output "chip 1 calls allreduce on 8 bytes"
 }
 
+test_an_algorithm_that_would_be_ignored_is_refused() {
+  cluster 1 named
+  expect_in output "no choice of algorithm, so it cannot run 'ring'"
+}
+
 run_cases
