@@ -15,6 +15,11 @@
 
 namespace tilecast::lib {
 
+/// The part of the arena that a team's collectives have as scratch space. It must not depend on
+/// what else a core has allocated, or the members would plan differently.
+inline constexpr std::size_t world_scratch_share = 4;
+inline constexpr std::size_t team_scratch_share = 256;
+
 template <mpb::Port P>
 class Teams {
  public:
@@ -102,11 +107,6 @@ class Teams {
   }
 
  private:
-  /// The part of the arena that a team's collectives have as scratch space. It must not depend on
-  /// what else a core has allocated, or the members would plan differently.
-  static constexpr std::size_t world_scratch_share = 4;
-  static constexpr std::size_t team_scratch_share = 256;
-
   /// The release of the lines at `offset`, or else of the team itself.
   struct Postponed {
     Member<P>* team = nullptr;

@@ -17,6 +17,7 @@ hosted_library(
         "//collectives/planner:bounds",
         "//emulator/chip",
         "//lib:runtime",
+        "//lib/emulated",
         "//mpb/shm",
     ],
 )
