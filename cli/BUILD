@@ -10,6 +10,7 @@ hosted_library(
     ],
     hdrs = [
         "command.hpp",
+        "paragraph.hpp",
         "version.hpp",
     ],
     # Parsing a command line takes no time, and optimising CLI11 takes long.

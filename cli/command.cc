@@ -15,6 +15,8 @@
 #include <system_error>
 #include <utility>
 
+#include "cli/paragraph.hpp"
+
 namespace tilecast::cli {
 namespace {
 
@@ -27,22 +29,8 @@ bool repeats(Occurs occurs) {
 
 bool required(Occurs occurs) { return occurs == Occurs::once || occurs == Occurs::at_least_once; }
 
-/// A term, and beside it its description, wrapped.
 std::string help_entry(const std::string& term, const std::string& description) {
-  constexpr std::size_t indent = 26;
-  constexpr std::size_t width = 100;
-  std::string entry;
-  std::string row = "  " + term + ' ';
-  std::istringstream words(description);
-  bool first = true;
-  for (std::string word; words >> word; first = false) {
-    if (first ? row.size() > indent : row.size() + word.size() >= width) {
-      entry += std::exchange(row, "") + '\n';
-    }
-    row.resize(std::max(row.size(), indent), ' ');
-    row += ' ' + word;
-  }
-  return entry + row + '\n';
+  return paragraph(term, description, /*indent=*/26);
 }
 
 /// Removes the "--" that ends the options, and refuses an unknown option before it.
@@ -111,6 +99,7 @@ void CommandLine::parse() {
     app.parse(std::vector<std::string>(words_.rbegin(), words_.rend()));
   } catch (const CLI::CallForHelp&) {
     std::cout << help();
+    flush_output();
     throw HelpShown{};
   } catch (const CLI::ArgumentMismatch& error) {
     const std::string_view complaint = error.what();

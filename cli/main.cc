@@ -41,6 +41,16 @@ void print_help(std::ostream& out) {
          "release.\n";
 }
 
+int help_command(CommandLine& /*line*/) {
+  print_help(std::cout);
+  return 0;
+}
+
+int version_command(CommandLine& /*line*/) {
+  std::cout << "tilecast " << version << '\n';
+  return 0;
+}
+
 int dispatch(std::vector<std::string> words) {
   if (words.empty()) {
     print_help(std::cerr);
@@ -51,13 +61,9 @@ int dispatch(std::vector<std::string> words) {
   words.erase(words.begin());
 
   if (name == "--help" || name == "-h" || name == "help") {
-    print_help(std::cout);
-    return 0;
+    return execute({name, "", help_command}, "tilecast", {});
   }
-  if (name == "--version") {
-    std::cout << "tilecast " << version << '\n';
-    return 0;
-  }
+  if (name == "--version") return execute({name, "", version_command}, "tilecast", {});
   for (const Command& command : commands()) {
     if (command.name == name) return execute(command, "tilecast " + name, std::move(words));
   }

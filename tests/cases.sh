@@ -5,6 +5,9 @@ fail() {
   exit 1
 }
 
+# expect_equal FOUND EXPECTED
+expect_equal() { [[ $1 == "$2" ]] || fail "found '$1', not '$2'"; }
+
 # expect_in FILE TEXT
 expect_in() { grep -qF -- "$2" "$1" || fail "no '$2' in: $(cat "$1")"; }
 

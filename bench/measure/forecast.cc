@@ -88,6 +88,9 @@ Forecast forecast(const Team& team, const Point& point) {
   if (is_collective(op)) return forecast_collective(state_of(team), point, caches);
   if (is_one_sided(op)) return forecast_burst(team, point);
   if (team.size() < 2) return {.refusal = "a ping-pong takes two cores"};
+  if (point.bytes == 0 && point.algorithm != "auto") {
+    return {.refusal = "this protocol sends nothing for an empty message"};
+  }
   return {.bound_us = microseconds(
               message_bound(state_of(team).backend->chip(), 0, 1, point.bytes, caches))};
 }

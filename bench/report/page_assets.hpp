@@ -1,4 +1,4 @@
-// The style sheet and the script of the report's page. Without the script it still shows the first
+// The style sheet and the script of the report's page. Without the script it still shows one
 // chart of each panel.
 #pragma once
 

@@ -265,9 +265,7 @@ std::vector<Section> study_sections(const std::vector<Results>& files) {
   // An emulated time is the same on every host, and a native one is not.
   std::map<std::pair<Point, std::string>, std::map<Point, Row>> studies;
   for (const Results& file : files) {
-    const std::string host =
-        fmt::format("{}, {}", file.machine.cpu.empty() ? "native" : file.machine.cpu,
-                    spell_count(static_cast<std::uint64_t>(file.machine.cpus), "CPU"));
+    const std::string host = kind_of(file.machine);
     for (const Row& row : file.rows) {
       Point place = row.point;
       place.repetitions = 1;

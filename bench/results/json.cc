@@ -63,7 +63,7 @@ const Json& list_in(const Json& object, const char* name) {
   return object[name];
 }
 
-Json parse_document(std::string_view text, int known_format) {
+Json parse_document(std::string_view text) {
   // The library copies nested values by recursion, so a deep file could overflow the stack.
   const auto shallow = [](int depth, Json::parse_event_t, Json&) {
     if (depth > 16) throw std::invalid_argument("it is nested too deeply");
@@ -71,6 +71,10 @@ Json parse_document(std::string_view text, int known_format) {
   };
   Json document = Json::parse(text, shallow, /*allow_exceptions=*/false);
   if (document.is_discarded()) throw std::invalid_argument("it is not JSON, or it is cut short");
+  return document;
+}
+
+void require_format(const Json& document, int known_format) {
   int format = 0;
   require(document, {"format"});
   read(document, "format", format);
@@ -78,7 +82,6 @@ Json parse_document(std::string_view text, int known_format) {
     throw std::invalid_argument("it has format " + std::to_string(format) +
                                 ", and this release reads format " + std::to_string(known_format));
   }
-  return document;
 }
 
 std::string dump(const Json& value) {
@@ -140,7 +143,8 @@ std::string to_json(const Results& results) {
 }
 
 Results parse_results(std::string_view json, const std::string& source) try {
-  const Json document = parse_document(json, Results::format);
+  const Json document = parse_document(json);
+  require_format(document, Results::format);
   Results results;
   read(document, "version", results.version);
   if (document.contains("machine")) {
@@ -155,11 +159,12 @@ Results parse_results(std::string_view json, const std::string& source) try {
   }
   return results;
 } catch (const std::invalid_argument& error) {
-  throw std::invalid_argument("'" + source + "' is no file of results: " + error.what());
+  throw std::invalid_argument("cannot read '" + source + "' as results: " + error.what());
 }
 
 Statistics parse_statistics(std::string_view json, const std::string& source) try {
-  const Json document = parse_document(json, Statistics::format);
+  const Json document = parse_document(json);
+  require_format(document, Statistics::format);
   Statistics run;
   require(document, {"time_us"});
   read(document, "time_us", run.time_us);
@@ -184,11 +189,11 @@ Statistics parse_statistics(std::string_view json, const std::string& source) tr
   run.controllers = read_loads(list_in(document, "controllers"), run);
   return run;
 } catch (const std::invalid_argument& error) {
-  throw std::invalid_argument("'" + source + "' is no file of statistics: " + error.what());
+  throw std::invalid_argument("cannot read '" + source + "' as statistics: " + error.what());
 }
 
 bool holds_statistics(std::string_view json) try {
-  const Json document = parse_document(json, Statistics::format);
+  const Json document = parse_document(json);
   return document.contains("time_us") && !document.contains("results");
 } catch (const std::invalid_argument&) {
   return false;

@@ -116,6 +116,11 @@ Host this_host() {
           join({system.sysname, system.release, system.machine}, " ")};
 }
 
+std::string kind_of(const Host& host) {
+  return fmt::format("{}, {}", host.cpu.empty() ? "native" : host.cpu,
+                     spell_count(static_cast<std::uint64_t>(host.cpus), "CPU"));
+}
+
 std::string to_csv(const std::vector<Row>& rows) {
   std::string csv;
   const Row any{};

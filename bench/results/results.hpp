@@ -12,7 +12,7 @@
 
 namespace tilecast::bench {
 
-/// A chip's overridden keys, as `--set` and `--sweep` gave them.
+/// A chip's overridden keys, from `--set` and `--sweep`, with their values as typed.
 using Overrides = std::map<std::string, std::string>;
 
 /// What was asked for. Texts are as the user typed them, and empty where they do not apply.
@@ -99,6 +99,8 @@ void summarize(const std::vector<double>& samples_us, Row& row);
 std::vector<std::string> assignments(const Overrides& settings);
 
 Host this_host();
+/// Such as "AMD EPYC, 2 CPUs". Native times compare only among hosts that agree in this.
+std::string kind_of(const Host& host);
 
 std::string to_json(const Results& results);
 /// Throws std::invalid_argument, which names `source`, unless the text is a file of results.

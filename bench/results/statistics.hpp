@@ -47,7 +47,7 @@ struct Statistics {
 /// Throws std::invalid_argument, which names `source`, unless the text is such a file.
 Statistics parse_statistics(std::string_view json, const std::string& source);
 
-/// False for a file of results, and for what is neither.
+/// Of any format. False for a file of results, and for what is neither.
 bool holds_statistics(std::string_view json);
 
 }  // namespace tilecast::bench

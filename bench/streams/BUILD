@@ -3,5 +3,8 @@ load("//tools:rules.bzl", "program")
 program(
     name = "streams",
     srcs = ["streams.cc"],
-    deps = ["//lib:tilecast"],
+    deps = [
+        "//bench/loops",
+        "//lib:tilecast",
+    ],
 )

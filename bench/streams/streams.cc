@@ -3,7 +3,6 @@
 //   tilecast run -n 2 bazel-bin/bench/streams/streams
 #include <sys/resource.h>
 
-#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
@@ -11,9 +10,12 @@
 #include <tilecast/tilecast.hpp>
 #include <vector>
 
+#include "bench/loops/wall_clock.hpp"
+
 namespace {
 
 using tilecast::Team;
+using tilecast::bench::median;
 using Word = std::uint64_t;
 
 constexpr std::size_t total_words = (std::size_t{1} << 30U) / sizeof(Word);
@@ -61,11 +63,6 @@ double seconds_of(Team& world, void (*way)(Team&)) {
   way(world);
   world.barrier();
   return std::chrono::duration<double>(world.now() - start).count();
-}
-
-double median(std::vector<double> samples) {
-  std::sort(samples.begin(), samples.end());
-  return samples[samples.size() / 2];
 }
 
 long peak_kib(Team& world) {

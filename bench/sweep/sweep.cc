@@ -1,10 +1,7 @@
 #include "bench/sweep/sweep.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,54 +14,14 @@
 #include <utility>
 
 #include "bench/results/wording.hpp"
+#include "bench/sweep/saved_rows.hpp"
 #include "bench/sweep/worker.hpp"
 #include "cli/files/files.hpp"
-#include "cli/version.hpp"
 
 namespace tilecast::bench {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using Rows = std::map<Point, Row>;
-
-Results results_here() { return {std::string(cli::version), this_host(), {}}; }
-
-/// Makes sweeps that share a file take turns at it, where the file system has locks.
-class DirectoryLock {
- public:
-  explicit DirectoryLock(const std::string& file)
-      : directory_(open((file.substr(0, file.rfind('/') + 1) + '.').c_str(), O_CLOEXEC)) {
-    flock(directory_, LOCK_EX);
-  }
-  DirectoryLock(const DirectoryLock&) = delete;
-  DirectoryLock& operator=(const DirectoryLock&) = delete;
-  ~DirectoryLock() { close(directory_); }
-
- private:
-  int directory_;
-};
-
-Rows saved_rows(const std::string& path) {
-  struct stat file{};
-  if (stat(path.c_str(), &file) != 0) return {};
-  if (!S_ISREG(file.st_mode)) {
-    throw std::invalid_argument("'" + path +
-                                "' is no regular file, so a sweep cannot resume there");
-  }
-  Rows rows;
-  if (file.st_size == 0) return rows;
-  for (const Row& row : parse_results(cli::read_file(path), path).rows) rows[row.point] = row;
-  return rows;
-}
-
-/// Adds to what the file holds by now. The rows are sorted, so their order of arrival is lost.
-void save_rows(const std::string& path, Rows fresh) {
-  const DirectoryLock lock(path);
-  fresh.merge(saved_rows(path));
-  Results results = results_here();
-  for (auto& [point, row] : fresh) results.rows.push_back(std::move(row));
-  cli::replace_file(path, to_json(results));
-}
 
 /// The last line of a terminal.
 class StatusLine {

@@ -13,6 +13,7 @@ hosted_library(
         "//cli:command",
         "//cli/files",
         "//cli/run:launcher",
+        "//emulator/chip",
         "//third_party:fmt",
     ],
 )

@@ -11,6 +11,7 @@
 #include "bench/results/wording.hpp"
 #include "bench/sweep/ranges.hpp"
 #include "cli/bench/grid.hpp"
+#include "emulator/chip/keys.hpp"
 
 namespace tilecast::cli {
 namespace {
@@ -53,7 +54,8 @@ Reader setting(Grid& grid, bool sweep) {
   return [&grid, sweep](const std::string& typed) {
     const std::size_t equals = typed.find('=');
     if (equals == 0 || equals == std::string::npos) throw UsageError("expected KEY=VALUE");
-    std::vector<std::string>& values = grid.settings[typed.substr(0, equals)];
+    // Two spellings of a key are one key, or the later would silently override a sweep.
+    std::vector<std::string>& values = grid.settings[emulator::canonical(typed.substr(0, equals))];
     if (!sweep) {
       values = {typed.substr(equals + 1)};
       return;

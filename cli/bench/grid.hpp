@@ -14,8 +14,8 @@ namespace tilecast::cli {
 struct Grid {
   bench::Point fixed;  ///< What all points share.
   std::vector<std::string> ops = {};
-  std::vector<std::string> command =
-      {};  ///< A user's program and its arguments, in place of `ops`.
+  /// A user's program and its arguments, in place of `ops`.
+  std::vector<std::string> command = {};
   std::map<std::string, std::vector<std::string>> settings = {};
   std::vector<std::string> types = {};
   std::vector<std::string> progress = {};

@@ -1,40 +1,17 @@
 // Declares the emulator's options, and makes a job of them.
 #include "cli/emulation/options.hpp"
 
-#include <unistd.h>
-
-#include <array>
-#include <climits>
+#include <filesystem>
 #include <utility>
 
 namespace tilecast::cli {
-namespace {
-
-/// The program may open it, after it has changed its directory.
-std::string absolute(const std::string& path) {
-  std::array<char, PATH_MAX> directory{};
-  if (path.empty() || path.front() == '/' ||
-      getcwd(directory.data(), directory.size()) == nullptr) {
-    return path;
-  }
-  return std::string(directory.data()) + '/' + path;
-}
-
-}  // namespace
-
-void ChipOptions::declare(CommandLine& line) {
-  line.option("--chip", "NAME|FILE", "Emulate this chip; 'tilecast chips' lists the built-in ones.",
-              [this](const std::string& typed) {
-                if (typed.empty()) throw UsageError("expected a chip's name or file");
-                chip = typed;
-              });
-  line.option("--set", "KEY=VALUE",
-              "Override a key of the chip, such as grid=32x32; natively, mpb.", append(settings),
-              Occurs::any_number);
-}
 
 void EmulationOptions::declare(CommandLine& line) {
-  chip_.declare(line);
+  line.option("--chip", "NAME|FILE", "Emulate this chip; 'tilecast chips' lists the built-in ones.",
+              text(chip_));
+  line.option("--set", "KEY=VALUE",
+              "Override a key of the chip, such as grid=32x32; natively, mpb.", append(settings_),
+              Occurs::any_number);
   line.option("--tiles", "X,Y:X,Y...", "The router of each core (default: row by row).",
               [this](const std::string& typed) { tiles_ = emulator::parse_tiles(typed); });
   line.flag("--one-process",
@@ -59,7 +36,7 @@ void EmulationOptions::declare(CommandLine& line) {
 }
 
 bool EmulationOptions::emulated() const {
-  if (!chip_.chip.empty() || conditions_.check) return true;
+  if (!chip_.empty() || conditions_.check) return true;
   for (const auto& [given, name] : {std::pair(!tiles_.empty(), "--tiles"),
                                     {one_process_, "--one-process"},
                                     {conditions_.perturb, "--seed"},
@@ -73,9 +50,11 @@ bool EmulationOptions::emulated() const {
 }
 
 emulator::Job EmulationOptions::job(int cores, bool offload) const {
-  const std::string name = chip_.chip.empty() ? "scc" : chip_.chip;
-  emulator::Job job = {emulator::Layout(emulator::load_chip(name, chip_.settings), cores, tiles_),
-                       conditions_, absolute(trace_)};
+  const std::string name = chip_.empty() ? "scc" : chip_;
+  // The program may open the trace, after it has changed its directory.
+  const std::string trace = trace_.empty() ? "" : std::filesystem::absolute(trace_).string();
+  emulator::Job job = {emulator::Layout(emulator::load_chip(name, settings_), cores, tiles_),
+                       conditions_, trace};
   job.conditions.contention = !no_contention_;
   job.conditions.offload = offload;
   emulator::check_job(job);

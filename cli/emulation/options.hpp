@@ -9,14 +9,6 @@
 
 namespace tilecast::cli {
 
-struct ChipOptions {
-  std::string chip;  ///< Empty for this host.
-  std::vector<std::string> settings;
-
-  /// --chip and --set.
-  void declare(CommandLine& line);
-};
-
 class EmulationOptions {
  public:
   /// They must stay where they are until the line is parsed.
@@ -24,13 +16,14 @@ class EmulationOptions {
 
   /// False for a native job. Throws if that has options which need a chip.
   [[nodiscard]] bool emulated() const;
-  [[nodiscard]] const std::vector<std::string>& settings() const { return chip_.settings; }
+  [[nodiscard]] const std::vector<std::string>& settings() const { return settings_; }
   [[nodiscard]] bool one_process() const { return one_process_; }
   /// With 0 `cores`, all of the chip's.
   [[nodiscard]] emulator::Job job(int cores, bool offload) const;
 
  private:
-  ChipOptions chip_;
+  std::string chip_;  ///< Empty for this host.
+  std::vector<std::string> settings_;
   std::vector<emulator::Tile> tiles_;
   emulator::Conditions conditions_;
   std::string trace_;

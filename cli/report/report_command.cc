@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -15,13 +16,6 @@ namespace {
 std::string stem_of(const std::string& path) {
   const std::string name = path.substr(path.rfind('/') + 1);
   return name.ends_with(".json") ? name.substr(0, name.rfind('.')) : name;
-}
-
-bool same_file(const std::string& one, const std::string& other) {
-  struct stat first{};
-  struct stat second{};
-  return stat(one.c_str(), &first) == 0 && stat(other.c_str(), &second) == 0 &&
-         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 std::vector<bench::Section> sections_of(const std::vector<std::string>& paths) {
@@ -55,8 +49,9 @@ int report_command(CommandLine& line) {
   line.parse();
   if (page.empty() && folder.empty()) throw UsageError("give -o PAGE.html, or --svg FOLDER");
   for (const std::string& path : paths) {
-    if (same_file(path, page))
+    if (std::error_code absent; std::filesystem::equivalent(path, page, absent)) {
       throw UsageError("the page would overwrite the input '" + path + "'");
+    }
   }
 
   const std::vector<bench::Section> sections = sections_of(paths);

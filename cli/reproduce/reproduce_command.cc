@@ -1,13 +1,13 @@
 // Each paper's claim is from its abstract. The results are computed here, from emulated runs.
 #include "cli/reproduce/reproduce_command.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
-#include <cstdio>
+#include <iostream>
 #include <sstream>
 
+#include "bench/results/wording.hpp"
+#include "cli/paragraph.hpp"
 #include "cli/reproduce/experiments.hpp"
 
 namespace tilecast::cli {
@@ -40,9 +40,8 @@ constexpr auto papers = std::to_array<Paper>({
      "simultaneous communication over multiple links. PPoPP 2006.",
      "With several links at once, collectives cost less than the lower bounds for one port.",
      "The paper's tori join nodes. Here it is the generic torus of 8 x 8 tiles, with four DMA "
-     "ports "
-     "each, so the gain cannot pass 4. The bound for one port is the bytes that a core must take "
-     "in, at one link's rate.",
+     "ports each, so the gain cannot pass 4. The bound for one port is the bytes that a core must "
+     "take in, at one link's rate.",
      rerun_multilink},
     {"offload",
      "Moody, Fernandez, Petrini, Panda: Scalable NIC-based reduction on large-scale clusters. SC "
@@ -50,9 +49,9 @@ constexpr auto papers = std::to_array<Paper>({
      "On 1,812 processors the network interface sums one integer 121% faster than the production "
      "MPI, and one double 39% faster, with a standard deviation up to 100 times lower.",
      "The paper ran on a cluster, with that cluster's own noise. Here it is the generic mesh, "
-     "whose "
-     "cores are each taken away for 50 us in every millisecond. Its engine's speed is assumed. The "
-     "time includes the wait for cores that are away when it starts, which no engine can shorten.",
+     "whose cores are each taken away for 50 us in every millisecond. Its engine's speed is "
+     "assumed. The time includes the wait for cores that are away when it starts, which no engine "
+     "can shorten.",
      rerun_offload},
     {"streaming",
      "Contini, Queiser, Ramesh, Subramoni, Panda: A streaming collectives interface targeting "
@@ -63,47 +62,29 @@ constexpr auto papers = std::to_array<Paper>({
      rerun_streaming},
 });
 
-/// Wrapped, and indented beside its label.
-void print_paragraph(const std::string& label, const std::string& text) {
-  constexpr std::size_t width = 100;
-  constexpr std::size_t indent = 10;
-  std::string line = "  " + label;
-  std::istringstream words(text);
-  for (std::string word; words >> word;) {
-    if (line.size() + word.size() >= width) {
-      std::puts(line.c_str());
-      line.clear();
-    }
-    line.resize(std::max(line.size(), indent), ' ');
-    (line += ' ') += word;
-  }
-  std::puts(line.c_str());
-}
-
 void reproduce(const Paper& paper) {
-  std::puts(paper.name);
-  print_paragraph("Paper", paper.source);
-  print_paragraph("Claim", paper.claim);
-  std::fflush(stdout);
+  constexpr std::size_t indent = 10;
+  std::cout << paper.name << '\n'
+            << paragraph("Paper", paper.source, indent) << paragraph("Claim", paper.claim, indent)
+            << std::flush;
   const Finding finding = paper.rerun();
-  print_paragraph("Result", finding.summary);
-  print_paragraph("Set-up", paper.differences);
-  std::puts("");
+  std::cout << paragraph("Result", finding.summary, indent)
+            << paragraph("Set-up", paper.differences, indent) << '\n';
   std::istringstream lines(finding.table);
-  for (std::string line; std::getline(lines, line);) fmt::print("           {}\n", line);
-  std::puts("");
+  for (std::string line; std::getline(lines, line);) {
+    std::cout << std::string(indent + 1, ' ') << line << '\n';
+  }
+  std::cout << '\n';
 }
 
 }  // namespace
 
 int reproduce_command(CommandLine& line) {
   std::vector<std::string> names;
-  std::string list;
-  for (const Paper& paper : papers)
-    list += (list.empty() ? "" : ", ") + names.emplace_back(paper.name);
+  for (const Paper& paper : papers) names.emplace_back(paper.name);
   std::vector<std::string> chosen;
   line.operand(
-      "PAPER", "Any of " + list + " (default: all).",
+      "PAPER", "Any of " + bench::join(names, ", ") + " (default: all).",
       [&](const std::string& name) { choice(chosen.emplace_back(), names)(name); },
       Occurs::any_number);
   line.parse();

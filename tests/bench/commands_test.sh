@@ -10,9 +10,6 @@ column() {
   tilecast bench "${@:2}" --format json | grep -o "\"$1\":[^,}]*" | cut -d: -f2- | tr -d '"' | xargs
 }
 
-# expect_equal FOUND EXPECTED
-expect_equal() { [[ $1 == "$2" ]] || fail "found '$1', not '$2'"; }
-
 # holds CONDITION: an expression in awk.
 holds() { awk "BEGIN { exit !($1) }" || fail "not so: $1"; }
 
@@ -115,6 +112,23 @@ test_an_edited_chip_is_measured_again() {
   holds "$(column cycles "${options[@]}") > $before"
 }
 
+test_native_times_stay_with_their_host() {
+  local options=(barrier --cores 1 --repeat 1)
+  tilecast bench "${options[@]}" --output native.json >/dev/null
+  tilecast bench "${options[@]}" --chip mesh --output emulated.json >/dev/null
+  sed -i 's/"cpus":[0-9]*/"cpus":9999/' native.json emulated.json
+  expect_status 2 tilecast bench "${options[@]}" --chip mesh --output native.json
+  expect_in output "native times of another host"
+  expect_in native.json '"cpus":9999'
+  expect_status 0 tilecast bench "${options[@]}" --output emulated.json
+}
+
+test_help_that_cannot_be_written_is_an_error() {
+  expect_status 1 sh -c 'tilecast bench --help >/dev/full'
+  expect_in output "cannot write to standard output"
+  expect_status 1 sh -c 'tilecast --version >/dev/full'
+}
+
 test_a_program_is_swept_like_an_operation() {
   local cycles
   tilecast bench program --chip mesh --cores 4 --sizes 1,10 --algo allreduce=ring --format csv \
@@ -144,6 +158,8 @@ for put and get|barrier --burst 2
 outside the 6x4 grid|put --chip scc --tiles 0,0:9,9
 at most 100000|broadcast --chip mesh --cores 1..999:1 --sizes 1..999:1
 cannot write|barrier --output missing/results.json
+that key already has a value|barrier --chip scc --set network.hop_cycles=1 --sweep Network.Hop-Cycles=4,8
+sends nothing|pingpong --chip scc --sizes 0 --algo rendezvous
 give both or neither|program --sizes 8 -- true
 END
 }

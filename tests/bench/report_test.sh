@@ -37,6 +37,15 @@ test_the_map_names_the_fastest_and_never_auto() {
   expect_in cells "early late a tie"
 }
 
+test_newer_formats_are_refused() {
+  echo '{"format":2,"time_us":1}' >run.json
+  expect_status 2 tilecast report run.json -o page.html
+  expect_in output "'run.json' as statistics: it has format 2, and this release reads format 1"
+  echo '{"format":2,"results":[]}' >sweep.json
+  expect_status 2 tilecast report sweep.json -o page.html
+  expect_in output "'sweep.json' as results: it has format 2"
+}
+
 test_wrong_files_are_refused_and_nothing_is_lost() {
   results auto 2 1 >results.json
   echo earlier >page.html

@@ -9,8 +9,6 @@ subject=$PWD/tests/faults/subject
 obstruct=$PWD/tests/faults/obstruct
 run=("$tilecast" run "$@")
 
-expect_equal() { [[ $1 == "$2" ]] || fail "expected '$2', got '$1'"; }
-
 # expect_match FILE PATTERN
 expect_match() { grep -qE -- "$2" "$1" || fail "no match for '$2' in: $(cat "$1")"; }
 
