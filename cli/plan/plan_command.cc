@@ -11,9 +11,9 @@
 #include "bench/results/wording.hpp"
 #include "cli/plan/site.hpp"
 #include "cli/plan/steps.hpp"
+#include "collectives/algorithms/ops.hpp"
 #include "collectives/algorithms/table.hpp"
 #include "collectives/planner/bounds.hpp"
-#include "collectives/planner/ops.hpp"
 #include "collectives/planner/planner.hpp"
 #include "emulator/chip/description.hpp"
 

@@ -13,6 +13,7 @@ TOOLKIT = [
     "blocks.hpp",
     "kary_tree.hpp",
     "layout.hpp",
+    "ops.hpp",
     "systolic.hpp",
 ]
 

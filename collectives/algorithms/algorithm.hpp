@@ -72,6 +72,9 @@ struct Algorithm {
 
   Protocol protocol = Protocol::slots;
   bool pipelined = false;  ///< Its steps depend on the chunk, which counts as endless while open.
+  /// A pipeline over several links at once, with `steps_per_resting_hop`. It gains nothing where
+  /// cores copy each line themselves, so `auto` does not try it there.
+  bool streams_by_dma = false;
   bool published = false;  ///< A baseline, which stays as its paper has it.
 };
 

@@ -49,6 +49,11 @@ constexpr std::size_t to_size(int count) { return static_cast<std::size_t>(count
 /// For `Step::idle_until`: the core has done its part.
 inline constexpr std::size_t never = SIZE_MAX;
 
+/// Where neighbours feed each other, a core that passed a chunk on in the very next step would keep
+/// all in lockstep, with the links idle between chunks. If the chunk rests for a step, a send can
+/// leave while the step before is still arriving.
+inline constexpr std::size_t steps_per_resting_hop = 2;
+
 /// A stretch of a vector, whichever buffer holds it.
 struct Extent {
   std::size_t offset = 0;
@@ -90,12 +95,6 @@ inline Extent blocks_of(const Problem& problem, int first, int end) {
   const std::size_t start = block_of(problem, first).offset;
   const Extent last = block_of(problem, end - 1);
   return {start, last.offset + last.bytes - start};
-}
-
-/// True for the collectives in which every core has the same one vector, and no block of its own.
-constexpr bool has_one_vector(Op op) {
-  return op == Op::broadcast || op == Op::reduce || op == Op::allreduce || op == Op::scan ||
-         op == Op::exclusive_scan;
 }
 
 /// An extent cut into pieces of one length. The last ones may be short, or empty.

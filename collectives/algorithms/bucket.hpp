@@ -9,20 +9,22 @@
 #include <cstdint>
 
 #include "collectives/algorithms/blocks.hpp"
+#include "collectives/algorithms/ops.hpp"
 #include "collectives/algorithms/phases.hpp"
 #include "collectives/algorithms/rings.hpp"
 
 namespace tilecast::collectives::bucket {
 
 /// What is the same on all cores and for all slices. With a chunk, the collective runs in passes,
-/// each over one chunk of every piece; only single rings may do that.
+/// each over one chunk of every piece. Only single rings may do that, or have a longer reach.
 template <class Rings>
 struct Timetable {
-  Timetable(const Problem& call, std::size_t chunk)
+  Timetable(const Problem& call, std::size_t chunk, int cores_reached = 1)
       : problem(call),
         rings(*call.group),
-        one_vector(has_one_vector(call.op)),
-        phases(phases_of(call.op)) {
+        one_vector(is_elementwise(call.op)),
+        phases(phases_of(call.op)),
+        reach(std::clamp(cores_reached, 1, call.size() - 1)) {
     const Spot lengths = rings.lengths(0);
     const int longer = std::max(lengths.inner, lengths.outer);
     const int shorter = std::min(lengths.inner, lengths.outer);
@@ -36,8 +38,8 @@ struct Timetable {
 
   [[nodiscard]] std::size_t steps_of(Phase phase) const {
     if (phase == Phase::none) return 0;
-    const bool rooted = phase == Phase::scatter || phase == Phase::gather;
-    return rooted ? to_size(problem.size() - 1) : inner_steps + outer_steps;
+    if (phase == Phase::scatter || phase == Phase::gather) return to_size(problem.size() - 1);
+    return ceil_div(inner_steps + outer_steps, phase == Phase::allgather ? to_size(reach) : 1);
   }
   [[nodiscard]] std::size_t steps_in_pass() const {
     return steps_of(phases.first) + steps_of(phases.second);
@@ -49,6 +51,8 @@ struct Timetable {
   Rings rings;
   bool one_vector;
   Phases phases;
+  /// In an allgather a core serves this many after it at once, and the last passes the piece on.
+  int reach;
   std::size_t inner_steps = 0;
   std::size_t outer_steps = 0;
   std::size_t held = 1;  ///< The most pieces of a slice whose partial results a core keeps.
@@ -97,13 +101,13 @@ class Slice {
     return {wrap(from.inner + inner, lengths_.inner), wrap(from.outer + outer, lengths_.outer)};
   }
 
-  [[nodiscard]] Shift shift(std::size_t turn) const {
+  [[nodiscard]] Shift shift(std::size_t turn, int distance = 1) const {
     if (turn < table_.inner_steps) {
       const int round = static_cast<int>(turn);
       if (round + 1 >= lengths_.inner) return {};
-      return {moved(here_, 1, 0),
-              moved(here_, -1, 0),
-              moved(here_, -round, 0),
+      return {moved(here_, distance, 0),
+              moved(here_, -distance, 0),
+              moved(here_, distance - 1 - round, 0),
               moved(here_, -round - 1, 0),
               1,
               false,
@@ -124,19 +128,24 @@ class Slice {
   }
 
   void allgather(std::size_t turn) {
-    const bool from_input = !table_.one_vector;
-    if (turn == 0 && from_input) step_.copy(own_piece().input(), piece(here_).output());
-    const Shift now = shift(turn);
+    if (turn == 0 && !table_.one_vector) step_.copy(own_piece().input(), piece(here_).output());
+    // The piece that must be passed on comes first.
+    for (int distance = table_.reach; distance > 0; --distance) {
+      pass_on(shift(turn * to_size(table_.reach) + to_size(distance - 1), distance), distance);
+    }
+  }
+
+  void pass_on(const Shift& now, int distance) {
     if (now.pieces == 0) return;
-    const bool own = from_input && rank_at(now.leaving) == rank_;
+    const bool own = !table_.one_vector && rank_at(now.leaving) == rank_;
     // A broadcast's root has everything, and its buffer may be read-only.
     const int sated = problem_.op == Op::broadcast ? problem_.root : -1;
     if (rank_at(now.next) != sated) {
-      step_.send(route(now.next, path(here_, now.next).out),
+      step_.send(route(now.next, path(here_, now.next).out, distance),
                  own ? own_piece().input() : piece(now.leaving, now.pieces).output());
     }
     if (rank_ != sated) {
-      step_.receive(route(now.previous, path(now.previous, here_).out),
+      step_.receive(route(now.previous, path(now.previous, here_).out, distance),
                     piece(now.arriving, now.pieces).output());
     }
   }
@@ -229,8 +238,8 @@ class Slice {
 
   [[nodiscard]] int rank_at(Spot spot) const { return table_.rings.rank(slice_, spot); }
   [[nodiscard]] Path path(Spot from, Spot to) const { return table_.rings.path(slice_, from, to); }
-  [[nodiscard]] Route route(Spot peer, mpb::Link link) const {
-    return {rank_at(peer), {slice_, slice_}, link};
+  [[nodiscard]] Route route(Spot peer, mpb::Link link, int distance = 1) const {
+    return {rank_at(peer), {slice_, slice_ + distance - 1}, link};
   }
 
   const Timetable<Rings>& table_;
@@ -252,7 +261,7 @@ Shape shape(const Timetable<Rings>& table) {
   return {.steps = ceil_div(table.pieces.length, table.slot) * table.steps_in_pass(),
           .longest = table.one_vector ? std::min(held, table.problem.bytes) : table.slot,
           .out_lanes = slices,
-          .in_lanes = slices,
+          .in_lanes = slices * table.reach,
           .scratch_bytes = stores ? table.shelf().bytes() : 0};
 }
 

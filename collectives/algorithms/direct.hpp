@@ -8,6 +8,7 @@
 
 #include "collectives/algorithms/algorithm.hpp"
 #include "collectives/algorithms/blocks.hpp"
+#include "collectives/algorithms/ops.hpp"
 #include "collectives/algorithms/phases.hpp"
 
 namespace tilecast::collectives::direct {
@@ -25,7 +26,7 @@ class Turn {
  public:
   Turn(const Problem& problem, int width, int rank, std::size_t turn, Step& step)
       : problem_(problem),
-        one_vector_(has_one_vector(problem.op)),
+        one_vector_(is_elementwise(problem.op)),
         pieces_(one_vector_ ? cut(problem, whole(problem), problem.size()) : Pieces{}),
         width_(width),
         rank_(rank),
@@ -159,7 +160,7 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
   }
   const bool deals = phases.first == Phase::scatter || phases.first == Phase::reduce_scatter;
   const bool only_deals = phases.first == Phase::scatter && phases.second == Phase::none;
-  const std::size_t piece = has_one_vector(problem.op)
+  const std::size_t piece = is_elementwise(problem.op)
                                 ? cut(problem, whole(problem), problem.size()).length
                                 : problem.bytes;
   return {.steps = phases.second == Phase::none ? steps : 2 * steps,

@@ -4,7 +4,8 @@
 //
 // `pipelined-ring` goes all the way round with one chunk of each piece before it starts on the
 // next. A chunk then leaves in the step after it arrives, so a core combines it from one MPB
-// straight into another, as in Kohler et al. (Cluster 2012).
+// straight into another, as in Kohler et al. (Cluster 2012). In its allgather one put may serve the
+// next k cores, so that a core puts only one piece in k.
 #pragma once
 
 #include <cstddef>
@@ -16,13 +17,21 @@ namespace tilecast::collectives::ring {
 
 template <bool by_chunks>
 Shape shape(const Problem& problem, const Parameters& parameters) {
-  return bucket::shape<OneRing>({problem, by_chunks ? parameters.chunk : 0});
+  return bucket::shape<OneRing>({problem, by_chunks ? parameters.chunk : 0, parameters.radix});
 }
 
 template <bool by_chunks>
 void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
           Step& step) {
-  bucket::step<OneRing>({problem, by_chunks ? parameters.chunk : 0}, rank, index, step);
+  bucket::step<OneRing>({problem, by_chunks ? parameters.chunk : 0, parameters.radix}, rank, index,
+                        step);
+}
+
+/// A longer reach saves puts only where readers pull, and makes them read from further away.
+inline void propose_reach(const Problem& problem, const Room& room, Proposals& proposals) {
+  proposals.add({.radix = 1});
+  if (room.pushes || problem.group->chip->topology == mpb::Topology::shared_memory) return;
+  proposals.add_radices({4, 8}, problem.size() - 1);
 }
 
 inline constexpr Algorithm algorithm{
@@ -30,5 +39,13 @@ inline constexpr Algorithm algorithm{
 
 inline constexpr Algorithm pipelined{
     .name = "pipelined-ring", .shape = shape<true>, .step = step<true>, .pipelined = true};
+
+/// For the collectives that end in an allgather.
+inline constexpr Algorithm pipelined_with_reach{.name = "pipelined-ring",
+                                                .shape = shape<true>,
+                                                .step = step<true>,
+                                                .propose = propose_reach,
+                                                .radix = {"k", 1, max_fan - 1},
+                                                .pipelined = true};
 
 }  // namespace tilecast::collectives::ring

@@ -25,6 +25,7 @@
 #include "collectives/algorithms/tree.hpp"
 #include "collectives/tuned/disjoint_trees.hpp"
 #include "collectives/tuned/hierarchy.hpp"
+#include "collectives/tuned/rotating_trees.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -72,9 +73,10 @@ constexpr auto table = std::to_array<Algorithm>({
     row(Op::allreduce, binomial::algorithm),
     row(Op::allreduce, halving_doubling::algorithm),
     row(Op::allreduce, ring::algorithm),
-    row(Op::allreduce, ring::pipelined),
+    row(Op::allreduce, ring::pipelined_with_reach),
     row(Op::allreduce, multilink_tree::algorithm),
     row(Op::allreduce, multilink_bucket::algorithm),
+    row(Op::allreduce, rotating_trees::algorithm),
 
     row(Op::scatter, direct::algorithm),
     row(Op::scatter, binomial::algorithm),
@@ -92,7 +94,7 @@ constexpr auto table = std::to_array<Algorithm>({
     row(Op::allgather, bruck::algorithm),
     row(Op::allgather, binomial::algorithm),
     row(Op::allgather, ring::algorithm),
-    row(Op::allgather, ring::pipelined),
+    row(Op::allgather, ring::pipelined_with_reach),
     row(Op::allgather, multilink_tree::algorithm),
     row(Op::allgather, multilink_bucket::algorithm),
 
@@ -123,7 +125,7 @@ constexpr auto table = std::to_array<Algorithm>({
     row(Op::allgather_v, direct::algorithm),
     row(Op::allgather_v, bruck::algorithm),
     row(Op::allgather_v, ring::algorithm),
-    row(Op::allgather_v, ring::pipelined),
+    row(Op::allgather_v, ring::pipelined_with_reach),
     row(Op::allgather_v, multilink_bucket::algorithm),
 
     row(Op::alltoall_v, pairwise::algorithm),

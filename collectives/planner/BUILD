@@ -5,7 +5,6 @@ package(default_visibility = ["//tools:collectives_and_above"])
 portable_library(
     name = "basics",
     hdrs = [
-        "ops.hpp",
         "saturating.hpp",
         "ways.hpp",
     ],
@@ -54,6 +53,7 @@ portable_library(
     deps = [
         ":basics",
         "//collectives:schedule",
+        "//collectives/algorithms:algorithm",
         "//mpb:port",
     ],
 )

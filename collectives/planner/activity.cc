@@ -160,8 +160,27 @@ void StepReader::add_team(const Problem& problem, std::size_t index, Activity& t
   }
 }
 
+Activity StepReader::most_crowded(const Problem& problem, std::size_t index) {
+  Activity worst;
+  for (int rank = 0; rank < problem.size(); rank += sampling_stride(problem.size())) {
+    Activity activity;
+    add(problem, rank, index, activity);
+    activity.link_sharers = count_link_sharers(problem, activity);
+    if (activity.link_sharers > worst.link_sharers) worst = activity;
+  }
+  return worst;
+}
+
+/// True if a core sends its own data in this step, and was idle in the one before.
+bool StepReader::starts_early(const Problem& problem, int rank, std::size_t index) {
+  const std::span<const Send> sends = read(problem, rank, index).sends();
+  if (index == 0 || sends.empty() || sends.front().block.buffer != Buffer::input) return false;
+  const Step& before = read(problem, rank, index - 1);
+  return before.sends().empty() && before.receives().empty();
+}
+
 /// Whoever uses a link of a row or a column either begins or ends its way there.
-int StepReader::count_link_sharers(const Problem& problem, const Activity& activity) {
+int StepReader::count_link_sharers(const Problem& problem, const Activity& activity, bool late) {
   const Flow& flow = activity.farthest;
   if (flow.hops <= 1) return 1;
   const Group& group = *problem.group;
@@ -174,7 +193,7 @@ int StepReader::count_link_sharers(const Problem& problem, const Activity& activ
     for (int i = 0; i < count; i += stride) {
       const int rank = leg.vertical ? (anchor + i * width) % (count * width)
                                     : anchor - anchor % width + (anchor + i) % width;
-      if (rank >= group.size) continue;
+      if (rank >= group.size || (late && i > 0 && starts_early(problem, rank, flow.step))) continue;
       const int weight = i == 0 ? 1 : stride;
       for (const auto& [route, block] : read(problem, rank, flow.step).sends()) {
         counter.add(way_of(group, rank, route.peer, route.link).first, weight, block.bytes);

@@ -70,9 +70,14 @@ class StepReader {
   /// Adds the step of all cores, judging by a sample.
   void add_team(const Problem& problem, std::size_t index, Activity& team);
   /// The load on the busiest link of the farthest transfer, in such transfers, judging by a sample.
-  int count_link_sharers(const Problem& problem, const Activity& activity);
+  /// If that transfer is `late`, cores that had nothing to wait for have left its links by then.
+  int count_link_sharers(const Problem& problem, const Activity& activity, bool late = false);
+  /// The step of the core that has the most `link_sharers`, among a sample.
+  Activity most_crowded(const Problem& problem, std::size_t index);
 
  private:
+  bool starts_early(const Problem& problem, int rank, std::size_t index);
+
   Schedule schedule_;
   Step step_;
 };

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "collectives/algorithms/ops.hpp"
 #include "collectives/planner/demand.hpp"
-#include "collectives/planner/ops.hpp"
 #include "collectives/planner/saturating.hpp"
 #include "collectives/planner/ways.hpp"
 

@@ -13,6 +13,15 @@ namespace {
 
 using mpb::Picoseconds;
 
+using collectives::accrue;
+
+constexpr auto resting_hop = static_cast<Picoseconds>(steps_per_resting_hop);
+
+void accrue(Estimate& total, std::size_t count, const Estimate& each) {
+  accrue(total.time, count, each.time);
+  accrue(total.work, count, each.work);
+}
+
 class Model {
  public:
   Model(const Problem& problem, const Room& room, const Schedule& schedule, const Shape& shape,
@@ -31,9 +40,34 @@ class Model {
                   ? chip_.costs.context_switch * ceil_div(chip_.cores, chip_.processors)
                   : 0) {}
 
-  /// True if shorter chunks may fit a cache, and so be less work.
+  [[nodiscard]] Estimate whole() const {
+    Estimate all;
+    if (profile_.overlaps) {
+      all = profile_.rests ? resting_fill() : path();
+      accrue(all, steps_ - std::min(steps_, profile_.steps),
+             profile_.rests ? resting_step() : full_step());
+    } else {
+      accrue(all, std::max<std::size_t>(steps_ / profile_.steps, 1), path());
+    }
+    if (may_shrink()) all.work = 0;
+    return all;
+  }
+
+ private:
+  /// True if shorter chunks may be less work: they may fit a cache, or leave a slot to spare.
   [[nodiscard]] bool may_shrink() const {
-    return prices_.tick_spills() || (profile_.unit != 0 && prices_.pass_spills());
+    return prices_.tick_spills() || (profile_.unit != 0 && prices_.pass_spills()) ||
+           (profile_.rests && spare_slots() <= 0);
+  }
+
+  /// With DMA a core sends a tick ahead, and so has three chunks of each lane under way.
+  [[nodiscard]] int spare_slots() const { return depth_ - 3; }
+
+  /// True if what its readers send back shows a core that their slots are free, so that it need not
+  /// ask. A step of fewer `ticks` than the longest skips slots.
+  [[nodiscard]] bool is_told(const Activity& core, std::size_t ticks) const {
+    return chip_.dma_ports > 0 && core.exchanges && spare_slots() > 0 &&
+           to_size(spare_slots()) + ticks > ticks_per_step_;
   }
 
   [[nodiscard]] Estimate path() const {
@@ -47,7 +81,7 @@ class Model {
       const auto [ticks, scale] = cut(stage.root.longest);
       accrue(root, stage.repeats * ticks, prices_.effort(stage.root, scale, ticks == 1).busy());
     }
-    estimate.time = std::max(with_rests(estimate.time), root);
+    estimate.time = std::max(estimate.time, root);
     return estimate;
   }
 
@@ -60,26 +94,42 @@ class Model {
       const Effort effort = prices_.effort(worker, scale, true);
       estimate.time = std::max({estimate.time, period(before, effort), period(effort, before)});
       // Cores that feed each other cannot run ahead of each other.
-      if (worker.exchanges) {
-        estimate.time = std::max(estimate.time, with_rests(latency(effort, effort)));
-      }
+      if (worker.exchanges) estimate.time = std::max(estimate.time, latency(effort, effort));
       estimate.work = std::max(estimate.work, effort.busy());
       before = effort;
     }
     return estimate;
   }
 
- private:
+  /// The same if chunks rest. With no slot to spare a core asks its readers in every step.
+  [[nodiscard]] Estimate resting_step() const {
+    const int spare = spare_slots();
+    Estimate estimate;
+    for (const Activity& worker : profile_.workers) {
+      const Effort effort = prices_.effort(worker, {chunk_, profile_.unit}, true);
+      const Picoseconds asking = is_told(worker, 1) ? 0 : effort.reclaiming / std::max(spare, 1);
+      const Picoseconds hop = latency(effort, effort) / (spare > 0 ? resting_hop : 1);
+      estimate.time = std::max({estimate.time, effort.core + asking, effort.network, hop});
+      estimate.work = std::max(estimate.work, effort.busy());
+    }
+    return estimate;
+  }
+
+  /// While such a pipeline fills and drains, a core has about half of its work.
+  [[nodiscard]] Estimate resting_fill() const {
+    Picoseconds hop = 0;
+    for (const Activity& worker : profile_.workers) {
+      const Effort effort = prices_.effort(worker, {chunk_, profile_.unit}, true);
+      hop = std::max({hop, latency(effort, effort), effort.core});
+    }
+    return {.time = times(profile_.steps + 1, hop / resting_hop)};
+  }
+
   static int depth(const Problem& problem, const Room& room, const Schedule& schedule,
                    const Shape& shape) {
     if (schedule.protocol == Protocol::rendezvous || shape.longest == 0) return 1;
     if (schedule.protocol == Protocol::notified) return 2;
     return depth_of(problem, room, shape, std::min(schedule.parameters.chunk, shape.longest));
-  }
-
-  /// If chunks rest, every other step was counted as a hop and takes about half as long.
-  [[nodiscard]] Picoseconds with_rests(Picoseconds time) const {
-    return profile_.rests ? time - time / 4 : time;
   }
 
   struct Cut {
@@ -96,8 +146,10 @@ class Model {
   /// The sender asks its readers for their progress once in `patience` steps, or never if zero.
   void add(const Stage& stage, int patience, Estimate& estimate) const {
     const auto [ticks, scale] = cut(std::max(stage.sender.longest, stage.receiver.longest));
-    const Effort sender = prices_.effort(stage.sender, scale, ticks == 1);
+    Effort sender = prices_.effort(stage.sender, scale, ticks == 1);
     Effort receiver = prices_.effort(stage.receiver, scale, ticks == 1);
+    if (stage.same_peers && is_told(stage.sender, ticks))
+      sender.reclaiming = receiver.reclaiming = 0;
     // With DMA, taking is too quick for that to matter.
     if (stage.staggered && chip_.dma_ports == 0) {
       receiver.core = receiver.all_taken = receiver.one_taken;
@@ -166,11 +218,6 @@ class Model {
   Picoseconds turn_;  ///< Until every core has had a processor once.
 };
 
-void accrue(Estimate& total, std::size_t count, const Estimate& each) {
-  collectives::accrue(total.time, count, each.time);
-  collectives::accrue(total.work, count, each.work);
-}
-
 }  // namespace
 
 Estimate predict(const Problem& problem, const Room& room, const Plan& plan,
@@ -180,15 +227,7 @@ Estimate predict(const Problem& problem, const Room& room, const Plan& plan,
   Problem segment = problem;
   if (plan.segment_bytes != 0) segment.bytes = std::min(plan.segment_bytes, problem.bytes);
   const Shape shape = plan.schedule.shape(segment, plan.schedule.parameters);
-  const Model model(problem, room, plan.schedule, shape, profile);
-
-  Estimate once;
-  accrue(once, profile.overlaps ? 1 : std::max<std::size_t>(shape.steps / profile.steps, 1),
-         model.path());
-  if (profile.overlaps && shape.steps > profile.steps) {
-    accrue(once, shape.steps - profile.steps, model.full_step());
-  }
-  if (model.may_shrink()) once.work = 0;
+  const Estimate once = Model(problem, room, plan.schedule, shape, profile).whole();
   if (segment.bytes == problem.bytes) return once;
   Estimate all;
   constexpr int parts = 16;  // The last segment may be short.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "collectives/algorithms/blocks.hpp"
-#include "collectives/planner/ops.hpp"
+#include "collectives/algorithms/ops.hpp"
 
 namespace tilecast::collectives {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "collectives/algorithms/blocks.hpp"
-#include "collectives/planner/ops.hpp"
+#include "collectives/algorithms/ops.hpp"
 #include "collectives/planner/ways.hpp"
 
 namespace tilecast::collectives {
@@ -133,6 +133,15 @@ Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const 
           .reclaiming = sends.lines > 0 ? sends.count * remote_read(2 * sends.way) : 0};
 }
 
+/// A core's own moves wait while packets arrive in its MPB or leave its memory. If its links cannot
+/// keep these busy, the moves go on in the gaps.
+Picoseconds Prices::delay_of(Picoseconds moving, std::int64_t lines, Picoseconds service) const {
+  if (moving == 0) return 0;
+  const Picoseconds busy = chip_.dma_ports * service;
+  const Picoseconds gap = costs_.link_service - busy;
+  return gap <= 0 ? lines * service : std::min(lines * service, moving * busy / gap);
+}
+
 Effort Prices::with_dma(const Activity& activity, Scale scale) const {
   const Chunks sends = chunks_of(activity.sends, scale);
   const Chunks takes = chunks_of(activity.takes, scale);
@@ -165,9 +174,10 @@ Effort Prices::with_dma(const Activity& activity, Scale scale) const {
   const std::int64_t folded = chunks_of(activity.folds, scale).all_lines();
   const Picoseconds plain = std::max(costs_.mpb.read, private_.write);
   const Picoseconds fold = std::max({plain, combine_, private_.read + private_.write});
+  const Picoseconds moving = (moved - folded) * plain + folded * fold;
   const Picoseconds taking = takes.count * (own_flag + local_issue_) +
                              (takes.count > 0 ? own_flag : 0) + copies.count * local_issue_ +
-                             (moved - folded) * plain + folded * fold;
+                             moving;
   const Picoseconds memory =
       (sends.all_lines() + copies.all_lines() + folded + moved) * costs_.memory_service;
   const Picoseconds one_taken = taking / std::max<std::int64_t>(takes.count, 1);
@@ -179,10 +189,8 @@ Effort Prices::with_dma(const Activity& activity, Scale scale) const {
       flight + detour + std::max((sends.count - 1) * costs_.issue + stream, leaving);
   const Picoseconds round_trip =
       costs_.hop * activity.round_trip_hops / std::max<std::int64_t>(sends.count, 1);
-  // The core's own moves wait while packets arrive in its MPB or leave its memory.
-  const Picoseconds held_up = moved == 0 ? 0
-                                         : takes.all_lines() * costs_.mpb_service +
-                                               sends.all_lines() * costs_.memory_service;
+  const Picoseconds held_up = delay_of(moving, takes.all_lines(), costs_.mpb_service) +
+                              delay_of(moving, sends.all_lines(), costs_.memory_service);
   return {.core = sends.count * costs_.issue + taking + held_up,
           .network = std::max({leaving, memory, 2 * takes.all_lines() * costs_.mpb_service}),
           .one_sent = flight + stream,

@@ -69,6 +69,8 @@ class Prices {
   [[nodiscard]] mpb::Picoseconds remote_read(mpb::Picoseconds round_trip) const;
   [[nodiscard]] mpb::Picoseconds busiest_link(const Activity& activity, const Chunks& sends,
                                               const Chunks& takes) const;
+  [[nodiscard]] mpb::Picoseconds delay_of(mpb::Picoseconds moving, std::int64_t lines,
+                                          mpb::Picoseconds service) const;
   [[nodiscard]] Effort copying(const Activity& activity, Scale scale, bool fused) const;
   [[nodiscard]] Effort with_dma(const Activity& activity, Scale scale) const;
 

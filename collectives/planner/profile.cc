@@ -4,16 +4,17 @@
 #include <utility>
 
 #include "collectives/algorithms/blocks.hpp"
-#include "collectives/planner/ops.hpp"
+#include "collectives/algorithms/ops.hpp"
 
 namespace tilecast::collectives {
 
-void Profiler::read(const Problem& problem, const Plan& plan, bool pipelined, std::size_t longest) {
+void Profiler::read(const Problem& problem, const Plan& plan, const Algorithm& algorithm,
+                    std::size_t longest) {
   Schedule schedule = plan.schedule;
   one_pass_ = problem;
   if (plan.segment_bytes != 0) one_pass_.bytes = plan.segment_bytes;
   profile_.unit = 0;
-  if (pipelined && longest > 0) {
+  if (algorithm.pipelined && longest > 0) {
     profile_.unit = schedule.parameters.chunk = std::min(longest, schedule.parameters.chunk);
     one_pass_.bytes = std::min(one_pass_.bytes, ceil_div(problem.bytes, longest) * profile_.unit);
   }
@@ -44,7 +45,7 @@ void Profiler::read(const Problem& problem, const Plan& plan, bool pipelined, st
     first = false;
   }
   profile_.overlaps = false;
-  profile_.rests = false;
+  profile_.rests = algorithm.streams_by_dma;
   if (profile_.unit != 0) read_workers();
 }
 
@@ -130,22 +131,11 @@ int Profiler::busiest_rank(int known, int also_known) const {
   return busiest;
 }
 
-/// True if a core of a full pipeline passes nothing on that came in the step before.
-bool Profiler::rests(int rank) {
-  const auto receives = reader_.read(many_passes_, rank, profile_.steps).receives();
-  if (receives.empty()) return false;
-  const std::array arrived = {receives.front().into, receives.back().into};
-  const auto sends = reader_.read(many_passes_, rank, profile_.steps + 1).sends();
-  return !sends.empty() && std::none_of(sends.begin(), sends.end(), [&](const Send& send) {
-    return send.block == arrived[0] || send.block == arrived[1];
-  });
-}
-
 void Profiler::read_workers() {
   const std::size_t passes = profile_.steps + 2;
   many_passes_ = one_pass_;
   if (__builtin_mul_overflow(one_pass_.bytes, passes, &many_passes_.bytes)) return;
-  profile_.overlaps = reader_.steps(many_passes_) <= profile_.steps + passes;
+  profile_.overlaps = profile_.rests || reader_.steps(many_passes_) <= profile_.steps + passes;
   if (!profile_.overlaps) return;
 
   const int root = one_pass_.root;
@@ -155,7 +145,6 @@ void Profiler::read_workers() {
   const int middle = (grid.rows / 2 * grid.columns + grid.columns / 2) * grid.per_tile;
   const std::array ranks = {root, busiest, busiest_rank(root, busiest), middle,
                             one_pass_.size() - 1};
-  profile_.rests = one_pass_.op == Op::broadcast && rests(busiest);
   profile_.team = {};
   profile_.workers = {};
   for (std::size_t i = 0; i < ranks.size(); ++i) {
@@ -171,7 +160,8 @@ void Profiler::read_contention() {
     if (has_links && stage.sender.longest > chip.line_bytes) {
       const bool fans_in = stage.receiver.takes.count > stage.sender.sends.count;
       Activity& wider = fans_in ? stage.receiver : stage.sender;
-      wider.link_sharers = reader_.count_link_sharers(one_pass_, wider);
+      const bool late = chip.posted_writes && stage.sender.forwards;
+      wider.link_sharers = reader_.count_link_sharers(one_pass_, wider, late);
     }
     reader_.add(one_pass_, one_pass_.root, stage.step, stage.root);
     if (stage.step > 0) {
@@ -182,8 +172,12 @@ void Profiler::read_contention() {
     if (interferes) reader_.add_team(one_pass_, stage.step, stage.team);
   }
   if (!profile_.overlaps) return;
-  for (Activity& worker : profile_.workers) {
-    if (has_links) worker.link_sharers = reader_.count_link_sharers(many_passes_, worker);
+  if (has_links) {
+    for (Activity& worker : profile_.workers) {
+      worker.link_sharers = reader_.count_link_sharers(many_passes_, worker);
+    }
+    // One crowded link sets the pace of a whole pipeline, however far it is from the path.
+    profile_.workers.back() = reader_.most_crowded(many_passes_, profile_.steps);
   }
   if (interferes) reader_.add_team(many_passes_, profile_.steps, profile_.team);
 }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <span>
 
+#include "collectives/algorithms/algorithm.hpp"
 #include "collectives/planner/activity.hpp"
 #include "collectives/schedule.hpp"
 
@@ -26,7 +27,7 @@ struct Stage {
 };
 
 /// A pipelined schedule makes passes, each with one chunk of every block. Its path is that of one
-/// pass. Either the passes follow each other, or each begins one step after the last.
+/// pass. Either the passes follow each other, or each begins before the last is over.
 struct Profile {
   static constexpr std::size_t most_stages = 34;
 
@@ -39,7 +40,7 @@ struct Profile {
   /// If passes overlap: one step of some busy cores when the pipeline is full, and of all together.
   bool overlaps = false;
   bool rests = false;  ///< Chunks rest for a step on each core, so that sends can run ahead.
-  std::array<Activity, 5> workers;
+  std::array<Activity, 6> workers;  ///< The last is the one with the most crowded link.
   Activity team;
 
   [[nodiscard]] std::span<const Stage> stages() const { return {path.data(), length}; }
@@ -49,7 +50,8 @@ class Profiler {
  public:
   /// Follows the path. Each core still counts as having the chip to itself. `longest` is the
   /// schedule's longest block before it is cut into chunks.
-  void read(const Problem& problem, const Plan& plan, bool pipelined, std::size_t longest);
+  void read(const Problem& problem, const Plan& plan, const Algorithm& algorithm,
+            std::size_t longest);
   /// Adds who else wants the same links or processors, which takes many more steps to find out.
   void read_contention();
 
@@ -64,7 +66,6 @@ class Profiler {
   bool read_stage(int& rank, Towards towards, Stage& stage);
   int busier_source(Stage& stage);
   [[nodiscard]] int busiest_rank(int known, int also_known) const;
-  [[nodiscard]] bool rests(int rank);
   void read_workers();
 
   Problem one_pass_;

@@ -20,8 +20,9 @@ struct Candidate {
   Picoseconds time = forever;
 };
 
-bool is_wanted(const Algorithm& algorithm, const Choice& choice) {
-  if (choice.algorithm != nullptr) return choice.algorithm == &algorithm;
+bool is_wanted(const Algorithm& algorithm, const Request& request) {
+  if (request.choice.algorithm != nullptr) return request.choice.algorithm == &algorithm;
+  if (algorithm.streams_by_dma && request.problem.group->chip->dma_ports == 0) return false;
   return algorithm.protocol == Protocol::slots;
 }
 
@@ -117,7 +118,7 @@ Candidate tune(const Request& request, const Algorithm& algorithm, const Plan& o
   if (times(whole.steps, segment.group->chip->costs.issue) >= limit) return {};
   const Candidate alone =
       descend(request, open, whole, limit, [&](const Plan& plan) -> const Profile& {
-        profiler.read(segment, plan, algorithm.pipelined, whole.longest);
+        profiler.read(segment, plan, algorithm, whole.longest);
         return profiler.profile();
       });
   if (alone.time >= limit) return alone;
@@ -142,7 +143,7 @@ std::size_t cached_segment(const Problem& problem, const Algorithm& algorithm) {
 template <class Visit>
 void for_each_schedule(const Request& request, const Visit& visit) {
   for (const Algorithm& algorithm : algorithms(request.problem.op)) {
-    if (!is_wanted(algorithm, request.choice)) continue;
+    if (!is_wanted(algorithm, request)) continue;
     const std::size_t segment = cached_segment(request.problem, algorithm);
     for (const Schedule& schedule : variants_of(algorithm, request)) {
       visit(algorithm, Plan{schedule});
@@ -210,7 +211,7 @@ mpb::Text refusal(const Request& request) {
   mpb::Text reason("the library has none");
   int fewest = max_fan + 1;
   for (const Algorithm& algorithm : algorithms(request.problem.op)) {
-    if (!is_wanted(algorithm, request.choice)) continue;
+    if (!is_wanted(algorithm, request)) continue;
     const Variants variants = variants_of(algorithm, request);
     if (variants.empty() && fewest > max_fan) reason = variants.refusal();
     for (const Schedule& schedule : variants) {

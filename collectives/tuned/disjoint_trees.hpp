@@ -2,7 +2,8 @@
 // A tree is a comb: its spine runs along the root's row, and its teeth along the other columns. The
 // root's own column belongs to the transposed comb, so its cores are fed from the side instead.
 // A mesh has room for these two, which is all that a corner's links allow; a torus for four.
-// About 2 (columns + rows) + n / (trees * chunk) steps, with one chunk on each link.
+// On a mesh they also leave the links back to the root free, so spines and teeth are rays that
+// leap. Two steps for each level, plus n / (trees * chunk), with one chunk on each link.
 #pragma once
 
 #include <algorithm>
@@ -13,19 +14,35 @@
 #include "collectives/algorithms/algorithm.hpp"
 #include "collectives/algorithms/blocks.hpp"
 #include "collectives/algorithms/layout.hpp"
+#include "collectives/tuned/ray.hpp"
 
 namespace tilecast::collectives::disjoint_trees {
 
-/// One dimension, as offsets from the root. On a ring they all lie to one side.
+/// One dimension, as offsets from the root: a ray to either side. On a ring one of them is empty.
 struct Axis {
   int size = 1;
   int root = 0;
-  int least = 0;
+  Ray ahead;
+  Ray behind;
 
-  [[nodiscard]] int most() const { return least + size - 1; }
-  [[nodiscard]] int reach() const { return std::max(most(), -least); }
-  [[nodiscard]] int offset(int place) const { return wrap(place - root - least, size) + least; }
+  [[nodiscard]] int offset(int place) const {
+    return wrap(place - root + behind.length(), size) - behind.length();
+  }
   [[nodiscard]] int place(int offset) const { return wrap(root + offset, size); }
+
+  [[nodiscard]] int group() const { return std::max(ahead.group(), behind.group()); }
+  [[nodiscard]] int height() const { return std::max(ahead.height(), behind.height()); }
+  [[nodiscard]] int depth(int offset) const {
+    return offset > 0 ? ahead.depth(offset) : behind.depth(-offset);
+  }
+  [[nodiscard]] int parent(int offset) const {
+    return offset > 0 ? ahead.parent(offset) : -behind.parent(-offset);
+  }
+  template <class Visit>
+  void for_each_child(int offset, const Visit& visit) const {
+    if (offset >= 0) ahead.for_each_child(offset, visit);
+    if (offset <= 0) behind.for_each_child(-offset, [&](int place) { visit(-place); });
+  }
 };
 
 class Comb {
@@ -33,7 +50,7 @@ class Comb {
   struct Node {
     int depth = 0;
     int parent = 0;
-    std::array<int, 3> ranks = {};
+    std::array<int, 4> ranks = {};
     std::size_t count = 0;
 
     [[nodiscard]] std::span<const int> children() const { return {ranks.data(), count}; }
@@ -46,33 +63,37 @@ class Comb {
         transposed_(rectangle_.width == 1 || (rectangle_.height > 1 && index % 2 == 1)) {
     const bool ring = wraps(*problem.group);
     const bool ascends = index == 0 || index == 3;
+    const bool leaps = !ring && problem.group->chip->dma_ports > 0;
     const auto axis = [&](int size, int root) {
-      const int least_on_ring = ascends ? 0 : 1 - size;
-      return Axis{size, root, ring ? least_on_ring : -root};
+      const int behind = ring ? (ascends ? 0 : size - 1) : root;
+      return Axis{size, root, {size - 1 - behind, leaps}, {behind, leaps}};
     };
     spine_ = axis(rectangle_.width, rectangle_.x(problem.root));
     tooth_ = axis(rectangle_.height, rectangle_.y(problem.root));
     if (transposed_) std::swap(spine_, tooth_);
     // The neighbour whose link towards the root's column no other tree uses.
-    feeder_ = spine_.most() > 0 ? 1 : -1;
-    if (ring) feeder_ *= spine_.reach();
+    feeder_ = spine_.ahead.length() > 0 ? 1 : -1;
+    if (ring) feeder_ *= spine_.size - 1;
   }
 
   [[nodiscard]] int height() const {
-    if (tooth_.size == 1) return spine_.reach();
-    return std::max(spine_.reach(), distance(feeder_) + 1) + tooth_.reach();
+    if (tooth_.size == 1) return spine_.height();
+    int longest_tooth = 0;
+    for (int along = 0; along < tooth_.group(); ++along) {
+      longest_tooth = std::max(longest_tooth, tooth(along).height());
+    }
+    return std::max(spine_.height(), spine_.depth(feeder_) + 1) + longest_tooth;
   }
 
   [[nodiscard]] Node node(int rank) const {
     const Spot at = spot(rank);
-    Node node{.depth = distance(at.along) + distance(at.out)};
+    const bool fed_from_side = at.along == 0 && at.out != 0;
+    const int along = fed_from_side ? feeder_ : at.along;
+    Node node{.depth = spine_.depth(along) + tooth(along).depth(at.out) + (fed_from_side ? 1 : 0)};
     if (at.out == 0) {
-      node.parent = rank_at({nearer(at.along), 0});
-    } else if (at.along != 0) {
-      node.parent = rank_at({at.along, nearer(at.out)});
+      node.parent = rank_at({spine_.parent(along), 0});
     } else {
-      node.parent = rank_at({feeder_, at.out});
-      node.depth += distance(feeder_) + 1;
+      node.parent = rank_at({along, fed_from_side ? at.out : tooth(along).parent(at.out)});
     }
     add_children(at, node);
     return node;
@@ -84,8 +105,12 @@ class Comb {
     int out = 0;    ///< Along a tooth.
   };
 
-  static int distance(int offset) { return std::max(offset, -offset); }
-  static int nearer(int offset) { return offset > 0 ? offset - 1 : offset + 1; }
+  /// A core where a leap lands has two children. Each tree's landings lie on diagonals of their
+  /// own, so that few cores have two in both.
+  [[nodiscard]] Axis tooth(int along) const {
+    const int shift = std::max(along, -along) + (transposed_ ? tooth_.group() / 2 : 0);
+    return {tooth_.size, tooth_.root, tooth_.ahead.shifted(shift), tooth_.behind.shifted(shift)};
+  }
 
   [[nodiscard]] Spot spot(int rank) const {
     const int x = rectangle_.x(rank);
@@ -100,11 +125,9 @@ class Comb {
 
   void add_children(Spot at, Node& node) const {
     const auto add = [&](int along, int out) { node.ranks[node.count++] = rank_at({along, out}); };
-    if (at.out == 0 && at.along >= 0 && at.along < spine_.most()) add(at.along + 1, 0);
-    if (at.out == 0 && at.along <= 0 && at.along > spine_.least) add(at.along - 1, 0);
+    if (at.out == 0) spine_.for_each_child(at.along, [&](int along) { add(along, 0); });
     if (at.along == 0) return;
-    if (at.out >= 0 && at.out < tooth_.most()) add(at.along, at.out + 1);
-    if (at.out <= 0 && at.out > tooth_.least) add(at.along, at.out - 1);
+    tooth(at.along).for_each_child(at.out, [&](int out) { add(at.along, out); });
     if (at.out != 0 && at.along == feeder_) add(0, at.out);
   }
 
@@ -115,16 +138,11 @@ class Comb {
   int feeder_ = 1;
 };
 
-/// Neighbours feed each other in different trees, so a core that passed a chunk on in the very next
-/// step would keep all in lockstep, with the links idle between chunks. With a step to spare, a
-/// send can leave while the step before is still arriving.
-inline constexpr std::size_t steps_per_hop = 2;
-
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
   const int trees = parameters.radix;
   const Pieces chunks = chunks_of(cut(problem, whole(problem), trees)[0], parameters);
   const int height = std::max(Comb(problem, 0).height(), Comb(problem, 1).height());
-  return {.steps = chunks.count() + to_size(height - 1) * steps_per_hop,
+  return {.steps = chunks.count() + to_size(height - 1) * steps_per_resting_hop,
           .longest = chunks.length,
           .out_lanes = trees,
           .in_lanes = trees};
@@ -140,7 +158,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
     const Pieces chunks = chunks_of(slices[to_size(tree)], parameters);
     // The chunk that leaves the cores at some depth in this step; empty if there is none.
     const auto leaving = [&](int depth) {
-      const std::size_t first = to_size(depth) * steps_per_hop;
+      const std::size_t first = to_size(depth) * steps_per_resting_hop;
       if (index + 1 < first + chunks.count()) next = std::min(next, std::max(first, index + 1));
       return (index >= first ? chunks[index - first] : Extent{}).output();
     };
@@ -159,6 +177,7 @@ inline constexpr Algorithm algorithm{.name = "disjoint-trees",
                                      .step = step,
                                      .propose = propose,
                                      .radix = {"trees", 2, 4},
-                                     .pipelined = true};
+                                     .pipelined = true,
+                                     .streams_by_dma = true};
 
 }  // namespace tilecast::collectives::disjoint_trees

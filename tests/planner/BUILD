@@ -4,13 +4,16 @@ catch_test(
     name = "planner_test",
     srcs = [
         "bounds_test.cc",
+        "decisions.hpp",
         "operators_test.cc",
         "planner_test.cc",
         "scene.hpp",
+        "tuned_test.cc",
     ],
     deps = [
         "//collectives:layout",
         "//collectives/algorithms",
+        "//collectives/algorithms:algorithm",
         "//collectives/planner",
         "//collectives/planner:basics",
         "//collectives/planner:bounds",

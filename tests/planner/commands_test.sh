@@ -45,6 +45,24 @@ test_auto_is_near_the_best_and_nothing_beats_the_bound() {
   VECTORS=8,4K BLOCKS=256 bash "$root/bench/planner/grid.sh" "$tilecast" scc:12 wormhole:16 torus:16
 }
 
+# On a side of six, the partners of trees and of halving lie across rows, and crowd some links.
+test_auto_sees_which_transfers_share_a_link() {
+  VECTORS=4K BLOCKS=64 bash "$root/bench/planner/grid.sh" "$tilecast" torus:36
+}
+
+# within RATIO OP CHIP CORES SIZE
+within() {
+  "$tilecast" bench "$2" --chip "$3" -n "$4" --sizes "$5" --cold --format csv >rows
+  awk -F, -v most="$1" 'NR == 2 { near = $5 <= most * $8 } END { exit !near }' rows ||
+    fail "more than $1 times the bound: $(cat rows)"
+}
+
+test_long_vectors_come_near_the_bound() {
+  within 1.25 allreduce scc 48 1M
+  within 1.25 broadcast mesh 64 1M
+  within 1.7 allreduce mesh 64 1M
+}
+
 # The caches are cut down, so that short buffers spill them.
 test_bounds_hold_beyond_the_caches_and_for_transfers() {
   local chip

@@ -1,16 +1,13 @@
-// What the planner chooses, that it fits, and how seldom it searches; and the tuned trees' shapes.
+// What the planner chooses, that it fits, and how seldom it searches.
 #include "collectives/planner/planner.hpp"
 
 #include <algorithm>
 #include <memory>
 #include <random>
-#include <set>
 #include <string>
-#include <utility>
-#include <vector>
 
-#include "collectives/verifier/verifier.hpp"
 #include "tests/catch.hpp"
+#include "tests/planner/decisions.hpp"
 #include "tests/planner/scene.hpp"
 
 namespace tilecast::collectives {
@@ -18,35 +15,10 @@ namespace {
 
 using Catch::Contains;
 
-constexpr std::size_t mebibyte = std::size_t{1} << 20U;
-
-Choice named(Op op, const std::string& spec) {
-  mpb::Text error;
-  const std::optional<Choice> choice = parse_spec(op, spec, error);
-  INFO(error.view());
-  REQUIRE(choice);
-  return choice.value_or(Choice{});
-}
-
-Decision decide(const Problem& problem, const Room& room, const std::string& spec = "auto",
-                bool blocking = true) {
-  const Choice choice = named(problem.op, spec);
-  const auto planner = std::make_unique<Planner>();
-  const Decision* decision = planner->decide({problem, room, choice, blocking});
-  if (decision == nullptr) FAIL(refusal({problem, room, choice, blocking}).view());
-  return decision != nullptr ? *decision : Decision{};
-}
-
 std::string why_not(const Problem& problem, const Room& room, const std::string& spec) {
   const Choice choice = named(problem.op, spec);
   REQUIRE(std::make_unique<Planner>()->decide({problem, room, choice}) == nullptr);
   return std::string(refusal({problem, room, choice}).view());
-}
-
-Shape shape_of(const Decision& decision, Problem problem) {
-  const Plan& plan = decision.plan;
-  if (plan.segment_bytes != 0) problem.bytes = std::min(problem.bytes, plan.segment_bytes);
-  return plan.schedule.shape(problem, plan.schedule.parameters);
 }
 
 /// The engine's limits.
@@ -60,37 +32,6 @@ bool fits(const Decision& decision, const Problem& problem, const Room& room) {
   return decision.plan.schedule.protocol == Protocol::slots && lanes <= room.cells && has_berth &&
          (chunk > 0 || shape.longest == 0) && chunk % problem.element_bytes == 0 &&
          shape.scratch_bytes <= room.scratch_bytes && shape.order >= problem.order;
-}
-
-/// Every sender and receiver of a schedule, with the lane that tells its trees apart.
-std::set<std::pair<std::pair<int, int>, int>> edges(const Decision& decision,
-                                                    const Problem& problem) {
-  const Schedule& schedule = decision.plan.schedule;
-  const std::size_t steps = shape_of(decision, problem).steps;
-  std::set<std::pair<std::pair<int, int>, int>> found;
-  Step step;
-  for (int rank = 0; rank < problem.size(); ++rank) {
-    for (std::size_t index = 0; index < steps; ++index) {
-      step.begin(index);
-      schedule.step(problem, schedule.parameters, rank, index, step);
-      for (const Send& send : step.sends()) {
-        found.insert({{rank, send.route.peer}, send.route.lanes.out});
-      }
-    }
-  }
-  return found;
-}
-
-/// How many edges join two caches, and how many of those join two nodes.
-std::pair<int, int> crossings(const Decision& decision, const Problem& problem) {
-  std::pair<int, int> count;
-  for (const auto& [ends, lane] : edges(decision, problem)) {
-    const mpb::Tile from = problem.group->tile(ends.first);
-    const mpb::Tile to = problem.group->tile(ends.second);
-    count.first += from != to ? 1 : 0;
-    count.second += from.y != to.y ? 1 : 0;
-  }
-  return count;
 }
 
 }  // namespace
@@ -191,40 +132,6 @@ TEST_CASE("cores that share processors get flat schedules") {
   CHECK(steps(Op::reduce) == 1);
   CHECK(steps(Op::barrier) <= 2);
   CHECK(steps(Op::allreduce) <= 2);
-}
-
-TEST_CASE("with a processor for each core, data enters each cache and node once") {
-  // Two nodes of four caches, the last of which may be short.
-  const Scene scene({.cores = GENERATE(64, 59), .processors = 64, .per_cache = 8, .per_node = 32});
-  const int root = GENERATE(0, 37);
-  for (const Op op : {Op::broadcast, Op::reduce}) {
-    const Problem problem = scene.problem(op, 256, root);
-    const Decision decision = decide(problem, scene.room, "hierarchy:k=3");
-    CHECK(verifier::verify(decision.plan.schedule, problem).empty());
-    CHECK(crossings(decision, problem) == std::pair(7, 1));
-  }
-  const Problem problem = scene.problem(Op::broadcast, mebibyte, root);
-  const Decision chosen = decide(problem, scene.room);
-  INFO(chosen.spec().view());
-  CHECK(crossings(chosen, problem) == std::pair(7, 1));
-}
-
-TEST_CASE("the disjoint trees share no link") {
-  const auto [chip, trees] = GENERATE(std::pair("mesh", 2), std::pair("torus", 4));
-  const Scene scene(chip, 30, {"grid=6x5"});
-  const Problem problem = scene.problem(Op::broadcast, 1024, GENERATE(0, 5, 14, 29));
-  const Decision decision =
-      decide(problem, scene.room, "disjoint-trees:trees=" + std::to_string(trees));
-  std::set<std::pair<int, int>> links;
-  for (const auto& [ends, lane] : edges(decision, problem)) {
-    const mpb::Tile from = scene.group.tile(ends.first);
-    const mpb::Tile to = scene.group.tile(ends.second);
-    const int dx = std::abs(from.x - to.x);
-    const int dy = std::abs(from.y - to.y);
-    const int hops = trees == 4 ? std::min(dx, 6 - dx) + std::min(dy, 5 - dy) : dx + dy;
-    if (hops == 1) links.insert(ends);
-  }
-  CHECK(std::ssize(links) == trees * 29);
 }
 
 }  // namespace tilecast::collectives

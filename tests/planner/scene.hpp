@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "collectives/algorithms/ops.hpp"
 #include "collectives/layout.hpp"
-#include "collectives/planner/ops.hpp"
 #include "emulator/chip/layout.hpp"
 
 namespace tilecast::collectives {

@@ -254,8 +254,8 @@ std::vector<Trial> trials_for(const Floor& floor) {
     for (const std::size_t count : counts_for(row->op, size)) {
       ++turn;
       Problem problem = floor.problem(row->op, count, 0, sizeof(Element));
-      if (has_root(row->op) && turn % 5 > 0) problem.root = static_cast<int>(turn * 19) % size;
-      problem.order = reduces(row->op) ? static_cast<Order>(turn % 3) : Order::any;
+      if (is_rooted(row->op) && turn % 5 > 0) problem.root = static_cast<int>(turn * 19) % size;
+      problem.order = combines(row->op) ? static_cast<Order>(turn % 3) : Order::any;
       if (Variants(*row, problem, room).empty()) problem.order = Order::any;
       trials.push_back(
           {.op = row->op,

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "collectives/algorithms/ops.hpp"
 #include "collectives/algorithms/table.hpp"
 
 namespace tilecast::collectives {
@@ -22,19 +23,9 @@ inline std::vector<const Algorithm*> all_rows() {
   return rows;
 }
 
-constexpr bool has_root(Op op) {
-  return op == Op::broadcast || op == Op::reduce || op == Op::scatter || op == Op::gather ||
-         op == Op::scatter_v || op == Op::gather_v;
-}
-
 /// True if some of its algorithms cut the vector into a piece for each core.
 constexpr bool is_cut(Op op) {
   return op == Op::broadcast || op == Op::reduce || op == Op::allreduce;
-}
-
-constexpr bool reduces(Op op) {
-  return op == Op::reduce || op == Op::allreduce || op == Op::reduce_scatter || op == Op::scan ||
-         op == Op::exclusive_scan;
 }
 
 }  // namespace tilecast::collectives

@@ -44,7 +44,7 @@ class Dice {
     const int size = floor.group.size;
     const int longest = is_cut(op) && below(3) > 0 ? 5 * size + 20 : (size > 20 ? 5 : 21);
     return floor.problem(op, to_size(1 + below(longest)),
-                         has_root(op) && below(4) > 0 ? below(size) : 0, below(3) == 0 ? 12 : 16);
+                         is_rooted(op) && below(4) > 0 ? below(size) : 0, below(3) == 0 ? 12 : 16);
   }
 
  private:
@@ -111,7 +111,7 @@ void check_row(const Algorithm& algorithm, int size, Dice& dice) {
     return Variants(algorithm, problem, floor.ample_room(),
                     {.chunk = chunk * problem.element_bytes});
   };
-  problem.order = reduces(algorithm.op) ? static_cast<Order>(dice.below(3)) : Order::any;
+  problem.order = combines(algorithm.op) ? static_cast<Order>(dice.below(3)) : Order::any;
   if (variants().empty()) problem.order = Order::any;
   REQUIRE_FALSE(variants().empty());
   const Call call(problem, dice);
@@ -152,6 +152,9 @@ TEST_CASE("schedules are sound with parameters that nobody proposes") {
       {Op::broadcast, 130, "oc:k=64,chunk=16"},
       {Op::broadcast, 9, "oc:k=1,chunk=48"},
       {Op::allreduce, 130, "tree:k=63,chunk=64"},
+      {Op::allreduce, 70, "pipelined-ring:k=63"},
+      {Op::allgather_v, 23, "pipelined-ring:k=5,chunk=64"},
+      {Op::allreduce, 9, "rotating-trees:spines=64,chunk=16"},
       {Op::reduce, 130, "fnomial:f=64,split=2"},
       {Op::reduce, 47, "fnomial:f=3,split=8"},
       {Op::reduce, 6, "fnomial:f=9,split=64"},
@@ -169,7 +172,7 @@ TEST_CASE("schedules are sound with parameters that nobody proposes") {
   const Choice choice = parse_spec(op, spec, error).value();
   Dice dice(size);
   const Floor floor(size, size);
-  const Problem problem = floor.problem(op, 70, has_root(op) ? size - 2 : 0);
+  const Problem problem = floor.problem(op, 70, is_rooted(op) ? size - 2 : 0);
   const Variants variants(*choice.algorithm, problem, floor.ample_room(), choice.parameters);
   REQUIRE(variants.end() - variants.begin() == 1);
   check_sound(*choice.algorithm, *variants.begin(), Call(problem, dice));

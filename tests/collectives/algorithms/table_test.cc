@@ -167,7 +167,7 @@ TEST_CASE("every collective works in any order with one cell and next to no scra
   const Room tight{.pushes = floor.chip.posted_writes, .cells = 1, .inline_bytes = 24};
   for (const Op op : all_ops()) {
     Problem problem = floor.problem(op, 1 << 20, op == Op::reduce ? 1 : 0);
-    problem.order = reduces(op) ? Order::fixed : Order::any;
+    problem.order = combines(op) ? Order::fixed : Order::any;
     std::size_t least_scratch = SIZE_MAX;
     for (const Algorithm& algorithm : algorithms(op)) {
       for (const Schedule& schedule : Variants(algorithm, problem, tight, {.chunk = 24})) {

@@ -1,4 +1,4 @@
-// The kinds of collective that planning tells apart.
+// The kinds of collective that schedules and planning tell apart.
 #pragma once
 
 #include "collectives/problem.hpp"
