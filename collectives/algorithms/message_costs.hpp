@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "collectives/algorithms/blocks.hpp"
+#include "collectives/algorithms/ops.hpp"
 #include "mpb/costs.hpp"
 
 namespace tilecast::collectives {
@@ -24,9 +25,7 @@ inline MessageCosts message_costs(const Problem& problem, std::size_t bytes) {
   const auto lines = static_cast<mpb::Picoseconds>(
       std::min(ceil_div<std::size_t>(bytes, chip.line_bytes), most_lines));
   const mpb::Picoseconds way = costs.hop * std::max((chip.columns + chip.rows) / 2, 1);
-  const mpb::Picoseconds combine = problem.arithmetic == mpb::Arithmetic::floating
-                                       ? costs.combine_floats
-                                       : costs.combine_integers;
+  const mpb::Picoseconds combine = combine_cost(problem);
   const mpb::Picoseconds put =
       costs.issue + lines * (chip.dma_ports > 0 ? costs.link_service : costs.mpb.write);
   const mpb::Picoseconds read = costs.mpb.read + (chip.posted_writes ? 0 : 2 * way);

@@ -1,4 +1,4 @@
-// The kinds of collective that schedules and planning tell apart.
+// What schedules, prices and bounds tell apart about a call.
 #pragma once
 
 #include "collectives/problem.hpp"
@@ -21,6 +21,13 @@ constexpr bool is_scan(Op op) { return op == Op::scan || op == Op::exclusive_sca
 constexpr bool is_rooted(Op op) {
   return op == Op::broadcast || op == Op::reduce || op == Op::scatter || op == Op::gather ||
          op == Op::scatter_v || op == Op::gather_v;
+}
+
+/// The chip's time to combine one line of the call's elements.
+inline mpb::Picoseconds combine_cost(const Problem& problem) {
+  const mpb::Costs& costs = problem.group->chip->costs;
+  return problem.arithmetic == mpb::Arithmetic::floating ? costs.combine_floats
+                                                         : costs.combine_integers;
 }
 
 }  // namespace tilecast::collectives

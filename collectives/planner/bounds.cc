@@ -42,9 +42,7 @@ class Loads {
 
   /// A core that copies does one thing at a time, and DMA leaves a core only the combining.
   void on_cores(Bound& bound) const {
-    Picoseconds combine = problem_.arithmetic == mpb::Arithmetic::floating
-                              ? costs_.combine_floats
-                              : costs_.combine_integers;
+    Picoseconds combine = combine_cost(problem_);
     if (problem_.element_bytes > 8) combine = combine * 8 / signed_size(problem_.element_bytes);
     const Picoseconds combining = time(bytes(demand_.combines) / group_.size, combine);
     raise(bound, combining, "the cores' combining");

@@ -11,9 +11,8 @@
 namespace tilecast::collectives {
 namespace {
 
-using mpb::Picoseconds;
-
 using collectives::accrue;
+using mpb::Picoseconds;
 
 constexpr auto resting_hop = static_cast<Picoseconds>(steps_per_resting_hop);
 
@@ -115,7 +114,7 @@ class Model {
     return estimate;
   }
 
-  /// While such a pipeline fills and drains, a core has about half of its work.
+  /// While such a pipeline fills and drains, a step takes half a hop, or half a core's full work.
   [[nodiscard]] Estimate resting_fill() const {
     Picoseconds hop = 0;
     for (const Activity& worker : profile_.workers) {
@@ -148,8 +147,9 @@ class Model {
     const auto [ticks, scale] = cut(std::max(stage.sender.longest, stage.receiver.longest));
     Effort sender = prices_.effort(stage.sender, scale, ticks == 1);
     Effort receiver = prices_.effort(stage.receiver, scale, ticks == 1);
-    if (stage.same_peers && is_told(stage.sender, ticks))
+    if (stage.same_peers && is_told(stage.sender, ticks)) {
       sender.reclaiming = receiver.reclaiming = 0;
+    }
     // With DMA, taking is too quick for that to matter.
     if (stage.staggered && chip_.dma_ports == 0) {
       receiver.core = receiver.all_taken = receiver.one_taken;

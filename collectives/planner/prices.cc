@@ -54,8 +54,7 @@ Prices::Prices(const Problem& problem, std::size_t pass_bytes, std::size_t tick_
       mpb_(mpb_costs(chip_, tick_bytes)),
       private_(costs_within(problem, pass_bytes)),
       first_touch_(first_touch(problem, private_)),
-      combine_(problem.arithmetic == mpb::Arithmetic::floating ? costs_.combine_floats
-                                                               : costs_.combine_integers) {}
+      combine_(combine_cost(problem)) {}
 
 Prices::Chunks Prices::chunks_of(const Traffic& traffic, Scale scale) const {
   if (traffic.count == 0) return {};

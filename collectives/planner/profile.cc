@@ -7,6 +7,16 @@
 #include "collectives/algorithms/ops.hpp"
 
 namespace tilecast::collectives {
+namespace {
+
+bool has_links(const mpb::Chip& chip) { return chip.topology != mpb::Topology::shared_memory; }
+
+/// True if cores share processors, or the links between a workstation's caches.
+bool cores_interfere(const mpb::Chip& chip) {
+  return chip.processors < chip.cores || (!has_links(chip) && chip.columns > 1);
+}
+
+}  // namespace
 
 void Profiler::read(const Problem& problem, const Plan& plan, const Algorithm& algorithm,
                     std::size_t longest) {
@@ -153,11 +163,15 @@ void Profiler::read_workers() {
 }
 
 void Profiler::read_contention() {
+  // Where chunks rest, the workers alone are priced.
+  if (!profile_.rests) read_path_contention();
+  if (profile_.overlaps) read_worker_contention();
+}
+
+void Profiler::read_path_contention() {
   const mpb::Chip& chip = *one_pass_.group->chip;
-  const bool has_links = chip.topology != mpb::Topology::shared_memory;
-  const bool interferes = chip.processors < chip.cores || (!has_links && chip.columns > 1);
   for (Stage& stage : stages()) {
-    if (has_links && stage.sender.longest > chip.line_bytes) {
+    if (has_links(chip) && stage.sender.longest > chip.line_bytes) {
       const bool fans_in = stage.receiver.takes.count > stage.sender.sends.count;
       Activity& wider = fans_in ? stage.receiver : stage.sender;
       const bool late = chip.posted_writes && stage.sender.forwards;
@@ -169,17 +183,19 @@ void Profiler::read_contention() {
       stage.same_peers =
           !earlier.empty() && earlier.front().route.peer == stage.sender.first_target;
     }
-    if (interferes) reader_.add_team(one_pass_, stage.step, stage.team);
+    if (cores_interfere(chip)) reader_.add_team(one_pass_, stage.step, stage.team);
   }
-  if (!profile_.overlaps) return;
-  if (has_links) {
-    for (Activity& worker : profile_.workers) {
-      worker.link_sharers = reader_.count_link_sharers(many_passes_, worker);
-    }
-    // One crowded link sets the pace of a whole pipeline, however far it is from the path.
-    profile_.workers.back() = reader_.most_crowded(many_passes_, profile_.steps);
+}
+
+void Profiler::read_worker_contention() {
+  const mpb::Chip& chip = *one_pass_.group->chip;
+  if (cores_interfere(chip)) reader_.add_team(many_passes_, profile_.steps, profile_.team);
+  if (!has_links(chip) || profile_.unit <= chip.line_bytes) return;
+  for (Activity& worker : profile_.workers) {
+    worker.link_sharers = reader_.count_link_sharers(many_passes_, worker);
   }
-  if (interferes) reader_.add_team(many_passes_, profile_.steps, profile_.team);
+  // One crowded link sets the pace of a whole pipeline, however far it is from the path.
+  profile_.workers.back() = reader_.most_crowded(many_passes_, profile_.steps);
 }
 
 }  // namespace tilecast::collectives

@@ -67,6 +67,8 @@ class Profiler {
   int busier_source(Stage& stage);
   [[nodiscard]] int busiest_rank(int known, int also_known) const;
   void read_workers();
+  void read_path_contention();
+  void read_worker_contention();
 
   Problem one_pass_;
   Problem many_passes_;  ///< Enough to fill the pipeline.

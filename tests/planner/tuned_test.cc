@@ -91,6 +91,19 @@ TEST_CASE("the disjoint trees share no link") {
   CHECK(bytes_on_busiest_link(decision, problem) == problem.bytes / trees);
 }
 
+TEST_CASE("trees that leap reach every core of a mesh of any shape, from any root") {
+  const int columns = GENERATE(1, 2, 4, 5, 11);
+  const int rows = GENERATE(2, 3, 6, 7);
+  const Scene scene("mesh", columns * rows,
+                    {"grid=" + std::to_string(columns) + "x" + std::to_string(rows)});
+  for (int root = 0; root < columns * rows; ++root) {
+    CAPTURE(columns, rows, root);
+    const Problem problem = scene.problem(Op::broadcast, 100, root);
+    const Decision decision = decide(problem, scene.room, "disjoint-trees:chunk=32");
+    CHECK(verifier::verify(decision.plan.schedule, problem).empty());
+  }
+}
+
 TEST_CASE("on a mesh the disjoint trees are less than half as deep as its diameter") {
   const Scene scene("mesh", 1024);
   const Problem problem = scene.problem(Op::broadcast, 64);
