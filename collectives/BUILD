@@ -33,12 +33,18 @@ portable_library(
 
 portable_library(
     name = "engine",
-    srcs = ["walk.cc"],
+    srcs = [
+        "shortcuts.cc",
+        "walk.cc",
+    ],
     hdrs = [
         "channel.hpp",
+        "chunks.hpp",
+        "conveyor.hpp",
         "engine.hpp",
         "in_flight.hpp",
         "progress.hpp",
+        "shortcuts.hpp",
         "walk.hpp",
     ],
     deps = [
@@ -50,15 +56,11 @@ portable_library(
 
 portable_library(
     name = "communicator",
-    srcs = [
-        "notified.cc",
-        "shortcuts.cc",
-    ],
+    srcs = ["notified.cc"],
     hdrs = [
         "communicator.hpp",
         "notified.hpp",
         "rendezvous.hpp",
-        "shortcuts.hpp",
     ],
     deps = [
         ":engine",

@@ -12,13 +12,14 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
+#include "collectives/chunks.hpp"
 #include "collectives/layout.hpp"
 #include "collectives/progress.hpp"
+#include "mpb/uninitialised.hpp"
 
 namespace tilecast::collectives {
 
@@ -35,12 +36,16 @@ class Channel {
  public:
   /// Every member's progress line holds `first`, and its cells hold zeros.
   Channel(P& port, const Group& group, const Layout& layout, Position first)
-      : progress_(port, group, layout.progress, first),
+      : port_(port),
+        group_(group),
         layout_(layout),
         next_(first),
         slots_used_until_(first),
-        cut_at_(first) {}
+        cut_at_(first),
+        progress_(port, group, layout.progress, first) {}
 
+  [[nodiscard]] P& port() const { return port_; }
+  [[nodiscard]] const Group& group() const { return group_; }
   [[nodiscard]] Progress<P>& progress() { return progress_; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] Position next() const { return next_; }
@@ -87,9 +92,9 @@ class Channel {
   }
 
   /// Moves to private memory from a berth whose flag was the last to be read, or from elsewhere.
-  void fetch(P& port, const mpb::Move& move) const {
-    if (move.from_mpb && fits_cell(move.bytes)) return rma::move_payload(port, move);
-    rma::move(port, move);
+  void fetch(const mpb::Move& move) const {
+    if (move.from_mpb && fits_cell(move.bytes)) return rma::move_payload(port_, move);
+    rma::move(port_, move);
   }
 
   /// Pushing: true if this core may fill the berth at `rank`, who alone reads it.
@@ -104,14 +109,28 @@ class Channel {
 
   /// Remembers who will read a berth. The writer need not wait for them until it is reused.
   /// `position` is the first of its tick, so that posts stay in order whatever their lanes.
-  void post(Position position, std::span<const Send> readers) {
+  template <class Reader>
+  void post(Position position, std::span<const Reader> readers) {
     Post* last = nullptr;
-    for (const Send& send : readers) {
-      if (last != nullptr && send.route.peer == last->end_reader) {
+    for (const Reader& each : readers) {
+      const int reader = rank_of(each);
+      if (last != nullptr && reader == last->end_reader) {
         ++last->end_reader;
       } else {
         last = &posts_[end_post_++ % posts_.size()];
-        *last = {position, send.route.peer, send.route.peer + 1};
+        *last = {position, reader, reader + 1};
+      }
+    }
+  }
+
+  /// Pulling: takes the slots of the next two calls like the last one, which had `positions` and
+  /// offered at the first, out of their last readers' caches.
+  void expect_more(std::uint64_t positions, std::size_t bytes) {
+    if constexpr (mpb::Prefetches<P>) {
+      constexpr std::size_t longest = 2048;
+      if (fits_cell(bytes) || bytes > longest) return;
+      for (const Position at : {next_, next_ + positions}) {
+        port_.expect_write(berth(port_.core(), at, bytes).data, bytes);
       }
     }
   }
@@ -160,7 +179,8 @@ class Channel {
     return true;
   }
 
-  Progress<P> progress_;
+  P& port_;
+  const Group& group_;
   Layout layout_;
   Position next_;
 
@@ -172,7 +192,8 @@ class Channel {
 
   std::size_t first_post_ = 0;
   std::size_t end_post_ = 0;
-  std::array<Post, std::size_t{4} * max_fan> posts_;
+  Progress<P> progress_;
+  mpb::Uninitialised<Post, std::size_t{4} * max_fan> posts_;
 };
 
 }  // namespace tilecast::collectives

@@ -15,7 +15,6 @@
 #include "collectives/notified.hpp"
 #include "collectives/planner/planner.hpp"
 #include "collectives/rendezvous.hpp"
-#include "collectives/shortcuts.hpp"
 
 namespace tilecast::collectives {
 
@@ -30,7 +29,7 @@ class Communicator {
         rank_(rank),
         scratch_(scratch),
         channel_(port, group, lay_out(region, port.chip().line_bytes), first),
-        engine_(port, channel_, rank),
+        engine_(channel_, rank),
         notified_(port, channel_),
         room_(room_of(channel_.layout(), port.chip(), scratch.size())),
         clean_cells_(room_.cells) {}
@@ -84,23 +83,26 @@ class Communicator {
     advance(nullptr);
   }
 
-  /// Null unless such a call was `remember`ed, and is short.
-  [[nodiscard]] const Shortcut* shortcut_for(Signature signature, std::size_t bytes) {
-    const Shortcut& shortcut = shortcuts_.place_for(signature);
-    return shortcut.is_for(signature, bytes) && shortcut.usable() ? &shortcut : nullptr;
+  /// Null unless such a call has come to `perform_again`, and is short.
+  [[nodiscard]] const Shortcut* shortcut_for(const Pattern& pattern) const {
+    return shortcuts_.find(pattern);
   }
 
   void perform(const Shortcut& shortcut, const std::byte* input, std::byte* output,
                const mpb::Combiner& combiner) {
-    shortcut.run(port_, channel_, group_, {input, output, scratch_.data()}, combiner);
+    engine_.replay(shortcut, {input, output, scratch_.data()}, combiner);
   }
 
-  /// For a task that was just performed, and that the planner chose freely.
-  void remember(const Task& task) {
-    const Signature signature(task.problem);
-    Shortcut& shortcut = shortcuts_.place_for(signature);
-    if (room_.pushes || shortcut.is_for(signature, task.problem.bytes)) return;
-    shortcut.record(task, rank_, engine_.spare_step());
+  /// As `perform`, for a task whose plan every call of its pattern would get.
+  void perform_again(const Task& task, const Pattern& pattern) {
+    const bool plain = task.plan.schedule.protocol == Protocol::slots && arranged_for(task) &&
+                       task.plan.segment_bytes == 0 && task.problem.offsets.empty();
+    if (plain && shortcuts_.worth_keeping(pattern)) {
+      if (const Shortcut* shortcut = shortcuts_.keep(pattern, engine_.rehearse(task))) {
+        return engine_.replay(*shortcut, task.buffers, task.combiner);
+      }
+    }
+    perform(task);
   }
 
   /// Collective: goes on in `region`. Every member calls `between` while none uses its lines.
@@ -152,9 +154,14 @@ class Communicator {
     }
   }
 
+  /// True if the engine can run it as the lines are now.
+  [[nodiscard]] bool arranged_for(const Task& task) const {
+    return arrangement_.protocol == Protocol::slots || task.problem.op == Op::barrier;
+  }
+
   void begin_on_slots(const Task& task) {
     task_ = &task;
-    if (arrangement_.protocol == Protocol::slots || task.problem.op == Op::barrier) {
+    if (arranged_for(task)) {
       phase_ = Phase::running;
       engine_.begin(task);
     } else {

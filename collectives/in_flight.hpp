@@ -1,11 +1,11 @@
 // The private memory that started moves may still be reading.
 #pragma once
 
-#include <array>
 #include <cstddef>
 
 #include "collectives/task.hpp"
 #include "mpb/port.hpp"
+#include "mpb/uninitialised.hpp"
 
 namespace tilecast::collectives {
 
@@ -48,7 +48,7 @@ class InFlight {
   P& port_;
   std::size_t end_ = 0;
   std::size_t count_ = 0;
-  std::array<Source, max_fan> sources_;
+  mpb::Uninitialised<Source, max_fan> sources_;
 };
 
 }  // namespace tilecast::collectives

@@ -1,52 +1,82 @@
 #include "collectives/shortcuts.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace tilecast::collectives {
 
-bool Shortcut::keep(const Step& step) {
-  const std::span<const Send> sends = step.sends();
-  const std::span<const Receive> receives = step.receives();
-  send_count_ = sends.size();
-  receive_count_ = receives.size();
-  if (longest_ == 0) {
-    std::transform(receives.begin(), receives.end(), awaited_.begin(),
-                   [](const Receive& receive) { return receive.route.peer; });
-    return true;
-  }
-  const bool one_offer =
-      sends.empty() || sends.front().route.lanes.out == sends.back().route.lanes.out;
-  if (!one_offer || std::max(send_count_, receive_count_) > most_transfers) return false;
-  std::copy(sends.begin(), sends.end(), sends_.begin());
-  std::copy(receives.begin(), receives.end(), receives_.begin());
-  return true;
+Pattern Pattern::of(const Problem& problem, const std::byte* input, const std::byte* output) {
+  constexpr std::uintptr_t apart = UINTPTR_MAX / 2;
+  Pattern pattern{Signature(problem), problem.bytes};
+  // A core that lacks one of the two sides may as well work in place.
+  if (input == nullptr || output == nullptr) return pattern;
+  const auto shift =
+      reinterpret_cast<std::uintptr_t>(input) - reinterpret_cast<std::uintptr_t>(output);
+  const std::uint64_t reach = std::uint64_t{problem.bytes} * static_cast<unsigned>(problem.size());
+  pattern.shift = std::min(shift, 0 - shift) <= reach ? shift : apart;
+  return pattern;
 }
 
-void Shortcut::record(const Task& task, int rank, Step& step) {
-  const Problem& problem = task.problem;
-  signature_ = Signature(problem);
-  bytes_ = problem.bytes;
-  hears_from_all_ = hears_from_all(problem, rank);
-  positions_ = 0;
-  send_count_ = receive_count_ = 0;
+bool Shortcuts::worth_keeping(const Pattern& pattern) {
+  const std::size_t index = index_of(pattern);
+  const std::uint64_t bit = std::uint64_t{1} << index;
+  Place& place = places_[index];
+  const bool free = (named_ & bit) == 0;
+  if (!free && place.pattern == pattern) return !place.too_long;
+  place = {.pattern = pattern, .shortcut = {}};
+  named_ |= bit;
+  kept_ &= ~bit;
+  return free;
+}
 
-  constexpr std::size_t most_steps = 8;  // So that looking costs little where it finds nothing.
-  const Schedule& schedule = task.plan.schedule;
-  const Shape shape = schedule.shape(problem, schedule.parameters);
-  if (task.plan.segment_bytes != 0 || !problem.offsets.empty() || shape.steps > most_steps ||
-      shape.longest > schedule.parameters.chunk) {
-    return;
+const Shortcut* Shortcuts::keep(const Pattern& pattern, Walk& walk) {
+  const std::size_t index = index_of(pattern);
+  Place& place = places_[index];
+  const bool had_all_room = offer_count_ + take_count_ == 0;
+  place.too_long = walk.course().ticks > offers_.size();
+  if (place.too_long) return nullptr;
+  if (!record(walk, place.shortcut)) {
+    place.too_long = had_all_room;
+    kept_ = offer_count_ = reader_count_ = take_count_ = 0;
+    return nullptr;
   }
-  longest_ = shape.longest;
-  const auto lanes = static_cast<std::uint32_t>(shape.longest == 0 ? 1 : shape.out_lanes);
-  for (std::size_t index = 0; index < shape.steps; index = std::max(step.next(), index + 1)) {
-    step.begin(index);
-    schedule.step(problem, schedule.parameters, rank, index, step);
-    if (step.sends().empty() && step.receives().empty()) continue;
-    if (send_count_ + receive_count_ > 0 || !keep(step)) return;
-    start_ = static_cast<std::uint32_t>(index) * lanes;
+  kept_ |= std::uint64_t{1} << index;
+  return &place.shortcut;
+}
+
+void Shortcuts::clear() { kept_ = named_ = offer_count_ = reader_count_ = take_count_ = 0; }
+
+bool Shortcuts::record(Walk& walk, Shortcut& shortcut) {
+  const Shortcut::KeptOffer* const first_offer = offers_.data() + offer_count_;
+  const Take* const first_take = takes_.data() + take_count_;
+  Shortcut::KeptOffer next;
+  while (walk.sending() || walk.receiving()) {
+    const Take* const take = takes_.data() + take_count_;
+    if (offer_is_due(walk) || (walk.sending() && walk.offer_is_early())) {
+      const std::span<const Send> readers = walk.readers();
+      if (offer_count_ == offers_.size() || reader_count_ + readers.size() > readers_.size()) {
+        return false;
+      }
+      next.offer = walk.offer();
+      next.readers = {readers_.data() + reader_count_, readers.size()};
+      next.ready = take;
+      for (const Send& reader : readers) readers_[reader_count_++] = rank_of(reader);
+      offers_[offer_count_++] = std::exchange(next, {});
+      walk.offered();
+    } else {
+      if (take_count_ == takes_.size()) return false;
+      if (walk.offer_relays_take()) {
+        next.relayed = take;
+        next.transient = walk.take_is_transient();
+      }
+      takes_[take_count_++] = walk.take();
+      walk.taken();
+    }
   }
-  positions_ = static_cast<std::uint32_t>(shape.steps) * lanes;
+  shortcut = {walk.course(),
+              {first_offer, offers_.data() + offer_count_},
+              {first_take, takes_.data() + take_count_}};
+  return true;
 }
 
 }  // namespace tilecast::collectives

@@ -8,12 +8,12 @@
 // - Steps do not synchronise. A send goes out as soon as its data is there and a slot is free.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
 #include "mpb/move.hpp"
+#include "mpb/uninitialised.hpp"
 
 namespace tilecast::collectives {
 
@@ -136,8 +136,8 @@ class Step {
   std::size_t send_count_ = 0;
   std::size_t receive_count_ = 0;
   std::size_t next_ = 0;
-  std::array<Send, max_fan> sends_;
-  std::array<Receive, max_fan> receives_;
+  mpb::Uninitialised<Send, max_fan> sends_;
+  mpb::Uninitialised<Receive, max_fan> receives_;
 };
 
 }  // namespace tilecast::collectives

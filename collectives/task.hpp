@@ -18,15 +18,6 @@ struct Buffers {
     // No schedule writes its input: the verifier sees to that.
     return (block.buffer == Buffer::output ? output : const_cast<std::byte*>(input)) + block.offset;
   }
-
-  /// For the chunk that begins `offset` into the receive's blocks.
-  [[nodiscard]] mpb::Fold fold_of(const Receive& receive, const mpb::Combiner& combiner,
-                                  std::size_t offset) const {
-    if (receive.combine == Combine::none) return {};
-    return {.combiner = &combiner,
-            .operand = at(receive.operand) + offset,
-            .operand_first = receive.combine == Combine::append};
-  }
 };
 
 struct Task {
@@ -80,11 +71,6 @@ constexpr bool hears_from_all(const Problem& problem, int rank) {
     default:
       return false;
   }
-}
-
-/// True for a local copy onto itself, which is what remains of one in a call that is in place.
-inline bool is_void(const mpb::Move& move) {
-  return move.from_private == move.to_private && move.fold.combiner == nullptr;
 }
 
 /// True if two ranges of memory have a byte in common.

@@ -56,16 +56,22 @@ const Item* Walk::seek(Cursor& cursor, const Cursor& other) {
   return nullptr;
 }
 
-void Walk::begin(const Schedule& schedule, const Problem& problem, const Shape& shape,
-                 const Buffers& buffers, int rank, bool shared) {
+void Walk::begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers,
+                 int rank) {
+  const Shape shape = schedule.shape(problem, schedule.parameters);
   schedule_ = &schedule;
   problem_ = &problem;
   buffers_ = &buffers;
   rank_ = rank;
-  shared_ = shared;
+  pushes_ = problem.group->chip->posted_writes && shape.longest != 0;
   steps_ = shape.steps;
   chunk_ = schedule.parameters.chunk;
   ticks_per_step_ = shape.longest <= chunk_ ? 1 : (shape.longest - 1) / chunk_ + 1;
+  const int lanes = pushes_ ? shape.in_lanes : shape.out_lanes;
+  course_ = {.ticks = std::uint64_t{steps_} * ticks_per_step_,
+             .chunk = std::min(chunk_, shape.longest),
+             .lanes = shape.longest == 0 ? 1 : static_cast<std::uint32_t>(lanes),
+             .hears_from_all = hears_from_all(problem, rank)};
 
   load<Send>(sends_, Cursor{}, 0);
   load<Receive>(receives_, sends_, 0);
@@ -74,7 +80,7 @@ void Walk::begin(const Schedule& schedule, const Problem& problem, const Shape& 
 }
 
 void Walk::offered() {
-  sends_.item += offer_.sends.size();
+  sends_.item += offered_sends_.size();
   find_offer();
 }
 
@@ -83,41 +89,53 @@ void Walk::taken() {
   find_take();
 }
 
+std::uint32_t Walk::lane_of(const Route& route) const {
+  return static_cast<std::uint32_t>(pushes_ ? route.lanes.in : route.lanes.out);
+}
+
+Block Walk::chunk_of(const Block& block, std::size_t offset) const {
+  return {block.buffer, block.offset + offset, std::min(chunk_, block.bytes - offset)};
+}
+
 void Walk::find_offer() {
   const Send* first = seek<Send>(sends_, receives_);
   if (first == nullptr) return;
   const std::span<const Send> rest = sends_.step->sends().subspan(sends_.item);
   std::size_t count = 1;
-  while (shared_ && count < rest.size() && rest[count].route.lanes.out == first->route.lanes.out) {
+  while (!pushes_ && count < rest.size() && rest[count].route.lanes.out == first->route.lanes.out) {
     ++count;
   }
-  offer_ = {.sends = rest.first(count),
-            .data = buffers_->at(first->block) + sends_.offset,
-            .bytes = std::min(chunk_, first->block.bytes - sends_.offset),
-            .tick = sends_.tick};
+  offered_sends_ = rest.first(count);
+  offer_ = {.block = chunk_of(first->block, sends_.offset),
+            .tick = sends_.tick,
+            .lane = lane_of(first->route),
+            .peer = first->route.peer,
+            .link = first->route.link};
 }
 
 void Walk::find_take() {
   const Receive* receive = seek<Receive>(receives_, sends_);
   if (receive == nullptr) return;
-  take_ = {.receive = receive,
-           .into = buffers_->at(receive->into) + receives_.offset,
-           .bytes = std::min(chunk_, receive->into.bytes - receives_.offset),
-           .offset = receives_.offset,
-           .tick = receives_.tick};
+  take_ = {.into = chunk_of(receive->into, receives_.offset),
+           .operand = chunk_of(receive->operand, receives_.offset),
+           .tick = receives_.tick,
+           .lane = lane_of(receive->route),
+           .peer = receive->route.peer,
+           .combine = receive->combine,
+           .source = chunk_of(receive->source, receives_.offset)};
 }
 
 bool Walk::awaits_receive(std::size_t item) const {
   if (sends_.index <= receives_.index) return false;
   // A signal vouches for all before it, and the steps in between are not at hand.
-  if (offer_.bytes == 0 || receives_.step->next() < sends_.index) return true;
+  if (offer_.block.bytes == 0 || receives_.step->next() < sends_.index) return true;
   const std::span<const Receive> receives = receives_.step->receives();
   // Backwards, because a chain of combinations into one block ends last.
   for (std::size_t i = receives.size(); i-- > 0;) {
     const Block& into = receives[i].into;
     const std::size_t done = receives_.offset + (i < item ? chunk_ : 0);
-    if (done < into.bytes &&
-        overlap(offer_.data, offer_.bytes, buffers_->at(into) + done, into.bytes - done)) {
+    if (done < into.bytes && overlap(buffers_->at(offer_.block), offer_.block.bytes,
+                                     buffers_->at(into) + done, into.bytes - done)) {
       return true;
     }
   }
@@ -125,15 +143,16 @@ bool Walk::awaits_receive(std::size_t item) const {
 }
 
 bool Walk::take_is_transient() const {
-  if (!take_.receive->transient) return false;
-  const Block& into = take_.receive->into;
+  const Receive& receive = receives_.step->receives()[receives_.item];
+  if (!receive.transient) return false;
+  const Block& into = receive.into;
   std::size_t readers = 0;
   for (const Send& send : sends_.step->sends()) {
     if (overlap(buffers_->at(send.block), send.block.bytes, buffers_->at(into), into.bytes)) {
       ++readers;
     }
   }
-  return readers == offer_.sends.size();
+  return readers == offered_sends_.size();
 }
 
 }  // namespace tilecast::collectives

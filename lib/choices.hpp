@@ -19,8 +19,9 @@ class Choices {
     return defaults_[static_cast<std::size_t>(op)];
   }
 
-  [[nodiscard]] bool is_automatic(collectives::Op op, std::string_view spec) const {
-    return spec.empty() ? !forced_[static_cast<std::size_t>(op)] : spec == "auto";
+  /// True if `spec` surely asks for the same as none.
+  [[nodiscard]] bool is_default(collectives::Op op, std::string_view spec) const {
+    return spec.empty() || (spec == "auto" && !forced_[static_cast<std::size_t>(op)]);
   }
 
   /// Valid until the next call. Null if the spec is wrong; `complaint` then says why.

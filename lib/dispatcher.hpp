@@ -24,16 +24,16 @@ class Dispatcher {
   }
 
   /// Null unless the team is free, and has made such a call before.
-  const collectives::Shortcut* shortcut_for(Member<P>& team, collectives::Signature signature,
-                                            std::size_t bytes, std::string_view algorithm) {
-    if (!team.vacant() || !choices_.is_automatic(signature.op(), algorithm)) return nullptr;
-    return team.communicator().shortcut_for(signature, bytes);
+  const collectives::Shortcut* shortcut_for(Member<P>& team, const collectives::Pattern& pattern,
+                                            std::string_view algorithm) {
+    if (!team.vacant() || !choices_.is_default(pattern.signature.op(), algorithm)) return nullptr;
+    return team.communicator().shortcut_for(pattern);
   }
 
   void perform(Member<P>& team, const Invocation& call) {
-    const collectives::Shortcut* shortcut = shortcut_for(team, collectives::Signature(call.problem),
-                                                         call.problem.bytes, call.algorithm);
-    if (shortcut == nullptr) return plan_and_perform(team, call);
+    const auto pattern = collectives::Pattern::of(call.problem, call.input, call.output);
+    const collectives::Shortcut* shortcut = shortcut_for(team, pattern, call.algorithm);
+    if (shortcut == nullptr) return plan_and_perform(team, call, pattern);
     const typename Member<P>::Turn turn(team);
     team.communicator().perform(*shortcut, call.input, call.output, call.combiner);
   }
@@ -65,7 +65,8 @@ class Dispatcher {
     team.communicator().plan(task, *choice, blocking);
   }
 
-  [[gnu::noinline]] void plan_and_perform(Member<P>& team, const Invocation& call) {
+  [[gnu::noinline]] void plan_and_perform(Member<P>& team, const Invocation& call,
+                                          const collectives::Pattern& pattern) {
     QueuedTask queued;
     plan(team, call, true, queued.task);
     if (offloading(port_) && queued.task.plan.schedule.protocol == collectives::Protocol::slots) {
@@ -75,9 +76,10 @@ class Dispatcher {
       return;
     }
     const auto turn = agenda_.take_turn(team);
-    team.communicator().perform(queued.task);
-    if (choices_.is_automatic(call.problem.op, call.algorithm)) {
-      team.communicator().remember(queued.task);
+    if (choices_.is_default(call.problem.op, call.algorithm)) {
+      team.communicator().perform_again(queued.task, pattern);
+    } else {
+      team.communicator().perform(queued.task);
     }
   }
 

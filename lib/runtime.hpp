@@ -159,17 +159,19 @@ class Runtime final : public Backend, private rma::Lender {
     dispatcher_.perform(member(team), invocation);
   }
 
-  [[gnu::flatten]] bool repeat(TeamState& team, const mpb::Call& call,
-                               collectives::Signature signature, std::span<std::byte> data,
-                               const mpb::Combiner& combiner, std::string_view algorithm) override {
+  bool repeat(TeamState& team, const mpb::Call& call, collectives::Signature signature,
+              std::span<std::byte> data, const mpb::Combiner& combiner,
+              std::string_view algorithm) override {
     Member<P>& self = member(team);
     const collectives::Shortcut* shortcut =
-        dispatcher_.shortcut_for(self, signature, data.size(), algorithm);
-    // An emulator's observers want to hear of the buffers, and a few nanoseconds are nothing to it.
-    if (shortcut == nullptr || mpb::EmulatesLink<P> || teams_.behind() || poison_ != nullptr) {
-      return false;
-    }
+        dispatcher_.shortcut_for(self, {signature, data.size()}, algorithm);
+    if (shortcut == nullptr || teams_.behind() || poison_ != nullptr) return false;
     port_.enter(call);
+    // Only the root's data changes in a reduction, and only the others' in a broadcast.
+    const bool root = call.peer == port_.core();
+    const bool unchanged =
+        signature.op() == (root ? collectives::Op::broadcast : collectives::Op::reduce);
+    note_buffers(data, unchanged ? data.first(0) : data);
     await_move(moves_started_);
     const typename Member<P>::Turn turn(self);
     self.communicator().perform(*shortcut, data.data(), data.data(), combiner);

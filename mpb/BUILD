@@ -13,5 +13,6 @@ portable_library(
         "port.hpp",
         "size.hpp",
         "text.hpp",
+        "uninitialised.hpp",
     ],
 )

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "collectives/walk.hpp"
+#include "collectives/task.hpp"
 #include "iRCCE.h"
 #include "lib/arguments.hpp"
 #include "lib/rcce/session.hpp"
