@@ -151,8 +151,9 @@ class Conveyor {
 
     // In a call that is in place, a local copy may be one onto itself.
     if (move.from_private != move.to_private || take.combine != Combine::none) deliver(move);
+    const std::uint64_t tick = take.tick;
     chunks_.taken();
-    report_progress();
+    if (!chunks_.receiving() || chunks_.take().tick != tick) report_progress();
     return true;
   }
 

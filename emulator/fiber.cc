@@ -111,8 +111,10 @@ Fiber::~Fiber() = default;
 void Fiber::resume() {
   // Among many fibers the frames have left the cache, and returns would miss them one by one.
   constexpr std::ptrdiff_t line = 64;
-  for (std::ptrdiff_t at = -4 * line; at < 24 * line; at += line)
+#pragma GCC unroll 16
+  for (std::ptrdiff_t at = -2 * line; at < 14 * line; at += line) {
     __builtin_prefetch(state_->frame + at);
+}
   state_->change_sides();
 }
 

@@ -62,8 +62,8 @@ struct Request {
   std::uint32_t body_bytes = 0;
   std::uint64_t value = 0;
 
-  [[nodiscard]] std::size_t total_bytes() const {
-    return sizeof(Request) + (body_bytes + 7U) / 8 * 8;
+  static constexpr std::size_t bytes_with(std::size_t body_bytes) {
+    return sizeof(Request) + (body_bytes + 7) / 8 * 8;
   }
 };
 

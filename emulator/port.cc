@@ -48,39 +48,15 @@ Port::Port(int core, const Terms& terms, Seat& seat, Mailbox mailbox, Whereabout
 
 Port::~Port() = default;
 
-std::byte* Port::reserve(Ask ask, std::uint64_t value, std::size_t body_bytes) {
-  if (mailbox_.head().request_bytes >= Mailbox::usual_batch) hand_over();
-  const Request request = {ask, static_cast<std::uint32_t>(body_bytes), value};
-  std::byte* const place = mailbox_.requests() + mailbox_.head().request_bytes;
-  std::memcpy(place, &request, sizeof request);
-  return place + sizeof request;
-}
+void Port::suspend_task() { queue_->fiber.suspend(); }
 
-void Port::commit() {
-  // The engine reads what is committed even if the process exits before its next hand-over.
-  std::uint32_t& used = mailbox_.head().request_bytes;
-  used += static_cast<std::uint32_t>(load<Request>(mailbox_.requests() + used).total_bytes());
-}
-
-void Port::post(Ask ask, std::uint64_t value, std::span<const std::byte> body) {
-  std::copy(body.begin(), body.end(), reserve(ask, value, body.size()));
-  commit();
-}
-
-std::uint64_t Port::hand_over() {
-  if (queue_ != nullptr) {
-    queue_->fiber.suspend();
-    return mailbox_.head().value;
-  }
-  // While the core waits, its thread runs whichever tasks the engine answers.
-  for (seat_.hand_over(); mailbox_.head().context != 0; seat_.hand_over()) {
-    queue_ = queues_[static_cast<std::size_t>(mailbox_.head().context) - 1].get();
-    context_ = &queue_->context;
-    queue_->fiber.resume();
-    queue_ = nullptr;
-    context_ = &own_;
-  }
-  return mailbox_.head().value;
+// While the core waits, its thread runs whichever tasks the engine answers.
+void Port::resume_task() {
+  queue_ = queues_[static_cast<std::size_t>(mailbox_.head().context) - 1].get();
+  context_ = &queue_->context;
+  queue_->fiber.resume();
+  queue_ = nullptr;
+  context_ = &own_;
 }
 
 void Port::tell(Ask ask, std::uint64_t value) {
@@ -169,8 +145,10 @@ void Port::enter(const mpb::Call& call) {
     whereabouts_.line = call.where.line;
     whereabouts_.in_call = true;
   }
-  if (!terms_.observed) return;
+  if (terms_.observed) post_call(call);
+}
 
+void Port::post_call(const mpb::Call& call) {
   std::array<std::string_view, 4> texts;
   std::size_t count = 0;
   std::size_t bytes = sizeof call;
@@ -186,7 +164,7 @@ void Port::enter(const mpb::Call& call) {
     next = std::copy(text.begin(), text.end(), next);
     *next++ = '\0';
   }
-  commit();
+  commit(bytes);
 }
 
 void Port::leave() {
@@ -195,9 +173,8 @@ void Port::leave() {
   return_to_program();
 }
 
-void Port::note(const mpb::Event& event) {
+void Port::post_event(const mpb::Event& event) {
   using Kind = mpb::Event::Kind;
-  if (!terms_.observed) return;
   std::uint64_t digest = 0;
   if (terms_.checked && (event.kind == Kind::reading || event.kind == Kind::finished)) {
     digest = check::digest_of(event.buffer);

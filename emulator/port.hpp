@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -75,7 +76,9 @@ class Port {
   [[noreturn]] void fail(std::string_view message);
   void enter(const mpb::Call& call);
   void leave();
-  void note(const mpb::Event& event);
+  void note(const mpb::Event& event) {
+    if (terms_.observed) post_event(event);
+  }
 
   [[nodiscard]] std::byte* shared_memory(std::size_t bytes);
   void set_clock_divider(int core, int divider);
@@ -138,11 +141,37 @@ class Port {
   void prepare_return();
 
   /// Room for a request's body, which `commit` makes part of the batch.
-  std::byte* reserve(Ask ask, std::uint64_t value, std::size_t body_bytes);
-  void commit();
-  void post(Ask ask, std::uint64_t value = 0, std::span<const std::byte> body = {});
+  std::byte* reserve(Ask ask, std::uint64_t value, std::size_t body_bytes) {
+    if (mailbox_.head().request_bytes >= Mailbox::usual_batch) [[unlikely]]
+      hand_over();
+    const Request request = {ask, static_cast<std::uint32_t>(body_bytes), value};
+    std::byte* const place = mailbox_.requests() + mailbox_.head().request_bytes;
+    std::memcpy(place, &request, sizeof request);
+    return place + sizeof request;
+  }
+  /// The engine reads what is committed even if the process exits before its next hand-over.
+  void commit(std::size_t body_bytes) {
+    mailbox_.head().request_bytes += static_cast<std::uint32_t>(Request::bytes_with(body_bytes));
+  }
+  void post(Ask ask, std::uint64_t value = 0, std::span<const std::byte> body = {}) {
+    std::byte* const place = reserve(ask, value, body.size());
+    if (!body.empty()) std::memcpy(place, body.data(), body.size());
+    commit(body.size());
+  }
+  void post_call(const mpb::Call& call);
+  void post_event(const mpb::Event& event);
+
   /// Returns when the engine answers this context. The answer lasts until the next request.
-  std::uint64_t hand_over();
+  std::uint64_t hand_over() {
+    if (queue_ != nullptr) [[unlikely]] {
+      suspend_task();
+    } else {
+      for (seat_.hand_over(); mailbox_.head().context != 0; seat_.hand_over()) resume_task();
+    }
+    return mailbox_.head().value;
+  }
+  void suspend_task();
+  void resume_task();
   void tell(Ask ask, std::uint64_t value = 0);
   std::uint64_t ask(Ask ask, std::uint64_t value = 0);
 
@@ -150,9 +179,12 @@ class Port {
   [[nodiscard]] MoveOrder order_for(const mpb::Move& move, bool started);
   mpb::FlagValue take_line(mpb::Address flag);
   void drop_line_under(mpb::Address start, std::size_t bytes);
+  [[nodiscard]] bool holds(mpb::Address start, std::size_t bytes) const;
   void check_range(mpb::Address start, std::size_t bytes);
   void check_flag(mpb::Address flag);
   std::uint64_t checked_core(int core);
+  /// Ends the job, and says what is wrong with that range or flag.
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(mpb::Address start, std::size_t bytes);
   [[noreturn]] void end_job(const std::string& message, int status);
   void run_tasks(Queue& queue);
 

@@ -26,20 +26,29 @@ std::uint64_t Port::checked_core(int core) {
   return static_cast<std::uint64_t>(core);
 }
 
+bool Port::holds(mpb::Address start, std::size_t bytes) const {
+  return start.core >= 0 && start.core < chip().cores && bytes <= chip().mpb_bytes &&
+         start.offset <= chip().mpb_bytes - bytes;
+}
+
 void Port::check_range(mpb::Address start, std::size_t bytes) {
-  checked_core(start.core);
-  if (bytes > chip().mpb_bytes || start.offset > chip().mpb_bytes - bytes) {
-    fail(mpb::Text(bytes, " bytes at byte ", start.offset, " lie outside an MPB of ",
-                   chip().mpb_bytes, " bytes")
-             .view());
-  }
+  if (!holds(start, bytes)) refuse(start, bytes);
 }
 
 void Port::check_flag(mpb::Address flag) {
-  check_range(flag, mpb::flag_bytes);
-  if ((flag.offset & (chip().line_bytes - 1)) != 0) {
-    fail(mpb::Text("a flag starts a line, and byte ", flag.offset, " does not").view());
+  if (!holds(flag, mpb::flag_bytes) || (flag.offset & (chip().line_bytes - 1)) != 0) {
+    refuse(flag, mpb::flag_bytes);
   }
+}
+
+void Port::refuse(mpb::Address start, std::size_t bytes) {
+  checked_core(start.core);
+  if (holds(start, bytes)) {
+    fail(mpb::Text("a flag starts a line, and byte ", start.offset, " does not").view());
+  }
+  fail(mpb::Text(bytes, " bytes at byte ", start.offset, " lie outside an MPB of ",
+                 chip().mpb_bytes, " bytes")
+           .view());
 }
 
 void Port::drop_line_under(mpb::Address start, std::size_t bytes) {
@@ -79,7 +88,7 @@ MoveOrder Port::order_for(const mpb::Move& move, bool started) {
   };
 }
 
-void Port::carry(const mpb::Move& move, bool started) {
+[[gnu::flatten]] void Port::carry(const mpb::Move& move, bool started) {
   const Visit visit(*this);
   const MoveOrder order = order_for(move, started);
   const std::byte* source = move.from_private;
@@ -89,13 +98,13 @@ void Port::carry(const mpb::Move& move, bool started) {
   std::byte* const body = reserve(Ask::move, 0, sizeof order + given);
   std::memcpy(body, &order, sizeof order);
   if (source != nullptr) mpb::move_bytes(move, source, given != 0 ? body + sizeof order : nullptr);
-  commit();
+  commit(sizeof order + given);
 
   if (order.core_needs_source()) {
     hand_over();
     if (order.folds() && order.to_mpb) {
       mpb::move_bytes(move, mailbox_.answer(), reserve(Ask::folded, 0, move.bytes));
-      commit();
+      commit(move.bytes);
     } else {
       mpb::move_bytes(move, mailbox_.answer(), nullptr);
     }
@@ -108,7 +117,7 @@ void Port::await_all_but(std::size_t count) {
   if (chip().dma_ports > 0 || terms_.observed) tell(Ask::await, count);
 }
 
-void Port::write_flag(mpb::Signal signal) {
+[[gnu::flatten]] void Port::write_flag(mpb::Signal signal) {
   const Visit visit(*this);
   check_flag(signal.flag);
   drop_line_under(signal.flag, mpb::flag_bytes);
@@ -129,7 +138,7 @@ mpb::FlagValue Port::read_flag(mpb::Address flag) {
   return take_line(flag);
 }
 
-mpb::Woken Port::wait_any(std::span<const mpb::Watch> watches) {
+[[gnu::flatten]] mpb::Woken Port::wait_any(std::span<const mpb::Watch> watches) {
   const Visit visit(*this);
   const std::size_t most = (Mailbox::longest_body + chip().mpb_bytes) / sizeof(mpb::Watch);
   if (watches.empty() || watches.size() > most) {

@@ -77,7 +77,8 @@ class Agenda final : public Background {
     return typename Member<P>::Turn(team);
   }
 
-  mpb::Woken wait_any(std::span<const mpb::Watch> wanted) override {
+  /// Out of line, or a flattened caller would take in the whole library.
+  [[gnu::noinline]] mpb::Woken wait_any(std::span<const mpb::Watch> wanted) override {
     for (;;) {
       for (std::size_t index = 0; index < wanted.size(); ++index) {
         const mpb::FlagValue value = port_.read_flag(wanted[index].flag);

@@ -55,7 +55,7 @@ struct Actor final : Agent {
   [[nodiscard]] std::uint64_t rank() const { return Rank::actor(core(), context); }
 
   /// The processor is busy for so long, and for as much longer as noise takes it away.
-  void work(Picoseconds duration, Kind kind) {
+  [[gnu::always_inline]] void work(Picoseconds duration, Kind kind) {
     const Picoseconds end = workload.noise.finish(time, duration);
     workload.times.*kind += duration;
     workload.times.interrupted += end - time - duration;

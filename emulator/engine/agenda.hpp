@@ -1,8 +1,12 @@
 // Virtual time: the queue of all that is yet to happen.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <functional>
+#include <queue>
 #include <utility>
 #include <vector>
 
@@ -31,89 +35,81 @@ struct Rank {
   }
 };
 
+/// A timing wheel. Time is cut into periods of about a nanosecond, and an event of the next few
+/// thousand is only dropped into its period's list, which is sorted when that period comes. The
+/// rare events that are further off, or that fall into the current period, go into a heap.
 class Agenda {
  public:
   [[nodiscard]] const Picoseconds& now() const { return now_; }
 
   /// An agent has at most one event at a time.
   void schedule(Agent& agent, Picoseconds time, std::uint64_t rank) {
-    const Event event = {time, rank, &agent};
-    if (std::exchange(top_is_spent_, false)) return sink(event);
-    std::size_t place = heap_.size();
-    heap_.push_back(event);
-    for (; place > 0 && event < heap_[(place - 1) / 2]; place = (place - 1) / 2) {
-      heap_[place] = heap_[(place - 1) / 2];
+    const std::uint64_t period = period_of(time);
+    if (period - current_ - 1 >= periods - 1) [[unlikely]] {
+      return schedule_off_wheel({time, rank, &agent});
     }
-    heap_[place] = event;
+    if (spare_ == nullptr) [[unlikely]] {
+      add_spare();
+    }
+    Node*& list = lists_[period % periods];
+    Node* const node = std::exchange(spare_, spare_->next);
+    *node = {{time, rank, &agent}, list};
+    list = node;
+    occupied_[period % periods / word_bits] |= std::uint64_t{1} << period % word_bits;
+    ++on_wheel_;
   }
 
-  /// For the agent that acts now. True if it may go on at `time`, because nothing comes sooner;
-  /// otherwise it is scheduled for then.
+  /// For the agent that acts now. True if `time` has come; otherwise it is scheduled for then.
   bool proceed(Agent& agent, Picoseconds time, std::uint64_t rank) {
     if (time <= now_) return true;
-    if (comes_first({time, rank, &agent})) {
-      now_ = time;
-      return true;
-    }
     schedule(agent, time, rank);
     return false;
   }
 
   /// Until nothing is left to happen.
-  void run() {
-    while (!heap_.empty()) {
-      now_ = heap_.front().time;
-      top_is_spent_ = true;
-      prefetch_next();
-      heap_.front().agent->act();
-      if (!std::exchange(top_is_spent_, false)) continue;
-      const Event last = heap_.back();
-      heap_.pop_back();
-      if (!heap_.empty()) sink(last);
-    }
-  }
+  void run();
 
  private:
+  static constexpr std::uint64_t periods = 4096;
+  static constexpr std::uint64_t word_bits = 64;
+  static std::uint64_t period_of(Picoseconds time) {
+    return static_cast<std::uint64_t>(time) >> 10;
+  }
+
   struct Event {
     Picoseconds time = 0;
     std::uint64_t rank = 0;
     Agent* agent = nullptr;
 
     /// One wide comparison, which needs no branch.
-    bool operator<(const Event& other) const { return key() < other.key(); }
+    bool operator>(const Event& other) const { return key() > other.key(); }
     [[nodiscard]] __uint128_t key() const { return static_cast<__uint128_t>(time) << 64 | rank; }
   };
 
-  [[nodiscard]] bool comes_first(const Event& event) const {
-    if (!top_is_spent_) return heap_.empty() || event < heap_[0];
-    return (heap_.size() < 2 || event < heap_[1]) && (heap_.size() < 3 || event < heap_[2]);
-  }
+  struct Node {
+    Event event;
+    Node* next = nullptr;
+  };
 
-  /// On a large chip an agent has left the host's cache since it last acted.
-  void prefetch_next() const {
-    if (heap_.size() < 3) return;
-    const auto* const next =
-        reinterpret_cast<const char*>(heap_[heap_[2] < heap_[1] ? 2 : 1].agent);
-    for (std::size_t at = 0; at < 256; at += 64) __builtin_prefetch(next + at);
-  }
-
-  /// Puts the event in place of the top.
-  void sink(const Event& event) {
-    std::size_t place = 0;
-    for (std::size_t child = 1; child < heap_.size(); child = 2 * place + 1) {
-      if (child + 1 < heap_.size()) child += heap_[child + 1] < heap_[child] ? 1U : 0U;
-      if (event < heap_[child]) break;
-      heap_[place] = heap_[child];
-      place = child;
-    }
-    heap_[place] = event;
-  }
+  void schedule_off_wheel(const Event& event);
+  void add_spare();
+  [[nodiscard]] std::uint64_t next_on_wheel() const;
+  void begin_period(std::uint64_t period);
+  void sort_due();
+  Event take_earliest();
 
   Picoseconds now_ = 0;
-  // A binary heap. Nearly every event schedules another, which takes its place at the top in one
-  // pass; `std::priority_queue` would need two.
-  std::vector<Event> heap_;
-  bool top_is_spent_ = false;
+  std::uint64_t current_ = 0;
+  /// The current period's list, with the earliest last. It has room for all nodes.
+  std::vector<Event> due_;
+  std::size_t due_count_ = 0;
+  std::priority_queue<Event, std::vector<Event>, std::greater<>> off_wheel_;
+
+  std::size_t on_wheel_ = 0;
+  Node* spare_ = nullptr;
+  std::deque<Node> nodes_;
+  std::array<std::uint64_t, periods / word_bits> occupied_{};  ///< A bit for each list.
+  std::array<Node*, periods> lists_{};
 };
 
 }  // namespace tilecast::emulator

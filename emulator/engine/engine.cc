@@ -13,7 +13,7 @@ constexpr bool touches_others(Ask ask) {
 
 }  // namespace
 
-void Actor::act() { engine.act(*this); }
+[[gnu::flatten]] void Actor::act() { engine.act(*this); }
 
 Engine::Engine(const Job& job, Host& host, const Observers& observers)
     : job_(job),
@@ -54,7 +54,7 @@ void Engine::run_to_end() {
     fail({.core = -1, .time = stage_.now()}, deadlock_report(), Failure::finding);
 }
 
-void Engine::fail(Moment at, const std::string& message, int status) const {
+[[gnu::noinline]] void Engine::fail(Moment at, const std::string& message, int status) const {
   for (const auto& observer : stage_.observers) observer->failing(at, message);
   throw Failure(message, status);
 }
@@ -188,7 +188,7 @@ void Engine::execute(Actor& actor, const Request& request, Body body) {
   }
 }
 
-void Engine::observe(Actor& actor, const Request& request, Body body) {
+[[gnu::noinline]] void Engine::observe(Actor& actor, const Request& request, Body body) {
   if (request.ask == Ask::leave) return stage_.tell(&Observer::left, actor);
   if (request.ask == Ask::invalidate) return stage_.tell(&Observer::invalidated, actor);
   if (request.ask == Ask::drain) return stage_.tell(&Observer::drained, actor);
@@ -209,7 +209,7 @@ void Engine::observe(Actor& actor, const Request& request, Body body) {
   stage_.tell(&Observer::entered, actor, call);
 }
 
-void Engine::compute(Actor& actor, std::uint64_t count, Picoseconds unit) {
+[[gnu::noinline]] void Engine::compute(Actor& actor, std::uint64_t count, Picoseconds unit) {
   const Noise noise = job_.conditions.noise;
   const Picoseconds stretch =
       noise.length == 0 ? 1 : noise.period / (noise.period - noise.length) + 1;
@@ -244,7 +244,7 @@ void Engine::catch_up(Actor& actor, bool pointers) {
   flags_.changed(actor.core());
 }
 
-void Engine::offload(Actor& actor, int context) {
+[[gnu::noinline]] void Engine::offload(Actor& actor, int context) {
   stage_.tell(&Observer::offloaded, actor, context);
   // The core hands a task over as it would a transfer.
   actor.work(stage_.hardware.issue(actor.processor, -1, true), &Times::copying);

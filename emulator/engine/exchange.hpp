@@ -35,7 +35,7 @@ class Exchange {
     return {actor.batch.data() + actor.next_request + sizeof(Request), request.body_bytes};
   }
   static void pop(Actor& actor, const Request& request) {
-    actor.next_request += request.total_bytes();
+    actor.next_request += Request::bytes_with(request.body_bytes);
   }
 
   void answer(Actor& actor, std::uint64_t value = 0, std::span<const std::byte> bytes = {});

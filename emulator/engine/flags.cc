@@ -22,7 +22,7 @@ void Flags::read(Actor& actor, mpb::Address flag) {
   hand_line(actor, flag, 0);
 }
 
-void Flags::wait(Actor& actor) {
+[[gnu::flatten]] void Flags::wait(Actor& actor) {
   stage_.tell(&Observer::wait_began, actor, std::span<const mpb::Watch>(actor.watches));
   if (!stage_.hardware.has_dma())
     actor.work(stage_.hardware.overhead(actor.processor), &Times::waiting);
@@ -70,7 +70,7 @@ void Flags::sleep(Actor& actor) {
   }
 }
 
-void Flags::wake_sleepers(int core) {
+[[gnu::flatten]] void Flags::wake_sleepers(int core) {
   // An observer may store while it hears of a wake, so the list must be whole by then.
   const std::size_t first = waking_.size();
   std::erase_if(sleepers_[static_cast<std::size_t>(core)], [this](const Sleeper& sleeper) {

@@ -3,7 +3,7 @@
 
 namespace tilecast::emulator {
 
-void Transfer::act() { moves.land(*this); }
+[[gnu::flatten]] void Transfer::act() { moves.land(*this); }
 
 void Channel::act() { moves.send_packets(*this, true); }
 
@@ -14,17 +14,20 @@ Moves::Moves(Stage& stage, Flags& flags) : stage_(stage), flags_(flags), posted_
   while (channels_.size() < channels) channels_.emplace_back(*this, channels_.size());
 }
 
+[[gnu::noinline]] void Moves::add_spare() { recycle(transfers_.emplace_back(*this)); }
+
 Transfer& Moves::new_transfer(Actor& actor, const MoveOrder& order) {
-  if (spare_.empty()) spare_.push_back(&transfers_.emplace_back(*this));
-  Transfer& transfer = *spare_.back();
-  spare_.pop_back();
+  if (spare_ == nullptr) [[unlikely]]
+    add_spare();
+  Transfer& transfer = *std::exchange(spare_, spare_->next);
   transfer.actor = &actor;
   transfer.serial = ++serial_;
   transfer.order = order;
   return transfer;
 }
 
-void Moves::begin(Actor& actor, const MoveOrder& order, std::span<const std::byte> given) {
+[[gnu::flatten]] void Moves::begin(Actor& actor, const MoveOrder& order,
+                                   std::span<const std::byte> given) {
   Transfer& transfer = new_transfer(actor, order);
   take_source(transfer, given);
   if (stage_.hardware.has_dma()) return hand_to_dma(transfer);
@@ -41,8 +44,12 @@ void Moves::take_source(Transfer& transfer, std::span<const std::byte> given) {
   transfer.data.assign(given.begin(), given.end());
   stage_.tell(&Observer::move_began, actor, transfer.serial, order,
               order.reads_mpb() ? given : std::span<const std::byte>());
-  if (!order.core_needs_source()) return;
+  if (order.core_needs_source()) hand_source_to_core(transfer);
+}
 
+[[gnu::noinline]] void Moves::hand_source_to_core(Transfer& transfer) {
+  Actor& actor = *transfer.actor;
+  const MoveOrder& order = transfer.order;
   stage_.exchange.answer(actor, 0, transfer.data);
   if (!order.folds() || !order.to_mpb) return;
   // Anything else means that the core ended inside its operator.
@@ -53,7 +60,7 @@ void Moves::take_source(Transfer& transfer, std::span<const std::byte> given) {
   Exchange::pop(actor, request);
 }
 
-void Moves::copy_line(Actor& actor) {
+[[gnu::noinline]] void Moves::copy_line(Actor& actor) {
   Hardware& hardware = stage_.hardware;
   Transfer& transfer = *actor.copying;
   const MoveOrder& order = transfer.order;
@@ -71,8 +78,8 @@ void Moves::copy_line(Actor& actor) {
   }
   actor.copying = nullptr;
   if (order.started) {
-    if (stage_.observed()) actor.started.push_back({transfer.serial, actor.time});
-  } else if (stage_.observed()) {
+    if (stage_.observed) actor.started.push_back({transfer.serial, actor.time});
+  } else if (stage_.observed) {
     actor.returned.push_back(transfer.serial);
   }
   schedule_landing(transfer, written.lands);
@@ -82,13 +89,13 @@ void Moves::hand_to_dma(Transfer& transfer) {
   Hardware& hardware = stage_.hardware;
   Actor& actor = *transfer.actor;
   const MoveOrder& order = transfer.order;
-  actor.work(hardware.issue(actor.processor, order), &Times::copying);
-  transfer.ready = actor.time + hardware.start_up(actor.core(), order);
-  transfer.stream = hardware.open_stream(actor.core(), order);
+  hardware.open_stream(actor.processor, order, transfer.stream);
+  actor.work(transfer.stream.issue, &Times::copying);
+  transfer.ready = actor.time + transfer.stream.start_up;
   transfer.next = nullptr;
   if (order.started) {
     // A program need never await its moves. Those that are over hold up no later await.
-    if (!stage_.observed() && actor.started.size() == actor.started.capacity()) {
+    if (!stage_.observed && actor.started.size() == actor.started.capacity()) {
       const auto under_way = [this](const Started& move) { return move.complete > stage_.now(); };
       actor.started.erase(actor.started.begin(),
                           std::find_if(actor.started.begin(), actor.started.end(), under_way));
@@ -100,7 +107,7 @@ void Moves::hand_to_dma(Transfer& transfer) {
   }
 
   Channel& channel = channels_[static_cast<std::size_t>(actor.core()) * hardware.channels() +
-                               hardware.channel_of(actor.core(), order, transfer.stream)];
+                               transfer.stream.channel];
   const bool was_idle = channel.first == nullptr;
   (was_idle ? channel.first : channel.last->next) = &transfer;
   channel.last = &transfer;
@@ -137,7 +144,7 @@ void Moves::complete(Transfer& transfer, Written written) {
     if (actor.state == Actor::State::awaiting && try_to_stop_awaiting(actor))
       actor.wake(stage_.agenda);
   } else {
-    if (stage_.observed()) actor.returned.push_back(transfer.serial);
+    if (stage_.observed) actor.returned.push_back(transfer.serial);
     actor.rest_until(written.complete, &Times::copying);
     actor.wake(stage_.agenda);
   }
@@ -158,7 +165,7 @@ bool Moves::try_to_stop_awaiting(Actor& actor) {
     if (due[left - 1].complete == Started::unknown) return false;
     complete = std::max(complete, due[left - 1].complete);
   }
-  if (stage_.observed()) {
+  if (stage_.observed) {
     for (const Started& move : due) actor.returned.push_back(move.serial);
   }
   actor.started.erase(actor.started.begin(), actor.started.begin() + std::ssize(due));
@@ -166,7 +173,7 @@ bool Moves::try_to_stop_awaiting(Actor& actor) {
   return true;
 }
 
-void Moves::write_flag(Actor& actor, mpb::Signal signal) {
+[[gnu::flatten]] void Moves::write_flag(Actor& actor, mpb::Signal signal) {
   Transfer& transfer = new_transfer(actor, {.then = signal});
   stage_.tell(&Observer::flag_write_began, actor, transfer.serial, signal);
   actor.work(stage_.hardware.issue(actor.processor, signal.flag.core, true), &Times::copying);
@@ -194,7 +201,7 @@ Picoseconds Moves::flags_land(int core, mpb::Address start, std::uint64_t bytes)
 }
 
 void Moves::schedule_landing(Transfer& transfer, Picoseconds time) {
-  if (!transfer.order.to_mpb && !transfer.order.then.flag) return spare_.push_back(&transfer);
+  if (!transfer.order.to_mpb && !transfer.order.then.flag) return recycle(transfer);
   stage_.agenda.schedule(transfer, time, Rank::landing(transfer.serial));
 }
 
@@ -211,7 +218,7 @@ void Moves::land(Transfer& transfer) {
     flags_.store(signal.flag, std::as_bytes(std::span(&signal.value, 1)));
   }
   if (target && target.core != signal.flag.core) flags_.changed(target.core);
-  spare_.push_back(&transfer);
+  recycle(transfer);
 }
 
 }  // namespace tilecast::emulator

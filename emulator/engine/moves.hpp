@@ -27,9 +27,9 @@ struct Transfer final : Agent {
   MoveOrder order;
   std::vector<std::byte> data;
   std::uint64_t lines_done = 0;  ///< If a core copies.
-  Stream stream;                 ///< With DMA, as are the next two.
+  Stream stream;                 ///< With DMA, as is the next.
   Picoseconds ready = 0;
-  Transfer* next = nullptr;
+  Transfer* next = nullptr;  ///< In its channel, or among the spare ones.
 };
 
 /// A DMA port, which sends its transfers one after the other.
@@ -73,8 +73,11 @@ class Moves {
     Picoseconds lands = 0;
   };
 
+  void add_spare();
+  void recycle(Transfer& transfer) { transfer.next = std::exchange(spare_, &transfer); }
   Transfer& new_transfer(Actor& actor, const MoveOrder& order);
   void take_source(Transfer& transfer, std::span<const std::byte> given);
+  void hand_source_to_core(Transfer& transfer);
   void hand_to_dma(Transfer& transfer);
   /// Sends what is due. Only a channel that acts may take the clock along.
   void send_packets(Channel& channel, bool acting);
@@ -87,7 +90,7 @@ class Moves {
   Flags& flags_;
   Serial serial_ = 0;
   std::deque<Transfer> transfers_;
-  std::vector<Transfer*> spare_;
+  Transfer* spare_ = nullptr;
   std::vector<Channel> channels_;            ///< By core, then by port.
   std::vector<std::vector<Posted>> posted_;  ///< By core.
 };

@@ -15,10 +15,10 @@ struct Stage {
         cores(job.layout.tiles().size()),
         hardware(job.layout, agenda.now(), job.conditions.contention),
         exchange(host, job.layout.cores(), chip.mpb),
-        observers(its_observers) {}
+        observers(its_observers),
+        observed(!observers.empty()) {}
 
   [[nodiscard]] Picoseconds now() const { return agenda.now(); }
-  [[nodiscard]] bool observed() const { return !observers.empty(); }
   [[nodiscard]] Moment moment(const Actor& actor) const {
     return {actor.core(), actor.context, now()};
   }
@@ -26,6 +26,8 @@ struct Stage {
   /// Calls a hook of each observer.
   template <class Hook, class... Arguments>
   void tell(Hook hook, const Actor& actor, const Arguments&... arguments) const {
+    if (!observed) [[likely]]
+      return;
     for (const auto& observer : observers) (observer.get()->*hook)(moment(actor), arguments...);
   }
 
@@ -35,6 +37,7 @@ struct Stage {
   Hardware hardware;
   Exchange exchange;
   const Observers& observers;
+  bool observed;
 };
 
 }  // namespace tilecast::emulator

@@ -6,40 +6,26 @@
 
 namespace tilecast::emulator {
 
-Stream Hardware::open_stream(int core, const MoveOrder& move) const {
-  Stream stream;
-  const bool puts = is_remote(core, move.to_mpb);
-  if (puts) stream.target = round_trip(core, move.to_mpb.core, move.link);
-  if (move.reads_mpb() && move.from_mpb.core != core) {
-    stream.source = round_trip(core, move.from_mpb.core, puts ? mpb::Link::any : move.link);
-  }
-  return stream;
-}
-
-std::size_t Hardware::channel_of(int core, const MoveOrder& move, const Stream& stream) const {
-  const auto ports = static_cast<std::size_t>(chip_.dma.ports);
-  // A port belongs to a link. With two ports, one has east and south: a one-way torus.
-  if (is_remote(core, move.to_mpb)) return index_of(stream.target.there.first.direction) % ports;
-  if (move.reads_mpb() && move.from_mpb.core != core) {
-    return index_of(stream.source.there.first.direction) % ports;
-  }
-  return ports;
-}
-
-Picoseconds Hardware::issue(Processor processor, const MoveOrder& move) const {
+void Hardware::open_stream(Processor processor, const MoveOrder& move, Stream& stream) const {
   const int core = processor.core;
-  if (move.reads_mpb() && move.from_mpb.core != core) {
-    return issue(processor, move.from_mpb.core, false);
+  const bool gets = move.reads_mpb() && move.from_mpb.core != core;
+  const bool puts = is_remote(core, move.to_mpb);
+  stream.done = 0;
+  stream.arrives = 0;
+  if (!gets && !puts) {
+    stream.channel = channels() - 1;
+    stream.issue = issue(processor, move.then.flag ? move.then.flag.core : core, true);
+    stream.start_up = 0;
+    return;
   }
-  if (is_remote(core, move.to_mpb)) return issue(processor, move.to_mpb.core, true);
-  return issue(processor, move.then.flag ? move.then.flag.core : core, true);
-}
-
-Picoseconds Hardware::start_up(int core, const MoveOrder& move) const {
-  if (move.reads_mpb() && move.from_mpb.core != core) {
-    return lead_time(core, move.from_mpb.core, false);
-  }
-  return move.to_mpb ? lead_time(core, move.to_mpb.core, true) : 0;
+  if (puts) stream.target = round_trip(core, move.to_mpb.core, move.link);
+  if (gets) stream.source = round_trip(core, move.from_mpb.core, puts ? mpb::Link::any : move.link);
+  // A port belongs to a link. With two ports, one has east and south: a one-way torus.
+  const mpb::Link link = (puts ? stream.target : stream.source).there.first.direction;
+  stream.channel = index_of(link) % (channels() - 1);
+  const int owner = gets ? move.from_mpb.core : move.to_mpb.core;
+  stream.issue = issue(processor, owner, !gets);
+  stream.start_up = lead_time(core, owner, !gets);
 }
 
 void Hardware::pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) const {
@@ -47,8 +33,8 @@ void Hardware::pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) 
   packet.stretch(duration_of(bytes / costs.bytes_per_cycle, mpb_width_.period));
 }
 
-Picoseconds Hardware::send_packet(Processor processor, const MoveOrder& move, Stream& stream,
-                                  Picoseconds start) {
+[[gnu::flatten]] Picoseconds Hardware::send_packet(Processor processor, const MoveOrder& move,
+                                                   Stream& stream, Picoseconds start) {
   const int core = processor.core;
   const auto bytes =
       static_cast<std::uint32_t>(std::min(chip_.network.packet, move.bytes - stream.done));

@@ -27,26 +27,7 @@ void Hardware::set_clock_divider(int core, int divider) {
   }
 }
 
-Picoseconds Hardware::overhead(Processor processor) const {
-  return cycle(processor.core) * chip_.core.overhead_cycles *
-         (processor.offload ? chip_.offload.issue_factor : 1);
-}
-
-Picoseconds Hardware::issue(Processor processor, int owner, bool write) const {
-  if (!has_dma() || owner == processor.core) return overhead(processor);
-  return cycle(processor.core) * (write ? chip_.dma.put : chip_.dma.get).issue_cycles *
-         (processor.offload ? chip_.offload.issue_factor : 1);
-}
-
-Picoseconds Hardware::lead_time(int core, int owner, bool write) const {
-  if (!has_dma()) {
-    return cycle(core) * (write ? chip_.core.mpb_write_cycles : chip_.core.mpb_read_cycles);
-  }
-  return owner == core ? 0
-                       : mpb_width_.period * (write ? chip_.dma.put : chip_.dma.get).start_cycles;
-}
-
-Picoseconds Hardware::read_line(int core, int owner, Picoseconds start) {
+[[gnu::flatten]] Picoseconds Hardware::read_line(int core, int owner, Picoseconds start) {
   Packet packet = packet_at(start + lead_time(core, owner, false));
   if (!crosses_network(core, owner)) {
     serve(packet, owner, line_);
@@ -60,7 +41,7 @@ Picoseconds Hardware::read_line(int core, int owner, Picoseconds start) {
   return packet.tail;
 }
 
-Written Hardware::write_line(int core, int owner, Picoseconds start) {
+[[gnu::flatten]] Written Hardware::write_line(int core, int owner, Picoseconds start) {
   Packet packet = packet_at(start + lead_time(core, owner, true));
   if (!crosses_network(core, owner)) {
     serve(packet, owner, line_);
@@ -121,8 +102,9 @@ Written Hardware::copy_line(Processor processor, const MoveOrder& move, std::uin
   return write_line(processor.core, move.to_mpb.core, start);
 }
 
-void Hardware::pass_private(Packet& packet, Processor processor, const MoveOrder& move,
-                            std::uint64_t offset, std::uint32_t bytes) {
+[[gnu::flatten]] void Hardware::pass_private(Packet& packet, Processor processor,
+                                             const MoveOrder& move, std::uint64_t offset,
+                                             std::uint32_t bytes) {
   const auto access = [&](std::uint64_t buffer, bool write) {
     memories_.access(packet, processor.core, cycle(processor.core),
                      {buffer + offset, bytes, buffer + move.bytes, write});

@@ -27,8 +27,11 @@ struct Written {
 
 /// A move that DMA cuts into packets.
 struct Stream {
-  RoundTrip source;  ///< If the source lies in another core's MPB.
-  RoundTrip target;  ///< Likewise.
+  std::size_t channel = 0;   ///< A port of the core's, or the one more for moves within the tile.
+  Picoseconds issue = 0;     ///< The processor's time to begin it.
+  Picoseconds start_up = 0;  ///< From then until the first packet can leave.
+  RoundTrip source;          ///< If the source lies in another core's MPB.
+  RoundTrip target;          ///< Likewise.
   std::uint64_t done = 0;
   Picoseconds request_time = 0;  ///< How long a get took to reach its source.
   Picoseconds arrives = 0;       ///< The last byte so far.
@@ -53,9 +56,14 @@ class Hardware {
   void forget_caches(int core) { memories_.forget_caches(core); }
 
   /// The processor's own time to begin an access that needs no DMA.
-  [[nodiscard]] Picoseconds overhead(Processor processor) const;
+  [[nodiscard]] Picoseconds overhead(Processor processor) const {
+    return issue_time(processor, chip_.core.overhead_cycles);
+  }
   /// ... to begin a read, or a write, of that core's MPB. Each access below starts after that.
-  [[nodiscard]] Picoseconds issue(Processor processor, int owner, bool write) const;
+  [[nodiscard]] Picoseconds issue(Processor processor, int owner, bool write) const {
+    if (!has_dma() || owner == processor.core) return overhead(processor);
+    return issue_time(processor, (write ? chip_.dma.put : chip_.dma.get).issue_cycles);
+  }
 
   /// When the line, or the state of the lock, is back.
   Picoseconds read_line(int core, int owner, Picoseconds start);
@@ -71,15 +79,11 @@ class Hardware {
   Written copy_line(Processor processor, const MoveOrder& move, std::uint64_t line,
                     Picoseconds start);
 
-  // For DMA. A channel is a port, or the one more that serves moves within the tile.
+  // For DMA.
   [[nodiscard]] std::size_t channels() const {
     return static_cast<std::size_t>(chip_.dma.ports) + 1;
   }
-  [[nodiscard]] Stream open_stream(int core, const MoveOrder& move) const;
-  [[nodiscard]] std::size_t channel_of(int core, const MoveOrder& move, const Stream& stream) const;
-  [[nodiscard]] Picoseconds issue(Processor processor, const MoveOrder& move) const;
-  /// From the end of the issue until the first packet can leave.
-  [[nodiscard]] Picoseconds start_up(int core, const MoveOrder& move) const;
+  void open_stream(Processor processor, const MoveOrder& move, Stream& stream) const;
   /// Sends the next packet. Returns when the channel may send another.
   Picoseconds send_packet(Processor processor, const MoveOrder& move, Stream& stream,
                           Picoseconds start);
@@ -105,7 +109,16 @@ class Hardware {
     return network_.round_trip(layout_.tile(core), layout_.tile(owner), wish);
   }
   [[nodiscard]] MpbPort& port_of(int owner) { return ports_[network_.router(layout_.tile(owner))]; }
-  [[nodiscard]] Picoseconds lead_time(int core, int owner, bool write) const;
+  [[nodiscard]] Picoseconds issue_time(Processor processor, int cycles) const {
+    return cycle(processor.core) * cycles * (processor.offload ? chip_.offload.issue_factor : 1);
+  }
+  [[nodiscard]] Picoseconds lead_time(int core, int owner, bool write) const {
+    if (!has_dma()) {
+      return cycle(core) * (write ? chip_.core.mpb_write_cycles : chip_.core.mpb_read_cycles);
+    }
+    const DmaCosts& costs = write ? chip_.dma.put : chip_.dma.get;
+    return owner == core ? 0 : mpb_width_.period * costs.start_cycles;
+  }
   void serve(Packet& packet, int owner, std::uint32_t bytes) {
     port_of(owner).serve(packet, mpb_width_.time_for(bytes), bytes);
   }

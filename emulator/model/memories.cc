@@ -25,18 +25,13 @@ Memories::Memories(const Layout& layout, Network& network)
   }
 }
 
-void Memories::access(Packet& packet, int core, Picoseconds cycle, const PrivateAccess& access) {
-  const auto index = static_cast<std::size_t>(core);
-  if (hierarchies_.empty()) {
-    return packet.pass(banks_[index], width_.time_for(access.bytes), access.bytes);
-  }
-  Hierarchy& hierarchy = hierarchies_[index];
+void Memories::access_lines(Packet& packet, Hierarchy& core, Picoseconds cycle,
+                            const PrivateAccess& access) {
   const Picoseconds start = packet.tail;
   for (std::uint64_t done = 0; done < access.bytes; done += chip_.line) {
     packet.gather();
-    access_line(packet, hierarchy, cycle,
-                hierarchy.addresses.line_of(access.address + done, access.buffer_end),
-                access.write);
+    access_line(packet, core, cycle,
+                core.addresses.line_of(access.address + done, access.buffer_end), access.write);
   }
   packet.gather();
   packet.slowest = std::max(packet.slowest, packet.tail - start);

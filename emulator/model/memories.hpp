@@ -24,7 +24,11 @@ class Memories {
   Memories(const Layout& layout, Network& network);
 
   /// `cycle` is the period of the core's clock.
-  void access(Packet& packet, int core, Picoseconds cycle, const PrivateAccess& access);
+  void access(Packet& packet, int core, Picoseconds cycle, const PrivateAccess& access) {
+    const auto index = static_cast<std::size_t>(core);
+    if (!hierarchies_.empty()) return access_lines(packet, hierarchies_[index], cycle, access);
+    packet.pass(banks_[index], width_.time_for(access.bytes), access.bytes);
+  }
   void forget_caches(int core);
 
   [[nodiscard]] const Usage& controller_usage(std::size_t index) const {
@@ -40,6 +44,8 @@ class Memories {
     RoundTrip trip;
   };
 
+  void access_lines(Packet& packet, Hierarchy& core, Picoseconds cycle,
+                    const PrivateAccess& access);
   void access_line(Packet& packet, Hierarchy& core, Picoseconds cycle, std::uint64_t line,
                    bool write);
   void reach_bank(Packet& packet, Hierarchy& core, Picoseconds cycle, bool write);

@@ -25,6 +25,16 @@ class MpbPort {
 
   void serve(Packet& packet, Picoseconds duration, std::uint32_t bytes) {
     if (round_ == 0 || !packet.contends) return packet.pass(resource_, duration, bytes);
+    serve_among_polls(packet, duration, bytes);
+  }
+
+  [[nodiscard]] const Usage& usage() const { return resource_.usage(); }
+
+ private:
+  static constexpr std::int64_t whole = 1 << 16;
+
+  [[gnu::noinline]] void serve_among_polls(Packet& packet, Picoseconds duration,
+                                           std::uint32_t bytes) {
     // Polls that ask for more than the whole port stand in a queue, which an access must join.
     const Picoseconds standing = share_ > whole ? round_ - round_ * whole / share_ : 0;
     // The polls that arrive during an access are served before the next one.
@@ -37,17 +47,12 @@ class MpbPort {
     packet.stretch(duration);
   }
 
-  [[nodiscard]] const Usage& usage() const { return resource_.usage(); }
-
- private:
-  static constexpr std::int64_t whole = 1 << 16;
-
   void change(Poller poller, int sign) {
     share_ += sign * (poller.service * whole / poller.period);
     round_ += sign * poller.service;
   }
 
-  Resource resource_;
+  [[no_unique_address]] Resource resource_;
   std::int64_t share_ = 0;  ///< In parts of `whole`.
   Picoseconds round_ = 0;   ///< The service of one poll of each poller.
 };

@@ -38,7 +38,8 @@ Network::Network(const Description& chip)
       entry_(duration_of(chip.network.entry_cycles, width_.period)),
       hop_(duration_of(chip.network.hop_cycles, width_.period)),
       exit_(duration_of(chip.network.exit_cycles, width_.period)),
-      links_(4 * static_cast<std::size_t>(grid_.columns) * static_cast<std::size_t>(grid_.rows)) {}
+      routers_(static_cast<std::size_t>(grid_.columns) * static_cast<std::size_t>(grid_.rows)),
+      links_(4 * routers_) {}
 
 Leg Network::leg(int distance, int size, Link forward, Link wish) const {
   const Link backward = opposite(forward);
@@ -72,7 +73,7 @@ Route Network::route(Tile from, Tile to, Link wish) const {
   return wish == down.direction ? joined(from, down, across) : joined(from, across, down);
 }
 
-RoundTrip Network::round_trip(Tile from, Tile to, Link wish) const {
+[[gnu::flatten]] RoundTrip Network::round_trip(Tile from, Tile to, Link wish) const {
   const Route there = route(from, to, wish);
   if (topology_ != mpb::Topology::one_way_torus) return {there, route(to, from, opposite(wish))};
   // An answer stays on the network of its request.
@@ -90,23 +91,32 @@ Tile Network::neighbour(Tile tile, Link direction) const {
   return tile;
 }
 
-void Network::carry(Packet& packet, const Route& route, std::uint32_t bytes) {
+[[gnu::flatten]] void Network::carry(Packet& packet, const Route& route, std::uint32_t bytes) {
   const Picoseconds duration = width_.time_for(bytes + header_);
-  // A copy that nothing else can point to stays in registers.
-  Packet moving = packet;
-  moving.delay(entry_);
-  moving.stretch(duration);
+  Picoseconds head = packet.head + entry_;
+  // Goes along one row or column, and returns where that ends.
+  const auto follow = [&](Leg leg, int position, int size, int line_start, int stride) {
+    Resource* const links = &links_[index_of(leg.direction) * routers_] + line_start;
+    const int step = is_forward(leg.direction) ? 1 : size - 1;
+    for (int hop = 0; hop < leg.hops; ++hop) {
+      head = packet.admit(links[position * stride], head, duration, bytes) + hop_;
+      position += position + step < size ? step : step - size;
+    }
+    return position;
+  };
   Tile at = route.from;
   for (const Leg& leg : {route.first, route.second}) {
-    Resource* const links = &links_[index_of(leg.direction) * routers()];
-    for (int hop = 0; hop < leg.hops; ++hop) {
-      moving.pass(links[router(at)], duration, bytes);
-      moving.delay(hop_);
-      at = neighbour(at, leg.direction);
+    if (leg.hops == 0) break;
+    if (is_vertical(leg.direction)) {
+      at.y = follow(leg, at.y, grid_.rows, at.x, grid_.columns);
+    } else {
+      at.x = follow(leg, at.x, grid_.columns, at.y * grid_.columns, 1);
     }
   }
-  moving.delay(exit_);
-  packet = moving;
+  packet.delay(entry_ + route.hops() * hop_ + exit_);
+  packet.queued += head + exit_ - packet.head;
+  packet.head = head + exit_;
+  packet.stretch(duration);
 }
 
 Picoseconds Network::unloaded(const Route& route, std::uint32_t bytes) const {

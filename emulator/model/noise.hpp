@@ -38,7 +38,12 @@ class Interruptions {
 
   /// When `work` that could begin at `start` is done. With no work, when the core is next there.
   [[nodiscard]] Picoseconds finish(Picoseconds start, Picoseconds work) const {
-    if (noise_.length == 0) return start + work;
+    return noise_.length == 0 ? start + work : finish_amid_noise(start, work);
+  }
+
+ private:
+  [[nodiscard, gnu::noinline]] Picoseconds finish_amid_noise(Picoseconds start,
+                                                             Picoseconds work) const {
     // Time is counted as what the core has had of it, and then back.
     const Picoseconds usable = noise_.period - noise_.length;
     const Picoseconds number = (start + phase_) / noise_.period;
@@ -50,7 +55,6 @@ class Interruptions {
     return last * noise_.period + rest + (rest < beginning(last) ? 0 : noise_.length) - phase_;
   }
 
- private:
   [[nodiscard]] Picoseconds draw(std::uint64_t stream, Picoseconds index, Picoseconds limit) const {
     return static_cast<Picoseconds>(scramble(key_, stream, static_cast<std::uint64_t>(index)) %
                                     static_cast<std::uint64_t>(limit));

@@ -3,24 +3,24 @@
 
 namespace tilecast::emulator {
 
-Picoseconds Resource::book_among_others(Picoseconds now, Picoseconds arrival,
-                                        Picoseconds duration) {
-  if (arrival >= last_.start && arrival <= last_.end) {
-    last_.end += duration;
-    return last_.end - duration;
-  }
+void Resource::set_aside(Picoseconds now) {
   // The past is dropped only in place of growing, which spreads the cost.
   if (earlier_.size() == earlier_.capacity()) {
     std::erase_if(earlier_, [now](const Interval& interval) { return interval.end <= now; });
   }
+  earlier_.push_back(previous_);
+}
+
+Picoseconds Resource::book_among_others(Picoseconds now, Picoseconds arrival,
+                                        Picoseconds duration) {
+  if (previous_.end <= now) earlier_.clear();
+  set_aside(now);
   earlier_.push_back(last_);
-  if (arrival > last_.end) {
-    last_ = {arrival, arrival + duration};
-    return arrival;
-  }
   const Picoseconds start = book_in_gap(arrival, duration);
-  last_ = earlier_.back();
-  earlier_.pop_back();
+  for (Interval* latest : {&last_, &previous_}) {
+    *latest = earlier_.empty() ? Interval{} : earlier_.back();
+    if (!earlier_.empty()) earlier_.pop_back();
+  }
   return start;
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "mpb/costs.hpp"
@@ -20,14 +21,21 @@ struct Usage {
   Picoseconds queued = 0;  ///< What all packets together waited here.
 };
 
-class Resource {
+class alignas(64) Resource {
  public:
   /// The start of the first free `duration` at or after `arrival`. No booking will ever again ask
   /// for a time before `now`.
   Picoseconds book(Picoseconds now, Picoseconds arrival, Picoseconds duration) {
-    if (last_.end > now) return book_among_others(now, arrival, duration);
-    earlier_.clear();
-    last_ = {arrival, arrival + duration};
+    if (arrival > last_.end) {
+      if (previous_.end > now) set_aside(now);
+      previous_ = std::exchange(last_, {arrival, arrival + duration});
+      return arrival;
+    }
+    if (arrival >= last_.start) return std::exchange(last_.end, last_.end + duration);
+    if (previous_.end > now || arrival + duration > last_.start) {
+      return book_among_others(now, arrival, duration);
+    }
+    previous_ = {arrival, arrival + duration};
     return arrival;
   }
 
@@ -45,13 +53,17 @@ class Resource {
     Picoseconds end = 0;
   };
 
+  /// Copies `previous_` to `earlier_`.
+  void set_aside(Picoseconds now);
   Picoseconds book_among_others(Picoseconds now, Picoseconds arrival, Picoseconds duration);
   Picoseconds book_in_gap(Picoseconds arrival, Picoseconds duration);
 
-  // In order, and no two touch. The last one is apart, because most bookings need no other.
+  // In order: `earlier_`, `previous_`, `last_`. Most bookings need only the last two, which share a
+  // line of the host's cache with the counts.
   Interval last_;
-  std::vector<Interval> earlier_;
+  Interval previous_;
   Usage usage_;
+  std::vector<Interval> earlier_;
 };
 
 /// A packet on its way, with cut-through: its head moves on as soon as a resource takes it, and its
@@ -74,11 +86,17 @@ struct Packet {
     slowest = std::max(slowest, duration);
   }
   void pass(Resource& resource, Picoseconds duration, std::uint32_t bytes) {
-    const Picoseconds start = contends ? resource.book(now, head, duration) : head;
-    resource.count(bytes, duration, start - head);
+    const Picoseconds start = admit(resource, head, duration, bytes);
     queued += start - head;
     head = start;
     stretch(duration);
+  }
+  /// When the resource takes it.
+  Picoseconds admit(Resource& resource, Picoseconds arrival, Picoseconds duration,
+                    std::uint32_t bytes) const {
+    const Picoseconds start = contends ? resource.book(now, arrival, duration) : arrival;
+    resource.count(bytes, duration, start - arrival);
+    return start;
   }
   /// What comes next needs the whole packet.
   void gather() { head = tail; }
