@@ -4,7 +4,10 @@ hosted_library(
     name = "engine",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
-    visibility = ["//emulator:__subpackages__"],
+    visibility = [
+        "//emulator:__subpackages__",
+        "//tests/emulator:__pkg__",
+    ],
     deps = [
         "//emulator:job",
         "//emulator:mailbox",

@@ -3,6 +3,7 @@ load("//tools:rules.bzl", "catch_test", "program")
 catch_test(
     name = "emulator_test",
     srcs = [
+        "agenda_test.cc",
         "chip_test.cc",
         "engine_test.cc",
         "timing_test.cc",
@@ -11,6 +12,7 @@ catch_test(
     deps = [
         "//bench/validate",
         "//emulator:fibers",
+        "//emulator/engine",
         "//lib/emulated",
     ],
 )

@@ -35,6 +35,7 @@ catch_test(
         "misuse_test.cc",
         "one_sided_test.cc",
         "overlap_test.cc",
+        "repeat_test.cc",
         "stress_test.cc",
     ],
     deps = [
