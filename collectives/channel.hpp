@@ -25,10 +25,16 @@ namespace tilecast::collectives {
 
 /// Where one transfer's data lies, and the flag that announces it.
 struct Berth {
-  mpb::Address data;
-  mpb::Signal ready;
+  int core = 0;
+  std::uint32_t cell = 0;
+  std::uint32_t start = 0;
+  mpb::FlagValue tag = 0;
 
-  [[nodiscard]] mpb::Watch filled() const { return {ready.flag, ready.value, mpb::Until::equal}; }
+  // Made where they are used. A host that copies a fresh address as one word stalls until all its
+  // earlier stores are done, and one of those is on its way to another core.
+  [[nodiscard]] mpb::Address data() const { return {core, start}; }
+  [[nodiscard]] mpb::Signal ready() const { return {{core, cell}, tag}; }
+  [[nodiscard]] mpb::Watch filled() const { return {{core, cell}, tag, mpb::Until::equal}; }
 };
 
 template <mpb::Port P>
@@ -82,13 +88,12 @@ class Channel {
   }
 
   [[nodiscard]] Berth berth(int core, Position position, std::size_t bytes) const {
-    const auto index = static_cast<std::uint32_t>(position) & (layout_.cells - 1);
-    const mpb::Address cell{core, layout_.line(index)};
-    // Odd, so that a cell that was never written matches no position.
-    const mpb::Signal ready{cell, position * 2 + 1};
-    if (fits_cell(bytes)) return {cell + mpb::flag_bytes, ready};
-    const auto slot = static_cast<std::uint32_t>((position - cut_at_) % slot_count_);
-    return {{core, layout_.slots.offset + slot * slot_bytes_}, ready};
+    if (core < 0) __builtin_unreachable();
+    const std::uint32_t cell =
+        layout_.line(static_cast<std::uint32_t>(position) & (layout_.cells - 1));
+    const std::uint32_t data = fits_cell(bytes) ? cell + mpb::flag_bytes : slot(position);
+    // The tag is odd, so that a cell that was never written matches no position.
+    return {core, cell, data, position * 2 + 1};
   }
 
   /// Moves to private memory from a berth whose flag was the last to be read, or from elsewhere.
@@ -111,6 +116,9 @@ class Channel {
   /// `position` is the first of its tick, so that posts stay in order whatever their lanes.
   template <class Reader>
   void post(Position position, std::span<const Reader> readers) {
+    // What is known to be read goes now, so that `free_here` seldom finds anything to do.
+    while (first_post_ != end_post_ && is_known_read(posts_[first_post_ % posts_.size()]))
+      ++first_post_;
     Post* last = nullptr;
     for (const Reader& each : readers) {
       const int reader = rank_of(each);
@@ -126,11 +134,11 @@ class Channel {
   /// Pulling: takes the slots of the next two calls like the last one, which had `positions` and
   /// offered at the first, out of their last readers' caches.
   void expect_more(std::uint64_t positions, std::size_t bytes) {
-    if constexpr (mpb::Prefetches<P>) {
+    if constexpr (mpb::Coherent<P>) {
       constexpr std::size_t longest = 2048;
       if (fits_cell(bytes) || bytes > longest) return;
       for (const Position at : {next_, next_ + positions}) {
-        port_.expect_write(berth(port_.core(), at, bytes).data, bytes);
+        port_.expect_write(berth(port_.core(), at, bytes).data(), bytes);
       }
     }
   }
@@ -145,6 +153,11 @@ class Channel {
     int reader = 0;
     int end_reader = 0;
   };
+
+  [[nodiscard]] std::uint32_t slot(Position position) const {
+    const auto index = static_cast<std::uint32_t>((position - cut_at_) % slot_count_);
+    return layout_.slots.offset + index * slot_bytes_;
+  }
 
   void cut_slots(std::size_t chunk) {
     cut_for_ = chunk;
@@ -163,6 +176,12 @@ class Channel {
     if (fits_cell(bytes)) return position - layout_.cells + 1;
     const Position last_round = position - slot_count_ + 1;
     return mpb::reached(last_round, cut_at_) ? last_round : cut_at_;
+  }
+
+  [[nodiscard]] bool is_known_read(const Post& post) const {
+    return progress_.all_have_passed(post.position + 1) ||
+           (post.reader + 1 == post.end_reader &&
+            progress_.seen_past(post.reader, post.position + 1));
   }
 
   /// Forgets the posts below `limit` once their readers have passed them, and enough others to

@@ -29,11 +29,9 @@ class Conveyor {
         buffers_(buffers),
         combiner_(combiner),
         first_(channel.reserve(course().ticks * course().lanes, course().chunk)),
-        pushes_(port_.chip().posted_writes),
-        has_dma_(port_.chip().dma_ports > 0),
-        paced_(pushes_ && has_dma_ && !channel.fits_cell(course().chunk)) {
+        paced_(pushes() && has_dma() && !channel.fits_cell(course().chunk)) {
     // Senders wait for this core's progress even where it has taken nothing yet.
-    if (pushes_ && !signals()) report_progress();
+    if (pushes() && !signals()) report_progress();
   }
 
   /// True once the call is complete, which it always is for a patient caller.
@@ -41,12 +39,16 @@ class Conveyor {
     const bool complete = signals() ? pass_signals(watches) : move_chunks(watches);
     channel_.progress().publish();
     if (!complete) return false;
-    in_flight_.release_all();
+    if (has_dma()) in_flight_.release_all();
     if (course().hears_from_all) channel_.progress().all_passed(first_);
     return true;
   }
 
  private:
+  // Constants on a host, where these few instructions count.
+  [[nodiscard]] bool pushes() const { return !mpb::Coherent<P> && port_.chip().posted_writes; }
+  [[nodiscard]] bool has_dma() const { return !mpb::Coherent<P> && port_.chip().dma_ports > 0; }
+
   [[nodiscard]] const Course& course() const { return chunks_.course(); }
   [[nodiscard]] bool signals() const { return course().chunk == 0; }
 
@@ -102,18 +104,24 @@ class Conveyor {
     if (!berth) return false;
     const Offer& offer = chunks_.offer();
     const mpb::Move move{.from_private = buffers_.at(offer.block),
-                         .to_mpb = berth->data,
+                         .to_mpb = berth->data(),
                          .bytes = offer.block.bytes,
-                         .then = berth->ready,
-                         .link = pushes_ ? offer.link : mpb::Link::any};
-    if (pushes_ && has_dma_) {
+                         .then = berth->ready(),
+                         .link = pushes() ? offer.link : mpb::Link::any};
+    if (pushes() && has_dma()) {
       rma::start(port_, move);
       if (!channel_.fits_cell(move.bytes)) in_flight_.add(move.from_private, move.bytes);
     } else {
       rma::move(port_, move);
     }
-    chunks_.offered();
+    offered();
     return true;
+  }
+
+  /// The books come after the data, which can travel meanwhile.
+  void offered() {
+    if (!pushes()) channel_.post(position(chunks_.offer().tick), chunks_.readers());
+    chunks_.offered();
   }
 
   /// The berth for the next offer, if it is free. The caller must then fill it.
@@ -121,12 +129,11 @@ class Conveyor {
     const Offer& offer = chunks_.offer();
     const Position at = position(offer.tick, offer.lane);
     const std::size_t bytes = offer.block.bytes;
-    if (pushes_) {
+    if (pushes()) {
       if (!channel_.free_at(offer.peer, at, bytes, watches)) return std::nullopt;
       return channel_.berth(channel_.group().core(offer.peer), at, bytes);
     }
     if (!channel_.free_here(at, bytes, watches)) return std::nullopt;
-    channel_.post(position(offer.tick), chunks_.readers());
     return channel_.berth(port_.core(), at, bytes);
   }
 
@@ -139,11 +146,12 @@ class Conveyor {
                    .operand_first = take.combine == Combine::append};
     }
     if (take.peer != Receive::local) {
-      const int host = pushes_ ? port_.core() : channel_.group().core(take.peer);
+      const int host = pushes() ? port_.core() : channel_.group().core(take.peer);
       const Berth berth = channel_.berth(host, position(take.tick, take.lane), move.bytes);
       const mpb::Watch watch = berth.filled();
-      if (!watch.met_by(channel_.progress().look(watch, watches))) return false;
-      move.from_mpb = berth.data;
+      const mpb::FlagValue seen = channel_.progress().look(watch, watches);
+      if (watches != nullptr && !watch.met_by(seen)) return false;
+      move.from_mpb = berth.data();
       if (paced_ && take.tick > 0) channel_.progress().infer(take.peer, position(take.tick - 1));
     } else {
       move.from_private = buffers_.at(take.source);
@@ -159,15 +167,16 @@ class Conveyor {
 
   /// A core that copies each line itself relays it in the same move, and so reads it only once.
   void deliver(mpb::Move& move) {
-    in_flight_.release(move.to_private, move.bytes);
-    if (!has_dma_ && chunks_.offer_relays_take()) {
+    if (has_dma()) {
+      in_flight_.release(move.to_private, move.bytes);
+    } else if (chunks_.offer_relays_take()) {
       rma::WatchList ignored({});
       if (const std::optional<Berth> berth = claim(&ignored)) {
-        move.to_mpb = berth->data;
-        move.then = berth->ready;
+        move.to_mpb = berth->data();
+        move.then = berth->ready();
         if (chunks_.take_is_transient()) move.to_private = nullptr;
         rma::move(port_, move);
-        chunks_.offered();
+        offered();
         return;
       }
     }
@@ -181,8 +190,6 @@ class Conveyor {
   const Buffers& buffers_;
   const mpb::Combiner& combiner_;
   Position first_;
-  bool pushes_;
-  bool has_dma_;
   /// No member offers more than one tick ahead of its takes. A chunk of tick t then shows that its
   /// sender has taken all before tick t - 1, so cores that exchange need not look at each other.
   bool paced_;

@@ -47,15 +47,23 @@ class Progress {
 
   /// Records what a member's chunk shows of its progress.
   void infer(int rank, Position position) {
-    Sighting& seen = seen_[static_cast<std::size_t>(rank) % seen_.size()];
+    Sighting& seen = seen_[place_of(rank)];
     if (seen.rank != rank || mpb::reached(position, seen.position)) seen = {rank, position};
   }
 
+  // What this core knows without looking.
+  [[nodiscard]] bool all_have_passed(Position position) const {
+    return mpb::reached(floor_, position);
+  }
+  [[nodiscard]] bool seen_past(int rank, Position position) const {
+    const Sighting& seen = seen_[place_of(rank)];
+    return seen.rank == rank && mpb::reached(seen.position, position);
+  }
+
   bool passed(int rank, Position position, Impatience watches) {
-    if (mpb::reached(floor_, position)) return true;
-    Sighting& seen = seen_[static_cast<std::size_t>(rank) % seen_.size()];
-    if (seen.rank == rank && mpb::reached(seen.position, position)) return true;
+    if (all_have_passed(position) || seen_past(rank, position)) return true;
     const mpb::Watch watch{{group_.core(rank), line_}, position};
+    Sighting& seen = seen_[place_of(rank)];
     seen = {rank, look(watch, watches)};
     return watch.met_by(seen.position);
   }
@@ -76,6 +84,10 @@ class Progress {
     int rank = -1;
     Position position = 0;
   };
+
+  [[nodiscard]] std::size_t place_of(int rank) const {
+    return static_cast<unsigned>(rank) % seen_.size();
+  }
 
   P& port_;
   const Group& group_;

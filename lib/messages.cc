@@ -47,13 +47,13 @@ lib::Envelope origin(const TeamState& team, const Message& from) {
 
 }  // namespace
 
-void send(TeamState& team, Input data, const Message& to, Site site) {
+[[gnu::flatten]] void send(TeamState& team, Input data, const Message& to, Site site) {
   const lib::Observed observed(*team.backend,
                                call_of(team, mpb::CallKind::send, "send", to, data.count, site));
   team.backend->send(destination(team, to), lib::bytes_of(team, data, to.type.bytes));
 }
 
-Received receive(TeamState& team, Output data, const Message& from, Site site) {
+[[gnu::flatten]] Received receive(TeamState& team, Output data, const Message& from, Site site) {
   const lib::Observed observed(
       *team.backend, call_of(team, mpb::CallKind::receive, "recv", from, data.count, site));
   const lib::Arrival arrival =

@@ -41,7 +41,7 @@ class SharingPort {
   void move(const mpb::Move& move) { port_.move(move); }
   void start(const mpb::Move& move) { port_.start(move); }
   void expect_write(mpb::Address first, std::size_t bytes)
-    requires mpb::Prefetches<P>
+    requires mpb::Coherent<P>
   {
     port_.expect_write(first, bytes);
   }

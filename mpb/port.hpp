@@ -93,9 +93,10 @@ concept SharesMemory = requires(P& port, std::size_t bytes) {
   { port.shared_memory(bytes) } -> std::same_as<std::byte*>;
 };
 
-/// A port whose writes are faster if it is told beforehand which lines they will go to.
+/// A port over coherent caches. It has neither DMA nor posted writes, and a write is faster if it
+/// is told beforehand which lines that will go to.
 template <class P>
-concept Prefetches =
+concept Coherent =
     requires(P& port, Address first, std::size_t bytes) { port.expect_write(first, bytes); };
 
 /// A port that can change the clock of a core's tile.

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t line_bytes = 64;
 /// One copy in so many tries the kind that seems slower. A prime, so that it visits every slot.
-constexpr std::uint32_t trial_period = 23;
+constexpr std::uint32_t trial_period = 97;
 
 void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
   const std::size_t head = (0 - reinterpret_cast<std::uintptr_t>(to)) % line_bytes;
@@ -33,8 +33,8 @@ void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
 void LineWriter::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
   const bool trial = ++copies_ % trial_period == 0;
   // The reader then pays for memory, which the writer cannot time. So non-temporal stores must win
-  // clearly, as they do by 3 to 5 times between processors that share no cache.
-  const bool clearly_faster = 5 * ticks_per_kib_[1] < 2 * ticks_per_kib_[0];
+  // clearly, as they do by 2 to 5 times between processors that share no cache.
+  const bool clearly_faster = 9 * ticks_per_kib_[1] < 5 * ticks_per_kib_[0];
   const bool past_caches = clearly_faster != trial;
   const std::uint64_t start = __builtin_ia32_rdtsc();
   if (past_caches) {

@@ -22,7 +22,7 @@ Port::~Port() {
   state.presence = Presence::left;
 }
 
-void Port::move_long(const Move& move, const std::byte* from, std::byte* to_mpb) {
+void Port::move_long(Move move, const std::byte* from, std::byte* to_mpb) {
   // Cores that take turns on a processor read from its cache what the last one wrote.
   const bool shares_processor = chip().cores > chip().processors;
   if (shares_processor || (move.to_private == nullptr && move.fold.combiner != nullptr)) {

@@ -72,10 +72,7 @@ class Port {
   [[nodiscard]] FlagValue read_flag(Address flag) const {
     return fabric_.flag(flag).load(std::memory_order_acquire);
   }
-  Woken wait_any(std::span<const Watch> watches) {
-    if (const std::optional<Woken> woken = look(fabric_, watches)) return *woken;
-    return waiter_.wait(watches, call_);
-  }
+  Woken wait_any(std::span<const Watch> watches) { return waiter_.wait(watches, call_); }
   void relax() { waiter_.relax(); }
 
   [[nodiscard]] bool try_lock(int core);
@@ -105,6 +102,7 @@ class Port {
   /// takes it away, and it has to make its trip twice.
   static void copy_words(std::byte* to, const std::byte* from, std::size_t bytes) {
     std::size_t done = 0;
+#pragma GCC unroll 7
     for (; done + flag_bytes <= bytes; done += flag_bytes) {
       __builtin_memcpy(to + done, from + done, flag_bytes);
       std::atomic_signal_fence(std::memory_order_seq_cst);  // Or the loop becomes a call again.
@@ -115,7 +113,8 @@ class Port {
     }
   }
 
-  void move_long(const Move& move, const std::byte* from, std::byte* to_mpb);
+  /// By value, so that a caller's move can stay in registers.
+  void move_long(Move move, const std::byte* from, std::byte* to_mpb);
 
   const Fabric& fabric_;
   Counters& counters_;
@@ -127,6 +126,6 @@ class Port {
   Failure failure_;
 };
 
-static_assert(mpb::Port<Port> && SharesMemory<Port>);
+static_assert(mpb::Port<Port> && SharesMemory<Port> && Coherent<Port>);
 
 }  // namespace tilecast::mpb::shm

@@ -14,7 +14,6 @@ using Clock = std::chrono::steady_clock;
 
 /// Longer than the copy of one slot, so that a pipeline makes no system call.
 constexpr auto spin_limit = 50us;
-constexpr int eager_polls = 256;
 /// Waking takes some tens of microseconds, which is little beside a wait of this length.
 constexpr auto yield_limit = 2ms;
 /// Among hundreds of cores, a single turn for each takes longer than that.
@@ -99,14 +98,9 @@ Waiter::Waiter(const Fabric& fabric, int core)
       // Far more than all the cores of a processor take to look at their flags once.
       slow_yield_(1ms + 20us * (fabric.chip().cores / fabric.chip().processors)) {}
 
-Woken Waiter::wait(std::span<const Watch> watches, const Call* call) {
-  ++state_.counters.waits;
+Woken Waiter::wait_longer(std::span<const Watch> watches, const Call* call) {
   std::optional<Woken> woken;
   if (has_processor_) {
-    // A pause takes up to half of a cache line's trip, so the shortest waits do without.
-    for (int poll = 0; poll < eager_polls; ++poll) {
-      if (const std::optional<Woken> early = look(fabric_, watches)) return *early;
-    }
     woken = spin(watches, spin_limit);
   } else if (distrust_ == 0 && state_.counters.waits % timed_share != 0) {
     give_way();

@@ -46,10 +46,21 @@ class Waiter {
   Waiter(const Fabric& fabric, int core);
 
   /// `call` is for reports, and may be null.
-  Woken wait(std::span<const Watch> watches, const Call* call);
+  Woken wait(std::span<const Watch> watches, const Call* call) {
+    if (const std::optional<Woken> woken = look(fabric_, watches)) return *woken;
+    ++state_.counters.waits;
+    // A pause takes up to half of a cache line's trip, so the shortest waits do without.
+    for (int polls = has_processor_ ? eager_polls : 0; polls > 0; --polls) {
+      if (const std::optional<Woken> woken = look(fabric_, watches)) return *woken;
+    }
+    return wait_longer(watches, call);
+  }
   void relax();
 
  private:
+  static constexpr int eager_polls = 256;
+
+  Woken wait_longer(std::span<const Watch> watches, const Call* call);
   void give_way();
   std::optional<Woken> spin(std::span<const Watch> watches, std::chrono::nanoseconds limit);
   std::optional<Woken> yield(std::span<const Watch> watches, std::size_t bytes);

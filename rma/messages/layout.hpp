@@ -25,7 +25,8 @@ class Layout {
   constexpr explicit Layout(const mpb::Chip& chip)
       : line_(chip.line_bytes),
         pushes_(chip.posted_writes),
-        shared_memory_(chip.topology == mpb::Topology::shared_memory) {
+        shared_memory_(chip.topology == mpb::Topology::shared_memory),
+        roams_(shared_memory_ && chip.cores <= chip.processors) {
     const auto cores = static_cast<std::uint32_t>(chip.cores);
     const bool roomy = chip.mpb_bytes >= roomy_mpb_bytes;
     if (roomy && shared_memory_ && line_ == cell_bytes) {
@@ -74,6 +75,9 @@ class Layout {
   [[nodiscard]] constexpr bool pushes() const { return pushes_; }
   /// True if a message that is longer than the slots borrows a longer ring where it can.
   [[nodiscard]] constexpr bool borrows() const { return !pushes_; }
+  /// True if a message is faster in lines that have not been used for long: those have left their
+  /// last reader's cache. It then borrows whatever its length.
+  [[nodiscard]] constexpr bool roams() const { return roams_; }
 
   /// A pipeline of n chunks costs n signals and one chunk's time to fill, which is least if a
   /// chunk is the geometric mean of the message and of what could be copied during a signal.
@@ -104,6 +108,7 @@ class Layout {
   std::uint32_t line_;
   bool pushes_;
   bool shared_memory_;
+  bool roams_;
   std::uint32_t cells_ = 0;         ///< A power of two, or none.
   std::uint32_t parcel_bytes_ = 0;  ///< Likewise.
   std::uint32_t mailbox_bytes_ = 0;

@@ -24,10 +24,13 @@ struct Letter {
   static constexpr std::size_t body_bytes = 40;
 
   std::uint64_t context;
-  std::int32_t tag;
-  std::uint32_t bytes;
+  /// One word, because a host cannot load two fresh stores as one until all before them are done.
+  std::uint64_t tag_and_bytes;
   /// The message, or else where its parcel begins.
   std::array<std::byte, body_bytes> body;
+
+  [[nodiscard]] int tag() const { return static_cast<int>(tag_and_bytes >> 32U); }
+  [[nodiscard]] std::uint32_t bytes() const { return static_cast<std::uint32_t>(tag_and_bytes); }
 };
 static_assert(mpb::flag_bytes + sizeof(Letter) == Layout::cell_bytes);
 
@@ -67,13 +70,16 @@ class Outboxes {
     const std::uint32_t end = parcel ? parcel_end(box, bytes) : box.end;
     if (!has_room(to.core, end)) return false;
 
-    Letter letter{.context = to.context, .tag = to.tag, .bytes = bytes, .body = {}};
+    Letter letter{.context = to.context,
+                  .tag_and_bytes = static_cast<std::uint64_t>(to.tag) << 32U | bytes,
+                  .body = {}};
     if (parcel) {
-      const std::uint32_t offset = parcel_offset(end, bytes);
+      const std::uint64_t offset = parcel_offset(end, bytes);
       __builtin_memcpy(letter.body.data(), &offset, sizeof offset);
-      move(port_, {.from_private = data.data(),
-                   .to_mpb = layout_.parcels(to.core, port_.core()) + offset,
-                   .bytes = bytes});
+      move(port_,
+           {.from_private = data.data(),
+            .to_mpb = layout_.parcels(to.core, port_.core()) + static_cast<std::size_t>(offset),
+            .bytes = bytes});
     } else {
       copy_body(letter.body.data(), data.data(), data.size());
     }
@@ -108,7 +114,7 @@ class Outboxes {
 
   /// Takes the lines of a like parcel out of the receiver's cache, while the last one travels.
   void expect_another(int core, std::uint32_t bytes) {
-    if constexpr (mpb::Prefetches<P>) {
+    if constexpr (mpb::Coherent<P>) {
       constexpr std::uint32_t longest = 2048;  // Longer ones measured slower.
       const std::uint32_t end = parcel_end(boxes_[static_cast<std::size_t>(core)], bytes);
       if (bytes > longest || !has_room(core, end)) return;
@@ -182,33 +188,41 @@ class Inboxes {
     for (std::uint64_t rest = from.untaken; rest != 0; rest &= rest - 1) {
       const mpb::FlagValue count = from.released + static_cast<unsigned>(std::countr_zero(rest));
       const Letter& found = letter(sender, count);
-      if (wants_label(wanted, found.context, found.tag)) return count;
+      if (wants_label(wanted, found.context, found.tag())) return count;
     }
     return std::nullopt;
   }
 
   [[nodiscard]] Arrival describe(int sender, mpb::FlagValue count) {
     const Letter& found = letter(sender, count);
-    return {.core = sender, .tag = found.tag, .bytes = found.bytes};
+    return {.core = sender, .tag = found.tag(), .bytes = found.bytes()};
   }
 
   Arrival take(int sender, mpb::FlagValue count, const Envelope& wanted,
                std::span<std::byte> data) {
-    const Arrival arrival = describe(sender, count);
-    check_fit(port_, wanted, data, arrival);
-    const std::size_t bytes = std::min(arrival.bytes, data.size());
-    const Letter& found = letter(sender, count);
-    if (arrival.bytes > Letter::body_bytes) {
-      std::uint32_t offset = 0;
-      __builtin_memcpy(&offset, found.body.data(), sizeof offset);
-      move(port_, {.from_mpb = layout_.parcels(port_.core(), sender) + offset,
-                   .to_private = data.data(),
-                   .bytes = bytes});
-      box(sender).freed_bytes += found.bytes;
-    } else {
-      copy_body(data.data(), found.body.data(), bytes);
+    const Arrival arrival = open(sender, letter(sender, count), wanted, data);
+    Box& from = box(sender);
+    from.untaken &= ~(std::uint64_t{1} << (count - from.released));
+    for (; from.released != from.arrived && (from.untaken & 1) == 0; ++from.released) {
+      from.untaken >>= 1;
     }
-    release(sender, count);
+    report_room(sender);
+    return arrival;
+  }
+
+  /// As `accept` and then `take`, if that letter is wanted and no older one is left.
+  std::optional<Arrival> accept_only_letter(int sender, const Envelope& wanted,
+                                            std::span<std::byte> data) {
+    Box& from = box(sender);
+    Letter next;
+    read_payload(port_, layout_.cell(port_.core(), sender, from.arrived), &next, sizeof next);
+    if (!wants_label(wanted, next.context, next.tag())) {
+      accept(sender);
+      return std::nullopt;
+    }
+    const Arrival arrival = open(sender, next, wanted, data);
+    from.released = ++from.arrived;
+    report_room(sender);
     return arrival;
   }
 
@@ -227,13 +241,27 @@ class Inboxes {
     return letters_[static_cast<std::size_t>(sender) * layout_.cells() + layout_.cell_index(count)];
   }
 
-  /// The sender hears of it only when a quarter of the mailbox has come free.
-  void release(int sender, mpb::FlagValue count) {
-    Box& from = box(sender);
-    from.untaken &= ~(std::uint64_t{1} << (count - from.released));
-    for (; from.released != from.arrived && (from.untaken & 1) == 0; ++from.released) {
-      from.untaken >>= 1;
+  Arrival open(int sender, const Letter& found, const Envelope& wanted, std::span<std::byte> data) {
+    const Arrival arrival{.core = sender, .tag = found.tag(), .bytes = found.bytes()};
+    check_fit(port_, wanted, data, arrival);
+    const std::size_t bytes = std::min(arrival.bytes, data.size());
+    if (arrival.bytes > Letter::body_bytes) {
+      std::uint64_t offset = 0;
+      __builtin_memcpy(&offset, found.body.data(), sizeof offset);
+      move(port_,
+           {.from_mpb = layout_.parcels(port_.core(), sender) + static_cast<std::size_t>(offset),
+            .to_private = data.data(),
+            .bytes = bytes});
+      box(sender).freed_bytes += found.bytes();
+    } else {
+      copy_body(data.data(), found.body.data(), bytes);
     }
+    return arrival;
+  }
+
+  /// The sender hears of it only when a quarter of the mailbox has come free.
+  void report_room(int sender) {
+    Box& from = box(sender);
     if (from.released - from.published < layout_.cells() / 4 &&
         from.freed_bytes <= layout_.parcel_bytes() / 4) {
       return;

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "rma/messages/desk.hpp"
 #include "rma/messages/layout.hpp"
@@ -68,6 +69,7 @@ class Outflow {
       const std::uint32_t chunk = std::min(layout_.chunk_bytes(data.size(), space), max_chunk);
       header_.chunk_lines = static_cast<std::uint16_t>(chunk / layout_.line());
       header_.slots = static_cast<std::uint16_t>(std::min(space.bytes / chunk, max_slots));
+      if (layout_.roams()) roam(space, chunk);
     }
     data_ = data.data();
     desk_ = Layout::desk(receiver);
@@ -105,11 +107,21 @@ class Outflow {
 
   Extent find_space(std::size_t bytes, bool patient) {
     const Extent own = layout_.slots();
-    if (!layout_.borrows() || bytes <= own.bytes) return own;
+    if (!layout_.borrows() || (bytes <= own.bytes && !layout_.roams())) return own;
     const Extent lent = lender_.lend(patient);
     borrowed_ = lent.bytes > own.bytes;
     if (!borrowed_ && lent.bytes > 0) lender_.take_back();
     return borrowed_ ? lent : own;
+  }
+
+  /// A message that needs only part of the space begins where the last one ended.
+  void roam(Extent space, std::uint32_t chunk) {
+    const std::uint64_t chunks = (header_.bytes + chunk - 1) / chunk;
+    if (chunks >= header_.slots) return;
+    const auto bytes = static_cast<std::uint32_t>(chunks) * chunk;
+    if (roamed_ + bytes > space.bytes) roamed_ = 0;
+    header_.offset += std::exchange(roamed_, roamed_ + bytes);
+    header_.slots = static_cast<std::uint16_t>(chunks);
   }
 
   mpb::Signal announce(std::uint64_t count) {
@@ -145,6 +157,7 @@ class Outflow {
   mpb::Address desk_;
   Chunks chunks_;
   std::uint64_t announced_ = 0;
+  std::uint32_t roamed_ = 0;
   bool borrowed_ = false;
 };
 

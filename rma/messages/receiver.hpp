@@ -51,7 +51,7 @@ class Receiver {
       if (holds(from.core)) return std::nullopt;
       const std::array watches{inboxes_.next_letter(from.core), ringing(from.core)};
       if (port_.wait_any(watches).index != 0) return std::nullopt;
-      inboxes_.accept(from.core);
+      return inboxes_.accept_only_letter(from.core, from, data);
     }
     const auto letter = inboxes_.find(from.core, from);
     if (!letter) return std::nullopt;
