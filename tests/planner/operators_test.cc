@@ -163,11 +163,11 @@ TEST_CASE("operators and types are named, and only fitting pairs are accepted") 
   CHECK(std::string(detail::type_name<const double>()) == "float64");
   CHECK(std::string(detail::type_name<unsigned char>()) == "uint8");
   CHECK(std::string(detail::type_name<std::array<int, 30>>()) == "120-byte");
-  STATIC_REQUIRE(OperatorOn<decltype(logical_or), bool>);
-  STATIC_REQUIRE_FALSE(OperatorOn<decltype(sum), bool>);
-  STATIC_REQUIRE_FALSE(OperatorOn<decltype(bit_or), float>);
-  STATIC_REQUIRE_FALSE(OperatorOn<decltype(min_loc), int>);
-  STATIC_REQUIRE_FALSE(OperatorOn<decltype(subtract), std::string>);
+  STATIC_REQUIRE(detail::combines<std::remove_cv_t<decltype(logical_or)>, bool>);
+  STATIC_REQUIRE_FALSE(detail::combines<std::remove_cv_t<decltype(sum)>, bool>);
+  STATIC_REQUIRE_FALSE(detail::combines<std::remove_cv_t<decltype(bit_or)>, float>);
+  STATIC_REQUIRE_FALSE(detail::combines<std::remove_cv_t<decltype(min_loc)>, int>);
+  STATIC_REQUIRE_FALSE(detail::combines<std::remove_cv_t<decltype(subtract)>, std::string>);
 }
 
 }  // namespace tilecast

@@ -75,6 +75,8 @@ class Slice {
   }
   /// This core's elements, for plain loads and stores.
   [[nodiscard]] std::span<T> local() const {
+    static_assert(alignof(T) <= 32,
+                  "The MPB aligns buffers to a line, which may be just 32 bytes.");
     return {static_cast<T*>(detail::own_pointer(place_)), place_.count};
   }
 

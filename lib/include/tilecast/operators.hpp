@@ -251,10 +251,4 @@ constexpr const char* type_name() {
 }
 
 }  // namespace detail
-
-/// `Op` can reduce elements of type `T`.
-template <class Op, class T>
-concept OperatorOn = std::is_trivially_copyable_v<T> &&
-                     detail::combines<std::remove_cvref_t<Op>, std::remove_cv_t<T>>;
-
 }  // namespace tilecast

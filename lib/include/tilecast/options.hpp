@@ -51,8 +51,9 @@ struct StreamOptions {
   std::size_t count = until_closed;
   /// The elements that are gathered before they travel; 0 suits the chip.
   std::size_t chunk = 0;
-  int tag = 0;                ///< Tells apart point-to-point streams between the same two ranks.
-  std::size_t mpb_bytes = 0;  ///< For a collective stream; as in `SplitOptions`.
+  int tag = 0;  ///< Tells apart point-to-point streams between the same two ranks.
+  /// For a collective stream; as in `SplitOptions`, but 0 takes half while 512 KiB are free.
+  std::size_t mpb_bytes = 0;
 };
 
 }  // namespace tilecast
