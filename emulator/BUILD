@@ -52,6 +52,7 @@ hosted_library(
         "//emulator/check:held_buffers",
         "//emulator/model",
         "//mpb:port",
+        "//mpb/shm:segment",
         "//third_party:boost_context",
     ],
 )

@@ -2,13 +2,9 @@
 #include "emulator/fiber.hpp"
 
 #include <cxxabi.h>
-#include <sys/mman.h>
 
 #include <boost/context/fiber.hpp>
-#include <cerrno>
-#include <cstring>
-#include <stdexcept>
-#include <string>
+#include <utility>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -48,20 +44,6 @@ struct OtherStack {
 };
 
 }  // namespace
-
-Reservation::Reservation(std::size_t bytes, const char* purpose) {
-  void* const start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (start == MAP_FAILED) {
-    throw std::runtime_error("cannot reserve " + std::to_string(bytes >> 20) +
-                             " MiB of address space for " + purpose + ": " + std::strerror(errno));
-  }
-  // It is touched sparsely: a huge page for each core would fill the host's memory.
-  madvise(start, bytes, MADV_NOHUGEPAGE);
-  bytes_ = {static_cast<std::byte*>(start), bytes};
-}
-
-Reservation::~Reservation() { munmap(bytes_.data(), bytes_.size()); }
 
 struct Fiber::State {
   // In a union, so that its destructor, which would unwind the stack, never runs.
@@ -114,7 +96,7 @@ void Fiber::resume() {
 #pragma GCC unroll 16
   for (std::ptrdiff_t at = -2 * line; at < 14 * line; at += line) {
     __builtin_prefetch(state_->frame + at);
-}
+  }
   state_->change_sides();
 }
 

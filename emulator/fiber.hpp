@@ -1,4 +1,4 @@
-// Address space that costs nothing until it is touched, and a function that runs on a stack there.
+// A function that runs on a stack of its own.
 #pragma once
 
 #include <cstddef>
@@ -7,20 +7,6 @@
 #include <span>
 
 namespace tilecast::emulator {
-
-class Reservation {
- public:
-  /// Zeros. `purpose` names it in the `std::runtime_error` if there is not so much address space.
-  Reservation(std::size_t bytes, const char* purpose);
-  Reservation(const Reservation&) = delete;
-  Reservation& operator=(const Reservation&) = delete;
-  ~Reservation();
-
-  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
-
- private:
-  std::span<std::byte> bytes_;
-};
 
 /// Destroying one abandons it. Its stack is never unwound, because destructors there may be
 /// collective.

@@ -8,6 +8,7 @@
 
 #include "emulator/engine/engine.hpp"
 #include "emulator/fiber.hpp"
+#include "mpb/shm/reservation.hpp"
 
 namespace tilecast::emulator {
 namespace {
@@ -98,10 +99,10 @@ class FiberHost final : public Host {
 
   Terms terms_;
   const CoreFunction& function_;
-  Reservation mpbs_;
-  Reservation stacks_;
-  Reservation mailbox_memory_;
-  std::optional<Reservation> shared_;
+  mpb::shm::Reservation mpbs_;
+  mpb::shm::Reservation stacks_;
+  mpb::shm::Reservation mailbox_memory_;
+  std::optional<mpb::shm::Reservation> shared_;
   std::vector<Whereabouts> own_whereabouts_;
   Whereabouts* whereabouts_;
   Pulse own_pulse_;

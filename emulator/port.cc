@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "emulator/fiber.hpp"
+#include "mpb/shm/reservation.hpp"
 #include "mpb/text.hpp"
 
 namespace tilecast::emulator {
@@ -36,7 +37,7 @@ struct Port::Queue {
 
   explicit Queue(Port& port) : fiber(stack.bytes(), [this, &port] { port.run_tasks(*this); }) {}
 
-  Reservation stack{std::size_t{1} << 20, "an offload engine's stack"};
+  mpb::shm::Reservation stack{std::size_t{1} << 20, "an offload engine's stack"};
   Fiber fiber;
   Context context = {.depth = 1, .calls = 1};
   std::uint64_t name = 0;

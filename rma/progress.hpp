@@ -18,30 +18,27 @@ class WatchList {
     if (size_ < storage_.size()) {
       storage_[size_++] = watch;
     } else {
-      poll_again_ = true;
+      overflowed_ = true;
     }
   }
 
-  /// For an operation that waits for something other than a flag, so the core must not sleep.
-  void poll_again() { poll_again_ = true; }
-
   /// True if nothing could ever end a wait.
-  [[nodiscard]] bool empty() const { return size_ == 0 && !poll_again_; }
+  [[nodiscard]] bool empty() const { return size_ == 0 && !overflowed_; }
 
   /// What a core may sleep on; none if it must poll.
   [[nodiscard]] std::span<const mpb::Watch> flags() const {
-    return storage_.first(poll_again_ ? 0 : size_);
+    return storage_.first(overflowed_ ? 0 : size_);
   }
 
   void clear() {
     size_ = 0;
-    poll_again_ = false;
+    overflowed_ = false;
   }
 
   /// Returns when it is worth trying the operations again, and clears the list.
   template <mpb::Port P>
   void wait(P& port) {
-    if (poll_again_ || size_ == 0) {
+    if (overflowed_ || size_ == 0) {
       port.relax();
     } else {
       port.wait_any(storage_.first(size_));
@@ -52,7 +49,7 @@ class WatchList {
  private:
   std::span<mpb::Watch> storage_;
   std::size_t size_ = 0;
-  bool poll_again_ = false;
+  bool overflowed_ = false;  ///< Then the core must poll.
 };
 
 /// Lends lines of this core's MPB that only this core writes. On a chip with little room, sends

@@ -17,7 +17,7 @@ hosted_library(
         "//collectives/planner:bounds",
         "//emulator/chip",
         "//lib:runtime",
-        "//lib/emulated",
+        "//lib/hosted:ticket",
         "//mpb/shm",
     ],
 )

@@ -5,7 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/run/native_machine.hpp"
 #include "collectives/layout.hpp"
-#include "lib/emulated/core.hpp"
+#include "lib/hosted/attachment.hpp"
 #include "lib/teams.hpp"
 #include "rma/messages/layout.hpp"
 
@@ -27,7 +27,7 @@ Site::Site(const std::string& chip, const std::vector<std::string>& settings, in
                      " bytes is too small: the library needs " + std::to_string(least));
   }
   const rma::Extent region{for_messages, chip_.mpb_bytes - for_messages};
-  const std::size_t scratch_bytes = emulated::arena_bytes / lib::world_scratch_share;
+  const std::size_t scratch_bytes = hosted::arena_bytes / lib::world_scratch_share;
   room_ = room_of(collectives::lay_out(region, chip_.line_bytes), chip_, scratch_bytes);
 }
 

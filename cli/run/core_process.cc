@@ -81,7 +81,6 @@ void become(CoreProcess core) {
   core.ticket.segment = pass_on(core.ticket.segment);
   raise_stack_limit();
 
-  for (std::string& assignment : core.environment) putenv(assignment.data());
   setenv("TILECAST_CORE", std::to_string(core.ticket.core).c_str(), 1);
   setenv(hosted::ticket_variable, hosted::write_ticket(core.ticket).c_str(), 1);
 

@@ -32,7 +32,6 @@ std::string find_program(const std::string& name);
 struct CoreProcess {
   std::string path;
   std::vector<std::string> arguments;
-  std::vector<std::string> environment;  ///< Each NAME=VALUE, on top of this process's own.
   hosted::Ticket ticket;
   int input = 0;
   int output = 1;

@@ -65,7 +65,6 @@ class Launch {
     CoreProcess process;
     process.arguments = machine_.command(core, job_.command);
     process.path = find_program(process.arguments.at(0));
-    process.environment = job_.environment;
     process.ticket = ticket(core, line.get());
     process.input = core == 0 ? STDIN_FILENO : no_input_.get();
     process.output = output.get();
@@ -87,7 +86,6 @@ class Launch {
             .mode = machine_.mode(),
             .segment = machine_.segment(),
             .core = core,
-            .offload = job_.offload,
             .algorithms = std::move(algorithms)};
   }
 

@@ -13,11 +13,9 @@
 namespace tilecast::cli {
 
 struct Job {
-  std::vector<std::string>
-      command;  ///< The program, sought in PATH and then here, and its arguments.
-  std::vector<std::string> algorithms = {};   ///< Each OP=SPEC, already validated.
-  bool offload = false;                       ///< --progress engine
-  std::vector<std::string> environment = {};  ///< Each NAME=VALUE, on top of the launcher's own.
+  /// The program, sought in PATH and then here, and its arguments.
+  std::vector<std::string> command;
+  std::vector<std::string> algorithms = {};  ///< Each OP=SPEC, already validated.
   std::optional<std::chrono::duration<double>> timeout = {};
   bool tag_output = false;
   /// If set, it gets what the cores write to stdout, in whole lines, and stdout does not.

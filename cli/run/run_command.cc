@@ -41,6 +41,7 @@ Reader algorithm_choice(std::map<collectives::Op, std::string>& choices) {
 struct RunOptions {
   Job job;
   int cores = 0;
+  bool offload = false;
   EmulationOptions emulation;
   std::string stats;
 };
@@ -72,7 +73,7 @@ RunOptions read_options(CommandLine& line) {
   line.parse();
 
   for (const auto& [op, spec] : algorithms) options.job.algorithms.push_back(spec);
-  options.job.offload = progress == "engine";
+  options.offload = progress == "engine";
   if (timeout > 0) options.job.timeout = std::chrono::duration<double>(timeout);
   return options;
 }
@@ -83,10 +84,10 @@ std::unique_ptr<Machine> make_machine_for(const RunOptions& options) {
     throw UsageError("--tag-output needs a process for each core, so not --one-process");
   }
   if (emulation.emulated()) {
-    return make_emulated_machine(emulation.job(options.cores, options.job.offload),
+    return make_emulated_machine(emulation.job(options.cores, options.offload),
                                  emulation.one_process());
   }
-  if (options.job.offload) throw UsageError("--progress engine needs --chip: a host has no engine");
+  if (options.offload) throw UsageError("--progress engine needs --chip: a host has no engine");
   return make_native_machine({.cores = options.cores, .settings = emulation.settings()});
 }
 

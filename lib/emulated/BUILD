@@ -6,11 +6,11 @@ hosted_library(
     name = "emulated",
     srcs = [
         "core.cc",
+        "core.hpp",
         "join.cc",
         "simulate.cc",
     ],
     hdrs = [
-        "core.hpp",
         "join.hpp",
         "simulate.hpp",
     ],

@@ -1,8 +1,4 @@
 // The one place where the runtime is compiled for the emulator's port.
-// A blocking call takes its task off the queue before it returns, which GCC 12 cannot see.
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wdangling-pointer"
-#endif
 
 #include "lib/emulated/core.hpp"
 

@@ -11,8 +11,6 @@
 
 namespace tilecast::emulated {
 
-inline constexpr std::size_t arena_bytes = std::size_t{256} << 20;
-
 /// It may communicate.
 std::unique_ptr<hosted::Attachment> attach(emulator::Port& port, std::span<std::byte> arena,
                                            const lib::Settings& settings);

@@ -6,10 +6,10 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "emulator/fiber.hpp"
 #include "emulator/job_segment.hpp"
 #include "lib/emulated/core.hpp"
 #include "lib/emulated/simulate.hpp"
+#include "mpb/shm/reservation.hpp"
 
 namespace tilecast::emulated {
 namespace {
@@ -73,7 +73,7 @@ class CoreProcess final : public hosted::Attachment, private emulator::Seat {
   emulator::Terms terms_;
   emulator::Door& door_;
   emulator::Port port_;
-  emulator::Reservation arena_{arena_bytes, "the core's arena"};
+  mpb::shm::Reservation arena_{hosted::arena_bytes, "the core's arena"};
   std::unique_ptr<hosted::Attachment> core_;
 };
 

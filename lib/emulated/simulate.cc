@@ -2,8 +2,8 @@
 #include "lib/emulated/simulate.hpp"
 
 #include "collectives/planner/planner.hpp"
-#include "emulator/fiber.hpp"
 #include "lib/emulated/core.hpp"
+#include "mpb/shm/reservation.hpp"
 #include "tilecast/simulate.hpp"
 
 namespace tilecast {
@@ -11,7 +11,7 @@ namespace tilecast {
 emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProgram& program,
                                         const lib::Settings& settings, emulator::Window window) {
   const std::size_t cores = job.layout.tiles().size();
-  const emulator::Reservation arenas(cores * arena_bytes, "the cores' arenas");
+  const mpb::shm::Reservation arenas(cores * hosted::arena_bytes, "the cores' arenas");
   // Kept off the cores' stacks, which a failure abandons.
   std::vector<std::unique_ptr<hosted::Attachment>> attachments(cores);
   const auto planner = std::make_unique<collectives::Planner>();
@@ -22,7 +22,8 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
   const auto run_core = [&](emulator::Port& port) {
     const auto core = static_cast<std::size_t>(port.core());
     attachments[core] =
-        attach(port, arenas.bytes().subspan(core * arena_bytes, arena_bytes), its_settings);
+        attach(port, arenas.bytes().subspan(core * hosted::arena_bytes, hosted::arena_bytes),
+               its_settings);
     lib::Backend& backend = attachments[core]->backend();
     if (const int status = program(backend, port); status != 0) port.exit(status);
     backend.finish();

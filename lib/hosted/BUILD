@@ -17,11 +17,6 @@ hosted_library(
 )
 
 hosted_library(
-    name = "arena_memory",
-    hdrs = ["arena_memory.hpp"],
-)
-
-hosted_library(
     name = "hosted",
     srcs = [
         "native.cc",
@@ -30,7 +25,6 @@ hosted_library(
     ],
     copts = LATENCY_COPTS,
     deps = [
-        ":arena_memory",
         ":start_header",
         ":ticket",
         "//lib:runtime",

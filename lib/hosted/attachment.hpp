@@ -2,11 +2,16 @@
 // exit without that.
 #pragma once
 
+#include <cstddef>
+
 namespace tilecast::lib {
 class Backend;
 }
 
 namespace tilecast::hosted {
+
+/// Each core's, natively and on the emulator.
+inline constexpr std::size_t arena_bytes = std::size_t{256} << 20;
 
 class Attachment {
  public:

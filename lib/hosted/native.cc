@@ -3,9 +3,9 @@
 #include <string>
 #include <utility>
 
-#include "lib/hosted/arena_memory.hpp"
 #include "lib/runtime.hpp"
 #include "mpb/shm/port.hpp"
+#include "mpb/shm/reservation.hpp"
 
 template class tilecast::lib::Runtime<tilecast::mpb::shm::Port>;
 
@@ -26,7 +26,7 @@ class NativeAttachment final : public Attachment {
  private:
   shm::Fabric fabric_;
   shm::Port port_;
-  ArenaMemory arena_;
+  shm::Reservation arena_{arena_bytes, "the core's arena"};
   lib::Runtime<shm::Port> runtime_;
 };
 

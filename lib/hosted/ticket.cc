@@ -46,8 +46,7 @@ std::string write_ticket(const Ticket& ticket) {
   std::ostringstream fields;
   fields.imbue(std::locale::classic());
   fields << protocol_version << ' ' << ticket.line << ' ' << static_cast<int>(ticket.mode) << ' '
-         << ticket.segment << ' ' << ticket.core << ' ' << ticket.offload << ' '
-         << std::quoted(ticket.algorithms);
+         << ticket.segment << ' ' << ticket.core << ' ' << std::quoted(ticket.algorithms);
   return fields.str();
 }
 
@@ -74,8 +73,7 @@ std::optional<Ticket> take_ticket() {
   }
 
   int mode = 0;
-  if (!(fields >> mode >> ticket.segment >> ticket.core >> ticket.offload >>
-        std::quoted(ticket.algorithms))) {
+  if (!(fields >> mode >> ticket.segment >> ticket.core >> std::quoted(ticket.algorithms))) {
     end_job(std::string(ticket_variable) + " was changed on its way from the launcher");
   }
   ticket.mode = static_cast<Mode>(mode);

@@ -23,7 +23,6 @@ struct Ticket {
   Mode mode = Mode::native;
   int segment = -1;  ///< The descriptor of what the cores share.
   int core = 0;
-  bool offload = false;
   std::string algorithms;  ///< As in `lib::Settings`.
 };
 

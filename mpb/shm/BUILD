@@ -5,11 +5,13 @@ package(default_visibility = ["//tools:lib_and_above"])
 hosted_library(
     name = "segment",
     srcs = [
+        "reservation.cc",
         "segment.cc",
         "spare_memory.cc",
     ],
     hdrs = [
         "futex.hpp",
+        "reservation.hpp",
         "segment.hpp",
         "spare_memory.hpp",
     ],
