@@ -46,12 +46,16 @@ function size(bytes) {
   return bytes % 1024 == 0 ? bytes / 1024 " KiB" : bytes " B"
 }
 
-function print_mean(ops,    i, part, gain, logs, count, worst, worst_cell) {
+function print_mean(ops,    i, part, gain, logs, floor_logs, floors, count, worst, worst_cell) {
   for (i = 1; i <= cell_count; i++) {
     split(cells[i], part, " ")
     gain = least("mpi", cells[i], ours[1])
     if (!gain || !index("," ops ",", "," part[1] ",")) continue
     logs += log(gain)
+    if (("floor", cells[i], 0) in time) {
+      floor_logs += log(least("mpi", cells[i], "floor"))
+      floors++
+    }
     if (!count++ || gain < worst) {
       worst = gain
       worst_cell = part[1] (part[2] ? " at " size(part[2]) : "")
@@ -61,6 +65,7 @@ function print_mean(ops,    i, part, gain, logs, count, worst, worst_cell) {
   if (!count) return
   printf "geometric mean %.2f over %d %s of %s; least %.2f (%s)\n", exp(logs / count), count,
          count == 1 ? "cell" : "cells", ops, worst, worst_cell
+  if (floors == count) printf "  the floor has %.2f\n", exp(floor_logs / count)
 }
 
 END {

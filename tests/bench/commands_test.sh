@@ -167,9 +167,11 @@ END
 test_peers_are_compared_within_each_round() {
   # The ratios are 2, 2 and 9 against one peer, and 3, 1 and 3 against the other.
   printf '%s barrier 0 %s\n' 'tilecast 0' 1 'tilecast 1' 10 'tilecast 2' 1 \
-    'openmpi 0' 2 'openmpi 1' 20 'openmpi 2' 9 'mpich 0' 3 'mpich 1' 10 'mpich 2' 3 |
-    awk -v entrants="tilecast openmpi mpich" -v means=barrier -f "$compare" >output
+    'openmpi 0' 2 'openmpi 1' 20 'openmpi 2' 9 'mpich 0' 3 'mpich 1' 10 'mpich 2' 3 \
+    'floor 0' 0.5 'floor 1' 4 'floor 2' 1 |
+    awk -v entrants="tilecast openmpi mpich floor" -v means=barrier -f "$compare" >output
   expect_in output "geometric mean 2.00 over 1 cell"
+  expect_in output "the floor has 3.00"
 }
 
 test_reproduce_sets_a_result_beside_the_claim() {
