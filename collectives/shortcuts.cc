@@ -22,7 +22,7 @@ bool Shortcuts::worth_keeping(const Pattern& pattern) {
   const std::uint64_t bit = std::uint64_t{1} << index;
   Place& place = places_[index];
   const bool free = (named_ & bit) == 0;
-  if (!free && place.pattern == pattern) return !place.too_long;
+  if (!free && place.pattern == pattern) return place.overflows < most_overflows;
   place = {.pattern = pattern, .shortcut = {}};
   named_ |= bit;
   kept_ &= ~bit;
@@ -32,11 +32,12 @@ bool Shortcuts::worth_keeping(const Pattern& pattern) {
 const Shortcut* Shortcuts::keep(const Pattern& pattern, Walk& walk) {
   const std::size_t index = index_of(pattern);
   Place& place = places_[index];
-  const bool had_all_room = offer_count_ + take_count_ == 0;
-  place.too_long = walk.course().ticks > offers_.size();
-  if (place.too_long) return nullptr;
+  if (walk.course().ticks > offers_.size()) {
+    place.overflows = most_overflows;
+    return nullptr;
+  }
   if (!record(walk, place.shortcut)) {
-    place.too_long = had_all_room;
+    ++place.overflows;
     kept_ = offer_count_ = reader_count_ = take_count_ = 0;
     return nullptr;
   }

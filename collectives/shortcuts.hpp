@@ -17,7 +17,7 @@ namespace tilecast::collectives {
 struct Pattern {
   Signature signature;
   std::size_t bytes = 0;
-  /// How far the input lies behind the output. It is one value for all that cannot overlap.
+  /// The input's address less the output's; one value for all that cannot overlap.
   std::uintptr_t shift = 0;
 
   static Pattern of(const Problem& problem, const std::byte* input, const std::byte* output);
@@ -93,11 +93,13 @@ class Shortcuts {
 
  private:
   static constexpr std::size_t place_count = 64;
+  static constexpr int most_overflows = 2;
 
   struct Place {
     Pattern pattern;
     Shortcut shortcut;
-    bool too_long = false;
+    /// How often it has run out of room. After a second time it would only keep evicting others.
+    int overflows = 0;
   };
 
   /// Neighbouring roots have different places, and so do most lengths.

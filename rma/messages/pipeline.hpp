@@ -108,7 +108,7 @@ class Outflow {
   Extent find_space(std::size_t bytes, bool patient) {
     const Extent own = layout_.slots();
     if (!layout_.borrows() || (bytes <= own.bytes && !layout_.roams())) return own;
-    const Extent lent = lender_.lend(patient);
+    const Extent lent = lender_.lend(patient && bytes > own.bytes);
     borrowed_ = lent.bytes > own.bytes;
     if (!borrowed_ && lent.bytes > 0) lender_.take_back();
     return borrowed_ ? lent : own;

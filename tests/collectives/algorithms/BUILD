@@ -5,11 +5,13 @@ catch_test(
     srcs = [
         "floor.hpp",
         "rows.hpp",
+        "shortcuts_test.cc",
         "soundness_test.cc",
         "table_test.cc",
         "verifier_test.cc",
     ],
     deps = [
+        "//collectives:engine",
         "//collectives:schedule",
         "//collectives/algorithms",
         "//collectives/algorithms:algorithm",
