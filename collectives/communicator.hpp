@@ -6,7 +6,6 @@
 // progress line, which never moves.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>

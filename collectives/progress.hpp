@@ -10,7 +10,6 @@
 #include <cstdint>
 
 #include "collectives/problem.hpp"
-#include "collectives/step.hpp"
 #include "mpb/port.hpp"
 #include "rma/access.hpp"
 #include "rma/progress.hpp"

@@ -2,8 +2,6 @@
 // an acquire, so the mailbox's contents pass with the turn. All zeros is the engine's turn.
 #pragma once
 
-#include <atomic>
-#include <chrono>
 #include <climits>
 #include <cstdint>
 
@@ -52,7 +50,7 @@ class alignas(8) Door {
     if (!holds(state_.load())) return;
     for (std::uint32_t state = state_.fetch_or(sleeper) | sleeper; holds(state);
          state = state_.load()) {
-      syscall(SYS_futex, &state_, FUTEX_WAIT, state, nullptr, nullptr, 0);
+      mpb::shm::futex_wait(state_, state);
     }
     state_.fetch_and(~sleeper);
   }

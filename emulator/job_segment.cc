@@ -1,7 +1,6 @@
 // The layout of an emulated job's segment. A change to it needs a new `hosted::protocol_version`.
 #include "emulator/job_segment.hpp"
 
-#include <cstring>
 #include <new>
 
 namespace tilecast::emulator {

@@ -3,9 +3,7 @@
 // engine runs there, so the segment tells it the job and brings back the statistics.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 
 #include "emulator/door.hpp"

@@ -5,6 +5,7 @@
 
 #include "collectives/task.hpp"
 #include "lib/arguments.hpp"
+#include "mpb/scramble.hpp"
 
 namespace tilecast::detail {
 namespace {
@@ -38,7 +39,17 @@ constexpr std::array<Form, collectives::op_count> forms{{
     {"allgatherv", Side::block, Side::all_blocks},
     {"alltoallv", Side::all_blocks, Side::all_blocks},
 }};
-static_assert(static_cast<Op>(Kind::alltoallv) == Op::alltoall_v);
+
+constexpr bool same(Kind kind, Op op) { return static_cast<Op>(kind) == op; }
+static_assert(same(Kind::barrier, Op::barrier) && same(Kind::broadcast, Op::broadcast) &&
+              same(Kind::reduce, Op::reduce) && same(Kind::allreduce, Op::allreduce) &&
+              same(Kind::scatter, Op::scatter) && same(Kind::gather, Op::gather) &&
+              same(Kind::allgather, Op::allgather) &&
+              same(Kind::reduce_scatter, Op::reduce_scatter) &&
+              same(Kind::alltoall, Op::alltoall) && same(Kind::scan, Op::scan) &&
+              same(Kind::exclusive_scan, Op::exclusive_scan) &&
+              same(Kind::scatterv, Op::scatter_v) && same(Kind::gatherv, Op::gather_v) &&
+              same(Kind::allgatherv, Op::allgather_v) && same(Kind::alltoallv, Op::alltoall_v));
 
 const Form& form_of(const Collective& call) { return forms[static_cast<std::size_t>(call.kind)]; }
 bool has_all_blocks(Side side) { return side >= Side::all_blocks; }
@@ -63,9 +74,8 @@ mpb::Call call_of(const TeamState& team, const Collective& call, Site site) {
   if (has_root(call)) result.peer = lib::core_or_none(team, call.root);
   if (!has_counts(call)) result.bytes = block_count(team, call) * call.type.bytes;
   if (call.kind != Kind::alltoallv) {
-    constexpr std::uint64_t odd_multiplier = 0x9e3779b97f4a7c15;
     for (const std::size_t count : call.counts)
-      result.counts = (result.counts + count) * odd_multiplier;
+      result.counts = (result.counts + count) * mpb::golden_step;
   }
   result.type = call.type.name;
   result.op = call.op.name;

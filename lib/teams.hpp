@@ -12,6 +12,7 @@
 #include "lib/agenda.hpp"
 #include "lib/arguments.hpp"
 #include "lib/member.hpp"
+#include "mpb/scramble.hpp"
 
 namespace tilecast::lib {
 
@@ -113,12 +114,9 @@ class Teams {
     std::optional<std::uint32_t> offset;
   };
 
-  /// SplitMix64's finaliser (Steele, Lea and Flood, 2014), so that ids do not meet by accident.
+  /// So that ids do not meet by accident.
   static std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
-    std::uint64_t bits = seed * 0x9e3779b97f4a7c15 + value;
-    bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;
-    return bits ^ (bits >> 31U);
+    return mpb::scramble(seed * mpb::golden_step + value);
   }
 
   Member<P>& make_world(std::uint32_t first_byte) {

@@ -11,6 +11,7 @@ portable_library(
         "direct_move.hpp",
         "move.hpp",
         "port.hpp",
+        "scramble.hpp",
         "size.hpp",
         "text.hpp",
         "uninitialised.hpp",

@@ -36,9 +36,12 @@ struct Chip {
 
   int dma_ports = 0;           ///< Transfers that run at once; 0 if a core copies each line itself.
   bool posted_writes = false;  ///< A remote write costs less than a remote read, so senders push.
-  int processors = 1;          ///< Fewer than `cores` if the cores take turns on them.
+  int processors = 1;
 
   Costs costs;
+
+  /// True if the cores take turns on the processors.
+  [[nodiscard]] constexpr bool crowded() const { return processors < cores; }
 };
 
 }  // namespace tilecast::mpb

@@ -2,7 +2,6 @@
 // the write-combine buffer. Everything above the port moves MPB data through these.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <span>
 

@@ -52,8 +52,8 @@ class WatchList {
   bool overflowed_ = false;  ///< Then the core must poll.
 };
 
-/// Lends lines of this core's MPB that only this core writes. On a chip with little room, sends
-/// borrow the slots of the world's collectives in this way. A collective cannot begin while they
+/// Lends lines of this core's MPB that only this core writes. Sends borrow the slots of the world's
+/// collectives in this way. A collective cannot begin while they
 /// are out, so they may be kept only while their return needs no new call on any other core, or
 /// during a blocking call.
 class Lender {

@@ -26,6 +26,7 @@ hosted_library(
         "children.cc",
         "children.hpp",
         "core_process.cc",
+        "file_allowance.hpp",
         "forwarder.cc",
         "forwarder.hpp",
         "launcher.cc",

@@ -1,6 +1,7 @@
 #include "cli/run/core_process.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,7 +9,6 @@
 #include <cerrno>
 #include <cstdlib>
 #include <sstream>
-#include <stdexcept>
 #include <system_error>
 
 #include "cli/command.hpp"
@@ -46,19 +46,6 @@ void raise_stack_limit() {
 }
 
 }  // namespace
-
-FileAllowance::FileAllowance(int processes) {
-  // Each process has two pipes and its line. The rest is for what was inherited, and our own.
-  const rlim_t needed = 3 * static_cast<rlim_t>(processes) + 32;
-  getrlimit(RLIMIT_NOFILE, &earlier_);
-  if (earlier_.rlim_max < needed) {
-    throw std::runtime_error(std::to_string(processes) + " cores need " + std::to_string(needed) +
-                             " open files, but the limit is " + std::to_string(earlier_.rlim_max) +
-                             "; raise it with ulimit -n");
-  }
-  const rlimit all = {.rlim_cur = earlier_.rlim_max, .rlim_max = earlier_.rlim_max};
-  setrlimit(RLIMIT_NOFILE, &all);
-}
 
 std::string find_program(const std::string& name) {
   if (name.find('/') == std::string::npos) {

@@ -1,29 +1,12 @@
 // How a new process becomes a core: its program, descriptors, limits and environment.
 #pragma once
 
-#include <sys/resource.h>
-
 #include <string>
 #include <vector>
 
 #include "lib/hosted/ticket.hpp"
 
 namespace tilecast::cli {
-
-/// Raises this process's limit on open files for a job of so many processes, for as long as it
-/// lives, or throws with what to raise.
-class FileAllowance {
- public:
-  explicit FileAllowance(int processes);
-  FileAllowance(const FileAllowance&) = delete;
-  FileAllowance& operator=(const FileAllowance&) = delete;
-  ~FileAllowance() { restore(); }
-
-  void restore() const { setrlimit(RLIMIT_NOFILE, &earlier_); }
-
- private:
-  rlimit earlier_ = {};
-};
 
 /// The file that `name` stands for: in PATH, or else in the working directory. Throws
 /// `std::invalid_argument` if there is none, or if it cannot be run.

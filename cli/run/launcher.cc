@@ -11,6 +11,7 @@
 #include "cli/run/children.hpp"
 #include "cli/run/core_process.hpp"
 #include "cli/run/descriptor.hpp"
+#include "cli/run/file_allowance.hpp"
 #include "cli/run/forwarder.hpp"
 #include "cli/run/signals.hpp"
 
@@ -78,15 +79,11 @@ class Launch {
   }
 
   [[nodiscard]] hosted::Ticket ticket(int core, int line) const {
-    std::string algorithms;
-    for (const std::string& choice : job_.algorithms) {
-      algorithms += (algorithms.empty() ? "" : ";") + choice;
-    }
     return {.line = line,
             .mode = machine_.mode(),
             .segment = machine_.segment(),
             .core = core,
-            .algorithms = std::move(algorithms)};
+            .algorithms = hosted::join_algorithms(job_.algorithms)};
   }
 
   Verdict supervise() {

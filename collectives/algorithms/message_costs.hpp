@@ -29,7 +29,7 @@ inline MessageCosts message_costs(const Problem& problem, std::size_t bytes) {
   const mpb::Picoseconds put =
       costs.issue + lines * (chip.dma_ports > 0 ? costs.link_service : costs.mpb.write);
   const mpb::Picoseconds read = costs.mpb.read + (chip.posted_writes ? 0 : 2 * way);
-  const mpb::Picoseconds waiting = chip.processors < chip.cores ? costs.context_switch : 0;
+  const mpb::Picoseconds waiting = chip.crowded() ? costs.context_switch : 0;
   return {.latency = costs.startup + way + waiting + (chip.posted_writes ? 0 : put),
           .send = chip.posted_writes ? put : 0,
           .receive = std::max<mpb::Picoseconds>(costs.issue + lines * (read + combine), 1)};

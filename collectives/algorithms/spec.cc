@@ -15,9 +15,9 @@ namespace {
 using mpb::Text;
 
 constexpr std::array<std::string_view, op_count> op_names{
-    "barrier",        "broadcast", "reduce",         "allreduce",   "scatter",
-    "gather",         "allgather", "reduce-scatter", "alltoall",    "scan",
-    "exclusive-scan", "scatter-v", "gather-v",       "allgather-v", "alltoall-v"};
+    "barrier",        "broadcast", "reduce",         "allreduce",  "scatter",
+    "gather",         "allgather", "reduce-scatter", "alltoall",   "scan",
+    "exclusive-scan", "scatterv",  "gatherv",        "allgatherv", "alltoallv"};
 
 constexpr std::size_t kibibyte = 1024;
 constexpr std::size_t most_chunk = std::size_t{1} << 30;

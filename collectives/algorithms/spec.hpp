@@ -10,7 +10,7 @@
 
 namespace tilecast::collectives {
 
-/// Such as "broadcast", "reduce-scatter", "exclusive-scan" or "gather-v".
+/// Such as "broadcast", "reduce-scatter", "exclusive-scan" or "gatherv".
 std::string_view op_name(Op op);
 
 /// If there is no such collective, `error` says so and lists those that there are.

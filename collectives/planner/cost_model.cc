@@ -35,9 +35,8 @@ class Model {
                         ? profile.pass_bytes
                         : std::min(problem.bytes, profile.pass_bytes / profile.unit * chunk_)),
         prices_(problem, pass_bytes_, chunk_ * to_size(room.lanes(shape)), room, schedule.protocol),
-        turn_(chip_.processors < chip_.cores
-                  ? chip_.costs.context_switch * ceil_div(chip_.cores, chip_.processors)
-                  : 0) {}
+        turn_(chip_.crowded() ? chip_.costs.context_switch * ceil_div(chip_.cores, chip_.processors)
+                              : 0) {}
 
   [[nodiscard]] Estimate whole() const {
     Estimate all;

@@ -45,8 +45,8 @@ const Decision* Planner::look_up(const Request& request) {
 }
 
 Planner::Entry& Planner::find_or_search(const Request& request, Instance instance) {
-  for (std::size_t i = 0; i < std::min(searches_, places_.size()); ++i) {
-    Entry& entry = places_[i].entry;
+  for (std::size_t i = 0; i < std::min(searches_, entries_.size()); ++i) {
+    Entry& entry = entries_[i];
     if (entry.searched == instance && entry.terms.match(request)) return entry;
   }
   Problem problem = request.problem;
@@ -59,7 +59,7 @@ Planner::Entry& Planner::find_or_search(const Request& request, Instance instanc
                     request.blocking, problem.element_bytes, request.room,
                     request.choice};
   // The oldest entry makes way.
-  return *new (&places_[searches_++ % places_.size()].entry)
+  return *new (&entries_[searches_++ % entries_.size()])
       Entry{.terms = terms,
             .searched = instance,
             .fitted = {.root = -1},

@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "collectives/planner/search.hpp"
+#include "mpb/uninitialised.hpp"
 
 namespace tilecast::collectives {
 
@@ -66,18 +67,12 @@ class Planner {
     bool serve(const Request& request);
   };
 
-  /// Holds nothing until it is needed, so that a team touches only the memory that it uses.
-  union Place {
-    Place() {}  // NOLINT(modernize-use-equals-default): the default would be deleted.
-    Entry entry;
-  };
-
   const Decision* look_up(const Request& request);
   Entry& find_or_search(const Request& request, Instance instance);
 
   std::array<const Entry*, op_count> latest_{};
   std::size_t searches_ = 0;
-  std::array<Place, 64> places_;
+  mpb::Uninitialised<Entry, 64> entries_;
 };
 
 }  // namespace tilecast::collectives

@@ -13,7 +13,7 @@ bool has_links(const mpb::Chip& chip) { return chip.topology != mpb::Topology::s
 
 /// True if cores share processors, or the links between a workstation's caches.
 bool cores_interfere(const mpb::Chip& chip) {
-  return chip.processors < chip.cores || (!has_links(chip) && chip.columns > 1);
+  return chip.crowded() || (!has_links(chip) && chip.columns > 1);
 }
 
 }  // namespace

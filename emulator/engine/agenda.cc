@@ -23,8 +23,8 @@ namespace tilecast::emulator {
 void Agenda::schedule_off_wheel(const Event& event) { off_wheel_.push(event); }
 
 void Agenda::add_spare() {
- spare_ = &nodes_.emplace_back();
- due_.emplace_back();
+  spare_ = &nodes_.emplace_back();
+  due_.emplace_back();
 }
 
 std::uint64_t Agenda::next_on_wheel() const {
@@ -43,7 +43,8 @@ void Agenda::begin_period(std::uint64_t period) {
   std::size_t count = 0;
   for (Node* node = std::exchange(lists_[period % periods], nullptr); node != nullptr; ++count) {
     std::size_t place = count;
-    for (; place - 1 < short_list && node->event > due[place - 1]; --place) due[place] = due[place - 1];
+    for (; place - 1 < short_list && node->event > due[place - 1]; --place)
+      due[place] = due[place - 1];
     due[place] = node->event;
     Node* const spent = std::exchange(node, node->next);
     spent->next = std::exchange(spare_, spent);
@@ -53,7 +54,9 @@ void Agenda::begin_period(std::uint64_t period) {
   if (count > short_list) sort_due();
 }
 
-[[gnu::noinline]] void Agenda::sort_due() { std::sort(due_.data(), due_.data() + due_count_, std::greater()); }
+[[gnu::noinline]] void Agenda::sort_due() {
+  std::sort(due_.data(), due_.data() + due_count_, std::greater());
+}
 
 Agenda::Event Agenda::take_earliest() {
   if (!off_wheel_.empty() && (due_count_ == 0 || due_[due_count_ - 1] > off_wheel_.top())) {

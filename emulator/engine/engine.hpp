@@ -2,7 +2,6 @@
 // how fast it runs each core, so a job takes the same cycles in every run.
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <span>
 #include <string>

@@ -1,8 +1,8 @@
 // One level of a core's cache: set-associative, with the least recently used line evicted.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "emulator/chip/description.hpp"

@@ -6,19 +6,15 @@
 #include <cstdint>
 
 #include "mpb/costs.hpp"
+#include "mpb/scramble.hpp"
 
 namespace tilecast::emulator {
 
 using mpb::Picoseconds;
 
-/// The finaliser of SplitMix64 (Steele, Lea and Flood), over three numbers.
+/// Bits that look random, and depend on nothing else.
 constexpr std::uint64_t scramble(std::uint64_t seed, std::uint64_t stream, std::uint64_t index) {
-  const auto mix = [](std::uint64_t bits) {
-    bits += 0x9e3779b97f4a7c15;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-    return bits ^ (bits >> 31);
-  };
+  const auto mix = [](std::uint64_t bits) { return mpb::scramble(bits + mpb::golden_step); };
   return mix(mix(mix(seed) + stream) + index);
 }
 

@@ -1,7 +1,6 @@
 // How a process that the launcher started takes part in an emulated job.
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "lib/backend.hpp"

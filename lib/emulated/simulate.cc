@@ -3,6 +3,7 @@
 
 #include "collectives/planner/planner.hpp"
 #include "lib/emulated/core.hpp"
+#include "lib/hosted/ticket.hpp"
 #include "mpb/shm/reservation.hpp"
 #include "tilecast/simulate.hpp"
 
@@ -45,10 +46,7 @@ Timing detail::simulate(const std::string& chip, int cores, Program program,
                               .perturb = options.seed.has_value(),
                               .offload = options.offload,
                               .check = options.check}};
-  std::string algorithms;
-  for (const std::string& choice : options.algorithms) {
-    algorithms += (algorithms.empty() ? "" : ";") + choice;
-  }
+  const std::string algorithms = hosted::join_algorithms(options.algorithms);
   try {
     const emulator::Statistics statistics =
         emulated::simulate(job, emulated::core_program(program), {algorithms});

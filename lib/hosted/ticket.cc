@@ -42,6 +42,12 @@ void die_with_launcher(int line) {
 
 }  // namespace
 
+std::string join_algorithms(std::span<const std::string> choices) {
+  std::string joined;
+  for (const std::string& choice : choices) joined += (joined.empty() ? "" : ";") + choice;
+  return joined;
+}
+
 std::string write_ticket(const Ticket& ticket) {
   std::ostringstream fields;
   fields.imbue(std::locale::classic());

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -25,6 +26,9 @@ struct Ticket {
   int core = 0;
   std::string algorithms;  ///< As in `lib::Settings`.
 };
+
+/// `Ticket::algorithms` for these, each of which is OP=SPEC.
+std::string join_algorithms(std::span<const std::string> choices);
 
 /// The value for `ticket_variable`.
 std::string write_ticket(const Ticket& ticket);

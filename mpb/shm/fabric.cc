@@ -7,6 +7,8 @@
 #include <string>
 #include <utility>
 
+#include "mpb/scramble.hpp"
+
 namespace tilecast::mpb::shm {
 namespace {
 
@@ -172,7 +174,7 @@ std::chrono::nanoseconds Fabric::elapsed() const {
 std::span<std::atomic<std::uint64_t>> Fabric::sleepers(Address flag) const {
   // Fibonacci hashing spreads both the lines of one MPB and one line of every MPB.
   const auto line = static_cast<std::uint64_t>(at(flag) - mpbs_) / line_bytes;
-  const std::size_t set = line * 0x9e37'79b9'7f4a'7c15 >> (64 - sleeper_set_bits);
+  const std::size_t set = line * golden_step >> (64 - sleeper_set_bits);
   const std::size_t words = words_per_set(chip_.cores);
   return {sleepers_ + set * words, words};
 }

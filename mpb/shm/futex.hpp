@@ -23,6 +23,10 @@ inline void futex_wait(const FutexWord& word, std::uint32_t expected,
   syscall(SYS_futex, &word, FUTEX_WAIT, expected, &timeout, nullptr, 0);
 }
 
+inline void futex_wait(const FutexWord& word, std::uint32_t expected) {
+  syscall(SYS_futex, &word, FUTEX_WAIT, expected, nullptr, nullptr, 0);
+}
+
 inline void futex_wake(const FutexWord& word, int sleepers = 1) {
   syscall(SYS_futex, &word, FUTEX_WAKE, sleepers, nullptr, nullptr, 0);
 }

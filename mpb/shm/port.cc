@@ -24,8 +24,7 @@ Port::~Port() {
 
 void Port::move_long(Move move, const std::byte* from, std::byte* to_mpb) {
   // Cores that take turns on a processor read from its cache what the last one wrote.
-  const bool shares_processor = chip().cores > chip().processors;
-  if (shares_processor || (move.to_private == nullptr && move.fold.combiner != nullptr)) {
+  if (chip().crowded() || (move.to_private == nullptr && move.fold.combiner != nullptr)) {
     return move_bytes(move, from, to_mpb);
   }
   if (move.to_private != nullptr) move_bytes(move, from, nullptr);

@@ -8,7 +8,6 @@
 
 #include <boost/interprocess/mapped_region.hpp>
 #include <cerrno>
-#include <cstdint>
 #include <mutex>
 #include <stdexcept>
 #include <string>

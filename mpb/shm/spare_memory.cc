@@ -1,7 +1,6 @@
 #include "mpb/shm/spare_memory.hpp"
 
 #include <algorithm>
-#include <cstdint>
 #include <fstream>
 #include <optional>
 #include <string_view>

@@ -94,7 +94,7 @@ Waiter::Waiter(const Fabric& fabric, int core)
     : fabric_(fabric),
       state_(fabric.state(core)),
       core_(core),
-      has_processor_(fabric.chip().cores <= fabric.chip().processors),
+      has_processor_(!fabric.chip().crowded()),
       // Far more than all the cores of a processor take to look at their flags once.
       slow_yield_(1ms + 20us * (fabric.chip().cores / fabric.chip().processors)) {}
 

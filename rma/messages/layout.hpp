@@ -26,7 +26,7 @@ class Layout {
       : line_(chip.line_bytes),
         pushes_(chip.posted_writes),
         shared_memory_(chip.topology == mpb::Topology::shared_memory),
-        roams_(shared_memory_ && chip.cores <= chip.processors) {
+        roams_(shared_memory_ && !chip.crowded()) {
     const auto cores = static_cast<std::uint32_t>(chip.cores);
     const bool roomy = chip.mpb_bytes >= roomy_mpb_bytes;
     if (roomy && shared_memory_ && line_ == cell_bytes) {

@@ -88,10 +88,10 @@ TEST_CASE("collectives are found by name") {
   mpb::Text error;
   for (const Op op : all_ops()) CHECK(parse_op(op_name(op), error) == op);
   CHECK(op_name(Op::reduce_scatter) == "reduce-scatter");
-  CHECK(op_name(Op::alltoall_v) == "alltoall-v");
+  CHECK(op_name(Op::alltoall_v) == "alltoallv");
   CHECK_FALSE(parse_op("bcast", error));
   CHECK_THAT(std::string(error.view()),
-             Contains("no collective 'bcast'") && Contains("broadcast") && Contains("alltoall-v"));
+             Contains("no collective 'bcast'") && Contains("broadcast") && Contains("alltoallv"));
 }
 
 TEST_CASE("a wrong spec is told its cause and what is allowed") {
