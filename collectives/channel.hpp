@@ -131,16 +131,13 @@ class Channel {
     }
   }
 
-  /// Pulling: takes the slots of the next two calls like the last one, which had `positions` and
-  /// offered at the first, out of their last readers' caches.
-  void expect_more(std::uint64_t positions, std::size_t bytes) {
-    if constexpr (mpb::Coherent<P>) {
-      constexpr std::size_t longest = 2048;
-      if (fits_cell(bytes) || bytes > longest) return;
-      for (const Position at : {next_, next_ + positions}) {
-        port_.expect_write(berth(port_.core(), at, bytes).data(), bytes);
-      }
-    }
+  /// Takes this core's berth for a later position out of its last readers' caches.
+  void expect(Position position, std::size_t bytes)
+    requires mpb::Coherent<P>
+  {
+    const Berth later = berth(port_.core(), position, bytes);
+    port_.expect_write(later.ready().flag, mpb::flag_bytes);
+    if (!fits_cell(bytes)) port_.expect_write(later.data(), bytes);
   }
 
   /// True if nobody will read this core's slots again.

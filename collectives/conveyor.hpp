@@ -121,7 +121,18 @@ class Conveyor {
   /// The books come after the data, which can travel meanwhile.
   void offered() {
     if (!pushes()) channel_.post(position(chunks_.offer().tick), chunks_.readers());
+    if constexpr (mpb::Coherent<P>) expect_again(chunks_.offer());
     chunks_.offered();
+  }
+
+  /// A short call is likely to come again: next, or after another core has been the root.
+  void expect_again(const Offer& offer) {
+    constexpr std::size_t longest = 2048;
+    if (course().chunk > longest) return;
+    const Position at = position(offer.tick + course().ticks, offer.lane);
+    channel_.expect(at, offer.block.bytes);
+    if (!chunks_.receiving())
+      channel_.expect(at + course().ticks * course().lanes, offer.block.bytes);
   }
 
   /// The berth for the next offer, if it is free. The caller must then fill it.

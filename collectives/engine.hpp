@@ -44,9 +44,6 @@ class Engine {
                                               const mpb::Combiner& combiner) {
     Replay chunks(shortcut);
     Conveyor(channel_, in_flight_, chunks, buffers, combiner).advance(nullptr);
-    // While the data travels. A core that had something to take itself would only be held up.
-    const Course& course = shortcut.course;
-    if (shortcut.takes.empty()) channel_.expect_more(course.ticks * course.lanes, course.chunk);
   }
 
   /// Begins the walk of a task that has one segment, but moves nothing.

@@ -69,16 +69,25 @@ std::size_t block_count(const TeamState& team, const Collective& call) {
   return has_all_blocks(form_of(call).in) ? call.out.count : call.in.count;
 }
 
-mpb::Call call_of(const TeamState& team, const Collective& call, Site site) {
+/// `bytes` and `peer` are as in the result.
+mpb::Call call_of(const TeamState& team, const Collective& call, std::size_t bytes, int peer,
+                  Site site) {
   mpb::Call result = lib::call_of(team, mpb::CallKind::collective, form_of(call).name, site);
-  if (has_root(call)) result.peer = lib::core_or_none(team, call.root);
-  if (!has_counts(call)) result.bytes = block_count(team, call) * call.type.bytes;
-  if (call.kind != Kind::alltoallv) {
-    for (const std::size_t count : call.counts)
-      result.counts = (result.counts + count) * mpb::golden_step;
-  }
+  result.peer = peer;
+  result.bytes = bytes;
   result.type = call.type.name;
   result.op = call.op.name;
+  return result;
+}
+
+mpb::Call call_of(const TeamState& team, const Collective& call, Site site) {
+  mpb::Call result =
+      call_of(team, call, has_counts(call) ? 0 : block_count(team, call) * call.type.bytes,
+              has_root(call) ? lib::core_or_none(team, call.root) : -1, site);
+  if (call.kind == Kind::alltoallv) return result;
+  for (const std::size_t count : call.counts) {
+    result.counts = (result.counts + count) * mpb::golden_step;
+  }
   return result;
 }
 
@@ -265,7 +274,9 @@ bool repeat(TeamState& team, const Collective& call, const Options& options, Sit
   const collectives::Signature signature(static_cast<Op>(call.kind), call.root,
                                          combiner.element_bytes, combiner.arithmetic,
                                          order_of(call, options));
-  return team.backend->repeat(team, call_of(team, call, site), signature,
+  const bool rooted = call.kind == Kind::broadcast || call.kind == Kind::reduce;
+  const int peer = rooted ? lib::core_or_none(team, call.root) : -1;
+  return team.backend->repeat(team, call_of(team, call, bytes, peer, site), signature,
                               {static_cast<std::byte*>(call.out.first), bytes}, combiner,
                               options.algorithm);
 }

@@ -29,6 +29,7 @@ hosted_library(
     ],
     hdrs = [
         "fabric.hpp",
+        "hold_off.hpp",
         "line_writer.hpp",
         "port.hpp",
         "waiter.hpp",

@@ -49,7 +49,9 @@ class Port {
     }
     if (move.then.flag) write_flag(move.then);
   }
-  void expect_write(Address first, std::size_t bytes) const {
+  void expect_write(Address first, std::size_t bytes) {
+    if (chip().crowded()) return;
+    waiter_.expect_answer();
     for (std::size_t done = 0; done < bytes; done += line_bytes) {
 #ifdef __x86_64__
       // The builtin would fetch for reading, unless the whole program were built for this.

@@ -11,9 +11,11 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "mpb/port.hpp"
 #include "mpb/shm/fabric.hpp"
+#include "mpb/shm/hold_off.hpp"
 #include "mpb/text.hpp"
 
 namespace tilecast::mpb::shm {
@@ -47,14 +49,25 @@ class Waiter {
 
   /// `call` is for reports, and may be null.
   Woken wait(std::span<const Watch> watches, const Call* call) {
-    if (const std::optional<Woken> woken = look(fabric_, watches)) return *woken;
+    const bool for_answer = std::exchange(answer_due_, false);
+    if (for_answer) hold_off_.let_pass();
+    if (const std::optional<Woken> woken = look(fabric_, watches)) {
+      if (for_answer) hold_off_.hit();
+      return *woken;
+    }
     ++state_.counters.waits;
     // A pause takes up to half of a cache line's trip, so the shortest waits do without.
-    for (int polls = has_processor_ ? eager_polls : 0; polls > 0; --polls) {
-      if (const std::optional<Woken> woken = look(fabric_, watches)) return *woken;
+    for (int polls = 0; has_processor_ && polls < eager_polls; ++polls) {
+      if (const std::optional<Woken> woken = look(fabric_, watches)) {
+        if (for_answer) hold_off_.missed(polls);
+        return *woken;
+      }
     }
+    if (for_answer) hold_off_.missed_by_far();
     return wait_longer(watches, call);
   }
+  /// The next wait is probably for the answer to something short.
+  void expect_answer() { answer_due_ = true; }
   void relax();
 
  private:
@@ -71,6 +84,8 @@ class Waiter {
   CoreState& state_;
   int core_;
   bool has_processor_;
+  bool answer_due_ = false;
+  HoldOff hold_off_;
   std::chrono::nanoseconds slow_yield_;
   unsigned idle_polls_ = 0;
   unsigned distrust_ = 0;        ///< Doubles with each slow yield, and fades with quick ones.

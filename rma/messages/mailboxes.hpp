@@ -74,7 +74,7 @@ class Outboxes {
                   .tag_and_bytes = static_cast<std::uint64_t>(to.tag) << 32U | bytes,
                   .body = {}};
     if (parcel) {
-      const std::uint64_t offset = parcel_offset(end, bytes);
+      const std::uint64_t offset = parcel_offset(end);
       __builtin_memcpy(letter.body.data(), &offset, sizeof offset);
       move(port_,
            {.from_private = data.data(),
@@ -87,7 +87,7 @@ class Outboxes {
                sizeof(Letter));
     start(to.core, box.sent++) = box.end;
     box.end = end;
-    if (parcel) expect_another(to.core, bytes);
+    expect_another(to.core, parcel ? bytes : 0);
     return true;
   }
 
@@ -108,17 +108,22 @@ class Outboxes {
     return box.end + (bytes > left ? left : 0) + whole_lines(bytes);
   }
 
-  [[nodiscard]] std::uint32_t parcel_offset(std::uint32_t end, std::uint32_t bytes) const {
-    return (end - whole_lines(bytes)) & (layout_.parcel_bytes() - 1);
+  /// The ring runs downwards. A reader's cache fetches ahead upwards, and would otherwise take the
+  /// lines of the next parcel from its writer.
+  [[nodiscard]] std::uint32_t parcel_offset(std::uint32_t end) const {
+    return (0 - end) & (layout_.parcel_bytes() - 1);
   }
 
-  /// Takes the lines of a like parcel out of the receiver's cache, while the last one travels.
+  /// Takes the lines of a like message out of the receiver's cache, while the last one travels.
   void expect_another(int core, std::uint32_t bytes) {
     if constexpr (mpb::Coherent<P>) {
       constexpr std::uint32_t longest = 2048;  // Longer ones measured slower.
-      const std::uint32_t end = parcel_end(boxes_[static_cast<std::size_t>(core)], bytes);
-      if (bytes > longest || !has_room(core, end)) return;
-      port_.expect_write(layout_.parcels(core, port_.core()) + parcel_offset(end, bytes), bytes);
+      const Box& box = boxes_[static_cast<std::size_t>(core)];
+      port_.expect_write(layout_.cell(core, port_.core(), box.sent), Layout::cell_bytes);
+      if (bytes == 0 || bytes > longest) return;
+      const std::uint32_t end = parcel_end(box, bytes);
+      if (!has_room(core, end)) return;
+      port_.expect_write(layout_.parcels(core, port_.core()) + parcel_offset(end), bytes);
     }
   }
 

@@ -14,7 +14,10 @@ hosted_library(
 
 catch_test(
     name = "port_test",
-    srcs = ["port_test.cc"],
+    srcs = [
+        "hold_off_test.cc",
+        "port_test.cc",
+    ],
     deps = [
         ":threads",
         "//mpb/shm",
