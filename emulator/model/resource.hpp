@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -46,6 +47,8 @@ class alignas(64) Resource {
     usage_.queued += queued;
   }
   [[nodiscard]] const Usage& usage() const { return usage_; }
+  /// The intervals that it keeps, past ones included.
+  [[nodiscard]] std::size_t intervals() const { return earlier_.size() + 2; }
 
  private:
   struct Interval {

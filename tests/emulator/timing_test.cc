@@ -104,6 +104,17 @@ TEST_CASE("bookings agree with a table of busy instants") {
   CHECK(wrong == 0);
 }
 
+TEST_CASE("a resource forgets the past, however its bookings fall") {
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): a test repeats.
+  emulator::Resource resource;
+  std::size_t most = 0;
+  for (Picoseconds now = 0; now < 1'000'000; now += 10) {
+    resource.book(now, now + random() % 200, 1 + random() % 9);
+    most = std::max(most, resource.intervals());
+  }
+  CHECK(most < 100);
+}
+
 TEST_CASE("47 readers of one MPB queue at its port") {
   const auto readers = [](Port& port) {
     if (port.core() != 0) load(port, {.from_mpb = {0, 0}, .bytes = 100 * 32});
