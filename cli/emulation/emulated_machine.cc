@@ -2,6 +2,8 @@
 // here.
 #include "cli/emulation/emulated_machine.hpp"
 
+#include <sched.h>
+
 #include <atomic>
 #include <chrono>
 #include <iostream>
@@ -107,6 +109,11 @@ class ProcessForEachCore final : public EmulatedMachine {
   }
 
   [[nodiscard]] hosted::Mode mode() const override { return hosted::Mode::emulated; }
+  /// A core that is woken then leaves the processor to the engine, which may have others to wake.
+  void prepare(int /*core*/) const override {
+    const sched_param none = {};
+    sched_setscheduler(0, SCHED_BATCH, &none);
+  }
   void started() override {
     engine_ = std::thread([this] { run_engine(); });
   }
