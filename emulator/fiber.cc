@@ -8,6 +8,7 @@
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
+#include <sanitizer/lsan_interface.h>
 #endif
 
 namespace tilecast::emulator {
@@ -35,11 +36,19 @@ struct OtherStack {
 #ifdef __SANITIZE_ADDRESS__
   void leave_for(void** frames) const { __sanitizer_start_switch_fiber(frames, bottom, size); }
   void arrive(void* frames) { __sanitizer_finish_switch_fiber(frames, &bottom, &size); }
-  void forget_frames() const { ASAN_UNPOISON_MEMORY_REGION(bottom, size); }
+  /// What the frames above `lowest` point to is lost on purpose, and so no leak to report.
+  void abandon(const void* lowest) const {
+    ASAN_UNPOISON_MEMORY_REGION(bottom, size);
+    constexpr std::ptrdiff_t switch_words = 128;  // The switch saves registers below the frame.
+    const auto* const top = static_cast<const void* const*>(bottom) + size / sizeof(void*);
+    for (auto* word = static_cast<const void* const*>(lowest) - switch_words; word < top; ++word) {
+      __lsan_ignore_object(*word);
+    }
+  }
 #else
   void leave_for(void** /*frames*/) const {}
   void arrive(void* /*frames*/) {}
-  void forget_frames() const {}
+  void abandon(const void* /*lowest*/) const {}
 #endif
 };
 
@@ -57,7 +66,7 @@ struct Fiber::State {
   Exceptions* thread_exceptions = reinterpret_cast<Exceptions*>(abi::__cxa_get_globals());
 
   State() : other() {}
-  ~State() { other_stack.forget_frames(); }
+  ~State() { other_stack.abandon(frame); }
 
   void change_sides() {
     std::swap(*thread_exceptions, other_exceptions);

@@ -97,3 +97,9 @@ void run_on_threads(int cores, const std::function<void(shm::Port&)>& body,
 }
 
 }  // namespace tilecast::tests
+
+#ifdef __SANITIZE_THREAD__
+// The watcher looks at a sleeper's flags with no order against later uses of their lines. If the
+// sleeper has moved on, its bell says so, and the look does not count.
+extern "C" const char* __tsan_default_suppressions() { return "race:Diagnosis::lasts"; }
+#endif
