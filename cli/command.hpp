@@ -22,6 +22,8 @@
 namespace tilecast::cli {
 
 inline constexpr int usage_status = 2;
+/// What any command reads as a count of cores. Each machine has a lower limit of its own.
+inline constexpr int most_cores = 1 << 20;
 
 /// A wrong call, or a wrong input file: it ends the command with `usage_status`. So does any other
 /// `std::invalid_argument`, and every other exception ends it with status 1.

@@ -127,8 +127,7 @@ class Conveyor {
 
   /// A short call is likely to come again: next, or after another core has been the root.
   void expect_again(const Offer& offer) {
-    constexpr std::size_t longest = 2048;
-    if (course().chunk > longest) return;
+    if (course().chunk > mpb::longest_expected) return;
     const Position at = position(offer.tick + course().ticks, offer.lane);
     channel_.expect(at, offer.block.bytes);
     if (!chunks_.receiving())

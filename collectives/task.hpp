@@ -53,7 +53,7 @@ class Signature {
   }
 
   std::uint64_t kind_ = 0;
-  std::size_t element_bytes_ = 0;  ///< Zero in no problem.
+  std::size_t element_bytes_ = 0;
 };
 
 /// True if `rank` cannot finish the call before every member has begun it.

@@ -8,10 +8,6 @@ namespace {
 
 constexpr std::size_t page_bytes = 4096;
 
-constexpr std::size_t rounded_up(std::size_t bytes, std::size_t unit) {
-  return (bytes + unit - 1) / unit * unit;
-}
-
 /// Calls `visit` with each list in the statistics, in the order in which they are stored.
 template <class Record, class Visit>
 void for_each_list(Record& statistics, Visit visit) {
@@ -52,11 +48,11 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
 
   std::size_t end = sizeof(Header);
   const auto take = [&end](std::size_t bytes) {
-    end = rounded_up(end, page_bytes) + bytes;
+    end = mpb::shm::round_up(end, page_bytes) + bytes;
     return end - bytes;
   };
   const std::size_t seat_bytes =
-      rounded_up(sizeof(Door) + Mailbox::bytes_for(mpb_bytes), page_bytes);
+      mpb::shm::round_up(sizeof(Door) + Mailbox::bytes_for(mpb_bytes), page_bytes);
   const std::size_t chip_at = take(chip_file.size() + 1);
   const std::size_t trace_at = take(job.trace.size() + 1);
   const std::size_t tiles_at = take(tiles.size() * sizeof(Tile));

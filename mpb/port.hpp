@@ -99,6 +99,9 @@ template <class P>
 concept Coherent =
     requires(P& port, Address first, std::size_t bytes) { port.expect_write(first, bytes); };
 
+/// The longest write that is worth expecting. Longer ones measured slower.
+inline constexpr std::size_t longest_expected = 2048;
+
 /// A port that can change the clock of a core's tile.
 template <class P>
 concept ScalesClock =

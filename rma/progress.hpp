@@ -53,9 +53,8 @@ class WatchList {
 };
 
 /// Lends lines of this core's MPB that only this core writes. Sends borrow the slots of the world's
-/// collectives in this way. A collective cannot begin while they
-/// are out, so they may be kept only while their return needs no new call on any other core, or
-/// during a blocking call.
+/// collectives in this way. A collective cannot begin while they are out, so they may be kept only
+/// while their return needs no new call on any other core, or during a blocking call.
 class Lender {
  public:
   /// Empty if there is nothing to lend now. With `patient` it may wait for the readers of an

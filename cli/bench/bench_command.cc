@@ -16,7 +16,6 @@
 namespace tilecast::cli {
 namespace {
 
-constexpr std::uint64_t most_cores = 1U << 20U;  // Each machine has a lower limit of its own.
 constexpr std::uint64_t most_bytes = std::uint64_t{1} << 40U;
 constexpr int most_repetitions = 1'000'000;
 

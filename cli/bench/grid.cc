@@ -178,7 +178,8 @@ std::uint64_t weigh(const Point& point) {
 std::vector<Task> tasks_of(const Grid& grid) {
   check_options(grid);
   check_algorithms(grid);
-  std::size_t code = digest(read_file("/proc/self/exe"));
+  static const std::size_t own_code = digest(read_file("/proc/self/exe"));
+  std::size_t code = own_code;
   if (!grid.command.empty()) code += digest(read_file(find_program(grid.command.front())));
 
   std::vector<Task> tasks;

@@ -122,10 +122,11 @@ void print_candidates(const Request& request, const Decision& chosen) {
   collect({request.problem, request.room, {chosen.algorithm, chosen.plan.schedule.parameters}},
           candidates);
   collect(request, candidates);
-  for (const collectives::Algorithm& row : algorithms(request.problem.op)) {
-    if (request.choice.algorithm != nullptr || row.protocol == collectives::Protocol::slots)
-      continue;
-    collect({request.problem, request.room, {&row, request.choice.parameters}}, candidates);
+  if (request.choice.algorithm == nullptr) {
+    for (const collectives::Algorithm& row : algorithms(request.problem.op)) {
+      if (row.protocol == collectives::Protocol::slots) continue;
+      collect({request.problem, request.room, {&row, request.choice.parameters}}, candidates);
+    }
   }
   std::stable_sort(candidates.begin(), candidates.end(),
                    [](const Candidate& a, const Candidate& b) { return a.time < b.time; });

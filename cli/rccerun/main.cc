@@ -38,8 +38,6 @@ With neither of the last two, the job runs natively. 'tilecast run' starts the s
 has more options.
 )";
 
-constexpr int most_cores = 1 << 20;
-
 struct Options {
   int cores = 0;
   std::string host_file = {};

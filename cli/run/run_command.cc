@@ -55,7 +55,7 @@ RunOptions read_options(CommandLine& line) {
   line.program("What each core runs. Core 0 reads standard input.", options.job.command);
   line.option("-n,--cores", "CORES",
               "How many cores (default: one for each allowed CPU, or all of the chip's).",
-              number(options.cores, 1, 1 << 20));
+              number(options.cores, 1, most_cores));
   options.emulation.declare(line);
   line.option("--algo", "OP=SPEC", "The algorithm of a collective, such as broadcast=oc:k=7.",
               algorithm_choice(algorithms), Occurs::any_number);

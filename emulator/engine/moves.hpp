@@ -79,7 +79,7 @@ class Moves {
   void take_source(Transfer& transfer, std::span<const std::byte> given);
   void hand_source_to_core(Transfer& transfer);
   void hand_to_dma(Transfer& transfer);
-  /// Sends what is due. Only a channel that acts may take the clock along.
+  /// Sends what is due. Unless it is `acting`, the channel only books a fresh first packet.
   void send_packets(Channel& channel, bool acting);
   void complete(Transfer& transfer, Written written);
   bool try_to_stop_awaiting(Actor& actor);

@@ -38,8 +38,7 @@ Network::Network(const Description& chip)
       entry_(duration_of(chip.network.entry_cycles, width_.period)),
       hop_(duration_of(chip.network.hop_cycles, width_.period)),
       exit_(duration_of(chip.network.exit_cycles, width_.period)),
-      routers_(static_cast<std::size_t>(grid_.columns) * static_cast<std::size_t>(grid_.rows)),
-      links_(4 * routers_) {}
+      links_(4 * static_cast<std::size_t>(grid_.columns) * static_cast<std::size_t>(grid_.rows)) {}
 
 Leg Network::leg(int distance, int size, Link forward, Link wish) const {
   const Link backward = opposite(forward);
@@ -96,7 +95,7 @@ Tile Network::neighbour(Tile tile, Link direction) const {
   Picoseconds head = packet.head + entry_;
   // Goes along one row or column, and returns where that ends.
   const auto follow = [&](Leg leg, int position, int size, int line_start, int stride) {
-    Resource* const links = &links_[index_of(leg.direction) * routers_] + line_start;
+    Resource* const links = &links_[index_of(leg.direction) * routers()] + line_start;
     const int step = is_forward(leg.direction) ? 1 : size - 1;
     for (int hop = 0; hop < leg.hops; ++hop) {
       head = packet.admit(links[position * stride], head, duration, bytes) + hop_;

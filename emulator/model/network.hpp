@@ -51,7 +51,7 @@ class Network {
   /// How long `carry` takes on an empty network.
   [[nodiscard]] Picoseconds unloaded(const Route& route, std::uint32_t bytes) const;
 
-  [[nodiscard]] std::size_t routers() const { return routers_; }
+  [[nodiscard]] std::size_t routers() const { return links_.size() / 4; }
   [[nodiscard]] std::size_t router(Tile tile) const {
     const int number = tile.y * grid_.columns + tile.x;
     return static_cast<std::size_t>(number);
@@ -72,7 +72,6 @@ class Network {
   Picoseconds entry_;
   Picoseconds hop_;
   Picoseconds exit_;
-  std::size_t routers_;
   std::vector<Resource> links_;  ///< By direction, then by the router that they leave.
 };
 

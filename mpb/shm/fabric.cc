@@ -27,10 +27,6 @@ struct Header {
   std::chrono::steady_clock::time_point start;
 };
 
-constexpr std::size_t round_up(std::size_t bytes, std::size_t unit) {
-  return (bytes + unit - 1) / unit * unit;
-}
-
 std::size_t words_per_set(int cores) { return (static_cast<std::size_t>(cores) + 63) / 64; }
 
 /// Where each part begins.

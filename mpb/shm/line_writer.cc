@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cstring>
 
+#include "mpb/shm/fabric.hpp"
+
 #ifdef __x86_64__
 #include <emmintrin.h>
 
 namespace tilecast::mpb::shm {
 namespace {
 
-constexpr std::size_t line_bytes = 64;
 /// One copy in so many tries the kind that seems slower. A prime, so that it visits every slot.
 constexpr std::uint32_t trial_period = 97;
 

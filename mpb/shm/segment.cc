@@ -113,7 +113,7 @@ Segment::~Segment() = default;
 
 Segment Segment::create(std::size_t bytes) {
   check_limits(bytes);
-  bytes = (bytes + huge_page - 1) / huge_page * huge_page;
+  bytes = round_up(bytes, huge_page);
   const int descriptor = memfd_create("tilecast", MFD_CLOEXEC);
   if (descriptor < 0) refuse("create", bytes, last_error());
   auto parts = std::make_unique<Parts>(descriptor);

@@ -7,6 +7,10 @@
 
 namespace tilecast::mpb::shm {
 
+constexpr std::size_t round_up(std::size_t bytes, std::size_t unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
+
 /// Failures are `std::runtime_error`s that name the size.
 class Segment {
  public:

@@ -31,6 +31,9 @@ struct Letter {
 
   [[nodiscard]] int tag() const { return static_cast<int>(tag_and_bytes >> 32U); }
   [[nodiscard]] std::uint32_t bytes() const { return static_cast<std::uint32_t>(tag_and_bytes); }
+  [[nodiscard]] Arrival arrival_from(int sender) const {
+    return {.core = sender, .tag = tag(), .bytes = bytes()};
+  }
 };
 static_assert(mpb::flag_bytes + sizeof(Letter) == Layout::cell_bytes);
 
@@ -117,10 +120,9 @@ class Outboxes {
   /// Takes the lines of a like message out of the receiver's cache, while the last one travels.
   void expect_another(int core, std::uint32_t bytes) {
     if constexpr (mpb::Coherent<P>) {
-      constexpr std::uint32_t longest = 2048;  // Longer ones measured slower.
       const Box& box = boxes_[static_cast<std::size_t>(core)];
       port_.expect_write(layout_.cell(core, port_.core(), box.sent), Layout::cell_bytes);
-      if (bytes == 0 || bytes > longest) return;
+      if (bytes == 0 || bytes > mpb::longest_expected) return;
       const std::uint32_t end = parcel_end(box, bytes);
       if (!has_room(core, end)) return;
       port_.expect_write(layout_.parcels(core, port_.core()) + parcel_offset(end), bytes);
@@ -199,8 +201,7 @@ class Inboxes {
   }
 
   [[nodiscard]] Arrival describe(int sender, mpb::FlagValue count) {
-    const Letter& found = letter(sender, count);
-    return {.core = sender, .tag = found.tag(), .bytes = found.bytes()};
+    return letter(sender, count).arrival_from(sender);
   }
 
   Arrival take(int sender, mpb::FlagValue count, const Envelope& wanted,
@@ -247,7 +248,7 @@ class Inboxes {
   }
 
   Arrival open(int sender, const Letter& found, const Envelope& wanted, std::span<std::byte> data) {
-    const Arrival arrival{.core = sender, .tag = found.tag(), .bytes = found.bytes()};
+    const Arrival arrival = found.arrival_from(sender);
     check_fit(port_, wanted, data, arrival);
     const std::size_t bytes = std::min(arrival.bytes, data.size());
     if (arrival.bytes > Letter::body_bytes) {
