@@ -29,6 +29,7 @@ struct JobSegment::Header {
   std::size_t chip_file = 0;
   std::size_t trace = 0;
   std::size_t tiles = 0;
+  std::size_t controllers = 0;
   std::size_t whereabouts = 0;
   std::size_t mpbs = 0;
   std::size_t seats = 0;  ///< Each is a door, and then a mailbox.
@@ -42,6 +43,7 @@ struct JobSegment::Header {
 
 JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
   const std::vector<Tile>& tiles = job.layout.tiles();
+  const std::vector<Tile>& controllers = job.layout.description().memory.controllers;
   const std::size_t mpb_bytes = job.layout.description().mpb;
   const std::size_t processes = one_process ? 0 : tiles.size();
   const std::string chip_file = print_chip(job.layout.description());
@@ -56,6 +58,7 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
   const std::size_t chip_at = take(chip_file.size() + 1);
   const std::size_t trace_at = take(job.trace.size() + 1);
   const std::size_t tiles_at = take(tiles.size() * sizeof(Tile));
+  const std::size_t controllers_at = take(controllers.size() * sizeof(Tile));
   const std::size_t whereabouts_at = take(tiles.size() * sizeof(Whereabouts));
   const std::size_t mpbs_at = take(processes * mpb_bytes);
   const std::size_t seats_at = take(processes * seat_bytes);
@@ -67,6 +70,7 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
                                      .chip_file = chip_at,
                                      .trace = trace_at,
                                      .tiles = tiles_at,
+                                     .controllers = controllers_at,
                                      .whereabouts = whereabouts_at,
                                      .mpbs = mpbs_at,
                                      .seats = seats_at,
@@ -74,6 +78,7 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
   chip_file.copy(segment.at<char>(chip_at), chip_file.size());
   job.trace.copy(segment.at<char>(trace_at), job.trace.size());
   std::uninitialized_copy(tiles.begin(), tiles.end(), segment.at<Tile>(tiles_at));
+  std::uninitialized_copy(controllers.begin(), controllers.end(), segment.at<Tile>(controllers_at));
   std::uninitialized_default_construct_n(segment.at<Whereabouts>(whereabouts_at), tiles.size());
   return segment;
 }
@@ -87,6 +92,7 @@ JobSegment::Header& JobSegment::header() const { return *at<Header>(0); }
 Terms JobSegment::terms() const {
   Terms terms = header().terms;
   terms.chip.tiles = {at<Tile>(header().tiles), static_cast<std::size_t>(terms.chip.cores)};
+  terms.chip.controllers = {at<Tile>(header().controllers), terms.chip.controllers.size()};
   return terms;
 }
 

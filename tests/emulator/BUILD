@@ -12,6 +12,7 @@ catch_test(
     deps = [
         "//bench/validate",
         "//emulator:fibers",
+        "//emulator:processes",
         "//emulator/engine",
         "//lib/emulated",
     ],

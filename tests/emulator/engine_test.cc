@@ -1,8 +1,10 @@
 // What the engine promises beside its timing: order, noise, locks, failures and determinism.
+#include <algorithm>
 #include <array>
 #include <set>
 
 #include "bench/validate/measurements.hpp"
+#include "emulator/job_segment.hpp"
 #include "tests/catch.hpp"
 #include "tests/emulator/trial.hpp"
 #include "tilecast/simulate.hpp"
@@ -12,6 +14,18 @@ namespace tilecast::tests {
 namespace {
 
 using Catch::Contains;
+
+TEST_CASE("the chip that a core's process sees points nowhere into its launcher") {
+  const emulator::Job job{emulator::Layout(emulator::load_chip("scc"), 4)};
+  const mpb::Chip own = job.layout.chip();
+  const auto segment = emulator::JobSegment::create(job, false, false);
+  const mpb::Chip seen = segment.terms().chip;
+  CHECK(own.controllers.size() == 4);
+  CHECK(std::ranges::equal(seen.controllers, own.controllers));
+  CHECK(seen.controllers.data() != own.controllers.data());
+  CHECK(std::ranges::equal(seen.tiles, own.tiles));
+  CHECK(seen.tiles.data() != own.tiles.data());
+}
 
 /// The status and the message.
 std::string failure_of(const std::function<int(Team&)>& function, int cores = 8) {
