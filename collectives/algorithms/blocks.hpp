@@ -124,6 +124,15 @@ inline Pieces chunks_of(Extent all, const Parameters& parameters) {
   return {all, parameters.chunk == 0 ? all.bytes : std::min(parameters.chunk, all.bytes)};
 }
 
+/// The chunk of step `index` in a wave whose first chunk is due in step `first`; empty if there is
+/// none. `next` is lowered to the wave's next step, if it has one.
+inline Extent chunk_due(const Pieces& chunks, std::size_t first, std::size_t index,
+                        std::size_t& next) {
+  const std::size_t end = first + chunks.count();
+  if (index + 1 < end) next = std::min(next, std::max(first, index + 1));
+  return index >= first && index < end ? chunks[index - first] : Extent{};
+}
+
 /// Scratch space for partial results that follow one another. A DMA engine may still be reading one
 /// when the next arrives, so there they take turns in a few places rather than wait for each other.
 class Shelf {

@@ -78,12 +78,7 @@ class Pipeline {
   [[nodiscard]] std::size_t next() const { return next_; }
 
  private:
-  /// This step's chunk of a wave whose first chunk is due in step `first`; empty if there is none.
-  Extent due(std::size_t first) {
-    const std::size_t end = first + chunks_.count();
-    if (index_ + 1 < end) next_ = std::min(next_, std::max(first, index_ + 1));
-    return index_ >= first && index_ < end ? chunks_[index_ - first] : Extent{};
-  }
+  Extent due(std::size_t first) { return chunk_due(chunks_, first, index_, next_); }
 
   const T& tree_;
   Pieces chunks_;

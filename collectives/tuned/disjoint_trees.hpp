@@ -158,9 +158,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
     const Pieces chunks = chunks_of(slices[to_size(tree)], parameters);
     // The chunk that leaves the cores at some depth in this step; empty if there is none.
     const auto leaving = [&](int depth) {
-      const std::size_t first = to_size(depth) * steps_per_resting_hop;
-      if (index + 1 < first + chunks.count()) next = std::min(next, std::max(first, index + 1));
-      return (index >= first ? chunks[index - first] : Extent{}).output();
+      return chunk_due(chunks, to_size(depth) * steps_per_resting_hop, index, next).output();
     };
     if (node.depth > 0) step.receive({node.parent, {tree, tree}}, leaving(node.depth - 1));
     for (const int child : node.children()) step.send({child, {tree, tree}}, leaving(node.depth));
