@@ -30,8 +30,8 @@ int check_access(Direction direction, t_vcharp target, t_vcharp source, int size
   const std::optional<std::uint32_t> to = mpb_offset(target);
   const std::optional<std::uint32_t> from = mpb_offset(source);
   const bool put = direction == Direction::put;
-  if ((put || to) && !in_program_mpb(target, bytes)) return RCCE_ERROR_TARGET;
-  if ((!put || from) && !in_program_mpb(source, bytes)) return RCCE_ERROR_SOURCE;
+  if (to ? !belongs_to_program(*to, bytes) : put) return RCCE_ERROR_TARGET;
+  if (from ? !belongs_to_program(*from, bytes) : !put) return RCCE_ERROR_SOURCE;
   if (to && from && ue == self() && *to < *from + bytes && *from < *to + bytes) {
     return RCCE_ERROR_DATA_OVERLAP;
   }

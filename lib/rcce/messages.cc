@@ -8,9 +8,6 @@
 namespace tilecast::rcce {
 namespace {
 
-constexpr iRCCE_SEND_REQUEST* all_sends = nullptr;
-constexpr iRCCE_RECV_REQUEST* all_receives = nullptr;
-
 static_assert(iRCCE_ANY_SOURCE == rma::any_core);
 
 bool is_source(int source) { return source == iRCCE_ANY_SOURCE || is_core(source); }

@@ -143,7 +143,7 @@ void await_a_request() {
 
 // The original's small sends need no further call of the sender's, so programs leave them unwaited.
 void close_requests() {
-  await("RCCE_finalize", [] { return status(static_cast<iRCCE_SEND_REQUEST*>(nullptr)); });
+  await("RCCE_finalize", [] { return status(all_sends); });
 }
 
 }  // namespace tilecast::rcce

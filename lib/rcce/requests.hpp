@@ -10,6 +10,10 @@
 
 namespace tilecast::rcce {
 
+// In place of a request, these stand for all of their kind.
+inline constexpr iRCCE_SEND_REQUEST* all_sends = nullptr;
+inline constexpr iRCCE_RECV_REQUEST* all_receives = nullptr;
+
 /// RCCE's messages have no tag, and a send waits for its receive. Programs pad the length on one
 /// side only, so lengths need not agree.
 inline lib::Envelope envelope_for(int core) {

@@ -39,10 +39,10 @@ int take_finished(iRCCE_WAIT_LIST& list, Entry& taken) {
 
 /// `error` keeps the result of a request that failed.
 int take_all_finished(iRCCE_WAIT_LIST* list, int& error) {
-  Entry taken;
   if (list == nullptr) {
-    return is_unfinished(status(taken.send)) ? iRCCE_PENDING : status(taken.receive);
+    return is_unfinished(status(all_sends)) ? iRCCE_PENDING : status(all_receives);
   }
+  Entry taken;
   for (int result = 0; (result = take_finished(*list, taken)) != iRCCE_PENDING;) {
     if (result != iRCCE_SUCCESS) error = result;
   }
