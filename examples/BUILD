@@ -10,7 +10,7 @@ exports_files([
 hosted_library(
     name = "variants",
     hdrs = ["variants.hpp"],
-    deps = ["//lib:headers"],
+    deps = ["//lib/cxx/include"],
 )
 
 [

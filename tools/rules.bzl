@@ -1,6 +1,7 @@
 """The project's C++ rules: Bazel's own, with the flags that each kind of code must pass."""
 
 load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
+load(":layers.bzl", "visibility_of")
 
 _STANDARD = ["-std=c++20"]
 _WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Werror"]
@@ -16,13 +17,14 @@ def _strict():
     # In another workspace the compiler may have warnings that ours does not.
     return _STANDARD + (_WARNINGS if native.repository_name() == "@" else [])
 
-def _library(name, copts, **kwargs):
+def _library(name, copts, visibility = None, **kwargs):
     # Only the archive: for a shared library every file would be compiled a second time.
     cc_library(
         name = name,
         copts = _strict() + copts,
         features = ["-supports_pic"],
         linkstatic = True,
+        visibility = visibility or visibility_of(native.package_name()),
         **kwargs
     )
 

@@ -3,5 +3,4 @@ load("//tools:rules.bzl", "hosted_library")
 hosted_library(
     name = "loops",
     hdrs = glob(["*.hpp"]),
-    visibility = ["//tools:cli_and_above"],
 )

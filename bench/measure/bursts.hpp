@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "bench/loops/workload.hpp"
-#include "mpb/chip.hpp"
+#include "mpb/port/chip.hpp"
 #include "tilecast/tilecast.hpp"
 
 namespace tilecast::bench {

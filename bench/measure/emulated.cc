@@ -9,7 +9,7 @@
 #include "bench/measure/loop.hpp"
 #include "bench/sweep/worker.hpp"
 #include "emulator/chip/durations.hpp"
-#include "lib/emulated/simulate.hpp"
+#include "lib/start/emulated/simulate.hpp"
 
 namespace tilecast::bench {
 namespace {

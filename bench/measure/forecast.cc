@@ -5,10 +5,10 @@
 
 #include "bench/measure/bursts.hpp"
 #include "bench/results/wording.hpp"
-#include "collectives/algorithms/table.hpp"
 #include "collectives/planner/bounds.hpp"
 #include "collectives/planner/planner.hpp"
-#include "lib/backend.hpp"
+#include "collectives/registry/registry.hpp"
+#include "lib/runtime/backend.hpp"
 
 namespace tilecast::bench {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 using collectives::Caches;
 
 collectives::Op collective_of(Operation op) {
-  mpb::Text unused;
+  base::Text unused;
   return collectives::parse_op(name_of(op), unused).value();
 }
 
@@ -31,7 +31,7 @@ Forecast forecast_collective(detail::TeamState& team, const Point& point, Caches
     problem.element_bytes = size_of(cell.element);
     if (cell.element == Element::float64) problem.arithmetic = mpb::Arithmetic::floating;
   }
-  mpb::Text unused;
+  base::Text unused;
   const collectives::Choice choice = parse_spec(problem.op, point.algorithm, unused).value();
   const collectives::Room room = team.backend->room(team);
   const collectives::Request request{problem, room, choice};
@@ -74,7 +74,7 @@ std::vector<std::string> algorithm_names(Operation op) {
 
 std::string spec_error(Operation op, const std::string& spec) {
   if (is_collective(op)) {
-    mpb::Text error;
+    base::Text error;
     return parse_spec(collective_of(op), spec, error) ? "" : std::string(error.view());
   }
   const std::vector<std::string> names = algorithm_names(op);

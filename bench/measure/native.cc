@@ -9,9 +9,9 @@
 #include "bench/measure/forecast.hpp"
 #include "bench/measure/loop.hpp"
 #include "bench/sweep/worker.hpp"
-#include "cli/run/launcher.hpp"
-#include "cli/run/native_machine.hpp"
-#include "lib/backend.hpp"
+#include "launcher/native/native_machine.hpp"
+#include "launcher/processes/launcher.hpp"
+#include "lib/runtime/backend.hpp"
 
 namespace tilecast::bench {
 namespace {
@@ -64,8 +64,9 @@ std::string measure_as_core(Team& world, const Point& point) {
   return to_json({.rows = {row}});
 }
 
-std::unique_ptr<cli::Machine> machine_for(const Point& point) {
-  return cli::make_native_machine({.cores = point.cores, .settings = assignments(point.settings)});
+std::unique_ptr<launcher::Machine> machine_for(const Point& point) {
+  return launcher::make_native_machine(
+      {.cores = point.cores, .settings = assignments(point.settings)});
 }
 
 }  // namespace
@@ -77,12 +78,12 @@ Platform native_platform(const Point& point) {
 
 Row measure_natively(const Point& point) {
   std::string answer;
-  const std::unique_ptr<cli::Machine> machine = machine_for(point);
-  const cli::Verdict verdict =
-      cli::launch({.command = {"/proc/self/exe", "bench", std::string(core_option),
-                               to_json({.rows = {{point}}})},
-                   .capture = [&](std::string_view lines) { answer += lines; }},
-                  *machine);
+  const std::unique_ptr<launcher::Machine> machine = machine_for(point);
+  const launcher::Verdict verdict =
+      launcher::launch({.command = {"/proc/self/exe", "bench", std::string(core_option),
+                                    to_json({.rows = {{point}}})},
+                        .capture = [&](std::string_view lines) { answer += lines; }},
+                       *machine);
   if (verdict.status != 0) throw std::runtime_error(verdict.message);
   if (!answer.starts_with('{')) throw Inapplicable(answer);
   return parse_results(answer, "core 0's answer").rows.at(0);

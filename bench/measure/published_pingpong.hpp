@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "bench/measure/team_library.hpp"
-#include "lib/backend.hpp"
-#include "rma/messages/rendezvous.hpp"
+#include "lib/runtime/backend.hpp"
+#include "rma/baselines/rendezvous.hpp"
 
 namespace tilecast::bench {
 

@@ -1,4 +1,4 @@
 exports_files(
     ["grid.sh"],
-    visibility = ["//tests/planner:__pkg__"],
+    visibility = ["//tests/collectives/planner:__pkg__"],
 )

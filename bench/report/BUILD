@@ -6,10 +6,9 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     # Drawing takes little time, and optimising it would take long.
     copts = ["-O0"],
-    visibility = ["//cli:__subpackages__"],
     deps = [
+        "//base/text",
         "//bench/results",
-        "//mpb:port",
         "//third_party:fmt",
     ],
 )

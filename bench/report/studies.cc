@@ -7,10 +7,10 @@
 #include <map>
 #include <set>
 
+#include "base/text/size.hpp"
 #include "bench/report/charts.hpp"
 #include "bench/report/report.hpp"
 #include "bench/results/wording.hpp"
-#include "mpb/size.hpp"
 
 namespace tilecast::bench {
 namespace {
@@ -24,7 +24,7 @@ struct Dimension {
 };
 
 std::optional<double> number_in(const std::string& text) {
-  if (const auto size = mpb::parse_size(text)) return static_cast<double>(*size);
+  if (const auto size = base::parse_size(text)) return static_cast<double>(*size);
   double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   const bool plain = error == std::errc{} && *end == '\0' && number >= 0 && number < 1e20;

@@ -6,9 +6,8 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     # Formatting takes little time, and optimising the JSON library takes long.
     copts = ["-O0"],
-    visibility = ["//tools:cli_and_above"],
     deps = [
-        "//cli/files",
+        "//base/files",
         "//third_party:fmt",
         "//third_party:json",
     ],

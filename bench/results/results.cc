@@ -9,8 +9,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "base/files/files.hpp"
 #include "bench/results/wording.hpp"
-#include "cli/files/files.hpp"
 
 namespace tilecast::bench {
 namespace {
@@ -80,7 +80,7 @@ std::vector<Column> table_columns() {
 
 /// Empty if the kernel does not tell.
 std::string processor_name() try {
-  const std::string info = cli::read_file("/proc/cpuinfo");
+  const std::string info = base::read_file("/proc/cpuinfo");
   const std::size_t colon = info.find(": ", info.find("model name"));
   if (colon == std::string::npos) return "";
   return info.substr(colon + 2, info.find('\n', colon) - colon - 2);

@@ -5,12 +5,11 @@ hosted_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     copts = ["-O0"],
-    visibility = ["//tools:cli_and_above"],
     deps = [
+        "//base/files",
+        "//base/text",
+        "//base/version",
         "//bench/results",
-        "//cli:command",
-        "//cli/files",
-        "//mpb:port",
         "//third_party:fmt",
     ],
 )

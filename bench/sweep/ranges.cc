@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "mpb/size.hpp"
+#include "base/text/size.hpp"
 
 namespace tilecast::bench {
 namespace {
@@ -21,7 +21,7 @@ std::pair<std::string_view, std::optional<std::string_view>> cut(std::string_vie
 }
 
 std::uint64_t number_in(std::string_view text, std::uint64_t least, std::uint64_t most) {
-  const std::optional<std::uint64_t> number = mpb::parse_size(text);
+  const std::optional<std::uint64_t> number = base::parse_size(text);
   if (!number) {
     throw std::invalid_argument(fmt::format(
         "'{}' is no number; write one such as 48 or 4K, or a range such as 2..64 or 2..48:1",
@@ -57,8 +57,8 @@ std::vector<std::uint64_t> expand_range(std::string_view text, std::uint64_t lea
 
 Shard Shard::parse(std::string_view text) {
   const auto [first, second] = cut(text, "/");
-  const Shard shard{mpb::parse_size(first).value_or(0),
-                    mpb::parse_size(second.value_or("")).value_or(0)};
+  const Shard shard{base::parse_size(first).value_or(0),
+                    base::parse_size(second.value_or("")).value_or(0)};
   if (shard.index < 1 || shard.index > shard.count) {
     throw std::invalid_argument("expected I/N with I from 1 to N, such as 2/8");
   }

@@ -8,8 +8,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "cli/files/files.hpp"
-#include "cli/version.hpp"
+#include "base/files/files.hpp"
+#include "base/version/version.hpp"
 
 namespace tilecast::bench {
 namespace {
@@ -31,7 +31,7 @@ class DirectoryLock {
 
 }  // namespace
 
-Results results_here() { return {std::string(cli::version), this_host(), {}}; }
+Results results_here() { return {std::string(base::version), this_host(), {}}; }
 
 Rows saved_rows(const std::string& path) {
   struct stat file{};
@@ -42,7 +42,7 @@ Rows saved_rows(const std::string& path) {
   }
   if (file.st_size == 0) return {};
 
-  const Results saved = parse_results(cli::read_file(path), path);
+  const Results saved = parse_results(base::read_file(path), path);
   // A file names one host, so saving it here would pass another's times off as this one's.
   const bool foreign = kind_of(saved.machine) != kind_of(this_host());
   Rows rows;
@@ -61,7 +61,7 @@ void save_rows(const std::string& path, Rows fresh) {
   fresh.merge(saved_rows(path));
   Results results = results_here();
   for (auto& [point, row] : fresh) results.rows.push_back(std::move(row));
-  cli::replace_file(path, to_json(results));
+  base::replace_file(path, to_json(results));
 }
 
 }  // namespace tilecast::bench

@@ -13,10 +13,10 @@
 #include <system_error>
 #include <utility>
 
+#include "base/files/files.hpp"
 #include "bench/results/wording.hpp"
 #include "bench/sweep/saved_rows.hpp"
 #include "bench/sweep/worker.hpp"
-#include "cli/files/files.hpp"
 
 namespace tilecast::bench {
 namespace {
@@ -87,7 +87,7 @@ class Sweep {
   };
 
   void resume() {
-    cli::require_writable(options_.output);
+    base::require_writable(options_.output);
     const Rows saved = saved_rows(options_.output);
     std::size_t stale = 0;
     for (const Task& task : tasks_) {

@@ -4,13 +4,10 @@ hosted_library(
     name = "validate",
     srcs = ["measurements.cc"],
     hdrs = ["measurements.hpp"],
-    visibility = [
-        "//cli:__subpackages__",
-        "//tests:__subpackages__",
-    ],
     deps = [
-        "//emulator:fibers",
-        "//rma/messages:rendezvous",
+        "//emulator/chip",
+        "//emulator/hosts",
+        "//rma/baselines",
     ],
 )
 
@@ -18,7 +15,7 @@ program(
     name = "scale",
     srcs = ["scale.cc"],
     deps = [
-        "//lib/emulated",
+        "//lib/start/emulated",
         "//third_party:fmt",
     ],
 )

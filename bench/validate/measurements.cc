@@ -4,8 +4,8 @@
 
 #include <cstddef>
 
-#include "emulator/fibers.hpp"
-#include "rma/messages/rendezvous.hpp"
+#include "emulator/hosts/fibers.hpp"
+#include "rma/baselines/rendezvous.hpp"
 
 namespace tilecast::bench {
 namespace {

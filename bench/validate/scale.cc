@@ -8,7 +8,7 @@
 #include <ctime>
 #include <vector>
 
-#include "lib/emulated/simulate.hpp"
+#include "lib/start/emulated/simulate.hpp"
 
 namespace tilecast::bench {
 namespace {

@@ -7,10 +7,10 @@
 #include "bench/loops/cell.hpp"
 #include "bench/measure/emulated.hpp"
 #include "bench/measure/native.hpp"
-#include "bench/measure/program.hpp"
 #include "bench/results/wording.hpp"
 #include "bench/sweep/ranges.hpp"
 #include "cli/bench/grid.hpp"
+#include "cli/bench/measure_program.hpp"
 #include "emulator/chip/keys.hpp"
 
 namespace tilecast::cli {

@@ -1,7 +1,7 @@
 // `tilecast bench`: times operations, or a program, over a grid of points.
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/command/command.hpp"
 
 namespace tilecast::cli {
 

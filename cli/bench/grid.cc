@@ -6,15 +6,15 @@
 #include <functional>
 #include <set>
 
+#include "base/files/files.hpp"
 #include "bench/measure/emulated.hpp"
 #include "bench/measure/forecast.hpp"
 #include "bench/measure/native.hpp"
-#include "bench/measure/program.hpp"
 #include "bench/results/wording.hpp"
 #include "bench/sweep/ranges.hpp"
-#include "cli/command.hpp"
-#include "cli/files/files.hpp"
-#include "cli/run/core_process.hpp"
+#include "cli/bench/measure_program.hpp"
+#include "cli/command/command.hpp"
+#include "launcher/processes/core_process.hpp"
 
 namespace tilecast::cli {
 namespace {
@@ -178,9 +178,10 @@ std::uint64_t weigh(const Point& point) {
 std::vector<Task> tasks_of(const Grid& grid) {
   check_options(grid);
   check_algorithms(grid);
-  static const std::size_t own_code = digest(read_file("/proc/self/exe"));
+  static const std::size_t own_code = digest(base::read_file("/proc/self/exe"));
   std::size_t code = own_code;
-  if (!grid.command.empty()) code += digest(read_file(find_program(grid.command.front())));
+  if (!grid.command.empty())
+    code += digest(base::read_file(launcher::find_program(grid.command.front())));
 
   std::vector<Task> tasks;
   std::set<Point> seen;

@@ -4,9 +4,8 @@ hosted_library(
     name = "chips",
     srcs = ["chips_command.cc"],
     hdrs = ["chips_command.hpp"],
-    visibility = ["//cli:__pkg__"],
     deps = [
-        "//cli:command",
+        "//cli/command",
         "//emulator/chip",
     ],
 )

@@ -1,7 +1,7 @@
 // tilecast chips: lists the built-in chips, or prints one as a file to edit.
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/command/command.hpp"
 
 namespace tilecast::cli {
 

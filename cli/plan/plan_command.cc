@@ -11,10 +11,10 @@
 #include "bench/results/wording.hpp"
 #include "cli/plan/site.hpp"
 #include "cli/plan/steps.hpp"
-#include "collectives/algorithms/ops.hpp"
-#include "collectives/algorithms/table.hpp"
 #include "collectives/planner/bounds.hpp"
 #include "collectives/planner/planner.hpp"
+#include "collectives/registry/registry.hpp"
+#include "collectives/schedule/operations.hpp"
 #include "emulator/chip/description.hpp"
 
 namespace tilecast::cli {
@@ -175,7 +175,7 @@ void print_heading(const Options& options, const Problem& problem, const collect
 
 int plan_command(CommandLine& line) {
   const Options options = read_options(line);
-  mpb::Text error;
+  base::Text error;
   const std::optional<Op> op = collectives::parse_op(options.op, error);
   if (!op) throw UsageError(std::string(error.view()));
   const std::optional<collectives::Choice> choice = parse_spec(*op, options.algorithm, error);

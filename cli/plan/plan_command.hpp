@@ -1,7 +1,7 @@
 // `tilecast plan`: shows how the planner decides, without running anything.
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/command/command.hpp"
 
 namespace tilecast::cli {
 

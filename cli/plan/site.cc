@@ -2,33 +2,34 @@
 
 #include <unistd.h>
 
-#include "cli/command.hpp"
-#include "cli/run/native_machine.hpp"
-#include "collectives/layout.hpp"
-#include "lib/hosted/attachment.hpp"
-#include "lib/teams.hpp"
+#include "cli/command/command.hpp"
+#include "collectives/executor/budget.hpp"
+#include "launcher/native/native_machine.hpp"
+#include "lib/runtime/teams.hpp"
+#include "lib/start/launch/attachment.hpp"
+#include "rma/channel/layout.hpp"
 #include "rma/messages/layout.hpp"
 
 namespace tilecast::cli {
 
 Site::Site(const std::string& chip, const std::vector<std::string>& settings, int cores) {
   if (chip.empty()) {
-    const auto machine = make_native_machine({.cores = cores, .settings = settings});
+    const auto machine = launcher::make_native_machine({.cores = cores, .settings = settings});
     chip_ = fabric_.emplace(mpb::shm::Fabric::adopt(dup(machine->segment()))).chip();
   } else {
     chip_ = layout_.emplace(emulator::load_chip(chip, settings), cores).chip();
   }
-  world_ = collectives::make_group(chip_, chip_.cores);
+  world_ = rma::make_group(chip_, chip_.cores);
 
   const std::uint32_t for_messages = rma::messages::Layout(chip_).bytes();
-  const std::uint32_t least = for_messages + collectives::least_lines * chip_.line_bytes;
+  const std::uint32_t least = for_messages + rma::least_lines * chip_.line_bytes;
   if (chip_.mpb_bytes < least) {
     throw UsageError("an MPB of " + std::to_string(chip_.mpb_bytes) +
                      " bytes is too small: the library needs " + std::to_string(least));
   }
   const rma::Extent region{for_messages, chip_.mpb_bytes - for_messages};
   const std::size_t scratch_bytes = hosted::arena_bytes / lib::world_scratch_share;
-  room_ = room_of(collectives::lay_out(region, chip_.line_bytes), chip_, scratch_bytes);
+  room_ = collectives::room_of(rma::lay_out(region, chip_.line_bytes), chip_, scratch_bytes);
 }
 
 }  // namespace tilecast::cli

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "collectives/schedule.hpp"
-#include "emulator/chip/layout.hpp"
-#include "mpb/shm/fabric.hpp"
+#include "collectives/schedule/schedule.hpp"
+#include "emulator/chip/floorplan.hpp"
+#include "mpb/shm/job_segment.hpp"
 
 namespace tilecast::cli {
 

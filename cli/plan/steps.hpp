@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <ostream>
 
-#include "collectives/schedule.hpp"
+#include "collectives/schedule/schedule.hpp"
 
 namespace tilecast::cli {
 

@@ -4,8 +4,7 @@ hosted_library(
     name = "host_file",
     srcs = ["host_file.cc"],
     hdrs = ["host_file.hpp"],
-    visibility = ["//tests:__subpackages__"],
-    deps = ["//cli:command"],
+    deps = ["//cli/command"],
 )
 
 program(
@@ -14,10 +13,11 @@ program(
     visibility = ["//visibility:public"],
     deps = [
         ":host_file",
-        "//cli:command",
-        "//cli/files",
+        "//base/files",
+        "//base/version",
+        "//cli/command",
         "//cli/run",
-        "//cli/scc:remote_job",
+        "//launcher/scc",
         "//lib/rcce:core_ids",
         "//mpb/scc:geometry",
     ],

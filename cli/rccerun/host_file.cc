@@ -4,7 +4,7 @@
 #include <charconv>
 #include <set>
 
-#include "cli/command.hpp"
+#include "cli/command/command.hpp"
 
 namespace tilecast::cli {
 namespace {

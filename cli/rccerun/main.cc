@@ -10,12 +10,12 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.hpp"
-#include "cli/files/files.hpp"
+#include "base/files/files.hpp"
+#include "base/version/version.hpp"
+#include "cli/command/command.hpp"
 #include "cli/rccerun/host_file.hpp"
 #include "cli/run/run_command.hpp"
-#include "cli/scc/remote_job.hpp"
-#include "cli/version.hpp"
+#include "launcher/scc/remote_job.hpp"
 #include "lib/rcce/core_ids.hpp"
 #include "mpb/scc/geometry.hpp"
 
@@ -43,7 +43,7 @@ struct Options {
   std::string host_file = {};
   bool emulator = false;
   std::string answer = {};  ///< To a call that starts no job.
-  RemoteJob job = {};
+  launcher::RemoteJob job = {};
 };
 
 /// The original's flags have one dash, which `CommandLine` does not take.
@@ -57,7 +57,8 @@ Options read_options(const std::vector<std::string>& words) {
   for (; word != words.end() && word->starts_with('-'); ++word) {
     const std::string& name = *word;
     if (name == "-h" || name == "-help" || name == "--help") return {.answer = help};
-    if (name == "--version") return {.answer = "rccerun (tilecast) " + std::string(version) + '\n'};
+    if (name == "--version")
+      return {.answer = "rccerun (tilecast) " + std::string(base::version) + '\n'};
     if (name == "-emulator") {
       options.emulator = true;
       continue;
@@ -86,7 +87,7 @@ std::vector<int> core_ids(const Options& options) {
     throw UsageError("-nue " + std::to_string(options.cores) + ": an SCC has 48 cores");
   }
   if (!options.host_file.empty()) {
-    return parse_host_file(read_file(options.host_file), options.host_file, options.cores,
+    return parse_host_file(base::read_file(options.host_file), options.host_file, options.cores,
                            (scc ? mpb::scc::max_cores : most_cores) - 1);
   }
   std::vector<int> ids(static_cast<std::size_t>(options.cores));
@@ -133,7 +134,7 @@ int rccerun(CommandLine& line) {
     program.insert(0, "./");
   }
   if (options.job.shell.empty()) return run_here(options);
-  const Verdict verdict = launch_on_scc(options.job);
+  const launcher::Verdict verdict = launch_on_scc(options.job);
   if (!verdict.message.empty()) std::cerr << "rccerun: " + verdict.message + '\n';
   return verdict.status;
 }

@@ -5,10 +5,9 @@ hosted_library(
     srcs = ["report_command.cc"],
     hdrs = ["report_command.hpp"],
     copts = ["-O0"],
-    visibility = ["//cli:__pkg__"],
     deps = [
+        "//base/files",
         "//bench/report",
-        "//cli:command",
-        "//cli/files",
+        "//cli/command",
     ],
 )

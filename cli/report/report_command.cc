@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/files/files.hpp"
 #include "bench/report/report.hpp"
-#include "cli/files/files.hpp"
 
 namespace tilecast::cli {
 namespace {
@@ -22,7 +22,7 @@ std::vector<bench::Section> sections_of(const std::vector<std::string>& paths) {
   std::vector<bench::Results> results;
   std::vector<bench::Section> runs;
   for (const std::string& path : paths) {
-    const std::string text = read_file(path);
+    const std::string text = base::read_file(path);
     if (bench::holds_statistics(text)) {
       runs.push_back(run_section(bench::parse_statistics(text, path), stem_of(path)));
     } else {
@@ -57,13 +57,13 @@ int report_command(CommandLine& line) {
   const std::vector<bench::Section> sections = sections_of(paths);
   if (sections.empty()) throw UsageError("the files hold no results");
   if (!page.empty()) {
-    require_writable(page);
-    replace_file(page, page_of(sections));
+    base::require_writable(page);
+    base::replace_file(page, page_of(sections));
   }
   if (!folder.empty()) {
     mkdir(folder.c_str(), ACCESSPERMS);  // If this fails for good, so does the first write.
     for (const bench::Picture& picture : pictures_of(sections)) {
-      replace_file(folder + '/' + picture.file_name, picture.svg);
+      base::replace_file(folder + '/' + picture.file_name, picture.svg);
     }
   }
   return 0;

@@ -1,7 +1,7 @@
 // `tilecast report`: draws benchmark results and the statistics of runs.
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/command/command.hpp"
 
 namespace tilecast::cli {
 

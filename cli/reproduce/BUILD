@@ -6,12 +6,11 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     # Enough for the matrix arithmetic, and quicker to build.
     copts = ["-O1"],
-    visibility = ["//cli:__pkg__"],
     deps = [
         "//bench/measure",
         "//bench/results",
-        "//cli:command",
         "//cli/bench",
+        "//cli/command",
         "//emulator/chip",
         "//examples/lu:solver",
         "//lib:tilecast",

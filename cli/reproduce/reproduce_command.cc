@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "bench/results/wording.hpp"
-#include "cli/paragraph.hpp"
+#include "cli/command/paragraph.hpp"
 #include "cli/reproduce/experiments.hpp"
 
 namespace tilecast::cli {

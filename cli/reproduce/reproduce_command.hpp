@@ -1,7 +1,7 @@
 // `tilecast reproduce`: reruns the headline experiments of the papers that the library implements.
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/command/command.hpp"
 
 namespace tilecast::cli {
 

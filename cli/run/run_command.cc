@@ -6,13 +6,13 @@
 #include <optional>
 #include <string>
 
-#include "cli/emulation/emulated_machine.hpp"
-#include "cli/emulation/options.hpp"
-#include "cli/files/files.hpp"
-#include "cli/run/core_process.hpp"
-#include "cli/run/launcher.hpp"
-#include "cli/run/native_machine.hpp"
-#include "collectives/algorithms/spec.hpp"
+#include "base/files/files.hpp"
+#include "cli/run/emulation_options.hpp"
+#include "collectives/registry/spec.hpp"
+#include "launcher/emulated/emulated_machine.hpp"
+#include "launcher/native/native_machine.hpp"
+#include "launcher/processes/core_process.hpp"
+#include "launcher/processes/launcher.hpp"
 
 namespace tilecast::cli {
 namespace {
@@ -30,7 +30,7 @@ Reader algorithm_choice(std::map<collectives::Op, std::string>& choices) {
   return [&choices](const std::string& typed) {
     const std::size_t equals = typed.find('=');
     if (equals == std::string::npos) throw UsageError("expected OP=SPEC, such as broadcast=oc:k=7");
-    mpb::Text error;
+    base::Text error;
     const auto op = collectives::parse_op(typed.substr(0, equals), error);
     const auto choice = op ? parse_spec(*op, typed.substr(equals + 1), error) : std::nullopt;
     if (!choice) throw UsageError(std::string(error.view()));
@@ -39,7 +39,7 @@ Reader algorithm_choice(std::map<collectives::Op, std::string>& choices) {
 }
 
 struct RunOptions {
-  Job job;
+  launcher::Job job;
   int cores = 0;
   bool offload = false;
   EmulationOptions emulation;
@@ -78,32 +78,32 @@ RunOptions read_options(CommandLine& line) {
   return options;
 }
 
-std::unique_ptr<Machine> make_machine_for(const RunOptions& options) {
+std::unique_ptr<launcher::Machine> make_machine_for(const RunOptions& options) {
   const EmulationOptions& emulation = options.emulation;
   if (emulation.one_process() && options.job.tag_output) {
     throw UsageError("--tag-output needs a process for each core, so not --one-process");
   }
   if (emulation.emulated()) {
-    return make_emulated_machine(emulation.job(options.cores, options.offload),
-                                 emulation.one_process());
+    return launcher::make_emulated_machine(emulation.job(options.cores, options.offload),
+                                           emulation.one_process());
   }
   if (options.offload) throw UsageError("--progress engine needs --chip: a host has no engine");
-  return make_native_machine({.cores = options.cores, .settings = emulation.settings()});
+  return launcher::make_native_machine({.cores = options.cores, .settings = emulation.settings()});
 }
 
 }  // namespace
 
 int run_command(CommandLine& line) {
   const RunOptions options = read_options(line);
-  find_program(options.job.command.front());
-  if (!options.stats.empty()) require_writable(options.stats);
+  launcher::find_program(options.job.command.front());
+  if (!options.stats.empty()) base::require_writable(options.stats);
 
-  const std::unique_ptr<Machine> machine = make_machine_for(options);
-  const Verdict verdict = launch(options.job, *machine);
+  const std::unique_ptr<launcher::Machine> machine = make_machine_for(options);
+  const launcher::Verdict verdict = launcher::launch(options.job, *machine);
   const std::string message = verdict.status == 0 ? machine->summary() : verdict.message;
   if (!message.empty()) std::cerr << "tilecast: " + message + '\n';
   if (verdict.status == 0 && !options.stats.empty()) {
-    replace_file(options.stats, machine->statistics());
+    base::replace_file(options.stats, machine->statistics());
   }
   return verdict.status;
 }

@@ -1,7 +1,7 @@
 // tilecast run: starts a program as the cores of a job, natively or on an emulated chip.
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/command/command.hpp"
 
 namespace tilecast::cli {
 

@@ -4,10 +4,9 @@ hosted_library(
     name = "validate",
     srcs = ["validate_command.cc"],
     hdrs = ["validate_command.hpp"],
-    visibility = ["//cli:__pkg__"],
     deps = [
         "//bench/validate",
-        "//cli:command",
+        "//cli/command",
         "//third_party:fmt",
     ],
 )

@@ -1,7 +1,7 @@
 // tilecast validate: published measurements of real chips beside the emulator's times.
 #pragma once
 
-#include "cli/command.hpp"
+#include "cli/command/command.hpp"
 
 namespace tilecast::cli {
 

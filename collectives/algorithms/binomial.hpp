@@ -5,8 +5,8 @@
 
 #include <cstddef>
 
-#include "collectives/algorithms/algorithm.hpp"
-#include "collectives/algorithms/sweep.hpp"
+#include "collectives/patterns/tree_sweep.hpp"
+#include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::binomial {
 

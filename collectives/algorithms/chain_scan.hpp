@@ -4,8 +4,8 @@
 
 #include <cstddef>
 
-#include "collectives/algorithms/algorithm.hpp"
-#include "collectives/algorithms/blocks.hpp"
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::chain_scan {
 

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "collectives/algorithms/algorithm.hpp"
-#include "collectives/algorithms/blocks.hpp"
-#include "collectives/algorithms/ops.hpp"
-#include "collectives/algorithms/phases.hpp"
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/patterns/phases.hpp"
+#include "collectives/schedule/algorithm.hpp"
+#include "collectives/schedule/operations.hpp"
 
 namespace tilecast::collectives::direct {
 

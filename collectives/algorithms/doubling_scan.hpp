@@ -5,8 +5,8 @@
 
 #include <cstddef>
 
-#include "collectives/algorithms/algorithm.hpp"
-#include "collectives/algorithms/blocks.hpp"
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::doubling_scan {
 

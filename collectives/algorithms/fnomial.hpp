@@ -10,9 +10,9 @@
 #include <bit>
 #include <cstddef>
 
-#include "collectives/algorithms/algorithm.hpp"
-#include "collectives/algorithms/halving.hpp"
-#include "collectives/algorithms/message_costs.hpp"
+#include "collectives/patterns/halving.hpp"
+#include "collectives/patterns/message_costs.hpp"
+#include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::fnomial {
 

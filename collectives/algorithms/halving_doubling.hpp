@@ -7,8 +7,8 @@
 #include <bit>
 #include <cstddef>
 
-#include "collectives/algorithms/algorithm.hpp"
-#include "collectives/algorithms/halving.hpp"
+#include "collectives/patterns/halving.hpp"
+#include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::halving_doubling {
 

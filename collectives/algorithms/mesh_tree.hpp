@@ -7,9 +7,9 @@
 #include <array>
 #include <cstddef>
 
-#include "collectives/algorithms/algorithm.hpp"
-#include "collectives/algorithms/layout.hpp"
-#include "collectives/algorithms/systolic.hpp"
+#include "collectives/patterns/pipelined_tree.hpp"
+#include "collectives/patterns/rank_geometry.hpp"
+#include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::mesh_tree {
 

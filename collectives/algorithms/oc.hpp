@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "collectives/algorithms/algorithm.hpp"
-#include "collectives/algorithms/kary_tree.hpp"
-#include "collectives/algorithms/systolic.hpp"
+#include "collectives/patterns/kary_tree.hpp"
+#include "collectives/patterns/pipelined_tree.hpp"
+#include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::oc {
 

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "collectives/algorithms/algorithm.hpp"
-#include "collectives/algorithms/blocks.hpp"
 #include "collectives/algorithms/direct.hpp"
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::pairwise {
 

@@ -5,8 +5,8 @@
 
 #include <cstddef>
 
-#include "collectives/algorithms/algorithm.hpp"
 #include "collectives/algorithms/recursive_multiplying.hpp"
+#include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::recursive_doubling {
 

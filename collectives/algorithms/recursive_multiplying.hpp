@@ -9,11 +9,11 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "collectives/algorithms/algorithm.hpp"
-#include "collectives/algorithms/blocks.hpp"
-#include "collectives/algorithms/group_fold.hpp"
 #include "collectives/algorithms/stage_search.hpp"
 #include "collectives/algorithms/stages.hpp"
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/patterns/group_fold.hpp"
+#include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::recursive_multiplying {
 
@@ -178,13 +178,13 @@ inline void propose(const Problem& problem, const Room& room, Proposals& proposa
   proposals.add({.stages = doubling_stages(problem.size())});
 }
 
-inline mpb::Text object(const Problem& problem, const Parameters& given) {
+inline base::Text object(const Problem& problem, const Parameters& given) {
   if (problem.size() > most_staged_cores) {
-    return mpb::Text("serves at most ", most_staged_cores, " cores, not ", problem.size());
+    return base::Text("serves at most ", most_staged_cores, " cores, not ", problem.size());
   }
-  if (given.stages == Stages{} || cores_served(given.stages) == problem.size()) return mpb::Text();
-  return mpb::Text("with the stages ", print_stages(given.stages).view(), " is for ",
-                   cores_served(given.stages), " cores, not ", problem.size());
+  if (given.stages == Stages{} || cores_served(given.stages) == problem.size()) return base::Text();
+  return base::Text("with the stages ", print_stages(given.stages).view(), " is for ",
+                    cores_served(given.stages), " cores, not ", problem.size());
 }
 
 inline constexpr Algorithm algorithm{.name = "recursive-multiplying",

@@ -10,8 +10,8 @@
 
 #include <cstddef>
 
-#include "collectives/algorithms/algorithm.hpp"
-#include "collectives/algorithms/bucket.hpp"
+#include "collectives/patterns/bucket.hpp"
+#include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::ring {
 

@@ -7,8 +7,8 @@
 
 #include <cstddef>
 
-#include "collectives/algorithms/algorithm.hpp"
 #include "collectives/algorithms/binomial.hpp"
+#include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::scatter_allgather {
 

@@ -2,9 +2,9 @@
 // one latency, and an overhead for each message of its busiest core.
 #pragma once
 
-#include "collectives/algorithms/message_costs.hpp"
-#include "collectives/algorithms/parameters.hpp"
-#include "collectives/step.hpp"
+#include "collectives/patterns/message_costs.hpp"
+#include "collectives/schedule/parameters.hpp"
+#include "collectives/schedule/step.hpp"
 
 namespace tilecast::collectives {
 

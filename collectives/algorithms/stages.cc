@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <optional>
 
-#include "collectives/step.hpp"
+#include "collectives/schedule/step.hpp"
 
 namespace tilecast::collectives {
 namespace {
 
-using mpb::Text;
+using base::Text;
 
 /// Far above any chip, and low enough that sums and products of the notation's numbers fit.
 constexpr int most_cores = 1 << 20;

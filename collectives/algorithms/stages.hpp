@@ -9,8 +9,8 @@
 #include <cstddef>
 #include <string_view>
 
-#include "collectives/algorithms/parameters.hpp"
-#include "mpb/text.hpp"
+#include "base/text/text.hpp"
+#include "collectives/schedule/parameters.hpp"
 
 namespace tilecast::collectives {
 
@@ -80,17 +80,17 @@ constexpr Stages doubling_stages(int cores) {
   return stages;
 }
 
-mpb::Text print_stages(const Stages& stages);
+base::Text print_stages(const Stages& stages);
 
 /// Reads the notation a stage at a time. Both calls return an error, or nothing.
 class StageReader {
  public:
-  mpb::Text read(std::string_view stage);
+  base::Text read(std::string_view stage);
   /// Checks that the stages agree with each other, and hands them over.
-  mpb::Text finish(Stages& stages) const;
+  base::Text finish(Stages& stages) const;
 
  private:
-  mpb::Text add_factor(int value);
+  base::Text add_factor(int value);
 
   Stages stages_;
   int first_groups_ = 0;

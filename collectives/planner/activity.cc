@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "collectives/algorithms/blocks.hpp"
+#include "collectives/patterns/blocks.hpp"
 #include "collectives/planner/ways.hpp"
 
 namespace tilecast::collectives {

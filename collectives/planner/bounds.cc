@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "collectives/algorithms/ops.hpp"
-#include "collectives/planner/demand.hpp"
+#include "collectives/planner/minimum_work.hpp"
 #include "collectives/planner/saturating.hpp"
 #include "collectives/planner/ways.hpp"
+#include "collectives/schedule/operations.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -201,7 +201,7 @@ Bound lower_bound(const Problem& problem, Caches caches) {
 
 Bound message_bound(const mpb::Chip& chip, int from, int to, std::size_t bytes, Caches caches) {
   const std::array cores = {from, to};
-  const Group pair = make_group(chip, 2, cores);
+  const Group pair = rma::make_group(chip, 2, cores);
   return lower_bound({.op = Op::broadcast, .group = &pair, .bytes = bytes}, caches);
 }
 

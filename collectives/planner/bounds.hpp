@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "collectives/problem.hpp"
-#include "mpb/chip.hpp"
+#include "collectives/schedule/problem.hpp"
+#include "mpb/port/chip.hpp"
 
 namespace tilecast::collectives {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "collectives/algorithms/blocks.hpp"
+#include "collectives/patterns/blocks.hpp"
 #include "collectives/planner/fit.hpp"
-#include "collectives/planner/prices.hpp"
 #include "collectives/planner/saturating.hpp"
+#include "collectives/planner/step_costs.hpp"
 
 namespace tilecast::collectives {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "collectives/planner/profile.hpp"
-#include "collectives/schedule.hpp"
-#include "mpb/costs.hpp"
+#include "collectives/schedule/schedule.hpp"
+#include "mpb/port/costs.hpp"
 
 namespace tilecast::collectives {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "collectives/algorithms/blocks.hpp"
-#include "collectives/algorithms/ops.hpp"
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/schedule/operations.hpp"
 
 namespace tilecast::collectives {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "collectives/schedule.hpp"
+#include "collectives/schedule/schedule.hpp"
 
 namespace tilecast::collectives {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <new>
 
-#include "collectives/algorithms/blocks.hpp"
+#include "collectives/patterns/blocks.hpp"
 
 namespace tilecast::collectives {
 namespace {

@@ -9,8 +9,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/memory/uninitialised.hpp"
 #include "collectives/planner/search.hpp"
-#include "mpb/uninitialised.hpp"
 
 namespace tilecast::collectives {
 
@@ -72,7 +72,7 @@ class Planner {
 
   std::array<const Entry*, op_count> latest_{};
   std::size_t searches_ = 0;
-  mpb::Uninitialised<Entry, 64> entries_;
+  base::Uninitialised<Entry, 64> entries_;
 };
 
 }  // namespace tilecast::collectives

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "collectives/algorithms/blocks.hpp"
-#include "collectives/algorithms/ops.hpp"
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/schedule/operations.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -151,7 +151,7 @@ void Profiler::read_workers() {
   const int root = one_pass_.root;
   const int busiest = busiest_rank(root, root);
   // The path may keep to the edge of the chip. The last rank is usually a leaf, and far away.
-  const Grid& grid = one_pass_.group->grid;
+  const rma::RankGrid& grid = one_pass_.group->grid;
   const int middle = (grid.rows / 2 * grid.columns + grid.columns / 2) * grid.per_tile;
   const std::array ranks = {root, busiest, busiest_rank(root, busiest), middle,
                             one_pass_.size() - 1};

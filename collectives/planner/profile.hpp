@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <span>
 
-#include "collectives/algorithms/algorithm.hpp"
 #include "collectives/planner/activity.hpp"
-#include "collectives/schedule.hpp"
+#include "collectives/schedule/algorithm.hpp"
+#include "collectives/schedule/schedule.hpp"
 
 namespace tilecast::collectives {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <concepts>
 
-#include "mpb/costs.hpp"
+#include "mpb/port/costs.hpp"
 
 namespace tilecast::collectives {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "collectives/algorithms/blocks.hpp"
-#include "collectives/algorithms/table.hpp"
+#include "collectives/patterns/blocks.hpp"
 #include "collectives/planner/cost_model.hpp"
 #include "collectives/planner/fit.hpp"
 #include "collectives/planner/profile.hpp"
 #include "collectives/planner/saturating.hpp"
+#include "collectives/registry/registry.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -153,13 +153,13 @@ void for_each_schedule(const Request& request, const Visit& visit) {
 }
 
 /// Why a schedule that serves the problem has no plan, as words that follow its name.
-mpb::Text shortage(const Request& request, const Schedule& schedule) {
+base::Text shortage(const Request& request, const Schedule& schedule) {
   const Problem& problem = request.problem;
   const Shape shape = schedule.shape(problem, schedule.parameters);
   const std::size_t grain = grain_of(problem);
   const std::size_t given = request.choice.parameters.chunk;
   if (given != 0 && given < grain) {
-    return mpb::Text("cannot cut elements of ", grain, " bytes into chunks of ", given);
+    return base::Text("cannot cut elements of ", grain, " bytes into chunks of ", given);
   }
   if (schedule.protocol == Protocol::slots) {
     Problem bytewise = problem;
@@ -167,12 +167,12 @@ mpb::Text shortage(const Request& request, const Schedule& schedule) {
     const std::size_t most = longest_chunk(bytewise, request.room, shape, 1);
     const std::size_t needed = std::max(std::min(given, shape.longest), grain);
     if (needed > most) {
-      return mpb::Text("has room for chunks of ", most, " bytes in the free MPB space, but ",
-                       needed == grain ? "one element has " : "the spec asks for ", needed);
+      return base::Text("has room for chunks of ", most, " bytes in the free MPB space, but ",
+                        needed == grain ? "one element has " : "the spec asks for ", needed);
     }
   }
-  return mpb::Text("needs ", shape.scratch_bytes, " bytes of scratch space, and there are ",
-                   request.room.scratch_bytes);
+  return base::Text("needs ", shape.scratch_bytes, " bytes of scratch space, and there are ",
+                    request.room.scratch_bytes);
 }
 
 }  // namespace
@@ -206,9 +206,9 @@ bool adapt(Decision& decision, const Request& request) {
          fit(decision.plan, request.problem, request.room);
 }
 
-mpb::Text refusal(const Request& request) {
+base::Text refusal(const Request& request) {
   // The schedule with the fewest lanes has the longest chunks, so it comes closest.
-  mpb::Text reason("the library has none");
+  base::Text reason("the library has none");
   int fewest = max_fan + 1;
   for (const Algorithm& algorithm : algorithms(request.problem.op)) {
     if (!is_wanted(algorithm, request)) continue;
@@ -218,11 +218,11 @@ mpb::Text refusal(const Request& request) {
       const int lanes = request.room.lanes(schedule.shape(request.problem, schedule.parameters));
       if (lanes >= fewest) continue;
       fewest = lanes;
-      reason = mpb::Text('\'', algorithm.name, "' ", shortage(request, schedule).view());
+      reason = base::Text('\'', algorithm.name, "' ", shortage(request, schedule).view());
     }
   }
   if (request.choice.algorithm != nullptr) return reason;
-  return mpb::Text("no algorithm fits: ", reason.view());
+  return base::Text("no algorithm fits: ", reason.view());
 }
 
 }  // namespace tilecast::collectives

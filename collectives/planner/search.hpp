@@ -1,10 +1,10 @@
 // Finds the algorithm, the parameters and the chunk that the cost model expects to be fastest.
 #pragma once
 
-#include "collectives/algorithms/spec.hpp"
-#include "collectives/schedule.hpp"
-#include "mpb/costs.hpp"
-#include "mpb/text.hpp"
+#include "base/text/text.hpp"
+#include "collectives/registry/spec.hpp"
+#include "collectives/schedule/schedule.hpp"
+#include "mpb/port/costs.hpp"
 
 namespace tilecast::collectives {
 
@@ -24,14 +24,16 @@ struct Decision {
   std::size_t longest_segment = 0;
 
   /// With every parameter, so that naming it gives the same plan.
-  [[nodiscard]] mpb::Text spec() const { return print_spec({algorithm, plan.schedule.parameters}); }
+  [[nodiscard]] base::Text spec() const {
+    return print_spec({algorithm, plan.schedule.parameters});
+  }
 };
 
 /// `auto` never picks a published protocol, because a team pays two barriers to switch to one.
 Decision search(const Request& request);
 
 /// A sentence that says why no plan fits.
-mpb::Text refusal(const Request& request);
+base::Text refusal(const Request& request);
 
 /// Checks that a decision for a similar problem serves this one too, and cuts its segments.
 bool adapt(Decision& decision, const Request& request);

@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include "mpb/chip.hpp"
-#include "mpb/move.hpp"
+#include "mpb/port/chip.hpp"
+#include "mpb/port/move.hpp"
 
 namespace tilecast::collectives {
 

@@ -47,8 +47,8 @@ class Execution {
     for (const Core& host : cores_) {
       for (const Slot& slot : host.slots) {
         if (slot.readers.empty()) continue;
-        fail(mpb::Text("rank ", slot.readers.front().peer, " never receives what rank ",
-                       slot.sender, " sends in step ", slot.step));
+        fail(base::Text("rank ", slot.readers.front().peer, " never receives what rank ",
+                        slot.sender, " sends in step ", slot.step));
       }
     }
     return std::move(memories_);
@@ -186,8 +186,8 @@ class Execution {
     const bool sending = stuck->sent < stuck->sends.size();
     const int peer = sending ? stuck->sends[stuck->sent].route.peer
                              : stuck->receives[stuck->received].route.peer;
-    fail(mpb::Text("deadlock: rank ", rank, " waits in step ", stuck->index,
-                   sending ? " for a slot to send to rank " : " to receive from rank ", peer));
+    fail(base::Text("deadlock: rank ", rank, " waits in step ", stuck->index,
+                    sending ? " for a slot to send to rank " : " to receive from rank ", peer));
   }
 
   std::span<const Follower> ranks_;

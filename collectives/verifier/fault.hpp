@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "mpb/text.hpp"
+#include "base/text/text.hpp"
 
 namespace tilecast::collectives::verifier {
 
@@ -12,7 +12,7 @@ struct Fault : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-[[noreturn, gnu::cold]] inline void fail(const mpb::Text& cause) {
+[[noreturn, gnu::cold]] inline void fail(const base::Text& cause) {
   throw Fault(std::string(cause.view()));
 }
 
@@ -20,7 +20,7 @@ struct Fault : std::runtime_error {
 template <class... Words>
 void require(bool condition, const Words&... words) {
   if (!condition) [[unlikely]]
-    fail(mpb::Text(words...));
+    fail(base::Text(words...));
 }
 
 /// Runs `check`, and says where any fault of its lies.
@@ -29,7 +29,7 @@ auto at_step(int rank, std::size_t index, Check check) {
   try {
     return check();
   } catch (const Fault& fault) {
-    fail(mpb::Text("rank ", rank, ", step ", index, ": ", fault.what()));
+    fail(base::Text("rank ", rank, ", step ", index, ": ", fault.what()));
   }
 }
 

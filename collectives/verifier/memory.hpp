@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "collectives/algorithms/blocks.hpp"
+#include "collectives/patterns/blocks.hpp"
 #include "collectives/verifier/terms.hpp"
 
 namespace tilecast::collectives::verifier {

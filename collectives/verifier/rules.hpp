@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "collectives/schedule.hpp"
+#include "collectives/schedule/schedule.hpp"
 #include "collectives/verifier/memory.hpp"
 
 namespace tilecast::collectives::verifier {

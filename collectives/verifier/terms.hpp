@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "collectives/problem.hpp"
+#include "collectives/schedule/problem.hpp"
 
 namespace tilecast::collectives::verifier {
 

@@ -11,7 +11,7 @@
 #include <span>
 #include <string>
 
-#include "collectives/schedule.hpp"
+#include "collectives/schedule/schedule.hpp"
 
 namespace tilecast::collectives::verifier {
 

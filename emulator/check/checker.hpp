@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "emulator/check/report.hpp"
-#include "emulator/observer.hpp"
+#include "emulator/job/observer.hpp"
 
 namespace tilecast::emulator::check {
 

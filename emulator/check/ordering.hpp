@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "emulator/check/clock.hpp"
-#include "emulator/observer.hpp"
+#include "emulator/job/observer.hpp"
 
 namespace tilecast::emulator::check {
 

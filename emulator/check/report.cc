@@ -1,6 +1,6 @@
 #include "emulator/check/report.hpp"
 
-#include "emulator/job.hpp"
+#include "emulator/job/job.hpp"
 
 namespace tilecast::emulator::check {
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string>
 
-#include "mpb/call.hpp"
+#include "mpb/port/call.hpp"
 
 namespace tilecast::emulator::check {
 

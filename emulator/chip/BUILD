@@ -1,7 +1,5 @@
 load("//tools:rules.bzl", "hosted_library")
 
-package(default_visibility = ["//tools:emulator_and_above"])
-
 # One initialiser of a Preset for each file.
 genrule(
     name = "presets",
@@ -34,7 +32,8 @@ hosted_library(
     copts = ["-Og"],
     textual_hdrs = ["presets.inc"],
     deps = [
-        "//mpb:port",
+        "//base/text",
+        "//mpb/port",
         "//third_party:tomlplusplus",
     ],
 )

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mpb/chip.hpp"
+#include "mpb/port/chip.hpp"
 
 namespace tilecast::emulator {
 

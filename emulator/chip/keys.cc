@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "emulator/chip/layout.hpp"
+#include "emulator/chip/floorplan.hpp"
 #include "emulator/chip/values.hpp"
 
 namespace tilecast::emulator {

@@ -7,8 +7,8 @@
 #include <charconv>
 #include <optional>
 
+#include "base/text/size.hpp"
 #include "emulator/chip/keys.hpp"
-#include "mpb/size.hpp"
 
 namespace tilecast::emulator {
 namespace {
@@ -174,7 +174,7 @@ Value rate_value(double& field) {
 
 Value size_value(std::uint64_t& field, std::uint64_t least, std::uint64_t most) {
   const auto read = [=, &field](std::string_view text) {
-    const std::optional<std::uint64_t> bytes = mpb::parse_size(trimmed(text));
+    const std::optional<std::uint64_t> bytes = base::parse_size(trimmed(text));
     return bytes && *bytes >= least && *bytes <= most && store(field, bytes);
   };
   return {"a size from " + spell_size(least) + " to " + spell_size(most) + " bytes", read,

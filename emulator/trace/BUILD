@@ -4,9 +4,8 @@ hosted_library(
     name = "trace",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
-    visibility = ["//emulator:__pkg__"],
     deps = [
-        "//emulator:job",
-        "//mpb:port",
+        "//emulator/job",
+        "//mpb/port",
     ],
 )

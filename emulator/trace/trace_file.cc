@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "emulator/job.hpp"
+#include "emulator/job/job.hpp"
 
 namespace tilecast::emulator::trace {
 namespace {

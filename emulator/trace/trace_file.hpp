@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "mpb/costs.hpp"
+#include "mpb/port/costs.hpp"
 
 namespace tilecast::emulator::trace {
 

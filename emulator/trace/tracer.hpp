@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "emulator/observer.hpp"
+#include "emulator/job/observer.hpp"
 
 namespace tilecast::emulator::trace {
 

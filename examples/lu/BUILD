@@ -7,7 +7,10 @@ exports_files(["lu.hpp"])
 hosted_library(
     name = "solver",
     hdrs = ["lu.hpp"],
-    deps = ["//examples:variants"],
+    deps = [
+        "//examples:variants",
+        "//lib/cxx/include",
+    ],
 )
 
 program(

@@ -5,7 +5,10 @@ package(default_visibility = ["//:__subpackages__"])
 hosted_library(
     name = "solver",
     hdrs = ["stencil.hpp"],
-    deps = ["//examples:variants"],
+    deps = [
+        "//examples:variants",
+        "//lib/cxx/include",
+    ],
 )
 
 program(

@@ -35,12 +35,13 @@ hosted_library(
     visibility = ["//visibility:public"],
     deps = [
         ":core_ids",
-        "//collectives:task",
-        "//lib:api",
-        "//lib/hosted:start_header",
+        "//collectives/schedule",
+        "//lib/cxx/calls",
+        "//lib/runtime",
+        "//lib/start/launch",
         "//mpb/scc:geometry",
     ] + select({
-        "//tools/toolchains:is_scc": ["//lib/scc"],
-        "//conditions:default": ["//lib/hosted"],
+        "//tools/toolchains:is_scc": ["//lib/start/scc"],
+        "//conditions:default": ["//lib/start/hosted"],
     }),
 )

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "collectives/task.hpp"
+#include "collectives/schedule/task.hpp"
 #include "iRCCE.h"
-#include "lib/arguments.hpp"
+#include "lib/cxx/calls/arguments.hpp"
 #include "lib/rcce/session.hpp"
 
 namespace tilecast::rcce {

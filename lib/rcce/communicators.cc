@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <new>
 
-#include "lib/arguments.hpp"
+#include "lib/cxx/calls/arguments.hpp"
 #include "lib/rcce/session.hpp"
 
 RCCE_COMM RCCE_COMM_WORLD;

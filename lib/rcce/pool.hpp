@@ -7,7 +7,7 @@
 #include <new>
 #include <optional>
 
-#include "lib/arguments.hpp"
+#include "lib/cxx/calls/arguments.hpp"
 #include "lib/rcce/session.hpp"
 
 namespace tilecast::rcce {

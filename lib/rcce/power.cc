@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "lib/arguments.hpp"
+#include "lib/cxx/calls/arguments.hpp"
 #include "lib/rcce/core_ids.hpp"
 #include "lib/rcce/session.hpp"
 #include "mpb/scc/geometry.hpp"

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "iRCCE.h"
-#include "lib/hosted/start.hpp"
+#include "lib/start/launch/start.hpp"
 
 int RCCE_NP = 0;
 int RCCE_IAM = 0;

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "RCCE_lib.h"
-#include "lib/backend.hpp"
+#include "lib/runtime/backend.hpp"
 
 namespace tilecast::rcce {
 

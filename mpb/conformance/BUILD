@@ -2,13 +2,9 @@ load("//tools:rules.bzl", "portable_library")
 
 portable_library(
     name = "conformance",
-    hdrs = [
-        "conformance.hpp",
-        "flags.hpp",
-        "moves.hpp",
-        "probe.hpp",
-        "visibility.hpp",
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/text",
+        "//mpb/port",
     ],
-    visibility = ["//:__subpackages__"],
-    deps = ["//mpb:port"],
 )

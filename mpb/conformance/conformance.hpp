@@ -1,5 +1,5 @@
-// Checks a port against mpb/port.hpp, with nothing of the library above it. It is freestanding, so
-// it is the first program to run on a new chip.
+// Checks a port against mpb/port/port.hpp, with nothing of the library above it. It is
+// freestanding, so it is the first program to run on a new chip.
 #pragma once
 
 #include <array>
@@ -30,7 +30,7 @@ template <Port P>
 void check_clean_start(Probe<P>& probe) {
   for (std::uint32_t offset = 0; offset < probe->chip().mpb_bytes; offset += area_bytes) {
     const std::size_t bytes = std::min(area_bytes, probe->chip().mpb_bytes - offset);
-    probe.require_holds({probe.self(), offset}, Area{}, Text("the MPB from ", offset).view(),
+    probe.require_holds({probe.self(), offset}, Area{}, base::Text("the MPB from ", offset).view(),
                         bytes);
   }
   probe.require(probe->try_lock(probe.self()), "this core's lock is held");
@@ -87,12 +87,12 @@ void check(P& port, auto print) {
   }};
   Probe<P> probe(port);
   for (const Requirement& requirement : requirements) {
-    if (port.core() == 0) print(Text("checking ", requirement.name, '\n').view());
+    if (port.core() == 0) print(base::Text("checking ", requirement.name, '\n').view());
     probe.begin(requirement.name);
     requirement.check(probe);
     if (requirement.meets) probe.barrier();
   }
-  if (port.core() == 0) print(Text(port.chip().cores, " cores conform\n").view());
+  if (port.core() == 0) print(base::Text(port.chip().cores, " cores conform\n").view());
 }
 
 }  // namespace tilecast::mpb::conformance

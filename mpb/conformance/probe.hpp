@@ -7,8 +7,8 @@
 #include <span>
 #include <string_view>
 
-#include "mpb/port.hpp"
-#include "mpb/text.hpp"
+#include "base/text/text.hpp"
+#include "mpb/port/port.hpp"
 
 namespace tilecast::mpb::conformance {
 
@@ -46,7 +46,7 @@ class Probe {
 
   template <class... Parts>
   void require(bool holds, const Parts&... otherwise) {
-    if (!holds) fail(Text(otherwise...));
+    if (!holds) fail(base::Text(otherwise...));
   }
 
   void require_same(std::span<const std::byte> seen, const Area& expected, std::string_view what) {
@@ -88,8 +88,8 @@ class Probe {
   }
 
  private:
-  [[gnu::noinline]] void fail(const Text& reason) {
-    port_.fail(Text("requirement '", requirement_, "' is not met: ", reason.view()).view());
+  [[gnu::noinline]] void fail(const base::Text& reason) {
+    port_.fail(base::Text("requirement '", requirement_, "' is not met: ", reason.view()).view());
   }
 
   P& port_;

@@ -11,10 +11,6 @@ portable_library(
     additional_linker_inputs = ["image.ld"],
     linkopts = ["-T$(location image.ld)"],
     target_compatible_with = ["@platforms//cpu:riscv64"],
-    visibility = [
-        "//lib/riscv:__pkg__",
-        "//tests:__subpackages__",
-    ],
-    deps = ["//mpb/polling"],
+    deps = ["//mpb/port"],
     alwayslink = True,
 )

@@ -44,13 +44,13 @@ Port open_port() { return {memory, this_hart(), harts}; }
 extern "C" [[gnu::aligned(4)]] void trapped() {
   std::uint64_t cause = 0;
   asm volatile("csrr %0, mcause" : "=r"(cause));
-  open_port().fail(Text("trap with cause ", cause).view());
+  open_port().fail(base::Text("trap with cause ", cause).view());
 }
 
 extern "C" void boot() {
   if (this_hart() == 0) {
     const int found = count_harts();
-    if (found > max_harts) open_port().fail(Text("more than ", max_harts, " harts").view());
+    if (found > max_harts) open_port().fail(base::Text("more than ", max_harts, " harts").view());
     harts = found;
   }
   while (harts == 0) nap(this_hart(), 500);

@@ -4,8 +4,8 @@
 #include <array>
 #include <atomic>
 
-#include "mpb/direct_move.hpp"
-#include "mpb/polling/port.hpp"
+#include "mpb/port/direct_move.hpp"
+#include "mpb/port/polling_port.hpp"
 #include "mpb/riscv/board.hpp"
 
 namespace tilecast::mpb::riscv {

@@ -1,16 +1,9 @@
 load("//tools:rules.bzl", "hosted_library")
 
-package(default_visibility = [
-    "//cli/scc:__pkg__",
-    "//lib/scc:__pkg__",
-    "//tests:__subpackages__",
-])
-
 hosted_library(
     name = "geometry",
     hdrs = ["geometry.hpp"],
-    visibility = ["//tools:lib_and_above"],
-    deps = ["//mpb:port"],
+    deps = ["//mpb/port"],
 )
 
 hosted_library(
@@ -18,7 +11,7 @@ hosted_library(
     hdrs = ["job.hpp"],
     deps = [
         ":geometry",
-        "//mpb:port",
+        "//base/text",
     ],
 )
 
@@ -36,6 +29,6 @@ hosted_library(
     deps = [
         ":geometry",
         ":job",
-        "//mpb/polling",
+        "//mpb/port",
     ],
 )

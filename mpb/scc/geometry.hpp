@@ -1,7 +1,7 @@
 // Where the SCC's cores lie. An `id` is the chip's number for a core, from 0 to 47.
 #pragma once
 
-#include "mpb/chip.hpp"
+#include "mpb/port/chip.hpp"
 
 namespace tilecast::mpb::scc {
 

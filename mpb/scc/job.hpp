@@ -7,8 +7,8 @@
 #include <optional>
 #include <string_view>
 
+#include "base/text/text.hpp"
 #include "mpb/scc/geometry.hpp"
-#include "mpb/text.hpp"
 
 namespace tilecast::mpb::scc {
 
@@ -24,8 +24,8 @@ struct Job {
   friend bool operator==(Job, Job) = default;
 };
 
-inline Text write_job(const Job& job) {
-  return Text(job_format, ':', job.nonce, ':', job.cores, ':', job.megahertz);
+inline base::Text write_job(const Job& job) {
+  return base::Text(job_format, ':', job.nonce, ':', job.cores, ':', job.megahertz);
 }
 
 /// Empty unless `write_job` made the text, of a job that the chip can run.

@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "mpb/direct_move.hpp"
+#include "mpb/port/direct_move.hpp"
 
 namespace tilecast::mpb::scc {
 namespace {
@@ -97,7 +97,7 @@ Picoseconds Port::now() {
 }
 
 void Port::fail(std::string_view message) {
-  const Text text = report(message);
+  const base::Text text = report(message);
   std::fflush(nullptr);
   std::fprintf(stderr, "%.*s\n", static_cast<int>(text.view().size()), text.view().data());
   std::_Exit(1);

@@ -7,7 +7,7 @@
 
 #include <array>
 
-#include "mpb/polling/port.hpp"
+#include "mpb/port/polling_port.hpp"
 #include "mpb/scc/hardware.hpp"
 #include "mpb/scc/job.hpp"
 

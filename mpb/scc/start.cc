@@ -34,7 +34,7 @@ constexpr Costs costs{.issue = 69'000,
 /// For faults that come before the core knows its rank.
 template <class... Parts>
 [[noreturn]] void refuse(const Parts&... parts) {
-  const Text text("tilecast: ", parts..., '\n');
+  const base::Text text("tilecast: ", parts..., '\n');
   std::fwrite(text.view().data(), 1, text.view().size(), stderr);
   std::_Exit(2);
 }
@@ -104,7 +104,7 @@ void Port::meet() {
   for (int core = 0; core < chip_.cores; ++core) {
     while (core != rank_ && read_flag({core, own_line}) != job_.nonce) {
       if (std::time(nullptr) > deadline) {
-        fail(Text("core ", core, " has not joined within ", start_up_seconds, " s").view());
+        fail(base::Text("core ", core, " has not joined within ", start_up_seconds, " s").view());
       }
       relax();
     }

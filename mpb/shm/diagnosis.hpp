@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "mpb/shm/fabric.hpp"
+#include "mpb/shm/job_segment.hpp"
 
 namespace tilecast::mpb::shm {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "mpb/shm/fabric.hpp"
+#include "mpb/shm/job_segment.hpp"
 
 #ifdef __x86_64__
 #include <emmintrin.h>

@@ -10,9 +10,9 @@
 #include <string>
 #include <string_view>
 
-#include "mpb/direct_move.hpp"
-#include "mpb/port.hpp"
-#include "mpb/shm/fabric.hpp"
+#include "mpb/port/direct_move.hpp"
+#include "mpb/port/port.hpp"
+#include "mpb/shm/job_segment.hpp"
 #include "mpb/shm/line_writer.hpp"
 #include "mpb/shm/waiter.hpp"
 

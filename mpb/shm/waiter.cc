@@ -48,7 +48,7 @@ bool ended_by(const CoreState& sleeper, Signal written) {
 void ring(CoreState& sleeper) {
   if (Bell::depth(sleeper.bell.load()) == Depth::awake) return;
   if (Bell::depth(sleeper.bell.fetch_and(~Bell::depth_mask)) >= Depth::napping) {
-    futex_wake(sleeper.bell);
+    base::futex_wake(sleeper.bell);
   }
 }
 
@@ -61,7 +61,7 @@ bool deepen(CoreState& state, std::uint32_t& bell, Depth depth) {
 }
 
 void publish(SharedCall& shared, const Call* call) {
-  const Text description = call != nullptr ? describe(*call) : Text();
+  const base::Text description = call != nullptr ? describe(*call) : base::Text();
   const std::string_view text = description.view().substr(0, shared.text.size() - 1);
   for (std::size_t i = 0; i <= text.size(); ++i) {
     shared.text[i].store(i < text.size() ? text[i] : '\0', std::memory_order_relaxed);
@@ -84,10 +84,10 @@ void ring_bells(const Fabric& fabric, Signal written) {
   }
 }
 
-Text describe(const Call& call) {
-  if (call.where.file == nullptr) return Text(call.name);
+base::Text describe(const Call& call) {
+  if (call.where.file == nullptr) return base::Text(call.name);
   const std::string_view path = call.where.file;
-  return Text(call.name, " (", path.substr(path.rfind('/') + 1), ':', call.where.line, ')');
+  return base::Text(call.name, " (", path.substr(path.rfind('/') + 1), ':', call.where.line, ')');
 }
 
 Waiter::Waiter(const Fabric& fabric, int core)
@@ -194,7 +194,7 @@ std::optional<Woken> Waiter::nap(std::span<const Watch> watches, const Call* cal
   if (!deepen(state_, bell, Depth::napping)) return look(fabric_, watches);
   ++state_.counters.sleeps;
   for (std::chrono::nanoseconds limit = first_nap;; limit = std::min(8 * limit, longest_nap)) {
-    futex_wait(state_.bell, bell, limit);
+    base::futex_wait(state_.bell, bell, limit);
     // The bell first: whoever rang it had written the flag before.
     const bool rung = state_.bell.load() != bell;
     if (const std::optional<Woken> woken = look(fabric_, watches); woken || rung) return woken;

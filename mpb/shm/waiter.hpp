@@ -13,10 +13,10 @@
 #include <span>
 #include <utility>
 
-#include "mpb/port.hpp"
-#include "mpb/shm/fabric.hpp"
-#include "mpb/shm/hold_off.hpp"
-#include "mpb/text.hpp"
+#include "base/text/text.hpp"
+#include "mpb/port/port.hpp"
+#include "mpb/shm/job_segment.hpp"
+#include "mpb/shm/poll_delay.hpp"
 
 namespace tilecast::mpb::shm {
 
@@ -41,7 +41,7 @@ inline void wake_sleepers(const Fabric& fabric, Signal written) {
 }
 
 /// Such as "broadcast (app.cc:12)".
-Text describe(const Call& call);
+base::Text describe(const Call& call);
 
 class Waiter {
  public:

@@ -10,9 +10,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "mpb/chip.hpp"
-#include "mpb/move.hpp"
-#include "rma/access.hpp"
+#include "mpb/port/chip.hpp"
+#include "mpb/port/move.hpp"
+#include "rma/access/access.hpp"
 
 namespace tilecast::rma::messages {
 

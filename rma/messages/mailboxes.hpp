@@ -11,8 +11,8 @@
 #include <optional>
 #include <span>
 
-#include "rma/arena.hpp"
-#include "rma/messages/desk.hpp"
+#include "base/memory/arena.hpp"
+#include "rma/messages/control_line.hpp"
 #include "rma/messages/layout.hpp"
 #include "rma/messages/transfer.hpp"
 
@@ -55,7 +55,7 @@ static_assert(mpb::flag_bytes + sizeof(Letter) == Layout::cell_bytes);
 template <mpb::Port P>
 class Outboxes {
  public:
-  Outboxes(P& port, const Layout& layout, Arena& arena, mpb::FlagValue first_count)
+  Outboxes(P& port, const Layout& layout, base::Arena& arena, mpb::FlagValue first_count)
       : port_(port), layout_(layout) {
     if (!layout.has_mailboxes()) return;
     const auto cores = static_cast<std::size_t>(port.chip().cores);
@@ -158,7 +158,7 @@ class Outboxes {
 template <mpb::Port P>
 class Inboxes {
  public:
-  Inboxes(P& port, const Layout& layout, Arena& arena, mpb::FlagValue first_count)
+  Inboxes(P& port, const Layout& layout, base::Arena& arena, mpb::FlagValue first_count)
       : port_(port), layout_(layout) {
     if (!layout.has_mailboxes()) return;
     const auto cores = static_cast<std::size_t>(port.chip().cores);

@@ -6,14 +6,14 @@
 #include <cstdint>
 #include <span>
 
-#include "rma/arena.hpp"
+#include "base/memory/arena.hpp"
+#include "rma/access/watch_list.hpp"
+#include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
-#include "rma/messages/lookout.hpp"
 #include "rma/messages/mailboxes.hpp"
 #include "rma/messages/receiver.hpp"
 #include "rma/messages/sender.hpp"
 #include "rma/messages/transfer.hpp"
-#include "rma/progress.hpp"
 
 namespace tilecast::rma {
 
@@ -27,7 +27,8 @@ class Messenger {
   }
 
   /// With `synchronous`, every send waits for its receive.
-  Messenger(P& port, Arena& arena, Lender& lender, bool synchronous, mpb::FlagValue first_count)
+  Messenger(P& port, base::Arena& arena, Lender& lender, bool synchronous,
+            mpb::FlagValue first_count)
       : port_(port),
         lookout_(port),
         layout_(port.chip()),

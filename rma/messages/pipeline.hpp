@@ -9,10 +9,10 @@
 #include <span>
 #include <utility>
 
-#include "rma/messages/desk.hpp"
+#include "rma/access/watch_list.hpp"
+#include "rma/messages/control_line.hpp"
+#include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
-#include "rma/messages/lookout.hpp"
-#include "rma/progress.hpp"
 
 namespace tilecast::rma::messages {
 

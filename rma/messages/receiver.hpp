@@ -12,21 +12,21 @@
 #include <optional>
 #include <span>
 
-#include "rma/arena.hpp"
-#include "rma/messages/desk.hpp"
+#include "base/memory/arena.hpp"
+#include "rma/access/watch_list.hpp"
+#include "rma/messages/control_line.hpp"
+#include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
-#include "rma/messages/lookout.hpp"
 #include "rma/messages/mailboxes.hpp"
 #include "rma/messages/pipeline.hpp"
 #include "rma/messages/transfer.hpp"
-#include "rma/progress.hpp"
 
 namespace tilecast::rma::messages {
 
 template <mpb::Port P>
 class Receiver {
  public:
-  Receiver(P& port, Lookout<P>& lookout, const Layout& layout, Arena& arena,
+  Receiver(P& port, Lookout<P>& lookout, const Layout& layout, base::Arena& arena,
            mpb::FlagValue first_count)
       : port_(port),
         lookout_(lookout),
@@ -251,7 +251,7 @@ class Receiver {
   P& port_;
   Lookout<P>& lookout_;
   const Layout& layout_;
-  Arena& arena_;
+  base::Arena& arena_;
   Inboxes<P> inboxes_;
   Inflow<P> inflow_;
   Queue wanted_;

@@ -3,12 +3,12 @@
 
 #include <cstdint>
 
-#include "rma/messages/desk.hpp"
+#include "rma/access/watch_list.hpp"
+#include "rma/messages/control_line.hpp"
+#include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
-#include "rma/messages/lookout.hpp"
 #include "rma/messages/pipeline.hpp"
 #include "rma/messages/transfer.hpp"
-#include "rma/progress.hpp"
 
 namespace tilecast::rma::messages {
 

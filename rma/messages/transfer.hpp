@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <span>
 
-#include "rma/access.hpp"
-#include "rma/arena.hpp"
+#include "base/memory/arena.hpp"
+#include "rma/access/access.hpp"
 
 namespace tilecast::rma {
 
@@ -116,7 +116,7 @@ class Queue {
 
 /// `count` objects from the arena, or the end of the job.
 template <class T, mpb::Port P>
-std::span<T> take_array(P& port, Arena& arena, std::size_t count) {
+std::span<T> take_array(P& port, base::Arena& arena, std::size_t count) {
   const std::span<T> array = arena.make_array<T>(count);
   if (array.size() < count) {
     fail(port, "the private arena has no room for ", count * sizeof(T), " bytes of message state");
@@ -126,7 +126,7 @@ std::span<T> take_array(P& port, Arena& arena, std::size_t count) {
 
 /// Not initialised, so that a large job touches only the few that it uses.
 template <mpb::Port P>
-std::span<mpb::Watch> take_watches(P& port, Arena& arena, std::size_t count) {
+std::span<mpb::Watch> take_watches(P& port, base::Arena& arena, std::size_t count) {
   const std::span<std::byte> room = take_array<std::byte>(port, arena, count * sizeof(mpb::Watch));
   return {reinterpret_cast<mpb::Watch*>(room.data()), count};
 }

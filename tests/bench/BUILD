@@ -4,10 +4,10 @@ catch_test(
     name = "bench_test",
     srcs = ["bench_test.cc"],
     deps = [
+        "//base/files",
         "//bench/loops",
         "//bench/results",
         "//bench/sweep",
-        "//cli/files",
     ],
 )
 

@@ -6,13 +6,13 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/files/files.hpp"
 #include "bench/loops/workload.hpp"
 #include "bench/results/results.hpp"
 #include "bench/results/wording.hpp"
 #include "bench/sweep/ranges.hpp"
 #include "bench/sweep/sweep.hpp"
 #include "bench/sweep/worker.hpp"
-#include "cli/files/files.hpp"
 #include "tests/catch.hpp"
 
 namespace tilecast::bench {
@@ -116,18 +116,18 @@ TEST_CASE("a write that fails leaves the earlier file intact") {
   const std::string path = scratch_path("full");
   const std::string link = scratch_path("link");
   REQUIRE(symlink(path.c_str(), link.c_str()) == 0);
-  cli::replace_file(link, "earlier");
+  base::replace_file(link, "earlier");
 
   rlimit before{};
   getrlimit(RLIMIT_FSIZE, &before);
   const rlimit small{100, before.rlim_max};
   setrlimit(RLIMIT_FSIZE, &small);
-  CHECK_THROWS_WITH(cli::replace_file(link, std::string(200, 'x')), Contains(link));
+  CHECK_THROWS_WITH(base::replace_file(link, std::string(200, 'x')), Contains(link));
   setrlimit(RLIMIT_FSIZE, &before);
 
-  CHECK(cli::read_file(path) == "earlier");
-  CHECK_THROWS_WITH(cli::replace_file("/dev/full", "x"), Contains("No space"));
-  CHECK_THROWS_AS(cli::require_writable(path + "/below"), std::invalid_argument);
+  CHECK(base::read_file(path) == "earlier");
+  CHECK_THROWS_WITH(base::replace_file("/dev/full", "x"), Contains("No space"));
+  CHECK_THROWS_AS(base::require_writable(path + "/below"), std::invalid_argument);
 }
 
 std::vector<Task> tasks_on(int most_cores, const std::string& setup) {
@@ -160,11 +160,11 @@ TEST_CASE("a sweep outlives a point that fails, and resumes with what is missing
   CHECK(times_of(second) == std::vector<double>{1, 2, 2, 1});
 
   CHECK(times_of(run_sweep(tasks_on(2, "new"), options, taking(3))) == std::vector<double>{3, 3});
-  CHECK(parse_results(cli::read_file(options.output), "").rows.size() == 4);
+  CHECK(parse_results(base::read_file(options.output), "").rows.size() == 4);
 
-  cli::replace_file(options.output, "a thesis");
+  base::replace_file(options.output, "a thesis");
   CHECK_THROWS_AS(run_sweep(tasks_on(1, ""), options, taking(4)), std::invalid_argument);
-  CHECK(cli::read_file(options.output) == "a thesis");
+  CHECK(base::read_file(options.output) == "a thesis");
 }
 
 /// Does the operation serially, by its definition, on buffers of int64.

@@ -6,9 +6,9 @@ _PARSERS = {
     "host_file": ["//cli/rccerun:host_file"],
     "scc_job": ["//mpb/scc:job"],
     "set": ["//emulator/chip"],
-    "size": ["//mpb:port"],
+    "size": ["//base/text"],
     "spec": [
-        "//collectives/algorithms",
+        "//collectives/registry",
         "//collectives/verifier",
     ],
 }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "emulator/chip/description.hpp"
-#include "emulator/chip/layout.hpp"
+#include "emulator/chip/floorplan.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace emulator = tilecast::emulator;

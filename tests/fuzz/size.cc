@@ -1,5 +1,5 @@
 // Sizes, against a second reading in 128-bit arithmetic.
-#include "mpb/size.hpp"
+#include "base/text/size.hpp"
 
 #include <cctype>
 #include <string>
@@ -33,5 +33,5 @@ std::optional<std::uint64_t> reference(std::string_view text) {
 }  // namespace
 
 void fuzz(std::string_view text) {
-  require(tilecast::mpb::parse_size(text) == reference(text), "both readings agree");
+  require(tilecast::base::parse_size(text) == reference(text), "both readings agree");
 }

@@ -1,8 +1,8 @@
 // Algorithm specs, as `OP=SPEC`: refused with a reason, or printed so that they parse to the same.
 // Whatever its numbers, an accepted spec must then give correct schedules or a refusal.
-#include "collectives/algorithms/spec.hpp"
+#include "collectives/registry/spec.hpp"
 
-#include "collectives/algorithms/table.hpp"
+#include "collectives/registry/registry.hpp"
 #include "collectives/verifier/verifier.hpp"
 #include "tests/fuzz/target.hpp"
 
@@ -19,7 +19,7 @@ void check_schedules(collectives::Op op, const collectives::Choice& choice) {
                            .rows = 2,
                            .tiles = tiles,
                            .costs = {}};
-  const collectives::Group group = collectives::make_group(chip, chip.cores);
+  const collectives::Group group = tilecast::rma::make_group(chip, chip.cores);
   // Elements are bytes, since it is the planner that fits a chunk to longer ones.
   const collectives::Problem problem{
       .op = op, .group = &group, .bytes = op == collectives::Op::barrier ? 0U : 104U};
@@ -40,7 +40,7 @@ void check_schedules(collectives::Op op, const collectives::Choice& choice) {
 
 void fuzz(std::string_view text) {
   const std::size_t equals = text.find('=');
-  tilecast::mpb::Text error;
+  tilecast::base::Text error;
   const auto op = collectives::parse_op(text.substr(0, equals), error);
   const auto choice =
       op ? collectives::parse_spec(*op, text.substr(equals + 1), error) : std::nullopt;

@@ -17,10 +17,10 @@ for kind in "${kinds[@]}"; do
   if ((${#targets[@]})); then
     chosen=("${targets[@]}")
   elif $quick; then
-    chosen=(//tests/ports/hosted:shm_conformance)
+    chosen=(//tests/mpb/ports/hosted:shm_conformance)
   elif [[ $kind == thread ]]; then
     # It sees only cores that are threads of one process.
-    chosen=(//tests/ports/hosted:shm_conformance //tests/mpb/shm/... //tests/rma/... //tests/lib/...)
+    chosen=(//tests/mpb/ports/hosted:shm_conformance //tests/mpb/shm/... //tests/rma/... //tests/lib/cxx/...)
   else
     chosen=(//tests/...)
   fi

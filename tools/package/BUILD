@@ -26,16 +26,16 @@ install_tree(
         "tilecastConfigVersion.cmake.in": "lib/cmake/tilecast",
         "//cli:tilecast": "bin",
         "//cli/rccerun": "bin",
-        "//lib:public_headers": "include",
+        "//lib/cxx/include:public_headers": "include",
         "//lib/rcce:public_headers": "include/tilecast/rcce",
     },
-    version = "//cli:version.hpp",
+    version = "//base/version:version.hpp",
 )
 
 archive(
     name = "libtilecast-mpi.a",
     without = ["//:tilecast"],
-    deps = ["//lib/mpi"],
+    deps = ["//lib/cluster"],
 )
 
 install_tree(
@@ -44,7 +44,7 @@ install_tree(
         ":libtilecast-mpi.a": "lib",
         "tilecast-mpi.pc.in": "lib/pkgconfig",
     },
-    version = "//cli:version.hpp",
+    version = "//base/version:version.hpp",
 )
 
 sh_library(
@@ -59,7 +59,7 @@ archive(
     name = "scc",
     deps = [
         "//:rcce",
-        "//lib/scc",
+        "//lib/start/scc",
     ],
 )
 

@@ -11,10 +11,9 @@ catch_test(
         "verifier_test.cc",
     ],
     deps = [
-        "//collectives:engine",
-        "//collectives:schedule",
-        "//collectives/algorithms",
-        "//collectives/algorithms:algorithm",
+        "//collectives/patterns",
+        "//collectives/registry",
+        "//collectives/schedule",
         "//collectives/verifier",
     ],
 )
@@ -27,9 +26,9 @@ catch_test(
         "rows.hpp",
     ],
     deps = [
-        "//collectives:schedule",
-        "//collectives/algorithms",
-        "//collectives/algorithms:algorithm",
-        "//lib/emulated",
+        "//collectives/patterns",
+        "//collectives/registry",
+        "//collectives/schedule",
+        "//lib/cxx/include",
     ],
 )

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "collectives/schedule.hpp"
+#include "collectives/schedule/schedule.hpp"
 
 namespace tilecast::collectives {
 
@@ -25,7 +25,7 @@ struct Floor {
     chip.costs.issue = 20'000;
     chip.costs.startup = 100'000;
     chip.costs.hop = 2'000;
-    group = make_group(chip, size);
+    group = rma::make_group(chip, size);
   }
   Floor(const Floor&) = delete;
   Floor& operator=(const Floor&) = delete;

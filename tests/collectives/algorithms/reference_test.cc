@@ -9,8 +9,8 @@
 #include <tilecast/tilecast.hpp>
 #include <vector>
 
-#include "collectives/algorithms/blocks.hpp"
-#include "collectives/algorithms/spec.hpp"
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/registry/spec.hpp"
 #include "tests/catch.hpp"
 #include "tests/collectives/algorithms/floor.hpp"
 #include "tests/collectives/algorithms/rows.hpp"

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "collectives/algorithms/ops.hpp"
-#include "collectives/algorithms/table.hpp"
+#include "collectives/registry/registry.hpp"
+#include "collectives/schedule/operations.hpp"
 
 namespace tilecast::collectives {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "collectives/algorithms/blocks.hpp"
-#include "collectives/algorithms/spec.hpp"
-#include "collectives/algorithms/table.hpp"
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/registry/registry.hpp"
+#include "collectives/registry/spec.hpp"
 #include "collectives/verifier/verifier.hpp"
 #include "tests/catch.hpp"
 #include "tests/collectives/algorithms/floor.hpp"
@@ -92,7 +92,7 @@ void check_sound(const Algorithm& algorithm, const Schedule& schedule, const Cal
   const std::string fault = verifier::verify(schedule, call.by_rank());
   if (fault.empty()) return;
   const Problem& problem = call.by_rank().front();
-  const Grid grid = problem.group->grid;
+  const rma::RankGrid grid = problem.group->grid;
   FAIL_CHECK(
       op_name(problem.op) << ' ' << print_spec({&algorithm, schedule.parameters}).view() << " on "
                           << grid.columns << " x " << grid.rows << " x " << grid.per_tile
@@ -168,7 +168,7 @@ TEST_CASE("schedules are sound with parameters that nobody proposes") {
       {Op::allreduce, 20, "recursive-multiplying:c12m3,a4,a3,e12m3"},
       {Op::allreduce, 17, "recursive-multiplying:c12m4,m2g3a2,n2g2a3,e12m4"},
   }));
-  mpb::Text error;
+  base::Text error;
   const Choice choice = parse_spec(op, spec, error).value();
   Dice dice(size);
   const Floor floor(size, size);

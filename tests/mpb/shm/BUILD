@@ -6,10 +6,7 @@ hosted_library(
     srcs = ["threads.cc"],
     hdrs = ["threads.hpp"],
     visibility = ["//tests:__subpackages__"],
-    deps = [
-        "//mpb/shm",
-        "//mpb/shm:diagnosis",
-    ],
+    deps = ["//mpb/shm"],
 )
 
 catch_test(
@@ -20,8 +17,8 @@ catch_test(
     ],
     deps = [
         ":threads",
+        "//base/mapping",
         "//mpb/shm",
-        "//mpb/shm:diagnosis",
-        "//rma:access",
+        "//rma/access",
     ],
 )

@@ -13,9 +13,9 @@
 #include <thread>
 #include <vector>
 
+#include "base/mapping/spare_memory.hpp"
 #include "mpb/shm/diagnosis.hpp"
-#include "mpb/shm/spare_memory.hpp"
-#include "rma/access.hpp"
+#include "rma/access/access.hpp"
 #include "tests/catch.hpp"
 #include "tests/mpb/shm/threads.hpp"
 
@@ -175,7 +175,7 @@ TEST_CASE("a second process sees the same fabric, and a core joins once") {
 
 TEST_CASE("a segment is private and reserved at once, and its annex only on demand") {
   constexpr std::size_t mib = std::size_t{1} << 20;
-  const Segment segment = Segment::create(4 * mib);
+  const base::Segment segment = base::Segment::create(4 * mib);
   const auto status = [&segment] {
     struct stat found = {};
     fstat(segment.descriptor(), &found);
@@ -189,7 +189,7 @@ TEST_CASE("a segment is private and reserved at once, and its annex only on dema
   CHECK(status().st_blocks * 512 == 6 * mib);
   annex[5] = std::byte{9};
   CHECK(segment.annex(4 * mib) == annex);
-  CHECK(Segment::adopt(dup(segment.descriptor())).annex(6)[5] == std::byte{9});
+  CHECK(base::Segment::adopt(dup(segment.descriptor())).annex(6)[5] == std::byte{9});
   CHECK(segment.data()[5] == std::byte{0});
   CHECK(segment.annex(64 * mib + 1) == nullptr);
 }
@@ -204,14 +204,14 @@ TEST_CASE("spare memory is the least that the machine or any enclosing control g
     }
     std::ofstream(root + path) << text;
   };
-  CHECK(spare_memory(root) == SIZE_MAX);
+  CHECK(base::spare_memory(root) == SIZE_MAX);
   write("/proc/meminfo", "MemTotal: 90 kB\nMemAvailable: 50 kB\n");
-  CHECK(spare_memory(root) == 51200);
+  CHECK(base::spare_memory(root) == 51200);
   write("/proc/self/cgroup", "0::/outer/inner\n");
   write("/sys/fs/cgroup/outer/inner/memory.max", "max\n");
   write("/sys/fs/cgroup/outer/memory.max", "9000\n");
   write("/sys/fs/cgroup/outer/memory.stat", "anon 1000\nfile 7000\nshmem 500\n");
-  CHECK(spare_memory(root) == 7500);
+  CHECK(base::spare_memory(root) == 7500);
 }
 
 }  // namespace

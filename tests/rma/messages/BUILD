@@ -8,7 +8,7 @@ hosted_library(
         "station.hpp",
         "stress.hpp",
     ],
-    deps = ["//rma/messages:messenger"],
+    deps = ["//rma/messages"],
 )
 
 catch_test(
@@ -19,9 +19,9 @@ catch_test(
     ],
     deps = [
         ":station",
-        "//emulator:fibers",
         "//emulator/chip",
-        "//rma/messages:rendezvous",
+        "//emulator/hosts",
+        "//rma/baselines",
         "//tests/mpb/shm:threads",
     ],
 )

@@ -1,7 +1,7 @@
 // Messages on emulated chips: no coherence, short lines, pushes, many cores, and seeded delays.
 #include "emulator/chip/description.hpp"
-#include "emulator/fibers.hpp"
-#include "rma/messages/rendezvous.hpp"
+#include "emulator/hosts/fibers.hpp"
+#include "rma/baselines/rendezvous.hpp"
 #include "tests/catch.hpp"
 #include "tests/rma/messages/stress.hpp"
 

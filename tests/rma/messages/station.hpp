@@ -108,7 +108,7 @@ class Station final : public rma::Lender {
   bool out_ = false;
   mpb::FlagValue barriers_ = 0;
   std::unique_ptr<std::byte[]> memory_ = std::make_unique_for_overwrite<std::byte[]>(arena_bytes);
-  rma::Arena arena_;
+  base::Arena arena_;
   rma::Messenger<P> messenger_;
   std::vector<mpb::Watch> watches_;
 };

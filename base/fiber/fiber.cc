@@ -1,0 +1,117 @@
+// Fibers on Boost.Context. This is the only file that sees it.
+#include "base/fiber/fiber.hpp"
+
+#include <cxxabi.h>
+
+#include <boost/context/fiber.hpp>
+#include <utility>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#include <sanitizer/lsan_interface.h>
+#endif
+
+namespace tilecast::base {
+namespace {
+
+namespace context = boost::context;
+
+/// The exceptions that a thread is throwing and handling, as the Itanium C++ ABI lays them out.
+/// Each fiber needs its own, since a core may wait inside a handler or a destructor.
+struct Exceptions {
+  void* caught = nullptr;
+  unsigned int uncaught = 0;
+};
+
+/// The stack belongs to the fiber's creator.
+struct BorrowedStack {
+  void deallocate(context::stack_context& /*stack*/) {}
+};
+
+/// The stack that is not running. AddressSanitizer must be told of each change.
+struct OtherStack {
+  const void* bottom = nullptr;
+  std::size_t size = 0;
+
+#ifdef __SANITIZE_ADDRESS__
+  void leave_for(void** frames) const { __sanitizer_start_switch_fiber(frames, bottom, size); }
+  void arrive(void* frames) { __sanitizer_finish_switch_fiber(frames, &bottom, &size); }
+  /// What the frames above `lowest` point to is lost on purpose, and so no leak to report.
+  void abandon(const void* lowest) const {
+    ASAN_UNPOISON_MEMORY_REGION(bottom, size);
+    constexpr std::ptrdiff_t switch_words = 128;  // The switch saves registers below the frame.
+    const auto* const top = static_cast<const void* const*>(bottom) + size / sizeof(void*);
+    for (auto* word = static_cast<const void* const*>(lowest) - switch_words; word < top; ++word) {
+      __lsan_ignore_object(*word);
+    }
+  }
+#else
+  void leave_for(void** /*frames*/) const {}
+  void arrive(void* /*frames*/) {}
+  void abandon(const void* /*lowest*/) const {}
+#endif
+};
+
+}  // namespace
+
+struct Fiber::State {
+  // In a union, so that its destructor, which would unwind the stack, never runs.
+  union {
+    context::fiber other;  ///< The fiber while it rests, and its resumer while it runs.
+  };
+  std::function<void()> body;
+  const std::byte* frame = nullptr;  ///< Where it rests.
+  OtherStack other_stack;
+  Exceptions other_exceptions;
+  Exceptions* thread_exceptions = reinterpret_cast<Exceptions*>(abi::__cxa_get_globals());
+
+  State() : other() {}
+  ~State() { other_stack.abandon(frame); }
+
+  void change_sides() {
+    std::swap(*thread_exceptions, other_exceptions);
+    void* frames = nullptr;
+    other_stack.leave_for(&frames);
+    context::fiber from = std::move(other).resume();
+    other.swap(from);
+    other_stack.arrive(frames);
+  }
+};
+
+Fiber::Fiber(std::span<std::byte> stack, std::function<void()> body)
+    : state_(std::make_unique<State>()) {
+  State& state = *state_;
+  state.body = std::move(body);
+  state.frame = stack.data() + stack.size() / 2;
+  state.other_stack = {stack.data(), stack.size()};
+  context::stack_context place;
+  place.size = stack.size();
+  place.sp = stack.data() + stack.size();
+  state.other =
+      context::fiber(std::allocator_arg, context::preallocated(place.sp, place.size, place),
+                     BorrowedStack(), [&state](context::fiber&& resumer) {
+                       state.other = std::move(resumer);
+                       state.other_stack.arrive(nullptr);
+                       state.body();
+                       return std::move(state.other);
+                     });
+}
+
+Fiber::~Fiber() = default;
+
+void Fiber::resume() {
+  // Among many fibers the frames have left the cache, and returns would miss them one by one.
+  constexpr std::ptrdiff_t line = 64;
+#pragma GCC unroll 16
+  for (std::ptrdiff_t at = -2 * line; at < 14 * line; at += line) {
+    __builtin_prefetch(state_->frame + at);
+  }
+  state_->change_sides();
+}
+
+void Fiber::suspend() {
+  state_->frame = static_cast<const std::byte*>(__builtin_frame_address(0));
+  state_->change_sides();
+}
+
+}  // namespace tilecast::base

@@ -1,0 +1,30 @@
+// A function that runs on a stack of its own.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+
+namespace tilecast::base {
+
+/// Destroying one abandons it. Its stack is never unwound, because destructors there may be
+/// collective.
+class Fiber {
+ public:
+  /// `body` starts at the first `resume`. It must neither return nor throw.
+  Fiber(std::span<std::byte> stack, std::function<void()> body);
+  Fiber(const Fiber&) = delete;
+  Fiber& operator=(const Fiber&) = delete;
+  ~Fiber();
+
+  /// Returns when the fiber calls `suspend`.
+  void resume();
+  void suspend();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace tilecast::base

@@ -1,0 +1,8 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "mapping",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = ["//third_party:boost_interprocess"],
+)

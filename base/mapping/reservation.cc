@@ -1,0 +1,27 @@
+#include "base/mapping/reservation.hpp"
+
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+
+namespace tilecast::base {
+
+Reservation::Reservation(std::size_t bytes, const char* purpose) {
+  void* const start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) {
+    throw std::runtime_error("cannot map " + std::to_string(bytes >> 20) +
+                             " MiB of address space for " + purpose + ": " + std::strerror(errno) +
+                             " (see ulimit -v)");
+  }
+  // It is touched sparsely: a huge page for each core would fill the host's memory.
+  madvise(start, bytes, MADV_NOHUGEPAGE);
+  bytes_ = {static_cast<std::byte*>(start), bytes};
+}
+
+Reservation::~Reservation() { munmap(bytes_.data(), bytes_.size()); }
+
+}  // namespace tilecast::base

@@ -1,0 +1,23 @@
+// Private address space that costs nothing until it is touched.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace tilecast::base {
+
+class Reservation {
+ public:
+  /// Zeros. `purpose` names it in the `std::runtime_error` if there is not so much address space.
+  Reservation(std::size_t bytes, const char* purpose);
+  Reservation(const Reservation&) = delete;
+  Reservation& operator=(const Reservation&) = delete;
+  ~Reservation();
+
+  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+
+ private:
+  std::span<std::byte> bytes_;
+};
+
+}  // namespace tilecast::base

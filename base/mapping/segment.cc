@@ -1,0 +1,172 @@
+#include "base/mapping/segment.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <boost/interprocess/mapped_region.hpp>
+#include <cerrno>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include "base/mapping/spare_memory.hpp"
+
+namespace tilecast::base {
+namespace {
+
+namespace ipc = boost::interprocess;
+
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+constexpr int madvise_collapse = 25;  // Since Linux 6.1, and not yet in every C library.
+
+/// The file begins with the annex, as a hole, and its length tells the size of the segment.
+constexpr std::size_t segment_offset = Segment::annex_capacity;
+
+std::string spell(std::size_t bytes) {
+  return std::to_string((bytes + (std::size_t{1} << 20) - 1) >> 20) + " MiB";
+}
+
+[[noreturn]] void refuse(const char* verb, std::size_t bytes, const std::string& reason) {
+  throw std::runtime_error(std::string("cannot ") + verb + ' ' + spell(bytes) +
+                           " of shared memory: " + reason);
+}
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+/// An open file, as Boost.Interprocess maps one.
+class File {
+ public:
+  explicit File(int descriptor) : descriptor_(descriptor) {}
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() { close(descriptor_); }
+
+  [[nodiscard]] ipc::mapping_handle_t get_mapping_handle() const { return {descriptor_, false}; }
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+  /// Boost's `truncate` would only set the length.
+  [[nodiscard]] bool reserve(std::size_t offset, std::size_t bytes) const {
+    while (fallocate(descriptor_, 0, static_cast<off_t>(offset), static_cast<off_t>(bytes)) != 0) {
+      if (errno != EINTR) return false;
+    }
+    return true;
+  }
+
+ private:
+  int descriptor_;
+};
+
+/// At a multiple of the huge page, or the kernel could not use one.
+ipc::mapped_region map(const File& file, std::size_t offset, std::size_t bytes) {
+  void* const room =
+      mmap(nullptr, bytes + huge_page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) refuse("map", bytes, last_error() + " (see ulimit -v)");
+  void* start = room;
+  std::size_t left = bytes + huge_page;
+  std::align(huge_page, bytes, start, left);
+  munmap(room, bytes + huge_page - left);
+  munmap(static_cast<std::byte*>(start) + bytes, left - bytes);
+  try {
+    ipc::mapped_region region(file, ipc::read_write, static_cast<ipc::offset_t>(offset), bytes,
+                              start, MAP_FIXED);
+    madvise(start, bytes, MADV_HUGEPAGE);
+    return region;
+  } catch (const ipc::interprocess_exception& error) {
+    munmap(start, bytes);
+    refuse("map", bytes, error.what());
+  }
+}
+
+/// Asking for too much would not fail: it would bring SIGXFSZ, or the out-of-memory killer.
+void check_limits(std::size_t bytes) {
+  if (const std::size_t spare = spare_memory(); bytes > spare) {
+    refuse("reserve", bytes, "only " + spell(spare) + " is free");
+  }
+  rlimit file_size = {};
+  if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && segment_offset + bytes > file_size.rlim_cur) {
+    refuse("reserve", bytes,
+           "raise the limit on file sizes (ulimit -f) to " + spell(segment_offset + bytes));
+  }
+}
+
+}  // namespace
+
+struct Segment::Parts {
+  explicit Parts(int descriptor) : file(descriptor) {}
+
+  File file;
+  ipc::mapped_region region;
+  std::mutex annex_mutex;
+  ipc::mapped_region annex;
+  std::size_t annex_reserved = 0;
+};
+
+Segment::Segment(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+Segment::Segment(Segment&& other) noexcept = default;
+Segment& Segment::operator=(Segment&& other) noexcept = default;
+Segment::~Segment() = default;
+
+Segment Segment::create(std::size_t bytes) {
+  check_limits(bytes);
+  bytes = round_up(bytes, huge_page);
+  const int descriptor = memfd_create("tilecast", MFD_CLOEXEC);
+  if (descriptor < 0) refuse("create", bytes, last_error());
+  auto parts = std::make_unique<Parts>(descriptor);
+  if (fchmod(descriptor, S_IRUSR | S_IWUSR) != 0 ||
+      ftruncate(descriptor, static_cast<off_t>(segment_offset + bytes)) != 0) {
+    refuse("create", bytes, last_error());
+  }
+  parts->region = map(parts->file, segment_offset, bytes);
+
+  // The kernel makes a huge page of any range that has one page, if it can and may.
+  for (std::size_t at = 0; at < bytes; at += huge_page) {
+    if (!parts->file.reserve(segment_offset + at, 1)) refuse("reserve", bytes, last_error());
+  }
+  madvise(parts->region.get_address(), bytes, madvise_collapse);
+  if (!parts->file.reserve(segment_offset, bytes)) refuse("reserve", bytes, last_error());
+  return Segment(std::move(parts));
+}
+
+Segment Segment::adopt(int descriptor) {
+  struct stat status = {};
+  if (fstat(descriptor, &status) != 0 || std::cmp_less_equal(status.st_size, segment_offset)) {
+    throw std::runtime_error("descriptor " + std::to_string(descriptor) +
+                             " is no longer the job's shared memory");
+  }
+  auto parts = std::make_unique<Parts>(descriptor);
+  parts->region =
+      map(parts->file, segment_offset, static_cast<std::size_t>(status.st_size) - segment_offset);
+  return Segment(std::move(parts));
+}
+
+int Segment::descriptor() const { return parts_->file.descriptor(); }
+
+std::byte* Segment::data() const { return static_cast<std::byte*>(parts_->region.get_address()); }
+
+std::size_t Segment::size() const { return parts_->region.get_size(); }
+
+std::byte* Segment::annex(std::size_t bytes) const {
+  if (bytes > annex_capacity) return nullptr;
+  const std::scoped_lock lock(parts_->annex_mutex);
+  if (bytes > parts_->annex_reserved) {
+    if (!parts_->file.reserve(parts_->annex_reserved, bytes - parts_->annex_reserved)) {
+      return nullptr;
+    }
+    parts_->annex_reserved = bytes;
+  }
+  if (parts_->annex.get_address() == nullptr) {
+    try {
+      parts_->annex = map(parts_->file, 0, annex_capacity);
+    } catch (const std::runtime_error&) {
+      return nullptr;
+    }
+  }
+  return static_cast<std::byte*>(parts_->annex.get_address());
+}
+
+}  // namespace tilecast::base

@@ -1,0 +1,13 @@
+// How much more memory this process may take before the kernel kills somebody for it.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace tilecast::base {
+
+/// The least of what the machine has available and of what each enclosing control group allows.
+/// It errs on the high side. `root` is where /proc and /sys are.
+std::size_t spare_memory(const std::string& root = "");
+
+}  // namespace tilecast::base

@@ -1,0 +1,7 @@
+load("//tools:rules.bzl", "portable_library")
+
+portable_library(
+    name = "memory",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+)

@@ -1,0 +1,49 @@
+// The private memory that the host hands over at start-up. The portable core has no other heap.
+#pragma once
+
+#include <cstddef>
+#include <new>
+#include <span>
+#include <type_traits>
+
+namespace tilecast::base {
+
+/// First fit. It touches only the memory that it hands out, so a host may supply far more address
+/// space than a program will use.
+class Arena {
+ public:
+  static constexpr std::size_t alignment = 64;
+
+  explicit Arena(std::span<std::byte> memory);
+
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
+
+  /// Uninitialised memory, or null if there is not enough.
+  [[nodiscard]] void* allocate(std::size_t bytes);
+  /// Takes back what `allocate` returned; null is ignored.
+  void release(void* memory);
+
+  /// `count` default-initialised objects, or none if there is not enough memory.
+  template <class T>
+    requires std::is_trivially_destructible_v<T>
+  [[nodiscard]] std::span<T> make_array(std::size_t count) {
+    if (count > capacity_ / sizeof(T)) return {};
+    auto* first = static_cast<T*>(allocate(count * sizeof(T)));
+    if (first == nullptr) return {};
+    for (std::size_t i = 0; i < count; ++i) new (first + i) T;
+    return {first, count};
+  }
+
+ private:
+  /// Precedes each block. Blocks in use form a list in address order; the gaps are free.
+  struct Header {
+    Header* next = nullptr;
+    std::size_t bytes = 0;  ///< With this header.
+  };
+
+  std::byte* begin_ = nullptr;
+  std::size_t capacity_ = 0;
+  Header* first_ = nullptr;
+};
+
+}  // namespace tilecast::base

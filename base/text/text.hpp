@@ -1,0 +1,49 @@
+// Builds a message without a heap or a C library. What does not fit is cut off.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace tilecast::base {
+
+class Text {
+ public:
+  template <class... Parts>
+  explicit Text(const Parts&... parts) {
+    (append(parts), ...);
+  }
+
+  void append(std::string_view words) {
+    for (const char letter : words) append(letter);
+  }
+
+  void append(char letter) {
+    if (length_ < letters_.size()) letters_[length_++] = letter;
+  }
+
+  template <std::integral Number>
+  void append(Number number) {
+    auto magnitude = static_cast<std::uint64_t>(number);
+    if constexpr (std::signed_integral<Number>) {
+      if (number < 0) {
+        append('-');
+        magnitude = 0 - magnitude;
+      }
+    }
+    std::uint64_t unit = 1;
+    while (magnitude / unit >= 10) unit *= 10;
+    for (; unit > 0; unit /= 10) append(static_cast<char>('0' + magnitude / unit % 10));
+  }
+
+  [[nodiscard]] std::string_view view() const { return {letters_.data(), length_}; }
+  [[nodiscard]] bool empty() const { return length_ == 0; }
+
+ private:
+  std::array<char, 320> letters_{};
+  std::size_t length_ = 0;
+};
+
+}  // namespace tilecast::base

@@ -1,0 +1,18 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "main",
+    srcs = glob(["*.cc"]),
+    deps = [
+        "//base/version",
+        "//cli/bench",
+        "//cli/chips",
+        "//cli/command",
+        "//cli/plan",
+        "//cli/report",
+        "//cli/reproduce",
+        "//cli/run",
+        "//cli/validate",
+    ],
+    alwayslink = True,
+)

@@ -1,0 +1,181 @@
+// A broadcast down several spanning trees that share no link, each with a slice of the vector.
+// A tree is a comb: its spine runs along the root's row, and its teeth along the other columns. The
+// root's own column belongs to the transposed comb, so its cores are fed from the side instead.
+// A mesh has room for these two, which is all that a corner's links allow; a torus for four.
+// On a mesh they also leave the links back to the root free, so spines and teeth are rays that
+// leap. Two steps for each level, plus n / (trees * chunk), with one chunk on each link.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/patterns/rank_geometry.hpp"
+#include "collectives/patterns/skip_chain.hpp"
+#include "collectives/schedule/algorithm.hpp"
+
+namespace tilecast::collectives::disjoint_trees {
+
+/// One dimension, as offsets from the root: a ray to either side. On a ring one of them is empty.
+struct Axis {
+  int size = 1;
+  int root = 0;
+  Ray ahead;
+  Ray behind;
+
+  [[nodiscard]] int offset(int place) const {
+    return wrap(place - root + behind.length(), size) - behind.length();
+  }
+  [[nodiscard]] int place(int offset) const { return wrap(root + offset, size); }
+
+  [[nodiscard]] int group() const { return std::max(ahead.group(), behind.group()); }
+  [[nodiscard]] int height() const { return std::max(ahead.height(), behind.height()); }
+  [[nodiscard]] int depth(int offset) const {
+    return offset > 0 ? ahead.depth(offset) : behind.depth(-offset);
+  }
+  [[nodiscard]] int parent(int offset) const {
+    return offset > 0 ? ahead.parent(offset) : -behind.parent(-offset);
+  }
+  template <class Visit>
+  void for_each_child(int offset, const Visit& visit) const {
+    if (offset >= 0) ahead.for_each_child(offset, visit);
+    if (offset <= 0) behind.for_each_child(-offset, [&](int place) { visit(-place); });
+  }
+};
+
+class Comb {
+ public:
+  struct Node {
+    int depth = 0;
+    int parent = 0;
+    std::array<int, 4> ranks = {};
+    std::size_t count = 0;
+
+    [[nodiscard]] std::span<const int> children() const { return {ranks.data(), count}; }
+  };
+
+  /// On a torus the first two run in opposite directions, so a one-way torus uses both networks.
+  /// In a single row or column, all spines run along it.
+  Comb(const Problem& problem, int index)
+      : rectangle_(*problem.group),
+        transposed_(rectangle_.width == 1 || (rectangle_.height > 1 && index % 2 == 1)) {
+    const bool ring = wraps(*problem.group);
+    const bool ascends = index == 0 || index == 3;
+    const bool leaps = !ring && problem.group->chip->dma_ports > 0;
+    const auto axis = [&](int size, int root) {
+      const int behind = ring ? (ascends ? 0 : size - 1) : root;
+      return Axis{size, root, {size - 1 - behind, leaps}, {behind, leaps}};
+    };
+    spine_ = axis(rectangle_.width, rectangle_.x(problem.root));
+    tooth_ = axis(rectangle_.height, rectangle_.y(problem.root));
+    if (transposed_) std::swap(spine_, tooth_);
+    // The neighbour whose link towards the root's column no other tree uses.
+    feeder_ = spine_.ahead.length() > 0 ? 1 : -1;
+    if (ring) feeder_ *= spine_.size - 1;
+  }
+
+  [[nodiscard]] int height() const {
+    if (tooth_.size == 1) return spine_.height();
+    int longest_tooth = 0;
+    for (int along = 0; along < tooth_.group(); ++along) {
+      longest_tooth = std::max(longest_tooth, tooth(along).height());
+    }
+    return std::max(spine_.height(), spine_.depth(feeder_) + 1) + longest_tooth;
+  }
+
+  [[nodiscard]] Node node(int rank) const {
+    const Spot at = spot(rank);
+    const bool fed_from_side = at.along == 0 && at.out != 0;
+    const int along = fed_from_side ? feeder_ : at.along;
+    Node node{.depth = spine_.depth(along) + tooth(along).depth(at.out) + (fed_from_side ? 1 : 0)};
+    if (at.out == 0) {
+      node.parent = rank_at({spine_.parent(along), 0});
+    } else {
+      node.parent = rank_at({along, fed_from_side ? at.out : tooth(along).parent(at.out)});
+    }
+    add_children(at, node);
+    return node;
+  }
+
+ private:
+  struct Spot {
+    int along = 0;  ///< The spine.
+    int out = 0;    ///< Along a tooth.
+  };
+
+  /// A core where a leap lands has two children. Each tree's landings lie on diagonals of their
+  /// own, so that few cores have two in both.
+  [[nodiscard]] Axis tooth(int along) const {
+    const int shift = std::max(along, -along) + (transposed_ ? tooth_.group() / 2 : 0);
+    return {tooth_.size, tooth_.root, tooth_.ahead.shifted(shift), tooth_.behind.shifted(shift)};
+  }
+
+  [[nodiscard]] Spot spot(int rank) const {
+    const int x = rectangle_.x(rank);
+    const int y = rectangle_.y(rank);
+    return {spine_.offset(transposed_ ? y : x), tooth_.offset(transposed_ ? x : y)};
+  }
+  [[nodiscard]] int rank_at(Spot at) const {
+    const int along = spine_.place(at.along);
+    const int out = tooth_.place(at.out);
+    return transposed_ ? rectangle_.rank(out, along) : rectangle_.rank(along, out);
+  }
+
+  void add_children(Spot at, Node& node) const {
+    const auto add = [&](int along, int out) { node.ranks[node.count++] = rank_at({along, out}); };
+    if (at.out == 0) spine_.for_each_child(at.along, [&](int along) { add(along, 0); });
+    if (at.along == 0) return;
+    tooth(at.along).for_each_child(at.out, [&](int out) { add(at.along, out); });
+    if (at.out != 0 && at.along == feeder_) add(0, at.out);
+  }
+
+  Rectangle rectangle_;
+  bool transposed_;
+  Axis spine_;
+  Axis tooth_;
+  int feeder_ = 1;
+};
+
+inline Shape shape(const Problem& problem, const Parameters& parameters) {
+  const int trees = parameters.radix;
+  const Pieces chunks = chunks_of(cut(problem, whole(problem), trees)[0], parameters);
+  const int height = std::max(Comb(problem, 0).height(), Comb(problem, 1).height());
+  return {.steps = chunks.count() + to_size(height - 1) * steps_per_resting_hop,
+          .longest = chunks.length,
+          .out_lanes = trees,
+          .in_lanes = trees};
+}
+
+inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+                 Step& step) {
+  const Pieces slices = cut(problem, whole(problem), parameters.radix);
+  std::size_t next = never;
+  for (int tree = 0; to_size(tree) < slices.count(); ++tree) {
+    const Comb comb(problem, tree);
+    const Comb::Node node = comb.node(rank);
+    const Pieces chunks = chunks_of(slices[to_size(tree)], parameters);
+    // The chunk that leaves the cores at some depth in this step; empty if there is none.
+    const auto leaving = [&](int depth) {
+      return chunk_due(chunks, to_size(depth) * steps_per_resting_hop, index, next).output();
+    };
+    if (node.depth > 0) step.receive({node.parent, {tree, tree}}, leaving(node.depth - 1));
+    for (const int child : node.children()) step.send({child, {tree, tree}}, leaving(node.depth));
+  }
+  step.idle_until(next);
+}
+
+inline void propose(const Problem& problem, const Room& /*room*/, Proposals& proposals) {
+  proposals.add_radices({2, 4}, wraps(*problem.group) ? 4 : 2);
+}
+
+inline constexpr Algorithm algorithm{.name = "disjoint-trees",
+                                     .shape = shape,
+                                     .step = step,
+                                     .propose = propose,
+                                     .radix = {"trees", 2, 4},
+                                     .pipelined = true,
+                                     .streams_by_dma = true};
+
+}  // namespace tilecast::collectives::disjoint_trees

@@ -1,0 +1,150 @@
+// A pipelined tree that follows a workstation's caches: one core of each NUMA node takes the data
+// across, one of each last-level cache takes it from there, and the rest read it from a core that
+// shares their cache. On a mesh, rows and tiles take those parts. Each level is a k-ary tree.
+// The idea is that of Open MPI's XHC and of Smelt. A chunk enters each node and each cache once.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/patterns/pipelined_tree.hpp"
+#include "collectives/schedule/algorithm.hpp"
+
+namespace tilecast::collectives::hierarchy {
+
+/// How many ranks from 0 on lie in rank 0's node, or in its cache. The others count as being of
+/// the same size, which can only make the tree slower if they are not.
+inline int first_run(const Group& group, bool same_cache) {
+  const mpb::Tile first = group.tile(0);
+  int alike = 0;
+  for (int unlike = group.size; unlike - alike > 1;) {
+    const int middle = (alike + unlike) / 2;
+    const mpb::Tile tile = group.tile(middle);
+    (tile.y == first.y && (!same_cache || tile.x == first.x) ? alike : unlike) = middle;
+  }
+  return alike + 1;
+}
+
+/// The nodes of a team, the caches of a node or the cores of a cache: runs of `width` ranks, in
+/// heap order from the run of the rank that leads them all.
+struct Family {
+  int first = 0;
+  int end = 0;
+  int width = 1;
+  int head = 0;
+
+  [[nodiscard]] int size() const { return ceil_div(end - first, width); }
+  [[nodiscard]] int position(int rank) const { return wrap(run(rank) - run(head), size()); }
+  [[nodiscard]] int leader(int position) const {
+    return position == 0 ? head : first + (position + run(head)) % size() * width;
+  }
+  /// The family within the run of `rank`.
+  [[nodiscard]] Family within(int rank, int inner_width) const {
+    const int start = first + run(rank) * width;
+    return {start, std::min(start + width, end), inner_width, leader(position(rank))};
+  }
+
+ private:
+  [[nodiscard]] int run(int rank) const { return (rank - first) / width; }
+};
+
+class Tree {
+ public:
+  Tree(const Problem& problem, int k)
+      : nodes_{0, problem.size(), first_run(*problem.group, false), problem.root},
+        per_cache_(first_run(*problem.group, true)),
+        k_(k) {}
+
+  /// Rank 0's families are the largest.
+  [[nodiscard]] int height() const {
+    int levels = 0;
+    for (const Family& family : families(0)) levels += depth(family.size() - 1);
+    return levels;
+  }
+  [[nodiscard]] int most_children() const {
+    int count = 0;
+    for (const Family& family : families(0)) count += std::min(k_, family.size() - 1);
+    return count;
+  }
+
+  [[nodiscard]] systolic::Node node(int rank) const {
+    systolic::Node node;
+    const Families own = families(rank);
+    for (std::size_t level = 0; level < own.size(); ++level) {
+      node.children += children(own[level], rank);
+      const int position = own[level].position(rank);
+      if (position == 0) continue;
+      node.depth += depth(position);
+      node.parent = own[level].leader((position - 1) / k_);
+      node.birth = (position - 1) % k_;
+      for (std::size_t outer = 0; outer < level; ++outer) {
+        node.birth += children(own[outer], node.parent);
+      }
+    }
+    return node;
+  }
+
+  /// The farthest come first, because their subtrees are the deepest.
+  [[nodiscard]] int child(int rank, int birth) const {
+    for (const Family& family : families(rank)) {
+      const int count = children(family, rank);
+      if (birth < count) return family.leader(family.position(rank) * k_ + 1 + birth);
+      birth -= count;
+    }
+    __builtin_trap();
+  }
+
+ private:
+  using Families = std::array<Family, 3>;
+
+  [[nodiscard]] Families families(int rank) const {
+    const Family caches = nodes_.within(rank, per_cache_);
+    return {nodes_, caches, caches.within(rank, 1)};
+  }
+
+  [[nodiscard]] int children(const Family& family, int rank) const {
+    const int position = family.position(rank);
+    if (family.leader(position) != rank) return 0;
+    return std::clamp(family.size() - (position * k_ + 1), 0, k_);
+  }
+
+  [[nodiscard]] int depth(int position) const {
+    int levels = 0;
+    for (; position > 0; position = (position - 1) / k_) ++levels;
+    return levels;
+  }
+
+  Family nodes_;
+  int per_cache_;
+  int k_;
+};
+
+inline Shape shape(const Problem& problem, const Parameters& parameters) {
+  return systolic::shape(Tree(problem, parameters.radix), problem, parameters);
+}
+
+inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+                 Step& step) {
+  systolic::step(Tree(problem, parameters.radix), problem, parameters, rank, index, step);
+}
+
+/// Three levels, and a lane for the way down, must fit one step.
+inline constexpr int widest = (max_fan - 1) / 3;
+
+inline void propose(const Problem& problem, const Room& /*room*/, Proposals& proposals) {
+  proposals.add({.radix = 2});
+  if (problem.group->chip->topology == mpb::Topology::shared_memory) {
+    proposals.add_radices({4, widest}, widest);
+  }
+}
+
+inline constexpr Algorithm algorithm{.name = "hierarchy",
+                                     .shape = shape,
+                                     .step = step,
+                                     .propose = propose,
+                                     .radix = {"k", 1, widest},
+                                     .pipelined = true};
+
+}  // namespace tilecast::collectives::hierarchy

@@ -1,0 +1,175 @@
+// An allreduce that keeps every link of a mesh busy in both directions, with partial results on
+// their way in while finished ones are on their way out.
+//
+// A chunk is reduced up a comb and broadcast down it. Half of the combs have their teeth along the
+// rows, and half along the columns. A spine shares its links with the other half's teeth, so chunks
+// take turns among S spines near the middle, and a link carries (S + 1) / S times half the vector.
+//
+// In every step a train enters each row and column at both ends. It gathers a partial result as far
+// as its hub, and from there on carries a result, so no two chunks ever want the same link. Of
+// S + 1 trains, S serve teeth and have their hubs on the spines; the last serves a spine and has
+// its hub in the middle. About 3 (columns + rows) + (S + 1) n / (2 S chunk) steps.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/patterns/rank_geometry.hpp"
+#include "collectives/schedule/algorithm.hpp"
+
+namespace tilecast::collectives::rotating_trees {
+
+/// One direction along a core's row (dimension 0) or column (1). Places on it count from the
+/// middle, in the direction of travel.
+struct Track {
+  int dimension = 0;
+  int sense = 1;
+  int first = 0;
+  int last = 0;
+  int here = 0;
+  int aside = 0;  ///< How far the track itself lies from the middle.
+};
+
+/// What a train carries over one link.
+struct Cargo {
+  Extent chunk;
+  int hub = 0;
+  bool partial = false;
+  bool past_teeth = false;  ///< Every core on its way has combined into it before.
+};
+
+class Timetable {
+ public:
+  Timetable(const Problem& problem, const Parameters& parameters)
+      : rectangle_(*problem.group),
+        spines_(std::min({parameters.radix, rectangle_.width, rectangle_.height})),
+        slices_(cut(problem, whole(problem), 2 * spines_)),
+        chunk_(chunks_of(slices_[0], parameters).length) {}
+
+  [[nodiscard]] std::size_t chunk() const { return chunk_; }
+
+  [[nodiscard]] std::size_t steps() const {
+    const auto until_done = [&](int dimension) {
+      return result_lag(dimension) * period() + spines_ + hops(2 * radius(dimension) - 1);
+    };
+    const std::size_t rounds = ceil_div(slices_.length, chunk_);
+    return (rounds - 1) * to_size(period()) + to_size(std::max(until_done(0), until_done(1)));
+  }
+
+  [[nodiscard]] Track track(int rank, int dimension, int sense) const {
+    const std::array offsets = {rectangle_.x(rank) - radius(0), rectangle_.y(rank) - radius(1)};
+    const int before = radius(dimension);
+    const int after = length(dimension) - 1 - before;
+    return {.dimension = dimension,
+            .sense = sense,
+            .first = sense > 0 ? -before : -after,
+            .last = sense > 0 ? after : before,
+            .here = sense * offsets[to_size(dimension)],
+            .aside = offsets[to_size(1 - dimension)]};
+  }
+
+  /// What leaves `place` in step `index`. Its chunk may be empty.
+  [[nodiscard]] Cargo cargo(const Track& track, int place, std::size_t index) const {
+    const std::size_t under_way = to_size(hops(radius(track.dimension) + place));
+    if (place < track.first || place >= track.last || index < under_way) return {};
+    const std::size_t round = (index - under_way) / to_size(period());
+    const int turn = static_cast<int>((index - under_way) % to_size(period()));
+
+    const bool on_spine = turn == spines_;
+    const int teeth = on_spine ? 1 - track.dimension : track.dimension;
+    const int spine = on_spine ? track.aside + spines_ / 2 : turn;
+    const int hub = on_spine ? 0 : track.sense * (spine - spines_ / 2);
+    const bool partial = place < hub;
+    const auto lag = to_size(on_spine ? spine_lag(teeth) : (partial ? 0 : result_lag(teeth)));
+    if (spine < 0 || spine >= spines_ || round < lag) return {};
+    const Pieces chunks{slices_[to_size(teeth * spines_ + spine)], chunk_};
+    return {chunks[round - lag], hub, partial, on_spine && length(teeth) > 1};
+  }
+
+ private:
+  static int hops(int count) { return count * static_cast<int>(steps_per_resting_hop); }
+
+  [[nodiscard]] int period() const { return spines_ + 1; }
+  [[nodiscard]] int length(int dimension) const {
+    return dimension == 0 ? rectangle_.width : rectangle_.height;
+  }
+  [[nodiscard]] int radius(int dimension) const { return length(dimension) / 2; }
+
+  /// The rounds from a chunk's start along its teeth until all of them have reached the spine.
+  [[nodiscard]] int spine_lag(int teeth) const {
+    return ceil_div(std::max(hops(radius(teeth) + spines_ / 2) - 1, 0), period());
+  }
+  /// ... and until the trains start that find its result on the spine.
+  [[nodiscard]] int result_lag(int teeth) const {
+    const int known = spines_ + hops(2 * radius(1 - teeth));
+    const int needed = hops(radius(teeth) - spines_ / 2);
+    return spine_lag(teeth) + ceil_div(std::max(known - needed, 0), period());
+  }
+
+  Rectangle rectangle_;
+  int spines_;
+  Pieces slices_;  ///< One for each comb.
+  std::size_t chunk_;
+};
+
+inline Shape shape(const Problem& problem, const Parameters& parameters) {
+  const Timetable table(problem, parameters);
+  return {.steps = table.steps(), .longest = table.chunk(), .out_lanes = 4, .in_lanes = 4};
+}
+
+/// Whether a core has yet to combine anything into the arriving chunk. A hub hears from both sides:
+/// first from the nearer end, and in the very middle from the west or the north.
+inline bool is_untouched(const Track& track, const Cargo& arriving) {
+  if (arriving.past_teeth) return false;
+  if (track.here != arriving.hub || track.here == track.last) return true;
+  return track.here < 0 || (track.here == 0 && track.sense > 0);
+}
+
+/// A result that leaves the very middle goes both ways at once, and is then one offer.
+inline Lanes lanes_of(const Track& track, int place, const Cargo& cargo) {
+  const int forward = 2 * track.dimension;
+  const int own = forward + (track.sense > 0 ? 0 : 1);
+  return {.out = place == 0 && cargo.hub == 0 ? forward : own, .in = own};
+}
+
+inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+                 Step& step) {
+  const Timetable table(problem, parameters);
+  for (int lane = 0; lane < 4; ++lane) {
+    const Track track = table.track(rank, lane / 2, lane % 2 == 0 ? 1 : -1);
+    const int ahead = track.sense * (track.dimension == 0 ? 1 : Rectangle(*problem.group).width);
+
+    const Cargo leaving = table.cargo(track, track.here, index);
+    const bool own = track.here == track.first && leaving.partial && !leaving.past_teeth;
+    step.send({rank + ahead, lanes_of(track, track.here, leaving)},
+              own ? leaving.chunk.input() : leaving.chunk.output());
+
+    const Cargo arriving = table.cargo(track, track.here - 1, index);
+    const Route from{rank - ahead, lanes_of(track, track.here - 1, arriving)};
+    const Extent chunk = arriving.chunk;
+    if (arriving.partial) {
+      step.append(from, is_untouched(track, arriving) ? chunk.input() : chunk.output(),
+                  chunk.output());
+    } else {
+      step.receive(from, chunk.output());
+    }
+  }
+}
+
+/// More spines spread the load, but make the longest way longer.
+inline void propose(const Problem& problem, const Room& /*room*/, Proposals& proposals) {
+  const Rectangle rectangle(*problem.group);
+  proposals.add_radices({3, 5, 7, 11}, std::min(rectangle.width, rectangle.height));
+}
+
+inline constexpr Algorithm algorithm{.name = "rotating-trees",
+                                     .shape = shape,
+                                     .step = step,
+                                     .propose = propose,
+                                     .radix = {"spines", 1, 64},
+                                     .pipelined = true,
+                                     .streams_by_dma = true};
+
+}  // namespace tilecast::collectives::rotating_trees

@@ -1,0 +1,12 @@
+load("//tools:rules.bzl", "portable_library")
+
+portable_library(
+    name = "baselines",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//collectives/schedule",
+        "//rma/baselines",
+        "//rma/channel",
+    ],
+)

@@ -1,0 +1,46 @@
+#include "collectives/baselines/oc_bcast.hpp"
+
+namespace tilecast::collectives {
+namespace {
+
+/// Leaves in `step` the first of a rank's steps that is `wanted`; false if there is none.
+template <class Wanted>
+bool find_step(const Task& task, int rank, Step& step, Wanted wanted) {
+  const Schedule& schedule = task.plan.schedule;
+  Problem first_chunk = task.problem;
+  first_chunk.bytes = std::min(first_chunk.bytes, schedule.parameters.chunk);
+  const std::size_t steps = schedule.shape(first_chunk, schedule.parameters).steps;
+  for (std::size_t index = 0; index < steps; index = std::max(step.next(), index + 1)) {
+    step.begin(index);
+    schedule.step(first_chunk, schedule.parameters, rank, index, step);
+    if (wanted(step)) return true;
+  }
+  return false;
+}
+
+bool offers(const Step& step) { return !step.sends().empty(); }
+bool takes(const Step& step) { return !step.receives().empty(); }
+
+}  // namespace
+
+Family::Pair::Pair(std::span<const Send> children, std::size_t node) {
+  for (std::size_t below = 2 * node + 1; below <= std::min(2 * node + 2, children.size());
+       ++below) {
+    ranks_[count_++] = children[below - 1].route.peer;
+  }
+}
+
+Family::Family(const Task& task, int rank, Step& step) {
+  if (find_step(task, rank, step, offers)) {
+    children_ = static_cast<std::uint32_t>(step.sends().size());
+    first_children_ = Pair(step.sends(), 0);
+  }
+  if (!find_step(task, rank, step, takes)) return;
+  parent_ = step.receives().front().route.peer;
+  find_step(task, parent_, step, offers);
+  while (step.sends()[place_++].route.peer != rank) {
+  }
+  siblings_ = Pair(step.sends(), place_);
+}
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,158 @@
+#include "collectives/executor/chunk_iterator.hpp"
+
+#include <algorithm>
+#include <type_traits>
+
+namespace tilecast::collectives {
+namespace {
+
+std::size_t length(const Send& send) { return send.block.bytes; }
+std::size_t length(const Receive& receive) { return receive.into.bytes; }
+
+template <class Item>
+std::span<const Item> items(const Step& step) {
+  if constexpr (std::is_same_v<Item, Send>) {
+    return step.sends();
+  } else {
+    return step.receives();
+  }
+}
+
+}  // namespace
+
+template <class Item>
+void Walk::load(Cursor& cursor, const Cursor& other, std::size_t index) {
+  cursor = {.index = index, .tick = std::uint64_t{index} * ticks_per_step_};
+  if (index >= steps_) return;
+  if (other.step != nullptr && other.index == index) {
+    cursor.step = other.step;
+  } else {
+    Step& spare = storage_[other.step == storage_.data() ? 1 : 0];
+    spare.begin(index);
+    schedule_->step(*problem_, schedule_->parameters, rank_, index, spare);
+    cursor.step = &spare;
+  }
+  for (const Item& item : items<Item>(*cursor.step)) {
+    cursor.longest = std::max(cursor.longest, length(item));
+  }
+}
+
+/// Moves a cursor on to the first item, from where it is, that has a chunk in its tick.
+template <class Item>
+const Item* Walk::seek(Cursor& cursor, const Cursor& other) {
+  while (cursor.index < steps_) {
+    const std::span<const Item> all = items<Item>(*cursor.step);
+    for (; cursor.item < all.size(); ++cursor.item) {
+      if (cursor.offset == 0 || cursor.offset < length(all[cursor.item])) return &all[cursor.item];
+    }
+    if (cursor.longest - cursor.offset > chunk_) {
+      cursor.offset += chunk_;
+      cursor.item = 0;
+      ++cursor.tick;
+    } else {
+      load<Item>(cursor, other, std::max(cursor.step->next(), cursor.index + 1));
+    }
+  }
+  return nullptr;
+}
+
+void Walk::begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers,
+                 int rank) {
+  const Shape shape = schedule.shape(problem, schedule.parameters);
+  schedule_ = &schedule;
+  problem_ = &problem;
+  buffers_ = &buffers;
+  rank_ = rank;
+  pushes_ = problem.group->chip->posted_writes && shape.longest != 0;
+  steps_ = shape.steps;
+  chunk_ = schedule.parameters.chunk;
+  ticks_per_step_ = shape.longest <= chunk_ ? 1 : (shape.longest - 1) / chunk_ + 1;
+  const int lanes = pushes_ ? shape.in_lanes : shape.out_lanes;
+  course_ = {.ticks = std::uint64_t{steps_} * ticks_per_step_,
+             .chunk = std::min(chunk_, shape.longest),
+             .lanes = shape.longest == 0 ? 1 : static_cast<std::uint32_t>(lanes),
+             .hears_from_all = hears_from_all(problem, rank)};
+
+  load<Send>(sends_, Cursor{}, 0);
+  load<Receive>(receives_, sends_, 0);
+  find_offer();
+  find_take();
+}
+
+void Walk::offered() {
+  sends_.item += offered_sends_.size();
+  find_offer();
+}
+
+void Walk::taken() {
+  ++receives_.item;
+  find_take();
+}
+
+std::uint32_t Walk::lane_of(const Route& route) const {
+  return static_cast<std::uint32_t>(pushes_ ? route.lanes.in : route.lanes.out);
+}
+
+Block Walk::chunk_of(const Block& block, std::size_t offset) const {
+  return {block.buffer, block.offset + offset, std::min(chunk_, block.bytes - offset)};
+}
+
+void Walk::find_offer() {
+  const Send* first = seek<Send>(sends_, receives_);
+  if (first == nullptr) return;
+  const std::span<const Send> rest = sends_.step->sends().subspan(sends_.item);
+  std::size_t count = 1;
+  while (!pushes_ && count < rest.size() && rest[count].route.lanes.out == first->route.lanes.out) {
+    ++count;
+  }
+  offered_sends_ = rest.first(count);
+  offer_ = {.block = chunk_of(first->block, sends_.offset),
+            .tick = sends_.tick,
+            .lane = lane_of(first->route),
+            .peer = first->route.peer,
+            .link = first->route.link};
+}
+
+void Walk::find_take() {
+  const Receive* receive = seek<Receive>(receives_, sends_);
+  if (receive == nullptr) return;
+  take_ = {.into = chunk_of(receive->into, receives_.offset),
+           .operand = chunk_of(receive->operand, receives_.offset),
+           .tick = receives_.tick,
+           .lane = lane_of(receive->route),
+           .peer = receive->route.peer,
+           .combine = receive->combine,
+           .source = chunk_of(receive->source, receives_.offset)};
+}
+
+bool Walk::awaits_receive(std::size_t item) const {
+  if (sends_.index <= receives_.index) return false;
+  // A signal vouches for all before it, and the steps in between are not at hand.
+  if (offer_.block.bytes == 0 || receives_.step->next() < sends_.index) return true;
+  const std::span<const Receive> receives = receives_.step->receives();
+  // Backwards, because a chain of combinations into one block ends last.
+  for (std::size_t i = receives.size(); i-- > 0;) {
+    const Block& into = receives[i].into;
+    const std::size_t done = receives_.offset + (i < item ? chunk_ : 0);
+    if (done < into.bytes && overlap(buffers_->at(offer_.block), offer_.block.bytes,
+                                     buffers_->at(into) + done, into.bytes - done)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool Walk::take_is_transient() const {
+  const Receive& receive = receives_.step->receives()[receives_.item];
+  if (!receive.transient) return false;
+  const Block& into = receive.into;
+  std::size_t readers = 0;
+  for (const Send& send : sends_.step->sends()) {
+    if (overlap(buffers_->at(send.block), send.block.bytes, buffers_->at(into), into.bytes)) {
+      ++readers;
+    }
+  }
+  return readers == offered_sends_.size();
+}
+
+}  // namespace tilecast::collectives

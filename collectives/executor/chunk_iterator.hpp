@@ -1,0 +1,83 @@
+// Finds one core's chunks in a schedule, step by step, with no thought of how they travel.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "collectives/executor/chunks.hpp"
+#include "collectives/schedule/task.hpp"
+
+namespace tilecast::collectives {
+
+class Walk {
+ public:
+  /// The arguments must outlive the walk.
+  void begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers, int rank);
+
+  // As `Chunks` describes them.
+  [[nodiscard]] const Course& course() const { return course_; }
+
+  [[nodiscard]] bool sending() const { return sends_.index < steps_; }
+  [[nodiscard]] const Offer& offer() const { return offer_; }
+  [[nodiscard]] std::span<const Send> readers() const { return offered_sends_; }
+  void offered();
+
+  [[nodiscard]] bool receiving() const { return receives_.index < steps_; }
+  [[nodiscard]] const Take& take() const { return take_; }
+  void taken();
+
+  [[nodiscard]] bool offer_is_early() const { return !awaits_receive(receives_.item); }
+  [[nodiscard]] bool offer_relays_take() const {
+    return sending() && buffers_->at(offer_.block) == buffers_->at(take_.into) &&
+           offer_.block.bytes == take_.into.bytes && sends_.index > receives_.index &&
+           !awaits_receive(receives_.item + 1);
+  }
+  [[nodiscard]] bool take_is_transient() const;
+
+  /// Only while no walk is under way.
+  [[nodiscard]] Step& spare_step() { return storage_.front(); }
+
+ private:
+  struct Cursor {
+    const Step* step = nullptr;
+    std::size_t index = 0;
+    std::uint64_t tick = 0;   ///< From the start of the schedule.
+    std::size_t offset = 0;   ///< Of this tick's chunks within their blocks.
+    std::size_t longest = 0;  ///< Among this side's blocks in the step.
+    std::size_t item = 0;
+  };
+
+  template <class Item>
+  void load(Cursor& cursor, const Cursor& other, std::size_t index);
+  template <class Item>
+  const Item* seek(Cursor& cursor, const Cursor& other);
+  [[nodiscard]] std::uint32_t lane_of(const Route& route) const;
+  [[nodiscard]] Block chunk_of(const Block& block, std::size_t offset) const;
+  void find_offer();
+  void find_take();
+  /// Whether the offer overlaps a chunk that is still to come, from `item` of this tick onwards.
+  [[nodiscard]] bool awaits_receive(std::size_t item) const;
+
+  const Schedule* schedule_ = nullptr;
+  const Problem* problem_ = nullptr;
+  const Buffers* buffers_ = nullptr;
+  int rank_ = 0;
+  bool pushes_ = false;
+  std::size_t steps_ = 0;
+  std::size_t chunk_ = 0;
+  std::size_t ticks_per_step_ = 1;
+
+  Course course_;
+  Cursor sends_;
+  Cursor receives_;
+  Offer offer_;
+  std::span<const Send> offered_sends_;  ///< Several, if their readers pull one block.
+  Take take_;
+  std::array<Step, 2> storage_;
+};
+
+static_assert(Chunks<Walk>);
+
+}  // namespace tilecast::collectives

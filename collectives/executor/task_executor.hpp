@@ -1,0 +1,80 @@
+// Runs any schedule on a team's cells and slots: a task segment by segment, or a shortcut at once.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+
+#include "collectives/executor/chunk_executor.hpp"
+#include "collectives/executor/chunk_iterator.hpp"
+#include "collectives/executor/replay_cache.hpp"
+
+namespace tilecast::collectives {
+
+template <mpb::Port P>
+class Engine {
+ public:
+  Engine(rma::Channel<P>& channel, int rank)
+      : channel_(channel), rank_(rank), in_flight_(channel.port()) {}
+
+  /// `task` must last until `advance` returns true.
+  void begin(const Task& task) {
+    task_ = &task;
+    problem_ = task.problem;
+    buffers_ = task.buffers;
+    remaining_ = task.problem.bytes;
+    begin_segment();
+  }
+
+  /// True once the task is complete, which it always is for a patient caller.
+  bool advance(rma::Impatience watches) {
+    while (conveyor_->advance(watches)) {
+      if (remaining_ == 0) return true;
+      buffers_.input += problem_.bytes;
+      if (buffers_.output != nullptr) buffers_.output += problem_.bytes;
+      begin_segment();
+    }
+    return false;
+  }
+
+  // The rest is for an idle engine.
+
+  /// One flat function, which keeps the conveyor in registers.
+  [[gnu::flatten, gnu::noinline]] void replay(const Shortcut& shortcut, const Buffers& buffers,
+                                              const mpb::Combiner& combiner) {
+    Replay chunks(shortcut);
+    Conveyor(channel_, in_flight_, chunks, buffers, combiner).advance(nullptr);
+  }
+
+  /// Begins the walk of a task that has one segment, but moves nothing.
+  [[nodiscard]] Walk& rehearse(const Task& task) {
+    walk_.begin(task.plan.schedule, task.problem, task.buffers, rank_);
+    return walk_;
+  }
+
+  /// Working space for whoever reads a schedule.
+  [[nodiscard]] Step& spare_step() { return walk_.spare_step(); }
+
+ private:
+  void begin_segment() {
+    const Plan& plan = task_->plan;
+    problem_.bytes =
+        plan.segment_bytes == 0 ? remaining_ : std::min(remaining_, plan.segment_bytes);
+    remaining_ -= problem_.bytes;
+    walk_.begin(plan.schedule, problem_, buffers_, rank_);
+    conveyor_.emplace(channel_, in_flight_, walk_, buffers_, task_->combiner);
+  }
+
+  rma::Channel<P>& channel_;
+  int rank_;
+  InFlight<P> in_flight_;
+
+  const Task* task_ = nullptr;
+  Problem problem_;  ///< The segment under way.
+  Buffers buffers_;
+  std::size_t remaining_ = 0;
+  std::optional<Conveyor<P, Walk>> conveyor_;
+  Walk walk_;
+};
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,10 @@
+load("//tools:rules.bzl", "portable_library")
+
+portable_library(
+    name = "patterns",
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//collectives/schedule",
+        "//mpb/port",
+    ],
+)

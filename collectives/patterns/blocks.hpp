@@ -1,0 +1,156 @@
+// The arithmetic that schedules share: counting rounds, and cutting vectors into blocks.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+#include "collectives/schedule/schedule.hpp"
+
+namespace tilecast::collectives {
+
+template <std::integral Number>
+constexpr Number ceil_div(Number dividend, Number divisor) {
+  return dividend / divisor + (dividend % divisor != 0 ? 1 : 0);
+}
+
+/// `value` modulo `size`, never negative.
+constexpr int wrap(int value, int size) {
+  const int rest = value % size;
+  return rest < 0 ? rest + size : rest;
+}
+
+/// The caller knows that the result fits.
+constexpr int power(int base, int exponent) {
+  int result = 1;
+  for (; exponent > 0; --exponent) result *= base;
+  return result;
+}
+
+/// The rounds that it takes to reach `count` cores if each round multiplies them by `base`.
+constexpr int ceil_log(int count, int base) {
+  int rounds = 0;
+  for (std::int64_t reached = 1; reached < count; reached *= base) ++rounds;
+  return rounds;
+}
+
+/// The least base, from 2 up, that reaches `count` cores in so many rounds.
+constexpr int ceil_root(int count, int rounds) {
+  if (rounds == 1) return std::max(count, 2);
+  int base = 2;
+  while (ceil_log(count, base) > rounds) ++base;
+  return base;
+}
+
+/// Ranks and rounds are `int`; offsets and step indices are not.
+constexpr std::size_t to_size(int count) { return static_cast<std::size_t>(count); }
+
+/// For `Step::idle_until`: the core has done its part.
+inline constexpr std::size_t never = SIZE_MAX;
+
+/// Where neighbours feed each other, a core that passed a chunk on in the very next step would keep
+/// all in lockstep, with the links idle between chunks. If the chunk rests for a step, a send can
+/// leave while the step before is still arriving.
+inline constexpr std::size_t steps_per_resting_hop = 2;
+
+/// A stretch of a vector, whichever buffer holds it.
+struct Extent {
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
+
+  [[nodiscard]] constexpr Block in(Buffer buffer) const { return {buffer, offset, bytes}; }
+  [[nodiscard]] constexpr Block input() const { return in(Buffer::input); }
+  [[nodiscard]] constexpr Block output() const { return in(Buffer::output); }
+  /// The same length, somewhere else.
+  [[nodiscard]] constexpr Extent at(std::size_t start) const { return {start, bytes}; }
+  /// As much of `length` bytes from `start` on as lies inside.
+  [[nodiscard]] constexpr Extent part(std::size_t start, std::size_t length) const {
+    const std::size_t skipped = std::min(start, bytes);
+    return {offset + skipped, std::min(length, bytes - skipped)};
+  }
+};
+
+/// The vector, or in a buffer with a block for each core the first of them.
+constexpr Extent whole(const Problem& problem) { return {0, problem.bytes}; }
+
+/// All of a buffer that has a block of one length for each core.
+inline Extent all_blocks(const Problem& problem) {
+  return {0, to_size(problem.size()) * problem.bytes};
+}
+
+/// A rank's block among P, whose bounds are `offsets` if the lengths vary.
+inline Extent block_of(const Problem& problem, int rank, std::span<const std::size_t> offsets) {
+  const std::size_t index = to_size(rank);
+  if (offsets.empty()) return {index * problem.bytes, problem.bytes};
+  return {offsets[index], offsets[index + 1] - offsets[index]};
+}
+inline Extent block_of(const Problem& problem, int rank) {
+  return block_of(problem, rank, problem.offsets);
+}
+
+/// The blocks of the ranks from `first` up to `end`.
+inline Extent blocks_of(const Problem& problem, int first, int end) {
+  if (first >= end) return {};
+  const std::size_t start = block_of(problem, first).offset;
+  const Extent last = block_of(problem, end - 1);
+  return {start, last.offset + last.bytes - start};
+}
+
+/// An extent cut into pieces of one length. The last ones may be short, or empty.
+struct Pieces {
+  Extent all;
+  std::size_t length = 0;
+
+  /// `count` neighbouring pieces.
+  [[nodiscard]] constexpr Extent run(std::size_t first, std::size_t count) const {
+    return all.part(first * length, count * length);
+  }
+  [[nodiscard]] constexpr Extent operator[](std::size_t index) const { return run(index, 1); }
+  /// Those that are not empty.
+  [[nodiscard]] constexpr std::size_t count() const { return ceil_div(all.bytes, length); }
+};
+
+/// At most `count` pieces of whole elements. Long ones are whole lines too, where elements allow.
+inline Pieces cut(const Problem& problem, Extent all, int count) {
+  const std::size_t line = problem.group->chip->line_bytes;
+  const std::size_t share = ceil_div(all.bytes, to_size(count));
+  const bool by_lines = share > line && line % problem.element_bytes == 0;
+  const std::size_t unit = by_lines ? line : problem.element_bytes;
+  return {all, std::min(all.bytes, ceil_div(share, unit) * unit)};
+}
+
+inline Pieces chunks_of(Extent all, const Parameters& parameters) {
+  return {all, parameters.chunk == 0 ? all.bytes : std::min(parameters.chunk, all.bytes)};
+}
+
+/// The chunk of step `index` in a wave whose first chunk is due in step `first`; empty if there is
+/// none. `next` is lowered to the wave's next step, if it has one.
+inline Extent chunk_due(const Pieces& chunks, std::size_t first, std::size_t index,
+                        std::size_t& next) {
+  const std::size_t end = first + chunks.count();
+  if (index + 1 < end) next = std::min(next, std::max(first, index + 1));
+  return index >= first && index < end ? chunks[index - first] : Extent{};
+}
+
+/// Scratch space for partial results that follow one another. A DMA engine may still be reading one
+/// when the next arrives, so there they take turns in a few places rather than wait for each other.
+class Shelf {
+ public:
+  Shelf(const Problem& problem, std::size_t length, std::size_t places_with_dma = 4)
+      : length_(length), places_(problem.group->chip->dma_ports > 0 ? places_with_dma : 1) {}
+
+  [[nodiscard]] std::size_t bytes() const { return places_ * length_; }
+  /// `extent` lies within the length.
+  [[nodiscard]] Block place(std::size_t turn, Extent extent) const {
+    return extent.at(turn % places_ * length_ + extent.offset).in(Buffer::scratch);
+  }
+  /// For something else, after the shelf.
+  [[nodiscard]] Block beyond(Extent extent) const { return extent.at(bytes()).in(Buffer::scratch); }
+
+ private:
+  std::size_t length_;
+  std::size_t places_;
+};
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,59 @@
+// The k-ary tree in heap order: position i, counted from the root, has children ik + 1 to ik + k.
+#pragma once
+
+#include <algorithm>
+
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/patterns/pipelined_tree.hpp"
+
+namespace tilecast::collectives {
+
+/// Lines the cores up by rank, where `Snake` lines them up along the mesh.
+struct RankOrder {
+  static int place(int rank) { return rank; }
+  static int rank(int place) { return place; }
+};
+
+template <class Line>
+class KaryTree {
+ public:
+  KaryTree(const Line& line, int size, int root, int k)
+      : line_(line), size_(size), root_place_(line.place(root)), k_(std::min(k, size - 1)) {}
+
+  [[nodiscard]] int height() const { return depth(size_ - 1); }
+  [[nodiscard]] int most_children() const { return k_; }
+
+  [[nodiscard]] systolic::Node node(int rank) const {
+    const int i = position(rank);
+    const int children = std::clamp(size_ - (i * k_ + 1), 0, k_);
+    if (i == 0) return {.children = children};
+    return {depth(i), rank_at((i - 1) / k_), (i - 1) % k_, children};
+  }
+
+  [[nodiscard]] int child(int rank, int birth) const {
+    return rank_at(position(rank) * k_ + 1 + birth);
+  }
+
+ private:
+  [[nodiscard]] int position(int rank) const {
+    const int ahead = line_.place(rank) - root_place_;
+    return ahead < 0 ? ahead + size_ : ahead;
+  }
+  [[nodiscard]] int rank_at(int position) const {
+    const int place = position + root_place_;
+    return line_.rank(place < size_ ? place : place - size_);
+  }
+  [[nodiscard]] int depth(int position) const {
+    if (k_ == 1) return position;
+    int levels = 0;
+    for (int last = 0; last < position; last = last * k_ + k_) ++levels;
+    return levels;
+  }
+
+  Line line_;
+  int size_;
+  int root_place_;
+  int k_;
+};
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,38 @@
+// The few figures that the papers' own cost models need, from those of a chip. They only narrow
+// down what an algorithm proposes; the planner's model has the last word.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/schedule/operations.hpp"
+#include "mpb/port/costs.hpp"
+
+namespace tilecast::collectives {
+
+struct MessageCosts {
+  mpb::Picoseconds latency = 0;  ///< Paid once by a round, however many messages it has.
+  mpb::Picoseconds send = 0;     ///< For each peer that gets the same block.
+  mpb::Picoseconds receive = 0;  ///< For each block that is taken and combined.
+};
+
+inline MessageCosts message_costs(const Problem& problem, std::size_t bytes) {
+  const mpb::Chip& chip = *problem.group->chip;
+  const mpb::Costs& costs = chip.costs;
+  // Beyond this, length no longer changes how the costs compare, and sums of them must fit.
+  constexpr std::size_t most_lines = 1 << 16;
+  const auto lines = static_cast<mpb::Picoseconds>(
+      std::min(ceil_div<std::size_t>(bytes, chip.line_bytes), most_lines));
+  const mpb::Picoseconds way = costs.hop * std::max((chip.columns + chip.rows) / 2, 1);
+  const mpb::Picoseconds combine = combine_cost(problem);
+  const mpb::Picoseconds put =
+      costs.issue + lines * (chip.dma_ports > 0 ? costs.link_service : costs.mpb.write);
+  const mpb::Picoseconds read = costs.mpb.read + (chip.posted_writes ? 0 : 2 * way);
+  const mpb::Picoseconds waiting = chip.crowded() ? costs.context_switch : 0;
+  return {.latency = costs.startup + way + waiting + (chip.posted_writes ? 0 : put),
+          .send = chip.posted_writes ? put : 0,
+          .receive = std::max<mpb::Picoseconds>(costs.issue + lines * (read + combine), 1)};
+}
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,182 @@
+// A tree that comes from cutting a range of ranks into parts, again and again. In each round the
+// head of a range appoints a head for each part but its own. Subtrees are ranges whatever the
+// root is, so their blocks lie together and their operands stay in rank order.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstddef>
+#include <cstdint>
+
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/patterns/rank_geometry.hpp"
+
+namespace tilecast::collectives {
+
+struct Ranks {
+  int first = 0;
+  int end = 0;
+
+  [[nodiscard]] int size() const { return end - first; }
+  [[nodiscard]] bool contains(int rank) const { return rank >= first && rank < end; }
+};
+
+class Partition {
+ public:
+  enum class Cut : std::uint8_t {
+    halves,
+    aligned,    ///< At powers of two, which gives `Order::fixed`.
+    multilink,  ///< Into 2N + 1 parts in N dimensions, whose heads lie behind different links.
+  };
+
+  /// From a head to the head of another part.
+  struct Edge {
+    int parent = 0;
+    int child = 0;
+    Ranks part;
+    int lane = 0;
+    Path path;
+  };
+
+  class Edges {
+   public:
+    void add(const Edge& edge) { list_[to_size(count_++)] = edge; }
+    [[nodiscard]] int size() const { return count_; }
+    [[nodiscard]] const Edge* begin() const { return list_.data(); }
+    [[nodiscard]] const Edge* end() const { return list_.data() + count_; }
+
+   private:
+    int count_ = 0;
+    std::array<Edge, 4> list_;
+  };
+
+  /// What one core does in one round.
+  struct Role {
+    int appointed = -1;  ///< The round in which it becomes a head; -1 for the root.
+    Ranks subtree;       ///< Its part in that round.
+    bool alone = false;  ///< After this round, its part is itself.
+    /// In the round of its appointment, the edge from its parent. In later rounds, the edges to
+    /// its children: those below it, downwards, and then those above it, upwards.
+    Edges edges;
+  };
+
+  Partition(const Group& group, int root, Cut cut)
+      : group_(group),
+        root_(root),
+        cut_(cut),
+        parts_(cut == Cut::multilink ? 2 * dimensions(group) + 1 : 2),
+        rounds_(ceil_log(group.size, parts_)) {}
+
+  [[nodiscard]] int root() const { return root_; }
+  [[nodiscard]] int rounds() const { return rounds_; }
+  [[nodiscard]] int most_children() const { return std::min(parts_, group_.size) - 1; }
+  [[nodiscard]] int largest_part() const {
+    return cut_ == Cut::aligned ? 1 << (rounds_ - 1) : ceil_div(group_.size, parts_);
+  }
+  [[nodiscard]] Order order() const { return cut_ == Cut::aligned ? Order::fixed : Order::by_rank; }
+
+  [[nodiscard]] Role role(int rank, int round) const {
+    Role role;
+    Ranks range{0, group_.size};
+    role.subtree = range;
+    int head = root_;
+    for (int now = 0; range.size() > 1 && (now <= round || head != rank); ++now) {
+      if (head == rank && now == round) role.edges = split(range, head, now);
+      const Ranks own = part(range, index_of(rank, range, now), now);
+      if (!own.contains(head)) {
+        const Edge edge = edge_to(own, range, head, now);
+        head = edge.child;
+        if (head == rank) {
+          role.appointed = now;
+          role.subtree = own;
+          if (now == round) role.edges.add(edge);
+        }
+      }
+      range = own;
+    }
+    role.alone = round >= role.appointed && range.size() == 1;
+    return role;
+  }
+
+ private:
+  static int dimensions(const Group& group) {
+    const Rectangle rectangle(group);
+    return rectangle.width > 1 && rectangle.height > 1 ? 2 : 1;
+  }
+
+  [[nodiscard]] Ranks part(Ranks range, int index, int round) const {
+    if (cut_ == Cut::aligned) {
+      const int middle = std::min(range.first + (1 << (rounds_ - 1 - round)), range.end);
+      return index == 0 ? Ranks{range.first, middle} : Ranks{middle, range.end};
+    }
+    return {range.first + ceil_div(range.size() * index, parts_),
+            range.first + ceil_div(range.size() * (index + 1), parts_)};
+  }
+
+  /// Which part holds a rank.
+  [[nodiscard]] int index_of(int rank, Ranks range, int round) const {
+    if (cut_ == Cut::aligned) return (rank - range.first) >> (rounds_ - 1 - round);
+    return (rank - range.first) * parts_ / range.size();
+  }
+
+  /// To the end of the part that is nearer to the head.
+  static Edge plain_edge(int head, Ranks part, int lane) {
+    return {head, part.first < head ? part.end - 1 : part.first, part, lane, {}};
+  }
+
+  [[nodiscard]] Edges split(Ranks range, int head, int round) const {
+    Edges edges;
+    const auto add = [&](int index) {
+      Edge edge = plain_edge(head, part(range, index, round), edges.size());
+      if (edge.part.size() == 0) return;
+      if (cut_ == Cut::multilink) route(edge, edges);
+      edges.add(edge);
+    };
+    const int home = index_of(head, range, round);
+    for (int index = home - 1; index >= 0; --index) add(index);
+    for (int index = home + 1; index < parts_; ++index) add(index);
+    return edges;
+  }
+
+  [[nodiscard]] Edge edge_to(Ranks part, Ranks range, int head, int round) const {
+    if (cut_ != Cut::multilink) return plain_edge(head, part, 0);
+    const Edges edges = split(range, head, round);
+    return *std::find_if(edges.begin(), edges.end(),
+                         [&part](const Edge& edge) { return edge.part.first == part.first; });
+  }
+
+  /// Appoints the nearest member that lies behind a link which no earlier edge takes, or failing
+  /// that, the nearest. Only the part's ends and the three columns round the parent need a look.
+  void route(Edge& edge, const Edges& earlier) const {
+    const Ranks part = edge.part;
+    int least = INT_MAX;
+    const auto consider = [&](int member) {
+      if (!part.contains(member)) return;
+      const Path way = path(group_, edge.parent, member);
+      const bool taken = std::any_of(earlier.begin(), earlier.end(), [&way](const Edge& other) {
+        return way.out != mpb::Link::any && other.path.out == way.out;
+      });
+      const int price = taken ? INT_MAX / 2 + way.hops : way.hops;
+      if (price >= least) return;
+      least = price;
+      edge.child = member;
+      edge.path = way;
+    };
+    const int width = Rectangle(group_).width;
+    for (const int beside : {edge.parent, edge.parent + 1, edge.parent - 1}) {
+      consider(part.first + wrap(beside - part.first, width));
+      consider(part.end - 1 - wrap(part.end - 1 - beside, width));
+    }
+    consider(part.first);
+    consider(part.end - 1);
+  }
+
+  const Group& group_;
+  int root_;
+  Cut cut_;
+  int parts_;
+  int rounds_;
+};
+
+}  // namespace tilecast::collectives

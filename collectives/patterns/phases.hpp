@@ -1,0 +1,43 @@
+// How the algorithms for long vectors build one collective from others, on P pieces of the vector:
+// broadcast = scatter + allgather, reduce = reduce-scatter + gather, and allreduce = reduce-scatter
+// + allgather.
+#pragma once
+
+#include <cstdint>
+
+#include "collectives/schedule/problem.hpp"
+
+namespace tilecast::collectives {
+
+enum class Phase : std::uint8_t { none, scatter, gather, allgather, reduce_scatter };
+
+struct Phases {
+  Phase first = Phase::none;
+  Phase second = Phase::none;
+};
+
+constexpr Phases phases_of(Op op) {
+  switch (op) {
+    case Op::broadcast:
+      return {Phase::scatter, Phase::allgather};
+    case Op::reduce:
+      return {Phase::reduce_scatter, Phase::gather};
+    case Op::allreduce:
+      return {Phase::reduce_scatter, Phase::allgather};
+    case Op::scatter:
+    case Op::scatter_v:
+      return {Phase::scatter};
+    case Op::gather:
+    case Op::gather_v:
+      return {Phase::gather};
+    case Op::allgather:
+    case Op::allgather_v:
+      return {Phase::allgather};
+    case Op::reduce_scatter:
+      return {Phase::reduce_scatter};
+    default:
+      return {};
+  }
+}
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,147 @@
+// Barrier, broadcast, reduce and allreduce over any spanning tree. In each step every edge carries
+// one chunk, so a tree of height H needs H - 1 steps more than there are chunks. A tree lists its
+// deepest subtree first: that child is the first to be sent to, and the last to be awaited.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/schedule/schedule.hpp"
+
+namespace tilecast::collectives::systolic {
+
+/// A core's place in a tree.
+struct Node {
+  int depth = 0;
+  int parent = 0;  ///< A rank. The root has none.
+  int birth = 0;   ///< Which of its parent's children it is.
+  int children = 0;
+};
+
+template <class T>
+concept Tree = requires(const T& tree, int rank, int birth) {
+  { tree.height() } -> std::same_as<int>;
+  { tree.most_children() } -> std::same_as<int>;
+  { tree.node(rank) } -> std::same_as<Node>;
+  { tree.child(rank, birth) } -> std::same_as<int>;
+};
+
+/// One core's part in the waves of chunks that run up and down a tree.
+template <Tree T>
+class Pipeline {
+ public:
+  Pipeline(const T& tree, const Pieces& chunks, int rank, std::size_t index, Step& step)
+      : tree_(tree),
+        chunks_(chunks),
+        node_(tree.node(rank)),
+        rank_(rank),
+        index_(index),
+        step_(step) {}
+
+  /// The root offers its first chunk in step `start`, and a core at depth d does so d steps later.
+  void spread(std::size_t start, Lanes lanes) {
+    const std::size_t offers = start + to_size(node_.depth);
+    if (node_.depth > 0) step_.receive({node_.parent, lanes}, due(offers - 1).output());
+    if (node_.children == 0) return;
+    const Block chunk = due(offers).output();
+    for (int birth = 0; birth < node_.children; ++birth) {
+      step_.send({tree_.child(rank_, birth), lanes}, chunk);
+    }
+  }
+
+  /// The deepest cores offer their first chunk in step 0. A partial result lives for one step.
+  void reduce(const Shelf& shelf) {
+    const auto partial = [&](Extent chunk, std::size_t leaves_in) {
+      return node_.depth == 0 ? chunk.output() : shelf.place(leaves_in, chunk.at(0));
+    };
+    const std::size_t offers = to_size(tree_.height() - node_.depth);
+    if (node_.depth > 0) {
+      const Extent chunk = due(offers);
+      step_.send({node_.parent, {.in = node_.birth}},
+                 node_.children == 0 ? chunk.input() : partial(chunk, index_));
+    }
+    if (node_.children == 0) return;
+    const Extent chunk = due(offers - 1);
+    if (chunk.bytes == 0) return;
+    const Block into = partial(chunk, index_ + 1);
+    Block operand = chunk.input();
+    for (int birth = node_.children - 1; birth >= 0; --birth) {
+      step_.append({tree_.child(rank_, birth), {.in = birth}}, operand, into);
+      operand = into;
+    }
+    if (node_.depth > 0) step_.mark_transient();
+  }
+
+  /// The next step in which any of these waves reaches the core.
+  [[nodiscard]] std::size_t next() const { return next_; }
+
+ private:
+  Extent due(std::size_t first) { return chunk_due(chunks_, first, index_, next_); }
+
+  const T& tree_;
+  Pieces chunks_;
+  Node node_;
+  int rank_;
+  std::size_t index_;
+  Step& step_;
+  std::size_t next_ = never;
+};
+
+/// Arrivals go up the tree, and the release comes down.
+template <Tree T>
+void barrier(const T& tree, int rank, std::size_t index, Step& step) {
+  const Node node = tree.node(rank);
+  const std::size_t arrives = to_size(tree.height() - node.depth);
+  const std::size_t releases = to_size(tree.height() + node.depth);
+  for (int birth = 0; birth < node.children; ++birth) {
+    if (index + 1 == arrives) step.await(tree.child(rank, node.children - 1 - birth));
+    if (index == releases) step.signal(tree.child(rank, birth));
+  }
+  if (node.depth > 0 && index == arrives) step.signal(node.parent);
+  if (node.depth > 0 && index + 1 == releases) step.await(node.parent);
+
+  if (index + 1 < arrives) step.idle_until(arrives - 1);
+  if (index >= arrives && index + 1 < releases) step.idle_until(releases - 1);
+  if (index >= releases) step.idle_until(never);
+}
+
+template <Tree T>
+Shape shape(const T& tree, const Problem& problem, const Parameters& parameters) {
+  const std::size_t height = to_size(tree.height());
+  if (problem.op == Op::barrier) return {.steps = 2 * height};
+  const Pieces chunks = chunks_of(whole(problem), parameters);
+  Shape shape{.steps = chunks.count() + height - 1, .longest = chunks.length};
+  if (problem.op == Op::broadcast) return shape;
+  shape.in_lanes = tree.most_children();
+  shape.scratch_bytes = height > 1 ? Shelf(problem, chunks.length).bytes() : 0;
+  if (problem.op == Op::reduce) return shape;
+  // The results come down in lanes of their own while later chunks still go up.
+  shape.steps += height;
+  if (height > 1) {
+    ++shape.out_lanes;
+    ++shape.in_lanes;
+  }
+  return shape;
+}
+
+template <Tree T>
+void step(const T& tree, const Problem& problem, const Parameters& parameters, int rank,
+          std::size_t index, Step& step) {
+  if (problem.op == Op::barrier) return barrier(tree, rank, index, step);
+  const Pieces chunks = chunks_of(whole(problem), parameters);
+  Pipeline<T> pipeline(tree, chunks, rank, index, step);
+  if (problem.op == Op::broadcast) {
+    pipeline.spread(0, {});
+  } else {
+    pipeline.reduce({problem, chunks.length});
+  }
+  if (problem.op == Op::allreduce) {
+    const Lanes down = tree.height() > 1 ? Lanes{1, tree.most_children()} : Lanes{};
+    pipeline.spread(to_size(tree.height()), down);
+  }
+  step.idle_until(pipeline.next());
+}
+
+}  // namespace tilecast::collectives::systolic

@@ -1,0 +1,108 @@
+// Where a team's ranks sit on the mesh, and a ring through them whose edges are short.
+#pragma once
+
+#include <algorithm>
+
+#include "collectives/schedule/problem.hpp"
+#include "mpb/port/move.hpp"
+
+namespace tilecast::collectives {
+
+/// The ranks as a rectangle in which the cores of a tile sit side by side.
+struct Rectangle {
+  int width = 1;
+  int height = 1;
+
+  explicit Rectangle(const Group& group)
+      : width(group.grid.columns * group.grid.per_tile), height(group.grid.rows) {}
+
+  [[nodiscard]] int x(int rank) const { return rank % width; }
+  [[nodiscard]] int y(int rank) const { return rank / width; }
+  [[nodiscard]] int rank(int x, int y) const { return y * width + x; }
+};
+
+/// True if links lead round the edges of the chip.
+inline bool wraps(const Group& group) {
+  const mpb::Topology topology = group.chip->topology;
+  return topology == mpb::Topology::torus || topology == mpb::Topology::one_way_torus;
+}
+
+/// The shorter way from `from` to `to` along a line of `size` places, or a ring of them.
+constexpr int shorter_way(int from, int to, int size, bool ring) {
+  const int ahead = to - from;
+  if (ring && 2 * ahead > size) return ahead - size;
+  if (ring && 2 * ahead <= -size) return ahead + size;
+  return ahead;
+}
+
+/// The link for a displacement along a row, and along a column.
+constexpr mpb::Link link_across(int dx) { return dx > 0 ? mpb::Link::east : mpb::Link::west; }
+constexpr mpb::Link link_down(int dy) { return dy > 0 ? mpb::Link::south : mpb::Link::north; }
+
+/// The shortest path between two ranks that goes along the row first.
+struct Path {
+  int hops = 0;
+  mpb::Link out = mpb::Link::any;   ///< Its first link.
+  mpb::Link back = mpb::Link::any;  ///< The first link of the same path, walked backwards.
+};
+
+inline Path path(const Group& group, int from, int to) {
+  const mpb::Chip& chip = *group.chip;
+  if (chip.topology == mpb::Topology::shared_memory)
+    return {.hops = std::max(to - from, from - to)};
+  const int dx = shorter_way(group.tile(from).x, group.tile(to).x, chip.columns, wraps(group));
+  const int dy = shorter_way(group.tile(from).y, group.tile(to).y, chip.rows, wraps(group));
+  if (dx == 0 && dy == 0) return {};
+  return {.hops = std::max(dx, -dx) + std::max(dy, -dy),
+          .out = dx != 0 ? link_across(dx) : link_down(dy),
+          .back = dy != 0 ? link_down(-dy) : link_across(-dx)};
+}
+
+/// A ring that winds through the rows, leaving out the first column, and returns up that column.
+/// With an even number of rows every edge is one hop; with an odd number, all but one.
+///
+///    0  1  2  3
+///   15  6  5  4
+///   14  7  8  9
+///   13 12 11 10
+class Snake {
+ public:
+  explicit Snake(const Group& group)
+      : grid_(group.grid),
+        // A one-way torus has no short way back along a row.
+        winds_(grid_.rows > 1 && grid_.columns > 1 &&
+               group.chip->topology != mpb::Topology::one_way_torus) {}
+
+  [[nodiscard]] int place(int rank) const {
+    if (!winds_) return rank;
+    const int tile = rank / grid_.per_tile;
+    return place_of_tile(tile % grid_.columns, tile / grid_.columns) * grid_.per_tile +
+           rank % grid_.per_tile;
+  }
+
+  [[nodiscard]] int rank(int place) const {
+    if (!winds_) return place;
+    return tile_at(place / grid_.per_tile) * grid_.per_tile + place % grid_.per_tile;
+  }
+
+ private:
+  [[nodiscard]] int tiles() const { return grid_.columns * grid_.rows; }
+
+  [[nodiscard]] int place_of_tile(int x, int y) const {
+    if (x == 0) return y == 0 ? 0 : tiles() - y;
+    return y * (grid_.columns - 1) + (y % 2 == 0 ? x : grid_.columns - x);
+  }
+
+  [[nodiscard]] int tile_at(int place) const {
+    if (place == 0) return 0;
+    if (place > tiles() - grid_.rows) return (tiles() - place) * grid_.columns;
+    const int y = (place - 1) / (grid_.columns - 1);
+    const int along = place - y * (grid_.columns - 1);
+    return y * grid_.columns + (y % 2 == 0 ? along : grid_.columns - along);
+  }
+
+  rma::RankGrid grid_;
+  bool winds_;
+};
+
+}  // namespace tilecast::collectives

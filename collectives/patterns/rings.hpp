@@ -1,0 +1,86 @@
+// The rings on which the bucket algorithms pass their data round. Each slice of the data has rings
+// of its own: inner ones along one dimension, and outer ones along the other.
+#pragma once
+
+#include <algorithm>
+
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/patterns/rank_geometry.hpp"
+
+namespace tilecast::collectives {
+
+/// A core's position on a slice's inner ring and on its outer ring.
+struct Spot {
+  int inner = 0;
+  int outer = 0;
+};
+
+/// A single ring through all cores, along the mesh. Its outer rings have one core each.
+class OneRing {
+ public:
+  explicit OneRing(const Group& group) : snake_(group), size_(group.size) {}
+
+  [[nodiscard]] static int slices() { return 1; }
+  [[nodiscard]] Spot lengths(int /*slice*/) const { return {size_, 1}; }
+  [[nodiscard]] Spot spot(int /*slice*/, int rank) const { return {snake_.place(rank), 0}; }
+  [[nodiscard]] int rank(int /*slice*/, Spot spot) const { return snake_.rank(spot.inner); }
+  [[nodiscard]] static Path path(int /*slice*/, Spot /*from*/, Spot /*to*/) { return {}; }
+
+ private:
+  Snake snake_;
+  int size_;
+};
+
+/// A slice for each dimension and direction of a torus, so that no two slices share a link. On a
+/// mesh a ring's way back takes the links of the other direction, so each dimension has one slice.
+class CrossedRings {
+ public:
+  explicit CrossedRings(const Group& group)
+      : rectangle_(group),
+        dimensions_(rectangle_.width > 1 && rectangle_.height > 1 ? 2 : 1),
+        wraps_(wraps(group)) {}
+
+  [[nodiscard]] int slices() const { return dimensions_ * (wraps_ ? 2 : 1); }
+  [[nodiscard]] Spot lengths(int slice) const {
+    return turned(slice, {rectangle_.width, rectangle_.height});
+  }
+  [[nodiscard]] Spot spot(int slice, int rank) const {
+    return turned(slice, mirrored(slice, {rectangle_.x(rank), rectangle_.y(rank)}));
+  }
+  [[nodiscard]] int rank(int slice, Spot spot) const {
+    const auto [x, y] = mirrored(slice, turned(slice, spot));
+    return rectangle_.rank(x, y);
+  }
+
+  /// Along the inner ring first. On a torus it goes the slice's way round, however far that is.
+  [[nodiscard]] Path path(int slice, Spot from, Spot to) const {
+    const auto link = [&](bool inner, int sense) {
+      const int ahead = inner ? to.inner - from.inner : to.outer - from.outer;
+      const int round = is_backward(slice) ? -1 : 1;
+      const int direction = sense * (wraps_ ? round : ahead);
+      return inner == is_vertical(slice) ? link_down(direction) : link_across(direction);
+    };
+    return {.out = link(from.inner != to.inner, 1), .back = link(from.outer == to.outer, -1)};
+  }
+
+ private:
+  [[nodiscard]] bool is_vertical(int slice) const {
+    return dimensions_ == 2 ? slice % 2 == 1 : rectangle_.width == 1;
+  }
+  [[nodiscard]] bool is_backward(int slice) const { return slice >= dimensions_; }
+
+  // Both are their own inverses.
+  [[nodiscard]] Spot turned(int slice, Spot spot) const {
+    return is_vertical(slice) ? Spot{spot.outer, spot.inner} : spot;
+  }
+  [[nodiscard]] Spot mirrored(int slice, Spot xy) const {
+    if (!is_backward(slice)) return xy;
+    return {rectangle_.width - 1 - xy.inner, rectangle_.height - 1 - xy.outer};
+  }
+
+  Rectangle rectangle_;
+  int dimensions_;
+  bool wraps_;
+};
+
+}  // namespace tilecast::collectives

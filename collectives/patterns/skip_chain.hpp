@@ -1,0 +1,65 @@
+// How a chunk covers the places 1 to `length` of a row or a column, from place 0. It leaps to the
+// far end of each group of places, and walks back through the group on the links of the other
+// direction. So no link carries it twice, and the longest way has about 2 sqrt(length) transfers.
+//
+//   0 -----------> 3 -----------> 6 -> 7
+//        1 <- 2 <- 3    4 <- 5 <- 6
+#pragma once
+
+#include <algorithm>
+
+#include "collectives/patterns/blocks.hpp"
+
+namespace tilecast::collectives {
+
+class Ray {
+ public:
+  Ray() = default;
+  /// Without `leaps` it is a plain chain.
+  Ray(int length, bool leaps)
+      : length_(length), group_(leaps && length > 2 ? ceil_root(length, 2) : 1) {}
+
+  /// The same, with the bounds of its groups `places` nearer to place 0.
+  [[nodiscard]] Ray shifted(int places) const {
+    Ray ray = *this;
+    ray.shift_ = wrap(places, group_);
+    return ray;
+  }
+
+  [[nodiscard]] int length() const { return length_; }
+  [[nodiscard]] int group() const { return group_; }
+
+  [[nodiscard]] int depth(int place) const {
+    return place == 0 ? 0 : leaps_to(place) + landing(leaps_to(place)) - place;
+  }
+  /// The deepest place is the first of one of the last two groups.
+  [[nodiscard]] int height() const {
+    if (length_ == 0) return 0;
+    const int groups = leaps_to(length_);
+    return std::max(depth(landing(groups - 1) + 1), depth(landing(groups - 2) + 1));
+  }
+
+  [[nodiscard]] int parent(int place) const {
+    return is_landing(place) ? landing(leaps_to(place) - 1) : place + 1;
+  }
+  template <class Visit>
+  void for_each_child(int place, const Visit& visit) const {
+    if (place < length_ && is_landing(place)) visit(landing(leaps_to(place) + 1));
+    if (place > 0 && !is_landing(place - 1)) visit(place - 1);
+  }
+
+ private:
+  [[nodiscard]] int leaps_to(int place) const {
+    return place == 0 ? 0 : ceil_div(place + shift_, group_);
+  }
+  [[nodiscard]] int landing(int leaps) const {
+    return std::clamp(leaps * group_ - shift_, 0, length_);
+  }
+  [[nodiscard]] bool is_landing(int place) const { return place == landing(leaps_to(place)); }
+
+  int length_ = 0;
+  int group_ = 1;
+  int shift_ = 0;
+};
+
+}  // namespace tilecast::collectives

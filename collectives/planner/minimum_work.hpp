@@ -1,0 +1,88 @@
+// The work that a collective involves whatever the algorithm, in blocks of `Problem::bytes`. Calls
+// count as in place, which is never more work.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "collectives/schedule/problem.hpp"
+
+namespace tilecast::collectives {
+
+/// What one core must do.
+struct Duty {
+  std::int64_t reads = 0;  ///< Of its private memory.
+  std::int64_t writes = 0;
+  std::int64_t touches = 0;  ///< Reads and writes, without counting a block twice.
+  std::int64_t takes = 0;    ///< Out of an MPB.
+  std::int64_t puts = 0;     ///< Into one.
+};
+
+struct Demand {
+  Duty root;
+  Duty other;
+  // What all cores must do together.
+  std::int64_t takes = 0;
+  std::int64_t combines = 0;
+};
+
+inline Demand demand_of(Op op, std::int64_t cores) {
+  const std::int64_t rest = cores - 1;
+  const auto source = [](std::int64_t blocks) { return Duty{blocks, 0, blocks, 0, blocks}; };
+  const auto sink = [](std::int64_t blocks) { return Duty{0, blocks, blocks, blocks, 0}; };
+  const auto all_alike = [cores](Duty duty, std::int64_t takes, std::int64_t combines) {
+    return Demand{duty, duty, cores * takes, cores * combines};
+  };
+  const Duty updater{1, 1, 1, 1, 0};
+  const Duty exchanger{1, 1, 1, 1, 1};
+  switch (op) {
+    case Op::broadcast:
+    case Op::exclusive_scan:
+      return {source(1), sink(1), rest, 0};
+    case Op::reduce:
+      return {updater, source(1), rest, rest};
+    case Op::scan:
+      return {source(1), updater, rest, rest};
+    case Op::allreduce:
+      // P - 1 transfers bring an element's operands together, and as many spread the result.
+      return {exchanger, exchanger, 2 * rest, rest};
+    case Op::scatter:
+      return {source(rest), sink(1), rest, 0};
+    case Op::gather:
+      return {sink(rest), source(1), rest, 0};
+    case Op::allgather:
+      return all_alike({1, rest, cores, rest, 1}, rest, 0);
+    case Op::reduce_scatter:
+      return all_alike({cores, 1, cores, 1, rest}, rest, rest);
+    case Op::alltoall:
+      return all_alike({rest, rest, rest, rest, rest}, rest, 0);
+    default:
+      return {};
+  }
+}
+
+/// The blocks that must cross between two parts of a team, in the busier direction. `near` cores
+/// are on the side of the root, and `far` on the other.
+inline std::int64_t blocks_across(Op op, std::int64_t near, std::int64_t far) {
+  if (near == 0 || far == 0) return 0;
+  switch (op) {
+    case Op::broadcast:
+    case Op::reduce:
+    case Op::allreduce:
+    case Op::scan:
+    case Op::exclusive_scan:
+      return 1;
+    case Op::scatter:
+    case Op::gather:
+      return far;
+    case Op::allgather:
+    case Op::reduce_scatter:
+      return std::max(near, far);
+    case Op::alltoall:
+      return near * far;
+    default:
+      return 0;
+  }
+}
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,13 @@
+load("//tools:rules.bzl", "portable_library")
+
+portable_library(
+    name = "registry",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/text",
+        "//collectives/algorithms",
+        "//collectives/patterns",
+        "//collectives/schedule",
+    ],
+)

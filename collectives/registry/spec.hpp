@@ -1,0 +1,32 @@
+// How users name collectives and algorithms: `auto`, or `name[:key=value,...]`, such as `oc:k=7`,
+// `ring:chunk=3K` or `recursive-multiplying:a3,a4,a4`.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "base/text/text.hpp"
+#include "collectives/schedule/algorithm.hpp"
+
+namespace tilecast::collectives {
+
+/// Such as "broadcast", "reduce-scatter", "exclusive-scan" or "gatherv".
+std::string_view op_name(Op op);
+
+/// If there is no such collective, `error` says so and lists those that there are.
+std::optional<Op> parse_op(std::string_view name, base::Text& error);
+
+struct Choice {
+  const Algorithm* algorithm = nullptr;  ///< A row of the table, or null for `auto`.
+  Parameters parameters = {};
+
+  friend bool operator==(const Choice&, const Choice&) = default;
+};
+
+/// An empty spec means `auto`. If the spec is wrong, `error` says why, and what is allowed.
+std::optional<Choice> parse_spec(Op op, std::string_view spec, base::Text& error);
+
+/// The spec that parses to `choice`. It leaves out the parameters that are open.
+base::Text print_spec(const Choice& choice);
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,90 @@
+// Turns a row's proposals into the schedules that serve a problem in the room that there is.
+#include <algorithm>
+#include <cstddef>
+
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/registry/registry.hpp"
+
+namespace tilecast::collectives {
+namespace {
+
+// On one core every algorithm is the same: a copy, if there is anything to copy.
+Shape alone_shape(const Problem& problem, const Parameters& /*parameters*/) {
+  const bool copies =
+      problem.op != Op::barrier && problem.op != Op::broadcast && problem.op != Op::exclusive_scan;
+  return {.steps = copies ? 1U : 0U, .longest = problem.bytes, .order = Order::fixed};
+}
+
+void alone_step(const Problem& problem, const Parameters& /*parameters*/, int /*rank*/,
+                std::size_t /*index*/, Step& step) {
+  const Extent block = block_of(problem, 0);
+  const bool gathers = problem.op == Op::gather_v || problem.op == Op::allgather_v;
+  const Extent from = gathers ? block.at(0) : block;
+  const Extent to = gathers ? block : block_of(problem, 0, problem.output_offsets);
+  step.copy(from.input(), to.output());
+}
+
+/// The longest chunk that a published protocol has room for.
+std::size_t published_chunk(const Schedule& schedule, const Problem& problem, const Room& room) {
+  const std::size_t line = problem.group->chip->line_bytes;
+  const std::size_t lines = room.whole_bytes / line;
+  const std::size_t flags = flag_lines(schedule.protocol, schedule.parameters.radix);
+  const std::size_t buffers = schedule.protocol == Protocol::notified ? 2 : 1;
+  const std::size_t bytes = (lines - std::min(lines, flags)) / buffers * line;
+  return bytes - bytes % problem.element_bytes;
+}
+
+/// Settles the chunk of a published protocol. Returns an objection, or nothing.
+base::Text fit_published(Schedule& schedule, const Problem& problem, const Room& room,
+                         const Parameters& given) {
+  const std::size_t most = published_chunk(schedule, problem, room);
+  if (most == 0 || given.chunk > most) {
+    return base::Text("has room for chunks of ", most, " bytes in the ", room.whole_bytes,
+                      " bytes of MPB that are free, and needs ",
+                      std::max(given.chunk, problem.element_bytes));
+  }
+  std::size_t& chunk = schedule.parameters.chunk;
+  chunk = chunk == 0 ? most : std::min(chunk, most);
+  chunk = std::max(chunk - chunk % problem.element_bytes, problem.element_bytes);
+  return base::Text();
+}
+
+base::Text fit(Schedule& schedule, const Problem& problem, const Room& room,
+               const Parameters& given) {
+  if (schedule.protocol != Protocol::slots) return fit_published(schedule, problem, room, given);
+  const Shape shape = schedule.shape(problem, schedule.parameters);
+  if (shape.order < problem.order) {
+    return base::Text(problem.order == Order::fixed
+                          ? "does not combine in the fixed order"
+                          : "does not keep operands in rank order, as this operator needs",
+                      " on ", problem.size(), " cores");
+  }
+  if (to_size(room.lanes(shape)) > room.cells) {
+    return base::Text("needs ", room.lanes(shape), " transfers under way at once, but the free MPB",
+                      " space allows ", room.cells);
+  }
+  return base::Text();
+}
+
+}  // namespace
+
+Variants::Variants(const Algorithm& algorithm, const Problem& problem, const Room& room,
+                   const Parameters& given) {
+  base::Text objection =
+      algorithm.object != nullptr ? algorithm.object(problem, given) : base::Text();
+  if (objection.empty() && problem.size() == 1) {
+    schedules_[count_++] = {alone_shape, alone_step, given};
+  } else if (objection.empty()) {
+    Proposals proposals(given, algorithm.radix);
+    if (algorithm.propose != nullptr) algorithm.propose(problem, room, proposals);
+    if (proposals.all().empty()) proposals.add({});
+    for (const Parameters& parameters : proposals.all()) {
+      Schedule schedule{algorithm.shape, algorithm.step, parameters, algorithm.protocol};
+      objection = fit(schedule, problem, room, given);
+      if (objection.empty()) schedules_[count_++] = schedule;
+    }
+  }
+  if (empty()) refusal_ = base::Text('\'', algorithm.name, "' ", objection.view());
+}
+
+}  // namespace tilecast::collectives

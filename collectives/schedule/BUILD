@@ -1,0 +1,12 @@
+load("//tools:rules.bzl", "portable_library")
+
+portable_library(
+    name = "schedule",
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/memory",
+        "//base/text",
+        "//mpb/port",
+        "//rma/group",
+    ],
+)

@@ -1,0 +1,77 @@
+// An algorithm is two pure functions: the shape of its schedule, and any one step of it. The
+// engine, the cost model, the verifier and `tilecast plan` all read those.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "collectives/schedule/parameters.hpp"
+#include "collectives/schedule/problem.hpp"
+#include "collectives/schedule/step.hpp"
+
+namespace tilecast::collectives {
+
+/// The same on every core.
+struct Shape {
+  std::size_t steps = 0;
+  /// No block of any step is longer. Zero means that the schedule has only signals; any other
+  /// schedule has none.
+  std::size_t longest = 0;
+  int out_lanes = 1;  ///< Above every `Lanes::out`. Neither count may depend on the chunk.
+  int in_lanes = 1;
+  std::size_t scratch_bytes = 0;
+  Order order = Order::any;
+};
+
+/// How a schedule's transfers travel in a blocking call. Other calls always use `slots`.
+enum class Protocol : std::uint8_t {
+  slots,       ///< The engine's own: pipelined, pushed or pulled as the chip prefers.
+  rendezvous,  ///< RCCE's blocking send and receive, with one transfer each way in a step.
+  notified,    ///< OC-Bcast's notification trees and done flags, for a pipelined tree.
+};
+
+using ShapeFunction = Shape (*)(const Problem& problem, const Parameters& parameters);
+using StepFunction = void (*)(const Problem& problem, const Parameters& parameters, int rank,
+                              std::size_t index, Step& step);
+
+/// An algorithm with all its parameters chosen.
+struct Schedule {
+  ShapeFunction shape = nullptr;
+  StepFunction step = nullptr;
+  Parameters parameters = {};
+  Protocol protocol = Protocol::slots;
+};
+
+/// The space that a team's collectives have. It is the same on all its members.
+struct Room {
+  bool pushes = false;  ///< Data passes through the receiver's MPB, and else through the sender's.
+  /// Lines that hold a flag and up to `inline_bytes`. A schedule needs one for each lane.
+  std::uint32_t cells = 1;
+  std::uint32_t inline_bytes = 0;
+  /// For longer chunks. A schedule needs one slot for each lane, and two to overlap its copies.
+  std::uint32_t slot_bytes = 0;
+  /// What the published protocols have instead of cells and slots, their flags included.
+  std::uint32_t whole_bytes = 0;
+  std::size_t scratch_bytes = 0;
+
+  [[nodiscard]] int lanes(const Shape& shape) const {
+    return pushes ? shape.in_lanes : shape.out_lanes;
+  }
+  friend bool operator==(const Room&, const Room&) = default;
+};
+
+/// The lines of `Room::whole_bytes` that a published protocol needs for flags. The rest holds one
+/// chunk for `rendezvous`, and two for `notified`.
+constexpr std::uint32_t flag_lines(Protocol protocol, int radix) {
+  return protocol == Protocol::notified ? static_cast<std::uint32_t>(radix) + 1 : 2;
+}
+
+/// What the engine runs.
+struct Plan {
+  Schedule schedule;
+  /// A vector whose schedule needs too much scratch space is done in segments of this length, one
+  /// after another. Zero if it is done whole.
+  std::size_t segment_bytes = 0;
+};
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,143 @@
+// One step of a schedule, on one core: the blocks that it offers and takes at the same time.
+//
+// - Steps are aligned: a send in step s meets a receive in step s of its peer, with the same
+//   length and lanes. A core may be idle in a step. Empty blocks are dropped.
+// - Sends see the buffers as they were before the step. Receives apply in the order listed.
+// - The engine cuts blocks into chunks, so a block that a step writes must either begin where
+//   another block of that step begins, or be clear of it. That holds in place too.
+// - Steps do not synchronise. A send goes out as soon as its data is there and a slot is free.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "base/memory/uninitialised.hpp"
+#include "mpb/port/move.hpp"
+#include "rma/group/group.hpp"
+
+namespace tilecast::collectives {
+
+using rma::max_fan;
+
+enum class Buffer : std::uint8_t { input, output, scratch };
+
+struct Block {
+  Buffer buffer = Buffer::output;
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
+
+  friend bool operator==(const Block&, const Block&) = default;
+};
+
+/// Tells a step's transfers apart, whichever side's MPB they pass through.
+struct Lanes {
+  /// Among the sender's blocks. Sends of one block share a lane, and are listed by rising lane.
+  int out = 0;
+  int in = 0;  ///< Among the receiver's transfers, which all differ in this.
+
+  friend bool operator==(Lanes, Lanes) = default;
+};
+
+struct Route {
+  int peer = 0;  ///< A rank.
+  Lanes lanes = {};
+  mpb::Link link = mpb::Link::any;  ///< The way that the data leaves the sender; both ends name it.
+};
+
+struct Send {
+  Route route;
+  Block block;
+};
+
+enum class Combine : std::uint8_t {
+  none,     ///< into = arriving
+  append,   ///< into = operand op arriving
+  prepend,  ///< into = arriving op operand
+};
+
+struct Receive {
+  static constexpr int local = -1;
+
+  Route route;  ///< If its peer is `local`, the data arrives from `source`.
+  Block source;
+  Block into;
+  Block operand;
+  Combine combine = Combine::none;
+  /// Only the next step's sends read `into`, so the engine may relay it and never store it.
+  bool transient = false;
+};
+
+class Step {
+ public:
+  /// A send or receive without a block only says "I have got this far".
+  [[gnu::always_inline]] void signal(int to) { add(Send{.route = {to}, .block = {}}); }
+  [[gnu::always_inline]] void await(int from) { take({from}, {}, {}, Combine::none); }
+
+  [[gnu::always_inline]] void send(const Route& to, const Block& block) {
+    if (block.bytes > 0) add(Send{.route = to, .block = block});
+  }
+  [[gnu::always_inline]] void receive(const Route& from, const Block& into) {
+    if (into.bytes > 0) take(from, into, {}, Combine::none);
+  }
+  /// into = operand op arriving
+  [[gnu::always_inline]] void append(const Route& from, const Block& operand, const Block& into) {
+    if (into.bytes > 0) take(from, into, operand, Combine::append);
+  }
+  /// into = arriving op operand
+  [[gnu::always_inline]] void prepend(const Route& from, const Block& operand, const Block& into) {
+    if (into.bytes > 0) take(from, into, operand, Combine::prepend);
+  }
+  /// Costs nothing if the call is in place and the two blocks coincide.
+  [[gnu::always_inline]] void copy(const Block& source, const Block& into) {
+    if (into.bytes > 0) take({Receive::local}, into, {}, Combine::none, source);
+  }
+  /// into = left op right
+  [[gnu::always_inline]] void combine(const Block& left, const Block& right, const Block& into) {
+    if (into.bytes > 0) take({Receive::local}, into, left, Combine::append, right);
+  }
+  /// Marks the receive that was added last, if any, as `Receive::transient`.
+  void mark_transient() {
+    if (receive_count_ > 0) receives_[receive_count_ - 1].transient = true;
+  }
+  /// Says that this core has nothing to do after this step and before step `index`.
+  void idle_until(std::size_t index) { next_ = index; }
+
+  void begin(std::size_t index) {
+    send_count_ = 0;
+    receive_count_ = 0;
+    next_ = index + 1;
+  }
+  [[nodiscard]] std::span<const Send> sends() const { return {sends_.data(), send_count_}; }
+  [[nodiscard]] std::span<const Receive> receives() const {
+    return {receives_.data(), receive_count_};
+  }
+  [[nodiscard]] std::size_t next() const { return next_; }
+
+ private:
+  // A schedule that exceeds the fan is a fault in the library, which the verifier's tests meet.
+  [[gnu::always_inline]] void add(const Send& send) {
+    if (send_count_ == sends_.size()) __builtin_trap();
+    sends_[send_count_++] = send;
+  }
+  [[gnu::always_inline]] void take(Route from, Block into, Block operand, Combine combine,
+                                   Block source = {}) {
+    if (receive_count_ == receives_.size()) __builtin_trap();
+    // Field by field: a copy of the whole would stall on the stores that had just built it.
+    Receive& receive = receives_[receive_count_++];
+    receive.route = from;
+    receive.source = source;
+    receive.into = into;
+    receive.operand = operand;
+    receive.combine = combine;
+    receive.transient = false;
+  }
+
+  std::size_t send_count_ = 0;
+  std::size_t receive_count_ = 0;
+  std::size_t next_ = 0;
+  base::Uninitialised<Send, max_fan> sends_;
+  base::Uninitialised<Receive, max_fan> receives_;
+};
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,84 @@
+// One call of a collective, planned and ready to run.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "collectives/schedule/schedule.hpp"
+
+namespace tilecast::collectives {
+
+struct Buffers {
+  const std::byte* input = nullptr;
+  std::byte* output = nullptr;
+  std::byte* scratch = nullptr;
+
+  [[nodiscard]] std::byte* at(const Block& block) const {
+    if (block.buffer == Buffer::scratch) return scratch + block.offset;
+    // No schedule writes its input: the verifier sees to that.
+    return (block.buffer == Buffer::output ? output : const_cast<std::byte*>(input)) + block.offset;
+  }
+};
+
+struct Task {
+  Problem problem;
+  Plan plan;
+  Buffers buffers;
+  mpb::Combiner combiner;
+};
+
+/// What tells a team's problems of one length apart, in two words that compare quickly.
+class Signature {
+ public:
+  Signature() = default;
+  Signature(Op op, int root, std::size_t element_bytes, mpb::Arithmetic arithmetic, Order order)
+      : kind_(std::uint64_t{static_cast<std::uint32_t>(root)} | bits(op, 32) |
+              bits(arithmetic, 40) | bits(order, 48)),
+        element_bytes_(element_bytes) {}
+  explicit Signature(const Problem& problem)
+      : Signature(problem.op, problem.root, problem.element_bytes, problem.arithmetic,
+                  problem.order) {}
+
+  [[nodiscard]] Op op() const { return static_cast<Op>(static_cast<std::uint8_t>(kind_ >> 32U)); }
+  /// Differs between neighbouring roots, and between collectives.
+  [[nodiscard]] std::size_t hash() const {
+    return static_cast<std::size_t>(kind_ + 3 * (kind_ >> 32U));
+  }
+  friend bool operator==(Signature, Signature) = default;
+
+ private:
+  template <class Enum>
+  static std::uint64_t bits(Enum value, unsigned shift) {
+    return static_cast<std::uint64_t>(value) << shift;
+  }
+
+  std::uint64_t kind_ = 0;
+  std::size_t element_bytes_ = 0;
+};
+
+/// True if `rank` cannot finish the call before every member has begun it.
+constexpr bool hears_from_all(const Problem& problem, int rank) {
+  switch (problem.op) {
+    case Op::barrier:
+    case Op::allreduce:
+    case Op::allgather:
+    case Op::reduce_scatter:
+    case Op::alltoall:
+      return true;
+    case Op::reduce:
+    case Op::gather:
+      return rank == problem.root;
+    default:
+      return false;
+  }
+}
+
+/// True if two ranges of memory have a byte in common.
+inline bool overlap(const std::byte* first, std::size_t first_bytes, const std::byte* second,
+                    std::size_t second_bytes) {
+  const auto a = reinterpret_cast<std::uintptr_t>(first);
+  const auto b = reinterpret_cast<std::uintptr_t>(second);
+  return a < b ? b - a < first_bytes && second_bytes > 0 : a - b < second_bytes && first_bytes > 0;
+}
+
+}  // namespace tilecast::collectives

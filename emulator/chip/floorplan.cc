@@ -1,0 +1,127 @@
+// Fits a grid to a job, and puts the job's cores on its tiles.
+#include "emulator/chip/floorplan.hpp"
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+#include "emulator/chip/durations.hpp"
+
+namespace tilecast::emulator {
+namespace {
+
+constexpr int usual_side = 8;
+constexpr std::uint64_t most_mpb_bytes = std::uint64_t{4} << 30;
+
+bool has_cores(const Description& chip, Tile tile) {
+  const auto lacks = [](const std::vector<int>& list, int index) {
+    return std::find(list.begin(), list.end(), index) == list.end();
+  };
+  return tile.x >= 0 && tile.x < chip.grid.columns && tile.y >= 0 && tile.y < chip.grid.rows &&
+         lacks(chip.empty_columns, tile.x) && lacks(chip.empty_rows, tile.y);
+}
+
+std::vector<Tile> tiles_with_cores(const Description& chip) {
+  std::vector<Tile> tiles;
+  for (int y = 0; y < chip.grid.rows; ++y) {
+    for (int x = 0; x < chip.grid.columns; ++x) {
+      if (has_cores(chip, {x, y})) tiles.push_back({x, y});
+    }
+  }
+  return tiles;
+}
+
+/// A full rectangle if one is at most twice as wide as high, or else a square with spare tiles.
+Grid grid_for(int tiles) {
+  int side = 1;
+  while (side * side < tiles) ++side;
+  for (int columns = side; columns * columns <= 2 * tiles; ++columns) {
+    if (tiles % columns == 0) return {columns, tiles / columns};
+  }
+  return {side, (tiles + side - 1) / side};
+}
+
+Grid grid_covering(const std::vector<Tile>& tiles) {
+  Grid grid = {usual_side, usual_side};
+  for (const Tile tile : tiles) {
+    grid = {std::max(grid.columns, tile.x + 1), std::max(grid.rows, tile.y + 1)};
+  }
+  return grid;
+}
+
+}  // namespace
+
+int capacity(const Description& chip) {
+  if (chip.grid.columns == 0) return max_cores;
+  return static_cast<int>(tiles_with_cores(chip).size()) * chip.cores_per_tile;
+}
+
+Layout::Layout(Description chip, int cores, std::vector<Tile> tiles)
+    : chip_(std::move(chip)), tiles_(std::move(tiles)) {
+  const bool fitted = chip_.grid.columns == 0;
+  const int most = capacity(chip_);
+  if (cores == 0) cores = static_cast<int>(tiles_.size());
+  if (cores == 0) cores = fitted ? usual_side * usual_side * chip_.cores_per_tile : most;
+  if (cores < 1 || cores > most) {
+    throw std::invalid_argument("the chip " + chip_.name + " takes from 1 to " +
+                                std::to_string(most) + " cores, not " + std::to_string(cores));
+  }
+  if (chip_.mpb * static_cast<std::uint64_t>(cores) > most_mpb_bytes) {
+    throw std::invalid_argument(std::to_string(cores) + " MPBs of " + std::to_string(chip_.mpb) +
+                                " bytes pass the limit of 4 GiB in all; try --set mpb=8K");
+  }
+
+  if (tiles_.empty()) {
+    if (fitted) chip_.grid = grid_for((cores - 1) / chip_.cores_per_tile + 1);
+    for (const Tile tile : tiles_with_cores(chip_)) {
+      tiles_.insert(tiles_.end(), static_cast<std::size_t>(chip_.cores_per_tile), tile);
+    }
+    tiles_.resize(static_cast<std::size_t>(cores));
+    return;
+  }
+  if (cores != this->cores()) {
+    throw std::invalid_argument(std::to_string(cores) + " cores need a tile each, but " +
+                                std::to_string(tiles_.size()) + " tiles are named");
+  }
+  if (fitted) chip_.grid = grid_covering(tiles_);
+  check_tiles();
+}
+
+void Layout::check_tiles() const {
+  const std::string grid =
+      std::to_string(chip_.grid.columns) + 'x' + std::to_string(chip_.grid.rows);
+  if (capacity(chip_) > max_cores) {
+    throw std::invalid_argument("these tiles need a grid of " + grid + ", and a chip has at most " +
+                                std::to_string(max_cores) + " cores");
+  }
+  std::map<std::pair<int, int>, int> named;
+  for (const Tile tile : tiles_) {
+    std::string fault;
+    if (!has_cores(chip_, tile)) {
+      fault = " is outside the " + grid + " grid of " + chip_.name + ", or has no core";
+    } else if (++named[{tile.x, tile.y}] > chip_.cores_per_tile) {
+      fault = " is named more often than it has cores, which is " +
+              std::to_string(chip_.cores_per_tile);
+    }
+    if (fault.empty()) continue;
+    throw std::invalid_argument("tile " + std::to_string(tile.x) + ',' + std::to_string(tile.y) +
+                                fault);
+  }
+}
+
+mpb::Chip Layout::chip() const {
+  return {.cores = cores(),
+          .mpb_bytes = static_cast<std::uint32_t>(chip_.mpb),
+          .line_bytes = static_cast<std::uint32_t>(chip_.line),
+          .topology = chip_.topology,
+          .columns = chip_.grid.columns,
+          .rows = chip_.grid.rows,
+          .tiles = tiles_,
+          .controllers = chip_.memory.controllers,
+          .dma_ports = chip_.dma.ports,
+          .posted_writes = chip_.dma.ports > 0,
+          .processors = cores(),
+          .costs = costs_of(chip_)};
+}
+
+}  // namespace tilecast::emulator

@@ -1,0 +1,13 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "hardware",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/hash",
+        "//emulator/memory",
+        "//emulator/network",
+        "//mpb/port",
+    ],
+)

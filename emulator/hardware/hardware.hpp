@@ -1,0 +1,145 @@
+// How long each access takes: the chip's parts, put together. It holds no data and knows no order
+// of events. Its caller makes the accesses in order of virtual time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "emulator/chip/floorplan.hpp"
+#include "emulator/hardware/move_order.hpp"
+#include "emulator/memory/memories.hpp"
+#include "emulator/memory/mpb_port.hpp"
+#include "emulator/network/network.hpp"
+
+namespace tilecast::emulator {
+
+/// A core, or the offload engine beside it.
+struct Processor {
+  int core = 0;
+  bool offload = false;
+};
+
+struct Written {
+  Picoseconds lands = 0;     ///< When others can see it.
+  Picoseconds complete = 0;  ///< When its writer knows that.
+};
+
+/// A move that DMA cuts into packets.
+struct Stream {
+  std::size_t channel = 0;   ///< A port of the core's, or the one more for moves within the tile.
+  Picoseconds issue = 0;     ///< The processor's time to begin it.
+  Picoseconds start_up = 0;  ///< From then until the first packet can leave.
+  RoundTrip source;          ///< If the source lies in another core's MPB.
+  RoundTrip target;          ///< Likewise.
+  std::uint64_t done = 0;
+  Picoseconds request_time = 0;  ///< How long a get took to reach its source.
+  Picoseconds arrives = 0;       ///< The last byte so far.
+};
+
+struct TileUsage {
+  Tile tile;
+  Usage usage;
+};
+
+class Hardware {
+ public:
+  /// `now` is the caller's clock. Without `contention` no packet ever waits for another.
+  Hardware(const Layout& layout, const Picoseconds& now, bool contention);
+
+  [[nodiscard]] bool has_dma() const { return chip_.dma.ports > 0; }
+  [[nodiscard]] Picoseconds cycle(int core) const {
+    return cycles_[static_cast<std::size_t>(core)];
+  }
+  /// For all cores of that core's tile. A chip whose clock is fixed takes no notice.
+  void set_clock_divider(int core, int divider);
+  void forget_caches(int core) { memories_.forget_caches(core); }
+
+  /// The processor's own time to begin an access that needs no DMA.
+  [[nodiscard]] Picoseconds overhead(Processor processor) const {
+    return issue_time(processor, chip_.core.overhead_cycles);
+  }
+  /// ... to begin a read, or a write, of that core's MPB. Each access below starts after that.
+  [[nodiscard]] Picoseconds issue(Processor processor, int owner, bool write) const {
+    if (!has_dma() || owner == processor.core) return overhead(processor);
+    return issue_time(processor, (write ? chip_.dma.put : chip_.dma.get).issue_cycles);
+  }
+
+  /// When the line, or the state of the lock, is back.
+  Picoseconds read_line(int core, int owner, Picoseconds start);
+  Written write_line(int core, int owner, Picoseconds start);
+  /// `read_line` on an idle chip.
+  [[nodiscard]] Picoseconds poll_time(int core, int owner) const;
+  /// Counts, or stops counting, a core that polls that MPB once in each `period`.
+  void add_poller(int core, int owner, Picoseconds period);
+  void remove_poller(int core, int owner, Picoseconds period);
+
+  // For a core that copies each line itself.
+  [[nodiscard]] std::uint64_t lines_of(const MoveOrder& move) const;
+  Written copy_line(Processor processor, const MoveOrder& move, std::uint64_t line,
+                    Picoseconds start);
+
+  // For DMA.
+  [[nodiscard]] std::size_t channels() const {
+    return static_cast<std::size_t>(chip_.dma.ports) + 1;
+  }
+  void open_stream(Processor processor, const MoveOrder& move, Stream& stream) const;
+  /// Sends the next packet. Returns when the channel may send another.
+  Picoseconds send_packet(Processor processor, const MoveOrder& move, Stream& stream,
+                          Picoseconds start);
+  /// After the last packet, which left at `start`: the signal and the acknowledgement.
+  Written close_stream(int core, const MoveOrder& move, const Stream& stream, Picoseconds start);
+
+  [[nodiscard]] std::vector<LinkUsage> link_usage() const { return network_.usage(); }
+  [[nodiscard]] std::vector<TileUsage> mpb_usage() const;
+  [[nodiscard]] std::vector<TileUsage> controller_usage() const;
+
+ private:
+  [[nodiscard]] Packet packet_at(Picoseconds start) const {
+    return {.now = now_, .contends = contention_, .head = start, .tail = start};
+  }
+  /// A core that copies goes through its router even for its own MPB.
+  [[nodiscard]] bool crosses_network(int core, int owner) const {
+    return owner != core || !has_dma();
+  }
+  [[nodiscard]] static bool is_remote(int core, mpb::Address address) {
+    return address && address.core != core;
+  }
+  [[nodiscard]] RoundTrip round_trip(int core, int owner, mpb::Link wish = mpb::Link::any) const {
+    return network_.round_trip(layout_.tile(core), layout_.tile(owner), wish);
+  }
+  [[nodiscard]] MpbPort& port_of(int owner) { return ports_[network_.router(layout_.tile(owner))]; }
+  [[nodiscard]] Picoseconds issue_time(Processor processor, int cycles) const {
+    return cycle(processor.core) * cycles * (processor.offload ? chip_.offload.issue_factor : 1);
+  }
+  [[nodiscard]] Picoseconds lead_time(int core, int owner, bool write) const {
+    if (!has_dma()) {
+      return cycle(core) * (write ? chip_.core.mpb_write_cycles : chip_.core.mpb_read_cycles);
+    }
+    const DmaCosts& costs = write ? chip_.dma.put : chip_.dma.get;
+    return owner == core ? 0 : mpb_width_.period * costs.start_cycles;
+  }
+  void serve(Packet& packet, int owner, std::uint32_t bytes) {
+    port_of(owner).serve(packet, mpb_width_.time_for(bytes), bytes);
+  }
+  void pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) const;
+  /// All of a piece's way that lies within the tile, between its MPB source and its MPB target.
+  void pass_private(Packet& packet, Processor processor, const MoveOrder& move,
+                    std::uint64_t offset, std::uint32_t bytes);
+  [[nodiscard]] Picoseconds combine_time(Processor processor, const MoveOrder& move,
+                                         std::uint32_t bytes) const;
+
+  const Layout& layout_;
+  const Description& chip_;
+  const Picoseconds& now_;
+  bool contention_;
+  std::uint32_t line_;
+  Width mpb_width_;
+  Network network_;
+  Memories memories_;
+  std::vector<MpbPort> ports_;       ///< By router.
+  std::vector<Resource> combiners_;  ///< By core, then by its two processors.
+  std::vector<Picoseconds> cycles_;  ///< By core.
+};
+
+}  // namespace tilecast::emulator

@@ -1,0 +1,37 @@
+// A move as the model sees it. It may come from another process, so private buffers are numbers.
+#pragma once
+
+#include <cstdint>
+
+#include "mpb/port/move.hpp"
+
+namespace tilecast::emulator {
+
+/// One without bytes has no source and no target.
+struct MoveOrder {
+  // Addresses in the core's process, or 0.
+  std::uint64_t from_private = 0;
+  std::uint64_t to_private = 0;
+  std::uint64_t operand = 0;
+
+  mpb::Address from_mpb = {};
+  mpb::Address to_mpb = {};
+  std::uint64_t bytes = 0;
+  mpb::Signal then = {};
+  std::uint32_t element_bytes = 0;  ///< 0 unless it folds.
+  bool floating = false;
+  mpb::Link link = mpb::Link::any;
+  mpb::Registers registers = mpb::Registers::none;
+  bool at_hand = false;    ///< The source came with the flag that was read last.
+  bool with_flag = false;  ///< `to_mpb` lies in the line of `then`.
+  bool started = false;    ///< By `start`, not by `move`.
+
+  [[nodiscard]] bool folds() const { return element_bytes != 0; }
+  [[nodiscard]] bool reads_mpb() const { return from_mpb && !at_hand; }
+  /// The engine has the MPBs, but only the core can fold, or reach its private memory.
+  [[nodiscard]] bool core_needs_source() const {
+    return reads_mpb() && (to_private != 0 || folds());
+  }
+};
+
+}  // namespace tilecast::emulator

@@ -1,0 +1,67 @@
+// The operating system's interruptions. Each period holds one for each core, at a place that
+// depends only on the seed, the core and the period's number, and not on what the core does.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "base/hash/scramble.hpp"
+#include "mpb/port/costs.hpp"
+
+namespace tilecast::emulator {
+
+using mpb::Picoseconds;
+
+/// Bits that look random, and depend on nothing else.
+constexpr std::uint64_t scramble(std::uint64_t seed, std::uint64_t stream, std::uint64_t index) {
+  const auto mix = [](std::uint64_t bits) { return base::scramble(bits + base::golden_step); };
+  return mix(mix(mix(seed) + stream) + index);
+}
+
+struct Noise {
+  Picoseconds period = 0;
+  Picoseconds length = 0;  ///< Less than the period; 0 for no noise.
+};
+
+/// One core's share of the noise.
+class Interruptions {
+ public:
+  Interruptions() = default;
+  Interruptions(Noise noise, std::uint64_t seed, int core)
+      : noise_(noise),
+        key_(scramble(seed, static_cast<std::uint64_t>(core), 0)),
+        phase_(noise.length == 0 ? 0 : draw(0, 0, noise.period)) {}
+
+  /// When `work` that could begin at `start` is done. With no work, when the core is next there.
+  [[nodiscard]] Picoseconds finish(Picoseconds start, Picoseconds work) const {
+    return noise_.length == 0 ? start + work : finish_amid_noise(start, work);
+  }
+
+ private:
+  [[nodiscard, gnu::noinline]] Picoseconds finish_amid_noise(Picoseconds start,
+                                                             Picoseconds work) const {
+    // Time is counted as what the core has had of it, and then back.
+    const Picoseconds usable = noise_.period - noise_.length;
+    const Picoseconds number = (start + phase_) / noise_.period;
+    const Picoseconds within = (start + phase_) % noise_.period;
+    const Picoseconds begins = beginning(number);
+    const Picoseconds had = within < begins ? within : std::max(begins, within - noise_.length);
+    const Picoseconds last = number + (had + work) / usable;
+    const Picoseconds rest = (had + work) % usable;
+    return last * noise_.period + rest + (rest < beginning(last) ? 0 : noise_.length) - phase_;
+  }
+
+  [[nodiscard]] Picoseconds draw(std::uint64_t stream, Picoseconds index, Picoseconds limit) const {
+    return static_cast<Picoseconds>(scramble(key_, stream, static_cast<std::uint64_t>(index)) %
+                                    static_cast<std::uint64_t>(limit));
+  }
+  [[nodiscard]] Picoseconds beginning(Picoseconds number) const {
+    return draw(1, number, noise_.period - noise_.length);
+  }
+
+  Noise noise_;
+  std::uint64_t key_ = 0;
+  Picoseconds phase_ = 0;  ///< The cores' periods are not in step.
+};
+
+}  // namespace tilecast::emulator

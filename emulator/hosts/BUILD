@@ -1,0 +1,16 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "hosts",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/fiber",
+        "//base/mapping",
+        "//emulator/check",
+        "//emulator/job",
+        "//emulator/kernel",
+        "//emulator/port",
+        "//emulator/trace",
+    ],
+)

@@ -1,0 +1,136 @@
+// A fiber for each core. One runs at a time, so they all share one mailbox, which stays in cache.
+#include "emulator/hosts/fibers.hpp"
+
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <optional>
+
+#include "base/fiber/fiber.hpp"
+#include "base/mapping/reservation.hpp"
+#include "emulator/kernel/kernel.hpp"
+
+namespace tilecast::emulator {
+namespace {
+
+constexpr std::size_t stack_bytes = std::size_t{8} << 20;
+constexpr std::size_t guard_bytes = std::size_t{64} << 10;
+constexpr std::size_t shared_memory_bytes = std::size_t{64} << 20;
+
+class FiberHost final : public Host {
+ public:
+  FiberHost(const Job& job, const CoreFunction& function, bool observed, Window window)
+      : terms_(terms_of(job, observed)),
+        function_(function),
+        mpbs_(job.layout.tiles().size() * terms_.chip.mpb_bytes, "the MPBs"),
+        stacks_(job.layout.tiles().size() * (guard_bytes + stack_bytes), "the cores' stacks"),
+        mailbox_memory_(Mailbox::bytes_for(terms_.chip.mpb_bytes), "a mailbox"),
+        own_whereabouts_(window.whereabouts == nullptr ? job.layout.tiles().size() : 0),
+        whereabouts_(window.whereabouts == nullptr ? own_whereabouts_.data() : window.whereabouts),
+        pulse_(window.pulse == nullptr ? own_pulse_ : *window.pulse) {
+    for (int core = 0; core < job.layout.cores(); ++core) {
+      cores_.push_back(std::make_unique<Core>(*this, core));
+    }
+  }
+
+  std::byte* mpbs() override { return mpbs_.bytes().data(); }
+  [[nodiscard]] const Whereabouts& whereabouts(int core) const override {
+    return whereabouts_[core];
+  }
+  Mailbox mailbox(int /*core*/) override { return Mailbox(mailbox_memory_.bytes().data()); }
+
+  Turn resume(int core) override {
+    Core& resumed = *cores_[static_cast<std::size_t>(core)];
+    pulse_.beat(core);
+    resumed.fiber.resume();
+    pulse_.beat(-1);
+    return resumed.ended ? Turn::last : Turn::returned;
+  }
+  Turn collect(int /*core*/) override { return Turn::returned; }
+
+ private:
+  struct Core final : Seat {
+    Core(FiberHost& its_host, int core)
+        : host(its_host),
+          port(core, host.terms_, *this, host.mailbox(core), host.whereabouts_[core]),
+          fiber(host.stack_of(core), [this] { run(); }) {}
+
+    void hand_over() override { fiber.suspend(); }
+    std::byte* own_mpb() override {
+      return host.mpbs() + static_cast<std::size_t>(port.core()) * host.terms_.chip.mpb_bytes;
+    }
+    std::byte* shared_memory(std::size_t bytes) override {
+      if (bytes > shared_memory_bytes) return nullptr;
+      if (!host.shared_) host.shared_.emplace(shared_memory_bytes, "shared memory");
+      return host.shared_->bytes().data();
+    }
+
+    void run() {
+      port.begin();
+      try {
+        host.function_(port);
+      } catch (const std::exception& error) {
+        port.fail(std::string("uncaught exception: ") + error.what());
+      } catch (...) {
+        port.fail("uncaught exception");
+      }
+      port.finish();
+      ended = true;
+      fiber.suspend();
+    }
+
+    FiberHost& host;
+    Port port;
+    base::Fiber fiber;
+    bool ended = false;
+  };
+
+  std::span<std::byte> stack_of(int core) {
+    const auto index = static_cast<std::size_t>(core);
+    const std::span<std::byte> place =
+        stacks_.bytes().subspan(index * (guard_bytes + stack_bytes), guard_bytes + stack_bytes);
+    if (mprotect(place.data(), guard_bytes, PROT_NONE) != 0) {
+      throw std::runtime_error("cannot guard the stack of core " + std::to_string(core) + " (" +
+                               std::strerror(errno) + "); raise vm.max_map_count");
+    }
+    // Tops at the same place in their pages would all compete for a few sets of the host's cache.
+    return place.subspan(guard_bytes, stack_bytes - index % 16 * 256);
+  }
+
+  Terms terms_;
+  const CoreFunction& function_;
+  base::Reservation mpbs_;
+  base::Reservation stacks_;
+  base::Reservation mailbox_memory_;
+  std::optional<base::Reservation> shared_;
+  std::vector<Whereabouts> own_whereabouts_;
+  Whereabouts* whereabouts_;
+  Pulse own_pulse_;
+  Pulse& pulse_;
+  std::vector<std::unique_ptr<Core>> cores_;
+};
+
+}  // namespace
+
+Terms terms_of(const Job& job, bool observed) {
+  const LinkDescription& link = job.layout.description().link;
+  return {.chip = job.layout.chip(),
+          .link = {duration_of(link.latency_ns, 1000), duration_of(1024 / link.bytes_per_ns, 1000)},
+          .observed = observed,
+          .checked = job.conditions.check,
+          .offload = job.conditions.offload,
+          .host_time_scale = job.conditions.host_time_scale};
+}
+
+Statistics run_on_fibers(const Job& job, const CoreFunction& function, const Observers& observers,
+                         Window window) {
+  check_job(job);
+  FiberHost host(job, function, !observers.empty(), window);
+  return Engine(job, host, observers).run();
+}
+
+Statistics run_on_fibers(const Job& job, const CoreFunction& function) {
+  return run_on_fibers(job, function, make_observers(job));
+}
+
+}  // namespace tilecast::emulator

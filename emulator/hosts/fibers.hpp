@@ -1,0 +1,42 @@
+// The host that runs all cores of a job on fibers of the calling thread.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+
+#include "emulator/job/job.hpp"
+#include "emulator/job/observer.hpp"
+#include "emulator/port/port.hpp"
+
+namespace tilecast::emulator {
+
+/// Shows others which core the engine is waiting for, and whether that has changed.
+struct Pulse {
+  std::atomic<std::uint64_t> turns = 0;
+  std::atomic<int> core = -1;
+
+  void beat(int awaited) {
+    turns.store(turns.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    core.store(awaited, std::memory_order_relaxed);
+  }
+};
+
+/// Where another process can follow a job.
+struct Window {
+  Pulse* pulse = nullptr;
+  Whereabouts* whereabouts = nullptr;  ///< By core.
+};
+
+using CoreFunction = std::function<void(Port&)>;
+
+Terms terms_of(const Job& job, bool observed);
+
+/// Calls `function` once for each core. Throws a `Failure` if a core fails or throws, or at a
+/// deadlock or a finding; the cores' stacks are then abandoned.
+Statistics run_on_fibers(const Job& job, const CoreFunction& function, const Observers& observers,
+                         Window window = {});
+/// With the observers that the job asks for.
+Statistics run_on_fibers(const Job& job, const CoreFunction& function);
+
+}  // namespace tilecast::emulator

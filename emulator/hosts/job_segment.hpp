@@ -1,0 +1,51 @@
+// What the launcher of an emulated job shares with its processes. With a process for each core,
+// that is their mailboxes and MPBs, and the engine runs in the launcher. With one process the
+// engine runs there, so the segment tells it the job and brings back the statistics.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "base/mapping/segment.hpp"
+#include "emulator/hosts/fibers.hpp"
+#include "emulator/hosts/handoff.hpp"
+#include "emulator/job/job.hpp"
+
+namespace tilecast::emulator {
+
+class JobSegment {
+ public:
+  static JobSegment create(const Job& job, bool observed, bool one_process);
+  static JobSegment adopt(int descriptor);
+
+  [[nodiscard]] int descriptor() const { return segment_.descriptor(); }
+  /// They point into the segment.
+  [[nodiscard]] Terms terms() const;
+  [[nodiscard]] Window window() const;
+
+  // With a process for each core.
+  [[nodiscard]] Door& door(int core) const;
+  [[nodiscard]] Mailbox mailbox(int core) const;
+  [[nodiscard]] std::byte* mpb(int core) const;
+  [[nodiscard]] std::byte* shared_memory(std::size_t bytes) const { return segment_.annex(bytes); }
+
+  // With one process.
+  [[nodiscard]] Job job() const;
+  void report(const Statistics& statistics) const;
+  /// Empty until `report`.
+  [[nodiscard]] std::optional<Statistics> statistics() const;
+
+ private:
+  struct Header;
+
+  explicit JobSegment(base::Segment segment) : segment_(std::move(segment)) {}
+  [[nodiscard]] Header& header() const;
+  template <class T>
+  [[nodiscard]] T* at(std::size_t offset) const {
+    return reinterpret_cast<T*>(segment_.data() + offset);
+  }
+
+  base::Segment segment_;
+};
+
+}  // namespace tilecast::emulator

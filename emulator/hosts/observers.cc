@@ -1,0 +1,21 @@
+// Which observers a job gets.
+#include "emulator/check/checker.hpp"
+#include "emulator/job/observer.hpp"
+#include "emulator/trace/tracer.hpp"
+
+namespace tilecast::emulator {
+
+Observers make_observers(const Job& job) {
+  const Layout& layout = job.layout;
+  Observers observers;
+  // The tracer goes first, so that a trace shows the access at which a checker ended the job.
+  if (!job.trace.empty()) observers.push_back(trace::make_tracer(job));
+  if (job.conditions.check) {
+    observers.push_back(check::make_collective_checker(layout));
+    observers.push_back(check::make_buffer_checker(layout));
+    observers.push_back(check::make_mpb_checker(layout));
+  }
+  return observers;
+}
+
+}  // namespace tilecast::emulator

@@ -1,0 +1,11 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "job",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//emulator/hardware",
+        "//mpb/port",
+    ],
+)

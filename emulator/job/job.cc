@@ -1,0 +1,56 @@
+// What a job may ask of its chip.
+#include "emulator/job/job.hpp"
+
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+namespace tilecast::emulator {
+namespace {
+
+/// Such as 50us or 1.5 ms, up to an hour.
+std::optional<Picoseconds> parse_time(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  std::string_view unit(end, text.end());
+  if (unit.starts_with(' ')) unit.remove_prefix(1);
+  for (const auto& [name, picoseconds] :
+       {std::pair("ns", 1e3), {"us", 1e6}, {"µs", 1e6}, {"μs", 1e6}, {"ms", 1e9}, {"s", 1e12}}) {
+    if (error == std::errc() && unit == name && number >= 0 && number * picoseconds <= 3600e12) {
+      return std::llround(number * picoseconds);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Noise parse_noise(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  const std::optional<Picoseconds> period = parse_time(text.substr(0, colon));
+  const std::optional<Picoseconds> length = parse_time(text.substr(colon + 1));
+  if (colon == std::string_view::npos || !period || !length) {
+    throw std::invalid_argument(
+        "noise is written PERIOD:LENGTH, such as 1ms:50us, in ns, us, ms or s, up to 3600s");
+  }
+  if (*length >= *period)
+    throw std::invalid_argument("the noise's length must be less than its period");
+  return {*period, *length};
+}
+
+void check_job(const Job& job) {
+  const Description& chip = job.layout.description();
+  if (job.conditions.offload && chip.offload.issue_factor == 0) {
+    throw std::invalid_argument("the chip " + chip.name +
+                                " has no offload engine; mesh and torus have one, and --set "
+                                "offload.issue_factor=4 adds one to any chip");
+  }
+  // Each flag in use keeps a vector clock, so memory grows with the square of the cores.
+  constexpr int most_checked = 1024;
+  if (job.conditions.check && job.layout.cores() > most_checked) {
+    throw std::invalid_argument("--check takes at most " + std::to_string(most_checked) +
+                                " cores, not " + std::to_string(job.layout.cores()));
+  }
+}
+
+}  // namespace tilecast::emulator

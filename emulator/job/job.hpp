@@ -1,0 +1,72 @@
+// What an emulated job is, and what comes of it.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "emulator/chip/floorplan.hpp"
+#include "emulator/hardware/hardware.hpp"
+#include "emulator/hardware/noise.hpp"
+
+namespace tilecast::emulator {
+
+struct Conditions {
+  Noise noise = {};
+  std::uint64_t seed = 0;  ///< Of the noise, and of the perturbation.
+  bool perturb = false;    ///< Delays the cores at random, to explore other interleavings.
+  bool contention = true;
+  bool offload = false;  ///< Collectives run on the offload engines.
+  bool check = false;
+  /// Virtual seconds for each second of host CPU time between calls; 0 leaves that time free.
+  double host_time_scale = 0;
+};
+
+struct Job {
+  Layout layout;
+  Conditions conditions = {};
+  std::string trace = {};  ///< Where to write one; empty for none.
+};
+
+/// Throws std::invalid_argument if the chip cannot run the job under its conditions.
+void check_job(const Job& job);
+
+/// Reads PERIOD:LENGTH, such as 1ms:50us. Throws std::invalid_argument.
+Noise parse_noise(std::string_view text);
+
+/// A processor's time, split by what it went on.
+struct Times {
+  Picoseconds copying = 0;  ///< Moves, waiting for DMA, and flag writes.
+  Picoseconds waiting = 0;  ///< For flags and locks, polling included.
+  Picoseconds computing = 0;
+  Picoseconds interrupted = 0;  ///< By noise and perturbation.
+
+  [[nodiscard]] Picoseconds total() const { return copying + waiting + computing + interrupted; }
+};
+
+struct Statistics {
+  Picoseconds time = 0;      ///< Until the last core ends.
+  std::uint64_t cycles = 0;  ///< The same, at the chip's usual core clock.
+  std::vector<Times> cores;
+  std::vector<Times> engines;  ///< Empty without offload. An engine's waits are not counted.
+  std::vector<LinkUsage> links;
+  std::vector<TileUsage> mpbs;
+  std::vector<TileUsage> controllers;
+};
+
+/// Ends a job. The message names the core and the cause.
+class Failure : public std::runtime_error {
+ public:
+  static constexpr int misuse = 1;
+  static constexpr int finding = 125;  ///< A deadlock, or what a checker found.
+
+  Failure(const std::string& message, int status) : std::runtime_error(message), status_(status) {}
+  [[nodiscard]] int status() const { return status_; }
+
+ private:
+  int status_;
+};
+
+}  // namespace tilecast::emulator

@@ -1,0 +1,105 @@
+// The seam for checkers and tracers. An observer lives beside the engine, in either host, and hears
+// of all that the cores do in order of virtual time. It cannot change the timing. To end the job it
+// throws a `Failure`.
+//
+// A move reads its whole source when it begins, and its bytes land together when the last arrives.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "emulator/job/job.hpp"
+#include "mpb/port/port.hpp"
+
+namespace tilecast::emulator {
+
+/// Who acts, and when. Times never fall from one hook to the next.
+struct Moment {
+  int core = 0;
+  int context = 0;  ///< 0 for the core itself; from 1, a queue of tasks on its offload engine.
+  Picoseconds time = 0;
+};
+
+/// Numbers the moves and flag writes of a job from 1, as they begin.
+using Serial = std::uint64_t;
+
+/// The MPBs' contents.
+class Buffers {
+ public:
+  [[nodiscard]] virtual const std::byte* contents(mpb::Address address) const = 0;
+  /// Takes effect now, and wakes whoever waits for it. No observer hears of it.
+  virtual void store(mpb::Address address, std::span<const std::byte> bytes) = 0;
+
+ protected:
+  ~Buffers() = default;
+};
+
+class Observer {
+ public:
+  Observer() = default;
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  virtual ~Observer() = default;
+
+  /// `buffers` lasts until `job_ended`.
+  virtual void job_began(Buffers& /*buffers*/) {}
+  /// The job is about to fail: by a misuse or an exit status, or in a deadlock, whose core is -1.
+  virtual void failing(Moment /*at*/, std::string_view /*message*/) {}
+  /// Also after a failure, when it must not throw.
+  virtual void job_ended(Picoseconds /*time*/, bool /*failed*/) {}
+  /// The core's function has returned, or its process has exited.
+  virtual void core_ended(Moment /*at*/) {}
+
+  /// The texts last for the whole job, and equal texts have equal pointers.
+  virtual void entered(Moment /*at*/, const mpb::Call& /*call*/) {}
+  virtual void left(Moment /*at*/) {}
+  /// The buffer lies in the core's process: compare its address, and never follow it. Under
+  /// `check`, `reading` and `finished` come with a digest of it, and after `allocated` the core
+  /// does not run on until observers have heard.
+  virtual void noted(Moment /*at*/, const mpb::Event& /*event*/, std::uint64_t /*digest*/) {}
+  virtual void computed(Moment /*at*/, Picoseconds /*until*/) {}
+  /// The core has stored through a plain pointer to its MPB or to shared memory, or may have.
+  virtual void ran_with_pointers(Moment /*at*/) {}
+
+  /// If the move `reads_mpb()`, `source` is what it read there.
+  virtual void move_began(Moment /*at*/, Serial /*move*/, const MoveOrder& /*order*/,
+                          std::span<const std::byte> /*source*/) {}
+  /// A move's bytes are about to land in their MPB target.
+  virtual void data_landing(Moment /*at*/, Serial /*move*/, mpb::Address /*target*/,
+                            std::span<const std::byte> /*bytes*/) {}
+  /// Its processor knows that the move is complete: `move` or `await_all_but` returns.
+  virtual void move_returned(Moment /*at*/, Serial /*move*/) {}
+  virtual void invalidated(Moment /*at*/) {}
+  virtual void drained(Moment /*at*/) {}
+
+  virtual void flag_write_began(Moment /*at*/, Serial /*write*/, mpb::Signal /*signal*/) {}
+  /// Just before a flag write, or a move's signal, takes effect.
+  virtual void flag_landing(Moment /*at*/, Serial /*write*/, mpb::Signal /*signal*/) {}
+  /// `wait_any` was called. `flag_read` follows, perhaps much later, for the watch that is met.
+  virtual void wait_began(Moment /*at*/, std::span<const mpb::Watch> /*watches*/) {}
+  /// The flag's whole line is now at hand. The processor goes on at `until`.
+  virtual void flag_read(Moment /*at*/, mpb::Address /*flag*/, std::span<const std::byte> /*line*/,
+                         Picoseconds /*until*/) {}
+
+  /// `lock` was called. `locked` follows, perhaps much later; it also follows a `try_lock` that
+  /// won.
+  virtual void lock_wanted(Moment /*at*/, int /*lock*/) {}
+  virtual void locked(Moment /*at*/, int /*lock*/) {}
+  virtual void unlocked(Moment /*at*/, int /*lock*/) {}
+
+  /// A task joins the queue of `context`. Tasks of one context begin in that order.
+  virtual void offloaded(Moment /*at*/, int /*context*/) {}
+  virtual void task_began(Moment /*at*/) {}
+  virtual void task_ended(Moment /*at*/) {}
+};
+
+using Observers = std::vector<std::unique_ptr<Observer>>;
+
+/// Those that the job asks for.
+Observers make_observers(const Job& job);
+
+}  // namespace tilecast::emulator

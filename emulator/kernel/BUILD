@@ -1,0 +1,13 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "kernel",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//emulator/hardware",
+        "//emulator/job",
+        "//emulator/port",
+        "//mpb/port",
+    ],
+)

@@ -1,0 +1,108 @@
+// What the engine keeps of one thread of control: a core, or a queue of tasks on its offload
+// engine.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "emulator/job/observer.hpp"
+#include "emulator/kernel/event_queue.hpp"
+
+namespace tilecast::emulator {
+
+class Engine;
+struct Transfer;
+
+/// What the actors of one processor share.
+struct Workload {
+  Times times;
+  Interruptions noise;
+  Picoseconds busy_until = 0;
+};
+
+/// A started move that its actor has not yet awaited.
+struct Started {
+  static constexpr Picoseconds unknown = INT64_MAX;
+
+  Serial serial = 0;
+  Picoseconds complete = unknown;
+};
+
+struct Actor final : Agent {
+  enum class State : std::uint8_t {
+    ready,     ///< It goes on at `time`.
+    moving,    ///< In a move, of which DMA has yet to send the last packet.
+    awaiting,  ///< The same, for started moves.
+    watching,
+    locking,
+    aligning,
+    idle,  ///< It has no task.
+    ended,
+  };
+  using Kind = Picoseconds Times::*;
+
+  Actor(Engine& its_engine, Workload& its_workload, int core, int its_context)
+      : engine(its_engine),
+        workload(its_workload),
+        processor{core, its_context != 0},
+        context(its_context) {}
+
+  void act() override;
+
+  [[nodiscard]] int core() const { return processor.core; }
+  [[nodiscard]] std::uint64_t rank() const { return Rank::actor(core(), context); }
+
+  /// The processor is busy for so long, and for as much longer as noise takes it away.
+  [[gnu::always_inline]] void work(Picoseconds duration, Kind kind) {
+    const Picoseconds end = workload.noise.finish(time, duration);
+    workload.times.*kind += duration;
+    workload.times.interrupted += end - time - duration;
+    workload.busy_until = time = end;
+  }
+  void work_until(Picoseconds end, Kind kind) { work(end - time, kind); }
+
+  /// The actor has nothing to do until then, so noise matters only if it lasts beyond.
+  void rest_until(Picoseconds end, Kind kind) {
+    if (end > time && !processor.offload) workload.times.*kind += end - time;
+    time = std::max({time, end, workload.busy_until});
+    work(0, kind);
+  }
+
+  /// It goes on at `time`.
+  void wake(Agenda& agenda) {
+    state = State::ready;
+    if (!acting) agenda.schedule(*this, time, rank());
+  }
+
+  Engine& engine;
+  Workload& workload;
+  Processor processor;
+  int context;
+  State state = State::idle;
+  bool acting = false;
+  bool perturbed = false;  ///< Its next request has had its random delay.
+  Picoseconds time = 0;
+
+  std::vector<std::byte> batch;
+  std::size_t batch_bytes = 0;
+  std::size_t next_request = 0;
+
+  Transfer* copying = nullptr;   ///< The move that it carries out line by line.
+  std::vector<Started> started;  ///< Oldest first.
+  std::size_t may_stay = 0;      ///< So many of them need not be complete for it to go on.
+  std::vector<Serial> returned;  ///< Observers have yet to hear that these moves returned.
+
+  std::vector<mpb::Watch> watches;
+  std::uint64_t waits = 0;  ///< How many of them it has slept through.
+  Picoseconds poll_period = 0;
+  int lock = 0;  ///< The one it waits for.
+
+  std::uint64_t tasks = 0;  ///< Queued, the one that runs included.
+  std::uint64_t draws = 0;  ///< Of random delays.
+  Picoseconds clock_read = -1;
+  Picoseconds clock_loop_began = 0;
+};
+
+}  // namespace tilecast::emulator

@@ -1,0 +1,114 @@
+// Reading flags, and sleeping on them.
+#include "emulator/kernel/flags.hpp"
+
+namespace tilecast::emulator {
+namespace {
+
+/// Its polls load no port, and there is no round of other watches.
+bool watches_one_own_flag(const Actor& actor) {
+  return actor.watches.size() == 1 && actor.watches.front().flag.core == actor.core();
+}
+
+}  // namespace
+
+void Flags::store(mpb::Address address, std::span<const std::byte> bytes) {
+  overwrite(address, bytes);
+  changed(address.core);
+}
+
+void Flags::read(Actor& actor, mpb::Address flag) {
+  actor.work(stage_.hardware.issue(actor.processor, flag.core, false), &Times::waiting);
+  actor.work_until(stage_.hardware.read_line(actor.core(), flag.core, actor.time), &Times::waiting);
+  hand_line(actor, flag, 0);
+}
+
+[[gnu::flatten]] void Flags::wait(Actor& actor) {
+  stage_.tell(&Observer::wait_began, actor, std::span<const mpb::Watch>(actor.watches));
+  if (!stage_.hardware.has_dma())
+    actor.work(stage_.hardware.overhead(actor.processor), &Times::waiting);
+  for (std::size_t met = 0; met < actor.watches.size(); ++met) {
+    const mpb::Watch& watch = actor.watches[met];
+    if (!watch.met_by(value(watch.flag))) continue;
+    for (std::size_t index = 0; index <= met; ++index) poll(actor, actor.watches[index].flag.core);
+    return hand_line(actor, watch.flag, met);
+  }
+  sleep(actor);
+}
+
+/// A loop of plain loads has its overhead once, but DMA must be told anew for each poll.
+Picoseconds Flags::poll_issue(const Actor& actor, int owner) const {
+  return stage_.hardware.has_dma() ? stage_.hardware.issue(actor.processor, owner, false) : 0;
+}
+
+Picoseconds Flags::poll_time(const Actor& actor, int owner) const {
+  return poll_issue(actor, owner) + stage_.hardware.poll_time(actor.core(), owner);
+}
+
+void Flags::poll(Actor& actor, int owner) {
+  actor.work(poll_issue(actor, owner), &Times::waiting);
+  actor.work_until(stage_.hardware.read_line(actor.core(), owner, actor.time), &Times::waiting);
+}
+
+void Flags::sleep(Actor& actor) {
+  actor.state = Actor::State::watching;
+  for (std::size_t index = 0; index < actor.watches.size(); ++index) {
+    const mpb::Watch& watch = actor.watches[index];
+    std::vector<Sleeper>& sleepers = sleepers_[static_cast<std::size_t>(watch.flag.core)];
+    // An MPB that nobody writes would otherwise gather stale sleepers without end.
+    if (sleepers.size() == sleepers.capacity()) {
+      std::erase_if(sleepers, [](const Sleeper& sleeper) { return sleeper.stale(); });
+      sleepers.reserve(2 * sleepers.size());
+    }
+    sleepers.push_back({&actor, actor.waits, watch, index});
+  }
+  if (watches_one_own_flag(actor)) return;
+  actor.poll_period = 0;
+  for (const mpb::Watch& watch : actor.watches)
+    actor.poll_period += poll_time(actor, watch.flag.core);
+  for (const mpb::Watch& watch : actor.watches) {
+    stage_.hardware.add_poller(actor.core(), watch.flag.core, actor.poll_period);
+  }
+}
+
+[[gnu::flatten]] void Flags::wake_sleepers(int core) {
+  // An observer may store while it hears of a wake, so the list must be whole by then.
+  const std::size_t first = waking_.size();
+  std::erase_if(sleepers_[static_cast<std::size_t>(core)], [this](const Sleeper& sleeper) {
+    if (sleeper.stale()) return true;
+    if (!sleeper.watch.met_by(value(sleeper.watch.flag))) return false;
+    stop_polling(*sleeper.actor);
+    waking_.push_back(sleeper);
+    return true;
+  });
+  const std::size_t end = waking_.size();
+  for (std::size_t index = first; index < end; ++index)
+    wake(*waking_[index].actor, waking_[index].index);
+  waking_.resize(first);
+}
+
+void Flags::stop_polling(Actor& actor) {
+  ++actor.waits;
+  if (watches_one_own_flag(actor)) return;
+  for (const mpb::Watch& watch : actor.watches) {
+    stage_.hardware.remove_poller(actor.core(), watch.flag.core, actor.poll_period);
+  }
+}
+
+void Flags::wake(Actor& actor, std::size_t met) {
+  const mpb::Address flag = actor.watches[met].flag;
+  actor.rest_until(stage_.now(), &Times::waiting);
+  if (actor.watches.size() > 1) {
+    actor.work((actor.poll_period - poll_time(actor, flag.core)) / 2, &Times::waiting);
+  }
+  poll(actor, flag.core);
+  hand_line(actor, flag, met);
+  actor.wake(stage_.agenda);
+}
+
+void Flags::hand_line(Actor& actor, mpb::Address flag, std::size_t index) {
+  const std::span<const std::byte> line = {at(flag), stage_.chip.line};
+  stage_.tell(&Observer::flag_read, actor, flag, line, actor.time);
+  stage_.exchange.answer(actor, index, line);
+}
+
+}  // namespace tilecast::emulator

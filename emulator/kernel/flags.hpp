@@ -1,0 +1,67 @@
+// The MPBs' contents, and the actors that read or wait for flags in them. A waiting actor sleeps
+// until a store meets one of its watches, and then pays what its polling loop would on average:
+// half a round of its other watches, and one trip for the one that is met.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "emulator/kernel/shared_state.hpp"
+
+namespace tilecast::emulator {
+
+class Flags final : public Buffers {
+ public:
+  Flags(Stage& stage, std::byte* mpbs) : stage_(stage), mpbs_(mpbs), sleepers_(stage.cores) {}
+
+  [[nodiscard]] const std::byte* contents(mpb::Address address) const override {
+    return at(address);
+  }
+  [[nodiscard]] mpb::FlagValue value(mpb::Address flag) const {
+    return load<mpb::FlagValue>(at(flag));
+  }
+  void store(mpb::Address address, std::span<const std::byte> bytes) override;
+  /// Stores without waking anybody; `changed` must follow.
+  void overwrite(mpb::Address address, std::span<const std::byte> bytes) {
+    std::memcpy(at(address), bytes.data(), bytes.size());
+  }
+  void changed(int core) {
+    if (!sleepers_[static_cast<std::size_t>(core)].empty()) wake_sleepers(core);
+  }
+
+  void read(Actor& actor, mpb::Address flag);
+  /// For the actor's `watches`.
+  void wait(Actor& actor);
+
+ private:
+  /// It is stale once its actor has been woken, perhaps through another MPB.
+  struct Sleeper {
+    Actor* actor = nullptr;
+    std::uint64_t wait = 0;
+    mpb::Watch watch;
+    std::size_t index = 0;  ///< Among the actor's watches.
+
+    [[nodiscard]] bool stale() const { return actor->waits != wait; }
+  };
+
+  [[nodiscard]] std::byte* at(mpb::Address address) const {
+    return mpbs_ + static_cast<std::size_t>(address.core) * stage_.chip.mpb + address.offset;
+  }
+  [[nodiscard]] Picoseconds poll_issue(const Actor& actor, int owner) const;
+  [[nodiscard]] Picoseconds poll_time(const Actor& actor, int owner) const;
+  void poll(Actor& actor, int owner);
+  void sleep(Actor& actor);
+  void wake_sleepers(int core);
+  void stop_polling(Actor& actor);
+  void wake(Actor& actor, std::size_t met);
+  void hand_line(Actor& actor, mpb::Address flag, std::size_t index);
+
+  Stage& stage_;
+  std::byte* mpbs_;
+  std::vector<std::vector<Sleeper>> sleepers_;  ///< By the core whose MPB they watch.
+  std::vector<Sleeper> waking_;
+};
+
+}  // namespace tilecast::emulator

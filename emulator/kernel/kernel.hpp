@@ -1,0 +1,68 @@
+// Carries out the cores' requests in order of virtual time. Nothing here depends on the host, or on
+// how fast it runs each core, so a job takes the same cycles in every run.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "emulator/kernel/flags.hpp"
+#include "emulator/kernel/locks.hpp"
+#include "emulator/kernel/moves.hpp"
+#include "emulator/kernel/shared_state.hpp"
+
+namespace tilecast::emulator {
+
+class Engine {
+ public:
+  Engine(const Job& job, Host& host, const Observers& observers);
+
+  /// Until every core has ended. Throws a `Failure` if the job cannot get there.
+  Statistics run();
+
+ private:
+  friend Actor;
+  using Body = std::span<const std::byte>;
+
+  struct Core {
+    Workload own;
+    Workload engine;
+    std::vector<std::unique_ptr<Actor>> actors;  ///< By context.
+  };
+
+  void run_to_end();
+  [[noreturn]] void fail(Moment at, const std::string& message, int status) const;
+  Actor& actor_of(int core, int context);
+  void act(Actor& actor);
+  /// True if the request must wait: for a random delay, or for the core's own flag writes.
+  bool holds_back(Actor& actor, const Request& request, Body body);
+  void execute(Actor& actor, const Request& request, Body body);
+  void observe(Actor& actor, const Request& request, Body body);
+
+  void compute(Actor& actor, std::uint64_t count, Picoseconds unit);
+  void read_clock(Actor& actor);
+  void catch_up(Actor& actor, bool pointers);
+  void offload(Actor& actor, int context);
+  void end_task(Actor& actor);
+  bool release_aligned();
+
+  [[nodiscard]] std::string deadlock_report() const;
+  [[nodiscard]] std::string what_holds(const Actor& actor) const;
+  [[nodiscard]] Statistics statistics() const;
+
+  const Job& job_;
+  Host& host_;
+  Stage stage_;
+  Flags flags_;
+  Locks locks_;
+  Moves moves_;
+  std::vector<Core> cores_;
+  std::size_t ended_ = 0;
+  std::vector<Actor*> aligning_;
+  Picoseconds grain_ = 1;
+  std::unordered_set<std::string> texts_;  ///< Those of calls, for observers.
+};
+
+}  // namespace tilecast::emulator

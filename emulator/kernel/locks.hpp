@@ -1,0 +1,36 @@
+// The test-and-set register of each core. It is reached like a line of that core's MPB, and those
+// who wait for it get it in the order in which they came.
+#pragma once
+
+#include <vector>
+
+#include "emulator/kernel/shared_state.hpp"
+
+namespace tilecast::emulator {
+
+class Locks {
+ public:
+  explicit Locks(Stage& stage) : stage_(stage), locks_(stage.cores) {}
+
+  void try_lock(Actor& actor, int lock);
+  void lock(Actor& actor, int lock);
+  void unlock(Actor& actor, int lock);
+
+  /// A core, or -1.
+  [[nodiscard]] int holder(int lock) const { return locks_[static_cast<std::size_t>(lock)].holder; }
+
+ private:
+  struct Lock {
+    int holder = -1;
+    Picoseconds free_from = 0;  ///< When the last release gets there.
+    std::vector<Actor*> waiting;
+  };
+
+  Lock& at(int lock) { return locks_[static_cast<std::size_t>(lock)]; }
+  void grant(Actor& actor, int lock);
+
+  Stage& stage_;
+  std::vector<Lock> locks_;
+};
+
+}  // namespace tilecast::emulator

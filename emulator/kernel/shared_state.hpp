@@ -1,0 +1,43 @@
+// What all parts of the engine work on.
+#pragma once
+
+#include "emulator/hardware/hardware.hpp"
+#include "emulator/job/observer.hpp"
+#include "emulator/kernel/actor.hpp"
+#include "emulator/kernel/command_reader.hpp"
+#include "emulator/kernel/event_queue.hpp"
+
+namespace tilecast::emulator {
+
+struct Stage {
+  Stage(const Job& job, Host& host, const Observers& its_observers)
+      : chip(job.layout.description()),
+        cores(job.layout.tiles().size()),
+        hardware(job.layout, agenda.now(), job.conditions.contention),
+        exchange(host, job.layout.cores(), chip.mpb),
+        observers(its_observers),
+        observed(!observers.empty()) {}
+
+  [[nodiscard]] Picoseconds now() const { return agenda.now(); }
+  [[nodiscard]] Moment moment(const Actor& actor) const {
+    return {actor.core(), actor.context, now()};
+  }
+
+  /// Calls a hook of each observer.
+  template <class Hook, class... Arguments>
+  void tell(Hook hook, const Actor& actor, const Arguments&... arguments) const {
+    if (!observed) [[likely]]
+      return;
+    for (const auto& observer : observers) (observer.get()->*hook)(moment(actor), arguments...);
+  }
+
+  const Description& chip;
+  std::size_t cores;
+  Agenda agenda;
+  Hardware hardware;
+  Exchange exchange;
+  const Observers& observers;
+  bool observed;
+};
+
+}  // namespace tilecast::emulator

@@ -1,0 +1,76 @@
+// A private access, line by line through the caches. A core has one miss under way at a time.
+#include "emulator/memory/memories.hpp"
+
+namespace tilecast::emulator {
+
+Memories::Memories(const Layout& layout, Network& network)
+    : chip_(layout.description()), network_(network), width_(memory_width(chip_)) {
+  const std::vector<Tile>& controllers = chip_.memory.controllers;
+  banks_.resize(controllers.empty() ? layout.tiles().size() : controllers.size());
+  if (is_scratchpad(chip_)) return;
+
+  for (const Tile tile : layout.tiles()) {
+    Hierarchy core = {AddressMap(chip_.line),
+                      Cache(chip_.l1, chip_.line),
+                      Cache(chip_.l2, chip_.line),
+                      hierarchies_.size(),
+                      {}};
+    for (std::size_t index = 0; index < controllers.size(); ++index) {
+      const RoundTrip trip = network.round_trip(tile, controllers[index]);
+      if (index != 0 && trip.there.hops() >= core.trip.there.hops()) continue;
+      core.bank = index;
+      core.trip = trip;
+    }
+    hierarchies_.push_back(std::move(core));
+  }
+}
+
+void Memories::access_lines(Packet& packet, Hierarchy& core, Picoseconds cycle,
+                            const PrivateAccess& access) {
+  const Picoseconds start = packet.tail;
+  for (std::uint64_t done = 0; done < access.bytes; done += chip_.line) {
+    packet.gather();
+    access_line(packet, core, cycle,
+                core.addresses.line_of(access.address + done, access.buffer_end), access.write);
+  }
+  packet.gather();
+  packet.slowest = std::max(packet.slowest, packet.tail - start);
+}
+
+void Memories::access_line(Packet& packet, Hierarchy& core, Picoseconds cycle, std::uint64_t line,
+                           bool write) {
+  if (!core.l1.exists() && !core.l2.exists()) return reach_bank(packet, core, cycle, write);
+
+  // L2 holds all that L1 does, and the outer level decides what is written back.
+  const Cache::Outcome inner = core.l1.exists() ? core.l1.touch(line, write) : Cache::Outcome{};
+  const Cache::Outcome outer = core.l2.exists() ? core.l2.touch(line, write) : inner;
+  if (outer.evicted_dirty) reach_bank(packet, core, cycle, true);
+  if (inner.hit) return packet.delay(chip_.l1.cycles * cycle);
+  if (outer.hit) return packet.delay(chip_.l2.cycles * cycle);
+  // For a write too: the copy reads a line first, so that its stores hit the cache.
+  reach_bank(packet, core, cycle, false);
+}
+
+void Memories::reach_bank(Packet& packet, Hierarchy& core, Picoseconds cycle, bool write) {
+  const MemoryDescription& memory = chip_.memory;
+  const auto line = static_cast<std::uint32_t>(chip_.line);
+  const bool off_tile = !memory.controllers.empty();
+  packet.delay((write ? memory.write_core_cycles : memory.read_core_cycles) * cycle);
+  if (off_tile) network_.carry(packet, core.trip.there, write ? line : 0);
+  packet.gather();
+  packet.pass(banks_[core.bank], width_.time_for(line), line);
+  packet.delay(memory.latency_cycles * width_.period);
+  packet.gather();
+  if (off_tile) network_.carry(packet, core.trip.back, write ? 0 : line);
+  packet.gather();
+}
+
+void Memories::forget_caches(int core) {
+  if (hierarchies_.empty()) return;
+  Hierarchy& hierarchy = hierarchies_[static_cast<std::size_t>(core)];
+  hierarchy.addresses.forget();
+  hierarchy.l1.clear();
+  hierarchy.l2.clear();
+}
+
+}  // namespace tilecast::emulator

@@ -1,0 +1,108 @@
+// Contention. A resource serves one packet at a time. Packets are sent in order of virtual time,
+// and each books the earliest free interval at every resource on its way, so a booking far ahead
+// never holds up a packet that gets there sooner.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "mpb/port/costs.hpp"
+
+namespace tilecast::emulator {
+
+using mpb::Picoseconds;
+
+struct Usage {
+  std::uint64_t packets = 0;
+  std::uint64_t bytes = 0;  ///< Of payload.
+  Picoseconds busy = 0;
+  Picoseconds queued = 0;  ///< What all packets together waited here.
+};
+
+class alignas(64) Resource {
+ public:
+  /// The start of the first free `duration` at or after `arrival`. No booking will ever again ask
+  /// for a time before `now`.
+  Picoseconds book(Picoseconds now, Picoseconds arrival, Picoseconds duration) {
+    if (arrival > last_.end) {
+      if (previous_.end > now) set_aside(now);
+      previous_ = std::exchange(last_, {arrival, arrival + duration});
+      return arrival;
+    }
+    if (arrival >= last_.start) return std::exchange(last_.end, last_.end + duration);
+    if (previous_.end > now || arrival + duration > last_.start) {
+      return book_among_others(now, arrival, duration);
+    }
+    previous_ = {arrival, arrival + duration};
+    return arrival;
+  }
+
+  void count(std::uint32_t bytes, Picoseconds busy, Picoseconds queued) {
+    ++usage_.packets;
+    usage_.bytes += bytes;
+    usage_.busy += busy;
+    usage_.queued += queued;
+  }
+  [[nodiscard]] const Usage& usage() const { return usage_; }
+  /// The intervals that it keeps, past ones included.
+  [[nodiscard]] std::size_t intervals() const { return earlier_.size() + 2; }
+
+ private:
+  struct Interval {
+    Picoseconds start = 0;
+    Picoseconds end = 0;
+  };
+
+  /// Copies `previous_` to `earlier_`.
+  void set_aside(Picoseconds now);
+  Picoseconds book_among_others(Picoseconds now, Picoseconds arrival, Picoseconds duration);
+  Picoseconds book_in_gap(Picoseconds arrival, Picoseconds duration);
+
+  // In order: `earlier_`, `previous_`, `last_`. Most bookings need only the last two, which share a
+  // line of the host's cache with the counts.
+  Interval last_;
+  Interval previous_;
+  Usage usage_;
+  std::vector<Interval> earlier_;
+};
+
+/// A packet on its way, with cut-through: its head moves on as soon as a resource takes it, and its
+/// tail follows at the pace of the slowest so far.
+struct Packet {
+  Picoseconds now = 0;  ///< When it is booked, which may be before it leaves.
+  bool contends = true;
+  Picoseconds head = 0;
+  Picoseconds tail = 0;
+  Picoseconds slowest = 0;  ///< The longest that one stage took.
+  Picoseconds queued = 0;
+
+  void delay(Picoseconds latency) {
+    head += latency;
+    tail += latency;
+  }
+  /// A stage that no other packet uses.
+  void stretch(Picoseconds duration) {
+    tail = std::max(tail, head + duration);
+    slowest = std::max(slowest, duration);
+  }
+  void pass(Resource& resource, Picoseconds duration, std::uint32_t bytes) {
+    const Picoseconds start = admit(resource, head, duration, bytes);
+    queued += start - head;
+    head = start;
+    stretch(duration);
+  }
+  /// When the resource takes it.
+  Picoseconds admit(Resource& resource, Picoseconds arrival, Picoseconds duration,
+                    std::uint32_t bytes) const {
+    const Picoseconds start = contends ? resource.book(now, arrival, duration) : arrival;
+    resource.count(bytes, duration, start - arrival);
+    return start;
+  }
+  /// What comes next needs the whole packet.
+  void gather() { head = tail; }
+};
+
+}  // namespace tilecast::emulator

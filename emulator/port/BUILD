@@ -1,0 +1,14 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "port",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/fiber",
+        "//base/mapping",
+        "//base/text",
+        "//emulator/hardware",
+        "//mpb/port",
+    ],
+)

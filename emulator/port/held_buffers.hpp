@@ -1,0 +1,76 @@
+// The one part of `--check` that lives in a core's process. A buffer that a request writes must be
+// the same after a stretch of the program's own code as before it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string_view>
+
+#include "mpb/port/call.hpp"
+
+namespace tilecast::emulator::check {
+
+inline std::uint64_t digest_of(std::span<const std::byte> bytes) {
+  return std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+/// Watching every stretch of a polling loop would cost more than the run. So each request pays for
+/// a few looks at its buffer, each stretch pays a little, and what is not paid for goes unwatched.
+class HeldBuffers {
+ public:
+  void note(const mpb::Event& event) {
+    watching_ = false;
+    if (event.kind == mpb::Event::Kind::writing) {
+      if (!held_.emplace(event.buffer.data(), Held{event.buffer}).second) return;
+      cost_ += cost_of(event.buffer);
+      credit_ += looks * cost_of(event.buffer);
+    } else if (event.kind == mpb::Event::Kind::finished) {
+      const auto found = held_.find(event.buffer.data());
+      if (found == held_.end()) return;
+      cost_ -= cost_of(found->second.bytes);
+      held_.erase(found);
+      if (held_.empty()) credit_ = 0;
+    }
+  }
+
+  [[nodiscard]] bool empty() const { return held_.empty(); }
+
+  void program_runs() {
+    credit_ += bytes_for_each_stretch;
+    watching_ = credit_ >= cost_;
+    if (!watching_) return;
+    credit_ -= cost_;
+    for (auto& [first, held] : held_) held.digest = digest_of(held.bytes);
+  }
+
+  /// A buffer that has changed since `program_runs`; empty if none has.
+  [[nodiscard]] std::span<const std::byte> changed() const {
+    if (!watching_) return {};
+    for (const auto& [first, held] : held_) {
+      if (held.digest != digest_of(held.bytes)) return held.bytes;
+    }
+    return {};
+  }
+
+ private:
+  static constexpr std::size_t looks = 4;
+  static constexpr std::size_t bytes_for_each_stretch = 512;
+
+  struct Held {
+    std::span<const std::byte> bytes;
+    std::uint64_t digest = 0;
+  };
+
+  /// In bytes hashed. Reaching a buffer costs as much as a line or two of it.
+  static std::size_t cost_of(std::span<const std::byte> buffer) { return buffer.size() + 64; }
+
+  std::map<const std::byte*, Held> held_;
+  std::size_t cost_ = 0;  ///< Of one look at all of them.
+  std::size_t credit_ = 0;
+  bool watching_ = false;
+};
+
+}  // namespace tilecast::emulator::check

@@ -1,0 +1,219 @@
+// The port's mailbox, its offloaded tasks, and what it tells of the program's calls.
+#include "emulator/port/port.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <deque>
+#include <exception>
+#include <utility>
+
+#include "base/fiber/fiber.hpp"
+#include "base/mapping/reservation.hpp"
+#include "base/text/text.hpp"
+
+namespace tilecast::emulator {
+namespace {
+
+std::int64_t thread_nanoseconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+/// Keeps the end of a text that is too long.
+void show(std::span<char> field, const char* text) {
+  std::string_view kept = text == nullptr ? "" : text;
+  if (kept.size() >= field.size()) kept.remove_prefix(kept.size() - field.size() + 1);
+  *std::copy(kept.begin(), kept.end(), field.begin()) = '\0';
+}
+
+}  // namespace
+
+struct Port::Queue {
+  struct Task {
+    void (*function)(void*) = nullptr;
+    void* argument = nullptr;
+  };
+
+  explicit Queue(Port& port) : fiber(stack.bytes(), [this, &port] { port.run_tasks(*this); }) {}
+
+  base::Reservation stack{std::size_t{1} << 20, "an offload engine's stack"};
+  base::Fiber fiber;
+  Context context = {.depth = 1, .calls = 1};
+  std::uint64_t name = 0;
+  std::deque<Task> tasks;
+};
+
+Port::Port(int core, const Terms& terms, Seat& seat, Mailbox mailbox, Whereabouts& whereabouts)
+    : core_(core), terms_(terms), seat_(seat), mailbox_(mailbox), whereabouts_(whereabouts) {}
+
+Port::~Port() = default;
+
+void Port::suspend_task() { queue_->fiber.suspend(); }
+
+// While the core waits, its thread runs whichever tasks the engine answers.
+void Port::resume_task() {
+  queue_ = queues_[static_cast<std::size_t>(mailbox_.head().context) - 1].get();
+  context_ = &queue_->context;
+  queue_->fiber.resume();
+  queue_ = nullptr;
+  context_ = &own_;
+}
+
+void Port::tell(Ask ask, std::uint64_t value) {
+  const Visit visit(*this);
+  post(ask, value);
+}
+
+std::uint64_t Port::ask(Ask ask, std::uint64_t value) {
+  const Visit visit(*this);
+  post(ask, value);
+  return hand_over();
+}
+
+void Port::charge_host_time() {
+  const auto nanoseconds = static_cast<double>(thread_nanoseconds() - host_nanoseconds_);
+  post(Ask::pass_time, static_cast<std::uint64_t>(nanoseconds * 1000 * terms_.host_time_scale));
+}
+
+void Port::check_held_buffers() {
+  const std::span<const std::byte> changed = held_.changed();
+  if (!changed.empty()) note({.kind = mpb::Event::Kind::stored, .buffer = changed});
+}
+
+void Port::prepare_return() {
+  // A core with plain pointers must not run ahead of its own accesses, nor beside the engine.
+  if (has_pointers_) {
+    post(Ask::catch_up, with_pointers);
+    hand_over();
+    own_.at_hand = {};
+  }
+  if (!held_.empty()) held_.program_runs();
+  if (terms_.host_time_scale > 0) host_nanoseconds_ = thread_nanoseconds();
+}
+
+void Port::begin() { prepare_return(); }
+
+void Port::finish() {
+  if (terms_.host_time_scale > 0) charge_host_time();
+}
+
+std::byte* Port::own_mpb() {
+  if (!std::exchange(has_pointers_, true)) ask(Ask::catch_up, with_pointers);
+  return seat_.own_mpb();
+}
+
+std::byte* Port::shared_memory(std::size_t bytes) {
+  if (!std::exchange(has_pointers_, true)) ask(Ask::catch_up, with_pointers);
+  return seat_.shared_memory(bytes);
+}
+
+Picoseconds Port::now() { return static_cast<Picoseconds>(ask(Ask::read_clock)); }
+
+void Port::set_clock_divider(int core, int divider) {
+  const Visit visit(*this);
+  checked_core(core);
+  if (divider < 1 || divider > 64) {
+    fail(base::Text("a clock divider must be from 1 to 64, not ", divider).view());
+  }
+  const Divider change = {core, divider};
+  post(Ask::set_divider, 0, std::as_bytes(std::span(&change, 1)));
+}
+
+void Port::fail(std::string_view message) {
+  const std::string call = whereabouts_.call();
+  end_job((call.empty() ? "" : " in " + call) + ": " +
+              std::string(message.substr(0, Mailbox::longest_body / 2)),
+          1);
+}
+
+void Port::exit(int status) { end_job(" exited with status " + std::to_string(status), status); }
+
+void Port::end_job(const std::string& message, int status) {
+  const std::string text = "core " + std::to_string(core_) + message;
+  post(Ask::fail, static_cast<std::uint64_t>(status), std::as_bytes(std::span(text)));
+  // The engine ends the job when it gets there, so an earlier failure of another core comes first.
+  for (;;) hand_over();
+}
+
+void Port::enter(const mpb::Call& call) {
+  come_from_program();
+  if (context_->calls++ == 0) {
+    if (std::exchange(shown_name_, call.name) != call.name) show(whereabouts_.name, call.name);
+    if (std::exchange(shown_file_, call.where.file) != call.where.file) {
+      show(whereabouts_.file, call.where.file);
+    }
+    whereabouts_.line = call.where.line;
+    whereabouts_.in_call = true;
+  }
+  if (terms_.observed) post_call(call);
+}
+
+void Port::post_call(const mpb::Call& call) {
+  std::array<std::string_view, 4> texts;
+  std::size_t count = 0;
+  std::size_t bytes = sizeof call;
+  for (const char* text : {call.name, call.where.file, call.type, call.op}) {
+    texts[count] =
+        std::string_view(text == nullptr ? "" : text).substr(0, Mailbox::longest_body / 8);
+    bytes += texts[count++].size() + 1;
+  }
+  std::byte* const body = reserve(Ask::enter, 0, bytes);
+  std::memcpy(body, &call, sizeof call);
+  auto* next = reinterpret_cast<char*>(body + sizeof call);
+  for (const std::string_view text : texts) {
+    next = std::copy(text.begin(), text.end(), next);
+    *next++ = '\0';
+  }
+  commit(bytes);
+}
+
+void Port::leave() {
+  if (terms_.observed) post(Ask::leave);
+  if (--context_->calls == 0) whereabouts_.in_call = false;
+  return_to_program();
+}
+
+void Port::post_event(const mpb::Event& event) {
+  using Kind = mpb::Event::Kind;
+  std::uint64_t digest = 0;
+  if (terms_.checked && (event.kind == Kind::reading || event.kind == Kind::finished)) {
+    digest = check::digest_of(event.buffer);
+  }
+  if (terms_.checked) held_.note(event);
+  post(Ask::note, digest, std::as_bytes(std::span(&event, 1)));
+  if (terms_.checked && event.kind == Kind::allocated) ask(Ask::catch_up);
+}
+
+void Port::offload(void (*task)(void*), void* context, std::uint64_t queue) {
+  // Beyond so many, a queue whose tasks are done gives up its context to a new one.
+  constexpr std::size_t usual_queues = 32;
+  const Visit visit(*this);
+  if (!terms_.offload) fail("this job has no offload engine");
+  auto place = std::find_if(queues_.begin(), queues_.end(),
+                            [queue](const auto& other) { return other->name == queue; });
+  if (place == queues_.end() && queues_.size() >= usual_queues) {
+    place = std::find_if(queues_.begin(), queues_.end(),
+                         [](const auto& other) { return other->tasks.empty(); });
+  }
+  if (place == queues_.end()) place = queues_.insert(place, std::make_unique<Queue>(*this));
+  (*place)->name = queue;
+  (*place)->tasks.push_back({task, context});
+  post(Ask::offload, static_cast<std::uint64_t>(place - queues_.begin()) + 1);
+}
+
+void Port::run_tasks(Queue& queue) {
+  for (;;) {
+    const Queue::Task task = queue.tasks.front();
+    try {
+      task.function(task.argument);
+    } catch (const std::exception& error) {
+      fail(std::string("an offloaded task threw: ") + error.what());
+    }
+    queue.tasks.pop_front();
+    post(Ask::end_task);
+    hand_over();
+  }
+}
+
+}  // namespace tilecast::emulator

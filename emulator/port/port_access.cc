@@ -1,0 +1,155 @@
+// The port's moves and flags. A misuse is caught here, where the core is still in the guilty call.
+#include "base/text/text.hpp"
+#include "emulator/hardware/move_order.hpp"
+#include "emulator/port/port.hpp"
+#include "mpb/port/direct_move.hpp"
+
+namespace tilecast::emulator {
+namespace {
+
+std::uint64_t number_of(const std::byte* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+bool lies_in_line(mpb::Address start, std::size_t bytes, mpb::Address line,
+                  std::uint32_t line_bytes) {
+  return start && start.core == line.core && start.offset >= line.offset &&
+         start.offset + bytes <= line.offset + line_bytes;
+}
+
+}  // namespace
+
+std::uint64_t Port::checked_core(int core) {
+  if (core < 0 || core >= chip().cores) {
+    fail(base::Text("there is no core ", core, " in a job of ", chip().cores).view());
+  }
+  return static_cast<std::uint64_t>(core);
+}
+
+bool Port::holds(mpb::Address start, std::size_t bytes) const {
+  return start.core >= 0 && start.core < chip().cores && bytes <= chip().mpb_bytes &&
+         start.offset <= chip().mpb_bytes - bytes;
+}
+
+void Port::check_range(mpb::Address start, std::size_t bytes) {
+  if (!holds(start, bytes)) refuse(start, bytes);
+}
+
+void Port::check_flag(mpb::Address flag) {
+  if (!holds(flag, mpb::flag_bytes) || (flag.offset & (chip().line_bytes - 1)) != 0) {
+    refuse(flag, mpb::flag_bytes);
+  }
+}
+
+void Port::refuse(mpb::Address start, std::size_t bytes) {
+  checked_core(start.core);
+  if (holds(start, bytes)) {
+    fail(base::Text("a flag starts a line, and byte ", start.offset, " does not").view());
+  }
+  fail(base::Text(bytes, " bytes at byte ", start.offset, " lie outside an MPB of ",
+                  chip().mpb_bytes, " bytes")
+           .view());
+}
+
+void Port::drop_line_under(mpb::Address start, std::size_t bytes) {
+  const mpb::Address line = context_->at_hand;
+  if (start.core == line.core && start.offset < line.offset + chip().line_bytes &&
+      line.offset < start.offset + bytes) {
+    context_->at_hand = {};
+  }
+}
+
+MoveOrder Port::order_for(const mpb::Move& move, bool started) {
+  if (move.then.flag) check_flag(move.then.flag);
+  if (move.bytes == 0) return {.then = move.then, .started = started};
+  if (move.from_mpb) check_range(move.from_mpb, move.bytes);
+  if (move.to_mpb) check_range(move.to_mpb, move.bytes);
+  if ((move.from_private != nullptr) == static_cast<bool>(move.from_mpb) ||
+      (move.to_private == nullptr && !move.to_mpb)) {
+    fail("a move needs one source and at least one target");
+  }
+  const mpb::Combiner* const combiner = move.fold.combiner;
+  return {
+      .from_private = number_of(move.from_private),
+      .to_private = number_of(move.to_private),
+      .operand = number_of(move.fold.operand),
+      .from_mpb = move.from_mpb,
+      .to_mpb = move.to_mpb,
+      .bytes = move.bytes,
+      .then = move.then,
+      .element_bytes =
+          combiner == nullptr ? 0 : static_cast<std::uint32_t>(combiner->element_bytes),
+      .floating = combiner != nullptr && combiner->arithmetic == mpb::Arithmetic::floating,
+      .link = move.link,
+      .registers = move.registers,
+      .at_hand = lies_in_line(move.from_mpb, move.bytes, context_->at_hand, chip().line_bytes),
+      .with_flag = lies_in_line(move.to_mpb, move.bytes, move.then.flag, chip().line_bytes),
+      .started = started,
+  };
+}
+
+[[gnu::flatten]] void Port::carry(const mpb::Move& move, bool started) {
+  const Visit visit(*this);
+  const MoveOrder order = order_for(move, started);
+  const std::byte* source = move.from_private;
+  if (order.at_hand) source = &context_->line[move.from_mpb.offset - context_->at_hand.offset];
+  const std::size_t given = order.to_mpb && source != nullptr ? move.bytes : 0;
+
+  std::byte* const body = reserve(Ask::move, 0, sizeof order + given);
+  std::memcpy(body, &order, sizeof order);
+  if (source != nullptr) mpb::move_bytes(move, source, given != 0 ? body + sizeof order : nullptr);
+  commit(sizeof order + given);
+
+  if (order.core_needs_source()) {
+    hand_over();
+    if (order.folds() && order.to_mpb) {
+      mpb::move_bytes(move, mailbox_.answer(), reserve(Ask::folded, 0, move.bytes));
+      commit(move.bytes);
+    } else {
+      mpb::move_bytes(move, mailbox_.answer(), nullptr);
+    }
+  }
+  drop_line_under(order.to_mpb, order.bytes);
+  drop_line_under(order.then.flag, mpb::flag_bytes);
+}
+
+void Port::await_all_but(std::size_t count) {
+  if (chip().dma_ports > 0 || terms_.observed) tell(Ask::await, count);
+}
+
+[[gnu::flatten]] void Port::write_flag(mpb::Signal signal) {
+  const Visit visit(*this);
+  check_flag(signal.flag);
+  drop_line_under(signal.flag, mpb::flag_bytes);
+  post(Ask::write_flag, 0, std::as_bytes(std::span(&signal, 1)));
+}
+
+mpb::FlagValue Port::take_line(mpb::Address flag) {
+  context_->at_hand = flag;
+  std::memcpy(context_->line.data(), mailbox_.answer(), context_->line.size());
+  return load<mpb::FlagValue>(context_->line.data());
+}
+
+mpb::FlagValue Port::read_flag(mpb::Address flag) {
+  const Visit visit(*this);
+  check_flag(flag);
+  post(Ask::read_flag, 0, std::as_bytes(std::span(&flag, 1)));
+  hand_over();
+  return take_line(flag);
+}
+
+[[gnu::flatten]] mpb::Woken Port::wait_any(std::span<const mpb::Watch> watches) {
+  const Visit visit(*this);
+  const std::size_t most = (Mailbox::longest_body + chip().mpb_bytes) / sizeof(mpb::Watch);
+  if (watches.empty() || watches.size() > most) {
+    fail(base::Text("a wait needs from 1 to ", most, " flags, not ", watches.size()).view());
+  }
+  for (const mpb::Watch& watch : watches) check_flag(watch.flag);
+  post(Ask::wait, 0, std::as_bytes(watches));
+  if (queue_ == nullptr) whereabouts_.awaited = watches.front().flag;
+  const std::size_t index = hand_over();
+  if (queue_ == nullptr) whereabouts_.awaited = {};
+  return {index, take_line(watches[index].flag)};
+}
+
+}  // namespace tilecast::emulator

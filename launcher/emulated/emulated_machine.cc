@@ -1,0 +1,166 @@
+// The launcher's side of an emulated job. With a process for each core, the engine is a thread
+// here.
+#include "launcher/emulated/emulated_machine.hpp"
+
+#include <sched.h>
+
+#include <atomic>
+#include <chrono>
+#include <iostream>
+#include <set>
+#include <thread>
+
+#include "base/files/files.hpp"
+#include "emulator/hosts/processes.hpp"
+#include "launcher/emulated/statistics.hpp"
+
+namespace tilecast::launcher {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Warns, once for each core, when virtual time stands still because that core's own code runs on.
+class Watchdog {
+ public:
+  void look(const emulator::Pulse& pulse) {
+    constexpr std::chrono::seconds patience(2);
+    const int core = pulse.core;
+    if (const std::uint64_t turns = pulse.turns; turns != turns_ || core < 0) {
+      turns_ = turns;
+      since_ = Clock::now();
+    } else if (Clock::now() - since_ >= patience && warned_.insert(core).second) {
+      std::cerr << "tilecast: warning: core " + std::to_string(core) +
+                       " has not called the library for " + std::to_string(patience.count()) +
+                       " s, and virtual time stands still until it does\n";
+    }
+  }
+
+ private:
+  std::uint64_t turns_ = 0;
+  Clock::time_point since_ = Clock::now();
+  std::set<int> warned_;
+};
+
+class EmulatedMachine : public Machine {
+ public:
+  [[nodiscard]] int cores() const override { return job_.layout.cores(); }
+  [[nodiscard]] int segment() const override { return segment_.descriptor(); }
+
+  std::string activity(int core) override {
+    const emulator::Whereabouts now = segment_.window().whereabouts[core];
+    const std::string call = now.call().empty() ? "" : " in " + now.call();
+    if (!now.awaited) return call.empty() ? "is outside the library" : "is" + call;
+    return "waits" + call + " for the flag at byte " + std::to_string(now.awaited.offset) + " of " +
+           (now.awaited.core == core ? "its own"
+                                     : "core " + std::to_string(now.awaited.core) + "'s") +
+           " MPB";
+  }
+
+  std::string statistics() override { return statistics_json(job_, statistics_); }
+  std::string summary() override { return statistics_summary(job_, statistics_); }
+
+ protected:
+  EmulatedMachine(emulator::Job job, bool observed, bool one_process)
+      : job_(std::move(job)), segment_(emulator::JobSegment::create(job_, observed, one_process)) {
+    statistics_.cores.resize(job_.layout.tiles().size());
+  }
+
+  emulator::Job job_;
+  emulator::JobSegment segment_;
+  emulator::Statistics statistics_;
+  Watchdog watchdog_;
+};
+
+class OneProcess final : public EmulatedMachine {
+ public:
+  // The process makes the observers itself.
+  explicit OneProcess(emulator::Job job) : EmulatedMachine(std::move(job), false, true) {}
+
+  [[nodiscard]] hosted::Mode mode() const override { return hosted::Mode::one_process; }
+  void exited(int /*core*/) override { exited_ = true; }
+
+  std::optional<Verdict> verdict() override {
+    const emulator::Pulse& pulse = *segment_.window().pulse;
+    if (!exited_) {
+      watchdog_.look(pulse);
+    } else if (std::optional<emulator::Statistics> reported = segment_.statistics()) {
+      statistics_ = std::move(*reported);
+    } else if (pulse.turns != 0) {
+      return Verdict{1,
+                     "core " + std::to_string(pulse.core) +
+                         " called exit, which with --one-process ends every core; return instead"};
+    }
+    return std::nullopt;
+  }
+
+ private:
+  bool exited_ = false;
+};
+
+class ProcessForEachCore final : public EmulatedMachine {
+ public:
+  ProcessForEachCore(emulator::Job job, emulator::Observers observers)
+      : EmulatedMachine(std::move(job), !observers.empty(), false),
+        observers_(std::move(observers)) {}
+
+  ~ProcessForEachCore() override {
+    for (int core = 0; core < cores(); ++core) segment_.door(core).close();
+    if (engine_.joinable()) engine_.join();
+  }
+
+  [[nodiscard]] hosted::Mode mode() const override { return hosted::Mode::emulated; }
+  /// A core that is woken then leaves the processor to the engine, which may have others to wake.
+  void prepare(int /*core*/) const override {
+    const sched_param none = {};
+    sched_setscheduler(0, SCHED_BATCH, &none);
+  }
+  void started() override {
+    engine_ = std::thread([this] { run_engine(); });
+  }
+  void exited(int core) override {
+    ++exited_;
+    segment_.door(core).close();
+  }
+
+  std::optional<Verdict> verdict() override {
+    // The engine has yet to carry out what the cores left in their mailboxes.
+    if (exited_ == cores() && engine_.joinable()) engine_.join();
+    if (finished_) return verdict_;
+    watchdog_.look(*segment_.window().pulse);
+    return std::nullopt;
+  }
+
+ private:
+  void run_engine() {
+    try {
+      statistics_ = emulator::run_on_processes(job_, segment_, observers_);
+    } catch (const emulator::Failure& failure) {
+      verdict_ = Verdict{failure.status(), failure.what()};
+    } catch (const std::exception& error) {
+      verdict_ = Verdict{1, error.what()};
+    }
+    finished_ = true;
+  }
+
+  emulator::Observers observers_;
+  int exited_ = 0;
+  std::atomic<bool> finished_ = false;  ///< Hands `verdict_` and the statistics to the launcher.
+  std::optional<Verdict> verdict_;
+  std::thread engine_;
+};
+
+}  // namespace
+
+std::unique_ptr<Machine> make_emulated_machine(emulator::Job job, bool one_process) {
+  if (!job.trace.empty()) base::require_writable(job.trace);
+  if (one_process) return std::make_unique<OneProcess>(std::move(job));
+  constexpr int most_processes = 4096;
+  if (job.layout.cores() > most_processes) {
+    throw std::invalid_argument("at most " + std::to_string(most_processes) +
+                                " emulated cores run as processes; add --one-process");
+  }
+  emulator::Observers observers = emulator::make_observers(job);
+  return std::make_unique<ProcessForEachCore>(std::move(job), std::move(observers));
+}
+
+}  // namespace tilecast::launcher

@@ -1,0 +1,14 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "native",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/files",
+        "//base/text",
+        "//launcher/processes",
+        "//mpb/shm",
+        "//third_party:hwloc",
+    ],
+)

@@ -1,0 +1,108 @@
+#include "launcher/native/native_machine.hpp"
+
+#include <chrono>
+#include <cstdint>
+#include <sstream>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
+
+#include "base/text/size.hpp"
+#include "launcher/native/placement.hpp"
+#include "mpb/shm/diagnosis.hpp"
+#include "mpb/shm/job_segment.hpp"
+
+namespace tilecast::launcher {
+namespace {
+
+namespace shm = mpb::shm;
+
+/// 0 if the settings leave it open.
+std::uint32_t read_mpb_bytes(const std::vector<std::string>& settings) {
+  constexpr std::string_view key = "mpb=";
+  std::uint32_t mpb_bytes = 0;
+  for (const std::string& setting : settings) {
+    if (!setting.starts_with(key)) {
+      throw std::invalid_argument("--set '" + setting +
+                                  "': a native job has only mpb=SIZE; the others need --chip");
+    }
+    const std::optional<std::uint64_t> bytes = base::parse_size(setting.substr(key.size()));
+    if (!bytes) throw std::invalid_argument("--set '" + setting + "': expected a size such as 8K");
+    shm::check_mpb_bytes(*bytes);
+    mpb_bytes = static_cast<std::uint32_t>(*bytes);
+  }
+  return mpb_bytes;
+}
+
+class NativeMachine final : public Machine {
+ public:
+  explicit NativeMachine(Placement placement)
+      : cpus_(std::move(placement.cpus)), fabric_(shm::Fabric::create(placement.shape)) {}
+
+  [[nodiscard]] hosted::Mode mode() const override { return hosted::Mode::native; }
+  [[nodiscard]] int cores() const override { return fabric_.chip().cores; }
+  [[nodiscard]] int segment() const override { return fabric_.segment().descriptor(); }
+
+  void prepare(int core) const override { bind_to(cpus_[static_cast<std::size_t>(core)]); }
+
+  void exited(int core) override {
+    diagnosis_.exited(core);
+    last_exit_ = fabric_.elapsed();
+  }
+
+  std::optional<Verdict> verdict() override {
+    if (const std::optional<std::string> abandonment = diagnosis_.abandonment()) {
+      return Verdict{finding_status, "deadlock: " + *abandonment};
+    }
+    if (!diagnosis_.deadlocked()) return std::nullopt;
+    return Verdict{finding_status, "deadlock: no core can go on" + list_activities(*this)};
+  }
+
+  std::string activity(int core) override { return diagnosis_.activity(core); }
+
+  std::string statistics() override {
+    const mpb::Chip& chip = fabric_.chip();
+    std::ostringstream json;
+    json << R"({"format": 1, "chip": "native", "time_us": )"
+         << std::chrono::ceil<std::chrono::microseconds>(last_exit_).count()
+         << R"(, "processors": )" << chip.processors << R"(, "mpb_bytes": )" << chip.mpb_bytes
+         << R"(, "cores": [)";
+    for (int core = 0; core < chip.cores; ++core) {
+      json << (core == 0 ? "\n  " : ",\n  ");
+      write_core(json, core);
+    }
+    json << "\n]}\n";
+    return json.str();
+  }
+
+ private:
+  void write_core(std::ostream& json, int core) const {
+    const auto index = static_cast<std::size_t>(core);
+    const mpb::Tile tile = fabric_.chip().tiles[index];
+    json << R"({"core": )" << core << R"(, "x": )" << tile.x << R"(, "y": )" << tile.y
+         << R"(, "cpus": [)";
+    for (const int cpu : cpus_[index]) json << (cpu == cpus_[index].front() ? "" : ", ") << cpu;
+    const shm::Counters& counters = fabric_.state(core).counters;
+    json << R"(], "bytes_moved": )" << counters.bytes_moved << R"(, "waits": )" << counters.waits
+         << R"(, "yields": )" << counters.yields << R"(, "sleeps": )" << counters.sleeps << '}';
+  }
+
+  std::vector<std::vector<int>> cpus_;
+  shm::Fabric fabric_;
+  shm::Diagnosis diagnosis_{fabric_};
+  std::chrono::nanoseconds last_exit_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Machine> make_native_machine(const NativeOptions& options) {
+  const std::uint32_t mpb_bytes = read_mpb_bytes(options.settings);
+  const Host host = Host::current();
+  const int cores = options.cores != 0 ? options.cores : static_cast<int>(host.allowed_cpus.size());
+  shm::check_cores(cores);
+  Placement placement = place(cores, host);
+  placement.shape.mpb_bytes = mpb_bytes;
+  return std::make_unique<NativeMachine>(std::move(placement));
+}
+
+}  // namespace tilecast::launcher

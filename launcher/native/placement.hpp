@@ -1,0 +1,32 @@
+// Which CPUs each core of a native job may use.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mpb/shm/job_segment.hpp"
+
+namespace tilecast::launcher {
+
+struct Host {
+  std::vector<int> allowed_cpus;  ///< As the operating system numbers them.
+  int current_cpu = 0;            ///< A small job stays near it, so that several jobs spread out.
+  std::string synthetic = {};     ///< A made-up topology, in hwloc's notation, or empty.
+
+  static Host current();
+};
+
+struct Placement {
+  mpb::shm::Shape shape;
+  std::vector<std::vector<int>> cpus;  ///< By core. Always some of the allowed ones.
+};
+
+/// Cores that share a cache or a NUMA node have consecutive ranks. While there are enough CPUs, no
+/// two cores share one; they take as few last-level caches as give each a physical core, and divide
+/// those among them. Beyond that, a core may use all the CPUs of its last-level cache.
+Placement place(int cores, const Host& host);
+
+/// Confines this process. If the system refuses, the process stays as it was.
+void bind_to(const std::vector<int>& cpus);
+
+}  // namespace tilecast::launcher

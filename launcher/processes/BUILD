@@ -1,0 +1,12 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "processes",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/files",
+        "//lib/start/launch",
+        "//third_party:liburing",
+    ],
+)

@@ -1,0 +1,116 @@
+#include "launcher/processes/children.hpp"
+
+#include <dirent.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <charconv>
+#include <chrono>
+#include <fstream>
+#include <memory>
+#include <sstream>
+#include <string>
+#include <string_view>
+
+namespace tilecast::launcher {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// For a handler that saves the program's work, and well within the 2 s in which a job must end.
+constexpr auto grace = 500ms;
+
+bool has_children() {
+  siginfo_t ignored = {};
+  return waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+/// /proc/PID/stat reads "PID (NAME) STATE PARENT ...", and NAME may hold anything.
+pid_t parent_of(pid_t process) {
+  std::ostringstream text;
+  text << std::ifstream("/proc/" + std::to_string(process) + "/stat").rdbuf();
+  std::istringstream fields(text.str().substr(text.str().rfind(')') + 1));
+  char state = 0;
+  pid_t parent = 0;
+  fields >> state >> parent;
+  return parent;
+}
+
+std::set<pid_t> list_children() {
+  std::set<pid_t> children;
+  if (!has_children()) return children;
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir("/proc"), closedir);
+  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
+    pid_t process = 0;
+    std::from_chars(name.data(), name.data() + name.size(), process);
+    if (process > 0 && parent_of(process) == getpid()) children.insert(process);
+  }
+  return children;
+}
+
+}  // namespace
+
+Children::Children(Signals& signals) : signals_(signals), strangers_(list_children()) {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+Children::~Children() {
+  end(SIGKILL);
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+}
+
+void Children::spawn(int core, const std::function<void()>& become) {
+  const pid_t launcher = getpid();
+  const pid_t process = fork();
+  if (process == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // It may have died just before that.
+    if (getppid() == launcher) [&become]() noexcept { become(); }();
+    _exit(1);
+  }
+  if (process < 0) {
+    const int error = errno;
+    throw std::system_error(
+        error, std::generic_category(),
+        "cannot start core " + std::to_string(core) +
+            (error == EAGAIN ? " (raise the limit on processes, ulimit -u)" : ""));
+  }
+  cores_.emplace(process, core);
+}
+
+std::optional<Children::Exit> Children::reap() {
+  int status = 0;
+  for (pid_t process = 0; (process = waitpid(-1, &status, WNOHANG)) > 0;) {
+    strangers_.erase(process);
+    if (const auto core = cores_.extract(process)) return Exit{core.mapped(), status};
+  }
+  return std::nullopt;
+}
+
+// A child's id cannot pass to another process before it has been reaped, so a signal never strays.
+std::set<pid_t> Children::survivors() {
+  while (reap()) {
+  }
+  std::set<pid_t> processes;
+  for (const auto& [process, core] : cores_) processes.insert(process);
+  if (processes.empty()) processes = list_children();
+  for (const pid_t stranger : strangers_) processes.erase(stranger);
+  return processes;
+}
+
+void Children::end(int signal) {
+  const auto deadline = std::chrono::steady_clock::now() + grace;
+  std::set<pid_t> told;
+  for (std::set<pid_t> left; !(left = survivors()).empty(); signals_.wait(20ms)) {
+    const bool overdue = std::chrono::steady_clock::now() > deadline;
+    bool reached_any = false;
+    for (const pid_t process : left) {
+      const int next = overdue ? SIGKILL : told.insert(process).second ? signal : 0;
+      reached_any |= kill(process, next) == 0;
+    }
+    if (!reached_any) return;  // They have become another user's.
+  }
+}
+
+}  // namespace tilecast::launcher

@@ -1,0 +1,67 @@
+// What a job runs on, as the launcher sees it: this host's shared memory, or an emulated chip.
+// The launcher owns the processes, their output and the signals; a machine owns what they share.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lib/start/launch/launch_info.hpp"
+
+namespace tilecast::launcher {
+
+inline constexpr int timeout_status = 124;
+inline constexpr int finding_status = 125;  ///< A deadlock, or a finding of --check.
+
+/// How a job ended.
+struct Verdict {
+  int status = 0;
+  std::string message;  ///< Names the core and the cause. No prefix, and no newline at its end.
+};
+
+/// The launcher calls it from one thread. Its destructor runs when every core is gone.
+class Machine {
+ public:
+  Machine() = default;
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  virtual ~Machine() = default;
+
+  [[nodiscard]] virtual hosted::Mode mode() const = 0;
+  /// In `Mode::one_process` the launcher starts one process for all of them, which counts as core
+  /// 0.
+  [[nodiscard]] virtual int cores() const = 0;
+  /// Close-on-exec here. Each core inherits it, and finds it in its ticket. -1 if there is none.
+  [[nodiscard]] virtual int segment() const = 0;
+
+  /// What starts this core here, if that is not the job's command itself.
+  [[nodiscard]] virtual std::vector<std::string> command(
+      int /*core*/, const std::vector<std::string>& job_command) const {
+    return job_command;
+  }
+  /// Runs in the core's process between fork and exec, so only async-signal-safe calls will do.
+  virtual void prepare(int /*core*/) const {}
+  /// Every process has been started. Only from now on may the machine have threads.
+  virtual void started() {}
+  /// The core's process exited with 0, perhaps without having joined or left the job. Any other
+  /// end of a core ends the job.
+  virtual void exited(int core) = 0;
+
+  /// Why the job cannot go on, if so: a deadlock, a finding. Asked after each exit, the last one
+  /// too, and 20 times a second. It outranks an exit status other than 0.
+  virtual std::optional<Verdict> verdict() = 0;
+  /// Such as "waits in barrier (app.cc:12) for core 3" or "is in send (app.cc:20)"; it follows
+  /// "core 5 " in a report. Asked while the cores run.
+  virtual std::string activity(int core) = 0;
+
+  /// The JSON text for --stats. Asked once, when every core has exited with 0.
+  virtual std::string statistics() = 0;
+  /// What the user is told of such a job, if anything. As `Verdict::message`.
+  virtual std::string summary() { return {}; }
+};
+
+/// An indented line on what each core is doing, with a newline before it. Neighbours that do the
+/// same share a line.
+std::string list_activities(Machine& machine);
+
+}  // namespace tilecast::launcher

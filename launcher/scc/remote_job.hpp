@@ -1,0 +1,22 @@
+// Starts a job on a real SCC, where each core is a Linux host of its own, named rck00 to rck47.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "launcher/processes/machine.hpp"
+
+namespace tilecast::launcher {
+
+struct RemoteJob {
+  /// Such as "ssh -l root", split at spaces. It is called with a host and one shell command.
+  std::string shell;
+  std::vector<int> ids;  ///< The chip's numbers for the cores, by rank. They rise.
+  double gigahertz = 0.533;
+  std::vector<std::string> command;  ///< Run in a folder of the same name as the current one.
+};
+
+/// As `launch`.
+[[nodiscard]] Verdict launch_on_scc(const RemoteJob& job);
+
+}  // namespace tilecast::launcher

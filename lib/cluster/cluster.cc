@@ -1,0 +1,103 @@
+// Joins a job to its cluster, as a team whose collectives cross a bridge.
+#include "tilecast/cluster.hpp"
+
+#include <array>
+#include <memory>
+
+#include "lib/cluster/inter_chip_collective.hpp"
+#include "lib/cxx/calls/arguments.hpp"
+
+namespace tilecast::detail {
+namespace {
+
+/// What all of a core's cluster teams share.
+struct Uplink {
+  std::unique_ptr<lib::mpi::Wire> wire;  ///< On the relay.
+  int channels = 0;
+};
+
+class ClusterTeam final : public TeamState, public lib::Bridge {
+ public:
+  ClusterTeam(TeamState& local, std::shared_ptr<Uplink> uplink, int chip, int chips)
+      : TeamState{.backend = local.backend,
+                  .bridge = this,
+                  .group = {.chip = local.group.chip, .size = chips * local.group.size},
+                  .rank = (chip * local.group.size) + local.rank,
+                  .id = local.id},
+        local_(local),
+        uplink_(std::move(uplink)),
+        channel_(uplink_->channels++ % most_channels) {}
+
+  void perform(const lib::Invocation& invocation) override {
+    check_algorithm(invocation);
+    if (invocation.problem.bytes == 0 && invocation.problem.op != collectives::Op::barrier) return;
+    lib::mpi::Crossing(local_, uplink_->wire.get(), *this, channel_, invocation).run();
+  }
+
+  TeamState& duplicate(std::size_t mpb_bytes) override {
+    const int cores = local_.group.size;
+    return *new ClusterTeam(backend->divide(local_, {}, mpb_bytes), uplink_, rank / cores,
+                            group.size / cores);
+  }
+
+  void destroy(bool unwinding) override {
+    const std::unique_ptr<ClusterTeam> self(this);
+    if (local_.parent != nullptr) return lib::destroy_team(local_, unwinding);
+    if (unwinding) return backend->poison("an exception destroyed the cluster");
+    const lib::Observed observed(
+        *backend, lib::call_of(*this, mpb::CallKind::collective, "~Cluster", {nullptr, 0}));
+    // If a core fails from here on, no other chip needs it any more.
+    perform({.problem = {.op = collectives::Op::barrier}});
+    if (uplink_->wire) uplink_->wire->finish();
+  }
+
+ private:
+  static constexpr int most_channels = 32'767;  // The least MPI_TAG_UB that MPI allows.
+
+  /// A named algorithm is for the stages on each chip, and these calls have none of their own kind.
+  void check_algorithm(const lib::Invocation& call) const {
+    const collectives::Op op = call.problem.op;
+    if (op != collectives::Op::allreduce && op != collectives::Op::allgather) return;
+    if (call.algorithm.empty() || call.algorithm == lib::planners_choice) return;
+    backend->fail("across chips this call has no choice of algorithm, so it cannot run '",
+                  call.algorithm, "'");
+  }
+
+  TeamState& local_;
+  std::shared_ptr<Uplink> uplink_;
+  int channel_;
+};
+
+}  // namespace
+
+TeamState& join_cluster(TeamState& world, Site site) {
+  lib::Backend& backend = *world.backend;
+  const lib::Observed observed(backend,
+                               lib::call_of(world, mpb::CallKind::collective, "Cluster", site));
+  if (world.parent != nullptr) backend.fail("a cluster is made of the world, not of a split team");
+
+  auto uplink = std::make_shared<Uplink>();
+  std::array<int, 2> place{};
+  if (world.rank == 0) {
+    uplink->wire = std::make_unique<lib::mpi::Wire>(backend);
+    place = {uplink->wire->chip(), uplink->wire->chips()};
+  }
+  auto* bytes = reinterpret_cast<std::byte*>(place.data());
+  backend.perform(
+      world,
+      {.problem = {.op = collectives::Op::broadcast, .group = &world.group, .bytes = sizeof place},
+       .input = bytes,
+       .output = bytes,
+       .algorithm = lib::planners_choice});
+
+  auto* cluster = new ClusterTeam(world, std::move(uplink), place[0], place[1]);
+  lib::require_agreement(*cluster, "core counts", static_cast<std::size_t>(world.group.size));
+  lib::require_agreement(*cluster, "MPB sizes", backend.chip().mpb_bytes);
+  const lib::Extremes emulated = lib::extremes(*cluster, backend.emulated_link() ? 1 : 0);
+  if (emulated.least != emulated.most) backend.fail("some chips are emulated and some are not");
+  return *cluster;
+}
+
+void leave_cluster(TeamState& cluster, bool unwinding) { cluster.bridge->destroy(unwinding); }
+
+}  // namespace tilecast::detail

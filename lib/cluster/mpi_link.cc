@@ -1,0 +1,114 @@
+#include "lib/cluster/mpi_link.hpp"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "collectives/registry/spec.hpp"
+
+namespace tilecast::lib::mpi {
+namespace {
+
+struct Header {
+  Label label;
+  mpb::Picoseconds sent_by = 0;  ///< When the last byte has left the sender.
+};
+
+/// MPI's own waits spin, and would take the processors from the cores that are being waited for.
+void pause_politely(unsigned polls) {
+  constexpr unsigned eager_polls = 2000;
+  if (polls < eager_polls) return std::this_thread::yield();
+  std::this_thread::sleep_for(std::chrono::microseconds(200));
+}
+
+}  // namespace
+
+// MPI's default error handler ends all jobs with a message, so its results need no checking.
+Wire::Wire(Backend& backend) : backend_(backend), link_(backend.emulated_link()) {
+  int finalised = 0;
+  MPI_Finalized(&finalised);
+  if (finalised != 0) backend.fail("MPI has been finalised: a program can make only one cluster");
+  int initialised = 0;
+  MPI_Initialized(&initialised);
+  owns_mpi_ = initialised == 0;
+  if (owns_mpi_ && link_) courier_.emplace();
+  in_mpi([this] { join(); });
+}
+
+void Wire::in_mpi(const std::function<void()>& calls) {
+  if (courier_) return courier_->run(calls);
+  calls();
+}
+
+void Wire::join() {
+  int provided = 0;
+  if (owns_mpi_) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Comm communicator = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &communicator);
+  MPI_Comm_set_errhandler(communicator, MPI_ERRORS_ARE_FATAL);
+  MPI_Comm_rank(communicator, &chip_);
+  MPI_Comm_size(communicator, &chips_);
+  communicator_ = MPI_Comm_c2f(communicator);
+}
+
+void Wire::finish() {
+  in_mpi([this] {
+    MPI_Comm communicator = MPI_Comm_f2c(communicator_);
+    MPI_Comm_free(&communicator);
+    if (owns_mpi_) MPI_Finalize();
+  });
+}
+
+void Wire::send(int chip, const Label& label, std::span<const std::byte> data) {
+  Header header{label};
+  if (link_) {
+    // The link takes one message at a time, and the relay goes on while that one leaves.
+    backend_.idle_until(sending_until_);
+    header.sent_by = sending_until_ = backend_.now() + link_->time_for(data.size());
+  }
+  in_mpi([&] {
+    transfer(true, chip, label.channel, &header, sizeof header);
+    transfer(true, chip, label.channel, const_cast<std::byte*>(data.data()), data.size());
+  });
+}
+
+void Wire::receive(int chip, const Label& label, std::span<std::byte> data) {
+  Header header;
+  in_mpi([&] { transfer(false, chip, label.channel, &header, sizeof header); });
+  const Label& theirs = header.label;
+  if (theirs.op != label.op || theirs.root != label.root || theirs.bytes != label.bytes) {
+    backend_.fail("chip ", chip, " calls ", collectives::op_name(theirs.op), " on ", theirs.bytes,
+                  " bytes with root ", theirs.root, ", but chip ", chip_, " calls ",
+                  collectives::op_name(label.op), " on ", label.bytes, " with root ", label.root);
+  }
+  in_mpi([&] { transfer(false, chip, label.channel, data.data(), data.size()); });
+  if (link_) {
+    receiving_until_ =
+        std::max(header.sent_by + link_->latency, receiving_until_ + link_->time_for(data.size()));
+    backend_.idle_until(receiving_until_);
+  }
+}
+
+void Wire::transfer(bool sending, int chip, int channel, void* data, std::size_t bytes) {
+  if (bytes == 0) return;
+  MPI_Comm communicator = MPI_Comm_f2c(communicator_);
+  const int count = static_cast<int>(bytes);  // A chunk, so far below 2^31.
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (sending) {
+    MPI_Isend(data, count, MPI_BYTE, chip, channel, communicator, &request);
+  } else {
+    MPI_Irecv(data, count, MPI_BYTE, chip, channel, communicator, &request);
+  }
+  for (unsigned polls = 0;; ++polls) {
+    int done = 0;
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0) return;
+    // Under emulation a poll would cost virtual time, by the host's whim.
+    if (!link_) backend_.poll();
+    pause_politely(polls);
+  }
+}
+
+}  // namespace tilecast::lib::mpi

@@ -1,0 +1,15 @@
+load("//tools:rules.bzl", "LATENCY_COPTS", "portable_library")
+
+portable_library(
+    name = "calls",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    copts = LATENCY_COPTS,
+    deps = [
+        "//base/hash",
+        "//collectives/schedule",
+        "//lib/cxx/include",
+        "//lib/cxx/kernels",
+        "//lib/runtime",
+    ],
+)

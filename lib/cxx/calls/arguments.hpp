@@ -1,0 +1,87 @@
+// What the public calls share: checks of their arguments, which stay on in optimised builds, and
+// translations between the program's terms and the backend's.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "lib/runtime/backend.hpp"
+#include "tilecast/detail/calls.hpp"
+
+namespace tilecast::lib {
+
+inline mpb::Call call_of(const TeamState& team, mpb::CallKind kind, const char* name,
+                         detail::Site site) {
+  mpb::Call call = call_of(team, kind, name);
+  call.where = {site.file, site.line};
+  return call;
+}
+
+/// The core of a rank, or -1 if there is no such rank.
+inline int core_or_none(const TeamState& team, int rank) {
+  return rank >= 0 && rank < team.group.size ? team.group.core(rank) : -1;
+}
+
+inline void require_rank(const TeamState& team, const char* role, int rank) {
+  if (rank < 0 || rank >= team.group.size) {
+    team.backend->fail(role, " ", rank, " is outside the team's ranks, 0 to ", team.group.size - 1);
+  }
+}
+
+inline std::size_t bytes_of(const TeamState& team, std::size_t count, std::size_t each) {
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(count, each, &bytes)) {
+    team.backend->fail(count, " times ", each, " bytes is more than a size can hold");
+  }
+  return bytes;
+}
+
+inline std::span<const std::byte> bytes_of(const TeamState& team, detail::Input data,
+                                           std::size_t each) {
+  if (data.first == nullptr && data.count > 0) {
+    team.backend->fail("a range of ", data.count, " elements begins at a null pointer");
+  }
+  return {static_cast<const std::byte*>(data.first), bytes_of(team, data.count, each)};
+}
+
+inline std::span<std::byte> bytes_of(const TeamState& team, detail::Output data, std::size_t each) {
+  return {static_cast<std::byte*>(data.first),
+          bytes_of(team, detail::Input{data.first, data.count}, each).size()};
+}
+
+inline mpb::Combiner combiner_of(const detail::Operator& op) {
+  return {.kernel = op.kernel,
+          .context = op.context,
+          .element_bytes = op.element_bytes,
+          .arithmetic = op.floating ? mpb::Arithmetic::floating : mpb::Arithmetic::integer,
+          .commutative = op.commutative};
+}
+
+/// For the library's own collectives, which `--algo` leaves alone.
+inline constexpr std::string_view planners_choice = "auto";
+
+inline void perform(TeamState& team, const Invocation& invocation) {
+  if (team.bridge != nullptr) return team.bridge->perform(invocation);
+  team.backend->perform(team, invocation);
+}
+
+/// For a team that came from a split, or that a stream has.
+void destroy_team(TeamState& team, bool unwinding);
+
+struct Extremes {
+  std::size_t least = 0;
+  std::size_t most = 0;
+};
+
+/// Collective: the range of the members' values.
+Extremes extremes(TeamState& team, std::size_t value);
+/// Collective: ends the job unless all members have the same value. `what` is a plural.
+void require_agreement(TeamState& team, const char* what, std::size_t value);
+
+Received received_of(const TeamState& team, const Arrival& arrival, std::size_t element_bytes);
+
+/// Hands a non-blocking operation to the program, and tells the observer whose its buffers are.
+Pending* hand_over(Pending* pending, const mpb::Call& call, std::span<const std::byte> reads,
+                   std::span<const std::byte> writes);
+
+}  // namespace tilecast::lib

@@ -1,0 +1,96 @@
+// Checks a send or a receive, and passes it on in terms of cores and bytes.
+#include "collectives/schedule/task.hpp"
+#include "lib/cxx/calls/arguments.hpp"
+
+namespace tilecast {
+namespace lib {
+
+Received received_of(const TeamState& team, const Arrival& arrival, std::size_t element_bytes) {
+  if (arrival.core < 0) return {};
+  if (arrival.bytes % element_bytes != 0) {
+    team.backend->fail("the message from core ", arrival.core, " has ", arrival.bytes,
+                       " bytes, which is no whole number of ", element_bytes, "-byte elements");
+  }
+  int rank = team.group.cores.empty() ? arrival.core : 0;
+  while (team.group.core(rank) != arrival.core) ++rank;
+  return {.from = rank, .tag = arrival.tag, .count = arrival.bytes / element_bytes};
+}
+
+}  // namespace lib
+
+namespace detail {
+namespace {
+
+mpb::Call call_of(const TeamState& team, mpb::CallKind kind, const char* name,
+                  const Message& message, std::size_t count, Site site) {
+  mpb::Call call = lib::call_of(team, kind, name, site);
+  call.peer = lib::core_or_none(team, message.peer);
+  call.bytes = count * message.type.bytes;
+  call.type = message.type.name;
+  return call;
+}
+
+lib::Envelope destination(const TeamState& team, const Message& to) {
+  lib::require_rank(team, "the destination", to.peer);
+  if (to.options.tag < 0) team.backend->fail("the tag ", to.options.tag, " is negative");
+  return {.context = team.id, .core = team.group.core(to.peer), .tag = to.options.tag};
+}
+
+lib::Envelope origin(const TeamState& team, const Message& from) {
+  if (from.peer != any_rank) lib::require_rank(team, "the source", from.peer);
+  if (from.options.tag < any_tag) team.backend->fail("the tag ", from.options.tag, " is negative");
+  return {.context = team.id,
+          .core = lib::core_or_none(team, from.peer),
+          .tag = from.options.tag,
+          .exact = !from.options.up_to};
+}
+
+}  // namespace
+
+[[gnu::flatten]] void send(TeamState& team, Input data, const Message& to, Site site) {
+  const lib::Observed observed(*team.backend,
+                               call_of(team, mpb::CallKind::send, "send", to, data.count, site));
+  team.backend->send(destination(team, to), lib::bytes_of(team, data, to.type.bytes));
+}
+
+[[gnu::flatten]] Received receive(TeamState& team, Output data, const Message& from, Site site) {
+  const lib::Observed observed(
+      *team.backend, call_of(team, mpb::CallKind::receive, "recv", from, data.count, site));
+  const lib::Arrival arrival =
+      team.backend->receive(origin(team, from), lib::bytes_of(team, data, from.type.bytes));
+  return lib::received_of(team, arrival, from.type.bytes);
+}
+
+Received exchange(TeamState& team, Input out, const Message& to, Output in, const Message& from,
+                  Site site) {
+  const lib::Observed observed(
+      *team.backend, call_of(team, mpb::CallKind::receive, "sendrecv", from, in.count, site));
+  const std::span<const std::byte> sent = lib::bytes_of(team, out, to.type.bytes);
+  const std::span<std::byte> target = lib::bytes_of(team, in, from.type.bytes);
+  if (collectives::overlap(sent.data(), sent.size(), target.data(), target.size())) {
+    team.backend->fail("the data to send overlaps the place for the data to receive");
+  }
+  const lib::Arrival arrival =
+      team.backend->exchange(destination(team, to), sent, origin(team, from), target);
+  return lib::received_of(team, arrival, from.type.bytes);
+}
+
+Pending* begin_send(TeamState& team, Input data, const Message& to, Site site) {
+  const lib::Observed observed(*team.backend,
+                               call_of(team, mpb::CallKind::send, "send", to, data.count, site));
+  const std::span<const std::byte> bytes = lib::bytes_of(team, data, to.type.bytes);
+  Pending* pending = team.backend->begin_send(team, destination(team, to), bytes);
+  return lib::hand_over(pending, observed.call(), bytes, {});
+}
+
+Pending* begin_receive(TeamState& team, Output data, const Message& from, Site site) {
+  const lib::Observed observed(
+      *team.backend, call_of(team, mpb::CallKind::receive, "recv", from, data.count, site));
+  const std::span<std::byte> bytes = lib::bytes_of(team, data, from.type.bytes);
+  Pending* pending = team.backend->begin_receive(team, origin(team, from), bytes);
+  pending->element_bytes = from.type.bytes;
+  return lib::hand_over(pending, observed.call(), {}, bytes);
+}
+
+}  // namespace detail
+}  // namespace tilecast

@@ -1,0 +1,213 @@
+// Puts, gets, flags and locks.
+#include "tilecast/one_sided.hpp"
+
+#include "collectives/schedule/task.hpp"
+#include "lib/cxx/calls/arguments.hpp"
+
+namespace tilecast {
+namespace detail {
+namespace {
+
+mpb::Call access_call(const TeamState& team, const char* name, int core, Site site) {
+  mpb::Call call = lib::call_of(team, mpb::CallKind::access, name, site);
+  call.peer = core;
+  return call;
+}
+
+mpb::Call access_call(const Place& place, const Access& how, Site site) {
+  const TeamState& team = *place.team;
+  return access_call(team, how.put ? "put" : "get", lib::core_or_none(team, how.rank), site);
+}
+
+mpb::Address address_of(const Place& place, int rank) {
+  return {place.team->group.core(rank), place.offset};
+}
+
+/// The elements from the start of the first block to the end of the last.
+std::size_t reach_of(const TeamState& team, const Strides& strides, std::size_t stride) {
+  if (strides.blocks == 0 || strides.length == 0) return 0;
+  std::size_t reach = 0;
+  if (__builtin_mul_overflow(strides.blocks - 1, stride, &reach) ||
+      __builtin_add_overflow(reach, strides.length, &reach)) {
+    team.backend->fail(strides.blocks, " blocks at a stride of ", stride, " overflow a size");
+  }
+  return reach;
+}
+
+/// A checked access: its first block, and how the others follow.
+struct Blocks {
+  mpb::Move first;
+  Strides strides;
+};
+
+/// The private side may be a plain pointer into this core's MPB.
+bool overlaps(const TeamState& team, const mpb::Move& move, std::size_t source_bytes,
+              std::size_t target_bytes) {
+  if (move.from_mpb && move.to_mpb) {
+    return move.from_mpb.core == move.to_mpb.core && source_bytes > 0 &&
+           move.from_mpb.offset < move.to_mpb.offset + target_bytes &&
+           move.to_mpb.offset < move.from_mpb.offset + source_bytes;
+  }
+  const mpb::Address far = move.from_mpb ? move.from_mpb : move.to_mpb;
+  if (far.core != team.group.core(team.rank) || team.backend->exposed_mpb() == nullptr)
+    return false;
+  const std::byte* lines = team.backend->exposed_mpb() + far.offset;
+  return move.from_mpb ? collectives::overlap(lines, source_bytes, move.to_private, target_bytes)
+                       : collectives::overlap(move.from_private, source_bytes, lines, target_bytes);
+}
+
+Blocks check(const Place& place, const Access& how) {
+  const TeamState& team = *place.team;
+  const std::size_t each = place.element_bytes;
+  lib::require_rank(team, "rank", how.rank);
+
+  mpb::Move move;
+  (how.put ? move.to_mpb : move.from_mpb) = address_of(place, how.rank);
+  std::size_t near_count = how.put ? how.source.count : how.target.count;
+  if (how.own != nullptr) {
+    (how.put ? move.from_mpb : move.to_mpb) = address_of(*how.own, how.own->team->rank);
+    near_count = how.own->count;
+  } else {
+    move.from_private = lib::bytes_of(team, how.source, each).data();
+    move.to_private = lib::bytes_of(team, how.target, each).data();
+  }
+
+  const Strides strides =
+      how.strides != nullptr ? *how.strides : Strides{.blocks = 1, .length = near_count};
+  if (strides.blocks > 1 && strides.target < strides.length) {
+    team.backend->fail("blocks of ", strides.length, " elements overlap at a target stride of ",
+                       strides.target);
+  }
+  const std::size_t source = reach_of(team, strides, strides.source);
+  const std::size_t target = reach_of(team, strides, strides.target);
+  const auto require_within = [&](const char* side, std::size_t reach, std::size_t count) {
+    if (reach > count)
+      team.backend->fail("it covers ", reach, " elements of a ", side, " of ", count);
+  };
+  require_within("source", source, how.put ? near_count : place.count);
+  require_within("target", target, how.put ? place.count : near_count);
+  if (overlaps(team, move, source * each, target * each)) {
+    team.backend->fail("the source and the target overlap");
+  }
+  move.bytes = target == 0 ? 0 : strides.length * each;
+  return {move, strides};
+}
+
+template <class Pointer>
+void skip(Pointer& pointer, mpb::Address& address, std::size_t bytes) {
+  if (address) {
+    address = address + bytes;
+  } else {
+    pointer += bytes;
+  }
+}
+
+mpb::Watch next_signal(const Place& flag, std::uint64_t consumed) {
+  return {address_of(flag, flag.team->rank), consumed + 1};
+}
+
+}  // namespace
+
+void access(const Place& place, const Access& how, Site site) {
+  lib::Backend& backend = *place.team->backend;
+  const lib::Observed observed(backend, access_call(place, how, site));
+  auto [move, strides] = check(place, how);
+  if (move.bytes == 0) return;
+  for (std::size_t block = 0; block < strides.blocks; ++block) {
+    if (block > 0) {
+      skip(move.from_private, move.from_mpb, strides.source * place.element_bytes);
+      skip(move.to_private, move.to_mpb, strides.target * place.element_bytes);
+    }
+    backend.move(move);
+  }
+}
+
+Pending* begin_access(const Place& place, const Access& how, Site site) {
+  lib::Backend& backend = *place.team->backend;
+  const lib::Observed observed(backend, access_call(place, how, site));
+  const mpb::Move move = check(place, how).first;
+  if (move.bytes == 0) return nullptr;
+  return lib::hand_over(backend.begin_move(*place.team, move), observed.call(),
+                        {move.from_private, move.from_private != nullptr ? move.bytes : 0},
+                        {move.to_private, move.to_private != nullptr ? move.bytes : 0});
+}
+
+Place slice(const Place& place, std::size_t first, std::size_t count, Site site) {
+  if (first > place.count || count > place.count - first) {
+    lib::Backend& backend = *place.team->backend;
+    const lib::Observed observed(backend, access_call(*place.team, "slice", -1, site));
+    backend.fail(count, " elements from element ", first, " lie outside a slice of ", place.count);
+  }
+  Place part = place;
+  part.offset += static_cast<std::uint32_t>(first * place.element_bytes);
+  part.count = count;
+  return part;
+}
+
+void* own_pointer(const Place& place) { return place.team->backend->own_mpb() + place.offset; }
+
+void Allocation::release(bool later) {
+  TeamState& team = *place_.team;
+  if (later) return team.backend->release(team, place_.offset, true);
+  const lib::Observed observed(*team.backend,
+                               lib::call_of(team, mpb::CallKind::release, "release", site_));
+  team.backend->release(team, place_.offset, false);
+}
+
+}  // namespace detail
+
+Flag::Flag(const detail::Place& place, detail::Site site)
+    : line_(place, site), consumed_(place.team->backend->settings().first_count) {}
+
+void Flag::signal(int rank, detail::Site site) const {
+  const detail::TeamState& team = *line_.place().team;
+  lib::Backend& backend = *team.backend;
+  const lib::Observed observed(
+      backend, detail::access_call(team, "signal", lib::core_or_none(team, rank), site));
+  lib::require_rank(team, "rank", rank);
+  // There is no remote increment, and the last writer may have been another core.
+  const mpb::Address flag = detail::address_of(line_.place(), rank);
+  const mpb::FlagValue count = backend.read_flag(flag) + 1;
+  backend.write_flag({flag, count});
+  // Where writes are posted, the next writer could otherwise still read the old count.
+  if (backend.chip().posted_writes) backend.wait({flag, count});
+}
+
+void Flag::wait(detail::Site site) {
+  const detail::TeamState& team = *line_.place().team;
+  const lib::Observed observed(*team.backend, detail::access_call(team, "Flag::wait", -1, site));
+  team.backend->wait(detail::next_signal(line_.place(), consumed_));
+  ++consumed_;
+}
+
+bool Flag::test(detail::Site site) {
+  const detail::TeamState& team = *line_.place().team;
+  const lib::Observed observed(*team.backend, detail::access_call(team, "Flag::test", -1, site));
+  const mpb::Watch watch = detail::next_signal(line_.place(), consumed_);
+  if (!watch.met_by(team.backend->read_flag(watch.flag))) {
+    team.backend->relax();
+    return false;
+  }
+  ++consumed_;
+  return true;
+}
+
+void Lock::lock(detail::Site site) {
+  const lib::Observed observed(*team_->backend, detail::access_call(*team_, "lock", core_, site));
+  team_->backend->lock(core_);
+}
+
+bool Lock::try_lock(detail::Site site) {
+  lib::Backend& backend = *team_->backend;
+  const lib::Observed observed(backend, detail::access_call(*team_, "try_lock", core_, site));
+  if (backend.try_lock(core_)) return true;
+  backend.relax();
+  return false;
+}
+
+void Lock::unlock(detail::Site site) {
+  const lib::Observed observed(*team_->backend, detail::access_call(*team_, "unlock", core_, site));
+  team_->backend->unlock(core_);
+}
+
+}  // namespace tilecast

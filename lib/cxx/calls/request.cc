@@ -1,0 +1,74 @@
+#include "tilecast/request.hpp"
+
+#include "lib/cxx/calls/arguments.hpp"
+
+namespace tilecast {
+namespace lib {
+
+Pending* hand_over(Pending* pending, const mpb::Call& call, std::span<const std::byte> reads,
+                   std::span<const std::byte> writes) {
+  pending->call = call;
+  pending->reads = reads.data() == writes.data() ? reads.first(0) : reads;
+  pending->writes = writes;
+  Backend& backend = *pending->team->backend;
+  using Kind = mpb::Event::Kind;
+  if (!pending->reads.empty()) backend.note({.kind = Kind::reading, .buffer = reads});
+  if (!writes.empty()) backend.note({.kind = Kind::writing, .buffer = writes});
+  return pending;
+}
+
+}  // namespace lib
+
+namespace {
+
+/// A wait is named after what it waits for. A destructor has no site, so it cites that call's.
+mpb::Call waiting_for(const detail::Pending& pending, detail::Site site) {
+  mpb::Call call = pending.call;
+  call.kind = mpb::CallKind::wait;
+  if (site.file != nullptr) call.where = {site.file, site.line};
+  return call;
+}
+
+Received conclude(detail::Pending& pending) {
+  const detail::Pending facts = pending;
+  lib::Backend& backend = *facts.team->backend;
+  const lib::Arrival arrival = backend.retire(pending);
+  for (const std::span<const std::byte> buffer : {facts.reads, facts.writes}) {
+    if (!buffer.empty()) backend.note({.kind = mpb::Event::Kind::finished, .buffer = buffer});
+  }
+  return lib::received_of(*facts.team, arrival, facts.element_bytes);
+}
+
+}  // namespace
+
+bool Request::test(detail::Site site) {
+  if (pending_ == nullptr) return true;
+  lib::Backend& backend = *pending_->team->backend;
+  const lib::Observed observed(backend, waiting_for(*pending_, site));
+  backend.poll();
+  if (!backend.complete(*pending_)) {
+    backend.relax();
+    return false;
+  }
+  received_ = conclude(*std::exchange(pending_, nullptr));
+  return true;
+}
+
+Received Request::wait(detail::Site site) {
+  if (pending_ != nullptr) {
+    const lib::Observed observed(*pending_->team->backend, waiting_for(*pending_, site));
+    received_ = conclude(*std::exchange(pending_, nullptr));
+  }
+  return received_;
+}
+
+void Request::abandon() {
+  lib::Backend& backend = *pending_->team->backend;
+  if (backend.complete(*pending_) || backend.cancel(*pending_)) {
+    conclude(*pending_);
+  } else {
+    backend.poison("an exception destroyed a request that was still under way");
+  }
+}
+
+}  // namespace tilecast

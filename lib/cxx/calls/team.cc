@@ -1,0 +1,162 @@
+// A team's facts, its allocations and its splits.
+#include "tilecast/team.hpp"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+#include "lib/cxx/calls/arguments.hpp"
+#include "lib/cxx/calls/run_program.hpp"
+
+namespace tilecast {
+namespace lib {
+
+Extremes extremes(TeamState& team, std::size_t value) {
+  // The largest complement is the complement of the least.
+  std::array<std::uint64_t, 2> values{~std::uint64_t{value}, value};
+  auto* bytes = reinterpret_cast<std::byte*>(values.data());
+  perform(team, {.problem = {.op = collectives::Op::allreduce,
+                             .group = &team.group,
+                             .bytes = sizeof values,
+                             .element_bytes = sizeof values[0]},
+                 .input = bytes,
+                 .output = bytes,
+                 .combiner = combiner_of(detail::describe<std::uint64_t>(max)),
+                 .algorithm = planners_choice});
+  return {static_cast<std::size_t>(~values[0]), static_cast<std::size_t>(values[1])};
+}
+
+void require_agreement(TeamState& team, const char* what, std::size_t value) {
+  const Extremes asked = extremes(team, value);
+  if (asked.least != asked.most) {
+    team.backend->fail("the members ask for different ", what, ", from ", asked.least, " to ",
+                       asked.most);
+  }
+}
+
+void destroy_team(TeamState& team, bool unwinding) {
+  if (team.bridge != nullptr) return team.bridge->destroy(unwinding);
+  if (unwinding) return team.backend->destroy(team, true);
+  const Observed observed(*team.backend, destruction_of(team));
+  team.backend->destroy(team, false);
+}
+
+int run_program(Backend& backend, detail::Program program) {
+  Team world(backend.world());
+  const int status = program.call(program.function, world);
+  if (status == 0) backend.finish();
+  return status;
+}
+
+}  // namespace lib
+
+namespace {
+
+/// Has no team if there is no room, which is an error if the place is `required`.
+detail::Place take_lines(detail::TeamState& team, std::size_t count, std::size_t each,
+                         std::optional<mpb::FlagValue> flag, bool required) {
+  lib::Backend& backend = *team.backend;
+  const std::size_t bytes = lib::bytes_of(team, count, each);
+  lib::require_agreement(team, "sizes", bytes);
+  if (const std::optional<rma::Extent> lines = backend.allocate(team, bytes, flag)) {
+    return {.team = &team, .offset = lines->offset, .count = count, .element_bytes = each};
+  }
+  if (required) {
+    backend.fail(bytes, " bytes do not fit in the MPB, where this team has ",
+                 backend.available(team), " free");
+  }
+  return {};
+}
+
+detail::Place take_flag(detail::TeamState& team, bool required, detail::Site site) {
+  const lib::Observed observed(*team.backend,
+                               lib::call_of(team, mpb::CallKind::allocate, "flag", site));
+  return take_lines(team, 1, mpb::flag_bytes, team.backend->settings().first_count, required);
+}
+
+struct Applicant {
+  int color;
+  int key;
+  int rank;
+};
+
+}  // namespace
+
+int Team::rank() const { return state_->rank; }
+int Team::size() const { return state_->group.size; }
+Tile Team::tile() const { return tile(rank()); }
+
+Tile Team::tile(int rank, Site site) const {
+  if (lib::core_or_none(*state_, rank) < 0) {
+    const lib::Observed observed(*state_->backend,
+                                 lib::call_of(*state_, mpb::CallKind::access, "tile", site));
+    lib::require_rank(*state_, "rank", rank);
+  }
+  const mpb::Tile tile = state_->group.tile(rank);
+  return {tile.x, tile.y};
+}
+
+Duration Team::now() const { return Duration(state_->backend->now()); }
+void Team::compute(std::uint64_t cycles) { state_->backend->compute(cycles); }
+std::size_t Team::mpb_available() const { return state_->backend->available(*state_); }
+
+detail::Place Team::reserve(std::size_t count, detail::Type type, bool required, Site site) {
+  mpb::Call call = lib::call_of(*state_, mpb::CallKind::allocate, "allocate", site);
+  call.bytes = count * type.bytes;
+  call.type = type.name;
+  const lib::Observed observed(*state_->backend, call);
+  return take_lines(*state_, count, type.bytes, std::nullopt, required);
+}
+
+Flag Team::flag(Site site) { return Flag(take_flag(*state_, true, site), site); }
+
+std::optional<Flag> Team::try_flag(Site site) {
+  const detail::Place place = take_flag(*state_, false, site);
+  if (place.team == nullptr) return std::nullopt;
+  return Flag(place, site);
+}
+
+Lock Team::lock_of(int rank, Site site) {
+  const lib::Observed observed(*state_->backend,
+                               lib::call_of(*state_, mpb::CallKind::access, "lock_of", site));
+  lib::require_rank(*state_, "rank", rank);
+  return Lock(*state_, state_->group.core(rank));
+}
+
+Team Team::split(int color, const SplitOptions& options, Site site) {
+  lib::Backend& backend = *state_->backend;
+  mpb::Call call = lib::call_of(*state_, mpb::CallKind::collective, "split", site);
+  call.bytes = options.mpb_bytes;
+  const lib::Observed observed(backend, call);
+  lib::require_agreement(*state_, "sizes", options.mpb_bytes);
+
+  const auto count = static_cast<std::size_t>(size());
+  auto* all = static_cast<Applicant*>(lib::reserve_private(backend, count * sizeof(Applicant)));
+  const Applicant own{color, options.key, rank()};
+  backend.perform(
+      *state_,
+      {.problem = {.op = collectives::Op::allgather, .group = &state_->group, .bytes = sizeof own},
+       .input = reinterpret_cast<const std::byte*>(&own),
+       .output = reinterpret_cast<std::byte*>(all),
+       .algorithm = lib::planners_choice});
+  const std::span members(all, std::remove_if(all, all + count, [color](const Applicant& other) {
+                            return other.color != color;
+                          }));
+  std::sort(members.begin(), members.end(), [](const Applicant& a, const Applicant& b) {
+    return std::tie(a.key, a.rank) < std::tie(b.key, b.rank);
+  });
+
+  auto* cores = static_cast<int*>(lib::reserve_private(backend, members.size() * sizeof(int)));
+  std::transform(members.begin(), members.end(), cores,
+                 [this](const Applicant& member) { return state_->group.core(member.rank); });
+  detail::TeamState& team = backend.divide(*state_, {cores, members.size()}, options.mpb_bytes);
+  backend.arena().release(cores);
+  backend.arena().release(all);
+  return Team(team);
+}
+
+void Team::destroy(bool later) {
+  if (state_->parent != nullptr) lib::destroy_team(*state_, later);
+}
+
+}  // namespace tilecast

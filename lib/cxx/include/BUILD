@@ -1,0 +1,13 @@
+load("//tools:rules.bzl", "portable_library")
+
+filegroup(
+    name = "public_headers",
+    srcs = glob(["tilecast/**/*.hpp"]),
+    visibility = ["//:__subpackages__"],
+)
+
+portable_library(
+    name = "include",
+    hdrs = glob(["tilecast/**/*.hpp"]),
+    includes = ["."],
+)

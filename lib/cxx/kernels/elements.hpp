@@ -1,0 +1,96 @@
+// What each built-in operator makes of two elements. Kernels of every width are compiled from
+// these, so all give the same bits. Each is commutative down to the bit, NaNs included.
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "tilecast/operators.hpp"
+
+namespace tilecast::kernels {
+
+using detail::Builtin;
+
+template <class T>
+bool is_nan(T value) {
+  if constexpr (std::floating_point<T>) return __builtin_isnan(value);
+  return false;
+}
+
+/// Which NaN comes out of arithmetic depends on the processor and on the order of the operands,
+/// which the compiler is free to swap.
+template <class T>
+T quieted(T value) {
+  return is_nan(value) ? std::numeric_limits<T>::quiet_NaN() : value;
+}
+
+/// True if `a` is strictly the better of the two: a NaN beats any number, and -0 is below +0.
+template <bool lowest, class T>
+bool beats(T a, T b) {
+  if (is_nan(a) || is_nan(b)) return !is_nan(b);
+  if constexpr (std::floating_point<T>) {
+    const bool a_negative = __builtin_signbit(a) != 0;
+    if (a_negative != (__builtin_signbit(b) != 0)) return a_negative == lowest;
+  }
+  return lowest ? a < b : b < a;
+}
+
+/// The better of the two by `beats`, in a form without branches where that can be vectorised.
+template <bool lowest, class T>
+T extreme(T a, T b) {
+  if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
+    using Bits = std::conditional_t<std::same_as<T, float>, std::uint32_t, std::uint64_t>;
+    // Between numbers, these differ only if they are zeros of opposite sign.
+    const auto one = std::bit_cast<Bits>((lowest ? a < b : a > b) ? a : b);
+    const auto other = std::bit_cast<Bits>((lowest ? b < a : b > a) ? b : a);
+    const auto number = std::bit_cast<T>(lowest ? one | other : one & other);
+    return __builtin_isunordered(a, b) ? std::numeric_limits<T>::quiet_NaN() : number;
+  } else {
+    return quieted(beats<lowest>(b, a) ? b : a);
+  }
+}
+
+template <bool lowest, class T>
+Located<T> located_extreme(const Located<T>& a, const Located<T>& b) {
+  const bool b_wins =
+      beats<lowest>(b.value, a.value) || (!beats<lowest>(a.value, b.value) && b.index < a.index);
+  const Located<T>& winner = b_wins ? b : a;
+  return {quieted(winner.value), winner.index};
+}
+
+/// Integers arrive here unsigned, so they wrap.
+template <Builtin op, class T>
+T arithmetic(T a, T b) {
+  // Narrow types would be promoted to int, whose product can overflow.
+  using Wide = std::common_type_t<T, unsigned>;
+  return quieted(static_cast<T>(op == Builtin::sum ? Wide{a} + Wide{b} : Wide{a} * Wide{b}));
+}
+
+template <Builtin op, std::unsigned_integral T>
+T bitwise(T a, T b) {
+  if (op >= Builtin::logical_and) {
+    a = a != 0 ? 1 : 0;
+    b = b != 0 ? 1 : 0;
+  }
+  if (op == Builtin::bit_and || op == Builtin::logical_and) return a & b;
+  if (op == Builtin::bit_or || op == Builtin::logical_or) return a | b;
+  return a ^ b;
+}
+
+template <Builtin op, class T>
+[[gnu::always_inline]] inline T combine(T a, T b) {
+  if constexpr (op >= Builtin::min_loc) {
+    return located_extreme<op == Builtin::min_loc>(a, b);
+  } else if constexpr (op >= Builtin::bit_and) {
+    return bitwise<op>(a, b);
+  } else if constexpr (op >= Builtin::min) {
+    return extreme<op == Builtin::min>(a, b);
+  } else {
+    return arithmetic<op>(a, b);
+  }
+}
+
+}  // namespace tilecast::kernels

@@ -1,0 +1,115 @@
+// One loop, which the compiler vectorises once for each width, and a table of its instances.
+#include "lib/cxx/kernels/kernels.hpp"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "lib/cxx/kernels/elements.hpp"
+
+// Bare metal may not save the wide registers, and has nobody to ask.
+#if defined(__x86_64__) && __STDC_HOSTED__
+#define TILECAST_AVX2 1
+#else
+#define TILECAST_AVX2 0
+#endif
+
+namespace tilecast::kernels {
+namespace {
+
+using detail::Kernel;
+
+template <Builtin op, class T>
+[[gnu::always_inline]] inline void combine_each(std::byte* out, const std::byte* left,
+                                                const std::byte* right, std::size_t count) {
+  // `out` is an operand or clear of both, so no iteration depends on another.
+#if !defined(__clang__)
+#pragma GCC ivdep
+#endif
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t at = i * sizeof(T);
+    const T result =
+        combine<op>(detail::load_element<T>(left + at), detail::load_element<T>(right + at));
+    __builtin_memcpy(out + at, &result, sizeof(T));
+  }
+}
+
+template <Builtin op, class T>
+void baseline(std::byte* out, const std::byte* left, const std::byte* right, std::size_t count,
+              const void* /*context*/) {
+  combine_each<op, T>(out, left, right, count);
+}
+
+#if TILECAST_AVX2
+template <Builtin op, class T>
+[[gnu::target("avx2")]] void avx2(std::byte* out, const std::byte* left, const std::byte* right,
+                                  std::size_t count, const void* /*context*/) {
+  combine_each<op, T>(out, left, right, count);
+}
+#endif
+
+/// By `Width`.
+using Widths = std::array<Kernel, 1 + TILECAST_AVX2>;
+
+/// Only comparisons need the sign, so signed integers share the other kernels with unsigned ones.
+template <Builtin op, class T>
+constexpr Widths widths() {
+  if constexpr (op >= Builtin::min_loc) {
+    Widths unvectorised{};
+    unvectorised.fill(&baseline<op, Located<T>>);
+    return unvectorised;
+  } else if constexpr (!detail::builtin_takes<T>(op)) {
+    return {};
+  } else if constexpr (std::signed_integral<T> && op != Builtin::min && op != Builtin::max) {
+    return widths<op, std::make_unsigned_t<T>>();
+  } else {
+#if TILECAST_AVX2
+    return {&baseline<op, T>, &avx2<op, T>};
+#else
+    return {&baseline<op, T>};
+#endif
+  }
+}
+
+template <Builtin op, class... Ts>
+constexpr auto by_scalar() {
+  std::array<Widths, sizeof...(Ts)> row{};
+  ((row[static_cast<std::size_t>(detail::scalar_of<Ts>())] = widths<op, Ts>()), ...);
+  return row;
+}
+
+template <std::size_t... ops>
+constexpr auto by_operator(std::index_sequence<ops...> /*all*/) {
+  return std::array{by_scalar<static_cast<Builtin>(ops), std::int8_t, std::int16_t, std::int32_t,
+                              std::int64_t, std::uint8_t, std::uint16_t, std::uint32_t,
+                              std::uint64_t, float, double, long double>()...};
+}
+
+constexpr auto table =
+    by_operator(std::make_index_sequence<static_cast<std::size_t>(Builtin::max_loc) + 1>());
+
+}  // namespace
+
+Width widest() {
+#if TILECAST_AVX2
+  if (__builtin_cpu_supports("avx2")) return Width::avx2;
+#endif
+  return Width::baseline;
+}
+
+Kernel find(Builtin op, detail::Scalar scalar, Width width) {
+  const auto& row = table[static_cast<std::size_t>(op)];
+  return row[static_cast<std::size_t>(scalar)][static_cast<std::size_t>(width)];
+}
+
+}  // namespace tilecast::kernels
+
+namespace tilecast::detail {
+
+Kernel builtin_kernel(Builtin op, Scalar scalar) {
+  return kernels::find(op, scalar, kernels::widest());
+}
+
+}  // namespace tilecast::detail

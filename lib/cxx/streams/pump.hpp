@@ -1,0 +1,79 @@
+// Moves a stream's rows from its outboxes to its inboxes, in rounds of non-blocking operations.
+//
+// A collective stream has a team of its own, so that its rounds need no order against anything
+// else. In each round the cores first agree how many rows there are, which is what lets any of
+// them flush or close, and then run the ordinary collective on that many. A point-to-point round
+// is one message, and an empty one ends the stream.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "lib/cxx/streams/queues.hpp"
+#include "lib/runtime/backend.hpp"
+
+namespace tilecast::lib {
+
+class Pump final : public Activity {
+ public:
+  struct Route {
+    TeamState* team = nullptr;
+    detail::StreamKind kind = detail::StreamKind::send;
+    int peer = 0;
+    int tag = 0;
+    mpb::Combiner combiner = {};
+    std::size_t count = until_closed;  ///< The rows that the stream should have.
+  };
+
+  Pump(const Route& route, Outbox& outbox, Inbox& inbox)
+      : route_(route), outbox_(outbox), inbox_(inbox) {}
+
+  bool advance(bool stalled) override;
+  /// As `advance`, but only by one phase of a round.
+  bool step(bool stalled);
+
+  [[nodiscard]] bool ended() const { return phase_ == Phase::ended; }
+
+  /// Offers the program's own memory to the coming rounds, which spares a copy. A round that fits
+  /// lands there, and `window` shrinks by as much.
+  void offer_window(std::span<std::byte> window);
+  [[nodiscard]] std::span<std::byte> window() const { return window_; }
+  [[nodiscard]] bool window_in_use() const { return into_window_; }
+
+ private:
+  enum class Phase : std::uint8_t { idle, agreeing, agreed, moving, ended };
+
+  [[nodiscard]] Backend& backend() const { return *route_.team->backend; }
+  [[nodiscard]] bool pushes() const { return outbox_.rows().width > 0; }
+  [[nodiscard]] bool pops() const { return inbox_.rows().width > 0; }
+  [[nodiscard]] bool point_to_point() const { return route_.kind <= detail::StreamKind::receive; }
+
+  /// Null if the collective has been done there and then.
+  [[nodiscard]] Pending* begin(const Invocation& call) const;
+  Arrival retire();
+  bool propose();
+  void read_agreement();
+  bool begin_moving(bool stalled);
+  [[nodiscard]] Pending* begin_rows(std::byte* target);
+  void finish_moving();
+  void end();
+
+  Route route_;
+  Outbox& outbox_;
+  Inbox& inbox_;
+
+  Phase phase_ = Phase::idle;
+  Pending* pending_ = nullptr;
+  /// The rows on offer, and 1 if there will be no more. The least of each counts.
+  std::array<std::uint64_t, 2> proposal_{};
+  std::size_t rows_ = 0;
+  std::size_t total_rows_ = 0;
+
+  std::span<std::byte> window_;
+  bool into_window_ = false;
+  bool expects_window_ = false;
+};
+
+}  // namespace tilecast::lib

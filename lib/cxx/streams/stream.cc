@@ -1,0 +1,316 @@
+// Opens a stream, and checks what a program does with it.
+#include "tilecast/stream.hpp"
+
+#include <algorithm>
+#include <array>
+#include <new>
+
+#include "lib/cxx/calls/arguments.hpp"
+#include "lib/cxx/streams/pump.hpp"
+
+namespace tilecast::detail {
+namespace {
+
+/// The elements in a row that a core pushes, and in one that it pops.
+struct Widths {
+  std::size_t push = 0;
+  std::size_t pop = 0;
+};
+
+struct Form {
+  const char* name;
+  Widths root;
+  Widths others;
+};
+
+/// A row with an element for each rank.
+constexpr std::size_t ranks = 2;
+
+/// By `StreamKind`.
+constexpr std::array<Form, 8> forms{{
+    {"open_send", {1, 0}, {1, 0}},
+    {"open_recv", {0, 1}, {0, 1}},
+    {"open_broadcast", {1, 0}, {0, 1}},
+    {"open_reduce", {1, 1}, {1, 0}},
+    {"open_allreduce", {1, 1}, {1, 1}},
+    {"open_scatter", {ranks, 1}, {0, 1}},
+    {"open_gather", {1, ranks}, {1, 0}},
+    {"open_allgather", {1, ranks}, {1, ranks}},
+}};
+
+bool is_collective(StreamKind kind) { return kind > StreamKind::receive; }
+
+class OpenStream : public StreamState {
+ public:
+  /// `memory` holds the four buffers, and is released with the stream.
+  OpenStream(const lib::Pump::Route& route, const lib::Rows& pushed, const lib::Rows& popped,
+             std::byte* memory, const mpb::Call& opening)
+      : team_(*route.team),
+        backend_(*team_.backend),
+        opening_(opening),
+        count_(route.count),
+        collective_(is_collective(route.kind)),
+        memory_(memory),
+        outbox_(*this, pushed, memory,
+                route.count == until_closed && pushed.width > 0
+                    ? until_closed
+                    : lib::bytes_of(team_, route.count, pushed.width)),
+        inbox_(*this, popped, memory + 2 * pushed.buffer_bytes()),
+        pump_(route, outbox_, inbox_) {
+    ++team_.dependants;
+    if (team_.bridge == nullptr) backend_.attach(pump_);
+    poll();
+  }
+
+  void push(Input data, Site site) {
+    const lib::Observed observed(backend_, call("push", site));
+    require_pusher();
+    if (data.count > outbox_.limit() - outbox_.pushed()) {
+      if (count_ == until_closed) backend_.fail("the stream is closed");
+      backend_.fail("the stream takes ", outbox_.limit(), " elements and has had ",
+                    outbox_.pushed(), ", so it cannot take ", data.count, " more");
+    }
+    std::span<const std::byte> rest = lib::bytes_of(team_, data, outbox_.rows().element_bytes);
+    rest = rest.subspan(pass_uncopied(rest));
+    while (!rest.empty()) {
+      wait_until([this] { return !outbox_.space().empty(); });
+      const std::size_t bytes = copy(outbox_.space(), rest);
+      outbox_.add(bytes);
+      rest = rest.subspan(bytes);
+      if (outbox_.space().empty() || outbox_.closed()) poll();
+    }
+  }
+
+  std::size_t pop(Output data, bool all, Site site) {
+    const lib::Observed observed(backend_, call("pop", site));
+    require_popper();
+    const std::size_t each = inbox_.rows().element_bytes;
+    std::span<std::byte> rest = lib::bytes_of(team_, data, each);
+    // Others may be waiting for this core to relay, even if it need not wait itself.
+    if (!inbox_.ready().empty()) poll();
+    while (!rest.empty()) {
+      if (inbox_.ready().empty()) rest = await_rows(rest);
+      const std::size_t bytes = copy(rest, inbox_.ready());
+      inbox_.remove(bytes);
+      rest = rest.subspan(bytes);
+      if (bytes == 0 && pump_.ended()) break;
+    }
+    if (all && !rest.empty()) backend_.fail("the stream has ended");
+    return data.count - rest.size() / each;
+  }
+
+  bool at_end(Site site) {
+    const lib::Observed observed(backend_, call("Stream::done", site));
+    require_popper();
+    await_rows({});
+    return inbox_.ready().empty();
+  }
+
+  void flush(Site site) {
+    const lib::Observed observed(backend_, call("flush", site));
+    require_pusher();
+    outbox_.flush();
+    poll();
+  }
+
+  void close(Site site) {
+    const lib::Observed observed(backend_, call("close", site));
+    require_pusher();
+    if (count_ != until_closed && !outbox_.closed()) {
+      backend_.fail("the stream has had only ", outbox_.pushed(), " of its ", outbox_.limit(),
+                    " elements");
+    }
+    if (outbox_.pushed() % outbox_.rows().width != 0) {
+      backend_.fail(outbox_.pushed(), " elements cannot be dealt evenly to ", team_.group.size,
+                    " ranks");
+    }
+    outbox_.close();
+    poll();
+  }
+
+  void destroy(bool unwinding) {
+    if (unwinding && !pump_.ended()) {
+      return backend_.poison("an exception destroyed a stream before its end");
+    }
+    if (!unwinding) run_out();
+    if (team_.bridge == nullptr) backend_.detach(pump_);
+    --team_.dependants;
+    if (collective_) lib::destroy_team(team_, unwinding);
+    base::Arena& arena = backend_.arena();
+    arena.release(memory_);
+    arena.release(this);
+  }
+
+ private:
+  [[nodiscard]] Site opening_site() const { return {opening_.where.file, opening_.where.line}; }
+
+  [[nodiscard]] mpb::Call call(const char* name, Site site) const {
+    return lib::call_of(team_, mpb::CallKind::wait, name,
+                        site.file != nullptr ? site : opening_site());
+  }
+
+  void require_pusher() const {
+    if (outbox_.rows().width == 0)
+      backend_.fail("this core only pops from an ", opening_.name, " stream");
+  }
+  void require_popper() const {
+    if (inbox_.rows().width == 0)
+      backend_.fail("this core only pushes to an ", opening_.name, " stream");
+  }
+
+  // Across chips every round blocks, so rounds are made only when this stream needs them.
+
+  void poll() {
+    if (team_.bridge == nullptr) return backend_.poll();
+    if (outbox_.rows().width > 0) pump_.advance(false);
+  }
+
+  template <class Condition>
+  void wait_until(Condition condition) {
+    if (team_.bridge == nullptr) {
+      return backend_.wait_until([](void* erased) { return (*static_cast<Condition*>(erased))(); },
+                                 &condition);
+    }
+    while (!condition()) {
+      if (!pump_.step(true)) backend_.fail(lib::waits_for_itself);
+    }
+  }
+
+  std::size_t copy(std::span<std::byte> to, std::span<const std::byte> from) {
+    const std::size_t bytes = std::min(to.size(), from.size());
+    if (bytes > 0)
+      backend_.move({.from_private = from.data(), .to_private = to.data(), .bytes = bytes});
+    return bytes;
+  }
+
+  /// A push of several chunks may have to wait anyway, so its whole chunks leave from where they
+  /// are. Returns how many bytes did.
+  std::size_t pass_uncopied(std::span<const std::byte> data) {
+    const std::size_t chunk = outbox_.rows().buffer_bytes();
+    if (outbox_.rows().width != 1 || data.size() / chunk < 2) return 0;
+    const std::size_t bytes = data.size() / chunk * chunk;
+    wait_until([this] { return outbox_.empty(); });
+    outbox_.pass(data.first(bytes));
+    wait_until([this] { return outbox_.empty(); });
+    return bytes;
+  }
+
+  /// Waits until the inbox has rows, the window is full or the stream has ended. Returns what is
+  /// left of the window.
+  std::span<std::byte> await_rows(std::span<std::byte> window) {
+    pump_.offer_window(window);
+    const std::size_t offered = pump_.window().size();
+    wait_until([this, offered] {
+      if (pump_.window_in_use()) return false;
+      return !inbox_.ready().empty() || pump_.ended() || (offered > 0 && pump_.window().empty());
+    });
+    const std::size_t filled = offered - pump_.window().size();
+    pump_.offer_window({});
+    return window.subspan(filled);
+  }
+
+  void run_out() {
+    const lib::Observed observed(backend_, call("~Stream", opening_site()));
+    if (!outbox_.closed()) {
+      if (count_ == until_closed) backend_.fail("the stream was dropped without being closed");
+      backend_.fail("the stream was dropped after ", outbox_.pushed(), " of its ", outbox_.limit(),
+                    " elements");
+    }
+    await_rows({});
+    if (!inbox_.ready().empty()) backend_.fail("the stream was dropped with elements still to pop");
+  }
+
+  TeamState& team_;
+  lib::Backend& backend_;
+  mpb::Call opening_;
+  std::size_t count_;
+  bool collective_;
+  std::byte* memory_;
+  lib::Outbox outbox_;
+  lib::Inbox inbox_;
+  lib::Pump pump_;
+};
+
+/// On a chip a round should fit the slots with room to spare, so that its sender need not wait.
+/// Natively it must be long, to spread the microsecond that it takes to begin one.
+std::size_t rows_in_chunk(TeamState& team, const StreamCall& call, std::size_t widest) {
+  constexpr std::size_t least_bytes = 512;
+  constexpr std::size_t most_bytes = std::size_t{256} << 10U;
+  const mpb::Chip& chip = team.backend->chip();
+  // The two ends of a point-to-point stream, and all chips, must choose alike.
+  const bool by_slots = is_collective(call.kind) && team.bridge == nullptr &&
+                        chip.topology != mpb::Topology::shared_memory;
+  const std::size_t room = by_slots ? team.backend->room(team).slot_bytes / 2 : chip.mpb_bytes / 4;
+  return std::max<std::size_t>(
+      1, std::clamp(room, least_bytes, most_bytes) / call.type.bytes / widest);
+}
+
+TeamState& duplicate(TeamState& team, const StreamOptions& options, std::size_t element_bytes) {
+  lib::require_agreement(team, "element sizes", element_bytes);
+  lib::require_agreement(team, "chunks", options.chunk);
+  lib::require_agreement(team, "sizes", options.mpb_bytes);
+  if (team.bridge != nullptr) return team.bridge->duplicate(options.mpb_bytes);
+  // Where there is plenty, take half rather than a quarter: a longer ring of slots is faster.
+  constexpr std::size_t plenty = std::size_t{512} << 10U;
+  const std::size_t free = team.backend->available(team);
+  const std::size_t usual = free >= plenty ? free / 2 : 0;
+  return team.backend->divide(team, team.group.cores,
+                              options.mpb_bytes != 0 ? options.mpb_bytes : usual);
+}
+
+OpenStream& opened(StreamState& stream) { return static_cast<OpenStream&>(stream); }
+
+}  // namespace
+
+StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOptions& options,
+                         Site site) {
+  lib::Backend& backend = *team.backend;
+  const Form& form = forms[static_cast<std::size_t>(call.kind)];
+  const bool collective = is_collective(call.kind);
+  mpb::Call opening = lib::call_of(
+      team, collective ? mpb::CallKind::collective : mpb::CallKind::access, form.name, site);
+  opening.peer = lib::core_or_none(team, call.peer);
+  opening.type = call.type.name;
+  opening.op = call.op.name;
+  const lib::Observed observed(backend, opening);
+  lib::require_rank(team, collective ? "the root" : "the other end", call.peer);
+  if (options.tag < 0) backend.fail("the tag ", options.tag, " is negative");
+
+  lib::Pump::Route route{.team = collective ? &duplicate(team, options, call.type.bytes) : &team,
+                         .kind = call.kind,
+                         .peer = call.peer,
+                         .tag = options.tag,
+                         .combiner = lib::combiner_of(call.op),
+                         .count = options.count};
+  const auto elements = [&team](std::size_t width) {
+    return width == ranks ? static_cast<std::size_t>(team.group.size) : width;
+  };
+  const std::size_t widest = elements(std::max(form.root.push, form.root.pop));
+  const std::size_t capacity =
+      options.chunk != 0 ? options.chunk : rows_in_chunk(*route.team, call, widest);
+  const Widths widths = team.rank == call.peer ? form.root : form.others;
+  const lib::Rows pushed{call.type.bytes, elements(widths.push), capacity};
+  const lib::Rows popped{call.type.bytes, elements(widths.pop), capacity};
+
+  // The operator's copy lies behind the stream, which is aligned for anything.
+  constexpr std::size_t op_offset =
+      (sizeof(OpenStream) / base::Arena::alignment + 1) * base::Arena::alignment;
+  auto* home = static_cast<std::byte*>(lib::reserve_private(backend, op_offset + call.op_bytes));
+  if (call.op.context != nullptr) {
+    route.combiner.context = __builtin_memcpy(home + op_offset, call.op.context, call.op_bytes);
+  }
+  void* buffers = lib::reserve_private(
+      backend, lib::bytes_of(team, capacity, 2 * (pushed.row_bytes() + popped.row_bytes())));
+  return new (home) OpenStream(route, pushed, popped, static_cast<std::byte*>(buffers), opening);
+}
+
+void push(StreamState& stream, Input data, Site site) { opened(stream).push(data, site); }
+std::size_t pop(StreamState& stream, Output data, bool all, Site site) {
+  return opened(stream).pop(data, all, site);
+}
+bool at_end(StreamState& stream, Site site) { return opened(stream).at_end(site); }
+void flush(StreamState& stream, Site site) { opened(stream).flush(site); }
+void close(StreamState& stream, Site site) { opened(stream).close(site); }
+void destroy(StreamState& stream, bool unwinding) { opened(stream).destroy(unwinding); }
+
+}  // namespace tilecast::detail

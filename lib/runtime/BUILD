@@ -1,0 +1,19 @@
+load("//tools:rules.bzl", "portable_library")
+
+portable_library(
+    name = "runtime",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/hash",
+        "//base/memory",
+        "//base/text",
+        "//collectives/communicator",
+        "//collectives/registry",
+        "//collectives/schedule",
+        "//mpb/port",
+        "//rma/access",
+        "//rma/memory",
+        "//rma/messages",
+    ],
+)

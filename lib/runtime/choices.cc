@@ -1,0 +1,50 @@
+#include "lib/runtime/choices.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace tilecast::lib {
+namespace {
+
+/// Removes the text up to and with the first `separator`, and returns it without that.
+std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view taken(text.begin(), std::find(text.begin(), text.end(), separator));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
+}  // namespace
+
+void Choices::set_defaults(std::string_view algorithms, base::Text& error) {
+  while (!algorithms.empty()) {
+    std::string_view spec = take_until(algorithms, ';');
+    const std::optional<collectives::Op> op = collectives::parse_op(take_until(spec, '='), error);
+    if (!op) return;
+    const std::optional<collectives::Choice> choice = collectives::parse_spec(*op, spec, error);
+    if (!choice) return;
+    defaults_[static_cast<std::size_t>(*op)] = *choice;
+    forced_[static_cast<std::size_t>(*op)] = *choice != collectives::Choice{};
+  }
+}
+
+const collectives::Choice* Choices::find(collectives::Op op, std::string_view spec) {
+  static constexpr collectives::Choice automatic;
+  if (spec == "auto") return &automatic;
+  if (op != last_op_ || spec != last_spec_.view()) {
+    base::Text ignored;
+    const std::optional<collectives::Choice> choice = collectives::parse_spec(op, spec, ignored);
+    if (!choice) return nullptr;
+    last_op_ = op;
+    last_spec_ = base::Text(spec);
+    last_choice_ = *choice;
+  }
+  return &last_choice_;
+}
+
+base::Text Choices::complaint(collectives::Op op, std::string_view spec) {
+  base::Text error;
+  collectives::parse_spec(op, spec, error);
+  return error;
+}
+
+}  // namespace tilecast::lib

@@ -1,0 +1,41 @@
+// Which algorithm a call asks for: its own option, or else the job's `--algo`, or else `auto`.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "base/text/text.hpp"
+#include "collectives/registry/spec.hpp"
+
+namespace tilecast::lib {
+
+class Choices {
+ public:
+  /// Takes `Settings::algorithms`. If that is wrong, `error` says why.
+  void set_defaults(std::string_view algorithms, base::Text& error);
+
+  [[nodiscard]] const collectives::Choice& default_for(collectives::Op op) const {
+    return defaults_[static_cast<std::size_t>(op)];
+  }
+
+  /// True if `spec` surely asks for the same as none.
+  [[nodiscard]] bool is_default(collectives::Op op, std::string_view spec) const {
+    return spec.empty() || (spec == "auto" && !forced_[static_cast<std::size_t>(op)]);
+  }
+
+  /// Valid until the next call. Null if the spec is wrong; `complaint` then says why.
+  const collectives::Choice* find(collectives::Op op, std::string_view spec);
+  static base::Text complaint(collectives::Op op, std::string_view spec);
+
+ private:
+  std::array<collectives::Choice, collectives::op_count> defaults_{};
+  std::array<bool, collectives::op_count> forced_{};
+
+  // A loop names the same spec each time, so the last one is kept.
+  collectives::Op last_op_ = collectives::Op::barrier;
+  base::Text last_spec_;
+  collectives::Choice last_choice_;
+};
+
+}  // namespace tilecast::lib

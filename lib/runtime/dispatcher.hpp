@@ -1,0 +1,113 @@
+// Decides how each of a core's collectives runs: by a shortcut, on the engine there and then, from
+// its team's queue, or on the offload engine.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "lib/runtime/choices.hpp"
+#include "lib/runtime/progress_engine.hpp"
+#include "lib/runtime/team_context.hpp"
+
+namespace tilecast::lib {
+
+template <mpb::Port P>
+class Dispatcher {
+ public:
+  /// `algorithms` is as in `Settings`.
+  Dispatcher(P& port, Agenda<P>& agenda, std::string_view algorithms)
+      : port_(port), agenda_(agenda) {
+    base::Text error;
+    choices_.set_defaults(algorithms, error);
+    if (!error.empty()) rma::fail(port, error.view());
+  }
+
+  /// Null unless the team is free, and has made such a call before.
+  const collectives::Shortcut* shortcut_for(Member<P>& team, const collectives::Pattern& pattern,
+                                            std::string_view algorithm) {
+    if (!team.vacant() || !choices_.is_default(pattern.signature.op(), algorithm)) return nullptr;
+    return team.communicator().shortcut_for(pattern);
+  }
+
+  void perform(Member<P>& team, const Invocation& call) {
+    const auto pattern = collectives::Pattern::of(call.problem, call.input, call.output);
+    const collectives::Shortcut* shortcut = shortcut_for(team, pattern, call.algorithm);
+    if (shortcut == nullptr) return plan_and_perform(team, call, pattern);
+    const typename Member<P>::Turn turn(team);
+    team.communicator().perform(*shortcut, call.input, call.output, call.combiner);
+  }
+
+  /// `queued` stays in place until it is complete.
+  void begin(Member<P>& team, const Invocation& call, QueuedTask& queued) {
+    plan(team, call, false, queued.task);
+    team.enqueue(queued);
+    agenda_.launch(team);
+  }
+
+  /// Returns when the offload engine has finished what a blocking call left to it.
+  void await_hand_off() {
+    if (const auto* team = static_cast<const Member<P>*>(handed_off_.team)) {
+      agenda_.wait_until([&] { return team->complete(handed_off_); });
+      handed_off_.team = nullptr;
+    }
+  }
+
+ private:
+  void plan(Member<P>& team, const Invocation& call, bool blocking, collectives::Task& task) {
+    const collectives::Op op = call.problem.op;
+    const collectives::Choice* choice =
+        call.algorithm.empty() ? &choices_.default_for(op) : choices_.find(op, call.algorithm);
+    if (choice == nullptr) rma::fail(port_, Choices::complaint(op, call.algorithm).view());
+    task.problem = call.problem;
+    task.buffers = {.input = call.input, .output = call.output};
+    task.combiner = call.combiner;
+    team.communicator().plan(task, *choice, blocking);
+  }
+
+  [[gnu::noinline]] void plan_and_perform(Member<P>& team, const Invocation& call,
+                                          const collectives::Pattern& pattern) {
+    QueuedTask queued;
+    plan(team, call, true, queued.task);
+    if (offloading(port_) && queued.task.plan.schedule.protocol == collectives::Protocol::slots) {
+      if (needs_no_answer(team, call)) return hand_off(team, queued.task);
+      team.enqueue(queued);
+      agenda_.wait_until([&] { return team.complete(queued); });
+      return;
+    }
+    const auto turn = agenda_.take_turn(team);
+    if (choices_.is_default(call.problem.op, call.algorithm)) {
+      team.communicator().perform_again(queued.task, pattern);
+    } else {
+      team.communicator().perform(queued.task);
+    }
+  }
+
+  /// True for a few bytes that this core only contributes.
+  static bool needs_no_answer(const TeamState& team, const Invocation& call) {
+    const collectives::Problem& problem = call.problem;
+    return problem.op == collectives::Op::reduce && problem.root != team.rank &&
+           problem.bytes <= mpb::max_line_bytes && call.combiner.context == nullptr;
+  }
+
+  /// The offload engine gets a copy and the core goes on, so that nothing which interrupts the
+  /// core can hold up the tree.
+  void hand_off(Member<P>& team, const collectives::Task& task) {
+    await_hand_off();
+    handed_off_.task = task;
+    handed_off_.task.buffers.input = handed_input_.data();
+    rma::move(port_, {.from_private = task.buffers.input,
+                      .to_private = handed_input_.data(),
+                      .bytes = task.problem.bytes,
+                      .registers = mpb::Registers::target});
+    team.enqueue(handed_off_);
+  }
+
+  P& port_;
+  Agenda<P>& agenda_;
+  Choices choices_;
+  QueuedTask handed_off_;
+  std::array<std::byte, mpb::max_line_bytes> handed_input_{};
+};
+
+}  // namespace tilecast::lib

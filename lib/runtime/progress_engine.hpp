@@ -1,0 +1,132 @@
+// Everything that one core has under way: messages, each team's collectives, and streams. There
+// is no progress thread, so all of it moves on whenever the core has to wait for anything.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "lib/runtime/team_context.hpp"
+#include "rma/messages/messenger.hpp"
+
+namespace tilecast::lib {
+
+template <mpb::Port P>
+class Agenda final : public Background {
+ public:
+  Agenda(P& port, base::Arena& arena, rma::Messenger<P>& messenger)
+      : port_(port),
+        messenger_(messenger),
+        watches_(rma::messages::take_watches(
+            port, arena, 2 * static_cast<std::size_t>(port.chip().cores) + spare_watches)) {}
+
+  void add(Member<P>& member) { link(members_, member); }
+  void remove(Member<P>& member) { unlink(members_, member); }
+  void add(Activity& activity) { link(activities_, activity); }
+  void remove(Activity& activity) { unlink(activities_, activity); }
+
+  [[nodiscard]] bool busy() const override {
+    return maybe_queued_ || activities_ != nullptr || !messenger_.idle();
+  }
+
+  /// Gives a new operation its first push, and leaves the others for later.
+  void launch(Member<P>& member) {
+    rma::WatchList ignored({});
+    member.advance(ignored);
+    maybe_queued_ = maybe_queued_ || !member.idle();
+  }
+  void launch_messages() {
+    rma::WatchList ignored({});
+    if (!messenger_.idle()) messenger_.advance(ignored);
+  }
+
+  /// Moves everything on as far as it goes without waiting.
+  void poll() {
+    do {
+      watches_.clear();
+      if (!messenger_.idle()) messenger_.advance(watches_);
+      maybe_queued_ = false;
+      for (Member<P>* member = members_; member != nullptr; member = member->next) {
+        member->advance(watches_);
+        maybe_queued_ = maybe_queued_ || !member->idle();
+      }
+    } while (advance_activities(false));
+  }
+
+  /// For a poll that found nothing: the program is as good as waiting.
+  void relax() {
+    if (busy()) {
+      poll();
+      advance_activities(true);
+    }
+    port_.relax();
+  }
+
+  template <class Condition>
+  void wait_until(Condition done) {
+    while (!done()) {
+      poll();
+      if (done()) return;
+      sleep();
+    }
+  }
+
+  /// Waits for the team's earlier collectives, and keeps its lines for a blocking call.
+  [[nodiscard]] typename Member<P>::Turn take_turn(Member<P>& team) {
+    if (!team.vacant()) wait_until([&team] { return team.vacant(); });
+    return typename Member<P>::Turn(team);
+  }
+
+  /// Out of line, or a flattened caller would take in the whole library.
+  [[gnu::noinline]] mpb::Woken wait_any(std::span<const mpb::Watch> wanted) override {
+    for (;;) {
+      for (std::size_t index = 0; index < wanted.size(); ++index) {
+        const mpb::FlagValue value = port_.read_flag(wanted[index].flag);
+        if (wanted[index].met_by(value)) return {index, value};
+      }
+      poll();
+      for (const mpb::Watch& watch : wanted) watches_.add(watch);
+      sleep();
+    }
+  }
+
+ private:
+  /// Two for each team that waits; with more, the core polls instead of sleeping.
+  static constexpr std::size_t spare_watches = 128;
+
+  template <class Node>
+  static void link(Node*& first, Node& node) {
+    node.next = first;
+    first = &node;
+  }
+
+  template <class Node>
+  static void unlink(Node*& first, Node& node) {
+    Node** link = &first;
+    while (*link != &node) link = &(*link)->next;
+    *link = node.next;
+  }
+
+  bool advance_activities(bool stalled) {
+    bool moved = false;
+    for (Activity* activity = activities_; activity != nullptr; activity = activity->next) {
+      moved = activity->advance(stalled) || moved;
+    }
+    return moved;
+  }
+
+  /// After a poll: returns when another is worth while.
+  void sleep() {
+    if (advance_activities(true)) return;
+    if (watches_.empty()) rma::fail(port_, waits_for_itself);
+    watches_.wait(port_);
+  }
+
+  P& port_;
+  rma::Messenger<P>& messenger_;
+  rma::WatchList watches_;
+  Member<P>* members_ = nullptr;
+  Activity* activities_ = nullptr;
+  bool maybe_queued_ = false;
+};
+
+}  // namespace tilecast::lib

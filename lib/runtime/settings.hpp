@@ -1,0 +1,25 @@
+// What a host decides for a whole job. It is the same on every core.
+#pragma once
+
+#include <string_view>
+
+#include "mpb/port/move.hpp"
+
+namespace tilecast::collectives {
+class Planner;
+}
+
+namespace tilecast::lib {
+
+struct Settings {
+  /// `OP=SPEC` for each `--algo`, joined by semicolons. It outlives the job.
+  std::string_view algorithms = {};
+  /// A send returns only once it has been received, which shows up programs that rely on buffering.
+  bool synchronous_sends = false;
+  /// Where all counters start. Tests put it just below the wrap.
+  mpb::FlagValue first_count = 0;
+  /// Cores that take turns in one address space may share the world's plans, and search only once.
+  collectives::Planner* world_planner = nullptr;
+};
+
+}  // namespace tilecast::lib

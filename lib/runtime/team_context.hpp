@@ -1,0 +1,174 @@
+// One core's membership of one team: the team's region of the MPB, and its queue of collectives.
+//
+// A team owns the same lines on all its members. It hands some out, to the program or to the teams
+// that are split from it, and its collectives borrow the rest.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "collectives/communicator/communicator.hpp"
+#include "lib/runtime/backend.hpp"
+#include "lib/runtime/sharing_port.hpp"
+#include "rma/memory/symmetric_heap.hpp"
+
+namespace tilecast::lib {
+
+/// A non-blocking collective. Those of one team complete in the order of their tickets.
+struct QueuedTask {
+  collectives::Task task;
+  TeamState* team = nullptr;
+  std::uint64_t ticket = 0;
+  QueuedTask* next = nullptr;
+};
+
+template <mpb::Port P>
+bool offloading(P& port) {
+  if constexpr (mpb::Offloads<P>) return port.offloading();
+  return false;
+}
+
+template <mpb::Port P>
+class Member : public TeamState {
+  using Communicator = collectives::Communicator<SharingPort<P>>;
+
+ public:
+  /// Keeps the team's lines from being lent while a blocking call uses them.
+  class Turn {
+   public:
+    explicit Turn(Member& member) : member_(member) { member_.occupied_ = true; }
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() { member_.occupied_ = false; }
+
+   private:
+    Member& member_;
+  };
+
+  /// `region` is as `prepare` left it, or else zeros.
+  Member(const TeamState& state, P& port, Background& background, base::Arena& arena,
+         rma::Extent region, std::span<std::byte> scratch, rma::Sequence first)
+      : TeamState(state),
+        port_(port, background),
+        offloading_(offloading(port)),
+        completions_{port.core(), region.offset},
+        region_(region),
+        scratch_(scratch),
+        heap_(arena, without_completions(port, region), rma::least_lines * port.chip().line_bytes,
+              port.chip().line_bytes),
+        communicator_(port_, group, rank, heap_.unclaimed(), scratch, first) {}
+
+  static std::uint32_t least_bytes(P& port) {
+    return (rma::least_lines + (offloading(port) ? 1 : 0)) * port.chip().line_bytes;
+  }
+
+  [[nodiscard]] Communicator& communicator() { return communicator_; }
+  [[nodiscard]] rma::Extent region() const { return region_; }
+  [[nodiscard]] std::span<std::byte> scratch() const { return scratch_; }
+  [[nodiscard]] const rma::SymmetricHeap& heap() const { return heap_; }
+  /// A number that the members agree on, and that is new each time.
+  [[nodiscard]] std::uint64_t next_serial() { return ++serial_; }
+
+  /// Collective, and only during a `Turn`. Every member calls `initialise` on the lines before any
+  /// can use them.
+  template <class Initialise>
+  std::optional<rma::Extent> allocate(std::size_t bytes, Initialise initialise) {
+    const std::optional<rma::Extent> lines = heap_.allocate(bytes);
+    communicator_.move_to(heap_.unclaimed(), [&] {
+      if (lines) initialise(*lines);
+    });
+    return lines;
+  }
+
+  /// Collective, and only during a `Turn`. `abandon` is called when nobody uses the lines any more,
+  /// and before the collectives do.
+  template <class Abandon>
+  void release(std::uint32_t offset, Abandon abandon) {
+    const rma::Extent lines = heap_.release(offset);
+    communicator_.move_to(heap_.unclaimed(), [&] { abandon(lines); });
+  }
+
+  /// Makes lines of this team ready to be the region of a new one.
+  void prepare(rma::Extent region, rma::Sequence first) {
+    if (offloading_) port_.write_flag({{port_.core(), region.offset}, 0});
+    Communicator::prepare(port_, without_completions(port_.inner(), region), first);
+  }
+
+  [[nodiscard]] bool idle() const { return completed_ == queued_; }
+  [[nodiscard]] bool vacant() const { return idle() && !occupied_; }
+  [[nodiscard]] bool complete(const QueuedTask& task) const { return completed_ >= task.ticket; }
+
+  void enqueue(QueuedTask& task) {
+    task.team = this;
+    task.ticket = ++queued_;
+    if constexpr (mpb::Offloads<P>) {
+      if (offloading_) return port_.inner().offload(run_offloaded, &task, id);
+    }
+    (first_ == nullptr ? first_ : last_->next) = &task;
+    last_ = &task;
+  }
+
+  /// Moves the queue on as far as it goes without waiting.
+  void advance(rma::WatchList& watches) {
+    if (offloading_ && !idle()) {
+      completed_ = port_.read_flag(completions_);
+      if (!idle()) watches.add({completions_, completed_ + 1});
+    }
+    for (; first_ != nullptr && !occupied_; first_ = first_->next) {
+      if (!begun_) communicator_.begin(first_->task);
+      begun_ = !communicator_.advance(&watches);
+      if (begun_) return;
+      ++completed_;
+    }
+  }
+
+  rma::Extent lend(bool patient) {
+    if (!vacant() || offloading_) return {};
+    // A patient wait moves the background on, which may ask for the same lines.
+    occupied_ = true;
+    const rma::Extent lines = communicator_.idle_lines(patient);
+    occupied_ = lines.bytes > 0;
+    return lines;
+  }
+  void take_back() { occupied_ = false; }
+
+  Member* next = nullptr;  // NOLINT(misc-non-private-member-variables-in-classes)
+
+ private:
+  /// An offload engine counts its finished tasks in the region's first line.
+  static rma::Extent without_completions(P& port, rma::Extent region) {
+    const std::uint32_t line = offloading(port) ? port.chip().line_bytes : 0;
+    return {region.offset + line, region.bytes - line};
+  }
+
+  static void run_offloaded(void* context) {
+    const QueuedTask& queued = *static_cast<QueuedTask*>(context);
+    auto& member = static_cast<Member&>(*queued.team);
+    member.port_.set_alone(true);
+    member.communicator_.begin(queued.task);
+    member.communicator_.advance(nullptr);
+    member.port_.set_alone(false);
+    member.port_.write_flag({member.completions_, queued.ticket});
+  }
+
+  SharingPort<P> port_;
+  bool offloading_;
+  mpb::Address completions_;
+  rma::Extent region_;
+  std::span<std::byte> scratch_;
+  std::uint64_t serial_ = 0;
+
+  std::uint64_t queued_ = 0;
+  std::uint64_t completed_ = 0;
+  QueuedTask* first_ = nullptr;
+  QueuedTask* last_ = nullptr;
+  bool begun_ = false;
+  bool occupied_ = false;  ///< By a blocking call, or by a message that borrows the slots.
+
+  rma::SymmetricHeap heap_;
+  Communicator communicator_;
+};
+
+}  // namespace tilecast::lib

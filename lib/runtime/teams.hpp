@@ -1,0 +1,165 @@
+// One core's teams: it makes and destroys them, and hands out and takes back their lines.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <optional>
+#include <span>
+
+#include "base/hash/scramble.hpp"
+#include "lib/runtime/progress_engine.hpp"
+#include "lib/runtime/team_context.hpp"
+
+namespace tilecast::lib {
+
+/// The part of the arena that a team's collectives have as scratch space. It must not depend on
+/// what else a core has allocated, or the members would plan differently.
+inline constexpr std::size_t world_scratch_share = 4;
+inline constexpr std::size_t team_scratch_share = 256;
+
+template <mpb::Port P>
+class Teams {
+ public:
+  /// The world gets the MPB from `first_byte` on.
+  Teams(P& port, Backend& backend, Agenda<P>& agenda, std::uint32_t first_byte)
+      : port_(port), backend_(backend), agenda_(agenda), world_(make_world(first_byte)) {}
+
+  [[nodiscard]] Member<P>& world() { return world_; }
+
+  std::optional<rma::Extent> allocate(Member<P>& team, std::size_t bytes,
+                                      std::optional<mpb::FlagValue> flag) {
+    const auto turn = agenda_.take_turn(team);
+    return team.allocate(bytes, [&](rma::Extent lines) {
+      note(mpb::Event::Kind::allocated, lines);
+      if (flag) port_.write_flag({{port_.core(), lines.offset}, *flag});
+    });
+  }
+
+  void release(Member<P>& team, std::uint32_t offset, bool later) {
+    if (later) return postpone({&team, offset});
+    const auto turn = agenda_.take_turn(team);
+    team.release(offset, [this](rma::Extent lines) { note(mpb::Event::Kind::released, lines); });
+  }
+
+  Member<P>& divide(Member<P>& parent, std::span<const int> cores, std::size_t mpb_bytes) {
+    const rma::Sequence first = backend_.settings().first_count;
+    const std::size_t bytes = std::max<std::size_t>(
+        mpb_bytes != 0 ? mpb_bytes : parent.heap().available() / 4, Member<P>::least_bytes(port_));
+    const auto turn = agenda_.take_turn(parent);
+    const std::optional<rma::Extent> region =
+        parent.allocate(bytes, [&](rma::Extent lines) { parent.prepare(lines, first); });
+    if (!region) {
+      backend_.fail("a new team or stream needs ", bytes, " bytes of MPB, but only ",
+                    parent.heap().available(), " are free");
+    }
+
+    TeamState state{.backend = &backend_,
+                    .parent = &parent,
+                    .group = world_.group,
+                    .rank = port_.core(),
+                    .id = mix(mix(parent.id, parent.next_serial()),
+                              cores.empty() ? 0 : static_cast<std::uint64_t>(cores.front()))};
+    if (!cores.empty()) {
+      auto* copy = static_cast<int*>(reserve_private(backend_, cores.size_bytes()));
+      std::copy(cores.begin(), cores.end(), copy);
+      state.group =
+          rma::make_group(port_.chip(), static_cast<int>(cores.size()), {copy, cores.size()});
+      state.rank =
+          static_cast<int>(std::find(cores.begin(), cores.end(), port_.core()) - cores.begin());
+    }
+    return make(state, *region, backend_.arena().capacity() / team_scratch_share, first);
+  }
+
+  void destroy(Member<P>& team, bool later) {
+    if (later) return postpone({&team, std::nullopt});
+    if (!team.heap().empty() || team.dependants > 0) {
+      backend_.fail("a team is destroyed before its buffers, flags, requests, streams or teams");
+    }
+    auto& parent = static_cast<Member<P>&>(*team.parent);
+    const auto turn = agenda_.take_turn(parent);
+    parent.release(team.region().offset, [](rma::Extent /*lines*/) {});
+    agenda_.remove(team);
+    base::Arena& arena = backend_.arena();
+    arena.release(const_cast<int*>(team.group.cores.data()));
+    arena.release(team.scratch().data());
+    arena.release(&team);
+  }
+
+  /// True if an exception has left releases to be done.
+  [[nodiscard]] bool behind() const { return postponed_count_ > 0; }
+
+  /// Does them, in the order in which cores that met no exception do them.
+  [[gnu::cold]] void catch_up() {
+    const std::size_t count = std::exchange(postponed_count_, 0);
+    for (const Postponed& job : std::span(postponed_).first(count)) {
+      const Observed observed(backend_, job.offset
+                                            ? call_of(*job.team, mpb::CallKind::release, "release")
+                                            : destruction_of(*job.team));
+      if (job.offset) {
+        release(*job.team, *job.offset, false);
+      } else {
+        destroy(*job.team, false);
+      }
+    }
+  }
+
+ private:
+  /// The release of the lines at `offset`, or else of the team itself.
+  struct Postponed {
+    Member<P>* team = nullptr;
+    std::optional<std::uint32_t> offset;
+  };
+
+  /// So that ids do not meet by accident.
+  static std::uint64_t mix(std::uint64_t seed, std::uint64_t value) {
+    return base::scramble(seed * base::golden_step + value);
+  }
+
+  Member<P>& make_world(std::uint32_t first_byte) {
+    const mpb::Chip& chip = port_.chip();
+    if (chip.mpb_bytes < first_byte + Member<P>::least_bytes(port_)) {
+      backend_.fail("an MPB of ", chip.mpb_bytes, " bytes is too small: the library needs ",
+                    first_byte + Member<P>::least_bytes(port_));
+    }
+    const TeamState state{.backend = &backend_,
+                          .group = rma::make_group(chip, chip.cores),
+                          .rank = port_.core(),
+                          .id = 1};
+    return make(state, {first_byte, chip.mpb_bytes - first_byte},
+                backend_.arena().capacity() / world_scratch_share, 0);
+  }
+
+  Member<P>& make(const TeamState& state, rma::Extent region, std::size_t scratch_bytes,
+                  rma::Sequence first) {
+    void* home = reserve_private(backend_, sizeof(Member<P>));
+    const std::span scratch(static_cast<std::byte*>(reserve_private(backend_, scratch_bytes)),
+                            scratch_bytes);
+    auto* member =
+        new (home) Member<P>(state, port_, agenda_, backend_.arena(), region, scratch, first);
+    agenda_.add(*member);
+    return *member;
+  }
+
+  void note(mpb::Event::Kind kind, rma::Extent lines) {
+    port_.note({.kind = kind, .lines = {port_.core(), lines.offset}, .bytes = lines.bytes});
+  }
+
+  void postpone(const Postponed& job) {
+    if (postponed_count_ == postponed_.size()) {
+      return backend_.poison("an exception destroyed more than 256 buffers, flags and teams");
+    }
+    postponed_[postponed_count_++] = job;
+  }
+
+  P& port_;
+  Backend& backend_;
+  Agenda<P>& agenda_;
+  Member<P>& world_;
+  std::size_t postponed_count_ = 0;
+  std::array<Postponed, 256> postponed_;
+};
+
+}  // namespace tilecast::lib

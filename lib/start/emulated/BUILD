@@ -1,0 +1,17 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "emulated",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/mapping",
+        "//collectives/planner",
+        "//emulator/hosts",
+        "//emulator/port",
+        "//lib/cxx",
+        "//lib/cxx/include",
+        "//lib/runtime",
+        "//lib/start/launch",
+    ],
+)

@@ -1,0 +1,18 @@
+// One emulated core's library.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "emulator/port/port.hpp"
+#include "lib/runtime/settings.hpp"
+#include "lib/start/launch/attachment.hpp"
+
+namespace tilecast::emulated {
+
+/// It may communicate.
+std::unique_ptr<hosted::Attachment> attach(emulator::Port& port, std::span<std::byte> arena,
+                                           const lib::Settings& settings);
+
+}  // namespace tilecast::emulated

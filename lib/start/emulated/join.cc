@@ -1,0 +1,101 @@
+// The cores' side of a launched job: a process for each, or one for all.
+#include "lib/start/emulated/join.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/mapping/reservation.hpp"
+#include "emulator/hosts/job_segment.hpp"
+#include "lib/start/emulated/core.hpp"
+#include "lib/start/emulated/simulate.hpp"
+
+namespace tilecast::emulated {
+namespace {
+
+/// A core that exits with an error may have been misled by a race. The engine must get that far
+/// before the launcher ends the job, so that the checker has the first word.
+struct LastWord {
+  emulator::Port* port = nullptr;
+  pid_t process = getpid();  ///< The program's own children inherit the hook.
+
+  static void exiting(int status, void* self) {
+    const auto& [port, process] = *static_cast<LastWord*>(self);
+    if ((status & 0xff) == 0 || port == nullptr || process != getpid()) return;
+    static_cast<void>(std::fflush(nullptr));
+    port->exit(status & 0xff);
+  }
+  static LastWord& instance() {
+    static LastWord word;
+    return word;
+  }
+};
+
+class CoreProcess final : public hosted::Attachment, private emulator::Seat {
+ public:
+  CoreProcess(const hosted::Ticket& ticket, lib::Settings settings)
+      : segment_(emulator::JobSegment::adopt(ticket.segment)),
+        terms_(segment_.terms()),
+        door_(segment_.door(ticket.core)),
+        port_(ticket.core, terms_, *this, segment_.mailbox(ticket.core),
+              segment_.window().whereabouts[ticket.core]) {
+    if (door_.turn() == emulator::Host::Turn::last) {
+      throw std::runtime_error("an earlier program has been this core already");
+    }
+    if (terms_.checked) {
+      LastWord::instance().port = &port_;
+      on_exit(LastWord::exiting, &LastWord::instance());
+    }
+    settings.synchronous_sends |= terms_.checked;
+    door_.wait_for_engine();
+    core_ = attach(port_, arena_.bytes(), settings);
+    port_.begin();
+  }
+
+  ~CoreProcess() override {
+    LastWord::instance().port = nullptr;
+    port_.finish();
+    door_.close();
+  }
+
+  lib::Backend& backend() override { return core_->backend(); }
+
+ private:
+  void hand_over() override {
+    door_.hand_back();
+    door_.wait_for_engine();
+  }
+  std::byte* own_mpb() override { return segment_.mpb(port_.core()); }
+  std::byte* shared_memory(std::size_t bytes) override { return segment_.shared_memory(bytes); }
+
+  emulator::JobSegment segment_;
+  emulator::Terms terms_;
+  emulator::Door& door_;
+  emulator::Port port_;
+  base::Reservation arena_{hosted::arena_bytes, "the core's arena"};
+  std::unique_ptr<hosted::Attachment> core_;
+};
+
+}  // namespace
+
+std::unique_ptr<hosted::Attachment> join(const hosted::Ticket& ticket,
+                                         const lib::Settings& settings) {
+  if (ticket.mode == hosted::Mode::one_process) {
+    throw std::runtime_error("--one-process is only for programs that call tilecast::run");
+  }
+  return std::make_unique<CoreProcess>(ticket, settings);
+}
+
+void run_all(const hosted::Ticket& ticket, const lib::Settings& settings, detail::Program program) {
+  try {
+    const auto segment = emulator::JobSegment::adopt(ticket.segment);
+    segment.report(simulate(segment.job(), core_program(program), settings, segment.window()));
+  } catch (const emulator::Failure& failure) {
+    hosted::end_job(failure.what(), failure.status());
+  } catch (const std::exception& error) {
+    hosted::end_job(error.what());
+  }
+}
+
+}  // namespace tilecast::emulated

@@ -1,0 +1,20 @@
+// How a process that the launcher started takes part in an emulated job.
+#pragma once
+
+#include <memory>
+
+#include "lib/runtime/backend.hpp"
+#include "lib/start/launch/attachment.hpp"
+#include "lib/start/launch/launch_info.hpp"
+#include "tilecast/run.hpp"
+
+namespace tilecast::emulated {
+
+/// As one core.
+std::unique_ptr<hosted::Attachment> join(const hosted::Ticket& ticket,
+                                         const lib::Settings& settings);
+
+/// As all cores, on fibers. If the job fails, it ends the process.
+void run_all(const hosted::Ticket& ticket, const lib::Settings& settings, detail::Program program);
+
+}  // namespace tilecast::emulated

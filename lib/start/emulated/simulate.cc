@@ -1,0 +1,59 @@
+// Puts the library on each of a job's fibers.
+#include "lib/start/emulated/simulate.hpp"
+
+#include "base/mapping/reservation.hpp"
+#include "collectives/planner/planner.hpp"
+#include "lib/start/emulated/core.hpp"
+#include "lib/start/launch/launch_info.hpp"
+#include "tilecast/simulate.hpp"
+
+namespace tilecast {
+
+emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProgram& program,
+                                        const lib::Settings& settings, emulator::Window window) {
+  const std::size_t cores = job.layout.tiles().size();
+  const base::Reservation arenas(cores * hosted::arena_bytes, "the cores' arenas");
+  // Kept off the cores' stacks, which a failure abandons.
+  std::vector<std::unique_ptr<hosted::Attachment>> attachments(cores);
+  const auto planner = std::make_unique<collectives::Planner>();
+  lib::Settings its_settings = settings;
+  its_settings.world_planner = planner.get();
+  its_settings.synchronous_sends |= job.conditions.check;
+
+  const auto run_core = [&](emulator::Port& port) {
+    const auto core = static_cast<std::size_t>(port.core());
+    attachments[core] =
+        attach(port, arenas.bytes().subspan(core * hosted::arena_bytes, hosted::arena_bytes),
+               its_settings);
+    lib::Backend& backend = attachments[core]->backend();
+    if (const int status = program(backend, port); status != 0) port.exit(status);
+    backend.finish();
+  };
+  return emulator::run_on_fibers(job, run_core, emulator::make_observers(job), window);
+}
+
+emulated::CoreProgram emulated::core_program(detail::Program program) {
+  return [program](lib::Backend& backend, emulator::Port& /*port*/) {
+    Team world(backend.world());
+    return program.call(program.function, world);
+  };
+}
+
+Timing detail::simulate(const std::string& chip, int cores, Program program,
+                        const SimulateOptions& options) {
+  const emulator::Job job = {emulator::Layout(emulator::load_chip(chip, options.set), cores),
+                             {.seed = options.seed.value_or(0),
+                              .perturb = options.seed.has_value(),
+                              .offload = options.offload,
+                              .check = options.check}};
+  const std::string algorithms = hosted::join_algorithms(options.algorithms);
+  try {
+    const emulator::Statistics statistics =
+        emulated::simulate(job, emulated::core_program(program), {algorithms});
+    return {Duration(statistics.time), statistics.cycles};
+  } catch (const emulator::Failure& failure) {
+    throw SimulationError(failure.what(), failure.status());
+  }
+}
+
+}  // namespace tilecast

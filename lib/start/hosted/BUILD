@@ -1,0 +1,14 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "hosted",
+    srcs = glob(["*.cc"]),
+    deps = [
+        "//lib/cxx/calls",
+        "//lib/cxx/include",
+        "//lib/runtime",
+        "//lib/start/emulated",
+        "//lib/start/launch",
+        "//lib/start/native",
+    ],
+)

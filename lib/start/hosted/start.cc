@@ -1,0 +1,117 @@
+// How a process becomes a core: alone, in a native job or on an emulated chip.
+#include "lib/start/launch/start.hpp"
+
+#include <stdio_ext.h>
+
+#include <cstdio>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "lib/cxx/calls/run_program.hpp"
+#include "lib/runtime/backend.hpp"
+#include "lib/start/emulated/join.hpp"
+#include "lib/start/launch/launch_info.hpp"
+#include "lib/start/native/native.hpp"
+#include "tilecast/run.hpp"
+
+namespace tilecast {
+namespace hosted {
+namespace {
+
+/// What a core printed before it was killed tells why, so it must not stay in a buffer.
+void flush_by_lines() {
+  if (__fbufsize(stdout) == 1) return;  // The program has chosen no buffer at all.
+  static_cast<void>(std::fflush(stdout));
+  static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
+}
+
+class Process {
+ public:
+  /// Never destroyed, since a program may use the library until its last destructor.
+  static Process& self() {
+    static auto* const process = new Process;
+    return *process;
+  }
+
+  lib::Backend& attach() {
+    if (attachment_) return attachment_->backend();
+    use_ticket();
+    try {
+      attachment_ = join();
+    } catch (const std::exception& error) {
+      end_job(name() + " cannot join the job: " + error.what());
+    }
+    return attachment_->backend();
+  }
+
+  void detach() {
+    if (attachment_) attachment_->backend().finish();
+    attachment_.reset();
+  }
+
+  int run(detail::Program program) {
+    if (attachment_) end_job(name() + " calls tilecast::run while it is part of a job already");
+    if (ticket_ && ticket_->mode == Mode::one_process) {
+      use_ticket();
+      emulated::run_all(*ticket_, settings(), program);
+      return 0;
+    }
+    const int status = lib::run_program(attach(), {guarded, &program});
+    // A core that has failed does not leave, or the others would be taken for deadlocked first.
+    if (status == 0 || !ticket_) attachment_.reset();
+    return status;
+  }
+
+ private:
+  [[nodiscard]] std::string name() const {
+    return "core " + std::to_string(ticket_ ? ticket_->core : 0);
+  }
+  [[nodiscard]] lib::Settings settings() const { return {.algorithms = ticket_->algorithms}; }
+
+  void use_ticket() {
+    if (!ticket_) return;
+    if (ticket_used_) end_job(name() + " has left its job, and cannot join it a second time");
+    ticket_used_ = true;
+    flush_by_lines();
+  }
+
+  [[nodiscard]] std::unique_ptr<Attachment> join() const {
+    if (!ticket_) return make_job_of_one_core();
+    if (ticket_->mode != Mode::native) return emulated::join(*ticket_, settings());
+    return join_native_job(*ticket_, settings());
+  }
+
+  /// Calls the `detail::Program` that `program` points to, and lets no exception past.
+  static int guarded(void* program, Team& world) {
+    const auto give_up = [&world](const char* what) {
+      end_job("core " + std::to_string(world.rank()) + ": uncaught exception: " + what);
+    };
+    try {
+      const auto& [call, function] = *static_cast<detail::Program*>(program);
+      return call(function, world);
+    } catch (const std::exception& error) {
+      give_up(error.what());
+    } catch (...) {
+      give_up("not a std::exception");
+    }
+    return 1;
+  }
+
+  std::optional<Ticket> ticket_ = take_ticket();
+  bool ticket_used_ = false;
+  std::unique_ptr<Attachment> attachment_;
+};
+
+}  // namespace
+
+lib::Backend& attach() { return Process::self().attach(); }
+
+void detach() { Process::self().detach(); }
+
+}  // namespace hosted
+
+int detail::run(Program program) { return hosted::Process::self().run(program); }
+
+}  // namespace tilecast

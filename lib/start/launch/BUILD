@@ -1,0 +1,7 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "launch",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+)

@@ -1,0 +1,44 @@
+#include "lib/start/native/native.hpp"
+
+#include <string>
+#include <utility>
+
+#include "base/mapping/reservation.hpp"
+#include "lib/runtime/runtime.hpp"
+#include "mpb/shm/port.hpp"
+
+template class tilecast::lib::Runtime<tilecast::mpb::shm::Port>;
+
+namespace tilecast::hosted {
+namespace {
+
+namespace shm = mpb::shm;
+
+class NativeAttachment final : public Attachment {
+ public:
+  NativeAttachment(shm::Fabric fabric, int core, const lib::Settings& settings)
+      : fabric_(std::move(fabric)),
+        port_(fabric_, core, [](const std::string& message) { end_job(message); }),
+        runtime_(port_, arena_.bytes(), settings) {}
+
+  lib::Backend& backend() override { return runtime_; }
+
+ private:
+  shm::Fabric fabric_;
+  shm::Port port_;
+  base::Reservation arena_{arena_bytes, "the core's arena"};
+  lib::Runtime<shm::Port> runtime_;
+};
+
+}  // namespace
+
+std::unique_ptr<Attachment> join_native_job(const Ticket& ticket, const lib::Settings& settings) {
+  return std::make_unique<NativeAttachment>(shm::Fabric::adopt(ticket.segment), ticket.core,
+                                            settings);
+}
+
+std::unique_ptr<Attachment> make_job_of_one_core() {
+  return std::make_unique<NativeAttachment>(shm::Fabric::create({}), 0, lib::Settings{});
+}
+
+}  // namespace tilecast::hosted

@@ -1,0 +1,15 @@
+// The library on the shared-memory port.
+#pragma once
+
+#include <memory>
+
+#include "lib/runtime/settings.hpp"
+#include "lib/start/launch/attachment.hpp"
+#include "lib/start/launch/launch_info.hpp"
+
+namespace tilecast::hosted {
+
+std::unique_ptr<Attachment> join_native_job(const Ticket& ticket, const lib::Settings& settings);
+std::unique_ptr<Attachment> make_job_of_one_core();
+
+}  // namespace tilecast::hosted

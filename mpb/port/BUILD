@@ -1,0 +1,7 @@
+load("//tools:rules.bzl", "portable_library")
+
+portable_library(
+    name = "port",
+    hdrs = glob(["*.hpp"]),
+    deps = ["//base/text"],
+)

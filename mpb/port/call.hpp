@@ -1,0 +1,61 @@
+// What the library tells a port's observer about each call that a program makes. Hardware ignores
+// it; the hosted ports name calls in their messages, trace them and check them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "mpb/port/move.hpp"
+
+namespace tilecast::mpb {
+
+enum class CallKind : std::uint8_t {
+  collective,  ///< Every member of `team` must make it, with the same arguments.
+  allocate,    ///< A collective that hands lines to the program.
+  release,     ///< A collective that takes them back.
+  send,
+  receive,
+  access,  ///< A put, a get, or an operation on a flag or a lock.
+  wait,    ///< Waits for, or tests, something begun earlier.
+};
+
+struct SourceLocation {
+  const char* file = nullptr;  ///< Null where the language does not tell.
+  int line = 0;
+};
+
+struct Call {
+  CallKind kind = CallKind::access;
+  const char* name = "";  ///< As the program spells it, such as "broadcast".
+  SourceLocation where = {};
+  std::uint64_t team = 0;  ///< The same on all members of a team, and on no other team of theirs.
+  int team_size = 0;
+  int peer = -1;             ///< The root or the other end, as a core; -1 if there is none.
+  std::size_t bytes = 0;     ///< What all parties must agree on; 0 if each core has its own count.
+  const char* type = "";     ///< The elements, such as "float64" or "12-byte".
+  const char* op = "";       ///< The operator, such as "sum".
+  std::uint64_t counts = 0;  ///< A digest of the blocks' counts, where all members pass the same.
+};
+
+/// Facts that only the library knows, and that a checker needs.
+struct Event {
+  enum class Kind : std::uint8_t {
+    allocated,  ///< `lines` now belong to the program, and hold nothing yet.
+    released,   ///< The program may no longer touch `lines` on any core.
+    reading,    ///< A non-blocking operation reads `buffer` until it is `finished`.
+    writing,    ///< ... writes it.
+    finished,
+    reads,   ///< The blocking call that the core is in reads `buffer`.
+    writes,  ///< ... writes it.
+    stored,  ///< From a port that checks: the program has changed `buffer` while a request writes
+             ///< it.
+    misfit,  ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
+  };
+  Kind kind = Kind::finished;
+  Address lines = {};
+  std::size_t bytes = 0;  ///< The length of `lines`.
+  std::span<const std::byte> buffer = {};
+};
+
+}  // namespace tilecast::mpb

@@ -1,0 +1,178 @@
+#include "mpb/shm/job_segment.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <new>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "base/hash/scramble.hpp"
+
+namespace tilecast::mpb::shm {
+namespace {
+
+/// Rises with each change to the layout. The sizes catch a change that forgot to say so.
+constexpr std::uint64_t layout_version = 1;
+constexpr std::uint64_t signature = layout_version << 32 | sizeof(CoreState) << 8 | sizeof(Tile);
+
+constexpr unsigned sleeper_set_bits = 10;
+
+struct Header {
+  std::uint64_t signature;
+  int cores;
+  std::uint32_t mpb_bytes;
+  int processors;
+  std::uint64_t cache_bytes;
+  std::chrono::steady_clock::time_point start;
+};
+
+std::size_t words_per_set(int cores) { return (static_cast<std::size_t>(cores) + 63) / 64; }
+
+/// Where each part begins.
+struct Layout {
+  Layout(int cores, std::uint32_t mpb_bytes)
+      // The lock's lines also keep the same flag of different cores out of the same cache set.
+      : stride(base::round_up(mpb_bytes, line_pair) + line_pair) {
+    const auto count = static_cast<std::size_t>(cores);
+    const auto place = [this](std::size_t bytes) {
+      return std::exchange(end, end + base::round_up(bytes, line_pair));
+    };
+    place(sizeof(Header));
+    tiles = place(count * sizeof(Tile));
+    sleeper_count = place(sizeof(std::uint32_t));
+    sleepers = place((words_per_set(cores) << sleeper_set_bits) * sizeof(std::uint64_t));
+    states = place(count * sizeof(CoreState));
+    mpbs = place(count * stride);
+  }
+
+  std::size_t stride;
+  std::size_t tiles = 0;
+  std::size_t sleeper_count = 0;
+  std::size_t sleepers = 0;
+  std::size_t states = 0;
+  std::size_t mpbs = 0;
+  std::size_t end = 0;
+};
+
+/// 64 MiB for the whole job, between 64 KiB and 1 MiB for each core.
+std::uint32_t default_mpb_bytes(int cores) {
+  const std::uint32_t share = std::bit_floor((64U << 20) / static_cast<std::uint32_t>(cores));
+  return std::clamp(share, 64U << 10, 1U << 20);
+}
+
+void validate(const Shape& shape) {
+  check_cores(shape.cores);
+  if (shape.mpb_bytes != 0) check_mpb_bytes(shape.mpb_bytes);
+  if (!shape.tiles.empty() && std::ssize(shape.tiles) != shape.cores) {
+    throw std::invalid_argument("a shape needs one tile for each core");
+  }
+}
+
+/// Round figures for a server processor of about 3 GHz whose cores share a last-level cache.
+Costs workstation_costs(std::uint64_t cache_bytes) {
+  Costs costs;
+  costs.issue = 5'000;
+  costs.hop = 40'000;
+  costs.mpb = {.read = 5'000, .write = 5'000};
+  costs.cache = {.read = 700, .write = 700};
+  costs.memory = {.read = 3'000, .write = 4'000};
+  costs.cache_bytes = cache_bytes;
+  costs.link_service = 2'000;  // A line between two last-level caches.
+  costs.mpb_service = 500;
+  costs.combine_integers = 1'000;
+  costs.combine_floats = 1'000;
+  costs.context_switch = 2'000'000;
+  return costs;
+}
+
+}  // namespace
+
+void check_cores(int cores) {
+  if (cores < 1 || cores > max_cores) {
+    throw std::invalid_argument("a native job has from 1 to " + std::to_string(max_cores) +
+                                " cores, not " + std::to_string(cores));
+  }
+}
+
+void check_mpb_bytes(std::uint64_t bytes) {
+  if (bytes < min_mpb_bytes || bytes > max_mpb_bytes || bytes % line_bytes != 0) {
+    throw std::invalid_argument("a native MPB is a multiple of 64 bytes from 2K to 1G, not " +
+                                std::to_string(bytes) + " bytes");
+  }
+}
+
+void SharedWatch::store(const Watch& watch) {
+  place_.store(static_cast<std::uint64_t>(watch.until) << 56 |
+                   static_cast<std::uint64_t>(watch.flag.core) << 32 | watch.flag.offset,
+               std::memory_order_relaxed);
+  value_.store(watch.value, std::memory_order_relaxed);
+}
+
+Watch SharedWatch::load() const {
+  const std::uint64_t place = place_.load(std::memory_order_relaxed);
+  return {.flag = {static_cast<int>(place >> 32 & 0xff'ffff), static_cast<std::uint32_t>(place)},
+          .value = value_.load(std::memory_order_relaxed),
+          .until = static_cast<Until>(place >> 56)};
+}
+
+Fabric Fabric::create(const Shape& shape) {
+  validate(shape);
+  const std::uint32_t mpb_bytes =
+      shape.mpb_bytes != 0 ? shape.mpb_bytes : default_mpb_bytes(shape.cores);
+  const Layout layout(shape.cores, mpb_bytes);
+  base::Segment segment = base::Segment::create(layout.end);
+  new (segment.data()) Header{.signature = signature,
+                              .cores = shape.cores,
+                              .mpb_bytes = mpb_bytes,
+                              .processors = shape.processors,
+                              .cache_bytes = shape.cache_bytes,
+                              .start = std::chrono::steady_clock::now()};
+  std::copy(shape.tiles.begin(), shape.tiles.end(),
+            reinterpret_cast<Tile*>(segment.data() + layout.tiles));
+  return Fabric(std::move(segment));
+}
+
+Fabric Fabric::adopt(int descriptor) { return Fabric(base::Segment::adopt(descriptor)); }
+
+Fabric::Fabric(base::Segment segment) : segment_(std::move(segment)) {
+  std::byte* const base = segment_.data();
+  const Header& header = *reinterpret_cast<const Header*>(base);
+  if (header.signature != signature) {
+    throw std::runtime_error(
+        "the program was built against another version of tilecast than its launcher; rebuild it");
+  }
+  const Layout layout(header.cores, header.mpb_bytes);
+  mpbs_ = base + layout.mpbs;
+  stride_ = layout.stride;
+  sleeper_count_ = reinterpret_cast<std::atomic<std::uint32_t>*>(base + layout.sleeper_count);
+  sleepers_ = reinterpret_cast<std::atomic<std::uint64_t>*>(base + layout.sleepers);
+  states_ = reinterpret_cast<CoreState*>(base + layout.states);
+  start_ = header.start;
+
+  chip_.cores = header.cores;
+  chip_.mpb_bytes = header.mpb_bytes;
+  chip_.line_bytes = line_bytes;
+  chip_.tiles = {reinterpret_cast<const Tile*>(base + layout.tiles),
+                 static_cast<std::size_t>(header.cores)};
+  for (const Tile tile : chip_.tiles) {
+    chip_.columns = std::max(chip_.columns, tile.x + 1);
+    chip_.rows = std::max(chip_.rows, tile.y + 1);
+  }
+  chip_.processors = header.processors;
+  chip_.costs = workstation_costs(header.cache_bytes);
+}
+
+std::chrono::nanoseconds Fabric::elapsed() const {
+  return std::chrono::steady_clock::now() - start_;
+}
+
+std::span<std::atomic<std::uint64_t>> Fabric::sleepers(Address flag) const {
+  // Fibonacci hashing spreads both the lines of one MPB and one line of every MPB.
+  const auto line = static_cast<std::uint64_t>(at(flag) - mpbs_) / line_bytes;
+  const std::size_t set = line * base::golden_step >> (64 - sleeper_set_bits);
+  const std::size_t words = words_per_set(chip_.cores);
+  return {sleepers_ + set * words, words};
+}
+
+}  // namespace tilecast::mpb::shm

@@ -1,0 +1,135 @@
+// What the cores of a native job share, laid out in one segment: a description of the job, who
+// sleeps on what, and each core's MPB with its lock behind it.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/mapping/futex.hpp"
+#include "base/mapping/segment.hpp"
+#include "mpb/port/chip.hpp"
+#include "mpb/port/port.hpp"
+
+namespace tilecast::mpb::shm {
+
+inline constexpr std::uint32_t line_bytes = 64;
+/// Processors fetch lines in pairs, so what different cores write lies this far apart.
+inline constexpr std::size_t line_pair = 128;
+
+inline constexpr int max_cores = 4096;
+inline constexpr std::uint32_t min_mpb_bytes = 2048;
+inline constexpr std::uint32_t max_mpb_bytes = std::uint32_t{1} << 30;
+
+// Beyond those limits these throw `std::invalid_argument`, and name them.
+void check_cores(int cores);
+void check_mpb_bytes(std::uint64_t bytes);
+
+struct Shape {
+  int cores = 1;
+  std::uint32_t mpb_bytes = 0;  ///< 0 for the default: 1 MiB, and less above 64 cores.
+  int processors = 1;
+  std::vector<Tile> tiles = {};               ///< By core. Empty if all share one cache.
+  std::uint64_t cache_bytes = 512 * 1024ULL;  ///< What a processor has to itself.
+};
+
+/// How far a waiting core is on its way to sleep. Only the core makes it deeper, and only a write
+/// that ends its wait, or the core, makes it `awake`.
+enum class Depth : std::uint8_t {
+  awake,
+  drowsy,   ///< It has said what it waits for, and still polls.
+  napping,  ///< It is in the kernel, and needs a system call to wake.
+  asleep,   ///< It has looked again after a nap, so no earlier write can end its wait.
+};
+
+/// The futex word of a core: its `Depth`, and above that how often it has become drowsy.
+struct Bell {
+  static constexpr std::uint32_t depth_mask = 3;
+  static constexpr Depth depth(std::uint32_t word) { return static_cast<Depth>(word & depth_mask); }
+};
+
+/// A `Watch` that others may read while its owner replaces it. A torn one is harmless: its owner is
+/// awake, and will look at its flags again before it sleeps.
+class SharedWatch {
+ public:
+  void store(const Watch& watch);
+  [[nodiscard]] Watch load() const;
+
+ private:
+  std::atomic<std::uint64_t> place_;
+  std::atomic<FlagValue> value_;
+};
+
+/// The call in which a core sleeps. It is valid while the core's bell stays unchanged and `asleep`.
+struct SharedCall {
+  std::atomic<CallKind> kind;
+  std::atomic<int> peer;
+  std::array<std::atomic<char>, 120> text;  ///< Ends with a zero. Empty outside any call.
+};
+
+struct Counters {
+  std::uint64_t bytes_moved;
+  std::uint64_t waits;  ///< Those that did not end at the first look.
+  std::uint64_t yields;
+  std::uint64_t sleeps;
+};
+
+enum class Presence : std::uint8_t { expected, joined, left };
+
+struct CoreState {
+  alignas(line_pair) base::FutexWord bell;
+  std::atomic<Presence> presence;
+  std::atomic<std::chrono::nanoseconds::rep> left_at;  ///< As `Fabric::elapsed`.
+  std::atomic<std::uint32_t> watch_count;              ///< It may exceed what `watches` holds.
+  std::array<SharedWatch, 32> watches;
+  SharedCall call;
+  alignas(line_pair) Counters counters;  ///< For others to read once the core has gone.
+};
+
+/// One process's view of the segment. Threads may share it.
+class Fabric {
+ public:
+  /// Throws `std::invalid_argument` for a shape beyond the limits.
+  static Fabric create(const Shape& shape);
+  /// Joins what another process created, and owns the descriptor from now on.
+  static Fabric adopt(int descriptor);
+
+  [[nodiscard]] const base::Segment& segment() const { return segment_; }
+  [[nodiscard]] const Chip& chip() const { return chip_; }
+  /// Since the job was created; the same clock on every core.
+  [[nodiscard]] std::chrono::nanoseconds elapsed() const;
+
+  [[nodiscard]] CoreState& state(int core) const { return states_[static_cast<std::size_t>(core)]; }
+
+  [[nodiscard]] std::byte* at(Address address) const {
+    return mpbs_ + static_cast<std::size_t>(address.core) * stride_ + address.offset;
+  }
+  [[nodiscard]] std::atomic_ref<FlagValue> flag(Address address) const {
+    return std::atomic_ref(*reinterpret_cast<FlagValue*>(at(address)));
+  }
+  /// A lock is a flag that holds 0, or its holder plus one.
+  [[nodiscard]] Address lock(int core) const { return {core, chip_.mpb_bytes}; }
+
+  /// How many cores are not awake. While there is none, every cache keeps a copy of this line.
+  [[nodiscard]] std::atomic<std::uint32_t>& sleeper_count() const { return *sleeper_count_; }
+  /// A bit for each core that may be sleeping on this flag. Several flags share one such set.
+  [[nodiscard]] std::span<std::atomic<std::uint64_t>> sleepers(Address flag) const;
+
+ private:
+  explicit Fabric(base::Segment segment);
+
+  std::byte* mpbs_ = nullptr;
+  std::size_t stride_ = 0;
+  std::atomic<std::uint32_t>* sleeper_count_ = nullptr;
+  std::atomic<std::uint64_t>* sleepers_ = nullptr;
+  CoreState* states_ = nullptr;
+  std::chrono::steady_clock::time_point start_;
+  Chip chip_;
+  base::Segment segment_;
+};
+
+}  // namespace tilecast::mpb::shm

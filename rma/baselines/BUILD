@@ -1,0 +1,7 @@
+load("//tools:rules.bzl", "portable_library")
+
+portable_library(
+    name = "baselines",
+    hdrs = glob(["*.hpp"]),
+    deps = ["//rma/access"],
+)

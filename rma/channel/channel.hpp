@@ -1,0 +1,217 @@
+// A team's rings of cells and slots, and the rule for reusing them.
+//
+// The transfer at position p uses cell p mod R, and slot p mod S if it is too long for the cell.
+// They lie in the sender's MPB if the chip pulls, and in the receiver's if it pushes. The cell's
+// flag becomes p's tag once the data is there.
+//
+// The invariant: a line is written for position p only when whoever read it for an earlier
+// position has published a progress beyond that one. Positions run on through all of a team's
+// collectives, so this holds whatever the next root, tree or algorithm is, and however far behind
+// a core may be. Other teams have other lines. A cell's flag only ever holds a tag or zero, so
+// payload cannot pass for a signal.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "base/memory/uninitialised.hpp"
+#include "rma/channel/layout.hpp"
+#include "rma/channel/progress.hpp"
+
+namespace tilecast::rma {
+
+/// Where one transfer's data lies, and the flag that announces it.
+struct SlotRef {
+  int core = 0;
+  std::uint32_t cell = 0;
+  std::uint32_t start = 0;
+  mpb::FlagValue tag = 0;
+
+  // Made where they are used. A host that copies a fresh address as one word stalls until all its
+  // earlier stores are done, and one of those is on its way to another core.
+  [[nodiscard]] mpb::Address data() const { return {core, start}; }
+  [[nodiscard]] mpb::Signal ready() const { return {{core, cell}, tag}; }
+  [[nodiscard]] mpb::Watch filled() const { return {{core, cell}, tag, mpb::Until::equal}; }
+};
+
+/// A reader is named by its rank, or by anything that has an overload of this.
+inline int rank_of(int reader) { return reader; }
+
+template <mpb::Port P>
+class Channel {
+ public:
+  /// Every member's progress line holds `first`, and its cells hold zeros.
+  Channel(P& port, const Group& group, const ChannelLayout& layout, Sequence first)
+      : port_(port),
+        group_(group),
+        layout_(layout),
+        next_(first),
+        slots_used_until_(first),
+        cut_at_(first),
+        progress_(port, group, layout.progress, first) {}
+
+  [[nodiscard]] P& port() const { return port_; }
+  [[nodiscard]] const Group& group() const { return group_; }
+  [[nodiscard]] Progress<P>& progress() { return progress_; }
+  [[nodiscard]] const ChannelLayout& layout() const { return layout_; }
+  [[nodiscard]] Sequence next() const { return next_; }
+
+  /// Only once all members have finished with the old layout.
+  void change(const ChannelLayout& layout) {
+    layout_ = layout;
+    slot_count_ = 0;
+    cut_for_ = 0;
+    first_post_ = end_post_;
+    slots_used_until_ = next_;
+  }
+
+  /// Only between barriers, and by less than a quarter of all positions.
+  void leap(Sequence position) {
+    next_ = position;
+    progress_.forget();
+    change(layout_);
+  }
+
+  /// Takes `count` positions for transfers of up to `chunk` bytes, and returns the first.
+  Sequence reserve(std::uint64_t count, std::size_t chunk = 0) {
+    const Sequence first = next_;
+    next_ += count;
+    if (!fits_cell(chunk)) {
+      if (chunk != cut_for_) cut_slots(chunk);
+      slots_used_until_ = next_;
+    }
+    return first;
+  }
+
+  [[nodiscard]] bool fits_cell(std::size_t bytes) const {
+    return bytes <= layout_.line_bytes - mpb::flag_bytes;
+  }
+
+  [[nodiscard]] SlotRef berth(int core, Sequence position, std::size_t bytes) const {
+    if (core < 0) __builtin_unreachable();
+    const std::uint32_t cell =
+        layout_.line(static_cast<std::uint32_t>(position) & (layout_.cells - 1));
+    const std::uint32_t data = fits_cell(bytes) ? cell + mpb::flag_bytes : slot(position);
+    // The tag is odd, so that a cell that was never written matches no position.
+    return {core, cell, data, position * 2 + 1};
+  }
+
+  /// Moves to private memory from a berth whose flag was the last to be read, or from elsewhere.
+  void fetch(const mpb::Move& move) const {
+    if (move.from_mpb && fits_cell(move.bytes)) return move_payload(port_, move);
+    rma::move(port_, move);
+  }
+
+  /// Pushing: true if this core may fill the berth at `rank`, who alone reads it.
+  bool free_at(int rank, Sequence position, std::size_t bytes, Impatience watches) {
+    return progress_.passed(rank, horizon(position, bytes), watches);
+  }
+
+  /// Pulling: true if this core may fill its own berth, and then `post` it.
+  bool free_here(Sequence position, std::size_t bytes, Impatience watches) {
+    return retire(horizon(position, bytes), watches);
+  }
+
+  /// Remembers who will read a berth. The writer need not wait for them until it is reused.
+  /// `position` is the first of its tick, so that posts stay in order whatever their lanes.
+  template <class Reader>
+  void post(Sequence position, std::span<const Reader> readers) {
+    // What is known to be read goes now, so that `free_here` seldom finds anything to do.
+    while (first_post_ != end_post_ && is_known_read(posts_[first_post_ % posts_.size()]))
+      ++first_post_;
+    Post* last = nullptr;
+    for (const Reader& each : readers) {
+      const int reader = rank_of(each);
+      if (last != nullptr && reader == last->end_reader) {
+        ++last->end_reader;
+      } else {
+        last = &posts_[end_post_++ % posts_.size()];
+        *last = {position, reader, reader + 1};
+      }
+    }
+  }
+
+  /// Takes this core's berth for a later position out of its last readers' caches.
+  void expect(Sequence position, std::size_t bytes)
+    requires mpb::Coherent<P>
+  {
+    const SlotRef later = berth(port_.core(), position, bytes);
+    port_.expect_write(later.ready().flag, mpb::flag_bytes);
+    if (!fits_cell(bytes)) port_.expect_write(later.data(), bytes);
+  }
+
+  /// True if nobody will read this core's slots again.
+  bool slots_idle(Impatience watches) { return retire(slots_used_until_, watches); }
+
+ private:
+  /// A run of ranks that have yet to be seen past a position.
+  struct Post {
+    Sequence position = 0;
+    int reader = 0;
+    int end_reader = 0;
+  };
+
+  [[nodiscard]] std::uint32_t slot(Sequence position) const {
+    const auto index = static_cast<std::uint32_t>((position - cut_at_) % slot_count_);
+    return layout_.slots.offset + index * slot_bytes_;
+  }
+
+  void cut_slots(std::size_t chunk) {
+    cut_for_ = chunk;
+    const std::uint32_t line = layout_.line_bytes;
+    const std::uint32_t lines = layout_.slots.bytes / line;
+    const auto chunk_lines = static_cast<std::uint32_t>((chunk + line - 1) / line);
+    const std::uint32_t count = std::min(layout_.cells, lines / chunk_lines);
+    if (count == slot_count_) return;
+    slot_count_ = count;
+    slot_bytes_ = lines / count * line;
+    cut_at_ = slots_used_until_;
+  }
+
+  /// Everything that used the berth before `position` lies below this.
+  [[nodiscard]] Sequence horizon(Sequence position, std::size_t bytes) const {
+    if (fits_cell(bytes)) return position - layout_.cells + 1;
+    const Sequence last_round = position - slot_count_ + 1;
+    return mpb::reached(last_round, cut_at_) ? last_round : cut_at_;
+  }
+
+  [[nodiscard]] bool is_known_read(const Post& post) const {
+    return progress_.all_have_passed(post.position + 1) ||
+           (post.reader + 1 == post.end_reader &&
+            progress_.seen_past(post.reader, post.position + 1));
+  }
+
+  /// Forgets the posts below `limit` once their readers have passed them, and enough others to
+  /// leave room for a step's worth. Those are all from earlier ticks, so waiting is safe.
+  bool retire(Sequence limit, Impatience watches) {
+    for (; first_post_ != end_post_; ++first_post_) {
+      Post& post = posts_[first_post_ % posts_.size()];
+      const bool crowded = end_post_ - first_post_ > posts_.size() - max_fan;
+      if (!crowded && mpb::reached(post.position, limit)) break;
+      for (; post.reader != post.end_reader; ++post.reader) {
+        if (!progress_.passed(post.reader, post.position + 1, watches)) return false;
+      }
+    }
+    return true;
+  }
+
+  P& port_;
+  const Group& group_;
+  ChannelLayout layout_;
+  Sequence next_;
+
+  Sequence slots_used_until_;
+  Sequence cut_at_;  ///< Below this position the slots were cut differently.
+  std::size_t cut_for_ = 0;
+  std::uint32_t slot_count_ = 0;
+  std::uint32_t slot_bytes_ = 0;
+
+  std::size_t first_post_ = 0;
+  std::size_t end_post_ = 0;
+  Progress<P> progress_;
+  base::Uninitialised<Post, std::size_t{4} * max_fan> posts_;
+};
+
+}  // namespace tilecast::rma

@@ -1,0 +1,52 @@
+// How a team's collectives divide the lines that they may use:
+//
+//   | progress | cells ... | slots ...................... |
+//
+// A published protocol uses everything after the progress line in a way of its own.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include "rma/access/access.hpp"
+#include "rma/group/group.hpp"
+
+namespace tilecast::rma {
+
+/// The progress line and one cell: enough for every collective, though slowly.
+inline constexpr std::uint32_t least_lines = 2;
+
+struct ChannelLayout {
+  std::uint32_t line_bytes = 0;
+  std::uint32_t progress = 0;
+  Extent whole;             ///< All but the progress line. It begins with the cells.
+  std::uint32_t cells = 1;  ///< A power of two.
+  Extent slots;
+
+  [[nodiscard]] std::uint32_t line(std::uint32_t index) const {
+    return whole.offset + index * line_bytes;
+  }
+  /// What follows the first `lines` of `whole`.
+  [[nodiscard]] Extent after(std::uint32_t lines) const {
+    return {line(lines), whole.bytes - lines * line_bytes};
+  }
+};
+
+inline ChannelLayout lay_out(Extent region, std::uint32_t line_bytes) {
+  // More cells let small collectives run further ahead, and admit wider steps; beyond a few steps
+  // of the widest fan they only take room from the slots.
+  constexpr std::uint32_t most_cells = 4 * max_fan;
+  constexpr std::uint32_t lines_per_cell = 8;
+  ChannelLayout layout{.line_bytes = line_bytes,
+                       .progress = region.offset,
+                       .whole = {region.offset + line_bytes, region.bytes - line_bytes},
+                       .slots = {}};
+  layout.cells =
+      std::bit_floor(std::clamp(layout.whole.bytes / line_bytes / lines_per_cell, 1U, most_cells));
+  layout.slots = layout.after(layout.cells);
+  return layout;
+}
+
+}  // namespace tilecast::rma

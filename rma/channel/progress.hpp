@@ -1,0 +1,102 @@
+// Each member's progress line, and what this core knows of the others'.
+//
+// Every transfer that a team ever makes has a position, which both ends compute and which only
+// rises. A progress of p says: "I have taken everything meant for me below position p". Only its
+// owner writes a progress line, and it is never reset, so it needs no protection of its own.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "mpb/port/port.hpp"
+#include "rma/access/access.hpp"
+#include "rma/access/watch_list.hpp"
+#include "rma/group/group.hpp"
+
+namespace tilecast::rma {
+
+using Sequence = mpb::FlagValue;
+
+/// What to do about a flag that is not there yet: null waits for it, and a list takes note of it.
+using Impatience = WatchList*;
+
+template <mpb::Port P>
+class Progress {
+ public:
+  /// Every member's line holds `first`.
+  Progress(P& port, const Group& group, std::uint32_t line, Sequence first)
+      : port_(port), group_(group), line_(line), own_(first), published_(first), floor_(first) {}
+
+  /// Takes effect at the next `publish`, which keeps the write off the critical path.
+  void reach(Sequence position) { own_ = position; }
+
+  void publish() {
+    if (own_ == published_) return;
+    published_ = own_;
+    port_.write_flag({{port_.core(), line_}, own_});
+  }
+
+  /// Records that all members have finished everything below `position`. A collective that heard
+  /// from everyone shows this for free, and spares reading their lines.
+  void all_passed(Sequence position) { floor_ = position; }
+
+  /// After a leap so long that old values would seem to lie ahead.
+  void forget() { seen_.fill({}); }
+
+  /// Records what a member's chunk shows of its progress.
+  void infer(int rank, Sequence position) {
+    Sighting& seen = seen_[place_of(rank)];
+    if (seen.rank != rank || mpb::reached(position, seen.position)) seen = {rank, position};
+  }
+
+  // What this core knows without looking.
+  [[nodiscard]] bool all_have_passed(Sequence position) const {
+    return mpb::reached(floor_, position);
+  }
+  [[nodiscard]] bool seen_past(int rank, Sequence position) const {
+    const Sighting& seen = seen_[place_of(rank)];
+    return seen.rank == rank && mpb::reached(seen.position, position);
+  }
+
+  bool passed(int rank, Sequence position, Impatience watches) {
+    if (all_have_passed(position) || seen_past(rank, position)) return true;
+    const mpb::Watch watch{{group_.core(rank), line_}, position};
+    Sighting& seen = seen_[place_of(rank)];
+    seen = {rank, look(watch, watches)};
+    return watch.met_by(seen.position);
+  }
+
+  /// The flag's value, which meets `watch` unless the caller is impatient.
+  mpb::FlagValue look(const mpb::Watch& watch, Impatience watches) {
+    if (watches == nullptr) {
+      publish();  // Whoever this core waits for may be waiting for that.
+      return wait(port_, watch);
+    }
+    const mpb::FlagValue value = port_.read_flag(watch.flag);
+    if (!watch.met_by(value)) watches->add(watch);
+    return value;
+  }
+
+ private:
+  struct Sighting {
+    int rank = -1;
+    Sequence position = 0;
+  };
+
+  [[nodiscard]] std::size_t place_of(int rank) const {
+    return static_cast<unsigned>(rank) % seen_.size();
+  }
+
+  P& port_;
+  const Group& group_;
+  std::uint32_t line_;
+  Sequence own_;
+  Sequence published_;
+  Sequence floor_;
+  /// A cache, so that memory does not grow with the team. Its size is a prime, or the neighbours in
+  /// a column of a grid would evict each other.
+  std::array<Sighting, 67> seen_{};
+};
+
+}  // namespace tilecast::rma

@@ -1,0 +1,8 @@
+load("//tools:rules.bzl", "portable_library")
+
+portable_library(
+    name = "group",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = ["//mpb/port"],
+)

@@ -1,0 +1,33 @@
+#include "rma/group/group.hpp"
+
+namespace tilecast::rma {
+namespace {
+
+RankGrid find_grid(const Group& group) {
+  const RankGrid one_row{.columns = group.size};
+  if (group.chip->topology == mpb::Topology::shared_memory) return one_row;
+
+  int per_tile = 1;
+  while (per_tile < group.size && group.tile(per_tile) == group.tile(0)) ++per_tile;
+  int per_row = per_tile;
+  while (per_row < group.size && group.tile(per_row).y == group.tile(0).y) ++per_row;
+  if (per_row % per_tile != 0 || group.size % per_row != 0) return one_row;
+
+  for (int first = 0; first < group.size; first += per_row) {
+    const int y = group.tile(first).y;
+    for (int i = 0; i < per_row; ++i) {
+      if (group.tile(first + i) != mpb::Tile{group.tile(i).x, y}) return one_row;
+    }
+  }
+  return {.columns = per_row / per_tile, .rows = group.size / per_row, .per_tile = per_tile};
+}
+
+}  // namespace
+
+Group make_group(const mpb::Chip& chip, int size, std::span<const int> cores) {
+  Group group{.chip = &chip, .size = size, .cores = cores, .grid = {}};
+  group.grid = find_grid(group);
+  return group;
+}
+
+}  // namespace tilecast::rma

@@ -1,0 +1,40 @@
+// The cores of a team, and where they lie on the chip.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "mpb/port/chip.hpp"
+
+namespace tilecast::rma {
+
+/// The most sends, and the most receives, that a core has in one step.
+inline constexpr int max_fan = 64;
+
+/// Ranks fill a rectangle of tiles row by row, `per_tile` at a time; if they do not, they count as
+/// one row. Neighbours in the rectangle are near each other on the chip.
+struct RankGrid {
+  int columns = 1;
+  int rows = 1;
+  int per_tile = 1;
+};
+
+/// The members of a team.
+struct Group {
+  const mpb::Chip* chip = nullptr;
+  int size = 1;
+  std::span<const int> cores = {};  ///< By rank. Empty if rank r is core r.
+  RankGrid grid = {};
+
+  [[nodiscard]] int core(int rank) const {
+    return cores.empty() ? rank : cores[static_cast<std::size_t>(rank)];
+  }
+  [[nodiscard]] mpb::Tile tile(int rank) const {
+    return chip->tiles[static_cast<std::size_t>(core(rank))];
+  }
+};
+
+/// The first `size` cores of the chip, or else `cores`.
+Group make_group(const mpb::Chip& chip, int size, std::span<const int> cores = {});
+
+}  // namespace tilecast::rma

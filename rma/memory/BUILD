@@ -1,0 +1,11 @@
+load("//tools:rules.bzl", "portable_library")
+
+portable_library(
+    name = "memory",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/memory",
+        "//rma/access",
+    ],
+)

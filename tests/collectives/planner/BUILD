@@ -1,0 +1,35 @@
+load("//tools:rules.bzl", "catch_test")
+
+catch_test(
+    name = "planner_test",
+    srcs = [
+        "bounds_test.cc",
+        "decisions.hpp",
+        "operators_test.cc",
+        "planner_test.cc",
+        "scene.hpp",
+        "tuned_test.cc",
+    ],
+    deps = [
+        "//collectives/executor",
+        "//collectives/patterns",
+        "//collectives/planner",
+        "//collectives/schedule",
+        "//collectives/verifier",
+        "//lib/cxx/include",
+        "//lib/cxx/kernels",
+        "//rma/channel",
+    ],
+)
+
+sh_test(
+    name = "commands_test",
+    size = "medium",
+    srcs = ["commands_test.sh"],
+    data = [
+        "//bench/planner:grid.sh",
+        "//cli:tilecast",
+        "//lib/cxx/include:public_headers",
+        "//tests:cases",
+    ],
+)

@@ -1,0 +1,57 @@
+// Bounds that can be worked out by hand. commands_test.sh compares them with emulated times.
+#include "collectives/planner/bounds.hpp"
+
+#include <string>
+
+#include "tests/catch.hpp"
+#include "tests/collectives/planner/scene.hpp"
+
+namespace tilecast::collectives {
+namespace {
+
+constexpr std::size_t kibibyte = 1024;
+
+/// The generic chips run at 1 GHz.
+std::int64_t cycles(const Scene& scene, Op op, std::size_t bytes) {
+  return lower_bound(scene.problem(op, bytes), Caches::warm).time / 1000;
+}
+
+}  // namespace
+
+TEST_CASE("links of 16 bytes a cycle bound the generic chips") {
+  const Scene mesh("mesh", 64);
+  const Scene torus("torus", 64);
+  // A corner has two links, and a tile of a torus four.
+  CHECK(cycles(mesh, Op::broadcast, 64 * kibibyte) == 64 * 1024 / (2 * 16));
+  CHECK(cycles(torus, Op::broadcast, 64 * kibibyte) == 64 * 1024 / (4 * 16));
+  CHECK(cycles(torus, Op::gather, kibibyte) == 63 * 1024 / (4 * 16));
+  // Each half sends 32 x 32 blocks to the other, over 8 links or 16.
+  CHECK(cycles(mesh, Op::alltoall, kibibyte) == 32 * 32 * 1024 / (8 * 16));
+  CHECK(cycles(torus, Op::alltoall, kibibyte) == 32 * 32 * 1024 / (16 * 16));
+  // The vector crosses 2 x 63 links, of which there are 256.
+  CHECK(cycles(torus, Op::allreduce, 64 * kibibyte) == 2 * 63 * 64 * 1024 / (256 * 16));
+  // One local access of 4 cycles, and 14 hops of 2.
+  CHECK(cycles(mesh, Op::barrier, 0) == 4 + 14 * 2);
+}
+
+TEST_CASE("the SCC's broadcast is bound by the core that is farthest from its memory") {
+  const Scene scc("scc", 48);
+  const mpb::Costs& costs = scc.chip.costs;
+  const std::int64_t lines = 1024 * 1024 / 32;
+  const std::int64_t evicted = lines - static_cast<std::int64_t>(costs.cache_bytes) / 32;
+  const std::int64_t trip = costs.hop * 2 * 3;  // From (2,1) to (0,0).
+  const Problem problem = scc.problem(Op::broadcast, kibibyte * kibibyte);
+  const Bound cold = lower_bound(problem, Caches::cold);
+  CHECK(cold.time == costs.issue + lines * (costs.mpb.read + costs.memory.read + trip) +
+                         evicted * (costs.memory.write - costs.memory.read + trip));
+  CHECK(std::string(cold.limit) == "a core's copying");
+  CHECK(lower_bound(problem, Caches::warm).time < cold.time);
+}
+
+TEST_CASE("one core has no bound, and an absurd size does not overflow") {
+  CHECK(cycles(Scene("mesh", 1), Op::allreduce, kibibyte) == 0);
+  const Scene scc("scc", 48);
+  CHECK(cycles(scc, Op::alltoall, SIZE_MAX / 64) > cycles(scc, Op::alltoall, 1U << 30U));
+}
+
+}  // namespace tilecast::collectives

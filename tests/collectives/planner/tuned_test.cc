@@ -1,0 +1,124 @@
+// The schedules for particular chips have the shapes that they are for.
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/planner/ways.hpp"
+#include "collectives/verifier/verifier.hpp"
+#include "tests/catch.hpp"
+#include "tests/collectives/planner/decisions.hpp"
+#include "tests/collectives/planner/scene.hpp"
+
+namespace tilecast::collectives {
+namespace {
+
+/// Calls `visit(rank, send)` for every send of a schedule.
+template <class Visit>
+void for_each_send(const Decision& decision, const Problem& problem, const Visit& visit) {
+  const Schedule& schedule = decision.plan.schedule;
+  const std::size_t steps = shape_of(decision, problem).steps;
+  Step step;
+  for (int rank = 0; rank < problem.size(); ++rank) {
+    for (std::size_t index = 0; index < steps; ++index) {
+      step.begin(index);
+      schedule.step(problem, schedule.parameters, rank, index, step);
+      for (const Send& send : step.sends()) visit(rank, send);
+    }
+  }
+}
+
+/// How many edges join two caches, and how many of those join two nodes.
+std::pair<int, int> crossings(const Decision& decision, const Problem& problem) {
+  std::set<std::pair<int, int>> edges;
+  for_each_send(decision, problem,
+                [&](int rank, const Send& send) { edges.emplace(rank, send.route.peer); });
+  std::pair<int, int> count;
+  for (const auto& [sender, receiver] : edges) {
+    const mpb::Tile from = problem.group->tile(sender);
+    const mpb::Tile to = problem.group->tile(receiver);
+    count.first += from != to ? 1 : 0;
+    count.second += from.y != to.y ? 1 : 0;
+  }
+  return count;
+}
+
+std::size_t bytes_on_busiest_link(const Decision& decision, const Problem& problem) {
+  const mpb::Chip& chip = *problem.group->chip;
+  std::map<std::tuple<int, int, std::size_t>, std::size_t> loads;
+  std::size_t most = 0;
+  for_each_send(decision, problem, [&](int rank, const Send& send) {
+    mpb::Tile at = problem.group->tile(rank);
+    const Way way = way_between(chip, at, problem.group->tile(send.route.peer), send.route.link);
+    for (const Leg& leg : {way.first, way.second}) {
+      for (int hop = 1; hop <= leg.hops; ++hop) {
+        most = std::max(most, loads[{at.x, at.y, leg.link()}] += send.block.bytes);
+        (leg.vertical ? at.y : at.x) = leg.router(hop, leg.vertical ? chip.rows : chip.columns);
+      }
+    }
+  });
+  return most;
+}
+
+}  // namespace
+
+TEST_CASE("with a processor for each core, data enters each cache and node once") {
+  // Two nodes of four caches, the last of which may be short.
+  const Scene scene({.cores = GENERATE(64, 59), .processors = 64, .per_cache = 8, .per_node = 32});
+  const int root = GENERATE(0, 37);
+  for (const Op op : {Op::broadcast, Op::reduce}) {
+    const Problem problem = scene.problem(op, 256, root);
+    const Decision decision = decide(problem, scene.room, "hierarchy:k=3");
+    CHECK(verifier::verify(decision.plan.schedule, problem).empty());
+    CHECK(crossings(decision, problem) == std::pair(7, 1));
+  }
+  const Problem problem = scene.problem(Op::broadcast, mebibyte, root);
+  const Decision chosen = decide(problem, scene.room);
+  INFO(chosen.spec().view());
+  CHECK(crossings(chosen, problem) == std::pair(7, 1));
+}
+
+TEST_CASE("the disjoint trees share no link") {
+  const auto [chip, trees] = GENERATE(std::pair("mesh", 2U), std::pair("torus", 4U));
+  const Scene scene(chip, 132, {"grid=12x11"});
+  const Problem problem = scene.problem(Op::broadcast, 1024, GENERATE(0, 11, 17, 65, 131));
+  const Decision decision =
+      decide(problem, scene.room, "disjoint-trees:trees=" + std::to_string(trees));
+  CHECK(verifier::verify(decision.plan.schedule, problem).empty());
+  CHECK(bytes_on_busiest_link(decision, problem) == problem.bytes / trees);
+}
+
+TEST_CASE("trees that leap reach every core of a mesh of any shape, from any root") {
+  const int columns = GENERATE(1, 2, 4, 5, 11);
+  const int rows = GENERATE(2, 3, 6, 7);
+  const Scene scene("mesh", columns * rows,
+                    {"grid=" + std::to_string(columns) + "x" + std::to_string(rows)});
+  for (int root = 0; root < columns * rows; ++root) {
+    CAPTURE(columns, rows, root);
+    const Problem problem = scene.problem(Op::broadcast, 100, root);
+    const Decision decision = decide(problem, scene.room, "disjoint-trees:chunk=32");
+    CHECK(verifier::verify(decision.plan.schedule, problem).empty());
+  }
+}
+
+TEST_CASE("on a mesh the disjoint trees are less than half as deep as its diameter") {
+  const Scene scene("mesh", 1024);
+  const Problem problem = scene.problem(Op::broadcast, 64);
+  const Decision decision = decide(problem, scene.room, "disjoint-trees:chunk=32");
+  CHECK(shape_of(decision, problem).steps < 31 * steps_per_resting_hop);
+}
+
+TEST_CASE("rotating trees load a link with half the vector, and one spine's share") {
+  const Scene scene("mesh", 72, {"grid=9x8"});
+  const auto spines = GENERATE(1U, 3U, 4U, 8U);
+  const Problem problem = scene.problem(Op::allreduce, 48 * 1024);
+  const Decision decision =
+      decide(problem, scene.room, "rotating-trees:chunk=1K,spines=" + std::to_string(spines));
+  CHECK(verifier::verify(decision.plan.schedule, problem).empty());
+  CHECK(bytes_on_busiest_link(decision, problem) == problem.bytes / 2 / spines * (spines + 1));
+}
+
+}  // namespace tilecast::collectives

@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# The command line, and what only a native job does.
+
+source tests/launcher/faults/jobs.sh
+
+test_help_and_version_go_to_stdout() {
+  "$tilecast" --help >commands
+  expect_in commands "  run "
+  "$tilecast" run --help >options
+  expect_in options "--tag-output"
+  [[ $("$tilecast" --version) =~ ^tilecast\ [0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "no version"
+}
+
+test_a_wrong_call_exits_with_2_and_names_the_cause() {
+  expect_status 2 "$tilecast"
+  expect_message 2 "there is no command 'walk'" "$tilecast" walk
+  expect_message 2 "PROGRAM is missing" "${run[@]}" -n 2
+  expect_message 2 "there is no option --nodes" "${run[@]}" --nodes 2 true
+  expect_message 2 "--timeout needs a value" "${run[@]}" --timeout
+  expect_message 2 "-n is given more than once" "${run[@]}" -n 2 -n 3 true
+  for cores in 0 -1 2x 1.5 '' 99999999999; do
+    expect_message 2 "-n '$cores': expected a whole number" "${run[@]}" -n "$cores" true
+  done
+  for seconds in 0 nan inf soon; do
+    expect_message 2 "--timeout '$seconds': expected a number" "${run[@]}" --timeout $seconds true
+  done
+  expect_message 2 "from 1 to 4096 cores, not 5000" "${run[@]}" -n 5000 true
+  expect_message 2 "only mpb=SIZE" "${run[@]}" --set grid=2x2 true
+  for size in 0 100 8200 4G; do
+    expect_message 2 "multiple of 64 bytes from 2K to 1G" "${run[@]}" --set mpb=$size true
+  done
+  expect_message 2 "expected OP=SPEC" "${run[@]}" --algo oc true
+  expect_message 2 "no algorithm 'magic'" "${run[@]}" -n 8 --algo broadcast=magic true
+  expect_message 2 "--progress engine needs --chip" "${run[@]}" --progress engine true
+  expect_message 2 "not --one-process" "${run[@]}" --chip scc --one-process --tag-output true
+}
+
+test_a_program_started_alone_is_a_job_of_one_core() {
+  expect_output "1 cores agree" "$subject" sums 3
+}
+
+test_the_mpb_has_the_size_that_was_set() {
+  local small large
+  small=$("${run[@]}" -n 7 --set mpb=8K "$subject" mpb-size)
+  large=$("${run[@]}" -n 7 "$subject" mpb-size)
+  ((small > 7168 && small <= 8192 && large > 524288)) || fail "$small and $large bytes"
+  expect_output "7 cores agree" "${run[@]}" -n 7 --set mpb=2K "$subject" sums 50
+}
+
+# In a dissemination barrier, but not in a tree, the last core must hear from the one before it.
+test_a_chosen_algorithm_reaches_the_cores() {
+  expect_status 125 "${run[@]}" -n 4 --algo barrier=dissemination:k=2 "$subject" stuck
+  expect_match output "core 3 waits in barrier .* for core 1"
+}
+
+test_a_core_that_exits_ends_the_job_though_others_are_busy() {
+  expect_message 125 "core 1 has exited, but core 0 waits in recv (subject.cc:" \
+    "${run[@]}" -n 3 "$subject" abandon
+}
+
+test_a_timeout_says_what_each_core_waits_for() {
+  local seconds
+  # Under load the cores may take long to get there.
+  for seconds in 0.3 3 30; do
+    expect_status 124 "${run[@]}" -n 2 --timeout $seconds "$subject" stuck busy
+    grep -q "core 1 waits" output && break
+  done
+  expect_in output "core 0 is computing or polling"
+  expect_match output "core 1 waits in barrier \(subject.cc:[0-9]+\) for core 0$"
+}
+
+test_more_memory_than_the_host_has_is_refused_at_once() {
+  expect_message 1 "MiB of shared memory: only" "${run[@]}" -n 4096 --set mpb=1G true
+}
+
+test_1024_cores_under_a_limit_of_1024_files_say_what_to_raise() {
+  expect_message 1 "1024 cores need 3104 open files, but the limit is 1024" \
+    bash -c 'ulimit -n 1024; exec "$@"' - "${run[@]}" -n 1024 --set mpb=8K true
+}
+
+test_a_topology_that_is_not_this_hosts_leaves_cores_on_allowed_cpus() {
+  local cpu topology
+  cpu=$(grep Cpus_allowed_list /proc/self/status | grep -oE '[0-9]+$')
+  for topology in "pu:512" "core:2 pu:1(indexes=9000,9002)"; do
+    HWLOC_SYNTHETIC=$topology taskset -c "$cpu" "${run[@]}" -n 2 \
+      grep Cpus_allowed_list /proc/self/status >allowed
+    expect_equal "$(cut -f 2 allowed | xargs)" "$cpu $cpu"
+  done
+}
+
+run_cases

@@ -1,0 +1,107 @@
+// The parts of the launcher that are pure functions: placement on made-up hosts, and whole lines.
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "launcher/native/placement.hpp"
+#include "launcher/processes/lines.hpp"
+#include "tests/catch.hpp"
+
+namespace tilecast::launcher {
+namespace {
+
+using Cpus = std::vector<std::vector<int>>;
+using Tiles = std::vector<mpb::Tile>;
+
+std::vector<int> first_cpus(std::size_t count) {
+  std::vector<int> cpus(count);
+  std::iota(cpus.begin(), cpus.end(), 0);
+  return cpus;
+}
+
+/// Two NUMA nodes of two caches, each with two cores. Threads n and n + 8 share a core.
+Host server(int current_cpu) {
+  return {first_cpus(16), current_cpu,
+          "pack:2 [numa] l3:2 l2:2(size=1MiB) core:1 "
+          "pu:2(indexes=0,8,1,9,2,10,3,11,4,12,5,13,6,14,7,15)"};
+}
+
+TEST_CASE("a small job takes whole physical cores of the cache where it was started") {
+  const Placement placement = place(2, server(/*current_cpu=*/14));
+  CHECK(placement.cpus == Cpus{{6, 14}, {7, 15}});
+  CHECK(placement.shape.tiles == Tiles{{0, 0}, {0, 0}});
+  CHECK(placement.shape.processors == 16);
+  CHECK(placement.shape.cache_bytes == 1 << 20);
+  CHECK(place(4, server(5)).cpus == Cpus{{4, 12}, {5, 13}, {6, 14}, {7, 15}});
+  CHECK(place(1, server(5)).cpus == Cpus{first_cpus(16)});
+}
+
+TEST_CASE("ranks that share a cache or a NUMA node are neighbours") {
+  const Placement placement = place(6, server(0));
+  CHECK(placement.cpus == Cpus{{0, 8}, {1, 9}, {2, 10}, {3, 11}, {4, 12}, {5, 13}});
+  CHECK(placement.shape.tiles == Tiles{{0, 0}, {0, 0}, {1, 0}, {1, 0}, {2, 1}, {2, 1}});
+}
+
+TEST_CASE("no two cores share a CPU while there are enough") {
+  const int cores = GENERATE(range(2, 17));
+  std::vector<int> users(16);
+  for (const std::vector<int>& cpus : place(cores, server(3)).cpus) {
+    CHECK(!cpus.empty());
+    for (const int cpu : cpus) CHECK(++users[static_cast<std::size_t>(cpu)] == 1);
+  }
+}
+
+TEST_CASE("more cores than CPUs are spread evenly over the caches") {
+  const Placement placement = place(48, server(9));
+  for (int core = 0; core < 48; ++core) {
+    const int cache = core / 12;
+    const auto index = static_cast<std::size_t>(core);
+    CHECK(placement.shape.tiles[index] == mpb::Tile{cache, cache / 2});
+    CHECK(placement.cpus[index] ==
+          std::vector{2 * cache, 2 * cache + 1, 2 * cache + 8, 2 * cache + 9});
+  }
+}
+
+TEST_CASE("cores stay inside the allowed CPUs, whatever the topology") {
+  Host host = server(0);
+  host.allowed_cpus = {3, 12, 13};
+  CHECK(place(3, host).cpus == Cpus{{3}, {12}, {13}});
+  CHECK(place(3, host).shape.tiles == Tiles{{0, 0}, {1, 1}, {1, 1}});
+  CHECK(place(3, host).shape.processors == 3);
+
+  SECTION("no cores and no caches") { CHECK(place(2, {{1, 3}, 1, "pu:4"}).cpus == Cpus{{1}, {3}}); }
+  SECTION("sparse numbers") {
+    CHECK(place(2, {{70, 2000}, 70, "core:3 pu:1(indexes=4,70,2000)"}).cpus == Cpus{{70}, {2000}});
+  }
+  SECTION("none of them known") {
+    CHECK(place(2, {{8, 9}, 8, "pu:4"}).cpus == Cpus{{8, 9}, {8, 9}});
+  }
+}
+
+TEST_CASE("a line is held until it is whole, and tagged once") {
+  LineMerger merger;
+  LineSource first = {"[0] ", ""};
+  LineSource second = {"[1] ", ""};
+  CHECK(merger.add(first, "ab").empty());
+  CHECK(merger.add(second, "x\n\ny") == "[1] x\n[1] \n");
+  CHECK(merger.add(first, "c\nname? ") == "[0] abc\n");
+  CHECK(merger.flush(first) == "[0] name? ");
+
+  SECTION("a line that was shown early goes on") { CHECK(merger.add(first, "Ada\n") == "Ada\n"); }
+  SECTION("another core does not write into it") {
+    CHECK(merger.add(second, "\n") == "\n[1] y\n");
+    CHECK(merger.add(first, "Ada\n") == "[0] Ada\n");
+  }
+}
+
+TEST_CASE("a line without end is passed on in pieces, and unchanged") {
+  LineMerger merger;
+  LineSource source;
+  CHECK(merger.add(source, std::string(longest_whole_line, 'x')).empty());
+  CHECK(merger.add(source, "x").size() == longest_whole_line + 1);
+  CHECK(source.held.empty());
+  CHECK(merger.add(source, "y\n") == "y\n");
+}
+
+}  // namespace
+}  // namespace tilecast::launcher

@@ -1,0 +1,216 @@
+// Requests and streams.
+#include <array>
+#include <numeric>
+#include <vector>
+
+#include "tests/catch.hpp"
+#include "tests/lib/cxx/jobs.hpp"
+
+namespace tilecast::tests {
+namespace {
+
+using Ints = std::vector<int>;
+
+Ints ascending(std::size_t count, int first = 0) {
+  Ints values(count);
+  std::iota(values.begin(), values.end(), first);
+  return values;
+}
+
+/// Every way of sizing a stream of `count` elements.
+std::vector<StreamOptions> sizings(std::size_t count) {
+  return {{.count = count}, {}, {.count = count, .chunk = 1}, {.chunk = 7}};
+}
+
+TEST_CASE("several collectives and messages are in flight at once") {
+  REQUIRE_NOTHROW(run_everywhere(6, [](Team& world) {
+    Team half = world.split(world.rank() % 2);
+    Ints wide(3000, 1);
+    Ints narrow(3000, 1);
+    Ints spread = world.rank() == 4 ? ascending(3000) : Ints(3000);
+    const Ints sent = ascending(2000, world.rank());
+    Ints got(2000);
+    const int offset = 5;
+    std::vector<Request> requests;
+    // Teams need no order between them, so neighbours begin theirs in opposite orders.
+    if (world.rank() < 3) requests.push_back(half.async().allreduce(narrow, sum));
+    requests.push_back(world.async().send(sent, (world.rank() + 1) % 6, {.tag = 3}));
+    requests.push_back(
+        world.async().allreduce(wide, [offset](int a, int b) { return a + b + offset; }));
+    requests.push_back(world.async().broadcast(spread, 4));
+    if (world.rank() >= 3) requests.push_back(half.async().allreduce(narrow, sum));
+    world.barrier();
+    const Received what = world.recv(got, any_rank, {.tag = any_tag});
+    while (!requests.back().test()) {
+    }
+    requests.clear();
+    expect(wide == Ints(3000, 6 + (5 * offset)) && narrow == Ints(3000, 3));
+    expect(spread == ascending(3000) && got == ascending(2000, what.from));
+    expect(what.from == (world.rank() + 5) % 6 && what.tag == 3 && what.count == 2000);
+  }));
+}
+
+TEST_CASE("a core may begin a collective that its peer joins only after a message") {
+  REQUIRE_NOTHROW(run_everywhere(2, [](Team& world) {
+    Ints spread = world.rank() == 0 ? ascending(100) : Ints(100);
+    Ints note = world.rank() == 0 ? ascending(500) : Ints(500);
+    if (world.rank() == 1) world.recv(note, 0);
+    Request request = world.async().broadcast(spread, 0);
+    if (world.rank() == 0) world.send(note, 1);
+    request.wait();
+    expect(spread == ascending(100) && note == ascending(500));
+  }));
+}
+
+TEST_CASE("a pending request moves on while its core waits for something else") {
+  REQUIRE_NOTHROW(run_everywhere(3, [](Team& world) {
+    Flag done = world.flag();
+    Ints data(20'000, 1);
+    Request request = world.async().allreduce(data, sum);
+    if (world.rank() == 0) {
+      done.wait();
+    } else if (world.rank() == 1) {
+      request.wait();
+      done.signal(0);
+    }
+    request.wait();
+    expect(data == Ints(20'000, 3));
+  }));
+}
+
+TEST_CASE("a receive with up_to says how much came") {
+  REQUIRE_NOTHROW(run_everywhere(2, [](Team& world) {
+    Team reversed = world.split(0, {.key = -world.rank()});
+    Ints data(10);
+    if (reversed.rank() == 0) return reversed.send(ascending(3, 7), 1);
+    const Received what = reversed.async().recv(data, any_rank, {.up_to = true}).wait();
+    expect(what.from == 0 && what.count == 3 && data[2] == 9 && data[3] == 0);
+  }));
+}
+
+TEST_CASE("a broadcast stream delivers elements, spans and a range-for") {
+  for (const StreamOptions& options : sizings(400)) {
+    REQUIRE_NOTHROW(run_everywhere(5, [&](Team& world) {
+      auto stream = world.open_broadcast<int>(2, options);
+      if (world.rank() == 2) {
+        for (int i = 0; i < 50; ++i) stream.push(i);
+        stream.push(ascending(350, 50));
+        return stream.close();
+      }
+      Ints got(world.rank() * 90);
+      expect(stream.pop(got) == got.size());
+      for (const int value : stream) got.push_back(value);
+      expect(got == ascending(400) && stream.pop(got) == 0);
+    }));
+  }
+}
+
+TEST_CASE("long spans pass through a stream whole") {
+  REQUIRE_NOTHROW(run_everywhere(3, [](Team& world) {
+    const Ints all = ascending(120'000);
+    auto stream = world.open_broadcast<int>(0, {.count = all.size()});
+    Ints got(all.size());
+    const std::size_t piece = world.rank() == 1 ? 30'000 : 40'000;
+    for (std::size_t first = 0; first < all.size(); first += piece) {
+      if (world.rank() == 0) stream.push(std::span(all).subspan(first, piece));
+      if (world.rank() != 0) expect(stream.pop(std::span(got).subspan(first, piece)) == piece);
+    }
+    expect(world.rank() == 0 || got == all);
+  }));
+}
+
+TEST_CASE("a core that pushes and pops in one loop does not deadlock") {
+  for (const StreamOptions& options : sizings(40)) {
+    REQUIRE_NOTHROW(run_everywhere(4, [&](Team& world) {
+      const int previous = (world.rank() + 3) % 4;
+      auto total = world.open_allreduce<int>(sum, options);
+      auto out = world.open_send<int>((world.rank() + 1) % 4, options);
+      auto in = world.open_recv<int>(previous, options);
+      for (int i = 0; i < 40; ++i) {
+        dawdle(world, i);
+        out.push(i * world.rank());
+        total.push(in.pop() + 1);
+        expect(total.pop() == (6 * i) + 4);
+      }
+      out.close();
+      total.close();
+    }));
+  }
+}
+
+TEST_CASE("cores may flush a reduction at different places") {
+  REQUIRE_NOTHROW(run_everywhere(5, [](Team& world) {
+    const auto digits = [](long left, long right) {
+      return (left * (right < 10 ? 10 : 100)) + right;
+    };
+    Team four = world.split(world.rank() / 4);
+    auto stream = four.open_reduce<long>(digits, 0, {.count = 60, .chunk = 64});
+    for (int i = 1; i <= 60; ++i) {
+      stream.push(four.rank() + 1);
+      if (i % (four.rank() + 2) == 0) stream.flush();
+      if (four.rank() == 0) expect(stream.pop() == (four.size() == 4 ? 1234 : 1));
+    }
+  }));
+}
+
+TEST_CASE("scatter, gather and allgather streams deal elements in turn") {
+  for (const StreamOptions& options : sizings(30)) {
+    REQUIRE_NOTHROW(run_everywhere(3, [&](Team& world) {
+      auto dealt = world.open_scatter<int>(1, options);
+      auto collected = world.open_gather<int>(2, options);
+      auto shared = world.open_allgather<int>(options);
+      for (int row = 0; row < 30; ++row) {
+        const Ints expected = ascending(3, 3 * row);
+        if (world.rank() == 1) dealt.push(expected);
+        const int mine = dealt.pop();
+        collected.push(mine);
+        shared.push(mine);
+        Ints got(3);
+        expect(shared.pop(got) == 3 && got == expected);
+        if (world.rank() == 2) expect(collected.pop(got) == 3 && got == expected);
+      }
+      if (world.rank() == 1) dealt.close();
+      collected.close();
+      shared.close();
+    }));
+  }
+}
+
+TEST_CASE("a slow consumer holds the producer back") {
+  int pushed = 0;
+  int lead = 0;
+  run_job({.chip = "scc"}, 2, [&](Team& world) {
+    auto stream = world.open_broadcast<int>(0, {.count = 20'000, .chunk = 100});
+    for (int i = 0; i < 20'000; ++i) {
+      if (world.rank() == 0) {
+        stream.push(pushed++);
+      } else {
+        world.compute(1000);
+        lead = std::max(lead, pushed - stream.pop());
+      }
+    }
+  });
+  // Two chunks at each end, and at most the MPB's 2,048 elements between them.
+  CHECK(lead >= 100);
+  CHECK(lead <= 400 + 2048);
+}
+
+TEST_CASE("an offload engine works while its core computes") {
+  const auto time_of = [](bool offload) {
+    Duration taken{};
+    run_job({.chip = "mesh", .mpb_bytes = 64U << 10U, .offload = offload}, 16, [&](Team& world) {
+      Ints data(1000, 1);
+      Request request = world.async().allreduce(data, sum);
+      world.compute(1'000'000);
+      const Duration computed = world.now();
+      request.wait();
+      expect(data == Ints(1000, 16));
+      taken = std::max(taken, world.now() - computed);
+    });
+    return taken.count();
+  };
+  CHECK(time_of(true) * 5 < time_of(false));
+}
+
+}  // namespace
+}  // namespace tilecast::tests

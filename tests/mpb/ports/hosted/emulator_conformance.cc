@@ -1,0 +1,21 @@
+// The conformance program on the emulator's port, on every chip, and with timing perturbed.
+#include <cstdio>
+
+#include "emulator/hosts/fibers.hpp"
+#include "mpb/conformance/conformance.hpp"
+
+int main() {
+  namespace emulator = tilecast::emulator;
+  const auto print = [](std::string_view text) {
+    std::fwrite(text.data(), 1, text.size(), stderr);
+  };
+  for (const char* chip : {"scc", "wormhole", "epiphany", "mesh", "torus"}) {
+    for (const bool perturb : {false, true}) {
+      std::fprintf(stderr, "%s%s\n", chip, perturb ? ", perturbed" : "");
+      const emulator::Job job{.layout = emulator::Layout(emulator::load_chip(chip), 9),
+                              .conditions = {.seed = 1, .perturb = perturb}};
+      emulator::run_on_fibers(
+          job, [&](emulator::Port& port) { tilecast::mpb::conformance::check(port, print); });
+    }
+  }
+}

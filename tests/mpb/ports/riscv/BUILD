@@ -1,0 +1,52 @@
+load("//tools:rules.bzl", "program")
+load("//tools/package:archive.bzl", "archive")
+load("//tools/toolchains:cross.bzl", "cross_built")
+
+program(
+    name = "conformance",
+    srcs = ["conformance.cc"],
+    deps = [
+        "//mpb/conformance",
+        "//mpb/riscv",
+    ],
+)
+
+program(
+    name = "collectives",
+    srcs = ["//tests/mpb/ports:collectives.cc"],
+    deps = ["//lib/start/riscv"],
+)
+
+# The portable core as the harts get it, with the runtime's templates instantiated.
+archive(
+    name = "core",
+    target_compatible_with = ["@platforms//cpu:riscv64"],
+    without = ["//mpb/riscv"],
+    deps = ["//lib/start/riscv"],
+)
+
+cross_built(
+    name = "core.a",
+    platform = "//tools/toolchains:riscv",
+    target = ":core",
+)
+
+[cross_built(
+    name = name + ".elf",
+    platform = "//tools/toolchains:riscv",
+    target = name,
+) for name in [
+    "collectives",
+    "conformance",
+]]
+
+sh_test(
+    name = "riscv_test",
+    srcs = ["riscv_test.sh"],
+    data = [
+        "collectives.elf",
+        "conformance.elf",
+        "core.a",
+        "//tests:cases",
+    ],
+)
