@@ -30,7 +30,7 @@ emulator::Job job_for(const Point& point) {
   // A tile with one core can still put to its own MPB.
   if (!tiles.empty() && tiles[0] == tiles[1] && chip.cores_per_tile == 1) tiles.pop_back();
   const int cores = tiles.empty() ? point.cores : 0;
-  emulator::Job job{emulator::Layout(std::move(chip), cores, std::move(tiles)),
+  emulator::Job job{emulator::Floorplan(std::move(chip), cores, std::move(tiles)),
                     {.seed = point.seed, .offload = point.progress == "engine"}};
   if (!point.noise.empty()) job.conditions.noise = emulator::parse_noise(point.noise);
   check_job(job);
@@ -109,7 +109,7 @@ class Trial {
 }  // namespace
 
 Platform emulated_platform(const Point& point) {
-  const emulator::Layout layout = job_for(point).layout;
+  const emulator::Floorplan layout = job_for(point).layout;
   return {layout.cores(), print_chip(layout.description())};
 }
 

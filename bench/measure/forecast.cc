@@ -33,8 +33,8 @@ Forecast forecast_collective(detail::TeamState& team, const Point& point, Caches
   }
   base::Text unused;
   const collectives::Choice choice = parse_spec(problem.op, point.algorithm, unused).value();
-  const collectives::Room room = team.backend->room(team);
-  const collectives::Request request{problem, room, choice};
+  const collectives::BufferBudget budget = team.backend->budget(team);
+  const collectives::Query request{problem, budget, choice};
   const auto planner = std::make_unique<collectives::Planner>();
   const collectives::Decision* decision = planner->decide(request);
   if (decision == nullptr) return {.refusal = std::string(refusal(request).view())};

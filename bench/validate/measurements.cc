@@ -11,7 +11,7 @@ namespace tilecast::bench {
 namespace {
 
 using emulator::Description;
-using emulator::Layout;
+using emulator::Floorplan;
 using emulator::Picoseconds;
 using emulator::Port;
 
@@ -19,7 +19,7 @@ enum class Direction : std::uint8_t { get, put };
 
 /// Runs `experiment` on all cores, and returns core 0's result.
 template <class Experiment>
-double result_of(const Layout& layout, Experiment experiment) {
+double result_of(const Floorplan& layout, Experiment experiment) {
   double result = 0;
   emulator::run_on_fibers({layout}, [&](Port& port) {
     const Picoseconds time = experiment(port);
@@ -35,7 +35,7 @@ double in_cycles(double picoseconds, const Description& chip) {
 /// Half a round trip in microseconds, after one that warms the caches.
 double ping_pong(const Description& chip, std::size_t bytes) {
   constexpr int rounds = 4;
-  const double time = result_of(Layout(chip, 2), [bytes](Port& port) {
+  const double time = result_of(Floorplan(chip, 2), [bytes](Port& port) {
     // RCCE leaves 251 of the 256 lines to a chunk.
     rma::Rendezvous protocol(port, {0, port.chip().mpb_bytes - 3 * port.chip().line_bytes});
     std::vector<std::byte> buffer(bytes);
@@ -54,7 +54,7 @@ double ping_pong(const Description& chip, std::size_t bytes) {
 
 /// Core cycles for each further line of a copy between registers and the MPB of that tile.
 double line_cost(const Description& chip, Direction direction, emulator::Tile tile) {
-  const double time = result_of(Layout(chip, 2, {{0, 0}, tile}), [direction](Port& port) {
+  const double time = result_of(Floorplan(chip, 2, {{0, 0}, tile}), [direction](Port& port) {
     if (port.core() != 0) return Picoseconds{0};
     const auto time_of = [&](std::size_t lines) {
       std::vector<std::byte> words(lines * port.chip().line_bytes);
@@ -78,7 +78,7 @@ double line_cost(const Description& chip, Direction direction, emulator::Tile ti
 
 /// Core cycles from the first issue until all are complete, from MPB to MPB.
 double burst(const Description& chip, Direction direction, std::size_t bytes, int count) {
-  const double time = result_of(Layout(chip, 2, {{1, 1}, {2, 2}}), [=](Port& port) {
+  const double time = result_of(Floorplan(chip, 2, {{1, 1}, {2, 2}}), [=](Port& port) {
     if (port.core() != 0) return Picoseconds{0};
     const int source = direction == Direction::get ? 1 : 0;
     for (int transfer = 0; transfer < count; ++transfer) {

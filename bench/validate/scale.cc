@@ -32,7 +32,7 @@ void measure(const Case& run) {
   const auto start = std::chrono::steady_clock::now();
   const std::clock_t cpu_start = std::clock();
   const emulator::Job job = {
-      emulator::Layout(emulator::load_chip(run.chip, {"mpb=8K"}), run.cores)};
+      emulator::Floorplan(emulator::load_chip(run.chip, {"mpb=8K"}), run.cores)};
   const emulator::Statistics statistics =
       emulated::simulate(job, [&run](lib::Backend& backend, emulator::Port& /*port*/) {
         Team world(backend.world());

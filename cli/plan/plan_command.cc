@@ -25,7 +25,7 @@ using bench::spell_count;
 using collectives::Decision;
 using collectives::Op;
 using collectives::Problem;
-using collectives::Request;
+using collectives::Query;
 
 /// For the longest buffer of a call.
 constexpr std::uint64_t most_bytes = std::uint64_t{1} << 40U;
@@ -101,7 +101,7 @@ struct Candidate {
   bool needs_naming = false;
 };
 
-void collect(const Request& request, std::vector<Candidate>& candidates) {
+void collect(const Query& request, std::vector<Candidate>& candidates) {
   const auto add = [](const Decision& decision, mpb::Picoseconds time, void* context) {
     auto& found = *static_cast<std::vector<Candidate>*>(context);
     const std::string spec(decision.spec().view());
@@ -117,15 +117,15 @@ void collect(const Request& request, std::vector<Candidate>& candidates) {
 }
 
 /// The chosen one was found for a whole class of sizes, so it may not be among the others.
-void print_candidates(const Request& request, const Decision& chosen) {
+void print_candidates(const Query& request, const Decision& chosen) {
   std::vector<Candidate> candidates;
-  collect({request.problem, request.room, {chosen.algorithm, chosen.plan.schedule.parameters}},
+  collect({request.problem, request.budget, {chosen.algorithm, chosen.plan.schedule.parameters}},
           candidates);
   collect(request, candidates);
   if (request.choice.algorithm == nullptr) {
     for (const collectives::Algorithm& row : algorithms(request.problem.op)) {
       if (row.protocol == collectives::Protocol::slots) continue;
-      collect({request.problem, request.room, {&row, request.choice.parameters}}, candidates);
+      collect({request.problem, request.budget, {&row, request.choice.parameters}}, candidates);
     }
   }
   std::stable_sort(candidates.begin(), candidates.end(),
@@ -162,13 +162,13 @@ void print_schedule(const Options& options, Problem problem, const Decision& cho
   print_steps(std::cout, plan.schedule, problem, options.rank, options.steps);
 }
 
-void print_heading(const Options& options, const Problem& problem, const collectives::Room& room) {
+void print_heading(const Options& options, const Problem& problem, const collectives::BufferBudget& budget) {
   std::cout << op_name(problem.op);
   if (problem.bytes > 0) std::cout << " of " << spell_bytes(problem.bytes);
   std::cout << " on " << spell_count(static_cast<std::uint64_t>(problem.size()), "core") << " of "
             << (options.chip.empty() ? "this machine" : options.chip) << ", each with "
-            << spell_count(room.cells, "cell") << " and " << spell_bytes(room.slot_bytes)
-            << " of slots; " << (room.pushes ? "senders push" : "receivers pull") << "\n\n";
+            << spell_count(budget.cells, "cell") << " and " << spell_bytes(budget.slot_bytes)
+            << " of slots; " << (budget.pushes ? "senders push" : "receivers pull") << "\n\n";
 }
 
 }  // namespace
@@ -183,12 +183,12 @@ int plan_command(CommandLine& line) {
 
   const Site site(options.chip, options.settings, options.cores);
   const Problem problem = problem_for(options, *op, site.world());
-  const Request request{problem, site.room(), *choice};
+  const Query request{problem, site.budget(), *choice};
   const auto planner = std::make_unique<collectives::Planner>();
   const Decision* chosen = planner->decide(request);
   if (chosen == nullptr) throw UsageError(std::string(refusal(request).view()));
 
-  print_heading(options, problem, site.room());
+  print_heading(options, problem, site.budget());
   print_candidates(request, *chosen);
   // This machine's costs are round figures, and bound nothing.
   if (site.emulated()) print_bounds(problem);

@@ -15,13 +15,13 @@ namespace tilecast::cli {
 Site::Site(const std::string& chip, const std::vector<std::string>& settings, int cores) {
   if (chip.empty()) {
     const auto machine = launcher::make_native_machine({.cores = cores, .settings = settings});
-    chip_ = fabric_.emplace(mpb::shm::Fabric::adopt(dup(machine->segment()))).chip();
+    chip_ = shared_state_.emplace(mpb::shm::SharedState::adopt(dup(machine->segment()))).chip();
   } else {
     chip_ = layout_.emplace(emulator::load_chip(chip, settings), cores).chip();
   }
   world_ = rma::make_group(chip_, chip_.cores);
 
-  const std::uint32_t for_messages = rma::messages::Layout(chip_).bytes();
+  const std::uint32_t for_messages = rma::messages::Floorplan(chip_).bytes();
   const std::uint32_t least = for_messages + rma::least_lines * chip_.line_bytes;
   if (chip_.mpb_bytes < least) {
     throw UsageError("an MPB of " + std::to_string(chip_.mpb_bytes) +
@@ -29,7 +29,7 @@ Site::Site(const std::string& chip, const std::vector<std::string>& settings, in
   }
   const rma::Extent region{for_messages, chip_.mpb_bytes - for_messages};
   const std::size_t scratch_bytes = hosted::arena_bytes / lib::world_scratch_share;
-  room_ = collectives::room_of(rma::lay_out(region, chip_.line_bytes), chip_, scratch_bytes);
+  budget_ = collectives::budget_of(rma::lay_out(region, chip_.line_bytes), chip_, scratch_bytes);
 }
 
 }  // namespace tilecast::cli

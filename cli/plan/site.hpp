@@ -7,7 +7,7 @@
 
 #include "collectives/schedule/schedule.hpp"
 #include "emulator/chip/floorplan.hpp"
-#include "mpb/shm/job_segment.hpp"
+#include "mpb/shm/shared_state.hpp"
 
 namespace tilecast::cli {
 
@@ -21,15 +21,15 @@ class Site {
 
   [[nodiscard]] bool emulated() const { return layout_.has_value(); }
   [[nodiscard]] const collectives::Group& world() const { return world_; }
-  [[nodiscard]] const collectives::Room& room() const { return room_; }
+  [[nodiscard]] const collectives::BufferBudget& budget() const { return budget_; }
 
  private:
   // One of these owns what `chip_` points to.
-  std::optional<emulator::Layout> layout_;
-  std::optional<mpb::shm::Fabric> fabric_;
+  std::optional<emulator::Floorplan> layout_;
+  std::optional<mpb::shm::SharedState> shared_state_;
   mpb::Chip chip_;
   collectives::Group world_;
-  collectives::Room room_;
+  collectives::BufferBudget budget_;
 };
 
 }  // namespace tilecast::cli

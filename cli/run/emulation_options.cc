@@ -53,7 +53,7 @@ emulator::Job EmulationOptions::job(int cores, bool offload) const {
   const std::string name = chip_.empty() ? "scc" : chip_;
   // The program may open the trace, after it has changed its directory.
   const std::string trace = trace_.empty() ? "" : std::filesystem::absolute(trace_).string();
-  emulator::Job job = {emulator::Layout(emulator::load_chip(name, settings_), cores, tiles_),
+  emulator::Job job = {emulator::Floorplan(emulator::load_chip(name, settings_), cores, tiles_),
                        conditions_, trace};
   job.conditions.contention = !no_contention_;
   job.conditions.offload = offload;

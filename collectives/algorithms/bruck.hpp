@@ -31,7 +31,7 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
   };
   const auto after_wrap = [&](int first) { return blocks_of(problem, 0, first + count - size); };
 
-  const Extent own = block_of(problem, rank);
+  const ByteRange own = block_of(problem, rank);
   if (index == 0) step.copy(own.at(0).input(), own.output());
   const int to = wrap(rank - have, size);
   step.send({to}, index == 0 ? own.at(0).input() : before_wrap(rank).output());

@@ -29,17 +29,17 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   const bool inclusive = problem.op == Op::scan;
   const bool last = rank == problem.size() - 1;
   const Shelf shelf(problem, chunks.length);
-  const auto running = [&](Extent chunk, std::size_t leaves_in) {
+  const auto running = [&](ByteRange chunk, std::size_t leaves_in) {
     return inclusive ? chunk.output() : shelf.place(leaves_in, chunk.at(0));
   };
   if (!last && index >= first_send) {
-    const Extent chunk = chunks[index - first_send];
+    const ByteRange chunk = chunks[index - first_send];
     step.send({rank + 1}, rank == 0 ? chunk.input() : running(chunk, index));
     if (rank == 0 && inclusive) step.copy(chunk.input(), chunk.output());
   }
   if (rank == 0) return;
 
-  const Extent chunk = chunks[index + 1 - first_send];
+  const ByteRange chunk = chunks[index + 1 - first_send];
   if (inclusive) return step.prepend({rank - 1}, chunk.input(), chunk.output());
   if (last) return step.receive({rank - 1}, chunk.output());
   // In place, the result may not overwrite the input until that has been added.

@@ -88,7 +88,7 @@ class Turn {
   void scan() {
     const bool inclusive = problem_.op == Op::scan;
     const bool last = far_ == problem_.size() - 1;
-    const Extent vector = whole(problem_);
+    const ByteRange vector = whole(problem_);
     const Block into = vector.in(last ? Buffer::output : Buffer::scratch);
     Block operand = vector.in(near_ == 1 || rank_ == 0 ? Buffer::input : Buffer::scratch);
     for (int d = near_; d <= far_; ++d) {
@@ -117,13 +117,13 @@ class Turn {
   [[nodiscard]] int from_root() const { return behind(problem_.root); }
   [[nodiscard]] bool meets_root() const { return from_root() >= near_ && from_root() <= far_; }
 
-  [[nodiscard]] Extent piece(int owner) const {
+  [[nodiscard]] ByteRange piece(int owner) const {
     return one_vector_ ? pieces_[to_size(owner)] : block_of(problem_, owner);
   }
 
   /// Where this core has its own piece after a scatter or a reduce-scatter.
   [[nodiscard]] Block result() const {
-    const Extent own = piece(rank_);
+    const ByteRange own = piece(rank_);
     if (problem_.op == Op::reduce && rank_ != problem_.root) return own.at(0).in(Buffer::scratch);
     return (one_vector_ ? own : own.at(0)).output();
   }
@@ -197,9 +197,9 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
 }
 
 /// From the widest step down, and what the cells allow.
-inline void propose(const Problem& problem, const Room& room, Proposals& proposals) {
+inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
   const int others = problem.size() - 1;
-  proposals.add_radices({others, static_cast<int>(room.cells), 16, 4, 1}, others);
+  candidates.add_radices({others, static_cast<int>(budget.cells), 16, 4, 1}, others);
 }
 
 /// One below the fan, which leaves room for the copy of a core's own block.

@@ -22,8 +22,8 @@ namespace tilecast::collectives::disjoint_trees {
 struct Axis {
   int size = 1;
   int root = 0;
-  Ray ahead;
-  Ray behind;
+  SkipChain ahead;
+  SkipChain behind;
 
   [[nodiscard]] int offset(int place) const {
     return wrap(place - root + behind.length(), size) - behind.length();
@@ -166,8 +166,8 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   step.idle_until(next);
 }
 
-inline void propose(const Problem& problem, const Room& /*room*/, Proposals& proposals) {
-  proposals.add_radices({2, 4}, wraps(*problem.group) ? 4 : 2);
+inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
+  candidates.add_radices({2, 4}, wraps(*problem.group) ? 4 : 2);
 }
 
 inline constexpr Algorithm algorithm{.name = "disjoint-trees",

@@ -25,9 +25,9 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
 }
 
 /// For each number of rounds, only the least radix that manages with it is of interest.
-inline void propose(const Problem& problem, const Room& /*room*/, Proposals& proposals) {
+inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
   for (int rounds = ceil_log(problem.size(), 2); rounds > 0; --rounds) {
-    proposals.add({.radix = ceil_root(problem.size(), rounds)});
+    candidates.add({.radix = ceil_root(problem.size(), rounds)});
   }
 }
 

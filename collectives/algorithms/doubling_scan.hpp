@@ -22,7 +22,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
                  Step& step) {
   const Pieces chunks = chunks_of(whole(problem), parameters);
   const std::size_t rounds = to_size(ceil_log(problem.size(), 2));
-  const Extent chunk = chunks[index / rounds];
+  const ByteRange chunk = chunks[index / rounds];
   const int bit = 1 << (index % rounds);
   const int partner = rank ^ bit;
   const bool inclusive = problem.op == Op::scan;

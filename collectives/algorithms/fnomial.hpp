@@ -68,7 +68,7 @@ class Turn {
  private:
   void fold() {
     if (!forest_.fold.is_paired(v_)) return;
-    const Extent vector = whole(problem_);
+    const ByteRange vector = whole(problem_);
     if (v_ % 2 == 1) return step_.send({rank_at(v_ - 1)}, vector.input());
     step_.append({rank_at(v_ + 1)}, vector.input(), vector.in(partials_));
   }
@@ -84,7 +84,7 @@ class Turn {
     const int group = worker_ / forest_.split;
     const int s = power(forest_.f, round);
     if (group % s != 0) return step_.idle_until(never);
-    const Extent piece = half_held(problem_, worker_, forest_.halvings);
+    const ByteRange piece = half_held(problem_, worker_, forest_.halvings);
     const bool untouched = forest_.halvings == 0 && (round == 0 || group + 1 == forest_.groups);
     Block operand = piece.in(untouched ? Buffer::input : partials_);
     const int stride = s * forest_.split;
@@ -159,18 +159,18 @@ inline int best_f(int cores, int most, const MessageCosts& costs) {
   return best;
 }
 
-inline void propose(const Problem& problem, const Room& room, Proposals& proposals) {
-  const int most_f = room.pushes ? std::min(static_cast<int>(room.cells) + 1, max_fan) : max_fan;
-  const int given = proposals.given().split;
+inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
+  const int most_f = budget.pushes ? std::min(static_cast<int>(budget.cells) + 1, max_fan) : max_fan;
+  const int given = candidates.given().split;
   for (const int wanted : {1, 2, 4, 16, most_split(problem)}) {
     const int split = std::min(given != 0 ? given : wanted, most_split(problem));
     const std::size_t piece = ceil_div(problem.bytes, to_size(split));
     const int f = best_f(problem.size() / split, most_f, message_costs(problem, piece));
-    proposals.add({.radix = f, .split = split});
+    candidates.add({.radix = f, .split = split});
     if (wanted > 1) continue;
     // The model is coarse, so its neighbours get a chance too; and 2 keeps the fixed order.
     for (const int other : {2, f - 1, f + 1, 2 * f}) {
-      proposals.add({.radix = std::min(other, problem.size()), .split = split});
+      candidates.add({.radix = std::min(other, problem.size()), .split = split});
     }
   }
 }

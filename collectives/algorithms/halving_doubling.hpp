@@ -20,8 +20,8 @@ inline void allreduce(const Problem& problem, int rank, int turn, Step& step) {
   const int level = turn < levels(problem) ? turn : 2 * levels(problem) - 1 - turn;
   const int worker = fold.worker(rank);
   const int other = worker ^ (1 << level);
-  const Extent mine = half_held(problem, worker, level + 1);
-  const Extent theirs = half_held(problem, other, level + 1);
+  const ByteRange mine = half_held(problem, worker, level + 1);
+  const ByteRange theirs = half_held(problem, other, level + 1);
   if (turn < levels(problem)) {
     const Buffer from = turn == 0 && !fold.is_paired(rank) ? Buffer::input : Buffer::output;
     return swap_halves(step, fold.core(other), other < worker, theirs, mine, from, Buffer::output);
@@ -39,7 +39,7 @@ inline void reduce_scatter(const Problem& problem, int rank, int turn, Step& ste
     return blocks_of(problem, fold.core(first), fold.core(first + span));
   };
   const int worker = fold.worker(rank);
-  const Route peer{fold.core(worker ^ span)};
+  const Endpoint peer{fold.core(worker ^ span)};
   const Buffer from = turn == 0 && !fold.is_paired(rank) ? Buffer::input : Buffer::scratch;
   const bool done = span == 1 && !fold.is_paired(rank);
   step.send(peer, blocks(worker ^ span).in(from));
@@ -49,7 +49,7 @@ inline void reduce_scatter(const Problem& problem, int rank, int turn, Step& ste
 
 inline void fold_in(const Problem& problem, int rank, Step& step) {
   const bool scatters = problem.op == Op::reduce_scatter;
-  const Extent vector = scatters ? all_blocks(problem) : whole(problem);
+  const ByteRange vector = scatters ? all_blocks(problem) : whole(problem);
   if (rank % 2 == 1) return step.send({rank - 1}, vector.input());
   step.append({rank + 1}, vector.input(), vector.in(scatters ? Buffer::scratch : Buffer::output));
 }

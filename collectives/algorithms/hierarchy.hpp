@@ -69,8 +69,8 @@ class Tree {
     return count;
   }
 
-  [[nodiscard]] systolic::Node node(int rank) const {
-    systolic::Node node;
+  [[nodiscard]] pipelined_tree::Node node(int rank) const {
+    pipelined_tree::Node node;
     const Families own = families(rank);
     for (std::size_t level = 0; level < own.size(); ++level) {
       node.children += children(own[level], rank);
@@ -122,21 +122,21 @@ class Tree {
 };
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return systolic::shape(Tree(problem, parameters.radix), problem, parameters);
+  return pipelined_tree::shape(Tree(problem, parameters.radix), problem, parameters);
 }
 
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
-  systolic::step(Tree(problem, parameters.radix), problem, parameters, rank, index, step);
+  pipelined_tree::step(Tree(problem, parameters.radix), problem, parameters, rank, index, step);
 }
 
 /// Three levels, and a lane for the way down, must fit one step.
 inline constexpr int widest = (max_fan - 1) / 3;
 
-inline void propose(const Problem& problem, const Room& /*room*/, Proposals& proposals) {
-  proposals.add({.radix = 2});
+inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
+  candidates.add({.radix = 2});
   if (problem.group->chip->topology == mpb::Topology::shared_memory) {
-    proposals.add_radices({4, widest}, widest);
+    candidates.add_radices({4, widest}, widest);
   }
 }
 

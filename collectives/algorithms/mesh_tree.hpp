@@ -29,7 +29,7 @@ class Comb {
   [[nodiscard]] int height() const { return across_.reach() + down_.reach(); }
   [[nodiscard]] int most_children() const { return children({}).count; }
 
-  [[nodiscard]] systolic::Node node(int rank) const {
+  [[nodiscard]] pipelined_tree::Node node(int rank) const {
     const Offset here = offset(rank);
     const int depth = std::max(here.x, -here.x) + std::max(here.y, -here.y);
     if (depth == 0) return {.children = most_children()};
@@ -93,12 +93,12 @@ class Comb {
 };
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return systolic::shape(Comb(problem), problem, parameters);
+  return pipelined_tree::shape(Comb(problem), problem, parameters);
 }
 
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
-  systolic::step(Comb(problem), problem, parameters, rank, index, step);
+  pipelined_tree::step(Comb(problem), problem, parameters, rank, index, step);
 }
 
 inline constexpr Algorithm algorithm{

@@ -24,14 +24,14 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
 
 /// Where rings run both ways, a core hears from every core that it sends to. With four slots for
 /// each lane, what arrives then shows that the next slot is free, and the core never stalls to ask.
-inline void propose(const Problem& problem, const Room& room, Proposals& proposals) {
+inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
   constexpr std::size_t depth = 4;
   const mpb::Chip& chip = *problem.group->chip;
   const bool has_rings = problem.op != Op::scatter && problem.op != Op::gather;
-  if (!has_rings || !wraps(*problem.group) || !room.pushes || chip.dma_ports == 0) return;
+  if (!has_rings || !wraps(*problem.group) || !budget.pushes || chip.dma_ports == 0) return;
   const std::size_t slots = depth * to_size(CrossedRings(*problem.group).slices());
-  const std::size_t bytes = room.slot_bytes / chip.line_bytes / slots * chip.line_bytes;
-  if (slots <= room.cells) proposals.add({.chunk = bytes - bytes % problem.element_bytes});
+  const std::size_t bytes = budget.slot_bytes / chip.line_bytes / slots * chip.line_bytes;
+  if (slots <= budget.cells) candidates.add({.chunk = bytes - bytes % problem.element_bytes});
 }
 
 inline constexpr Algorithm algorithm{.name = "multilink-bucket",

@@ -1,5 +1,5 @@
 // OC-Bcast: the k children of a core get each chunk from its MPB in parallel, into their own, so
-// that off-chip memory stays off the critical path. `Protocol::notified` supplies the binary
+// that off-chip memory stays off the critical path. `Protocol::oc_bcast` supplies the binary
 // notification trees, the done flags and the two buffers.
 // Petrović, Shahmirzadi, Ropars, Schiper: High-performance RMA-based broadcast on the Intel SCC,
 // SPAA 2012. About log_k P + n / chunk steps, in which each core moves n bytes in and n out.
@@ -22,16 +22,16 @@ inline KaryTree<RankOrder> tree(const Problem& problem, const Parameters& parame
 }
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return systolic::shape(tree(problem, parameters), problem, parameters);
+  return pipelined_tree::shape(tree(problem, parameters), problem, parameters);
 }
 
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
-  systolic::step(tree(problem, parameters), problem, parameters, rank, index, step);
+  pipelined_tree::step(tree(problem, parameters), problem, parameters, rank, index, step);
 }
 
-inline void propose(const Problem& problem, const Room& /*room*/, Proposals& proposals) {
-  proposals.add(
+inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
+  candidates.add(
       {.chunk = default_chunk_lines * problem.group->chip->line_bytes, .radix = default_k});
 }
 
@@ -40,7 +40,7 @@ inline constexpr Algorithm algorithm{.name = "oc",
                                      .step = step,
                                      .propose = propose,
                                      .radix = {"k", 1, max_fan},
-                                     .protocol = Protocol::notified,
+                                     .protocol = Protocol::oc_bcast,
                                      .pipelined = true,
                                      .published = true};
 

@@ -53,9 +53,9 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   }
 }
 
-inline void propose(const Problem& problem, const Room& room, Proposals& proposals) {
+inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
   const int all = rounds(problem.size());
-  proposals.add_radices({all, static_cast<int>(room.cells), 16, 4}, all);
+  candidates.add_radices({all, static_cast<int>(budget.cells), 16, 4}, all);
 }
 
 inline constexpr Algorithm algorithm{.name = "pairwise", .shape = shape, .step = step};

@@ -30,7 +30,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   const std::size_t block = pass % roots(problem);
   const int root = problem.op == Op::reduce_scatter ? static_cast<int>(block) : problem.root;
   const Pieces chunks = chunks_of(whole(problem), parameters);
-  const Extent chunk = chunks[pass / roots(problem)];
+  const ByteRange chunk = chunks[pass / roots(problem)];
 
   Sweep sweep(binomial::tree(problem, root), Sweep::Way::up, rank, pass * rounds, index, step);
   sweep.reduce(

@@ -22,7 +22,7 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
 inline constexpr Algorithm algorithm{.name = "recursive-doubling",
                                      .shape = shape,
                                      .step = step,
-                                     .object = recursive_multiplying::object,
+                                     .why_unsupported = recursive_multiplying::why_unsupported,
                                      .published = true};
 
 }  // namespace tilecast::collectives::recursive_doubling

@@ -75,7 +75,7 @@ class Turn {
 
     const int groups = groups_at(stages_, stage);
     const int extras = stage == 0 ? ceil_div(std::max(stages_.merged - w / f, 0), groups) : 0;
-    const auto from = [&](int position) -> Route {
+    const auto from = [&](int position) -> Endpoint {
       if (position < extras) return {rank_of(w / f + position * groups), {.in = f - 1 + position}};
       return {member(position - extras), {.in = wrap(place + extras - position, f) - 1}};
     };
@@ -94,7 +94,7 @@ class Turn {
   /// It hears from all of the last stage's group r mod G, and combines as they do.
   void inverse_merge(int stage, int extra) {
     const int groups = groups_at(stages_, stage);
-    const auto from = [&](int i) { return Route{worker(extra % groups + i * groups), {.in = i}}; };
+    const auto from = [&](int i) { return Endpoint{worker(extra % groups + i * groups), {.in = i}}; };
     GroupFold(step_, blocks(stage, {}), no_own_operand, from).run(factor(stages_, stage));
   }
 
@@ -121,7 +121,7 @@ class Turn {
 
   const Problem& problem_;
   const Stages& stages_;
-  Extent vector_;
+  ByteRange vector_;
   int rank_;
   Step& step_;
 };
@@ -166,19 +166,19 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
 }
 
 /// The search's model is coarse, so it runs for latencies on both sides of the chip's as well.
-inline void propose(const Problem& problem, const Room& room, Proposals& proposals) {
-  if (proposals.given().stages != Stages{}) return;
+inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
+  if (candidates.given().stages != Stages{}) return;
   const MessageCosts costs = message_costs(problem, problem.bytes);
-  const StageLimits limits{.arrivals = room.pushes ? static_cast<int>(room.cells) : max_fan,
+  const StageLimits limits{.arrivals = budget.pushes ? static_cast<int>(budget.cells) : max_fan,
                            .in_order = problem.order != Order::any};
   for (const int quarters : {4, 2, 8, 1, 16}) {
     const StageCosts model{costs.latency * quarters / 4, costs.send + costs.receive};
-    proposals.add({.stages = best_stages(problem.size(), model, limits)});
+    candidates.add({.stages = best_stages(problem.size(), model, limits)});
   }
-  proposals.add({.stages = doubling_stages(problem.size())});
+  candidates.add({.stages = doubling_stages(problem.size())});
 }
 
-inline base::Text object(const Problem& problem, const Parameters& given) {
+inline base::Text why_unsupported(const Problem& problem, const Parameters& given) {
   if (problem.size() > most_staged_cores) {
     return base::Text("serves at most ", most_staged_cores, " cores, not ", problem.size());
   }
@@ -191,7 +191,7 @@ inline constexpr Algorithm algorithm{.name = "recursive-multiplying",
                                      .shape = shape,
                                      .step = step,
                                      .propose = propose,
-                                     .object = object,
+                                     .why_unsupported = why_unsupported,
                                      .takes_stages = true,
                                      .published = true};
 

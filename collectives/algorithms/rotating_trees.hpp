@@ -34,7 +34,7 @@ struct Track {
 
 /// What a train carries over one link.
 struct Cargo {
-  Extent chunk;
+  ByteRange chunk;
   int hub = 0;
   bool partial = false;
   bool past_teeth = false;  ///< Every core on its way has combined into it before.
@@ -147,8 +147,8 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
               own ? leaving.chunk.input() : leaving.chunk.output());
 
     const Cargo arriving = table.cargo(track, track.here - 1, index);
-    const Route from{rank - ahead, lanes_of(track, track.here - 1, arriving)};
-    const Extent chunk = arriving.chunk;
+    const Endpoint from{rank - ahead, lanes_of(track, track.here - 1, arriving)};
+    const ByteRange chunk = arriving.chunk;
     if (arriving.partial) {
       step.append(from, is_untouched(track, arriving) ? chunk.input() : chunk.output(),
                   chunk.output());
@@ -159,9 +159,9 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
 }
 
 /// More spines spread the load, but make the longest way longer.
-inline void propose(const Problem& problem, const Room& /*room*/, Proposals& proposals) {
+inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
   const Rectangle rectangle(*problem.group);
-  proposals.add_radices({3, 5, 7, 11}, std::min(rectangle.width, rectangle.height));
+  candidates.add_radices({3, 5, 7, 11}, std::min(rectangle.width, rectangle.height));
 }
 
 inline constexpr Algorithm algorithm{.name = "rotating-trees",

@@ -19,18 +19,18 @@ inline KaryTree<Snake> along_mesh(const Problem& problem, const Parameters& para
 }
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return systolic::shape(along_mesh(problem, parameters), problem, parameters);
+  return pipelined_tree::shape(along_mesh(problem, parameters), problem, parameters);
 }
 
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
-  systolic::step(along_mesh(problem, parameters), problem, parameters, rank, index, step);
+  pipelined_tree::step(along_mesh(problem, parameters), problem, parameters, rank, index, step);
 }
 
-inline void propose(const Problem& problem, const Room& /*room*/, Proposals& proposals) {
+inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
   const int others = problem.size() - 1;
-  if (problem.op != Op::barrier) proposals.add({.radix = 1});
-  proposals.add_radices({2, 3, 4, 7, ceil_root(others, 3), ceil_root(others, 2), others}, others);
+  if (problem.op != Op::barrier) candidates.add({.radix = 1});
+  candidates.add_radices({2, 3, 4, 7, ceil_root(others, 3), ceil_root(others, 2), others}, others);
 }
 
 inline constexpr Algorithm algorithm{.name = "tree",

@@ -23,14 +23,14 @@ bool takes(const Step& step) { return !step.receives().empty(); }
 
 }  // namespace
 
-Family::Pair::Pair(std::span<const Send> children, std::size_t node) {
+TreeNode::Pair::Pair(std::span<const Send> children, std::size_t node) {
   for (std::size_t below = 2 * node + 1; below <= std::min(2 * node + 2, children.size());
        ++below) {
     ranks_[count_++] = children[below - 1].route.peer;
   }
 }
 
-Family::Family(const Task& task, int rank, Step& step) {
+TreeNode::TreeNode(const Task& task, int rank, Step& step) {
   if (find_step(task, rank, step, offers)) {
     children_ = static_cast<std::uint32_t>(step.sends().size());
     first_children_ = Pair(step.sends(), 0);

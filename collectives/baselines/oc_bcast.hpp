@@ -19,10 +19,10 @@
 namespace tilecast::collectives {
 
 /// A core's place in the tree of a pipelined broadcast, as ranks.
-class Family {
+class TreeNode {
  public:
   /// Reads it off the schedule's first chunk. `step` is working space.
-  Family(const Task& task, int rank, Step& step);
+  TreeNode(const Task& task, int rank, Step& step);
 
   [[nodiscard]] bool is_root() const { return parent_ < 0; }
   [[nodiscard]] int parent() const { return parent_; }
@@ -53,16 +53,16 @@ class Family {
 };
 
 template <mpb::Port P>
-class NotifiedBroadcast {
+class OcBroadcast {
  public:
-  NotifiedBroadcast(P& port, rma::Channel<P>& channel) : port_(port), channel_(channel) {}
+  OcBroadcast(P& port, rma::Channel<P>& channel) : port_(port), channel_(channel) {}
 
-  void run(const Task& task, const Family& family) {
+  void run(const Task& task, const TreeNode& family) {
     const Parameters& parameters = task.plan.schedule.parameters;
     const std::size_t bytes = task.problem.bytes;
     const std::size_t chunks = (bytes - 1) / parameters.chunk + 1;
     const rma::Extent buffers =
-        channel_.layout().after(flag_lines(Protocol::notified, parameters.radix));
+        channel_.layout().after(flag_lines(Protocol::oc_bcast, parameters.radix));
     const std::uint32_t line = channel_.layout().line_bytes;
     const std::uint32_t buffer_bytes = buffers.bytes / line / 2 * line;
     const rma::Sequence first = channel_.reserve(chunks);
@@ -91,7 +91,7 @@ class NotifiedBroadcast {
   }
 
  private:
-  void pass_on(const Family& family, rma::Sequence count, bool buffer_used, mpb::Address buffer,
+  void pass_on(const TreeNode& family, rma::Sequence count, bool buffer_used, mpb::Address buffer,
                std::span<std::byte> chunk) {
     if (!family.is_root()) {
       rma::wait(port_, {flag(port_.core(), 0), count});
@@ -119,7 +119,7 @@ class NotifiedBroadcast {
     }
   }
 
-  void await_children(const Family& family, rma::Sequence count) {
+  void await_children(const TreeNode& family, rma::Sequence count) {
     for (std::uint32_t place = 1; place <= family.children(); ++place) {
       rma::wait(port_, {flag(port_.core(), place), count});
     }

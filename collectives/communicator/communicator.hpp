@@ -31,8 +31,8 @@ class Communicator {
         channel_(port, group, rma::lay_out(region, port.chip().line_bytes), first),
         engine_(channel_, rank),
         notified_(port, channel_),
-        room_(room_of(channel_.layout(), port.chip(), scratch.size())),
-        clean_cells_(room_.cells) {}
+        budget_(budget_of(channel_.layout(), port.chip(), scratch.size())),
+        clean_cells_(budget_.cells) {}
 
   static void prepare(P& port, rma::Extent region, rma::Sequence first) {
     const rma::ChannelLayout layout = rma::lay_out(region, port.chip().line_bytes);
@@ -40,14 +40,14 @@ class Communicator {
     set_flags(port, layout, 0, layout.cells, 0);
   }
 
-  [[nodiscard]] const Room& room() const { return room_; }
+  [[nodiscard]] const BufferBudget& budget() const { return budget_; }
 
   /// In place of its own. All who share it must have the same group.
   void plan_with(Planner& planner) { shared_planner_ = &planner; }
 
   /// Fills in the task's plan and scratch space, or ends the job.
   void plan(Task& task, const Choice& choice, bool blocking) {
-    const Request request{task.problem, room_, choice, blocking};
+    const Query request{task.problem, budget_, choice, blocking};
     const Decision* decision =
         (shared_planner_ != nullptr ? *shared_planner_ : planner_).decide(request);
     if (decision == nullptr) rma::fail(port_, refusal(request).view());
@@ -84,21 +84,21 @@ class Communicator {
   }
 
   /// Null unless such a call has come to `perform_again`, and is short.
-  [[nodiscard]] const Shortcut* shortcut_for(const Pattern& pattern) const {
+  [[nodiscard]] const Recording* shortcut_for(const ReplayKey& pattern) const {
     return shortcuts_.find(pattern);
   }
 
-  void perform(const Shortcut& shortcut, const std::byte* input, std::byte* output,
+  void perform(const Recording& shortcut, const std::byte* input, std::byte* output,
                const mpb::Combiner& combiner) {
     engine_.replay(shortcut, {input, output, scratch_.data()}, combiner);
   }
 
   /// As `perform`, for a task whose plan every call of its pattern would get.
-  void perform_again(const Task& task, const Pattern& pattern) {
+  void perform_again(const Task& task, const ReplayKey& pattern) {
     const bool plain = task.plan.schedule.protocol == Protocol::slots && arranged_for(task) &&
                        task.plan.segment_bytes == 0 && task.problem.offsets.empty();
     if (plain && shortcuts_.worth_keeping(pattern)) {
-      if (const Shortcut* shortcut = shortcuts_.keep(pattern, engine_.rehearse(task))) {
+      if (const Recording* shortcut = shortcuts_.keep(pattern, engine_.rehearse(task))) {
         return engine_.replay(*shortcut, task.buffers, task.combiner);
       }
     }
@@ -128,7 +128,7 @@ class Communicator {
 
   /// Lines that nobody else writes or will read until the next collective; maybe none.
   rma::Extent idle_lines(bool patient) {
-    if (room_.pushes) return {};
+    if (budget_.pushes) return {};
     if (arrangement_.protocol != Protocol::slots)
       return channel_.layout().after(arrangement_.flags);
     rma::WatchList ignored({});
@@ -180,8 +180,8 @@ class Communicator {
       fence();
     }
     Step& step = engine_.spare_step();
-    if (schedule.protocol == Protocol::notified) {
-      notified_.run(task, Family(task, rank_, step));
+    if (schedule.protocol == Protocol::oc_bcast) {
+      notified_.run(task, TreeNode(task, rank_, step));
     } else {
       run_over_rendezvous(port_, task, rank_, channel_.layout().whole, step);
     }
@@ -200,14 +200,14 @@ class Communicator {
       clean_cells_ = layout.cells;
     } else {
       set_flags(port_, layout, 0, arrangement.flags,
-                arrangement.protocol == Protocol::notified ? channel_.next() : 0);
+                arrangement.protocol == Protocol::oc_bcast ? channel_.next() : 0);
       clean_cells_ = 0;
       notified_.restart();
     }
     arrangement_ = arrangement;
     shortcuts_.clear();
     channel_.change(layout);
-    room_ = room_of(layout, port_.chip(), scratch_.size());
+    budget_ = budget_of(layout, port_.chip(), scratch_.size());
   }
 
   P& port_;
@@ -215,10 +215,10 @@ class Communicator {
   int rank_;
   std::span<std::byte> scratch_;
   rma::Channel<P> channel_;
-  Engine<P> engine_;
-  NotifiedBroadcast<P> notified_;
+  TaskExecutor<P> engine_;
+  OcBroadcast<P> notified_;
 
-  Room room_;
+  BufferBudget budget_;
   Arrangement arrangement_;
   std::uint32_t clean_cells_;  ///< These hold a tag or zero.
   /// False while a slot may hold a non-blocking call's data, whose readers may be waiting for
@@ -228,7 +228,7 @@ class Communicator {
   const Task* task_ = nullptr;
   Phase phase_ = Phase::running;
   Task fence_;  ///< Planned before any change of arrangement.
-  Shortcuts shortcuts_;
+  ReplayCache shortcuts_;
   Planner* shared_planner_ = nullptr;
   Planner planner_;
 };

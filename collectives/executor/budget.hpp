@@ -8,7 +8,7 @@
 
 namespace tilecast::collectives {
 
-inline Room room_of(const rma::ChannelLayout& layout, const mpb::Chip& chip,
+inline BufferBudget budget_of(const rma::ChannelLayout& layout, const mpb::Chip& chip,
                     std::size_t scratch_bytes) {
   return {.pushes = chip.posted_writes,
           .cells = layout.cells,

@@ -16,11 +16,11 @@
 
 namespace tilecast::collectives {
 
-template <mpb::Port P, Chunks C>
-class Conveyor {
+template <mpb::Port P, ChunkSource C>
+class ChunkExecutor {
  public:
   /// The arguments must outlive it.
-  Conveyor(rma::Channel<P>& channel, InFlight<P>& in_flight, C& chunks, const Buffers& buffers,
+  ChunkExecutor(rma::Channel<P>& channel, InFlight<P>& in_flight, C& chunks, const Buffers& buffers,
            const mpb::Combiner& combiner)
       : port_(channel.port()),
         channel_(channel),
@@ -49,7 +49,7 @@ class Conveyor {
   [[nodiscard]] bool pushes() const { return !mpb::Coherent<P> && port_.chip().posted_writes; }
   [[nodiscard]] bool has_dma() const { return !mpb::Coherent<P> && port_.chip().dma_ports > 0; }
 
-  [[nodiscard]] const Course& course() const { return chunks_.course(); }
+  [[nodiscard]] const ChunkPlan& course() const { return chunks_.course(); }
   [[nodiscard]] bool signals() const { return course().chunk == 0; }
 
   [[nodiscard]] rma::Sequence position(std::uint64_t tick, std::uint32_t lane = 0) const {
@@ -65,7 +65,7 @@ class Conveyor {
         progress.publish();
       }
       if (!chunks_.receiving()) return true;
-      const Take& take = chunks_.take();
+      const RecvChunk& take = chunks_.take();
       if (!progress.passed(take.peer, position(take.tick) + 1, watches)) return false;
     }
   }
@@ -102,12 +102,12 @@ class Conveyor {
   bool offer(rma::Impatience watches) {
     const std::optional<rma::SlotRef> berth = claim(watches);
     if (!berth) return false;
-    const Offer& offer = chunks_.offer();
+    const SendChunk& offer = chunks_.offer();
     const mpb::Move move{.from_private = buffers_.at(offer.block),
                          .to_mpb = berth->data(),
                          .bytes = offer.block.bytes,
                          .then = berth->ready(),
-                         .link = pushes() ? offer.link : mpb::Link::any};
+                         .link = pushes() ? offer.link : mpb::Direction::any};
     if (pushes() && has_dma()) {
       rma::start(port_, move);
       if (!channel_.fits_cell(move.bytes)) in_flight_.add(move.from_private, move.bytes);
@@ -126,7 +126,7 @@ class Conveyor {
   }
 
   /// A short call is likely to come again: next, or after another core has been the root.
-  void expect_again(const Offer& offer) {
+  void expect_again(const SendChunk& offer) {
     if (course().chunk > mpb::longest_expected) return;
     const rma::Sequence at = position(offer.tick + course().ticks, offer.lane);
     channel_.expect(at, offer.block.bytes);
@@ -136,7 +136,7 @@ class Conveyor {
 
   /// The berth for the next offer, if it is free. The caller must then fill it.
   std::optional<rma::SlotRef> claim(rma::Impatience watches) {
-    const Offer& offer = chunks_.offer();
+    const SendChunk& offer = chunks_.offer();
     const rma::Sequence at = position(offer.tick, offer.lane);
     const std::size_t bytes = offer.block.bytes;
     if (pushes()) {
@@ -148,7 +148,7 @@ class Conveyor {
   }
 
   bool take(rma::Impatience watches) {
-    const Take& take = chunks_.take();
+    const RecvChunk& take = chunks_.take();
     mpb::Move move{.to_private = buffers_.at(take.into), .bytes = take.into.bytes};
     if (take.combine != Combine::none) {
       move.fold = {.combiner = &combiner_,

@@ -21,7 +21,7 @@ std::span<const Item> items(const Step& step) {
 }  // namespace
 
 template <class Item>
-void Walk::load(Cursor& cursor, const Cursor& other, std::size_t index) {
+void ChunkIterator::load(Cursor& cursor, const Cursor& other, std::size_t index) {
   cursor = {.index = index, .tick = std::uint64_t{index} * ticks_per_step_};
   if (index >= steps_) return;
   if (other.step != nullptr && other.index == index) {
@@ -39,7 +39,7 @@ void Walk::load(Cursor& cursor, const Cursor& other, std::size_t index) {
 
 /// Moves a cursor on to the first item, from where it is, that has a chunk in its tick.
 template <class Item>
-const Item* Walk::seek(Cursor& cursor, const Cursor& other) {
+const Item* ChunkIterator::seek(Cursor& cursor, const Cursor& other) {
   while (cursor.index < steps_) {
     const std::span<const Item> all = items<Item>(*cursor.step);
     for (; cursor.item < all.size(); ++cursor.item) {
@@ -56,7 +56,7 @@ const Item* Walk::seek(Cursor& cursor, const Cursor& other) {
   return nullptr;
 }
 
-void Walk::begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers,
+void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers,
                  int rank) {
   const Shape shape = schedule.shape(problem, schedule.parameters);
   schedule_ = &schedule;
@@ -79,25 +79,25 @@ void Walk::begin(const Schedule& schedule, const Problem& problem, const Buffers
   find_take();
 }
 
-void Walk::offered() {
+void ChunkIterator::offered() {
   sends_.item += offered_sends_.size();
   find_offer();
 }
 
-void Walk::taken() {
+void ChunkIterator::taken() {
   ++receives_.item;
   find_take();
 }
 
-std::uint32_t Walk::lane_of(const Route& route) const {
+std::uint32_t ChunkIterator::lane_of(const Endpoint& route) const {
   return static_cast<std::uint32_t>(pushes_ ? route.lanes.in : route.lanes.out);
 }
 
-Block Walk::chunk_of(const Block& block, std::size_t offset) const {
+Block ChunkIterator::chunk_of(const Block& block, std::size_t offset) const {
   return {block.buffer, block.offset + offset, std::min(chunk_, block.bytes - offset)};
 }
 
-void Walk::find_offer() {
+void ChunkIterator::find_offer() {
   const Send* first = seek<Send>(sends_, receives_);
   if (first == nullptr) return;
   const std::span<const Send> rest = sends_.step->sends().subspan(sends_.item);
@@ -113,7 +113,7 @@ void Walk::find_offer() {
             .link = first->route.link};
 }
 
-void Walk::find_take() {
+void ChunkIterator::find_take() {
   const Receive* receive = seek<Receive>(receives_, sends_);
   if (receive == nullptr) return;
   take_ = {.into = chunk_of(receive->into, receives_.offset),
@@ -125,7 +125,7 @@ void Walk::find_take() {
            .source = chunk_of(receive->source, receives_.offset)};
 }
 
-bool Walk::awaits_receive(std::size_t item) const {
+bool ChunkIterator::awaits_receive(std::size_t item) const {
   if (sends_.index <= receives_.index) return false;
   // A signal vouches for all before it, and the steps in between are not at hand.
   if (offer_.block.bytes == 0 || receives_.step->next() < sends_.index) return true;
@@ -142,7 +142,7 @@ bool Walk::awaits_receive(std::size_t item) const {
   return false;
 }
 
-bool Walk::take_is_transient() const {
+bool ChunkIterator::take_is_transient() const {
   const Receive& receive = receives_.step->receives()[receives_.item];
   if (!receive.transient) return false;
   const Block& into = receive.into;

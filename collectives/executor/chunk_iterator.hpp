@@ -11,21 +11,21 @@
 
 namespace tilecast::collectives {
 
-class Walk {
+class ChunkIterator {
  public:
   /// The arguments must outlive the walk.
   void begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers, int rank);
 
-  // As `Chunks` describes them.
-  [[nodiscard]] const Course& course() const { return course_; }
+  // As `ChunkSource` describes them.
+  [[nodiscard]] const ChunkPlan& course() const { return course_; }
 
   [[nodiscard]] bool sending() const { return sends_.index < steps_; }
-  [[nodiscard]] const Offer& offer() const { return offer_; }
+  [[nodiscard]] const SendChunk& offer() const { return offer_; }
   [[nodiscard]] std::span<const Send> readers() const { return offered_sends_; }
   void offered();
 
   [[nodiscard]] bool receiving() const { return receives_.index < steps_; }
-  [[nodiscard]] const Take& take() const { return take_; }
+  [[nodiscard]] const RecvChunk& take() const { return take_; }
   void taken();
 
   [[nodiscard]] bool offer_is_early() const { return !awaits_receive(receives_.item); }
@@ -53,7 +53,7 @@ class Walk {
   void load(Cursor& cursor, const Cursor& other, std::size_t index);
   template <class Item>
   const Item* seek(Cursor& cursor, const Cursor& other);
-  [[nodiscard]] std::uint32_t lane_of(const Route& route) const;
+  [[nodiscard]] std::uint32_t lane_of(const Endpoint& route) const;
   [[nodiscard]] Block chunk_of(const Block& block, std::size_t offset) const;
   void find_offer();
   void find_take();
@@ -69,15 +69,15 @@ class Walk {
   std::size_t chunk_ = 0;
   std::size_t ticks_per_step_ = 1;
 
-  Course course_;
+  ChunkPlan course_;
   Cursor sends_;
   Cursor receives_;
-  Offer offer_;
+  SendChunk offer_;
   std::span<const Send> offered_sends_;  ///< Several, if their readers pull one block.
-  Take take_;
+  RecvChunk take_;
   std::array<Step, 2> storage_;
 };
 
-static_assert(Chunks<Walk>);
+static_assert(ChunkSource<ChunkIterator>);
 
 }  // namespace tilecast::collectives

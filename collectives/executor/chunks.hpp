@@ -15,23 +15,23 @@
 namespace tilecast::collectives {
 
 /// What is known of a call before its first chunk moves.
-struct Course {
+struct ChunkPlan {
   std::uint64_t ticks = 0;
   std::size_t chunk = 0;    ///< The longest on any core; zero if there are only signals.
   std::uint32_t lanes = 1;  ///< The positions in each tick.
   bool hears_from_all = false;
 };
 
-struct Offer {
+struct SendChunk {
   Block block;
   std::uint64_t tick = 0;  ///< From the start of the schedule; the same on every core.
   std::uint32_t lane = 0;
   int peer = 0;  ///< The first of its readers.
-  mpb::Link link = mpb::Link::any;
+  mpb::Direction link = mpb::Direction::any;
 };
 
 /// One chunk of a `Receive`.
-struct Take {
+struct RecvChunk {
   Block into;
   Block operand;
   std::uint64_t tick = 0;
@@ -47,16 +47,16 @@ using rma::rank_of;
 
 /// Two cursors, one over a call's offers and one over its takes.
 template <class C>
-concept Chunks = requires(C& chunks) {
-  { chunks.course() } -> std::same_as<const Course&>;
+concept ChunkSource = requires(C& chunks) {
+  { chunks.course() } -> std::same_as<const ChunkPlan&>;
 
   { chunks.sending() } -> std::same_as<bool>;
-  { chunks.offer() } -> std::same_as<const Offer&>;
+  { chunks.offer() } -> std::same_as<const SendChunk&>;
   { rank_of(chunks.readers().front()) } -> std::same_as<int>;
   chunks.offered();
 
   { chunks.receiving() } -> std::same_as<bool>;
-  { chunks.take() } -> std::same_as<const Take&>;
+  { chunks.take() } -> std::same_as<const RecvChunk&>;
   chunks.taken();
 
   // Of an offer that is not yet due: its data is final,
@@ -68,7 +68,7 @@ concept Chunks = requires(C& chunks) {
 };
 
 /// True if the next offer must go before the next take.
-template <Chunks C>
+template <ChunkSource C>
 bool offer_is_due(const C& chunks) {
   return chunks.sending() && (!chunks.receiving() || chunks.offer().tick <= chunks.take().tick);
 }

@@ -5,9 +5,9 @@
 
 namespace tilecast::collectives {
 
-Pattern Pattern::of(const Problem& problem, const std::byte* input, const std::byte* output) {
+ReplayKey ReplayKey::of(const Problem& problem, const std::byte* input, const std::byte* output) {
   constexpr std::uintptr_t apart = UINTPTR_MAX / 2;
-  Pattern pattern{Signature(problem), problem.bytes};
+  ReplayKey pattern{Signature(problem), problem.bytes};
   // A core that lacks one of the two sides may as well work in place.
   if (input == nullptr || output == nullptr) return pattern;
   const auto shift =
@@ -17,7 +17,7 @@ Pattern Pattern::of(const Problem& problem, const std::byte* input, const std::b
   return pattern;
 }
 
-bool Shortcuts::worth_keeping(const Pattern& pattern) {
+bool ReplayCache::worth_keeping(const ReplayKey& pattern) {
   const std::size_t index = index_of(pattern);
   const std::uint64_t bit = std::uint64_t{1} << index;
   Place& place = places_[index];
@@ -29,7 +29,7 @@ bool Shortcuts::worth_keeping(const Pattern& pattern) {
   return free;
 }
 
-const Shortcut* Shortcuts::keep(const Pattern& pattern, Walk& walk) {
+const Recording* ReplayCache::keep(const ReplayKey& pattern, ChunkIterator& walk) {
   const std::size_t index = index_of(pattern);
   Place& place = places_[index];
   if (walk.course().ticks > offers_.size()) {
@@ -45,14 +45,14 @@ const Shortcut* Shortcuts::keep(const Pattern& pattern, Walk& walk) {
   return &place.shortcut;
 }
 
-void Shortcuts::clear() { kept_ = named_ = offer_count_ = reader_count_ = take_count_ = 0; }
+void ReplayCache::clear() { kept_ = named_ = offer_count_ = reader_count_ = take_count_ = 0; }
 
-bool Shortcuts::record(Walk& walk, Shortcut& shortcut) {
-  const Shortcut::KeptOffer* const first_offer = offers_.data() + offer_count_;
-  const Take* const first_take = takes_.data() + take_count_;
-  Shortcut::KeptOffer next;
+bool ReplayCache::record(ChunkIterator& walk, Recording& shortcut) {
+  const Recording::RecordedSend* const first_offer = offers_.data() + offer_count_;
+  const RecvChunk* const first_take = takes_.data() + take_count_;
+  Recording::RecordedSend next;
   while (walk.sending() || walk.receiving()) {
-    const Take* const take = takes_.data() + take_count_;
+    const RecvChunk* const take = takes_.data() + take_count_;
     if (offer_is_due(walk) || (walk.sending() && walk.offer_is_early())) {
       const std::span<const Send> readers = walk.readers();
       if (offer_count_ == offers_.size() || reader_count_ + readers.size() > readers_.size()) {

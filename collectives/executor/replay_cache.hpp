@@ -14,48 +14,48 @@
 namespace tilecast::collectives {
 
 /// All that a core's chunks depend on, within one team, room and choice of algorithm.
-struct Pattern {
+struct ReplayKey {
   Signature signature;
   std::size_t bytes = 0;
   /// The input's address less the output's; one value for all that cannot overlap.
   std::uintptr_t shift = 0;
 
-  static Pattern of(const Problem& problem, const std::byte* input, const std::byte* output);
-  friend bool operator==(const Pattern&, const Pattern&) = default;
+  static ReplayKey of(const Problem& problem, const std::byte* input, const std::byte* output);
+  friend bool operator==(const ReplayKey&, const ReplayKey&) = default;
 };
 
-struct Shortcut {
-  struct KeptOffer {
-    Offer offer;
+struct Recording {
+  struct RecordedSend {
+    SendChunk offer;
     std::span<const int> readers;
-    const Take* ready = nullptr;    ///< Its data is final once the takes have come this far.
-    const Take* relayed = nullptr;  ///< The take that it relays, if any.
+    const RecvChunk* ready = nullptr;    ///< Its data is final once the takes have come this far.
+    const RecvChunk* relayed = nullptr;  ///< The take that it relays, if any.
     bool transient = false;
   };
 
-  Course course;
-  std::span<const KeptOffer> offers;
-  std::span<const Take> takes;
+  ChunkPlan course;
+  std::span<const RecordedSend> offers;
+  std::span<const RecvChunk> takes;
 };
 
 class Replay {
  public:
-  explicit Replay(const Shortcut& shortcut)
+  explicit Replay(const Recording& shortcut)
       : course_(shortcut.course),
         offer_(shortcut.offers.data()),
         offers_end_(offer_ + shortcut.offers.size()),
         take_(shortcut.takes.data()),
         takes_end_(take_ + shortcut.takes.size()) {}
 
-  [[nodiscard]] const Course& course() const { return course_; }
+  [[nodiscard]] const ChunkPlan& course() const { return course_; }
 
   [[nodiscard]] bool sending() const { return offer_ != offers_end_; }
-  [[nodiscard]] const Offer& offer() const { return offer_->offer; }
+  [[nodiscard]] const SendChunk& offer() const { return offer_->offer; }
   [[nodiscard]] std::span<const int> readers() const { return offer_->readers; }
   void offered() { ++offer_; }
 
   [[nodiscard]] bool receiving() const { return take_ != takes_end_; }
-  [[nodiscard]] const Take& take() const { return *take_; }
+  [[nodiscard]] const RecvChunk& take() const { return *take_; }
   void taken() { ++take_; }
 
   [[nodiscard]] bool offer_is_early() const { return take_ >= offer_->ready; }
@@ -63,21 +63,21 @@ class Replay {
   [[nodiscard]] bool take_is_transient() const { return offer_->transient; }
 
  private:
-  const Course& course_;
-  const Shortcut::KeptOffer* offer_;
-  const Shortcut::KeptOffer* offers_end_;
-  const Take* take_;
-  const Take* takes_end_;
+  const ChunkPlan& course_;
+  const Recording::RecordedSend* offer_;
+  const Recording::RecordedSend* offers_end_;
+  const RecvChunk* take_;
+  const RecvChunk* takes_end_;
 };
 
 /// One team's shortcuts. When their room runs out, all are forgotten.
-class Shortcuts {
+class ReplayCache {
  public:
-  Shortcuts() = default;
-  Shortcuts(const Shortcuts&) = delete;
-  Shortcuts& operator=(const Shortcuts&) = delete;
+  ReplayCache() = default;
+  ReplayCache(const ReplayCache&) = delete;
+  ReplayCache& operator=(const ReplayCache&) = delete;
 
-  [[nodiscard]] const Shortcut* find(const Pattern& pattern) const {
+  [[nodiscard]] const Recording* find(const ReplayKey& pattern) const {
     const std::size_t index = index_of(pattern);
     const Place& place = places_[index];
     return (kept_ >> index & 1U) != 0 && place.pattern == pattern ? &place.shortcut : nullptr;
@@ -85,9 +85,9 @@ class Shortcuts {
 
   /// Notes a call that `find` did not know. True if it is worth keeping: its place is free, or it
   /// was the last to want that place. So a program whose calls all differ records next to nothing.
-  bool worth_keeping(const Pattern& pattern);
+  bool worth_keeping(const ReplayKey& pattern);
   /// Follows the walk to its end. Null if that is too far.
-  const Shortcut* keep(const Pattern& pattern, Walk& walk);
+  const Recording* keep(const ReplayKey& pattern, ChunkIterator& walk);
 
   void clear();
 
@@ -96,20 +96,20 @@ class Shortcuts {
   static constexpr int most_overflows = 2;
 
   struct Place {
-    Pattern pattern;
-    Shortcut shortcut;
+    ReplayKey pattern;
+    Recording shortcut;
     /// How often it has run out of room. After a second time it would only keep evicting others.
     int overflows = 0;
   };
 
   /// Neighbouring roots have different places, and so do most lengths.
-  static std::size_t index_of(const Pattern& pattern) {
+  static std::size_t index_of(const ReplayKey& pattern) {
     const std::uint32_t spread = static_cast<std::uint32_t>(pattern.bytes) * 0x9e37'79b9U >> 26U;
     return (pattern.signature.hash() + spread) % place_count;
   }
 
   /// False if the room has run out.
-  bool record(Walk& walk, Shortcut& shortcut);
+  bool record(ChunkIterator& walk, Recording& shortcut);
 
   // A bit for each place.
   std::uint64_t kept_ = 0;
@@ -119,9 +119,9 @@ class Shortcuts {
   std::size_t reader_count_ = 0;
   std::size_t take_count_ = 0;
   base::Uninitialised<Place, place_count> places_;
-  base::Uninitialised<Shortcut::KeptOffer, max_fan> offers_;
+  base::Uninitialised<Recording::RecordedSend, max_fan> offers_;
   base::Uninitialised<int, std::size_t{4} * max_fan> readers_;
-  base::Uninitialised<Take, std::size_t{2} * max_fan> takes_;
+  base::Uninitialised<RecvChunk, std::size_t{2} * max_fan> takes_;
 };
 
 }  // namespace tilecast::collectives

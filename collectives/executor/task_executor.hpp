@@ -12,9 +12,9 @@
 namespace tilecast::collectives {
 
 template <mpb::Port P>
-class Engine {
+class TaskExecutor {
  public:
-  Engine(rma::Channel<P>& channel, int rank)
+  TaskExecutor(rma::Channel<P>& channel, int rank)
       : channel_(channel), rank_(rank), in_flight_(channel.port()) {}
 
   /// `task` must last until `advance` returns true.
@@ -40,14 +40,14 @@ class Engine {
   // The rest is for an idle engine.
 
   /// One flat function, which keeps the conveyor in registers.
-  [[gnu::flatten, gnu::noinline]] void replay(const Shortcut& shortcut, const Buffers& buffers,
+  [[gnu::flatten, gnu::noinline]] void replay(const Recording& shortcut, const Buffers& buffers,
                                               const mpb::Combiner& combiner) {
     Replay chunks(shortcut);
-    Conveyor(channel_, in_flight_, chunks, buffers, combiner).advance(nullptr);
+    ChunkExecutor(channel_, in_flight_, chunks, buffers, combiner).advance(nullptr);
   }
 
   /// Begins the walk of a task that has one segment, but moves nothing.
-  [[nodiscard]] Walk& rehearse(const Task& task) {
+  [[nodiscard]] ChunkIterator& rehearse(const Task& task) {
     walk_.begin(task.plan.schedule, task.problem, task.buffers, rank_);
     return walk_;
   }
@@ -73,8 +73,8 @@ class Engine {
   Problem problem_;  ///< The segment under way.
   Buffers buffers_;
   std::size_t remaining_ = 0;
-  std::optional<Conveyor<P, Walk>> conveyor_;
-  Walk walk_;
+  std::optional<ChunkExecutor<P, ChunkIterator>> conveyor_;
+  ChunkIterator walk_;
 };
 
 }  // namespace tilecast::collectives

@@ -55,7 +55,7 @@ inline constexpr std::size_t never = SIZE_MAX;
 inline constexpr std::size_t steps_per_resting_hop = 2;
 
 /// A stretch of a vector, whichever buffer holds it.
-struct Extent {
+struct ByteRange {
   std::size_t offset = 0;
   std::size_t bytes = 0;
 
@@ -63,56 +63,56 @@ struct Extent {
   [[nodiscard]] constexpr Block input() const { return in(Buffer::input); }
   [[nodiscard]] constexpr Block output() const { return in(Buffer::output); }
   /// The same length, somewhere else.
-  [[nodiscard]] constexpr Extent at(std::size_t start) const { return {start, bytes}; }
+  [[nodiscard]] constexpr ByteRange at(std::size_t start) const { return {start, bytes}; }
   /// As much of `length` bytes from `start` on as lies inside.
-  [[nodiscard]] constexpr Extent part(std::size_t start, std::size_t length) const {
+  [[nodiscard]] constexpr ByteRange part(std::size_t start, std::size_t length) const {
     const std::size_t skipped = std::min(start, bytes);
     return {offset + skipped, std::min(length, bytes - skipped)};
   }
 };
 
 /// The vector, or in a buffer with a block for each core the first of them.
-constexpr Extent whole(const Problem& problem) { return {0, problem.bytes}; }
+constexpr ByteRange whole(const Problem& problem) { return {0, problem.bytes}; }
 
 /// All of a buffer that has a block of one length for each core.
-inline Extent all_blocks(const Problem& problem) {
+inline ByteRange all_blocks(const Problem& problem) {
   return {0, to_size(problem.size()) * problem.bytes};
 }
 
 /// A rank's block among P, whose bounds are `offsets` if the lengths vary.
-inline Extent block_of(const Problem& problem, int rank, std::span<const std::size_t> offsets) {
+inline ByteRange block_of(const Problem& problem, int rank, std::span<const std::size_t> offsets) {
   const std::size_t index = to_size(rank);
   if (offsets.empty()) return {index * problem.bytes, problem.bytes};
   return {offsets[index], offsets[index + 1] - offsets[index]};
 }
-inline Extent block_of(const Problem& problem, int rank) {
+inline ByteRange block_of(const Problem& problem, int rank) {
   return block_of(problem, rank, problem.offsets);
 }
 
 /// The blocks of the ranks from `first` up to `end`.
-inline Extent blocks_of(const Problem& problem, int first, int end) {
+inline ByteRange blocks_of(const Problem& problem, int first, int end) {
   if (first >= end) return {};
   const std::size_t start = block_of(problem, first).offset;
-  const Extent last = block_of(problem, end - 1);
+  const ByteRange last = block_of(problem, end - 1);
   return {start, last.offset + last.bytes - start};
 }
 
 /// An extent cut into pieces of one length. The last ones may be short, or empty.
 struct Pieces {
-  Extent all;
+  ByteRange all;
   std::size_t length = 0;
 
   /// `count` neighbouring pieces.
-  [[nodiscard]] constexpr Extent run(std::size_t first, std::size_t count) const {
+  [[nodiscard]] constexpr ByteRange run(std::size_t first, std::size_t count) const {
     return all.part(first * length, count * length);
   }
-  [[nodiscard]] constexpr Extent operator[](std::size_t index) const { return run(index, 1); }
+  [[nodiscard]] constexpr ByteRange operator[](std::size_t index) const { return run(index, 1); }
   /// Those that are not empty.
   [[nodiscard]] constexpr std::size_t count() const { return ceil_div(all.bytes, length); }
 };
 
 /// At most `count` pieces of whole elements. Long ones are whole lines too, where elements allow.
-inline Pieces cut(const Problem& problem, Extent all, int count) {
+inline Pieces cut(const Problem& problem, ByteRange all, int count) {
   const std::size_t line = problem.group->chip->line_bytes;
   const std::size_t share = ceil_div(all.bytes, to_size(count));
   const bool by_lines = share > line && line % problem.element_bytes == 0;
@@ -120,17 +120,17 @@ inline Pieces cut(const Problem& problem, Extent all, int count) {
   return {all, std::min(all.bytes, ceil_div(share, unit) * unit)};
 }
 
-inline Pieces chunks_of(Extent all, const Parameters& parameters) {
+inline Pieces chunks_of(ByteRange all, const Parameters& parameters) {
   return {all, parameters.chunk == 0 ? all.bytes : std::min(parameters.chunk, all.bytes)};
 }
 
 /// The chunk of step `index` in a wave whose first chunk is due in step `first`; empty if there is
 /// none. `next` is lowered to the wave's next step, if it has one.
-inline Extent chunk_due(const Pieces& chunks, std::size_t first, std::size_t index,
+inline ByteRange chunk_due(const Pieces& chunks, std::size_t first, std::size_t index,
                         std::size_t& next) {
   const std::size_t end = first + chunks.count();
   if (index + 1 < end) next = std::min(next, std::max(first, index + 1));
-  return index >= first && index < end ? chunks[index - first] : Extent{};
+  return index >= first && index < end ? chunks[index - first] : ByteRange{};
 }
 
 /// Scratch space for partial results that follow one another. A DMA engine may still be reading one
@@ -142,11 +142,11 @@ class Shelf {
 
   [[nodiscard]] std::size_t bytes() const { return places_ * length_; }
   /// `extent` lies within the length.
-  [[nodiscard]] Block place(std::size_t turn, Extent extent) const {
+  [[nodiscard]] Block place(std::size_t turn, ByteRange extent) const {
     return extent.at(turn % places_ * length_ + extent.offset).in(Buffer::scratch);
   }
   /// For something else, after the shelf.
-  [[nodiscard]] Block beyond(Extent extent) const { return extent.at(bytes()).in(Buffer::scratch); }
+  [[nodiscard]] Block beyond(ByteRange extent) const { return extent.at(bytes()).in(Buffer::scratch); }
 
  private:
   std::size_t length_;

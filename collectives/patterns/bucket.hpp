@@ -160,7 +160,7 @@ class Slice {
                untouched && first ? piece(then.arriving, then.pieces).input()
                                   : partial(then.arriving, then.pieces));
 
-    const Extent coming = piece(then.leaving, then.pieces);
+    const ByteRange coming = piece(then.leaving, then.pieces);
     if (coming.bytes == 0) return;
     const Block kept = partial(then.leaving, then.pieces);
     step_.append(route(then.next, path(here_, then.next).back), untouched ? coming.input() : kept,
@@ -203,7 +203,7 @@ class Slice {
   }
 
   /// `count` pieces from an owner's on, in the vector or among all blocks.
-  [[nodiscard]] Extent piece(Spot owner, int count = 1) const {
+  [[nodiscard]] ByteRange piece(Spot owner, int count = 1) const {
     const std::size_t skipped = pass_ * table_.slot;
     const std::size_t most = to_size(count) * table_.slot;
     if (table_.one_vector) {
@@ -215,13 +215,13 @@ class Slice {
   }
 
   /// This core's piece within a buffer that holds just its block.
-  [[nodiscard]] Extent own_piece() const {
-    const Extent among_all = piece(here_);
+  [[nodiscard]] ByteRange own_piece() const {
+    const ByteRange among_all = piece(here_);
     return among_all.at(among_all.offset - block_of(problem_, rank_).offset);
   }
 
   [[nodiscard]] Block partial(Spot owner, int count) const {
-    const Extent extent = piece(owner, count);
+    const ByteRange extent = piece(owner, count);
     if (problem_.op == Op::allreduce) return extent.output();
     const std::size_t slot = to_size(slice_) * table_.held + to_size(owner.inner) % table_.held;
     const Spot behind = moved(here_, -owner.inner, -owner.outer);
@@ -238,7 +238,7 @@ class Slice {
 
   [[nodiscard]] int rank_at(Spot spot) const { return table_.rings.rank(slice_, spot); }
   [[nodiscard]] Path path(Spot from, Spot to) const { return table_.rings.path(slice_, from, to); }
-  [[nodiscard]] Route route(Spot peer, mpb::Link link, int distance = 1) const {
+  [[nodiscard]] Endpoint route(Spot peer, mpb::Direction link, int distance = 1) const {
     return {rank_at(peer), {slice_, slice_ + distance - 1}, link};
   }
 

@@ -22,14 +22,14 @@ struct Folding {
 
 /// What a worker holds of the vector after so many halvings. The partner in halving j differs in
 /// bit j: nearest first, which keeps operands in order and the longest transfers short.
-inline Extent half_held(const Problem& problem, int worker, int halvings) {
-  Extent held = whole(problem);
+inline ByteRange half_held(const Problem& problem, int worker, int halvings) {
+  ByteRange held = whole(problem);
   for (int bit = 0; bit < halvings; ++bit) held = cut(problem, held, 2)[to_size(worker >> bit) % 2];
   return held;
 }
 
 /// Gives one stretch to the peer, and reduces another with the peer's, the lower core's first.
-inline void swap_halves(Step& step, int peer, bool peer_is_lower, Extent given, Extent kept,
+inline void swap_halves(Step& step, int peer, bool peer_is_lower, ByteRange given, ByteRange kept,
                         Buffer from, Buffer into) {
   step.send({peer}, given.in(from));
   if (peer_is_lower) return step.prepend({peer}, kept.in(from), kept.in(into));

@@ -23,7 +23,7 @@ class KaryTree {
   [[nodiscard]] int height() const { return depth(size_ - 1); }
   [[nodiscard]] int most_children() const { return k_; }
 
-  [[nodiscard]] systolic::Node node(int rank) const {
+  [[nodiscard]] pipelined_tree::Node node(int rank) const {
     const int i = position(rank);
     const int children = std::clamp(size_ - (i * k_ + 1), 0, k_);
     if (i == 0) return {.children = children};

@@ -155,7 +155,7 @@ class Partition {
       if (!part.contains(member)) return;
       const Path way = path(group_, edge.parent, member);
       const bool taken = std::any_of(earlier.begin(), earlier.end(), [&way](const Edge& other) {
-        return way.out != mpb::Link::any && other.path.out == way.out;
+        return way.out != mpb::Direction::any && other.path.out == way.out;
       });
       const int price = taken ? INT_MAX / 2 + way.hops : way.hops;
       if (price >= least) return;

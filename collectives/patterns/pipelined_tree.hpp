@@ -10,7 +10,7 @@
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/schedule/schedule.hpp"
 
-namespace tilecast::collectives::systolic {
+namespace tilecast::collectives::pipelined_tree {
 
 /// A core's place in a tree.
 struct Node {
@@ -53,17 +53,17 @@ class Pipeline {
 
   /// The deepest cores offer their first chunk in step 0. A partial result lives for one step.
   void reduce(const Shelf& shelf) {
-    const auto partial = [&](Extent chunk, std::size_t leaves_in) {
+    const auto partial = [&](ByteRange chunk, std::size_t leaves_in) {
       return node_.depth == 0 ? chunk.output() : shelf.place(leaves_in, chunk.at(0));
     };
     const std::size_t offers = to_size(tree_.height() - node_.depth);
     if (node_.depth > 0) {
-      const Extent chunk = due(offers);
+      const ByteRange chunk = due(offers);
       step_.send({node_.parent, {.in = node_.birth}},
                  node_.children == 0 ? chunk.input() : partial(chunk, index_));
     }
     if (node_.children == 0) return;
-    const Extent chunk = due(offers - 1);
+    const ByteRange chunk = due(offers - 1);
     if (chunk.bytes == 0) return;
     const Block into = partial(chunk, index_ + 1);
     Block operand = chunk.input();
@@ -78,7 +78,7 @@ class Pipeline {
   [[nodiscard]] std::size_t next() const { return next_; }
 
  private:
-  Extent due(std::size_t first) { return chunk_due(chunks_, first, index_, next_); }
+  ByteRange due(std::size_t first) { return chunk_due(chunks_, first, index_, next_); }
 
   const T& tree_;
   Pieces chunks_;

@@ -36,14 +36,14 @@ constexpr int shorter_way(int from, int to, int size, bool ring) {
 }
 
 /// The link for a displacement along a row, and along a column.
-constexpr mpb::Link link_across(int dx) { return dx > 0 ? mpb::Link::east : mpb::Link::west; }
-constexpr mpb::Link link_down(int dy) { return dy > 0 ? mpb::Link::south : mpb::Link::north; }
+constexpr mpb::Direction link_across(int dx) { return dx > 0 ? mpb::Direction::east : mpb::Direction::west; }
+constexpr mpb::Direction link_down(int dy) { return dy > 0 ? mpb::Direction::south : mpb::Direction::north; }
 
 /// The shortest path between two ranks that goes along the row first.
 struct Path {
   int hops = 0;
-  mpb::Link out = mpb::Link::any;   ///< Its first link.
-  mpb::Link back = mpb::Link::any;  ///< The first link of the same path, walked backwards.
+  mpb::Direction out = mpb::Direction::any;   ///< Its first link.
+  mpb::Direction back = mpb::Direction::any;  ///< The first link of the same path, walked backwards.
 };
 
 inline Path path(const Group& group, int from, int to) {

@@ -12,16 +12,16 @@
 
 namespace tilecast::collectives {
 
-class Ray {
+class SkipChain {
  public:
-  Ray() = default;
+  SkipChain() = default;
   /// Without `leaps` it is a plain chain.
-  Ray(int length, bool leaps)
+  SkipChain(int length, bool leaps)
       : length_(length), group_(leaps && length > 2 ? ceil_root(length, 2) : 1) {}
 
   /// The same, with the bounds of its groups `places` nearer to place 0.
-  [[nodiscard]] Ray shifted(int places) const {
-    Ray ray = *this;
+  [[nodiscard]] SkipChain shifted(int places) const {
+    SkipChain ray = *this;
     ray.shift_ = wrap(places, group_);
     return ray;
   }

@@ -127,7 +127,7 @@ inline void gather(Sweep& sweep, const Problem& problem, Store store, int rank, 
 }
 
 inline void up(Sweep sweep, const Problem& problem, int rank, Step& step) {
-  const Extent vector = problem.op == Op::reduce_scatter ? all_blocks(problem) : whole(problem);
+  const ByteRange vector = problem.op == Op::reduce_scatter ? all_blocks(problem) : whole(problem);
   const bool in_output = problem.op == Op::allreduce || problem.op == Op::allgather ||
                          (sweep.is_root() && problem.op != Op::reduce_scatter);
   if (problem.op == Op::gather || problem.op == Op::allgather) {

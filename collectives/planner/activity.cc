@@ -12,7 +12,7 @@ namespace {
 /// in powers of two.
 int sampling_stride(int count) { return count <= 16 ? 1 : (count / 16 + 1) | 1; }
 
-Way way_of(const Group& group, int from, int to, mpb::Link link) {
+Way way_of(const Group& group, int from, int to, mpb::Direction link) {
   return way_between(*group.chip, group.tile(from), group.tile(to), link);
 }
 
@@ -110,7 +110,7 @@ const Step& StepReader::read(const Problem& problem, int rank, std::size_t index
 void StepReader::add(const Problem& problem, int rank, std::size_t index, Activity& activity,
                      int weight) {
   read(problem, rank, index);
-  const auto way_for = [&](int from, int to, mpb::Link link) {
+  const auto way_for = [&](int from, int to, mpb::Direction link) {
     const Way way = way_of(*problem.group, from, to, link);
     if (way.hops() > activity.farthest.hops)
       activity.farthest = {from, to, way.hops(), link, index};

@@ -23,18 +23,18 @@ void accrue(Estimate& total, std::size_t count, const Estimate& each) {
 
 class Model {
  public:
-  Model(const Problem& problem, const Room& room, const Schedule& schedule, const Shape& shape,
+  Model(const Problem& problem, const BufferBudget& budget, const Schedule& schedule, const Shape& shape,
         const Profile& profile)
       : chip_(*problem.group->chip),
         profile_(profile),
         chunk_(std::min(schedule.parameters.chunk, shape.longest)),
         steps_(shape.steps),
         ticks_per_step_(chunk_ == 0 ? 1 : ceil_div(shape.longest, chunk_)),
-        depth_(depth(problem, room, schedule, shape)),
+        depth_(depth(problem, budget, schedule, shape)),
         pass_bytes_(profile.unit == 0
                         ? profile.pass_bytes
                         : std::min(problem.bytes, profile.pass_bytes / profile.unit * chunk_)),
-        prices_(problem, pass_bytes_, chunk_ * to_size(room.lanes(shape)), room, schedule.protocol),
+        prices_(problem, pass_bytes_, chunk_ * to_size(budget.lanes(shape)), budget, schedule.protocol),
         turn_(chip_.crowded() ? chip_.costs.context_switch * ceil_div(chip_.cores, chip_.processors)
                               : 0) {}
 
@@ -123,11 +123,11 @@ class Model {
     return {.time = times(profile_.steps + 1, hop / resting_hop)};
   }
 
-  static int depth(const Problem& problem, const Room& room, const Schedule& schedule,
+  static int depth(const Problem& problem, const BufferBudget& budget, const Schedule& schedule,
                    const Shape& shape) {
     if (schedule.protocol == Protocol::rendezvous || shape.longest == 0) return 1;
-    if (schedule.protocol == Protocol::notified) return 2;
-    return depth_of(problem, room, shape, std::min(schedule.parameters.chunk, shape.longest));
+    if (schedule.protocol == Protocol::oc_bcast) return 2;
+    return depth_of(problem, budget, shape, std::min(schedule.parameters.chunk, shape.longest));
   }
 
   struct Cut {
@@ -219,14 +219,14 @@ class Model {
 
 }  // namespace
 
-Estimate predict(const Problem& problem, const Room& room, const Plan& plan,
+Estimate predict(const Problem& problem, const BufferBudget& budget, const Plan& plan,
                  const Profile& profile) {
   // A path that nobody saw is no reason to prefer a schedule.
   if (profile.length == 0) return {longest_time, longest_time};
   Problem segment = problem;
   if (plan.segment_bytes != 0) segment.bytes = std::min(plan.segment_bytes, problem.bytes);
   const Shape shape = plan.schedule.shape(segment, plan.schedule.parameters);
-  const Estimate once = Model(problem, room, plan.schedule, shape, profile).whole();
+  const Estimate once = Model(problem, budget, plan.schedule, shape, profile).whole();
   if (segment.bytes == problem.bytes) return once;
   Estimate all;
   constexpr int parts = 16;  // The last segment may be short.

@@ -19,7 +19,7 @@ struct Estimate {
   mpb::Picoseconds work = 0;
 };
 
-Estimate predict(const Problem& problem, const Room& room, const Plan& plan,
+Estimate predict(const Problem& problem, const BufferBudget& budget, const Plan& plan,
                  const Profile& profile);
 
 }  // namespace tilecast::collectives

@@ -18,7 +18,7 @@ namespace tilecast::collectives {
 class Planner {
  public:
   /// Null if nothing fits; `refusal(request)` then says why. Valid until the next call.
-  const Decision* decide(const Request& request) {
+  const Decision* decide(const Query& request) {
     const Entry* entry = latest_[static_cast<std::size_t>(request.problem.op)];
     if (entry != nullptr && entry->served(request)) return &entry->decision;
     return look_up(request);
@@ -35,14 +35,14 @@ class Planner {
     Order order = Order::any;
     bool blocking = true;
     std::size_t element_bytes = 1;
-    Room room;
+    BufferBudget budget;
     Choice choice;
 
-    [[nodiscard]] bool match(const Request& request) const {
+    [[nodiscard]] bool match(const Query& request) const {
       const Problem& problem = request.problem;
       return op == problem.op && arithmetic == problem.arithmetic && order == problem.order &&
              blocking == request.blocking && element_bytes == problem.element_bytes &&
-             room == request.room && choice == request.choice;
+             budget == request.budget && choice == request.choice;
     }
   };
 
@@ -59,16 +59,16 @@ class Planner {
     Instance fitted;  ///< The last that `decision` was found to fit, or root -1.
     Decision decision;
 
-    [[nodiscard]] bool served(const Request& request) const {
+    [[nodiscard]] bool served(const Query& request) const {
       const Problem& problem = request.problem;
       return fitted == Instance{problem.bytes, problem.root} && problem.offsets.empty() &&
              terms.match(request);
     }
-    bool serve(const Request& request);
+    bool serve(const Query& request);
   };
 
-  const Decision* look_up(const Request& request);
-  Entry& find_or_search(const Request& request, Instance instance);
+  const Decision* look_up(const Query& request);
+  Entry& find_or_search(const Query& request, Instance instance);
 
   std::array<const Entry*, op_count> latest_{};
   std::size_t searches_ = 0;

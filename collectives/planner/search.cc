@@ -20,21 +20,21 @@ struct Candidate {
   Picoseconds time = forever;
 };
 
-bool is_wanted(const Algorithm& algorithm, const Request& request) {
+bool is_wanted(const Algorithm& algorithm, const Query& request) {
   if (request.choice.algorithm != nullptr) return request.choice.algorithm == &algorithm;
   if (algorithm.streams_by_dma && request.problem.group->chip->dma_ports == 0) return false;
   return algorithm.protocol == Protocol::slots;
 }
 
-Variants variants_of(Algorithm algorithm, const Request& request) {
+Variants variants_of(Algorithm algorithm, const Query& request) {
   if (!request.blocking) algorithm.protocol = Protocol::slots;
-  return {algorithm, request.problem, request.room, request.choice.parameters};
+  return {algorithm, request.problem, request.budget, request.choice.parameters};
 }
 
 /// The chunks that are worth trying for one schedule, from the longest down.
 class Chunks {
  public:
-  Chunks(const Request& request, const Schedule& schedule, const Shape& whole)
+  Chunks(const Query& request, const Schedule& schedule, const Shape& whole)
       : request_(request), whole_(whole), grain_(grain_of(request.problem)) {
     const std::size_t given = request.choice.parameters.chunk;
     if (schedule.protocol != Protocol::slots || whole.longest == 0) {
@@ -53,28 +53,28 @@ class Chunks {
 
   /// The longest that allows another chunk under way, and once there are four, half of the last.
   void next() {
-    const Room& room = request_.room;
-    if (!open_ || chunk_ <= room.inline_bytes) {
+    const BufferBudget& budget = request_.budget;
+    if (!open_ || chunk_ <= budget.inline_bytes) {
       chunk_ = 0;
       return;
     }
     const std::size_t line = request_.problem.group->chip->line_bytes;
-    const int depth = depth_of(request_.problem, room, whole_, chunk_);
+    const int depth = depth_of(request_.problem, budget, whole_, chunk_);
     const std::size_t lines = ceil_div(chunk_, line);
     std::size_t shorter = (lines == 3 ? 2 : std::max<std::size_t>(lines / 2, 1)) * line;
     if (depth < 4 && longest(depth + 1) > shorter) shorter = longest(depth + 1);
     // Of all chunks that take as many ticks, the shortest leaves the most slots.
     shorter = ceil_div(ceil_div(whole_.longest, ceil_div(whole_.longest, shorter)), line) * line;
-    if (shorter >= chunk_) shorter = room.inline_bytes;
+    if (shorter >= chunk_) shorter = budget.inline_bytes;
     chunk_ = shorter - shorter % grain_;
   }
 
  private:
   [[nodiscard]] std::size_t longest(int depth) const {
-    return longest_chunk(request_.problem, request_.room, whole_, depth);
+    return longest_chunk(request_.problem, request_.budget, whole_, depth);
   }
 
-  const Request& request_;
+  const Query& request_;
   const Shape& whole_;
   std::size_t grain_;
   std::size_t chunk_ = 0;
@@ -83,18 +83,18 @@ class Chunks {
 
 /// Tries ever shorter chunks while they gain. `profile` is called with the first plan that fits.
 template <class ReadProfile>
-Candidate descend(const Request& request, const Plan& open, const Shape& whole, Picoseconds limit,
+Candidate descend(const Query& request, const Plan& open, const Shape& whole, Picoseconds limit,
                   const ReadProfile& read_profile) {
   const Profile* profile = nullptr;
   Candidate best;
   for (Chunks chunks(request, open.schedule, whole); chunks.current() != 0; chunks.next()) {
     Plan plan = open;
     if (whole.longest > 0) plan.schedule.parameters.chunk = chunks.current();
-    if (!fit(plan, request.problem, request.room)) continue;
+    if (!fit(plan, request.problem, request.budget)) continue;
     if (request.problem.size() == 1) return {plan, 0};
 
     if (profile == nullptr) profile = &read_profile(plan);
-    const Estimate estimate = predict(request.problem, request.room, plan, *profile);
+    const Estimate estimate = predict(request.problem, request.budget, plan, *profile);
     if (estimate.time < best.time) {
       best = {plan, estimate.time};
     } else if (estimate.work != 0) {
@@ -107,7 +107,7 @@ Candidate descend(const Request& request, const Plan& open, const Shape& whole, 
 
 /// The schedule with its best chunk. Contention is costly to find and only adds time, so it is
 /// left out if the schedule cannot beat `limit` anyway.
-Candidate tune(const Request& request, const Algorithm& algorithm, const Plan& open,
+Candidate tune(const Query& request, const Algorithm& algorithm, const Plan& open,
                Profiler& profiler, Picoseconds limit) {
   Parameters uncut = open.schedule.parameters;
   uncut.chunk = 0;
@@ -141,7 +141,7 @@ std::size_t cached_segment(const Problem& problem, const Algorithm& algorithm) {
 
 /// Calls `visit(algorithm, plan)` for all that the request admits.
 template <class Visit>
-void for_each_schedule(const Request& request, const Visit& visit) {
+void for_each_schedule(const Query& request, const Visit& visit) {
   for (const Algorithm& algorithm : algorithms(request.problem.op)) {
     if (!is_wanted(algorithm, request)) continue;
     const std::size_t segment = cached_segment(request.problem, algorithm);
@@ -153,7 +153,7 @@ void for_each_schedule(const Request& request, const Visit& visit) {
 }
 
 /// Why a schedule that serves the problem has no plan, as words that follow its name.
-base::Text shortage(const Request& request, const Schedule& schedule) {
+base::Text shortage(const Query& request, const Schedule& schedule) {
   const Problem& problem = request.problem;
   const Shape shape = schedule.shape(problem, schedule.parameters);
   const std::size_t grain = grain_of(problem);
@@ -164,7 +164,7 @@ base::Text shortage(const Request& request, const Schedule& schedule) {
   if (schedule.protocol == Protocol::slots) {
     Problem bytewise = problem;
     bytewise.element_bytes = 1;
-    const std::size_t most = longest_chunk(bytewise, request.room, shape, 1);
+    const std::size_t most = longest_chunk(bytewise, request.budget, shape, 1);
     const std::size_t needed = std::max(std::min(given, shape.longest), grain);
     if (needed > most) {
       return base::Text("has room for chunks of ", most, " bytes in the free MPB space, but ",
@@ -172,12 +172,12 @@ base::Text shortage(const Request& request, const Schedule& schedule) {
     }
   }
   return base::Text("needs ", shape.scratch_bytes, " bytes of scratch space, and there are ",
-                    request.room.scratch_bytes);
+                    request.budget.scratch_bytes);
 }
 
 }  // namespace
 
-Decision search(const Request& request) {
+Decision search(const Query& request) {
   Profiler profiler;
   Decision best;
   Picoseconds limit = forever;
@@ -191,7 +191,7 @@ Decision search(const Request& request) {
   return best;
 }
 
-void list_candidates(const Request& request, Visitor visit, void* context) {
+void list_candidates(const Query& request, Visitor visit, void* context) {
   Profiler profiler;
   for_each_schedule(request, [&](const Algorithm& algorithm, const Plan& open) {
     const Candidate candidate = tune(request, algorithm, open, profiler, forever);
@@ -199,14 +199,14 @@ void list_candidates(const Request& request, Visitor visit, void* context) {
   });
 }
 
-bool adapt(Decision& decision, const Request& request) {
+bool adapt(Decision& decision, const Query& request) {
   decision.plan.segment_bytes = decision.longest_segment;
-  const auto object = decision.algorithm->object;
-  return (object == nullptr || object(request.problem, request.choice.parameters).empty()) &&
-         fit(decision.plan, request.problem, request.room);
+  const auto why_unsupported = decision.algorithm->why_unsupported;
+  return (why_unsupported == nullptr || why_unsupported(request.problem, request.choice.parameters).empty()) &&
+         fit(decision.plan, request.problem, request.budget);
 }
 
-base::Text refusal(const Request& request) {
+base::Text refusal(const Query& request) {
   // The schedule with the fewest lanes has the longest chunks, so it comes closest.
   base::Text reason("the library has none");
   int fewest = max_fan + 1;
@@ -215,7 +215,7 @@ base::Text refusal(const Request& request) {
     const Variants variants = variants_of(algorithm, request);
     if (variants.empty() && fewest > max_fan) reason = variants.refusal();
     for (const Schedule& schedule : variants) {
-      const int lanes = request.room.lanes(schedule.shape(request.problem, schedule.parameters));
+      const int lanes = request.budget.lanes(schedule.shape(request.problem, schedule.parameters));
       if (lanes >= fewest) continue;
       fewest = lanes;
       reason = base::Text('\'', algorithm.name, "' ", shortage(request, schedule).view());

@@ -9,9 +9,9 @@
 namespace tilecast::collectives {
 
 /// A view of its parts, which must outlive it.
-struct Request {
+struct Query {
   const Problem& problem;
-  const Room& room;
+  const BufferBudget& budget;
   const Choice& choice;
   /// Only a blocking call can use a published protocol. Others run its schedule on slots.
   bool blocking = true;
@@ -30,16 +30,16 @@ struct Decision {
 };
 
 /// `auto` never picks a published protocol, because a team pays two barriers to switch to one.
-Decision search(const Request& request);
+Decision search(const Query& request);
 
 /// A sentence that says why no plan fits.
-base::Text refusal(const Request& request);
+base::Text refusal(const Query& request);
 
 /// Checks that a decision for a similar problem serves this one too, and cuts its segments.
-bool adapt(Decision& decision, const Request& request);
+bool adapt(Decision& decision, const Query& request);
 
 /// Calls `visit` for each schedule that `search` would consider, with its best chunk.
 using Visitor = void (*)(const Decision& candidate, mpb::Picoseconds predicted, void* context);
-void list_candidates(const Request& request, Visitor visit, void* context);
+void list_candidates(const Query& request, Visitor visit, void* context);
 
 }  // namespace tilecast::collectives

@@ -44,10 +44,10 @@ mpb::LineCosts first_touch(const Problem& problem, mpb::LineCosts again) {
 }  // namespace
 
 Prices::Prices(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes,
-               const Room& room, Protocol protocol)
+               const BufferBudget& budget, Protocol protocol)
     : chip_(*problem.group->chip),
       costs_(chip_.costs),
-      room_(room),
+      budget_(budget),
       protocol_(protocol),
       local_issue_(costs_.local_issue != 0 ? costs_.local_issue : costs_.issue),
       near_(chip_.topology == mpb::Topology::shared_memory ? costs_.hop : 0),
@@ -62,7 +62,7 @@ Prices::Chunks Prices::chunks_of(const Traffic& traffic, Scale scale) const {
   const auto bytes = ceil_div<std::uint64_t>(block * scale.numerator, scale.denominator);
   return {.count = traffic.count,
           .lines = static_cast<std::int64_t>(ceil_div<std::uint64_t>(bytes, chip_.line_bytes)),
-          .in_cell = bytes <= room_.inline_bytes,
+          .in_cell = bytes <= budget_.inline_bytes,
           .way = costs_.hop * traffic.hops / traffic.count};
 }
 
@@ -86,7 +86,7 @@ Picoseconds Prices::busiest_link(const Activity& activity, const Chunks& sends,
 Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const {
   const Chunks sends = chunks_of(activity.sends, scale);
   const Chunks takes = chunks_of(activity.takes, scale);
-  const bool pushes = room_.pushes && sends.lines + takes.lines > 0;
+  const bool pushes = budget_.pushes && sends.lines + takes.lines > 0;
   const bool relays = fused && activity.forwards;
   const Chunks puts = pushes ? sends : chunks_of(activity.offers, scale);
   const Picoseconds fetching = chunks_of(activity.inputs, scale).all_lines() * first_touch_.read;
@@ -99,7 +99,7 @@ Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const 
   // A workstation fetches many lines at once, so it pays for the way only once.
   const Picoseconds way = pushes ? 0 : takes.way;
   Picoseconds line = mpb_.read + (near_ == 0 ? 2 * way : 0);
-  if (protocol_ == Protocol::notified) line += costs_.mpb.write + costs_.mpb.read;
+  if (protocol_ == Protocol::oc_bcast) line += costs_.mpb.write + costs_.mpb.read;
   Picoseconds take = remote_read(2 * way);
   if (takes.lines > 0) take += costs_.issue;
   // Of the cores that share a processor, only the first to read a signal fetches its line. With

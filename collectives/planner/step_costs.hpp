@@ -39,7 +39,7 @@ class Prices {
  public:
   /// The schedule works on `pass_bytes` of the problem's bytes at a time, and a core offers up to
   /// `tick_bytes` at once.
-  Prices(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes, const Room& room,
+  Prices(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes, const BufferBudget& budget,
          Protocol protocol);
 
   [[nodiscard]] bool tick_spills() const { return mpb_.read != costs_.mpb.read; }
@@ -76,7 +76,7 @@ class Prices {
 
   const mpb::Chip& chip_;
   const mpb::Costs& costs_;
-  const Room& room_;
+  const BufferBudget& budget_;
   Protocol protocol_;
   mpb::Picoseconds local_issue_;
   mpb::Picoseconds near_;  ///< What even the shortest way takes, beside the cost of its lines.

@@ -51,16 +51,16 @@ inline Way joined(Leg first, Leg second) {
 }
 
 /// One network goes east and then south, and the other north and then west.
-inline Way on_one_way_torus(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, mpb::Link wish) {
+inline Way on_one_way_torus(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, mpb::Direction wish) {
   const Way up = joined(leg(chip, from, to, false, true), leg(chip, from, to, true, true));
   const Way down = joined(leg(chip, from, to, true, false), leg(chip, from, to, false, false));
-  if (wish == mpb::Link::any) return up.hops() <= down.hops() ? up : down;
-  return wish == mpb::Link::east || wish == mpb::Link::south ? up : down;
+  if (wish == mpb::Direction::any) return up.hops() <= down.hops() ? up : down;
+  return wish == mpb::Direction::east || wish == mpb::Direction::south ? up : down;
 }
 
 /// Along the row first, unless the wish is for the column.
-inline Way on_grid(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, mpb::Link wish) {
-  const auto along = [&](bool vertical, mpb::Link up, mpb::Link down) {
+inline Way on_grid(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, mpb::Direction wish) {
+  const auto along = [&](bool vertical, mpb::Direction up, mpb::Direction down) {
     bool ascends = vertical ? from.y <= to.y : from.x <= to.x;
     if (chip.topology == mpb::Topology::torus) {
       const int ahead = leg(chip, from, to, vertical, true).hops;
@@ -68,9 +68,9 @@ inline Way on_grid(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, mpb::Lin
     }
     return leg(chip, from, to, vertical, ascends);
   };
-  const Leg row = along(false, mpb::Link::east, mpb::Link::west);
-  const Leg column = along(true, mpb::Link::south, mpb::Link::north);
-  const bool column_first = wish == (column.ascends ? mpb::Link::south : mpb::Link::north);
+  const Leg row = along(false, mpb::Direction::east, mpb::Direction::west);
+  const Leg column = along(true, mpb::Direction::south, mpb::Direction::north);
+  const bool column_first = wish == (column.ascends ? mpb::Direction::south : mpb::Direction::north);
   return column_first ? joined(column, row) : joined(row, column);
 }
 
@@ -78,11 +78,11 @@ inline Way on_grid(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, mpb::Lin
 
 /// In shared memory, another cache is one hop away and another NUMA node two.
 inline Way way_between(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to,
-                       mpb::Link wish = mpb::Link::any) {
+                       mpb::Direction wish = mpb::Direction::any) {
   if (chip.topology == mpb::Topology::shared_memory) {
     return {{.hops = from != to ? 1 : 0}, {.vertical = true, .hops = from.y != to.y ? 1 : 0}};
   }
-  if (chip.dma_ports < 2) wish = mpb::Link::any;
+  if (chip.dma_ports < 2) wish = mpb::Direction::any;
   if (chip.topology == mpb::Topology::one_way_torus) {
     return ways::on_one_way_torus(chip, from, to, wish);
   }

@@ -25,7 +25,7 @@ const Algorithm* find_algorithm(Op op, std::string_view name);
 /// and scratch space suffice is for the planner to see.
 class Variants {
  public:
-  Variants(const Algorithm& algorithm, const Problem& problem, const Room& room,
+  Variants(const Algorithm& algorithm, const Problem& problem, const BufferBudget& budget,
            const Parameters& given = {});
 
   [[nodiscard]] const Schedule* begin() const { return schedules_.data(); }
@@ -36,7 +36,7 @@ class Variants {
 
  private:
   std::size_t count_ = 0;
-  std::array<Schedule, Proposals::capacity> schedules_;
+  std::array<Schedule, Candidates::capacity> schedules_;
   base::Text refusal_;
 };
 

@@ -17,29 +17,29 @@ Shape alone_shape(const Problem& problem, const Parameters& /*parameters*/) {
 
 void alone_step(const Problem& problem, const Parameters& /*parameters*/, int /*rank*/,
                 std::size_t /*index*/, Step& step) {
-  const Extent block = block_of(problem, 0);
+  const ByteRange block = block_of(problem, 0);
   const bool gathers = problem.op == Op::gather_v || problem.op == Op::allgather_v;
-  const Extent from = gathers ? block.at(0) : block;
-  const Extent to = gathers ? block : block_of(problem, 0, problem.output_offsets);
+  const ByteRange from = gathers ? block.at(0) : block;
+  const ByteRange to = gathers ? block : block_of(problem, 0, problem.output_offsets);
   step.copy(from.input(), to.output());
 }
 
 /// The longest chunk that a published protocol has room for.
-std::size_t published_chunk(const Schedule& schedule, const Problem& problem, const Room& room) {
+std::size_t published_chunk(const Schedule& schedule, const Problem& problem, const BufferBudget& budget) {
   const std::size_t line = problem.group->chip->line_bytes;
-  const std::size_t lines = room.whole_bytes / line;
+  const std::size_t lines = budget.whole_bytes / line;
   const std::size_t flags = flag_lines(schedule.protocol, schedule.parameters.radix);
-  const std::size_t buffers = schedule.protocol == Protocol::notified ? 2 : 1;
+  const std::size_t buffers = schedule.protocol == Protocol::oc_bcast ? 2 : 1;
   const std::size_t bytes = (lines - std::min(lines, flags)) / buffers * line;
   return bytes - bytes % problem.element_bytes;
 }
 
 /// Settles the chunk of a published protocol. Returns an objection, or nothing.
-base::Text fit_published(Schedule& schedule, const Problem& problem, const Room& room,
+base::Text fit_published(Schedule& schedule, const Problem& problem, const BufferBudget& budget,
                          const Parameters& given) {
-  const std::size_t most = published_chunk(schedule, problem, room);
+  const std::size_t most = published_chunk(schedule, problem, budget);
   if (most == 0 || given.chunk > most) {
-    return base::Text("has room for chunks of ", most, " bytes in the ", room.whole_bytes,
+    return base::Text("has room for chunks of ", most, " bytes in the ", budget.whole_bytes,
                       " bytes of MPB that are free, and needs ",
                       std::max(given.chunk, problem.element_bytes));
   }
@@ -49,9 +49,9 @@ base::Text fit_published(Schedule& schedule, const Problem& problem, const Room&
   return base::Text();
 }
 
-base::Text fit(Schedule& schedule, const Problem& problem, const Room& room,
+base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& budget,
                const Parameters& given) {
-  if (schedule.protocol != Protocol::slots) return fit_published(schedule, problem, room, given);
+  if (schedule.protocol != Protocol::slots) return fit_published(schedule, problem, budget, given);
   const Shape shape = schedule.shape(problem, schedule.parameters);
   if (shape.order < problem.order) {
     return base::Text(problem.order == Order::fixed
@@ -59,28 +59,28 @@ base::Text fit(Schedule& schedule, const Problem& problem, const Room& room,
                           : "does not keep operands in rank order, as this operator needs",
                       " on ", problem.size(), " cores");
   }
-  if (to_size(room.lanes(shape)) > room.cells) {
-    return base::Text("needs ", room.lanes(shape), " transfers under way at once, but the free MPB",
-                      " space allows ", room.cells);
+  if (to_size(budget.lanes(shape)) > budget.cells) {
+    return base::Text("needs ", budget.lanes(shape), " transfers under way at once, but the free MPB",
+                      " space allows ", budget.cells);
   }
   return base::Text();
 }
 
 }  // namespace
 
-Variants::Variants(const Algorithm& algorithm, const Problem& problem, const Room& room,
+Variants::Variants(const Algorithm& algorithm, const Problem& problem, const BufferBudget& budget,
                    const Parameters& given) {
   base::Text objection =
-      algorithm.object != nullptr ? algorithm.object(problem, given) : base::Text();
+      algorithm.why_unsupported != nullptr ? algorithm.why_unsupported(problem, given) : base::Text();
   if (objection.empty() && problem.size() == 1) {
     schedules_[count_++] = {alone_shape, alone_step, given};
   } else if (objection.empty()) {
-    Proposals proposals(given, algorithm.radix);
-    if (algorithm.propose != nullptr) algorithm.propose(problem, room, proposals);
-    if (proposals.all().empty()) proposals.add({});
-    for (const Parameters& parameters : proposals.all()) {
+    Candidates candidates(given, algorithm.radix);
+    if (algorithm.propose != nullptr) algorithm.propose(problem, budget, candidates);
+    if (candidates.all().empty()) candidates.add({});
+    for (const Parameters& parameters : candidates.all()) {
       Schedule schedule{algorithm.shape, algorithm.step, parameters, algorithm.protocol};
-      objection = fit(schedule, problem, room, given);
+      objection = fit(schedule, problem, budget, given);
       if (objection.empty()) schedules_[count_++] = schedule;
     }
   }

@@ -22,11 +22,11 @@ struct RadixKey {
 
 /// The handful of parameter sets that an algorithm thinks worth trying. Whatever the user gave
 /// overrides what is proposed.
-class Proposals {
+class Candidates {
  public:
   static constexpr std::size_t capacity = 12;
 
-  Proposals(const Parameters& given, const RadixKey& key) : given_(given), key_(key) {}
+  Candidates(const Parameters& given, const RadixKey& key) : given_(given), key_(key) {}
 
   /// Ignores repeats, and any beyond the capacity.
   void add(Parameters proposal) {
@@ -55,16 +55,16 @@ class Proposals {
   std::array<Parameters, capacity> list_;
 };
 
-/// `shape`, `step` and `propose` may assume two cores or more, and that `object` had no objection.
+/// `shape`, `step` and `propose` may assume two cores or more, and that `why_unsupported` had no objection.
 struct Algorithm {
   Op op = Op::barrier;  ///< Set by the table, which has a row for each op that is served.
   std::string_view name;
   ShapeFunction shape = nullptr;
   StepFunction step = nullptr;
   /// Null if there is nothing to choose but the chunk.
-  void (*propose)(const Problem& problem, const Room& room, Proposals& proposals) = nullptr;
+  void (*propose)(const Problem& problem, const BufferBudget& budget, Candidates& candidates) = nullptr;
   /// Why it cannot serve a problem, as words that follow its name. Null if it serves all.
-  base::Text (*object)(const Problem& problem, const Parameters& given) = nullptr;
+  base::Text (*why_unsupported)(const Problem& problem, const Parameters& given) = nullptr;
 
   RadixKey radix = {};
   bool takes_split = false;

@@ -27,7 +27,7 @@ struct Shape {
 enum class Protocol : std::uint8_t {
   slots,       ///< The engine's own: pipelined, pushed or pulled as the chip prefers.
   rendezvous,  ///< RCCE's blocking send and receive, with one transfer each way in a step.
-  notified,    ///< OC-Bcast's notification trees and done flags, for a pipelined tree.
+  oc_bcast,    ///< OC-Bcast's notification trees and done flags, for a pipelined tree.
 };
 
 using ShapeFunction = Shape (*)(const Problem& problem, const Parameters& parameters);
@@ -43,7 +43,7 @@ struct Schedule {
 };
 
 /// The space that a team's collectives have. It is the same on all its members.
-struct Room {
+struct BufferBudget {
   bool pushes = false;  ///< Data passes through the receiver's MPB, and else through the sender's.
   /// Lines that hold a flag and up to `inline_bytes`. A schedule needs one for each lane.
   std::uint32_t cells = 1;
@@ -57,13 +57,13 @@ struct Room {
   [[nodiscard]] int lanes(const Shape& shape) const {
     return pushes ? shape.in_lanes : shape.out_lanes;
   }
-  friend bool operator==(const Room&, const Room&) = default;
+  friend bool operator==(const BufferBudget&, const BufferBudget&) = default;
 };
 
-/// The lines of `Room::whole_bytes` that a published protocol needs for flags. The rest holds one
-/// chunk for `rendezvous`, and two for `notified`.
+/// The lines of `BufferBudget::whole_bytes` that a published protocol needs for flags. The rest holds one
+/// chunk for `rendezvous`, and two for `oc_bcast`.
 constexpr std::uint32_t flag_lines(Protocol protocol, int radix) {
-  return protocol == Protocol::notified ? static_cast<std::uint32_t>(radix) + 1 : 2;
+  return protocol == Protocol::oc_bcast ? static_cast<std::uint32_t>(radix) + 1 : 2;
 }
 
 /// What the engine runs.

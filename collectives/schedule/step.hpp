@@ -39,14 +39,14 @@ struct Lanes {
   friend bool operator==(Lanes, Lanes) = default;
 };
 
-struct Route {
+struct Endpoint {
   int peer = 0;  ///< A rank.
   Lanes lanes = {};
-  mpb::Link link = mpb::Link::any;  ///< The way that the data leaves the sender; both ends name it.
+  mpb::Direction link = mpb::Direction::any;  ///< The way that the data leaves the sender; both ends name it.
 };
 
 struct Send {
-  Route route;
+  Endpoint route;
   Block block;
 };
 
@@ -59,7 +59,7 @@ enum class Combine : std::uint8_t {
 struct Receive {
   static constexpr int local = -1;
 
-  Route route;  ///< If its peer is `local`, the data arrives from `source`.
+  Endpoint route;  ///< If its peer is `local`, the data arrives from `source`.
   Block source;
   Block into;
   Block operand;
@@ -74,18 +74,18 @@ class Step {
   [[gnu::always_inline]] void signal(int to) { add(Send{.route = {to}, .block = {}}); }
   [[gnu::always_inline]] void await(int from) { take({from}, {}, {}, Combine::none); }
 
-  [[gnu::always_inline]] void send(const Route& to, const Block& block) {
+  [[gnu::always_inline]] void send(const Endpoint& to, const Block& block) {
     if (block.bytes > 0) add(Send{.route = to, .block = block});
   }
-  [[gnu::always_inline]] void receive(const Route& from, const Block& into) {
+  [[gnu::always_inline]] void receive(const Endpoint& from, const Block& into) {
     if (into.bytes > 0) take(from, into, {}, Combine::none);
   }
   /// into = operand op arriving
-  [[gnu::always_inline]] void append(const Route& from, const Block& operand, const Block& into) {
+  [[gnu::always_inline]] void append(const Endpoint& from, const Block& operand, const Block& into) {
     if (into.bytes > 0) take(from, into, operand, Combine::append);
   }
   /// into = arriving op operand
-  [[gnu::always_inline]] void prepend(const Route& from, const Block& operand, const Block& into) {
+  [[gnu::always_inline]] void prepend(const Endpoint& from, const Block& operand, const Block& into) {
     if (into.bytes > 0) take(from, into, operand, Combine::prepend);
   }
   /// Costs nothing if the call is in place and the two blocks coincide.
@@ -120,7 +120,7 @@ class Step {
     if (send_count_ == sends_.size()) __builtin_trap();
     sends_[send_count_++] = send;
   }
-  [[gnu::always_inline]] void take(Route from, Block into, Block operand, Combine combine,
+  [[gnu::always_inline]] void take(Endpoint from, Block into, Block operand, Combine combine,
                                    Block source = {}) {
     if (receive_count_ == receives_.size()) __builtin_trap();
     // Field by field: a copy of the whole would stall on the stores that had just built it.

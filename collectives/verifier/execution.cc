@@ -11,7 +11,7 @@ namespace {
 struct Slot {
   std::size_t step = 0;
   int sender = 0;
-  std::vector<Route> readers;  ///< Those still to come. The slot is empty without any.
+  std::vector<Endpoint> readers;  ///< Those still to come. The slot is empty without any.
   std::vector<Value> values;
 };
 
@@ -128,13 +128,13 @@ class Execution {
   bool take(int rank) {
     Core& self = core(rank);
     const Receive& receive = self.receives[self.received];
-    const Route& from = receive.route;
+    const Endpoint& from = receive.route;
     if (from.peer == Receive::local) {
       deliver(rank, receive, read(rank, receive.source));
     } else {
       Slot& berth = slot(from.peer, rank, from.lanes);
       const auto reader = std::find_if(berth.readers.begin(), berth.readers.end(),
-                                       [rank](const Route& to) { return to.peer == rank; });
+                                       [rank](const Endpoint& to) { return to.peer == rank; });
       if (reader == berth.readers.end() || berth.step != self.index || berth.sender != from.peer) {
         return false;
       }

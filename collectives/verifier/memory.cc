@@ -14,21 +14,21 @@ std::string_view name(Buffer buffer) {
 }
 
 /// The input and the output of a call in place. A buffer that a rank does not have is empty.
-std::array<Extent, 2> in_place_buffers(const Problem& problem, int rank) {
+std::array<ByteRange, 2> in_place_buffers(const Problem& problem, int rank) {
   const bool root = rank == problem.root;
-  const Extent own = block_of(problem, rank);
-  const Extent all{0, blocks_of(problem, 0, problem.size()).bytes};
+  const ByteRange own = block_of(problem, rank);
+  const ByteRange all{0, blocks_of(problem, 0, problem.size()).bytes};
   switch (problem.op) {
     case Op::broadcast:
-      return {Extent{}, whole(problem)};
+      return {ByteRange{}, whole(problem)};
     case Op::reduce:
-      return {whole(problem), root ? whole(problem) : Extent{}};
+      return {whole(problem), root ? whole(problem) : ByteRange{}};
     case Op::scatter:
     case Op::scatter_v:
-      return {root ? all : Extent{}, root ? own : own.at(0)};
+      return {root ? all : ByteRange{}, root ? own : own.at(0)};
     case Op::gather:
     case Op::gather_v:
-      return {root ? own : own.at(0), root ? all : Extent{}};
+      return {root ? own : own.at(0), root ? all : ByteRange{}};
     case Op::allgather:
     case Op::allgather_v:
       return {own, all};
@@ -36,7 +36,7 @@ std::array<Extent, 2> in_place_buffers(const Problem& problem, int rank) {
       return {all, own};
     case Op::alltoall:
     case Op::alltoall_v:
-      return {all, problem.output_offsets.empty() ? all : Extent{0, problem.output_offsets.back()}};
+      return {all, problem.output_offsets.empty() ? all : ByteRange{0, problem.output_offsets.back()}};
     default:
       return {whole(problem), whole(problem)};
   }
@@ -54,17 +54,17 @@ Memory::Memory(const Problem& problem, int rank, std::size_t scratch_bytes, bool
     output.offset = input.bytes;
   }
   const std::size_t end = std::max(input.offset + input.bytes, output.offset + output.bytes);
-  buffers_ = {input, output, Extent{end, scratch_bytes}};
+  buffers_ = {input, output, ByteRange{end, scratch_bytes}};
   values_.resize((end + scratch_bytes) / element_bytes_);
 
-  const Extent source = problem.op == Op::broadcast && rank == problem.root ? output : input;
+  const ByteRange source = problem.op == Op::broadcast && rank == problem.root ? output : input;
   for (std::uint32_t position = 0; position < source.bytes / element_bytes_; ++position) {
     values_[source.offset / element_bytes_ + position] = {static_cast<Term>(rank), position};
   }
 }
 
 std::size_t Memory::address(const Block& block) const {
-  const Extent& home = buffer(block.buffer);
+  const ByteRange& home = buffer(block.buffer);
   require(block.bytes <= home.bytes && block.offset <= home.bytes - block.bytes,
           "a block lies outside the ", name(block.buffer));
   require(block.offset % element_bytes_ == 0 && block.bytes % element_bytes_ == 0,

@@ -26,13 +26,13 @@ class Memory {
   [[nodiscard]] std::size_t output_bytes() const { return buffer(Buffer::output).bytes; }
 
  private:
-  [[nodiscard]] const Extent& buffer(Buffer which) const {
+  [[nodiscard]] const ByteRange& buffer(Buffer which) const {
     return buffers_[static_cast<std::size_t>(which)];
   }
 
   std::size_t element_bytes_;
   bool output_is_read_only_;
-  std::array<Extent, 3> buffers_;
+  std::array<ByteRange, 3> buffers_;
   std::vector<Value> values_;
 };
 

@@ -9,7 +9,7 @@
 namespace tilecast::collectives::verifier {
 namespace {
 
-void check_route(const Follower& follower, const Route& route) {
+void check_route(const Follower& follower, const Endpoint& route) {
   require(route.peer >= 0 && route.peer < follower.problem.size() && route.peer != follower.rank,
           "its peer ", route.peer, " is no other member");
   const Lanes lanes = route.lanes;
@@ -58,7 +58,7 @@ void check_receives(const Follower& follower, std::span<const Receive> receives)
 
 void check_protocol(const Schedule& schedule, const Step& step) {
   if (schedule.protocol == Protocol::slots) return;
-  const bool notified = schedule.protocol == Protocol::notified;
+  const bool notified = schedule.protocol == Protocol::oc_bcast;
   require(step.sends().size() <= (notified ? to_size(schedule.parameters.radix) : 1) &&
               step.receives().size() <= 1,
           "it has more transfers than its protocol allows");

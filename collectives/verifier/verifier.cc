@@ -70,7 +70,7 @@ class Outcome {
 
   void check(int rank) {
     const Problem& own = ranks_[to_size(rank)].problem;
-    const Extent block = block_of(own, rank);
+    const ByteRange block = block_of(own, rank);
     switch (own.op) {
       case Op::broadcast:
         return copied(rank, whole(own), own.root, 0);
@@ -105,7 +105,7 @@ class Outcome {
     }
   }
 
-  void copied(int rank, Extent place, int source, std::size_t source_offset) {
+  void copied(int rank, ByteRange place, int source, std::size_t source_offset) {
     Value expected{static_cast<Term>(source), position(source_offset)};
     for (const Value value : memories_[to_size(rank)].read(place.output())) {
       require(value == expected, "its output does not hold element ", expected.position,

@@ -38,7 +38,7 @@ struct Send {
 
 class BufferChecker final : public Checker {
  public:
-  explicit BufferChecker(const Layout& layout) : Checker(layout), cores_(layout.tiles().size()) {}
+  explicit BufferChecker(const Floorplan& layout) : Checker(layout), cores_(layout.tiles().size()) {}
 
   void noted(Moment at, const mpb::Event& event, std::uint64_t digest) override {
     if (event.kind == Kind::misfit) report_misfit(at.core, event);
@@ -139,7 +139,7 @@ class BufferChecker final : public Checker {
 
 }  // namespace
 
-std::unique_ptr<Observer> make_buffer_checker(const Layout& layout) {
+std::unique_ptr<Observer> make_buffer_checker(const Floorplan& layout) {
   return std::make_unique<BufferChecker>(layout);
 }
 

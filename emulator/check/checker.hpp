@@ -12,16 +12,16 @@
 namespace tilecast::emulator::check {
 
 /// Races, unwritten and released lines, stale lines and the write-combine buffer.
-std::unique_ptr<Observer> make_mpb_checker(const Layout& layout);
+std::unique_ptr<Observer> make_mpb_checker(const Floorplan& layout);
 /// Collectives, allocations and releases on which a team's members differ.
-std::unique_ptr<Observer> make_collective_checker(const Layout& layout);
+std::unique_ptr<Observer> make_collective_checker(const Floorplan& layout);
 /// Private buffers that are in use, or of the wrong size for their message.
-std::unique_ptr<Observer> make_buffer_checker(const Layout& layout);
+std::unique_ptr<Observer> make_buffer_checker(const Floorplan& layout);
 
 /// Knows which of the program's calls each core is in.
 class Checker : public Observer {
  public:
-  explicit Checker(const Layout& layout) : places_(layout.tiles().size()) {
+  explicit Checker(const Floorplan& layout) : places_(layout.tiles().size()) {
     for (int core = 0; core < layout.cores(); ++core) places_[index(core)].site.core = core;
   }
 

@@ -39,7 +39,7 @@ std::string line_for(const Site& site, const mpb::Call& call) {
 
 class CollectiveChecker final : public Checker {
  public:
-  explicit CollectiveChecker(const Layout& layout)
+  explicit CollectiveChecker(const Floorplan& layout)
       : Checker(layout), members_(layout.tiles().size()), running_(members_.size()) {}
 
   void noted(Moment at, const mpb::Event& event, std::uint64_t /*digest*/) override {
@@ -107,7 +107,7 @@ class CollectiveChecker final : public Checker {
 
 }  // namespace
 
-std::unique_ptr<Observer> make_collective_checker(const Layout& layout) {
+std::unique_ptr<Observer> make_collective_checker(const Floorplan& layout) {
   return std::make_unique<CollectiveChecker>(layout);
 }
 

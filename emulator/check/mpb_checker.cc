@@ -31,7 +31,7 @@ Role role_of(const mpb::Call& call) {
 
 class MpbChecker final : public Checker {
  public:
-  explicit MpbChecker(const Layout& layout)
+  explicit MpbChecker(const Floorplan& layout)
       : Checker(layout),
         line_(static_cast<std::uint32_t>(layout.description().line)),
         cores_(layout.tiles().size()),
@@ -226,7 +226,7 @@ class MpbChecker final : public Checker {
 
 }  // namespace
 
-std::unique_ptr<Observer> make_mpb_checker(const Layout& layout) {
+std::unique_ptr<Observer> make_mpb_checker(const Floorplan& layout) {
   return std::make_unique<MpbChecker>(layout);
 }
 

@@ -17,7 +17,7 @@ using mpb::Tile;
 inline constexpr int max_cores = 16384;
 
 /// Routers. A grid of zeros is fitted to each job.
-struct Grid {
+struct GridSize {
   int columns = 0;
   int rows = 0;
 };
@@ -92,7 +92,7 @@ struct Description {
   int format = 1;
   std::string name = "custom";
   mpb::Topology topology = mpb::Topology::mesh;
-  Grid grid;
+  GridSize grid;
   std::vector<int> empty_columns;
   std::vector<int> empty_rows;
   int cores_per_tile = 1;

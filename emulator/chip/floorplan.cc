@@ -32,7 +32,7 @@ std::vector<Tile> tiles_with_cores(const Description& chip) {
 }
 
 /// A full rectangle if one is at most twice as wide as high, or else a square with spare tiles.
-Grid grid_for(int tiles) {
+GridSize grid_for(int tiles) {
   int side = 1;
   while (side * side < tiles) ++side;
   for (int columns = side; columns * columns <= 2 * tiles; ++columns) {
@@ -41,8 +41,8 @@ Grid grid_for(int tiles) {
   return {side, (tiles + side - 1) / side};
 }
 
-Grid grid_covering(const std::vector<Tile>& tiles) {
-  Grid grid = {usual_side, usual_side};
+GridSize grid_covering(const std::vector<Tile>& tiles) {
+  GridSize grid = {usual_side, usual_side};
   for (const Tile tile : tiles) {
     grid = {std::max(grid.columns, tile.x + 1), std::max(grid.rows, tile.y + 1)};
   }
@@ -56,7 +56,7 @@ int capacity(const Description& chip) {
   return static_cast<int>(tiles_with_cores(chip).size()) * chip.cores_per_tile;
 }
 
-Layout::Layout(Description chip, int cores, std::vector<Tile> tiles)
+Floorplan::Floorplan(Description chip, int cores, std::vector<Tile> tiles)
     : chip_(std::move(chip)), tiles_(std::move(tiles)) {
   const bool fitted = chip_.grid.columns == 0;
   const int most = capacity(chip_);
@@ -87,7 +87,7 @@ Layout::Layout(Description chip, int cores, std::vector<Tile> tiles)
   check_tiles();
 }
 
-void Layout::check_tiles() const {
+void Floorplan::check_tiles() const {
   const std::string grid =
       std::to_string(chip_.grid.columns) + 'x' + std::to_string(chip_.grid.rows);
   if (capacity(chip_) > max_cores) {
@@ -109,7 +109,7 @@ void Layout::check_tiles() const {
   }
 }
 
-mpb::Chip Layout::chip() const {
+mpb::Chip Floorplan::chip() const {
   return {.cores = cores(),
           .mpb_bytes = static_cast<std::uint32_t>(chip_.mpb),
           .line_bytes = static_cast<std::uint32_t>(chip_.line),

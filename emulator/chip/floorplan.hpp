@@ -11,12 +11,12 @@ namespace tilecast::emulator {
 /// The most cores that a job may have there.
 int capacity(const Description& chip);
 
-class Layout {
+class Floorplan {
  public:
   /// The cores take `tiles`, one entry each, or else the chip's tiles row by row. With 0 `cores`
   /// there are as many as `tiles` names, or as the chip has; 64 if its grid is fitted to the job.
   /// Throws std::invalid_argument if they do not fit.
-  explicit Layout(Description chip, int cores = 0, std::vector<Tile> tiles = {});
+  explicit Floorplan(Description chip, int cores = 0, std::vector<Tile> tiles = {});
 
   /// Its grid has a size.
   [[nodiscard]] const Description& description() const { return chip_; }

@@ -104,7 +104,7 @@ std::string neighbours(const std::vector<Key>& keys, const std::string& name) {
 }
 
 Conflict grid_conflict(const Description& chip) {
-  const Grid grid = chip.grid;
+  const GridSize grid = chip.grid;
   const std::string within =
       grid.columns == 0 ? "needs a grid of a fixed size"
                         : "must lie within the grid, which is " + std::to_string(grid.columns) +

@@ -70,12 +70,12 @@ std::optional<std::vector<Tile>> read_tiles(std::string_view text) {
   return tiles;
 }
 
-std::optional<Grid> read_grid(std::string_view text) {
+std::optional<GridSize> read_grid(std::string_view text) {
   const std::string word = canonical(text);
-  if (word == "auto") return Grid{};
+  if (word == "auto") return GridSize{};
   for (const std::string_view separator : {"x", "×", ","}) {
     const auto sides = read_wholes(word, separator, 1, longest_side);
-    if (sides && sides->size() == 2) return Grid{sides->front(), sides->back()};
+    if (sides && sides->size() == 2) return GridSize{sides->front(), sides->back()};
   }
   return std::nullopt;
 }
@@ -211,7 +211,7 @@ Value topology_value(mpb::Topology& field) {
   return {"mesh, torus or one-way-torus", read, [&field] { return quote(topology_name(field)); }};
 }
 
-Value grid_value(Grid& field) {
+Value grid_value(GridSize& field) {
   const auto write = [&field] {
     if (field.columns == 0) return quote("auto");
     return quote(std::to_string(field.columns) + 'x' + std::to_string(field.rows));

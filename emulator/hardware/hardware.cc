@@ -5,7 +5,7 @@
 
 namespace tilecast::emulator {
 
-Hardware::Hardware(const Layout& layout, const Picoseconds& now, bool contention)
+Hardware::Hardware(const Floorplan& layout, const Picoseconds& now, bool contention)
     : layout_(layout),
       chip_(layout.description()),
       now_(now),

@@ -45,7 +45,7 @@ struct TileUsage {
 class Hardware {
  public:
   /// `now` is the caller's clock. Without `contention` no packet ever waits for another.
-  Hardware(const Layout& layout, const Picoseconds& now, bool contention);
+  Hardware(const Floorplan& layout, const Picoseconds& now, bool contention);
 
   [[nodiscard]] bool has_dma() const { return chip_.dma.ports > 0; }
   [[nodiscard]] Picoseconds cycle(int core) const {
@@ -105,7 +105,7 @@ class Hardware {
   [[nodiscard]] static bool is_remote(int core, mpb::Address address) {
     return address && address.core != core;
   }
-  [[nodiscard]] RoundTrip round_trip(int core, int owner, mpb::Link wish = mpb::Link::any) const {
+  [[nodiscard]] RoundTrip round_trip(int core, int owner, mpb::Direction wish = mpb::Direction::any) const {
     return network_.round_trip(layout_.tile(core), layout_.tile(owner), wish);
   }
   [[nodiscard]] MpbPort& port_of(int owner) { return ports_[network_.router(layout_.tile(owner))]; }
@@ -129,7 +129,7 @@ class Hardware {
   [[nodiscard]] Picoseconds combine_time(Processor processor, const MoveOrder& move,
                                          std::uint32_t bytes) const;
 
-  const Layout& layout_;
+  const Floorplan& layout_;
   const Description& chip_;
   const Picoseconds& now_;
   bool contention_;

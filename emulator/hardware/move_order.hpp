@@ -20,7 +20,7 @@ struct MoveOrder {
   mpb::Signal then = {};
   std::uint32_t element_bytes = 0;  ///< 0 unless it folds.
   bool floating = false;
-  mpb::Link link = mpb::Link::any;
+  mpb::Direction link = mpb::Direction::any;
   mpb::Registers registers = mpb::Registers::none;
   bool at_hand = false;    ///< The source came with the flag that was read last.
   bool with_flag = false;  ///< `to_mpb` lies in the line of `then`.

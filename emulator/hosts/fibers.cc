@@ -20,11 +20,11 @@ constexpr std::size_t shared_memory_bytes = std::size_t{64} << 20;
 class FiberHost final : public Host {
  public:
   FiberHost(const Job& job, const CoreFunction& function, bool observed, Window window)
-      : terms_(terms_of(job, observed)),
+      : config_(port_config_of(job, observed)),
         function_(function),
-        mpbs_(job.layout.tiles().size() * terms_.chip.mpb_bytes, "the MPBs"),
+        mpbs_(job.layout.tiles().size() * config_.chip.mpb_bytes, "the MPBs"),
         stacks_(job.layout.tiles().size() * (guard_bytes + stack_bytes), "the cores' stacks"),
-        mailbox_memory_(Mailbox::bytes_for(terms_.chip.mpb_bytes), "a mailbox"),
+        mailbox_memory_(CommandBuffer::bytes_for(config_.chip.mpb_bytes), "a mailbox"),
         own_whereabouts_(window.whereabouts == nullptr ? job.layout.tiles().size() : 0),
         whereabouts_(window.whereabouts == nullptr ? own_whereabouts_.data() : window.whereabouts),
         pulse_(window.pulse == nullptr ? own_pulse_ : *window.pulse) {
@@ -37,7 +37,7 @@ class FiberHost final : public Host {
   [[nodiscard]] const Whereabouts& whereabouts(int core) const override {
     return whereabouts_[core];
   }
-  Mailbox mailbox(int /*core*/) override { return Mailbox(mailbox_memory_.bytes().data()); }
+  CommandBuffer mailbox(int /*core*/) override { return CommandBuffer(mailbox_memory_.bytes().data()); }
 
   Turn resume(int core) override {
     Core& resumed = *cores_[static_cast<std::size_t>(core)];
@@ -49,15 +49,15 @@ class FiberHost final : public Host {
   Turn collect(int /*core*/) override { return Turn::returned; }
 
  private:
-  struct Core final : Seat {
+  struct Core final : CoreHost {
     Core(FiberHost& its_host, int core)
         : host(its_host),
-          port(core, host.terms_, *this, host.mailbox(core), host.whereabouts_[core]),
+          port(core, host.config_, *this, host.mailbox(core), host.whereabouts_[core]),
           fiber(host.stack_of(core), [this] { run(); }) {}
 
     void hand_over() override { fiber.suspend(); }
     std::byte* own_mpb() override {
-      return host.mpbs() + static_cast<std::size_t>(port.core()) * host.terms_.chip.mpb_bytes;
+      return host.mpbs() + static_cast<std::size_t>(port.core()) * host.config_.chip.mpb_bytes;
     }
     std::byte* shared_memory(std::size_t bytes) override {
       if (bytes > shared_memory_bytes) return nullptr;
@@ -97,7 +97,7 @@ class FiberHost final : public Host {
     return place.subspan(guard_bytes, stack_bytes - index % 16 * 256);
   }
 
-  Terms terms_;
+  PortConfig config_;
   const CoreFunction& function_;
   base::Reservation mpbs_;
   base::Reservation stacks_;
@@ -112,7 +112,7 @@ class FiberHost final : public Host {
 
 }  // namespace
 
-Terms terms_of(const Job& job, bool observed) {
+PortConfig port_config_of(const Job& job, bool observed) {
   const LinkDescription& link = job.layout.description().link;
   return {.chip = job.layout.chip(),
           .link = {duration_of(link.latency_ns, 1000), duration_of(1024 / link.bytes_per_ns, 1000)},
@@ -126,7 +126,7 @@ Statistics run_on_fibers(const Job& job, const CoreFunction& function, const Obs
                          Window window) {
   check_job(job);
   FiberHost host(job, function, !observers.empty(), window);
-  return Engine(job, host, observers).run();
+  return SimulationKernel(job, host, observers).run();
 }
 
 Statistics run_on_fibers(const Job& job, const CoreFunction& function) {

@@ -30,7 +30,7 @@ struct Window {
 
 using CoreFunction = std::function<void(Port&)>;
 
-Terms terms_of(const Job& job, bool observed);
+PortConfig port_config_of(const Job& job, bool observed);
 
 /// Calls `function` once for each core. Throws a `Failure` if a core fails or throws, or at a
 /// deadlock or a finding; the cores' stacks are then abandoned.

@@ -10,7 +10,7 @@
 
 namespace tilecast::emulator {
 
-class alignas(8) Door {
+class alignas(8) Handoff {
  public:
   // The engine's side.
   void open() {

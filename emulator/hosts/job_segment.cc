@@ -21,7 +21,7 @@ void for_each_list(Record& statistics, Visit visit) {
 }  // namespace
 
 struct JobSegment::Header {
-  Terms terms;
+  PortConfig terms;
   Conditions conditions;
   Pulse pulse;
 
@@ -54,7 +54,7 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
     return end - bytes;
   };
   const std::size_t seat_bytes =
-      base::round_up(sizeof(Door) + Mailbox::bytes_for(mpb_bytes), page_bytes);
+      base::round_up(sizeof(Handoff) + CommandBuffer::bytes_for(mpb_bytes), page_bytes);
   const std::size_t chip_at = take(chip_file.size() + 1);
   const std::size_t trace_at = take(job.trace.size() + 1);
   const std::size_t tiles_at = take(tiles.size() * sizeof(Tile));
@@ -64,7 +64,7 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
   const std::size_t seats_at = take(processes * seat_bytes);
 
   JobSegment segment(base::Segment::create(end));
-  new (segment.at<Header>(0)) Header{.terms = terms_of(job, observed),
+  new (segment.at<Header>(0)) Header{.terms = port_config_of(job, observed),
                                      .conditions = job.conditions,
                                      .pulse = {},
                                      .chip_file = chip_at,
@@ -89,8 +89,8 @@ JobSegment JobSegment::adopt(int descriptor) {
 
 JobSegment::Header& JobSegment::header() const { return *at<Header>(0); }
 
-Terms JobSegment::terms() const {
-  Terms terms = header().terms;
+PortConfig JobSegment::terms() const {
+  PortConfig terms = header().terms;
   terms.chip.tiles = {at<Tile>(header().tiles), static_cast<std::size_t>(terms.chip.cores)};
   terms.chip.controllers = {at<Tile>(header().controllers), terms.chip.controllers.size()};
   return terms;
@@ -100,12 +100,12 @@ Window JobSegment::window() const {
   return {&header().pulse, at<Whereabouts>(header().whereabouts)};
 }
 
-Door& JobSegment::door(int core) const {
-  return *at<Door>(header().seats + static_cast<std::size_t>(core) * header().seat_bytes);
+Handoff& JobSegment::handoff(int core) const {
+  return *at<Handoff>(header().seats + static_cast<std::size_t>(core) * header().seat_bytes);
 }
 
-Mailbox JobSegment::mailbox(int core) const {
-  return Mailbox(reinterpret_cast<std::byte*>(&door(core) + 1));
+CommandBuffer JobSegment::mailbox(int core) const {
+  return CommandBuffer(reinterpret_cast<std::byte*>(&handoff(core) + 1));
 }
 
 std::byte* JobSegment::mpb(int core) const {
@@ -115,7 +115,7 @@ std::byte* JobSegment::mpb(int core) const {
 
 Job JobSegment::job() const {
   const std::span<const Tile> tiles = terms().chip.tiles;
-  return {Layout(parse_chip(at<char>(header().chip_file), "the launcher's chip"), 0,
+  return {Floorplan(parse_chip(at<char>(header().chip_file), "the launcher's chip"), 0,
                  {tiles.begin(), tiles.end()}),
           header().conditions, at<char>(header().trace)};
 }

@@ -20,12 +20,12 @@ class JobSegment {
 
   [[nodiscard]] int descriptor() const { return segment_.descriptor(); }
   /// They point into the segment.
-  [[nodiscard]] Terms terms() const;
+  [[nodiscard]] PortConfig terms() const;
   [[nodiscard]] Window window() const;
 
   // With a process for each core.
-  [[nodiscard]] Door& door(int core) const;
-  [[nodiscard]] Mailbox mailbox(int core) const;
+  [[nodiscard]] Handoff& handoff(int core) const;
+  [[nodiscard]] CommandBuffer mailbox(int core) const;
   [[nodiscard]] std::byte* mpb(int core) const;
   [[nodiscard]] std::byte* shared_memory(std::size_t bytes) const { return segment_.annex(bytes); }
 

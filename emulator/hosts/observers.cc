@@ -6,7 +6,7 @@
 namespace tilecast::emulator {
 
 Observers make_observers(const Job& job) {
-  const Layout& layout = job.layout;
+  const Floorplan& layout = job.layout;
   Observers observers;
   // The tracer goes first, so that a trace shows the access at which a checker ended the job.
   if (!job.trace.empty()) observers.push_back(trace::make_tracer(job));

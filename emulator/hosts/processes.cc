@@ -14,21 +14,21 @@ class ProcessHost final : public Host {
   [[nodiscard]] const Whereabouts& whereabouts(int core) const override {
     return window_.whereabouts[core];
   }
-  Mailbox mailbox(int core) override { return segment_.mailbox(core); }
+  CommandBuffer mailbox(int core) override { return segment_.mailbox(core); }
 
   Turn resume(int core) override {
-    segment_.door(core).open();
+    segment_.handoff(core).open();
     return Turn::running;
   }
 
   Turn collect(int core) override {
-    Door& door = segment_.door(core);
-    if (door.turn() == Turn::running) {
+    Handoff& handoff = segment_.handoff(core);
+    if (handoff.turn() == Turn::running) {
       window_.pulse->beat(core);
-      door.wait_for_core();
+      handoff.wait_for_core();
       window_.pulse->beat(-1);
     }
-    return door.turn();
+    return handoff.turn();
   }
 
  private:
@@ -40,7 +40,7 @@ class ProcessHost final : public Host {
 
 Statistics run_on_processes(const Job& job, const JobSegment& segment, const Observers& observers) {
   ProcessHost host(segment);
-  return Engine(job, host, observers).run();
+  return SimulationKernel(job, host, observers).run();
 }
 
 }  // namespace tilecast::emulator

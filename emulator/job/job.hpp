@@ -25,7 +25,7 @@ struct Conditions {
 };
 
 struct Job {
-  Layout layout;
+  Floorplan layout;
   Conditions conditions = {};
   std::string trace = {};  ///< Where to write one; empty for none.
 };

@@ -12,7 +12,7 @@
 
 namespace tilecast::emulator {
 
-class Engine;
+class SimulationKernel;
 struct Transfer;
 
 /// What the actors of one processor share.
@@ -43,7 +43,7 @@ struct Actor final : Agent {
   };
   using Kind = Picoseconds Times::*;
 
-  Actor(Engine& its_engine, Workload& its_workload, int core, int its_context)
+  Actor(SimulationKernel& its_engine, Workload& its_workload, int core, int its_context)
       : engine(its_engine),
         workload(its_workload),
         processor{core, its_context != 0},
@@ -71,12 +71,12 @@ struct Actor final : Agent {
   }
 
   /// It goes on at `time`.
-  void wake(Agenda& agenda) {
+  void wake(EventQueue& events) {
     state = State::ready;
-    if (!acting) agenda.schedule(*this, time, rank());
+    if (!acting) events.schedule(*this, time, rank());
   }
 
-  Engine& engine;
+  SimulationKernel& engine;
   Workload& workload;
   Processor processor;
   int context;

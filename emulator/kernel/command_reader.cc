@@ -11,7 +11,7 @@ void append(Actor& actor, const void* bytes, std::size_t count) {
 }
 
 void append_end(Actor& actor) {
-  const Request end = {Ask::end_core};
+  const Command end = {Opcode::end_core};
   append(actor, &end, sizeof end);
 }
 
@@ -24,7 +24,7 @@ void Exchange::answer(Actor& actor, std::uint64_t value, std::span<const std::by
   actor.next_request = actor.batch_bytes = 0;
   if (seat.ended) return append_end(actor);
 
-  const Mailbox mailbox = host_.mailbox(actor.core());
+  const CommandBuffer mailbox = host_.mailbox(actor.core());
   mailbox.head() = {.context = actor.context, .value = value};
   if (!bytes.empty()) std::memcpy(mailbox.answer(), bytes.data(), bytes.size());
   const Host::Turn turn = host_.resume(actor.core());
@@ -40,7 +40,7 @@ void Exchange::collect(int core) {
   take_batch(actor, host_.mailbox(core), host_.collect(core));
 }
 
-void Exchange::take_batch(Actor& actor, const Mailbox& mailbox, Host::Turn turn) {
+void Exchange::take_batch(Actor& actor, const CommandBuffer& mailbox, Host::Turn turn) {
   const std::size_t bytes = mailbox.head().request_bytes;
   if (bytes > request_room_) {
     throw Failure("core " + std::to_string(actor.core()) + " has overwritten the emulator's memory",

@@ -15,11 +15,11 @@ class Exchange {
  public:
   Exchange(Host& host, int cores, std::size_t mpb_bytes)
       : host_(host),
-        request_room_(Mailbox::request_room(mpb_bytes)),
+        request_room_(CommandBuffer::request_room(mpb_bytes)),
         seats_(static_cast<std::size_t>(cores)) {}
 
   /// The actor's next request. It lets the actor's code run if it has none.
-  Request peek(Actor& actor) {
+  Command peek(Actor& actor) {
     while (actor.next_request == actor.batch_bytes) {
       if (seat_of(actor).runner == &actor) {
         collect(actor.core());
@@ -27,14 +27,14 @@ class Exchange {
         answer(actor);
       }
     }
-    return load<Request>(&actor.batch[actor.next_request]);
+    return load<Command>(&actor.batch[actor.next_request]);
   }
   /// That of the request that `peek` returned. It lasts until the next `answer` or `peek`.
-  static std::span<const std::byte> body(const Actor& actor, const Request& request) {
-    return {actor.batch.data() + actor.next_request + sizeof(Request), request.body_bytes};
+  static std::span<const std::byte> body(const Actor& actor, const Command& request) {
+    return {actor.batch.data() + actor.next_request + sizeof(Command), request.body_bytes};
   }
-  static void pop(Actor& actor, const Request& request) {
-    actor.next_request += Request::bytes_with(request.body_bytes);
+  static void pop(Actor& actor, const Command& request) {
+    actor.next_request += Command::bytes_with(request.body_bytes);
   }
 
   void answer(Actor& actor, std::uint64_t value = 0, std::span<const std::byte> bytes = {});
@@ -47,7 +47,7 @@ class Exchange {
 
   Seat& seat_of(const Actor& actor) { return seats_[static_cast<std::size_t>(actor.core())]; }
   void collect(int core);
-  void take_batch(Actor& actor, const Mailbox& mailbox, Host::Turn turn);
+  void take_batch(Actor& actor, const CommandBuffer& mailbox, Host::Turn turn);
 
   Host& host_;
   std::size_t request_room_;

@@ -36,7 +36,7 @@ std::string describe(const mpb::Watch& watch, mpb::FlagValue holds) {
 
 }  // namespace
 
-std::string Engine::what_holds(const Actor& actor) const {
+std::string SimulationKernel::what_holds(const Actor& actor) const {
   if (actor.state == Actor::State::aligning) return "all cores to come to a common start";
   if (actor.state == Actor::State::locking) {
     return "the lock of core " + std::to_string(actor.lock) + ", which core " +
@@ -53,7 +53,7 @@ std::string Engine::what_holds(const Actor& actor) const {
   return text;
 }
 
-std::string Engine::deadlock_report() const {
+std::string SimulationKernel::deadlock_report() const {
   std::vector<int> ended;
   std::map<std::string, std::vector<int>> by_call;
   for (const Core& core : cores_) {

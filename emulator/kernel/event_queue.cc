@@ -6,7 +6,7 @@
 
 namespace tilecast::emulator {
 
-[[gnu::flatten]] void Agenda::run() {
+[[gnu::flatten]] void EventQueue::run() {
   for (;;) {
     if (due_count_ == 0) {
       if (on_wheel_ == 0 && off_wheel_.empty()) return;
@@ -20,21 +20,21 @@ namespace tilecast::emulator {
   }
 }
 
-void Agenda::schedule_off_wheel(const Event& event) { off_wheel_.push(event); }
+void EventQueue::schedule_off_wheel(const Event& event) { off_wheel_.push(event); }
 
-void Agenda::add_spare() {
+void EventQueue::add_spare() {
   spare_ = &nodes_.emplace_back();
   due_.emplace_back();
 }
 
-std::uint64_t Agenda::next_on_wheel() const {
+std::uint64_t EventQueue::next_on_wheel() const {
   for (std::uint64_t period = current_ + 1;; period = (period | (word_bits - 1)) + 1) {
     const std::uint64_t bits = occupied_[period % periods / word_bits] >> period % word_bits;
     if (bits != 0) return period + static_cast<unsigned>(std::countr_zero(bits));
   }
 }
 
-void Agenda::begin_period(std::uint64_t period) {
+void EventQueue::begin_period(std::uint64_t period) {
   current_ = period;
   occupied_[period % periods / word_bits] &= ~(std::uint64_t{1} << period % word_bits);
   // Most lists are short, and nearly in order.
@@ -54,11 +54,11 @@ void Agenda::begin_period(std::uint64_t period) {
   if (count > short_list) sort_due();
 }
 
-[[gnu::noinline]] void Agenda::sort_due() {
+[[gnu::noinline]] void EventQueue::sort_due() {
   std::sort(due_.data(), due_.data() + due_count_, std::greater());
 }
 
-Agenda::Event Agenda::take_earliest() {
+EventQueue::Event EventQueue::take_earliest() {
   if (!off_wheel_.empty() && (due_count_ == 0 || due_[due_count_ - 1] > off_wheel_.top())) {
     const Event event = off_wheel_.top();
     off_wheel_.pop();

@@ -38,7 +38,7 @@ struct Rank {
 /// A timing wheel. Time is cut into periods of about a nanosecond, and an event of the next few
 /// thousand is only dropped into its period's list, which is sorted when that period comes. The
 /// rare events that are further off, or that fall into the current period, go into a heap.
-class Agenda {
+class EventQueue {
  public:
   [[nodiscard]] const Picoseconds& now() const { return now_; }
 

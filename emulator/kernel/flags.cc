@@ -102,7 +102,7 @@ void Flags::wake(Actor& actor, std::size_t met) {
   }
   poll(actor, flag.core);
   hand_line(actor, flag, met);
-  actor.wake(stage_.agenda);
+  actor.wake(stage_.events);
 }
 
 void Flags::hand_line(Actor& actor, mpb::Address flag, std::size_t index) {

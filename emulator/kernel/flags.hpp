@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "emulator/kernel/shared_state.hpp"
+#include "emulator/kernel/context.hpp"
 
 namespace tilecast::emulator {
 

@@ -20,7 +20,7 @@ class Host {
   [[nodiscard]] virtual const Whereabouts& whereabouts(int core) const = 0;
 
   /// The engine has each mailbox at first. Cores may share one if `resume` always returns it.
-  [[nodiscard]] virtual Mailbox mailbox(int core) = 0;
+  [[nodiscard]] virtual CommandBuffer mailbox(int core) = 0;
   /// Hands the mailbox to the core, which starts or goes on.
   virtual Turn resume(int core) = 0;
   /// Waits until a core that is running hands it back.

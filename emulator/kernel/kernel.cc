@@ -7,15 +7,15 @@ namespace {
 /// About 53 days, which leaves room to add to any time.
 constexpr Picoseconds end_of_time = Picoseconds{1} << 62;
 
-constexpr bool touches_others(Ask ask) {
-  return ask == Ask::move || (ask >= Ask::write_flag && ask <= Ask::unlock);
+constexpr bool touches_others(Opcode ask) {
+  return ask == Opcode::move || (ask >= Opcode::write_flag && ask <= Opcode::unlock);
 }
 
 }  // namespace
 
 [[gnu::flatten]] void Actor::act() { engine.act(*this); }
 
-Engine::Engine(const Job& job, Host& host, const Observers& observers)
+SimulationKernel::SimulationKernel(const Job& job, Host& host, const Observers& observers)
     : job_(job),
       host_(host),
       stage_(job, host, observers),
@@ -29,7 +29,7 @@ Engine::Engine(const Job& job, Host& host, const Observers& observers)
   }
 }
 
-Statistics Engine::run() {
+Statistics SimulationKernel::run() {
   for (const auto& observer : stage_.observers) observer->job_began(flags_);
   try {
     run_to_end();
@@ -41,25 +41,25 @@ Statistics Engine::run() {
   return statistics();
 }
 
-void Engine::run_to_end() {
+void SimulationKernel::run_to_end() {
   for (int core = 0; core < job_.layout.cores(); ++core) {
     Actor& actor = actor_of(core, 0);
     stage_.exchange.answer(actor);
-    actor.wake(stage_.agenda);
+    actor.wake(stage_.events);
   }
   do {
-    stage_.agenda.run();
+    stage_.events.run();
   } while (release_aligned());
   if (ended_ < cores_.size())
     fail({.core = -1, .time = stage_.now()}, deadlock_report(), Failure::finding);
 }
 
-[[gnu::noinline]] void Engine::fail(Moment at, const std::string& message, int status) const {
+[[gnu::noinline]] void SimulationKernel::fail(Moment at, const std::string& message, int status) const {
   for (const auto& observer : stage_.observers) observer->failing(at, message);
   throw Failure(message, status);
 }
 
-Actor& Engine::actor_of(int core, int context) {
+Actor& SimulationKernel::actor_of(int core, int context) {
   Core& state = cores_[static_cast<std::size_t>(core)];
   for (int next = static_cast<int>(state.actors.size()); next <= context; ++next) {
     state.actors.push_back(
@@ -68,12 +68,12 @@ Actor& Engine::actor_of(int core, int context) {
   return *state.actors[static_cast<std::size_t>(context)];
 }
 
-void Engine::act(Actor& actor) {
+void SimulationKernel::act(Actor& actor) {
   actor.acting = true;
   while (actor.state == Actor::State::ready) {
     // The tasks of an offload engine take turns on it.
     actor.time = std::max(actor.time, actor.workload.busy_until);
-    if (!stage_.agenda.proceed(actor, actor.time, actor.rank())) break;
+    if (!stage_.events.proceed(actor, actor.time, actor.rank())) break;
     if (actor.copying != nullptr) {
       moves_.copy_line(actor);
       continue;
@@ -81,7 +81,7 @@ void Engine::act(Actor& actor) {
     for (const Serial move : actor.returned) stage_.tell(&Observer::move_returned, actor, move);
     actor.returned.clear();
 
-    const Request request = stage_.exchange.peek(actor);
+    const Command request = stage_.exchange.peek(actor);
     const Body body = Exchange::body(actor, request);
     if (touches_others(request.ask) && holds_back(actor, request, body)) continue;
     Exchange::pop(actor, request);
@@ -90,7 +90,7 @@ void Engine::act(Actor& actor) {
   actor.acting = false;
 }
 
-bool Engine::holds_back(Actor& actor, const Request& request, Body body) {
+bool SimulationKernel::holds_back(Actor& actor, const Command& request, Body body) {
   if (job_.conditions.perturb && !std::exchange(actor.perturbed, true)) {
     // Mostly short, but one delay in 2^k is up to 2^k issues long.
     const std::uint64_t bits = scramble(job_.conditions.seed, actor.rank(), actor.draws++);
@@ -103,16 +103,16 @@ bool Engine::holds_back(Actor& actor, const Request& request, Body body) {
   const int core = actor.core();
   Picoseconds lands = moves_.flags_land(core);
   // A core sees its own flag writes, and whoever takes a lock after it sees them all.
-  if (lands > stage_.now() && request.ask != Ask::unlock) {
+  if (lands > stage_.now() && request.ask != Opcode::unlock) {
     lands = 0;
     const auto touch = [&](mpb::Address start, std::uint64_t bytes) {
       lands = std::max(lands, moves_.flags_land(core, start, bytes));
     };
-    if (request.ask == Ask::move) {
+    if (request.ask == Opcode::move) {
       const auto order = load<MoveOrder>(body.data());
       touch(order.from_mpb, order.bytes);
       touch(order.to_mpb, order.bytes);
-    } else if (request.ask == Ask::read_flag || request.ask == Ask::wait) {
+    } else if (request.ask == Opcode::read_flag || request.ask == Opcode::wait) {
       for (std::size_t at = 0; at < body.size(); at += sizeof(mpb::Watch)) {
         touch(load<mpb::Address>(&body[at]), mpb::flag_bytes);
       }
@@ -126,76 +126,76 @@ bool Engine::holds_back(Actor& actor, const Request& request, Body body) {
   return false;
 }
 
-void Engine::execute(Actor& actor, const Request& request, Body body) {
+void SimulationKernel::execute(Actor& actor, const Command& request, Body body) {
   const auto number = static_cast<int>(request.value);
   switch (request.ask) {
-    case Ask::move:
+    case Opcode::move:
       return moves_.begin(actor, load<MoveOrder>(body.data()), body.subspan(sizeof(MoveOrder)));
-    case Ask::await:
+    case Opcode::await:
       return moves_.await_all_but(actor, request.value);
-    case Ask::write_flag:
+    case Opcode::write_flag:
       return moves_.write_flag(actor, load<mpb::Signal>(body.data()));
-    case Ask::read_flag:
+    case Opcode::read_flag:
       return flags_.read(actor, load<mpb::Address>(body.data()));
-    case Ask::wait:
+    case Opcode::wait:
       actor.watches.resize(body.size() / sizeof(mpb::Watch));
       std::memcpy(actor.watches.data(), body.data(), body.size());
       return flags_.wait(actor);
-    case Ask::try_lock:
+    case Opcode::try_lock:
       return locks_.try_lock(actor, number);
-    case Ask::lock:
+    case Opcode::lock:
       return locks_.lock(actor, number);
-    case Ask::unlock:
+    case Opcode::unlock:
       return locks_.unlock(actor, number);
-    case Ask::compute:
+    case Opcode::compute:
       return compute(actor, request.value, stage_.hardware.cycle(actor.core()));
-    case Ask::pass_time:
+    case Opcode::pass_time:
       return compute(actor, request.value, 1);
-    case Ask::idle_until:
+    case Opcode::idle_until:
       return actor.rest_until(std::min(static_cast<Picoseconds>(request.value), end_of_time),
                               &Times::waiting);
-    case Ask::relax:
+    case Opcode::relax:
       return actor.work(stage_.hardware.overhead(actor.processor), &Times::waiting);
-    case Ask::read_clock:
+    case Opcode::read_clock:
       read_clock(actor);
       [[fallthrough]];
-    case Ask::catch_up:
+    case Opcode::catch_up:
       return catch_up(actor, request.value == with_pointers);
-    case Ask::align:
+    case Opcode::align:
       grain_ = std::max<Picoseconds>(1, static_cast<Picoseconds>(request.value));
       actor.state = Actor::State::aligning;
       return aligning_.push_back(&actor);
-    case Ask::forget_caches:
+    case Opcode::forget_caches:
       return stage_.hardware.forget_caches(actor.core());
-    case Ask::set_divider: {
+    case Opcode::set_divider: {
       const auto change = load<Divider>(body.data());
       return stage_.hardware.set_clock_divider(change.core, change.divider);
     }
-    case Ask::offload:
+    case Opcode::offload:
       return offload(actor, number);
-    case Ask::end_task:
+    case Opcode::end_task:
       return end_task(actor);
-    case Ask::end_core:
+    case Opcode::end_core:
       actor.state = Actor::State::ended;
       if (actor.context != 0) return;
       ++ended_;
       flags_.changed(actor.core());
       return stage_.tell(&Observer::core_ended, actor);
-    case Ask::fail:
+    case Opcode::fail:
       fail(stage_.moment(actor), {reinterpret_cast<const char*>(body.data()), body.size()}, number);
     default:
       return observe(actor, request, body);
   }
 }
 
-[[gnu::noinline]] void Engine::observe(Actor& actor, const Request& request, Body body) {
-  if (request.ask == Ask::leave) return stage_.tell(&Observer::left, actor);
-  if (request.ask == Ask::invalidate) return stage_.tell(&Observer::invalidated, actor);
-  if (request.ask == Ask::drain) return stage_.tell(&Observer::drained, actor);
-  if (request.ask == Ask::note) {
+[[gnu::noinline]] void SimulationKernel::observe(Actor& actor, const Command& request, Body body) {
+  if (request.ask == Opcode::leave) return stage_.tell(&Observer::left, actor);
+  if (request.ask == Opcode::invalidate) return stage_.tell(&Observer::invalidated, actor);
+  if (request.ask == Opcode::drain) return stage_.tell(&Observer::drained, actor);
+  if (request.ask == Opcode::note) {
     return stage_.tell(&Observer::noted, actor, load<mpb::Event>(body.data()), request.value);
   }
-  if (request.ask != Ask::enter) {
+  if (request.ask != Opcode::enter) {
     throw Failure("core " + std::to_string(actor.core()) + " has overwritten the emulator's memory",
                   Failure::misuse);
   }
@@ -209,7 +209,7 @@ void Engine::execute(Actor& actor, const Request& request, Body body) {
   stage_.tell(&Observer::entered, actor, call);
 }
 
-[[gnu::noinline]] void Engine::compute(Actor& actor, std::uint64_t count, Picoseconds unit) {
+[[gnu::noinline]] void SimulationKernel::compute(Actor& actor, std::uint64_t count, Picoseconds unit) {
   const Noise noise = job_.conditions.noise;
   const Picoseconds stretch =
       noise.length == 0 ? 1 : noise.period / (noise.period - noise.length) + 1;
@@ -223,7 +223,7 @@ void Engine::execute(Actor& actor, const Request& request, Body body) {
   stage_.tell(&Observer::computed, actor, actor.time);
 }
 
-void Engine::read_clock(Actor& actor) {
+void SimulationKernel::read_clock(Actor& actor) {
   if (actor.clock_read != actor.time) {
     actor.clock_loop_began = actor.time;
   } else {
@@ -235,7 +235,7 @@ void Engine::read_clock(Actor& actor) {
   actor.clock_read = actor.time;
 }
 
-void Engine::catch_up(Actor& actor, bool pointers) {
+void SimulationKernel::catch_up(Actor& actor, bool pointers) {
   stage_.exchange.answer(actor, static_cast<std::uint64_t>(actor.time));
   if (!pointers) return;
   // Time stands still while the core runs, so its plain stores have their place in it.
@@ -244,7 +244,7 @@ void Engine::catch_up(Actor& actor, bool pointers) {
   flags_.changed(actor.core());
 }
 
-[[gnu::noinline]] void Engine::offload(Actor& actor, int context) {
+[[gnu::noinline]] void SimulationKernel::offload(Actor& actor, int context) {
   stage_.tell(&Observer::offloaded, actor, context);
   // The core hands a task over as it would a transfer.
   actor.work(stage_.hardware.issue(actor.processor, -1, true), &Times::copying);
@@ -252,10 +252,10 @@ void Engine::catch_up(Actor& actor, bool pointers) {
   if (queue.tasks++ != 0 || queue.state != Actor::State::idle) return;
   stage_.tell(&Observer::task_began, queue);
   queue.rest_until(actor.time, &Times::waiting);
-  queue.wake(stage_.agenda);
+  queue.wake(stage_.events);
 }
 
-void Engine::end_task(Actor& actor) {
+void SimulationKernel::end_task(Actor& actor) {
   stage_.tell(&Observer::task_ended, actor);
   if (--actor.tasks == 0) {
     actor.state = Actor::State::idle;
@@ -264,7 +264,7 @@ void Engine::end_task(Actor& actor) {
   }
 }
 
-bool Engine::release_aligned() {
+bool SimulationKernel::release_aligned() {
   if (aligning_.empty() || aligning_.size() + ended_ < cores_.size()) return false;
   const Picoseconds start = (stage_.now() + grain_ - 1) / grain_ * grain_;
   for (Actor* actor : std::exchange(aligning_, {})) {
@@ -272,12 +272,12 @@ bool Engine::release_aligned() {
     actor->time = start;
     actor->clock_read = -1;
     stage_.exchange.answer(*actor, static_cast<std::uint64_t>(start));
-    actor->wake(stage_.agenda);
+    actor->wake(stage_.events);
   }
   return true;
 }
 
-Statistics Engine::statistics() const {
+Statistics SimulationKernel::statistics() const {
   Statistics statistics;
   for (const Core& core : cores_) {
     statistics.time = std::max(statistics.time, core.actors.front()->time);

@@ -11,13 +11,13 @@
 #include "emulator/kernel/flags.hpp"
 #include "emulator/kernel/locks.hpp"
 #include "emulator/kernel/moves.hpp"
-#include "emulator/kernel/shared_state.hpp"
+#include "emulator/kernel/context.hpp"
 
 namespace tilecast::emulator {
 
-class Engine {
+class SimulationKernel {
  public:
-  Engine(const Job& job, Host& host, const Observers& observers);
+  SimulationKernel(const Job& job, Host& host, const Observers& observers);
 
   /// Until every core has ended. Throws a `Failure` if the job cannot get there.
   Statistics run();
@@ -37,9 +37,9 @@ class Engine {
   Actor& actor_of(int core, int context);
   void act(Actor& actor);
   /// True if the request must wait: for a random delay, or for the core's own flag writes.
-  bool holds_back(Actor& actor, const Request& request, Body body);
-  void execute(Actor& actor, const Request& request, Body body);
-  void observe(Actor& actor, const Request& request, Body body);
+  bool holds_back(Actor& actor, const Command& request, Body body);
+  void execute(Actor& actor, const Command& request, Body body);
+  void observe(Actor& actor, const Command& request, Body body);
 
   void compute(Actor& actor, std::uint64_t count, Picoseconds unit);
   void read_clock(Actor& actor);

@@ -35,7 +35,7 @@ void Locks::unlock(Actor& actor, int lock) {
   state.waiting.erase(state.waiting.begin());
   stage_.hardware.remove_poller(next.core(), lock, next.poll_period);
   grant(next, lock);
-  next.wake(stage_.agenda);
+  next.wake(stage_.events);
 }
 
 void Locks::grant(Actor& actor, int lock) {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "emulator/kernel/shared_state.hpp"
+#include "emulator/kernel/context.hpp"
 
 namespace tilecast::emulator {
 

@@ -53,8 +53,8 @@ void Moves::take_source(Transfer& transfer, std::span<const std::byte> given) {
   stage_.exchange.answer(actor, 0, transfer.data);
   if (!order.folds() || !order.to_mpb) return;
   // Anything else means that the core ended inside its operator.
-  const Request request = stage_.exchange.peek(actor);
-  if (request.ask != Ask::folded) return;
+  const Command request = stage_.exchange.peek(actor);
+  if (request.ask != Opcode::folded) return;
   const std::span<const std::byte> folded = Exchange::body(actor, request);
   transfer.data.assign(folded.begin(), folded.end());
   Exchange::pop(actor, request);
@@ -119,8 +119,8 @@ void Moves::send_packets(Channel& channel, bool acting) {
     const Picoseconds start = std::max(channel.free, transfer->ready);
     // A transfer that finds its port free books its first packet as it is issued.
     const bool at_issue = !acting && transfer->stream.done == 0 && start == transfer->ready;
-    if (acting && !stage_.agenda.proceed(channel, start, channel.rank)) return;
-    if (!acting && !at_issue) return stage_.agenda.schedule(channel, start, channel.rank);
+    if (acting && !stage_.events.proceed(channel, start, channel.rank)) return;
+    if (!acting && !at_issue) return stage_.events.schedule(channel, start, channel.rank);
 
     const Processor processor = transfer->actor->processor;
     channel.free = stage_.hardware.send_packet(processor, transfer->order, transfer->stream, start);
@@ -142,11 +142,11 @@ void Moves::complete(Transfer& transfer, Written written) {
     std::lower_bound(actor.started.begin(), actor.started.end(), transfer.serial, precedes)
         ->complete = written.complete;
     if (actor.state == Actor::State::awaiting && try_to_stop_awaiting(actor))
-      actor.wake(stage_.agenda);
+      actor.wake(stage_.events);
   } else {
     if (stage_.observed) actor.returned.push_back(transfer.serial);
     actor.rest_until(written.complete, &Times::copying);
-    actor.wake(stage_.agenda);
+    actor.wake(stage_.events);
   }
   schedule_landing(transfer, written.lands);
 }
@@ -202,7 +202,7 @@ Picoseconds Moves::flags_land(int core, mpb::Address start, std::uint64_t bytes)
 
 void Moves::schedule_landing(Transfer& transfer, Picoseconds time) {
   if (!transfer.order.to_mpb && !transfer.order.then.flag) return recycle(transfer);
-  stage_.agenda.schedule(transfer, time, Rank::landing(transfer.serial));
+  stage_.events.schedule(transfer, time, Rank::landing(transfer.serial));
 }
 
 void Moves::land(Transfer& transfer) {

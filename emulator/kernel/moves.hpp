@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "emulator/kernel/flags.hpp"
-#include "emulator/kernel/shared_state.hpp"
+#include "emulator/kernel/context.hpp"
 
 namespace tilecast::emulator {
 

@@ -3,7 +3,7 @@
 
 namespace tilecast::emulator {
 
-Memories::Memories(const Layout& layout, Network& network)
+Memories::Memories(const Floorplan& layout, Network& network)
     : chip_(layout.description()), network_(network), width_(memory_width(chip_)) {
   const std::vector<Tile>& controllers = chip_.memory.controllers;
   banks_.resize(controllers.empty() ? layout.tiles().size() : controllers.size());

@@ -21,7 +21,7 @@ struct PrivateAccess {
 
 class Memories {
  public:
-  Memories(const Layout& layout, Network& network);
+  Memories(const Floorplan& layout, Network& network);
 
   /// `cycle` is the period of the core's clock.
   void access(Packet& packet, int core, Picoseconds cycle, const PrivateAccess& access) {

@@ -4,18 +4,18 @@
 namespace tilecast::emulator {
 namespace {
 
-using mpb::Link;
+using mpb::Direction;
 
-constexpr Link opposite(Link direction) {
-  return direction == Link::any ? direction : static_cast<Link>((index_of(direction) ^ 1U) + 1);
+constexpr Direction opposite(Direction direction) {
+  return direction == Direction::any ? direction : static_cast<Direction>((index_of(direction) ^ 1U) + 1);
 }
 
-constexpr bool is_forward(Link direction) {
-  return direction == Link::east || direction == Link::south;
+constexpr bool is_forward(Direction direction) {
+  return direction == Direction::east || direction == Direction::south;
 }
 
-constexpr bool is_vertical(Link direction) {
-  return direction == Link::south || direction == Link::north;
+constexpr bool is_vertical(Direction direction) {
+  return direction == Direction::south || direction == Direction::north;
 }
 
 /// The hops to a router `distance` ahead, going forward round a ring.
@@ -40,8 +40,8 @@ Network::Network(const Description& chip)
       exit_(duration_of(chip.network.exit_cycles, width_.period)),
       links_(4 * static_cast<std::size_t>(grid_.columns) * static_cast<std::size_t>(grid_.rows)) {}
 
-Leg Network::leg(int distance, int size, Link forward, Link wish) const {
-  const Link backward = opposite(forward);
+Leg Network::leg(int distance, int size, Direction forward, Direction wish) const {
+  const Direction backward = opposite(forward);
   if (topology_ == mpb::Topology::mesh) {
     return distance >= 0 ? Leg{forward, distance} : Leg{backward, -distance};
   }
@@ -52,34 +52,34 @@ Leg Network::leg(int distance, int size, Link forward, Link wish) const {
 
 Route Network::one_way_route(Tile from, Tile to, bool forward) const {
   if (forward) {
-    return joined(from, {Link::east, round_ring(to.x - from.x, grid_.columns)},
-                  {Link::south, round_ring(to.y - from.y, grid_.rows)});
+    return joined(from, {Direction::east, round_ring(to.x - from.x, grid_.columns)},
+                  {Direction::south, round_ring(to.y - from.y, grid_.rows)});
   }
-  return joined(from, {Link::north, round_ring(from.y - to.y, grid_.rows)},
-                {Link::west, round_ring(from.x - to.x, grid_.columns)});
+  return joined(from, {Direction::north, round_ring(from.y - to.y, grid_.rows)},
+                {Direction::west, round_ring(from.x - to.x, grid_.columns)});
 }
 
-Route Network::route(Tile from, Tile to, Link wish) const {
-  if (!takes_wishes_) wish = Link::any;
+Route Network::route(Tile from, Tile to, Direction wish) const {
+  if (!takes_wishes_) wish = Direction::any;
   if (topology_ == mpb::Topology::one_way_torus) {
-    if (wish != Link::any) return one_way_route(from, to, is_forward(wish));
+    if (wish != Direction::any) return one_way_route(from, to, is_forward(wish));
     const Route forward = one_way_route(from, to, true);
     const Route backward = one_way_route(from, to, false);
     return forward.hops() <= backward.hops() ? forward : backward;
   }
-  const Leg across = leg(to.x - from.x, grid_.columns, Link::east, wish);
-  const Leg down = leg(to.y - from.y, grid_.rows, Link::south, wish);
+  const Leg across = leg(to.x - from.x, grid_.columns, Direction::east, wish);
+  const Leg down = leg(to.y - from.y, grid_.rows, Direction::south, wish);
   return wish == down.direction ? joined(from, down, across) : joined(from, across, down);
 }
 
-[[gnu::flatten]] RoundTrip Network::round_trip(Tile from, Tile to, Link wish) const {
+[[gnu::flatten]] RoundTrip Network::round_trip(Tile from, Tile to, Direction wish) const {
   const Route there = route(from, to, wish);
   if (topology_ != mpb::Topology::one_way_torus) return {there, route(to, from, opposite(wish))};
   // An answer stays on the network of its request.
   return {there, one_way_route(to, from, is_forward(there.first.direction))};
 }
 
-Tile Network::neighbour(Tile tile, Link direction) const {
+Tile Network::neighbour(Tile tile, Direction direction) const {
   int& position = is_vertical(direction) ? tile.y : tile.x;
   const int size = is_vertical(direction) ? grid_.rows : grid_.columns;
   if (is_forward(direction)) {
@@ -126,7 +126,7 @@ std::vector<LinkUsage> Network::usage() const {
   std::vector<LinkUsage> used;
   for (Tile at; at.y < grid_.rows; ++at.y) {
     for (at.x = 0; at.x < grid_.columns; ++at.x) {
-      for (const Link direction : {Link::east, Link::west, Link::south, Link::north}) {
+      for (const Direction direction : {Direction::east, Direction::west, Direction::south, Direction::north}) {
         const Usage& usage = links_[index_of(direction) * routers() + router(at)].usage();
         if (usage.packets != 0) used.push_back({at, neighbour(at, direction), direction, usage});
       }

@@ -14,7 +14,7 @@ namespace tilecast::emulator {
 
 /// A straight stretch of a route.
 struct Leg {
-  mpb::Link direction = mpb::Link::east;
+  mpb::Direction direction = mpb::Direction::east;
   int hops = 0;
 };
 
@@ -35,7 +35,7 @@ struct RoundTrip {
 struct LinkUsage {
   Tile from;
   Tile to;
-  mpb::Link direction = mpb::Link::east;
+  mpb::Direction direction = mpb::Direction::east;
   Usage usage;
 };
 
@@ -43,8 +43,8 @@ class Network {
  public:
   explicit Network(const Description& chip);
 
-  [[nodiscard]] Route route(Tile from, Tile to, mpb::Link wish = mpb::Link::any) const;
-  [[nodiscard]] RoundTrip round_trip(Tile from, Tile to, mpb::Link wish = mpb::Link::any) const;
+  [[nodiscard]] Route route(Tile from, Tile to, mpb::Direction wish = mpb::Direction::any) const;
+  [[nodiscard]] RoundTrip round_trip(Tile from, Tile to, mpb::Direction wish = mpb::Direction::any) const;
 
   /// From one tile into another, with a header on top of `bytes`.
   void carry(Packet& packet, const Route& route, std::uint32_t bytes);
@@ -60,12 +60,12 @@ class Network {
   [[nodiscard]] std::vector<LinkUsage> usage() const;
 
  private:
-  [[nodiscard]] Leg leg(int distance, int size, mpb::Link forward, mpb::Link wish) const;
+  [[nodiscard]] Leg leg(int distance, int size, mpb::Direction forward, mpb::Direction wish) const;
   [[nodiscard]] Route one_way_route(Tile from, Tile to, bool forward) const;
-  [[nodiscard]] Tile neighbour(Tile tile, mpb::Link direction) const;
+  [[nodiscard]] Tile neighbour(Tile tile, mpb::Direction direction) const;
 
   mpb::Topology topology_;
-  Grid grid_;
+  GridSize grid_;
   bool takes_wishes_;
   Width width_;
   std::uint32_t header_;
@@ -76,7 +76,7 @@ class Network {
 };
 
 /// East 0, west 1, south 2, north 3.
-constexpr std::size_t index_of(mpb::Link direction) {
+constexpr std::size_t index_of(mpb::Direction direction) {
   return static_cast<std::size_t>(direction) - 1;
 }
 

@@ -14,7 +14,7 @@
 namespace tilecast::emulator {
 
 /// "Answered" ones are the last of their batch.
-enum class Ask : std::uint8_t {
+enum class Opcode : std::uint8_t {
   move,    ///< A `MoveOrder`, then the target's bytes if the core has them. Answered with the
            ///< source's if the core needs them.
   folded,  ///< The target's bytes, for a move whose source the core has just been given to fold.
@@ -56,13 +56,13 @@ struct Divider {
 };
 
 /// Its body follows it, and the next request follows at a multiple of 8 bytes.
-struct Request {
-  Ask ask = Ask::end_core;
+struct Command {
+  Opcode ask = Opcode::end_core;
   std::uint32_t body_bytes = 0;
   std::uint64_t value = 0;
 
   static constexpr std::size_t bytes_with(std::size_t body_bytes) {
-    return sizeof(Request) + (body_bytes + 7) / 8 * 8;
+    return sizeof(Command) + (body_bytes + 7) / 8 * 8;
   }
 };
 
@@ -74,13 +74,13 @@ T load(const std::byte* bytes) {
 }
 
 /// The head of a mailbox. The requests follow it, or the bytes of an answer.
-struct Letterhead {
+struct BatchHeader {
   std::uint32_t request_bytes = 0;
   std::int32_t context = 0;  ///< Whom the answer is for.
   std::uint64_t value = 0;   ///< The answer.
 };
 
-class Mailbox {
+class CommandBuffer {
  public:
   /// A batch is handed over once it is so long, even if it needs no answer.
   static constexpr std::size_t usual_batch = 16 << 10;
@@ -88,18 +88,18 @@ class Mailbox {
   static constexpr std::size_t longest_body = 16 << 10;
 
   static constexpr std::size_t bytes_for(std::size_t mpb_bytes) {
-    return sizeof(Letterhead) + request_room(mpb_bytes);
+    return sizeof(BatchHeader) + request_room(mpb_bytes);
   }
   static constexpr std::size_t request_room(std::size_t mpb_bytes) {
-    return usual_batch + sizeof(Request) + longest_body + mpb_bytes;
+    return usual_batch + sizeof(Command) + longest_body + mpb_bytes;
   }
 
-  explicit Mailbox(std::byte* memory) : memory_(memory) {}
+  explicit CommandBuffer(std::byte* memory) : memory_(memory) {}
 
-  [[nodiscard]] Letterhead& head() const { return *reinterpret_cast<Letterhead*>(memory_); }
-  [[nodiscard]] std::byte* requests() const { return memory_ + sizeof(Letterhead); }
+  [[nodiscard]] BatchHeader& head() const { return *reinterpret_cast<BatchHeader*>(memory_); }
+  [[nodiscard]] std::byte* requests() const { return memory_ + sizeof(BatchHeader); }
   /// Where the body of the next request will be, so that a core can fold an answer in place.
-  [[nodiscard]] std::byte* answer() const { return requests() + sizeof(Request); }
+  [[nodiscard]] std::byte* answer() const { return requests() + sizeof(Command); }
 
  private:
   std::byte* memory_;

@@ -44,8 +44,8 @@ struct Port::Queue {
   std::deque<Task> tasks;
 };
 
-Port::Port(int core, const Terms& terms, Seat& seat, Mailbox mailbox, Whereabouts& whereabouts)
-    : core_(core), terms_(terms), seat_(seat), mailbox_(mailbox), whereabouts_(whereabouts) {}
+Port::Port(int core, const PortConfig& terms, CoreHost& seat, CommandBuffer mailbox, Whereabouts& whereabouts)
+    : core_(core), config_(terms), seat_(seat), mailbox_(mailbox), whereabouts_(whereabouts) {}
 
 Port::~Port() = default;
 
@@ -60,12 +60,12 @@ void Port::resume_task() {
   context_ = &own_;
 }
 
-void Port::tell(Ask ask, std::uint64_t value) {
+void Port::tell(Opcode ask, std::uint64_t value) {
   const Visit visit(*this);
   post(ask, value);
 }
 
-std::uint64_t Port::ask(Ask ask, std::uint64_t value) {
+std::uint64_t Port::ask(Opcode ask, std::uint64_t value) {
   const Visit visit(*this);
   post(ask, value);
   return hand_over();
@@ -73,7 +73,7 @@ std::uint64_t Port::ask(Ask ask, std::uint64_t value) {
 
 void Port::charge_host_time() {
   const auto nanoseconds = static_cast<double>(thread_nanoseconds() - host_nanoseconds_);
-  post(Ask::pass_time, static_cast<std::uint64_t>(nanoseconds * 1000 * terms_.host_time_scale));
+  post(Opcode::pass_time, static_cast<std::uint64_t>(nanoseconds * 1000 * config_.host_time_scale));
 }
 
 void Port::check_held_buffers() {
@@ -84,31 +84,31 @@ void Port::check_held_buffers() {
 void Port::prepare_return() {
   // A core with plain pointers must not run ahead of its own accesses, nor beside the engine.
   if (has_pointers_) {
-    post(Ask::catch_up, with_pointers);
+    post(Opcode::catch_up, with_pointers);
     hand_over();
     own_.at_hand = {};
   }
   if (!held_.empty()) held_.program_runs();
-  if (terms_.host_time_scale > 0) host_nanoseconds_ = thread_nanoseconds();
+  if (config_.host_time_scale > 0) host_nanoseconds_ = thread_nanoseconds();
 }
 
 void Port::begin() { prepare_return(); }
 
 void Port::finish() {
-  if (terms_.host_time_scale > 0) charge_host_time();
+  if (config_.host_time_scale > 0) charge_host_time();
 }
 
 std::byte* Port::own_mpb() {
-  if (!std::exchange(has_pointers_, true)) ask(Ask::catch_up, with_pointers);
+  if (!std::exchange(has_pointers_, true)) ask(Opcode::catch_up, with_pointers);
   return seat_.own_mpb();
 }
 
 std::byte* Port::shared_memory(std::size_t bytes) {
-  if (!std::exchange(has_pointers_, true)) ask(Ask::catch_up, with_pointers);
+  if (!std::exchange(has_pointers_, true)) ask(Opcode::catch_up, with_pointers);
   return seat_.shared_memory(bytes);
 }
 
-Picoseconds Port::now() { return static_cast<Picoseconds>(ask(Ask::read_clock)); }
+Picoseconds Port::now() { return static_cast<Picoseconds>(ask(Opcode::read_clock)); }
 
 void Port::set_clock_divider(int core, int divider) {
   const Visit visit(*this);
@@ -117,13 +117,13 @@ void Port::set_clock_divider(int core, int divider) {
     fail(base::Text("a clock divider must be from 1 to 64, not ", divider).view());
   }
   const Divider change = {core, divider};
-  post(Ask::set_divider, 0, std::as_bytes(std::span(&change, 1)));
+  post(Opcode::set_divider, 0, std::as_bytes(std::span(&change, 1)));
 }
 
 void Port::fail(std::string_view message) {
   const std::string call = whereabouts_.call();
   end_job((call.empty() ? "" : " in " + call) + ": " +
-              std::string(message.substr(0, Mailbox::longest_body / 2)),
+              std::string(message.substr(0, CommandBuffer::longest_body / 2)),
           1);
 }
 
@@ -131,7 +131,7 @@ void Port::exit(int status) { end_job(" exited with status " + std::to_string(st
 
 void Port::end_job(const std::string& message, int status) {
   const std::string text = "core " + std::to_string(core_) + message;
-  post(Ask::fail, static_cast<std::uint64_t>(status), std::as_bytes(std::span(text)));
+  post(Opcode::fail, static_cast<std::uint64_t>(status), std::as_bytes(std::span(text)));
   // The engine ends the job when it gets there, so an earlier failure of another core comes first.
   for (;;) hand_over();
 }
@@ -146,7 +146,7 @@ void Port::enter(const mpb::Call& call) {
     whereabouts_.line = call.where.line;
     whereabouts_.in_call = true;
   }
-  if (terms_.observed) post_call(call);
+  if (config_.observed) post_call(call);
 }
 
 void Port::post_call(const mpb::Call& call) {
@@ -155,10 +155,10 @@ void Port::post_call(const mpb::Call& call) {
   std::size_t bytes = sizeof call;
   for (const char* text : {call.name, call.where.file, call.type, call.op}) {
     texts[count] =
-        std::string_view(text == nullptr ? "" : text).substr(0, Mailbox::longest_body / 8);
+        std::string_view(text == nullptr ? "" : text).substr(0, CommandBuffer::longest_body / 8);
     bytes += texts[count++].size() + 1;
   }
-  std::byte* const body = reserve(Ask::enter, 0, bytes);
+  std::byte* const body = reserve(Opcode::enter, 0, bytes);
   std::memcpy(body, &call, sizeof call);
   auto* next = reinterpret_cast<char*>(body + sizeof call);
   for (const std::string_view text : texts) {
@@ -169,7 +169,7 @@ void Port::post_call(const mpb::Call& call) {
 }
 
 void Port::leave() {
-  if (terms_.observed) post(Ask::leave);
+  if (config_.observed) post(Opcode::leave);
   if (--context_->calls == 0) whereabouts_.in_call = false;
   return_to_program();
 }
@@ -177,19 +177,19 @@ void Port::leave() {
 void Port::post_event(const mpb::Event& event) {
   using Kind = mpb::Event::Kind;
   std::uint64_t digest = 0;
-  if (terms_.checked && (event.kind == Kind::reading || event.kind == Kind::finished)) {
+  if (config_.checked && (event.kind == Kind::reading || event.kind == Kind::finished)) {
     digest = check::digest_of(event.buffer);
   }
-  if (terms_.checked) held_.note(event);
-  post(Ask::note, digest, std::as_bytes(std::span(&event, 1)));
-  if (terms_.checked && event.kind == Kind::allocated) ask(Ask::catch_up);
+  if (config_.checked) held_.note(event);
+  post(Opcode::note, digest, std::as_bytes(std::span(&event, 1)));
+  if (config_.checked && event.kind == Kind::allocated) ask(Opcode::catch_up);
 }
 
 void Port::offload(void (*task)(void*), void* context, std::uint64_t queue) {
   // Beyond so many, a queue whose tasks are done gives up its context to a new one.
   constexpr std::size_t usual_queues = 32;
   const Visit visit(*this);
-  if (!terms_.offload) fail("this job has no offload engine");
+  if (!config_.offload) fail("this job has no offload engine");
   auto place = std::find_if(queues_.begin(), queues_.end(),
                             [queue](const auto& other) { return other->name == queue; });
   if (place == queues_.end() && queues_.size() >= usual_queues) {
@@ -199,7 +199,7 @@ void Port::offload(void (*task)(void*), void* context, std::uint64_t queue) {
   if (place == queues_.end()) place = queues_.insert(place, std::make_unique<Queue>(*this));
   (*place)->name = queue;
   (*place)->tasks.push_back({task, context});
-  post(Ask::offload, static_cast<std::uint64_t>(place - queues_.begin()) + 1);
+  post(Opcode::offload, static_cast<std::uint64_t>(place - queues_.begin()) + 1);
 }
 
 void Port::run_tasks(Queue& queue) {
@@ -211,7 +211,7 @@ void Port::run_tasks(Queue& queue) {
       fail(std::string("an offloaded task threw: ") + error.what());
     }
     queue.tasks.pop_front();
-    post(Ask::end_task);
+    post(Opcode::end_task);
     hand_over();
   }
 }

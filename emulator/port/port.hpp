@@ -22,7 +22,7 @@ using mpb::Picoseconds;
 struct MoveOrder;
 
 /// What is the same for all ports of a job.
-struct Terms {
+struct PortConfig {
   mpb::Chip chip;
   mpb::ClusterLink link;
   bool observed = false;
@@ -32,7 +32,7 @@ struct Terms {
 };
 
 /// What a host gives one core.
-class Seat {
+class CoreHost {
  public:
   /// Hands the mailbox to the engine, and returns when it is back.
   virtual void hand_over() = 0;
@@ -40,61 +40,61 @@ class Seat {
   [[nodiscard]] virtual std::byte* shared_memory(std::size_t bytes) = 0;
 
  protected:
-  ~Seat() = default;
+  ~CoreHost() = default;
 };
 
 class Port {
  public:
-  Port(int core, const Terms& terms, Seat& seat, Mailbox mailbox, Whereabouts& whereabouts);
+  Port(int core, const PortConfig& terms, CoreHost& seat, CommandBuffer mailbox, Whereabouts& whereabouts);
   Port(const Port&) = delete;
   Port& operator=(const Port&) = delete;
   ~Port();
 
   // mpb::Port, as mpb/port/port.hpp describes it.
   [[nodiscard]] int core() const { return core_; }
-  [[nodiscard]] const mpb::Chip& chip() const { return terms_.chip; }
+  [[nodiscard]] const mpb::Chip& chip() const { return config_.chip; }
   [[nodiscard]] std::byte* own_mpb();
   void move(const mpb::Move& move) { carry(move, false); }
   void start(const mpb::Move& move) { carry(move, true); }
   void await_all_but(std::size_t count);
   void invalidate() {
     context_->at_hand = {};
-    if (terms_.observed) post(Ask::invalidate);
+    if (config_.observed) post(Opcode::invalidate);
   }
   void drain() {
-    if (terms_.observed) post(Ask::drain);
+    if (config_.observed) post(Opcode::drain);
   }
   void write_flag(mpb::Signal signal);
   mpb::FlagValue read_flag(mpb::Address flag);
   mpb::Woken wait_any(std::span<const mpb::Watch> watches);
-  void relax() { tell(Ask::relax); }
-  bool try_lock(int core) { return ask(Ask::try_lock, checked_core(core)) != 0; }
-  void lock(int core) { ask(Ask::lock, checked_core(core)); }
-  void unlock(int core) { tell(Ask::unlock, checked_core(core)); }
+  void relax() { tell(Opcode::relax); }
+  bool try_lock(int core) { return ask(Opcode::try_lock, checked_core(core)) != 0; }
+  void lock(int core) { ask(Opcode::lock, checked_core(core)); }
+  void unlock(int core) { tell(Opcode::unlock, checked_core(core)); }
   Picoseconds now();
-  void compute(std::uint64_t cycles) { tell(Ask::compute, cycles); }
+  void compute(std::uint64_t cycles) { tell(Opcode::compute, cycles); }
   [[noreturn]] void fail(std::string_view message);
   void enter(const mpb::Call& call);
   void leave();
   void note(const mpb::Event& event) {
-    if (terms_.observed) post_event(event);
+    if (config_.observed) post_event(event);
   }
 
   [[nodiscard]] std::byte* shared_memory(std::size_t bytes);
   void set_clock_divider(int core, int divider);
-  [[nodiscard]] mpb::ClusterLink cluster_link() const { return terms_.link; }
-  void idle_until(Picoseconds time) { tell(Ask::idle_until, static_cast<std::uint64_t>(time)); }
-  [[nodiscard]] bool offloading() const { return terms_.offload; }
+  [[nodiscard]] mpb::ClusterLink cluster_link() const { return config_.link; }
+  void idle_until(Picoseconds time) { tell(Opcode::idle_until, static_cast<std::uint64_t>(time)); }
+  [[nodiscard]] bool offloading() const { return config_.offload; }
   void offload(void (*task)(void*), void* context, std::uint64_t queue);
 
   // What only an emulator can do. None of it makes an access.
   /// All cores go on together, at the first multiple of `grain` when all have come and the chip is
   /// quiet. Returns that time.
   Picoseconds align(Picoseconds grain = 1) {
-    return static_cast<Picoseconds>(ask(Ask::align, static_cast<std::uint64_t>(grain)));
+    return static_cast<Picoseconds>(ask(Opcode::align, static_cast<std::uint64_t>(grain)));
   }
   /// From now on none of this core's buffers is in a cache.
-  void forget_caches() { tell(Ask::forget_caches); }
+  void forget_caches() { tell(Opcode::forget_caches); }
 
   // The host calls these before the core's code, and after it.
   void begin();
@@ -127,11 +127,11 @@ class Port {
 
   void come_from_program() {
     if (context_->depth++ != 0) return;
-    if (terms_.host_time_scale > 0) charge_host_time();
+    if (config_.host_time_scale > 0) charge_host_time();
     if (!held_.empty()) check_held_buffers();
   }
   void return_to_program() {
-    if (context_->depth == 1 && (has_pointers_ || terms_.host_time_scale > 0 || !held_.empty())) {
+    if (context_->depth == 1 && (has_pointers_ || config_.host_time_scale > 0 || !held_.empty())) {
       prepare_return();
     }
     --context_->depth;
@@ -141,19 +141,19 @@ class Port {
   void prepare_return();
 
   /// Room for a request's body, which `commit` makes part of the batch.
-  std::byte* reserve(Ask ask, std::uint64_t value, std::size_t body_bytes) {
-    if (mailbox_.head().request_bytes >= Mailbox::usual_batch) [[unlikely]]
+  std::byte* reserve(Opcode ask, std::uint64_t value, std::size_t body_bytes) {
+    if (mailbox_.head().request_bytes >= CommandBuffer::usual_batch) [[unlikely]]
       hand_over();
-    const Request request = {ask, static_cast<std::uint32_t>(body_bytes), value};
+    const Command request = {ask, static_cast<std::uint32_t>(body_bytes), value};
     std::byte* const place = mailbox_.requests() + mailbox_.head().request_bytes;
     std::memcpy(place, &request, sizeof request);
     return place + sizeof request;
   }
   /// The engine reads what is committed even if the process exits before its next hand-over.
   void commit(std::size_t body_bytes) {
-    mailbox_.head().request_bytes += static_cast<std::uint32_t>(Request::bytes_with(body_bytes));
+    mailbox_.head().request_bytes += static_cast<std::uint32_t>(Command::bytes_with(body_bytes));
   }
-  void post(Ask ask, std::uint64_t value = 0, std::span<const std::byte> body = {}) {
+  void post(Opcode ask, std::uint64_t value = 0, std::span<const std::byte> body = {}) {
     std::byte* const place = reserve(ask, value, body.size());
     if (!body.empty()) std::memcpy(place, body.data(), body.size());
     commit(body.size());
@@ -172,8 +172,8 @@ class Port {
   }
   void suspend_task();
   void resume_task();
-  void tell(Ask ask, std::uint64_t value = 0);
-  std::uint64_t ask(Ask ask, std::uint64_t value = 0);
+  void tell(Opcode ask, std::uint64_t value = 0);
+  std::uint64_t ask(Opcode ask, std::uint64_t value = 0);
 
   void carry(const mpb::Move& move, bool started);
   [[nodiscard]] MoveOrder order_for(const mpb::Move& move, bool started);
@@ -189,9 +189,9 @@ class Port {
   void run_tasks(Queue& queue);
 
   int core_;
-  const Terms& terms_;
-  Seat& seat_;
-  Mailbox mailbox_;
+  const PortConfig& config_;
+  CoreHost& seat_;
+  CommandBuffer mailbox_;
   Whereabouts& whereabouts_;
   const char* shown_name_ = nullptr;  ///< Whence the texts in `whereabouts_` were copied.
   const char* shown_file_ = nullptr;

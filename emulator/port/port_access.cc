@@ -95,7 +95,7 @@ MoveOrder Port::order_for(const mpb::Move& move, bool started) {
   if (order.at_hand) source = &context_->line[move.from_mpb.offset - context_->at_hand.offset];
   const std::size_t given = order.to_mpb && source != nullptr ? move.bytes : 0;
 
-  std::byte* const body = reserve(Ask::move, 0, sizeof order + given);
+  std::byte* const body = reserve(Opcode::move, 0, sizeof order + given);
   std::memcpy(body, &order, sizeof order);
   if (source != nullptr) mpb::move_bytes(move, source, given != 0 ? body + sizeof order : nullptr);
   commit(sizeof order + given);
@@ -103,7 +103,7 @@ MoveOrder Port::order_for(const mpb::Move& move, bool started) {
   if (order.core_needs_source()) {
     hand_over();
     if (order.folds() && order.to_mpb) {
-      mpb::move_bytes(move, mailbox_.answer(), reserve(Ask::folded, 0, move.bytes));
+      mpb::move_bytes(move, mailbox_.answer(), reserve(Opcode::folded, 0, move.bytes));
       commit(move.bytes);
     } else {
       mpb::move_bytes(move, mailbox_.answer(), nullptr);
@@ -114,14 +114,14 @@ MoveOrder Port::order_for(const mpb::Move& move, bool started) {
 }
 
 void Port::await_all_but(std::size_t count) {
-  if (chip().dma_ports > 0 || terms_.observed) tell(Ask::await, count);
+  if (chip().dma_ports > 0 || config_.observed) tell(Opcode::await, count);
 }
 
 [[gnu::flatten]] void Port::write_flag(mpb::Signal signal) {
   const Visit visit(*this);
   check_flag(signal.flag);
   drop_line_under(signal.flag, mpb::flag_bytes);
-  post(Ask::write_flag, 0, std::as_bytes(std::span(&signal, 1)));
+  post(Opcode::write_flag, 0, std::as_bytes(std::span(&signal, 1)));
 }
 
 mpb::FlagValue Port::take_line(mpb::Address flag) {
@@ -133,19 +133,19 @@ mpb::FlagValue Port::take_line(mpb::Address flag) {
 mpb::FlagValue Port::read_flag(mpb::Address flag) {
   const Visit visit(*this);
   check_flag(flag);
-  post(Ask::read_flag, 0, std::as_bytes(std::span(&flag, 1)));
+  post(Opcode::read_flag, 0, std::as_bytes(std::span(&flag, 1)));
   hand_over();
   return take_line(flag);
 }
 
 [[gnu::flatten]] mpb::Woken Port::wait_any(std::span<const mpb::Watch> watches) {
   const Visit visit(*this);
-  const std::size_t most = (Mailbox::longest_body + chip().mpb_bytes) / sizeof(mpb::Watch);
+  const std::size_t most = (CommandBuffer::longest_body + chip().mpb_bytes) / sizeof(mpb::Watch);
   if (watches.empty() || watches.size() > most) {
     fail(base::Text("a wait needs from 1 to ", most, " flags, not ", watches.size()).view());
   }
   for (const mpb::Watch& watch : watches) check_flag(watch.flag);
-  post(Ask::wait, 0, std::as_bytes(watches));
+  post(Opcode::wait, 0, std::as_bytes(watches));
   if (queue_ == nullptr) whereabouts_.awaited = watches.front().flag;
   const std::size_t index = hand_over();
   if (queue_ == nullptr) whereabouts_.awaited = {};

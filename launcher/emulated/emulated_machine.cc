@@ -104,7 +104,7 @@ class ProcessForEachCore final : public EmulatedMachine {
         observers_(std::move(observers)) {}
 
   ~ProcessForEachCore() override {
-    for (int core = 0; core < cores(); ++core) segment_.door(core).close();
+    for (int core = 0; core < cores(); ++core) segment_.handoff(core).close();
     if (engine_.joinable()) engine_.join();
   }
 
@@ -119,7 +119,7 @@ class ProcessForEachCore final : public EmulatedMachine {
   }
   void exited(int core) override {
     ++exited_;
-    segment_.door(core).close();
+    segment_.handoff(core).close();
   }
 
   std::optional<Verdict> verdict() override {

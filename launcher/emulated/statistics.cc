@@ -38,7 +38,7 @@ std::string list(const char* name, const std::vector<Element>& elements, Fields 
 }
 
 std::string times_list(const char* name, const std::vector<Times>& all,
-                       const emulator::Layout& layout) {
+                       const emulator::Floorplan& layout) {
   return list(name, all, [&](const Times& times) {
     const auto core = static_cast<int>(&times - all.data());
     return fmt::format(

@@ -10,7 +10,7 @@
 #include "base/text/size.hpp"
 #include "launcher/native/placement.hpp"
 #include "mpb/shm/diagnosis.hpp"
-#include "mpb/shm/job_segment.hpp"
+#include "mpb/shm/shared_state.hpp"
 
 namespace tilecast::launcher {
 namespace {
@@ -37,17 +37,17 @@ std::uint32_t read_mpb_bytes(const std::vector<std::string>& settings) {
 class NativeMachine final : public Machine {
  public:
   explicit NativeMachine(Placement placement)
-      : cpus_(std::move(placement.cpus)), fabric_(shm::Fabric::create(placement.shape)) {}
+      : cpus_(std::move(placement.cpus)), shared_state_(shm::SharedState::create(placement.shape)) {}
 
   [[nodiscard]] hosted::Mode mode() const override { return hosted::Mode::native; }
-  [[nodiscard]] int cores() const override { return fabric_.chip().cores; }
-  [[nodiscard]] int segment() const override { return fabric_.segment().descriptor(); }
+  [[nodiscard]] int cores() const override { return shared_state_.chip().cores; }
+  [[nodiscard]] int segment() const override { return shared_state_.segment().descriptor(); }
 
   void prepare(int core) const override { bind_to(cpus_[static_cast<std::size_t>(core)]); }
 
   void exited(int core) override {
     diagnosis_.exited(core);
-    last_exit_ = fabric_.elapsed();
+    last_exit_ = shared_state_.elapsed();
   }
 
   std::optional<Verdict> verdict() override {
@@ -61,7 +61,7 @@ class NativeMachine final : public Machine {
   std::string activity(int core) override { return diagnosis_.activity(core); }
 
   std::string statistics() override {
-    const mpb::Chip& chip = fabric_.chip();
+    const mpb::Chip& chip = shared_state_.chip();
     std::ostringstream json;
     json << R"({"format": 1, "chip": "native", "time_us": )"
          << std::chrono::ceil<std::chrono::microseconds>(last_exit_).count()
@@ -78,18 +78,18 @@ class NativeMachine final : public Machine {
  private:
   void write_core(std::ostream& json, int core) const {
     const auto index = static_cast<std::size_t>(core);
-    const mpb::Tile tile = fabric_.chip().tiles[index];
+    const mpb::Tile tile = shared_state_.chip().tiles[index];
     json << R"({"core": )" << core << R"(, "x": )" << tile.x << R"(, "y": )" << tile.y
          << R"(, "cpus": [)";
     for (const int cpu : cpus_[index]) json << (cpu == cpus_[index].front() ? "" : ", ") << cpu;
-    const shm::Counters& counters = fabric_.state(core).counters;
+    const shm::Counters& counters = shared_state_.state(core).counters;
     json << R"(], "bytes_moved": )" << counters.bytes_moved << R"(, "waits": )" << counters.waits
          << R"(, "yields": )" << counters.yields << R"(, "sleeps": )" << counters.sleeps << '}';
   }
 
   std::vector<std::vector<int>> cpus_;
-  shm::Fabric fabric_;
-  shm::Diagnosis diagnosis_{fabric_};
+  shm::SharedState shared_state_;
+  shm::Diagnosis diagnosis_{shared_state_};
   std::chrono::nanoseconds last_exit_{};
 };
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "mpb/shm/job_segment.hpp"
+#include "mpb/shm/shared_state.hpp"
 
 namespace tilecast::launcher {
 

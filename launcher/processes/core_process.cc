@@ -71,7 +71,7 @@ void become(CoreProcess core) {
   raise_stack_limit();
 
   setenv("TILECAST_CORE", std::to_string(core.ticket.core).c_str(), 1);
-  setenv(hosted::ticket_variable, hosted::write_ticket(core.ticket).c_str(), 1);
+  setenv(hosted::launch_info_variable, hosted::write_launch_info(core.ticket).c_str(), 1);
 
   std::vector<char*> words;
   for (std::string& argument : core.arguments) words.push_back(argument.data());
@@ -82,7 +82,7 @@ void become(CoreProcess core) {
   const int error = errno;
   std::string message = cannot_run(core.arguments.front(), error);
   if (error == ENOENT) message += " (its interpreter is missing)";
-  static_cast<void>(hosted::send_complaint(core.ticket.line, {cannot_run_status, message}));
+  static_cast<void>(hosted::send_abort_message(core.ticket.line, {cannot_run_status, message}));
   _exit(usage_status);
 }
 

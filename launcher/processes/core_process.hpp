@@ -15,7 +15,7 @@ std::string find_program(const std::string& name);
 struct CoreProcess {
   std::string path;
   std::vector<std::string> arguments;
-  hosted::Ticket ticket;
+  hosted::LaunchInfo ticket;
   int input = 0;
   int output = 1;
   int error = 2;

@@ -78,7 +78,7 @@ class Launch {
     });
   }
 
-  [[nodiscard]] hosted::Ticket ticket(int core, int line) const {
+  [[nodiscard]] hosted::LaunchInfo ticket(int core, int line) const {
     return {.line = line,
             .mode = machine_.mode(),
             .segment = machine_.segment(),
@@ -103,7 +103,7 @@ class Launch {
   std::optional<Verdict> judge(const Children::Exit& exit) {
     // Whatever the status, because a script around the program may have hidden it.
     const int line = lines_[static_cast<std::size_t>(exit.core)].get();
-    if (std::optional<hosted::Complaint> complaint = hosted::receive_complaint(line)) {
+    if (std::optional<hosted::AbortMessage> complaint = hosted::receive_abort_message(line)) {
       return Verdict{complaint->status, std::move(complaint->message)};
     }
     if (exit.wait_status == 0) {

@@ -31,7 +31,7 @@ class ClusterTeam final : public TeamState, public lib::Bridge {
   void perform(const lib::Invocation& invocation) override {
     check_algorithm(invocation);
     if (invocation.problem.bytes == 0 && invocation.problem.op != collectives::Op::barrier) return;
-    lib::mpi::Crossing(local_, uplink_->wire.get(), *this, channel_, invocation).run();
+    lib::mpi::InterChipCollective(local_, uplink_->wire.get(), *this, channel_, invocation).run();
   }
 
   TeamState& duplicate(std::size_t mpb_bytes) override {

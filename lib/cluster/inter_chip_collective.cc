@@ -12,7 +12,7 @@ constexpr std::size_t stages = 3;
 
 }  // namespace
 
-Crossing::Crossing(TeamState& local, Wire* wire, const TeamState& cluster, int channel,
+InterChipCollective::InterChipCollective(TeamState& local, Wire* wire, const TeamState& cluster, int channel,
                    const Invocation& call)
     : local_(local),
       backend_(*local.backend),
@@ -38,7 +38,7 @@ Crossing::Crossing(TeamState& local, Wire* wire, const TeamState& cluster, int c
   stages_.resize(stages * stage_bytes_);
 }
 
-void Crossing::run() {
+void InterChipCollective::run() {
   const std::size_t chunks =
       std::max<std::size_t>((call_.problem.bytes + chunk_bytes_ - 1) / chunk_bytes_, 1);
   Pending* rising = up(chunk(0));
@@ -55,13 +55,13 @@ void Crossing::run() {
   land(chunk(chunks - 1));
 }
 
-Crossing::Chunk Crossing::chunk(std::size_t index) {
+InterChipCollective::Chunk InterChipCollective::chunk(std::size_t index) {
   const std::size_t offset = index * chunk_bytes_;
   return {offset, std::min(chunk_bytes_, call_.problem.bytes - offset),
           stages_.data() + (index % stages * stage_bytes_)};
 }
 
-Pending* Crossing::up(const Chunk& chunk) {
+Pending* InterChipCollective::up(const Chunk& chunk) {
   const std::byte* input = call_.input + chunk.offset;
   switch (call_.problem.op) {
     case Op::broadcast:
@@ -80,7 +80,7 @@ Pending* Crossing::up(const Chunk& chunk) {
   }
 }
 
-void Crossing::across(const Chunk& chunk) {
+void InterChipCollective::across(const Chunk& chunk) {
   const Op op = call_.problem.op;
   const bool staged = op == Op::reduce || op == Op::allgather;
   const std::span data(staged ? chunk.stage : call_.output + chunk.offset,
@@ -95,7 +95,7 @@ void Crossing::across(const Chunk& chunk) {
   relay_->spread(0, data);
 }
 
-Pending* Crossing::down(const Chunk& chunk) {
+Pending* InterChipCollective::down(const Chunk& chunk) {
   switch (call_.problem.op) {
     case Op::barrier:
       return begin(Op::barrier, 0, nullptr, nullptr, 0);
@@ -118,7 +118,7 @@ Pending* Crossing::down(const Chunk& chunk) {
   }
 }
 
-void Crossing::land(const Chunk& chunk) {
+void InterChipCollective::land(const Chunk& chunk) {
   const Op op = call_.problem.op;
   const bool reduced_here = op == Op::reduce && relay_ && chip_ == root_chip_ && root_core_ == 0;
   if (op != Op::allgather && !reduced_here) return;
@@ -129,7 +129,7 @@ void Crossing::land(const Chunk& chunk) {
   }
 }
 
-Pending* Crossing::begin(Op op, int root, const std::byte* input, std::byte* output,
+Pending* InterChipCollective::begin(Op op, int root, const std::byte* input, std::byte* output,
                          std::size_t bytes) {
   Invocation stage{.problem = {.op = op, .group = &local_.group, .root = root, .bytes = bytes},
                    .input = input,
@@ -144,7 +144,7 @@ Pending* Crossing::begin(Op op, int root, const std::byte* input, std::byte* out
   return backend_.begin(local_, stage);
 }
 
-void Crossing::await(Pending* pending) {
+void InterChipCollective::await(Pending* pending) {
   if (pending != nullptr) backend_.retire(*pending);
 }
 

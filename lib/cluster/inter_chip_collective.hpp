@@ -13,10 +13,10 @@
 
 namespace tilecast::lib::mpi {
 
-class Crossing {
+class InterChipCollective {
  public:
   /// `local` has this chip's cores, and `wire` is null on all but its relay, rank 0.
-  Crossing(TeamState& local, Wire* wire, const TeamState& cluster, int channel,
+  InterChipCollective(TeamState& local, Wire* wire, const TeamState& cluster, int channel,
            const Invocation& call);
 
   void run();

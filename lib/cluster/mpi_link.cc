@@ -33,12 +33,12 @@ Wire::Wire(Backend& backend) : backend_(backend), link_(backend.emulated_link())
   int initialised = 0;
   MPI_Initialized(&initialised);
   owns_mpi_ = initialised == 0;
-  if (owns_mpi_ && link_) courier_.emplace();
+  if (owns_mpi_ && link_) mpi_thread_.emplace();
   in_mpi([this] { join(); });
 }
 
 void Wire::in_mpi(const std::function<void()>& calls) {
-  if (courier_) return courier_->run(calls);
+  if (mpi_thread_) return mpi_thread_->run(calls);
   calls();
 }
 

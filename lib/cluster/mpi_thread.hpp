@@ -11,12 +11,12 @@
 
 namespace tilecast::lib::mpi {
 
-class Courier {
+class MpiThread {
  public:
-  Courier() : thread_([this] { serve(); }) {}
-  Courier(const Courier&) = delete;
-  Courier& operator=(const Courier&) = delete;
-  ~Courier() {
+  MpiThread() : thread_([this] { serve(); }) {}
+  MpiThread(const MpiThread&) = delete;
+  MpiThread& operator=(const MpiThread&) = delete;
+  ~MpiThread() {
     run([this] { dismissed_ = true; });
     thread_.join();
   }

@@ -153,7 +153,7 @@ class Backend {
   virtual void destroy(TeamState& team, bool later) = 0;
 
   // Collectives. What an invocation points to must last until it is complete.
-  [[nodiscard]] virtual collectives::Room room(TeamState& team) = 0;
+  [[nodiscard]] virtual collectives::BufferBudget budget(TeamState& team) = 0;
   virtual void perform(TeamState& team, const Invocation& invocation) = 0;
   /// Enters, performs in place and leaves a short call like one before it. False if it knows none.
   virtual bool repeat(TeamState& team, const mpb::Call& call, collectives::Signature signature,

@@ -16,45 +16,45 @@ template <mpb::Port P>
 class Dispatcher {
  public:
   /// `algorithms` is as in `Settings`.
-  Dispatcher(P& port, Agenda<P>& agenda, std::string_view algorithms)
-      : port_(port), agenda_(agenda) {
+  Dispatcher(P& port, ProgressEngine<P>& progress, std::string_view algorithms)
+      : port_(port), progress_(progress) {
     base::Text error;
     choices_.set_defaults(algorithms, error);
     if (!error.empty()) rma::fail(port, error.view());
   }
 
   /// Null unless the team is free, and has made such a call before.
-  const collectives::Shortcut* shortcut_for(Member<P>& team, const collectives::Pattern& pattern,
+  const collectives::Recording* shortcut_for(TeamContext<P>& team, const collectives::ReplayKey& pattern,
                                             std::string_view algorithm) {
     if (!team.vacant() || !choices_.is_default(pattern.signature.op(), algorithm)) return nullptr;
     return team.communicator().shortcut_for(pattern);
   }
 
-  void perform(Member<P>& team, const Invocation& call) {
-    const auto pattern = collectives::Pattern::of(call.problem, call.input, call.output);
-    const collectives::Shortcut* shortcut = shortcut_for(team, pattern, call.algorithm);
+  void perform(TeamContext<P>& team, const Invocation& call) {
+    const auto pattern = collectives::ReplayKey::of(call.problem, call.input, call.output);
+    const collectives::Recording* shortcut = shortcut_for(team, pattern, call.algorithm);
     if (shortcut == nullptr) return plan_and_perform(team, call, pattern);
-    const typename Member<P>::Turn turn(team);
+    const typename TeamContext<P>::Turn turn(team);
     team.communicator().perform(*shortcut, call.input, call.output, call.combiner);
   }
 
   /// `queued` stays in place until it is complete.
-  void begin(Member<P>& team, const Invocation& call, QueuedTask& queued) {
+  void begin(TeamContext<P>& team, const Invocation& call, QueuedTask& queued) {
     plan(team, call, false, queued.task);
     team.enqueue(queued);
-    agenda_.launch(team);
+    progress_.launch(team);
   }
 
   /// Returns when the offload engine has finished what a blocking call left to it.
   void await_hand_off() {
-    if (const auto* team = static_cast<const Member<P>*>(handed_off_.team)) {
-      agenda_.wait_until([&] { return team->complete(handed_off_); });
+    if (const auto* team = static_cast<const TeamContext<P>*>(handed_off_.team)) {
+      progress_.wait_until([&] { return team->complete(handed_off_); });
       handed_off_.team = nullptr;
     }
   }
 
  private:
-  void plan(Member<P>& team, const Invocation& call, bool blocking, collectives::Task& task) {
+  void plan(TeamContext<P>& team, const Invocation& call, bool blocking, collectives::Task& task) {
     const collectives::Op op = call.problem.op;
     const collectives::Choice* choice =
         call.algorithm.empty() ? &choices_.default_for(op) : choices_.find(op, call.algorithm);
@@ -65,17 +65,17 @@ class Dispatcher {
     team.communicator().plan(task, *choice, blocking);
   }
 
-  [[gnu::noinline]] void plan_and_perform(Member<P>& team, const Invocation& call,
-                                          const collectives::Pattern& pattern) {
+  [[gnu::noinline]] void plan_and_perform(TeamContext<P>& team, const Invocation& call,
+                                          const collectives::ReplayKey& pattern) {
     QueuedTask queued;
     plan(team, call, true, queued.task);
     if (offloading(port_) && queued.task.plan.schedule.protocol == collectives::Protocol::slots) {
       if (needs_no_answer(team, call)) return hand_off(team, queued.task);
       team.enqueue(queued);
-      agenda_.wait_until([&] { return team.complete(queued); });
+      progress_.wait_until([&] { return team.complete(queued); });
       return;
     }
-    const auto turn = agenda_.take_turn(team);
+    const auto turn = progress_.take_turn(team);
     if (choices_.is_default(call.problem.op, call.algorithm)) {
       team.communicator().perform_again(queued.task, pattern);
     } else {
@@ -92,7 +92,7 @@ class Dispatcher {
 
   /// The offload engine gets a copy and the core goes on, so that nothing which interrupts the
   /// core can hold up the tree.
-  void hand_off(Member<P>& team, const collectives::Task& task) {
+  void hand_off(TeamContext<P>& team, const collectives::Task& task) {
     await_hand_off();
     handed_off_.task = task;
     handed_off_.task.buffers.input = handed_input_.data();
@@ -104,7 +104,7 @@ class Dispatcher {
   }
 
   P& port_;
-  Agenda<P>& agenda_;
+  ProgressEngine<P>& progress_;
   Choices choices_;
   QueuedTask handed_off_;
   std::array<std::byte, mpb::max_line_bytes> handed_input_{};

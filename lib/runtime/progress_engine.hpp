@@ -11,16 +11,16 @@
 namespace tilecast::lib {
 
 template <mpb::Port P>
-class Agenda final : public Background {
+class ProgressEngine final : public Background {
  public:
-  Agenda(P& port, base::Arena& arena, rma::Messenger<P>& messenger)
+  ProgressEngine(P& port, base::Arena& arena, rma::Messenger<P>& messenger)
       : port_(port),
         messenger_(messenger),
         watches_(rma::messages::take_watches(
             port, arena, 2 * static_cast<std::size_t>(port.chip().cores) + spare_watches)) {}
 
-  void add(Member<P>& member) { link(members_, member); }
-  void remove(Member<P>& member) { unlink(members_, member); }
+  void add(TeamContext<P>& member) { link(members_, member); }
+  void remove(TeamContext<P>& member) { unlink(members_, member); }
   void add(Activity& activity) { link(activities_, activity); }
   void remove(Activity& activity) { unlink(activities_, activity); }
 
@@ -29,7 +29,7 @@ class Agenda final : public Background {
   }
 
   /// Gives a new operation its first push, and leaves the others for later.
-  void launch(Member<P>& member) {
+  void launch(TeamContext<P>& member) {
     rma::WatchList ignored({});
     member.advance(ignored);
     maybe_queued_ = maybe_queued_ || !member.idle();
@@ -45,7 +45,7 @@ class Agenda final : public Background {
       watches_.clear();
       if (!messenger_.idle()) messenger_.advance(watches_);
       maybe_queued_ = false;
-      for (Member<P>* member = members_; member != nullptr; member = member->next) {
+      for (TeamContext<P>* member = members_; member != nullptr; member = member->next) {
         member->advance(watches_);
         maybe_queued_ = maybe_queued_ || !member->idle();
       }
@@ -71,9 +71,9 @@ class Agenda final : public Background {
   }
 
   /// Waits for the team's earlier collectives, and keeps its lines for a blocking call.
-  [[nodiscard]] typename Member<P>::Turn take_turn(Member<P>& team) {
+  [[nodiscard]] typename TeamContext<P>::Turn take_turn(TeamContext<P>& team) {
     if (!team.vacant()) wait_until([&team] { return team.vacant(); });
-    return typename Member<P>::Turn(team);
+    return typename TeamContext<P>::Turn(team);
   }
 
   /// Out of line, or a flattened caller would take in the whole library.
@@ -124,7 +124,7 @@ class Agenda final : public Background {
   P& port_;
   rma::Messenger<P>& messenger_;
   rma::WatchList watches_;
-  Member<P>* members_ = nullptr;
+  TeamContext<P>* members_ = nullptr;
   Activity* activities_ = nullptr;
   bool maybe_queued_ = false;
 };

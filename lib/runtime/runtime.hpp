@@ -25,9 +25,9 @@ class Runtime final : public Backend, private rma::Lender {
         settings_(settings),
         arena_(memory),
         messenger_(port, arena_, *this, settings.synchronous_sends, settings.first_count),
-        agenda_(port, arena_, messenger_),
-        teams_(port, *this, agenda_, rma::Messenger<P>::reserved_bytes(port.chip())),
-        dispatcher_(port, agenda_, settings.algorithms) {
+        progress_(port, arena_, messenger_),
+        teams_(port, *this, progress_, rma::Messenger<P>::reserved_bytes(port.chip())),
+        dispatcher_(port, progress_, settings.algorithms) {
     if (settings.world_planner != nullptr) {
       teams_.world().communicator().plan_with(*settings.world_planner);
     }
@@ -47,8 +47,8 @@ class Runtime final : public Backend, private rma::Lender {
     if (poison_ != nullptr) fail(poison_);
     dispatcher_.await_hand_off();
     teams_.catch_up();
-    agenda_.poll();
-    if (agenda_.busy()) fail("the program ends with a request or a stream still under way");
+    progress_.poll();
+    if (progress_.busy()) fail("the program ends with a request or a stream still under way");
     port_.await_all_but(0);
   }
 
@@ -106,7 +106,7 @@ class Runtime final : public Backend, private rma::Lender {
   mpb::FlagValue read_flag(mpb::Address flag) override { return port_.read_flag(flag); }
 
   mpb::FlagValue wait(const mpb::Watch& watch) override {
-    SharingPort<P> sharing(port_, agenda_);
+    SharingPort<P> sharing(port_, progress_);
     return rma::wait(sharing, watch);
   }
 
@@ -114,9 +114,9 @@ class Runtime final : public Backend, private rma::Lender {
 
   void lock(int core) override {
     // A lock is no flag, so the core cannot sleep on it and on its other operations together.
-    while (agenda_.busy()) {
+    while (progress_.busy()) {
       if (port_.try_lock(core)) return;
-      agenda_.relax();
+      progress_.relax();
     }
     port_.lock(core);
   }
@@ -126,7 +126,7 @@ class Runtime final : public Backend, private rma::Lender {
     port_.unlock(core);
   }
 
-  void relax() override { agenda_.relax(); }
+  void relax() override { progress_.relax(); }
 
   std::size_t available(TeamState& team) override { return member(team).heap().available(); }
 
@@ -148,7 +148,7 @@ class Runtime final : public Backend, private rma::Lender {
     teams_.destroy(member(team), later);
   }
 
-  collectives::Room room(TeamState& team) override { return member(team).communicator().room(); }
+  collectives::BufferBudget budget(TeamState& team) override { return member(team).communicator().budget(); }
 
   void perform(TeamState& team, const Invocation& invocation) override {
     if (is_empty(invocation)) return;
@@ -161,8 +161,8 @@ class Runtime final : public Backend, private rma::Lender {
   bool repeat(TeamState& team, const mpb::Call& call, collectives::Signature signature,
               std::span<std::byte> data, const mpb::Combiner& combiner,
               std::string_view algorithm) override {
-    Member<P>& self = member(team);
-    const collectives::Shortcut* shortcut =
+    TeamContext<P>& self = member(team);
+    const collectives::Recording* shortcut =
         dispatcher_.shortcut_for(self, {signature, data.size()}, algorithm);
     if (shortcut == nullptr || teams_.behind() || poison_ != nullptr) return false;
     port_.enter(call);
@@ -172,7 +172,7 @@ class Runtime final : public Backend, private rma::Lender {
         signature.op() == (root ? collectives::Op::broadcast : collectives::Op::reduce);
     note_buffers(data, unchanged ? data.first(0) : data);
     await_move(moves_started_);
-    const typename Member<P>::Turn turn(self);
+    const typename TeamContext<P>::Turn turn(self);
     self.communicator().perform(*shortcut, data.data(), data.data(), combiner);
     port_.leave();
     return true;
@@ -188,26 +188,26 @@ class Runtime final : public Backend, private rma::Lender {
 
   void send(const Envelope& to, std::span<const std::byte> data) override {
     note_buffers(data, {});
-    if (!agenda_.busy()) return messenger_.send(to, data);
+    if (!progress_.busy()) return messenger_.send(to, data);
     messenger_.start_send(outgoing_, to, data);
-    agenda_.wait_until([&] { return outgoing_.done; });
+    progress_.wait_until([&] { return outgoing_.done; });
   }
 
   Arrival receive(const Envelope& from, std::span<std::byte> data) override {
     note_buffers({}, data);
-    if (!agenda_.busy()) return messenger_.receive(from, data);
+    if (!progress_.busy()) return messenger_.receive(from, data);
     messenger_.start_receive(incoming_, from, data);
-    agenda_.wait_until([&] { return incoming_.done; });
+    progress_.wait_until([&] { return incoming_.done; });
     return incoming_.arrival;
   }
 
   Arrival exchange(const Envelope& to, std::span<const std::byte> sent, const Envelope& from,
                    std::span<std::byte> received) override {
     note_buffers(sent, received);
-    if (!agenda_.busy()) return messenger_.exchange(to, sent, from, received);
+    if (!progress_.busy()) return messenger_.exchange(to, sent, from, received);
     messenger_.start_receive(incoming_, from, received);
     messenger_.start_send(outgoing_, to, sent);
-    agenda_.wait_until([&] { return incoming_.done && outgoing_.done; });
+    progress_.wait_until([&] { return incoming_.done && outgoing_.done; });
     return incoming_.arrival;
   }
 
@@ -215,7 +215,7 @@ class Runtime final : public Backend, private rma::Lender {
                       std::span<const std::byte> data) override {
     auto& started = make<StartedMessage>(team, Operation::Kind::message);
     messenger_.start_send(started.transfer, to, data);
-    agenda_.launch_messages();
+    progress_.launch_messages();
     return &started;
   }
 
@@ -223,13 +223,13 @@ class Runtime final : public Backend, private rma::Lender {
                          std::span<std::byte> data) override {
     auto& started = make<StartedMessage>(team, Operation::Kind::message);
     messenger_.start_receive(started.transfer, from, data);
-    agenda_.launch_messages();
+    progress_.launch_messages();
     return &started;
   }
 
   std::optional<Arrival> probe(const Envelope& from) override {
     messenger_.start_probe(incoming_, from);
-    agenda_.wait_until([&] { return incoming_.done; });
+    progress_.wait_until([&] { return incoming_.done; });
     if (incoming_.arrival.core < 0) return std::nullopt;
     return incoming_.arrival;
   }
@@ -253,14 +253,14 @@ class Runtime final : public Backend, private rma::Lender {
     return true;
   }
 
-  void poll() override { agenda_.poll(); }
+  void poll() override { progress_.poll(); }
 
   void wait_until(bool (*done)(void*), void* context) override {
-    agenda_.wait_until([=] { return done(context); });
+    progress_.wait_until([=] { return done(context); });
   }
 
   Arrival retire(Pending& pending) override {
-    agenda_.wait_until([&] { return complete(pending); });
+    progress_.wait_until([&] { return complete(pending); });
     const bool message = static_cast<Operation&>(pending).kind == Operation::Kind::message;
     const Arrival arrival =
         message ? static_cast<StartedMessage&>(pending).transfer.arrival : Arrival{};
@@ -270,8 +270,8 @@ class Runtime final : public Backend, private rma::Lender {
     return arrival;
   }
 
-  void attach(Activity& activity) override { agenda_.add(activity); }
-  void detach(Activity& activity) override { agenda_.remove(activity); }
+  void attach(Activity& activity) override { progress_.add(activity); }
+  void detach(Activity& activity) override { progress_.remove(activity); }
 
  private:
   struct Operation : Pending {
@@ -299,7 +299,7 @@ class Runtime final : public Backend, private rma::Lender {
     if (!writes.empty()) port_.note({.kind = mpb::Event::Kind::writes, .buffer = writes});
   }
 
-  static Member<P>& member(TeamState& team) { return static_cast<Member<P>&>(team); }
+  static TeamContext<P>& member(TeamState& team) { return static_cast<TeamContext<P>&>(team); }
 
   static bool is_empty(const Invocation& invocation) {
     return invocation.problem.bytes == 0 && invocation.problem.op != collectives::Op::barrier;
@@ -325,7 +325,7 @@ class Runtime final : public Backend, private rma::Lender {
   Settings settings_;
   base::Arena arena_;
   rma::Messenger<P> messenger_;
-  Agenda<P> agenda_;
+  ProgressEngine<P> progress_;
   Teams<P> teams_;
   Dispatcher<P> dispatcher_;
   rma::Transfer outgoing_;  ///< A blocking call's, while it shares the core with others.

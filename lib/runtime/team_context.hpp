@@ -31,24 +31,24 @@ bool offloading(P& port) {
 }
 
 template <mpb::Port P>
-class Member : public TeamState {
+class TeamContext : public TeamState {
   using Communicator = collectives::Communicator<SharingPort<P>>;
 
  public:
   /// Keeps the team's lines from being lent while a blocking call uses them.
   class Turn {
    public:
-    explicit Turn(Member& member) : member_(member) { member_.occupied_ = true; }
+    explicit Turn(TeamContext& member) : member_(member) { member_.occupied_ = true; }
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
     ~Turn() { member_.occupied_ = false; }
 
    private:
-    Member& member_;
+    TeamContext& member_;
   };
 
   /// `region` is as `prepare` left it, or else zeros.
-  Member(const TeamState& state, P& port, Background& background, base::Arena& arena,
+  TeamContext(const TeamState& state, P& port, Background& background, base::Arena& arena,
          rma::Extent region, std::span<std::byte> scratch, rma::Sequence first)
       : TeamState(state),
         port_(port, background),
@@ -134,7 +134,7 @@ class Member : public TeamState {
   }
   void take_back() { occupied_ = false; }
 
-  Member* next = nullptr;  // NOLINT(misc-non-private-member-variables-in-classes)
+  TeamContext* next = nullptr;  // NOLINT(misc-non-private-member-variables-in-classes)
 
  private:
   /// An offload engine counts its finished tasks in the region's first line.
@@ -145,7 +145,7 @@ class Member : public TeamState {
 
   static void run_offloaded(void* context) {
     const QueuedTask& queued = *static_cast<QueuedTask*>(context);
-    auto& member = static_cast<Member&>(*queued.team);
+    auto& member = static_cast<TeamContext&>(*queued.team);
     member.port_.set_alone(true);
     member.communicator_.begin(queued.task);
     member.communicator_.advance(nullptr);

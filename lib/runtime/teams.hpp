@@ -24,31 +24,31 @@ template <mpb::Port P>
 class Teams {
  public:
   /// The world gets the MPB from `first_byte` on.
-  Teams(P& port, Backend& backend, Agenda<P>& agenda, std::uint32_t first_byte)
-      : port_(port), backend_(backend), agenda_(agenda), world_(make_world(first_byte)) {}
+  Teams(P& port, Backend& backend, ProgressEngine<P>& progress, std::uint32_t first_byte)
+      : port_(port), backend_(backend), progress_(progress), world_(make_world(first_byte)) {}
 
-  [[nodiscard]] Member<P>& world() { return world_; }
+  [[nodiscard]] TeamContext<P>& world() { return world_; }
 
-  std::optional<rma::Extent> allocate(Member<P>& team, std::size_t bytes,
+  std::optional<rma::Extent> allocate(TeamContext<P>& team, std::size_t bytes,
                                       std::optional<mpb::FlagValue> flag) {
-    const auto turn = agenda_.take_turn(team);
+    const auto turn = progress_.take_turn(team);
     return team.allocate(bytes, [&](rma::Extent lines) {
       note(mpb::Event::Kind::allocated, lines);
       if (flag) port_.write_flag({{port_.core(), lines.offset}, *flag});
     });
   }
 
-  void release(Member<P>& team, std::uint32_t offset, bool later) {
+  void release(TeamContext<P>& team, std::uint32_t offset, bool later) {
     if (later) return postpone({&team, offset});
-    const auto turn = agenda_.take_turn(team);
+    const auto turn = progress_.take_turn(team);
     team.release(offset, [this](rma::Extent lines) { note(mpb::Event::Kind::released, lines); });
   }
 
-  Member<P>& divide(Member<P>& parent, std::span<const int> cores, std::size_t mpb_bytes) {
+  TeamContext<P>& divide(TeamContext<P>& parent, std::span<const int> cores, std::size_t mpb_bytes) {
     const rma::Sequence first = backend_.settings().first_count;
     const std::size_t bytes = std::max<std::size_t>(
-        mpb_bytes != 0 ? mpb_bytes : parent.heap().available() / 4, Member<P>::least_bytes(port_));
-    const auto turn = agenda_.take_turn(parent);
+        mpb_bytes != 0 ? mpb_bytes : parent.heap().available() / 4, TeamContext<P>::least_bytes(port_));
+    const auto turn = progress_.take_turn(parent);
     const std::optional<rma::Extent> region =
         parent.allocate(bytes, [&](rma::Extent lines) { parent.prepare(lines, first); });
     if (!region) {
@@ -73,15 +73,15 @@ class Teams {
     return make(state, *region, backend_.arena().capacity() / team_scratch_share, first);
   }
 
-  void destroy(Member<P>& team, bool later) {
+  void destroy(TeamContext<P>& team, bool later) {
     if (later) return postpone({&team, std::nullopt});
     if (!team.heap().empty() || team.dependants > 0) {
       backend_.fail("a team is destroyed before its buffers, flags, requests, streams or teams");
     }
-    auto& parent = static_cast<Member<P>&>(*team.parent);
-    const auto turn = agenda_.take_turn(parent);
+    auto& parent = static_cast<TeamContext<P>&>(*team.parent);
+    const auto turn = progress_.take_turn(parent);
     parent.release(team.region().offset, [](rma::Extent /*lines*/) {});
-    agenda_.remove(team);
+    progress_.remove(team);
     base::Arena& arena = backend_.arena();
     arena.release(const_cast<int*>(team.group.cores.data()));
     arena.release(team.scratch().data());
@@ -109,7 +109,7 @@ class Teams {
  private:
   /// The release of the lines at `offset`, or else of the team itself.
   struct Postponed {
-    Member<P>* team = nullptr;
+    TeamContext<P>* team = nullptr;
     std::optional<std::uint32_t> offset;
   };
 
@@ -118,11 +118,11 @@ class Teams {
     return base::scramble(seed * base::golden_step + value);
   }
 
-  Member<P>& make_world(std::uint32_t first_byte) {
+  TeamContext<P>& make_world(std::uint32_t first_byte) {
     const mpb::Chip& chip = port_.chip();
-    if (chip.mpb_bytes < first_byte + Member<P>::least_bytes(port_)) {
+    if (chip.mpb_bytes < first_byte + TeamContext<P>::least_bytes(port_)) {
       backend_.fail("an MPB of ", chip.mpb_bytes, " bytes is too small: the library needs ",
-                    first_byte + Member<P>::least_bytes(port_));
+                    first_byte + TeamContext<P>::least_bytes(port_));
     }
     const TeamState state{.backend = &backend_,
                           .group = rma::make_group(chip, chip.cores),
@@ -132,14 +132,14 @@ class Teams {
                 backend_.arena().capacity() / world_scratch_share, 0);
   }
 
-  Member<P>& make(const TeamState& state, rma::Extent region, std::size_t scratch_bytes,
+  TeamContext<P>& make(const TeamState& state, rma::Extent region, std::size_t scratch_bytes,
                   rma::Sequence first) {
-    void* home = reserve_private(backend_, sizeof(Member<P>));
+    void* home = reserve_private(backend_, sizeof(TeamContext<P>));
     const std::span scratch(static_cast<std::byte*>(reserve_private(backend_, scratch_bytes)),
                             scratch_bytes);
     auto* member =
-        new (home) Member<P>(state, port_, agenda_, backend_.arena(), region, scratch, first);
-    agenda_.add(*member);
+        new (home) TeamContext<P>(state, port_, progress_, backend_.arena(), region, scratch, first);
+    progress_.add(*member);
     return *member;
   }
 
@@ -156,8 +156,8 @@ class Teams {
 
   P& port_;
   Backend& backend_;
-  Agenda<P>& agenda_;
-  Member<P>& world_;
+  ProgressEngine<P>& progress_;
+  TeamContext<P>& world_;
   std::size_t postponed_count_ = 0;
   std::array<Postponed, 256> postponed_;
 };

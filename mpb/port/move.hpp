@@ -51,7 +51,7 @@ struct Fold {
 
 /// The link by which a transfer leaves its router. East is towards greater x, south greater y.
 /// It is a wish: a chip that has only one route takes that one.
-enum class Link : std::uint8_t { any, east, west, south, north };
+enum class Direction : std::uint8_t { any, east, west, south, north };
 
 /// Marks a private side that is a few words of the library's own, such as an envelope. A core
 /// would keep them in registers, so they are no access to memory.
@@ -69,7 +69,7 @@ struct Move {
   /// Written after the data, and never visible before it. If `to_mpb` lies in this flag's line,
   /// both travel as one line, whose other bytes become unspecified.
   Signal then = {};
-  Link link = Link::any;
+  Direction link = Direction::any;
   Registers registers = Registers::none;
 };
 

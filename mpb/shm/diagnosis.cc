@@ -27,26 +27,26 @@ struct Diagnosis::Sleep {
   std::string call;
 };
 
-Diagnosis::Diagnosis(const Fabric& fabric)
-    : fabric_(fabric), exited_(static_cast<std::size_t>(fabric.chip().cores)) {}
+Diagnosis::Diagnosis(const SharedState& shared_state)
+    : shared_state_(shared_state), exited_(static_cast<std::size_t>(shared_state.chip().cores)) {}
 
 void Diagnosis::exited(int core) { exited_[static_cast<std::size_t>(core)] = true; }
 
 bool Diagnosis::gone(int core) const {
-  const CoreState& state = fabric_.state(core);
+  const CoreState& state = shared_state_.state(core);
   return exited_[static_cast<std::size_t>(core)] ||
          (state.presence == Presence::left &&
-          fabric_.elapsed() > std::chrono::nanoseconds(state.left_at) + time_to_exit);
+          shared_state_.elapsed() > std::chrono::nanoseconds(state.left_at) + time_to_exit);
 }
 
 std::string Diagnosis::departure(int core) const {
   if (!exited_[static_cast<std::size_t>(core)]) return "has left the job";
-  if (fabric_.state(core).presence == Presence::expected) return "has exited without joining";
+  if (shared_state_.state(core).presence == Presence::expected) return "has exited without joining";
   return "has exited";
 }
 
 std::optional<Diagnosis::Sleep> Diagnosis::observe(int core) const {
-  const CoreState& state = fabric_.state(core);
+  const CoreState& state = shared_state_.state(core);
   Sleep sleep;
   sleep.bell = state.bell;
   if (Bell::depth(sleep.bell) != Depth::asleep) return std::nullopt;
@@ -55,13 +55,13 @@ std::optional<Diagnosis::Sleep> Diagnosis::observe(int core) const {
   for (std::size_t i = 0; i < std::min(count, state.watches.size()); ++i) {
     const Watch watch = state.watches[i].load();
     // A stray pointer in the program can reach this memory too.
-    if (watch.flag.core >= fabric_.chip().cores || watch.flag.offset > fabric_.chip().mpb_bytes) {
+    if (watch.flag.core >= shared_state_.chip().cores || watch.flag.offset > shared_state_.chip().mpb_bytes) {
       return std::nullopt;
     }
     sleep.watches.push_back(watch);
   }
   sleep.kind = state.call.kind;
-  sleep.peer = state.call.peer < fabric_.chip().cores ? state.call.peer.load() : -1;
+  sleep.peer = state.call.peer < shared_state_.chip().cores ? state.call.peer.load() : -1;
   for (const char letter : state.call.text) {
     if (letter == '\0') break;
     sleep.call += letter;
@@ -70,7 +70,7 @@ std::optional<Diagnosis::Sleep> Diagnosis::observe(int core) const {
 }
 
 bool Diagnosis::lasts(int core, const Sleep& sleep) const {
-  return !look(fabric_, sleep.watches) && fabric_.state(core).bell == sleep.bell;
+  return !look(shared_state_, sleep.watches) && shared_state_.state(core).bell == sleep.bell;
 }
 
 // Who could end the wait. The library polls another core's MPB only for flags which that core
@@ -82,8 +82,8 @@ std::vector<int> Diagnosis::awaited(int core, const Sleep& sleep) const {
   std::vector<int> cores;
   if (sleep.watches_more) cores.push_back(anybody);
   for (const Watch& watch : sleep.watches) {
-    if (watch.flag == fabric_.lock(watch.flag.core)) {
-      const FlagValue holder = fabric_.flag(watch.flag).load() - 1;
+    if (watch.flag == shared_state_.lock(watch.flag.core)) {
+      const FlagValue holder = shared_state_.flag(watch.flag).load() - 1;
       cores.push_back(holder < exited_.size() ? static_cast<int>(holder) : anybody);
     } else {
       const bool by_owner = sleep.kind != CallKind::access && watch.flag.core != core;
@@ -102,7 +102,7 @@ std::string Diagnosis::describe(int core, const Sleep& sleep) const {
   std::vector<int> cores = awaited(core, sleep);
   std::erase(cores, anybody);
 
-  if (first == fabric_.lock(first.core)) {
+  if (first == shared_state_.lock(first.core)) {
     text += " for lock " + std::to_string(first.core);
     return cores.empty() ? text : text + ", held by core " + std::to_string(cores.front());
   }
@@ -119,14 +119,14 @@ std::string Diagnosis::describe(int core, const Sleep& sleep) const {
 }
 
 std::string Diagnosis::activity(int core) const {
-  if (gone(core) || fabric_.state(core).presence == Presence::left) return departure(core);
-  if (fabric_.state(core).presence == Presence::expected) return "has not joined the job";
+  if (gone(core) || shared_state_.state(core).presence == Presence::left) return departure(core);
+  if (shared_state_.state(core).presence == Presence::expected) return "has not joined the job";
   const std::optional<Sleep> sleep = observe(core);
   return sleep ? describe(core, *sleep) : "is computing or polling";
 }
 
 std::optional<std::string> Diagnosis::abandonment() const {
-  for (int core = 0; core < fabric_.chip().cores; ++core) {
+  for (int core = 0; core < shared_state_.chip().cores; ++core) {
     const std::optional<Sleep> sleep = gone(core) ? std::nullopt : observe(core);
     if (!sleep) continue;
     const std::vector<int> cores = awaited(core, *sleep);
@@ -145,7 +145,7 @@ std::optional<std::string> Diagnosis::abandonment() const {
 // them nobody was left to write a flag.
 bool Diagnosis::deadlocked() const {
   std::vector<std::pair<int, Sleep>> sleeps;
-  for (int core = 0; core < fabric_.chip().cores; ++core) {
+  for (int core = 0; core < shared_state_.chip().cores; ++core) {
     if (gone(core)) continue;
     std::optional<Sleep> sleep = observe(core);
     if (!sleep) return false;

@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "mpb/shm/job_segment.hpp"
+#include "mpb/shm/shared_state.hpp"
 
 namespace tilecast::mpb::shm {
 
 class Diagnosis {
  public:
-  explicit Diagnosis(const Fabric& fabric);
+  explicit Diagnosis(const SharedState& shared_state);
 
   /// The core will write nothing more, though it may never have left the job, or joined it.
   void exited(int core);
@@ -36,7 +36,7 @@ class Diagnosis {
   [[nodiscard]] std::vector<int> awaited(int core, const Sleep& sleep) const;
   [[nodiscard]] std::string describe(int core, const Sleep& sleep) const;
 
-  const Fabric& fabric_;
+  const SharedState& shared_state_;
   std::vector<bool> exited_;
 };
 

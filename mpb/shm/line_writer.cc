@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "mpb/shm/job_segment.hpp"
+#include "mpb/shm/shared_state.hpp"
 
 #ifdef __x86_64__
 #include <emmintrin.h>

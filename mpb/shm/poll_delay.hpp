@@ -13,7 +13,7 @@
 
 namespace tilecast::mpb::shm {
 
-class HoldOff {
+class PollDelay {
  public:
   /// In turns of an empty loop, each about a cycle.
   [[nodiscard]] int delay() const { return delay_; }

@@ -4,21 +4,21 @@
 
 namespace tilecast::mpb::shm {
 
-Port::Port(const Fabric& fabric, int core, Failure failure)
-    : fabric_(fabric),
-      counters_(fabric.state(core).counters),
+Port::Port(const SharedState& shared_state, int core, Failure failure)
+    : shared_state_(shared_state),
+      counters_(shared_state.state(core).counters),
       core_(core),
-      waiter_(fabric, core),
+      waiter_(shared_state, core),
       failure_(failure) {
   // Its flags have counted on since, so a second program would find the others out of step.
-  if (fabric_.state(core_).presence.exchange(Presence::joined) != Presence::expected) {
+  if (shared_state_.state(core_).presence.exchange(Presence::joined) != Presence::expected) {
     fail("an earlier program has been this core already");
   }
 }
 
 Port::~Port() {
-  CoreState& state = fabric_.state(core_);
-  state.left_at = fabric_.elapsed().count();
+  CoreState& state = shared_state_.state(core_);
+  state.left_at = shared_state_.elapsed().count();
   state.presence = Presence::left;
 }
 
@@ -33,18 +33,18 @@ void Port::move_long(Move move, const std::byte* from, std::byte* to_mpb) {
 
 bool Port::try_lock(int core) {
   FlagValue free = 0;
-  return fabric_.flag(fabric_.lock(core))
+  return shared_state_.flag(shared_state_.lock(core))
       .compare_exchange_strong(free, static_cast<FlagValue>(core_) + 1, std::memory_order_acquire);
 }
 
 void Port::lock(int core) {
-  const Watch released = {fabric_.lock(core), 0, Until::equal};
+  const Watch released = {shared_state_.lock(core), 0, Until::equal};
   while (!try_lock(core)) wait_any({&released, 1});
 }
 
 Picoseconds Port::now() const {
   // Unsigned, because it wraps after 106 days; differences stay right.
-  return static_cast<Picoseconds>(static_cast<std::uint64_t>(fabric_.elapsed().count()) * 1000);
+  return static_cast<Picoseconds>(static_cast<std::uint64_t>(shared_state_.elapsed().count()) * 1000);
 }
 
 void Port::fail(std::string_view message) const {

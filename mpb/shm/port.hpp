@@ -12,7 +12,7 @@
 
 #include "mpb/port/direct_move.hpp"
 #include "mpb/port/port.hpp"
-#include "mpb/shm/job_segment.hpp"
+#include "mpb/shm/shared_state.hpp"
 #include "mpb/shm/line_writer.hpp"
 #include "mpb/shm/waiter.hpp"
 
@@ -24,22 +24,22 @@ class Port {
   using Failure = void (*)(const std::string& message);
 
   /// Each core of a fabric can be joined once.
-  Port(const Fabric& fabric, int core, Failure failure);
+  Port(const SharedState& shared_state, int core, Failure failure);
   Port(const Port&) = delete;
   Port& operator=(const Port&) = delete;
   ~Port();
 
   [[nodiscard]] int core() const { return core_; }
-  [[nodiscard]] const Chip& chip() const { return fabric_.chip(); }
-  [[nodiscard]] std::byte* own_mpb() const { return fabric_.at({core_, 0}); }
+  [[nodiscard]] const Chip& chip() const { return shared_state_.chip(); }
+  [[nodiscard]] std::byte* own_mpb() const { return shared_state_.at({core_, 0}); }
   [[nodiscard]] std::byte* shared_memory(std::size_t bytes) const {
-    return fabric_.segment().annex(bytes);
+    return shared_state_.segment().annex(bytes);
   }
 
   void move(const Move& move) {
     counters_.bytes_moved += move.bytes;
-    const std::byte* from = move.from_mpb ? fabric_.at(move.from_mpb) : move.from_private;
-    std::byte* to_mpb = move.to_mpb ? fabric_.at(move.to_mpb) : nullptr;
+    const std::byte* from = move.from_mpb ? shared_state_.at(move.from_mpb) : move.from_private;
+    std::byte* to_mpb = move.to_mpb ? shared_state_.at(move.to_mpb) : nullptr;
     if (travels_with_flag(move)) {
       copy_words(to_mpb, from, move.bytes);
     } else if (to_mpb != nullptr && move.bytes >= LineWriter::least_bytes) {
@@ -55,9 +55,9 @@ class Port {
     for (std::size_t done = 0; done < bytes; done += line_bytes) {
 #ifdef __x86_64__
       // The builtin would fetch for reading, unless the whole program were built for this.
-      asm("prefetchw %0" : : "m"(*fabric_.at(first + done)));
+      asm("prefetchw %0" : : "m"(*shared_state_.at(first + done)));
 #else
-      __builtin_prefetch(fabric_.at(first + done), /*for writing*/ 1);
+      __builtin_prefetch(shared_state_.at(first + done), /*for writing*/ 1);
 #endif
     }
   }
@@ -67,18 +67,18 @@ class Port {
   void drain() {}
 
   void write_flag(Signal signal) {
-    fabric_.flag(signal.flag).store(signal.value, std::memory_order_release);
-    wake_sleepers(fabric_, signal);
+    shared_state_.flag(signal.flag).store(signal.value, std::memory_order_release);
+    wake_sleepers(shared_state_, signal);
   }
   [[nodiscard]] FlagValue read_flag(Address flag) const {
-    return fabric_.flag(flag).load(std::memory_order_acquire);
+    return shared_state_.flag(flag).load(std::memory_order_acquire);
   }
   Woken wait_any(std::span<const Watch> watches) { return waiter_.wait(watches, call_); }
   void relax() { waiter_.relax(); }
 
   [[nodiscard]] bool try_lock(int core);
   void lock(int core);
-  void unlock(int core) { write_flag({fabric_.lock(core), 0}); }
+  void unlock(int core) { write_flag({shared_state_.lock(core), 0}); }
 
   [[nodiscard]] Picoseconds now() const;
   void compute(std::uint64_t /*cycles*/) {}
@@ -117,7 +117,7 @@ class Port {
   /// By value, so that a caller's move can stay in registers.
   void move_long(Move move, const std::byte* from, std::byte* to_mpb);
 
-  const Fabric& fabric_;
+  const SharedState& shared_state_;
   Counters& counters_;
   int core_;
   int depth_ = 0;

@@ -72,12 +72,12 @@ void publish(SharedCall& shared, const Call* call) {
 
 }  // namespace
 
-void ring_bells(const Fabric& fabric, Signal written) {
+void ring_bells(const SharedState& shared_state, Signal written) {
   int first_core = 0;
-  for (const std::atomic<std::uint64_t>& word : fabric.sleepers(written.flag)) {
+  for (const std::atomic<std::uint64_t>& word : shared_state.sleepers(written.flag)) {
     // Acquire, to see the watches that the core stored before it set its bit.
     for (std::uint64_t bits = word.load(std::memory_order_acquire); bits != 0; bits &= bits - 1) {
-      CoreState& sleeper = fabric.state(first_core + std::countr_zero(bits));
+      CoreState& sleeper = shared_state.state(first_core + std::countr_zero(bits));
       if (ended_by(sleeper, written)) ring(sleeper);
     }
     first_core += 64;
@@ -90,13 +90,13 @@ base::Text describe(const Call& call) {
   return base::Text(call.name, " (", path.substr(path.rfind('/') + 1), ':', call.where.line, ')');
 }
 
-Waiter::Waiter(const Fabric& fabric, int core)
-    : fabric_(fabric),
-      state_(fabric.state(core)),
+Waiter::Waiter(const SharedState& shared_state, int core)
+    : shared_state_(shared_state),
+      state_(shared_state.state(core)),
       core_(core),
-      has_processor_(!fabric.chip().crowded()),
+      has_processor_(!shared_state.chip().crowded()),
       // Far more than all the cores of a processor take to look at their flags once.
-      slow_yield_(1ms + 20us * (fabric.chip().cores / fabric.chip().processors)) {}
+      slow_yield_(1ms + 20us * (shared_state.chip().cores / shared_state.chip().processors)) {}
 
 Woken Waiter::wait_longer(std::span<const Watch> watches, const Call* call) {
   std::optional<Woken> woken;
@@ -104,7 +104,7 @@ Woken Waiter::wait_longer(std::span<const Watch> watches, const Call* call) {
     woken = spin(watches, spin_limit);
   } else if (distrust_ == 0 && state_.counters.waits % timed_share != 0) {
     give_way();
-    woken = look(fabric_, watches);
+    woken = look(shared_state_, watches);
   }
   if (!woken) woken = yield(watches, call != nullptr ? call->bytes : 0);
   while (!woken) woken = sleep(watches, call);
@@ -125,7 +125,7 @@ std::optional<Woken> Waiter::spin(std::span<const Watch> watches, std::chrono::n
   // Most waits end within the first round, and so never read the clock.
   for (Clock::time_point start;;) {
     for (int poll = 0; poll < 256; ++poll) {
-      if (const std::optional<Woken> woken = look(fabric_, watches)) return woken;
+      if (const std::optional<Woken> woken = look(shared_state_, watches)) return woken;
       pause_processor();
     }
     const Clock::time_point now = Clock::now();
@@ -143,14 +143,14 @@ std::optional<Woken> Waiter::yield(std::span<const Watch> watches, std::size_t b
     return std::nullopt;
   }
   // In a long call the job's own cores keep the processor for long: allow each a copy at 2 GB/s.
-  const Chip& chip = fabric_.chip();
+  const Chip& chip = shared_state_.chip();
   const auto copying = std::chrono::nanoseconds(std::min(bytes, std::size_t{chip.mpb_bytes}) / 2);
   const auto slow = slow_yield_ + copying * (chip.cores / chip.processors);
   const Clock::time_point start = Clock::now();
   Clock::time_point before = start;
   for (int yields = 0; yields < least_yields || before - start < yield_limit; ++yields) {
     give_way();
-    const std::optional<Woken> woken = look(fabric_, watches);
+    const std::optional<Woken> woken = look(shared_state_, watches);
     const Clock::time_point after = Clock::now();
     if (after - before > slow) {
       waits_to_sleep_ = distrust_;
@@ -177,30 +177,30 @@ std::optional<Woken> Waiter::sleep(std::span<const Watch> watches, const Call* c
   const std::uint32_t next_sleep = (state_.bell.load() | Bell::depth_mask) + 1;
   const std::uint32_t bell = next_sleep | static_cast<std::uint32_t>(Depth::drowsy);
   state_.bell.store(bell);
-  for (const Watch& watch : watches) fabric_.sleepers(watch.flag)[word].fetch_or(bit);
-  fabric_.sleeper_count().fetch_add(1);
+  for (const Watch& watch : watches) shared_state_.sleepers(watch.flag)[word].fetch_or(bit);
+  shared_state_.sleeper_count().fetch_add(1);
 
   std::optional<Woken> woken = spin(watches, drowsy_limit);
   if (!woken) woken = nap(watches, call, bell);
 
   state_.bell.store(next_sleep);
-  fabric_.sleeper_count().fetch_sub(1);
-  for (const Watch& watch : watches) fabric_.sleepers(watch.flag)[word].fetch_and(~bit);
+  shared_state_.sleeper_count().fetch_sub(1);
+  for (const Watch& watch : watches) shared_state_.sleepers(watch.flag)[word].fetch_and(~bit);
   return woken;
 }
 
 std::optional<Woken> Waiter::nap(std::span<const Watch> watches, const Call* call,
                                  std::uint32_t bell) {
-  if (!deepen(state_, bell, Depth::napping)) return look(fabric_, watches);
+  if (!deepen(state_, bell, Depth::napping)) return look(shared_state_, watches);
   ++state_.counters.sleeps;
   for (std::chrono::nanoseconds limit = first_nap;; limit = std::min(8 * limit, longest_nap)) {
     base::futex_wait(state_.bell, bell, limit);
     // The bell first: whoever rang it had written the flag before.
     const bool rung = state_.bell.load() != bell;
-    if (const std::optional<Woken> woken = look(fabric_, watches); woken || rung) return woken;
+    if (const std::optional<Woken> woken = look(shared_state_, watches); woken || rung) return woken;
     if (Bell::depth(bell) == Depth::napping) {
       publish(state_.call, call);
-      if (!deepen(state_, bell, Depth::asleep)) return look(fabric_, watches);
+      if (!deepen(state_, bell, Depth::asleep)) return look(shared_state_, watches);
     }
   }
 }

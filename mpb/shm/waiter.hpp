@@ -15,28 +15,28 @@
 
 #include "base/text/text.hpp"
 #include "mpb/port/port.hpp"
-#include "mpb/shm/job_segment.hpp"
+#include "mpb/shm/shared_state.hpp"
 #include "mpb/shm/poll_delay.hpp"
 
 namespace tilecast::mpb::shm {
 
 /// The first watch that is met, if any.
-inline std::optional<Woken> look(const Fabric& fabric, std::span<const Watch> watches) {
+inline std::optional<Woken> look(const SharedState& shared_state, std::span<const Watch> watches) {
   for (std::size_t i = 0; i < watches.size(); ++i) {
-    const FlagValue seen = fabric.flag(watches[i].flag).load(std::memory_order_acquire);
+    const FlagValue seen = shared_state.flag(watches[i].flag).load(std::memory_order_acquire);
     if (watches[i].met_by(seen)) return Woken{i, seen};
   }
   return std::nullopt;
 }
 
 /// Wakes each core whose wait is ended by `written`.
-void ring_bells(const Fabric& fabric, Signal written);
+void ring_bells(const SharedState& shared_state, Signal written);
 
 /// Follows each write of a flag.
-inline void wake_sleepers(const Fabric& fabric, Signal written) {
+inline void wake_sleepers(const SharedState& shared_state, Signal written) {
   std::atomic_signal_fence(std::memory_order_seq_cst);  // The compiler, at least, keeps the order.
-  if (fabric.sleeper_count().load(std::memory_order_relaxed) != 0) [[unlikely]] {
-    ring_bells(fabric, written);
+  if (shared_state.sleeper_count().load(std::memory_order_relaxed) != 0) [[unlikely]] {
+    ring_bells(shared_state, written);
   }
 }
 
@@ -45,25 +45,25 @@ base::Text describe(const Call& call);
 
 class Waiter {
  public:
-  Waiter(const Fabric& fabric, int core);
+  Waiter(const SharedState& shared_state, int core);
 
   /// `call` is for reports, and may be null.
   Woken wait(std::span<const Watch> watches, const Call* call) {
     const bool for_answer = std::exchange(answer_due_, false);
-    if (for_answer) hold_off_.let_pass();
-    if (const std::optional<Woken> woken = look(fabric_, watches)) {
-      if (for_answer) hold_off_.hit();
+    if (for_answer) poll_delay_.let_pass();
+    if (const std::optional<Woken> woken = look(shared_state_, watches)) {
+      if (for_answer) poll_delay_.hit();
       return *woken;
     }
     ++state_.counters.waits;
     // A pause takes up to half of a cache line's trip, so the shortest waits do without.
     for (int polls = 0; has_processor_ && polls < eager_polls; ++polls) {
-      if (const std::optional<Woken> woken = look(fabric_, watches)) {
-        if (for_answer) hold_off_.missed(polls);
+      if (const std::optional<Woken> woken = look(shared_state_, watches)) {
+        if (for_answer) poll_delay_.missed(polls);
         return *woken;
       }
     }
-    if (for_answer) hold_off_.missed_by_far();
+    if (for_answer) poll_delay_.missed_by_far();
     return wait_longer(watches, call);
   }
   /// The next wait is probably for the answer to something short.
@@ -80,12 +80,12 @@ class Waiter {
   std::optional<Woken> sleep(std::span<const Watch> watches, const Call* call);
   std::optional<Woken> nap(std::span<const Watch> watches, const Call* call, std::uint32_t bell);
 
-  const Fabric& fabric_;
+  const SharedState& shared_state_;
   CoreState& state_;
   int core_;
   bool has_processor_;
   bool answer_due_ = false;
-  HoldOff hold_off_;
+  PollDelay poll_delay_;
   std::chrono::nanoseconds slow_yield_;
   unsigned idle_polls_ = 0;
   unsigned distrust_ = 0;        ///< Doubles with each slow yield, and fades with quick ones.

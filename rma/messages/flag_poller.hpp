@@ -11,9 +11,9 @@
 namespace tilecast::rma::messages {
 
 template <mpb::Port P>
-class Lookout {
+class FlagPoller {
  public:
-  explicit Lookout(P& port) : port_(port) {}
+  explicit FlagPoller(P& port) : port_(port) {}
 
   /// The next access of this core must be a `read`, so that the flag's line is still at hand.
   void wait(WatchList& watches) {

@@ -16,13 +16,13 @@
 
 namespace tilecast::rma::messages {
 
-class Layout {
+class MessageLayout {
  public:
   /// So that one word can say which cells of a mailbox have been taken.
   static constexpr std::uint32_t max_cells = 64;
   static constexpr std::uint32_t cell_bytes = 64;
 
-  constexpr explicit Layout(const mpb::Chip& chip)
+  constexpr explicit MessageLayout(const mpb::Chip& chip)
       : line_(chip.line_bytes),
         pushes_(chip.posted_writes),
         shared_memory_(chip.topology == mpb::Topology::shared_memory),

@@ -35,7 +35,7 @@ struct Letter {
     return {.core = sender, .tag = tag(), .bytes = bytes()};
   }
 };
-static_assert(mpb::flag_bytes + sizeof(Letter) == Layout::cell_bytes);
+static_assert(mpb::flag_bytes + sizeof(Letter) == MessageLayout::cell_bytes);
 
 /// Copies a letter's body as words, the last of which may overlap. A call of memcpy would take
 /// longer, and lies on the path of every short message twice.
@@ -55,7 +55,7 @@ static_assert(mpb::flag_bytes + sizeof(Letter) == Layout::cell_bytes);
 template <mpb::Port P>
 class Outboxes {
  public:
-  Outboxes(P& port, const Layout& layout, base::Arena& arena, mpb::FlagValue first_count)
+  Outboxes(P& port, const MessageLayout& layout, base::Arena& arena, mpb::FlagValue first_count)
       : port_(port), layout_(layout) {
     if (!layout.has_mailboxes()) return;
     const auto cores = static_cast<std::size_t>(port.chip().cores);
@@ -121,7 +121,7 @@ class Outboxes {
   void expect_another(int core, std::uint32_t bytes) {
     if constexpr (mpb::Coherent<P>) {
       const Box& box = boxes_[static_cast<std::size_t>(core)];
-      port_.expect_write(layout_.cell(core, port_.core(), box.sent), Layout::cell_bytes);
+      port_.expect_write(layout_.cell(core, port_.core(), box.sent), MessageLayout::cell_bytes);
       if (bytes == 0 || bytes > mpb::longest_expected) return;
       const std::uint32_t end = parcel_end(box, bytes);
       if (!has_room(core, end)) return;
@@ -149,7 +149,7 @@ class Outboxes {
   }
 
   P& port_;
-  const Layout& layout_;
+  const MessageLayout& layout_;
   std::span<Box> boxes_;
   std::span<std::uint32_t> starts_;
 };
@@ -158,7 +158,7 @@ class Outboxes {
 template <mpb::Port P>
 class Inboxes {
  public:
-  Inboxes(P& port, const Layout& layout, base::Arena& arena, mpb::FlagValue first_count)
+  Inboxes(P& port, const MessageLayout& layout, base::Arena& arena, mpb::FlagValue first_count)
       : port_(port), layout_(layout) {
     if (!layout.has_mailboxes()) return;
     const auto cores = static_cast<std::size_t>(port.chip().cores);
@@ -278,7 +278,7 @@ class Inboxes {
   }
 
   P& port_;
-  const Layout& layout_;
+  const MessageLayout& layout_;
   std::span<Box> boxes_;
   std::span<Letter> letters_;
 };

@@ -23,20 +23,20 @@ class Messenger {
  public:
   /// The lines that it keeps for good at offset 0 of each MPB.
   [[nodiscard]] static constexpr std::uint32_t reserved_bytes(const mpb::Chip& chip) {
-    return messages::Layout(chip).bytes();
+    return messages::MessageLayout(chip).bytes();
   }
 
   /// With `synchronous`, every send waits for its receive.
   Messenger(P& port, base::Arena& arena, Lender& lender, bool synchronous,
             mpb::FlagValue first_count)
       : port_(port),
-        lookout_(port),
+        poller_(port),
         layout_(port.chip()),
         posts_letters_(layout_.has_mailboxes() && !synchronous),
         first_count_(first_count),
         outboxes_(port, layout_, arena, first_count),
-        sender_(port, lookout_, layout_, lender, first_count),
-        receiver_(port, lookout_, layout_, arena, first_count),
+        sender_(port, poller_, layout_, lender, first_count),
+        receiver_(port, poller_, layout_, arena, first_count),
         watch_storage_(messages::take_watches(port, arena, most_watches())) {}
   Messenger(const Messenger&) = delete;
   Messenger& operator=(const Messenger&) = delete;
@@ -168,12 +168,12 @@ class Messenger {
 
   void finish() {
     WatchList watches(watch_storage_);
-    for (advance(watches); !idle(); advance(watches)) lookout_.wait(watches);
+    for (advance(watches); !idle(); advance(watches)) poller_.wait(watches);
   }
 
   P& port_;
-  messages::Lookout<P> lookout_;
-  messages::Layout layout_;
+  messages::FlagPoller<P> poller_;
+  messages::MessageLayout layout_;
   bool posts_letters_;
   mpb::FlagValue first_count_;
   messages::Outboxes<P> outboxes_;

@@ -20,12 +20,12 @@ namespace tilecast::rma::messages {
 class Chunks {
  public:
   Chunks() = default;
-  Chunks(const Layout& layout, const Header& header, int sender, int receiver)
+  Chunks(const MessageLayout& layout, const Header& header, int sender, int receiver)
       : total_(static_cast<std::size_t>(header.bytes)),
         chunk_(header.slots > 0 ? header.chunk_lines * layout.line() : layout.payload()),
         slots_(std::max<std::uint32_t>(header.slots, 1)),
         ring_(header.slots > 0 ? mpb::Address{layout.pushes() ? receiver : sender, header.offset}
-                               : Layout::desk(receiver) + mpb::flag_bytes) {}
+                               : MessageLayout::desk(receiver) + mpb::flag_bytes) {}
 
   [[nodiscard]] bool finished() const { return position_ == total_; }
   [[nodiscard]] std::uint64_t count() const { return count_; }
@@ -57,9 +57,9 @@ class Chunks {
 template <mpb::Port P>
 class Outflow {
  public:
-  Outflow(P& port, Lookout<P>& lookout, const Layout& layout, Lender& lender,
+  Outflow(P& port, FlagPoller<P>& poller, const MessageLayout& layout, Lender& lender,
           mpb::FlagValue first_count)
-      : port_(port), lookout_(lookout), layout_(layout), lender_(lender), credit_(first_count) {}
+      : port_(port), poller_(poller), layout_(layout), lender_(lender), credit_(first_count) {}
 
   /// Finds slots and fills the first. `patient` is as in `Lender::lend`.
   void stage(std::span<const std::byte> data, int receiver, bool patient) {
@@ -72,7 +72,7 @@ class Outflow {
       if (layout_.roams()) roam(space, chunk);
     }
     data_ = data.data();
-    desk_ = Layout::desk(receiver);
+    desk_ = MessageLayout::desk(receiver);
     chunks_ = Chunks(layout_, header_, port_.core(), receiver);
     if (header_.slots > 0) fill({});
     announced_ = chunks_.count();
@@ -141,15 +141,15 @@ class Outflow {
   /// True if the receiver has read the header and taken `count` chunks.
   bool taken(std::uint64_t count, WatchList& watches) {
     const mpb::Watch watch{layout_.credit(port_.core()), header_.credit + 1 + count};
-    if (!watch.met_by(credit_)) credit_ = lookout_.read(watch.flag);
+    if (!watch.met_by(credit_)) credit_ = poller_.read(watch.flag);
     if (watch.met_by(credit_)) return true;
     watches.add(watch);
     return false;
   }
 
   P& port_;
-  Lookout<P>& lookout_;
-  const Layout& layout_;
+  FlagPoller<P>& poller_;
+  const MessageLayout& layout_;
   Lender& lender_;
   mpb::FlagValue credit_;  ///< As last read. A message ends with its last credit, so none is late.
   Header header_;
@@ -164,8 +164,8 @@ class Outflow {
 template <mpb::Port P>
 class Inflow {
  public:
-  Inflow(P& port, Lookout<P>& lookout, const Layout& layout)
-      : port_(port), lookout_(lookout), layout_(layout) {}
+  Inflow(P& port, FlagPoller<P>& poller, const MessageLayout& layout)
+      : port_(port), poller_(poller), layout_(layout) {}
 
   /// `answer` is the flag that came with the header.
   void open(std::span<std::byte> data, int sender, const Header& header, mpb::FlagValue answer) {
@@ -179,10 +179,10 @@ class Inflow {
 
   /// True when all has arrived.
   bool advance(WatchList& watches) {
-    const mpb::Address desk = Layout::desk(port_.core());
+    const mpb::Address desk = MessageLayout::desk(port_.core());
     while (!chunks_.finished()) {
       if (filled_ == static_cast<std::uint32_t>(chunks_.count())) {
-        const mpb::FlagValue value = lookout_.read(desk);
+        const mpb::FlagValue value = poller_.read(desk);
         if (value == seen_) {
           watches.add({desk, seen_, mpb::Until::different});
           return false;
@@ -211,8 +211,8 @@ class Inflow {
   }
 
   P& port_;
-  Lookout<P>& lookout_;
-  const Layout& layout_;
+  FlagPoller<P>& poller_;
+  const MessageLayout& layout_;
   std::span<std::byte> data_;
   Chunks chunks_;
   mpb::Signal credit_;

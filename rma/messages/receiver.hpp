@@ -26,14 +26,14 @@ namespace tilecast::rma::messages {
 template <mpb::Port P>
 class Receiver {
  public:
-  Receiver(P& port, Lookout<P>& lookout, const Layout& layout, base::Arena& arena,
+  Receiver(P& port, FlagPoller<P>& poller, const MessageLayout& layout, base::Arena& arena,
            mpb::FlagValue first_count)
       : port_(port),
-        lookout_(lookout),
+        poller_(poller),
         layout_(layout),
         arena_(arena),
         inboxes_(port, layout, arena, first_count),
-        inflow_(port, lookout, layout) {}
+        inflow_(port, poller, layout) {}
 
   [[nodiscard]] bool idle() const { return wanted_.empty() && flowing_ == nullptr; }
 
@@ -108,10 +108,10 @@ class Receiver {
 
   /// A core that has rung, or nobody.
   int listen() {
-    if (!layout_.has_mailboxes()) return ringer(lookout_.read(ringing(0).flag));
+    if (!layout_.has_mailboxes()) return ringer(poller_.read(ringing(0).flag));
     int found = nobody;
     for_each_mailbox([&](int core) {
-      if (found == nobody) found = ringer(lookout_.read(ringing(core).flag));
+      if (found == nobody) found = ringer(poller_.read(ringing(core).flag));
     });
     return found;
   }
@@ -189,7 +189,7 @@ class Receiver {
       question.tag = receive->envelope.tag;
       question.intent = probe ? Question::Intent::look : Question::Intent::take;
     }
-    write_line(port_, {Layout::desk(port_.core()), question_for(core)}, &question, sizeof question);
+    write_line(port_, {MessageLayout::desk(port_.core()), question_for(core)}, &question, sizeof question);
     asked_ = core;
     subject_ = receive;
     opening_ = opening;
@@ -197,9 +197,9 @@ class Receiver {
 
   bool desk_is_free(WatchList& watches) {
     if (asked_ != nobody) {
-      const mpb::Watch answered{Layout::desk(port_.core()), question_for(asked_),
+      const mpb::Watch answered{MessageLayout::desk(port_.core()), question_for(asked_),
                                 mpb::Until::different};
-      const mpb::FlagValue value = lookout_.read(answered.flag);
+      const mpb::FlagValue value = poller_.read(answered.flag);
       if (!answered.met_by(value)) {
         watches.add(answered);
         return false;
@@ -229,7 +229,7 @@ class Receiver {
   }
 
   void accept(Transfer& receive, Word answer) {
-    const mpb::Address desk = Layout::desk(port_.core());
+    const mpb::Address desk = MessageLayout::desk(port_.core());
     Header header{.bytes = answer.bytes};
     if (answer.kind == Word::Kind::header) read_payload(port_, desk, &header, sizeof header);
     receive.arrival = {.core = asked_,
@@ -249,8 +249,8 @@ class Receiver {
   }
 
   P& port_;
-  Lookout<P>& lookout_;
-  const Layout& layout_;
+  FlagPoller<P>& poller_;
+  const MessageLayout& layout_;
   base::Arena& arena_;
   Inboxes<P> inboxes_;
   Inflow<P> inflow_;

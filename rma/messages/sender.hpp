@@ -15,12 +15,12 @@ namespace tilecast::rma::messages {
 template <mpb::Port P>
 class Sender {
  public:
-  Sender(P& port, Lookout<P>& lookout, const Layout& layout, Lender& lender,
+  Sender(P& port, FlagPoller<P>& poller, const MessageLayout& layout, Lender& lender,
          mpb::FlagValue first_count)
       : port_(port),
-        lookout_(lookout),
+        poller_(poller),
         layout_(layout),
-        outflow_(port, lookout, layout, lender, first_count) {}
+        outflow_(port, poller, layout, lender, first_count) {}
 
   [[nodiscard]] bool idle() const { return held_.empty() && flowing_ == nullptr; }
   [[nodiscard]] bool holds_for(int core) const { return oldest_for(core) != nullptr; }
@@ -64,10 +64,10 @@ class Sender {
 
   /// If `leader` leaves the queue, a later send leads, and `advance` comes to that one.
   void attend(Transfer& leader, WatchList& watches) {
-    const mpb::Watch asked{Layout::desk(leader.envelope.core), question_for(port_.core()),
+    const mpb::Watch asked{MessageLayout::desk(leader.envelope.core), question_for(port_.core()),
                            mpb::Until::equal};
     // A ring and its silencing take three accesses, so a question that is just late is worth one.
-    while (lookout_.met(asked) || (!leader.rang && !leader.known && lookout_.met(asked))) {
+    while (poller_.met(asked) || (!leader.rang && !leader.known && poller_.met(asked))) {
       Question question;
       read_payload(port_, asked.flag, &question, sizeof question);
       if (!answer(leader, question, watches) || !leader.leads) return;
@@ -85,7 +85,7 @@ class Sender {
     };
     if (leader.known && held_.find(is_news) == nullptr) return;
     const mpb::Address bell = layout_.bell(core, port_.core());
-    if (lookout_.read(bell) == silent_bell) {
+    if (poller_.read(bell) == silent_bell) {
       port_.write_flag({bell, ring_of(port_.core())});
       leader.rang = true;
     }
@@ -119,7 +119,7 @@ class Sender {
     const bool taken = match != nullptr && question.intent == Question::Intent::take;
     if (taken && !is_short(*match) && flowing_ != nullptr) return false;
 
-    const mpb::Address desk = Layout::desk(leader.envelope.core);
+    const mpb::Address desk = MessageLayout::desk(leader.envelope.core);
     Word word{.kind = match != nullptr ? Word::Kind::header : Word::Kind::no_match,
               .holds_more = known > (taken ? 1 : 0),
               .rang = leader.rang,
@@ -143,21 +143,21 @@ class Sender {
     if (is_short(send)) {
       word.kind = Word::Kind::whole;
       word.bytes = static_cast<std::uint8_t>(send.out.size());
-      write_line(port_, {Layout::desk(core), word.value()}, send.out.data(), send.out.size(),
+      write_line(port_, {MessageLayout::desk(core), word.value()}, send.out.data(), send.out.size(),
                  mpb::Registers::none);
       send.done = true;
       return;
     }
     if (!staged_) outflow_.stage(send.out, core, /*patient=*/false);
     staged_ = false;
-    write_line(port_, {Layout::desk(core), word.value()}, &outflow_.header(), sizeof(Header));
+    write_line(port_, {MessageLayout::desk(core), word.value()}, &outflow_.header(), sizeof(Header));
     flowing_ = &send;
     flow(watches);
   }
 
   P& port_;
-  Lookout<P>& lookout_;
-  const Layout& layout_;
+  FlagPoller<P>& poller_;
+  const MessageLayout& layout_;
   Queue held_;
   Outflow<P> outflow_;
   Transfer* flowing_ = nullptr;

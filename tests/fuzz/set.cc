@@ -23,7 +23,7 @@ void fuzz(std::string_view text) {
   try {
     const emulator::Description chip = emulator::load_chip("mesh", settings);
     file = emulator::print_chip(chip);
-    require(emulator::Layout(chip, 2).chip().cores == 2, "a layout has the cores asked for");
+    require(emulator::Floorplan(chip, 2).chip().cores == 2, "a layout has the cores asked for");
   } catch (const std::invalid_argument& refusal) {
     require(*refusal.what() != 0, "a refusal has a reason");
   }

@@ -23,7 +23,7 @@ void check_schedules(collectives::Op op, const collectives::Choice& choice) {
   // Elements are bytes, since it is the planner that fits a chunk to longer ones.
   const collectives::Problem problem{
       .op = op, .group = &group, .bytes = op == collectives::Op::barrier ? 0U : 104U};
-  const collectives::Room room{.cells = 8,
+  const collectives::BufferBudget room{.cells = 8,
                                .inline_bytes = 24,
                                .slot_bytes = 7680,
                                .whole_bytes = 7936,

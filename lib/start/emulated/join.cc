@@ -32,23 +32,23 @@ struct LastWord {
   }
 };
 
-class CoreProcess final : public hosted::Attachment, private emulator::Seat {
+class CoreProcess final : public hosted::Attachment, private emulator::CoreHost {
  public:
-  CoreProcess(const hosted::Ticket& ticket, lib::Settings settings)
+  CoreProcess(const hosted::LaunchInfo& ticket, lib::Settings settings)
       : segment_(emulator::JobSegment::adopt(ticket.segment)),
-        terms_(segment_.terms()),
-        door_(segment_.door(ticket.core)),
-        port_(ticket.core, terms_, *this, segment_.mailbox(ticket.core),
+        config_(segment_.terms()),
+        handoff_(segment_.handoff(ticket.core)),
+        port_(ticket.core, config_, *this, segment_.mailbox(ticket.core),
               segment_.window().whereabouts[ticket.core]) {
-    if (door_.turn() == emulator::Host::Turn::last) {
+    if (handoff_.turn() == emulator::Host::Turn::last) {
       throw std::runtime_error("an earlier program has been this core already");
     }
-    if (terms_.checked) {
+    if (config_.checked) {
       LastWord::instance().port = &port_;
       on_exit(LastWord::exiting, &LastWord::instance());
     }
-    settings.synchronous_sends |= terms_.checked;
-    door_.wait_for_engine();
+    settings.synchronous_sends |= config_.checked;
+    handoff_.wait_for_engine();
     core_ = attach(port_, arena_.bytes(), settings);
     port_.begin();
   }
@@ -56,22 +56,22 @@ class CoreProcess final : public hosted::Attachment, private emulator::Seat {
   ~CoreProcess() override {
     LastWord::instance().port = nullptr;
     port_.finish();
-    door_.close();
+    handoff_.close();
   }
 
   lib::Backend& backend() override { return core_->backend(); }
 
  private:
   void hand_over() override {
-    door_.hand_back();
-    door_.wait_for_engine();
+    handoff_.hand_back();
+    handoff_.wait_for_engine();
   }
   std::byte* own_mpb() override { return segment_.mpb(port_.core()); }
   std::byte* shared_memory(std::size_t bytes) override { return segment_.shared_memory(bytes); }
 
   emulator::JobSegment segment_;
-  emulator::Terms terms_;
-  emulator::Door& door_;
+  emulator::PortConfig config_;
+  emulator::Handoff& handoff_;
   emulator::Port port_;
   base::Reservation arena_{hosted::arena_bytes, "the core's arena"};
   std::unique_ptr<hosted::Attachment> core_;
@@ -79,7 +79,7 @@ class CoreProcess final : public hosted::Attachment, private emulator::Seat {
 
 }  // namespace
 
-std::unique_ptr<hosted::Attachment> join(const hosted::Ticket& ticket,
+std::unique_ptr<hosted::Attachment> join(const hosted::LaunchInfo& ticket,
                                          const lib::Settings& settings) {
   if (ticket.mode == hosted::Mode::one_process) {
     throw std::runtime_error("--one-process is only for programs that call tilecast::run");
@@ -87,7 +87,7 @@ std::unique_ptr<hosted::Attachment> join(const hosted::Ticket& ticket,
   return std::make_unique<CoreProcess>(ticket, settings);
 }
 
-void run_all(const hosted::Ticket& ticket, const lib::Settings& settings, detail::Program program) {
+void run_all(const hosted::LaunchInfo& ticket, const lib::Settings& settings, detail::Program program) {
   try {
     const auto segment = emulator::JobSegment::adopt(ticket.segment);
     segment.report(simulate(segment.job(), core_program(program), settings, segment.window()));

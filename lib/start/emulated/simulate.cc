@@ -41,7 +41,7 @@ emulated::CoreProgram emulated::core_program(detail::Program program) {
 
 Timing detail::simulate(const std::string& chip, int cores, Program program,
                         const SimulateOptions& options) {
-  const emulator::Job job = {emulator::Layout(emulator::load_chip(chip, options.set), cores),
+  const emulator::Job job = {emulator::Floorplan(emulator::load_chip(chip, options.set), cores),
                              {.seed = options.seed.value_or(0),
                               .perturb = options.seed.has_value(),
                               .offload = options.offload,

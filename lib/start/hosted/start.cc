@@ -99,7 +99,7 @@ class Process {
     return 1;
   }
 
-  std::optional<Ticket> ticket_ = take_ticket();
+  std::optional<LaunchInfo> ticket_ = take_launch_info();
   bool ticket_used_ = false;
   std::unique_ptr<Attachment> attachment_;
 };

@@ -48,7 +48,7 @@ std::string join_algorithms(std::span<const std::string> choices) {
   return joined;
 }
 
-std::string write_ticket(const Ticket& ticket) {
+std::string write_launch_info(const LaunchInfo& ticket) {
   std::ostringstream fields;
   fields.imbue(std::locale::classic());
   fields << protocol_version << ' ' << ticket.line << ' ' << static_cast<int>(ticket.mode) << ' '
@@ -56,17 +56,17 @@ std::string write_ticket(const Ticket& ticket) {
   return fields.str();
 }
 
-std::optional<Ticket> take_ticket() {
-  const char* const text = std::getenv(ticket_variable);
+std::optional<LaunchInfo> take_launch_info() {
+  const char* const text = std::getenv(launch_info_variable);
   if (text == nullptr) return std::nullopt;
   std::istringstream fields(text);
   fields.imbue(std::locale::classic());
-  unsetenv(ticket_variable);
+  unsetenv(launch_info_variable);
 
-  Ticket ticket;
+  LaunchInfo ticket;
   int version = 0;
   if (!(fields >> version >> ticket.line) || !is_socket(ticket.line)) {
-    end_job(std::string(ticket_variable) +
+    end_job(std::string(launch_info_variable) +
             " is set, but its descriptors are closed; whatever stands between 'tilecast run' and "
             "the program must pass them on");
   }
@@ -80,7 +80,7 @@ std::optional<Ticket> take_ticket() {
 
   int mode = 0;
   if (!(fields >> mode >> ticket.segment >> ticket.core >> std::quoted(ticket.algorithms))) {
-    end_job(std::string(ticket_variable) + " was changed on its way from the launcher");
+    end_job(std::string(launch_info_variable) + " was changed on its way from the launcher");
   }
   ticket.mode = static_cast<Mode>(mode);
   fcntl(ticket.line, F_SETFD, FD_CLOEXEC);
@@ -90,23 +90,23 @@ std::optional<Ticket> take_ticket() {
 }
 
 // A complaint is one packet in every version: a byte of status, then the text.
-bool send_complaint(int line, const Complaint& complaint) {
+bool send_abort_message(int line, const AbortMessage& complaint) {
   const std::string packet = static_cast<char>(complaint.status) + complaint.message;
   return send(line, packet.data(), std::min(packet.size(), packet_bytes), MSG_NOSIGNAL) > 0;
 }
 
-std::optional<Complaint> receive_complaint(int line) {
+std::optional<AbortMessage> receive_abort_message(int line) {
   std::string packet(packet_bytes, '\0');
   const ssize_t length = recv(line, packet.data(), packet.size(), MSG_DONTWAIT);
   if (length <= 0) return std::nullopt;
   packet.resize(static_cast<std::size_t>(length));
-  return Complaint{static_cast<unsigned char>(packet.front()), packet.substr(1)};
+  return AbortMessage{static_cast<unsigned char>(packet.front()), packet.substr(1)};
 }
 
 void end_job(std::string_view message, int status) {
   std::cout.flush();
   static_cast<void>(std::fflush(nullptr));
-  if (!send_complaint(launcher_line(), {status, std::string(message)})) {
+  if (!send_abort_message(launcher_line(), {status, std::string(message)})) {
     std::cerr << "tilecast: " << message << '\n';
   }
   _exit(status);

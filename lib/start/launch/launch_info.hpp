@@ -15,11 +15,11 @@ inline constexpr int protocol_version = 1;
 
 /// Holds "VERSION LINE ...". Those two fields keep their meaning in every version, so that any
 /// program can tell any launcher that they do not match.
-inline constexpr const char* ticket_variable = "TILECAST_JOB";
+inline constexpr const char* launch_info_variable = "TILECAST_JOB";
 
 enum class Mode : std::uint8_t { native, emulated, one_process };
 
-struct Ticket {
+struct LaunchInfo {
   int line = -1;  ///< A socket to the launcher. The core may send one message: why it failed.
   Mode mode = Mode::native;
   int segment = -1;  ///< The descriptor of what the cores share.
@@ -27,25 +27,25 @@ struct Ticket {
   std::string algorithms;  ///< As in `lib::Settings`.
 };
 
-/// `Ticket::algorithms` for these, each of which is OP=SPEC.
+/// `LaunchInfo::algorithms` for these, each of which is OP=SPEC.
 std::string join_algorithms(std::span<const std::string> choices);
 
-/// The value for `ticket_variable`.
-std::string write_ticket(const Ticket& ticket);
+/// The value for `launch_info_variable`.
+std::string write_launch_info(const LaunchInfo& ticket);
 
 /// Empty if this process was started alone. It takes the ticket out of the environment, so that the
 /// program's own children are no cores, and from now on the process dies with its launcher.
-std::optional<Ticket> take_ticket();
+std::optional<LaunchInfo> take_launch_info();
 
 /// Why a core ends the job, as it travels on the line.
-struct Complaint {
+struct AbortMessage {
   int status = 1;
   std::string message;
 };
 
-[[nodiscard]] bool send_complaint(int line, const Complaint& complaint);
+[[nodiscard]] bool send_abort_message(int line, const AbortMessage& complaint);
 /// Empty if none has been sent. It never waits.
-std::optional<Complaint> receive_complaint(int line);
+std::optional<AbortMessage> receive_abort_message(int line);
 
 /// Flushes the program's output and ends its process, and so the job. The launcher prints the first
 /// such message of a job, which should name the core; a process without a launcher prints its own.

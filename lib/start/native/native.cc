@@ -16,15 +16,15 @@ namespace shm = mpb::shm;
 
 class NativeAttachment final : public Attachment {
  public:
-  NativeAttachment(shm::Fabric fabric, int core, const lib::Settings& settings)
-      : fabric_(std::move(fabric)),
-        port_(fabric_, core, [](const std::string& message) { end_job(message); }),
+  NativeAttachment(shm::SharedState shared_state, int core, const lib::Settings& settings)
+      : shared_state_(std::move(shared_state)),
+        port_(shared_state_, core, [](const std::string& message) { end_job(message); }),
         runtime_(port_, arena_.bytes(), settings) {}
 
   lib::Backend& backend() override { return runtime_; }
 
  private:
-  shm::Fabric fabric_;
+  shm::SharedState shared_state_;
   shm::Port port_;
   base::Reservation arena_{arena_bytes, "the core's arena"};
   lib::Runtime<shm::Port> runtime_;
@@ -32,13 +32,13 @@ class NativeAttachment final : public Attachment {
 
 }  // namespace
 
-std::unique_ptr<Attachment> join_native_job(const Ticket& ticket, const lib::Settings& settings) {
-  return std::make_unique<NativeAttachment>(shm::Fabric::adopt(ticket.segment), ticket.core,
+std::unique_ptr<Attachment> join_native_job(const LaunchInfo& ticket, const lib::Settings& settings) {
+  return std::make_unique<NativeAttachment>(shm::SharedState::adopt(ticket.segment), ticket.core,
                                             settings);
 }
 
 std::unique_ptr<Attachment> make_job_of_one_core() {
-  return std::make_unique<NativeAttachment>(shm::Fabric::create({}), 0, lib::Settings{});
+  return std::make_unique<NativeAttachment>(shm::SharedState::create({}), 0, lib::Settings{});
 }
 
 }  // namespace tilecast::hosted

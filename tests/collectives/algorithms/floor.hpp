@@ -39,7 +39,7 @@ struct Floor {
             .element_bytes = element_bytes};
   }
 
-  [[nodiscard]] Room ample_room() const {
+  [[nodiscard]] BufferBudget ample_room() const {
     return {.pushes = chip.posted_writes,
             .cells = 256,
             .inline_bytes = 24,

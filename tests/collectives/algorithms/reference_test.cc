@@ -245,8 +245,8 @@ Counts counts_for(Op op, int size) {
 /// Roots, orders and being in place take turns, with periods of their own.
 std::vector<Trial> trials_for(const Floor& floor) {
   const int size = floor.group.size;
-  Room room = floor.ample_room();
-  room.cells = 16;  // No chip here has fewer.
+  BufferBudget budget = floor.ample_room();
+  budget.cells = 16;  // No chip here has fewer.
   std::vector<Trial> trials;
   auto turn = static_cast<std::uint32_t>(size);
   for (const Algorithm* row : all_rows()) {
@@ -256,7 +256,7 @@ std::vector<Trial> trials_for(const Floor& floor) {
       Problem problem = floor.problem(row->op, count, 0, sizeof(Element));
       if (is_rooted(row->op) && turn % 5 > 0) problem.root = static_cast<int>(turn * 19) % size;
       problem.order = combines(row->op) ? static_cast<Order>(turn % 3) : Order::any;
-      if (Variants(*row, problem, room).empty()) problem.order = Order::any;
+      if (Variants(*row, problem, budget).empty()) problem.order = Order::any;
       trials.push_back(
           {.op = row->op,
            .spec = std::string(print_spec({row, {.chunk = chunk * sizeof(Element)}}).view()),

@@ -37,9 +37,9 @@ std::string error_of(Op op, std::string_view spec) {
   return parse_spec(op, spec, error) ? "accepted" : std::string(error.view());
 }
 
-Variants variants_of(const Problem& problem, const Room& room, std::string_view spec) {
+Variants variants_of(const Problem& problem, const BufferBudget& budget, std::string_view spec) {
   const Choice choice = parsed(problem.op, spec);
-  return {*choice.algorithm, problem, room, choice.parameters};
+  return {*choice.algorithm, problem, budget, choice.parameters};
 }
 
 /// The first variant of a spec.
@@ -148,8 +148,8 @@ TEST_CASE("the list of algorithms survives the longest wrong name") {
 
 TEST_CASE("a row that cannot serve says why") {
   const Floor floor(48, 8, Topology::torus);
-  const auto refusal = [](const Problem& problem, const Room& room, std::string_view spec) {
-    return std::string(variants_of(problem, room, spec).refusal().view());
+  const auto refusal = [](const Problem& problem, const BufferBudget& budget, std::string_view spec) {
+    return std::string(variants_of(problem, budget, spec).refusal().view());
   };
   Problem problem = floor.problem(Op::allreduce);
   CHECK(refusal(problem, floor.ample_room(), "recursive-multiplying:a4,a4") ==
@@ -164,7 +164,7 @@ TEST_CASE("a row that cannot serve says why") {
 
 TEST_CASE("every collective works in any order with one cell and next to no scratch space") {
   const Floor floor(GENERATE(2, 7, 48, 1000), 6, GENERATE(Topology::mesh, Topology::torus));
-  const Room tight{.pushes = floor.chip.posted_writes, .cells = 1, .inline_bytes = 24};
+  const BufferBudget tight{.pushes = floor.chip.posted_writes, .cells = 1, .inline_bytes = 24};
   for (const Op op : all_ops()) {
     Problem problem = floor.problem(op, 1 << 20, op == Op::reduce ? 1 : 0);
     problem.order = combines(op) ? Order::fixed : Order::any;
@@ -224,7 +224,7 @@ TEST_CASE("multilink-bucket keeps every link of a torus busy with one slice") {
   constexpr std::array neighbours{-1, 20, 18, 27, 11};
   std::array<std::size_t, 5> carried{};
   for (std::size_t index = 0; index < bucket.shape.steps; ++index) {
-    std::set<mpb::Link> links;
+    std::set<mpb::Direction> links;
     for (const Send& send : bucket.step(rank, index).sends()) {
       const auto link = static_cast<std::size_t>(send.route.link);
       REQUIRE(send.route.peer == neighbours[link]);
@@ -242,9 +242,9 @@ TEST_CASE("multilink-tree grows fivefold in each round, over four links") {
   const Floor floor(121, 11, Topology::torus);
   Trial tree(floor, floor.problem(Op::broadcast, 1, GENERATE(0, 37, 60)), "multilink-tree");
   CHECK(tree.shape.steps == 3);
-  std::set<mpb::Link> links;
+  std::set<mpb::Direction> links;
   for (const Send& send : tree.step(tree.problem.root, 0).sends()) links.insert(send.route.link);
-  CHECK(links == std::set{mpb::Link::east, mpb::Link::west, mpb::Link::south, mpb::Link::north});
+  CHECK(links == std::set{mpb::Direction::east, mpb::Direction::west, mpb::Direction::south, mpb::Direction::north});
 }
 
 TEST_CASE("recursive doubling is the schedule c(2r)m2, a2, ..., e(2r)m2") {

@@ -23,7 +23,7 @@ struct Caller {
   /// True if the call was replayed. Otherwise it is recorded, if that seems worth while.
   bool call(std::size_t width) {
     const Problem problem = floor.problem(Op::gather, width, 0, 1);
-    const Pattern pattern{Signature(problem), width};
+    const ReplayKey pattern{Signature(problem), width};
     if (shortcuts->find(pattern) != nullptr) return true;
     if (shortcuts->worth_keeping(pattern)) {
       walk->begin(wide, problem, buffers, 0);
@@ -35,8 +35,8 @@ struct Caller {
   Floor floor{64, 8};
   std::array<std::byte, 64> data{};
   Buffers buffers{.output = data.data()};
-  std::unique_ptr<Walk> walk = std::make_unique<Walk>();
-  std::unique_ptr<Shortcuts> shortcuts = std::make_unique<Shortcuts>();
+  std::unique_ptr<ChunkIterator> walk = std::make_unique<ChunkIterator>();
+  std::unique_ptr<ReplayCache> shortcuts = std::make_unique<ReplayCache>();
 };
 
 TEST_CASE("a short call is replayed from its second time on") {

@@ -63,7 +63,7 @@ TEST_CASE("the verifier matches sends with receives") {
                  send_all, [](Step& step) { step.receive({0, {0, 1}}, out); }, two_lanes),
              Contains("different lanes or links"));
   CHECK_THAT(
-      fault_of_pair(send_all, [](Step& step) { step.receive({0, {}, mpb::Link::east}, out); }),
+      fault_of_pair(send_all, [](Step& step) { step.receive({0, {}, mpb::Direction::east}, out); }),
       Contains("different lanes or links"));
   CHECK_THAT(fault_of(Op::broadcast, 2, two_steps,
                       [](int rank, std::size_t index, Step& step) {
@@ -74,7 +74,7 @@ TEST_CASE("the verifier matches sends with receives") {
 }
 
 TEST_CASE("the verifier holds a step to its shape and its buffers") {
-  const auto sending = [](Route to, Block block, Shape shape = one_step) {
+  const auto sending = [](Endpoint to, Block block, Shape shape = one_step) {
     return fault_of_pair([&](Step& step) { step.send(to, block); }, receive_all, shape);
   };
   CHECK_THAT(sending({2}, out), Contains("no other member"));
@@ -160,8 +160,8 @@ TEST_CASE("the verifier counts operands and checks their order") {
       step.send({0, {.in = rank - 1}}, in);
     });
   };
-  constexpr Route one{1, {.in = 0}};
-  constexpr Route two{2, {.in = 1}};
+  constexpr Endpoint one{1, {.in = 0}};
+  constexpr Endpoint two{2, {.in = 1}};
   const auto left_first = [&](Step& step) {
     step.append(one, in, out);
     step.append(two, out, out);

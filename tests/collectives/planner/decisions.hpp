@@ -21,12 +21,12 @@ inline Choice named(Op op, const std::string& spec) {
   return choice.value_or(Choice{});
 }
 
-inline Decision decide(const Problem& problem, const Room& room, const std::string& spec = "auto",
+inline Decision decide(const Problem& problem, const BufferBudget& budget, const std::string& spec = "auto",
                        bool blocking = true) {
   const Choice choice = named(problem.op, spec);
   const auto planner = std::make_unique<Planner>();
-  const Decision* decision = planner->decide({problem, room, choice, blocking});
-  if (decision == nullptr) FAIL(refusal({problem, room, choice, blocking}).view());
+  const Decision* decision = planner->decide({problem, budget, choice, blocking});
+  if (decision == nullptr) FAIL(refusal({problem, budget, choice, blocking}).view());
   return decision != nullptr ? *decision : Decision{};
 }
 

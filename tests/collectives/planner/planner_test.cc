@@ -16,23 +16,23 @@ namespace {
 
 using Catch::Contains;
 
-std::string why_not(const Problem& problem, const Room& room, const std::string& spec) {
+std::string why_not(const Problem& problem, const BufferBudget& budget, const std::string& spec) {
   const Choice choice = named(problem.op, spec);
-  REQUIRE(std::make_unique<Planner>()->decide({problem, room, choice}) == nullptr);
-  return std::string(refusal({problem, room, choice}).view());
+  REQUIRE(std::make_unique<Planner>()->decide({problem, budget, choice}) == nullptr);
+  return std::string(refusal({problem, budget, choice}).view());
 }
 
 /// The engine's limits.
-bool fits(const Decision& decision, const Problem& problem, const Room& room) {
+bool fits(const Decision& decision, const Problem& problem, const BufferBudget& budget) {
   const Shape shape = shape_of(decision, problem);
   const std::size_t line = problem.group->chip->line_bytes;
   const std::size_t chunk = std::min(decision.plan.schedule.parameters.chunk, shape.longest);
-  const auto lanes = static_cast<std::size_t>(room.lanes(shape));
+  const auto lanes = static_cast<std::size_t>(budget.lanes(shape));
   const bool has_berth =
-      chunk <= room.inline_bytes || (chunk + line - 1) / line * line * lanes <= room.slot_bytes;
-  return decision.plan.schedule.protocol == Protocol::slots && lanes <= room.cells && has_berth &&
+      chunk <= budget.inline_bytes || (chunk + line - 1) / line * line * lanes <= budget.slot_bytes;
+  return decision.plan.schedule.protocol == Protocol::slots && lanes <= budget.cells && has_berth &&
          (chunk > 0 || shape.longest == 0) && chunk % problem.element_bytes == 0 &&
-         shape.scratch_bytes <= room.scratch_bytes && shape.order >= problem.order;
+         shape.scratch_bytes <= budget.scratch_bytes && shape.order >= problem.order;
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ TEST_CASE("auto finds a plan that fits, whatever the room, the root and the orde
   const std::string chip = GENERATE("scc", "torus");
   const Scene scene(chip, GENERATE(1, 2, 13, 48));
   const auto lines = GENERATE(2U, 5U, 40U, 250U);
-  const Room room = room_of(rma::lay_out({0, lines * 32}, 32), scene.chip, 16384);
+  const BufferBudget budget = budget_of(rma::lay_out({0, lines * 32}, 32), scene.chip, 16384);
   const auto planner = std::make_unique<Planner>();
   std::minstd_rand random(lines);
   for (std::size_t call = 0; call < 6 * op_count; ++call) {
@@ -51,11 +51,11 @@ TEST_CASE("auto finds a plan that fits, whatever the room, the root and the orde
         scene.problem(op, bytes, static_cast<int>(random() % 1000) % scene.chip.cores);
     if (combines(op)) problem.order = static_cast<Order>(random() % 3);
     CAPTURE(chip, scene.chip.cores, lines, op, bytes, problem.root, problem.order);
-    const Decision* decision = planner->decide({problem, room, {}});
+    const Decision* decision = planner->decide({problem, budget, {}});
     REQUIRE(decision != nullptr);
-    CHECK(fits(*decision, problem, room));
+    CHECK(fits(*decision, problem, budget));
     // What was asked before makes no difference.
-    CHECK(decision->spec().view() == decide(problem, room).spec().view());
+    CHECK(decision->spec().view() == decide(problem, budget).spec().view());
   }
 }
 
@@ -66,7 +66,7 @@ TEST_CASE("changing sizes and roots do not search again") {
   for (std::size_t call = 0; call < 5000; ++call) {
     const std::size_t bytes = 1 + call * call * 7919 % (std::size_t{2} << (call % 20));
     const Problem problem = scene.problem(Op::broadcast, bytes, static_cast<int>(call % 48));
-    decided += planner->decide({problem, scene.room, {}}) != nullptr ? 1 : 0;
+    decided += planner->decide({problem, scene.budget, {}}) != nullptr ? 1 : 0;
   }
   CHECK(decided == 5000);
   CHECK(planner->searches() <= 2 * 20);  // Two classes to the octave.
@@ -75,40 +75,40 @@ TEST_CASE("changing sizes and roots do not search again") {
 TEST_CASE("a plan does not outlive the room that it was made for") {
   const Scene scene("scc", 48);
   const Problem problem = scene.problem(Op::broadcast, mebibyte);
-  const Room cramped = room_of(rma::lay_out({0, 64}, 32), scene.chip, 4096);
+  const BufferBudget cramped = budget_of(rma::lay_out({0, 64}, 32), scene.chip, 4096);
   const auto planner = std::make_unique<Planner>();
-  CHECK(planner->decide({problem, scene.room, {}})->plan.schedule.parameters.chunk > 1000);
+  CHECK(planner->decide({problem, scene.budget, {}})->plan.schedule.parameters.chunk > 1000);
   CHECK(planner->decide({problem, cramped, {}})->plan.schedule.parameters.chunk == 24);
 }
 
 TEST_CASE("what does not fit is refused with its cause") {
   const Scene scene("scc", 8);
   Problem problem = scene.problem(Op::allreduce, 18000);
-  CHECK_THAT(why_not(problem, scene.room, "recursive-doubling:chunk=9000"),
+  CHECK_THAT(why_not(problem, scene.budget, "recursive-doubling:chunk=9000"),
              Contains("'recursive-doubling' has room for chunks of") && Contains("asks for 9000"));
-  CHECK_THAT(why_not(problem, scene.room, "ring:chunk=4"), Contains("elements of 8 bytes"));
+  CHECK_THAT(why_not(problem, scene.budget, "ring:chunk=4"), Contains("elements of 8 bytes"));
   problem.order = Order::by_rank;
-  CHECK_THAT(why_not(problem, scene.room, "ring"), Contains("rank order"));
+  CHECK_THAT(why_not(problem, scene.budget, "ring"), Contains("rank order"));
   problem.element_bytes = 9000;
-  CHECK_THAT(why_not(problem, scene.room, "auto"),
+  CHECK_THAT(why_not(problem, scene.budget, "auto"),
              Contains("no algorithm fits") && Contains("one element has 9000"));
 }
 
 TEST_CASE("a published algorithm keeps its protocol only in a blocking call") {
   const Scene scene("scc", 48);
   const Problem problem = scene.problem(Op::broadcast, mebibyte);
-  const Decision oc = decide(problem, scene.room, "oc:k=7");
-  CHECK(oc.plan.schedule.protocol == Protocol::notified);
+  const Decision oc = decide(problem, scene.budget, "oc:k=7");
+  CHECK(oc.plan.schedule.protocol == Protocol::oc_bcast);
   CHECK(oc.plan.schedule.parameters.chunk == 96 * 32);
-  CHECK(fits(decide(problem, scene.room, "binomial", false), problem, scene.room));
+  CHECK(fits(decide(problem, scene.budget, "binomial", false), problem, scene.budget));
 }
 
 TEST_CASE("a vector whose scratch space does not fit is cut into segments") {
   Scene scene("scc", 8);
-  scene.room.scratch_bytes = 1000;
+  scene.budget.scratch_bytes = 1000;
   const Problem problem = scene.problem(Op::reduce, 80008, 3);
-  const Decision decision = decide(problem, scene.room, "binomial");
-  CHECK(fits(decision, problem, scene.room));
+  const Decision decision = decide(problem, scene.budget, "binomial");
+  CHECK(fits(decision, problem, scene.budget));
   CHECK(decision.plan.segment_bytes >= 500);
   CHECK(decision.plan.segment_bytes % 8 == 0);
 }
@@ -118,7 +118,7 @@ TEST_CASE("short calls on large teams take few steps") {
   const auto op = GENERATE(Op::barrier, Op::broadcast, Op::reduce, Op::allreduce, Op::scan,
                            Op::gather, Op::scatter);
   const Problem problem = scene.problem(op, 8);
-  const Decision decision = decide(problem, scene.room);
+  const Decision decision = decide(problem, scene.budget);
   INFO(decision.spec().view());
   CHECK(shape_of(decision, problem).steps <= 2 * 14);
 }
@@ -127,7 +127,7 @@ TEST_CASE("cores that share processors get flat schedules") {
   const Scene scene({.cores = 48, .processors = 2});
   const auto steps = [&](Op op) {
     const Problem problem = scene.problem(op, 8);
-    return shape_of(decide(problem, scene.room), problem).steps;
+    return shape_of(decide(problem, scene.budget), problem).steps;
   };
   CHECK(steps(Op::broadcast) == 1);
   CHECK(steps(Op::reduce) == 1);

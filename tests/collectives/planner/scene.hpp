@@ -64,16 +64,16 @@ struct Scene {
             .arithmetic = mpb::Arithmetic::floating};
   }
 
-  std::optional<emulator::Layout> layout;
+  std::optional<emulator::Floorplan> layout;
   std::vector<mpb::Tile> tiles;
   mpb::Chip chip;
   Group group;
-  Room room;
+  BufferBudget budget;
 
  private:
   void settle() {
     group = rma::make_group(chip, chip.cores);
-    room = room_of(rma::lay_out({0, chip.mpb_bytes}, chip.line_bytes), chip, std::size_t{1} << 26U);
+    budget = budget_of(rma::lay_out({0, chip.mpb_bytes}, chip.line_bytes), chip, std::size_t{1} << 26U);
   }
 };
 

@@ -71,12 +71,12 @@ TEST_CASE("with a processor for each core, data enters each cache and node once"
   const int root = GENERATE(0, 37);
   for (const Op op : {Op::broadcast, Op::reduce}) {
     const Problem problem = scene.problem(op, 256, root);
-    const Decision decision = decide(problem, scene.room, "hierarchy:k=3");
+    const Decision decision = decide(problem, scene.budget, "hierarchy:k=3");
     CHECK(verifier::verify(decision.plan.schedule, problem).empty());
     CHECK(crossings(decision, problem) == std::pair(7, 1));
   }
   const Problem problem = scene.problem(Op::broadcast, mebibyte, root);
-  const Decision chosen = decide(problem, scene.room);
+  const Decision chosen = decide(problem, scene.budget);
   INFO(chosen.spec().view());
   CHECK(crossings(chosen, problem) == std::pair(7, 1));
 }
@@ -86,7 +86,7 @@ TEST_CASE("the disjoint trees share no link") {
   const Scene scene(chip, 132, {"grid=12x11"});
   const Problem problem = scene.problem(Op::broadcast, 1024, GENERATE(0, 11, 17, 65, 131));
   const Decision decision =
-      decide(problem, scene.room, "disjoint-trees:trees=" + std::to_string(trees));
+      decide(problem, scene.budget, "disjoint-trees:trees=" + std::to_string(trees));
   CHECK(verifier::verify(decision.plan.schedule, problem).empty());
   CHECK(bytes_on_busiest_link(decision, problem) == problem.bytes / trees);
 }
@@ -99,7 +99,7 @@ TEST_CASE("trees that leap reach every core of a mesh of any shape, from any roo
   for (int root = 0; root < columns * rows; ++root) {
     CAPTURE(columns, rows, root);
     const Problem problem = scene.problem(Op::broadcast, 100, root);
-    const Decision decision = decide(problem, scene.room, "disjoint-trees:chunk=32");
+    const Decision decision = decide(problem, scene.budget, "disjoint-trees:chunk=32");
     CHECK(verifier::verify(decision.plan.schedule, problem).empty());
   }
 }
@@ -107,7 +107,7 @@ TEST_CASE("trees that leap reach every core of a mesh of any shape, from any roo
 TEST_CASE("on a mesh the disjoint trees are less than half as deep as its diameter") {
   const Scene scene("mesh", 1024);
   const Problem problem = scene.problem(Op::broadcast, 64);
-  const Decision decision = decide(problem, scene.room, "disjoint-trees:chunk=32");
+  const Decision decision = decide(problem, scene.budget, "disjoint-trees:chunk=32");
   CHECK(shape_of(decision, problem).steps < 31 * steps_per_resting_hop);
 }
 
@@ -116,7 +116,7 @@ TEST_CASE("rotating trees load a link with half the vector, and one spine's shar
   const auto spines = GENERATE(1U, 3U, 4U, 8U);
   const Problem problem = scene.problem(Op::allreduce, 48 * 1024);
   const Decision decision =
-      decide(problem, scene.room, "rotating-trees:chunk=1K,spines=" + std::to_string(spines));
+      decide(problem, scene.budget, "rotating-trees:chunk=1K,spines=" + std::to_string(spines));
   CHECK(verifier::verify(decision.plan.schedule, problem).empty());
   CHECK(bytes_on_busiest_link(decision, problem) == problem.bytes / 2 / spines * (spines + 1));
 }

@@ -191,7 +191,7 @@ constexpr mpb::Address flag{1, 0};
 
 std::string finding_of(const emulator::CoreFunction& function) {
   try {
-    emulator::run_on_fibers({emulator::Layout(emulator::load_chip("scc"), 2), {.check = true}},
+    emulator::run_on_fibers({emulator::Floorplan(emulator::load_chip("scc"), 2), {.check = true}},
                             function);
   } catch (const emulator::Failure& failure) {
     CHECK(failure.status() == 125);

@@ -80,23 +80,23 @@ TEST_CASE("what is absurd or missing is refused, with the limit") {
   for (const char* grid : {"grid=0x4", "grid=129x128", "grid=1000x1000", "grid=99999999999x2"}) {
     CHECK_THROWS_WITH(load_chip("mesh", {grid}), Contains("--set grid=") && Contains("16384"));
   }
-  CHECK_THROWS_WITH(Layout(load_chip("scc"), 49), Contains("from 1 to 48 cores, not 49"));
-  CHECK_THROWS_WITH(Layout(load_chip("mesh"), 16385), Contains("16384"));
-  CHECK_THROWS_WITH(Layout(load_chip("mesh", {"mpb=16M"}), 1024), Contains("4 GiB"));
+  CHECK_THROWS_WITH(Floorplan(load_chip("scc"), 49), Contains("from 1 to 48 cores, not 49"));
+  CHECK_THROWS_WITH(Floorplan(load_chip("mesh"), 16385), Contains("16384"));
+  CHECK_THROWS_WITH(Floorplan(load_chip("mesh", {"mpb=16M"}), 1024), Contains("4 GiB"));
 }
 
 TEST_CASE("cores go row by row, or where the user puts them") {
-  CHECK(Layout(load_chip("scc")).tile(2 * (6 * 3 + 4) + 1) == Tile{4, 3});
-  const Layout wormhole(load_chip("wormhole"));
+  CHECK(Floorplan(load_chip("scc")).tile(2 * (6 * 3 + 4) + 1) == Tile{4, 3});
+  const Floorplan wormhole(load_chip("wormhole"));
   CHECK(wormhole.cores() == 80);
   CHECK(wormhole.tile(4) == Tile{6, 1});
   CHECK(wormhole.tile(40) == Tile{1, 7});
 
-  CHECK(Layout(load_chip("scc"), 0, parse_tiles("5,3:0,0:5,3")).tile(2) == Tile{5, 3});
-  CHECK_THROWS_WITH(Layout(load_chip("scc"), 0, parse_tiles("1,1:1,1:1,1")),
+  CHECK(Floorplan(load_chip("scc"), 0, parse_tiles("5,3:0,0:5,3")).tile(2) == Tile{5, 3});
+  CHECK_THROWS_WITH(Floorplan(load_chip("scc"), 0, parse_tiles("1,1:1,1:1,1")),
                     Contains("more often"));
-  CHECK_THROWS_WITH(Layout(load_chip("wormhole"), 0, parse_tiles("5,1")), Contains("has no core"));
-  CHECK_THROWS_WITH(Layout(load_chip("scc"), 3, parse_tiles("1,1")), Contains("a tile each"));
+  CHECK_THROWS_WITH(Floorplan(load_chip("wormhole"), 0, parse_tiles("5,1")), Contains("has no core"));
+  CHECK_THROWS_WITH(Floorplan(load_chip("scc"), 3, parse_tiles("1,1")), Contains("a tile each"));
   CHECK_THROWS_WITH(parse_tiles("1,1:2"), Contains("X,Y:X,Y"));
 }
 
@@ -109,7 +109,7 @@ TEST_CASE("a generic chip is fitted to its job") {
                                                                      {512, 32, 16},
                                                                      {1812, 43, 43},
                                                                      {16384, 128, 128}}));
-  const mpb::Chip chip = Layout(load_chip("torus"), cores).chip();
+  const mpb::Chip chip = Floorplan(load_chip("torus"), cores).chip();
   CHECK(std::pair(chip.columns, chip.rows) == std::pair(columns, rows));
 }
 

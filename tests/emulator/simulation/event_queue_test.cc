@@ -9,7 +9,7 @@
 namespace tilecast::tests {
 namespace {
 
-using emulator::Agenda;
+using emulator::EventQueue;
 using mpb::Picoseconds;
 
 /// Agents that schedule themselves at random, beside a sorted set of the same events.
@@ -18,7 +18,7 @@ struct Race {
     Runner(Race& its_race, std::uint64_t its_rank) : race(its_race), rank(its_rank) {}
 
     void act() override {
-      race.wrong += *race.expected.begin() == std::pair(race.agenda.now(), rank) ? 0 : 1;
+      race.wrong += *race.expected.begin() == std::pair(race.events.now(), rank) ? 0 : 1;
       race.expected.erase(race.expected.begin());
       if (--race.left > 0) go_on();
     }
@@ -26,8 +26,8 @@ struct Race {
       // Whole nanoseconds make ties. The delays fall within a period, the wheel, and far beyond.
       const Picoseconds unit = race.dice() % 2 == 0 ? 1 : 1000;
       const Picoseconds delay = unit * (race.dice() % (1U << race.dice() % race.widest));
-      race.agenda.schedule(*this, race.agenda.now() + delay, rank);
-      race.expected.emplace(race.agenda.now() + delay, rank);
+      race.events.schedule(*this, race.events.now() + delay, rank);
+      race.expected.emplace(race.events.now() + delay, rank);
     }
 
     Race& race;
@@ -38,7 +38,7 @@ struct Race {
   std::mt19937 dice{widest};
   int left = 20000;
   int wrong = 0;
-  Agenda agenda = {};
+  EventQueue events = {};
   std::set<std::pair<Picoseconds, std::uint64_t>> expected = {};
 };
 
@@ -48,7 +48,7 @@ TEST_CASE("events come in order of time and rank, however near or far they are")
     Race race{widest};
     std::deque<Race::Runner> runners;
     for (int rank = 0; rank < count; ++rank) runners.emplace_back(race, rank).go_on();
-    race.agenda.run();
+    race.events.run();
     CHECK(race.wrong == 0);
     CHECK(race.left <= 0);
     CHECK(race.expected.empty());

@@ -16,7 +16,7 @@ namespace {
 using Catch::Contains;
 
 TEST_CASE("the chip that a core's process sees points nowhere into its launcher") {
-  const emulator::Job job{emulator::Layout(emulator::load_chip("scc"), 4)};
+  const emulator::Job job{emulator::Floorplan(emulator::load_chip("scc"), 4)};
   const mpb::Chip own = job.layout.chip();
   const auto segment = emulator::JobSegment::create(job, false, false);
   const mpb::Chip seen = segment.terms().chip;

@@ -9,7 +9,7 @@
 namespace tilecast::tests {
 namespace {
 
-using mpb::Link;
+using mpb::Direction;
 using Times = std::vector<Picoseconds>;
 
 /// Loads lines into registers, so that only the source costs anything.

@@ -26,7 +26,7 @@ struct Trial {
 
   [[nodiscard]] emulator::Job job() const {
     return {
-        emulator::Layout(emulator::load_chip(chip, set), cores,
+        emulator::Floorplan(emulator::load_chip(chip, set), cores,
                          tiles.empty() ? std::vector<mpb::Tile>() : emulator::parse_tiles(tiles)),
         conditions};
   }
@@ -50,7 +50,7 @@ struct Trial {
   }
 };
 
-inline mpb::Move put(int from, int to, std::size_t bytes, mpb::Link link = mpb::Link::any) {
+inline mpb::Move put(int from, int to, std::size_t bytes, mpb::Direction link = mpb::Direction::any) {
   return {.from_mpb = {from, 0}, .to_mpb = {to, 0}, .bytes = bytes, .link = link};
 }
 

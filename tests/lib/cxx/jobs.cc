@@ -50,7 +50,7 @@ void run_job(const Machine& machine, int cores, const Body& body) {
   const emulator::Description chip =
       emulator::load_chip(machine.chip, {"mpb=" + std::to_string(machine.mpb_bytes)});
   emulated::simulate(
-      {emulator::Layout(chip, cores), {.offload = machine.offload}},
+      {emulator::Floorplan(chip, cores), {.offload = machine.offload}},
       [&](lib::Backend& backend, emulator::Port& /*port*/) {
         Body own = body;
         return lib::run_program(backend, detail::program_of(own));

@@ -36,8 +36,8 @@ std::string failure_of(int cores, const std::function<void(Port&)>& body) {
 
 [[noreturn]] void throw_failure(const std::string& message) { throw std::runtime_error(message); }
 
-void await_depth(const Fabric& fabric, int core, Depth depth) {
-  while (Bell::depth(fabric.state(core).bell) != depth) std::this_thread::sleep_for(1ms);
+void await_depth(const SharedState& shared_state, int core, Depth depth) {
+  while (Bell::depth(shared_state.state(core).bell) != depth) std::this_thread::sleep_for(1ms);
 }
 
 TEST_CASE("data arrives before its signal, round a ring whose cores dawdle at random") {
@@ -71,43 +71,43 @@ TEST_CASE("data arrives before its signal, round a ring whose cores dawdle at ra
 TEST_CASE("a write rings the bell of those sleepers whose wait it ends, and of no other") {
   // 40 watches are more than a core can publish.
   const std::uint32_t watch_count = GENERATE(1U, 3U, 40U);
-  const Fabric fabric = Fabric::create({.cores = 70, .mpb_bytes = 8192});
+  const SharedState shared_state = SharedState::create({.cores = 70, .mpb_bytes = 8192});
   std::vector<Watch> watches;
   for (std::uint32_t line = 0; line < watch_count; ++line) watches.push_back({{5, line * 64}, 2});
   const Address last = watches.back().flag;
 
   Woken woken;
-  std::thread eager([&] { woken = Port(fabric, 69, throw_failure).wait_any(watches); });
+  std::thread eager([&] { woken = Port(shared_state, 69, throw_failure).wait_any(watches); });
   std::thread patient([&] {
-    Port port(fabric, 1, throw_failure);
+    Port port(shared_state, 1, throw_failure);
     rma::wait(port, {last, 3});
   });
-  await_depth(fabric, 69, Depth::asleep);
-  await_depth(fabric, 1, Depth::asleep);
-  const std::uint32_t patient_bell = fabric.state(1).bell;
+  await_depth(shared_state, 69, Depth::asleep);
+  await_depth(shared_state, 1, Depth::asleep);
+  const std::uint32_t patient_bell = shared_state.state(1).bell;
 
-  Port writer(fabric, 0, throw_failure);
+  Port writer(shared_state, 0, throw_failure);
   writer.write_flag({last, 2});
-  CHECK(Bell::depth(fabric.state(69).bell) == Depth::awake);
-  CHECK(fabric.state(1).bell == patient_bell);
+  CHECK(Bell::depth(shared_state.state(69).bell) == Depth::awake);
+  CHECK(shared_state.state(1).bell == patient_bell);
   writer.write_flag({last, 3});
-  CHECK(Bell::depth(fabric.state(1).bell) == Depth::awake);
+  CHECK(Bell::depth(shared_state.state(1).bell) == Depth::awake);
   eager.join();
   patient.join();
   CHECK(woken.index == watch_count - 1);
-  CHECK(fabric.sleeper_count() == 0);
+  CHECK(shared_state.sleeper_count() == 0);
 }
 
 TEST_CASE("a sleeper notices a write that missed it, and is not taken for deadlocked") {
-  const Fabric fabric = Fabric::create({.cores = 1});
+  const SharedState shared_state = SharedState::create({.cores = 1});
   std::thread sleeper([&] {
-    Port port(fabric, 0, throw_failure);
+    Port port(shared_state, 0, throw_failure);
     rma::wait(port, {{0, 0}, 1});
   });
-  await_depth(fabric, 0, Depth::asleep);
-  CHECK(Diagnosis(fabric).deadlocked());
-  fabric.flag({0, 0}).store(1);
-  CHECK_FALSE(Diagnosis(fabric).deadlocked());
+  await_depth(shared_state, 0, Depth::asleep);
+  CHECK(Diagnosis(shared_state).deadlocked());
+  shared_state.flag({0, 0}).store(1);
+  CHECK_FALSE(Diagnosis(shared_state).deadlocked());
   sleeper.join();
 }
 
@@ -152,9 +152,9 @@ TEST_CASE("reports name the core, its outermost call and what it waits for") {
 }
 
 TEST_CASE("a second process sees the same fabric, and a core joins once") {
-  const Fabric first =
-      Fabric::create({.cores = 2, .mpb_bytes = 4096, .processors = 6, .tiles = {{0, 0}, {2, 1}}});
-  const Fabric second = Fabric::adopt(dup(first.segment().descriptor()));
+  const SharedState first =
+      SharedState::create({.cores = 2, .mpb_bytes = 4096, .processors = 6, .tiles = {{0, 0}, {2, 1}}});
+  const SharedState second = SharedState::adopt(dup(first.segment().descriptor()));
   CHECK(second.chip().mpb_bytes == 4096);
   CHECK(second.chip().processors == 6);
   CHECK(second.chip().tiles[1] == Tile{2, 1});
@@ -168,7 +168,7 @@ TEST_CASE("a second process sees the same fabric, and a core joins once") {
                     "core 0: an earlier program has been this core already");
 
   *first.segment().data() ^= std::byte{1};
-  CHECK_THROWS_WITH(Fabric::adopt(dup(first.segment().descriptor())),
+  CHECK_THROWS_WITH(SharedState::adopt(dup(first.segment().descriptor())),
                     "the program was built against another version of tilecast than its "
                     "launcher; rebuild it");
 }

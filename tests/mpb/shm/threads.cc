@@ -21,7 +21,7 @@ namespace shm = mpb::shm;
 
 /// Each thread keeps it alive, since a stuck one outlives the call that started it.
 struct Job {
-  explicit Job(const shm::Shape& shape) : fabric(shm::Fabric::create(shape)) {}
+  explicit Job(const shm::Shape& shape) : shared_state(shm::SharedState::create(shape)) {}
 
   void end(int core, const std::string& message) {
     const std::scoped_lock lock(mutex);
@@ -31,8 +31,8 @@ struct Job {
     changed.notify_one();
   }
 
-  shm::Fabric fabric;
-  shm::Diagnosis diagnosis{fabric};
+  shm::SharedState shared_state;
+  shm::Diagnosis diagnosis{shared_state};
   std::mutex mutex;
   std::condition_variable changed;
   int ended = 0;
@@ -56,7 +56,7 @@ Seat& own_seat() {
 
 void run_core(const Seat& seat, const std::function<void(shm::Port&)>& body) {
   own_seat() = seat;
-  shm::Port port(seat.job->fabric, seat.core, park);
+  shm::Port port(seat.job->shared_state, seat.core, park);
   try {
     body(port);
   } catch (const std::exception& error) {

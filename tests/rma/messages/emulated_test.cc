@@ -12,7 +12,7 @@ using emulator::Port;
 
 emulator::Statistics run(const std::string& chip, int cores, const emulator::CoreFunction& body,
                          emulator::Conditions conditions = {}) {
-  return run_on_fibers({emulator::Layout(emulator::load_chip(chip), cores), conditions}, body);
+  return run_on_fibers({emulator::Floorplan(emulator::load_chip(chip), cores), conditions}, body);
 }
 
 TEST_CASE("seeded traffic arrives whole and in order on every kind of chip") {

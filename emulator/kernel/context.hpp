@@ -13,12 +13,12 @@ struct Stage {
   Stage(const Job& job, Host& host, const Observers& its_observers)
       : chip(job.layout.description()),
         cores(job.layout.tiles().size()),
-        hardware(job.layout, agenda.now(), job.conditions.contention),
+        hardware(job.layout, events.now(), job.conditions.contention),
         exchange(host, job.layout.cores(), chip.mpb),
         observers(its_observers),
         observed(!observers.empty()) {}
 
-  [[nodiscard]] Picoseconds now() const { return agenda.now(); }
+  [[nodiscard]] Picoseconds now() const { return events.now(); }
   [[nodiscard]] Moment moment(const Actor& actor) const {
     return {actor.core(), actor.context, now()};
   }
@@ -33,7 +33,7 @@ struct Stage {
 
   const Description& chip;
   std::size_t cores;
-  Agenda agenda;
+  EventQueue events;
   Hardware hardware;
   Exchange exchange;
   const Observers& observers;

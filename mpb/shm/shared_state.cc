@@ -1,4 +1,4 @@
-#include "mpb/shm/job_segment.hpp"
+#include "mpb/shm/shared_state.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -116,7 +116,7 @@ Watch SharedWatch::load() const {
           .until = static_cast<Until>(place >> 56)};
 }
 
-Fabric Fabric::create(const Shape& shape) {
+SharedState SharedState::create(const Shape& shape) {
   validate(shape);
   const std::uint32_t mpb_bytes =
       shape.mpb_bytes != 0 ? shape.mpb_bytes : default_mpb_bytes(shape.cores);
@@ -130,12 +130,12 @@ Fabric Fabric::create(const Shape& shape) {
                               .start = std::chrono::steady_clock::now()};
   std::copy(shape.tiles.begin(), shape.tiles.end(),
             reinterpret_cast<Tile*>(segment.data() + layout.tiles));
-  return Fabric(std::move(segment));
+  return SharedState(std::move(segment));
 }
 
-Fabric Fabric::adopt(int descriptor) { return Fabric(base::Segment::adopt(descriptor)); }
+SharedState SharedState::adopt(int descriptor) { return SharedState(base::Segment::adopt(descriptor)); }
 
-Fabric::Fabric(base::Segment segment) : segment_(std::move(segment)) {
+SharedState::SharedState(base::Segment segment) : segment_(std::move(segment)) {
   std::byte* const base = segment_.data();
   const Header& header = *reinterpret_cast<const Header*>(base);
   if (header.signature != signature) {
@@ -163,11 +163,11 @@ Fabric::Fabric(base::Segment segment) : segment_(std::move(segment)) {
   chip_.costs = workstation_costs(header.cache_bytes);
 }
 
-std::chrono::nanoseconds Fabric::elapsed() const {
+std::chrono::nanoseconds SharedState::elapsed() const {
   return std::chrono::steady_clock::now() - start_;
 }
 
-std::span<std::atomic<std::uint64_t>> Fabric::sleepers(Address flag) const {
+std::span<std::atomic<std::uint64_t>> SharedState::sleepers(Address flag) const {
   // Fibonacci hashing spreads both the lines of one MPB and one line of every MPB.
   const auto line = static_cast<std::uint64_t>(at(flag) - mpbs_) / line_bytes;
   const std::size_t set = line * base::golden_step >> (64 - sleeper_set_bits);

@@ -83,7 +83,7 @@ enum class Presence : std::uint8_t { expected, joined, left };
 struct CoreState {
   alignas(line_pair) base::FutexWord bell;
   std::atomic<Presence> presence;
-  std::atomic<std::chrono::nanoseconds::rep> left_at;  ///< As `Fabric::elapsed`.
+  std::atomic<std::chrono::nanoseconds::rep> left_at;  ///< As `SharedState::elapsed`.
   std::atomic<std::uint32_t> watch_count;              ///< It may exceed what `watches` holds.
   std::array<SharedWatch, 32> watches;
   SharedCall call;
@@ -91,12 +91,12 @@ struct CoreState {
 };
 
 /// One process's view of the segment. Threads may share it.
-class Fabric {
+class SharedState {
  public:
   /// Throws `std::invalid_argument` for a shape beyond the limits.
-  static Fabric create(const Shape& shape);
+  static SharedState create(const Shape& shape);
   /// Joins what another process created, and owns the descriptor from now on.
-  static Fabric adopt(int descriptor);
+  static SharedState adopt(int descriptor);
 
   [[nodiscard]] const base::Segment& segment() const { return segment_; }
   [[nodiscard]] const Chip& chip() const { return chip_; }
@@ -120,7 +120,7 @@ class Fabric {
   [[nodiscard]] std::span<std::atomic<std::uint64_t>> sleepers(Address flag) const;
 
  private:
-  explicit Fabric(base::Segment segment);
+  explicit SharedState(base::Segment segment);
 
   std::byte* mpbs_ = nullptr;
   std::size_t stride_ = 0;
