@@ -14,7 +14,7 @@
 #include "collectives/planner/bounds.hpp"
 #include "collectives/planner/planner.hpp"
 #include "collectives/registry/registry.hpp"
-#include "collectives/schedule/operations.hpp"
+#include "collectives/schedule/problem.hpp"
 #include "emulator/chip/description.hpp"
 
 namespace tilecast::cli {
@@ -162,7 +162,8 @@ void print_schedule(const Options& options, Problem problem, const Decision& cho
   print_steps(std::cout, plan.schedule, problem, options.rank, options.steps);
 }
 
-void print_heading(const Options& options, const Problem& problem, const collectives::BufferBudget& budget) {
+void print_heading(const Options& options, const Problem& problem,
+                   const collectives::BufferBudget& budget) {
   std::cout << op_name(problem.op);
   if (problem.bytes > 0) std::cout << " of " << spell_bytes(problem.bytes);
   std::cout << " on " << spell_count(static_cast<std::uint64_t>(problem.size()), "core") << " of "

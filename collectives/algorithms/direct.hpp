@@ -9,7 +9,7 @@
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/patterns/phases.hpp"
 #include "collectives/schedule/algorithm.hpp"
-#include "collectives/schedule/operations.hpp"
+#include "collectives/schedule/problem.hpp"
 
 namespace tilecast::collectives::direct {
 

@@ -63,7 +63,7 @@ class Comb {
         transposed_(rectangle_.width == 1 || (rectangle_.height > 1 && index % 2 == 1)) {
     const bool ring = wraps(*problem.group);
     const bool ascends = index == 0 || index == 3;
-    const bool leaps = !ring && problem.group->chip->dma_ports > 0;
+    const bool leaps = !ring && problem.group->chip->capabilities.dma_ports > 0;
     const auto axis = [&](int size, int root) {
       const int behind = ring ? (ascends ? 0 : size - 1) : root;
       return Axis{size, root, {size - 1 - behind, leaps}, {behind, leaps}};

@@ -160,7 +160,8 @@ inline int best_f(int cores, int most, const MessageCosts& costs) {
 }
 
 inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
-  const int most_f = budget.pushes ? std::min(static_cast<int>(budget.cells) + 1, max_fan) : max_fan;
+  const int most_f =
+      budget.pushes ? std::min(static_cast<int>(budget.cells) + 1, max_fan) : max_fan;
   const int given = candidates.given().split;
   for (const int wanted : {1, 2, 4, 16, most_split(problem)}) {
     const int split = std::min(given != 0 ? given : wanted, most_split(problem));

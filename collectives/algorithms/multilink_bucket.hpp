@@ -28,7 +28,8 @@ inline void propose(const Problem& problem, const BufferBudget& budget, Candidat
   constexpr std::size_t depth = 4;
   const mpb::Chip& chip = *problem.group->chip;
   const bool has_rings = problem.op != Op::scatter && problem.op != Op::gather;
-  if (!has_rings || !wraps(*problem.group) || !budget.pushes || chip.dma_ports == 0) return;
+  if (!has_rings || !wraps(*problem.group) || !budget.pushes || chip.capabilities.dma_ports == 0)
+    return;
   const std::size_t slots = depth * to_size(CrossedRings(*problem.group).slices());
   const std::size_t bytes = budget.slot_bytes / chip.line_bytes / slots * chip.line_bytes;
   if (slots <= budget.cells) candidates.add({.chunk = bytes - bytes % problem.element_bytes});

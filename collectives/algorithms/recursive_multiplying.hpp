@@ -19,7 +19,9 @@ namespace tilecast::collectives::recursive_multiplying {
 
 /// With DMA, a stage's result does not replace the block that is still being sent.
 inline Shelf shelf(const Problem& problem) { return {problem, problem.bytes, 2}; }
-inline bool shelves(const Problem& problem) { return problem.group->chip->dma_ports > 0; }
+inline bool shelves(const Problem& problem) {
+  return problem.group->chip->capabilities.dma_ports > 0;
+}
 
 /// One core's step. After the collapse, the first R cores are the extras, and the others have the
 /// working ids from 0 up.
@@ -94,7 +96,9 @@ class Turn {
   /// It hears from all of the last stage's group r mod G, and combines as they do.
   void inverse_merge(int stage, int extra) {
     const int groups = groups_at(stages_, stage);
-    const auto from = [&](int i) { return Endpoint{worker(extra % groups + i * groups), {.in = i}}; };
+    const auto from = [&](int i) {
+      return Endpoint{worker(extra % groups + i * groups), {.in = i}};
+    };
     GroupFold(step_, blocks(stage, {}), no_own_operand, from).run(factor(stages_, stage));
   }
 

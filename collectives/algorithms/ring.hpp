@@ -28,9 +28,11 @@ void step(const Problem& problem, const Parameters& parameters, int rank, std::s
 }
 
 /// A longer reach saves puts only where readers pull, and makes them read from further away.
-inline void propose_reach(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
+inline void propose_reach(const Problem& problem, const BufferBudget& budget,
+                          Candidates& candidates) {
   candidates.add({.radix = 1});
-  if (budget.pushes || problem.group->chip->topology == mpb::Topology::shared_memory) return;
+  if (budget.pushes || problem.group->chip->topology.kind == mpb::Topology::Kind::shared_memory)
+    return;
   candidates.add_radices({4, 8}, problem.size() - 1);
 }
 

@@ -9,8 +9,8 @@
 namespace tilecast::collectives {
 
 inline BufferBudget budget_of(const rma::ChannelLayout& layout, const mpb::Chip& chip,
-                    std::size_t scratch_bytes) {
-  return {.pushes = chip.posted_writes,
+                              std::size_t scratch_bytes) {
+  return {.pushes = chip.capabilities.posted_writes,
           .cells = layout.cells,
           .inline_bytes = layout.line_bytes - mpb::flag_bytes,
           .slot_bytes = layout.slots.bytes,

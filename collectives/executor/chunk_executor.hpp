@@ -21,7 +21,7 @@ class ChunkExecutor {
  public:
   /// The arguments must outlive it.
   ChunkExecutor(rma::Channel<P>& channel, InFlight<P>& in_flight, C& chunks, const Buffers& buffers,
-           const mpb::Combiner& combiner)
+                const mpb::Combiner& combiner)
       : port_(channel.port()),
         channel_(channel),
         in_flight_(in_flight),
@@ -46,8 +46,12 @@ class ChunkExecutor {
 
  private:
   // Constants on a host, where these few instructions count.
-  [[nodiscard]] bool pushes() const { return !mpb::Coherent<P> && port_.chip().posted_writes; }
-  [[nodiscard]] bool has_dma() const { return !mpb::Coherent<P> && port_.chip().dma_ports > 0; }
+  [[nodiscard]] bool pushes() const {
+    return !mpb::Coherent<P> && port_.chip().capabilities.posted_writes;
+  }
+  [[nodiscard]] bool has_dma() const {
+    return !mpb::Coherent<P> && port_.chip().capabilities.dma_ports > 0;
+  }
 
   [[nodiscard]] const ChunkPlan& course() const { return chunks_.course(); }
   [[nodiscard]] bool signals() const { return course().chunk == 0; }

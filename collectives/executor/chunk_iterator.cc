@@ -57,13 +57,13 @@ const Item* ChunkIterator::seek(Cursor& cursor, const Cursor& other) {
 }
 
 void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers,
-                 int rank) {
+                          int rank) {
   const Shape shape = schedule.shape(problem, schedule.parameters);
   schedule_ = &schedule;
   problem_ = &problem;
   buffers_ = &buffers;
   rank_ = rank;
-  pushes_ = problem.group->chip->posted_writes && shape.longest != 0;
+  pushes_ = problem.group->chip->capabilities.posted_writes && shape.longest != 0;
   steps_ = shape.steps;
   chunk_ = schedule.parameters.chunk;
   ticks_per_step_ = shape.longest <= chunk_ ? 1 : (shape.longest - 1) / chunk_ + 1;

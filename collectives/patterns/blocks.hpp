@@ -127,7 +127,7 @@ inline Pieces chunks_of(ByteRange all, const Parameters& parameters) {
 /// The chunk of step `index` in a wave whose first chunk is due in step `first`; empty if there is
 /// none. `next` is lowered to the wave's next step, if it has one.
 inline ByteRange chunk_due(const Pieces& chunks, std::size_t first, std::size_t index,
-                        std::size_t& next) {
+                           std::size_t& next) {
   const std::size_t end = first + chunks.count();
   if (index + 1 < end) next = std::min(next, std::max(first, index + 1));
   return index >= first && index < end ? chunks[index - first] : ByteRange{};
@@ -138,7 +138,8 @@ inline ByteRange chunk_due(const Pieces& chunks, std::size_t first, std::size_t 
 class Shelf {
  public:
   Shelf(const Problem& problem, std::size_t length, std::size_t places_with_dma = 4)
-      : length_(length), places_(problem.group->chip->dma_ports > 0 ? places_with_dma : 1) {}
+      : length_(length),
+        places_(problem.group->chip->capabilities.dma_ports > 0 ? places_with_dma : 1) {}
 
   [[nodiscard]] std::size_t bytes() const { return places_ * length_; }
   /// `extent` lies within the length.
@@ -146,7 +147,9 @@ class Shelf {
     return extent.at(turn % places_ * length_ + extent.offset).in(Buffer::scratch);
   }
   /// For something else, after the shelf.
-  [[nodiscard]] Block beyond(ByteRange extent) const { return extent.at(bytes()).in(Buffer::scratch); }
+  [[nodiscard]] Block beyond(ByteRange extent) const {
+    return extent.at(bytes()).in(Buffer::scratch);
+  }
 
  private:
   std::size_t length_;

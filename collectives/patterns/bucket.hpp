@@ -11,7 +11,7 @@
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/patterns/phases.hpp"
 #include "collectives/patterns/rings.hpp"
-#include "collectives/schedule/operations.hpp"
+#include "collectives/schedule/problem.hpp"
 
 namespace tilecast::collectives::bucket {
 

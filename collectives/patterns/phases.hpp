@@ -25,13 +25,13 @@ constexpr Phases phases_of(Op op) {
     case Op::allreduce:
       return {Phase::reduce_scatter, Phase::allgather};
     case Op::scatter:
-    case Op::scatter_v:
+    case Op::scatterv:
       return {Phase::scatter};
     case Op::gather:
-    case Op::gather_v:
+    case Op::gatherv:
       return {Phase::gather};
     case Op::allgather:
-    case Op::allgather_v:
+    case Op::allgatherv:
       return {Phase::allgather};
     case Op::reduce_scatter:
       return {Phase::reduce_scatter};

@@ -144,4 +144,4 @@ void step(const T& tree, const Problem& problem, const Parameters& parameters, i
   step.idle_until(pipeline.next());
 }
 
-}  // namespace tilecast::collectives::systolic
+}  // namespace tilecast::collectives::pipelined_tree

@@ -23,8 +23,8 @@ struct Rectangle {
 
 /// True if links lead round the edges of the chip.
 inline bool wraps(const Group& group) {
-  const mpb::Topology topology = group.chip->topology;
-  return topology == mpb::Topology::torus || topology == mpb::Topology::one_way_torus;
+  const mpb::Topology::Kind topology = group.chip->topology.kind;
+  return topology == mpb::Topology::Kind::torus || topology == mpb::Topology::Kind::one_way_torus;
 }
 
 /// The shorter way from `from` to `to` along a line of `size` places, or a ring of them.
@@ -36,22 +36,29 @@ constexpr int shorter_way(int from, int to, int size, bool ring) {
 }
 
 /// The link for a displacement along a row, and along a column.
-constexpr mpb::Direction link_across(int dx) { return dx > 0 ? mpb::Direction::east : mpb::Direction::west; }
-constexpr mpb::Direction link_down(int dy) { return dy > 0 ? mpb::Direction::south : mpb::Direction::north; }
+constexpr mpb::Direction link_across(int dx) {
+  return dx > 0 ? mpb::Direction::east : mpb::Direction::west;
+}
+constexpr mpb::Direction link_down(int dy) {
+  return dy > 0 ? mpb::Direction::south : mpb::Direction::north;
+}
 
 /// The shortest path between two ranks that goes along the row first.
 struct Path {
   int hops = 0;
-  mpb::Direction out = mpb::Direction::any;   ///< Its first link.
-  mpb::Direction back = mpb::Direction::any;  ///< The first link of the same path, walked backwards.
+  mpb::Direction out = mpb::Direction::any;  ///< Its first link.
+  mpb::Direction back =
+      mpb::Direction::any;  ///< The first link of the same path, walked backwards.
 };
 
 inline Path path(const Group& group, int from, int to) {
   const mpb::Chip& chip = *group.chip;
-  if (chip.topology == mpb::Topology::shared_memory)
+  if (chip.topology.kind == mpb::Topology::Kind::shared_memory)
     return {.hops = std::max(to - from, from - to)};
-  const int dx = shorter_way(group.tile(from).x, group.tile(to).x, chip.columns, wraps(group));
-  const int dy = shorter_way(group.tile(from).y, group.tile(to).y, chip.rows, wraps(group));
+  const int dx =
+      shorter_way(group.tile(from).x, group.tile(to).x, chip.topology.columns, wraps(group));
+  const int dy =
+      shorter_way(group.tile(from).y, group.tile(to).y, chip.topology.rows, wraps(group));
   if (dx == 0 && dy == 0) return {};
   return {.hops = std::max(dx, -dx) + std::max(dy, -dy),
           .out = dx != 0 ? link_across(dx) : link_down(dy),
@@ -71,7 +78,7 @@ class Snake {
       : grid_(group.grid),
         // A one-way torus has no short way back along a row.
         winds_(grid_.rows > 1 && grid_.columns > 1 &&
-               group.chip->topology != mpb::Topology::one_way_torus) {}
+               group.chip->topology.kind != mpb::Topology::Kind::one_way_torus) {}
 
   [[nodiscard]] int place(int rank) const {
     if (!winds_) return rank;

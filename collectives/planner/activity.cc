@@ -18,10 +18,10 @@ Way way_of(const Group& group, int from, int to, mpb::Direction link) {
 
 /// On a one-way torus, an answer completes the circle in each dimension.
 int round_trip_hops(const mpb::Chip& chip, const Way& way) {
-  if (chip.topology != mpb::Topology::one_way_torus) return 2 * way.hops();
+  if (chip.topology.kind != mpb::Topology::Kind::one_way_torus) return 2 * way.hops();
   const auto circle = [&](const Leg& leg) {
     if (leg.hops == 0) return 0;
-    return leg.vertical ? chip.rows : chip.columns;
+    return leg.vertical ? chip.topology.rows : chip.topology.columns;
   };
   return circle(way.first) + circle(way.second);
 }
@@ -69,7 +69,7 @@ void relate(std::span<const Send> sends, const Receive& receive, Activity& activ
 class LinkCounter {
  public:
   LinkCounter(const mpb::Chip& chip, const Leg& leg)
-      : size_(leg.vertical ? chip.rows : chip.columns),
+      : size_(leg.vertical ? chip.topology.rows : chip.topology.columns),
         link_(leg.link()),
         routers_{leg.router(0, size_), leg.router(leg.hops / 2, size_),
                  leg.router(leg.hops - 1, size_)} {}

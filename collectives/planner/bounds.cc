@@ -6,7 +6,7 @@
 #include "collectives/planner/minimum_work.hpp"
 #include "collectives/planner/saturating.hpp"
 #include "collectives/planner/ways.hpp"
-#include "collectives/schedule/operations.hpp"
+#include "collectives/schedule/problem.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -20,12 +20,13 @@ void raise(Bound& bound, Picoseconds time, const char* limit) {
 
 /// The links that leave a router, or enter it, in one dimension.
 int links_along(const mpb::Chip& chip, int position, int size) {
-  if (chip.topology != mpb::Topology::mesh) return size > 1 ? 2 : 0;
+  if (chip.topology.kind != mpb::Topology::Kind::mesh) return size > 1 ? 2 : 0;
   return (position > 0 ? 1 : 0) + (position + 1 < size ? 1 : 0);
 }
 
 int links_of(const mpb::Chip& chip, Tile tile) {
-  return links_along(chip, tile.x, chip.columns) + links_along(chip, tile.y, chip.rows);
+  return links_along(chip, tile.x, chip.topology.columns) +
+         links_along(chip, tile.y, chip.topology.rows);
 }
 
 /// The loads of one problem on each kind of resource.
@@ -46,7 +47,7 @@ class Loads {
     if (problem_.element_bytes > 8) combine = combine * 8 / signed_size(problem_.element_bytes);
     const Picoseconds combining = time(bytes(demand_.combines) / group_.size, combine);
     raise(bound, combining, "the cores' combining");
-    if (chip_.dma_ports > 0) return;
+    if (chip_.capabilities.dma_ports > 0) return;
 
     Picoseconds mean = combining;
     for (int rank = 0; rank < group_.size; ++rank) {
@@ -76,23 +77,25 @@ class Loads {
   }
 
   void on_links(Bound& bound) const {
-    if (chip_.topology == mpb::Topology::shared_memory) return;
+    if (chip_.topology.kind == mpb::Topology::Kind::shared_memory) return;
     const Tile first = group_.tile(0);
     const Tile last = group_.tile(group_.size - 1);
     for (const Tile tile : {first, last, group_.tile(root_)}) {
       const auto inside = [tile](Tile other) { return other == tile; };
       raise(bound, across(inside, links_of(chip_, tile)), "a tile's links");
     }
-    const int cuts = chip_.topology == mpb::Topology::mesh ? 1 : 2;
-    const auto west = [&](Tile tile) { return 2 * tile.x < chip_.columns; };
+    const int cuts = chip_.topology.kind == mpb::Topology::Kind::mesh ? 1 : 2;
+    const auto west = [&](Tile tile) { return 2 * tile.x < chip_.topology.columns; };
     const auto north = [&](Tile tile) { return 2 * tile.y <= first.y + last.y; };
-    raise(bound, std::max(across(west, cuts * chip_.rows), across(north, cuts * chip_.columns)),
+    raise(bound,
+          std::max(across(west, cuts * chip_.topology.rows),
+                   across(north, cuts * chip_.topology.columns)),
           "the links across the middle");
 
     if (shares_tiles()) return;
-    const int ends = chip_.topology == mpb::Topology::mesh ? 1 : 0;
-    const int links =
-        2 * ((chip_.columns - ends) * chip_.rows + chip_.columns * (chip_.rows - ends));
+    const int ends = chip_.topology.kind == mpb::Topology::Kind::mesh ? 1 : 0;
+    const int links = 2 * ((chip_.topology.columns - ends) * chip_.topology.rows +
+                           chip_.topology.columns * (chip_.topology.rows - ends));
     raise(bound, time(bytes(demand_.takes) / links, costs_.link_service), "all links together");
   }
 
@@ -133,7 +136,7 @@ class Loads {
   }
 
   [[nodiscard]] int hops_to_memory(int rank) const {
-    int hops = chip_.controllers.empty() ? 0 : chip_.columns + chip_.rows;
+    int hops = chip_.controllers.empty() ? 0 : chip_.topology.columns + chip_.topology.rows;
     for (const Tile controller : chip_.controllers) {
       hops = std::min(hops, way_between(chip_, group_.tile(rank), controller).hops());
     }
@@ -188,7 +191,7 @@ class Loads {
 
 Bound lower_bound(const Problem& problem, Caches caches) {
   Bound bound;
-  if (problem.size() == 1 || problem.op >= Op::scatter_v) return bound;
+  if (problem.size() == 1 || problem.op >= Op::scatterv) return bound;
   const Loads loads(problem, caches);
   loads.on_path(bound);
   if (problem.op == Op::barrier) return bound;
@@ -214,7 +217,7 @@ Bound burst_bound(const mpb::Chip& chip, const Burst& burst) {
                        .hops();
   const Picoseconds round_trip = 2 * costs.hop * hops;
   const std::size_t lines = burst.bytes / chip.line_bytes;
-  if (chip.dma_ports == 0) {
+  if (chip.capabilities.dma_ports == 0) {
     const Picoseconds each = times(lines, costs.mpb.read + costs.mpb.write + round_trip);
     raise(bound, times(burst.count, costs.issue + each), "the core's copying");
     return bound;

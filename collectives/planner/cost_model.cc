@@ -23,8 +23,8 @@ void accrue(Estimate& total, std::size_t count, const Estimate& each) {
 
 class Model {
  public:
-  Model(const Problem& problem, const BufferBudget& budget, const Schedule& schedule, const Shape& shape,
-        const Profile& profile)
+  Model(const Problem& problem, const BufferBudget& budget, const Schedule& schedule,
+        const Shape& shape, const Profile& profile)
       : chip_(*problem.group->chip),
         profile_(profile),
         chunk_(std::min(schedule.parameters.chunk, shape.longest)),
@@ -34,7 +34,8 @@ class Model {
         pass_bytes_(profile.unit == 0
                         ? profile.pass_bytes
                         : std::min(problem.bytes, profile.pass_bytes / profile.unit * chunk_)),
-        prices_(problem, pass_bytes_, chunk_ * to_size(budget.lanes(shape)), budget, schedule.protocol),
+        prices_(problem, pass_bytes_, chunk_ * to_size(budget.lanes(shape)), budget,
+                schedule.protocol),
         turn_(chip_.crowded() ? chip_.costs.context_switch * ceil_div(chip_.cores, chip_.processors)
                               : 0) {}
 
@@ -64,7 +65,7 @@ class Model {
   /// True if what its readers send back shows a core that their slots are free, so that it need not
   /// ask. A step of fewer `ticks` than the longest skips slots.
   [[nodiscard]] bool is_told(const Activity& core, std::size_t ticks) const {
-    return chip_.dma_ports > 0 && core.exchanges && spare_slots() > 0 &&
+    return chip_.capabilities.dma_ports > 0 && core.exchanges && spare_slots() > 0 &&
            to_size(spare_slots()) + ticks > ticks_per_step_;
   }
 
@@ -150,7 +151,7 @@ class Model {
       sender.reclaiming = receiver.reclaiming = 0;
     }
     // With DMA, taking is too quick for that to matter.
-    if (stage.staggered && chip_.dma_ports == 0) {
+    if (stage.staggered && chip_.capabilities.dma_ports == 0) {
       receiver.core = receiver.all_taken = receiver.one_taken;
     }
     const Picoseconds shared = crowd(stage.team, scale);
@@ -176,7 +177,8 @@ class Model {
     accrue(time, ticks - 1, tick);
     // A tree has many paths of this length, and the slowest counts. They differ more where each
     // line pays for its distance.
-    if (!goes_on && stage.sender.forwards) time += time / (chip_.dma_ports > 0 ? 32 : 16);
+    if (!goes_on && stage.sender.forwards)
+      time += time / (chip_.capabilities.dma_ports > 0 ? 32 : 16);
     accrue(estimate.time, stage.repeats, time);
     if (!profile_.overlaps) {
       accrue(estimate.work, stage.repeats, times(ticks, std::max(sender.busy(), receiver.busy())));

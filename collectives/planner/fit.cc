@@ -3,14 +3,15 @@
 #include <algorithm>
 
 #include "collectives/patterns/blocks.hpp"
-#include "collectives/schedule/operations.hpp"
+#include "collectives/schedule/problem.hpp"
 
 namespace tilecast::collectives {
 namespace {
 
 enum class Verdict : std::uint8_t { fits, lacks_scratch, unfit };
 
-Verdict judge(const Schedule& schedule, Problem problem, std::size_t bytes, const BufferBudget& budget) {
+Verdict judge(const Schedule& schedule, Problem problem, std::size_t bytes,
+              const BufferBudget& budget) {
   problem.bytes = bytes;
   const Shape shape = schedule.shape(problem, schedule.parameters);
   if (shape.order < problem.order) return Verdict::unfit;
@@ -27,7 +28,8 @@ std::size_t grain_of(const Problem& problem) {
   return combines(problem.op) && problem.size() > 1 ? problem.element_bytes : 1;
 }
 
-std::size_t longest_chunk(const Problem& problem, const BufferBudget& budget, const Shape& shape, int depth) {
+std::size_t longest_chunk(const Problem& problem, const BufferBudget& budget, const Shape& shape,
+                          int depth) {
   const std::size_t line = problem.group->chip->line_bytes;
   const std::size_t slots = to_size(budget.lanes(shape) * depth);
   const std::size_t slot = slots <= budget.cells ? budget.slot_bytes / line / slots * line : 0;
@@ -35,7 +37,8 @@ std::size_t longest_chunk(const Problem& problem, const BufferBudget& budget, co
   return bytes - bytes % grain_of(problem);
 }
 
-int depth_of(const Problem& problem, const BufferBudget& budget, const Shape& shape, std::size_t chunk) {
+int depth_of(const Problem& problem, const BufferBudget& budget, const Shape& shape,
+             std::size_t chunk) {
   const std::size_t line = problem.group->chip->line_bytes;
   std::size_t berths = budget.cells;
   if (chunk > budget.inline_bytes) {

@@ -9,10 +9,12 @@ namespace tilecast::collectives {
 
 /// The longest chunk, in whole elements, of which each lane can have `depth` under way; zero if
 /// there is none. A chunk that fits a cell needs no slot, and is allowed at any depth.
-std::size_t longest_chunk(const Problem& problem, const BufferBudget& budget, const Shape& shape, int depth);
+std::size_t longest_chunk(const Problem& problem, const BufferBudget& budget, const Shape& shape,
+                          int depth);
 
 /// How many chunks each lane can have under way.
-int depth_of(const Problem& problem, const BufferBudget& budget, const Shape& shape, std::size_t chunk);
+int depth_of(const Problem& problem, const BufferBudget& budget, const Shape& shape,
+             std::size_t chunk);
 
 /// True if the plan can run, after cutting a vector into segments if its scratch space demands it.
 /// Segments get no longer than they are.

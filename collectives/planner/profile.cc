@@ -4,16 +4,18 @@
 #include <utility>
 
 #include "collectives/patterns/blocks.hpp"
-#include "collectives/schedule/operations.hpp"
+#include "collectives/schedule/problem.hpp"
 
 namespace tilecast::collectives {
 namespace {
 
-bool has_links(const mpb::Chip& chip) { return chip.topology != mpb::Topology::shared_memory; }
+bool has_links(const mpb::Chip& chip) {
+  return chip.topology.kind != mpb::Topology::Kind::shared_memory;
+}
 
 /// True if cores share processors, or the links between a workstation's caches.
 bool cores_interfere(const mpb::Chip& chip) {
-  return chip.crowded() || (!has_links(chip) && chip.columns > 1);
+  return chip.crowded() || (!has_links(chip) && chip.topology.columns > 1);
 }
 
 }  // namespace
@@ -174,7 +176,7 @@ void Profiler::read_path_contention() {
     if (has_links(chip) && stage.sender.longest > chip.line_bytes) {
       const bool fans_in = stage.receiver.takes.count > stage.sender.sends.count;
       Activity& wider = fans_in ? stage.receiver : stage.sender;
-      const bool late = chip.posted_writes && stage.sender.forwards;
+      const bool late = chip.capabilities.posted_writes && stage.sender.forwards;
       wider.link_sharers = reader_.count_link_sharers(one_pass_, wider, late);
     }
     reader_.add(one_pass_, one_pass_.root, stage.step, stage.root);

@@ -22,7 +22,8 @@ struct Candidate {
 
 bool is_wanted(const Algorithm& algorithm, const Query& request) {
   if (request.choice.algorithm != nullptr) return request.choice.algorithm == &algorithm;
-  if (algorithm.streams_by_dma && request.problem.group->chip->dma_ports == 0) return false;
+  if (algorithm.streams_by_dma && request.problem.group->chip->capabilities.dma_ports == 0)
+    return false;
   return algorithm.protocol == Protocol::slots;
 }
 
@@ -202,7 +203,8 @@ void list_candidates(const Query& request, Visitor visit, void* context) {
 bool adapt(Decision& decision, const Query& request) {
   decision.plan.segment_bytes = decision.longest_segment;
   const auto why_unsupported = decision.algorithm->why_unsupported;
-  return (why_unsupported == nullptr || why_unsupported(request.problem, request.choice.parameters).empty()) &&
+  return (why_unsupported == nullptr ||
+          why_unsupported(request.problem, request.choice.parameters).empty()) &&
          fit(decision.plan, request.problem, request.budget);
 }
 

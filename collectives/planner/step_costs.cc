@@ -4,7 +4,7 @@
 
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/planner/ways.hpp"
-#include "collectives/schedule/operations.hpp"
+#include "collectives/schedule/problem.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -29,7 +29,7 @@ mpb::LineCosts costs_within(const Problem& problem, std::size_t bytes) {
 mpb::LineCosts mpb_costs(const mpb::Chip& chip, std::size_t tick_bytes) {
   const mpb::Costs& costs = chip.costs;
   const bool stays = !chip.crowded() && tick_bytes <= costs.cache_bytes / 8;
-  if (chip.topology != mpb::Topology::shared_memory || stays) return costs.mpb;
+  if (chip.topology.kind != mpb::Topology::Kind::shared_memory || stays) return costs.mpb;
   return {costs.mpb.read + costs.memory.read, costs.mpb.write + costs.memory.write};
 }
 
@@ -50,7 +50,7 @@ Prices::Prices(const Problem& problem, std::size_t pass_bytes, std::size_t tick_
       budget_(budget),
       protocol_(protocol),
       local_issue_(costs_.local_issue != 0 ? costs_.local_issue : costs_.issue),
-      near_(chip_.topology == mpb::Topology::shared_memory ? costs_.hop : 0),
+      near_(chip_.topology.kind == mpb::Topology::Kind::shared_memory ? costs_.hop : 0),
       mpb_(mpb_costs(chip_, tick_bytes)),
       private_(costs_within(problem, pass_bytes)),
       first_touch_(first_touch(problem, private_)),
@@ -136,7 +136,7 @@ Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const 
 /// keep these busy, the moves go on in the gaps.
 Picoseconds Prices::delay_of(Picoseconds moving, std::int64_t lines, Picoseconds service) const {
   if (moving == 0) return 0;
-  const Picoseconds busy = chip_.dma_ports * service;
+  const Picoseconds busy = chip_.capabilities.dma_ports * service;
   const Picoseconds gap = costs_.link_service - busy;
   return gap <= 0 ? lines * service : std::min(lines * service, moving * busy / gap);
 }
@@ -159,7 +159,7 @@ Effort Prices::with_dma(const Activity& activity, Scale scale) const {
 
   std::array<int, 4> by_port = {};
   for (std::size_t link = 0; link < by_port.size(); ++link) {
-    by_port[link % to_size(chip_.dma_ports)] += activity.leaving[link];
+    by_port[link % to_size(chip_.capabilities.dma_ports)] += activity.leaving[link];
   }
   const Picoseconds stream =
       sends.sent_lines() * std::max(costs_.port_service, costs_.link_service);
@@ -202,7 +202,8 @@ Effort Prices::with_dma(const Activity& activity, Scale scale) const {
 
 Effort Prices::effort(const Activity& activity, Scale scale, bool fused) const {
   if (activity.idle()) return {};
-  return chip_.dma_ports > 0 ? with_dma(activity, scale) : copying(activity, scale, fused);
+  return chip_.capabilities.dma_ports > 0 ? with_dma(activity, scale)
+                                          : copying(activity, scale, fused);
 }
 
 Picoseconds Prices::between_caches(const Activity& team, Scale scale) const {
@@ -210,7 +211,8 @@ Picoseconds Prices::between_caches(const Activity& team, Scale scale) const {
   const int between_nodes = team.arriving[Leg{.vertical = true}.link()];
   const int all = between_nodes + team.arriving[Leg{}.link()];
   const Picoseconds each = takes.sent_lines() * costs_.link_service;
-  return std::max(all * each / chip_.columns, between_nodes * each / std::max(chip_.rows - 1, 1));
+  return std::max(all * each / chip_.topology.columns,
+                  between_nodes * each / std::max(chip_.topology.rows - 1, 1));
 }
 
 }  // namespace tilecast::collectives

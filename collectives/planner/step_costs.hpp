@@ -39,8 +39,8 @@ class Prices {
  public:
   /// The schedule works on `pass_bytes` of the problem's bytes at a time, and a core offers up to
   /// `tick_bytes` at once.
-  Prices(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes, const BufferBudget& budget,
-         Protocol protocol);
+  Prices(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes,
+         const BufferBudget& budget, Protocol protocol);
 
   [[nodiscard]] bool tick_spills() const { return mpb_.read != costs_.mpb.read; }
   [[nodiscard]] bool pass_spills() const {

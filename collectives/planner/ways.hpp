@@ -42,7 +42,7 @@ inline Leg leg(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, bool vertica
   const int start = vertical ? from.y : from.x;
   const int end = vertical ? to.y : to.x;
   const int ahead = ascends ? end - start : start - end;
-  const int size = vertical ? chip.rows : chip.columns;
+  const int size = vertical ? chip.topology.rows : chip.topology.columns;
   return {vertical, ascends, start, ahead < 0 ? ahead + size : ahead};
 }
 
@@ -51,7 +51,8 @@ inline Way joined(Leg first, Leg second) {
 }
 
 /// One network goes east and then south, and the other north and then west.
-inline Way on_one_way_torus(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, mpb::Direction wish) {
+inline Way on_one_way_torus(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to,
+                            mpb::Direction wish) {
   const Way up = joined(leg(chip, from, to, false, true), leg(chip, from, to, true, true));
   const Way down = joined(leg(chip, from, to, true, false), leg(chip, from, to, false, false));
   if (wish == mpb::Direction::any) return up.hops() <= down.hops() ? up : down;
@@ -62,15 +63,18 @@ inline Way on_one_way_torus(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to,
 inline Way on_grid(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, mpb::Direction wish) {
   const auto along = [&](bool vertical, mpb::Direction up, mpb::Direction down) {
     bool ascends = vertical ? from.y <= to.y : from.x <= to.x;
-    if (chip.topology == mpb::Topology::torus) {
+    if (chip.topology.kind == mpb::Topology::Kind::torus) {
       const int ahead = leg(chip, from, to, vertical, true).hops;
-      ascends = wish == up || (wish != down && 2 * ahead <= (vertical ? chip.rows : chip.columns));
+      ascends =
+          wish == up ||
+          (wish != down && 2 * ahead <= (vertical ? chip.topology.rows : chip.topology.columns));
     }
     return leg(chip, from, to, vertical, ascends);
   };
   const Leg row = along(false, mpb::Direction::east, mpb::Direction::west);
   const Leg column = along(true, mpb::Direction::south, mpb::Direction::north);
-  const bool column_first = wish == (column.ascends ? mpb::Direction::south : mpb::Direction::north);
+  const bool column_first =
+      wish == (column.ascends ? mpb::Direction::south : mpb::Direction::north);
   return column_first ? joined(column, row) : joined(row, column);
 }
 
@@ -79,11 +83,11 @@ inline Way on_grid(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to, mpb::Dir
 /// In shared memory, another cache is one hop away and another NUMA node two.
 inline Way way_between(const mpb::Chip& chip, mpb::Tile from, mpb::Tile to,
                        mpb::Direction wish = mpb::Direction::any) {
-  if (chip.topology == mpb::Topology::shared_memory) {
+  if (chip.topology.kind == mpb::Topology::Kind::shared_memory) {
     return {{.hops = from != to ? 1 : 0}, {.vertical = true, .hops = from.y != to.y ? 1 : 0}};
   }
-  if (chip.dma_ports < 2) wish = mpb::Direction::any;
-  if (chip.topology == mpb::Topology::one_way_torus) {
+  if (!chip.topology.follows_hints) wish = mpb::Direction::any;
+  if (chip.topology.kind == mpb::Topology::Kind::one_way_torus) {
     return ways::on_one_way_torus(chip, from, to, wish);
   }
   return ways::on_grid(chip, from, to, wish);

@@ -118,18 +118,18 @@ constexpr auto table = std::to_array<Algorithm>({
     row(Op::exclusive_scan, chain_scan::algorithm),
     row(Op::exclusive_scan, direct::algorithm),
 
-    row(Op::scatter_v, direct::algorithm),
+    row(Op::scatterv, direct::algorithm),
 
-    row(Op::gather_v, direct::algorithm),
+    row(Op::gatherv, direct::algorithm),
 
-    row(Op::allgather_v, direct::algorithm),
-    row(Op::allgather_v, bruck::algorithm),
-    row(Op::allgather_v, ring::algorithm),
-    row(Op::allgather_v, ring::pipelined_with_reach),
-    row(Op::allgather_v, multilink_bucket::algorithm),
+    row(Op::allgatherv, direct::algorithm),
+    row(Op::allgatherv, bruck::algorithm),
+    row(Op::allgatherv, ring::algorithm),
+    row(Op::allgatherv, ring::pipelined_with_reach),
+    row(Op::allgatherv, multilink_bucket::algorithm),
 
-    row(Op::alltoall_v, pairwise::algorithm),
-    row(Op::alltoall_v, pairwise::wide),
+    row(Op::alltoallv, pairwise::algorithm),
+    row(Op::alltoallv, pairwise::wide),
 });
 
 constexpr bool by_op(const Algorithm& left, const Algorithm& right) { return left.op < right.op; }

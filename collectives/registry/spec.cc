@@ -14,11 +14,6 @@ namespace {
 
 using base::Text;
 
-constexpr std::array<std::string_view, op_count> op_names{
-    "barrier",        "broadcast", "reduce",         "allreduce",  "scatter",
-    "gather",         "allgather", "reduce-scatter", "alltoall",   "scan",
-    "exclusive-scan", "scatterv",  "gatherv",        "allgatherv", "alltoallv"};
-
 constexpr std::size_t kibibyte = 1024;
 constexpr std::size_t most_chunk = std::size_t{1} << 30;
 constexpr int most_split = 1 << 16;
@@ -126,16 +121,14 @@ Text set_parameters(const Algorithm& algorithm, std::string_view list, Parameter
 
 }  // namespace
 
-std::string_view op_name(Op op) { return op_names[static_cast<std::size_t>(op)]; }
-
 std::optional<Op> parse_op(std::string_view name, Text& error) {
-  const auto* const found = std::find(op_names.begin(), op_names.end(), name);
-  if (found != op_names.end()) return static_cast<Op>(found - op_names.begin());
-  error = Text("there is no collective ", quoted(name).view(), "; there are ");
-  for (const std::string_view known : op_names) {
-    error.append(known);
-    if (known != op_names.back()) error.append(", ");
+  Text known;
+  for (std::size_t index = 0; index < op_count; ++index) {
+    const auto op = static_cast<Op>(index);
+    if (op_name(op) == name) return op;
+    known = Text(known.view(), index == 0 ? "" : ", ", op_name(op));
   }
+  error = Text("there is no collective ", quoted(name).view(), "; there are ", known.view());
   return std::nullopt;
 }
 

@@ -10,9 +10,6 @@
 
 namespace tilecast::collectives {
 
-/// Such as "broadcast", "reduce-scatter", "exclusive-scan" or "gatherv".
-std::string_view op_name(Op op);
-
 /// If there is no such collective, `error` says so and lists those that there are.
 std::optional<Op> parse_op(std::string_view name, base::Text& error);
 

@@ -18,14 +18,15 @@ Shape alone_shape(const Problem& problem, const Parameters& /*parameters*/) {
 void alone_step(const Problem& problem, const Parameters& /*parameters*/, int /*rank*/,
                 std::size_t /*index*/, Step& step) {
   const ByteRange block = block_of(problem, 0);
-  const bool gathers = problem.op == Op::gather_v || problem.op == Op::allgather_v;
+  const bool gathers = problem.op == Op::gatherv || problem.op == Op::allgatherv;
   const ByteRange from = gathers ? block.at(0) : block;
   const ByteRange to = gathers ? block : block_of(problem, 0, problem.output_offsets);
   step.copy(from.input(), to.output());
 }
 
 /// The longest chunk that a published protocol has room for.
-std::size_t published_chunk(const Schedule& schedule, const Problem& problem, const BufferBudget& budget) {
+std::size_t published_chunk(const Schedule& schedule, const Problem& problem,
+                            const BufferBudget& budget) {
   const std::size_t line = problem.group->chip->line_bytes;
   const std::size_t lines = budget.whole_bytes / line;
   const std::size_t flags = flag_lines(schedule.protocol, schedule.parameters.radix);
@@ -60,8 +61,9 @@ base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& b
                       " on ", problem.size(), " cores");
   }
   if (to_size(budget.lanes(shape)) > budget.cells) {
-    return base::Text("needs ", budget.lanes(shape), " transfers under way at once, but the free MPB",
-                      " space allows ", budget.cells);
+    return base::Text("needs ", budget.lanes(shape),
+                      " transfers under way at once, but the free MPB", " space allows ",
+                      budget.cells);
   }
   return base::Text();
 }
@@ -70,8 +72,9 @@ base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& b
 
 Variants::Variants(const Algorithm& algorithm, const Problem& problem, const BufferBudget& budget,
                    const Parameters& given) {
-  base::Text objection =
-      algorithm.why_unsupported != nullptr ? algorithm.why_unsupported(problem, given) : base::Text();
+  base::Text objection = algorithm.why_unsupported != nullptr
+                             ? algorithm.why_unsupported(problem, given)
+                             : base::Text();
   if (objection.empty() && problem.size() == 1) {
     schedules_[count_++] = {alone_shape, alone_step, given};
   } else if (objection.empty()) {

@@ -6,6 +6,7 @@ portable_library(
     deps = [
         "//base/memory",
         "//base/text",
+        "//collectives/operations",
         "//mpb/port",
         "//rma/group",
     ],

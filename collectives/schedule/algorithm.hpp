@@ -55,14 +55,16 @@ class Candidates {
   std::array<Parameters, capacity> list_;
 };
 
-/// `shape`, `step` and `propose` may assume two cores or more, and that `why_unsupported` had no objection.
+/// `shape`, `step` and `propose` may assume two cores or more, and that `why_unsupported` had no
+/// objection.
 struct Algorithm {
   Op op = Op::barrier;  ///< Set by the table, which has a row for each op that is served.
   std::string_view name;
   ShapeFunction shape = nullptr;
   StepFunction step = nullptr;
   /// Null if there is nothing to choose but the chunk.
-  void (*propose)(const Problem& problem, const BufferBudget& budget, Candidates& candidates) = nullptr;
+  void (*propose)(const Problem& problem, const BufferBudget& budget,
+                  Candidates& candidates) = nullptr;
   /// Why it cannot serve a problem, as words that follow its name. Null if it serves all.
   base::Text (*why_unsupported)(const Problem& problem, const Parameters& given) = nullptr;
 

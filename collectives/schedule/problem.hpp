@@ -5,44 +5,12 @@
 #include <cstdint>
 #include <span>
 
+#include "collectives/operations/operations.hpp"
 #include "mpb/port/chip.hpp"
 #include "mpb/port/move.hpp"
 #include "rma/group/group.hpp"
 
 namespace tilecast::collectives {
-
-/// With P ranks and n = `Problem::bytes`:
-///
-///   op                     input        output       in place
-///   broadcast              (output)     n            always
-///   reduce                 n            n at root    input = output
-///   allreduce, the scans   n            n            input = output
-///   scatter                Pn at root   n            output = input's block `rank`
-///   gather                 n            Pn at root   input = output's block `rank`
-///   allgather              n            Pn           input = output's block `rank`
-///   reduce_scatter         Pn           n            output = input's block `rank`
-///   alltoall               Pn           Pn           input = output
-///
-/// An exclusive scan leaves rank 0's output alone. In the `_v` forms each block has a length of
-/// its own, and n is the longest on any core.
-enum class Op : std::uint8_t {
-  barrier,
-  broadcast,
-  reduce,
-  allreduce,
-  scatter,
-  gather,
-  allgather,
-  reduce_scatter,
-  alltoall,
-  scan,
-  exclusive_scan,
-  scatter_v,
-  gather_v,
-  allgather_v,
-  alltoall_v,
-};
-inline constexpr std::size_t op_count = static_cast<std::size_t>(Op::alltoall_v) + 1;
 
 /// What a reduction promises about the order of its operands. Each level includes the one before.
 enum class Order : std::uint8_t {
@@ -68,5 +36,12 @@ struct Problem {
 
   [[nodiscard]] int size() const { return group->size; }
 };
+
+/// The chip's time to combine one line of the call's elements.
+inline mpb::Picoseconds combine_cost(const Problem& problem) {
+  const mpb::Costs& costs = problem.group->chip->costs;
+  return problem.arithmetic == mpb::Arithmetic::floating ? costs.combine_floats
+                                                         : costs.combine_integers;
+}
 
 }  // namespace tilecast::collectives

@@ -60,8 +60,8 @@ struct BufferBudget {
   friend bool operator==(const BufferBudget&, const BufferBudget&) = default;
 };
 
-/// The lines of `BufferBudget::whole_bytes` that a published protocol needs for flags. The rest holds one
-/// chunk for `rendezvous`, and two for `oc_bcast`.
+/// The lines of `BufferBudget::whole_bytes` that a published protocol needs for flags. The rest
+/// holds one chunk for `rendezvous`, and two for `oc_bcast`.
 constexpr std::uint32_t flag_lines(Protocol protocol, int radix) {
   return protocol == Protocol::oc_bcast ? static_cast<std::uint32_t>(radix) + 1 : 2;
 }

@@ -42,7 +42,8 @@ struct Lanes {
 struct Endpoint {
   int peer = 0;  ///< A rank.
   Lanes lanes = {};
-  mpb::Direction link = mpb::Direction::any;  ///< The way that the data leaves the sender; both ends name it.
+  mpb::Direction link =
+      mpb::Direction::any;  ///< The way that the data leaves the sender; both ends name it.
 };
 
 struct Send {
@@ -81,11 +82,13 @@ class Step {
     if (into.bytes > 0) take(from, into, {}, Combine::none);
   }
   /// into = operand op arriving
-  [[gnu::always_inline]] void append(const Endpoint& from, const Block& operand, const Block& into) {
+  [[gnu::always_inline]] void append(const Endpoint& from, const Block& operand,
+                                     const Block& into) {
     if (into.bytes > 0) take(from, into, operand, Combine::append);
   }
   /// into = arriving op operand
-  [[gnu::always_inline]] void prepend(const Endpoint& from, const Block& operand, const Block& into) {
+  [[gnu::always_inline]] void prepend(const Endpoint& from, const Block& operand,
+                                      const Block& into) {
     if (into.bytes > 0) take(from, into, operand, Combine::prepend);
   }
   /// Costs nothing if the call is in place and the two blocks coincide.

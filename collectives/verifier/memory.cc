@@ -24,19 +24,20 @@ std::array<ByteRange, 2> in_place_buffers(const Problem& problem, int rank) {
     case Op::reduce:
       return {whole(problem), root ? whole(problem) : ByteRange{}};
     case Op::scatter:
-    case Op::scatter_v:
+    case Op::scatterv:
       return {root ? all : ByteRange{}, root ? own : own.at(0)};
     case Op::gather:
-    case Op::gather_v:
+    case Op::gatherv:
       return {root ? own : own.at(0), root ? all : ByteRange{}};
     case Op::allgather:
-    case Op::allgather_v:
+    case Op::allgatherv:
       return {own, all};
     case Op::reduce_scatter:
       return {all, own};
     case Op::alltoall:
-    case Op::alltoall_v:
-      return {all, problem.output_offsets.empty() ? all : ByteRange{0, problem.output_offsets.back()}};
+    case Op::alltoallv:
+      return {all,
+              problem.output_offsets.empty() ? all : ByteRange{0, problem.output_offsets.back()}};
     default:
       return {whole(problem), whole(problem)};
   }

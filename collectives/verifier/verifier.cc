@@ -75,7 +75,7 @@ class Outcome {
       case Op::broadcast:
         return copied(rank, whole(own), own.root, 0);
       case Op::scatter:
-      case Op::scatter_v:
+      case Op::scatterv:
         return copied(rank, block.at(0), own.root, block.offset);
       case Op::reduce:
       case Op::allreduce:
@@ -96,7 +96,7 @@ class Outcome {
   void collected(int rank, const Problem& own) {
     if (memories_[to_size(rank)].output_bytes() == 0) return;
     for (const Follower& from : ranks_) {
-      if (own.op == Op::alltoall || own.op == Op::alltoall_v) {
+      if (own.op == Op::alltoall || own.op == Op::alltoallv) {
         copied(rank, block_of(own, from.rank, own.output_offsets), from.rank,
                block_of(from.problem, rank).offset);
       } else {

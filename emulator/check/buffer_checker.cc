@@ -38,7 +38,8 @@ struct Send {
 
 class BufferChecker final : public Checker {
  public:
-  explicit BufferChecker(const Floorplan& layout) : Checker(layout), cores_(layout.tiles().size()) {}
+  explicit BufferChecker(const Floorplan& layout)
+      : Checker(layout), cores_(layout.tiles().size()) {}
 
   void noted(Moment at, const mpb::Event& event, std::uint64_t digest) override {
     if (event.kind == Kind::misfit) report_misfit(at.core, event);

@@ -91,7 +91,7 @@ struct LinkDescription {
 struct Description {
   int format = 1;
   std::string name = "custom";
-  mpb::Topology topology = mpb::Topology::mesh;
+  mpb::Topology::Kind topology = mpb::Topology::Kind::mesh;
   GridSize grid;
   std::vector<int> empty_columns;
   std::vector<int> empty_rows;
@@ -120,7 +120,7 @@ Description parse_chip(std::string_view text, const std::string& origin,
                        const std::vector<std::string>& overrides = {});
 /// A chip file with every key, from which `parse_chip` makes the same chip.
 std::string print_chip(const Description& chip);
-std::string_view topology_name(mpb::Topology topology);
+std::string_view topology_name(mpb::Topology::Kind topology);
 /// Reads "X,Y:X,Y".
 std::vector<Tile> parse_tiles(std::string_view text);
 

@@ -131,7 +131,7 @@ std::string canonical(std::string_view name) {
   return result;
 }
 
-std::string_view topology_name(mpb::Topology topology) {
+std::string_view topology_name(mpb::Topology::Kind topology) {
   return topologies[static_cast<std::size_t>(topology)];
 }
 
@@ -199,11 +199,11 @@ Value name_value(std::string& field) {
           [&field] { return quote(field); }};
 }
 
-Value topology_value(mpb::Topology& field) {
+Value topology_value(mpb::Topology::Kind& field) {
   const auto read = [&field](std::string_view text) {
     for (std::size_t index = 1; index < topologies.size(); ++index) {
       if (canonical(text) != canonical(topologies[index])) continue;
-      field = static_cast<mpb::Topology>(index);
+      field = static_cast<mpb::Topology::Kind>(index);
       return true;
     }
     return false;

@@ -25,7 +25,7 @@ Value real_value(double& field, double least, double most);
 Value rate_value(double& field);
 Value size_value(std::uint64_t& field, std::uint64_t least, std::uint64_t most);
 Value name_value(std::string& field);
-Value topology_value(mpb::Topology& field);
+Value topology_value(mpb::Topology::Kind& field);
 Value grid_value(GridSize& field);
 Value indices_value(std::vector<int>& field);
 Value tiles_value(std::vector<Tile>& field);

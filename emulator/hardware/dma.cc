@@ -19,7 +19,8 @@ void Hardware::open_stream(Processor processor, const MoveOrder& move, Stream& s
     return;
   }
   if (puts) stream.target = round_trip(core, move.to_mpb.core, move.link);
-  if (gets) stream.source = round_trip(core, move.from_mpb.core, puts ? mpb::Direction::any : move.link);
+  if (gets)
+    stream.source = round_trip(core, move.from_mpb.core, puts ? mpb::Direction::any : move.link);
   // A port belongs to a link. With two ports, one has east and south: a one-way torus.
   const mpb::Direction link = (puts ? stream.target : stream.source).there.first.direction;
   stream.channel = index_of(link) % (channels() - 1);

@@ -105,7 +105,8 @@ class Hardware {
   [[nodiscard]] static bool is_remote(int core, mpb::Address address) {
     return address && address.core != core;
   }
-  [[nodiscard]] RoundTrip round_trip(int core, int owner, mpb::Direction wish = mpb::Direction::any) const {
+  [[nodiscard]] RoundTrip round_trip(int core, int owner,
+                                     mpb::Direction wish = mpb::Direction::any) const {
     return network_.round_trip(layout_.tile(core), layout_.tile(owner), wish);
   }
   [[nodiscard]] MpbPort& port_of(int owner) { return ports_[network_.router(layout_.tile(owner))]; }

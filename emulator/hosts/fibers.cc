@@ -37,7 +37,9 @@ class FiberHost final : public Host {
   [[nodiscard]] const Whereabouts& whereabouts(int core) const override {
     return whereabouts_[core];
   }
-  CommandBuffer mailbox(int /*core*/) override { return CommandBuffer(mailbox_memory_.bytes().data()); }
+  CommandBuffer mailbox(int /*core*/) override {
+    return CommandBuffer(mailbox_memory_.bytes().data());
+  }
 
   Turn resume(int core) override {
     Core& resumed = *cores_[static_cast<std::size_t>(core)];

@@ -116,7 +116,7 @@ std::byte* JobSegment::mpb(int core) const {
 Job JobSegment::job() const {
   const std::span<const Tile> tiles = terms().chip.tiles;
   return {Floorplan(parse_chip(at<char>(header().chip_file), "the launcher's chip"), 0,
-                 {tiles.begin(), tiles.end()}),
+                    {tiles.begin(), tiles.end()}),
           header().conditions, at<char>(header().trace)};
 }
 

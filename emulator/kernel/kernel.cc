@@ -54,7 +54,8 @@ void SimulationKernel::run_to_end() {
     fail({.core = -1, .time = stage_.now()}, deadlock_report(), Failure::finding);
 }
 
-[[gnu::noinline]] void SimulationKernel::fail(Moment at, const std::string& message, int status) const {
+[[gnu::noinline]] void SimulationKernel::fail(Moment at, const std::string& message,
+                                              int status) const {
   for (const auto& observer : stage_.observers) observer->failing(at, message);
   throw Failure(message, status);
 }
@@ -209,7 +210,8 @@ void SimulationKernel::execute(Actor& actor, const Command& request, Body body) 
   stage_.tell(&Observer::entered, actor, call);
 }
 
-[[gnu::noinline]] void SimulationKernel::compute(Actor& actor, std::uint64_t count, Picoseconds unit) {
+[[gnu::noinline]] void SimulationKernel::compute(Actor& actor, std::uint64_t count,
+                                                 Picoseconds unit) {
   const Noise noise = job_.conditions.noise;
   const Picoseconds stretch =
       noise.length == 0 ? 1 : noise.period / (noise.period - noise.length) + 1;

@@ -8,10 +8,10 @@
 #include <unordered_set>
 #include <vector>
 
+#include "emulator/kernel/context.hpp"
 #include "emulator/kernel/flags.hpp"
 #include "emulator/kernel/locks.hpp"
 #include "emulator/kernel/moves.hpp"
-#include "emulator/kernel/context.hpp"
 
 namespace tilecast::emulator {
 

@@ -9,8 +9,8 @@
 #include <span>
 #include <vector>
 
-#include "emulator/kernel/flags.hpp"
 #include "emulator/kernel/context.hpp"
+#include "emulator/kernel/flags.hpp"
 
 namespace tilecast::emulator {
 

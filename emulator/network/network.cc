@@ -7,7 +7,8 @@ namespace {
 using mpb::Direction;
 
 constexpr Direction opposite(Direction direction) {
-  return direction == Direction::any ? direction : static_cast<Direction>((index_of(direction) ^ 1U) + 1);
+  return direction == Direction::any ? direction
+                                     : static_cast<Direction>((index_of(direction) ^ 1U) + 1);
 }
 
 constexpr bool is_forward(Direction direction) {
@@ -42,7 +43,7 @@ Network::Network(const Description& chip)
 
 Leg Network::leg(int distance, int size, Direction forward, Direction wish) const {
   const Direction backward = opposite(forward);
-  if (topology_ == mpb::Topology::mesh) {
+  if (topology_ == mpb::Topology::Kind::mesh) {
     return distance >= 0 ? Leg{forward, distance} : Leg{backward, -distance};
   }
   const int ahead = round_ring(distance, size);
@@ -61,7 +62,7 @@ Route Network::one_way_route(Tile from, Tile to, bool forward) const {
 
 Route Network::route(Tile from, Tile to, Direction wish) const {
   if (!takes_wishes_) wish = Direction::any;
-  if (topology_ == mpb::Topology::one_way_torus) {
+  if (topology_ == mpb::Topology::Kind::one_way_torus) {
     if (wish != Direction::any) return one_way_route(from, to, is_forward(wish));
     const Route forward = one_way_route(from, to, true);
     const Route backward = one_way_route(from, to, false);
@@ -74,7 +75,8 @@ Route Network::route(Tile from, Tile to, Direction wish) const {
 
 [[gnu::flatten]] RoundTrip Network::round_trip(Tile from, Tile to, Direction wish) const {
   const Route there = route(from, to, wish);
-  if (topology_ != mpb::Topology::one_way_torus) return {there, route(to, from, opposite(wish))};
+  if (topology_ != mpb::Topology::Kind::one_way_torus)
+    return {there, route(to, from, opposite(wish))};
   // An answer stays on the network of its request.
   return {there, one_way_route(to, from, is_forward(there.first.direction))};
 }
@@ -126,7 +128,8 @@ std::vector<LinkUsage> Network::usage() const {
   std::vector<LinkUsage> used;
   for (Tile at; at.y < grid_.rows; ++at.y) {
     for (at.x = 0; at.x < grid_.columns; ++at.x) {
-      for (const Direction direction : {Direction::east, Direction::west, Direction::south, Direction::north}) {
+      for (const Direction direction :
+           {Direction::east, Direction::west, Direction::south, Direction::north}) {
         const Usage& usage = links_[index_of(direction) * routers() + router(at)].usage();
         if (usage.packets != 0) used.push_back({at, neighbour(at, direction), direction, usage});
       }

@@ -44,7 +44,8 @@ class Network {
   explicit Network(const Description& chip);
 
   [[nodiscard]] Route route(Tile from, Tile to, mpb::Direction wish = mpb::Direction::any) const;
-  [[nodiscard]] RoundTrip round_trip(Tile from, Tile to, mpb::Direction wish = mpb::Direction::any) const;
+  [[nodiscard]] RoundTrip round_trip(Tile from, Tile to,
+                                     mpb::Direction wish = mpb::Direction::any) const;
 
   /// From one tile into another, with a header on top of `bytes`.
   void carry(Packet& packet, const Route& route, std::uint32_t bytes);
@@ -64,7 +65,7 @@ class Network {
   [[nodiscard]] Route one_way_route(Tile from, Tile to, bool forward) const;
   [[nodiscard]] Tile neighbour(Tile tile, mpb::Direction direction) const;
 
-  mpb::Topology topology_;
+  mpb::Topology::Kind topology_;
   GridSize grid_;
   bool takes_wishes_;
   Width width_;

@@ -44,7 +44,8 @@ struct Port::Queue {
   std::deque<Task> tasks;
 };
 
-Port::Port(int core, const PortConfig& terms, CoreHost& seat, CommandBuffer mailbox, Whereabouts& whereabouts)
+Port::Port(int core, const PortConfig& terms, CoreHost& seat, CommandBuffer mailbox,
+           Whereabouts& whereabouts)
     : core_(core), config_(terms), seat_(seat), mailbox_(mailbox), whereabouts_(whereabouts) {}
 
 Port::~Port() = default;

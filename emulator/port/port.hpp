@@ -45,7 +45,8 @@ class CoreHost {
 
 class Port {
  public:
-  Port(int core, const PortConfig& terms, CoreHost& seat, CommandBuffer mailbox, Whereabouts& whereabouts);
+  Port(int core, const PortConfig& terms, CoreHost& seat, CommandBuffer mailbox,
+       Whereabouts& whereabouts);
   Port(const Port&) = delete;
   Port& operator=(const Port&) = delete;
   ~Port();

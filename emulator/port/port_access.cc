@@ -114,7 +114,7 @@ MoveOrder Port::order_for(const mpb::Move& move, bool started) {
 }
 
 void Port::await_all_but(std::size_t count) {
-  if (chip().dma_ports > 0 || config_.observed) tell(Opcode::await, count);
+  if (chip().capabilities.dma_ports > 0 || config_.observed) tell(Opcode::await, count);
 }
 
 [[gnu::flatten]] void Port::write_flag(mpb::Signal signal) {

@@ -37,7 +37,8 @@ std::uint32_t read_mpb_bytes(const std::vector<std::string>& settings) {
 class NativeMachine final : public Machine {
  public:
   explicit NativeMachine(Placement placement)
-      : cpus_(std::move(placement.cpus)), shared_state_(shm::SharedState::create(placement.shape)) {}
+      : cpus_(std::move(placement.cpus)),
+        shared_state_(shm::SharedState::create(placement.shape)) {}
 
   [[nodiscard]] hosted::Mode mode() const override { return hosted::Mode::native; }
   [[nodiscard]] int cores() const override { return shared_state_.chip().cores; }

@@ -96,7 +96,8 @@ int number_of(std::vector<T>& seen, T thing) {
 
 Host Host::current() {
   CpuMask mask{};
-  base::checked(sched_getaffinity(0, sizeof mask, mask.data()), "cannot tell which CPUs are allowed");
+  base::checked(sched_getaffinity(0, sizeof mask, mask.data()),
+                "cannot tell which CPUs are allowed");
   Host host = {.allowed_cpus = {}, .current_cpu = sched_getcpu()};
   for (std::size_t cpu = 0; cpu < 8 * sizeof mask; ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) {

@@ -57,7 +57,7 @@ class Launch {
   void start(int core) {
     std::array<int, 2> ends{};
     base::checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()),
-            "cannot make a line to a core");
+                  "cannot make a line to a core");
     lines_.emplace_back(ends[0]);
     const base::Descriptor line(ends[1]);
     const base::Descriptor output = forwarder_.connect(core, STDOUT_FILENO);

@@ -28,8 +28,8 @@ Signals::Signals() {
   sigemptyset(&signals);
   for (const int signal : {SIGCHLD, SIGINT, SIGTERM}) sigaddset(&signals, signal);
   if (!is_ignored(SIGHUP)) sigaddset(&signals, SIGHUP);  // As under nohup.
-  events_ = base::Descriptor(
-      base::checked(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK), "cannot watch for signals"));
+  events_ = base::Descriptor(base::checked(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK),
+                                           "cannot watch for signals"));
   poller_ = Poller::create(1);
   poller_->watch(events_.get(), 0);
 

@@ -12,8 +12,8 @@ constexpr std::size_t stages = 3;
 
 }  // namespace
 
-InterChipCollective::InterChipCollective(TeamState& local, Wire* wire, const TeamState& cluster, int channel,
-                   const Invocation& call)
+InterChipCollective::InterChipCollective(TeamState& local, Wire* wire, const TeamState& cluster,
+                                         int channel, const Invocation& call)
     : local_(local),
       backend_(*local.backend),
       call_(call),
@@ -130,7 +130,7 @@ void InterChipCollective::land(const Chunk& chunk) {
 }
 
 Pending* InterChipCollective::begin(Op op, int root, const std::byte* input, std::byte* output,
-                         std::size_t bytes) {
+                                    std::size_t bytes) {
   Invocation stage{.problem = {.op = op, .group = &local_.group, .root = root, .bytes = bytes},
                    .input = input,
                    .output = output};

@@ -17,7 +17,7 @@ class InterChipCollective {
  public:
   /// `local` has this chip's cores, and `wire` is null on all but its relay, rank 0.
   InterChipCollective(TeamState& local, Wire* wire, const TeamState& cluster, int channel,
-           const Invocation& call);
+                      const Invocation& call);
 
   void run();
 

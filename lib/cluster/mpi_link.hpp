@@ -50,7 +50,7 @@ class Wire {
   mpb::Picoseconds receiving_until_ = 0;
   bool owns_mpi_ = false;
   std::optional<MpiThread> mpi_thread_;  ///< Under emulation, unless the program uses MPI itself.
-  int communicator_ = 0;            ///< As a Fortran handle, which keeps mpi.h out of this header.
+  int communicator_ = 0;  ///< As a Fortran handle, which keeps mpi.h out of this header.
   int chip_ = 0;
   int chips_ = 1;
 };

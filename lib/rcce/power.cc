@@ -35,10 +35,10 @@ Domain domain;
 /// A host has no tiles, so its cores stand where their ids would on an SCC.
 int domain_of(int rank, void* /*aux*/ = nullptr) {
   const mpb::Chip& chip = backend().chip();
-  const bool host = chip.topology == mpb::Topology::shared_memory;
+  const bool host = chip.topology.kind == mpb::Topology::Kind::shared_memory;
   const mpb::Tile tile =
       host ? mpb::scc::tile_of(RC_COREID[rank]) : chip.tiles[static_cast<std::size_t>(rank)];
-  return tile.y / 2 * (((host ? mpb::scc::columns : chip.columns) + 1) / 2) + tile.x / 2;
+  return tile.y / 2 * (((host ? mpb::scc::columns : chip.topology.columns) + 1) / 2) + tile.x / 2;
 }
 
 void read_core_ids() {

@@ -24,8 +24,9 @@ class Dispatcher {
   }
 
   /// Null unless the team is free, and has made such a call before.
-  const collectives::Recording* shortcut_for(TeamContext<P>& team, const collectives::ReplayKey& pattern,
-                                            std::string_view algorithm) {
+  const collectives::Recording* shortcut_for(TeamContext<P>& team,
+                                             const collectives::ReplayKey& pattern,
+                                             std::string_view algorithm) {
     if (!team.vacant() || !choices_.is_default(pattern.signature.op(), algorithm)) return nullptr;
     return team.communicator().shortcut_for(pattern);
   }

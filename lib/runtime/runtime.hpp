@@ -148,7 +148,9 @@ class Runtime final : public Backend, private rma::Lender {
     teams_.destroy(member(team), later);
   }
 
-  collectives::BufferBudget budget(TeamState& team) override { return member(team).communicator().budget(); }
+  collectives::BufferBudget budget(TeamState& team) override {
+    return member(team).communicator().budget();
+  }
 
   void perform(TeamState& team, const Invocation& invocation) override {
     if (is_empty(invocation)) return;

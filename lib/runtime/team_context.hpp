@@ -49,7 +49,7 @@ class TeamContext : public TeamState {
 
   /// `region` is as `prepare` left it, or else zeros.
   TeamContext(const TeamState& state, P& port, Background& background, base::Arena& arena,
-         rma::Extent region, std::span<std::byte> scratch, rma::Sequence first)
+              rma::Extent region, std::span<std::byte> scratch, rma::Sequence first)
       : TeamState(state),
         port_(port, background),
         offloading_(offloading(port)),

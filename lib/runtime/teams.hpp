@@ -44,10 +44,12 @@ class Teams {
     team.release(offset, [this](rma::Extent lines) { note(mpb::Event::Kind::released, lines); });
   }
 
-  TeamContext<P>& divide(TeamContext<P>& parent, std::span<const int> cores, std::size_t mpb_bytes) {
+  TeamContext<P>& divide(TeamContext<P>& parent, std::span<const int> cores,
+                         std::size_t mpb_bytes) {
     const rma::Sequence first = backend_.settings().first_count;
-    const std::size_t bytes = std::max<std::size_t>(
-        mpb_bytes != 0 ? mpb_bytes : parent.heap().available() / 4, TeamContext<P>::least_bytes(port_));
+    const std::size_t bytes =
+        std::max<std::size_t>(mpb_bytes != 0 ? mpb_bytes : parent.heap().available() / 4,
+                              TeamContext<P>::least_bytes(port_));
     const auto turn = progress_.take_turn(parent);
     const std::optional<rma::Extent> region =
         parent.allocate(bytes, [&](rma::Extent lines) { parent.prepare(lines, first); });
@@ -133,12 +135,12 @@ class Teams {
   }
 
   TeamContext<P>& make(const TeamState& state, rma::Extent region, std::size_t scratch_bytes,
-                  rma::Sequence first) {
+                       rma::Sequence first) {
     void* home = reserve_private(backend_, sizeof(TeamContext<P>));
     const std::span scratch(static_cast<std::byte*>(reserve_private(backend_, scratch_bytes)),
                             scratch_bytes);
-    auto* member =
-        new (home) TeamContext<P>(state, port_, progress_, backend_.arena(), region, scratch, first);
+    auto* member = new (home)
+        TeamContext<P>(state, port_, progress_, backend_.arena(), region, scratch, first);
     progress_.add(*member);
     return *member;
   }

@@ -3,5 +3,8 @@ load("//tools:rules.bzl", "portable_library")
 portable_library(
     name = "port",
     hdrs = glob(["*.hpp"]),
-    deps = ["//base/text"],
+    deps = [
+        "//base/text",
+        "//mpb/topology",
+    ],
 )

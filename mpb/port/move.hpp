@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "mpb/topology/topology.hpp"
+
 namespace tilecast::mpb {
 
 /// A byte in some core's MPB. The default is nowhere.
@@ -48,10 +50,6 @@ struct Fold {
   const std::byte* operand = nullptr;
   bool operand_first = true;
 };
-
-/// The link by which a transfer leaves its router. East is towards greater x, south greater y.
-/// It is a wish: a chip that has only one route takes that one.
-enum class Direction : std::uint8_t { any, east, west, south, north };
 
 /// Marks a private side that is a few words of the library's own, such as an envelope. A core
 /// would keep them in registers, so they are no access to memory.

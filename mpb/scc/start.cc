@@ -68,9 +68,9 @@ Port::Port() : job_(job_of_environment()) {
   map_members();
   chip_.mpb_bytes = own_line;
   chip_.line_bytes = line_bytes;
-  chip_.topology = Topology::mesh;
-  chip_.columns = columns;
-  chip_.rows = rows;
+  chip_.topology.kind = Topology::Kind::mesh;
+  chip_.topology.columns = columns;
+  chip_.topology.rows = rows;
   chip_.processors = chip_.cores;
   chip_.tiles = std::span(tiles_).first(static_cast<std::size_t>(chip_.cores));
   chip_.costs = costs;

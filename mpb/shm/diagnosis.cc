@@ -55,7 +55,8 @@ std::optional<Diagnosis::Sleep> Diagnosis::observe(int core) const {
   for (std::size_t i = 0; i < std::min(count, state.watches.size()); ++i) {
     const Watch watch = state.watches[i].load();
     // A stray pointer in the program can reach this memory too.
-    if (watch.flag.core >= shared_state_.chip().cores || watch.flag.offset > shared_state_.chip().mpb_bytes) {
+    if (watch.flag.core >= shared_state_.chip().cores ||
+        watch.flag.offset > shared_state_.chip().mpb_bytes) {
       return std::nullopt;
     }
     sleep.watches.push_back(watch);

@@ -44,7 +44,8 @@ void Port::lock(int core) {
 
 Picoseconds Port::now() const {
   // Unsigned, because it wraps after 106 days; differences stay right.
-  return static_cast<Picoseconds>(static_cast<std::uint64_t>(shared_state_.elapsed().count()) * 1000);
+  return static_cast<Picoseconds>(static_cast<std::uint64_t>(shared_state_.elapsed().count()) *
+                                  1000);
 }
 
 void Port::fail(std::string_view message) const {

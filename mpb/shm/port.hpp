@@ -12,8 +12,8 @@
 
 #include "mpb/port/direct_move.hpp"
 #include "mpb/port/port.hpp"
-#include "mpb/shm/shared_state.hpp"
 #include "mpb/shm/line_writer.hpp"
+#include "mpb/shm/shared_state.hpp"
 #include "mpb/shm/waiter.hpp"
 
 namespace tilecast::mpb::shm {

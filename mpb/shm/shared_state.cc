@@ -133,7 +133,9 @@ SharedState SharedState::create(const Shape& shape) {
   return SharedState(std::move(segment));
 }
 
-SharedState SharedState::adopt(int descriptor) { return SharedState(base::Segment::adopt(descriptor)); }
+SharedState SharedState::adopt(int descriptor) {
+  return SharedState(base::Segment::adopt(descriptor));
+}
 
 SharedState::SharedState(base::Segment segment) : segment_(std::move(segment)) {
   std::byte* const base = segment_.data();
@@ -156,8 +158,8 @@ SharedState::SharedState(base::Segment segment) : segment_(std::move(segment)) {
   chip_.tiles = {reinterpret_cast<const Tile*>(base + layout.tiles),
                  static_cast<std::size_t>(header.cores)};
   for (const Tile tile : chip_.tiles) {
-    chip_.columns = std::max(chip_.columns, tile.x + 1);
-    chip_.rows = std::max(chip_.rows, tile.y + 1);
+    chip_.topology.columns = std::max(chip_.topology.columns, tile.x + 1);
+    chip_.topology.rows = std::max(chip_.topology.rows, tile.y + 1);
   }
   chip_.processors = header.processors;
   chip_.costs = workstation_costs(header.cache_bytes);

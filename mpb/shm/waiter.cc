@@ -197,7 +197,8 @@ std::optional<Woken> Waiter::nap(std::span<const Watch> watches, const Call* cal
     base::futex_wait(state_.bell, bell, limit);
     // The bell first: whoever rang it had written the flag before.
     const bool rung = state_.bell.load() != bell;
-    if (const std::optional<Woken> woken = look(shared_state_, watches); woken || rung) return woken;
+    if (const std::optional<Woken> woken = look(shared_state_, watches); woken || rung)
+      return woken;
     if (Bell::depth(bell) == Depth::napping) {
       publish(state_.call, call);
       if (!deepen(state_, bell, Depth::asleep)) return look(shared_state_, watches);

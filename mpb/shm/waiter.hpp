@@ -15,8 +15,8 @@
 
 #include "base/text/text.hpp"
 #include "mpb/port/port.hpp"
-#include "mpb/shm/shared_state.hpp"
 #include "mpb/shm/poll_delay.hpp"
+#include "mpb/shm/shared_state.hpp"
 
 namespace tilecast::mpb::shm {
 

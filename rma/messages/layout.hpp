@@ -24,8 +24,8 @@ class MessageLayout {
 
   constexpr explicit MessageLayout(const mpb::Chip& chip)
       : line_(chip.line_bytes),
-        pushes_(chip.posted_writes),
-        shared_memory_(chip.topology == mpb::Topology::shared_memory),
+        pushes_(chip.capabilities.posted_writes),
+        shared_memory_(chip.topology.kind == mpb::Topology::Kind::shared_memory),
         roams_(shared_memory_ && !chip.crowded()) {
     const auto cores = static_cast<std::uint32_t>(chip.cores);
     const bool roomy = chip.mpb_bytes >= roomy_mpb_bytes;

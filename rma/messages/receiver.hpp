@@ -189,7 +189,8 @@ class Receiver {
       question.tag = receive->envelope.tag;
       question.intent = probe ? Question::Intent::look : Question::Intent::take;
     }
-    write_line(port_, {MessageLayout::desk(port_.core()), question_for(core)}, &question, sizeof question);
+    write_line(port_, {MessageLayout::desk(port_.core()), question_for(core)}, &question,
+               sizeof question);
     asked_ = core;
     subject_ = receive;
     opening_ = opening;

@@ -150,7 +150,8 @@ class Sender {
     }
     if (!staged_) outflow_.stage(send.out, core, /*patient=*/false);
     staged_ = false;
-    write_line(port_, {MessageLayout::desk(core), word.value()}, &outflow_.header(), sizeof(Header));
+    write_line(port_, {MessageLayout::desk(core), word.value()}, &outflow_.header(),
+               sizeof(Header));
     flowing_ = &send;
     flow(watches);
   }

@@ -14,9 +14,7 @@ void check_schedules(collectives::Op op, const collectives::Choice& choice) {
   const std::array<tilecast::mpb::Tile, 6> tiles = {
       {{0, 0}, {1, 0}, {2, 0}, {0, 1}, {1, 1}, {2, 1}}};
   tilecast::mpb::Chip chip{.cores = 6,
-                           .topology = tilecast::mpb::Topology::torus,
-                           .columns = 3,
-                           .rows = 2,
+                           .topology = {tilecast::mpb::Topology::Kind::torus, 3, 2},
                            .tiles = tiles,
                            .costs = {}};
   const collectives::Group group = tilecast::rma::make_group(chip, chip.cores);
@@ -24,10 +22,10 @@ void check_schedules(collectives::Op op, const collectives::Choice& choice) {
   const collectives::Problem problem{
       .op = op, .group = &group, .bytes = op == collectives::Op::barrier ? 0U : 104U};
   const collectives::BufferBudget room{.cells = 8,
-                               .inline_bytes = 24,
-                               .slot_bytes = 7680,
-                               .whole_bytes = 7936,
-                               .scratch_bytes = 1 << 20};
+                                       .inline_bytes = 24,
+                                       .slot_bytes = 7680,
+                                       .whole_bytes = 7936,
+                                       .scratch_bytes = 1 << 20};
   const collectives::Variants variants(*choice.algorithm, problem, room, choice.parameters);
   require(!variants.empty() || !variants.refusal().empty(), "a refusal has a reason");
   for (const collectives::Schedule& schedule : variants) {
@@ -48,6 +46,6 @@ void fuzz(std::string_view text) {
   if (!choice) return;
   const auto again = collectives::parse_spec(*op, collectives::print_spec(*choice).view(), error);
   require(again == choice, "a printed spec parses to the same choice");
-  if (choice->algorithm != nullptr && *op < collectives::Op::scatter_v)
+  if (choice->algorithm != nullptr && *op < collectives::Op::scatterv)
     check_schedules(*op, *choice);
 }

@@ -61,7 +61,7 @@ def flags_for(file, known):
     is_c = file.endswith((".c", ".h"))
     alike = [source for source in known if source.endswith(".c") == is_c]
     nearest = max(alike, key=lambda source: len(os.path.commonprefix([source, file])), default=None)
-    public = [word for folder in sorted(Path("lib").glob("**/include")) for word in ("-I", str(folder))]
+    public = [word for folder in sorted(Path().glob("[cl]*/*/include")) for word in ("-I", str(folder))]
     language = ["-xc"] if is_c else ["-xc++", "-std=c++20"]
     return language + known.get(nearest, ["-iquote", "."]) + public
 

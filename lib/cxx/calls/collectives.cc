@@ -10,69 +10,23 @@
 namespace tilecast::detail {
 namespace {
 
-using collectives::Op;
+using collectives::has_counts;
+using collectives::is_rooted;
+using collectives::operation;
+using collectives::Side;
 
-/// What one side of a collective holds, and on which cores.
-enum class Side : std::uint8_t { block, block_at_root, all_blocks, all_blocks_at_root };
-
-struct Form {
-  const char* name;
-  Side in;
-  Side out;
-};
-
-/// By `Kind`, which has the order of `Op`.
-constexpr std::array<Form, collectives::op_count> forms{{
-    {"barrier", Side::block, Side::block},
-    {"broadcast", Side::block, Side::block},
-    {"reduce", Side::block, Side::block_at_root},
-    {"allreduce", Side::block, Side::block},
-    {"scatter", Side::all_blocks_at_root, Side::block},
-    {"gather", Side::block, Side::all_blocks_at_root},
-    {"allgather", Side::block, Side::all_blocks},
-    {"reduce_scatter", Side::all_blocks, Side::block},
-    {"alltoall", Side::all_blocks, Side::all_blocks},
-    {"scan", Side::block, Side::block},
-    {"exclusive_scan", Side::block, Side::block},
-    {"scatterv", Side::all_blocks_at_root, Side::block},
-    {"gatherv", Side::block, Side::all_blocks_at_root},
-    {"allgatherv", Side::block, Side::all_blocks},
-    {"alltoallv", Side::all_blocks, Side::all_blocks},
-}};
-
-constexpr bool same(Kind kind, Op op) { return static_cast<Op>(kind) == op; }
-static_assert(same(Kind::barrier, Op::barrier) && same(Kind::broadcast, Op::broadcast) &&
-              same(Kind::reduce, Op::reduce) && same(Kind::allreduce, Op::allreduce) &&
-              same(Kind::scatter, Op::scatter) && same(Kind::gather, Op::gather) &&
-              same(Kind::allgather, Op::allgather) &&
-              same(Kind::reduce_scatter, Op::reduce_scatter) &&
-              same(Kind::alltoall, Op::alltoall) && same(Kind::scan, Op::scan) &&
-              same(Kind::exclusive_scan, Op::exclusive_scan) &&
-              same(Kind::scatterv, Op::scatter_v) && same(Kind::gatherv, Op::gather_v) &&
-              same(Kind::allgatherv, Op::allgather_v) && same(Kind::alltoallv, Op::alltoall_v));
-
-const Form& form_of(const Collective& call) { return forms[static_cast<std::size_t>(call.kind)]; }
-bool has_all_blocks(Side side) { return side >= Side::all_blocks; }
-bool only_at_root(Side side) {
-  return side == Side::block_at_root || side == Side::all_blocks_at_root;
-}
-bool has_counts(const Collective& call) { return call.kind >= Kind::scatterv; }
-bool has_root(const Collective& call) {
-  return call.kind == Kind::broadcast || only_at_root(form_of(call).in) ||
-         only_at_root(form_of(call).out);
-}
 std::size_t size_of(const TeamState& team) { return static_cast<std::size_t>(team.group.size); }
 
 /// The elements in one block, judging by a side that every core has.
 std::size_t block_count(const TeamState& team, const Collective& call) {
-  if (call.own_block_in_place || call.kind == Kind::alltoall) return call.out.count / size_of(team);
-  return has_all_blocks(form_of(call).in) ? call.out.count : call.in.count;
+  if (call.own_block_in_place || call.kind == Op::alltoall) return call.out.count / size_of(team);
+  return has_all_blocks(operation(call.kind).in) ? call.out.count : call.in.count;
 }
 
 /// `bytes` and `peer` are as in the result.
 mpb::Call call_of(const TeamState& team, const Collective& call, std::size_t bytes, int peer,
                   Site site) {
-  mpb::Call result = lib::call_of(team, mpb::CallKind::collective, form_of(call).name, site);
+  mpb::Call result = lib::call_of(team, mpb::CallKind::collective, operation(call.kind).call, site);
   result.peer = peer;
   result.bytes = bytes;
   result.type = call.type.name;
@@ -82,9 +36,9 @@ mpb::Call call_of(const TeamState& team, const Collective& call, std::size_t byt
 
 mpb::Call call_of(const TeamState& team, const Collective& call, Site site) {
   mpb::Call result =
-      call_of(team, call, has_counts(call) ? 0 : block_count(team, call) * call.type.bytes,
-              has_root(call) ? lib::core_or_none(team, call.root) : -1, site);
-  if (call.kind == Kind::alltoallv) return result;
+      call_of(team, call, has_counts(call.kind) ? 0 : block_count(team, call) * call.type.bytes,
+              is_rooted(call.kind) ? lib::core_or_none(team, call.root) : -1, site);
+  if (call.kind == Op::alltoallv) return result;
   for (const std::size_t count : call.counts) {
     result.counts = (result.counts + count) * base::golden_step;
   }
@@ -100,7 +54,7 @@ collectives::Order order_of(const Collective& call, const Options& options) {
 
 /// The bytes that a call needs in order to hold the offsets of its blocks.
 std::size_t offsets_bytes(const TeamState& team, const Collective& call) {
-  return has_counts(call) ? 2 * (size_of(team) + 1) * sizeof(std::size_t) : 0;
+  return has_counts(call.kind) ? 2 * (size_of(team) + 1) * sizeof(std::size_t) : 0;
 }
 
 /// A call whose arguments have been checked.
@@ -110,14 +64,14 @@ class Checked {
   Checked(TeamState& team, const Collective& call, const Options& options, void* offsets)
       : team_(team), call_(call), backend_(*team.backend) {
     collectives::Problem& problem = invocation_.problem;
-    problem.op = static_cast<Op>(call.kind);
+    problem.op = call.kind;
     problem.group = &team.group;
     invocation_.algorithm = options.algorithm;
-    if (call.kind == Kind::barrier) return;
+    if (call.kind == Op::barrier) return;
 
-    if (has_root(call)) lib::require_rank(team, "the root", call.root);
+    if (is_rooted(call.kind)) lib::require_rank(team, "the root", call.root);
     problem.root = call.root;
-    if (has_counts(call)) {
+    if (has_counts(call.kind)) {
       measure_counts(static_cast<std::size_t*>(offsets));
     } else {
       problem.bytes = lib::bytes_of(team, block_count(team, call), call.type.bytes);
@@ -129,14 +83,14 @@ class Checked {
   [[nodiscard]] lib::Invocation& invocation() { return invocation_; }
   [[nodiscard]] std::span<const std::byte> reads() const { return reads_; }
   [[nodiscard]] std::span<const std::byte> writes() const {
-    return call_.kind == Kind::broadcast && team_.rank == call_.root ? writes_.first(0) : writes_;
+    return call_.kind == Op::broadcast && team_.rank == call_.root ? writes_.first(0) : writes_;
   }
 
  private:
   void measure_counts(std::size_t* offsets) {
     collectives::Problem& problem = invocation_.problem;
     problem.offsets = accumulate(call_.counts, offsets);
-    if (call_.kind != Kind::alltoallv) return;
+    if (call_.kind != Op::alltoallv) return;
     problem.output_offsets = accumulate(call_.out_counts, offsets + size_of(team_) + 1);
   }
 
@@ -184,7 +138,7 @@ class Checked {
 
   void take_buffers() {
     const collectives::Problem& problem = invocation_.problem;
-    const Form& form = form_of(call_);
+    const collectives::Operation& form = operation(call_.kind);
     const auto rank = static_cast<std::size_t>(team_.rank);
     const std::span<std::byte> out =
         check_side("output", form.out, lib::bytes_of(team_, call_.out, call_.type.bytes),
@@ -202,7 +156,7 @@ class Checked {
       return has_all_blocks(side) ? first + start_of(rank, problem.offsets) : first;
     };
     const bool same_blocks =
-        call_.kind != Kind::alltoallv ||
+        call_.kind != Op::alltoallv ||
         std::equal(problem.offsets.begin(), problem.offsets.end(), problem.output_offsets.begin());
     if (!same_blocks || own(reads_.data(), form.in) != own(out.data(), form.out)) {
       backend_.fail("the input and the output overlap, but the call is not in place");
@@ -251,9 +205,9 @@ void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& i
   lib::Backend& backend = *team.backend;
   const lib::Observed observed(backend, call_of(team, call, site));
   void* offsets =
-      has_counts(call) ? lib::reserve_private(backend, offsets_bytes(team, call)) : nullptr;
+      has_counts(call.kind) ? lib::reserve_private(backend, offsets_bytes(team, call)) : nullptr;
   Checked checked(team, call, options, offsets);
-  if (call.kind == Kind::alltoallv) agree_on_counts(team, call, checked.invocation());
+  if (call.kind == Op::alltoallv) agree_on_counts(team, call, checked.invocation());
   checked.invocation().reads = checked.reads();
   checked.invocation().writes = checked.writes();
   lib::perform(team, checked.invocation());
@@ -263,7 +217,7 @@ void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& i
 /// Natively the checks take as long as a cache line's trip. A call in place that the backend
 /// knows from before has passed them already.
 bool repeat(TeamState& team, const Collective& call, const Options& options, Site site) {
-  const bool one_buffer = call.kind <= Kind::allreduce && call.in.first == call.out.first &&
+  const bool one_buffer = call.kind <= Op::allreduce && call.in.first == call.out.first &&
                           call.in.count == call.out.count;
   std::size_t bytes = 0;
   if (!one_buffer || team.bridge != nullptr || (call.out.first == nullptr && call.out.count > 0) ||
@@ -271,11 +225,9 @@ bool repeat(TeamState& team, const Collective& call, const Options& options, Sit
     return false;
   }
   const mpb::Combiner combiner = lib::combiner_of(call.op);
-  const collectives::Signature signature(static_cast<Op>(call.kind), call.root,
-                                         combiner.element_bytes, combiner.arithmetic,
-                                         order_of(call, options));
-  const bool rooted = call.kind == Kind::broadcast || call.kind == Kind::reduce;
-  const int peer = rooted ? lib::core_or_none(team, call.root) : -1;
+  const collectives::Signature signature(call.kind, call.root, combiner.element_bytes,
+                                         combiner.arithmetic, order_of(call, options));
+  const int peer = is_rooted(call.kind) ? lib::core_or_none(team, call.root) : -1;
   return team.backend->repeat(team, call_of(team, call, bytes, peer, site), signature,
                               {static_cast<std::byte*>(call.out.first), bytes}, combiner,
                               options.algorithm);

@@ -170,7 +170,7 @@ void Flag::signal(int rank, detail::Site site) const {
   const mpb::FlagValue count = backend.read_flag(flag) + 1;
   backend.write_flag({flag, count});
   // Where writes are posted, the next writer could otherwise still read the old count.
-  if (backend.chip().posted_writes) backend.wait({flag, count});
+  if (backend.chip().capabilities.posted_writes) backend.wait({flag, count});
 }
 
 void Flag::wait(detail::Site site) {

@@ -2,7 +2,7 @@ load("//tools:rules.bzl", "portable_library")
 
 filegroup(
     name = "public_headers",
-    srcs = glob(["tilecast/**/*.hpp"]),
+    srcs = glob(["tilecast/**/*.hpp"]) + ["//collectives/operations:public_headers"],
     visibility = ["//:__subpackages__"],
 )
 
@@ -10,4 +10,5 @@ portable_library(
     name = "include",
     hdrs = glob(["tilecast/**/*.hpp"]),
     includes = ["."],
+    deps = ["//collectives/operations"],
 )

@@ -239,8 +239,9 @@ std::size_t rows_in_chunk(TeamState& team, const StreamCall& call, std::size_t w
   const mpb::Chip& chip = team.backend->chip();
   // The two ends of a point-to-point stream, and all chips, must choose alike.
   const bool by_slots = is_collective(call.kind) && team.bridge == nullptr &&
-                        chip.topology != mpb::Topology::shared_memory;
-  const std::size_t budget = by_slots ? team.backend->budget(team).slot_bytes / 2 : chip.mpb_bytes / 4;
+                        chip.topology.kind != mpb::Topology::Kind::shared_memory;
+  const std::size_t budget =
+      by_slots ? team.backend->budget(team).slot_bytes / 2 : chip.mpb_bytes / 4;
   return std::max<std::size_t>(
       1, std::clamp(budget, least_bytes, most_bytes) / call.type.bytes / widest);
 }

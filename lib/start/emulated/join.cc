@@ -87,7 +87,8 @@ std::unique_ptr<hosted::Attachment> join(const hosted::LaunchInfo& ticket,
   return std::make_unique<CoreProcess>(ticket, settings);
 }
 
-void run_all(const hosted::LaunchInfo& ticket, const lib::Settings& settings, detail::Program program) {
+void run_all(const hosted::LaunchInfo& ticket, const lib::Settings& settings,
+             detail::Program program) {
   try {
     const auto segment = emulator::JobSegment::adopt(ticket.segment);
     segment.report(simulate(segment.job(), core_program(program), settings, segment.window()));

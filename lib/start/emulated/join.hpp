@@ -15,6 +15,7 @@ std::unique_ptr<hosted::Attachment> join(const hosted::LaunchInfo& ticket,
                                          const lib::Settings& settings);
 
 /// As all cores, on fibers. If the job fails, it ends the process.
-void run_all(const hosted::LaunchInfo& ticket, const lib::Settings& settings, detail::Program program);
+void run_all(const hosted::LaunchInfo& ticket, const lib::Settings& settings,
+             detail::Program program);
 
 }  // namespace tilecast::emulated

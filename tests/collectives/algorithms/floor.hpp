@@ -10,18 +10,20 @@ namespace tilecast::collectives {
 
 struct Floor {
   /// The first `size` cores of a chip that is `columns` tiles wide.
-  Floor(int size, int columns, mpb::Topology topology = mpb::Topology::mesh, int per_tile = 1) {
+  Floor(int size, int columns, mpb::Topology::Kind topology = mpb::Topology::Kind::mesh,
+        int per_tile = 1) {
     for (int core = 0; core < size; ++core) {
       tiles.push_back({core / per_tile % columns, core / per_tile / columns});
     }
     chip.cores = size;
     chip.processors = size;
-    chip.topology = topology;
-    chip.columns = columns;
-    chip.rows = tiles.back().y + 1;
+    chip.topology.kind = topology;
+    chip.topology.columns = columns;
+    chip.topology.rows = tiles.back().y + 1;
     chip.tiles = tiles;
-    chip.posted_writes = topology != mpb::Topology::mesh;
-    chip.dma_ports = topology >= mpb::Topology::torus ? 2 : 0;
+    chip.capabilities.posted_writes = topology != mpb::Topology::Kind::mesh;
+    chip.capabilities.dma_ports = topology >= mpb::Topology::Kind::torus ? 2 : 0;
+    chip.topology.follows_hints = chip.capabilities.dma_ports > 1;
     chip.costs.issue = 20'000;
     chip.costs.startup = 100'000;
     chip.costs.hop = 2'000;
@@ -40,7 +42,7 @@ struct Floor {
   }
 
   [[nodiscard]] BufferBudget ample_room() const {
-    return {.pushes = chip.posted_writes,
+    return {.pushes = chip.capabilities.posted_writes,
             .cells = 256,
             .inline_bytes = 24,
             .slot_bytes = 1 << 16,

@@ -71,8 +71,8 @@ struct Trial {
 
   /// The length of the block that `from` has for `to`. In the `_v` forms, some are empty.
   [[nodiscard]] std::size_t length(int from, int to) const {
-    if (op < Op::scatter_v) return count;
-    const int key = op != Op::alltoall_v ? to : (in_place ? from + to : 2 * from + to);
+    if (op < Op::scatterv) return count;
+    const int key = op != Op::alltoallv ? to : (in_place ? from + to : 2 * from + to);
     return key % 4 == 3 ? 0 : count - to_size(key % 4) * count / 3;
   }
 
@@ -109,22 +109,22 @@ struct Reference {
         copy(output, trial.root, 0, own);
         break;
       case Op::scatter:
-      case Op::scatter_v:
+      case Op::scatterv:
         input_length = root ? all : 0;
         output_at = root ? own_at : 0;
         copy(output, trial.root, own_at, own);
         break;
       case Op::gather:
-      case Op::gather_v:
+      case Op::gatherv:
       case Op::allgather:
-      case Op::allgather_v:
-        if (!root && (trial.op == Op::gather || trial.op == Op::gather_v)) break;
+      case Op::allgatherv:
+        if (!root && (trial.op == Op::gather || trial.op == Op::gatherv)) break;
         input_at = own_at;
         for (int from = 0; from < trial.size; ++from)
           copy(output, from, 0, trial.length(from, from));
         break;
       case Op::alltoall:
-      case Op::alltoall_v:
+      case Op::alltoallv:
         input_length = all;
         for (int from = 0; from < trial.size; ++from) {
           copy(output, from, trial.offset(from, rank), trial.length(from, rank));
@@ -176,7 +176,7 @@ void call(Team& team, const Trial& trial, std::span<const Element> in, std::span
   const Options options{.algorithm = trial.spec};
   Counts leaving;
   Counts arriving;
-  for (int peer = 0; peer < trial.size && trial.op >= Op::scatter_v; ++peer) {
+  for (int peer = 0; peer < trial.size && trial.op >= Op::scatterv; ++peer) {
     leaving.push_back(trial.length(team.rank(), peer));
     arriving.push_back(trial.length(peer, team.rank()));
   }
@@ -191,13 +191,13 @@ void call(Team& team, const Trial& trial, std::span<const Element> in, std::span
       return team.allgather(in, out, options);
     case Op::alltoall:
       return team.alltoall(in, out, options);
-    case Op::scatter_v:
+    case Op::scatterv:
       return team.scatterv(in, leaving, out, trial.root, options);
-    case Op::gather_v:
+    case Op::gatherv:
       return team.gatherv(in, out, leaving, trial.root, options);
-    case Op::allgather_v:
+    case Op::allgatherv:
       return team.allgatherv(in, out, leaving, options);
-    case Op::alltoall_v:
+    case Op::alltoallv:
       return team.alltoallv(in, leaving, out, arriving, options);
     default:
       if (trial.order == Order::any) return reduce(team, trial, in, out, commutative(&add));
@@ -281,8 +281,8 @@ std::vector<int> team_sizes() {
 TEST_CASE("every algorithm matches a serial reference") {
   const std::string chip = GENERATE("scc", "torus");
   const int size = GENERATE(from_range(team_sizes()));
-  const std::vector<Trial> trials =
-      trials_for(Floor(size, 8, chip == "scc" ? mpb::Topology::mesh : mpb::Topology::torus));
+  const std::vector<Trial> trials = trials_for(
+      Floor(size, 8, chip == "scc" ? mpb::Topology::Kind::mesh : mpb::Topology::Kind::torus));
   std::vector<int> right(trials.size());
   simulate(chip, size, [&](Team& world) {
     for (std::size_t i = 0; i < trials.size(); ++i) {

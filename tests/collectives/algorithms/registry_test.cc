@@ -88,7 +88,7 @@ TEST_CASE("collectives are found by name") {
   base::Text error;
   for (const Op op : all_ops()) CHECK(parse_op(op_name(op), error) == op);
   CHECK(op_name(Op::reduce_scatter) == "reduce-scatter");
-  CHECK(op_name(Op::alltoall_v) == "alltoallv");
+  CHECK(op_name(Op::alltoallv) == "alltoallv");
   CHECK_FALSE(parse_op("bcast", error));
   CHECK_THAT(std::string(error.view()),
              Contains("no collective 'bcast'") && Contains("broadcast") && Contains("alltoallv"));
@@ -147,8 +147,9 @@ TEST_CASE("the list of algorithms survives the longest wrong name") {
 }
 
 TEST_CASE("a row that cannot serve says why") {
-  const Floor floor(48, 8, Topology::torus);
-  const auto refusal = [](const Problem& problem, const BufferBudget& budget, std::string_view spec) {
+  const Floor floor(48, 8, Topology::Kind::torus);
+  const auto refusal = [](const Problem& problem, const BufferBudget& budget,
+                          std::string_view spec) {
     return std::string(variants_of(problem, budget, spec).refusal().view());
   };
   Problem problem = floor.problem(Op::allreduce);
@@ -163,8 +164,10 @@ TEST_CASE("a row that cannot serve says why") {
 }
 
 TEST_CASE("every collective works in any order with one cell and next to no scratch space") {
-  const Floor floor(GENERATE(2, 7, 48, 1000), 6, GENERATE(Topology::mesh, Topology::torus));
-  const BufferBudget tight{.pushes = floor.chip.posted_writes, .cells = 1, .inline_bytes = 24};
+  const Floor floor(GENERATE(2, 7, 48, 1000), 6,
+                    GENERATE(Topology::Kind::mesh, Topology::Kind::torus));
+  const BufferBudget tight{
+      .pushes = floor.chip.capabilities.posted_writes, .cells = 1, .inline_bytes = 24};
   for (const Op op : all_ops()) {
     Problem problem = floor.problem(op, 1 << 20, op == Op::reduce ? 1 : 0);
     problem.order = combines(op) ? Order::fixed : Order::any;
@@ -194,7 +197,7 @@ TEST_CASE("rows have distinct names, and say truly whether they are pipelined") 
 }
 
 TEST_CASE("oc is the tree of its paper") {
-  const Floor floor(48, 6, Topology::mesh, 2);
+  const Floor floor(48, 6, Topology::Kind::mesh, 2);
   Trial oc(floor, floor.problem(Op::broadcast, 1 << 17, /*root=*/40), "oc");
   CHECK(oc.schedule.parameters == Parameters{.chunk = 96 * 32, .radix = 7});
   CHECK(oc.readers(40, 0) == std::vector{41, 42, 43, 44, 45, 46, 47});
@@ -207,7 +210,7 @@ TEST_CASE("oc is the tree of its paper") {
 }
 
 TEST_CASE("the ring along a mesh moves one hop at a time") {
-  const Floor floor(48, 6, Topology::mesh, 2);
+  const Floor floor(48, 6, Topology::Kind::mesh, 2);
   Trial ring(floor, floor.problem(Op::allgather), "ring");
   int hops = 0;
   for (int rank = 0; rank < 48; ++rank)
@@ -216,7 +219,7 @@ TEST_CASE("the ring along a mesh moves one hop at a time") {
 }
 
 TEST_CASE("multilink-bucket keeps every link of a torus busy with one slice") {
-  const Floor floor(64, 8, Topology::torus);
+  const Floor floor(64, 8, Topology::Kind::torus);
   const Op op = GENERATE(Op::allgather, Op::reduce_scatter, Op::allreduce);
   Trial bucket(floor, floor.problem(op, 1 << 13), "multilink-bucket");
   // From (3, 2): east, west, south and north.
@@ -239,12 +242,13 @@ TEST_CASE("multilink-bucket keeps every link of a torus busy with one slice") {
 }
 
 TEST_CASE("multilink-tree grows fivefold in each round, over four links") {
-  const Floor floor(121, 11, Topology::torus);
+  const Floor floor(121, 11, Topology::Kind::torus);
   Trial tree(floor, floor.problem(Op::broadcast, 1, GENERATE(0, 37, 60)), "multilink-tree");
   CHECK(tree.shape.steps == 3);
   std::set<mpb::Direction> links;
   for (const Send& send : tree.step(tree.problem.root, 0).sends()) links.insert(send.route.link);
-  CHECK(links == std::set{mpb::Direction::east, mpb::Direction::west, mpb::Direction::south, mpb::Direction::north});
+  CHECK(links == std::set{mpb::Direction::east, mpb::Direction::west, mpb::Direction::south,
+                          mpb::Direction::north});
 }
 
 TEST_CASE("recursive doubling is the schedule c(2r)m2, a2, ..., e(2r)m2") {
@@ -293,7 +297,7 @@ TEST_CASE("the search for recursive multiplying finds what brute force finds") {
 }
 
 TEST_CASE("fnomial takes f from the chip's costs") {
-  Floor floor(64, 8, Topology::torus);
+  Floor floor(64, 8, Topology::Kind::torus);
   const auto f_with_startup = [&floor](mpb::Picoseconds startup) {
     floor.chip.costs.startup = startup;
     return Trial(floor, floor.problem(Op::reduce), "fnomial").schedule.parameters.radix;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "collectives/registry/registry.hpp"
-#include "collectives/schedule/operations.hpp"
+#include "collectives/schedule/problem.hpp"
 
 namespace tilecast::collectives {
 

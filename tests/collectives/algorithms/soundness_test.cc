@@ -36,7 +36,7 @@ class Dice {
   Floor floor(int size) {
     const int per_tile = size % 2 == 0 && below(4) == 0 ? 2 : 1;
     const int columns = below(6) == 0 ? 1 + below(size) : divisor_of(size / per_tile);
-    return {size, columns, static_cast<Topology>(below(4)), per_tile};
+    return {size, columns, static_cast<Topology::Kind>(below(4)), per_tile};
   }
 
   /// A vector may have fewer elements than there are cores, or enough for each slice of each.
@@ -55,7 +55,7 @@ class Dice {
 class Call {
  public:
   Call(const Problem& problem, Dice& dice) : by_rank_(to_size(problem.size()), problem) {
-    if (problem.op < Op::scatter_v) return;
+    if (problem.op < Op::scatterv) return;
     const std::size_t size = by_rank_.size();
     const int choices = static_cast<int>(problem.bytes / problem.element_bytes) + 1;
     const bool symmetric = dice.below(2) == 0;
@@ -76,8 +76,8 @@ class Call {
         leaving.push_back(leaving.back() + lengths[rank * size + peer]);
         arriving.push_back(arriving.back() + lengths[peer * size + rank]);
       }
-      by_rank_[rank].offsets = problem.op == Op::alltoall_v ? leaving : offsets_[0];
-      if (problem.op == Op::alltoall_v) by_rank_[rank].output_offsets = arriving;
+      by_rank_[rank].offsets = problem.op == Op::alltoallv ? leaving : offsets_[0];
+      if (problem.op == Op::alltoallv) by_rank_[rank].output_offsets = arriving;
     }
   }
 
@@ -96,7 +96,7 @@ void check_sound(const Algorithm& algorithm, const Schedule& schedule, const Cal
   FAIL_CHECK(
       op_name(problem.op) << ' ' << print_spec({&algorithm, schedule.parameters}).view() << " on "
                           << grid.columns << " x " << grid.rows << " x " << grid.per_tile
-                          << ", topology " << static_cast<int>(problem.group->chip->topology)
+                          << ", topology " << static_cast<int>(problem.group->chip->topology.kind)
                           << ", root " << problem.root << ", " << problem.bytes
                           << " bytes in elements of " << problem.element_bytes << ": " << fault);
 }
@@ -153,7 +153,7 @@ TEST_CASE("schedules are sound with parameters that nobody proposes") {
       {Op::broadcast, 9, "oc:k=1,chunk=48"},
       {Op::allreduce, 130, "tree:k=63,chunk=64"},
       {Op::allreduce, 70, "pipelined-ring:k=63"},
-      {Op::allgather_v, 23, "pipelined-ring:k=5,chunk=64"},
+      {Op::allgatherv, 23, "pipelined-ring:k=5,chunk=64"},
       {Op::allreduce, 9, "rotating-trees:spines=64,chunk=16"},
       {Op::reduce, 130, "fnomial:f=64,split=2"},
       {Op::reduce, 47, "fnomial:f=3,split=8"},

@@ -84,7 +84,7 @@ test_bounds_hold_beyond_the_caches_and_for_transfers() {
 does_not_compile() {
   printf '#include <tilecast/operators.hpp>\nauto op = tilecast::detail::describe<%s>(%s);\n' \
     "$2" "$3" >misuse.cc
-  expect_status 1 c++ -std=c++20 -fsyntax-only -I "$root/lib/cxx/include" misuse.cc
+  expect_status 1 c++ -std=c++20 -fsyntax-only -I "$root/lib/cxx/include" -I "$root/collectives/operations/include" misuse.cc
   expect_in output "$1"
 }
 

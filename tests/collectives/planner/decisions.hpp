@@ -21,8 +21,8 @@ inline Choice named(Op op, const std::string& spec) {
   return choice.value_or(Choice{});
 }
 
-inline Decision decide(const Problem& problem, const BufferBudget& budget, const std::string& spec = "auto",
-                       bool blocking = true) {
+inline Decision decide(const Problem& problem, const BufferBudget& budget,
+                       const std::string& spec = "auto", bool blocking = true) {
   const Choice choice = named(problem.op, spec);
   const auto planner = std::make_unique<Planner>();
   const Decision* decision = planner->decide({problem, budget, choice, blocking});

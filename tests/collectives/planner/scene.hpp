@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "collectives/executor/budget.hpp"
-#include "collectives/schedule/operations.hpp"
+#include "collectives/schedule/problem.hpp"
 #include "emulator/chip/floorplan.hpp"
 #include "rma/channel/layout.hpp"
 
@@ -33,8 +33,7 @@ struct Scene {
     chip = {.cores = host.cores,
             .mpb_bytes = 1U << 20U,
             .line_bytes = 64,
-            .columns = tiles.back().x + 1,
-            .rows = tiles.back().y + 1,
+            .topology = {.columns = tiles.back().x + 1, .rows = tiles.back().y + 1},
             .tiles = tiles,
             .processors = host.processors,
             .costs = {.issue = 5'000,
@@ -73,7 +72,8 @@ struct Scene {
  private:
   void settle() {
     group = rma::make_group(chip, chip.cores);
-    budget = budget_of(rma::lay_out({0, chip.mpb_bytes}, chip.line_bytes), chip, std::size_t{1} << 26U);
+    budget =
+        budget_of(rma::lay_out({0, chip.mpb_bytes}, chip.line_bytes), chip, std::size_t{1} << 26U);
   }
 };
 

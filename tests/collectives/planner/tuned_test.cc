@@ -56,7 +56,8 @@ std::size_t bytes_on_busiest_link(const Decision& decision, const Problem& probl
     for (const Leg& leg : {way.first, way.second}) {
       for (int hop = 1; hop <= leg.hops; ++hop) {
         most = std::max(most, loads[{at.x, at.y, leg.link()}] += send.block.bytes);
-        (leg.vertical ? at.y : at.x) = leg.router(hop, leg.vertical ? chip.rows : chip.columns);
+        (leg.vertical ? at.y : at.x) =
+            leg.router(hop, leg.vertical ? chip.topology.rows : chip.topology.columns);
       }
     }
   });

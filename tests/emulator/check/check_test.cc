@@ -39,11 +39,11 @@ bool perform(Team& world, const collectives::Algorithm& algorithm, Op op, std::s
              int root) {
   detail::TeamState& team = state_of(world);
   std::vector<std::size_t> offsets;
-  for (int rank = 0; op >= Op::scatter_v && rank <= world.size(); ++rank) {
+  for (int rank = 0; op >= Op::scatterv && rank <= world.size(); ++rank) {
     offsets.push_back(offsets.size() * bytes);
   }
-  const std::set rooted{Op::broadcast, Op::reduce,    Op::scatter,
-                        Op::gather,    Op::scatter_v, Op::gather_v};
+  const std::set rooted{Op::broadcast, Op::reduce,   Op::scatter,
+                        Op::gather,    Op::scatterv, Op::gatherv};
   const collectives::Problem problem{.op = op,
                                      .group = &team.group,
                                      .root = rooted.contains(op) ? root % world.size() : 0,

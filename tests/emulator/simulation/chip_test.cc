@@ -95,7 +95,8 @@ TEST_CASE("cores go row by row, or where the user puts them") {
   CHECK(Floorplan(load_chip("scc"), 0, parse_tiles("5,3:0,0:5,3")).tile(2) == Tile{5, 3});
   CHECK_THROWS_WITH(Floorplan(load_chip("scc"), 0, parse_tiles("1,1:1,1:1,1")),
                     Contains("more often"));
-  CHECK_THROWS_WITH(Floorplan(load_chip("wormhole"), 0, parse_tiles("5,1")), Contains("has no core"));
+  CHECK_THROWS_WITH(Floorplan(load_chip("wormhole"), 0, parse_tiles("5,1")),
+                    Contains("has no core"));
   CHECK_THROWS_WITH(Floorplan(load_chip("scc"), 3, parse_tiles("1,1")), Contains("a tile each"));
   CHECK_THROWS_WITH(parse_tiles("1,1:2"), Contains("X,Y:X,Y"));
 }
@@ -110,7 +111,7 @@ TEST_CASE("a generic chip is fitted to its job") {
                                                                      {1812, 43, 43},
                                                                      {16384, 128, 128}}));
   const mpb::Chip chip = Floorplan(load_chip("torus"), cores).chip();
-  CHECK(std::pair(chip.columns, chip.rows) == std::pair(columns, rows));
+  CHECK(std::pair(chip.topology.columns, chip.topology.rows) == std::pair(columns, rows));
 }
 
 }  // namespace

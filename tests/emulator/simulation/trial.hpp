@@ -25,10 +25,10 @@ struct Trial {
   emulator::Conditions conditions = {};
 
   [[nodiscard]] emulator::Job job() const {
-    return {
-        emulator::Floorplan(emulator::load_chip(chip, set), cores,
-                         tiles.empty() ? std::vector<mpb::Tile>() : emulator::parse_tiles(tiles)),
-        conditions};
+    return {emulator::Floorplan(
+                emulator::load_chip(chip, set), cores,
+                tiles.empty() ? std::vector<mpb::Tile>() : emulator::parse_tiles(tiles)),
+            conditions};
   }
 
   [[nodiscard]] emulator::Statistics run(const emulator::CoreFunction& function) const {
@@ -50,7 +50,8 @@ struct Trial {
   }
 };
 
-inline mpb::Move put(int from, int to, std::size_t bytes, mpb::Direction link = mpb::Direction::any) {
+inline mpb::Move put(int from, int to, std::size_t bytes,
+                     mpb::Direction link = mpb::Direction::any) {
   return {.from_mpb = {from, 0}, .to_mpb = {to, 0}, .bytes = bytes, .link = link};
 }
 

@@ -72,7 +72,7 @@ void wrong(tilecast::Team& world, std::vector<int> ints, const std::vector<long>
   (void)world.allreduce(1.5, tilecast::bit_and);
 }
 END
-  expect_status 1 c++ -std=c++20 -fsyntax-only -I "$root/lib/cxx/include" wrong.cc
+  expect_status 1 c++ -std=c++20 -fsyntax-only -I "$root/lib/cxx/include" -I "$root/collectives/operations/include" wrong.cc
   expect_in output "needs a trivially copyable object"
   expect_in output "A pointer has no length"
   expect_in output "cannot be const"

@@ -152,13 +152,13 @@ TEST_CASE("reports name the core, its outermost call and what it waits for") {
 }
 
 TEST_CASE("a second process sees the same fabric, and a core joins once") {
-  const SharedState first =
-      SharedState::create({.cores = 2, .mpb_bytes = 4096, .processors = 6, .tiles = {{0, 0}, {2, 1}}});
+  const SharedState first = SharedState::create(
+      {.cores = 2, .mpb_bytes = 4096, .processors = 6, .tiles = {{0, 0}, {2, 1}}});
   const SharedState second = SharedState::adopt(dup(first.segment().descriptor()));
   CHECK(second.chip().mpb_bytes == 4096);
   CHECK(second.chip().processors == 6);
   CHECK(second.chip().tiles[1] == Tile{2, 1});
-  CHECK(second.chip().columns == 3);
+  CHECK(second.chip().topology.columns == 3);
 
   Port one(first, 0, throw_failure);
   Port other(second, 1, throw_failure);

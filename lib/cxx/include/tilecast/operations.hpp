@@ -17,7 +17,7 @@ namespace tilecast {
 /// is refused. `Result` is void in a `Team`, and `Request` in its `async()`.
 template <class Result>
 class Operations {
-  using Kind = detail::Kind;
+  using Kind = detail::Op;
   using Site = detail::Site;
   using Counts = std::span<const std::size_t>;
   static constexpr bool blocking = std::is_void_v<Result>;

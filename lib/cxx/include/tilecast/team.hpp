@@ -29,7 +29,7 @@ struct Tile {
 /// All members make a team's collective calls, allocations and splits in the same order. What a
 /// team has made must be destroyed before it is.
 class Team : public Operations<void> {
-  using Kind = detail::Kind;
+  using Kind = detail::Op;
   using Site = detail::Site;
   using StreamKind = detail::StreamKind;
 

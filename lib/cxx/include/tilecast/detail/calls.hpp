@@ -7,6 +7,7 @@
 #include <span>
 
 #include "tilecast/detail/data.hpp"
+#include "tilecast/detail/op.hpp"
 #include "tilecast/operators.hpp"
 #include "tilecast/options.hpp"
 
@@ -15,26 +16,8 @@ namespace tilecast::detail {
 struct TeamState;
 struct Pending;
 
-enum class Kind : std::uint8_t {
-  barrier,
-  broadcast,
-  reduce,
-  allreduce,
-  scatter,
-  gather,
-  allgather,
-  reduce_scatter,
-  alltoall,
-  scan,
-  exclusive_scan,
-  scatterv,
-  gatherv,
-  allgatherv,
-  alltoallv,
-};
-
 struct Collective {
-  Kind kind = Kind::barrier;
+  Op kind = Op::barrier;
   Input in = {};
   Output out = {};
   Type type = {};
