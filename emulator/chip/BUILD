@@ -14,8 +14,8 @@ hosted_library(
     name = "chip",
     srcs = [
         "durations.cc",
+        "floorplan.cc",
         "keys.cc",
-        "layout.cc",
         "load.cc",
         "toml_entries.cc",
         "values.cc",
@@ -24,8 +24,8 @@ hosted_library(
     hdrs = [
         "description.hpp",
         "durations.hpp",
+        "floorplan.hpp",
         "keys.hpp",
-        "layout.hpp",
         "presets.hpp",
     ],
     # A chip is read once for each job, and optimising toml++ takes long.

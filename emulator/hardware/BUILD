@@ -6,6 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     deps = [
         "//base/hash",
+        "//emulator/chip",
         "//emulator/memory",
         "//emulator/network",
         "//mpb/port",

@@ -5,6 +5,7 @@ hosted_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     deps = [
+        "//emulator/chip",
         "//emulator/hardware",
         "//mpb/port",
     ],

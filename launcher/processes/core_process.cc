@@ -83,7 +83,7 @@ void become(CoreProcess core) {
   std::string message = cannot_run(core.arguments.front(), error);
   if (error == ENOENT) message += " (its interpreter is missing)";
   static_cast<void>(hosted::send_abort_message(core.ticket.line, {cannot_run_status, message}));
-  _exit(usage_status);
+  _exit(cannot_run_status);
 }
 
 }  // namespace tilecast::launcher

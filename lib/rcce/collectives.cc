@@ -12,7 +12,7 @@ namespace tilecast::rcce {
 namespace {
 
 using detail::Collective;
-using detail::Kind;
+using detail::Op;
 
 /// Cores meet in their blocking collectives in the same order, so all groups can share a context.
 class MessageTree {
@@ -74,10 +74,10 @@ int perform(const char* name, const RCCE_COMM& comm, const Collective& call) {
   const auto observed = observe(mpb::CallKind::wait, name);
   const MessageTree tree(comm, call.root);
   const std::span<std::byte> out = bytes_at(call.out.first, call.out.count * call.type.bytes);
-  if (call.kind != Kind::broadcast) {
+  if (call.kind != Op::broadcast) {
     tree.gather(bytes_at(call.in.first, call.in.count * call.type.bytes), out.data(), call.op);
   }
-  if (call.kind != Kind::reduce) tree.spread(out);
+  if (call.kind != Op::reduce) tree.spread(out);
   return RCCE_SUCCESS;
 }
 
@@ -112,7 +112,7 @@ int prepare(char* in, char* out, int count, int type, int op, const RCCE_COMM& c
   if (count == 0) return RCCE_SUCCESS;
   if (in == nullptr) return RCCE_ERROR_SOURCE;
   call.in = {in, static_cast<std::size_t>(count)};
-  if (call.kind == Kind::reduce && comm.my_rank != call.root) return RCCE_SUCCESS;
+  if (call.kind == Op::reduce && comm.my_rank != call.root) return RCCE_SUCCESS;
   if (out == nullptr) return RCCE_ERROR_TARGET;
   call.out = {out, call.in.count};
   const std::size_t bytes = call.in.count * call.type.bytes;
@@ -130,7 +130,7 @@ using namespace tilecast::rcce;
 int RCCE_barrier(RCCE_COMM* comm) {
   if (comm == nullptr) return refuse(Topic::synch, RCCE_ERROR_COMM_UNDEFINED);
   if (const int error = check(*comm, 0)) return refuse(Topic::synch, error);
-  return perform("RCCE_barrier", *comm, {.kind = Kind::barrier});
+  return perform("RCCE_barrier", *comm, {.kind = Op::barrier});
 }
 
 int RCCE_bcast(char* data, size_t size, int root, RCCE_COMM comm) {
@@ -140,7 +140,7 @@ int RCCE_bcast(char* data, size_t size, int root, RCCE_COMM comm) {
   }
   if (size == 0) return RCCE_SUCCESS;
   return perform("RCCE_bcast", comm,
-                 {.kind = Kind::broadcast,
+                 {.kind = Op::broadcast,
                   .in = {data, size},
                   .out = {data, size},
                   .type = detail::type_of<char>(),
@@ -148,7 +148,7 @@ int RCCE_bcast(char* data, size_t size, int root, RCCE_COMM comm) {
 }
 
 int RCCE_reduce(char* in, char* out, int count, int type, int op, int root, RCCE_COMM comm) {
-  Collective call{.kind = Kind::reduce, .root = root};
+  Collective call{.kind = Op::reduce, .root = root};
   if (const int error = prepare(in, out, count, type, op, comm, call)) {
     return refuse(Topic::comm, error);
   }
@@ -156,7 +156,7 @@ int RCCE_reduce(char* in, char* out, int count, int type, int op, int root, RCCE
 }
 
 int RCCE_allreduce(char* in, char* out, int count, int type, int op, RCCE_COMM comm) {
-  Collective call{.kind = Kind::allreduce};
+  Collective call{.kind = Op::allreduce};
   if (const int error = prepare(in, out, count, type, op, comm, call)) {
     return refuse(Topic::comm, error);
   }

@@ -4,13 +4,15 @@ catch_test(
     name = "schedules_test",
     srcs = [
         "floor.hpp",
+        "registry_test.cc",
+        "replay_cache_test.cc",
         "rows.hpp",
-        "shortcuts_test.cc",
         "soundness_test.cc",
-        "table_test.cc",
         "verifier_test.cc",
     ],
     deps = [
+        "//collectives/algorithms",
+        "//collectives/executor",
         "//collectives/patterns",
         "//collectives/registry",
         "//collectives/schedule",
@@ -29,6 +31,6 @@ catch_test(
         "//collectives/patterns",
         "//collectives/registry",
         "//collectives/schedule",
-        "//lib/cxx/include",
+        "//lib:tilecast",
     ],
 )

@@ -16,6 +16,7 @@ catch_test(
         "//collectives/planner",
         "//collectives/schedule",
         "//collectives/verifier",
+        "//emulator/chip",
         "//lib/cxx/include",
         "//lib/cxx/kernels",
         "//rma/channel",

@@ -51,7 +51,8 @@ bool perform(Team& world, const collectives::Algorithm& algorithm, Op op, std::s
                                      .element_bytes = sizeof(int),
                                      .offsets = offsets,
                                      .output_offsets = offsets};
-  if (collectives::search({problem, team.backend->room(team), {&algorithm}}).algorithm == nullptr) {
+  if (collectives::search({problem, team.backend->budget(team), {&algorithm}}).algorithm ==
+      nullptr) {
     return false;
   }
   std::vector<std::byte> input(bytes * static_cast<std::size_t>(world.size()));

@@ -3,15 +3,18 @@ load("//tools:rules.bzl", "catch_test", "program")
 catch_test(
     name = "emulator_test",
     srcs = [
-        "agenda_test.cc",
         "chip_test.cc",
-        "engine_test.cc",
+        "event_queue_test.cc",
+        "kernel_test.cc",
         "timing_test.cc",
         "trial.hpp",
     ],
     deps = [
+        "//bench/validate",
         "//emulator/chip",
         "//emulator/hosts",
+        "//emulator/kernel",
+        "//lib/cxx/include",
     ],
 )
 

@@ -12,7 +12,7 @@ hosted_library(
 catch_test(
     name = "port_test",
     srcs = [
-        "hold_off_test.cc",
+        "poll_delay_test.cc",
         "port_test.cc",
     ],
     deps = [
