@@ -21,7 +21,7 @@ Site::Site(const std::string& chip, const std::vector<std::string>& settings, in
   }
   world_ = rma::make_group(chip_, chip_.cores);
 
-  const std::uint32_t for_messages = rma::messages::Floorplan(chip_).bytes();
+  const std::uint32_t for_messages = rma::messages::MessageLayout(chip_).bytes();
   const std::uint32_t least = for_messages + rma::least_lines * chip_.line_bytes;
   if (chip_.mpb_bytes < least) {
     throw UsageError("an MPB of " + std::to_string(chip_.mpb_bytes) +

@@ -10,21 +10,20 @@
 
 namespace tilecast::collectives {
 
-/// With P ranks and n = `Problem::bytes`:
-///
-///   op                     input        output       in place
-///   broadcast              (output)     n            always
-///   reduce                 n            n at root    input = output
-///   allreduce, the scans   n            n            input = output
-///   scatter                Pn at root   n            output = input's block `rank`
-///   gather                 n            Pn at root   input = output's block `rank`
-///   allgather              n            Pn           input = output's block `rank`
-///   reduce_scatter         Pn           n            output = input's block `rank`
-///   alltoall               Pn           Pn           input = output
-///
-/// An exclusive scan leaves rank 0's output alone. In the forms with counts, each block has a
-/// length of its own, and n is the longest on any core.
-using Op = detail::Op;
+// With P ranks and n = `Problem::bytes`:
+//
+//   op                     input        output       in place
+//   broadcast              (output)     n            always
+//   reduce                 n            n at root    input = output
+//   allreduce, the scans   n            n            input = output
+//   scatter                Pn at root   n            output = input's block `rank`
+//   gather                 n            Pn at root   input = output's block `rank`
+//   allgather              n            Pn           input = output's block `rank`
+//   reduce_scatter         Pn           n            output = input's block `rank`
+//   alltoall               Pn           Pn           input = output
+//
+// An exclusive scan leaves rank 0's output alone. In the forms with counts, each block has a
+// length of its own, and n is the longest on any core.
 
 /// What a collective's input or output holds, and on which cores.
 enum class Side : std::uint8_t { block, block_at_root, all_blocks, all_blocks_at_root };

@@ -39,7 +39,7 @@ TEST_CASE("a put pays its issue, its start, its hops, its length and its acknowl
   // The same corners of a torus are two hops apart, unless the put asks for the long way.
   CHECK(Trial{"torus", {}, "0,0:7,7"}.time_alone(one_packet) == (20 + 30 + 4 + 16 + 4 + 1) * cycle);
   CHECK(Trial{"torus", {}, "0,0:7,0"}.time_alone([](Port& port) {
-    port.move(put(0, 1, 256, Link::east));
+    port.move(put(0, 1, 256, Direction::east));
   }) == (20 + 30 + 14 + 16 + 14 + 1) * cycle);
 }
 
@@ -66,7 +66,7 @@ TEST_CASE("two flows on one link take turns") {
         Times{(52 + 127 * 16 + 2 + 5) * cycle, (52 + 128 * 16 + 4 + 5) * cycle, 0, 0});
   int shared_links = 0;
   for (const emulator::LinkUsage& link : trial.run(flows).links) {
-    const bool shared = link.from == mpb::Tile{1, 0} && link.direction == Link::east;
+    const bool shared = link.from == mpb::Tile{1, 0} && link.direction == Direction::east;
     shared_links += shared ? 1 : 0;
     CHECK((link.usage.queued > 0) == shared);
     if (shared)

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace tilecast::detail {
+namespace tilecast::collectives {
 
 enum class Op : std::uint8_t {
   barrier,
@@ -23,4 +23,8 @@ enum class Op : std::uint8_t {
   alltoallv,
 };
 
-}  // namespace tilecast::detail
+}  // namespace tilecast::collectives
+
+namespace tilecast::detail {
+using collectives::Op;
+}
