@@ -20,12 +20,12 @@ test_core_counts() {
 }
 
 test_arguments_and_environment_reach_the_cores() {
-  cat >script <<'END'
+  cat >print_core <<'END'
 #!/bin/sh
 echo "$TILECAST_CORE $INHERITED [$1] [$2] [$(cat)]"
 END
-  chmod +x script
-  echo input | INHERITED=yes tilecast run -n 2 script -n 'a b' | sort >lines
+  chmod +x print_core
+  echo input | INHERITED=yes tilecast run -n 2 print_core -n 'a b' | sort >lines
   expect_equal "$(cat lines)" $'0 yes [-n] [a b] [input]\n1 yes [-n] [a b] []'
 }
 
