@@ -15,7 +15,7 @@ package(default_testonly = True)
     ],
     deps = [library],
 ) for name, library in {
-    "cluster": "//lib/mpi",
+    "cluster": "//lib/cluster",
     "interface": "//:tilecast",
     "job": "//:tilecast",
 }.items()]
