@@ -18,8 +18,8 @@ bool find_step(const Task& task, int rank, Step& step, Wanted wanted) {
   return false;
 }
 
-bool offers(const Step& step) { return !step.sends().empty(); }
-bool takes(const Step& step) { return !step.receives().empty(); }
+bool has_sends(const Step& step) { return !step.sends().empty(); }
+bool has_receives(const Step& step) { return !step.receives().empty(); }
 
 }  // namespace
 
@@ -31,16 +31,16 @@ TreeNode::Pair::Pair(std::span<const Send> children, std::size_t node) {
 }
 
 TreeNode::TreeNode(const Task& task, int rank, Step& step) {
-  if (find_step(task, rank, step, offers)) {
+  if (find_step(task, rank, step, has_sends)) {
     children_ = static_cast<std::uint32_t>(step.sends().size());
     first_children_ = Pair(step.sends(), 0);
   }
-  if (!find_step(task, rank, step, takes)) return;
+  if (!find_step(task, rank, step, has_receives)) return;
   parent_ = step.receives().front().route.peer;
-  find_step(task, parent_, step, offers);
-  while (step.sends()[place_++].route.peer != rank) {
+  find_step(task, parent_, step, has_sends);
+  while (step.sends()[child_number_++].route.peer != rank) {
   }
-  siblings_ = Pair(step.sends(), place_);
+  siblings_ = Pair(step.sends(), child_number_);
 }
 
 }  // namespace tilecast::collectives

@@ -27,7 +27,7 @@ class TreeNode {
   [[nodiscard]] bool is_root() const { return parent_ < 0; }
   [[nodiscard]] int parent() const { return parent_; }
   /// Among the parent's children, from 1.
-  [[nodiscard]] std::uint32_t place() const { return place_; }
+  [[nodiscard]] std::uint32_t child_number() const { return child_number_; }
   [[nodiscard]] std::uint32_t children() const { return children_; }
   [[nodiscard]] std::span<const int> siblings_to_notify() const { return siblings_.ranks(); }
   [[nodiscard]] std::span<const int> children_to_notify() const { return first_children_.ranks(); }
@@ -46,7 +46,7 @@ class TreeNode {
   };
 
   int parent_ = -1;
-  std::uint32_t place_ = 0;
+  std::uint32_t child_number_ = 0;
   std::uint32_t children_ = 0;
   Pair siblings_;
   Pair first_children_;
@@ -57,7 +57,7 @@ class OcBroadcast {
  public:
   OcBroadcast(P& port, rma::Channel<P>& channel) : port_(port), channel_(channel) {}
 
-  void run(const Task& task, const TreeNode& family) {
+  void run(const Task& task, const TreeNode& node) {
     const Parameters& parameters = task.plan.schedule.parameters;
     const std::size_t bytes = task.problem.bytes;
     const std::size_t chunks = (bytes - 1) / parameters.chunk + 1;
@@ -72,56 +72,56 @@ class OcBroadcast {
     for (std::size_t index = 0; index < chunks; ++index) {
       const std::size_t offset = index * parameters.chunk;
       const mpb::Address buffer{port_.core(), buffers.offset + (index % 2 == 0 ? 0 : buffer_bytes)};
-      pass_on(family, first + index + 1, index >= 2, buffer,
+      pass_on(node, first + index + 1, index >= 2, buffer,
               {task.buffers.output + offset, std::min(parameters.chunk, bytes - offset)});
     }
-    await_children(family, first + chunks);
+    await_children(node, first + chunks);
 
     last_root_ = task.problem.root;
     last_end_ = first + chunks;
-    channel_.progress().reach(last_end_);
-    channel_.progress().publish();
+    channel_.credits().acknowledge(last_end_);
+    channel_.credits().publish();
   }
 
   /// The flags are fresh, so any core may write them.
   void restart() {
     last_root_ = -1;
     last_end_ = channel_.next();
-    channel_.progress().all_passed(last_end_);
+    channel_.credits().all_passed(last_end_);
   }
 
  private:
-  void pass_on(const TreeNode& family, rma::Sequence count, bool buffer_used, mpb::Address buffer,
+  void pass_on(const TreeNode& node, rma::Sequence count, bool buffer_used, mpb::Address buffer,
                std::span<std::byte> chunk) {
-    if (!family.is_root()) {
+    if (!node.is_root()) {
       rma::wait(port_, {flag(port_.core(), 0), count});
-      notify(family.siblings_to_notify(), count);
+      notify(node.siblings_to_notify(), count);
     }
-    if (buffer_used) await_children(family, count - 2);
-    if (family.is_root()) {
+    if (buffer_used) await_children(node, count - 2);
+    if (node.is_root()) {
       rma::move(port_, {.from_private = chunk.data(), .to_mpb = buffer, .bytes = chunk.size()});
-      notify(family.children_to_notify(), count);
+      notify(node.children_to_notify(), count);
       return;
     }
-    const int parent = group_->core(family.parent());
+    const int parent = group_->core(node.parent());
     rma::move(port_,
               {.from_mpb = {parent, buffer.offset}, .to_mpb = buffer, .bytes = chunk.size()});
-    port_.write_flag({flag(parent, family.place()), count});
-    notify(family.children_to_notify(), count);
+    port_.write_flag({flag(parent, node.child_number()), count});
+    notify(node.children_to_notify(), count);
     rma::move(port_, {.from_mpb = buffer, .to_private = chunk.data(), .bytes = chunk.size()});
   }
 
   void notify(std::span<const int> ranks, rma::Sequence count) {
     for (const int rank : ranks) {
       // With another root the flag had another writer, which may not be finished with it.
-      if (new_tree_) channel_.progress().passed(rank, last_end_, nullptr);
+      if (new_tree_) channel_.credits().passed(rank, last_end_, nullptr);
       port_.write_flag({flag(group_->core(rank), 0), count});
     }
   }
 
-  void await_children(const TreeNode& family, rma::Sequence count) {
-    for (std::uint32_t place = 1; place <= family.children(); ++place) {
-      rma::wait(port_, {flag(port_.core(), place), count});
+  void await_children(const TreeNode& node, rma::Sequence count) {
+    for (std::uint32_t child_number = 1; child_number <= node.children(); ++child_number) {
+      rma::wait(port_, {flag(port_.core(), child_number), count});
     }
   }
 

@@ -15,10 +15,10 @@ template <mpb::Port P>
 void run_over_rendezvous(P& port, const Task& task, int rank, rma::Extent lines, Step& step) {
   const Schedule& schedule = task.plan.schedule;
   const Group& group = *task.problem.group;
-  rma::Rendezvous<P> wire(port, lines);
+  rma::Rendezvous<P> protocol(port, lines);
   const auto send = [&] {
     for (const Send& out : step.sends()) {
-      wire.send(group.core(out.route.peer), {task.buffers.at(out.block), out.block.bytes});
+      protocol.send(group.core(out.route.peer), {task.buffers.at(out.block), out.block.bytes});
     }
   };
 
@@ -28,7 +28,7 @@ void run_over_rendezvous(P& port, const Task& task, int rank, rma::Extent lines,
     schedule.step(task.problem, schedule.parameters, rank, index, step);
     if (rank % 2 == 0) send();
     for (const Receive& in : step.receives()) {
-      wire.receive(group.core(in.route.peer), {task.buffers.at(in.into), in.into.bytes});
+      protocol.receive(group.core(in.route.peer), {task.buffers.at(in.into), in.into.bytes});
     }
     if (rank % 2 != 0) send();
   }

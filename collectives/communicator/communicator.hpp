@@ -29,14 +29,14 @@ class Communicator {
         rank_(rank),
         scratch_(scratch),
         channel_(port, group, rma::lay_out(region, port.chip().line_bytes), first),
-        engine_(channel_, rank),
-        notified_(port, channel_),
+        executor_(channel_, rank),
+        oc_(port, channel_),
         budget_(budget_of(channel_.layout(), port.chip(), scratch.size())),
         clean_cells_(budget_.cells) {}
 
   static void prepare(P& port, rma::Extent region, rma::Sequence first) {
     const rma::ChannelLayout layout = rma::lay_out(region, port.chip().line_bytes);
-    port.write_flag({{port.core(), layout.progress}, first});
+    port.write_flag({{port.core(), layout.credit}, first});
     set_flags(port, layout, 0, layout.cells, 0);
   }
 
@@ -63,43 +63,43 @@ class Communicator {
 
   /// True once the task that was begun is complete.
   bool advance(rma::Impatience watches) {
-    while (engine_.advance(watches)) {
+    while (executor_.advance(watches)) {
       if (phase_ == Phase::running) return true;
       if (phase_ == Phase::leaving) {
         initialise(channel_.layout(), {});
         phase_ = Phase::arriving;
-        engine_.begin(fence_);
+        executor_.begin(fence_);
       } else {
         phase_ = Phase::running;
-        engine_.begin(*task_);
+        executor_.begin(*task_);
       }
     }
     return false;
   }
 
   void perform(const Task& task) {
-    if (task.plan.schedule.protocol != Protocol::slots) return perform_published(task);
+    if (task.plan.schedule.protocol != Protocol::slots) return perform_baseline(task);
     begin_on_slots(task);
     advance(nullptr);
   }
 
-  /// Null unless such a call has come to `perform_again`, and is short.
-  [[nodiscard]] const Recording* shortcut_for(const ReplayKey& pattern) const {
-    return shortcuts_.find(pattern);
+  /// Null unless such a call has come to `perform_and_record`, and is short.
+  [[nodiscard]] const Recording* recording_for(const ReplayKey& key) const {
+    return replay_cache_.find(key);
   }
 
-  void perform(const Recording& shortcut, const std::byte* input, std::byte* output,
+  void perform(const Recording& recording, const std::byte* input, std::byte* output,
                const mpb::Combiner& combiner) {
-    engine_.replay(shortcut, {input, output, scratch_.data()}, combiner);
+    executor_.replay(recording, {input, output, scratch_.data()}, combiner);
   }
 
   /// As `perform`, for a task whose plan every call of its pattern would get.
-  void perform_again(const Task& task, const ReplayKey& pattern) {
-    const bool plain = task.plan.schedule.protocol == Protocol::slots && arranged_for(task) &&
+  void perform_and_record(const Task& task, const ReplayKey& key) {
+    const bool plain = task.plan.schedule.protocol == Protocol::slots && lines_suit(task) &&
                        task.plan.segment_bytes == 0 && task.problem.offsets.empty();
-    if (plain && shortcuts_.worth_keeping(pattern)) {
-      if (const Recording* shortcut = shortcuts_.keep(pattern, engine_.rehearse(task))) {
-        return engine_.replay(*shortcut, task.buffers, task.combiner);
+    if (plain && replay_cache_.worth_recording(key)) {
+      if (const Recording* recording = replay_cache_.record(key, executor_.iterate(task))) {
+        return executor_.replay(*recording, task.buffers, task.combiner);
       }
     }
     perform(task);
@@ -114,23 +114,23 @@ class Communicator {
     fence();
   }
 
-  /// Collective: leaps ahead to about `position`, in strides that comparisons can follow.
-  void skip_to(rma::Sequence position) {
+  /// Collective: leaps ahead to about `sequence`, in strides that comparisons can follow.
+  void skip_to(rma::Sequence sequence) {
     constexpr rma::Sequence stride = rma::Sequence{1} << 62U;
     fence();
-    while (position - channel_.next() > stride) {
-      channel_.leap(channel_.next() + stride / 2);
+    while (sequence - channel_.next() > stride) {
+      channel_.skip_to(channel_.next() + stride / 2);
       fence();
     }
-    channel_.leap(position);
+    channel_.skip_to(sequence);
     fence();
   }
 
   /// Lines that nobody else writes or will read until the next collective; maybe none.
   rma::Extent idle_lines(bool patient) {
     if (budget_.pushes) return {};
-    if (arrangement_.protocol != Protocol::slots)
-      return channel_.layout().after(arrangement_.flags);
+    if (use_.protocol != Protocol::slots)
+      return channel_.layout().after(use_.flags);
     rma::WatchList ignored({});
     if (!channel_.slots_idle(patient && may_wait_for_readers_ ? nullptr : &ignored)) return {};
     may_wait_for_readers_ = true;
@@ -138,11 +138,11 @@ class Communicator {
   }
 
  private:
-  struct Arrangement {
+  struct LineUse {
     Protocol protocol = Protocol::slots;
     std::uint32_t flags = 0;  ///< The lines that a published protocol keeps for them.
 
-    friend bool operator==(Arrangement, Arrangement) = default;
+    friend bool operator==(LineUse, LineUse) = default;
   };
 
   enum class Phase : std::uint8_t { leaving, arriving, running };
@@ -155,33 +155,33 @@ class Communicator {
   }
 
   /// True if the engine can run it as the lines are now.
-  [[nodiscard]] bool arranged_for(const Task& task) const {
-    return arrangement_.protocol == Protocol::slots || task.problem.op == Op::barrier;
+  [[nodiscard]] bool lines_suit(const Task& task) const {
+    return use_.protocol == Protocol::slots || task.problem.op == Op::barrier;
   }
 
   void begin_on_slots(const Task& task) {
     task_ = &task;
-    if (arranged_for(task)) {
+    if (lines_suit(task)) {
       phase_ = Phase::running;
-      engine_.begin(task);
+      executor_.begin(task);
     } else {
       phase_ = Phase::leaving;
-      engine_.begin(fence_);
+      executor_.begin(fence_);
     }
   }
 
-  [[gnu::noinline]] void perform_published(const Task& task) {
+  [[gnu::noinline]] void perform_baseline(const Task& task) {
     const Schedule& schedule = task.plan.schedule;
-    const Arrangement wanted{schedule.protocol,
+    const LineUse wanted{schedule.protocol,
                              flag_lines(schedule.protocol, schedule.parameters.radix)};
-    if (wanted != arrangement_) {
+    if (wanted != use_) {
       fence();
       initialise(channel_.layout(), wanted);
       fence();
     }
-    Step& step = engine_.spare_step();
+    Step& step = executor_.spare_step();
     if (schedule.protocol == Protocol::oc_bcast) {
-      notified_.run(task, TreeNode(task, rank_, step));
+      oc_.run(task, TreeNode(task, rank_, step));
     } else {
       run_over_rendezvous(port_, task, rank_, channel_.layout().whole, step);
     }
@@ -190,22 +190,22 @@ class Communicator {
   void fence() {
     fence_.problem.group = &group_;
     plan(fence_, {}, true);
-    engine_.begin(fence_);
-    engine_.advance(nullptr);
+    executor_.begin(fence_);
+    executor_.advance(nullptr);
   }
 
-  void initialise(rma::ChannelLayout layout, Arrangement arrangement) {
-    if (arrangement.protocol == Protocol::slots) {
+  void initialise(rma::ChannelLayout layout, LineUse use) {
+    if (use.protocol == Protocol::slots) {
       set_flags(port_, layout, clean_cells_, layout.cells, 0);
       clean_cells_ = layout.cells;
     } else {
-      set_flags(port_, layout, 0, arrangement.flags,
-                arrangement.protocol == Protocol::oc_bcast ? channel_.next() : 0);
+      set_flags(port_, layout, 0, use.flags,
+                use.protocol == Protocol::oc_bcast ? channel_.next() : 0);
       clean_cells_ = 0;
-      notified_.restart();
+      oc_.restart();
     }
-    arrangement_ = arrangement;
-    shortcuts_.clear();
+    use_ = use;
+    replay_cache_.clear();
     channel_.change(layout);
     budget_ = budget_of(layout, port_.chip(), scratch_.size());
   }
@@ -215,11 +215,11 @@ class Communicator {
   int rank_;
   std::span<std::byte> scratch_;
   rma::Channel<P> channel_;
-  TaskExecutor<P> engine_;
-  OcBroadcast<P> notified_;
+  TaskExecutor<P> executor_;
+  OcBroadcast<P> oc_;
 
   BufferBudget budget_;
-  Arrangement arrangement_;
+  LineUse use_;
   std::uint32_t clean_cells_;  ///< These hold a tag or zero.
   /// False while a slot may hold a non-blocking call's data, whose readers may be waiting for
   /// something else from this core first.
@@ -228,7 +228,7 @@ class Communicator {
   const Task* task_ = nullptr;
   Phase phase_ = Phase::running;
   Task fence_;  ///< Planned before any change of arrangement.
-  ReplayCache shortcuts_;
+  ReplayCache replay_cache_;
   Planner* shared_planner_ = nullptr;
   Planner planner_;
 };

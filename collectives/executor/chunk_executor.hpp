@@ -28,19 +28,19 @@ class ChunkExecutor {
         chunks_(chunks),
         buffers_(buffers),
         combiner_(combiner),
-        first_(channel.reserve(course().ticks * course().lanes, course().chunk)),
-        paced_(pushes() && has_dma() && !channel.fits_cell(course().chunk)) {
+        first_(channel.reserve(plan().ticks * plan().lanes, plan().chunk)),
+        paced_(pushes() && has_dma() && !channel.fits_cell(plan().chunk)) {
     // Senders wait for this core's progress even where it has taken nothing yet.
-    if (pushes() && !signals()) report_progress();
+    if (pushes() && !signals()) acknowledge_received();
   }
 
   /// True once the call is complete, which it always is for a patient caller.
   bool advance(rma::Impatience watches) {
     const bool complete = signals() ? pass_signals(watches) : move_chunks(watches);
-    channel_.progress().publish();
+    channel_.credits().publish();
     if (!complete) return false;
     if (has_dma()) in_flight_.release_all();
-    if (course().hears_from_all) channel_.progress().all_passed(first_);
+    if (plan().hears_from_all) channel_.credits().all_passed(first_);
     return true;
   }
 
@@ -53,24 +53,24 @@ class ChunkExecutor {
     return !mpb::Coherent<P> && port_.chip().capabilities.dma_ports > 0;
   }
 
-  [[nodiscard]] const ChunkPlan& course() const { return chunks_.course(); }
-  [[nodiscard]] bool signals() const { return course().chunk == 0; }
+  [[nodiscard]] const ChunkPlan& plan() const { return chunks_.plan(); }
+  [[nodiscard]] bool signals() const { return plan().chunk == 0; }
 
-  [[nodiscard]] rma::Sequence position(std::uint64_t tick, std::uint32_t lane = 0) const {
-    return first_ + tick * course().lanes + lane;
+  [[nodiscard]] rma::Sequence sequence(std::uint64_t tick, std::uint32_t lane = 0) const {
+    return first_ + tick * plan().lanes + lane;
   }
 
   /// A signal is the core's progress itself, so it needs no berth.
   bool pass_signals(rma::Impatience watches) {
-    rma::Progress<P>& progress = channel_.progress();
-    for (;; chunks_.taken()) {
-      for (; offer_is_due(chunks_); chunks_.offered()) {
-        progress.reach(position(chunks_.offer().tick) + 1);
-        progress.publish();
+    rma::Credits<P>& credits = channel_.credits();
+    for (;; chunks_.pop_recv()) {
+      for (; send_is_due(chunks_); chunks_.pop_send()) {
+        credits.acknowledge(sequence(chunks_.next_send().tick) + 1);
+        credits.publish();
       }
       if (!chunks_.receiving()) return true;
-      const RecvChunk& take = chunks_.take();
-      if (!progress.passed(take.peer, position(take.tick) + 1, watches)) return false;
+      const RecvChunk& recv = chunks_.next_recv();
+      if (!credits.passed(recv.peer, sequence(recv.tick) + 1, watches)) return false;
     }
   }
 
@@ -79,103 +79,103 @@ class ChunkExecutor {
     rma::WatchList ignored({});
     for (;;) {
       while (chunks_.sending()) {
-        const bool due = offer_is_due(chunks_);
-        if (!due && !(chunks_.offer_is_early() && may_run_ahead())) break;
-        if (offer(due || watches != nullptr ? watches : &ignored)) continue;
+        const bool due = send_is_due(chunks_);
+        if (!due && !(chunks_.send_is_ready() && may_run_ahead())) break;
+        if (send_chunk(due || watches != nullptr ? watches : &ignored)) continue;
         if (due) return false;
-        refused_in_ = chunks_.take().tick;
+        failed_in_ = chunks_.next_recv().tick;
         break;
       }
       if (!chunks_.receiving()) return true;
-      channel_.progress().publish();
-      if (!take(watches)) return false;
+      channel_.credits().publish();
+      if (!recv_chunk(watches)) return false;
     }
   }
 
   /// A look at a receiver's progress stalls a paced core for a round trip over busy links, so it
   /// looks in vain at most once in a tick.
   [[nodiscard]] bool may_run_ahead() const {
-    const std::uint64_t now = chunks_.take().tick;
-    return !paced_ || (chunks_.offer().tick <= now + 1 && refused_in_ != now);
+    const std::uint64_t now = chunks_.next_recv().tick;
+    return !paced_ || (chunks_.next_send().tick <= now + 1 && failed_in_ != now);
   }
 
-  void report_progress() {
-    channel_.progress().reach(position(chunks_.receiving() ? chunks_.take().tick : course().ticks));
+  void acknowledge_received() {
+    channel_.credits().acknowledge(sequence(chunks_.receiving() ? chunks_.next_recv().tick : plan().ticks));
   }
 
-  bool offer(rma::Impatience watches) {
-    const std::optional<rma::SlotRef> berth = claim(watches);
-    if (!berth) return false;
-    const SendChunk& offer = chunks_.offer();
-    const mpb::Move move{.from_private = buffers_.at(offer.block),
-                         .to_mpb = berth->data(),
-                         .bytes = offer.block.bytes,
-                         .then = berth->ready(),
-                         .link = pushes() ? offer.link : mpb::Direction::any};
+  bool send_chunk(rma::Impatience watches) {
+    const std::optional<rma::SlotRef> slot = claim_slot(watches);
+    if (!slot) return false;
+    const SendChunk& send = chunks_.next_send();
+    const mpb::Move move{.from_private = buffers_.at(send.block),
+                         .to_mpb = slot->data(),
+                         .bytes = send.block.bytes,
+                         .then = slot->ready(),
+                         .link = pushes() ? send.link : mpb::Direction::any};
     if (pushes() && has_dma()) {
       rma::start(port_, move);
       if (!channel_.fits_cell(move.bytes)) in_flight_.add(move.from_private, move.bytes);
     } else {
       rma::move(port_, move);
     }
-    offered();
+    finish_send();
     return true;
   }
 
   /// The books come after the data, which can travel meanwhile.
-  void offered() {
-    if (!pushes()) channel_.post(position(chunks_.offer().tick), chunks_.readers());
-    if constexpr (mpb::Coherent<P>) expect_again(chunks_.offer());
-    chunks_.offered();
+  void finish_send() {
+    if (!pushes()) channel_.record_readers(sequence(chunks_.next_send().tick), chunks_.readers());
+    if constexpr (mpb::Coherent<P>) prefetch_next_call(chunks_.next_send());
+    chunks_.pop_send();
   }
 
   /// A short call is likely to come again: next, or after another core has been the root.
-  void expect_again(const SendChunk& offer) {
-    if (course().chunk > mpb::longest_expected) return;
-    const rma::Sequence at = position(offer.tick + course().ticks, offer.lane);
-    channel_.expect(at, offer.block.bytes);
+  void prefetch_next_call(const SendChunk& send) {
+    if (plan().chunk > mpb::longest_expected) return;
+    const rma::Sequence at = sequence(send.tick + plan().ticks, send.lane);
+    channel_.prefetch(at, send.block.bytes);
     if (!chunks_.receiving())
-      channel_.expect(at + course().ticks * course().lanes, offer.block.bytes);
+      channel_.prefetch(at + plan().ticks * plan().lanes, send.block.bytes);
   }
 
   /// The berth for the next offer, if it is free. The caller must then fill it.
-  std::optional<rma::SlotRef> claim(rma::Impatience watches) {
-    const SendChunk& offer = chunks_.offer();
-    const rma::Sequence at = position(offer.tick, offer.lane);
-    const std::size_t bytes = offer.block.bytes;
+  std::optional<rma::SlotRef> claim_slot(rma::Impatience watches) {
+    const SendChunk& send = chunks_.next_send();
+    const rma::Sequence at = sequence(send.tick, send.lane);
+    const std::size_t bytes = send.block.bytes;
     if (pushes()) {
-      if (!channel_.free_at(offer.peer, at, bytes, watches)) return std::nullopt;
-      return channel_.berth(channel_.group().core(offer.peer), at, bytes);
+      if (!channel_.free_at(send.peer, at, bytes, watches)) return std::nullopt;
+      return channel_.locate(channel_.group().core(send.peer), at, bytes);
     }
     if (!channel_.free_here(at, bytes, watches)) return std::nullopt;
-    return channel_.berth(port_.core(), at, bytes);
+    return channel_.locate(port_.core(), at, bytes);
   }
 
-  bool take(rma::Impatience watches) {
-    const RecvChunk& take = chunks_.take();
-    mpb::Move move{.to_private = buffers_.at(take.into), .bytes = take.into.bytes};
-    if (take.combine != Combine::none) {
+  bool recv_chunk(rma::Impatience watches) {
+    const RecvChunk& recv = chunks_.next_recv();
+    mpb::Move move{.to_private = buffers_.at(recv.into), .bytes = recv.into.bytes};
+    if (recv.combine != Combine::none) {
       move.fold = {.combiner = &combiner_,
-                   .operand = buffers_.at(take.operand),
-                   .operand_first = take.combine == Combine::append};
+                   .operand = buffers_.at(recv.operand),
+                   .operand_first = recv.combine == Combine::append};
     }
-    if (take.peer != Receive::local) {
-      const int host = pushes() ? port_.core() : channel_.group().core(take.peer);
-      const rma::SlotRef berth = channel_.berth(host, position(take.tick, take.lane), move.bytes);
-      const mpb::Watch watch = berth.filled();
-      const mpb::FlagValue seen = channel_.progress().look(watch, watches);
+    if (recv.peer != Receive::local) {
+      const int host = pushes() ? port_.core() : channel_.group().core(recv.peer);
+      const rma::SlotRef slot = channel_.locate(host, sequence(recv.tick, recv.lane), move.bytes);
+      const mpb::Watch watch = slot.filled();
+      const mpb::FlagValue seen = channel_.credits().look(watch, watches);
       if (watches != nullptr && !watch.met_by(seen)) return false;
-      move.from_mpb = berth.data();
-      if (paced_ && take.tick > 0) channel_.progress().infer(take.peer, position(take.tick - 1));
+      move.from_mpb = slot.data();
+      if (paced_ && recv.tick > 0) channel_.credits().infer(recv.peer, sequence(recv.tick - 1));
     } else {
-      move.from_private = buffers_.at(take.source);
+      move.from_private = buffers_.at(recv.source);
     }
 
     // In a call that is in place, a local copy may be one onto itself.
-    if (move.from_private != move.to_private || take.combine != Combine::none) deliver(move);
-    const std::uint64_t tick = take.tick;
-    chunks_.taken();
-    if (!chunks_.receiving() || chunks_.take().tick != tick) report_progress();
+    if (move.from_private != move.to_private || recv.combine != Combine::none) deliver(move);
+    const std::uint64_t tick = recv.tick;
+    chunks_.pop_recv();
+    if (!chunks_.receiving() || chunks_.next_recv().tick != tick) acknowledge_received();
     return true;
   }
 
@@ -183,14 +183,14 @@ class ChunkExecutor {
   void deliver(mpb::Move& move) {
     if (has_dma()) {
       in_flight_.release(move.to_private, move.bytes);
-    } else if (chunks_.offer_relays_take()) {
+    } else if (chunks_.send_relays_recv()) {
       rma::WatchList ignored({});
-      if (const std::optional<rma::SlotRef> berth = claim(&ignored)) {
-        move.to_mpb = berth->data();
-        move.then = berth->ready();
-        if (chunks_.take_is_transient()) move.to_private = nullptr;
+      if (const std::optional<rma::SlotRef> slot = claim_slot(&ignored)) {
+        move.to_mpb = slot->data();
+        move.then = slot->ready();
+        if (chunks_.recv_is_transient()) move.to_private = nullptr;
         rma::move(port_, move);
-        offered();
+        finish_send();
         return;
       }
     }
@@ -207,7 +207,7 @@ class ChunkExecutor {
   /// No member offers more than one tick ahead of its takes. A chunk of tick t then shows that its
   /// sender has taken all before tick t - 1, so cores that exchange need not look at each other.
   bool paced_;
-  std::optional<std::uint64_t> refused_in_;  ///< The last tick in which an early offer failed.
+  std::optional<std::uint64_t> failed_in_;  ///< The last tick in which an early offer failed.
 };
 
 }  // namespace tilecast::collectives

@@ -68,25 +68,25 @@ void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, cons
   chunk_ = schedule.parameters.chunk;
   ticks_per_step_ = shape.longest <= chunk_ ? 1 : (shape.longest - 1) / chunk_ + 1;
   const int lanes = pushes_ ? shape.in_lanes : shape.out_lanes;
-  course_ = {.ticks = std::uint64_t{steps_} * ticks_per_step_,
+  plan_ = {.ticks = std::uint64_t{steps_} * ticks_per_step_,
              .chunk = std::min(chunk_, shape.longest),
              .lanes = shape.longest == 0 ? 1 : static_cast<std::uint32_t>(lanes),
              .hears_from_all = hears_from_all(problem, rank)};
 
   load<Send>(sends_, Cursor{}, 0);
   load<Receive>(receives_, sends_, 0);
-  find_offer();
-  find_take();
+  find_send();
+  find_recv();
 }
 
-void ChunkIterator::offered() {
-  sends_.item += offered_sends_.size();
-  find_offer();
+void ChunkIterator::pop_send() {
+  sends_.item += readers_.size();
+  find_send();
 }
 
-void ChunkIterator::taken() {
+void ChunkIterator::pop_recv() {
   ++receives_.item;
-  find_take();
+  find_recv();
 }
 
 std::uint32_t ChunkIterator::lane_of(const Endpoint& route) const {
@@ -97,7 +97,7 @@ Block ChunkIterator::chunk_of(const Block& block, std::size_t offset) const {
   return {block.buffer, block.offset + offset, std::min(chunk_, block.bytes - offset)};
 }
 
-void ChunkIterator::find_offer() {
+void ChunkIterator::find_send() {
   const Send* first = seek<Send>(sends_, receives_);
   if (first == nullptr) return;
   const std::span<const Send> rest = sends_.step->sends().subspan(sends_.item);
@@ -105,18 +105,18 @@ void ChunkIterator::find_offer() {
   while (!pushes_ && count < rest.size() && rest[count].route.lanes.out == first->route.lanes.out) {
     ++count;
   }
-  offered_sends_ = rest.first(count);
-  offer_ = {.block = chunk_of(first->block, sends_.offset),
+  readers_ = rest.first(count);
+  send_ = {.block = chunk_of(first->block, sends_.offset),
             .tick = sends_.tick,
             .lane = lane_of(first->route),
             .peer = first->route.peer,
             .link = first->route.link};
 }
 
-void ChunkIterator::find_take() {
+void ChunkIterator::find_recv() {
   const Receive* receive = seek<Receive>(receives_, sends_);
   if (receive == nullptr) return;
-  take_ = {.into = chunk_of(receive->into, receives_.offset),
+  recv_ = {.into = chunk_of(receive->into, receives_.offset),
            .operand = chunk_of(receive->operand, receives_.offset),
            .tick = receives_.tick,
            .lane = lane_of(receive->route),
@@ -128,13 +128,13 @@ void ChunkIterator::find_take() {
 bool ChunkIterator::awaits_receive(std::size_t item) const {
   if (sends_.index <= receives_.index) return false;
   // A signal vouches for all before it, and the steps in between are not at hand.
-  if (offer_.block.bytes == 0 || receives_.step->next() < sends_.index) return true;
+  if (send_.block.bytes == 0 || receives_.step->next() < sends_.index) return true;
   const std::span<const Receive> receives = receives_.step->receives();
   // Backwards, because a chain of combinations into one block ends last.
   for (std::size_t i = receives.size(); i-- > 0;) {
     const Block& into = receives[i].into;
     const std::size_t done = receives_.offset + (i < item ? chunk_ : 0);
-    if (done < into.bytes && overlap(buffers_->at(offer_.block), offer_.block.bytes,
+    if (done < into.bytes && overlap(buffers_->at(send_.block), send_.block.bytes,
                                      buffers_->at(into) + done, into.bytes - done)) {
       return true;
     }
@@ -142,7 +142,7 @@ bool ChunkIterator::awaits_receive(std::size_t item) const {
   return false;
 }
 
-bool ChunkIterator::take_is_transient() const {
+bool ChunkIterator::recv_is_transient() const {
   const Receive& receive = receives_.step->receives()[receives_.item];
   if (!receive.transient) return false;
   const Block& into = receive.into;
@@ -152,7 +152,7 @@ bool ChunkIterator::take_is_transient() const {
       ++readers;
     }
   }
-  return readers == offered_sends_.size();
+  return readers == readers_.size();
 }
 
 }  // namespace tilecast::collectives

@@ -17,24 +17,24 @@ class ChunkIterator {
   void begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers, int rank);
 
   // As `ChunkSource` describes them.
-  [[nodiscard]] const ChunkPlan& course() const { return course_; }
+  [[nodiscard]] const ChunkPlan& plan() const { return plan_; }
 
   [[nodiscard]] bool sending() const { return sends_.index < steps_; }
-  [[nodiscard]] const SendChunk& offer() const { return offer_; }
-  [[nodiscard]] std::span<const Send> readers() const { return offered_sends_; }
-  void offered();
+  [[nodiscard]] const SendChunk& next_send() const { return send_; }
+  [[nodiscard]] std::span<const Send> readers() const { return readers_; }
+  void pop_send();
 
   [[nodiscard]] bool receiving() const { return receives_.index < steps_; }
-  [[nodiscard]] const RecvChunk& take() const { return take_; }
-  void taken();
+  [[nodiscard]] const RecvChunk& next_recv() const { return recv_; }
+  void pop_recv();
 
-  [[nodiscard]] bool offer_is_early() const { return !awaits_receive(receives_.item); }
-  [[nodiscard]] bool offer_relays_take() const {
-    return sending() && buffers_->at(offer_.block) == buffers_->at(take_.into) &&
-           offer_.block.bytes == take_.into.bytes && sends_.index > receives_.index &&
+  [[nodiscard]] bool send_is_ready() const { return !awaits_receive(receives_.item); }
+  [[nodiscard]] bool send_relays_recv() const {
+    return sending() && buffers_->at(send_.block) == buffers_->at(recv_.into) &&
+           send_.block.bytes == recv_.into.bytes && sends_.index > receives_.index &&
            !awaits_receive(receives_.item + 1);
   }
-  [[nodiscard]] bool take_is_transient() const;
+  [[nodiscard]] bool recv_is_transient() const;
 
   /// Only while no walk is under way.
   [[nodiscard]] Step& spare_step() { return storage_.front(); }
@@ -55,8 +55,8 @@ class ChunkIterator {
   const Item* seek(Cursor& cursor, const Cursor& other);
   [[nodiscard]] std::uint32_t lane_of(const Endpoint& route) const;
   [[nodiscard]] Block chunk_of(const Block& block, std::size_t offset) const;
-  void find_offer();
-  void find_take();
+  void find_send();
+  void find_recv();
   /// Whether the offer overlaps a chunk that is still to come, from `item` of this tick onwards.
   [[nodiscard]] bool awaits_receive(std::size_t item) const;
 
@@ -69,12 +69,12 @@ class ChunkIterator {
   std::size_t chunk_ = 0;
   std::size_t ticks_per_step_ = 1;
 
-  ChunkPlan course_;
+  ChunkPlan plan_;
   Cursor sends_;
   Cursor receives_;
-  SendChunk offer_;
-  std::span<const Send> offered_sends_;  ///< Several, if their readers pull one block.
-  RecvChunk take_;
+  SendChunk send_;
+  std::span<const Send> readers_;  ///< Several, if their readers pull one block.
+  RecvChunk recv_;
   std::array<Step, 2> storage_;
 };
 

@@ -48,29 +48,29 @@ using rma::rank_of;
 /// Two cursors, one over a call's offers and one over its takes.
 template <class C>
 concept ChunkSource = requires(C& chunks) {
-  { chunks.course() } -> std::same_as<const ChunkPlan&>;
+  { chunks.plan() } -> std::same_as<const ChunkPlan&>;
 
   { chunks.sending() } -> std::same_as<bool>;
-  { chunks.offer() } -> std::same_as<const SendChunk&>;
+  { chunks.next_send() } -> std::same_as<const SendChunk&>;
   { rank_of(chunks.readers().front()) } -> std::same_as<int>;
-  chunks.offered();
+  chunks.pop_send();
 
   { chunks.receiving() } -> std::same_as<bool>;
-  { chunks.take() } -> std::same_as<const RecvChunk&>;
-  chunks.taken();
+  { chunks.next_recv() } -> std::same_as<const RecvChunk&>;
+  chunks.pop_recv();
 
   // Of an offer that is not yet due: its data is final,
-  { chunks.offer_is_early() } -> std::same_as<bool>;
+  { chunks.send_is_ready() } -> std::same_as<bool>;
   // or it is the very chunk that the next take finishes,
-  { chunks.offer_relays_take() } -> std::same_as<bool>;
+  { chunks.send_relays_recv() } -> std::same_as<bool>;
   // and after such a relay nothing would read that chunk from private memory.
-  { chunks.take_is_transient() } -> std::same_as<bool>;
+  { chunks.recv_is_transient() } -> std::same_as<bool>;
 };
 
 /// True if the next offer must go before the next take.
 template <ChunkSource C>
-bool offer_is_due(const C& chunks) {
-  return chunks.sending() && (!chunks.receiving() || chunks.offer().tick <= chunks.take().tick);
+bool send_is_due(const C& chunks) {
+  return chunks.sending() && (!chunks.receiving() || chunks.next_send().tick <= chunks.next_recv().tick);
 }
 
 }  // namespace tilecast::collectives

@@ -26,48 +26,48 @@ struct ReplayKey {
 
 struct Recording {
   struct RecordedSend {
-    SendChunk offer;
+    SendChunk send;
     std::span<const int> readers;
     const RecvChunk* ready = nullptr;    ///< Its data is final once the takes have come this far.
     const RecvChunk* relayed = nullptr;  ///< The take that it relays, if any.
     bool transient = false;
   };
 
-  ChunkPlan course;
-  std::span<const RecordedSend> offers;
-  std::span<const RecvChunk> takes;
+  ChunkPlan plan;
+  std::span<const RecordedSend> sends;
+  std::span<const RecvChunk> recvs;
 };
 
 class Replay {
  public:
-  explicit Replay(const Recording& shortcut)
-      : course_(shortcut.course),
-        offer_(shortcut.offers.data()),
-        offers_end_(offer_ + shortcut.offers.size()),
-        take_(shortcut.takes.data()),
-        takes_end_(take_ + shortcut.takes.size()) {}
+  explicit Replay(const Recording& recording)
+      : plan_(recording.plan),
+        send_(recording.sends.data()),
+        sends_end_(send_ + recording.sends.size()),
+        recv_(recording.recvs.data()),
+        recvs_end_(recv_ + recording.recvs.size()) {}
 
-  [[nodiscard]] const ChunkPlan& course() const { return course_; }
+  [[nodiscard]] const ChunkPlan& plan() const { return plan_; }
 
-  [[nodiscard]] bool sending() const { return offer_ != offers_end_; }
-  [[nodiscard]] const SendChunk& offer() const { return offer_->offer; }
-  [[nodiscard]] std::span<const int> readers() const { return offer_->readers; }
-  void offered() { ++offer_; }
+  [[nodiscard]] bool sending() const { return send_ != sends_end_; }
+  [[nodiscard]] const SendChunk& next_send() const { return send_->send; }
+  [[nodiscard]] std::span<const int> readers() const { return send_->readers; }
+  void pop_send() { ++send_; }
 
-  [[nodiscard]] bool receiving() const { return take_ != takes_end_; }
-  [[nodiscard]] const RecvChunk& take() const { return *take_; }
-  void taken() { ++take_; }
+  [[nodiscard]] bool receiving() const { return recv_ != recvs_end_; }
+  [[nodiscard]] const RecvChunk& next_recv() const { return *recv_; }
+  void pop_recv() { ++recv_; }
 
-  [[nodiscard]] bool offer_is_early() const { return take_ >= offer_->ready; }
-  [[nodiscard]] bool offer_relays_take() const { return sending() && take_ == offer_->relayed; }
-  [[nodiscard]] bool take_is_transient() const { return offer_->transient; }
+  [[nodiscard]] bool send_is_ready() const { return recv_ >= send_->ready; }
+  [[nodiscard]] bool send_relays_recv() const { return sending() && recv_ == send_->relayed; }
+  [[nodiscard]] bool recv_is_transient() const { return send_->transient; }
 
  private:
-  const ChunkPlan& course_;
-  const Recording::RecordedSend* offer_;
-  const Recording::RecordedSend* offers_end_;
-  const RecvChunk* take_;
-  const RecvChunk* takes_end_;
+  const ChunkPlan& plan_;
+  const Recording::RecordedSend* send_;
+  const Recording::RecordedSend* sends_end_;
+  const RecvChunk* recv_;
+  const RecvChunk* recvs_end_;
 };
 
 /// One team's shortcuts. When their room runs out, all are forgotten.
@@ -77,51 +77,51 @@ class ReplayCache {
   ReplayCache(const ReplayCache&) = delete;
   ReplayCache& operator=(const ReplayCache&) = delete;
 
-  [[nodiscard]] const Recording* find(const ReplayKey& pattern) const {
-    const std::size_t index = index_of(pattern);
-    const Place& place = places_[index];
-    return (kept_ >> index & 1U) != 0 && place.pattern == pattern ? &place.shortcut : nullptr;
+  [[nodiscard]] const Recording* find(const ReplayKey& key) const {
+    const std::size_t index = index_of(key);
+    const Entry& entry = entries_[index];
+    return (recorded_ >> index & 1U) != 0 && entry.key == key ? &entry.recording : nullptr;
   }
 
   /// Notes a call that `find` did not know. True if it is worth keeping: its place is free, or it
   /// was the last to want that place. So a program whose calls all differ records next to nothing.
-  bool worth_keeping(const ReplayKey& pattern);
+  bool worth_recording(const ReplayKey& key);
   /// Follows the walk to its end. Null if that is too far.
-  const Recording* keep(const ReplayKey& pattern, ChunkIterator& walk);
+  const Recording* record(const ReplayKey& key, ChunkIterator& iterator);
 
   void clear();
 
  private:
-  static constexpr std::size_t place_count = 64;
+  static constexpr std::size_t entry_count = 64;
   static constexpr int most_overflows = 2;
 
-  struct Place {
-    ReplayKey pattern;
-    Recording shortcut;
+  struct Entry {
+    ReplayKey key;
+    Recording recording;
     /// How often it has run out of room. After a second time it would only keep evicting others.
     int overflows = 0;
   };
 
   /// Neighbouring roots have different places, and so do most lengths.
-  static std::size_t index_of(const ReplayKey& pattern) {
-    const std::uint32_t spread = static_cast<std::uint32_t>(pattern.bytes) * 0x9e37'79b9U >> 26U;
-    return (pattern.signature.hash() + spread) % place_count;
+  static std::size_t index_of(const ReplayKey& key) {
+    const std::uint32_t spread = static_cast<std::uint32_t>(key.bytes) * 0x9e37'79b9U >> 26U;
+    return (key.signature.hash() + spread) % entry_count;
   }
 
   /// False if the room has run out.
-  bool record(ChunkIterator& walk, Recording& shortcut);
+  bool fill(ChunkIterator& iterator, Recording& recording);
 
   // A bit for each place.
-  std::uint64_t kept_ = 0;
-  std::uint64_t named_ = 0;  ///< It has a pattern.
+  std::uint64_t recorded_ = 0;
+  std::uint64_t keyed_ = 0;  ///< It has a pattern.
 
-  std::size_t offer_count_ = 0;
+  std::size_t send_count_ = 0;
   std::size_t reader_count_ = 0;
-  std::size_t take_count_ = 0;
-  base::Uninitialised<Place, place_count> places_;
-  base::Uninitialised<Recording::RecordedSend, max_fan> offers_;
+  std::size_t recv_count_ = 0;
+  base::Uninitialised<Entry, entry_count> entries_;
+  base::Uninitialised<Recording::RecordedSend, max_fan> sends_;
   base::Uninitialised<int, std::size_t{4} * max_fan> readers_;
-  base::Uninitialised<RecvChunk, std::size_t{2} * max_fan> takes_;
+  base::Uninitialised<RecvChunk, std::size_t{2} * max_fan> recvs_;
 };
 
 }  // namespace tilecast::collectives

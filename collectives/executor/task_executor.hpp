@@ -28,7 +28,7 @@ class TaskExecutor {
 
   /// True once the task is complete, which it always is for a patient caller.
   bool advance(rma::Impatience watches) {
-    while (conveyor_->advance(watches)) {
+    while (chunk_executor_->advance(watches)) {
       if (remaining_ == 0) return true;
       buffers_.input += problem_.bytes;
       if (buffers_.output != nullptr) buffers_.output += problem_.bytes;
@@ -40,20 +40,20 @@ class TaskExecutor {
   // The rest is for an idle engine.
 
   /// One flat function, which keeps the conveyor in registers.
-  [[gnu::flatten, gnu::noinline]] void replay(const Recording& shortcut, const Buffers& buffers,
+  [[gnu::flatten, gnu::noinline]] void replay(const Recording& recording, const Buffers& buffers,
                                               const mpb::Combiner& combiner) {
-    Replay chunks(shortcut);
+    Replay chunks(recording);
     ChunkExecutor(channel_, in_flight_, chunks, buffers, combiner).advance(nullptr);
   }
 
   /// Begins the walk of a task that has one segment, but moves nothing.
-  [[nodiscard]] ChunkIterator& rehearse(const Task& task) {
-    walk_.begin(task.plan.schedule, task.problem, task.buffers, rank_);
-    return walk_;
+  [[nodiscard]] ChunkIterator& iterate(const Task& task) {
+    iterator_.begin(task.plan.schedule, task.problem, task.buffers, rank_);
+    return iterator_;
   }
 
   /// Working space for whoever reads a schedule.
-  [[nodiscard]] Step& spare_step() { return walk_.spare_step(); }
+  [[nodiscard]] Step& spare_step() { return iterator_.spare_step(); }
 
  private:
   void begin_segment() {
@@ -61,8 +61,8 @@ class TaskExecutor {
     problem_.bytes =
         plan.segment_bytes == 0 ? remaining_ : std::min(remaining_, plan.segment_bytes);
     remaining_ -= problem_.bytes;
-    walk_.begin(plan.schedule, problem_, buffers_, rank_);
-    conveyor_.emplace(channel_, in_flight_, walk_, buffers_, task_->combiner);
+    iterator_.begin(plan.schedule, problem_, buffers_, rank_);
+    chunk_executor_.emplace(channel_, in_flight_, iterator_, buffers_, task_->combiner);
   }
 
   rma::Channel<P>& channel_;
@@ -73,8 +73,8 @@ class TaskExecutor {
   Problem problem_;  ///< The segment under way.
   Buffers buffers_;
   std::size_t remaining_ = 0;
-  std::optional<ChunkExecutor<P, ChunkIterator>> conveyor_;
-  ChunkIterator walk_;
+  std::optional<ChunkExecutor<P, ChunkIterator>> chunk_executor_;
+  ChunkIterator iterator_;
 };
 
 }  // namespace tilecast::collectives

@@ -11,32 +11,32 @@ namespace tilecast::detail {
 namespace {
 
 /// What all of a core's cluster teams share.
-struct Uplink {
-  std::unique_ptr<lib::mpi::Wire> wire;  ///< On the relay.
+struct SharedLink {
+  std::unique_ptr<lib::cluster::MpiLink> link;  ///< On the relay.
   int channels = 0;
 };
 
 class ClusterTeam final : public TeamState, public lib::Bridge {
  public:
-  ClusterTeam(TeamState& local, std::shared_ptr<Uplink> uplink, int chip, int chips)
+  ClusterTeam(TeamState& local, std::shared_ptr<SharedLink> shared, int chip, int chips)
       : TeamState{.backend = local.backend,
                   .bridge = this,
                   .group = {.chip = local.group.chip, .size = chips * local.group.size},
                   .rank = (chip * local.group.size) + local.rank,
                   .id = local.id},
         local_(local),
-        uplink_(std::move(uplink)),
-        channel_(uplink_->channels++ % most_channels) {}
+        shared_(std::move(shared)),
+        channel_(shared_->channels++ % most_channels) {}
 
   void perform(const lib::Invocation& invocation) override {
     check_algorithm(invocation);
     if (invocation.problem.bytes == 0 && invocation.problem.op != collectives::Op::barrier) return;
-    lib::mpi::InterChipCollective(local_, uplink_->wire.get(), *this, channel_, invocation).run();
+    lib::cluster::InterChipCollective(local_, shared_->link.get(), *this, channel_, invocation).run();
   }
 
   TeamState& duplicate(std::size_t mpb_bytes) override {
     const int cores = local_.group.size;
-    return *new ClusterTeam(backend->divide(local_, {}, mpb_bytes), uplink_, rank / cores,
+    return *new ClusterTeam(backend->divide(local_, {}, mpb_bytes), shared_, rank / cores,
                             group.size / cores);
   }
 
@@ -48,7 +48,7 @@ class ClusterTeam final : public TeamState, public lib::Bridge {
         *backend, lib::call_of(*this, mpb::CallKind::collective, "~Cluster", {nullptr, 0}));
     // If a core fails from here on, no other chip needs it any more.
     perform({.problem = {.op = collectives::Op::barrier}});
-    if (uplink_->wire) uplink_->wire->finish();
+    if (shared_->link) shared_->link->finish();
   }
 
  private:
@@ -64,7 +64,7 @@ class ClusterTeam final : public TeamState, public lib::Bridge {
   }
 
   TeamState& local_;
-  std::shared_ptr<Uplink> uplink_;
+  std::shared_ptr<SharedLink> shared_;
   int channel_;
 };
 
@@ -76,11 +76,11 @@ TeamState& join_cluster(TeamState& world, Site site) {
                                lib::call_of(world, mpb::CallKind::collective, "Cluster", site));
   if (world.parent != nullptr) backend.fail("a cluster is made of the world, not of a split team");
 
-  auto uplink = std::make_shared<Uplink>();
+  auto shared = std::make_shared<SharedLink>();
   std::array<int, 2> place{};
   if (world.rank == 0) {
-    uplink->wire = std::make_unique<lib::mpi::Wire>(backend);
-    place = {uplink->wire->chip(), uplink->wire->chips()};
+    shared->link = std::make_unique<lib::cluster::MpiLink>(backend);
+    place = {shared->link->chip(), shared->link->chips()};
   }
   auto* bytes = reinterpret_cast<std::byte*>(place.data());
   backend.perform(
@@ -90,14 +90,14 @@ TeamState& join_cluster(TeamState& world, Site site) {
        .output = bytes,
        .algorithm = lib::planners_choice});
 
-  auto* cluster = new ClusterTeam(world, std::move(uplink), place[0], place[1]);
-  lib::require_agreement(*cluster, "core counts", static_cast<std::size_t>(world.group.size));
-  lib::require_agreement(*cluster, "MPB sizes", backend.chip().mpb_bytes);
-  const lib::Extremes emulated = lib::extremes(*cluster, backend.emulated_link() ? 1 : 0);
+  auto* team = new ClusterTeam(world, std::move(shared), place[0], place[1]);
+  lib::require_agreement(*team, "core counts", static_cast<std::size_t>(world.group.size));
+  lib::require_agreement(*team, "MPB sizes", backend.chip().mpb_bytes);
+  const lib::Extremes emulated = lib::extremes(*team, backend.emulated_link() ? 1 : 0);
   if (emulated.least != emulated.most) backend.fail("some chips are emulated and some are not");
-  return *cluster;
+  return *team;
 }
 
-void leave_cluster(TeamState& cluster, bool unwinding) { cluster.bridge->destroy(unwinding); }
+void leave_cluster(TeamState& team, bool unwinding) { team.bridge->destroy(unwinding); }
 
 }  // namespace tilecast::detail

@@ -8,62 +8,62 @@
 
 #include "lib/cluster/mpi_link.hpp"
 
-namespace tilecast::lib::mpi {
+namespace tilecast::lib::cluster {
 
-class Relay {
+class GatewayCollectives {
  public:
-  Relay(Backend& backend, Wire& wire, const Label& label)
-      : backend_(backend), wire_(wire), label_(label) {}
+  GatewayCollectives(Backend& backend, MpiLink& link, const CallId& call_id)
+      : backend_(backend), link_(link), call_id_(call_id) {}
 
-  void spread(int origin, std::span<std::byte> data) {
-    const int chips = wire_.chips();
-    const int place = (wire_.chip() - origin + chips) % chips;
+  void broadcast(int origin, std::span<std::byte> data) {
+    const int chips = link_.chips();
+    const int place = (link_.chip() - origin + chips) % chips;
     int stride = 1;
     while (stride < chips && (place & stride) == 0) stride *= 2;
-    if (place != 0) wire_.receive((origin + place - stride) % chips, label_, data);
+    if (place != 0) link_.receive((origin + place - stride) % chips, call_id_, data);
     for (stride /= 2; stride > 0; stride /= 2) {
-      if (place + stride < chips) wire_.send((origin + place + stride) % chips, label_, data);
+      if (place + stride < chips) link_.send((origin + place + stride) % chips, call_id_, data);
     }
   }
 
   /// Onto chip 0, in the order of the chips.
   void combine(std::span<std::byte> data, const mpb::Combiner& combiner) {
     arriving_.resize(std::max(arriving_.size(), data.size()));
-    climb(
+    up_the_tree(
         [&](int child, int /*chips_below*/) {
-          wire_.receive(child, label_, std::span(arriving_).first(data.size()));
+          link_.receive(child, call_id_, std::span(arriving_).first(data.size()));
           if (data.empty()) return;
           backend_.move({.from_private = arriving_.data(),
                          .to_private = data.data(),
                          .bytes = data.size(),
                          .fold = {&combiner, data.data()}});
         },
-        [&](int parent, int /*chips_below*/) { wire_.send(parent, label_, data); });
+        [&](int parent, int /*chips_below*/) { link_.send(parent, call_id_, data); });
   }
 
   /// Onto chip 0. `blocks` has an equal part for each chip, and this chip's is filled.
-  void collect(std::span<std::byte> blocks) {
-    const std::size_t each = blocks.size() / static_cast<std::size_t>(wire_.chips());
+  void gather(std::span<std::byte> blocks) {
+    const std::size_t each = blocks.size() / static_cast<std::size_t>(link_.chips());
     const auto parts = [&](int first, int count) {
       return blocks.subspan(static_cast<std::size_t>(first) * each,
                             static_cast<std::size_t>(count) * each);
     };
-    climb([&](int child, int count) { wire_.receive(child, label_, parts(child, count)); },
-          [&](int parent, int count) { wire_.send(parent, label_, parts(wire_.chip(), count)); });
+    up_the_tree([&](int child, int count) { link_.receive(child, call_id_, parts(child, count)); },
+          [&](int parent, int count) { link_.send(parent, call_id_, parts(link_.chip(), count)); });
   }
 
-  void hand(int from, int to, std::span<std::byte> data) {
+  void forward(int from, int to, std::span<std::byte> data) {
     if (from == to) return;
-    if (wire_.chip() == from) wire_.send(to, label_, data);
-    if (wire_.chip() == to) wire_.receive(from, label_, data);
+    if (link_.chip() == from) link_.send(to, call_id_, data);
+    if (link_.chip() == to) link_.receive(from, call_id_, data);
   }
 
  private:
   /// Each is called with the other chip, and with the chips in the subtree that is passed up.
   template <class FromChild, class ToParent>
-  void climb(FromChild from_child, ToParent to_parent) {
-    const int chip = wire_.chip();
-    const int chips = wire_.chips();
+  void up_the_tree(FromChild from_child, ToParent to_parent) {
+    const int chip = link_.chip();
+    const int chips = link_.chips();
     for (int stride = 1; stride < chips; stride *= 2) {
       if ((chip & stride) != 0) return to_parent(chip - stride, std::min(stride, chips - chip));
       if (chip + stride < chips) from_child(chip + stride, std::min(stride, chips - chip - stride));
@@ -71,9 +71,9 @@ class Relay {
   }
 
   Backend& backend_;
-  Wire& wire_;
-  Label label_;
+  MpiLink& link_;
+  CallId call_id_;
   std::vector<std::byte> arriving_;
 };
 
-}  // namespace tilecast::lib::mpi
+}  // namespace tilecast::lib::cluster

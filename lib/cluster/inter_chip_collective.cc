@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace tilecast::lib::mpi {
+namespace tilecast::lib::cluster {
 namespace {
 
 using collectives::Op;
@@ -12,7 +12,7 @@ constexpr std::size_t stages = 3;
 
 }  // namespace
 
-InterChipCollective::InterChipCollective(TeamState& local, Wire* wire, const TeamState& cluster,
+InterChipCollective::InterChipCollective(TeamState& local, MpiLink* link, const TeamState& cluster,
                                          int channel, const Invocation& call)
     : local_(local),
       backend_(*local.backend),
@@ -23,8 +23,8 @@ InterChipCollective::InterChipCollective(TeamState& local, Wire* wire, const Tea
       root_chip_(call.problem.root / local.group.size),
       root_core_(call.problem.root % local.group.size) {
   const collectives::Problem& problem = call.problem;
-  if (wire != nullptr) {
-    relay_.emplace(backend_, *wire, Label{channel, problem.op, problem.root, problem.bytes});
+  if (link != nullptr) {
+    gateway_.emplace(backend_, *link, CallId{channel, problem.op, problem.root, problem.bytes});
   }
   // What the slots can hold, so that the relay is free for the next chunk.
   const std::size_t wanted = std::max<std::size_t>(backend_.chip().mpb_bytes / 4, 2048);
@@ -33,7 +33,7 @@ InterChipCollective::InterChipCollective(TeamState& local, Wire* wire, const Tea
     stage_bytes_ = std::min(chunk_bytes_, problem.bytes) * all_cores_;
   } else {
     chunk_bytes_ = std::max<std::size_t>(wanted / problem.element_bytes, 1) * problem.element_bytes;
-    if (problem.op == Op::reduce && relay_) stage_bytes_ = std::min(chunk_bytes_, problem.bytes);
+    if (problem.op == Op::reduce && gateway_) stage_bytes_ = std::min(chunk_bytes_, problem.bytes);
   }
   stages_.resize(stages * stage_bytes_);
 }
@@ -41,18 +41,18 @@ InterChipCollective::InterChipCollective(TeamState& local, Wire* wire, const Tea
 void InterChipCollective::run() {
   const std::size_t chunks =
       std::max<std::size_t>((call_.problem.bytes + chunk_bytes_ - 1) / chunk_bytes_, 1);
-  Pending* rising = up(chunk(0));
-  Pending* falling = nullptr;
+  Pending* inbound = up(chunk(0));
+  Pending* outbound = nullptr;
   for (std::size_t index = 0; index < chunks; ++index) {
-    await(rising);
-    rising = index + 1 < chunks ? up(chunk(index + 1)) : nullptr;
-    if (relay_) across(chunk(index));
-    await(falling);
-    if (index > 0) land(chunk(index - 1));
-    falling = down(chunk(index));
+    await(inbound);
+    inbound = index + 1 < chunks ? up(chunk(index + 1)) : nullptr;
+    if (gateway_) across(chunk(index));
+    await(outbound);
+    if (index > 0) copy_out(chunk(index - 1));
+    outbound = down(chunk(index));
   }
-  await(falling);
-  land(chunk(chunks - 1));
+  await(outbound);
+  copy_out(chunk(chunks - 1));
 }
 
 InterChipCollective::Chunk InterChipCollective::chunk(std::size_t index) {
@@ -85,14 +85,14 @@ void InterChipCollective::across(const Chunk& chunk) {
   const bool staged = op == Op::reduce || op == Op::allgather;
   const std::span data(staged ? chunk.stage : call_.output + chunk.offset,
                        op == Op::allgather ? chunk.bytes * all_cores_ : chunk.bytes);
-  if (op == Op::broadcast) return relay_->spread(root_chip_, data);
+  if (op == Op::broadcast) return gateway_->broadcast(root_chip_, data);
   if (op == Op::allgather) {
-    relay_->collect(data);
+    gateway_->gather(data);
   } else {
-    relay_->combine(data, call_.combiner);
+    gateway_->combine(data, call_.combiner);
   }
-  if (op == Op::reduce) return relay_->hand(0, root_chip_, data);
-  relay_->spread(0, data);
+  if (op == Op::reduce) return gateway_->forward(0, root_chip_, data);
+  gateway_->broadcast(0, data);
 }
 
 Pending* InterChipCollective::down(const Chunk& chunk) {
@@ -105,7 +105,7 @@ Pending* InterChipCollective::down(const Chunk& chunk) {
       if (chip_ != root_chip_ || root_core_ == 0) return nullptr;
       // No team or stream has this context.
       const std::uint64_t context = ~local_.id - 1;
-      if (relay_)
+      if (gateway_)
         return backend_.begin_send(local_, {context, root_core_}, {chunk.stage, chunk.bytes});
       if (local_.rank != root_core_) return nullptr;
       return backend_.begin_receive(local_, {context, 0},
@@ -118,9 +118,9 @@ Pending* InterChipCollective::down(const Chunk& chunk) {
   }
 }
 
-void InterChipCollective::land(const Chunk& chunk) {
+void InterChipCollective::copy_out(const Chunk& chunk) {
   const Op op = call_.problem.op;
-  const bool reduced_here = op == Op::reduce && relay_ && chip_ == root_chip_ && root_core_ == 0;
+  const bool reduced_here = op == Op::reduce && gateway_ && chip_ == root_chip_ && root_core_ == 0;
   if (op != Op::allgather && !reduced_here) return;
   for (std::size_t block = 0; block < (reduced_here ? 1 : all_cores_); ++block) {
     backend_.move({.from_private = chunk.stage + (block * chunk.bytes),
@@ -148,4 +148,4 @@ void InterChipCollective::await(Pending* pending) {
   if (pending != nullptr) backend_.retire(*pending);
 }
 
-}  // namespace tilecast::lib::mpi
+}  // namespace tilecast::lib::cluster

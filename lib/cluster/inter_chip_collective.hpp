@@ -11,12 +11,12 @@
 
 #include "lib/cluster/gateway_collectives.hpp"
 
-namespace tilecast::lib::mpi {
+namespace tilecast::lib::cluster {
 
 class InterChipCollective {
  public:
-  /// `local` has this chip's cores, and `wire` is null on all but its relay, rank 0.
-  InterChipCollective(TeamState& local, Wire* wire, const TeamState& cluster, int channel,
+  /// `local` has this chip's cores, and `link` is null on all but its relay, rank 0.
+  InterChipCollective(TeamState& local, MpiLink* link, const TeamState& cluster, int channel,
                       const Invocation& call);
 
   void run();
@@ -32,7 +32,7 @@ class InterChipCollective {
   [[nodiscard]] Pending* up(const Chunk& chunk);
   void across(const Chunk& chunk);
   [[nodiscard]] Pending* down(const Chunk& chunk);
-  void land(const Chunk& chunk);
+  void copy_out(const Chunk& chunk);
 
   [[nodiscard]] Pending* begin(collectives::Op op, int root, const std::byte* input,
                                std::byte* output, std::size_t bytes);
@@ -41,7 +41,7 @@ class InterChipCollective {
   TeamState& local_;
   Backend& backend_;
   const Invocation& call_;
-  std::optional<Relay> relay_;
+  std::optional<GatewayCollectives> gateway_;
   std::size_t cores_;
   std::size_t all_cores_;
   int chip_;
@@ -52,4 +52,4 @@ class InterChipCollective {
   std::vector<std::byte> stages_;
 };
 
-}  // namespace tilecast::lib::mpi
+}  // namespace tilecast::lib::cluster

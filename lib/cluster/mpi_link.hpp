@@ -13,21 +13,21 @@
 #include "lib/cluster/mpi_thread.hpp"
 #include "lib/runtime/backend.hpp"
 
-namespace tilecast::lib::mpi {
+namespace tilecast::lib::cluster {
 
 /// What the two ends of a message must agree on.
-struct Label {
+struct CallId {
   int channel = 0;  ///< Keeps a stream's messages apart from all others.
   collectives::Op op = collectives::Op::barrier;
   int root = 0;
   std::uint64_t bytes = 0;  ///< Of the whole call.
 };
 
-class Wire {
+class MpiLink {
  public:
-  explicit Wire(Backend& backend);
-  Wire(const Wire&) = delete;
-  Wire& operator=(const Wire&) = delete;
+  explicit MpiLink(Backend& backend);
+  MpiLink(const MpiLink&) = delete;
+  MpiLink& operator=(const MpiLink&) = delete;
 
   /// Collective over the relays.
   void finish();
@@ -36,8 +36,8 @@ class Wire {
   [[nodiscard]] int chips() const { return chips_; }
 
   /// Both may wait for the other end.
-  void send(int chip, const Label& label, std::span<const std::byte> data);
-  void receive(int chip, const Label& label, std::span<std::byte> data);
+  void send(int chip, const CallId& call_id, std::span<const std::byte> data);
+  void receive(int chip, const CallId& call_id, std::span<std::byte> data);
 
  private:
   void in_mpi(const std::function<void()>& calls);
@@ -45,7 +45,7 @@ class Wire {
   void transfer(bool sending, int chip, int channel, void* data, std::size_t bytes);
 
   Backend& backend_;
-  std::optional<mpb::ClusterLink> link_;
+  std::optional<mpb::ClusterLink> emulated_link_;
   mpb::Picoseconds sending_until_ = 0;
   mpb::Picoseconds receiving_until_ = 0;
   bool owns_mpi_ = false;
@@ -55,4 +55,4 @@ class Wire {
   int chips_ = 1;
 };
 
-}  // namespace tilecast::lib::mpi
+}  // namespace tilecast::lib::cluster

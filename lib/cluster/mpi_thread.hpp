@@ -9,7 +9,7 @@
 #include <mutex>
 #include <thread>
 
-namespace tilecast::lib::mpi {
+namespace tilecast::lib::cluster {
 
 class MpiThread {
  public:
@@ -17,33 +17,33 @@ class MpiThread {
   MpiThread(const MpiThread&) = delete;
   MpiThread& operator=(const MpiThread&) = delete;
   ~MpiThread() {
-    run([this] { dismissed_ = true; });
+    run([this] { stopping_ = true; });
     thread_.join();
   }
 
-  void run(const std::function<void()>& errand) {
+  void run(const std::function<void()>& task) {
     std::unique_lock lock(mutex_);
-    errand_ = &errand;
+    task_ = &task;
     changed_.notify_one();
-    changed_.wait(lock, [this] { return errand_ == nullptr; });
+    changed_.wait(lock, [this] { return task_ == nullptr; });
   }
 
  private:
   void serve() {
     std::unique_lock lock(mutex_);
-    while (!dismissed_) {
-      changed_.wait(lock, [this] { return errand_ != nullptr; });
-      (*errand_)();
-      errand_ = nullptr;
+    while (!stopping_) {
+      changed_.wait(lock, [this] { return task_ != nullptr; });
+      (*task_)();
+      task_ = nullptr;
       changed_.notify_one();
     }
   }
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  const std::function<void()>* errand_ = nullptr;
-  bool dismissed_ = false;
+  const std::function<void()>* task_ = nullptr;
+  bool stopping_ = false;
   std::thread thread_;
 };
 
-}  // namespace tilecast::lib::mpi
+}  // namespace tilecast::lib::cluster

@@ -41,7 +41,7 @@ const collectives::Choice* Choices::find(collectives::Op op, std::string_view sp
   return &last_choice_;
 }
 
-base::Text Choices::complaint(collectives::Op op, std::string_view spec) {
+base::Text Choices::error_for(collectives::Op op, std::string_view spec) {
   base::Text error;
   collectives::parse_spec(op, spec, error);
   return error;

@@ -24,9 +24,9 @@ class Choices {
     return spec.empty() || (spec == "auto" && !forced_[static_cast<std::size_t>(op)]);
   }
 
-  /// Valid until the next call. Null if the spec is wrong; `complaint` then says why.
+  /// Valid until the next call. Null if the spec is wrong; `error_for` then says why.
   const collectives::Choice* find(collectives::Op op, std::string_view spec);
-  static base::Text complaint(collectives::Op op, std::string_view spec);
+  static base::Text error_for(collectives::Op op, std::string_view spec);
 
  private:
   std::array<collectives::Choice, collectives::op_count> defaults_{};

@@ -24,19 +24,19 @@ class Dispatcher {
   }
 
   /// Null unless the team is free, and has made such a call before.
-  const collectives::Recording* shortcut_for(TeamContext<P>& team,
-                                             const collectives::ReplayKey& pattern,
+  const collectives::Recording* recording_for(TeamContext<P>& team,
+                                             const collectives::ReplayKey& key,
                                              std::string_view algorithm) {
-    if (!team.vacant() || !choices_.is_default(pattern.signature.op(), algorithm)) return nullptr;
-    return team.communicator().shortcut_for(pattern);
+    if (!team.available() || !choices_.is_default(key.signature.op(), algorithm)) return nullptr;
+    return team.communicator().recording_for(key);
   }
 
   void perform(TeamContext<P>& team, const Invocation& call) {
-    const auto pattern = collectives::ReplayKey::of(call.problem, call.input, call.output);
-    const collectives::Recording* shortcut = shortcut_for(team, pattern, call.algorithm);
-    if (shortcut == nullptr) return plan_and_perform(team, call, pattern);
-    const typename TeamContext<P>::Turn turn(team);
-    team.communicator().perform(*shortcut, call.input, call.output, call.combiner);
+    const auto key = collectives::ReplayKey::of(call.problem, call.input, call.output);
+    const collectives::Recording* recording = recording_for(team, key, call.algorithm);
+    if (recording == nullptr) return plan_and_perform(team, call, key);
+    const typename TeamContext<P>::Busy busy(team);
+    team.communicator().perform(*recording, call.input, call.output, call.combiner);
   }
 
   /// `queued` stays in place until it is complete.
@@ -59,7 +59,7 @@ class Dispatcher {
     const collectives::Op op = call.problem.op;
     const collectives::Choice* choice =
         call.algorithm.empty() ? &choices_.default_for(op) : choices_.find(op, call.algorithm);
-    if (choice == nullptr) rma::fail(port_, Choices::complaint(op, call.algorithm).view());
+    if (choice == nullptr) rma::fail(port_, Choices::error_for(op, call.algorithm).view());
     task.problem = call.problem;
     task.buffers = {.input = call.input, .output = call.output};
     task.combiner = call.combiner;
@@ -67,7 +67,7 @@ class Dispatcher {
   }
 
   [[gnu::noinline]] void plan_and_perform(TeamContext<P>& team, const Invocation& call,
-                                          const collectives::ReplayKey& pattern) {
+                                          const collectives::ReplayKey& key) {
     QueuedTask queued;
     plan(team, call, true, queued.task);
     if (offloading(port_) && queued.task.plan.schedule.protocol == collectives::Protocol::slots) {
@@ -76,9 +76,9 @@ class Dispatcher {
       progress_.wait_until([&] { return team.complete(queued); });
       return;
     }
-    const auto turn = progress_.take_turn(team);
+    const auto busy = progress_.occupy(team);
     if (choices_.is_default(call.problem.op, call.algorithm)) {
-      team.communicator().perform_again(queued.task, pattern);
+      team.communicator().perform_and_record(queued.task, key);
     } else {
       team.communicator().perform(queued.task);
     }

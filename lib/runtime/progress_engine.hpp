@@ -71,9 +71,9 @@ class ProgressEngine final : public Background {
   }
 
   /// Waits for the team's earlier collectives, and keeps its lines for a blocking call.
-  [[nodiscard]] typename TeamContext<P>::Turn take_turn(TeamContext<P>& team) {
-    if (!team.vacant()) wait_until([&team] { return team.vacant(); });
-    return typename TeamContext<P>::Turn(team);
+  [[nodiscard]] typename TeamContext<P>::Busy occupy(TeamContext<P>& team) {
+    if (!team.available()) wait_until([&team] { return team.available(); });
+    return typename TeamContext<P>::Busy(team);
   }
 
   /// Out of line, or a flattened caller would take in the whole library.

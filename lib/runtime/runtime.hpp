@@ -95,7 +95,7 @@ class Runtime final : public Backend, private rma::Lender {
   Pending* begin_move(TeamState& team, const mpb::Move& move) override {
     rma::start(port_, move);
     auto& started = make<StartedMove>(team, Operation::Kind::move);
-    started.ticket = ++moves_started_;
+    started.number = ++moves_started_;
     return &started;
   }
 
@@ -164,9 +164,9 @@ class Runtime final : public Backend, private rma::Lender {
               std::span<std::byte> data, const mpb::Combiner& combiner,
               std::string_view algorithm) override {
     TeamContext<P>& self = member(team);
-    const collectives::Recording* shortcut =
-        dispatcher_.shortcut_for(self, {signature, data.size()}, algorithm);
-    if (shortcut == nullptr || teams_.behind() || poison_ != nullptr) return false;
+    const collectives::Recording* recording =
+        dispatcher_.recording_for(self, {signature, data.size()}, algorithm);
+    if (recording == nullptr || teams_.behind() || poison_ != nullptr) return false;
     port_.enter(call);
     // Only the root's data changes in a reduction, and only the others' in a broadcast.
     const bool root = call.peer == port_.core();
@@ -174,8 +174,8 @@ class Runtime final : public Backend, private rma::Lender {
         signature.op() == (root ? collectives::Op::broadcast : collectives::Op::reduce);
     note_buffers(data, unchanged ? data.first(0) : data);
     await_move(moves_started_);
-    const typename TeamContext<P>::Turn turn(self);
-    self.communicator().perform(*shortcut, data.data(), data.data(), combiner);
+    const typename TeamContext<P>::Busy busy(self);
+    self.communicator().perform(*recording, data.data(), data.data(), combiner);
     port_.leave();
     return true;
   }
@@ -249,7 +249,7 @@ class Runtime final : public Backend, private rma::Lender {
         return static_cast<StartedMessage&>(pending).transfer.done;
       case Operation::Kind::move:
         // It needs no other core, so a look may as well see it out.
-        await_move(static_cast<StartedMove&>(pending).ticket);
+        await_move(static_cast<StartedMove&>(pending).number);
         break;
     }
     return true;
@@ -287,7 +287,7 @@ class Runtime final : public Backend, private rma::Lender {
     rma::Transfer transfer;
   };
   struct StartedMove : Operation {
-    std::uint64_t ticket = 0;
+    std::uint64_t number = 0;
   };
 
   void end_job(std::string_view message) override { port_.fail(message); }
@@ -317,10 +317,10 @@ class Runtime final : public Backend, private rma::Lender {
   }
 
   /// Moves that the collectives started since then only make this wait longer.
-  void await_move(std::uint64_t ticket) {
-    if (ticket <= moves_complete_) return;
-    port_.await_all_but(static_cast<std::size_t>(moves_started_ - ticket));
-    moves_complete_ = ticket;
+  void await_move(std::uint64_t number) {
+    if (number <= moves_complete_) return;
+    port_.await_all_but(static_cast<std::size_t>(moves_started_ - number));
+    moves_complete_ = number;
   }
 
   P& port_;

@@ -20,7 +20,7 @@ namespace tilecast::lib {
 struct QueuedTask {
   collectives::Task task;
   TeamState* team = nullptr;
-  std::uint64_t ticket = 0;
+  std::uint64_t number = 0;
   QueuedTask* next = nullptr;
 };
 
@@ -36,12 +36,12 @@ class TeamContext : public TeamState {
 
  public:
   /// Keeps the team's lines from being lent while a blocking call uses them.
-  class Turn {
+  class Busy {
    public:
-    explicit Turn(TeamContext& member) : member_(member) { member_.occupied_ = true; }
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn() { member_.occupied_ = false; }
+    explicit Busy(TeamContext& member) : member_(member) { member_.occupied_ = true; }
+    Busy(const Busy&) = delete;
+    Busy& operator=(const Busy&) = delete;
+    ~Busy() { member_.occupied_ = false; }
 
    private:
     TeamContext& member_;
@@ -71,7 +71,7 @@ class TeamContext : public TeamState {
   /// A number that the members agree on, and that is new each time.
   [[nodiscard]] std::uint64_t next_serial() { return ++serial_; }
 
-  /// Collective, and only during a `Turn`. Every member calls `initialise` on the lines before any
+  /// Collective, and only during a `Busy`. Every member calls `initialise` on the lines before any
   /// can use them.
   template <class Initialise>
   std::optional<rma::Extent> allocate(std::size_t bytes, Initialise initialise) {
@@ -82,7 +82,7 @@ class TeamContext : public TeamState {
     return lines;
   }
 
-  /// Collective, and only during a `Turn`. `abandon` is called when nobody uses the lines any more,
+  /// Collective, and only during a `Busy`. `abandon` is called when nobody uses the lines any more,
   /// and before the collectives do.
   template <class Abandon>
   void release(std::uint32_t offset, Abandon abandon) {
@@ -97,12 +97,12 @@ class TeamContext : public TeamState {
   }
 
   [[nodiscard]] bool idle() const { return completed_ == queued_; }
-  [[nodiscard]] bool vacant() const { return idle() && !occupied_; }
-  [[nodiscard]] bool complete(const QueuedTask& task) const { return completed_ >= task.ticket; }
+  [[nodiscard]] bool available() const { return idle() && !occupied_; }
+  [[nodiscard]] bool complete(const QueuedTask& task) const { return completed_ >= task.number; }
 
   void enqueue(QueuedTask& task) {
     task.team = this;
-    task.ticket = ++queued_;
+    task.number = ++queued_;
     if constexpr (mpb::Offloads<P>) {
       if (offloading_) return port_.inner().offload(run_offloaded, &task, id);
     }
@@ -125,7 +125,7 @@ class TeamContext : public TeamState {
   }
 
   rma::Extent lend(bool patient) {
-    if (!vacant() || offloading_) return {};
+    if (!available() || offloading_) return {};
     // A patient wait moves the background on, which may ask for the same lines.
     occupied_ = true;
     const rma::Extent lines = communicator_.idle_lines(patient);
@@ -150,7 +150,7 @@ class TeamContext : public TeamState {
     member.communicator_.begin(queued.task);
     member.communicator_.advance(nullptr);
     member.port_.set_alone(false);
-    member.port_.write_flag({member.completions_, queued.ticket});
+    member.port_.write_flag({member.completions_, queued.number});
   }
 
   SharingPort<P> port_;

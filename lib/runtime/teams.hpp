@@ -31,7 +31,7 @@ class Teams {
 
   std::optional<rma::Extent> allocate(TeamContext<P>& team, std::size_t bytes,
                                       std::optional<mpb::FlagValue> flag) {
-    const auto turn = progress_.take_turn(team);
+    const auto busy = progress_.occupy(team);
     return team.allocate(bytes, [&](rma::Extent lines) {
       note(mpb::Event::Kind::allocated, lines);
       if (flag) port_.write_flag({{port_.core(), lines.offset}, *flag});
@@ -40,7 +40,7 @@ class Teams {
 
   void release(TeamContext<P>& team, std::uint32_t offset, bool later) {
     if (later) return postpone({&team, offset});
-    const auto turn = progress_.take_turn(team);
+    const auto busy = progress_.occupy(team);
     team.release(offset, [this](rma::Extent lines) { note(mpb::Event::Kind::released, lines); });
   }
 
@@ -50,7 +50,7 @@ class Teams {
     const std::size_t bytes =
         std::max<std::size_t>(mpb_bytes != 0 ? mpb_bytes : parent.heap().available() / 4,
                               TeamContext<P>::least_bytes(port_));
-    const auto turn = progress_.take_turn(parent);
+    const auto busy = progress_.occupy(parent);
     const std::optional<rma::Extent> region =
         parent.allocate(bytes, [&](rma::Extent lines) { parent.prepare(lines, first); });
     if (!region) {
@@ -81,7 +81,7 @@ class Teams {
       backend_.fail("a team is destroyed before its buffers, flags, requests, streams or teams");
     }
     auto& parent = static_cast<TeamContext<P>&>(*team.parent);
-    const auto turn = progress_.take_turn(parent);
+    const auto busy = progress_.occupy(parent);
     parent.release(team.region().offset, [](rma::Extent /*lines*/) {});
     progress_.remove(team);
     base::Arena& arena = backend_.arena();

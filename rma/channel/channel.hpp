@@ -18,7 +18,7 @@
 
 #include "base/memory/uninitialised.hpp"
 #include "rma/channel/layout.hpp"
-#include "rma/channel/progress.hpp"
+#include "rma/channel/credits.hpp"
 
 namespace tilecast::rma {
 
@@ -49,12 +49,12 @@ class Channel {
         layout_(layout),
         next_(first),
         slots_used_until_(first),
-        cut_at_(first),
-        progress_(port, group, layout.progress, first) {}
+        divided_at_(first),
+        credits_(port, group, layout.credit, first) {}
 
   [[nodiscard]] P& port() const { return port_; }
   [[nodiscard]] const Group& group() const { return group_; }
-  [[nodiscard]] Progress<P>& progress() { return progress_; }
+  [[nodiscard]] Credits<P>& credits() { return credits_; }
   [[nodiscard]] const ChannelLayout& layout() const { return layout_; }
   [[nodiscard]] Sequence next() const { return next_; }
 
@@ -62,15 +62,15 @@ class Channel {
   void change(const ChannelLayout& layout) {
     layout_ = layout;
     slot_count_ = 0;
-    cut_for_ = 0;
-    first_post_ = end_post_;
+    divided_for_ = 0;
+    first_read_ = end_read_;
     slots_used_until_ = next_;
   }
 
   /// Only between barriers, and by less than a quarter of all positions.
-  void leap(Sequence position) {
-    next_ = position;
-    progress_.forget();
+  void skip_to(Sequence sequence) {
+    next_ = sequence;
+    credits_.forget();
     change(layout_);
   }
 
@@ -79,7 +79,7 @@ class Channel {
     const Sequence first = next_;
     next_ += count;
     if (!fits_cell(chunk)) {
-      if (chunk != cut_for_) cut_slots(chunk);
+      if (chunk != divided_for_) divide_slots(chunk);
       slots_used_until_ = next_;
     }
     return first;
@@ -89,13 +89,13 @@ class Channel {
     return bytes <= layout_.line_bytes - mpb::flag_bytes;
   }
 
-  [[nodiscard]] SlotRef berth(int core, Sequence position, std::size_t bytes) const {
+  [[nodiscard]] SlotRef locate(int core, Sequence sequence, std::size_t bytes) const {
     if (core < 0) __builtin_unreachable();
     const std::uint32_t cell =
-        layout_.line(static_cast<std::uint32_t>(position) & (layout_.cells - 1));
-    const std::uint32_t data = fits_cell(bytes) ? cell + mpb::flag_bytes : slot(position);
+        layout_.line(static_cast<std::uint32_t>(sequence) & (layout_.cells - 1));
+    const std::uint32_t data = fits_cell(bytes) ? cell + mpb::flag_bytes : slot_offset(sequence);
     // The tag is odd, so that a cell that was never written matches no position.
-    return {core, cell, data, position * 2 + 1};
+    return {core, cell, data, sequence * 2 + 1};
   }
 
   /// Moves to private memory from a berth whose flag was the last to be read, or from elsewhere.
@@ -105,61 +105,61 @@ class Channel {
   }
 
   /// Pushing: true if this core may fill the berth at `rank`, who alone reads it.
-  bool free_at(int rank, Sequence position, std::size_t bytes, Impatience watches) {
-    return progress_.passed(rank, horizon(position, bytes), watches);
+  bool free_at(int rank, Sequence sequence, std::size_t bytes, Impatience watches) {
+    return credits_.passed(rank, reuse_limit(sequence, bytes), watches);
   }
 
-  /// Pulling: true if this core may fill its own berth, and then `post` it.
-  bool free_here(Sequence position, std::size_t bytes, Impatience watches) {
-    return retire(horizon(position, bytes), watches);
+  /// Pulling: true if this core may fill its own berth, and then `read` it.
+  bool free_here(Sequence sequence, std::size_t bytes, Impatience watches) {
+    return await_readers(reuse_limit(sequence, bytes), watches);
   }
 
   /// Remembers who will read a berth. The writer need not wait for them until it is reused.
-  /// `position` is the first of its tick, so that posts stay in order whatever their lanes.
+  /// `sequence` is the first of its tick, so that posts stay in order whatever their lanes.
   template <class Reader>
-  void post(Sequence position, std::span<const Reader> readers) {
+  void record_readers(Sequence sequence, std::span<const Reader> readers) {
     // What is known to be read goes now, so that `free_here` seldom finds anything to do.
-    while (first_post_ != end_post_ && is_known_read(posts_[first_post_ % posts_.size()]))
-      ++first_post_;
-    Post* last = nullptr;
+    while (first_read_ != end_read_ && is_known_read(reads_[first_read_ % reads_.size()]))
+      ++first_read_;
+    PendingRead* last = nullptr;
     for (const Reader& each : readers) {
       const int reader = rank_of(each);
       if (last != nullptr && reader == last->end_reader) {
         ++last->end_reader;
       } else {
-        last = &posts_[end_post_++ % posts_.size()];
-        *last = {position, reader, reader + 1};
+        last = &reads_[end_read_++ % reads_.size()];
+        *last = {sequence, reader, reader + 1};
       }
     }
   }
 
   /// Takes this core's berth for a later position out of its last readers' caches.
-  void expect(Sequence position, std::size_t bytes)
+  void prefetch(Sequence sequence, std::size_t bytes)
     requires mpb::Coherent<P>
   {
-    const SlotRef later = berth(port_.core(), position, bytes);
+    const SlotRef later = locate(port_.core(), sequence, bytes);
     port_.expect_write(later.ready().flag, mpb::flag_bytes);
     if (!fits_cell(bytes)) port_.expect_write(later.data(), bytes);
   }
 
   /// True if nobody will read this core's slots again.
-  bool slots_idle(Impatience watches) { return retire(slots_used_until_, watches); }
+  bool slots_idle(Impatience watches) { return await_readers(slots_used_until_, watches); }
 
  private:
   /// A run of ranks that have yet to be seen past a position.
-  struct Post {
-    Sequence position = 0;
+  struct PendingRead {
+    Sequence sequence = 0;
     int reader = 0;
     int end_reader = 0;
   };
 
-  [[nodiscard]] std::uint32_t slot(Sequence position) const {
-    const auto index = static_cast<std::uint32_t>((position - cut_at_) % slot_count_);
+  [[nodiscard]] std::uint32_t slot_offset(Sequence sequence) const {
+    const auto index = static_cast<std::uint32_t>((sequence - divided_at_) % slot_count_);
     return layout_.slots.offset + index * slot_bytes_;
   }
 
-  void cut_slots(std::size_t chunk) {
-    cut_for_ = chunk;
+  void divide_slots(std::size_t chunk) {
+    divided_for_ = chunk;
     const std::uint32_t line = layout_.line_bytes;
     const std::uint32_t lines = layout_.slots.bytes / line;
     const auto chunk_lines = static_cast<std::uint32_t>((chunk + line - 1) / line);
@@ -167,31 +167,31 @@ class Channel {
     if (count == slot_count_) return;
     slot_count_ = count;
     slot_bytes_ = lines / count * line;
-    cut_at_ = slots_used_until_;
+    divided_at_ = slots_used_until_;
   }
 
-  /// Everything that used the berth before `position` lies below this.
-  [[nodiscard]] Sequence horizon(Sequence position, std::size_t bytes) const {
-    if (fits_cell(bytes)) return position - layout_.cells + 1;
-    const Sequence last_round = position - slot_count_ + 1;
-    return mpb::reached(last_round, cut_at_) ? last_round : cut_at_;
+  /// Everything that used the berth before `sequence` lies below this.
+  [[nodiscard]] Sequence reuse_limit(Sequence sequence, std::size_t bytes) const {
+    if (fits_cell(bytes)) return sequence - layout_.cells + 1;
+    const Sequence previous_use = sequence - slot_count_ + 1;
+    return mpb::reached(previous_use, divided_at_) ? previous_use : divided_at_;
   }
 
-  [[nodiscard]] bool is_known_read(const Post& post) const {
-    return progress_.all_have_passed(post.position + 1) ||
-           (post.reader + 1 == post.end_reader &&
-            progress_.seen_past(post.reader, post.position + 1));
+  [[nodiscard]] bool is_known_read(const PendingRead& read) const {
+    return credits_.all_have_passed(read.sequence + 1) ||
+           (read.reader + 1 == read.end_reader &&
+            credits_.known_past(read.reader, read.sequence + 1));
   }
 
   /// Forgets the posts below `limit` once their readers have passed them, and enough others to
   /// leave room for a step's worth. Those are all from earlier ticks, so waiting is safe.
-  bool retire(Sequence limit, Impatience watches) {
-    for (; first_post_ != end_post_; ++first_post_) {
-      Post& post = posts_[first_post_ % posts_.size()];
-      const bool crowded = end_post_ - first_post_ > posts_.size() - max_fan;
-      if (!crowded && mpb::reached(post.position, limit)) break;
-      for (; post.reader != post.end_reader; ++post.reader) {
-        if (!progress_.passed(post.reader, post.position + 1, watches)) return false;
+  bool await_readers(Sequence limit, Impatience watches) {
+    for (; first_read_ != end_read_; ++first_read_) {
+      PendingRead& read = reads_[first_read_ % reads_.size()];
+      const bool nearly_full = end_read_ - first_read_ > reads_.size() - max_fan;
+      if (!nearly_full && mpb::reached(read.sequence, limit)) break;
+      for (; read.reader != read.end_reader; ++read.reader) {
+        if (!credits_.passed(read.reader, read.sequence + 1, watches)) return false;
       }
     }
     return true;
@@ -203,15 +203,15 @@ class Channel {
   Sequence next_;
 
   Sequence slots_used_until_;
-  Sequence cut_at_;  ///< Below this position the slots were cut differently.
-  std::size_t cut_for_ = 0;
+  Sequence divided_at_;  ///< Below this position the slots were cut differently.
+  std::size_t divided_for_ = 0;
   std::uint32_t slot_count_ = 0;
   std::uint32_t slot_bytes_ = 0;
 
-  std::size_t first_post_ = 0;
-  std::size_t end_post_ = 0;
-  Progress<P> progress_;
-  base::Uninitialised<Post, std::size_t{4} * max_fan> posts_;
+  std::size_t first_read_ = 0;
+  std::size_t end_read_ = 0;
+  Credits<P> credits_;
+  base::Uninitialised<PendingRead, std::size_t{4} * max_fan> reads_;
 };
 
 }  // namespace tilecast::rma

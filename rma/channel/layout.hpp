@@ -20,7 +20,7 @@ inline constexpr std::uint32_t least_lines = 2;
 
 struct ChannelLayout {
   std::uint32_t line_bytes = 0;
-  std::uint32_t progress = 0;
+  std::uint32_t credit = 0;
   Extent whole;             ///< All but the progress line. It begins with the cells.
   std::uint32_t cells = 1;  ///< A power of two.
   Extent slots;
@@ -40,7 +40,7 @@ inline ChannelLayout lay_out(Extent region, std::uint32_t line_bytes) {
   constexpr std::uint32_t most_cells = 4 * max_fan;
   constexpr std::uint32_t lines_per_cell = 8;
   ChannelLayout layout{.line_bytes = line_bytes,
-                       .progress = region.offset,
+                       .credit = region.offset,
                        .whole = {region.offset + line_bytes, region.bytes - line_bytes},
                        .slots = {}};
   layout.cells =

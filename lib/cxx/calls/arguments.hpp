@@ -81,7 +81,7 @@ void require_agreement(TeamState& team, const char* what, std::size_t value);
 Received received_of(const TeamState& team, const Arrival& arrival, std::size_t element_bytes);
 
 /// Hands a non-blocking operation to the program, and tells the observer whose its buffers are.
-Pending* hand_over(Pending* pending, const mpb::Call& call, std::span<const std::byte> reads,
+Pending* make_request(Pending* pending, const mpb::Call& call, std::span<const std::byte> reads,
                    std::span<const std::byte> writes);
 
 }  // namespace tilecast::lib

@@ -58,10 +58,10 @@ std::size_t offsets_bytes(const TeamState& team, const Collective& call) {
 }
 
 /// A call whose arguments have been checked.
-class Checked {
+class CheckedCall {
  public:
   /// `offsets` has room for `offsets_bytes`, and lasts as long as the call.
-  Checked(TeamState& team, const Collective& call, const Options& options, void* offsets)
+  CheckedCall(TeamState& team, const Collective& call, const Options& options, void* offsets)
       : team_(team), call_(call), backend_(*team.backend) {
     collectives::Problem& problem = invocation_.problem;
     problem.op = call.kind;
@@ -206,7 +206,7 @@ void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& i
   const lib::Observed observed(backend, call_of(team, call, site));
   void* offsets =
       has_counts(call.kind) ? lib::reserve_private(backend, offsets_bytes(team, call)) : nullptr;
-  Checked checked(team, call, options, offsets);
+  CheckedCall checked(team, call, options, offsets);
   if (call.kind == Op::alltoallv) agree_on_counts(team, call, checked.invocation());
   checked.invocation().reads = checked.reads();
   checked.invocation().writes = checked.writes();
@@ -246,13 +246,13 @@ Pending* begin(TeamState& team, const Collective& call, std::size_t op_bytes,
   const lib::Observed observed(backend, call_of(team, call, site));
   // No collective has both counts and an operator.
   void* owned = lib::reserve_private(backend, offsets_bytes(team, call) + op_bytes);
-  Checked checked(team, call, options, owned);
+  CheckedCall checked(team, call, options, owned);
   if (call.op.context != nullptr) {
     checked.invocation().combiner.context = __builtin_memcpy(owned, call.op.context, op_bytes);
   }
   Pending* pending = backend.begin(team, checked.invocation());
   pending->owned = owned;
-  return lib::hand_over(pending, observed.call(), checked.reads(), checked.writes());
+  return lib::make_request(pending, observed.call(), checked.reads(), checked.writes());
 }
 
 }  // namespace tilecast::detail

@@ -80,7 +80,7 @@ Pending* begin_send(TeamState& team, Input data, const Message& to, Site site) {
                                call_of(team, mpb::CallKind::send, "send", to, data.count, site));
   const std::span<const std::byte> bytes = lib::bytes_of(team, data, to.type.bytes);
   Pending* pending = team.backend->begin_send(team, destination(team, to), bytes);
-  return lib::hand_over(pending, observed.call(), bytes, {});
+  return lib::make_request(pending, observed.call(), bytes, {});
 }
 
 Pending* begin_receive(TeamState& team, Output data, const Message& from, Site site) {
@@ -89,7 +89,7 @@ Pending* begin_receive(TeamState& team, Output data, const Message& from, Site s
   const std::span<std::byte> bytes = lib::bytes_of(team, data, from.type.bytes);
   Pending* pending = team.backend->begin_receive(team, origin(team, from), bytes);
   pending->element_bytes = from.type.bytes;
-  return lib::hand_over(pending, observed.call(), {}, bytes);
+  return lib::make_request(pending, observed.call(), {}, bytes);
 }
 
 }  // namespace detail

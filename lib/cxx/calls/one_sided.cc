@@ -14,13 +14,13 @@ mpb::Call access_call(const TeamState& team, const char* name, int core, Site si
   return call;
 }
 
-mpb::Call access_call(const Place& place, const Access& how, Site site) {
-  const TeamState& team = *place.team;
+mpb::Call access_call(const MpbArray& array, const Access& how, Site site) {
+  const TeamState& team = *array.team;
   return access_call(team, how.put ? "put" : "get", lib::core_or_none(team, how.rank), site);
 }
 
-mpb::Address address_of(const Place& place, int rank) {
-  return {place.team->group.core(rank), place.offset};
+mpb::Address address_of(const MpbArray& array, int rank) {
+  return {array.team->group.core(rank), array.offset};
 }
 
 /// The elements from the start of the first block to the end of the last.
@@ -56,13 +56,13 @@ bool overlaps(const TeamState& team, const mpb::Move& move, std::size_t source_b
                        : collectives::overlap(move.from_private, source_bytes, lines, target_bytes);
 }
 
-Blocks check(const Place& place, const Access& how) {
-  const TeamState& team = *place.team;
-  const std::size_t each = place.element_bytes;
+Blocks check(const MpbArray& array, const Access& how) {
+  const TeamState& team = *array.team;
+  const std::size_t each = array.element_bytes;
   lib::require_rank(team, "rank", how.rank);
 
   mpb::Move move;
-  (how.put ? move.to_mpb : move.from_mpb) = address_of(place, how.rank);
+  (how.put ? move.to_mpb : move.from_mpb) = address_of(array, how.rank);
   std::size_t near_count = how.put ? how.source.count : how.target.count;
   if (how.own != nullptr) {
     (how.put ? move.from_mpb : move.to_mpb) = address_of(*how.own, how.own->team->rank);
@@ -84,8 +84,8 @@ Blocks check(const Place& place, const Access& how) {
     if (reach > count)
       team.backend->fail("it covers ", reach, " elements of a ", side, " of ", count);
   };
-  require_within("source", source, how.put ? near_count : place.count);
-  require_within("target", target, how.put ? place.count : near_count);
+  require_within("source", source, how.put ? near_count : array.count);
+  require_within("target", target, how.put ? array.count : near_count);
   if (overlaps(team, move, source * each, target * each)) {
     team.backend->fail("the source and the target overlap");
   }
@@ -102,71 +102,71 @@ void skip(Pointer& pointer, mpb::Address& address, std::size_t bytes) {
   }
 }
 
-mpb::Watch next_signal(const Place& flag, std::uint64_t consumed) {
+mpb::Watch next_signal(const MpbArray& flag, std::uint64_t consumed) {
   return {address_of(flag, flag.team->rank), consumed + 1};
 }
 
 }  // namespace
 
-void access(const Place& place, const Access& how, Site site) {
-  lib::Backend& backend = *place.team->backend;
-  const lib::Observed observed(backend, access_call(place, how, site));
-  auto [move, strides] = check(place, how);
+void access(const MpbArray& array, const Access& how, Site site) {
+  lib::Backend& backend = *array.team->backend;
+  const lib::Observed observed(backend, access_call(array, how, site));
+  auto [move, strides] = check(array, how);
   if (move.bytes == 0) return;
   for (std::size_t block = 0; block < strides.blocks; ++block) {
     if (block > 0) {
-      skip(move.from_private, move.from_mpb, strides.source * place.element_bytes);
-      skip(move.to_private, move.to_mpb, strides.target * place.element_bytes);
+      skip(move.from_private, move.from_mpb, strides.source * array.element_bytes);
+      skip(move.to_private, move.to_mpb, strides.target * array.element_bytes);
     }
     backend.move(move);
   }
 }
 
-Pending* begin_access(const Place& place, const Access& how, Site site) {
-  lib::Backend& backend = *place.team->backend;
-  const lib::Observed observed(backend, access_call(place, how, site));
-  const mpb::Move move = check(place, how).first;
+Pending* begin_access(const MpbArray& array, const Access& how, Site site) {
+  lib::Backend& backend = *array.team->backend;
+  const lib::Observed observed(backend, access_call(array, how, site));
+  const mpb::Move move = check(array, how).first;
   if (move.bytes == 0) return nullptr;
-  return lib::hand_over(backend.begin_move(*place.team, move), observed.call(),
+  return lib::make_request(backend.begin_move(*array.team, move), observed.call(),
                         {move.from_private, move.from_private != nullptr ? move.bytes : 0},
                         {move.to_private, move.to_private != nullptr ? move.bytes : 0});
 }
 
-Place slice(const Place& place, std::size_t first, std::size_t count, Site site) {
-  if (first > place.count || count > place.count - first) {
-    lib::Backend& backend = *place.team->backend;
-    const lib::Observed observed(backend, access_call(*place.team, "slice", -1, site));
-    backend.fail(count, " elements from element ", first, " lie outside a slice of ", place.count);
+MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site site) {
+  if (first > array.count || count > array.count - first) {
+    lib::Backend& backend = *array.team->backend;
+    const lib::Observed observed(backend, access_call(*array.team, "slice", -1, site));
+    backend.fail(count, " elements from element ", first, " lie outside a slice of ", array.count);
   }
-  Place part = place;
-  part.offset += static_cast<std::uint32_t>(first * place.element_bytes);
+  MpbArray part = array;
+  part.offset += static_cast<std::uint32_t>(first * array.element_bytes);
   part.count = count;
   return part;
 }
 
-void* own_pointer(const Place& place) { return place.team->backend->own_mpb() + place.offset; }
+void* own_pointer(const MpbArray& array) { return array.team->backend->own_mpb() + array.offset; }
 
 void Allocation::release(bool later) {
-  TeamState& team = *place_.team;
-  if (later) return team.backend->release(team, place_.offset, true);
+  TeamState& team = *array_.team;
+  if (later) return team.backend->release(team, array_.offset, true);
   const lib::Observed observed(*team.backend,
                                lib::call_of(team, mpb::CallKind::release, "release", site_));
-  team.backend->release(team, place_.offset, false);
+  team.backend->release(team, array_.offset, false);
 }
 
 }  // namespace detail
 
-Flag::Flag(const detail::Place& place, detail::Site site)
-    : line_(place, site), consumed_(place.team->backend->settings().first_count) {}
+Flag::Flag(const detail::MpbArray& array, detail::Site site)
+    : line_(array, site), consumed_(array.team->backend->settings().first_count) {}
 
 void Flag::signal(int rank, detail::Site site) const {
-  const detail::TeamState& team = *line_.place().team;
+  const detail::TeamState& team = *line_.array().team;
   lib::Backend& backend = *team.backend;
   const lib::Observed observed(
       backend, detail::access_call(team, "signal", lib::core_or_none(team, rank), site));
   lib::require_rank(team, "rank", rank);
   // There is no remote increment, and the last writer may have been another core.
-  const mpb::Address flag = detail::address_of(line_.place(), rank);
+  const mpb::Address flag = detail::address_of(line_.array(), rank);
   const mpb::FlagValue count = backend.read_flag(flag) + 1;
   backend.write_flag({flag, count});
   // Where writes are posted, the next writer could otherwise still read the old count.
@@ -174,16 +174,16 @@ void Flag::signal(int rank, detail::Site site) const {
 }
 
 void Flag::wait(detail::Site site) {
-  const detail::TeamState& team = *line_.place().team;
+  const detail::TeamState& team = *line_.array().team;
   const lib::Observed observed(*team.backend, detail::access_call(team, "Flag::wait", -1, site));
-  team.backend->wait(detail::next_signal(line_.place(), consumed_));
+  team.backend->wait(detail::next_signal(line_.array(), consumed_));
   ++consumed_;
 }
 
 bool Flag::test(detail::Site site) {
-  const detail::TeamState& team = *line_.place().team;
+  const detail::TeamState& team = *line_.array().team;
   const lib::Observed observed(*team.backend, detail::access_call(team, "Flag::test", -1, site));
-  const mpb::Watch watch = detail::next_signal(line_.place(), consumed_);
+  const mpb::Watch watch = detail::next_signal(line_.array(), consumed_);
   if (!watch.met_by(team.backend->read_flag(watch.flag))) {
     team.backend->relax();
     return false;

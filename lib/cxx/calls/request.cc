@@ -5,7 +5,7 @@
 namespace tilecast {
 namespace lib {
 
-Pending* hand_over(Pending* pending, const mpb::Call& call, std::span<const std::byte> reads,
+Pending* make_request(Pending* pending, const mpb::Call& call, std::span<const std::byte> reads,
                    std::span<const std::byte> writes) {
   pending->call = call;
   pending->reads = reads.data() == writes.data() ? reads.first(0) : reads;
@@ -29,7 +29,7 @@ mpb::Call waiting_for(const detail::Pending& pending, detail::Site site) {
   return call;
 }
 
-Received conclude(detail::Pending& pending) {
+Received finish_request(detail::Pending& pending) {
   const detail::Pending facts = pending;
   lib::Backend& backend = *facts.team->backend;
   const lib::Arrival arrival = backend.retire(pending);
@@ -50,14 +50,14 @@ bool Request::test(detail::Site site) {
     backend.relax();
     return false;
   }
-  received_ = conclude(*std::exchange(pending_, nullptr));
+  received_ = finish_request(*std::exchange(pending_, nullptr));
   return true;
 }
 
 Received Request::wait(detail::Site site) {
   if (pending_ != nullptr) {
     const lib::Observed observed(*pending_->team->backend, waiting_for(*pending_, site));
-    received_ = conclude(*std::exchange(pending_, nullptr));
+    received_ = finish_request(*std::exchange(pending_, nullptr));
   }
   return received_;
 }
@@ -65,7 +65,7 @@ Received Request::wait(detail::Site site) {
 void Request::abandon() {
   lib::Backend& backend = *pending_->team->backend;
   if (backend.complete(*pending_) || backend.cancel(*pending_)) {
-    conclude(*pending_);
+    finish_request(*pending_);
   } else {
     backend.poison("an exception destroyed a request that was still under way");
   }

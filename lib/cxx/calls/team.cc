@@ -53,7 +53,7 @@ int run_program(Backend& backend, detail::Program program) {
 namespace {
 
 /// Has no team if there is no room, which is an error if the place is `required`.
-detail::Place take_lines(detail::TeamState& team, std::size_t count, std::size_t each,
+detail::MpbArray allocate_lines(detail::TeamState& team, std::size_t count, std::size_t each,
                          std::optional<mpb::FlagValue> flag, bool required) {
   lib::Backend& backend = *team.backend;
   const std::size_t bytes = lib::bytes_of(team, count, each);
@@ -68,13 +68,13 @@ detail::Place take_lines(detail::TeamState& team, std::size_t count, std::size_t
   return {};
 }
 
-detail::Place take_flag(detail::TeamState& team, bool required, detail::Site site) {
+detail::MpbArray allocate_flag(detail::TeamState& team, bool required, detail::Site site) {
   const lib::Observed observed(*team.backend,
                                lib::call_of(team, mpb::CallKind::allocate, "flag", site));
-  return take_lines(team, 1, mpb::flag_bytes, team.backend->settings().first_count, required);
+  return allocate_lines(team, 1, mpb::flag_bytes, team.backend->settings().first_count, required);
 }
 
-struct Applicant {
+struct SplitEntry {
   int color;
   int key;
   int rank;
@@ -100,20 +100,20 @@ Duration Team::now() const { return Duration(state_->backend->now()); }
 void Team::compute(std::uint64_t cycles) { state_->backend->compute(cycles); }
 std::size_t Team::mpb_available() const { return state_->backend->available(*state_); }
 
-detail::Place Team::reserve(std::size_t count, detail::Type type, bool required, Site site) {
+detail::MpbArray Team::reserve(std::size_t count, detail::Type type, bool required, Site site) {
   mpb::Call call = lib::call_of(*state_, mpb::CallKind::allocate, "allocate", site);
   call.bytes = count * type.bytes;
   call.type = type.name;
   const lib::Observed observed(*state_->backend, call);
-  return take_lines(*state_, count, type.bytes, std::nullopt, required);
+  return allocate_lines(*state_, count, type.bytes, std::nullopt, required);
 }
 
-Flag Team::flag(Site site) { return Flag(take_flag(*state_, true, site), site); }
+Flag Team::flag(Site site) { return Flag(allocate_flag(*state_, true, site), site); }
 
 std::optional<Flag> Team::try_flag(Site site) {
-  const detail::Place place = take_flag(*state_, false, site);
-  if (place.team == nullptr) return std::nullopt;
-  return Flag(place, site);
+  const detail::MpbArray array = allocate_flag(*state_, false, site);
+  if (array.team == nullptr) return std::nullopt;
+  return Flag(array, site);
 }
 
 Lock Team::lock_of(int rank, Site site) {
@@ -131,24 +131,24 @@ Team Team::split(int color, const SplitOptions& options, Site site) {
   lib::require_agreement(*state_, "sizes", options.mpb_bytes);
 
   const auto count = static_cast<std::size_t>(size());
-  auto* all = static_cast<Applicant*>(lib::reserve_private(backend, count * sizeof(Applicant)));
-  const Applicant own{color, options.key, rank()};
+  auto* all = static_cast<SplitEntry*>(lib::reserve_private(backend, count * sizeof(SplitEntry)));
+  const SplitEntry own{color, options.key, rank()};
   backend.perform(
       *state_,
       {.problem = {.op = collectives::Op::allgather, .group = &state_->group, .bytes = sizeof own},
        .input = reinterpret_cast<const std::byte*>(&own),
        .output = reinterpret_cast<std::byte*>(all),
        .algorithm = lib::planners_choice});
-  const std::span members(all, std::remove_if(all, all + count, [color](const Applicant& other) {
+  const std::span members(all, std::remove_if(all, all + count, [color](const SplitEntry& other) {
                             return other.color != color;
                           }));
-  std::sort(members.begin(), members.end(), [](const Applicant& a, const Applicant& b) {
+  std::sort(members.begin(), members.end(), [](const SplitEntry& a, const SplitEntry& b) {
     return std::tie(a.key, a.rank) < std::tie(b.key, b.rank);
   });
 
   auto* cores = static_cast<int*>(lib::reserve_private(backend, members.size() * sizeof(int)));
   std::transform(members.begin(), members.end(), cores,
-                 [this](const Applicant& member) { return state_->group.core(member.rank); });
+                 [this](const SplitEntry& member) { return state_->group.core(member.rank); });
   detail::TeamState& team = backend.divide(*state_, {cores, members.size()}, options.mpb_bytes);
   backend.arena().release(cores);
   backend.arena().release(all);

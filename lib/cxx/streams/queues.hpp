@@ -32,10 +32,10 @@ inline void transpose(std::byte* to, const std::byte* from, std::size_t rows, st
   }
 }
 
-class Outbox {
+class SendBuffer {
  public:
   /// `memory` has room for two buffers. `limit` is in elements.
-  Outbox(detail::StreamState& state, const Rows& rows, std::byte* memory, std::size_t limit)
+  SendBuffer(detail::StreamState& state, const Rows& rows, std::byte* memory, std::size_t limit)
       : state_(state),
         rows_(rows),
         filling_(memory),
@@ -116,10 +116,10 @@ class Outbox {
   bool flushing_ = false;
 };
 
-class Inbox {
+class RecvBuffer {
  public:
   /// `memory` has room for two buffers.
-  Inbox(detail::StreamState& state, const Rows& rows, std::byte* memory)
+  RecvBuffer(detail::StreamState& state, const Rows& rows, std::byte* memory)
       : state_(state), rows_(rows), reading_(memory), spare_(memory + rows.buffer_bytes()) {}
 
   [[nodiscard]] const Rows& rows() const { return rows_; }

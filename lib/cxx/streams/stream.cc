@@ -6,7 +6,7 @@
 #include <new>
 
 #include "lib/cxx/calls/arguments.hpp"
-#include "lib/cxx/streams/pump.hpp"
+#include "lib/cxx/streams/rounds.hpp"
 
 namespace tilecast::detail {
 namespace {
@@ -43,57 +43,57 @@ bool is_collective(StreamKind kind) { return kind > StreamKind::receive; }
 class OpenStream : public StreamState {
  public:
   /// `memory` holds the four buffers, and is released with the stream.
-  OpenStream(const lib::Pump::Route& route, const lib::Rows& pushed, const lib::Rows& popped,
+  OpenStream(const lib::Rounds::Config& config, const lib::Rows& pushed, const lib::Rows& popped,
              std::byte* memory, const mpb::Call& opening)
-      : team_(*route.team),
+      : team_(*config.team),
         backend_(*team_.backend),
         opening_(opening),
-        count_(route.count),
-        collective_(is_collective(route.kind)),
+        count_(config.count),
+        collective_(is_collective(config.kind)),
         memory_(memory),
-        outbox_(*this, pushed, memory,
-                route.count == until_closed && pushed.width > 0
+        send_buffer_(*this, pushed, memory,
+                config.count == until_closed && pushed.width > 0
                     ? until_closed
-                    : lib::bytes_of(team_, route.count, pushed.width)),
-        inbox_(*this, popped, memory + 2 * pushed.buffer_bytes()),
-        pump_(route, outbox_, inbox_) {
+                    : lib::bytes_of(team_, config.count, pushed.width)),
+        recv_buffer_(*this, popped, memory + 2 * pushed.buffer_bytes()),
+        rounds_(config, send_buffer_, recv_buffer_) {
     ++team_.dependants;
-    if (team_.bridge == nullptr) backend_.attach(pump_);
+    if (team_.bridge == nullptr) backend_.attach(rounds_);
     poll();
   }
 
   void push(Input data, Site site) {
     const lib::Observed observed(backend_, call("push", site));
     require_pusher();
-    if (data.count > outbox_.limit() - outbox_.pushed()) {
+    if (data.count > send_buffer_.limit() - send_buffer_.pushed()) {
       if (count_ == until_closed) backend_.fail("the stream is closed");
-      backend_.fail("the stream takes ", outbox_.limit(), " elements and has had ",
-                    outbox_.pushed(), ", so it cannot take ", data.count, " more");
+      backend_.fail("the stream takes ", send_buffer_.limit(), " elements and has had ",
+                    send_buffer_.pushed(), ", so it cannot take ", data.count, " more");
     }
-    std::span<const std::byte> rest = lib::bytes_of(team_, data, outbox_.rows().element_bytes);
+    std::span<const std::byte> rest = lib::bytes_of(team_, data, send_buffer_.rows().element_bytes);
     rest = rest.subspan(pass_uncopied(rest));
     while (!rest.empty()) {
-      wait_until([this] { return !outbox_.space().empty(); });
-      const std::size_t bytes = copy(outbox_.space(), rest);
-      outbox_.add(bytes);
+      wait_until([this] { return !send_buffer_.space().empty(); });
+      const std::size_t bytes = copy(send_buffer_.space(), rest);
+      send_buffer_.add(bytes);
       rest = rest.subspan(bytes);
-      if (outbox_.space().empty() || outbox_.closed()) poll();
+      if (send_buffer_.space().empty() || send_buffer_.closed()) poll();
     }
   }
 
   std::size_t pop(Output data, bool all, Site site) {
     const lib::Observed observed(backend_, call("pop", site));
     require_popper();
-    const std::size_t each = inbox_.rows().element_bytes;
+    const std::size_t each = recv_buffer_.rows().element_bytes;
     std::span<std::byte> rest = lib::bytes_of(team_, data, each);
     // Others may be waiting for this core to relay, even if it need not wait itself.
-    if (!inbox_.ready().empty()) poll();
+    if (!recv_buffer_.ready().empty()) poll();
     while (!rest.empty()) {
-      if (inbox_.ready().empty()) rest = await_rows(rest);
-      const std::size_t bytes = copy(rest, inbox_.ready());
-      inbox_.remove(bytes);
+      if (recv_buffer_.ready().empty()) rest = await_rows(rest);
+      const std::size_t bytes = copy(rest, recv_buffer_.ready());
+      recv_buffer_.remove(bytes);
       rest = rest.subspan(bytes);
-      if (bytes == 0 && pump_.ended()) break;
+      if (bytes == 0 && rounds_.ended()) break;
     }
     if (all && !rest.empty()) backend_.fail("the stream has ended");
     return data.count - rest.size() / each;
@@ -103,37 +103,37 @@ class OpenStream : public StreamState {
     const lib::Observed observed(backend_, call("Stream::done", site));
     require_popper();
     await_rows({});
-    return inbox_.ready().empty();
+    return recv_buffer_.ready().empty();
   }
 
   void flush(Site site) {
     const lib::Observed observed(backend_, call("flush", site));
     require_pusher();
-    outbox_.flush();
+    send_buffer_.flush();
     poll();
   }
 
   void close(Site site) {
     const lib::Observed observed(backend_, call("close", site));
     require_pusher();
-    if (count_ != until_closed && !outbox_.closed()) {
-      backend_.fail("the stream has had only ", outbox_.pushed(), " of its ", outbox_.limit(),
+    if (count_ != until_closed && !send_buffer_.closed()) {
+      backend_.fail("the stream has had only ", send_buffer_.pushed(), " of its ", send_buffer_.limit(),
                     " elements");
     }
-    if (outbox_.pushed() % outbox_.rows().width != 0) {
-      backend_.fail(outbox_.pushed(), " elements cannot be dealt evenly to ", team_.group.size,
+    if (send_buffer_.pushed() % send_buffer_.rows().width != 0) {
+      backend_.fail(send_buffer_.pushed(), " elements cannot be dealt evenly to ", team_.group.size,
                     " ranks");
     }
-    outbox_.close();
+    send_buffer_.close();
     poll();
   }
 
   void destroy(bool unwinding) {
-    if (unwinding && !pump_.ended()) {
+    if (unwinding && !rounds_.ended()) {
       return backend_.poison("an exception destroyed a stream before its end");
     }
-    if (!unwinding) run_out();
-    if (team_.bridge == nullptr) backend_.detach(pump_);
+    if (!unwinding) finish();
+    if (team_.bridge == nullptr) backend_.detach(rounds_);
     --team_.dependants;
     if (collective_) lib::destroy_team(team_, unwinding);
     base::Arena& arena = backend_.arena();
@@ -150,11 +150,11 @@ class OpenStream : public StreamState {
   }
 
   void require_pusher() const {
-    if (outbox_.rows().width == 0)
+    if (send_buffer_.rows().width == 0)
       backend_.fail("this core only pops from an ", opening_.name, " stream");
   }
   void require_popper() const {
-    if (inbox_.rows().width == 0)
+    if (recv_buffer_.rows().width == 0)
       backend_.fail("this core only pushes to an ", opening_.name, " stream");
   }
 
@@ -162,7 +162,7 @@ class OpenStream : public StreamState {
 
   void poll() {
     if (team_.bridge == nullptr) return backend_.poll();
-    if (outbox_.rows().width > 0) pump_.advance(false);
+    if (send_buffer_.rows().width > 0) rounds_.advance(false);
   }
 
   template <class Condition>
@@ -172,7 +172,7 @@ class OpenStream : public StreamState {
                                  &condition);
     }
     while (!condition()) {
-      if (!pump_.step(true)) backend_.fail(lib::waits_for_itself);
+      if (!rounds_.step(true)) backend_.fail(lib::waits_for_itself);
     }
   }
 
@@ -186,38 +186,38 @@ class OpenStream : public StreamState {
   /// A push of several chunks may have to wait anyway, so its whole chunks leave from where they
   /// are. Returns how many bytes did.
   std::size_t pass_uncopied(std::span<const std::byte> data) {
-    const std::size_t chunk = outbox_.rows().buffer_bytes();
-    if (outbox_.rows().width != 1 || data.size() / chunk < 2) return 0;
+    const std::size_t chunk = send_buffer_.rows().buffer_bytes();
+    if (send_buffer_.rows().width != 1 || data.size() / chunk < 2) return 0;
     const std::size_t bytes = data.size() / chunk * chunk;
-    wait_until([this] { return outbox_.empty(); });
-    outbox_.pass(data.first(bytes));
-    wait_until([this] { return outbox_.empty(); });
+    wait_until([this] { return send_buffer_.empty(); });
+    send_buffer_.pass(data.first(bytes));
+    wait_until([this] { return send_buffer_.empty(); });
     return bytes;
   }
 
   /// Waits until the inbox has rows, the window is full or the stream has ended. Returns what is
   /// left of the window.
   std::span<std::byte> await_rows(std::span<std::byte> window) {
-    pump_.offer_window(window);
-    const std::size_t offered = pump_.window().size();
+    rounds_.set_window(window);
+    const std::size_t offered = rounds_.window().size();
     wait_until([this, offered] {
-      if (pump_.window_in_use()) return false;
-      return !inbox_.ready().empty() || pump_.ended() || (offered > 0 && pump_.window().empty());
+      if (rounds_.window_in_use()) return false;
+      return !recv_buffer_.ready().empty() || rounds_.ended() || (offered > 0 && rounds_.window().empty());
     });
-    const std::size_t filled = offered - pump_.window().size();
-    pump_.offer_window({});
+    const std::size_t filled = offered - rounds_.window().size();
+    rounds_.set_window({});
     return window.subspan(filled);
   }
 
-  void run_out() {
+  void finish() {
     const lib::Observed observed(backend_, call("~Stream", opening_site()));
-    if (!outbox_.closed()) {
+    if (!send_buffer_.closed()) {
       if (count_ == until_closed) backend_.fail("the stream was dropped without being closed");
-      backend_.fail("the stream was dropped after ", outbox_.pushed(), " of its ", outbox_.limit(),
+      backend_.fail("the stream was dropped after ", send_buffer_.pushed(), " of its ", send_buffer_.limit(),
                     " elements");
     }
     await_rows({});
-    if (!inbox_.ready().empty()) backend_.fail("the stream was dropped with elements still to pop");
+    if (!recv_buffer_.ready().empty()) backend_.fail("the stream was dropped with elements still to pop");
   }
 
   TeamState& team_;
@@ -226,9 +226,9 @@ class OpenStream : public StreamState {
   std::size_t count_;
   bool collective_;
   std::byte* memory_;
-  lib::Outbox outbox_;
-  lib::Inbox inbox_;
-  lib::Pump pump_;
+  lib::SendBuffer send_buffer_;
+  lib::RecvBuffer recv_buffer_;
+  lib::Rounds rounds_;
 };
 
 /// On a chip a round should fit the slots with room to spare, so that its sender need not wait.
@@ -277,7 +277,7 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
   lib::require_rank(team, collective ? "the root" : "the other end", call.peer);
   if (options.tag < 0) backend.fail("the tag ", options.tag, " is negative");
 
-  lib::Pump::Route route{.team = collective ? &duplicate(team, options, call.type.bytes) : &team,
+  lib::Rounds::Config config{.team = collective ? &duplicate(team, options, call.type.bytes) : &team,
                          .kind = call.kind,
                          .peer = call.peer,
                          .tag = options.tag,
@@ -288,7 +288,7 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
   };
   const std::size_t widest = elements(std::max(form.root.push, form.root.pop));
   const std::size_t capacity =
-      options.chunk != 0 ? options.chunk : rows_in_chunk(*route.team, call, widest);
+      options.chunk != 0 ? options.chunk : rows_in_chunk(*config.team, call, widest);
   const Widths widths = team.rank == call.peer ? form.root : form.others;
   const lib::Rows pushed{call.type.bytes, elements(widths.push), capacity};
   const lib::Rows popped{call.type.bytes, elements(widths.pop), capacity};
@@ -298,11 +298,11 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
       (sizeof(OpenStream) / base::Arena::alignment + 1) * base::Arena::alignment;
   auto* home = static_cast<std::byte*>(lib::reserve_private(backend, op_offset + call.op_bytes));
   if (call.op.context != nullptr) {
-    route.combiner.context = __builtin_memcpy(home + op_offset, call.op.context, call.op_bytes);
+    config.combiner.context = __builtin_memcpy(home + op_offset, call.op.context, call.op_bytes);
   }
   void* buffers = lib::reserve_private(
       backend, lib::bytes_of(team, capacity, 2 * (pushed.row_bytes() + popped.row_bytes())));
-  return new (home) OpenStream(route, pushed, popped, static_cast<std::byte*>(buffers), opening);
+  return new (home) OpenStream(config, pushed, popped, static_cast<std::byte*>(buffers), opening);
 }
 
 void push(StreamState& stream, Input data, Site site) { opened(stream).push(data, site); }

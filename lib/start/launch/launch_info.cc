@@ -90,8 +90,8 @@ std::optional<LaunchInfo> take_launch_info() {
 }
 
 // A complaint is one packet in every version: a byte of status, then the text.
-bool send_abort_message(int line, const AbortMessage& complaint) {
-  const std::string packet = static_cast<char>(complaint.status) + complaint.message;
+bool send_abort_message(int line, const AbortMessage& error_for) {
+  const std::string packet = static_cast<char>(error_for.status) + error_for.message;
   return send(line, packet.data(), std::min(packet.size(), packet_bytes), MSG_NOSIGNAL) > 0;
 }
 

@@ -43,7 +43,7 @@ struct AbortMessage {
   std::string message;
 };
 
-[[nodiscard]] bool send_abort_message(int line, const AbortMessage& complaint);
+[[nodiscard]] bool send_abort_message(int line, const AbortMessage& error_for);
 /// Empty if none has been sent. It never waits.
 std::optional<AbortMessage> receive_abort_message(int line);
 

@@ -13,7 +13,7 @@ namespace tilecast {
 namespace detail {
 
 /// The same elements in the MPB of each of a team's members.
-struct Place {
+struct MpbArray {
   TeamState* team = nullptr;
   std::uint32_t offset = 0;
   std::size_t count = 0;
@@ -26,36 +26,36 @@ struct Access {
   int rank = 0;
   Input source = {};
   Output target = {};
-  const Place* own = nullptr;
+  const MpbArray* own = nullptr;
   const Strides* strides = nullptr;
 };
 
-void access(const Place& place, const Access& how, Site site);
-Pending* begin_access(const Place& place, const Access& how, Site site);
-Place slice(const Place& place, std::size_t first, std::size_t count, Site site);
-void* own_pointer(const Place& place);
+void access(const MpbArray& array, const Access& how, Site site);
+Pending* begin_access(const MpbArray& array, const Access& how, Site site);
+MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site site);
+void* own_pointer(const MpbArray& array);
 
 /// Owns a place, and releases it together with the team's other members.
 class Allocation {
  public:
-  explicit Allocation(const Place& place, Site site) : place_(place), site_(site) {}
+  explicit Allocation(const MpbArray& array, Site site) : array_(array), site_(site) {}
   Allocation(Allocation&& other) noexcept
-      : place_(std::exchange(other.place_, {})), site_(other.site_) {}
+      : array_(std::exchange(other.array_, {})), site_(other.site_) {}
   Allocation& operator=(Allocation&& other) noexcept {
-    std::swap(place_, other.place_);
+    std::swap(array_, other.array_);
     std::swap(site_, other.site_);
     return *this;
   }
   ~Allocation() {
-    if (place_.team != nullptr) release(unwinding());
+    if (array_.team != nullptr) release(unwinding());
   }
 
-  [[nodiscard]] const Place& place() const { return place_; }
+  [[nodiscard]] const MpbArray& array() const { return array_; }
 
  private:
   void release(bool later);
 
-  Place place_;
+  MpbArray array_;
   Site site_;
 };
 
@@ -67,47 +67,47 @@ class Allocation {
 template <class T>
 class Slice {
  public:
-  explicit Slice(const detail::Place& place) : place_(place) {}
+  explicit Slice(const detail::MpbArray& array) : array_(array) {}
 
-  [[nodiscard]] std::size_t size() const { return place_.count; }
+  [[nodiscard]] std::size_t size() const { return array_.count; }
   [[nodiscard]] Slice slice(std::size_t first, std::size_t count, detail::Site site = {}) const {
-    return Slice(detail::slice(place_, first, count, site));
+    return Slice(detail::slice(array_, first, count, site));
   }
   /// This core's elements, for plain loads and stores.
   [[nodiscard]] std::span<T> local() const {
     static_assert(alignof(T) <= 32,
                   "The MPB aligns buffers to a line, which may be just 32 bytes.");
-    return {static_cast<T*>(detail::own_pointer(place_)), place_.count};
+    return {static_cast<T*>(detail::own_pointer(array_)), array_.count};
   }
 
   template <class D>
   void put(const D& source, int to, detail::Site site = {}) const {
-    detail::access(place_, putting(source, to, nullptr), site);
+    detail::access(array_, putting(source, to, nullptr), site);
   }
   template <class D>
   void get(D&& target, int from, detail::Site site = {}) const {
-    detail::access(place_, getting(std::forward<D>(target), from, nullptr), site);
+    detail::access(array_, getting(std::forward<D>(target), from, nullptr), site);
   }
 
   template <class D>
   void put(const D& source, int to, const Strides& strides, detail::Site site = {}) const {
-    detail::access(place_, putting(source, to, &strides), site);
+    detail::access(array_, putting(source, to, &strides), site);
   }
   template <class D>
   void get(D&& target, int from, const Strides& strides, detail::Site site = {}) const {
-    detail::access(place_, getting(std::forward<D>(target), from, &strides), site);
+    detail::access(array_, getting(std::forward<D>(target), from, &strides), site);
   }
 
   /// On a chip with DMA these return while the data is still moving.
   template <class D>
   Request start_put(D&& source, int to, detail::Site site = {}) const {
     static_assert(detail::outlives_call<D> || is_slice<D>, "A temporary dies before the put ends.");
-    return Request(detail::begin_access(place_, putting(source, to, nullptr), site));
+    return Request(detail::begin_access(array_, putting(source, to, nullptr), site));
   }
   template <class D>
   Request start_get(D&& target, int from, detail::Site site = {}) const {
     static_assert(detail::outlives_call<D> || is_slice<D>, "A temporary dies before the get ends.");
-    return Request(detail::begin_access(place_, getting(target, from, nullptr), site));
+    return Request(detail::begin_access(array_, getting(target, from, nullptr), site));
   }
 
  private:
@@ -117,7 +117,7 @@ class Slice {
   template <class D>
   static detail::Access putting(const D& source, int to, const Strides* strides) {
     if constexpr (is_slice<D>) {
-      return {.rank = to, .own = &static_cast<const Slice&>(source).place_, .strides = strides};
+      return {.rank = to, .own = &static_cast<const Slice&>(source).array_, .strides = strides};
     } else {
       return {.rank = to, .source = detail::input_of<T>(source), .strides = strides};
     }
@@ -127,7 +127,7 @@ class Slice {
   static detail::Access getting(D&& target, int from, const Strides* strides) {
     detail::Access how{.put = false, .rank = from, .strides = strides};
     if constexpr (is_slice<D>) {
-      how.own = &static_cast<const Slice&>(target).place_;
+      how.own = &static_cast<const Slice&>(target).array_;
     } else {
       static_assert(std::is_same_v<T, detail::Element<D>>,
                     "Both sides of this call must have elements of the same type.");
@@ -136,15 +136,15 @@ class Slice {
     return how;
   }
 
-  detail::Place place_;
+  detail::MpbArray array_;
 };
 
 /// A slice that owns its lines. Destroying it is collective and synchronises the team.
 template <class T>
 class Buffer : public Slice<T> {
  public:
-  explicit Buffer(const detail::Place& place, detail::Site site)
-      : Slice<T>(place), lines_(place, site) {}
+  explicit Buffer(const detail::MpbArray& array, detail::Site site)
+      : Slice<T>(array), lines_(array, site) {}
 
  private:
   detail::Allocation lines_;
@@ -153,7 +153,7 @@ class Buffer : public Slice<T> {
 /// A counter in every member's MPB. Destroying it is collective and synchronises the team.
 class Flag {
  public:
-  explicit Flag(const detail::Place& place, detail::Site site);
+  explicit Flag(const detail::MpbArray& array, detail::Site site);
 
   /// Adds one to the counter at `rank`, after this core's earlier puts and gets. A counter has
   /// one writer at a time: a new one must be ordered after the last.

@@ -116,9 +116,9 @@ class Team : public Operations<void> {
   /// Empty, on every member, if there is no room.
   template <class T>
   [[nodiscard]] std::optional<Buffer<T>> try_allocate(std::size_t count, Site site = {}) {
-    const detail::Place place = reserve(count, detail::type_of<T>(), false, site);
-    if (place.team == nullptr) return std::nullopt;
-    return Buffer<T>(place, site);
+    const detail::MpbArray array = reserve(count, detail::type_of<T>(), false, site);
+    if (array.team == nullptr) return std::nullopt;
+    return Buffer<T>(array, site);
   }
   [[nodiscard]] Flag flag(Site site = {});
   [[nodiscard]] std::optional<Flag> try_flag(Site site = {});
@@ -195,7 +195,7 @@ class Team : public Operations<void> {
     return Stream<T>(detail::open_stream(*state_, call, options, site));
   }
 
-  detail::Place reserve(std::size_t count, detail::Type type, bool required, Site site);
+  detail::MpbArray reserve(std::size_t count, detail::Type type, bool required, Site site);
   void destroy(bool later);
 };
 

@@ -22,14 +22,14 @@ using Sequence = mpb::FlagValue;
 using Impatience = WatchList*;
 
 template <mpb::Port P>
-class Progress {
+class Credits {
  public:
   /// Every member's line holds `first`.
-  Progress(P& port, const Group& group, std::uint32_t line, Sequence first)
+  Credits(P& port, const Group& group, std::uint32_t line, Sequence first)
       : port_(port), group_(group), line_(line), own_(first), published_(first), floor_(first) {}
 
   /// Takes effect at the next `publish`, which keeps the write off the critical path.
-  void reach(Sequence position) { own_ = position; }
+  void acknowledge(Sequence sequence) { own_ = sequence; }
 
   void publish() {
     if (own_ == published_) return;
@@ -37,34 +37,34 @@ class Progress {
     port_.write_flag({{port_.core(), line_}, own_});
   }
 
-  /// Records that all members have finished everything below `position`. A collective that heard
+  /// Records that all members have finished everything below `sequence`. A collective that heard
   /// from everyone shows this for free, and spares reading their lines.
-  void all_passed(Sequence position) { floor_ = position; }
+  void all_passed(Sequence sequence) { floor_ = sequence; }
 
   /// After a leap so long that old values would seem to lie ahead.
   void forget() { seen_.fill({}); }
 
   /// Records what a member's chunk shows of its progress.
-  void infer(int rank, Sequence position) {
-    Sighting& seen = seen_[place_of(rank)];
-    if (seen.rank != rank || mpb::reached(position, seen.position)) seen = {rank, position};
+  void infer(int rank, Sequence sequence) {
+    LastRead& seen = seen_[index_of(rank)];
+    if (seen.rank != rank || mpb::reached(sequence, seen.sequence)) seen = {rank, sequence};
   }
 
   // What this core knows without looking.
-  [[nodiscard]] bool all_have_passed(Sequence position) const {
-    return mpb::reached(floor_, position);
+  [[nodiscard]] bool all_have_passed(Sequence sequence) const {
+    return mpb::reached(floor_, sequence);
   }
-  [[nodiscard]] bool seen_past(int rank, Sequence position) const {
-    const Sighting& seen = seen_[place_of(rank)];
-    return seen.rank == rank && mpb::reached(seen.position, position);
+  [[nodiscard]] bool known_past(int rank, Sequence sequence) const {
+    const LastRead& seen = seen_[index_of(rank)];
+    return seen.rank == rank && mpb::reached(seen.sequence, sequence);
   }
 
-  bool passed(int rank, Sequence position, Impatience watches) {
-    if (all_have_passed(position) || seen_past(rank, position)) return true;
-    const mpb::Watch watch{{group_.core(rank), line_}, position};
-    Sighting& seen = seen_[place_of(rank)];
+  bool passed(int rank, Sequence sequence, Impatience watches) {
+    if (all_have_passed(sequence) || known_past(rank, sequence)) return true;
+    const mpb::Watch watch{{group_.core(rank), line_}, sequence};
+    LastRead& seen = seen_[index_of(rank)];
     seen = {rank, look(watch, watches)};
-    return watch.met_by(seen.position);
+    return watch.met_by(seen.sequence);
   }
 
   /// The flag's value, which meets `watch` unless the caller is impatient.
@@ -79,12 +79,12 @@ class Progress {
   }
 
  private:
-  struct Sighting {
+  struct LastRead {
     int rank = -1;
-    Sequence position = 0;
+    Sequence sequence = 0;
   };
 
-  [[nodiscard]] std::size_t place_of(int rank) const {
+  [[nodiscard]] std::size_t index_of(int rank) const {
     return static_cast<unsigned>(rank) % seen_.size();
   }
 
@@ -96,7 +96,7 @@ class Progress {
   Sequence floor_;
   /// A cache, so that memory does not grow with the team. Its size is a prime, or the neighbours in
   /// a column of a grid would evict each other.
-  std::array<Sighting, 67> seen_{};
+  std::array<LastRead, 67> seen_{};
 };
 
 }  // namespace tilecast::rma

@@ -16,9 +16,9 @@
 
 namespace tilecast::lib {
 
-class Pump final : public Activity {
+class Rounds final : public Activity {
  public:
-  struct Route {
+  struct Config {
     TeamState* team = nullptr;
     detail::StreamKind kind = detail::StreamKind::send;
     int peer = 0;
@@ -27,8 +27,8 @@ class Pump final : public Activity {
     std::size_t count = until_closed;  ///< The rows that the stream should have.
   };
 
-  Pump(const Route& route, Outbox& outbox, Inbox& inbox)
-      : route_(route), outbox_(outbox), inbox_(inbox) {}
+  Rounds(const Config& config, SendBuffer& send_buffer, RecvBuffer& recv_buffer)
+      : config_(config), send_buffer_(send_buffer), recv_buffer_(recv_buffer) {}
 
   bool advance(bool stalled) override;
   /// As `advance`, but only by one phase of a round.
@@ -38,36 +38,36 @@ class Pump final : public Activity {
 
   /// Offers the program's own memory to the coming rounds, which spares a copy. A round that fits
   /// lands there, and `window` shrinks by as much.
-  void offer_window(std::span<std::byte> window);
+  void set_window(std::span<std::byte> window);
   [[nodiscard]] std::span<std::byte> window() const { return window_; }
   [[nodiscard]] bool window_in_use() const { return into_window_; }
 
  private:
   enum class Phase : std::uint8_t { idle, agreeing, agreed, moving, ended };
 
-  [[nodiscard]] Backend& backend() const { return *route_.team->backend; }
-  [[nodiscard]] bool pushes() const { return outbox_.rows().width > 0; }
-  [[nodiscard]] bool pops() const { return inbox_.rows().width > 0; }
-  [[nodiscard]] bool point_to_point() const { return route_.kind <= detail::StreamKind::receive; }
+  [[nodiscard]] Backend& backend() const { return *config_.team->backend; }
+  [[nodiscard]] bool pushes() const { return send_buffer_.rows().width > 0; }
+  [[nodiscard]] bool pops() const { return recv_buffer_.rows().width > 0; }
+  [[nodiscard]] bool point_to_point() const { return config_.kind <= detail::StreamKind::receive; }
 
   /// Null if the collective has been done there and then.
   [[nodiscard]] Pending* begin(const Invocation& call) const;
   Arrival retire();
-  bool propose();
+  bool begin_agreement();
   void read_agreement();
   bool begin_moving(bool stalled);
   [[nodiscard]] Pending* begin_rows(std::byte* target);
   void finish_moving();
   void end();
 
-  Route route_;
-  Outbox& outbox_;
-  Inbox& inbox_;
+  Config config_;
+  SendBuffer& send_buffer_;
+  RecvBuffer& recv_buffer_;
 
   Phase phase_ = Phase::idle;
   Pending* pending_ = nullptr;
   /// The rows on offer, and 1 if there will be no more. The least of each counts.
-  std::array<std::uint64_t, 2> proposal_{};
+  std::array<std::uint64_t, 2> vote_{};
   std::size_t rows_ = 0;
   std::size_t total_rows_ = 0;
 
