@@ -10,31 +10,34 @@ Arena::Arena(std::span<std::byte> memory) {
   begin_ = memory.data() + skew;
   // Rounded so that hosts which align their memory differently still plan alike.
   capacity_ = (memory.size() - alignment) / alignment * alignment;
+  blocks_ = {0, capacity_};
 }
 
 void* Arena::allocate(std::size_t bytes) {
   if (bytes > capacity_) return nullptr;
-  const std::size_t needed = alignment + (bytes + alignment - 1) / alignment * alignment;
-  std::byte* gap = begin_;
-  for (Header** link = &first_;; link = &(*link)->next) {
-    std::byte* gap_end =
-        *link != nullptr ? reinterpret_cast<std::byte*>(*link) : begin_ + capacity_;
-    if (static_cast<std::size_t>(gap_end - gap) >= needed) {
-      *link = new (gap) Header{.next = *link, .bytes = needed};
-      return gap + alignment;
-    }
-    if (*link == nullptr) return nullptr;
-    gap = gap_end + (*link)->bytes;
-  }
+  const auto fit = blocks_.lowest_fit(alignment + (bytes + alignment - 1) / alignment * alignment);
+  if (!fit) return nullptr;
+  FirstFit::insert(*fit, *new (begin_ + fit->offset) FirstFit::Block);
+  return begin_ + fit->offset + alignment;
 }
 
 void Arena::release(void* memory) {
-  for (Header** link = &first_; *link != nullptr; link = &(*link)->next) {
-    if (reinterpret_cast<std::byte*>(*link) + alignment == memory) {
-      *link = (*link)->next;
-      return;
-    }
-  }
+  if (memory == nullptr) return;
+  blocks_.remove(static_cast<std::size_t>(static_cast<std::byte*>(memory) - begin_) - alignment);
+}
+
+std::optional<std::size_t> Arena::insert(const std::optional<FirstFit::Fit>& fit) {
+  void* const record = fit ? allocate(sizeof(FirstFit::Block)) : nullptr;
+  if (record == nullptr) return std::nullopt;
+  FirstFit::insert(*fit, *new (record) FirstFit::Block);
+  return fit->offset;
+}
+
+std::size_t Arena::remove(FirstFit& blocks, std::size_t offset) {
+  FirstFit::Block* const record = blocks.remove(offset);
+  const std::size_t bytes = record != nullptr ? record->bytes : 0;
+  release(record);
+  return bytes;
 }
 
 }  // namespace tilecast::base

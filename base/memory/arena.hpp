@@ -5,6 +5,9 @@
 #include <new>
 #include <span>
 #include <type_traits>
+#include <optional>
+
+#include "base/memory/first_fit.hpp"
 
 namespace tilecast::base {
 
@@ -34,16 +37,16 @@ class Arena {
     return {first, count};
   }
 
- private:
-  /// Precedes each block. Blocks in use form a list in address order; the gaps are free.
-  struct Header {
-    Header* next = nullptr;
-    std::size_t bytes = 0;  ///< With this header.
-  };
+  /// For memory that cannot hold its own records, such as an MPB: inserts a block whose record
+  /// lies in this arena. Returns its offset, or nothing if it does not fit or the arena is full.
+  std::optional<std::size_t> insert(const std::optional<FirstFit::Fit>& fit);
+  /// Undoes `insert`. Returns the block's length, or 0 if none began at `offset`.
+  std::size_t remove(FirstFit& blocks, std::size_t offset);
 
+ private:
   std::byte* begin_ = nullptr;
   std::size_t capacity_ = 0;
-  Header* first_ = nullptr;
+  FirstFit blocks_{0, 0};  ///< Each block begins with its own record.
 };
 
 }  // namespace tilecast::base

@@ -22,7 +22,6 @@ hosted_library(
         "memory.cc",
         "memory.hpp",
         "messages.cc",
-        "pool.hpp",
         "power.cc",
         "requests.cc",
         "requests.hpp",

@@ -9,8 +9,10 @@
 #include <array>
 
 #include "iRCCE.h"
-#include "lib/rcce/pool.hpp"
 #include "lib/rcce/session.hpp"
+#include "lib/rcce/session.hpp"
+#include "base/memory/first_fit.hpp"
+#include "lib/cxx/calls/arguments.hpp"
 
 namespace tilecast::rcce {
 namespace {
@@ -18,14 +20,16 @@ namespace {
 /// As many lines as the SCC has, so that as many flags fit where lines are longer.
 constexpr std::size_t pool_lines = RCCE_BUFF_SIZE_MAX / RCCE_LINE_SIZE;
 
-Pool mpb_pool;
+base::FirstFit mpb_pool(0, 0);
 rma::Extent pool_extent;
 /// These bytes of the pool have never been handed out, and are zeros on every core.
 std::size_t fresh_begin = 0;
 std::size_t fresh_end = 0;
 
-Pool shared_pool(0, RCCE_SHM_SIZE_MAX);
+base::FirstFit shared_pool(0, RCCE_SHM_SIZE_MAX);
 std::byte* shared_base = nullptr;
+
+bool has_pool() { return pool_extent.bytes > 0; }
 
 std::size_t padded(std::size_t size) { return PAD32byte(size); }
 
@@ -39,21 +43,21 @@ std::optional<std::size_t> take_from_library(std::size_t bytes,
   const auto observed = observe(mpb::CallKind::allocate, "RCCE_malloc", -1, bytes);
   const std::optional<rma::Extent> lines = backend().allocate(backend().world(), bytes, flag);
   if (!lines) return std::nullopt;
-  mpb_pool.adopt(lines->offset, lines->bytes);
+  backend().arena().insert(mpb_pool.fit_at(lines->offset, lines->bytes));
   return lines->offset;
 }
 
 std::optional<std::size_t> take_buffer(std::size_t bytes) {
-  if (mpb_pool.empty()) return take_from_library(bytes, std::nullopt);
-  const std::optional<std::size_t> offset = mpb_pool.take_low(bytes);
+  if (!has_pool()) return take_from_library(bytes, std::nullopt);
+  const std::optional<std::size_t> offset = backend().arena().insert(mpb_pool.lowest_fit(bytes));
   if (offset) fresh_begin = std::max(fresh_begin, *offset + bytes);
   return offset;
 }
 
 std::optional<std::size_t> take_flag() {
   const std::size_t line = backend().chip().line_bytes;
-  if (mpb_pool.empty()) return take_from_library(line, RCCE_FLAG_UNSET);
-  const std::optional<std::size_t> offset = mpb_pool.take_high(line);
+  if (!has_pool()) return take_from_library(line, RCCE_FLAG_UNSET);
+  const std::optional<std::size_t> offset = backend().arena().insert(mpb_pool.highest_fit(line, line));
   if (!offset) return offset;
   if (*offset < fresh_begin || *offset + line > fresh_end) {
     // Its last use must be over before it is cleared, and its next must not begin before that.
@@ -67,8 +71,8 @@ std::optional<std::size_t> take_flag() {
 
 bool give_back(const volatile void* pointer) {
   const std::optional<std::uint32_t> offset = mpb_offset(pointer);
-  if (!offset || !mpb_pool.give_back(*offset)) return false;
-  if (mpb_pool.empty()) {
+  if (!offset || backend().arena().remove(mpb_pool, *offset) == 0) return false;
+  if (!has_pool()) {
     const auto observed = observe(mpb::CallKind::release, "RCCE_free");
     backend().release(backend().world(), *offset, /*later=*/false);
   }
@@ -79,7 +83,7 @@ bool give_back(const volatile void* pointer) {
 
 void open_mpb_pool() {
   lib::Backend& library = backend();
-  if (!mpb_pool.empty()) return;
+  if (has_pool()) return;
   const std::uint32_t line = library.chip().line_bytes;
   const std::size_t bytes = std::min(library.available(library.world()), pool_lines * line);
   {
@@ -94,7 +98,7 @@ void open_mpb_pool() {
   RCCE_barrier(&RCCE_COMM_WORLD);
   fresh_begin = pool_extent.offset;
   fresh_end = pool_extent.end();
-  mpb_pool = Pool(fresh_begin, fresh_end);
+  mpb_pool = {fresh_begin, fresh_end};
 }
 
 std::optional<std::uint32_t> mpb_offset(const volatile void* pointer) {
@@ -106,7 +110,7 @@ std::optional<std::uint32_t> mpb_offset(const volatile void* pointer) {
 
 // As in the original, a gory program may run from one of its allocations into the next.
 bool belongs_to_program(std::uint32_t offset, std::size_t bytes) {
-  if (mpb_pool.empty()) return mpb_pool.holds(offset, bytes);
+  if (!has_pool()) return mpb_pool.holds(offset, bytes);
   return offset >= pool_extent.offset && offset <= pool_extent.end() &&
          bytes <= pool_extent.end() - offset;
 }
@@ -122,9 +126,9 @@ t_vcharp RCCE_malloc(size_t size) {
 }
 
 t_vcharp RCCE_malloc_request(size_t size, size_t* got) {
-  const std::size_t room =
-      mpb_pool.empty() ? backend().available(backend().world()) : mpb_pool.widest_gap();
-  const std::size_t bytes = padded(std::min<std::size_t>({size, room, RCCE_BUFF_SIZE_MAX}));
+  const std::size_t free_bytes =
+      !has_pool() ? backend().available(backend().world()) : mpb_pool.widest_gap();
+  const std::size_t bytes = padded(std::min<std::size_t>({size, free_bytes, RCCE_BUFF_SIZE_MAX}));
   report(got, bytes);
   return RCCE_malloc(bytes);
 }
@@ -150,11 +154,11 @@ int RCCE_flag_free(RCCE_FLAG* flag) {
 
 t_vcharp RCCE_shmalloc(size_t size) {
   if (size == 0 || size > RCCE_SHM_SIZE_MAX) return nullptr;
-  const std::optional<std::size_t> offset = shared_pool.take_low(padded(size));
+  const std::optional<std::size_t> offset = backend().arena().insert(shared_pool.lowest_fit(padded(size)));
   if (!offset) return nullptr;
   std::byte* const base = backend().shared_memory(*offset + size);
   if (base == nullptr) {
-    shared_pool.give_back(*offset);
+    backend().arena().remove(shared_pool, *offset);
     return nullptr;
   }
   shared_base = base;
@@ -164,5 +168,5 @@ t_vcharp RCCE_shmalloc(size_t size) {
 void RCCE_shfree(t_vcharp memory) {
   const std::uintptr_t offset =
       reinterpret_cast<std::uintptr_t>(memory) - reinterpret_cast<std::uintptr_t>(shared_base);
-  if (memory != nullptr && !shared_pool.give_back(offset)) refuse(Topic::comm, RCCE_ERROR_TARGET);
+  if (memory != nullptr && backend().arena().remove(shared_pool, offset) == 0) refuse(Topic::comm, RCCE_ERROR_TARGET);
 }

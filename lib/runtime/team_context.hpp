@@ -67,7 +67,7 @@ class TeamContext : public TeamState {
   [[nodiscard]] Communicator& communicator() { return communicator_; }
   [[nodiscard]] rma::Extent region() const { return region_; }
   [[nodiscard]] std::span<std::byte> scratch() const { return scratch_; }
-  [[nodiscard]] const rma::SymmetricHeap& heap() const { return heap_; }
+  [[nodiscard]] rma::SymmetricHeap& heap() { return heap_; }
   /// A number that the members agree on, and that is new each time.
   [[nodiscard]] std::uint64_t next_serial() { return ++serial_; }
 

@@ -2,7 +2,6 @@ load("//tools:rules.bzl", "portable_library")
 
 portable_library(
     name = "memory",
-    srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     deps = [
         "//base/memory",

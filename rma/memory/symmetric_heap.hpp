@@ -1,5 +1,5 @@
-// Symmetric allocation. Members that make the same calls get the same lines, with no word
-// exchanged. Lines are handed out from the top, so that collectives can borrow the bottom.
+// Symmetric allocation of MPB lines: members that make the same calls get the same lines. They are
+// allocated from the top, so that collectives can use what is left at the bottom.
 #pragma once
 
 #include <cstddef>
@@ -7,44 +7,50 @@
 #include <optional>
 
 #include "base/memory/arena.hpp"
+#include "base/memory/first_fit.hpp"
 #include "rma/access/access.hpp"
 
 namespace tilecast::rma {
 
 class SymmetricHeap {
  public:
-  /// The first `kept_bytes` of `region` are never handed out.
+  /// The first `kept_bytes` of `region` are never allocated.
   SymmetricHeap(base::Arena& arena, Extent region, std::uint32_t kept_bytes,
                 std::uint32_t line_bytes)
-      : arena_(&arena), region_(region), kept_bytes_(kept_bytes), line_bytes_(line_bytes) {}
+      : arena_(arena),
+        region_(region),
+        line_bytes_(line_bytes),
+        blocks_(region.offset + kept_bytes, region.end()) {}
 
   /// The largest allocation that would succeed.
-  [[nodiscard]] std::size_t available() const;
+  [[nodiscard]] std::size_t available() { return blocks_.widest_gap(); }
   /// The part of the region below every allocation.
-  [[nodiscard]] Extent unclaimed() const;
-  [[nodiscard]] bool empty() const { return highest_ == nullptr; }
+  [[nodiscard]] Extent unclaimed() const {
+    return extent(region_.offset, blocks_.lowest_used() - region_.offset);
+  }
+  [[nodiscard]] bool empty() const { return blocks_.empty(); }
 
-  /// Whole lines. Empty if the region, or the arena that holds the records, has no room.
-  [[nodiscard]] std::optional<Extent> allocate(std::size_t bytes);
-  /// Returns the lines that began at `offset`; none if nothing did.
-  Extent release(std::uint32_t offset);
-
- private:
-  struct Record {
-    Extent lines;
-    Record* lower = nullptr;
-  };
-
-  /// Where the gap above `record` begins; null stands for the kept lines.
-  [[nodiscard]] std::uint32_t gap_above(const Record* record) const {
-    return record != nullptr ? record->lines.end() : region_.offset + kept_bytes_;
+  /// Whole lines. Empty if the region, or the arena that holds the records, is full.
+  [[nodiscard]] std::optional<Extent> allocate(std::size_t bytes) {
+    if (bytes == 0) return Extent{region_.end(), 0};
+    if (bytes > region_.bytes) return std::nullopt;
+    const std::size_t needed = (bytes + line_bytes_ - 1) / line_bytes_ * line_bytes_;
+    const auto offset = arena_.insert(blocks_.highest_fit(needed, line_bytes_));
+    return offset ? std::optional(extent(*offset, needed)) : std::nullopt;
   }
 
-  base::Arena* arena_;
+  /// Returns the lines that began at `offset`; none if nothing did.
+  Extent release(std::uint32_t offset) { return extent(offset, arena_.remove(blocks_, offset)); }
+
+ private:
+  static Extent extent(std::size_t offset, std::size_t bytes) {
+    return {static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(bytes)};
+  }
+
+  base::Arena& arena_;
   Extent region_;
-  std::uint32_t kept_bytes_;
   std::uint32_t line_bytes_;
-  Record* highest_ = nullptr;
+  base::FirstFit blocks_;
 };
 
 }  // namespace tilecast::rma
