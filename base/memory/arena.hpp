@@ -3,9 +3,9 @@
 
 #include <cstddef>
 #include <new>
+#include <optional>
 #include <span>
 #include <type_traits>
-#include <optional>
 
 #include "base/memory/first_fit.hpp"
 

@@ -33,7 +33,7 @@ Forecast forecast_collective(detail::TeamState& team, const Point& point, Caches
   }
   base::Text unused;
   const collectives::Choice choice = parse_spec(problem.op, point.algorithm, unused).value();
-  const collectives::BufferBudget budget = team.backend->budget(team);
+  const collectives::BufferBudget budget = team.backend->collectives().budget(team);
   const collectives::Query request{problem, budget, choice};
   const auto planner = std::make_unique<collectives::Planner>();
   const collectives::Decision* decision = planner->decide(request);

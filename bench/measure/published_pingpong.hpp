@@ -58,7 +58,8 @@ class PublishedPingpong : public TeamLibrary {
       : TeamLibrary(world),
         world_(state_of(world)),
         port_(world_),
-        lines_(world_.backend->allocate(world_, world.mpb_available(), std::nullopt).value()),
+        lines_(
+            world_.backend->teams().allocate(world_, world.mpb_available(), std::nullopt).value()),
         protocol_(port_, lines_),
         pipelined_(pipelined) {
     for (std::uint32_t line = 0; line < Protocol::flag_lines; ++line) {
@@ -68,7 +69,9 @@ class PublishedPingpong : public TeamLibrary {
   }
   PublishedPingpong(const PublishedPingpong&) = delete;
   PublishedPingpong& operator=(const PublishedPingpong&) = delete;
-  ~PublishedPingpong() { world_.backend->release(world_, lines_.offset, detail::unwinding()); }
+  ~PublishedPingpong() {
+    world_.backend->teams().release(world_, lines_.offset, detail::unwinding());
+  }
 
   void call(const Workload& workload, int root) {
     const std::span<std::byte> data = workload.all();

@@ -55,7 +55,8 @@ class TreeNode {
 template <mpb::Port P>
 class OcBroadcast {
  public:
-  OcBroadcast(P& port, rma::Channel<P>& channel) : port_(port), channel_(channel) {}
+  OcBroadcast(P& port, rma::Channel<P>& channel, const rma::WaitMode& mode)
+      : port_(port), channel_(channel), mode_(mode) {}
 
   void run(const Task& task, const TreeNode& node) {
     const Parameters& parameters = task.plan.schedule.parameters;
@@ -94,7 +95,7 @@ class OcBroadcast {
   void pass_on(const TreeNode& node, rma::Sequence count, bool buffer_used, mpb::Address buffer,
                std::span<std::byte> chunk) {
     if (!node.is_root()) {
-      rma::wait(port_, {flag(port_.core(), 0), count});
+      mode_.await(port_, {flag(port_.core(), 0), count});
       notify(node.siblings_to_notify(), count);
     }
     if (buffer_used) await_children(node, count - 2);
@@ -114,14 +115,14 @@ class OcBroadcast {
   void notify(std::span<const int> ranks, rma::Sequence count) {
     for (const int rank : ranks) {
       // With another root the flag had another writer, which may not be finished with it.
-      if (new_tree_) channel_.credits().passed(rank, last_end_, nullptr);
+      if (new_tree_) channel_.credits().passed(rank, last_end_, mode_);
       port_.write_flag({flag(group_->core(rank), 0), count});
     }
   }
 
   void await_children(const TreeNode& node, rma::Sequence count) {
     for (std::uint32_t child_number = 1; child_number <= node.children(); ++child_number) {
-      rma::wait(port_, {flag(port_.core(), child_number), count});
+      mode_.await(port_, {flag(port_.core(), child_number), count});
     }
   }
 
@@ -131,6 +132,7 @@ class OcBroadcast {
 
   P& port_;
   rma::Channel<P>& channel_;
+  const rma::WaitMode& mode_;
   const Group* group_ = nullptr;
   bool new_tree_ = false;
   int last_root_ = -1;

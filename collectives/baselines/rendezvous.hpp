@@ -12,10 +12,11 @@ namespace tilecast::collectives {
 /// `step` is working space. A core cannot send and receive at once, so where a step has both, even
 /// ranks send first and odd ranks receive first, which keeps a ring from deadlocking.
 template <mpb::Port P>
-void run_over_rendezvous(P& port, const Task& task, int rank, rma::Extent lines, Step& step) {
+void run_over_rendezvous(P& port, const rma::WaitMode& mode, const Task& task, int rank,
+                         rma::Extent lines, Step& step) {
   const Schedule& schedule = task.plan.schedule;
   const Group& group = *task.problem.group;
-  rma::Rendezvous<P> protocol(port, lines);
+  rma::Rendezvous<P> protocol(port, lines, mode);
   const auto send = [&] {
     for (const Send& out : step.sends()) {
       protocol.send(group.core(out.route.peer), {task.buffers.at(out.block), out.block.bytes});

@@ -22,15 +22,16 @@ template <mpb::Port P>
 class Communicator {
  public:
   /// On every member, `region` has been through `prepare`, or holds zeros and `first` is zero.
-  Communicator(P& port, const Group& group, int rank, rma::Extent region,
-               std::span<std::byte> scratch, rma::Sequence first)
+  Communicator(P& port, rma::Background& background, const Group& group, int rank,
+               rma::Extent region, std::span<std::byte> scratch, rma::Sequence first)
       : port_(port),
+        blocking_(rma::WaitMode::block(background)),
         group_(group),
         rank_(rank),
         scratch_(scratch),
         channel_(port, group, rma::lay_out(region, port.chip().line_bytes), first),
         executor_(channel_, rank),
-        oc_(port, channel_),
+        oc_(port, channel_, blocking_),
         budget_(budget_of(channel_.layout(), port.chip(), scratch.size())),
         clean_cells_(budget_.cells) {}
 
@@ -62,8 +63,8 @@ class Communicator {
   }
 
   /// True once the task that was begun is complete.
-  bool advance(rma::Impatience watches) {
-    while (executor_.advance(watches)) {
+  bool advance(const rma::WaitMode& mode) {
+    while (executor_.advance(mode)) {
       if (phase_ == Phase::running) return true;
       if (phase_ == Phase::leaving) {
         initialise(channel_.layout(), {});
@@ -80,7 +81,7 @@ class Communicator {
   void perform(const Task& task) {
     if (task.plan.schedule.protocol != Protocol::slots) return perform_baseline(task);
     begin_on_slots(task);
-    advance(nullptr);
+    advance(blocking_);
   }
 
   /// Null unless such a call has come to `perform_and_record`, and is short.
@@ -90,7 +91,7 @@ class Communicator {
 
   void perform(const Recording& recording, const std::byte* input, std::byte* output,
                const mpb::Combiner& combiner) {
-    executor_.replay(recording, {input, output, scratch_.data()}, combiner);
+    executor_.replay(recording, {input, output, scratch_.data()}, combiner, blocking_);
   }
 
   /// As `perform`, for a task whose plan every call of its pattern would get.
@@ -99,7 +100,7 @@ class Communicator {
                        task.plan.segment_bytes == 0 && task.problem.offsets.empty();
     if (plain && replay_cache_.worth_recording(key)) {
       if (const Recording* recording = replay_cache_.record(key, executor_.iterate(task))) {
-        return executor_.replay(*recording, task.buffers, task.combiner);
+        return executor_.replay(*recording, task.buffers, task.combiner, blocking_);
       }
     }
     perform(task);
@@ -127,12 +128,11 @@ class Communicator {
   }
 
   /// Lines that nobody else writes or will read until the next collective; maybe none.
-  rma::Extent idle_lines(bool patient) {
+  rma::Extent idle_lines(bool may_wait) {
     if (budget_.pushes) return {};
-    if (use_.protocol != Protocol::slots)
-      return channel_.layout().after(use_.flags);
-    rma::WatchList ignored({});
-    if (!channel_.slots_idle(patient && may_wait_for_readers_ ? nullptr : &ignored)) return {};
+    if (use_.protocol != Protocol::slots) return channel_.layout().after(use_.flags);
+    if (!channel_.slots_idle(may_wait && may_wait_for_readers_ ? blocking_ : rma::WaitMode::poll()))
+      return {};
     may_wait_for_readers_ = true;
     return channel_.layout().slots;
   }
@@ -173,7 +173,7 @@ class Communicator {
   [[gnu::noinline]] void perform_baseline(const Task& task) {
     const Schedule& schedule = task.plan.schedule;
     const LineUse wanted{schedule.protocol,
-                             flag_lines(schedule.protocol, schedule.parameters.radix)};
+                         flag_lines(schedule.protocol, schedule.parameters.radix)};
     if (wanted != use_) {
       fence();
       initialise(channel_.layout(), wanted);
@@ -183,7 +183,7 @@ class Communicator {
     if (schedule.protocol == Protocol::oc_bcast) {
       oc_.run(task, TreeNode(task, rank_, step));
     } else {
-      run_over_rendezvous(port_, task, rank_, channel_.layout().whole, step);
+      run_over_rendezvous(port_, blocking_, task, rank_, channel_.layout().whole, step);
     }
   }
 
@@ -191,7 +191,7 @@ class Communicator {
     fence_.problem.group = &group_;
     plan(fence_, {}, true);
     executor_.begin(fence_);
-    executor_.advance(nullptr);
+    executor_.advance(blocking_);
   }
 
   void initialise(rma::ChannelLayout layout, LineUse use) {
@@ -211,6 +211,7 @@ class Communicator {
   }
 
   P& port_;
+  rma::WaitMode blocking_;
   const Group& group_;
   int rank_;
   std::span<std::byte> scratch_;

@@ -35,8 +35,8 @@ class ChunkExecutor {
   }
 
   /// True once the call is complete, which it always is for a patient caller.
-  bool advance(rma::Impatience watches) {
-    const bool complete = signals() ? pass_signals(watches) : move_chunks(watches);
+  bool advance(const rma::WaitMode& mode) {
+    const bool complete = signals() ? pass_signals(mode) : move_chunks(mode);
     channel_.credits().publish();
     if (!complete) return false;
     if (has_dma()) in_flight_.release_all();
@@ -46,12 +46,8 @@ class ChunkExecutor {
 
  private:
   // Constants on a host, where these few instructions count.
-  [[nodiscard]] bool pushes() const {
-    return !mpb::Coherent<P> && port_.chip().capabilities.posted_writes;
-  }
-  [[nodiscard]] bool has_dma() const {
-    return !mpb::Coherent<P> && port_.chip().capabilities.dma_ports > 0;
-  }
+  [[nodiscard]] bool pushes() const { return mpb::has<&mpb::Capabilities::posted_writes>(port_); }
+  [[nodiscard]] bool has_dma() const { return mpb::has<&mpb::Capabilities::dma_ports>(port_); }
 
   [[nodiscard]] const ChunkPlan& plan() const { return chunks_.plan(); }
   [[nodiscard]] bool signals() const { return plan().chunk == 0; }
@@ -61,7 +57,7 @@ class ChunkExecutor {
   }
 
   /// A signal is the core's progress itself, so it needs no berth.
-  bool pass_signals(rma::Impatience watches) {
+  bool pass_signals(const rma::WaitMode& mode) {
     rma::Credits<P>& credits = channel_.credits();
     for (;; chunks_.pop_recv()) {
       for (; send_is_due(chunks_); chunks_.pop_send()) {
@@ -70,25 +66,24 @@ class ChunkExecutor {
       }
       if (!chunks_.receiving()) return true;
       const RecvChunk& recv = chunks_.next_recv();
-      if (!credits.passed(recv.peer, sequence(recv.tick) + 1, watches)) return false;
+      if (!credits.passed(recv.peer, sequence(recv.tick) + 1, mode)) return false;
     }
   }
 
-  bool move_chunks(rma::Impatience watches) {
+  bool move_chunks(const rma::WaitMode& mode) {
     // What is not yet due is only tried, and then left for later.
-    rma::WatchList ignored({});
     for (;;) {
       while (chunks_.sending()) {
         const bool due = send_is_due(chunks_);
         if (!due && !(chunks_.send_is_ready() && may_run_ahead())) break;
-        if (send_chunk(due || watches != nullptr ? watches : &ignored)) continue;
+        if (send_chunk(due || !mode.blocks() ? mode : rma::WaitMode::poll())) continue;
         if (due) return false;
         failed_in_ = chunks_.next_recv().tick;
         break;
       }
       if (!chunks_.receiving()) return true;
       channel_.credits().publish();
-      if (!recv_chunk(watches)) return false;
+      if (!recv_chunk(mode)) return false;
     }
   }
 
@@ -100,11 +95,12 @@ class ChunkExecutor {
   }
 
   void acknowledge_received() {
-    channel_.credits().acknowledge(sequence(chunks_.receiving() ? chunks_.next_recv().tick : plan().ticks));
+    channel_.credits().acknowledge(
+        sequence(chunks_.receiving() ? chunks_.next_recv().tick : plan().ticks));
   }
 
-  bool send_chunk(rma::Impatience watches) {
-    const std::optional<rma::SlotRef> slot = claim_slot(watches);
+  bool send_chunk(const rma::WaitMode& mode) {
+    const std::optional<rma::SlotRef> slot = claim_slot(mode);
     if (!slot) return false;
     const SendChunk& send = chunks_.next_send();
     const mpb::Move move{.from_private = buffers_.at(send.block),
@@ -125,7 +121,7 @@ class ChunkExecutor {
   /// The books come after the data, which can travel meanwhile.
   void finish_send() {
     if (!pushes()) channel_.record_readers(sequence(chunks_.next_send().tick), chunks_.readers());
-    if constexpr (mpb::Coherent<P>) prefetch_next_call(chunks_.next_send());
+    if constexpr (P::capabilities.coherent) prefetch_next_call(chunks_.next_send());
     chunks_.pop_send();
   }
 
@@ -134,24 +130,23 @@ class ChunkExecutor {
     if (plan().chunk > mpb::longest_expected) return;
     const rma::Sequence at = sequence(send.tick + plan().ticks, send.lane);
     channel_.prefetch(at, send.block.bytes);
-    if (!chunks_.receiving())
-      channel_.prefetch(at + plan().ticks * plan().lanes, send.block.bytes);
+    if (!chunks_.receiving()) channel_.prefetch(at + plan().ticks * plan().lanes, send.block.bytes);
   }
 
   /// The berth for the next offer, if it is free. The caller must then fill it.
-  std::optional<rma::SlotRef> claim_slot(rma::Impatience watches) {
+  std::optional<rma::SlotRef> claim_slot(const rma::WaitMode& mode) {
     const SendChunk& send = chunks_.next_send();
     const rma::Sequence at = sequence(send.tick, send.lane);
     const std::size_t bytes = send.block.bytes;
     if (pushes()) {
-      if (!channel_.free_at(send.peer, at, bytes, watches)) return std::nullopt;
+      if (!channel_.free_at(send.peer, at, bytes, mode)) return std::nullopt;
       return channel_.locate(channel_.group().core(send.peer), at, bytes);
     }
-    if (!channel_.free_here(at, bytes, watches)) return std::nullopt;
+    if (!channel_.free_here(at, bytes, mode)) return std::nullopt;
     return channel_.locate(port_.core(), at, bytes);
   }
 
-  bool recv_chunk(rma::Impatience watches) {
+  bool recv_chunk(const rma::WaitMode& mode) {
     const RecvChunk& recv = chunks_.next_recv();
     mpb::Move move{.to_private = buffers_.at(recv.into), .bytes = recv.into.bytes};
     if (recv.combine != Combine::none) {
@@ -163,8 +158,8 @@ class ChunkExecutor {
       const int host = pushes() ? port_.core() : channel_.group().core(recv.peer);
       const rma::SlotRef slot = channel_.locate(host, sequence(recv.tick, recv.lane), move.bytes);
       const mpb::Watch watch = slot.filled();
-      const mpb::FlagValue seen = channel_.credits().look(watch, watches);
-      if (watches != nullptr && !watch.met_by(seen)) return false;
+      const mpb::FlagValue seen = channel_.credits().await(watch, mode);
+      if (!mode.blocks() && !watch.met_by(seen)) return false;
       move.from_mpb = slot.data();
       if (paced_ && recv.tick > 0) channel_.credits().infer(recv.peer, sequence(recv.tick - 1));
     } else {
@@ -184,8 +179,7 @@ class ChunkExecutor {
     if (has_dma()) {
       in_flight_.release(move.to_private, move.bytes);
     } else if (chunks_.send_relays_recv()) {
-      rma::WatchList ignored({});
-      if (const std::optional<rma::SlotRef> slot = claim_slot(&ignored)) {
+      if (const std::optional<rma::SlotRef> slot = claim_slot(rma::WaitMode::poll())) {
         move.to_mpb = slot->data();
         move.then = slot->ready();
         if (chunks_.recv_is_transient()) move.to_private = nullptr;

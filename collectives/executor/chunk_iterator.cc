@@ -69,9 +69,9 @@ void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, cons
   ticks_per_step_ = shape.longest <= chunk_ ? 1 : (shape.longest - 1) / chunk_ + 1;
   const int lanes = pushes_ ? shape.in_lanes : shape.out_lanes;
   plan_ = {.ticks = std::uint64_t{steps_} * ticks_per_step_,
-             .chunk = std::min(chunk_, shape.longest),
-             .lanes = shape.longest == 0 ? 1 : static_cast<std::uint32_t>(lanes),
-             .hears_from_all = hears_from_all(problem, rank)};
+           .chunk = std::min(chunk_, shape.longest),
+           .lanes = shape.longest == 0 ? 1 : static_cast<std::uint32_t>(lanes),
+           .hears_from_all = hears_from_all(problem, rank)};
 
   load<Send>(sends_, Cursor{}, 0);
   load<Receive>(receives_, sends_, 0);
@@ -107,10 +107,10 @@ void ChunkIterator::find_send() {
   }
   readers_ = rest.first(count);
   send_ = {.block = chunk_of(first->block, sends_.offset),
-            .tick = sends_.tick,
-            .lane = lane_of(first->route),
-            .peer = first->route.peer,
-            .link = first->route.link};
+           .tick = sends_.tick,
+           .lane = lane_of(first->route),
+           .peer = first->route.peer,
+           .link = first->route.link};
 }
 
 void ChunkIterator::find_recv() {

@@ -70,7 +70,8 @@ concept ChunkSource = requires(C& chunks) {
 /// True if the next offer must go before the next take.
 template <ChunkSource C>
 bool send_is_due(const C& chunks) {
-  return chunks.sending() && (!chunks.receiving() || chunks.next_send().tick <= chunks.next_recv().tick);
+  return chunks.sending() &&
+         (!chunks.receiving() || chunks.next_send().tick <= chunks.next_recv().tick);
 }
 
 }  // namespace tilecast::collectives

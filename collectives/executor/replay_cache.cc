@@ -75,8 +75,8 @@ bool ReplayCache::fill(ChunkIterator& iterator, Recording& recording) {
     }
   }
   recording = {iterator.plan(),
-              {first_send, sends_.data() + send_count_},
-              {first_recv, recvs_.data() + recv_count_}};
+               {first_send, sends_.data() + send_count_},
+               {first_recv, recvs_.data() + recv_count_}};
   return true;
 }
 

@@ -27,8 +27,8 @@ class TaskExecutor {
   }
 
   /// True once the task is complete, which it always is for a patient caller.
-  bool advance(rma::Impatience watches) {
-    while (chunk_executor_->advance(watches)) {
+  bool advance(const rma::WaitMode& mode) {
+    while (chunk_executor_->advance(mode)) {
       if (remaining_ == 0) return true;
       buffers_.input += problem_.bytes;
       if (buffers_.output != nullptr) buffers_.output += problem_.bytes;
@@ -41,9 +41,10 @@ class TaskExecutor {
 
   /// One flat function, which keeps the conveyor in registers.
   [[gnu::flatten, gnu::noinline]] void replay(const Recording& recording, const Buffers& buffers,
-                                              const mpb::Combiner& combiner) {
+                                              const mpb::Combiner& combiner,
+                                              const rma::WaitMode& mode) {
     Replay chunks(recording);
-    ChunkExecutor(channel_, in_flight_, chunks, buffers, combiner).advance(nullptr);
+    ChunkExecutor(channel_, in_flight_, chunks, buffers, combiner).advance(mode);
   }
 
   /// Begins the walk of a task that has one segment, but moves nothing.

@@ -116,11 +116,12 @@ class FiberHost final : public Host {
 
 PortConfig port_config_of(const Job& job, bool observed) {
   const LinkDescription& link = job.layout.description().link;
-  return {.chip = job.layout.chip(),
+  mpb::Chip chip = job.layout.chip();
+  chip.capabilities.offload = job.conditions.offload;
+  return {.chip = chip,
           .link = {duration_of(link.latency_ns, 1000), duration_of(1024 / link.bytes_per_ns, 1000)},
           .observed = observed,
           .checked = job.conditions.check,
-          .offload = job.conditions.offload,
           .host_time_scale = job.conditions.host_time_scale};
 }
 

@@ -190,7 +190,7 @@ void Port::offload(void (*task)(void*), void* context, std::uint64_t queue) {
   // Beyond so many, a queue whose tasks are done gives up its context to a new one.
   constexpr std::size_t usual_queues = 32;
   const Visit visit(*this);
-  if (!config_.offload) fail("this job has no offload engine");
+  if (!chip().capabilities.offload) fail("this job has no offload engine");
   auto place = std::find_if(queues_.begin(), queues_.end(),
                             [queue](const auto& other) { return other->name == queue; });
   if (place == queues_.end() && queues_.size() >= usual_queues) {

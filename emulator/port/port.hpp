@@ -27,7 +27,6 @@ struct PortConfig {
   mpb::ClusterLink link;
   bool observed = false;
   bool checked = false;
-  bool offload = false;
   double host_time_scale = 0;
 };
 
@@ -45,6 +44,13 @@ class CoreHost {
 
 class Port {
  public:
+  static constexpr mpb::Capabilities capabilities{.dma_ports = 4,
+                                                  .posted_writes = true,
+                                                  .shared_memory = true,
+                                                  .clock_control = true,
+                                                  .virtual_time = true,
+                                                  .offload = true};
+
   Port(int core, const PortConfig& terms, CoreHost& seat, CommandBuffer mailbox,
        Whereabouts& whereabouts);
   Port(const Port&) = delete;
@@ -85,7 +91,6 @@ class Port {
   void set_clock_divider(int core, int divider);
   [[nodiscard]] mpb::ClusterLink cluster_link() const { return config_.link; }
   void idle_until(Picoseconds time) { tell(Opcode::idle_until, static_cast<std::uint64_t>(time)); }
-  [[nodiscard]] bool offloading() const { return config_.offload; }
   void offload(void (*task)(void*), void* context, std::uint64_t queue);
 
   // What only an emulator can do. None of it makes an access.
@@ -205,7 +210,6 @@ class Port {
   std::vector<std::unique_ptr<Queue>> queues_;  ///< Context 1 is the first.
 };
 
-static_assert(mpb::Port<Port> && mpb::SharesMemory<Port> && mpb::ScalesClock<Port> &&
-              mpb::EmulatesLink<Port> && mpb::Offloads<Port>);
+static_assert(mpb::Port<Port>);
 
 }  // namespace tilecast::emulator

@@ -30,20 +30,21 @@ class ClusterTeam final : public TeamState, public lib::Bridge {
 
   void perform(const lib::Invocation& invocation) override {
     check_algorithm(invocation);
-    if (invocation.problem.bytes == 0 && invocation.problem.op != collectives::Op::barrier) return;
-    lib::cluster::InterChipCollective(local_, shared_->link.get(), *this, channel_, invocation).run();
+    if (invocation.empty()) return;
+    lib::cluster::InterChipCollective(local_, shared_->link.get(), *this, channel_, invocation)
+        .run();
   }
 
   TeamState& duplicate(std::size_t mpb_bytes) override {
     const int cores = local_.group.size;
-    return *new ClusterTeam(backend->divide(local_, {}, mpb_bytes), shared_, rank / cores,
+    return *new ClusterTeam(backend->teams().divide(local_, {}, mpb_bytes), shared_, rank / cores,
                             group.size / cores);
   }
 
   void destroy(bool unwinding) override {
     const std::unique_ptr<ClusterTeam> self(this);
     if (local_.parent != nullptr) return lib::destroy_team(local_, unwinding);
-    if (unwinding) return backend->poison("an exception destroyed the cluster");
+    if (unwinding) return backend->fail_later("an exception destroyed the cluster");
     const lib::Observed observed(
         *backend, lib::call_of(*this, mpb::CallKind::collective, "~Cluster", {nullptr, 0}));
     // If a core fails from here on, no other chip needs it any more.
@@ -83,7 +84,7 @@ TeamState& join_cluster(TeamState& world, Site site) {
     place = {shared->link->chip(), shared->link->chips()};
   }
   auto* bytes = reinterpret_cast<std::byte*>(place.data());
-  backend.perform(
+  backend.collectives().perform(
       world,
       {.problem = {.op = collectives::Op::broadcast, .group = &world.group, .bytes = sizeof place},
        .input = bytes,
@@ -93,7 +94,7 @@ TeamState& join_cluster(TeamState& world, Site site) {
   auto* team = new ClusterTeam(world, std::move(shared), place[0], place[1]);
   lib::require_agreement(*team, "core counts", static_cast<std::size_t>(world.group.size));
   lib::require_agreement(*team, "MPB sizes", backend.chip().mpb_bytes);
-  const lib::Extremes emulated = lib::extremes(*team, backend.emulated_link() ? 1 : 0);
+  const lib::Extremes emulated = lib::extremes(*team, backend.clock().emulated_link() ? 1 : 0);
   if (emulated.least != emulated.most) backend.fail("some chips are emulated and some are not");
   return *team;
 }

@@ -33,10 +33,10 @@ class GatewayCollectives {
         [&](int child, int /*chips_below*/) {
           link_.receive(child, call_id_, std::span(arriving_).first(data.size()));
           if (data.empty()) return;
-          backend_.move({.from_private = arriving_.data(),
-                         .to_private = data.data(),
-                         .bytes = data.size(),
-                         .fold = {&combiner, data.data()}});
+          backend_.access().move({.from_private = arriving_.data(),
+                                  .to_private = data.data(),
+                                  .bytes = data.size(),
+                                  .fold = {&combiner, data.data()}});
         },
         [&](int parent, int /*chips_below*/) { link_.send(parent, call_id_, data); });
   }
@@ -48,8 +48,9 @@ class GatewayCollectives {
       return blocks.subspan(static_cast<std::size_t>(first) * each,
                             static_cast<std::size_t>(count) * each);
     };
-    up_the_tree([&](int child, int count) { link_.receive(child, call_id_, parts(child, count)); },
-          [&](int parent, int count) { link_.send(parent, call_id_, parts(link_.chip(), count)); });
+    up_the_tree(
+        [&](int child, int count) { link_.receive(child, call_id_, parts(child, count)); },
+        [&](int parent, int count) { link_.send(parent, call_id_, parts(link_.chip(), count)); });
   }
 
   void forward(int from, int to, std::span<std::byte> data) {

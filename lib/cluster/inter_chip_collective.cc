@@ -106,10 +106,11 @@ Pending* InterChipCollective::down(const Chunk& chunk) {
       // No team or stream has this context.
       const std::uint64_t context = ~local_.id - 1;
       if (gateway_)
-        return backend_.begin_send(local_, {context, root_core_}, {chunk.stage, chunk.bytes});
+        return backend_.messages().begin_send(local_, {context, root_core_},
+                                              {chunk.stage, chunk.bytes});
       if (local_.rank != root_core_) return nullptr;
-      return backend_.begin_receive(local_, {context, 0},
-                                    {call_.output + chunk.offset, chunk.bytes});
+      return backend_.messages().begin_receive(local_, {context, 0},
+                                               {call_.output + chunk.offset, chunk.bytes});
     }
     default:
       if (call_.problem.op == Op::broadcast && chip_ == root_chip_) return nullptr;
@@ -123,9 +124,10 @@ void InterChipCollective::copy_out(const Chunk& chunk) {
   const bool reduced_here = op == Op::reduce && gateway_ && chip_ == root_chip_ && root_core_ == 0;
   if (op != Op::allgather && !reduced_here) return;
   for (std::size_t block = 0; block < (reduced_here ? 1 : all_cores_); ++block) {
-    backend_.move({.from_private = chunk.stage + (block * chunk.bytes),
-                   .to_private = call_.output + (block * call_.problem.bytes) + chunk.offset,
-                   .bytes = chunk.bytes});
+    backend_.access().move(
+        {.from_private = chunk.stage + (block * chunk.bytes),
+         .to_private = call_.output + (block * call_.problem.bytes) + chunk.offset,
+         .bytes = chunk.bytes});
   }
 }
 
@@ -141,11 +143,11 @@ Pending* InterChipCollective::begin(Op op, int root, const std::byte* input, std
     stage.problem.order = call_.problem.order;
     stage.combiner = call_.combiner;
   }
-  return backend_.begin(local_, stage);
+  return backend_.collectives().begin(local_, stage);
 }
 
 void InterChipCollective::await(Pending* pending) {
-  if (pending != nullptr) backend_.retire(*pending);
+  if (pending != nullptr) backend_.requests().retire(*pending);
 }
 
 }  // namespace tilecast::lib::cluster

@@ -26,7 +26,8 @@ void back_off(unsigned polls) {
 }  // namespace
 
 // MPI's default error handler ends all jobs with a message, so its results need no checking.
-MpiLink::MpiLink(Backend& backend) : backend_(backend), emulated_link_(backend.emulated_link()) {
+MpiLink::MpiLink(Backend& backend)
+    : backend_(backend), emulated_link_(backend.clock().emulated_link()) {
   int finalised = 0;
   MPI_Finalized(&finalised);
   if (finalised != 0) backend.fail("MPI has been finalised: a program can make only one cluster");
@@ -65,8 +66,9 @@ void MpiLink::send(int chip, const CallId& call_id, std::span<const std::byte> d
   Header header{call_id};
   if (emulated_link_) {
     // The link takes one message at a time, and the relay goes on while that one leaves.
-    backend_.idle_until(sending_until_);
-    header.sent_by = sending_until_ = backend_.now() + emulated_link_->time_for(data.size());
+    backend_.clock().idle_until(sending_until_);
+    header.sent_by = sending_until_ =
+        backend_.clock().now() + emulated_link_->time_for(data.size());
   }
   in_mpi([&] {
     transfer(true, chip, call_id.channel, &header, sizeof header);
@@ -81,13 +83,14 @@ void MpiLink::receive(int chip, const CallId& call_id, std::span<std::byte> data
   if (theirs.op != call_id.op || theirs.root != call_id.root || theirs.bytes != call_id.bytes) {
     backend_.fail("chip ", chip, " calls ", collectives::op_name(theirs.op), " on ", theirs.bytes,
                   " bytes with root ", theirs.root, ", but chip ", chip_, " calls ",
-                  collectives::op_name(call_id.op), " on ", call_id.bytes, " with root ", call_id.root);
+                  collectives::op_name(call_id.op), " on ", call_id.bytes, " with root ",
+                  call_id.root);
   }
   in_mpi([&] { transfer(false, chip, call_id.channel, data.data(), data.size()); });
   if (emulated_link_) {
-    receiving_until_ =
-        std::max(header.sent_by + emulated_link_->latency, receiving_until_ + emulated_link_->time_for(data.size()));
-    backend_.idle_until(receiving_until_);
+    receiving_until_ = std::max(header.sent_by + emulated_link_->latency,
+                                receiving_until_ + emulated_link_->time_for(data.size()));
+    backend_.clock().idle_until(receiving_until_);
   }
 }
 
@@ -106,7 +109,7 @@ void MpiLink::transfer(bool sending, int chip, int channel, void* data, std::siz
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     if (done != 0) return;
     // Under emulation a poll would cost virtual time, by the host's whim.
-    if (!emulated_link_) backend_.poll();
+    if (!emulated_link_) backend_.progress().poll();
     back_off(polls);
   }
 }

@@ -34,6 +34,7 @@ hosted_library(
     visibility = ["//visibility:public"],
     deps = [
         ":core_ids",
+        "//base/memory",
         "//collectives/schedule",
         "//lib/cxx/calls",
         "//lib/runtime",

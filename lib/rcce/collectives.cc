@@ -24,9 +24,9 @@ class MessageTree {
   }
 
   void spread(std::span<std::byte> data) const {
-    if (place_ != 0) backend().receive(at(place_ - reach_), data);
+    if (place_ != 0) backend().messages().receive(at(place_ - reach_), data);
     for (int step = reach_ / 2; step > 0; step /= 2) {
-      if (place_ + step < comm_.size) backend().send(at(place_ + step), data);
+      if (place_ + step < comm_.size) backend().messages().send(at(place_ + step), data);
     }
   }
 
@@ -39,11 +39,11 @@ class MessageTree {
       const std::size_t bytes = std::min(piece_bytes, in.size() - done);
       std::copy_n(in.data() + done, bytes, total);
       for (int step = 1; step < reach_ && place_ + step < comm_.size; step *= 2) {
-        backend().receive(at(place_ + step), {part, bytes});
+        backend().messages().receive(at(place_ + step), {part, bytes});
         if (bytes > 0) op.kernel(total, total, part, bytes / op.element_bytes, nullptr);
       }
       if (place_ != 0) {
-        backend().send(at(place_ - reach_), {total, bytes});
+        backend().messages().send(at(place_ - reach_), {total, bytes});
       } else {
         std::copy_n(total, bytes, out + done);
       }

@@ -61,10 +61,10 @@ void find_team(Group& group) {
   lib::TeamState& world = library.world();
   const bool lacks_team = group.team == nullptr && group.members.size() > 1;
   if (lib::extremes(world, lacks_team ? 1 : 0).most == 0) return;
-  const std::size_t bytes = library.available(world) / team_share;
+  const std::size_t bytes = library.teams().available(world) / team_share;
   if (divisions == most_divisions || bytes < least_team_lines * library.chip().line_bytes) return;
   ++divisions;
-  group.team = &library.divide(world, group.members, bytes);
+  group.team = &library.teams().divide(world, group.members, bytes);
 }
 
 int check(const RCCE_COMM& comm, const int* result) {

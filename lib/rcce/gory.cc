@@ -52,7 +52,7 @@ void copy(Direction direction, t_vcharp target, t_vcharp source, std::size_t byt
   } else {
     move.to_private = bytes_at(target, bytes).data();
   }
-  if (bytes > 0) backend().move(move);
+  if (bytes > 0) backend().access().move(move);
 }
 
 int access(Direction direction, t_vcharp target, t_vcharp source, int size, int ue, Grain grain) {
@@ -81,11 +81,11 @@ int check_flag(const RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int ue) {
 mpb::Address address_of(RCCE_FLAG flag, int ue) { return {ue, *mpb_offset(flag)}; }
 
 void write(RCCE_FLAG flag, RCCE_FLAG_STATUS status, int ue) {
-  backend().write_flag({address_of(flag, ue), static_cast<mpb::FlagValue>(status)});
+  backend().access().write_flag({address_of(flag, ue), static_cast<mpb::FlagValue>(status)});
 }
 
 void await(RCCE_FLAG flag, RCCE_FLAG_STATUS status) {
-  backend().wait(
+  backend().access().wait(
       {address_of(flag, self()), static_cast<mpb::FlagValue>(status), mpb::Until::equal});
 }
 
@@ -167,7 +167,7 @@ int RCCE_put_char(t_vcharp target, t_vcharp source, int ue) {
 
 int RCCE_get_char(t_vcharp target, t_vcharp source, int ue) {
   const int result = iRCCE_get(target, source, 1, ue);
-  backend().relax();  // Programs poll such bytes as flags.
+  backend().progress().relax();  // Programs poll such bytes as flags.
   return result;
 }
 
@@ -182,8 +182,10 @@ int RCCE_flag_read(RCCE_FLAG flag, RCCE_FLAG_STATUS* status, int ue) {
   if (const int error = check_flag(&flag, RCCE_FLAG_SET, ue)) return refuse(Topic::synch, error);
   if (status == nullptr) return refuse(Topic::synch, RCCE_ERROR_VAL_UNDEFINED);
   const auto observed = observe(mpb::CallKind::access, "RCCE_flag_read", ue);
-  *status = static_cast<RCCE_FLAG_STATUS>(backend().read_flag(address_of(flag, ue)));
-  backend().relax();  // Either status may be the one that a loop is waiting to see change.
+  *status = static_cast<RCCE_FLAG_STATUS>(backend().access().read_flag(address_of(flag, ue)));
+  backend()
+      .progress()
+      .relax();  // Either status may be the one that a loop is waiting to see change.
   return RCCE_SUCCESS;
 }
 

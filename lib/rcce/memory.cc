@@ -8,11 +8,10 @@
 #include <algorithm>
 #include <array>
 
-#include "iRCCE.h"
-#include "lib/rcce/session.hpp"
-#include "lib/rcce/session.hpp"
 #include "base/memory/first_fit.hpp"
+#include "iRCCE.h"
 #include "lib/cxx/calls/arguments.hpp"
+#include "lib/rcce/session.hpp"
 
 namespace tilecast::rcce {
 namespace {
@@ -35,13 +34,14 @@ std::size_t padded(std::size_t size) { return PAD32byte(size); }
 
 template <class Pointer>
 Pointer pointer_to(std::optional<std::size_t> offset) {
-  return offset ? reinterpret_cast<Pointer>(backend().own_mpb() + *offset) : nullptr;
+  return offset ? reinterpret_cast<Pointer>(backend().access().own_mpb() + *offset) : nullptr;
 }
 
 std::optional<std::size_t> take_from_library(std::size_t bytes,
                                              std::optional<mpb::FlagValue> flag) {
   const auto observed = observe(mpb::CallKind::allocate, "RCCE_malloc", -1, bytes);
-  const std::optional<rma::Extent> lines = backend().allocate(backend().world(), bytes, flag);
+  const std::optional<rma::Extent> lines =
+      backend().teams().allocate(backend().world(), bytes, flag);
   if (!lines) return std::nullopt;
   backend().arena().insert(mpb_pool.fit_at(lines->offset, lines->bytes));
   return lines->offset;
@@ -57,12 +57,13 @@ std::optional<std::size_t> take_buffer(std::size_t bytes) {
 std::optional<std::size_t> take_flag() {
   const std::size_t line = backend().chip().line_bytes;
   if (!has_pool()) return take_from_library(line, RCCE_FLAG_UNSET);
-  const std::optional<std::size_t> offset = backend().arena().insert(mpb_pool.highest_fit(line, line));
+  const std::optional<std::size_t> offset =
+      backend().arena().insert(mpb_pool.highest_fit(line, line));
   if (!offset) return offset;
   if (*offset < fresh_begin || *offset + line > fresh_end) {
     // Its last use must be over before it is cleared, and its next must not begin before that.
     RCCE_barrier(&RCCE_COMM_WORLD);
-    backend().write_flag({{self(), static_cast<std::uint32_t>(*offset)}, RCCE_FLAG_UNSET});
+    backend().access().write_flag({{self(), static_cast<std::uint32_t>(*offset)}, RCCE_FLAG_UNSET});
     RCCE_barrier(&RCCE_COMM_WORLD);
   }
   fresh_end = std::min(fresh_end, *offset);
@@ -74,7 +75,7 @@ bool give_back(const volatile void* pointer) {
   if (!offset || backend().arena().remove(mpb_pool, *offset) == 0) return false;
   if (!has_pool()) {
     const auto observed = observe(mpb::CallKind::release, "RCCE_free");
-    backend().release(backend().world(), *offset, /*later=*/false);
+    backend().teams().release(backend().world(), *offset, /*later=*/false);
   }
   return true;
 }
@@ -85,15 +86,16 @@ void open_mpb_pool() {
   lib::Backend& library = backend();
   if (has_pool()) return;
   const std::uint32_t line = library.chip().line_bytes;
-  const std::size_t bytes = std::min(library.available(library.world()), pool_lines * line);
+  const std::size_t bytes = std::min(library.teams().available(library.world()), pool_lines * line);
   {
     const auto observed = observe(mpb::CallKind::allocate, "RCCE_init", -1, bytes);
-    pool_extent = library.allocate(library.world(), bytes, std::nullopt).value_or(rma::Extent{});
+    pool_extent =
+        library.teams().allocate(library.world(), bytes, std::nullopt).value_or(rma::Extent{});
     static constexpr std::array<std::byte, mpb::max_line_bytes * pool_lines> zeros{};
-    library.move({.from_private = zeros.data(),
-                  .to_mpb = {self(), pool_extent.offset},
-                  .bytes = pool_extent.bytes,
-                  .registers = mpb::Registers::source});
+    library.access().move({.from_private = zeros.data(),
+                           .to_mpb = {self(), pool_extent.offset},
+                           .bytes = pool_extent.bytes,
+                           .registers = mpb::Registers::source});
   }
   RCCE_barrier(&RCCE_COMM_WORLD);
   fresh_begin = pool_extent.offset;
@@ -103,7 +105,7 @@ void open_mpb_pool() {
 
 std::optional<std::uint32_t> mpb_offset(const volatile void* pointer) {
   const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(pointer) -
-                                reinterpret_cast<std::uintptr_t>(backend().own_mpb());
+                                reinterpret_cast<std::uintptr_t>(backend().access().own_mpb());
   if (offset >= backend().chip().mpb_bytes) return std::nullopt;
   return static_cast<std::uint32_t>(offset);
 }
@@ -127,7 +129,7 @@ t_vcharp RCCE_malloc(size_t size) {
 
 t_vcharp RCCE_malloc_request(size_t size, size_t* got) {
   const std::size_t free_bytes =
-      !has_pool() ? backend().available(backend().world()) : mpb_pool.widest_gap();
+      !has_pool() ? backend().teams().available(backend().world()) : mpb_pool.widest_gap();
   const std::size_t bytes = padded(std::min<std::size_t>({size, free_bytes, RCCE_BUFF_SIZE_MAX}));
   report(got, bytes);
   return RCCE_malloc(bytes);
@@ -154,9 +156,10 @@ int RCCE_flag_free(RCCE_FLAG* flag) {
 
 t_vcharp RCCE_shmalloc(size_t size) {
   if (size == 0 || size > RCCE_SHM_SIZE_MAX) return nullptr;
-  const std::optional<std::size_t> offset = backend().arena().insert(shared_pool.lowest_fit(padded(size)));
+  const std::optional<std::size_t> offset =
+      backend().arena().insert(shared_pool.lowest_fit(padded(size)));
   if (!offset) return nullptr;
-  std::byte* const base = backend().shared_memory(*offset + size);
+  std::byte* const base = backend().access().shared_memory(*offset + size);
   if (base == nullptr) {
     backend().arena().remove(shared_pool, *offset);
     return nullptr;
@@ -168,5 +171,6 @@ t_vcharp RCCE_shmalloc(size_t size) {
 void RCCE_shfree(t_vcharp memory) {
   const std::uintptr_t offset =
       reinterpret_cast<std::uintptr_t>(memory) - reinterpret_cast<std::uintptr_t>(shared_base);
-  if (memory != nullptr && backend().arena().remove(shared_pool, offset) == 0) refuse(Topic::comm, RCCE_ERROR_TARGET);
+  if (memory != nullptr && backend().arena().remove(shared_pool, offset) == 0)
+    refuse(Topic::comm, RCCE_ERROR_TARGET);
 }

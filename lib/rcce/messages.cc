@@ -41,7 +41,7 @@ int send(char* data, std::size_t size, int dest) {
   if (dest == self() && !has_requests(all_receives)) return refuse(Topic::comm, RCCE_ERROR_ID);
   const auto observed = observe(mpb::CallKind::send, "RCCE_send", dest, size);
   if (!has_requests(all_sends)) {
-    backend().send(envelope_for(dest), bytes_at(data, size));
+    backend().messages().send(envelope_for(dest), bytes_at(data, size));
     return RCCE_SUCCESS;
   }
   iRCCE_SEND_REQUEST request;
@@ -56,7 +56,7 @@ int receive(char* data, std::size_t size, int source) {
   const auto observed = observe(mpb::CallKind::receive, "RCCE_recv", source, size);
   if (!has_requests(all_sends)) {
     const std::span<std::byte> buffer = bytes_at(data, size);
-    return note_arrival(backend().receive(envelope_for(source), buffer), buffer);
+    return note_arrival(backend().messages().receive(envelope_for(source), buffer), buffer);
   }
   iRCCE_RECV_REQUEST request;
   start_receive(data, size, source, request);
@@ -66,7 +66,8 @@ int receive(char* data, std::size_t size, int source) {
 /// True if there is a message, which is then the latest.
 bool probe(int source) {
   return poll("iRCCE_iprobe", [source] {
-           const std::optional<lib::Arrival> arrival = backend().probe(envelope_for(source));
+           const std::optional<lib::Arrival> arrival =
+               backend().messages().probe(envelope_for(source));
            if (arrival) latest_arrival() = *arrival;
            return arrival ? iRCCE_SUCCESS : iRCCE_PENDING;
          }) == iRCCE_SUCCESS;

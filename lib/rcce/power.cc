@@ -65,7 +65,7 @@ bool is_master() { return RCCE_power_domain_master() == self(); }
 void set_divider(int divider) {
   domain.divider = divider;
   for (int i = 0; i < RCCE_P_COMM.size; ++i) {
-    backend().set_clock_divider(RCCE_P_COMM.member[i], divider);
+    backend().clock().set_divider(RCCE_P_COMM.member[i], divider);
   }
 }
 

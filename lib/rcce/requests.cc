@@ -22,7 +22,7 @@ lib::Pending& operation_of(const Request& request) {
 
 template <class Request>
 bool is_complete(const Request& request) {
-  return backend().complete(operation_of(request));
+  return backend().requests().complete(operation_of(request));
 }
 
 /// Tells a checker whose the buffer is.
@@ -38,13 +38,14 @@ lib::Arrival retire(Request*& link) {
   link = request.next;
   request.finished = 1;
   note(mpb::Event::Kind::finished, request);
-  return request.operation != nullptr ? backend().retire(operation_of(request)) : lib::Arrival{};
+  return request.operation != nullptr ? backend().requests().retire(operation_of(request))
+                                      : lib::Arrival{};
 }
 
 void begin_first_send() {
   if (sends == nullptr) return;
-  sends->operation = backend().begin_send(backend().world(), envelope_for(sends->dest),
-                                          bytes_at(sends->privbuf, sends->size));
+  sends->operation = backend().messages().begin_send(backend().world(), envelope_for(sends->dest),
+                                                     bytes_at(sends->privbuf, sends->size));
 }
 
 void collect_finished() {
@@ -92,8 +93,8 @@ void enqueue(iRCCE_SEND_REQUEST& request) {
 void enqueue(iRCCE_RECV_REQUEST& request) {
   link_to(receives, &request) = &request;
   note(mpb::Event::Kind::writing, request);
-  request.operation = backend().begin_receive(backend().world(), envelope_for(request.source),
-                                              bytes_at(request.privbuf, request.size));
+  request.operation = backend().messages().begin_receive(
+      backend().world(), envelope_for(request.source), bytes_at(request.privbuf, request.size));
   collect_finished();
 }
 
@@ -126,18 +127,18 @@ int cancel(iRCCE_SEND_REQUEST* request) {
 int cancel(iRCCE_RECV_REQUEST* request) {
   iRCCE_RECV_REQUEST*& link = link_to(receives, request);
   if (link == nullptr) return iRCCE_NOT_ENQUEUED;
-  if (!backend().cancel(operation_of(*request))) return iRCCE_PENDING;
+  if (!backend().messages().cancel(operation_of(*request))) return iRCCE_PENDING;
   retire(link);
   return iRCCE_SUCCESS;
 }
 
 void push_requests() {
-  backend().poll();
+  backend().progress().poll();
   collect_finished();
 }
 
 void await_a_request() {
-  backend().wait_until(any_complete, nullptr);
+  backend().progress().wait_until(any_complete, nullptr);
   collect_finished();
 }
 

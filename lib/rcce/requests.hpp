@@ -53,7 +53,7 @@ int poll(const char* name, Status status) {
   const auto observed = observe(mpb::CallKind::wait, name);
   push_requests();
   const int result = status();
-  if (is_unfinished(result)) backend().relax();
+  if (is_unfinished(result)) backend().progress().relax();
   return result;
 }
 

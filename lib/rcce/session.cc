@@ -26,8 +26,8 @@ lib::Backend* joined = nullptr;
 /// Programs call these while they poll memory, so other cores must get their turn.
 void fence() {
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  backend().relax();
-  backend().move({});
+  backend().progress().relax();
+  backend().access().move({});
 }
 
 }  // namespace
@@ -66,21 +66,21 @@ int RCCE_num_ues() { return cores(); }
 double RCCE_wtime() {
   // An assumed cost. With none, a loop that waits for virtual time to pass would never end.
   constexpr std::uint64_t cycles_to_read_clock = 20;
-  backend().compute(cycles_to_read_clock);
-  return static_cast<double>(backend().now()) * 1e-12;
+  backend().clock().compute(cycles_to_read_clock);
+  return static_cast<double>(backend().clock().now()) * 1e-12;
 }
 
 int RCCE_acquire_lock(int ue) {
   if (!is_core(ue)) return refuse(Topic::synch, RCCE_ERROR_ID);
   const auto observed = observe(mpb::CallKind::access, "RCCE_acquire_lock", ue);
-  backend().lock(ue);
+  backend().access().lock(ue);
   return RCCE_SUCCESS;
 }
 
 int RCCE_release_lock(int ue) {
   if (!is_core(ue)) return refuse(Topic::synch, RCCE_ERROR_ID);
   const auto observed = observe(mpb::CallKind::access, "RCCE_release_lock", ue);
-  backend().unlock(ue);
+  backend().access().unlock(ue);
   return RCCE_SUCCESS;
 }
 

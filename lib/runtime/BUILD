@@ -13,6 +13,7 @@ portable_library(
         "//collectives/schedule",
         "//mpb/port",
         "//rma/access",
+        "//rma/group",
         "//rma/memory",
         "//rma/messages",
     ],

@@ -1,118 +1,43 @@
-// One core's library, with the port's type erased. `Team`, the streams and RCCE are written
-// against this, so they are compiled once, and reach the port through one virtual call.
-// Arguments arrive here already checked.
+// One core's runtime, as the interfaces see it: its services, its observer, and how to end the job.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <string_view>
 
 #include "base/memory/arena.hpp"
 #include "base/text/text.hpp"
-#include "collectives/schedule/task.hpp"
+#include "lib/runtime/services.hpp"
 #include "lib/runtime/settings.hpp"
-#include "mpb/port/port.hpp"
-#include "rma/access/access.hpp"
-#include "rma/messages/transfer.hpp"
+#include "mpb/port/call.hpp"
 
 namespace tilecast::lib {
-class Backend;
-class Bridge;
-}  // namespace tilecast::lib
-
-namespace tilecast::detail {
-
-struct TeamState {
-  lib::Backend* backend = nullptr;
-  TeamState* parent = nullptr;    ///< Null for the world.
-  lib::Bridge* bridge = nullptr;  ///< For a team that spans chips, and that the backend never sees.
-  collectives::Group group;
-  int rank = 0;
-  std::uint64_t id = 0;  ///< As `mpb::Call::team`.
-  int dependants = 0;    ///< Requests and streams that refer to it.
-};
-
-/// A non-blocking operation. The backend makes it, and `Backend::retire` destroys it.
-struct Pending {
-  TeamState* team = nullptr;
-  mpb::Call call;                    ///< The one that began it.
-  std::span<const std::byte> reads;  ///< The program's buffers, for the observer.
-  std::span<const std::byte> writes;
-  std::size_t element_bytes = 1;
-  void* owned = nullptr;  ///< Arena memory that goes with it.
-};
-
-}  // namespace tilecast::detail
-
-namespace tilecast::lib {
-
-using detail::Pending;
-using detail::TeamState;
-using rma::Arrival;
-using rma::Envelope;
-
-struct Invocation {
-  collectives::Problem problem;
-  const std::byte* input = nullptr;
-  std::byte* output = nullptr;
-  mpb::Combiner combiner = {};
-  /// Empty for the job's choice.
-  std::string_view algorithm = {};
-  std::span<const std::byte> reads = {};  ///< The program's buffers, for the observer.
-  std::span<const std::byte> writes = {};
-};
-
-/// Stands in for the backend in the calls that a team of several chips has.
-class Bridge {
- public:
-  virtual void perform(const Invocation& invocation) = 0;
-  /// As `Backend::divide`, with the same members.
-  [[nodiscard]] virtual TeamState& duplicate(std::size_t mpb_bytes) = 0;
-  virtual void destroy(bool unwinding) = 0;
-
- protected:
-  ~Bridge() = default;
-};
-
-/// Something above the backend, such as a stream, that must move on whenever the core waits.
-class Activity {
- public:
-  /// Never waits. `stalled` says that the core is about to. True if anything happened.
-  virtual bool advance(bool stalled) = 0;
-
-  Activity* next = nullptr;  // NOLINT(misc-non-private-member-variables-in-classes)
-
- protected:
-  ~Activity() = default;
-};
 
 class Backend {
  public:
-  [[nodiscard]] virtual TeamState& world() = 0;
-  [[nodiscard]] virtual const Settings& settings() const = 0;
-  [[nodiscard]] virtual base::Arena& arena() = 0;
-  /// Checks that nothing is still under way, and completes this core's last writes.
-  virtual void finish() = 0;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
 
-  // The port, as mpb/port/port.hpp describes it.
-  [[nodiscard]] virtual const mpb::Chip& chip() const = 0;
-  [[nodiscard]] virtual mpb::Picoseconds now() = 0;
-  virtual void compute(std::uint64_t cycles) = 0;
+  [[nodiscard]] const mpb::Chip& chip() const { return chip_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] base::Arena& arena() { return arena_; }
+  [[nodiscard]] TeamState& world() const { return *services_.world; }
+
+  [[nodiscard]] Clock& clock() const { return *services_.clock; }
+  [[nodiscard]] Access& access() const { return *services_.access; }
+  [[nodiscard]] Teams& teams() const { return *services_.teams; }
+  [[nodiscard]] Collectives& collectives() const { return *services_.collectives; }
+  [[nodiscard]] Messages& messages() const { return *services_.messages; }
+  [[nodiscard]] Progress& progress() const { return *services_.progress; }
+  [[nodiscard]] Requests& requests() const { return *services_.requests; }
+
+  // The port's observer, as mpb/port/port.hpp describes it.
   virtual void enter(const mpb::Call& call) = 0;
   virtual void leave() = 0;
   virtual void note(const mpb::Event& event) = 0;
-  [[nodiscard]] virtual std::byte* own_mpb() = 0;
-  /// The same once that has been called, and null before: the emulator is faster until then.
-  [[nodiscard]] virtual const std::byte* exposed_mpb() const = 0;
-  /// Null if the port has none, or not so much.
-  [[nodiscard]] virtual std::byte* shared_memory(std::size_t bytes) = 0;
-  /// False if the port has no such control.
-  virtual bool set_clock_divider(int core, int divider) = 0;
-  /// Empty where time is real. Otherwise `idle_until` lets it pass.
-  [[nodiscard]] virtual std::optional<mpb::ClusterLink> emulated_link() = 0;
-  virtual void idle_until(mpb::Picoseconds time) = 0;
+
+  /// Checks that nothing is still under way, and completes this core's last writes.
+  virtual void finish() = 0;
 
   template <class... Parts>
   [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
@@ -120,76 +45,36 @@ class Backend {
     __builtin_trap();
   }
 
-  /// Ends the job when the program next enters the library. For a destructor that an exception
-  /// runs: if nothing catches it, the exception's own message is the one to show.
-  virtual void poison(const char* reason) = 0;
-
-  // One-sided access, with invalidation and draining taken care of. Flag writes and `unlock`
-  // follow all of this core's moves. Pending operations move on during the waits.
-  virtual void move(const mpb::Move& move) = 0;
-  [[nodiscard]] virtual Pending* begin_move(TeamState& team, const mpb::Move& move) = 0;
-  virtual void write_flag(mpb::Signal signal) = 0;
-  [[nodiscard]] virtual mpb::FlagValue read_flag(mpb::Address flag) = 0;
-  virtual mpb::FlagValue wait(const mpb::Watch& watch) = 0;
-  [[nodiscard]] virtual bool try_lock(int core) = 0;
-  virtual void lock(int core) = 0;
-  virtual void unlock(int core) = 0;
-  /// For a poll that found nothing: moves pending operations on, and lets other cores run.
-  virtual void relax() = 0;
-
-  // Symmetric allocation. All but `available` are collective over the team, and synchronise.
-  [[nodiscard]] virtual std::size_t available(TeamState& team) = 0;
-  /// With `flag`, the first line is made a flag of that value on every member.
-  [[nodiscard]] virtual std::optional<rma::Extent> allocate(TeamState& team, std::size_t bytes,
-                                                            std::optional<mpb::FlagValue> flag) = 0;
-  /// With `later`, it is done when the program next enters the library.
-  virtual void release(TeamState& team, std::uint32_t offset, bool later) = 0;
-
-  /// Collective over `parent`, as is `destroy`. `cores` are those of this core's new team, by rank,
-  /// and are copied; none stands for the whole world. `mpb_bytes` is as in `SplitOptions`; too
-  /// little is raised to the least.
-  [[nodiscard]] virtual TeamState& divide(TeamState& parent, std::span<const int> cores,
-                                          std::size_t mpb_bytes) = 0;
-  virtual void destroy(TeamState& team, bool later) = 0;
-
-  // Collectives. What an invocation points to must last until it is complete.
-  [[nodiscard]] virtual collectives::BufferBudget budget(TeamState& team) = 0;
-  virtual void perform(TeamState& team, const Invocation& invocation) = 0;
-  /// Enters, performs in place and leaves a short call like one before it. False if it knows none.
-  virtual bool repeat(TeamState& team, const mpb::Call& call, collectives::Signature signature,
-                      std::span<std::byte> data, const mpb::Combiner& combiner,
-                      std::string_view algorithm) = 0;
-  [[nodiscard]] virtual Pending* begin(TeamState& team, const Invocation& invocation) = 0;
-
-  // Messages.
-  virtual void send(const Envelope& to, std::span<const std::byte> data) = 0;
-  virtual Arrival receive(const Envelope& from, std::span<std::byte> data) = 0;
-  virtual Arrival exchange(const Envelope& to, std::span<const std::byte> out, const Envelope& from,
-                           std::span<std::byte> in) = 0;
-  [[nodiscard]] virtual Pending* begin_send(TeamState& team, const Envelope& to,
-                                            std::span<const std::byte> data) = 0;
-  [[nodiscard]] virtual Pending* begin_receive(TeamState& team, const Envelope& from,
-                                               std::span<std::byte> data) = 0;
-  /// The message that such a receive would take, if its send has begun.
-  [[nodiscard]] virtual std::optional<Arrival> probe(const Envelope& from) = 0;
-  /// Withdraws a message that has not started; it then counts as complete.
-  virtual bool cancel(Pending& pending) = 0;
-
-  // Progress.
-  /// Only looks: `poll` and the waits are what move operations on.
-  [[nodiscard]] virtual bool complete(Pending& pending) = 0;
-  /// Moves everything on as far as it goes without waiting.
-  virtual void poll() = 0;
-  /// Moves everything on, and waits, until `done(context)`.
-  virtual void wait_until(bool (*done)(void* context), void* context) = 0;
-  /// Waits for the operation, and destroys it.
-  virtual Arrival retire(Pending& pending) = 0;
-  virtual void attach(Activity& activity) = 0;
-  virtual void detach(Activity& activity) = 0;
+  /// Ends the job when the program next enters the library. It is for a destructor that runs
+  /// during an exception: if nothing catches that, its own message is the one to show.
+  void fail_later(const char* reason) { deferred_failure_ = reason; }
+  [[nodiscard]] const char* deferred_failure() const { return deferred_failure_; }
 
  protected:
+  struct Services {
+    TeamState* world;
+    Clock* clock;
+    Access* access;
+    Teams* teams;
+    Collectives* collectives;
+    Messages* messages;
+    Progress* progress;
+    Requests* requests;
+  };
+
+  Backend(const mpb::Chip& chip, std::span<std::byte> memory, const Settings& settings)
+      : chip_(chip), settings_(settings), arena_(memory) {}
   ~Backend() = default;
+
+  void provide(const Services& services) { services_ = services; }
   virtual void end_job(std::string_view message) = 0;
+
+ private:
+  Services services_{};
+  const char* deferred_failure_ = nullptr;
+  const mpb::Chip& chip_;
+  Settings settings_;
+  base::Arena arena_;
 };
 
 inline mpb::Call call_of(const TeamState& team, mpb::CallKind kind, const char* name) {
@@ -203,7 +88,7 @@ inline mpb::Call destruction_of(const TeamState& team) {
   return call_of(*team.parent, mpb::CallKind::collective, "~Team");
 }
 
-/// Arena memory, or the end of the job.
+/// Allocates from the arena, and ends the job if that is full.
 inline void* reserve_private(Backend& backend, std::size_t bytes) {
   void* memory = backend.arena().allocate(bytes);
   if (memory == nullptr) {

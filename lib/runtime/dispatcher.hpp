@@ -1,61 +1,92 @@
-// Decides how each of a core's collectives runs: by a shortcut, on the engine there and then, from
-// its team's queue, or on the offload engine.
+// Decides how each of a core's collectives runs: from the replay cache, on the executor at once,
+// from its team's queue, or on the offload engine.
 #pragma once
 
 #include <array>
 #include <cstddef>
+#include <span>
 #include <string_view>
 
 #include "lib/runtime/choices.hpp"
 #include "lib/runtime/progress_engine.hpp"
+#include "lib/runtime/requests.hpp"
 #include "lib/runtime/team_context.hpp"
+#include "lib/runtime/teams.hpp"
+#include "rma/access/one_sided.hpp"
 
 namespace tilecast::lib {
 
 template <mpb::Port P>
-class Dispatcher {
+class Dispatcher final : public Collectives {
+  using Context = TeamContext<P>;
+
  public:
-  /// `algorithms` is as in `Settings`.
-  Dispatcher(P& port, ProgressEngine<P>& progress, std::string_view algorithms)
-      : port_(port), progress_(progress) {
+  Dispatcher(P& port, Backend& backend, ProgressEngine<P>& progress, rma::OneSided<P>& one_sided,
+             PortTeams<P>& teams)
+      : port_(port), backend_(backend), progress_(progress), one_sided_(one_sided), teams_(teams) {
     base::Text error;
-    choices_.set_defaults(algorithms, error);
+    choices_.set_defaults(backend.settings().algorithms, error);
     if (!error.empty()) rma::fail(port, error.view());
   }
 
-  /// Null unless the team is free, and has made such a call before.
-  const collectives::Recording* recording_for(TeamContext<P>& team,
-                                             const collectives::ReplayKey& key,
-                                             std::string_view algorithm) {
+  collectives::BufferBudget budget(TeamState& team) override {
+    return Context::of(team).communicator().budget();
+  }
+
+  void perform(TeamState& state, const Invocation& call) override {
+    if (call.empty()) return;
+    Context& team = Context::of(state);
+    note_buffers(port_, call.reads, call.writes);
+    one_sided_.complete_all();  // A collective, such as a barrier, also completes this core's puts.
+    const auto key = collectives::ReplayKey::of(call.problem, call.input, call.output);
+    const collectives::Recording* recording = recording_for(team, key, call.algorithm);
+    if (recording == nullptr) return plan_and_perform(team, call, key);
+    const typename Context::Busy busy(team);
+    team.communicator().perform(*recording, call.input, call.output, call.combiner);
+  }
+
+  bool replay(TeamState& state, const mpb::Call& call, collectives::Signature signature,
+              std::span<std::byte> data, const mpb::Combiner& combiner,
+              std::string_view algorithm) override {
+    Context& team = Context::of(state);
+    const collectives::Recording* recording =
+        recording_for(team, {signature, data.size()}, algorithm);
+    if (recording == nullptr || teams_.has_postponed() || backend_.deferred_failure() != nullptr) {
+      return false;
+    }
+    port_.enter(call);
+    // Only the root's data changes in a reduction, and only the others' in a broadcast.
+    const bool root = call.peer == port_.core();
+    const bool unchanged =
+        signature.op() == (root ? collectives::Op::broadcast : collectives::Op::reduce);
+    note_buffers(port_, data, unchanged ? data.first(0) : data);
+    one_sided_.complete_all();
+    const typename Context::Busy busy(team);
+    team.communicator().perform(*recording, data.data(), data.data(), combiner);
+    port_.leave();
+    return true;
+  }
+
+  Pending* begin(TeamState& state, const Invocation& call) override {
+    auto& pending = make_pending<PendingCollective>(state);
+    if (call.empty()) return &pending;
+    Context& team = Context::of(state);
+    one_sided_.complete_all();
+    plan(team, call, false, pending.queued.task);
+    team.enqueue(pending.queued);
+    progress_.launch(team);
+    return &pending;
+  }
+
+ private:
+  /// Null unless the team is available, and has made such a call before.
+  const collectives::Recording* recording_for(Context& team, const collectives::ReplayKey& key,
+                                              std::string_view algorithm) {
     if (!team.available() || !choices_.is_default(key.signature.op(), algorithm)) return nullptr;
     return team.communicator().recording_for(key);
   }
 
-  void perform(TeamContext<P>& team, const Invocation& call) {
-    const auto key = collectives::ReplayKey::of(call.problem, call.input, call.output);
-    const collectives::Recording* recording = recording_for(team, key, call.algorithm);
-    if (recording == nullptr) return plan_and_perform(team, call, key);
-    const typename TeamContext<P>::Busy busy(team);
-    team.communicator().perform(*recording, call.input, call.output, call.combiner);
-  }
-
-  /// `queued` stays in place until it is complete.
-  void begin(TeamContext<P>& team, const Invocation& call, QueuedTask& queued) {
-    plan(team, call, false, queued.task);
-    team.enqueue(queued);
-    progress_.launch(team);
-  }
-
-  /// Returns when the offload engine has finished what a blocking call left to it.
-  void await_hand_off() {
-    if (const auto* team = static_cast<const TeamContext<P>*>(handed_off_.team)) {
-      progress_.wait_until([&] { return team->complete(handed_off_); });
-      handed_off_.team = nullptr;
-    }
-  }
-
- private:
-  void plan(TeamContext<P>& team, const Invocation& call, bool blocking, collectives::Task& task) {
+  void plan(Context& team, const Invocation& call, bool blocking, collectives::Task& task) {
     const collectives::Op op = call.problem.op;
     const collectives::Choice* choice =
         call.algorithm.empty() ? &choices_.default_for(op) : choices_.find(op, call.algorithm);
@@ -66,12 +97,12 @@ class Dispatcher {
     team.communicator().plan(task, *choice, blocking);
   }
 
-  [[gnu::noinline]] void plan_and_perform(TeamContext<P>& team, const Invocation& call,
+  [[gnu::noinline]] void plan_and_perform(Context& team, const Invocation& call,
                                           const collectives::ReplayKey& key) {
     QueuedTask queued;
     plan(team, call, true, queued.task);
-    if (offloading(port_) && queued.task.plan.schedule.protocol == collectives::Protocol::slots) {
-      if (needs_no_answer(team, call)) return hand_off(team, queued.task);
+    if (offloads(port_) && queued.task.plan.schedule.protocol == collectives::Protocol::slots) {
+      if (only_contributes(team, call)) return detach(team, queued.task);
       team.enqueue(queued);
       progress_.wait_until([&] { return team.complete(queued); });
       return;
@@ -84,31 +115,33 @@ class Dispatcher {
     }
   }
 
-  /// True for a few bytes that this core only contributes.
-  static bool needs_no_answer(const TeamState& team, const Invocation& call) {
+  /// True for a reduction of a few bytes whose result goes to another core.
+  static bool only_contributes(const TeamState& team, const Invocation& call) {
     const collectives::Problem& problem = call.problem;
     return problem.op == collectives::Op::reduce && problem.root != team.rank &&
            problem.bytes <= mpb::max_line_bytes && call.combiner.context == nullptr;
   }
 
-  /// The offload engine gets a copy and the core goes on, so that nothing which interrupts the
-  /// core can hold up the tree.
-  void hand_off(TeamContext<P>& team, const collectives::Task& task) {
-    await_hand_off();
-    handed_off_.task = task;
-    handed_off_.task.buffers.input = handed_input_.data();
+  /// The offload engine gets a copy of the input and the core returns, so that an interrupt of the
+  /// core cannot delay the tree.
+  void detach(Context& team, const collectives::Task& task) {
+    QueuedTask& detached = progress_.await_detached();
+    detached.task = task;
+    detached.task.buffers.input = detached_input_.data();
     rma::move(port_, {.from_private = task.buffers.input,
-                      .to_private = handed_input_.data(),
+                      .to_private = detached_input_.data(),
                       .bytes = task.problem.bytes,
                       .registers = mpb::Registers::target});
-    team.enqueue(handed_off_);
+    team.enqueue(detached);
   }
 
   P& port_;
+  Backend& backend_;
   ProgressEngine<P>& progress_;
+  rma::OneSided<P>& one_sided_;
+  PortTeams<P>& teams_;
   Choices choices_;
-  QueuedTask handed_off_;
-  std::array<std::byte, mpb::max_line_bytes> handed_input_{};
+  std::array<std::byte, mpb::max_line_bytes> detached_input_{};
 };
 
 }  // namespace tilecast::lib

@@ -6,12 +6,13 @@
 #include <span>
 
 #include "lib/runtime/team_context.hpp"
+#include "rma/access/wait_mode.hpp"
 #include "rma/messages/messenger.hpp"
 
 namespace tilecast::lib {
 
 template <mpb::Port P>
-class ProgressEngine final : public Background {
+class ProgressEngine final : public Progress, public rma::Background {
  public:
   ProgressEngine(P& port, base::Arena& arena, rma::Messenger<P>& messenger)
       : port_(port),
@@ -19,20 +20,20 @@ class ProgressEngine final : public Background {
         watches_(rma::messages::take_watches(
             port, arena, 2 * static_cast<std::size_t>(port.chip().cores) + spare_watches)) {}
 
-  void add(TeamContext<P>& member) { link(members_, member); }
-  void remove(TeamContext<P>& member) { unlink(members_, member); }
-  void add(Activity& activity) { link(activities_, activity); }
-  void remove(Activity& activity) { unlink(activities_, activity); }
+  void add(TeamContext<P>& team) { link(teams_, team); }
+  void remove(TeamContext<P>& team) { unlink(teams_, team); }
+  void attach(Activity& activity) override { link(activities_, activity); }
+  void detach(Activity& activity) override { unlink(activities_, activity); }
 
   [[nodiscard]] bool busy() const override {
     return maybe_queued_ || activities_ != nullptr || !messenger_.idle();
   }
 
   /// Gives a new operation its first push, and leaves the others for later.
-  void launch(TeamContext<P>& member) {
+  void launch(TeamContext<P>& team) {
     rma::WatchList ignored({});
-    member.advance(ignored);
-    maybe_queued_ = maybe_queued_ || !member.idle();
+    team.advance(ignored);
+    maybe_queued_ = maybe_queued_ || !team.idle();
   }
   void launch_messages() {
     rma::WatchList ignored({});
@@ -40,20 +41,20 @@ class ProgressEngine final : public Background {
   }
 
   /// Moves everything on as far as it goes without waiting.
-  void poll() {
+  void poll() override {
     do {
       watches_.clear();
       if (!messenger_.idle()) messenger_.advance(watches_);
       maybe_queued_ = false;
-      for (TeamContext<P>* member = members_; member != nullptr; member = member->next) {
-        member->advance(watches_);
-        maybe_queued_ = maybe_queued_ || !member->idle();
+      for (TeamContext<P>* team = teams_; team != nullptr; team = team->next) {
+        team->advance(watches_);
+        maybe_queued_ = maybe_queued_ || !team->idle();
       }
     } while (advance_activities(false));
   }
 
   /// For a poll that found nothing: the program is as good as waiting.
-  void relax() {
+  void relax() override {
     if (busy()) {
       poll();
       advance_activities(true);
@@ -77,16 +78,28 @@ class ProgressEngine final : public Background {
   }
 
   /// Out of line, or a flattened caller would take in the whole library.
-  [[gnu::noinline]] mpb::Woken wait_any(std::span<const mpb::Watch> wanted) override {
+  [[gnu::noinline]] mpb::FlagValue wait(const mpb::Watch& watch) override {
     for (;;) {
-      for (std::size_t index = 0; index < wanted.size(); ++index) {
-        const mpb::FlagValue value = port_.read_flag(wanted[index].flag);
-        if (wanted[index].met_by(value)) return {index, value};
-      }
+      const mpb::FlagValue value = port_.read_flag(watch.flag);
+      if (watch.met_by(value)) return value;
       poll();
-      for (const mpb::Watch& watch : wanted) watches_.add(watch);
+      watches_.add(watch);
       sleep();
     }
+  }
+
+  void wait_until(bool (*done)(void*), void* context) override {
+    wait_until([=] { return done(context); });
+  }
+
+  /// A blocking call may leave one task to the offload engine and return. This waits for that task,
+  /// and returns its record for reuse.
+  QueuedTask& await_detached() {
+    if (detached_.team != nullptr) {
+      wait_until([this] { return TeamContext<P>::of(*detached_.team).complete(detached_); });
+      detached_.team = nullptr;
+    }
+    return detached_;
   }
 
  private:
@@ -124,9 +137,10 @@ class ProgressEngine final : public Background {
   P& port_;
   rma::Messenger<P>& messenger_;
   rma::WatchList watches_;
-  TeamContext<P>* members_ = nullptr;
+  TeamContext<P>* teams_ = nullptr;
   Activity* activities_ = nullptr;
   bool maybe_queued_ = false;
+  QueuedTask detached_;
 };
 
 }  // namespace tilecast::lib

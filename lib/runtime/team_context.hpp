@@ -11,7 +11,6 @@
 
 #include "collectives/communicator/communicator.hpp"
 #include "lib/runtime/backend.hpp"
-#include "lib/runtime/sharing_port.hpp"
 #include "rma/memory/symmetric_heap.hpp"
 
 namespace tilecast::lib {
@@ -25,43 +24,43 @@ struct QueuedTask {
 };
 
 template <mpb::Port P>
-bool offloading(P& port) {
-  if constexpr (mpb::Offloads<P>) return port.offloading();
-  return false;
+bool offloads(P& port) {
+  return mpb::has<&mpb::Capabilities::offload>(port);
 }
 
 template <mpb::Port P>
 class TeamContext : public TeamState {
-  using Communicator = collectives::Communicator<SharingPort<P>>;
+  using Communicator = collectives::Communicator<P>;
 
  public:
   /// Keeps the team's lines from being lent while a blocking call uses them.
   class Busy {
    public:
-    explicit Busy(TeamContext& member) : member_(member) { member_.occupied_ = true; }
+    explicit Busy(TeamContext& team) : team_(team) { team_.occupied_ = true; }
     Busy(const Busy&) = delete;
     Busy& operator=(const Busy&) = delete;
-    ~Busy() { member_.occupied_ = false; }
+    ~Busy() { team_.occupied_ = false; }
 
    private:
-    TeamContext& member_;
+    TeamContext& team_;
   };
 
   /// `region` is as `prepare` left it, or else zeros.
-  TeamContext(const TeamState& state, P& port, Background& background, base::Arena& arena,
+  TeamContext(const TeamState& state, P& port, rma::Background& background, base::Arena& arena,
               rma::Extent region, std::span<std::byte> scratch, rma::Sequence first)
       : TeamState(state),
-        port_(port, background),
-        offloading_(offloading(port)),
+        port_(port),
         completions_{port.core(), region.offset},
         region_(region),
         scratch_(scratch),
         heap_(arena, without_completions(port, region), rma::least_lines * port.chip().line_bytes,
               port.chip().line_bytes),
-        communicator_(port_, group, rank, heap_.unclaimed(), scratch, first) {}
+        communicator_(port, background, group, rank, heap_.unclaimed(), scratch, first) {}
+
+  static TeamContext& of(TeamState& team) { return static_cast<TeamContext&>(team); }
 
   static std::uint32_t least_bytes(P& port) {
-    return (rma::least_lines + (offloading(port) ? 1 : 0)) * port.chip().line_bytes;
+    return (rma::least_lines + (offloads(port) ? 1 : 0)) * port.chip().line_bytes;
   }
 
   [[nodiscard]] Communicator& communicator() { return communicator_; }
@@ -92,8 +91,8 @@ class TeamContext : public TeamState {
 
   /// Makes lines of this team ready to be the region of a new one.
   void prepare(rma::Extent region, rma::Sequence first) {
-    if (offloading_) port_.write_flag({{port_.core(), region.offset}, 0});
-    Communicator::prepare(port_, without_completions(port_.inner(), region), first);
+    if (offloads(port_)) port_.write_flag({{port_.core(), region.offset}, 0});
+    Communicator::prepare(port_, without_completions(port_, region), first);
   }
 
   [[nodiscard]] bool idle() const { return completed_ == queued_; }
@@ -103,8 +102,8 @@ class TeamContext : public TeamState {
   void enqueue(QueuedTask& task) {
     task.team = this;
     task.number = ++queued_;
-    if constexpr (mpb::Offloads<P>) {
-      if (offloading_) return port_.inner().offload(run_offloaded, &task, id);
+    if constexpr (P::capabilities.offload) {
+      if (offloads(port_)) return port_.offload(run_offloaded, &task, id);
     }
     (first_ == nullptr ? first_ : last_->next) = &task;
     last_ = &task;
@@ -112,23 +111,23 @@ class TeamContext : public TeamState {
 
   /// Moves the queue on as far as it goes without waiting.
   void advance(rma::WatchList& watches) {
-    if (offloading_ && !idle()) {
+    if (offloads(port_) && !idle()) {
       completed_ = port_.read_flag(completions_);
       if (!idle()) watches.add({completions_, completed_ + 1});
     }
     for (; first_ != nullptr && !occupied_; first_ = first_->next) {
       if (!begun_) communicator_.begin(first_->task);
-      begun_ = !communicator_.advance(&watches);
+      begun_ = !communicator_.advance(rma::WaitMode::poll(watches));
       if (begun_) return;
       ++completed_;
     }
   }
 
-  rma::Extent lend(bool patient) {
-    if (!available() || offloading_) return {};
+  rma::Extent lend(bool may_wait) {
+    if (!available() || offloads(port_)) return {};
     // A patient wait moves the background on, which may ask for the same lines.
     occupied_ = true;
-    const rma::Extent lines = communicator_.idle_lines(patient);
+    const rma::Extent lines = communicator_.idle_lines(may_wait);
     occupied_ = lines.bytes > 0;
     return lines;
   }
@@ -139,22 +138,19 @@ class TeamContext : public TeamState {
  private:
   /// An offload engine counts its finished tasks in the region's first line.
   static rma::Extent without_completions(P& port, rma::Extent region) {
-    const std::uint32_t line = offloading(port) ? port.chip().line_bytes : 0;
+    const std::uint32_t line = offloads(port) ? port.chip().line_bytes : 0;
     return {region.offset + line, region.bytes - line};
   }
 
   static void run_offloaded(void* context) {
     const QueuedTask& queued = *static_cast<QueuedTask*>(context);
-    auto& member = static_cast<TeamContext&>(*queued.team);
-    member.port_.set_alone(true);
-    member.communicator_.begin(queued.task);
-    member.communicator_.advance(nullptr);
-    member.port_.set_alone(false);
-    member.port_.write_flag({member.completions_, queued.number});
+    auto& team = of(*queued.team);
+    team.communicator_.begin(queued.task);
+    team.communicator_.advance(rma::WaitMode::block());
+    team.port_.write_flag({team.completions_, queued.number});
   }
 
-  SharingPort<P> port_;
-  bool offloading_;
+  P& port_;
   mpb::Address completions_;
   rma::Extent region_;
   std::span<std::byte> scratch_;

@@ -12,6 +12,7 @@
 #include "base/hash/scramble.hpp"
 #include "lib/runtime/progress_engine.hpp"
 #include "lib/runtime/team_context.hpp"
+#include "rma/access/one_sided.hpp"
 
 namespace tilecast::lib {
 
@@ -21,16 +22,26 @@ inline constexpr std::size_t world_scratch_share = 4;
 inline constexpr std::size_t team_scratch_share = 256;
 
 template <mpb::Port P>
-class Teams {
+class PortTeams final : public Teams {
  public:
   /// The world gets the MPB from `first_byte` on.
-  Teams(P& port, Backend& backend, ProgressEngine<P>& progress, std::uint32_t first_byte)
-      : port_(port), backend_(backend), progress_(progress), world_(make_world(first_byte)) {}
+  PortTeams(P& port, Backend& backend, ProgressEngine<P>& progress, rma::OneSided<P>& one_sided,
+            std::uint32_t first_byte)
+      : port_(port),
+        backend_(backend),
+        progress_(progress),
+        one_sided_(one_sided),
+        world_(make_world(first_byte)) {}
 
   [[nodiscard]] TeamContext<P>& world() { return world_; }
 
-  std::optional<rma::Extent> allocate(TeamContext<P>& team, std::size_t bytes,
-                                      std::optional<mpb::FlagValue> flag) {
+  std::size_t available(TeamState& team) override {
+    return TeamContext<P>::of(team).heap().available();
+  }
+
+  std::optional<rma::Extent> allocate(TeamState& state, std::size_t bytes,
+                                      std::optional<mpb::FlagValue> flag) override {
+    auto& team = TeamContext<P>::of(state);
     const auto busy = progress_.occupy(team);
     return team.allocate(bytes, [&](rma::Extent lines) {
       note(mpb::Event::Kind::allocated, lines);
@@ -38,14 +49,17 @@ class Teams {
     });
   }
 
-  void release(TeamContext<P>& team, std::uint32_t offset, bool later) {
+  void release(TeamState& state, std::uint32_t offset, bool later) override {
+    auto& team = TeamContext<P>::of(state);
+    one_sided_.complete_all();
     if (later) return postpone({&team, offset});
     const auto busy = progress_.occupy(team);
     team.release(offset, [this](rma::Extent lines) { note(mpb::Event::Kind::released, lines); });
   }
 
-  TeamContext<P>& divide(TeamContext<P>& parent, std::span<const int> cores,
-                         std::size_t mpb_bytes) {
+  TeamState& divide(TeamState& divided, std::span<const int> cores,
+                    std::size_t mpb_bytes) override {
+    auto& parent = TeamContext<P>::of(divided);
     const rma::Sequence first = backend_.settings().first_count;
     const std::size_t bytes =
         std::max<std::size_t>(mpb_bytes != 0 ? mpb_bytes : parent.heap().available() / 4,
@@ -75,12 +89,14 @@ class Teams {
     return make(state, *region, backend_.arena().capacity() / team_scratch_share, first);
   }
 
-  void destroy(TeamContext<P>& team, bool later) {
+  void destroy(TeamState& state, bool later) override {
+    auto& team = TeamContext<P>::of(state);
+    progress_.await_detached();
     if (later) return postpone({&team, std::nullopt});
     if (!team.heap().empty() || team.dependants > 0) {
       backend_.fail("a team is destroyed before its buffers, flags, requests, streams or teams");
     }
-    auto& parent = static_cast<TeamContext<P>&>(*team.parent);
+    auto& parent = TeamContext<P>::of(*team.parent);
     const auto busy = progress_.occupy(parent);
     parent.release(team.region().offset, [](rma::Extent /*lines*/) {});
     progress_.remove(team);
@@ -91,19 +107,19 @@ class Teams {
   }
 
   /// True if an exception has left releases to be done.
-  [[nodiscard]] bool behind() const { return postponed_count_ > 0; }
+  [[nodiscard]] bool has_postponed() const { return postponed_count_ > 0; }
 
   /// Does them, in the order in which cores that met no exception do them.
-  [[gnu::cold]] void catch_up() {
+  [[gnu::cold]] void do_postponed() {
     const std::size_t count = std::exchange(postponed_count_, 0);
-    for (const Postponed& job : std::span(postponed_).first(count)) {
-      const Observed observed(backend_, job.offset
-                                            ? call_of(*job.team, mpb::CallKind::release, "release")
-                                            : destruction_of(*job.team));
-      if (job.offset) {
-        release(*job.team, *job.offset, false);
+    for (const Postponed& entry : std::span(postponed_).first(count)) {
+      const Observed observed(backend_,
+                              entry.offset ? call_of(*entry.team, mpb::CallKind::release, "release")
+                                           : destruction_of(*entry.team));
+      if (entry.offset) {
+        release(*entry.team, *entry.offset, false);
       } else {
-        destroy(*job.team, false);
+        destroy(*entry.team, false);
       }
     }
   }
@@ -139,26 +155,27 @@ class Teams {
     void* home = reserve_private(backend_, sizeof(TeamContext<P>));
     const std::span scratch(static_cast<std::byte*>(reserve_private(backend_, scratch_bytes)),
                             scratch_bytes);
-    auto* member = new (home)
+    auto* team = new (home)
         TeamContext<P>(state, port_, progress_, backend_.arena(), region, scratch, first);
-    progress_.add(*member);
-    return *member;
+    progress_.add(*team);
+    return *team;
   }
 
   void note(mpb::Event::Kind kind, rma::Extent lines) {
     port_.note({.kind = kind, .lines = {port_.core(), lines.offset}, .bytes = lines.bytes});
   }
 
-  void postpone(const Postponed& job) {
+  void postpone(const Postponed& entry) {
     if (postponed_count_ == postponed_.size()) {
-      return backend_.poison("an exception destroyed more than 256 buffers, flags and teams");
+      return backend_.fail_later("an exception destroyed more than 256 buffers, flags and teams");
     }
-    postponed_[postponed_count_++] = job;
+    postponed_[postponed_count_++] = entry;
   }
 
   P& port_;
   Backend& backend_;
   ProgressEngine<P>& progress_;
+  rma::OneSided<P>& one_sided_;
   TeamContext<P>& world_;
   std::size_t postponed_count_ = 0;
   std::array<Postponed, 256> postponed_;

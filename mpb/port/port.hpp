@@ -39,11 +39,36 @@ struct Woken {
   FlagValue value = 0;
 };
 
+/// What joins an emulated chip to the others of a cluster.
+struct ClusterLink {
+  Picoseconds latency = 0;
+  Picoseconds per_kib = 0;
+
+  [[nodiscard]] Picoseconds time_for(std::size_t bytes) const {
+    return static_cast<Picoseconds>(bytes) * per_kib / 1024;
+  }
+};
+
+/// The longest write that is worth expecting. Longer ones measured slower.
+inline constexpr std::size_t longest_expected = 2048;
+
 /// When the program starts, every core's MPB holds zeros and every lock is free.
+///
+/// Each capability that a port declares needs these functions too:
+///
+///   coherent       expect_write(first, bytes): a hint that these lines will be written soon.
+///   shared_memory  shared_memory(bytes): the start of that memory, the same in each call, or null
+///                  if it has fewer bytes.
+///   clock_control  set_clock_divider(core, divider)
+///   virtual_time   cluster_link(), and idle_until(time), which lets time pass.
+///   offload        offload(task, context, queue): runs `task` on the offload engine, after the
+///                  earlier tasks of `queue`. The task uses this same port and reports its end
+///                  through a flag. While it waits, tasks of other queues run.
 template <class P>
 concept Port = requires(P& port, const Move& move, Signal signal, Address flag, int core,
                         std::span<const Watch> watches, std::size_t count, const Call& call,
                         const Event& event, std::string_view message) {
+  { P::capabilities } -> std::convertible_to<Capabilities>;
   { port.core() } -> std::same_as<int>;
   { port.chip() } -> std::same_as<const Chip&>;
   // This core's MPB, for programs that use plain pointers.
@@ -86,52 +111,11 @@ concept Port = requires(P& port, const Move& move, Signal signal, Address flag, 
   port.note(event);
 };
 
-/// A port whose cores share memory off the chip, mapped for plain pointers.
-template <class P>
-concept SharesMemory = requires(P& port, std::size_t bytes) {
-  // Its first `bytes`, at the same address in each call; null if there are not so many.
-  { port.shared_memory(bytes) } -> std::same_as<std::byte*>;
-};
-
-/// A port over coherent caches. It has neither DMA nor posted writes, and a write is faster if it
-/// is told beforehand which lines that will go to.
-template <class P>
-concept Coherent =
-    requires(P& port, Address first, std::size_t bytes) { port.expect_write(first, bytes); };
-
-/// The longest write that is worth expecting. Longer ones measured slower.
-inline constexpr std::size_t longest_expected = 2048;
-
-/// A port that can change the clock of a core's tile.
-template <class P>
-concept ScalesClock =
-    requires(P& port, int core, int divider) { port.set_clock_divider(core, divider); };
-
-/// What joins an emulated chip to the others of a cluster.
-struct ClusterLink {
-  Picoseconds latency = 0;
-  Picoseconds per_kib = 0;
-
-  [[nodiscard]] Picoseconds time_for(std::size_t bytes) const {
-    return static_cast<Picoseconds>(bytes) * per_kib / 1024;
-  }
-};
-
-/// A port whose time is virtual, so that waiting for another chip takes none unless it is told.
-template <class P>
-concept EmulatesLink = requires(P& port, Picoseconds time) {
-  { port.cluster_link() } -> std::same_as<ClusterLink>;
-  port.idle_until(time);
-};
-
-/// A port whose tiles may have a second processor that shares the core's address space.
-template <class P>
-concept Offloads = requires(P& port, void (*task)(void*), void* context, std::uint64_t queue) {
-  // True if this job wants its collectives run there.
-  { port.offloading() } -> std::same_as<bool>;
-  // Runs `task` there, after the earlier tasks of `queue`. The task uses this same port, and while
-  // it waits, tasks of other queues run. It reports its end through a flag.
-  port.offload(task, context, queue);
-};
+/// Whether this job's chip has a capability. It is a constant if the port never has it.
+template <auto capability, Port P>
+constexpr bool has(P& port) {
+  return static_cast<bool>(P::capabilities.*capability) &&
+         static_cast<bool>(port.chip().capabilities.*capability);
+}
 
 }  // namespace tilecast::mpb

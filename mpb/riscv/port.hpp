@@ -21,6 +21,8 @@ struct Memory {
 
 class Port : public PollingPort<Port> {
  public:
+  static constexpr Capabilities capabilities{};
+
   Port(Memory& memory, int hart, int harts) : memory_(memory), hart_(hart) {
     chip_.cores = chip_.processors = harts;
     chip_.line_bytes = 64;

@@ -15,6 +15,8 @@ namespace tilecast::mpb::scc {
 
 class Port : public PollingPort<Port> {
  public:
+  static constexpr Capabilities capabilities{.shared_memory = true};
+
   /// Joins the job that the environment describes. Returns when all its cores have cleared their
   /// MPBs and freed their locks. The mappings last as long as the process.
   Port();
@@ -65,6 +67,6 @@ class Port : public PollingPort<Port> {
   std::uint32_t polls_ = 0;
 };
 
-static_assert(mpb::Port<Port> && SharesMemory<Port>);
+static_assert(mpb::Port<Port>);
 
 }  // namespace tilecast::mpb::scc

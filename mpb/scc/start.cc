@@ -73,6 +73,7 @@ Port::Port() : job_(job_of_environment()) {
   chip_.topology.rows = rows;
   chip_.processors = chip_.cores;
   chip_.tiles = std::span(tiles_).first(static_cast<std::size_t>(chip_.cores));
+  chip_.capabilities = capabilities;
   chip_.costs = costs;
   meet();
   first_cycle_ = cycles();

@@ -20,6 +20,8 @@ namespace tilecast::mpb::shm {
 
 class Port {
  public:
+  static constexpr Capabilities capabilities = shm::capabilities;
+
   /// Ends the job with a message that names the core. It must not return.
   using Failure = void (*)(const std::string& message);
 
@@ -127,6 +129,6 @@ class Port {
   Failure failure_;
 };
 
-static_assert(mpb::Port<Port> && SharesMemory<Port> && Coherent<Port>);
+static_assert(mpb::Port<Port>);
 
 }  // namespace tilecast::mpb::shm

@@ -161,6 +161,7 @@ SharedState::SharedState(base::Segment segment) : segment_(std::move(segment)) {
     chip_.topology.columns = std::max(chip_.topology.columns, tile.x + 1);
     chip_.topology.rows = std::max(chip_.topology.rows, tile.y + 1);
   }
+  chip_.capabilities = capabilities;
   chip_.processors = header.processors;
   chip_.costs = workstation_costs(header.cache_bytes);
 }

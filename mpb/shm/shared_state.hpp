@@ -21,6 +21,8 @@ inline constexpr std::uint32_t line_bytes = 64;
 /// Processors fetch lines in pairs, so what different cores write lies this far apart.
 inline constexpr std::size_t line_pair = 128;
 
+inline constexpr Capabilities capabilities{.coherent = true, .shared_memory = true};
+
 inline constexpr int max_cores = 4096;
 inline constexpr std::uint32_t min_mpb_bytes = 2048;
 inline constexpr std::uint32_t max_mpb_bytes = std::uint32_t{1} << 30;

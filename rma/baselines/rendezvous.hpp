@@ -12,6 +12,7 @@
 #include <span>
 
 #include "rma/access/access.hpp"
+#include "rma/access/wait_mode.hpp"
 
 namespace tilecast::rma {
 
@@ -25,8 +26,9 @@ class Rendezvous {
 
   /// `lines` are the flags and then the buffer. The flags start as zeros, and a core's are zeros
   /// again when its send returns.
-  Rendezvous(P& port, Extent lines)
+  Rendezvous(P& port, Extent lines, WaitMode mode = WaitMode::block())
       : port_(port),
+        mode_(mode),
         line_(port.chip().line_bytes),
         flags_(lines.offset),
         buffer_{lines.offset + flag_lines * line_, lines.bytes - flag_lines * line_} {
@@ -114,7 +116,7 @@ class Rendezvous {
   void answer(int from) { port_.write_flag({ready(from), set}); }
 
   void consume(mpb::Address flag, mpb::FlagValue value) {
-    wait(port_, {flag, value, mpb::Until::equal});
+    mode_.await(port_, {flag, value, mpb::Until::equal});
     port_.write_flag({flag, clear});
   }
 
@@ -129,6 +131,7 @@ class Rendezvous {
   }
 
   P& port_;
+  WaitMode mode_;
   std::uint32_t line_;
   std::uint32_t flags_;
   Extent buffer_;

@@ -17,8 +17,8 @@
 #include <span>
 
 #include "base/memory/uninitialised.hpp"
-#include "rma/channel/layout.hpp"
 #include "rma/channel/credits.hpp"
+#include "rma/channel/layout.hpp"
 
 namespace tilecast::rma {
 
@@ -105,13 +105,13 @@ class Channel {
   }
 
   /// Pushing: true if this core may fill the berth at `rank`, who alone reads it.
-  bool free_at(int rank, Sequence sequence, std::size_t bytes, Impatience watches) {
-    return credits_.passed(rank, reuse_limit(sequence, bytes), watches);
+  bool free_at(int rank, Sequence sequence, std::size_t bytes, const WaitMode& mode) {
+    return credits_.passed(rank, reuse_limit(sequence, bytes), mode);
   }
 
   /// Pulling: true if this core may fill its own berth, and then `read` it.
-  bool free_here(Sequence sequence, std::size_t bytes, Impatience watches) {
-    return await_readers(reuse_limit(sequence, bytes), watches);
+  bool free_here(Sequence sequence, std::size_t bytes, const WaitMode& mode) {
+    return await_readers(reuse_limit(sequence, bytes), mode);
   }
 
   /// Remembers who will read a berth. The writer need not wait for them until it is reused.
@@ -134,16 +134,14 @@ class Channel {
   }
 
   /// Takes this core's berth for a later position out of its last readers' caches.
-  void prefetch(Sequence sequence, std::size_t bytes)
-    requires mpb::Coherent<P>
-  {
+  void prefetch(Sequence sequence, std::size_t bytes) {
     const SlotRef later = locate(port_.core(), sequence, bytes);
     port_.expect_write(later.ready().flag, mpb::flag_bytes);
     if (!fits_cell(bytes)) port_.expect_write(later.data(), bytes);
   }
 
   /// True if nobody will read this core's slots again.
-  bool slots_idle(Impatience watches) { return await_readers(slots_used_until_, watches); }
+  bool slots_idle(const WaitMode& mode) { return await_readers(slots_used_until_, mode); }
 
  private:
   /// A run of ranks that have yet to be seen past a position.
@@ -185,13 +183,13 @@ class Channel {
 
   /// Forgets the posts below `limit` once their readers have passed them, and enough others to
   /// leave room for a step's worth. Those are all from earlier ticks, so waiting is safe.
-  bool await_readers(Sequence limit, Impatience watches) {
+  bool await_readers(Sequence limit, const WaitMode& mode) {
     for (; first_read_ != end_read_; ++first_read_) {
       PendingRead& read = reads_[first_read_ % reads_.size()];
       const bool nearly_full = end_read_ - first_read_ > reads_.size() - max_fan;
       if (!nearly_full && mpb::reached(read.sequence, limit)) break;
       for (; read.reader != read.end_reader; ++read.reader) {
-        if (!credits_.passed(read.reader, read.sequence + 1, watches)) return false;
+        if (!credits_.passed(read.reader, read.sequence + 1, mode)) return false;
       }
     }
     return true;

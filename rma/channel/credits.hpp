@@ -11,15 +11,12 @@
 
 #include "mpb/port/port.hpp"
 #include "rma/access/access.hpp"
-#include "rma/access/watch_list.hpp"
+#include "rma/access/wait_mode.hpp"
 #include "rma/group/group.hpp"
 
 namespace tilecast::rma {
 
 using Sequence = mpb::FlagValue;
-
-/// What to do about a flag that is not there yet: null waits for it, and a list takes note of it.
-using Impatience = WatchList*;
 
 template <mpb::Port P>
 class Credits {
@@ -59,23 +56,18 @@ class Credits {
     return seen.rank == rank && mpb::reached(seen.sequence, sequence);
   }
 
-  bool passed(int rank, Sequence sequence, Impatience watches) {
+  bool passed(int rank, Sequence sequence, const WaitMode& mode) {
     if (all_have_passed(sequence) || known_past(rank, sequence)) return true;
     const mpb::Watch watch{{group_.core(rank), line_}, sequence};
     LastRead& seen = seen_[index_of(rank)];
-    seen = {rank, look(watch, watches)};
+    seen = {rank, await(watch, mode)};
     return watch.met_by(seen.sequence);
   }
 
   /// The flag's value, which meets `watch` unless the caller is impatient.
-  mpb::FlagValue look(const mpb::Watch& watch, Impatience watches) {
-    if (watches == nullptr) {
-      publish();  // Whoever this core waits for may be waiting for that.
-      return wait(port_, watch);
-    }
-    const mpb::FlagValue value = port_.read_flag(watch.flag);
-    if (!watch.met_by(value)) watches->add(watch);
-    return value;
+  mpb::FlagValue await(const mpb::Watch& watch, const WaitMode& mode) {
+    if (mode.blocks()) publish();  // The core that this one waits for may be waiting for it.
+    return mode.await(port_, watch);
   }
 
  private:

@@ -119,7 +119,7 @@ class Outboxes {
 
   /// Takes the lines of a like message out of the receiver's cache, while the last one travels.
   void expect_another(int core, std::uint32_t bytes) {
-    if constexpr (mpb::Coherent<P>) {
+    if constexpr (P::capabilities.coherent) {
       const Box& box = boxes_[static_cast<std::size_t>(core)];
       port_.expect_write(layout_.cell(core, port_.core(), box.sent), MessageLayout::cell_bytes);
       if (bytes == 0 || bytes > mpb::longest_expected) return;

@@ -62,7 +62,7 @@ inline constexpr std::string_view planners_choice = "auto";
 
 inline void perform(TeamState& team, const Invocation& invocation) {
   if (team.bridge != nullptr) return team.bridge->perform(invocation);
-  team.backend->perform(team, invocation);
+  team.backend->collectives().perform(team, invocation);
 }
 
 /// For a team that came from a split, or that a stream has.
@@ -82,6 +82,6 @@ Received received_of(const TeamState& team, const Arrival& arrival, std::size_t 
 
 /// Hands a non-blocking operation to the program, and tells the observer whose its buffers are.
 Pending* make_request(Pending* pending, const mpb::Call& call, std::span<const std::byte> reads,
-                   std::span<const std::byte> writes);
+                      std::span<const std::byte> writes);
 
 }  // namespace tilecast::lib

@@ -138,14 +138,14 @@ class CheckedCall {
 
   void take_buffers() {
     const collectives::Problem& problem = invocation_.problem;
-    const collectives::Operation& form = operation(call_.kind);
+    const collectives::Operation& sides = operation(call_.kind);
     const auto rank = static_cast<std::size_t>(team_.rank);
     const std::span<std::byte> out =
-        check_side("output", form.out, lib::bytes_of(team_, call_.out, call_.type.bytes),
+        check_side("output", sides.out, lib::bytes_of(team_, call_.out, call_.type.bytes),
                    problem.output_offsets.empty() ? problem.offsets : problem.output_offsets);
     reads_ = call_.own_block_in_place
                  ? out.subspan(rank * problem.bytes, problem.bytes)
-                 : check_side("input", form.in, lib::bytes_of(team_, call_.in, call_.type.bytes),
+                 : check_side("input", sides.in, lib::bytes_of(team_, call_.in, call_.type.bytes),
                               problem.offsets);
     writes_ = out;
     invocation_.input = reads_.data();
@@ -158,7 +158,7 @@ class CheckedCall {
     const bool same_blocks =
         call_.kind != Op::alltoallv ||
         std::equal(problem.offsets.begin(), problem.offsets.end(), problem.output_offsets.begin());
-    if (!same_blocks || own(reads_.data(), form.in) != own(out.data(), form.out)) {
+    if (!same_blocks || own(reads_.data(), sides.in) != own(out.data(), sides.out)) {
       backend_.fail("the input and the output overlap, but the call is not in place");
     }
   }
@@ -184,19 +184,19 @@ class CheckedCall {
 void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& invocation) {
   const std::size_t size = size_of(team);
   lib::Backend& backend = *team.backend;
-  auto* offered = static_cast<std::size_t*>(lib::reserve_private(backend, size * sizeof(size)));
-  backend.perform(team,
-                  {.problem = {.op = Op::alltoall, .group = &team.group, .bytes = sizeof size},
-                   .input = reinterpret_cast<const std::byte*>(call.counts.data()),
-                   .output = reinterpret_cast<std::byte*>(offered),
-                   .algorithm = lib::planners_choice});
+  auto* sent = static_cast<std::size_t*>(lib::reserve_private(backend, size * sizeof(size)));
+  backend.collectives().perform(
+      team, {.problem = {.op = Op::alltoall, .group = &team.group, .bytes = sizeof size},
+             .input = reinterpret_cast<const std::byte*>(call.counts.data()),
+             .output = reinterpret_cast<std::byte*>(sent),
+             .algorithm = lib::planners_choice});
   for (std::size_t rank = 0; rank < size; ++rank) {
-    if (offered[rank] != call.out_counts[rank]) {
-      backend.fail("rank ", rank, " sends ", offered[rank], " elements, but this core expects ",
+    if (sent[rank] != call.out_counts[rank]) {
+      backend.fail("rank ", rank, " sends ", sent[rank], " elements, but this core expects ",
                    call.out_counts[rank]);
     }
   }
-  backend.arena().release(offered);
+  backend.arena().release(sent);
   invocation.problem.bytes = lib::extremes(team, invocation.problem.bytes).most;
 }
 
@@ -216,7 +216,7 @@ void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& i
 
 /// Natively the checks take as long as a cache line's trip. A call in place that the backend
 /// knows from before has passed them already.
-bool repeat(TeamState& team, const Collective& call, const Options& options, Site site) {
+bool replay(TeamState& team, const Collective& call, const Options& options, Site site) {
   const bool one_buffer = call.kind <= Op::allreduce && call.in.first == call.out.first &&
                           call.in.count == call.out.count;
   std::size_t bytes = 0;
@@ -228,16 +228,16 @@ bool repeat(TeamState& team, const Collective& call, const Options& options, Sit
   const collectives::Signature signature(call.kind, call.root, combiner.element_bytes,
                                          combiner.arithmetic, order_of(call, options));
   const int peer = is_rooted(call.kind) ? lib::core_or_none(team, call.root) : -1;
-  return team.backend->repeat(team, call_of(team, call, bytes, peer, site), signature,
-                              {static_cast<std::byte*>(call.out.first), bytes}, combiner,
-                              options.algorithm);
+  return team.backend->collectives().replay(team, call_of(team, call, bytes, peer, site), signature,
+                                            {static_cast<std::byte*>(call.out.first), bytes},
+                                            combiner, options.algorithm);
 }
 
 }  // namespace
 
 [[gnu::flatten]] void perform(TeamState& team, const Collective& call, const Options& options,
                               Site site) {
-  if (!repeat(team, call, options, site)) check_and_perform(team, call, options, site);
+  if (!replay(team, call, options, site)) check_and_perform(team, call, options, site);
 }
 
 Pending* begin(TeamState& team, const Collective& call, std::size_t op_bytes,
@@ -250,7 +250,7 @@ Pending* begin(TeamState& team, const Collective& call, std::size_t op_bytes,
   if (call.op.context != nullptr) {
     checked.invocation().combiner.context = __builtin_memcpy(owned, call.op.context, op_bytes);
   }
-  Pending* pending = backend.begin(team, checked.invocation());
+  Pending* pending = backend.collectives().begin(team, checked.invocation());
   pending->owned = owned;
   return lib::make_request(pending, observed.call(), checked.reads(), checked.writes());
 }

@@ -50,14 +50,14 @@ lib::Envelope origin(const TeamState& team, const Message& from) {
 [[gnu::flatten]] void send(TeamState& team, Input data, const Message& to, Site site) {
   const lib::Observed observed(*team.backend,
                                call_of(team, mpb::CallKind::send, "send", to, data.count, site));
-  team.backend->send(destination(team, to), lib::bytes_of(team, data, to.type.bytes));
+  team.backend->messages().send(destination(team, to), lib::bytes_of(team, data, to.type.bytes));
 }
 
 [[gnu::flatten]] Received receive(TeamState& team, Output data, const Message& from, Site site) {
   const lib::Observed observed(
       *team.backend, call_of(team, mpb::CallKind::receive, "recv", from, data.count, site));
-  const lib::Arrival arrival =
-      team.backend->receive(origin(team, from), lib::bytes_of(team, data, from.type.bytes));
+  const lib::Arrival arrival = team.backend->messages().receive(
+      origin(team, from), lib::bytes_of(team, data, from.type.bytes));
   return lib::received_of(team, arrival, from.type.bytes);
 }
 
@@ -71,7 +71,7 @@ Received exchange(TeamState& team, Input out, const Message& to, Output in, cons
     team.backend->fail("the data to send overlaps the place for the data to receive");
   }
   const lib::Arrival arrival =
-      team.backend->exchange(destination(team, to), sent, origin(team, from), target);
+      team.backend->messages().exchange(destination(team, to), sent, origin(team, from), target);
   return lib::received_of(team, arrival, from.type.bytes);
 }
 
@@ -79,7 +79,7 @@ Pending* begin_send(TeamState& team, Input data, const Message& to, Site site) {
   const lib::Observed observed(*team.backend,
                                call_of(team, mpb::CallKind::send, "send", to, data.count, site));
   const std::span<const std::byte> bytes = lib::bytes_of(team, data, to.type.bytes);
-  Pending* pending = team.backend->begin_send(team, destination(team, to), bytes);
+  Pending* pending = team.backend->messages().begin_send(team, destination(team, to), bytes);
   return lib::make_request(pending, observed.call(), bytes, {});
 }
 
@@ -87,7 +87,7 @@ Pending* begin_receive(TeamState& team, Output data, const Message& from, Site s
   const lib::Observed observed(
       *team.backend, call_of(team, mpb::CallKind::receive, "recv", from, data.count, site));
   const std::span<std::byte> bytes = lib::bytes_of(team, data, from.type.bytes);
-  Pending* pending = team.backend->begin_receive(team, origin(team, from), bytes);
+  Pending* pending = team.backend->messages().begin_receive(team, origin(team, from), bytes);
   pending->element_bytes = from.type.bytes;
   return lib::make_request(pending, observed.call(), {}, bytes);
 }

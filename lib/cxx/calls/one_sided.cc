@@ -49,9 +49,9 @@ bool overlaps(const TeamState& team, const mpb::Move& move, std::size_t source_b
            move.to_mpb.offset < move.from_mpb.offset + source_bytes;
   }
   const mpb::Address far = move.from_mpb ? move.from_mpb : move.to_mpb;
-  if (far.core != team.group.core(team.rank) || team.backend->exposed_mpb() == nullptr)
+  if (far.core != team.group.core(team.rank) || team.backend->access().exposed_mpb() == nullptr)
     return false;
-  const std::byte* lines = team.backend->exposed_mpb() + far.offset;
+  const std::byte* lines = team.backend->access().exposed_mpb() + far.offset;
   return move.from_mpb ? collectives::overlap(lines, source_bytes, move.to_private, target_bytes)
                        : collectives::overlap(move.from_private, source_bytes, lines, target_bytes);
 }
@@ -118,7 +118,7 @@ void access(const MpbArray& array, const Access& how, Site site) {
       skip(move.from_private, move.from_mpb, strides.source * array.element_bytes);
       skip(move.to_private, move.to_mpb, strides.target * array.element_bytes);
     }
-    backend.move(move);
+    backend.access().move(move);
   }
 }
 
@@ -127,9 +127,9 @@ Pending* begin_access(const MpbArray& array, const Access& how, Site site) {
   const lib::Observed observed(backend, access_call(array, how, site));
   const mpb::Move move = check(array, how).first;
   if (move.bytes == 0) return nullptr;
-  return lib::make_request(backend.begin_move(*array.team, move), observed.call(),
-                        {move.from_private, move.from_private != nullptr ? move.bytes : 0},
-                        {move.to_private, move.to_private != nullptr ? move.bytes : 0});
+  return lib::make_request(backend.access().begin_move(*array.team, move), observed.call(),
+                           {move.from_private, move.from_private != nullptr ? move.bytes : 0},
+                           {move.to_private, move.to_private != nullptr ? move.bytes : 0});
 }
 
 MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site site) {
@@ -144,14 +144,16 @@ MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site
   return part;
 }
 
-void* own_pointer(const MpbArray& array) { return array.team->backend->own_mpb() + array.offset; }
+void* own_pointer(const MpbArray& array) {
+  return array.team->backend->access().own_mpb() + array.offset;
+}
 
 void Allocation::release(bool later) {
   TeamState& team = *array_.team;
-  if (later) return team.backend->release(team, array_.offset, true);
+  if (later) return team.backend->teams().release(team, array_.offset, true);
   const lib::Observed observed(*team.backend,
                                lib::call_of(team, mpb::CallKind::release, "release", site_));
-  team.backend->release(team, array_.offset, false);
+  team.backend->teams().release(team, array_.offset, false);
 }
 
 }  // namespace detail
@@ -167,16 +169,16 @@ void Flag::signal(int rank, detail::Site site) const {
   lib::require_rank(team, "rank", rank);
   // There is no remote increment, and the last writer may have been another core.
   const mpb::Address flag = detail::address_of(line_.array(), rank);
-  const mpb::FlagValue count = backend.read_flag(flag) + 1;
-  backend.write_flag({flag, count});
+  const mpb::FlagValue count = backend.access().read_flag(flag) + 1;
+  backend.access().write_flag({flag, count});
   // Where writes are posted, the next writer could otherwise still read the old count.
-  if (backend.chip().capabilities.posted_writes) backend.wait({flag, count});
+  if (backend.chip().capabilities.posted_writes) backend.access().wait({flag, count});
 }
 
 void Flag::wait(detail::Site site) {
   const detail::TeamState& team = *line_.array().team;
   const lib::Observed observed(*team.backend, detail::access_call(team, "Flag::wait", -1, site));
-  team.backend->wait(detail::next_signal(line_.array(), consumed_));
+  team.backend->access().wait(detail::next_signal(line_.array(), consumed_));
   ++consumed_;
 }
 
@@ -184,8 +186,8 @@ bool Flag::test(detail::Site site) {
   const detail::TeamState& team = *line_.array().team;
   const lib::Observed observed(*team.backend, detail::access_call(team, "Flag::test", -1, site));
   const mpb::Watch watch = detail::next_signal(line_.array(), consumed_);
-  if (!watch.met_by(team.backend->read_flag(watch.flag))) {
-    team.backend->relax();
+  if (!watch.met_by(team.backend->access().read_flag(watch.flag))) {
+    team.backend->progress().relax();
     return false;
   }
   ++consumed_;
@@ -194,20 +196,20 @@ bool Flag::test(detail::Site site) {
 
 void Lock::lock(detail::Site site) {
   const lib::Observed observed(*team_->backend, detail::access_call(*team_, "lock", core_, site));
-  team_->backend->lock(core_);
+  team_->backend->access().lock(core_);
 }
 
 bool Lock::try_lock(detail::Site site) {
   lib::Backend& backend = *team_->backend;
   const lib::Observed observed(backend, detail::access_call(*team_, "try_lock", core_, site));
-  if (backend.try_lock(core_)) return true;
-  backend.relax();
+  if (backend.access().try_lock(core_)) return true;
+  backend.progress().relax();
   return false;
 }
 
 void Lock::unlock(detail::Site site) {
   const lib::Observed observed(*team_->backend, detail::access_call(*team_, "unlock", core_, site));
-  team_->backend->unlock(core_);
+  team_->backend->access().unlock(core_);
 }
 
 }  // namespace tilecast

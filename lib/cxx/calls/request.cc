@@ -6,7 +6,7 @@ namespace tilecast {
 namespace lib {
 
 Pending* make_request(Pending* pending, const mpb::Call& call, std::span<const std::byte> reads,
-                   std::span<const std::byte> writes) {
+                      std::span<const std::byte> writes) {
   pending->call = call;
   pending->reads = reads.data() == writes.data() ? reads.first(0) : reads;
   pending->writes = writes;
@@ -32,7 +32,7 @@ mpb::Call waiting_for(const detail::Pending& pending, detail::Site site) {
 Received finish_request(detail::Pending& pending) {
   const detail::Pending facts = pending;
   lib::Backend& backend = *facts.team->backend;
-  const lib::Arrival arrival = backend.retire(pending);
+  const lib::Arrival arrival = backend.requests().retire(pending);
   for (const std::span<const std::byte> buffer : {facts.reads, facts.writes}) {
     if (!buffer.empty()) backend.note({.kind = mpb::Event::Kind::finished, .buffer = buffer});
   }
@@ -45,9 +45,9 @@ bool Request::test(detail::Site site) {
   if (pending_ == nullptr) return true;
   lib::Backend& backend = *pending_->team->backend;
   const lib::Observed observed(backend, waiting_for(*pending_, site));
-  backend.poll();
-  if (!backend.complete(*pending_)) {
-    backend.relax();
+  backend.progress().poll();
+  if (!backend.requests().complete(*pending_)) {
+    backend.progress().relax();
     return false;
   }
   received_ = finish_request(*std::exchange(pending_, nullptr));
@@ -64,10 +64,10 @@ Received Request::wait(detail::Site site) {
 
 void Request::abandon() {
   lib::Backend& backend = *pending_->team->backend;
-  if (backend.complete(*pending_) || backend.cancel(*pending_)) {
+  if (backend.requests().complete(*pending_) || backend.messages().cancel(*pending_)) {
     finish_request(*pending_);
   } else {
-    backend.poison("an exception destroyed a request that was still under way");
+    backend.fail_later("an exception destroyed a request that was still under way");
   }
 }
 

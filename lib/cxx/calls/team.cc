@@ -36,9 +36,9 @@ void require_agreement(TeamState& team, const char* what, std::size_t value) {
 
 void destroy_team(TeamState& team, bool unwinding) {
   if (team.bridge != nullptr) return team.bridge->destroy(unwinding);
-  if (unwinding) return team.backend->destroy(team, true);
+  if (unwinding) return team.backend->teams().destroy(team, true);
   const Observed observed(*team.backend, destruction_of(team));
-  team.backend->destroy(team, false);
+  team.backend->teams().destroy(team, false);
 }
 
 int run_program(Backend& backend, detail::Program program) {
@@ -54,16 +54,16 @@ namespace {
 
 /// Has no team if there is no room, which is an error if the place is `required`.
 detail::MpbArray allocate_lines(detail::TeamState& team, std::size_t count, std::size_t each,
-                         std::optional<mpb::FlagValue> flag, bool required) {
+                                std::optional<mpb::FlagValue> flag, bool required) {
   lib::Backend& backend = *team.backend;
   const std::size_t bytes = lib::bytes_of(team, count, each);
   lib::require_agreement(team, "sizes", bytes);
-  if (const std::optional<rma::Extent> lines = backend.allocate(team, bytes, flag)) {
+  if (const std::optional<rma::Extent> lines = backend.teams().allocate(team, bytes, flag)) {
     return {.team = &team, .offset = lines->offset, .count = count, .element_bytes = each};
   }
   if (required) {
     backend.fail(bytes, " bytes do not fit in the MPB, where this team has ",
-                 backend.available(team), " free");
+                 backend.teams().available(team), " free");
   }
   return {};
 }
@@ -96,9 +96,9 @@ Tile Team::tile(int rank, Site site) const {
   return {tile.x, tile.y};
 }
 
-Duration Team::now() const { return Duration(state_->backend->now()); }
-void Team::compute(std::uint64_t cycles) { state_->backend->compute(cycles); }
-std::size_t Team::mpb_available() const { return state_->backend->available(*state_); }
+Duration Team::now() const { return Duration(state_->backend->clock().now()); }
+void Team::compute(std::uint64_t cycles) { state_->backend->clock().compute(cycles); }
+std::size_t Team::mpb_available() const { return state_->backend->teams().available(*state_); }
 
 detail::MpbArray Team::reserve(std::size_t count, detail::Type type, bool required, Site site) {
   mpb::Call call = lib::call_of(*state_, mpb::CallKind::allocate, "allocate", site);
@@ -133,7 +133,7 @@ Team Team::split(int color, const SplitOptions& options, Site site) {
   const auto count = static_cast<std::size_t>(size());
   auto* all = static_cast<SplitEntry*>(lib::reserve_private(backend, count * sizeof(SplitEntry)));
   const SplitEntry own{color, options.key, rank()};
-  backend.perform(
+  backend.collectives().perform(
       *state_,
       {.problem = {.op = collectives::Op::allgather, .group = &state_->group, .bytes = sizeof own},
        .input = reinterpret_cast<const std::byte*>(&own),
@@ -149,7 +149,8 @@ Team Team::split(int color, const SplitOptions& options, Site site) {
   auto* cores = static_cast<int*>(lib::reserve_private(backend, members.size() * sizeof(int)));
   std::transform(members.begin(), members.end(), cores,
                  [this](const SplitEntry& member) { return state_->group.core(member.rank); });
-  detail::TeamState& team = backend.divide(*state_, {cores, members.size()}, options.mpb_bytes);
+  detail::TeamState& team =
+      backend.teams().divide(*state_, {cores, members.size()}, options.mpb_bytes);
   backend.arena().release(cores);
   backend.arena().release(all);
   return Team(team);

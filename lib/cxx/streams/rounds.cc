@@ -3,29 +3,8 @@
 #include "lib/cxx/calls/arguments.hpp"
 
 namespace tilecast::lib {
-namespace {
 
 using collectives::Op;
-using detail::StreamKind;
-
-Op op_of(StreamKind kind) {
-  switch (kind) {
-    case StreamKind::reduce:
-      return Op::reduce;
-    case StreamKind::allreduce:
-      return Op::allreduce;
-    case StreamKind::scatter:
-      return Op::scatter;
-    case StreamKind::gather:
-      return Op::gather;
-    case StreamKind::allgather:
-      return Op::allgather;
-    default:
-      return Op::broadcast;
-  }
-}
-
-}  // namespace
 
 bool Rounds::advance(bool stalled) {
   bool moved = false;
@@ -41,7 +20,7 @@ bool Rounds::step(bool stalled) {
   // Whoever this core is about to wait for may be waiting for what it has pushed.
   if (pushes() && stalled) send_buffer_.flush();
   if (pushes()) send_buffer_.seal();
-  if (pending_ != nullptr && !backend().complete(*pending_)) return false;
+  if (pending_ != nullptr && !backend().requests().complete(*pending_)) return false;
   switch (phase_) {
     case Phase::idle:
       return begin_agreement();
@@ -61,13 +40,14 @@ bool Rounds::step(bool stalled) {
 
 Pending* Rounds::begin(const Invocation& call) const {
   TeamState& team = *config_.team;
-  if (team.bridge == nullptr) return backend().begin(team, call);
+  if (team.bridge == nullptr) return backend().collectives().begin(team, call);
   team.bridge->perform(call);
   return nullptr;
 }
 
 Arrival Rounds::retire() {
-  return pending_ != nullptr ? backend().retire(*std::exchange(pending_, nullptr)) : Arrival{};
+  return pending_ != nullptr ? backend().requests().retire(*std::exchange(pending_, nullptr))
+                             : Arrival{};
 }
 
 bool Rounds::begin_agreement() {
@@ -79,8 +59,7 @@ bool Rounds::begin_agreement() {
   }
   vote_ = {rows_, rows_ == 0 ? 1U : 0U};
   auto* bytes = reinterpret_cast<std::byte*>(vote_.data());
-  const bool root_decides =
-      config_.kind == StreamKind::broadcast || config_.kind == StreamKind::scatter;
+  const bool root_decides = config_.kind.op == Op::broadcast || config_.kind.op == Op::scatter;
   pending_ = begin({.problem = {.op = root_decides ? Op::broadcast : Op::allreduce,
                                 .group = &config_.team->group,
                                 .root = root_decides ? config_.peer : 0,
@@ -109,7 +88,8 @@ void Rounds::read_agreement() {
 bool Rounds::begin_moving(bool stalled) {
   std::byte* target = nullptr;
   if (pops()) {
-    into_window_ = window_.size() >= rows_ * recv_buffer_.rows().row_bytes() && recv_buffer_.ready().empty();
+    into_window_ =
+        window_.size() >= rows_ * recv_buffer_.rows().row_bytes() && recv_buffer_.ready().empty();
     // A program that pops whole chunks will be back with another window.
     if (!into_window_ && expects_window_ && !stalled) return false;
     target = into_window_ ? window_.data() : recv_buffer_.incoming();
@@ -129,18 +109,18 @@ Pending* Rounds::begin_rows(std::byte* target) {
   if (point_to_point()) {
     // No team has this context, so plain receives never take a stream's messages.
     const Envelope envelope{~team.id, team.group.core(config_.peer), config_.tag, false};
-    return pushes() ? backend().begin_send(team, envelope, {source, bytes})
-                    : backend().begin_receive(team, envelope, {target, bytes});
+    return pushes() ? backend().messages().begin_send(team, envelope, {source, bytes})
+                    : backend().messages().begin_receive(team, envelope, {target, bytes});
   }
 
-  Invocation call{.problem = {.op = op_of(config_.kind),
+  Invocation call{.problem = {.op = config_.kind.op,
                               .group = &team.group,
                               .root = config_.peer,
                               .bytes = bytes},
                   .input = source,
                   .output = target,
                   .combiner = config_.combiner};
-  if (config_.kind == StreamKind::broadcast) {
+  if (config_.kind.op == Op::broadcast) {
     // A broadcast has one buffer, which its root only reads.
     if (pushes()) call.output = const_cast<std::byte*>(source);
     call.input = call.output;
@@ -155,7 +135,7 @@ Pending* Rounds::begin_rows(std::byte* target) {
 
 void Rounds::finish_moving() {
   const Arrival arrival = retire();
-  if (config_.kind == StreamKind::receive) {
+  if (config_.kind.end == detail::StreamKind::End::receive) {
     rows_ = received_of(*config_.team, arrival, recv_buffer_.rows().element_bytes).count;
   }
   total_rows_ += rows_;

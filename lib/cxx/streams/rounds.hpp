@@ -20,7 +20,7 @@ class Rounds final : public Activity {
  public:
   struct Config {
     TeamState* team = nullptr;
-    detail::StreamKind kind = detail::StreamKind::send;
+    detail::StreamKind kind = {};
     int peer = 0;
     int tag = 0;
     mpb::Combiner combiner = {};
@@ -48,7 +48,7 @@ class Rounds final : public Activity {
   [[nodiscard]] Backend& backend() const { return *config_.team->backend; }
   [[nodiscard]] bool pushes() const { return send_buffer_.rows().width > 0; }
   [[nodiscard]] bool pops() const { return recv_buffer_.rows().width > 0; }
-  [[nodiscard]] bool point_to_point() const { return config_.kind <= detail::StreamKind::receive; }
+  [[nodiscard]] bool point_to_point() const { return !config_.kind.collective(); }
 
   /// Null if the collective has been done there and then.
   [[nodiscard]] Pending* begin(const Invocation& call) const;

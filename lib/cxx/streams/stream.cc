@@ -17,28 +17,20 @@ struct Widths {
   std::size_t pop = 0;
 };
 
-struct Form {
-  const char* name;
-  Widths root;
-  Widths others;
-};
+Widths widths_of(StreamKind kind, bool root, std::size_t ranks) {
+  if (!kind.collective()) root = kind.end == StreamKind::End::send;
+  if (kind.op == Op::broadcast) return root ? Widths{.push = 1} : Widths{.pop = 1};
+  const auto width = [&](collectives::Side side) -> std::size_t {
+    if (only_at_root(side) && !root) return 0;
+    return has_all_blocks(side) ? ranks : 1;
+  };
+  return {width(collectives::operation(kind.op).in), width(collectives::operation(kind.op).out)};
+}
 
-/// A row with an element for each rank.
-constexpr std::size_t ranks = 2;
-
-/// By `StreamKind`.
-constexpr std::array<Form, 8> forms{{
-    {"open_send", {1, 0}, {1, 0}},
-    {"open_recv", {0, 1}, {0, 1}},
-    {"open_broadcast", {1, 0}, {0, 1}},
-    {"open_reduce", {1, 1}, {1, 0}},
-    {"open_allreduce", {1, 1}, {1, 1}},
-    {"open_scatter", {ranks, 1}, {0, 1}},
-    {"open_gather", {1, ranks}, {1, 0}},
-    {"open_allgather", {1, ranks}, {1, ranks}},
-}};
-
-bool is_collective(StreamKind kind) { return kind > StreamKind::receive; }
+const char* name_of(StreamKind kind) {
+  if (kind.collective()) return collectives::operation(kind.op).stream_call;
+  return kind.end == StreamKind::End::send ? "open_send" : "open_recv";
+}
 
 class OpenStream : public StreamState {
  public:
@@ -49,16 +41,16 @@ class OpenStream : public StreamState {
         backend_(*team_.backend),
         opening_(opening),
         count_(config.count),
-        collective_(is_collective(config.kind)),
+        collective_(config.kind.collective()),
         memory_(memory),
         send_buffer_(*this, pushed, memory,
-                config.count == until_closed && pushed.width > 0
-                    ? until_closed
-                    : lib::bytes_of(team_, config.count, pushed.width)),
+                     config.count == until_closed && pushed.width > 0
+                         ? until_closed
+                         : lib::bytes_of(team_, config.count, pushed.width)),
         recv_buffer_(*this, popped, memory + 2 * pushed.buffer_bytes()),
         rounds_(config, send_buffer_, recv_buffer_) {
     ++team_.dependants;
-    if (team_.bridge == nullptr) backend_.attach(rounds_);
+    if (team_.bridge == nullptr) backend_.progress().attach(rounds_);
     poll();
   }
 
@@ -117,8 +109,8 @@ class OpenStream : public StreamState {
     const lib::Observed observed(backend_, call("close", site));
     require_pusher();
     if (count_ != until_closed && !send_buffer_.closed()) {
-      backend_.fail("the stream has had only ", send_buffer_.pushed(), " of its ", send_buffer_.limit(),
-                    " elements");
+      backend_.fail("the stream has had only ", send_buffer_.pushed(), " of its ",
+                    send_buffer_.limit(), " elements");
     }
     if (send_buffer_.pushed() % send_buffer_.rows().width != 0) {
       backend_.fail(send_buffer_.pushed(), " elements cannot be dealt evenly to ", team_.group.size,
@@ -130,10 +122,10 @@ class OpenStream : public StreamState {
 
   void destroy(bool unwinding) {
     if (unwinding && !rounds_.ended()) {
-      return backend_.poison("an exception destroyed a stream before its end");
+      return backend_.fail_later("an exception destroyed a stream before its end");
     }
     if (!unwinding) finish();
-    if (team_.bridge == nullptr) backend_.detach(rounds_);
+    if (team_.bridge == nullptr) backend_.progress().detach(rounds_);
     --team_.dependants;
     if (collective_) lib::destroy_team(team_, unwinding);
     base::Arena& arena = backend_.arena();
@@ -161,15 +153,15 @@ class OpenStream : public StreamState {
   // Across chips every round blocks, so rounds are made only when this stream needs them.
 
   void poll() {
-    if (team_.bridge == nullptr) return backend_.poll();
+    if (team_.bridge == nullptr) return backend_.progress().poll();
     if (send_buffer_.rows().width > 0) rounds_.advance(false);
   }
 
   template <class Condition>
   void wait_until(Condition condition) {
     if (team_.bridge == nullptr) {
-      return backend_.wait_until([](void* erased) { return (*static_cast<Condition*>(erased))(); },
-                                 &condition);
+      return backend_.progress().wait_until(
+          [](void* erased) { return (*static_cast<Condition*>(erased))(); }, &condition);
     }
     while (!condition()) {
       if (!rounds_.step(true)) backend_.fail(lib::waits_for_itself);
@@ -179,7 +171,8 @@ class OpenStream : public StreamState {
   std::size_t copy(std::span<std::byte> to, std::span<const std::byte> from) {
     const std::size_t bytes = std::min(to.size(), from.size());
     if (bytes > 0)
-      backend_.move({.from_private = from.data(), .to_private = to.data(), .bytes = bytes});
+      backend_.access().move(
+          {.from_private = from.data(), .to_private = to.data(), .bytes = bytes});
     return bytes;
   }
 
@@ -202,7 +195,8 @@ class OpenStream : public StreamState {
     const std::size_t offered = rounds_.window().size();
     wait_until([this, offered] {
       if (rounds_.window_in_use()) return false;
-      return !recv_buffer_.ready().empty() || rounds_.ended() || (offered > 0 && rounds_.window().empty());
+      return !recv_buffer_.ready().empty() || rounds_.ended() ||
+             (offered > 0 && rounds_.window().empty());
     });
     const std::size_t filled = offered - rounds_.window().size();
     rounds_.set_window({});
@@ -213,11 +207,12 @@ class OpenStream : public StreamState {
     const lib::Observed observed(backend_, call("~Stream", opening_site()));
     if (!send_buffer_.closed()) {
       if (count_ == until_closed) backend_.fail("the stream was dropped without being closed");
-      backend_.fail("the stream was dropped after ", send_buffer_.pushed(), " of its ", send_buffer_.limit(),
-                    " elements");
+      backend_.fail("the stream was dropped after ", send_buffer_.pushed(), " of its ",
+                    send_buffer_.limit(), " elements");
     }
     await_rows({});
-    if (!recv_buffer_.ready().empty()) backend_.fail("the stream was dropped with elements still to pop");
+    if (!recv_buffer_.ready().empty())
+      backend_.fail("the stream was dropped with elements still to pop");
   }
 
   TeamState& team_;
@@ -238,10 +233,10 @@ std::size_t rows_in_chunk(TeamState& team, const StreamCall& call, std::size_t w
   constexpr std::size_t most_bytes = std::size_t{256} << 10U;
   const mpb::Chip& chip = team.backend->chip();
   // The two ends of a point-to-point stream, and all chips, must choose alike.
-  const bool by_slots = is_collective(call.kind) && team.bridge == nullptr &&
+  const bool by_slots = call.kind.collective() && team.bridge == nullptr &&
                         chip.topology.kind != mpb::Topology::Kind::shared_memory;
   const std::size_t budget =
-      by_slots ? team.backend->budget(team).slot_bytes / 2 : chip.mpb_bytes / 4;
+      by_slots ? team.backend->collectives().budget(team).slot_bytes / 2 : chip.mpb_bytes / 4;
   return std::max<std::size_t>(
       1, std::clamp(budget, least_bytes, most_bytes) / call.type.bytes / widest);
 }
@@ -253,10 +248,10 @@ TeamState& duplicate(TeamState& team, const StreamOptions& options, std::size_t 
   if (team.bridge != nullptr) return team.bridge->duplicate(options.mpb_bytes);
   // Where there is plenty, take half rather than a quarter: a longer ring of slots is faster.
   constexpr std::size_t plenty = std::size_t{512} << 10U;
-  const std::size_t free = team.backend->available(team);
+  const std::size_t free = team.backend->teams().available(team);
   const std::size_t usual = free >= plenty ? free / 2 : 0;
-  return team.backend->divide(team, team.group.cores,
-                              options.mpb_bytes != 0 ? options.mpb_bytes : usual);
+  return team.backend->teams().divide(team, team.group.cores,
+                                      options.mpb_bytes != 0 ? options.mpb_bytes : usual);
 }
 
 OpenStream& opened(StreamState& stream) { return static_cast<OpenStream&>(stream); }
@@ -266,10 +261,10 @@ OpenStream& opened(StreamState& stream) { return static_cast<OpenStream&>(stream
 StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOptions& options,
                          Site site) {
   lib::Backend& backend = *team.backend;
-  const Form& form = forms[static_cast<std::size_t>(call.kind)];
-  const bool collective = is_collective(call.kind);
-  mpb::Call opening = lib::call_of(
-      team, collective ? mpb::CallKind::collective : mpb::CallKind::access, form.name, site);
+  const bool collective = call.kind.collective();
+  mpb::Call opening =
+      lib::call_of(team, collective ? mpb::CallKind::collective : mpb::CallKind::access,
+                   name_of(call.kind), site);
   opening.peer = lib::core_or_none(team, call.peer);
   opening.type = call.type.name;
   opening.op = call.op.name;
@@ -277,21 +272,20 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
   lib::require_rank(team, collective ? "the root" : "the other end", call.peer);
   if (options.tag < 0) backend.fail("the tag ", options.tag, " is negative");
 
-  lib::Rounds::Config config{.team = collective ? &duplicate(team, options, call.type.bytes) : &team,
-                         .kind = call.kind,
-                         .peer = call.peer,
-                         .tag = options.tag,
-                         .combiner = lib::combiner_of(call.op),
-                         .count = options.count};
-  const auto elements = [&team](std::size_t width) {
-    return width == ranks ? static_cast<std::size_t>(team.group.size) : width;
-  };
-  const std::size_t widest = elements(std::max(form.root.push, form.root.pop));
+  lib::Rounds::Config config{
+      .team = collective ? &duplicate(team, options, call.type.bytes) : &team,
+      .kind = call.kind,
+      .peer = call.peer,
+      .tag = options.tag,
+      .combiner = lib::combiner_of(call.op),
+      .count = options.count};
+  const auto ranks = static_cast<std::size_t>(team.group.size);
+  const std::size_t widest = collectives::has_blocks(call.kind.op) ? ranks : 1;
   const std::size_t capacity =
       options.chunk != 0 ? options.chunk : rows_in_chunk(*config.team, call, widest);
-  const Widths widths = team.rank == call.peer ? form.root : form.others;
-  const lib::Rows pushed{call.type.bytes, elements(widths.push), capacity};
-  const lib::Rows popped{call.type.bytes, elements(widths.pop), capacity};
+  const Widths widths = widths_of(call.kind, team.rank == call.peer, ranks);
+  const lib::Rows pushed{call.type.bytes, widths.push, capacity};
+  const lib::Rows popped{call.type.bytes, widths.pop, capacity};
 
   // The operator's copy lies behind the stream, which is aligned for anything.
   constexpr std::size_t op_offset =

@@ -51,17 +51,18 @@ bool perform(Team& world, const collectives::Algorithm& algorithm, Op op, std::s
                                      .element_bytes = sizeof(int),
                                      .offsets = offsets,
                                      .output_offsets = offsets};
-  if (collectives::search({problem, team.backend->budget(team), {&algorithm}}).algorithm ==
-      nullptr) {
+  if (collectives::search({problem, team.backend->collectives().budget(team), {&algorithm}})
+          .algorithm == nullptr) {
     return false;
   }
   std::vector<std::byte> input(bytes * static_cast<std::size_t>(world.size()));
   std::vector<std::byte> output(input.size());
-  team.backend->perform(team, {.problem = problem,
-                               .input = op == Op::broadcast ? output.data() : input.data(),
-                               .output = output.data(),
-                               .combiner = lib::combiner_of(detail::describe<int>(sum)),
-                               .algorithm = algorithm.name});
+  team.backend->collectives().perform(team,
+                                      {.problem = problem,
+                                       .input = op == Op::broadcast ? output.data() : input.data(),
+                                       .output = output.data(),
+                                       .combiner = lib::combiner_of(detail::describe<int>(sum)),
+                                       .algorithm = algorithm.name});
   return true;
 }
 

@@ -81,7 +81,7 @@ class Call {
         .root = op == Op::barrier ? 0 : root_,
         .bytes = op == Op::barrier ? 0 : std::max<std::size_t>(count_, 1) * 4,
         .element_bytes = reduces ? 4U : 1U};
-    const collectives::BufferBudget room = state.backend->budget(state);
+    const collectives::BufferBudget room = state.backend->collectives().budget(state);
     const bool fits = collectives::search({problem, room, choice, blocking_}).algorithm != nullptr;
     const Options options{.algorithm = fits && roll(3) != 0 ? choice.algorithm->name : "auto"};
     what_ = std::string(collectives::op_name(op)) + " by " + std::string(options.algorithm);

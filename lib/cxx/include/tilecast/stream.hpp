@@ -20,19 +20,18 @@ struct StreamState {
   const std::byte* pop_end = nullptr;
 };
 
-enum class StreamKind : std::uint8_t {
-  send,
-  receive,
-  broadcast,
-  reduce,
-  allreduce,
-  scatter,
-  gather,
-  allgather,
+/// A point-to-point stream is shaped like a broadcast from its sending end.
+struct StreamKind {
+  enum class End : std::uint8_t { collective, send, receive };
+
+  Op op = Op::broadcast;
+  End end = End::collective;
+
+  [[nodiscard]] bool collective() const { return end == End::collective; }
 };
 
 struct StreamCall {
-  StreamKind kind = StreamKind::send;
+  StreamKind kind = {};
   Type type = {};
   int peer = 0;  ///< The root, or the other end.
   Operator op = {};

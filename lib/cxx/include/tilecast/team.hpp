@@ -133,45 +133,45 @@ class Team : public Operations<void> {
   /// The two ends of a point-to-point stream. Opening one never waits.
   template <class T>
   [[nodiscard]] Stream<T> open_send(int to, const StreamOptions& options = {}, Site site = {}) {
-    return open<T>(StreamKind::send, to, options, site);
+    return open<T>({.end = StreamKind::End::send}, to, options, site);
   }
   template <class T>
   [[nodiscard]] Stream<T> open_recv(int from, const StreamOptions& options = {}, Site site = {}) {
-    return open<T>(StreamKind::receive, from, options, site);
+    return open<T>({.end = StreamKind::End::receive}, from, options, site);
   }
 
   /// Opening the other streams is collective. Here the root pushes and the others pop.
   template <class T>
   [[nodiscard]] Stream<T> open_broadcast(int root, const StreamOptions& options = {},
                                          Site site = {}) {
-    return open<T>(StreamKind::broadcast, root, options, site);
+    return open<T>({Kind::broadcast}, root, options, site);
   }
   /// All push, and the root pops.
   template <class T, class Op>
   [[nodiscard]] Stream<T> open_reduce(Op op, int root, const StreamOptions& options = {},
                                       Site site = {}) {
-    return open_combining<T>(StreamKind::reduce, op, root, options, site);
+    return open_combining<T>({Kind::reduce}, op, root, options, site);
   }
   /// All push and pop.
   template <class T, class Op>
   [[nodiscard]] Stream<T> open_allreduce(Op op, const StreamOptions& options = {}, Site site = {}) {
-    return open_combining<T>(StreamKind::allreduce, op, 0, options, site);
+    return open_combining<T>({Kind::allreduce}, op, 0, options, site);
   }
   /// The root pushes an element for each rank in turn, and all pop.
   template <class T>
   [[nodiscard]] Stream<T> open_scatter(int root, const StreamOptions& options = {},
                                        Site site = {}) {
-    return open<T>(StreamKind::scatter, root, options, site);
+    return open<T>({Kind::scatter}, root, options, site);
   }
   /// All push, and the root pops an element from each rank in turn.
   template <class T>
   [[nodiscard]] Stream<T> open_gather(int root, const StreamOptions& options = {}, Site site = {}) {
-    return open<T>(StreamKind::gather, root, options, site);
+    return open<T>({Kind::gather}, root, options, site);
   }
   /// All push, and all pop an element from each rank in turn.
   template <class T>
   [[nodiscard]] Stream<T> open_allgather(const StreamOptions& options = {}, Site site = {}) {
-    return open<T>(StreamKind::allgather, 0, options, site);
+    return open<T>({Kind::allgather}, 0, options, site);
   }
 
   /// For the library's own layers.

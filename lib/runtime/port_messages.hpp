@@ -1,0 +1,82 @@
+// A program's messages. A blocking call on an otherwise idle core goes straight to rma/messages.
+// Any other is queued there, and the progress engine advances it.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "lib/runtime/progress_engine.hpp"
+#include "lib/runtime/requests.hpp"
+#include "rma/messages/messenger.hpp"
+
+namespace tilecast::lib {
+
+template <mpb::Port P>
+class PortMessages final : public Messages {
+ public:
+  PortMessages(P& port, ProgressEngine<P>& progress, rma::Messenger<P>& messenger)
+      : port_(port), progress_(progress), messenger_(messenger) {}
+
+  void send(const Envelope& to, std::span<const std::byte> data) override {
+    note_buffers(port_, data, {});
+    if (!progress_.busy()) return messenger_.send(to, data);
+    messenger_.start_send(outgoing_, to, data);
+    progress_.wait_until([&] { return outgoing_.done; });
+  }
+
+  Arrival receive(const Envelope& from, std::span<std::byte> data) override {
+    note_buffers(port_, {}, data);
+    if (!progress_.busy()) return messenger_.receive(from, data);
+    messenger_.start_receive(incoming_, from, data);
+    progress_.wait_until([&] { return incoming_.done; });
+    return incoming_.arrival;
+  }
+
+  Arrival exchange(const Envelope& to, std::span<const std::byte> sent, const Envelope& from,
+                   std::span<std::byte> received) override {
+    note_buffers(port_, sent, received);
+    if (!progress_.busy()) return messenger_.exchange(to, sent, from, received);
+    messenger_.start_receive(incoming_, from, received);
+    messenger_.start_send(outgoing_, to, sent);
+    progress_.wait_until([&] { return incoming_.done && outgoing_.done; });
+    return incoming_.arrival;
+  }
+
+  Pending* begin_send(TeamState& team, const Envelope& to,
+                      std::span<const std::byte> data) override {
+    auto& pending = make_pending<PendingMessage>(team);
+    messenger_.start_send(pending.transfer, to, data);
+    progress_.launch_messages();
+    return &pending;
+  }
+
+  Pending* begin_receive(TeamState& team, const Envelope& from,
+                         std::span<std::byte> data) override {
+    auto& pending = make_pending<PendingMessage>(team);
+    messenger_.start_receive(pending.transfer, from, data);
+    progress_.launch_messages();
+    return &pending;
+  }
+
+  std::optional<Arrival> probe(const Envelope& from) override {
+    messenger_.start_probe(incoming_, from);
+    progress_.wait_until([&] { return incoming_.done; });
+    if (incoming_.arrival.core < 0) return std::nullopt;
+    return incoming_.arrival;
+  }
+
+  bool cancel(Pending& pending) override {
+    auto* message = pending_as<PendingMessage>(pending);
+    return message != nullptr && messenger_.cancel(message->transfer);
+  }
+
+ private:
+  P& port_;
+  ProgressEngine<P>& progress_;
+  rma::Messenger<P>& messenger_;
+  rma::Transfer outgoing_;  ///< Those of a blocking call that is queued.
+  rma::Transfer incoming_;
+};
+
+}  // namespace tilecast::lib

@@ -1,0 +1,91 @@
+// The three kinds of non-blocking operation, from their creation until they are retired.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <span>
+
+#include "lib/runtime/backend.hpp"
+#include "lib/runtime/progress_engine.hpp"
+#include "lib/runtime/team_context.hpp"
+#include "rma/access/one_sided.hpp"
+
+namespace tilecast::lib {
+
+struct Operation : Pending {
+  enum class Kind : std::uint8_t { collective, message, move };
+  Kind kind = Kind::collective;
+};
+
+struct PendingCollective : Operation {
+  static constexpr Kind own_kind = Kind::collective;
+  QueuedTask queued;
+};
+
+struct PendingMessage : Operation {
+  static constexpr Kind own_kind = Kind::message;
+  rma::Transfer transfer;
+};
+
+struct PendingMove : Operation {
+  static constexpr Kind own_kind = Kind::move;
+  std::uint64_t number = 0;
+};
+
+template <class Made>
+Made& make_pending(TeamState& team) {
+  auto* made = new (reserve_private(*team.backend, sizeof(Made))) Made;
+  made->team = &team;
+  made->kind = Made::own_kind;
+  ++team.dependants;
+  return *made;
+}
+
+/// Null if the operation is of another kind.
+template <class Wanted>
+Wanted* pending_as(Pending& pending) {
+  auto& operation = static_cast<Operation&>(pending);
+  return operation.kind == Wanted::own_kind ? &static_cast<Wanted&>(operation) : nullptr;
+}
+
+/// Tells the observer of a blocking call's buffers, which a request may still hold.
+template <mpb::Port P>
+void note_buffers(P& port, std::span<const std::byte> reads, std::span<const std::byte> writes) {
+  if (!reads.empty()) port.note({.kind = mpb::Event::Kind::reads, .buffer = reads});
+  if (!writes.empty()) port.note({.kind = mpb::Event::Kind::writes, .buffer = writes});
+}
+
+template <mpb::Port P>
+class PortRequests final : public Requests {
+ public:
+  PortRequests(ProgressEngine<P>& progress, rma::OneSided<P>& one_sided)
+      : progress_(progress), one_sided_(one_sided) {}
+
+  bool complete(Pending& pending) override {
+    if (const auto* message = pending_as<PendingMessage>(pending)) return message->transfer.done;
+    if (const auto* collective = pending_as<PendingCollective>(pending)) {
+      return TeamContext<P>::of(*pending.team).complete(collective->queued);
+    }
+    // A put or get needs no other core, so a test may as well wait for it.
+    one_sided_.complete(static_cast<PendingMove&>(pending).number);
+    return true;
+  }
+
+  Arrival retire(Pending& pending) override {
+    progress_.wait_until([&] { return complete(pending); });
+    const auto* message = pending_as<PendingMessage>(pending);
+    const Arrival arrival = message != nullptr ? message->transfer.arrival : Arrival{};
+    --pending.team->dependants;
+    base::Arena& arena = pending.team->backend->arena();
+    arena.release(pending.owned);
+    arena.release(&pending);
+    return arrival;
+  }
+
+ private:
+  ProgressEngine<P>& progress_;
+  rma::OneSided<P>& one_sided_;
+};
+
+}  // namespace tilecast::lib

@@ -1,0 +1,181 @@
+// What the runtime offers to the interfaces, one abstract class for each job. They hide the port's
+// type, so that an interface is compiled once and reaches any port through one virtual call.
+// Arguments arrive here already checked.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "collectives/schedule/task.hpp"
+#include "lib/runtime/state.hpp"
+#include "mpb/port/port.hpp"
+#include "rma/access/access.hpp"
+#include "rma/messages/transfer.hpp"
+
+namespace tilecast::lib {
+
+using rma::Arrival;
+using rma::Envelope;
+
+/// The port's time, as mpb/port/port.hpp describes it.
+class Clock {
+ public:
+  [[nodiscard]] virtual mpb::Picoseconds now() = 0;
+  virtual void compute(std::uint64_t cycles) = 0;
+  /// Does nothing on a chip without `clock_control`.
+  virtual void set_divider(int core, int divider) = 0;
+  /// Empty on a chip without `virtual_time`, where `idle_until` does nothing.
+  [[nodiscard]] virtual std::optional<mpb::ClusterLink> emulated_link() = 0;
+  virtual void idle_until(mpb::Picoseconds time) = 0;
+
+ protected:
+  ~Clock() = default;
+};
+
+/// Puts, gets, flags and locks. Pending operations advance during the waits.
+class Access {
+ public:
+  [[nodiscard]] virtual std::byte* own_mpb() = 0;
+  /// Null until `own_mpb` has been called, because the emulator is faster until then.
+  [[nodiscard]] virtual const std::byte* exposed_mpb() const = 0;
+  /// Null if the chip has none, or fewer bytes.
+  [[nodiscard]] virtual std::byte* shared_memory(std::size_t bytes) = 0;
+
+  virtual void move(const mpb::Move& move) = 0;
+  [[nodiscard]] virtual Pending* begin_move(TeamState& team, const mpb::Move& move) = 0;
+  virtual void write_flag(mpb::Signal signal) = 0;
+  [[nodiscard]] virtual mpb::FlagValue read_flag(mpb::Address flag) = 0;
+  virtual mpb::FlagValue wait(const mpb::Watch& watch) = 0;
+  [[nodiscard]] virtual bool try_lock(int core) = 0;
+  virtual void lock(int core) = 0;
+  virtual void unlock(int core) = 0;
+
+ protected:
+  ~Access() = default;
+};
+
+/// Teams and their MPB lines. All but `available` are collective, and synchronise. With `later`,
+/// the work is done when the program next enters the library.
+class Teams {
+ public:
+  [[nodiscard]] virtual std::size_t available(TeamState& team) = 0;
+  /// With `flag`, the first line is made a flag of that value on every member.
+  [[nodiscard]] virtual std::optional<rma::Extent> allocate(TeamState& team, std::size_t bytes,
+                                                            std::optional<mpb::FlagValue> flag) = 0;
+  virtual void release(TeamState& team, std::uint32_t offset, bool later) = 0;
+
+  /// Collective over `parent`, as is `destroy`. `cores` are those of this core's new team, by rank,
+  /// and are copied; none means all cores. `mpb_bytes` is as in `SplitOptions`, and is raised to
+  /// the least that a team needs.
+  [[nodiscard]] virtual TeamState& divide(TeamState& parent, std::span<const int> cores,
+                                          std::size_t mpb_bytes) = 0;
+  virtual void destroy(TeamState& team, bool later) = 0;
+
+ protected:
+  ~Teams() = default;
+};
+
+/// One call of a collective. What it points to must last until it is complete.
+struct Invocation {
+  collectives::Problem problem;
+  const std::byte* input = nullptr;
+  std::byte* output = nullptr;
+  mpb::Combiner combiner = {};
+  std::string_view algorithm = {};        ///< Empty for the job's choice.
+  std::span<const std::byte> reads = {};  ///< The program's buffers, for the observer.
+  std::span<const std::byte> writes = {};
+
+  [[nodiscard]] bool empty() const {
+    return problem.bytes == 0 && problem.op != collectives::Op::barrier;
+  }
+};
+
+class Collectives {
+ public:
+  [[nodiscard]] virtual collectives::BufferBudget budget(TeamState& team) = 0;
+  virtual void perform(TeamState& team, const Invocation& invocation) = 0;
+  /// The fast path for a call in place: if the replay cache has it, this enters the call, runs it
+  /// and leaves it. Otherwise it returns false.
+  virtual bool replay(TeamState& team, const mpb::Call& call, collectives::Signature signature,
+                      std::span<std::byte> data, const mpb::Combiner& combiner,
+                      std::string_view algorithm) = 0;
+  [[nodiscard]] virtual Pending* begin(TeamState& team, const Invocation& invocation) = 0;
+
+ protected:
+  ~Collectives() = default;
+};
+
+class Messages {
+ public:
+  virtual void send(const Envelope& to, std::span<const std::byte> data) = 0;
+  virtual Arrival receive(const Envelope& from, std::span<std::byte> data) = 0;
+  virtual Arrival exchange(const Envelope& to, std::span<const std::byte> out, const Envelope& from,
+                           std::span<std::byte> in) = 0;
+  [[nodiscard]] virtual Pending* begin_send(TeamState& team, const Envelope& to,
+                                            std::span<const std::byte> data) = 0;
+  [[nodiscard]] virtual Pending* begin_receive(TeamState& team, const Envelope& from,
+                                               std::span<std::byte> data) = 0;
+  /// The message that such a receive would match, if its send has begun.
+  [[nodiscard]] virtual std::optional<Arrival> probe(const Envelope& from) = 0;
+  /// Withdraws a message that has not started, which then counts as complete.
+  virtual bool cancel(Pending& pending) = 0;
+
+ protected:
+  ~Messages() = default;
+};
+
+/// Something above the runtime, such as a stream, that must advance whenever the core waits.
+class Activity {
+ public:
+  /// Never waits. `stalled` says that the core is about to. True if anything happened.
+  virtual bool advance(bool stalled) = 0;
+
+  Activity* next = nullptr;  // NOLINT(misc-non-private-member-variables-in-classes)
+
+ protected:
+  ~Activity() = default;
+};
+
+/// The progress engine.
+class Progress {
+ public:
+  /// Advances every operation as far as it goes without waiting.
+  virtual void poll() = 0;
+  /// For a poll that found nothing: advances the operations, and lets other cores run.
+  virtual void relax() = 0;
+  /// Advances them, and waits, until `done(context)`.
+  virtual void wait_until(bool (*done)(void* context), void* context) = 0;
+  virtual void attach(Activity& activity) = 0;
+  virtual void detach(Activity& activity) = 0;
+
+ protected:
+  ~Progress() = default;
+};
+
+class Requests {
+ public:
+  /// It does not advance the operation: `Progress` does.
+  [[nodiscard]] virtual bool complete(Pending& pending) = 0;
+  /// Waits for the operation, and destroys it.
+  virtual Arrival retire(Pending& pending) = 0;
+
+ protected:
+  ~Requests() = default;
+};
+
+/// Runs the collectives of a team that spans chips, in the runtime's place.
+class Bridge {
+ public:
+  virtual void perform(const Invocation& invocation) = 0;
+  /// As `Teams::divide`, with the same members.
+  [[nodiscard]] virtual TeamState& duplicate(std::size_t mpb_bytes) = 0;
+  virtual void destroy(bool unwinding) = 0;
+
+ protected:
+  ~Bridge() = default;
+};
+
+}  // namespace tilecast::lib

@@ -1,0 +1,48 @@
+// What the runtime keeps for a team and for a request. The public headers point to these.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "mpb/port/call.hpp"
+#include "rma/group/group.hpp"
+
+namespace tilecast::lib {
+
+class Backend;
+class Bridge;
+
+}  // namespace tilecast::lib
+
+namespace tilecast::detail {
+
+struct TeamState {
+  lib::Backend* backend = nullptr;
+  TeamState* parent = nullptr;  ///< Null for the world.
+  lib::Bridge* bridge =
+      nullptr;  ///< Set for a team that spans chips, which the runtime never sees.
+  rma::Group group;
+  int rank = 0;
+  std::uint64_t id = 0;  ///< As `mpb::Call::team`.
+  int dependants = 0;    ///< Requests and streams that refer to it.
+};
+
+/// A non-blocking operation. The runtime makes it, and `Requests::retire` destroys it.
+struct Pending {
+  TeamState* team = nullptr;
+  mpb::Call call;                    ///< The one that began it.
+  std::span<const std::byte> reads;  ///< The program's buffers, for the observer.
+  std::span<const std::byte> writes;
+  std::size_t element_bytes = 1;
+  void* owned = nullptr;  ///< Arena memory that is released with it.
+};
+
+}  // namespace tilecast::detail
+
+namespace tilecast::lib {
+
+using detail::Pending;
+using detail::TeamState;
+
+}  // namespace tilecast::lib

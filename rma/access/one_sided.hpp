@@ -1,0 +1,50 @@
+// A program's own puts, gets, flags and locks. Flag writes and unlocks are releases: they follow
+// every transfer that the core has started.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "mpb/port/port.hpp"
+#include "rma/access/access.hpp"
+
+namespace tilecast::rma {
+
+template <mpb::Port P>
+class OneSided {
+ public:
+  explicit OneSided(P& port) : port_(port) {}
+
+  /// Starts a put or a get, and returns its number.
+  std::uint64_t start(const mpb::Move& transfer) {
+    rma::start(port_, transfer);
+    return ++started_;
+  }
+
+  /// Waits until the transfers up to `number` are complete. Those that collectives have started
+  /// on the same port since then only make the wait longer.
+  void complete(std::uint64_t number) {
+    if (number <= complete_) return;
+    port_.await_all_but(static_cast<std::size_t>(started_ - number));
+    complete_ = number;
+  }
+
+  void complete_all() { complete(started_); }
+
+  void write_flag(mpb::Signal signal) {
+    complete_all();
+    port_.write_flag(signal);
+  }
+
+  void unlock(int core) {
+    complete_all();
+    port_.unlock(core);
+  }
+
+ private:
+  P& port_;
+  std::uint64_t started_ = 0;
+  std::uint64_t complete_ = 0;
+};
+
+}  // namespace tilecast::rma
