@@ -11,8 +11,8 @@
 
 namespace tilecast::base {
 
-/// First fit. It touches only the memory that it hands out, so a host may supply far more address
-/// space than a program will use.
+/// It touches only the memory that it allocates, so a host may supply far more address space than a
+/// program will use.
 class Arena {
  public:
   static constexpr std::size_t alignment = 64;

@@ -1,5 +1,5 @@
-// An array whose elements come to life when they are assigned. A core has many tables of which it
-// uses the first few places, and on a host the pages that it never touches cost nothing.
+// An array whose elements stay uninitialised until they are assigned. A core has many tables of
+// which it uses the first few entries, and on a workstation untouched pages cost nothing.
 #pragma once
 
 #include <array>

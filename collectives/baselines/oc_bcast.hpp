@@ -1,11 +1,11 @@
-// OC-Bcast's way of moving chunks down a tree. A parent puts a chunk in one of two buffers in its
-// own MPB and notifies two children, who pass the notice on through a binary tree of siblings.
+// The protocol of OC-Bcast (Petrović and others, SPAA 2012). A parent puts a chunk in one of two
+// buffers in its own MPB and notifies two children, who notify their siblings along a binary tree.
 // Each child gets the chunk into its own MPB, sets its done flag at the parent, notifies its own
 // children, and only then copies the chunk to private memory.
 //
 //   | notify | done 1 ... done k | buffer 0 | buffer 1 |
 //
-// Flags hold the position after the chunk that they speak of.
+// A flag holds its chunk's sequence number plus one.
 #pragma once
 
 #include <algorithm>
@@ -18,10 +18,10 @@
 
 namespace tilecast::collectives {
 
-/// A core's place in the tree of a pipelined broadcast, as ranks.
+/// A core's neighbours in the tree of a pipelined broadcast, as ranks.
 class TreeNode {
  public:
-  /// Reads it off the schedule's first chunk. `step` is working space.
+  /// Finds them in the schedule's first chunk. `step` is working space.
   TreeNode(const Task& task, int rank, Step& step);
 
   [[nodiscard]] bool is_root() const { return parent_ < 0; }

@@ -1,9 +1,9 @@
-// One core's part in one team's collectives: it plans them, runs each in its protocol, and keeps
-// the team's lines arranged for that protocol.
+// One core's part in one team's collectives: it plans each, and runs it on the channel or on a
+// baseline's own protocol.
 //
-// Lines change their meaning only between two barriers. The first shows that nobody uses the old
-// arrangement, and the second that everybody has initialised the new one. A barrier needs only the
-// progress line, which never moves.
+// The protocols use the team's lines differently, and that use changes only between two barriers.
+// The first shows that nobody relies on the old use, and the second that everybody has initialised
+// the lines for the new one. A barrier needs only the credit line, which never moves.
 #pragma once
 
 #include <cstddef>
@@ -43,7 +43,7 @@ class Communicator {
 
   [[nodiscard]] const BufferBudget& budget() const { return budget_; }
 
-  /// In place of its own. All who share it must have the same group.
+  /// Uses a planner that other cores share. All of them must have the same group.
   void plan_with(Planner& planner) { shared_planner_ = &planner; }
 
   /// Fills in the task's plan and scratch space, or ends the job.
@@ -56,7 +56,7 @@ class Communicator {
     task.buffers.scratch = scratch_.data();
   }
 
-  /// Begins a task that others may come to much later. It must last until it is complete.
+  /// Begins a non-blocking task, which must outlive its completion.
   void begin(const Task& task) {
     may_wait_for_readers_ = false;
     begin_on_slots(task);
@@ -84,7 +84,7 @@ class Communicator {
     advance(blocking_);
   }
 
-  /// Null unless such a call has come to `perform_and_record`, and is short.
+  /// Null unless such a call has been through `perform_and_record`, and is short.
   [[nodiscard]] const Recording* recording_for(const ReplayKey& key) const {
     return replay_cache_.find(key);
   }
@@ -94,7 +94,7 @@ class Communicator {
     executor_.replay(recording, {input, output, scratch_.data()}, combiner, blocking_);
   }
 
-  /// As `perform`, for a task whose plan every call of its pattern would get.
+  /// As `perform`, for a task whose plan every call with this key would get.
   void perform_and_record(const Task& task, const ReplayKey& key) {
     const bool plain = task.plan.schedule.protocol == Protocol::slots && lines_suit(task) &&
                        task.plan.segment_bytes == 0 && task.problem.offsets.empty();
@@ -106,7 +106,8 @@ class Communicator {
     perform(task);
   }
 
-  /// Collective: goes on in `region`. Every member calls `between` while none uses its lines.
+  /// Collective: moves the channel to `region`. Each member calls `between` while no line is in
+  /// use.
   template <class Between>
   void move_to(rma::Extent region, Between between) {
     fence();
@@ -115,7 +116,7 @@ class Communicator {
     fence();
   }
 
-  /// Collective: leaps ahead to about `sequence`, in strides that comparisons can follow.
+  /// Collective: skips ahead to `sequence`, in strides small enough for wrapping comparisons.
   void skip_to(rma::Sequence sequence) {
     constexpr rma::Sequence stride = rma::Sequence{1} << 62U;
     fence();
@@ -127,7 +128,7 @@ class Communicator {
     fence();
   }
 
-  /// Lines that nobody else writes or will read until the next collective; maybe none.
+  /// Lines that no other core touches until the next collective; perhaps none.
   rma::Extent idle_lines(bool may_wait) {
     if (budget_.pushes) return {};
     if (use_.protocol != Protocol::slots) return channel_.layout().after(use_.flags);
@@ -154,7 +155,7 @@ class Communicator {
     }
   }
 
-  /// True if the engine can run it as the lines are now.
+  /// True if the executor can run the task on the lines as they are.
   [[nodiscard]] bool lines_suit(const Task& task) const {
     return use_.protocol == Protocol::slots || task.problem.op == Op::barrier;
   }
@@ -228,7 +229,7 @@ class Communicator {
 
   const Task* task_ = nullptr;
   Phase phase_ = Phase::running;
-  Task fence_;  ///< Planned before any change of arrangement.
+  Task fence_;  ///< A barrier, planned before the lines change their use.
   ReplayCache replay_cache_;
   Planner* shared_planner_ = nullptr;
   Planner planner_;

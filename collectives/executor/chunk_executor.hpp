@@ -1,7 +1,8 @@
-// Moves one call's chunks through a team's cells and slots, and can stop and resume at every flag.
+// Sends and receives one call's chunks through the team's channel. It can stop at any flag and
+// resume.
 //
-// It cannot deadlock. Take the earliest tick that is unfinished on any core. Its sends need only
-// berths from earlier ticks, whose readers have published their progress before waiting; and each
+// It cannot deadlock. Consider the earliest tick that is unfinished on any core. Its sends need
+// only slots of earlier ticks, whose readers published their credit before they waited. And each
 // core does a tick's sends before it waits for that tick's receives, or for anything later.
 #pragma once
 
@@ -30,11 +31,11 @@ class ChunkExecutor {
         combiner_(combiner),
         first_(channel.reserve(plan().ticks * plan().lanes, plan().chunk)),
         paced_(pushes() && has_dma() && !channel.fits_cell(plan().chunk)) {
-    // Senders wait for this core's progress even where it has taken nothing yet.
+    // Senders wait for this core's credit even if it has received nothing yet.
     if (pushes() && !signals()) acknowledge_received();
   }
 
-  /// True once the call is complete, which it always is for a patient caller.
+  /// True once the call is complete, which it always is if `mode` blocks.
   bool advance(const rma::WaitMode& mode) {
     const bool complete = signals() ? pass_signals(mode) : move_chunks(mode);
     channel_.credits().publish();
@@ -45,7 +46,7 @@ class ChunkExecutor {
   }
 
  private:
-  // Constants on a host, where these few instructions count.
+  // These are constants on the shared-memory port, where each instruction counts.
   [[nodiscard]] bool pushes() const { return mpb::has<&mpb::Capabilities::posted_writes>(port_); }
   [[nodiscard]] bool has_dma() const { return mpb::has<&mpb::Capabilities::dma_ports>(port_); }
 
@@ -56,7 +57,7 @@ class ChunkExecutor {
     return first_ + tick * plan().lanes + lane;
   }
 
-  /// A signal is the core's progress itself, so it needs no berth.
+  /// A signal needs no slot: the sender raises its credit, and the receiver waits for that.
   bool pass_signals(const rma::WaitMode& mode) {
     rma::Credits<P>& credits = channel_.credits();
     for (;; chunks_.pop_recv()) {
@@ -71,7 +72,7 @@ class ChunkExecutor {
   }
 
   bool move_chunks(const rma::WaitMode& mode) {
-    // What is not yet due is only tried, and then left for later.
+    // A send that is not due yet is tried without waiting.
     for (;;) {
       while (chunks_.sending()) {
         const bool due = send_is_due(chunks_);
@@ -87,8 +88,8 @@ class ChunkExecutor {
     }
   }
 
-  /// A look at a receiver's progress stalls a paced core for a round trip over busy links, so it
-  /// looks in vain at most once in a tick.
+  /// Reading a receiver's credit stalls a paced core for a round trip over busy links, so an early
+  /// send is not retried within the tick in which it failed.
   [[nodiscard]] bool may_run_ahead() const {
     const std::uint64_t now = chunks_.next_recv().tick;
     return !paced_ || (chunks_.next_send().tick <= now + 1 && failed_in_ != now);
@@ -118,14 +119,15 @@ class ChunkExecutor {
     return true;
   }
 
-  /// The books come after the data, which can travel meanwhile.
+  /// Records the readers after the put is issued, so that bookkeeping overlaps the transfer.
   void finish_send() {
     if (!pushes()) channel_.record_readers(sequence(chunks_.next_send().tick), chunks_.readers());
     if constexpr (P::capabilities.coherent) prefetch_next_call(chunks_.next_send());
     chunks_.pop_send();
   }
 
-  /// A short call is likely to come again: next, or after another core has been the root.
+  /// A short call is likely to be repeated: next, or after another core has been the root. So this
+  /// prefetches the slots of both.
   void prefetch_next_call(const SendChunk& send) {
     if (plan().chunk > mpb::longest_expected) return;
     const rma::Sequence at = sequence(send.tick + plan().ticks, send.lane);
@@ -133,7 +135,7 @@ class ChunkExecutor {
     if (!chunks_.receiving()) channel_.prefetch(at + plan().ticks * plan().lanes, send.block.bytes);
   }
 
-  /// The berth for the next offer, if it is free. The caller must then fill it.
+  /// The slot for the next send, if it is free. The caller must then fill it.
   std::optional<rma::SlotRef> claim_slot(const rma::WaitMode& mode) {
     const SendChunk& send = chunks_.next_send();
     const rma::Sequence at = sequence(send.tick, send.lane);
@@ -174,7 +176,8 @@ class ChunkExecutor {
     return true;
   }
 
-  /// A core that copies each line itself relays it in the same move, and so reads it only once.
+  /// Without DMA, a chunk that is forwarded is copied to memory and to the next slot in one move,
+  /// so that it is read only once.
   void deliver(mpb::Move& move) {
     if (has_dma()) {
       in_flight_.release(move.to_private, move.bytes);
@@ -198,10 +201,10 @@ class ChunkExecutor {
   const Buffers& buffers_;
   const mpb::Combiner& combiner_;
   rma::Sequence first_;
-  /// No member offers more than one tick ahead of its takes. A chunk of tick t then shows that its
-  /// sender has taken all before tick t - 1, so cores that exchange need not look at each other.
+  /// If set, no member sends more than one tick ahead of its receives. A chunk of tick t then shows
+  /// that its sender has received all before tick t - 1, which saves reading that sender's credit.
   bool paced_;
-  std::optional<std::uint64_t> failed_in_;  ///< The last tick in which an early offer failed.
+  std::optional<std::uint64_t> failed_in_;  ///< The last tick in which an early send failed.
 };
 
 }  // namespace tilecast::collectives

@@ -127,7 +127,7 @@ void ChunkIterator::find_recv() {
 
 bool ChunkIterator::awaits_receive(std::size_t item) const {
   if (sends_.index <= receives_.index) return false;
-  // A signal vouches for all before it, and the steps in between are not at hand.
+  // A signal must follow all earlier receives, and the steps between the cursors are not loaded.
   if (send_.block.bytes == 0 || receives_.step->next() < sends_.index) return true;
   const std::span<const Receive> receives = receives_.step->receives();
   // Backwards, because a chain of combinations into one block ends last.

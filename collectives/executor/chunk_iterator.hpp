@@ -1,4 +1,4 @@
-// Finds one core's chunks in a schedule, step by step, with no thought of how they travel.
+// Cuts one core's steps of a schedule into the chunks that it sends and receives.
 #pragma once
 
 #include <array>
@@ -13,7 +13,7 @@ namespace tilecast::collectives {
 
 class ChunkIterator {
  public:
-  /// The arguments must outlive the walk.
+  /// The arguments must outlive the iteration.
   void begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers, int rank);
 
   // As `ChunkSource` describes them.
@@ -36,7 +36,7 @@ class ChunkIterator {
   }
   [[nodiscard]] bool recv_is_transient() const;
 
-  /// Only while no walk is under way.
+  /// Working space, while no iteration is under way.
   [[nodiscard]] Step& spare_step() { return storage_.front(); }
 
  private:
@@ -57,7 +57,8 @@ class ChunkIterator {
   [[nodiscard]] Block chunk_of(const Block& block, std::size_t offset) const;
   void find_send();
   void find_recv();
-  /// Whether the offer overlaps a chunk that is still to come, from `item` of this tick onwards.
+  /// True if the next send overlaps a chunk that has yet to be received, from `item` of this tick
+  /// on.
   [[nodiscard]] bool awaits_receive(std::size_t item) const;
 
   const Schedule* schedule_ = nullptr;

@@ -1,8 +1,8 @@
-// A schedule as the engine sees it on one core: chunks to offer, and chunks to take.
+// A schedule as the executor sees it on one core: chunks to send, and chunks to receive.
 //
-// A step is cut into ticks, in each of which every transfer moves one chunk. A tick's offers come
-// before its takes. Offers may also run ahead, but never past a take that has yet to write their
-// data.
+// A step is cut into ticks. In a tick, each of the step's transfers moves one chunk, and the sends
+// come before the receives. Sends may run ahead, but never past a receive that has yet to write
+// their data.
 #pragma once
 
 #include <concepts>
@@ -18,7 +18,7 @@ namespace tilecast::collectives {
 struct ChunkPlan {
   std::uint64_t ticks = 0;
   std::size_t chunk = 0;    ///< The longest on any core; zero if there are only signals.
-  std::uint32_t lanes = 1;  ///< The positions in each tick.
+  std::uint32_t lanes = 1;  ///< The sequence numbers that each tick uses.
   bool hears_from_all = false;
 };
 
@@ -41,11 +41,11 @@ struct RecvChunk {
   Block source;
 };
 
-/// A reader is named by the send that is meant for it, or by its rank alone.
+/// Lets the channel take a chunk's sends as its readers.
 inline int rank_of(const Send& reader) { return reader.route.peer; }
 using rma::rank_of;
 
-/// Two cursors, one over a call's offers and one over its takes.
+/// Two cursors, one over a call's sends and one over its receives.
 template <class C>
 concept ChunkSource = requires(C& chunks) {
   { chunks.plan() } -> std::same_as<const ChunkPlan&>;
@@ -59,15 +59,15 @@ concept ChunkSource = requires(C& chunks) {
   { chunks.next_recv() } -> std::same_as<const RecvChunk&>;
   chunks.pop_recv();
 
-  // Of an offer that is not yet due: its data is final,
+  // For a send that is not due yet: its data is final,
   { chunks.send_is_ready() } -> std::same_as<bool>;
-  // or it is the very chunk that the next take finishes,
+  // or it forwards the very chunk that the next receive writes,
   { chunks.send_relays_recv() } -> std::same_as<bool>;
-  // and after such a relay nothing would read that chunk from private memory.
+  // and after that nothing reads the chunk from private memory.
   { chunks.recv_is_transient() } -> std::same_as<bool>;
 };
 
-/// True if the next offer must go before the next take.
+/// True if the next send must go before the next receive.
 template <ChunkSource C>
 bool send_is_due(const C& chunks) {
   return chunks.sending() &&

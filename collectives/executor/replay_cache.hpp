@@ -1,7 +1,8 @@
-// Remembers this core's chunks in the short collectives that a program repeats, so that the next
-// one skips the planner and the schedule. Those cost a host more than the transfers themselves.
+// Records this core's chunks in short collectives, so that a repeated call skips the planner and
+// the schedule. On a workstation those cost more than the transfers.
 //
-// A replay answers the conveyor exactly as the walk would, so each core decides for itself.
+// A replay gives the executor exactly the chunks that the iterator would, so the members of a team
+// need not agree on whether they replay.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +14,7 @@
 
 namespace tilecast::collectives {
 
-/// All that a core's chunks depend on, within one team, room and choice of algorithm.
+/// All that a core's chunks depend on, given the team, its budget and the choice of algorithm.
 struct ReplayKey {
   Signature signature;
   std::size_t bytes = 0;
@@ -28,8 +29,8 @@ struct Recording {
   struct RecordedSend {
     SendChunk send;
     std::span<const int> readers;
-    const RecvChunk* ready = nullptr;    ///< Its data is final once the takes have come this far.
-    const RecvChunk* relayed = nullptr;  ///< The take that it relays, if any.
+    const RecvChunk* ready = nullptr;  ///< Its data is final once the receives have come this far.
+    const RecvChunk* relayed = nullptr;  ///< The receive whose chunk it forwards, if any.
     bool transient = false;
   };
 
@@ -70,7 +71,7 @@ class Replay {
   const RecvChunk* recvs_end_;
 };
 
-/// One team's shortcuts. When their room runs out, all are forgotten.
+/// One team's recordings, in a direct-mapped cache. When their storage is full, all are dropped.
 class ReplayCache {
  public:
   ReplayCache() = default;
@@ -83,10 +84,10 @@ class ReplayCache {
     return (recorded_ >> index & 1U) != 0 && entry.key == key ? &entry.recording : nullptr;
   }
 
-  /// Notes a call that `find` did not know. True if it is worth keeping: its place is free, or it
-  /// was the last to want that place. So a program whose calls all differ records next to nothing.
+  /// Notes a call that `find` missed. True if its entry is free, or if it was also the last call to
+  /// miss that entry. So a program whose calls all differ records almost nothing.
   bool worth_recording(const ReplayKey& key);
-  /// Follows the walk to its end. Null if that is too far.
+  /// Runs the iterator to its end. Null if the storage is too small.
   const Recording* record(const ReplayKey& key, ChunkIterator& iterator);
 
   void clear();
@@ -98,22 +99,22 @@ class ReplayCache {
   struct Entry {
     ReplayKey key;
     Recording recording;
-    /// How often it has run out of room. After a second time it would only keep evicting others.
+    /// How often it has overflowed the storage. After two, it would only keep evicting others.
     int overflows = 0;
   };
 
-  /// Neighbouring roots have different places, and so do most lengths.
+  /// Neighbouring roots get different entries, and so do most lengths.
   static std::size_t index_of(const ReplayKey& key) {
     const std::uint32_t spread = static_cast<std::uint32_t>(key.bytes) * 0x9e37'79b9U >> 26U;
     return (key.signature.hash() + spread) % entry_count;
   }
 
-  /// False if the room has run out.
+  /// False if the storage is full.
   bool fill(ChunkIterator& iterator, Recording& recording);
 
-  // A bit for each place.
+  // A bit for each entry.
   std::uint64_t recorded_ = 0;
-  std::uint64_t keyed_ = 0;  ///< It has a pattern.
+  std::uint64_t keyed_ = 0;  ///< The entry has a key.
 
   std::size_t send_count_ = 0;
   std::size_t reader_count_ = 0;

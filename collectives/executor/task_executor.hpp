@@ -1,4 +1,4 @@
-// Runs any schedule on a team's cells and slots: a task segment by segment, or a shortcut at once.
+// Runs a planned collective segment by segment, or replays a recorded one.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +26,7 @@ class TaskExecutor {
     begin_segment();
   }
 
-  /// True once the task is complete, which it always is for a patient caller.
+  /// True once the task is complete, which it always is if `mode` blocks.
   bool advance(const rma::WaitMode& mode) {
     while (chunk_executor_->advance(mode)) {
       if (remaining_ == 0) return true;
@@ -37,9 +37,9 @@ class TaskExecutor {
     return false;
   }
 
-  // The rest is for an idle engine.
+  // The rest may be called only while no task is under way.
 
-  /// One flat function, which keeps the conveyor in registers.
+  /// Flattened, so that the chunk executor stays in registers.
   [[gnu::flatten, gnu::noinline]] void replay(const Recording& recording, const Buffers& buffers,
                                               const mpb::Combiner& combiner,
                                               const rma::WaitMode& mode) {
@@ -47,7 +47,7 @@ class TaskExecutor {
     ChunkExecutor(channel_, in_flight_, chunks, buffers, combiner).advance(mode);
   }
 
-  /// Begins the walk of a task that has one segment, but moves nothing.
+  /// An iterator over a task that has one segment. It moves no data.
   [[nodiscard]] ChunkIterator& iterate(const Task& task) {
     iterator_.begin(task.plan.schedule, task.problem, task.buffers, rank_);
     return iterator_;

@@ -1,4 +1,4 @@
-// Joins a job to its cluster, as a team whose collectives cross a bridge.
+// Joins a job to its cluster, as a team whose collectives cross from chip to chip through MPI.
 #include "tilecast/cluster.hpp"
 
 #include <array>
@@ -12,7 +12,7 @@ namespace {
 
 /// What all of a core's cluster teams share.
 struct SharedLink {
-  std::unique_ptr<lib::cluster::MpiLink> link;  ///< On the relay.
+  std::unique_ptr<lib::cluster::MpiLink> link;  ///< Only on the chip's gateway, its core 0.
   int channels = 0;
 };
 

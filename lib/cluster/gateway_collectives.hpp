@@ -1,4 +1,4 @@
-// Collectives among the relays, on one chunk, over binomial trees of chips.
+// Collectives among the chips' gateways, on one chunk, over binomial trees.
 #pragma once
 
 #include <algorithm>

@@ -26,7 +26,7 @@ InterChipCollective::InterChipCollective(TeamState& local, MpiLink* link, const 
   if (link != nullptr) {
     gateway_.emplace(backend_, *link, CallId{channel, problem.op, problem.root, problem.bytes});
   }
-  // What the slots can hold, so that the relay is free for the next chunk.
+  // What the slots can hold, so that the gateway is free for the next chunk.
   const std::size_t wanted = std::max<std::size_t>(backend_.chip().mpb_bytes / 4, 2048);
   if (problem.op == Op::allgather) {
     chunk_bytes_ = std::max<std::size_t>(wanted / all_cores_, 256);

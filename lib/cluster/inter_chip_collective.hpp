@@ -1,6 +1,6 @@
 // One collective across the cluster, as a pipeline of chunks in three stages: up to each chip's
-// relay, across the relays, and down again. The on-chip stages are non-blocking, so the next chunk
-// comes up and the last goes down while a relay is busy with this one.
+// gateway (its core 0), across the gateways, and down again. The on-chip stages are non-blocking,
+// so the next chunk comes up and the previous one goes down while a gateway is busy with this one.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@ namespace tilecast::lib::cluster {
 
 class InterChipCollective {
  public:
-  /// `local` has this chip's cores, and `link` is null on all but its relay, rank 0.
+  /// `local` has this chip's cores. `link` is null except on the gateway.
   InterChipCollective(TeamState& local, MpiLink* link, const TeamState& cluster, int channel,
                       const Invocation& call);
 

@@ -65,7 +65,7 @@ void MpiLink::finish() {
 void MpiLink::send(int chip, const CallId& call_id, std::span<const std::byte> data) {
   Header header{call_id};
   if (emulated_link_) {
-    // The link takes one message at a time, and the relay goes on while that one leaves.
+    // The link takes one message at a time, and the gateway goes on while that one leaves.
     backend_.clock().idle_until(sending_until_);
     header.sent_by = sending_until_ =
         backend_.clock().now() + emulated_link_->time_for(data.size());
@@ -108,7 +108,7 @@ void MpiLink::transfer(bool sending, int chip, int channel, void* data, std::siz
     int done = 0;
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     if (done != 0) return;
-    // Under emulation a poll would cost virtual time, by the host's whim.
+    // Under emulation a poll would cost virtual time, and their number depends on the host.
     if (!emulated_link_) backend_.progress().poll();
     back_off(polls);
   }

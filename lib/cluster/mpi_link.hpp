@@ -1,7 +1,7 @@
-// One relay's messages to the others, through MPI.
+// One gateway's messages to the others, through MPI.
 //
 // Under emulation each chip keeps its own virtual time. A message carries the time at which it
-// leaves the link, and its receiver idles until then. While a relay waits in MPI its chip's time
+// leaves the link, and its receiver idles until then. While a gateway waits in MPI its chip's time
 // stands still, so nothing depends on the host's timing.
 #pragma once
 
@@ -29,7 +29,7 @@ class MpiLink {
   MpiLink(const MpiLink&) = delete;
   MpiLink& operator=(const MpiLink&) = delete;
 
-  /// Collective over the relays.
+  /// Collective over the gateways.
   void finish();
 
   [[nodiscard]] int chip() const { return chip_; }

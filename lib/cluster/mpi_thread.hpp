@@ -1,7 +1,7 @@
-// A thread that runs one errand at a time while its caller waits.
+// A thread that makes MPI's calls, one at a time, while its caller waits.
 //
-// MPI allocates as the host's timing dictates. On a thread of its own it has a heap of its own, so
-// it cannot move the program's buffers about, and with them an emulated chip's cache hits.
+// What MPI allocates depends on the host's timing. On a thread of its own it has a heap of its own,
+// so it cannot shift the program's buffers, which would change an emulated chip's cache hits.
 #pragma once
 
 #include <condition_variable>

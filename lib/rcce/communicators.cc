@@ -27,8 +27,8 @@ Group* groups = nullptr;
 int divisions = 0;
 
 Group& group_of(int (*color)(int rank, void* aux), void* aux) {
-  const auto room = static_cast<std::size_t>(cores()) * sizeof(int);
-  int* const first = static_cast<int*>(lib::reserve_private(backend(), room));
+  const auto bytes = static_cast<std::size_t>(cores()) * sizeof(int);
+  int* const first = static_cast<int*>(lib::reserve_private(backend(), bytes));
   int* last = first;
   const int own = color(self(), aux);
   for (int rank = 0; rank < cores(); ++rank) {

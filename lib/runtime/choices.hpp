@@ -19,7 +19,7 @@ class Choices {
     return defaults_[static_cast<std::size_t>(op)];
   }
 
-  /// True if `spec` surely asks for the same as none.
+  /// True if `spec` certainly selects what an empty one does.
   [[nodiscard]] bool is_default(collectives::Op op, std::string_view spec) const {
     return spec.empty() || (spec == "auto" && !forced_[static_cast<std::size_t>(op)]);
   }

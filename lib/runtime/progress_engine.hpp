@@ -1,5 +1,5 @@
-// Everything that one core has under way: messages, each team's collectives, and streams. There
-// is no progress thread, so all of it moves on whenever the core has to wait for anything.
+// Advances all that one core has under way: messages, each team's collectives, and streams. There
+// is no progress thread, so it runs whenever the core waits for anything.
 #pragma once
 
 #include <cstddef>
@@ -29,7 +29,7 @@ class ProgressEngine final : public Progress, public rma::Background {
     return maybe_queued_ || activities_ != nullptr || !messenger_.idle();
   }
 
-  /// Gives a new operation its first push, and leaves the others for later.
+  /// Starts a new operation, without advancing the others.
   void launch(TeamContext<P>& team) {
     rma::WatchList ignored({});
     team.advance(ignored);
@@ -40,7 +40,6 @@ class ProgressEngine final : public Progress, public rma::Background {
     if (!messenger_.idle()) messenger_.advance(ignored);
   }
 
-  /// Moves everything on as far as it goes without waiting.
   void poll() override {
     do {
       watches_.clear();
@@ -53,7 +52,6 @@ class ProgressEngine final : public Progress, public rma::Background {
     } while (advance_activities(false));
   }
 
-  /// For a poll that found nothing: the program is as good as waiting.
   void relax() override {
     if (busy()) {
       poll();
@@ -71,13 +69,13 @@ class ProgressEngine final : public Progress, public rma::Background {
     }
   }
 
-  /// Waits for the team's earlier collectives, and keeps its lines for a blocking call.
+  /// Waits for the team's earlier collectives, and reserves its lines for a blocking call.
   [[nodiscard]] typename TeamContext<P>::Busy occupy(TeamContext<P>& team) {
     if (!team.available()) wait_until([&team] { return team.available(); });
     return typename TeamContext<P>::Busy(team);
   }
 
-  /// Out of line, or a flattened caller would take in the whole library.
+  /// Out of line, or a flattened caller would inline the whole library.
   [[gnu::noinline]] mpb::FlagValue wait(const mpb::Watch& watch) override {
     for (;;) {
       const mpb::FlagValue value = port_.read_flag(watch.flag);
@@ -127,7 +125,7 @@ class ProgressEngine final : public Progress, public rma::Background {
     return moved;
   }
 
-  /// After a poll: returns when another is worth while.
+  /// After a poll: returns when another may find work.
   void sleep() {
     if (advance_activities(true)) return;
     if (watches_.empty()) rma::fail(port_, waits_for_itself);

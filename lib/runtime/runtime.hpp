@@ -14,6 +14,7 @@
 #include "lib/runtime/requests.hpp"
 #include "lib/runtime/teams.hpp"
 #include "rma/access/one_sided.hpp"
+#include "rma/memory/lender.hpp"
 #include "rma/messages/messenger.hpp"
 
 namespace tilecast::lib {

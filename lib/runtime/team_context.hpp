@@ -1,7 +1,7 @@
-// One core's membership of one team: the team's region of the MPB, and its queue of collectives.
+// One core's state for one team: the team's region of the MPB, and its queue of collectives.
 //
-// A team owns the same lines on all its members. It hands some out, to the program or to the teams
-// that are split from it, and its collectives borrow the rest.
+// A team owns the same lines on all its members. It allocates some to the program, or to the teams
+// that are split from it, and its collectives use the rest.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@
 
 namespace tilecast::lib {
 
-/// A non-blocking collective. Those of one team complete in the order of their tickets.
+/// A non-blocking collective. Those of one team complete in the order of their numbers.
 struct QueuedTask {
   collectives::Task task;
   TeamState* team = nullptr;
@@ -70,8 +70,8 @@ class TeamContext : public TeamState {
   /// A number that the members agree on, and that is new each time.
   [[nodiscard]] std::uint64_t next_serial() { return ++serial_; }
 
-  /// Collective, and only during a `Busy`. Every member calls `initialise` on the lines before any
-  /// can use them.
+  /// Collective, and only while the team is `Busy`. Every member calls `initialise` on the lines
+  /// before any member can use them.
   template <class Initialise>
   std::optional<rma::Extent> allocate(std::size_t bytes, Initialise initialise) {
     const std::optional<rma::Extent> lines = heap_.allocate(bytes);
@@ -81,8 +81,8 @@ class TeamContext : public TeamState {
     return lines;
   }
 
-  /// Collective, and only during a `Busy`. `abandon` is called when nobody uses the lines any more,
-  /// and before the collectives do.
+  /// Collective, and only while the team is `Busy`. `abandon` is called when nobody uses the lines
+  /// any more, and before the collectives do.
   template <class Abandon>
   void release(std::uint32_t offset, Abandon abandon) {
     const rma::Extent lines = heap_.release(offset);
@@ -109,7 +109,7 @@ class TeamContext : public TeamState {
     last_ = &task;
   }
 
-  /// Moves the queue on as far as it goes without waiting.
+  /// Advances the queue as far as it goes without waiting.
   void advance(rma::WatchList& watches) {
     if (offloads(port_) && !idle()) {
       completed_ = port_.read_flag(completions_);
@@ -125,7 +125,7 @@ class TeamContext : public TeamState {
 
   rma::Extent lend(bool may_wait) {
     if (!available() || offloads(port_)) return {};
-    // A patient wait moves the background on, which may ask for the same lines.
+    // A wait advances the background, which may ask for the same lines.
     occupied_ = true;
     const rma::Extent lines = communicator_.idle_lines(may_wait);
     occupied_ = lines.bytes > 0;

@@ -1,4 +1,4 @@
-// One core's teams: it makes and destroys them, and hands out and takes back their lines.
+// One core's teams: it makes and destroys them, and allocates and releases their lines.
 #pragma once
 
 #include <algorithm>
@@ -109,7 +109,7 @@ class PortTeams final : public Teams {
   /// True if an exception has left releases to be done.
   [[nodiscard]] bool has_postponed() const { return postponed_count_ > 0; }
 
-  /// Does them, in the order in which cores that met no exception do them.
+  /// Does them, in the order in which cores that met no exception do.
   [[gnu::cold]] void do_postponed() {
     const std::size_t count = std::exchange(postponed_count_, 0);
     for (const Postponed& entry : std::span(postponed_).first(count)) {

@@ -18,7 +18,7 @@ struct Costs {
   Picoseconds issue = 0;        ///< The core's time to begin a move or a flag access.
   Picoseconds local_issue = 0;  ///< ... one that needs no DMA port. Unknown if zero.
   Picoseconds startup = 0;      ///< From then until a DMA transfer's first line leaves.
-  /// From one router to the next. In shared memory, a line's way from one core to another.
+  /// From one router to the next. In shared memory, the time to move a line between two cores.
   Picoseconds hop = 0;
 
   LineCosts mpb;     ///< The core's time for a line of an MPB.

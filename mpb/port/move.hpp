@@ -51,8 +51,8 @@ struct Fold {
   bool operand_first = true;
 };
 
-/// Marks a private side that is a few words of the library's own, such as an envelope. A core
-/// would keep them in registers, so they are no access to memory.
+/// Marks a private side that is a few words of the library's own, such as a header. A core would
+/// keep them in registers, so the emulator charges no memory access for them.
 enum class Registers : std::uint8_t { none, source, target };
 
 /// Exactly one source and at least one target. Any length and alignment; no byte outside the

@@ -87,8 +87,8 @@ concept Port = requires(P& port, const Move& move, Signal signal, Address flag, 
 
   // Flags need neither `invalidate` nor `drain`. A write follows this core's completed moves and
   // its earlier flag writes to that MPB, and leaves the rest of the flag's line unspecified. Moves
-  // after a read follow that read. The line read last is at hand: moving its payload, without
-  // `invalidate`, costs no second trip.
+  // after a read follow that read. The line that was read last stays cached, so moving its payload
+  // without `invalidate` needs no second access.
   port.write_flag(signal);
   { port.read_flag(flag) } -> std::same_as<FlagValue>;
   { port.wait_any(watches) } -> std::same_as<Woken>;

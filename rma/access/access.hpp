@@ -1,5 +1,5 @@
-// Moves that are safe on a chip without coherence: they read fresh lines and leave none behind in
-// the write-combine buffer. Everything above the port moves MPB data through these.
+// Put and get on a chip without cache coherence. These moves read fresh lines, and leave none
+// behind in the write-combine buffer. Everything above the port moves MPB data through them.
 #pragma once
 
 #include <cstdint>
@@ -35,7 +35,8 @@ void start(P& port, const mpb::Move& move) {
   if (move.to_mpb && !move.then.flag) port.drain();
 }
 
-/// Moves the payload of the flag that was read last to private memory. It came with the flag.
+/// Copies the payload of the flag that was read last to private memory, with no second read of its
+/// line.
 template <mpb::Port P>
 void move_payload(P& port, const mpb::Move& move) {
   port.move(move);

@@ -1,5 +1,5 @@
-// How operations that are under way share one core: each goes as far as it can without waiting,
-// and names the flags that stopped it. The core then waits for any of those.
+// The flags that a core's pending operations wait for. Each operation advances as far as it can and
+// adds the flags that stopped it, and the core then sleeps until one of them changes.
 #pragma once
 
 #include <cstddef>
@@ -50,20 +50,6 @@ class WatchList {
   std::span<mpb::Watch> storage_;
   std::size_t size_ = 0;
   bool overflowed_ = false;  ///< Then the core must poll.
-};
-
-/// Lends lines of this core's MPB that only this core writes. Sends borrow the slots of the world's
-/// collectives in this way. A collective cannot begin while they are out, so they may be kept only
-/// while their return needs no new call on any other core, or during a blocking call.
-class Lender {
- public:
-  /// Empty if there is nothing to lend now. With `patient` it may wait for the readers of an
-  /// earlier collective to finish.
-  virtual Extent lend(bool patient) = 0;
-  virtual void take_back() = 0;
-
- protected:
-  ~Lender() = default;
 };
 
 }  // namespace tilecast::rma

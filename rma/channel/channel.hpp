@@ -1,14 +1,14 @@
-// A team's rings of cells and slots, and the rule for reusing them.
+// A team's ring of cells and ring of slots, with credit-based flow control.
 //
-// The transfer at position p uses cell p mod R, and slot p mod S if it is too long for the cell.
-// They lie in the sender's MPB if the chip pulls, and in the receiver's if it pushes. The cell's
-// flag becomes p's tag once the data is there.
+// The chunk with sequence number s uses cell s mod R, and also slot s mod S if it is too long for
+// the cell. They lie in the sender's MPB if the chip pulls, and in the receiver's if it pushes. The
+// cell's flag is set to the tag of s once the data is there.
 //
-// The invariant: a line is written for position p only when whoever read it for an earlier
-// position has published a progress beyond that one. Positions run on through all of a team's
-// collectives, so this holds whatever the next root, tree or algorithm is, and however far behind
-// a core may be. Other teams have other lines. A cell's flag only ever holds a tag or zero, so
-// payload cannot pass for a signal.
+// The invariant: a line is written for s only when every core that read it for an earlier number
+// has published a credit beyond that number. Numbers rise through all of a team's collectives, so
+// this holds whatever the next root, tree or algorithm is, and however far behind a core is. Other
+// teams have other lines. A cell's flag only ever holds a tag or zero, so payload cannot pass for a
+// flag.
 #pragma once
 
 #include <algorithm>
@@ -29,8 +29,8 @@ struct SlotRef {
   std::uint32_t start = 0;
   mpb::FlagValue tag = 0;
 
-  // Made where they are used. A host that copies a fresh address as one word stalls until all its
-  // earlier stores are done, and one of those is on its way to another core.
+  // Built where they are used. Copying a freshly built address as one word stalls a workstation
+  // until its earlier stores are done, and one of those is on its way to another core.
   [[nodiscard]] mpb::Address data() const { return {core, start}; }
   [[nodiscard]] mpb::Signal ready() const { return {{core, cell}, tag}; }
   [[nodiscard]] mpb::Watch filled() const { return {{core, cell}, tag, mpb::Until::equal}; }
@@ -42,7 +42,7 @@ inline int rank_of(int reader) { return reader; }
 template <mpb::Port P>
 class Channel {
  public:
-  /// Every member's progress line holds `first`, and its cells hold zeros.
+  /// Every member's credit line holds `first`, and its cells hold zeros.
   Channel(P& port, const Group& group, const ChannelLayout& layout, Sequence first)
       : port_(port),
         group_(group),
@@ -67,14 +67,14 @@ class Channel {
     slots_used_until_ = next_;
   }
 
-  /// Only between barriers, and by less than a quarter of all positions.
+  /// Only between barriers, and by less than a quarter of the range of sequence numbers.
   void skip_to(Sequence sequence) {
     next_ = sequence;
     credits_.forget();
     change(layout_);
   }
 
-  /// Takes `count` positions for transfers of up to `chunk` bytes, and returns the first.
+  /// Reserves `count` sequence numbers for chunks of up to `chunk` bytes, and returns the first.
   Sequence reserve(std::uint64_t count, std::size_t chunk = 0) {
     const Sequence first = next_;
     next_ += count;
@@ -94,31 +94,32 @@ class Channel {
     const std::uint32_t cell =
         layout_.line(static_cast<std::uint32_t>(sequence) & (layout_.cells - 1));
     const std::uint32_t data = fits_cell(bytes) ? cell + mpb::flag_bytes : slot_offset(sequence);
-    // The tag is odd, so that a cell that was never written matches no position.
+    // The tag is odd, so that a cell that was never written matches no sequence number.
     return {core, cell, data, sequence * 2 + 1};
   }
 
-  /// Moves to private memory from a berth whose flag was the last to be read, or from elsewhere.
+  /// Copies a chunk to private memory. If it lies in a cell, that cell's flag must have been read
+  /// last.
   void fetch(const mpb::Move& move) const {
     if (move.from_mpb && fits_cell(move.bytes)) return move_payload(port_, move);
     rma::move(port_, move);
   }
 
-  /// Pushing: true if this core may fill the berth at `rank`, who alone reads it.
+  /// When pushing: true if this core may fill the slot at `rank`, its only reader.
   bool free_at(int rank, Sequence sequence, std::size_t bytes, const WaitMode& mode) {
     return credits_.passed(rank, reuse_limit(sequence, bytes), mode);
   }
 
-  /// Pulling: true if this core may fill its own berth, and then `read` it.
+  /// When pulling: true if this core may fill its own slot. It must then call `record_readers`.
   bool free_here(Sequence sequence, std::size_t bytes, const WaitMode& mode) {
     return await_readers(reuse_limit(sequence, bytes), mode);
   }
 
-  /// Remembers who will read a berth. The writer need not wait for them until it is reused.
-  /// `sequence` is the first of its tick, so that posts stay in order whatever their lanes.
+  /// Records who will read a slot. The writer waits for them only when it reuses the slot.
+  /// `sequence` is the first of its tick, so that the records stay in order whatever their lanes.
   template <class Reader>
   void record_readers(Sequence sequence, std::span<const Reader> readers) {
-    // What is known to be read goes now, so that `free_here` seldom finds anything to do.
+    // Drop the reads that are known to be over, so that `free_here` seldom has work to do.
     while (first_read_ != end_read_ && is_known_read(reads_[first_read_ % reads_.size()]))
       ++first_read_;
     PendingRead* last = nullptr;
@@ -133,7 +134,7 @@ class Channel {
     }
   }
 
-  /// Takes this core's berth for a later position out of its last readers' caches.
+  /// Prefetches this core's slot for a later chunk, which takes it out of its last readers' caches.
   void prefetch(Sequence sequence, std::size_t bytes) {
     const SlotRef later = locate(port_.core(), sequence, bytes);
     port_.expect_write(later.ready().flag, mpb::flag_bytes);
@@ -144,7 +145,7 @@ class Channel {
   bool slots_idle(const WaitMode& mode) { return await_readers(slots_used_until_, mode); }
 
  private:
-  /// A run of ranks that have yet to be seen past a position.
+  /// Consecutive ranks whose credit has not been seen to pass `sequence`.
   struct PendingRead {
     Sequence sequence = 0;
     int reader = 0;
@@ -168,7 +169,7 @@ class Channel {
     divided_at_ = slots_used_until_;
   }
 
-  /// Everything that used the berth before `sequence` lies below this.
+  /// Every earlier use of the slot for `sequence` has a number below this.
   [[nodiscard]] Sequence reuse_limit(Sequence sequence, std::size_t bytes) const {
     if (fits_cell(bytes)) return sequence - layout_.cells + 1;
     const Sequence previous_use = sequence - slot_count_ + 1;
@@ -181,8 +182,8 @@ class Channel {
             credits_.known_past(read.reader, read.sequence + 1));
   }
 
-  /// Forgets the posts below `limit` once their readers have passed them, and enough others to
-  /// leave room for a step's worth. Those are all from earlier ticks, so waiting is safe.
+  /// Waits for the reads below `limit`, and for enough others that a whole step can be recorded.
+  /// All those belong to earlier ticks, so the wait cannot deadlock.
   bool await_readers(Sequence limit, const WaitMode& mode) {
     for (; first_read_ != end_read_; ++first_read_) {
       PendingRead& read = reads_[first_read_ % reads_.size()];
@@ -201,7 +202,7 @@ class Channel {
   Sequence next_;
 
   Sequence slots_used_until_;
-  Sequence divided_at_;  ///< Below this position the slots were cut differently.
+  Sequence divided_at_;  ///< Below this number the slots had another size.
   std::size_t divided_for_ = 0;
   std::uint32_t slot_count_ = 0;
   std::uint32_t slot_bytes_ = 0;

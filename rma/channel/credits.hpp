@@ -1,8 +1,8 @@
-// Each member's progress line, and what this core knows of the others'.
+// Each member's credit line, and what this core knows of the others'.
 //
-// Every transfer that a team ever makes has a position, which both ends compute and which only
-// rises. A progress of p says: "I have taken everything meant for me below position p". Only its
-// owner writes a progress line, and it is never reset, so it needs no protection of its own.
+// Every chunk that a team ever sends has a sequence number, which both ends compute and which only
+// rises. A credit of s is a cumulative acknowledgement: its owner has received all that is meant
+// for it below s. Only the owner writes the line, and it is never reset.
 #pragma once
 
 #include <array>
@@ -38,16 +38,16 @@ class Credits {
   /// from everyone shows this for free, and spares reading their lines.
   void all_passed(Sequence sequence) { floor_ = sequence; }
 
-  /// After a leap so long that old values would seem to lie ahead.
+  /// After a skip so long that old values would seem to lie ahead.
   void forget() { seen_.fill({}); }
 
-  /// Records what a member's chunk shows of its progress.
+  /// Records a credit that follows from a chunk which that member sent.
   void infer(int rank, Sequence sequence) {
     LastRead& seen = seen_[index_of(rank)];
     if (seen.rank != rank || mpb::reached(sequence, seen.sequence)) seen = {rank, sequence};
   }
 
-  // What this core knows without looking.
+  // What this core knows without reading a line.
   [[nodiscard]] bool all_have_passed(Sequence sequence) const {
     return mpb::reached(floor_, sequence);
   }
@@ -64,7 +64,7 @@ class Credits {
     return watch.met_by(seen.sequence);
   }
 
-  /// The flag's value, which meets `watch` unless the caller is impatient.
+  /// The flag's value, which meets `watch` if `mode` blocks.
   mpb::FlagValue await(const mpb::Watch& watch, const WaitMode& mode) {
     if (mode.blocks()) publish();  // The core that this one waits for may be waiting for it.
     return mode.await(port_, watch);

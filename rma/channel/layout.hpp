@@ -1,8 +1,8 @@
-// How a team's collectives divide the lines that they may use:
+// How a channel divides its lines:
 //
-//   | progress | cells ... | slots ...................... |
+//   | credit | cells ... | slots ...................... |
 //
-// A published protocol uses everything after the progress line in a way of its own.
+// A baseline's protocol uses everything after the credit line in its own way.
 #pragma once
 
 #include <algorithm>
@@ -15,13 +15,13 @@
 
 namespace tilecast::rma {
 
-/// The progress line and one cell: enough for every collective, though slowly.
+/// The credit line and one cell: enough for every collective, though slowly.
 inline constexpr std::uint32_t least_lines = 2;
 
 struct ChannelLayout {
   std::uint32_t line_bytes = 0;
   std::uint32_t credit = 0;
-  Extent whole;             ///< All but the progress line. It begins with the cells.
+  Extent whole;             ///< All but the credit line. It begins with the cells.
   std::uint32_t cells = 1;  ///< A power of two.
   Extent slots;
 
@@ -35,8 +35,8 @@ struct ChannelLayout {
 };
 
 inline ChannelLayout lay_out(Extent region, std::uint32_t line_bytes) {
-  // More cells let small collectives run further ahead, and admit wider steps; beyond a few steps
-  // of the widest fan they only take room from the slots.
+  // More cells let short collectives run further ahead, and admit wider steps. Beyond a few steps
+  // of the widest fan they only take lines from the slots.
   constexpr std::uint32_t most_cells = 4 * max_fan;
   constexpr std::uint32_t lines_per_cell = 8;
   ChannelLayout layout{.line_bytes = line_bytes,

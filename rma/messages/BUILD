@@ -7,5 +7,6 @@ portable_library(
         "//base/memory",
         "//mpb/port",
         "//rma/access",
+        "//rma/memory",
     ],
 )

@@ -1,5 +1,5 @@
 // What the public calls share: checks of their arguments, which stay on in optimised builds, and
-// translations between the program's terms and the backend's.
+// conversions between the program's types and the runtime's.
 #pragma once
 
 #include <cstddef>
@@ -80,7 +80,7 @@ void require_agreement(TeamState& team, const char* what, std::size_t value);
 
 Received received_of(const TeamState& team, const Arrival& arrival, std::size_t element_bytes);
 
-/// Hands a non-blocking operation to the program, and tells the observer whose its buffers are.
+/// Completes the record of a non-blocking operation, and tells the observer which buffers it holds.
 Pending* make_request(Pending* pending, const mpb::Call& call, std::span<const std::byte> reads,
                       std::span<const std::byte> writes);
 

@@ -60,7 +60,7 @@ std::size_t offsets_bytes(const TeamState& team, const Collective& call) {
 /// A call whose arguments have been checked.
 class CheckedCall {
  public:
-  /// `offsets` has room for `offsets_bytes`, and lasts as long as the call.
+  /// `offsets` has `offsets_bytes`, and lasts as long as the call.
   CheckedCall(TeamState& team, const Collective& call, const Options& options, void* offsets)
       : team_(team), call_(call), backend_(*team.backend) {
     collectives::Problem& problem = invocation_.problem;
@@ -214,8 +214,8 @@ void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& i
   if (offsets != nullptr) backend.arena().release(offsets);
 }
 
-/// Natively the checks take as long as a cache line's trip. A call in place that the backend
-/// knows from before has passed them already.
+/// Natively the checks take as long as moving a cache line. A call in place that the replay cache
+/// holds has passed them before.
 bool replay(TeamState& team, const Collective& call, const Options& options, Site site) {
   const bool one_buffer = call.kind <= Op::allreduce && call.in.first == call.out.first &&
                           call.in.count == call.out.count;

@@ -1,4 +1,4 @@
-// Puts, gets, flags and locks.
+// Checks the arguments of puts, gets, flags and locks. rma/access carries them out.
 #include "tilecast/one_sided.hpp"
 
 #include "collectives/schedule/task.hpp"

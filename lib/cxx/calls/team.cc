@@ -1,4 +1,4 @@
-// A team's facts, its allocations and its splits.
+// A team's queries, allocations and splits.
 #include "tilecast/team.hpp"
 
 #include <algorithm>
@@ -52,7 +52,7 @@ int run_program(Backend& backend, detail::Program program) {
 
 namespace {
 
-/// Has no team if there is no room, which is an error if the place is `required`.
+/// If the MPB is full the result has no team, or the job ends if the lines are `required`.
 detail::MpbArray allocate_lines(detail::TeamState& team, std::size_t count, std::size_t each,
                                 std::optional<mpb::FlagValue> flag, bool required) {
   lib::Backend& backend = *team.backend;

@@ -69,7 +69,7 @@ class SendBuffer {
     resume_at(filling_);
   }
 
-  /// Puts the whole rows in transit, if they are due and the last lot has gone.
+  /// Puts the whole rows in transit, if they are due and the previous ones have gone.
   void seal() {
     if (!outgoing_.empty() || (!flushing_ && !space().empty() && !closed())) return;
     const std::size_t count = filled() / rows_.row_bytes();
@@ -102,8 +102,9 @@ class SendBuffer {
   /// The element that fills the buffer, or ends the stream, must come through the library.
   void resume_at(std::byte* next) {
     state_.push_next = next;
-    const std::size_t room = std::min(space().size() / rows_.element_bytes, limit_ - pushed());
-    state_.push_end = next + (room > 0 ? room - 1 : 0) * rows_.element_bytes;
+    const std::size_t free_count =
+        std::min(space().size() / rows_.element_bytes, limit_ - pushed());
+    state_.push_end = next + (free_count > 0 ? free_count - 1 : 0) * rows_.element_bytes;
   }
 
   detail::StreamState& state_;
@@ -139,7 +140,7 @@ class RecvBuffer {
   }
   void remove(std::size_t bytes) { state_.pop_next += bytes; }
 
-  /// Where the next rows may arrive, or null while the last lot is still there.
+  /// Where the next rows may arrive, or null while the previous ones are still there.
   [[nodiscard]] std::byte* incoming() const { return waiting_rows_ == 0 ? spare_ : nullptr; }
   void arrived(std::size_t count) { waiting_rows_ = count; }
 

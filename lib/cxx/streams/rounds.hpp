@@ -1,9 +1,10 @@
-// Moves a stream's rows from its outboxes to its inboxes, in rounds of non-blocking operations.
+// Moves a stream's rows from the send buffers to the receive buffers, in rounds of non-blocking
+// operations.
 //
-// A collective stream has a team of its own, so that its rounds need no order against anything
-// else. In each round the cores first agree how many rows there are, which is what lets any of
-// them flush or close, and then run the ordinary collective on that many. A point-to-point round
-// is one message, and an empty one ends the stream.
+// A collective stream has a team of its own, so its rounds need no order against other calls. In
+// each round the cores first agree on the number of rows, which lets any of them flush or close,
+// and then run the ordinary collective on that many. A point-to-point round is one message, and an
+// empty one ends the stream.
 #pragma once
 
 #include <array>
@@ -36,8 +37,8 @@ class Rounds final : public Activity {
 
   [[nodiscard]] bool ended() const { return phase_ == Phase::ended; }
 
-  /// Offers the program's own memory to the coming rounds, which spares a copy. A round that fits
-  /// lands there, and `window` shrinks by as much.
+  /// Lets the coming rounds receive straight into the program's memory, which saves a copy. A round
+  /// that fits arrives there, and `window` shrinks by as much.
   void set_window(std::span<std::byte> window);
   [[nodiscard]] std::span<std::byte> window() const { return window_; }
   [[nodiscard]] bool window_in_use() const { return into_window_; }
@@ -50,7 +51,7 @@ class Rounds final : public Activity {
   [[nodiscard]] bool pops() const { return recv_buffer_.rows().width > 0; }
   [[nodiscard]] bool point_to_point() const { return !config_.kind.collective(); }
 
-  /// Null if the collective has been done there and then.
+  /// Null if the collective is already complete.
   [[nodiscard]] Pending* begin(const Invocation& call) const;
   Arrival retire();
   bool begin_agreement();
@@ -66,7 +67,8 @@ class Rounds final : public Activity {
 
   Phase phase_ = Phase::idle;
   Pending* pending_ = nullptr;
-  /// The rows on offer, and 1 if there will be no more. The least of each counts.
+  /// The rows that this core can send or receive, and 1 if there will be no more. The least of each
+  /// over all cores counts.
   std::array<std::uint64_t, 2> vote_{};
   std::size_t rows_ = 0;
   std::size_t total_rows_ = 0;

@@ -226,8 +226,8 @@ class OpenStream : public StreamState {
   lib::Rounds rounds_;
 };
 
-/// On a chip a round should fit the slots with room to spare, so that its sender need not wait.
-/// Natively it must be long, to spread the microsecond that it takes to begin one.
+/// On a chip a round should fill at most half of the slots, so that its sender need not wait.
+/// Natively it must be long, to amortise the microsecond that it takes to begin one.
 std::size_t rows_in_chunk(TeamState& team, const StreamCall& call, std::size_t widest) {
   constexpr std::size_t least_bytes = 512;
   constexpr std::size_t most_bytes = std::size_t{256} << 10U;
@@ -246,7 +246,7 @@ TeamState& duplicate(TeamState& team, const StreamOptions& options, std::size_t 
   lib::require_agreement(team, "chunks", options.chunk);
   lib::require_agreement(team, "sizes", options.mpb_bytes);
   if (team.bridge != nullptr) return team.bridge->duplicate(options.mpb_bytes);
-  // Where there is plenty, take half rather than a quarter: a longer ring of slots is faster.
+  // With a large MPB, take half rather than a quarter: a longer ring of slots is faster.
   constexpr std::size_t plenty = std::size_t{512} << 10U;
   const std::size_t free = team.backend->teams().available(team);
   const std::size_t usual = free >= plenty ? free / 2 : 0;

@@ -81,8 +81,9 @@ class Call {
         .root = op == Op::barrier ? 0 : root_,
         .bytes = op == Op::barrier ? 0 : std::max<std::size_t>(count_, 1) * 4,
         .element_bytes = reduces ? 4U : 1U};
-    const collectives::BufferBudget room = state.backend->collectives().budget(state);
-    const bool fits = collectives::search({problem, room, choice, blocking_}).algorithm != nullptr;
+    const collectives::BufferBudget budget = state.backend->collectives().budget(state);
+    const bool fits =
+        collectives::search({problem, budget, choice, blocking_}).algorithm != nullptr;
     const Options options{.algorithm = fits && roll(3) != 0 ? choice.algorithm->name : "auto"};
     what_ = std::string(collectives::op_name(op)) + " by " + std::string(options.algorithm);
     if (blocking_) {
@@ -195,7 +196,7 @@ void run_on(std::span<Team* const> teams, const Mixture& mixture) {
   for (int call = 0; call < mixture.calls; ++call) {
     dawdle(*teams.front(), dice());
     Team& team = *teams[dice() % teams.size()];
-    // A call that comes again, with other data, may take a shortcut.
+    // A call that comes again, with other data, may be replayed.
     const std::uint64_t seed = dice();
     for (int times = dice() % 4 == 0 ? 3 : 1; times > 0; --times) {
       Call(team, seed, dice(), mixture.longest).run();

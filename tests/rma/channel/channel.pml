@@ -1,19 +1,19 @@
-/* The cells, slots and progress lines of collectives/{channel,progress,engine}.hpp, on 3 cores.
+/* The cells, slots and credit lines of rma/channel, as collectives/executor uses them, on 3 cores.
  *
- * The cores make CALLS collectives back to back, of any kind, root and size. A berth that is reused
+ * The cores make CALLS collectives back to back, of any kind, root and size. A slot that is reused
  * too early fails the reader's assertion, or hides its flag and so ends in a deadlock.
  *
- * A take, the progress that follows it and the start of the next call are one step here. That is
- * the earliest that a writer could hear of them, and the engine publishes before every wait.
+ * A receive, the credit that follows it and the start of the next call are one step here. That is
+ * the earliest that a writer could see them, and the executor publishes before every wait.
  *
  * The environment gives CALLS, PUSHES and FAULT, so that one build of the verifier serves all. */
 
 #define CORES 3
 #define CELLS 2
 #define LINES 2     /* Cut into two narrow slots, or one wide one. */
-#define FIRST CELLS /* So that no horizon is negative, and no position matches a fresh cell. */
+#define FIRST CELLS /* So that no reuse limit is negative, and no sequence number matches a fresh cell. */
 #define MOST_CALLS 5
-#define MOST_POSTS 3
+#define MOST_READS 3
 
 /* Each takes one rule away. */
 #define NO_WAIT_FOR_CELL 1
@@ -21,15 +21,15 @@
 #define NO_WAIT_AFTER_CUT 3
 #define FLOOR_AFTER_ANY_CALL 4
 #define FLOOR_AT_THE_END 5
-#define NO_PROGRESS_AT_THE_START 6
+#define NO_CREDIT_AT_THE_START 6
 #define FALLING_LANES 7
 
 mtype = { BARRIER, BROADCAST, CHAIN, SCATTER, GATHER, ALLTOALL, IN_CELL, NARROW, WIDE };
 
 typedef Call { mtype kind; mtype size; byte root; byte begun };
-typedef Mpb { byte progress; byte cell[CELLS]; byte line[LINES] };
-typedef Transfer { byte at; byte peers }; /* A position, and a set of cores. */
-typedef Queue { byte count; Transfer item[MOST_POSTS] };
+typedef Mpb { byte credit; byte cell[CELLS]; byte line[LINES] };
+typedef Transfer { byte at; byte peers }; /* A sequence number, and a set of cores. */
+typedef Queue { byte count; Transfer item[MOST_READS] };
 
 byte calls;
 bool pushes;
@@ -37,42 +37,42 @@ byte fault;
 Call call[MOST_CALLS];
 Mpb mpb[CORES];
 
-#define offer sends.item[0]
-#define take takes.item[0]
+#define next_send sends.item[0]
+#define next_recv recvs.item[0]
 #define after(core, places) (((core) + (places)) % CORES)
 #define only(core) (1 << (core))
 #define core_of(set) ((set) >> 1)
 
-/* Progress::passed */
-#define lags(core, set, position) (((set) & only(core)) && mpb[core].progress < (position))
-#define passed(set, position) \
-  (floor >= (position) || !(lags(0, set, position) || lags(1, set, position) || lags(2, set, position)))
+/* Credits::passed */
+#define lags(core, set, sequence) (((set) & only(core)) && mpb[core].credit < (sequence))
+#define passed(set, sequence) \
+  (floor >= (sequence) || !(lags(0, set, sequence) || lags(1, set, sequence) || lags(2, set, sequence)))
 
-/* Channel::horizon */
-#define last_round(position) ((position) - slots + 1)
-#define slot_horizon(position) \
-  (last_round(position) >= cut_at || fault == NO_WAIT_AFTER_CUT -> last_round(position) : cut_at)
-#define cell_horizon(position) (fault == NO_WAIT_FOR_CELL -> 0 : (position) - CELLS + 1)
-#define horizon \
-  (size == IN_CELL || fault == NO_WAIT_FOR_SLOT -> cell_horizon(offer.at) : slot_horizon(offer.at))
+/* Channel::reuse_limit */
+#define last_round(sequence) ((sequence) - slots + 1)
+#define slot_reuse_limit(sequence) \
+  (last_round(sequence) >= cut_at || fault == NO_WAIT_AFTER_CUT -> last_round(sequence) : cut_at)
+#define cell_reuse_limit(sequence) (fault == NO_WAIT_FOR_CELL -> 0 : (sequence) - CELLS + 1)
+#define reuse_limit \
+  (size == IN_CELL || fault == NO_WAIT_FOR_SLOT -> cell_reuse_limit(next_send.at) : slot_reuse_limit(next_send.at))
 
-/* Channel::berth: a slot's first and last line. */
-#define first_line(position) (((position) - cut_at) % slots)
-#define last_line(position) (first_line(position) + LINES / slots - 1)
+/* Channel::locate: a slot's first and last line. */
+#define first_line(sequence) (((sequence) - cut_at) % slots)
+#define last_line(sequence) (first_line(sequence) + LINES / slots - 1)
 
-/* Channel::retire, which stops at the first post that is not below the horizon. */
-#define is_old(n) (n < posts.count && posts.item[n].at < horizon)
-#define retires(n, rest) (!is_old(n) || (passed(posts.item[n].peers, posts.item[n].at + 1) && rest))
+/* Channel::await_readers, which stops at the first pending read that is not below the reuse limit. */
+#define is_old(n) (n < reads.count && reads.item[n].at < reuse_limit)
+#define retires(n, rest) (!is_old(n) || (passed(reads.item[n].peers, reads.item[n].at + 1) && rest))
 #define free_here retires(0, retires(1, retires(2, true)))
 
-/* Walk: only an alltoall has sends whose data is final before they are due. */
-#define offer_is_due (sends.count > 0 && (takes.count == 0 || offer.at <= take.at))
-#define may_offer (offer_is_due || (sends.count > 0 && kind == ALLTOALL))
-#define may_take (takes.count > 0 && !offer_is_due)
-#define host (pushes -> me : core_of(take.peers))
+/* ChunkIterator: only an alltoall has sends whose data is final before they are due. */
+#define next_send_is_due (sends.count > 0 && (recvs.count == 0 || next_send.at <= next_recv.at))
+#define may_next_send (next_send_is_due || (sends.count > 0 && kind == ALLTOALL))
+#define may_take (recvs.count > 0 && !next_send_is_due)
+#define host (pushes -> me : core_of(next_recv.peers))
 
-inline append(queue, position, set) {
-  queue.item[queue.count].at = position;
+inline append(queue, sequence, set) {
+  queue.item[queue.count].at = sequence;
   queue.item[queue.count].peers = set;
   queue.count++
 }
@@ -88,10 +88,10 @@ inline drop_first(queue) {
   i = 0
 }
 
-inline transfer(position, from, to) {
+inline transfer(sequence, from, to) {
   if
-  :: me == from -> append(sends, position, to)
-  :: only(me) & (to) -> append(takes, position, only(from))
+  :: me == from -> append(sends, sequence, to)
+  :: only(me) & (to) -> append(recvs, sequence, only(from))
   :: else
   fi
 }
@@ -104,7 +104,7 @@ inline choose(it) {
   :: it.kind = CHAIN
   :: it.kind = GATHER
   :: it.kind = ALLTOALL
-  :: !pushes -> it.kind = SCATTER /* Pushed, it takes the berths of a broadcast. */
+  :: !pushes -> it.kind = SCATTER /* Pushed, it uses the slots of a broadcast. */
   fi;
   if
   :: it.size = IN_CELL
@@ -136,9 +136,9 @@ inline list_transfers(root_core) {
     transfer(first + 1, after(root_core, 2), only(root_core))
   :: kind == ALLTOALL || kind == BARRIER ->
     append(sends, first, only(after(me, 1)));
-    append(takes, first, only(after(me, 2)));
+    append(recvs, first, only(after(me, 2)));
     append(sends, first + 1, only(after(me, 2)));
-    append(takes, first + 1, only(after(me, 1)))
+    append(recvs, first + 1, only(after(me, 1)))
   fi
 }
 
@@ -155,9 +155,9 @@ inline reserve() {
   slots_used_until = (size == IN_CELL -> slots_used_until : next)
 }
 
-inline report_progress() { mpb[me].progress = (takes.count > 0 -> take.at : next) }
+inline report_credit() { mpb[me].credit = (recvs.count > 0 -> next_recv.at : next) }
 
-/* Engine::begin_segment. The last core forgets the call, so that histories can merge. */
+/* TaskExecutor::begin_segment. The last core forgets the call, so that histories can merge. */
 inline begin(it) {
   kind = it.kind;
   size = it.size;
@@ -165,7 +165,7 @@ inline begin(it) {
   reserve();
   list_transfers(it.root);
   if
-  :: pushes && kind != BARRIER && fault != NO_PROGRESS_AT_THE_START -> report_progress()
+  :: pushes && kind != BARRIER && fault != NO_CREDIT_AT_THE_START -> report_credit()
   :: else
   fi;
   it.begun++;
@@ -178,11 +178,11 @@ inline begin(it) {
 inline fill(core) {
   if
   :: size != IN_CELL ->
-    mpb[core].line[first_line(offer.at)] = offer.at;
-    mpb[core].line[last_line(offer.at)] = offer.at
+    mpb[core].line[first_line(next_send.at)] = next_send.at;
+    mpb[core].line[last_line(next_send.at)] = next_send.at
   :: else
   fi;
-  mpb[core].cell[offer.at % CELLS] = offer.at;
+  mpb[core].cell[next_send.at % CELLS] = next_send.at;
   drop_first(sends)
 }
 
@@ -204,44 +204,44 @@ proctype Core(byte me) {
   byte done, first, slots, i;
   mtype kind, size;
   bool hears_from_all;
-  Queue sends, takes, posts;
+  Queue sends, recvs, reads;
 
   do
   :: atomic {
       if
       :: kind == 0 && done < calls
-      /* A signal is a write of the sender's progress line. */
+      /* A signal is a write of the sender's credit line. */
       :: d_step {
-          kind == BARRIER && offer_is_due ->
-          mpb[me].progress = offer.at + 1;
+          kind == BARRIER && next_send_is_due ->
+          mpb[me].credit = next_send.at + 1;
           drop_first(sends)
         }
       :: d_step {
-          kind == BARRIER && may_take && passed(take.peers, take.at + 1) -> drop_first(takes)
+          kind == BARRIER && may_take && passed(next_recv.peers, next_recv.at + 1) -> drop_first(recvs)
         }
       :: d_step {
-          kind != BARRIER && may_offer && pushes && passed(offer.peers, horizon) ->
-          fill(core_of(offer.peers))
+          kind != BARRIER && may_next_send && pushes && passed(next_send.peers, reuse_limit) ->
+          fill(core_of(next_send.peers))
         }
       :: d_step {
-          kind != BARRIER && may_offer && !pushes && free_here ->
+          kind != BARRIER && may_next_send && !pushes && free_here ->
           do
-          :: is_old(0) -> drop_first(posts)
+          :: is_old(0) -> drop_first(reads)
           :: else -> break
           od;
-          append(posts, offer.at, offer.peers);
+          append(reads, next_send.at, next_send.peers);
           fill(me)
         }
       :: d_step {
-          kind != BARRIER && may_take && mpb[host].cell[take.at % CELLS] == take.at ->
-          assert(size == IN_CELL || (mpb[host].line[first_line(take.at)] == take.at &&
-                                     mpb[host].line[last_line(take.at)] == take.at));
-          drop_first(takes);
-          report_progress()
+          kind != BARRIER && may_take && mpb[host].cell[next_recv.at % CELLS] == next_recv.at ->
+          assert(size == IN_CELL || (mpb[host].line[first_line(next_recv.at)] == next_recv.at &&
+                                     mpb[host].line[last_line(next_recv.at)] == next_recv.at));
+          drop_first(recvs);
+          report_credit()
         }
       fi;
       if
-      :: kind != 0 && sends.count == 0 && takes.count == 0 -> d_step { finish() }
+      :: kind != 0 && sends.count == 0 && recvs.count == 0 -> d_step { finish() }
       :: else
       fi;
       if
@@ -265,9 +265,9 @@ init {
       now.pushes = atoi(getenv("PUSHES"));
       now.fault = atoi(getenv("FAULT"));
     };
-    mpb[0].progress = FIRST;
-    mpb[1].progress = FIRST;
-    mpb[2].progress = FIRST;
+    mpb[0].credit = FIRST;
+    mpb[1].credit = FIRST;
+    mpb[2].credit = FIRST;
     run Core(0);
     run Core(1);
     run Core(2)

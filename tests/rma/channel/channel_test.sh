@@ -32,12 +32,12 @@ breaks_both_ways() { breaks $pulled "$1" && breaks $pushed "$1"; }
 
 test_the_pulled_protocol_holds() { holds $pulled; }
 test_the_pushed_protocol_holds() { holds $pushed; }
-test_a_cell_needs_its_readers_progress() { breaks_both_ways NO_WAIT_FOR_CELL; }
-test_a_slot_needs_its_readers_progress() { breaks_both_ways NO_WAIT_FOR_SLOT; }
+test_a_cell_needs_its_readers_credit() { breaks_both_ways NO_WAIT_FOR_CELL; }
+test_a_slot_needs_its_readers_credit() { breaks_both_ways NO_WAIT_FOR_SLOT; }
 test_slots_that_are_cut_anew_need_all_earlier_readers() { breaks_both_ways NO_WAIT_AFTER_CUT; }
 test_only_a_call_that_hears_from_all_raises_the_floor() { breaks_both_ways FLOOR_AFTER_ANY_CALL; }
 test_the_floor_lies_before_that_call() { breaks_both_ways FLOOR_AT_THE_END; }
-test_a_receiver_invites_the_first_push() { breaks $pushed NO_PROGRESS_AT_THE_START; }
+test_a_receiver_invites_the_first_push() { breaks $pushed NO_CREDIT_AT_THE_START; }
 test_a_step_lists_its_lanes_in_rising_order() { breaks $pulled FALLING_LANES; }
 
 run_cases

@@ -35,7 +35,7 @@ Pending* begin_access(const MpbArray& array, const Access& how, Site site);
 MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site site);
 void* own_pointer(const MpbArray& array);
 
-/// Owns a place, and releases it together with the team's other members.
+/// Owns an array, and releases it together with the team's other members.
 class Allocation {
  public:
   explicit Allocation(const MpbArray& array, Site site) : array_(array), site_(site) {}

@@ -1,0 +1,22 @@
+// How messages borrow MPB lines from the collectives.
+#pragma once
+
+#include "rma/access/access.hpp"
+
+namespace tilecast::rma {
+
+/// Lends lines of this core's MPB that only this core writes. Sends borrow the slots of the world's
+/// collectives in this way. A collective cannot begin while they are lent. So they may be kept only
+/// during a blocking call, or while their return needs no new call on another core.
+class Lender {
+ public:
+  /// Empty if there is nothing to lend now. With `may_wait`, it may wait for the readers of an
+  /// earlier collective.
+  virtual Extent lend(bool may_wait) = 0;
+  virtual void take_back() = 0;
+
+ protected:
+  ~Lender() = default;
+};
+
+}  // namespace tilecast::rma
