@@ -12,7 +12,7 @@ void leave_cluster(TeamState& cluster, bool unwinding);
 }  // namespace detail
 
 /// The cores of all the jobs that `mpirun` started, chip after chip. Making and destroying it are
-/// collective over all of them, and a program does so once. Each chip's core 0 relays through MPI,
+/// collective over all of them, and a program does so once. Each chip's core 0 talks to MPI,
 /// which it initialises and finalises unless the program has. The calls are those of `Team`.
 ///
 /// A stream's rounds are blocking collectives here, and move only inside that stream's own calls.
