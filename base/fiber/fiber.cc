@@ -34,8 +34,8 @@ struct OtherStack {
   std::size_t size = 0;
 
 #ifdef __SANITIZE_ADDRESS__
-  void leave_for(void** frames) const { __sanitizer_start_switch_fiber(frames, bottom, size); }
-  void arrive(void* frames) { __sanitizer_finish_switch_fiber(frames, &bottom, &size); }
+  void start_switch(void** frames) const { __sanitizer_start_switch_fiber(frames, bottom, size); }
+  void finish_switch(void* frames) { __sanitizer_finish_switch_fiber(frames, &bottom, &size); }
   /// What the frames above `lowest` point to is lost on purpose, and so no leak to report.
   void abandon(const void* lowest) const {
     ASAN_UNPOISON_MEMORY_REGION(bottom, size);
@@ -46,8 +46,8 @@ struct OtherStack {
     }
   }
 #else
-  void leave_for(void** /*frames*/) const {}
-  void arrive(void* /*frames*/) {}
+  void start_switch(void** /*frames*/) const {}
+  void finish_switch(void* /*frames*/) {}
   void abandon(const void* /*lowest*/) const {}
 #endif
 };
@@ -57,24 +57,26 @@ struct OtherStack {
 struct Fiber::State {
   // In a union, so that its destructor, which would unwind the stack, never runs.
   union {
-    context::fiber other;  ///< The fiber while it rests, and its resumer while it runs.
+    context::fiber other;  ///< The fiber while it is suspended, and its resumer while it runs.
   };
   std::function<void()> body;
-  const std::byte* frame = nullptr;  ///< Where it rests.
+  const std::byte* frame = nullptr;  ///< Its innermost frame while it is suspended.
   OtherStack other_stack;
-  Exceptions other_exceptions;
   Exceptions* thread_exceptions = reinterpret_cast<Exceptions*>(abi::__cxa_get_globals());
 
   State() : other() {}
   ~State() { other_stack.abandon(frame); }
 
-  void change_sides() {
-    std::swap(*thread_exceptions, other_exceptions);
+  void switch_context() {
+    // Each side keeps its exceptions on its own stack and switches with none. Boost 1.88 and later
+    // save and restore them too, which then changes nothing.
+    const Exceptions own = std::exchange(*thread_exceptions, {});
     void* frames = nullptr;
-    other_stack.leave_for(&frames);
+    other_stack.start_switch(&frames);
     context::fiber from = std::move(other).resume();
     other.swap(from);
-    other_stack.arrive(frames);
+    other_stack.finish_switch(frames);
+    *thread_exceptions = own;
   }
 };
 
@@ -84,14 +86,14 @@ Fiber::Fiber(std::span<std::byte> stack, std::function<void()> body)
   state.body = std::move(body);
   state.frame = stack.data() + stack.size() / 2;
   state.other_stack = {stack.data(), stack.size()};
-  context::stack_context place;
-  place.size = stack.size();
-  place.sp = stack.data() + stack.size();
+  context::stack_context bounds;
+  bounds.size = stack.size();
+  bounds.sp = stack.data() + stack.size();
   state.other =
-      context::fiber(std::allocator_arg, context::preallocated(place.sp, place.size, place),
+      context::fiber(std::allocator_arg, context::preallocated(bounds.sp, bounds.size, bounds),
                      BorrowedStack(), [&state](context::fiber&& resumer) {
                        state.other = std::move(resumer);
-                       state.other_stack.arrive(nullptr);
+                       state.other_stack.finish_switch(nullptr);
                        state.body();
                        return std::move(state.other);
                      });
@@ -106,12 +108,12 @@ void Fiber::resume() {
   for (std::ptrdiff_t at = -2 * line; at < 14 * line; at += line) {
     __builtin_prefetch(state_->frame + at);
   }
-  state_->change_sides();
+  state_->switch_context();
 }
 
 void Fiber::suspend() {
   state_->frame = static_cast<const std::byte*>(__builtin_frame_address(0));
-  state_->change_sides();
+  state_->switch_context();
 }
 
 }  // namespace tilecast::base
