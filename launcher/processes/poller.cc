@@ -16,19 +16,20 @@ namespace {
 constexpr const char* cannot_watch = "cannot watch the cores";
 
 /// liburing returns -errno. An interruption or a timeout only ends the wait.
-void check_ring(int result) {
+void check_uring(int result) {
   if (result >= 0 || result == -EINTR || result == -ETIME) return;
   throw std::system_error(-result, std::generic_category(), cannot_watch);
 }
 
-class RingPoller final : public Poller {
+/// Uses only what liburing 2.1 has.
+class UringPoller final : public Poller {
  public:
-  /// There is room for every request and every completion, so neither queue can overflow.
-  explicit RingPoller(std::size_t capacity)
+  /// The queues hold every request and every completion, so neither can overflow.
+  explicit UringPoller(std::size_t capacity)
       : open_(io_uring_queue_init(static_cast<unsigned>(capacity), &ring_, 0) == 0) {}
-  RingPoller(const RingPoller&) = delete;
-  RingPoller& operator=(const RingPoller&) = delete;
-  ~RingPoller() override {
+  UringPoller(const UringPoller&) = delete;
+  UringPoller& operator=(const UringPoller&) = delete;
+  ~UringPoller() override {
     if (open_) io_uring_queue_exit(&ring_);
   }
 
@@ -44,17 +45,18 @@ class RingPoller final : public Poller {
   void watch(int descriptor, std::size_t tag) override {
     io_uring_sqe* const request = io_uring_get_sqe(&ring_);
     io_uring_prep_poll_add(request, descriptor, POLLIN);
-    io_uring_sqe_set_data64(request, tag);
+    request->user_data = tag;
   }
 
   std::vector<std::size_t> wait(std::chrono::milliseconds limit) override {
     __kernel_timespec timeout = {.tv_sec = limit.count() / 1000,
                                  .tv_nsec = limit.count() % 1000 * 1'000'000};
     io_uring_cqe* completion = nullptr;
-    check_ring(io_uring_submit_and_wait_timeout(&ring_, &completion, 1, &timeout, nullptr));
+    check_uring(io_uring_submit(&ring_));
+    check_uring(io_uring_wait_cqe_timeout(&ring_, &completion, &timeout));
     std::vector<std::size_t> ready;
     while (io_uring_peek_cqe(&ring_, &completion) == 0) {
-      ready.push_back(io_uring_cqe_get_data64(completion));
+      ready.push_back(completion->user_data);
       io_uring_cqe_seen(&ring_, completion);
     }
     return ready;
@@ -92,7 +94,7 @@ class EpollPoller final : public Poller {
 }  // namespace
 
 std::unique_ptr<Poller> Poller::create(std::size_t capacity) {
-  if (auto ring = std::make_unique<RingPoller>(capacity); ring->works()) return ring;
+  if (auto ring = std::make_unique<UringPoller>(capacity); ring->works()) return ring;
   return std::make_unique<EpollPoller>();
 }
 
