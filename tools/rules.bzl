@@ -4,7 +4,11 @@ load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_test")
 load(":layers.bzl", "visibility_of")
 
 _STANDARD = ["-std=c++20"]
-_WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Werror"]
+
+# One set of objects serves programs and shared objects. Functions cannot be interposed, so they are
+# inlined and called as in a program. They are not hidden: a user's shared object may call the copy
+# of the library that is in the program.
+_POSITION_INDEPENDENT = ["-fPIC", "-fno-semantic-interposition", "-fvisibility-inlines-hidden"]
 
 # For the code on a short message's path. GCC's generic tuning clears a struct of 80 bytes or more
 # with `rep stos`, which waits for earlier stores; this tuning uses plain ones on any processor.
@@ -13,15 +17,28 @@ LATENCY_COPTS = select({
     "//conditions:default": [],
 })
 
+# buildifier: disable=unnamed-macro
+def warning_copts():
+    """The warnings that the project's code must pass. Another workspace sees none of them."""
+    if native.repo_name():
+        return []
+
+    # Tests stop at a warning, and a user's build does not. The compiler that CI checks in full has
+    # no warning to give, so with it both use the same flags and share their objects.
+    return ["-Wall", "-Wextra", "-Wconversion"] + select({
+        "//tools:warnings_are_errors": ["-Werror"],
+        "@compiler//:is_fully_checked": ["-Werror"],
+        "//conditions:default": [],
+    })
+
 def _strict():
-    # In another workspace the compiler may have warnings that ours does not.
-    return _STANDARD + (_WARNINGS if native.repository_name() == "@" else [])
+    return _STANDARD + warning_copts()
 
 def _library(name, copts, visibility = None, **kwargs):
-    # Only the archive: for a shared library every file would be compiled a second time.
+    # Only the archive. With `supports_pic` Bazel would compile every file a second time.
     cc_library(
         name = name,
-        copts = _strict() + copts,
+        copts = _strict() + _POSITION_INDEPENDENT + copts,
         features = ["-supports_pic"],
         linkstatic = True,
         visibility = visibility or visibility_of(native.package_name()),

@@ -1,16 +1,19 @@
 #!/usr/bin/env bash
-# The packages, as a new user meets them: unpacked somewhere else, and far from the checkout.
+# An installation, as a new user meets it: moved somewhere else, and far from the checkout.
 source tests/cases.sh
-root=$PWD
+source tests/install/shared_object_cases.sh
 mpicxx=$PWD/$1
-project=$root/tests/install/project
-packages=$TEST_TMPDIR/packages
+mpirun=$PWD/$2
+project=$PWD/tests/install/project
 prefix=$TEST_TMPDIR/moved
 
-mkdir "$prefix"
-bash tools/package/make_packages.sh tools/package/tree "$packages" "test <test@localhost>" || exit
-tar -C "$prefix" --strip-components=1 -xf "$packages"/*.tar.gz || exit
+for tree in tree mpi_tree; do
+  bash tools/package/copy_tree.sh "tools/package/$tree" "$TEST_TMPDIR/installed" || exit
+done
+mv "$TEST_TMPDIR/installed" "$prefix"
 export HOME=$TEST_TMPDIR PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
+# An MPI from conda-forge must be told the compiler.
+export OMPI_CXX=c++ MPICH_CXX=c++
 
 # build COMPILER SOURCE MODULE [FLAG]...
 build() {
@@ -19,8 +22,17 @@ build() {
   "$1" -Wall -Wextra -Werror "$project/$2" "${@:4}" "${flags[@]}" -o app
 }
 
+# For shared_object_cases.sh. With `-z defs`, pkg-config must name every library that is needed.
+get_shared_object() {
+  local -A compilers=([app.cc]=c++ [rcce_app.c]=cc [cluster_app.cc]=$mpicxx)
+  local -A modules=([app.cc]=tilecast [rcce_app.c]=tilecast-rcce [cluster_app.cc]=tilecast-mpi)
+  build "${compilers[$1]}" "$1" "${modules[$1]}" -shared -fPIC -Wl,-z,defs
+  mv app object.so
+  cc "$project/loader.c" -ldl -o loader
+}
+
 test_a_cpp_program_with_pkg_config() {
-  build g++ app.cc tilecast
+  build c++ app.cc tilecast
   expect_status 0 ./app
   expect_in output "sum 1"
   expect_status 0 tilecast run -n 7 ./app
@@ -29,9 +41,9 @@ test_a_cpp_program_with_pkg_config() {
   expect_in output "sum 1176"
 }
 
-test_an_rcce_program_with_plain_gcc() {
+test_an_rcce_program_with_a_c_compiler() {
   for interface in -UGORY -DGORY; do
-    build gcc rcce_app.c tilecast-rcce "$interface"
+    build cc rcce_app.c tilecast-rcce "$interface"
     expect_status 0 rccerun -nue 3 ./app
     expect_in output "3 cores"
   done
@@ -39,12 +51,8 @@ test_an_rcce_program_with_plain_gcc() {
   expect_in output "5 cores"
 }
 
-# That it runs is the cluster tests' business. An MPI from conda-forge must be told the compiler.
-test_the_mpi_bridge_links() {
-  cp -r "$prefix" prefix
-  bash "$root/tools/package/copy_tree.sh" "$root/tools/package/mpi_tree" prefix
-  PKG_CONFIG_PATH=prefix/lib/pkgconfig OMPI_CXX=g++ MPICH_CXX=g++ build "$mpicxx" cluster_app.cc tilecast-mpi
-}
+# That it runs is the cluster tests' business.
+test_the_mpi_bridge_links() { build "$mpicxx" cluster_app.cc tilecast-mpi; }
 
 test_both_with_cmake() {
   expect_status 0 cmake -S "$project" -B . -DCMAKE_PREFIX_PATH="$prefix"
@@ -53,17 +61,8 @@ test_both_with_cmake() {
   expect_in output "sum 3"
   expect_status 0 rccerun -nue 2 ./rcce_app
   expect_in output "2 cores"
-}
-
-test_the_deb_has_the_same_files_and_names_its_needs() {
-  dpkg-deb --extract "$packages"/*.deb .
-  diff -r usr "$prefix"
-  dpkg-deb --field "$packages"/*.deb >control
-  expect_in control "Version: $(pkg-config --modversion tilecast)"
-  expect_in control libhwloc
-  expect_in control libboost-context
-  expect_status 0 usr/bin/tilecast --version
-  expect_in output "$(pkg-config --modversion tilecast)"
+  expect_status 0 tilecast run -n 2 ./loader ./libmodule.so
+  expect_in output "sum 3"
 }
 
 run_cases

@@ -9,6 +9,8 @@ say() { echo "dev: $*" >&2; }
 die() { say "$@" && exit 2; }
 have() { command -v "$1" >/dev/null; }
 
+source tools/dev/versions.sh
+
 # A path as the user meant it, from the folder in which they called ./dev.
 from_caller() { (cd "${caller:?}" && realpath -ms -- "$1"); }
 
@@ -89,7 +91,29 @@ cross_packages=(g++-i686-linux-gnu g++-riscv64-linux-gnu)
 # need_build [PACKAGE]...
 need_build() {
   need_packages "${build_packages[@]}" "$@"
+  check_versions "${CC:-gcc}"
   need_bazel
+}
+
+# need_toolchain NAME: installs it, and puts the options that make Bazel use it in `toolchain_flags`.
+# Its compiler does not see the system's libraries, so all of them come from conda-forge too.
+need_toolchain() {
+  local prefix=$tools/$1 package compiler
+  case $1 in
+    newest) package=gxx compiler=gcc ;;
+    clang) package=clangxx compiler=clang ;;
+    *) die "no toolchain '$1'; there are: newest clang" ;;
+  esac
+  need_conda "$1" mpicc "$package" libboost-devel fmt libhwloc liburing cli11 tomlplusplus \
+    nlohmann_json catch2 openmpi=5.0
+  # Tests that compile programs call `cc` and `c++`.
+  [[ $1 != clang ]] || { ln -sf clang "$prefix/bin/cc" && ln -sf clang++ "$prefix/bin/c++"; }
+  export CC=$prefix/bin/$compiler MPICC=$prefix/bin/mpicc
+  export PKG_CONFIG_PATH=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
+  # shellcheck disable=SC2034  # The caller reads it.
+  toolchain_flags=(--config=conda --platform_suffix="$1"
+    --test_env=PATH="$prefix/bin:/bin:/usr/bin:/usr/local/bin")
+  say "using $("$CC" --version | head -n 1)"
 }
 
 need_openmpi() { need_conda openmpi mpirun openmpi=5.0; }

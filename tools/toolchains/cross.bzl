@@ -37,6 +37,7 @@ def cross_toolchain(name, triple, constraints, compile_flags, link_flags, link_l
         toolchain_identifier = name,
         unfiltered_compile_flags = compile_flags + [
             "-fno-canonical-system-headers",
+            "-fno-pic",
             "-fno-pie",
             "-ffunction-sections",
             "-fdata-sections",

@@ -8,3 +8,9 @@ target_link_libraries(app PRIVATE tilecast::tilecast)
 
 add_executable(rcce_app rcce_app.c)
 target_link_libraries(rcce_app PRIVATE tilecast::rcce)
+
+add_library(module MODULE app.cc)
+target_link_libraries(module PRIVATE tilecast::tilecast)
+
+add_executable(loader loader.c)
+target_link_libraries(loader PRIVATE ${CMAKE_DL_LIBS})
