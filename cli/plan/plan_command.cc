@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "bench/results/wording.hpp"
-#include "cli/plan/site.hpp"
+#include "cli/plan/plan_target.hpp"
 #include "cli/plan/steps.hpp"
 #include "collectives/planner/bounds.hpp"
 #include "collectives/planner/planner.hpp"

@@ -9,10 +9,10 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "collectives/algorithms/stage_search.hpp"
-#include "collectives/algorithms/stages.hpp"
+#include "collectives/algorithms/recursive_multiplying_search.hpp"
+#include "collectives/algorithms/recursive_multiplying_stages.hpp"
 #include "collectives/patterns/blocks.hpp"
-#include "collectives/patterns/group_fold.hpp"
+#include "collectives/algorithms/recursive_multiplying_fold.hpp"
 #include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::recursive_multiplying {

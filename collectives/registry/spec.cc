@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "base/text/size.hpp"
-#include "collectives/algorithms/stages.hpp"
+#include "collectives/algorithms/recursive_multiplying_stages.hpp"
 #include "collectives/registry/registry.hpp"
 
 namespace tilecast::collectives {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "collectives/verifier/rules.hpp"
-#include "collectives/verifier/terms.hpp"
+#include "collectives/verifier/expressions.hpp"
 
 namespace tilecast::collectives::verifier {
 

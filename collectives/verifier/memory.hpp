@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "collectives/patterns/blocks.hpp"
-#include "collectives/verifier/terms.hpp"
+#include "collectives/verifier/expressions.hpp"
 
 namespace tilecast::collectives::verifier {
 

@@ -3,10 +3,10 @@ load("//tools:rules.bzl", "catch_test")
 catch_test(
     name = "schedules_test",
     srcs = [
-        "floor.hpp",
+        "test_team.hpp",
         "registry_test.cc",
         "replay_cache_test.cc",
-        "rows.hpp",
+        "all_algorithms.hpp",
         "soundness_test.cc",
         "verifier_test.cc",
     ],
@@ -23,9 +23,9 @@ catch_test(
 catch_test(
     name = "reference_test",
     srcs = [
-        "floor.hpp",
+        "test_team.hpp",
         "reference_test.cc",
-        "rows.hpp",
+        "all_algorithms.hpp",
     ],
     deps = [
         "//collectives/patterns",

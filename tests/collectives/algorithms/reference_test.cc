@@ -12,8 +12,8 @@
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/registry/spec.hpp"
 #include "tests/catch.hpp"
-#include "tests/collectives/algorithms/floor.hpp"
-#include "tests/collectives/algorithms/rows.hpp"
+#include "tests/collectives/algorithms/test_team.hpp"
+#include "tests/collectives/algorithms/all_algorithms.hpp"
 
 namespace tilecast::collectives {
 namespace {

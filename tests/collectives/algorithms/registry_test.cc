@@ -7,14 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "collectives/algorithms/stage_search.hpp"
-#include "collectives/algorithms/stages.hpp"
+#include "collectives/algorithms/recursive_multiplying_search.hpp"
+#include "collectives/algorithms/recursive_multiplying_stages.hpp"
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/patterns/rank_geometry.hpp"
 #include "collectives/registry/spec.hpp"
 #include "tests/catch.hpp"
-#include "tests/collectives/algorithms/floor.hpp"
-#include "tests/collectives/algorithms/rows.hpp"
+#include "tests/collectives/algorithms/test_team.hpp"
+#include "tests/collectives/algorithms/all_algorithms.hpp"
 
 namespace tilecast::collectives {
 namespace {

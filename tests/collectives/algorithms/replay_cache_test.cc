@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "tests/catch.hpp"
-#include "tests/collectives/algorithms/floor.hpp"
+#include "tests/collectives/algorithms/test_team.hpp"
 
 namespace tilecast::collectives {
 namespace {

@@ -9,8 +9,8 @@
 #include "collectives/registry/spec.hpp"
 #include "collectives/verifier/verifier.hpp"
 #include "tests/catch.hpp"
-#include "tests/collectives/algorithms/floor.hpp"
-#include "tests/collectives/algorithms/rows.hpp"
+#include "tests/collectives/algorithms/test_team.hpp"
+#include "tests/collectives/algorithms/all_algorithms.hpp"
 
 namespace tilecast::collectives {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "tests/catch.hpp"
-#include "tests/collectives/algorithms/floor.hpp"
+#include "tests/collectives/algorithms/test_team.hpp"
 
 namespace tilecast::collectives {
 namespace {

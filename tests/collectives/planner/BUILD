@@ -7,8 +7,8 @@ catch_test(
         "decisions.hpp",
         "operators_test.cc",
         "planner_test.cc",
-        "scene.hpp",
-        "tuned_test.cc",
+        "test_chip.hpp",
+        "topology_aware_test.cc",
     ],
     deps = [
         "//collectives/executor",

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "tests/catch.hpp"
-#include "tests/collectives/planner/scene.hpp"
+#include "tests/collectives/planner/test_chip.hpp"
 
 namespace tilecast::collectives {
 namespace {

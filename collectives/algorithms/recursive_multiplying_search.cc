@@ -1,10 +1,10 @@
-#include "collectives/algorithms/stage_search.hpp"
+#include "collectives/algorithms/recursive_multiplying_search.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 
-#include "collectives/algorithms/stages.hpp"
+#include "collectives/algorithms/recursive_multiplying_stages.hpp"
 
 namespace tilecast::collectives {
 namespace {

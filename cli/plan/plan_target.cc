@@ -1,4 +1,4 @@
-#include "cli/plan/site.hpp"
+#include "cli/plan/plan_target.hpp"
 
 #include <unistd.h>
 

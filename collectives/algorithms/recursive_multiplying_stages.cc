@@ -1,4 +1,4 @@
-#include "collectives/algorithms/stages.hpp"
+#include "collectives/algorithms/recursive_multiplying_stages.hpp"
 
 #include <array>
 #include <cstdint>

@@ -11,7 +11,7 @@
 #include "collectives/verifier/verifier.hpp"
 #include "tests/catch.hpp"
 #include "tests/collectives/planner/decisions.hpp"
-#include "tests/collectives/planner/scene.hpp"
+#include "tests/collectives/planner/test_chip.hpp"
 
 namespace tilecast::collectives {
 namespace {
