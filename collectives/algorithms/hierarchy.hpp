@@ -135,7 +135,7 @@ inline constexpr int widest = (max_fan - 1) / 3;
 
 inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
   candidates.add({.radix = 2});
-  if (problem.group->chip->topology.kind == mpb::Topology::Kind::shared_memory) {
+  if (!problem.group->chip->topology.has_links()) {
     candidates.add_radices({4, widest}, widest);
   }
 }

@@ -55,6 +55,7 @@ class Comb {
     [[nodiscard]] int most() const { return ring ? size / 2 : size - 1 - root; }
     [[nodiscard]] int least() const { return most() - (size - 1); }
     [[nodiscard]] int reach() const { return std::max(most(), -least()); }
+    [[nodiscard]] int offset(int at) const { return wrap(at - root - least(), size) + least(); }
   };
   struct Offset {
     int x = 0;
@@ -68,8 +69,7 @@ class Comb {
   static int nearer(int distance) { return distance > 0 ? distance - 1 : distance + 1; }
 
   [[nodiscard]] Offset offset(int rank) const {
-    return {shorter_way(across_.root, rectangle_.x(rank), across_.size, across_.ring),
-            shorter_way(down_.root, rectangle_.y(rank), down_.size, down_.ring)};
+    return {across_.offset(rectangle_.x(rank)), down_.offset(rectangle_.y(rank))};
   }
   [[nodiscard]] int rank_at(Offset offset) const {
     return rectangle_.rank(wrap(across_.root + offset.x, across_.size),

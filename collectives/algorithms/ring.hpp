@@ -31,7 +31,7 @@ void step(const Problem& problem, const Parameters& parameters, int rank, std::s
 inline void propose_reach(const Problem& problem, const BufferBudget& budget,
                           Candidates& candidates) {
   candidates.add({.radix = 1});
-  if (budget.pushes || problem.group->chip->topology.kind == mpb::Topology::Kind::shared_memory)
+  if (budget.pushes || !problem.group->chip->topology.has_links())
     return;
   candidates.add_radices({4, 8}, problem.size() - 1);
 }

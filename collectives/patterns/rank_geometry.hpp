@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "collectives/schedule/problem.hpp"
-#include "mpb/port/move.hpp"
+#include "mpb/topology/topology.hpp"
 
 namespace tilecast::collectives {
 
@@ -21,48 +21,24 @@ struct Rectangle {
   [[nodiscard]] int rank(int x, int y) const { return y * width + x; }
 };
 
-/// True if links lead round the edges of the chip.
-inline bool wraps(const Group& group) {
-  const mpb::Topology::Kind topology = group.chip->topology.kind;
-  return topology == mpb::Topology::Kind::torus || topology == mpb::Topology::Kind::one_way_torus;
-}
+inline bool wraps(const Group& group) { return group.chip->topology.wraps(); }
 
-/// The shorter way from `from` to `to` along a line of `size` places, or a ring of them.
-constexpr int shorter_way(int from, int to, int size, bool ring) {
-  const int ahead = to - from;
-  if (ring && 2 * ahead > size) return ahead - size;
-  if (ring && 2 * ahead <= -size) return ahead + size;
-  return ahead;
-}
-
-/// The link for a displacement along a row, and along a column.
-constexpr mpb::Direction link_across(int dx) {
-  return dx > 0 ? mpb::Direction::east : mpb::Direction::west;
-}
-constexpr mpb::Direction link_down(int dy) {
-  return dy > 0 ? mpb::Direction::south : mpb::Direction::north;
-}
-
-/// The shortest path between two ranks that goes along the row first.
+/// The route hints for an edge between two ranks, in both directions, and the edge's length.
 struct Path {
   int hops = 0;
-  mpb::Direction out = mpb::Direction::any;  ///< Its first link.
-  mpb::Direction back =
-      mpb::Direction::any;  ///< The first link of the same path, walked backwards.
+  mpb::Direction out = mpb::Direction::any;   ///< The first link of its route.
+  mpb::Direction back = mpb::Direction::any;  ///< The first link of that route, reversed.
 };
 
+/// For the shortest route. A one-way torus counts as a torus, because its two networks together
+/// have all four directions. In shared memory, the length is the distance in ranks.
 inline Path path(const Group& group, int from, int to) {
-  const mpb::Chip& chip = *group.chip;
-  if (chip.topology.kind == mpb::Topology::Kind::shared_memory)
-    return {.hops = std::max(to - from, from - to)};
-  const int dx =
-      shorter_way(group.tile(from).x, group.tile(to).x, chip.topology.columns, wraps(group));
-  const int dy =
-      shorter_way(group.tile(from).y, group.tile(to).y, chip.topology.rows, wraps(group));
-  if (dx == 0 && dy == 0) return {};
-  return {.hops = std::max(dx, -dx) + std::max(dy, -dy),
-          .out = dx != 0 ? link_across(dx) : link_down(dy),
-          .back = dy != 0 ? link_down(-dy) : link_across(-dx)};
+  mpb::Topology topology = group.chip->topology;
+  if (!topology.has_links()) return {.hops = std::max(to - from, from - to)};
+  if (topology.wraps()) topology.kind = mpb::Topology::Kind::torus;
+  const mpb::Route route = topology.route(group.tile(from), group.tile(to));
+  if (route.hops() == 0) return {};
+  return {route.hops(), route.front().direction, opposite(route.back().direction)};
 }
 
 /// A ring that winds through the rows, leaving out the first column, and returns up that column.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "collectives/patterns/blocks.hpp"
-#include "collectives/planner/ways.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -11,20 +10,6 @@ namespace {
 /// At most 16 of `count` cores are asked. The stride is odd, so that it does not beat with patterns
 /// in powers of two.
 int sampling_stride(int count) { return count <= 16 ? 1 : (count / 16 + 1) | 1; }
-
-Way way_of(const Group& group, int from, int to, mpb::Direction link) {
-  return way_between(*group.chip, group.tile(from), group.tile(to), link);
-}
-
-/// On a one-way torus, an answer completes the circle in each dimension.
-int round_trip_hops(const mpb::Chip& chip, const Way& way) {
-  if (chip.topology.kind != mpb::Topology::Kind::one_way_torus) return 2 * way.hops();
-  const auto circle = [&](const Leg& leg) {
-    if (leg.hops == 0) return 0;
-    return leg.vertical ? chip.topology.rows : chip.topology.columns;
-  };
-  return circle(way.first) + circle(way.second);
-}
 
 void tally(Traffic& traffic, std::int64_t weight, std::size_t bytes, int hops = 0) {
   traffic.count += weight;
@@ -65,29 +50,31 @@ void relate(std::span<const Send> sends, const Receive& receive, Activity& activ
   }
 }
 
-/// Counts the bytes on the first, middle and last link of a leg.
+/// Counts the bytes on the first, middle and last link of a segment.
 class LinkCounter {
  public:
-  LinkCounter(const mpb::Chip& chip, const Leg& leg)
-      : size_(leg.vertical ? chip.topology.rows : chip.topology.columns),
-        link_(leg.link()),
-        routers_{leg.router(0, size_), leg.router(leg.hops / 2, size_),
-                 leg.router(leg.hops - 1, size_)} {}
+  LinkCounter(const mpb::Topology& topology, const mpb::Segment& segment)
+      : topology_(topology),
+        direction_(segment.direction),
+        routers_{segment.from, topology.neighbour(segment.from, direction_, segment.hops / 2),
+                 topology.neighbour(segment.from, direction_, segment.hops - 1)} {}
 
-  /// `other` lies in the same row or column, if it runs the same way.
-  void add(const Leg& other, int weight, std::size_t bytes) {
-    for (std::size_t i = 0; i < routers_.size() && other.link() == link_; ++i) {
-      if (other.leaves(routers_[i], size_)) counts_[i] += std::uint64_t{bytes} * to_size(weight);
+  /// If `other` has the same direction, it is taken to lie in the same row or column.
+  void add(const mpb::Segment& other, int weight, std::size_t bytes) {
+    for (std::size_t i = 0; i < routers_.size() && other.direction == direction_; ++i) {
+      if (topology_.distance(other.from, routers_[i], direction_) >= other.hops) continue;
+      counts_[i] += std::uint64_t{bytes} * to_size(weight);
     }
   }
+
   [[nodiscard]] std::uint64_t most() const {
     return *std::max_element(counts_.begin(), counts_.end());
   }
 
  private:
-  int size_;
-  std::size_t link_;
-  std::array<int, 3> routers_;
+  const mpb::Topology& topology_;
+  mpb::Direction direction_;
+  std::array<mpb::Tile, 3> routers_;
   std::array<std::uint64_t, 3> counts_ = {};
 };
 
@@ -110,24 +97,24 @@ const Step& StepReader::read(const Problem& problem, int rank, std::size_t index
 void StepReader::add(const Problem& problem, int rank, std::size_t index, Activity& activity,
                      int weight) {
   read(problem, rank, index);
-  const auto way_for = [&](int from, int to, mpb::Direction link) {
-    const Way way = way_of(*problem.group, from, to, link);
-    if (way.hops() > activity.farthest.hops)
-      activity.farthest = {from, to, way.hops(), link, index};
-    return way;
+  const Group& group = *problem.group;
+  const auto note_farthest = [&](const Flow& flow) {
+    if (flow.hops > activity.farthest.hops) activity.farthest = flow;
   };
   activity.rank = rank;
   const bool source = problem.op == Op::broadcast && rank == problem.root;
   int lane = -1;
   for (const auto& [route, block] : step_.sends()) {
-    const Way way = way_for(rank, route.peer, route.link);
-    tally(activity.sends, weight, block.bytes, way.hops());
+    const auto [there, back] =
+        group.chip->topology.round_trip(group.tile(rank), group.tile(route.peer), route.link);
+    note_farthest({rank, route.peer, there.hops(), route.link, index});
+    tally(activity.sends, weight, block.bytes, there.hops());
     const bool original = source || block.buffer == Buffer::input;
     if (route.lanes.out != lane) tally(activity.offers, weight, block.bytes);
     if (route.lanes.out != lane && original) tally(activity.inputs, weight, block.bytes);
     lane = route.lanes.out;
-    if (way.hops() > 0) activity.leaving[way.first.link()] += weight;
-    activity.round_trip_hops += std::int64_t{weight} * round_trip_hops(*problem.group->chip, way);
+    if (there.hops() > 0) activity.leaving[index_of(there.front().direction)] += weight;
+    activity.round_trip_hops += std::int64_t{weight} * (there.hops() + back.hops());
     activity.longest = std::max(activity.longest, block.bytes);
     activity.forwards |= !original;
     if (activity.first_target < 0) activity.first_target = route.peer;
@@ -138,9 +125,10 @@ void StepReader::add(const Problem& problem, int rank, std::size_t index, Activi
     if (receive.route.peer == Receive::local) {
       tally(activity.copies, weight, bytes);
     } else {
-      const Way way = way_for(receive.route.peer, rank, receive.route.link);
+      const mpb::Route way = group.route(receive.route.peer, rank, receive.route.link);
+      note_farthest({receive.route.peer, rank, way.hops(), receive.route.link, index});
       tally(activity.takes, weight, bytes, way.hops());
-      if (way.hops() > 0) activity.arriving[way.last().link()] += weight;
+      if (way.hops() > 0) activity.arriving[index_of(way.back().direction)] += weight;
       activity.last_source = receive.route.peer;
       if (activity.first_source < 0) activity.first_source = receive.route.peer;
     }
@@ -185,29 +173,33 @@ int StepReader::count_link_sharers(const Problem& problem, const Activity& activ
   if (flow.hops <= 1) return 1;
   const Group& group = *problem.group;
   const int width = ranks_per_row(group);
-  const auto on_leg = [&](const Leg& leg, int anchor) -> std::uint64_t {
-    if (leg.hops == 0) return 0;
-    LinkCounter counter(*group.chip, leg);
-    const int count = leg.vertical ? ceil_div(group.size, width) : width;
+  const auto load_on = [&](const mpb::Segment& segment, int anchor) {
+    const bool vertical = is_vertical(segment.direction);
+    LinkCounter counter(group.chip->topology, segment);
+    const int count = vertical ? ceil_div(group.size, width) : width;
     const int stride = sampling_stride(count);
     for (int i = 0; i < count; i += stride) {
-      const int rank = leg.vertical ? (anchor + i * width) % (count * width)
+      const int rank = vertical ? (anchor + i * width) % (count * width)
                                     : anchor - anchor % width + (anchor + i) % width;
       if (rank >= group.size || (late && i > 0 && starts_early(problem, rank, flow.step))) continue;
       const int weight = i == 0 ? 1 : stride;
       for (const auto& [route, block] : read(problem, rank, flow.step).sends()) {
-        counter.add(way_of(group, rank, route.peer, route.link).first, weight, block.bytes);
+        counter.add(group.route(rank, route.peer, route.link).front(), weight, block.bytes);
       }
       for (const Receive& receive : step_.receives()) {
         if (receive.route.peer == Receive::local) continue;
-        counter.add(way_of(group, receive.route.peer, rank, receive.route.link).second, weight,
-                    receive.into.bytes);
+        const mpb::Route way = group.route(receive.route.peer, rank, receive.route.link);
+        // A first segment has been counted at its sender.
+        if (way.size() > 1) counter.add(way.back(), weight, receive.into.bytes);
       }
     }
     return counter.most();
   };
-  const Way way = way_of(group, flow.from, flow.to, flow.link);
-  const std::uint64_t bytes = std::max(on_leg(way.first, flow.from), on_leg(way.second, flow.to));
+  const mpb::Route way = group.route(flow.from, flow.to, flow.link);
+  std::uint64_t bytes = 0;
+  for (const mpb::Segment& segment : way) {
+    bytes = std::max(bytes, load_on(segment, &segment == way.begin() ? flow.from : flow.to));
+  }
   const auto usual = static_cast<std::uint64_t>((activity.sends.bytes + activity.takes.bytes) /
                                                 (activity.sends.count + activity.takes.count));
   return usual == 0 ? 1 : std::max(static_cast<int>((bytes + usual / 2) / usual), 1);

@@ -5,7 +5,6 @@
 
 #include "collectives/planner/minimum_work.hpp"
 #include "collectives/planner/saturating.hpp"
-#include "collectives/planner/ways.hpp"
 #include "collectives/schedule/problem.hpp"
 
 namespace tilecast::collectives {
@@ -18,15 +17,14 @@ void raise(Bound& bound, Picoseconds time, const char* limit) {
   if (time > bound.time) bound = {time, limit};
 }
 
-/// The links that leave a router, or enter it, in one dimension.
-int links_along(const mpb::Chip& chip, int position, int size) {
-  if (chip.topology.kind != mpb::Topology::Kind::mesh) return size > 1 ? 2 : 0;
-  return (position > 0 ? 1 : 0) + (position + 1 < size ? 1 : 0);
-}
-
-int links_of(const mpb::Chip& chip, Tile tile) {
-  return links_along(chip, tile.x, chip.topology.columns) +
-         links_along(chip, tile.y, chip.topology.rows);
+/// The links that leave a router. As many enter it.
+int links_of(const mpb::Topology& topology, Tile tile) {
+  int links = 0;
+  for (const mpb::Direction direction : mpb::directions) {
+    const Tile next = topology.neighbour(tile, direction);
+    if (next != tile && (topology.wraps() || topology.route(tile, next).front().direction == direction)) ++links;
+  }
+  return links;
 }
 
 /// The loads of one problem on each kind of resource.
@@ -77,25 +75,26 @@ class Loads {
   }
 
   void on_links(Bound& bound) const {
-    if (chip_.topology.kind == mpb::Topology::Kind::shared_memory) return;
+    const mpb::Topology& topology = chip_.topology;
+    if (!topology.has_links()) return;
     const Tile first = group_.tile(0);
     const Tile last = group_.tile(group_.size - 1);
     for (const Tile tile : {first, last, group_.tile(root_)}) {
       const auto inside = [tile](Tile other) { return other == tile; };
-      raise(bound, across(inside, links_of(chip_, tile)), "a tile's links");
+      raise(bound, across(inside, links_of(topology, tile)), "a tile's links");
     }
-    const int cuts = chip_.topology.kind == mpb::Topology::Kind::mesh ? 1 : 2;
-    const auto west = [&](Tile tile) { return 2 * tile.x < chip_.topology.columns; };
+    const int cuts = topology.wraps() ? 2 : 1;
+    const auto west = [&](Tile tile) { return 2 * tile.x < topology.columns; };
     const auto north = [&](Tile tile) { return 2 * tile.y <= first.y + last.y; };
     raise(bound,
-          std::max(across(west, cuts * chip_.topology.rows),
-                   across(north, cuts * chip_.topology.columns)),
+          std::max(across(west, cuts * topology.rows),
+                   across(north, cuts * topology.columns)),
           "the links across the middle");
 
     if (shares_tiles()) return;
-    const int ends = chip_.topology.kind == mpb::Topology::Kind::mesh ? 1 : 0;
-    const int links = 2 * ((chip_.topology.columns - ends) * chip_.topology.rows +
-                           chip_.topology.columns * (chip_.topology.rows - ends));
+    const int ends = topology.wraps() ? 0 : 1;
+    const int links = 2 * ((topology.columns - ends) * topology.rows +
+                           topology.columns * (topology.rows - ends));
     raise(bound, time(bytes(demand_.takes) / links, costs_.link_service), "all links together");
   }
 
@@ -103,7 +102,7 @@ class Loads {
   void on_path(Bound& bound) const {
     int hops = 0;
     for (int rank = 0; rank < group_.size; ++rank) {
-      hops = std::max(hops, way_between(chip_, group_.tile(root_), group_.tile(rank)).hops());
+      hops = std::max(hops, group_.route(root_, rank).hops());
     }
     raise(bound, costs_.local_issue + hops * costs_.hop, "the longest path");
   }
@@ -138,7 +137,7 @@ class Loads {
   [[nodiscard]] int hops_to_memory(int rank) const {
     int hops = chip_.controllers.empty() ? 0 : chip_.topology.columns + chip_.topology.rows;
     for (const Tile controller : chip_.controllers) {
-      hops = std::min(hops, way_between(chip_, group_.tile(rank), controller).hops());
+      hops = std::min(hops, chip_.topology.route(group_.tile(rank), controller).hops());
     }
     return hops;
   }
@@ -212,9 +211,7 @@ Bound burst_bound(const mpb::Chip& chip, const Burst& burst) {
   Bound bound;
   if (burst.bytes == 0) return bound;
   const mpb::Costs& costs = chip.costs;
-  const int hops = way_between(chip, chip.tiles[static_cast<std::size_t>(burst.core)],
-                               chip.tiles[static_cast<std::size_t>(burst.peer)])
-                       .hops();
+  const int hops = Group{.chip = &chip}.route(burst.core, burst.peer).hops();
   const Picoseconds round_trip = 2 * costs.hop * hops;
   const std::size_t lines = burst.bytes / chip.line_bytes;
   if (chip.capabilities.dma_ports == 0) {

@@ -9,13 +9,9 @@
 namespace tilecast::collectives {
 namespace {
 
-bool has_links(const mpb::Chip& chip) {
-  return chip.topology.kind != mpb::Topology::Kind::shared_memory;
-}
-
 /// True if cores share processors, or the links between a workstation's caches.
 bool cores_interfere(const mpb::Chip& chip) {
-  return chip.crowded() || (!has_links(chip) && chip.topology.columns > 1);
+  return chip.crowded() || (!chip.topology.has_links() && chip.topology.columns > 1);
 }
 
 }  // namespace
@@ -173,7 +169,7 @@ void Profiler::read_contention() {
 void Profiler::read_path_contention() {
   const mpb::Chip& chip = *one_pass_.group->chip;
   for (Stage& stage : stages()) {
-    if (has_links(chip) && stage.sender.longest > chip.line_bytes) {
+    if (chip.topology.has_links() && stage.sender.longest > chip.line_bytes) {
       const bool fans_in = stage.receiver.takes.count > stage.sender.sends.count;
       Activity& wider = fans_in ? stage.receiver : stage.sender;
       const bool late = chip.capabilities.posted_writes && stage.sender.forwards;
@@ -192,7 +188,7 @@ void Profiler::read_path_contention() {
 void Profiler::read_worker_contention() {
   const mpb::Chip& chip = *one_pass_.group->chip;
   if (cores_interfere(chip)) reader_.add_team(many_passes_, profile_.steps, profile_.team);
-  if (!has_links(chip) || profile_.unit <= chip.line_bytes) return;
+  if (!chip.topology.has_links() || profile_.unit <= chip.line_bytes) return;
   for (Activity& worker : profile_.workers) {
     worker.link_sharers = reader_.count_link_sharers(many_passes_, worker);
   }

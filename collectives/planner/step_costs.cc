@@ -3,7 +3,6 @@
 #include <array>
 
 #include "collectives/patterns/blocks.hpp"
-#include "collectives/planner/ways.hpp"
 #include "collectives/schedule/problem.hpp"
 
 namespace tilecast::collectives {
@@ -29,7 +28,7 @@ mpb::LineCosts costs_within(const Problem& problem, std::size_t bytes) {
 mpb::LineCosts mpb_costs(const mpb::Chip& chip, std::size_t tick_bytes) {
   const mpb::Costs& costs = chip.costs;
   const bool stays = !chip.crowded() && tick_bytes <= costs.cache_bytes / 8;
-  if (chip.topology.kind != mpb::Topology::Kind::shared_memory || stays) return costs.mpb;
+  if (chip.topology.has_links() || stays) return costs.mpb;
   return {costs.mpb.read + costs.memory.read, costs.mpb.write + costs.memory.write};
 }
 
@@ -50,7 +49,7 @@ Prices::Prices(const Problem& problem, std::size_t pass_bytes, std::size_t tick_
       budget_(budget),
       protocol_(protocol),
       local_issue_(costs_.local_issue != 0 ? costs_.local_issue : costs_.issue),
-      near_(chip_.topology.kind == mpb::Topology::Kind::shared_memory ? costs_.hop : 0),
+      near_(!chip_.topology.has_links() ? costs_.hop : 0),
       mpb_(mpb_costs(chip_, tick_bytes)),
       private_(costs_within(problem, pass_bytes)),
       first_touch_(first_touch(problem, private_)),
@@ -208,8 +207,8 @@ Effort Prices::effort(const Activity& activity, Scale scale, bool fused) const {
 
 Picoseconds Prices::between_caches(const Activity& team, Scale scale) const {
   const Chunks takes = chunks_of(team.takes, scale);
-  const int between_nodes = team.arriving[Leg{.vertical = true}.link()];
-  const int all = between_nodes + team.arriving[Leg{}.link()];
+  const int between_nodes = team.arriving[index_of(mpb::Direction::south)];
+  const int all = between_nodes + team.arriving[index_of(mpb::Direction::east)];
   const Picoseconds each = takes.sent_lines() * costs_.link_service;
   return std::max(all * each / chip_.topology.columns,
                   between_nodes * each / std::max(chip_.topology.rows - 1, 1));

@@ -5,7 +5,7 @@ namespace {
 
 RankGrid find_grid(const Group& group) {
   const RankGrid one_row{.columns = group.size};
-  if (group.chip->topology.kind == mpb::Topology::Kind::shared_memory) return one_row;
+  if (!group.chip->topology.has_links()) return one_row;
 
   int per_tile = 1;
   while (per_tile < group.size && group.tile(per_tile) == group.tile(0)) ++per_tile;

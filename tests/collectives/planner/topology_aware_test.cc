@@ -1,13 +1,11 @@
 // The schedules for particular chips have the shapes that they are for.
 #include <algorithm>
-#include <map>
 #include <set>
 #include <string>
-#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "collectives/patterns/blocks.hpp"
-#include "collectives/planner/ways.hpp"
 #include "collectives/verifier/verifier.hpp"
 #include "tests/catch.hpp"
 #include "tests/collectives/planner/decisions.hpp"
@@ -47,21 +45,14 @@ std::pair<int, int> crossings(const Decision& decision, const Problem& problem) 
 }
 
 std::size_t bytes_on_busiest_link(const Decision& decision, const Problem& problem) {
-  const mpb::Chip& chip = *problem.group->chip;
-  std::map<std::tuple<int, int, std::size_t>, std::size_t> loads;
-  std::size_t most = 0;
+  const mpb::Topology& topology = problem.group->chip->topology;
+  std::vector<std::size_t> loads(topology.link_numbers());
   for_each_send(decision, problem, [&](int rank, const Send& send) {
-    mpb::Tile at = problem.group->tile(rank);
-    const Way way = way_between(chip, at, problem.group->tile(send.route.peer), send.route.link);
-    for (const Leg& leg : {way.first, way.second}) {
-      for (int hop = 1; hop <= leg.hops; ++hop) {
-        most = std::max(most, loads[{at.x, at.y, leg.link()}] += send.block.bytes);
-        (leg.vertical ? at.y : at.x) =
-            leg.router(hop, leg.vertical ? chip.topology.rows : chip.topology.columns);
-      }
+    for (const mpb::Segment& segment : problem.group->route(rank, send.route.peer, send.route.link)) {
+      topology.for_each_link(segment, [&](std::size_t link) { loads[link] += send.block.bytes; });
     }
   });
-  return most;
+  return *std::max_element(loads.begin(), loads.end());
 }
 
 }  // namespace

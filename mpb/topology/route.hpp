@@ -1,0 +1,71 @@
+// Tiles, the directions of links, and a route as the sequence of links between two tiles.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace tilecast::mpb {
+
+/// A router's coordinates. In shared memory, x numbers the last-level caches and y the NUMA nodes.
+struct Tile {
+  int x = 0;
+  int y = 0;
+
+  friend bool operator==(Tile, Tile) = default;
+};
+
+/// The direction of a link. East is towards greater x, and south towards greater y. As a route
+/// hint, it names the link by which a transfer should leave its router; `any` is no hint.
+enum class Direction : std::uint8_t { any, east, west, south, north };
+
+inline constexpr std::array directions = {Direction::east, Direction::west, Direction::south,
+                                          Direction::north};
+
+/// The index in `directions`. A DMA port serves the links whose index it has, modulo the ports.
+constexpr std::size_t index_of(Direction link) { return static_cast<std::size_t>(link) - 1; }
+constexpr bool is_vertical(Direction link) { return link >= Direction::south; }
+/// True for east and south.
+constexpr bool is_forward(Direction link) { return index_of(link) % 2 == 0; }
+constexpr Direction opposite(Direction link) {
+  return link == Direction::any ? link : static_cast<Direction>((index_of(link) ^ 1U) + 1);
+}
+
+/// Consecutive links in one direction.
+struct Segment {
+  Tile from;
+  Direction direction = Direction::east;
+  int hops = 0;
+};
+
+/// Iterating gives the segments in order, each of one hop or more. Do not assume how many.
+class Route {
+ public:
+  Route() = default;
+  /// Drops a segment that has no hops.
+  constexpr Route(const Segment& first, const Segment& second)
+      : segments_{first.hops > 0 ? first : second, second},
+        count_((first.hops > 0 ? 1 : 0) + (second.hops > 0 ? 1 : 0)),
+        hops_(first.hops + second.hops) {}
+
+  [[nodiscard]] constexpr const Segment* begin() const { return segments_.data(); }
+  [[nodiscard]] constexpr const Segment* end() const { return begin() + count_; }
+  [[nodiscard]] constexpr int size() const { return count_; }
+  [[nodiscard]] constexpr int hops() const { return hops_; }
+
+  /// Within one tile these have no hops, but still a direction, which selects a DMA port.
+  [[nodiscard]] constexpr const Segment& front() const { return segments_.front(); }
+  [[nodiscard]] constexpr const Segment& back() const { return count_ > 0 ? end()[-1] : front(); }
+
+ private:
+  std::array<Segment, 2> segments_ = {};
+  int count_ = 0;
+  int hops_ = 0;
+};
+
+struct RoundTrip {
+  Route there;
+  Route back;
+};
+
+}  // namespace tilecast::mpb
