@@ -67,8 +67,9 @@ std::vector<std::string> algorithm_names(Operation op) {
   if (op == Operation::pingpong) return {"auto", "rendezvous", "pipelined"};
   std::vector<std::string> names = {"auto"};
   if (!is_collective(op)) return names;
-  for (const collectives::Algorithm& row : algorithms(collective_of(op)))
-    names.emplace_back(row.name);
+  for (const auto* algorithm : collectives::builtin_registry.algorithms(collective_of(op))) {
+    names.emplace_back(algorithm->name);
+  }
   return names;
 }
 

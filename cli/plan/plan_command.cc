@@ -123,9 +123,11 @@ void print_candidates(const Query& request, const Decision& chosen) {
           candidates);
   collect(request, candidates);
   if (request.choice.algorithm == nullptr) {
-    for (const collectives::Algorithm& row : algorithms(request.problem.op)) {
-      if (row.protocol == collectives::Protocol::slots) continue;
-      collect({request.problem, request.budget, {&row, request.choice.parameters}}, candidates);
+    for (const collectives::Algorithm* algorithm :
+         request.registry.algorithms(request.problem.op)) {
+      if (algorithm->protocol == collectives::Protocol::slots) continue;
+      collect({request.problem, request.budget, {algorithm, request.choice.parameters}},
+              candidates);
     }
   }
   std::stable_sort(candidates.begin(), candidates.end(),
@@ -154,7 +156,7 @@ void print_schedule(const Options& options, Problem problem, const Decision& cho
   const bool segmented = plan.segment_bytes != 0 && plan.segment_bytes < problem.bytes;
   if (segmented) problem.bytes = plan.segment_bytes;
   std::cout << "Chosen: " << chosen.spec().view() << ", in "
-            << spell_count(plan.schedule.shape(problem, plan.schedule.parameters).steps, "step");
+            << spell_count(plan.schedule.shape(problem).steps, "step");
   if (segmented) std::cout << " for each segment of " << spell_bytes(problem.bytes);
   std::cout << '\n';
   if (options.steps == 0) return;

@@ -64,12 +64,11 @@ std::vector<std::string> spell(const collectives::Step& step) {
 void print_steps(std::ostream& out, const collectives::Schedule& schedule,
                  const collectives::Problem& problem, int rank, int most) {
   constexpr int width = 8;
-  const std::size_t steps = schedule.shape(problem, schedule.parameters).steps;
+  const std::size_t steps = schedule.shape(problem).steps;
   collectives::Step step;
   int printed = 0;
   for (std::size_t index = 0; index < steps; index = std::max(step.next(), index + 1)) {
-    step.begin(index);
-    schedule.step(problem, schedule.parameters, rank, index, step);
+    schedule.step(problem, rank, index, step);
     const std::vector<std::string> lines = spell(step);
     if (lines.empty()) continue;
     if (printed++ == most) {

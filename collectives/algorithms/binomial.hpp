@@ -24,10 +24,14 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
   sweeps::step(tree(problem, problem.root), problem, rank, index, step);
 }
 
-inline constexpr Algorithm algorithm{
-    .name = "binomial", .shape = shape, .step = step, .published = true};
+inline constexpr Algorithm algorithm{.name = "binomial",
+                                     .serves = seven_ops & ~ops(Op::broadcast),
+                                     .shape = shape,
+                                     .step = step,
+                                     .published = true};
 
 inline constexpr Algorithm over_rendezvous{.name = "binomial",
+                                           .serves = ops(Op::broadcast),
                                            .shape = shape,
                                            .step = step,
                                            .protocol = Protocol::rendezvous,

@@ -41,6 +41,7 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
   step.receive({from, {1, 1}}, after_wrap(from).output());
 }
 
-inline constexpr Algorithm algorithm{.name = "bruck", .shape = shape, .step = step};
+inline constexpr Algorithm algorithm{
+    .name = "bruck", .serves = ops(Op::allgather, Op::allgatherv), .shape = shape, .step = step};
 
 }  // namespace tilecast::collectives::bruck

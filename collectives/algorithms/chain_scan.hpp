@@ -49,7 +49,10 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   step.copy(before, chunk.output());
 }
 
-inline constexpr Algorithm algorithm{
-    .name = "chain", .shape = shape, .step = step, .pipelined = true};
+inline constexpr Algorithm algorithm{.name = "chain",
+                                     .serves = ops(Op::scan, Op::exclusive_scan),
+                                     .shape = shape,
+                                     .step = step,
+                                     .pipelined = true};
 
 }  // namespace tilecast::collectives::chain_scan

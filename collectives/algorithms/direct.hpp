@@ -4,6 +4,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 
 #include "collectives/patterns/blocks.hpp"
@@ -14,7 +15,7 @@
 namespace tilecast::collectives::direct {
 
 inline int width(const Problem& problem, const Parameters& parameters) {
-  return std::min(parameters.radix, problem.size() - 1);
+  return std::min(parameters.radix(), problem.size() - 1);
 }
 
 inline std::size_t steps_in_phase(const Problem& problem, const Parameters& parameters) {
@@ -197,15 +198,22 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
 }
 
 /// From the widest step down, and what the cells allow.
-inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
+inline void add_candidates(const Problem& problem, const BufferBudget& budget,
+                           Candidates& candidates) {
   const int others = problem.size() - 1;
   candidates.add_radices({others, static_cast<int>(budget.cells), 16, 4, 1}, others);
 }
 
 /// One below the fan, which leaves room for the copy of a core's own block.
-inline constexpr RadixKey peers{"k", 1, max_fan - 1};
+inline constexpr std::array declared{Parameter{"k", 1, max_fan - 1}};
 
 inline constexpr Algorithm algorithm{
-    .name = "direct", .shape = shape, .step = step, .propose = propose, .radix = peers};
+    .name = "direct",
+    .serves =
+        seven_ops | ops(Op::scan, Op::exclusive_scan, Op::scatterv, Op::gatherv, Op::allgatherv),
+    .shape = shape,
+    .step = step,
+    .add_candidates = add_candidates,
+    .parameters = declared};
 
 }  // namespace tilecast::collectives::direct

@@ -139,7 +139,7 @@ class Comb {
 };
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  const int trees = parameters.radix;
+  const int trees = parameters.radix();
   const Pieces chunks = chunks_of(cut(problem, whole(problem), trees)[0], parameters);
   const int height = std::max(Comb(problem, 0).height(), Comb(problem, 1).height());
   return {.steps = chunks.count() + to_size(height - 1) * steps_per_resting_hop,
@@ -150,7 +150,7 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
 
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
-  const Pieces slices = cut(problem, whole(problem), parameters.radix);
+  const Pieces slices = cut(problem, whole(problem), parameters.radix());
   std::size_t next = never;
   for (int tree = 0; to_size(tree) < slices.count(); ++tree) {
     const Comb comb(problem, tree);
@@ -166,15 +166,19 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   step.idle_until(next);
 }
 
-inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
+inline void add_candidates(const Problem& problem, const BufferBudget& /*room*/,
+                           Candidates& candidates) {
   candidates.add_radices({2, 4}, wraps(*problem.group) ? 4 : 2);
 }
 
+inline constexpr std::array declared{Parameter{"trees", 2, 4}};
+
 inline constexpr Algorithm algorithm{.name = "disjoint-trees",
+                                     .serves = ops(Op::broadcast),
                                      .shape = shape,
                                      .step = step,
-                                     .propose = propose,
-                                     .radix = {"trees", 2, 4},
+                                     .add_candidates = add_candidates,
+                                     .parameters = declared,
                                      .pipelined = true,
                                      .streams_by_dma = true};
 

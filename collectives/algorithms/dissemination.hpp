@@ -3,6 +3,7 @@
 // Hensgen, Finkel, Manber: Two algorithms for barrier synchronization, 1988. ceil(log_k P) rounds.
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "collectives/patterns/blocks.hpp"
@@ -11,30 +12,34 @@
 namespace tilecast::collectives::dissemination {
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return {.steps = to_size(ceil_log(problem.size(), parameters.radix))};
+  return {.steps = to_size(ceil_log(problem.size(), parameters.radix()))};
 }
 
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
   const int size = problem.size();
-  const int stride = power(parameters.radix, static_cast<int>(index));
-  for (int i = 1; i < parameters.radix && i * stride < size; ++i) {
+  const int stride = power(parameters.radix(), static_cast<int>(index));
+  for (int i = 1; i < parameters.radix() && i * stride < size; ++i) {
     step.signal(wrap(rank + i * stride, size));
     step.await(wrap(rank - i * stride, size));
   }
 }
 
 /// For each number of rounds, only the least radix that manages with it is of interest.
-inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
+inline void add_candidates(const Problem& problem, const BufferBudget& /*room*/,
+                           Candidates& candidates) {
   for (int rounds = ceil_log(problem.size(), 2); rounds > 0; --rounds) {
-    candidates.add({.radix = ceil_root(problem.size(), rounds)});
+    candidates.add({.values = {ceil_root(problem.size(), rounds)}});
   }
 }
 
+inline constexpr std::array declared{Parameter{"k", 2, max_fan}};
+
 inline constexpr Algorithm algorithm{.name = "dissemination",
+                                     .serves = ops(Op::barrier),
                                      .shape = shape,
                                      .step = step,
-                                     .propose = propose,
-                                     .radix = {"k", 2, max_fan}};
+                                     .add_candidates = add_candidates,
+                                     .parameters = declared};
 
 }  // namespace tilecast::collectives::dissemination

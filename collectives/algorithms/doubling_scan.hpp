@@ -52,7 +52,10 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   step.copy(lower, chunk.output());
 }
 
-inline constexpr Algorithm algorithm{
-    .name = "recursive-doubling", .shape = shape, .step = step, .pipelined = true};
+inline constexpr Algorithm algorithm{.name = "recursive-doubling",
+                                     .serves = ops(Op::scan, Op::exclusive_scan),
+                                     .shape = shape,
+                                     .step = step,
+                                     .pipelined = true};
 
 }  // namespace tilecast::collectives::doubling_scan

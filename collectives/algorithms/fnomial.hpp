@@ -7,6 +7,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 
@@ -16,6 +17,8 @@
 
 namespace tilecast::collectives::fnomial {
 
+inline int split_of(const Parameters& parameters) { return parameters.values[1]; }
+
 inline int most_split(const Problem& problem) {
   return static_cast<int>(std::bit_floor(to_size(problem.size())));
 }
@@ -23,10 +26,10 @@ inline int most_split(const Problem& problem) {
 /// Worker w is member w mod split of group w / split.
 struct Forest {
   Forest(const Problem& problem, const Parameters& parameters)
-      : split(std::min(parameters.split, most_split(problem))),
+      : split(std::min(split_of(parameters), most_split(problem))),
         halvings(ceil_log(split, 2)),
         groups(problem.size() / split),
-        f(std::clamp(groups, 2, parameters.radix)),
+        f(std::clamp(groups, 2, parameters.radix())),
         rounds(ceil_log(groups, f)),
         fold{problem.size() % split} {}
 
@@ -159,29 +162,34 @@ inline int best_f(int cores, int most, const MessageCosts& costs) {
   return best;
 }
 
-inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
+inline void add_candidates(const Problem& problem, const BufferBudget& budget,
+                           Candidates& candidates) {
   const int most_f =
       budget.pushes ? std::min(static_cast<int>(budget.cells) + 1, max_fan) : max_fan;
-  const int given = candidates.given().split;
+  const int given = split_of(candidates.given());
   for (const int wanted : {1, 2, 4, 16, most_split(problem)}) {
     const int split = std::min(given != 0 ? given : wanted, most_split(problem));
     const std::size_t piece = ceil_div(problem.bytes, to_size(split));
     const int f = best_f(problem.size() / split, most_f, message_costs(problem, piece));
-    candidates.add({.radix = f, .split = split});
+    candidates.add({.values = {f, split}});
     if (wanted > 1) continue;
     // The model is coarse, so its neighbours get a chance too; and 2 keeps the fixed order.
     for (const int other : {2, f - 1, f + 1, 2 * f}) {
-      candidates.add({.radix = std::min(other, problem.size()), .split = split});
+      candidates.add({.values = {std::min(other, problem.size()), split}});
     }
   }
 }
 
+inline constexpr std::array declared{
+    Parameter{"f", 2, max_fan},
+    Parameter{.name = "split", .least = 1, .most = 1 << 16, .power_of_two = true}};
+
 inline constexpr Algorithm algorithm{.name = "fnomial",
+                                     .serves = ops(Op::reduce),
                                      .shape = shape,
                                      .step = step,
-                                     .propose = propose,
-                                     .radix = {"f", 2, max_fan},
-                                     .takes_split = true,
+                                     .add_candidates = add_candidates,
+                                     .parameters = declared,
                                      .published = true};
 
 }  // namespace tilecast::collectives::fnomial

@@ -93,6 +93,9 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
   }
 }
 
-inline constexpr Algorithm algorithm{.name = "halving-doubling", .shape = shape, .step = step};
+inline constexpr Algorithm algorithm{.name = "halving-doubling",
+                                     .serves = ops(Op::allreduce, Op::reduce_scatter),
+                                     .shape = shape,
+                                     .step = step};
 
 }  // namespace tilecast::collectives::halving_doubling

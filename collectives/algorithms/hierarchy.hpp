@@ -122,29 +122,34 @@ class Tree {
 };
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return pipelined_tree::shape(Tree(problem, parameters.radix), problem, parameters);
+  return pipelined_tree::shape(Tree(problem, parameters.radix()), problem, parameters);
 }
 
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
-  pipelined_tree::step(Tree(problem, parameters.radix), problem, parameters, rank, index, step);
+  pipelined_tree::step(Tree(problem, parameters.radix()), problem, parameters, rank, index, step);
 }
 
 /// Three levels, and a lane for the way down, must fit one step.
 inline constexpr int widest = (max_fan - 1) / 3;
 
-inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
-  candidates.add({.radix = 2});
+inline void add_candidates(const Problem& problem, const BufferBudget& /*room*/,
+                           Candidates& candidates) {
+  candidates.add({.values = {2}});
   if (!problem.group->chip->topology.has_links()) {
     candidates.add_radices({4, widest}, widest);
   }
 }
 
-inline constexpr Algorithm algorithm{.name = "hierarchy",
-                                     .shape = shape,
-                                     .step = step,
-                                     .propose = propose,
-                                     .radix = {"k", 1, widest},
-                                     .pipelined = true};
+inline constexpr std::array declared{Parameter{"k", 1, widest}};
+
+inline constexpr Algorithm algorithm{
+    .name = "hierarchy",
+    .serves = ops(Op::barrier, Op::broadcast, Op::reduce, Op::allreduce),
+    .shape = shape,
+    .step = step,
+    .add_candidates = add_candidates,
+    .parameters = declared,
+    .pipelined = true};
 
 }  // namespace tilecast::collectives::hierarchy

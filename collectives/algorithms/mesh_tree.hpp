@@ -101,7 +101,10 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   pipelined_tree::step(Comb(problem), problem, parameters, rank, index, step);
 }
 
-inline constexpr Algorithm algorithm{
-    .name = "mesh-tree", .shape = shape, .step = step, .pipelined = true};
+inline constexpr Algorithm algorithm{.name = "mesh-tree",
+                                     .serves = ops(Op::broadcast, Op::reduce, Op::allreduce),
+                                     .shape = shape,
+                                     .step = step,
+                                     .pipelined = true};
 
 }  // namespace tilecast::collectives::mesh_tree

@@ -24,7 +24,8 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
 
 /// Where rings run both ways, a core hears from every core that it sends to. With four slots for
 /// each lane, what arrives then shows that the next slot is free, and the core never stalls to ask.
-inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
+inline void add_candidates(const Problem& problem, const BufferBudget& budget,
+                           Candidates& candidates) {
   constexpr std::size_t depth = 4;
   const mpb::Chip& chip = *problem.group->chip;
   const bool has_rings = problem.op != Op::scatter && problem.op != Op::gather;
@@ -36,9 +37,10 @@ inline void propose(const Problem& problem, const BufferBudget& budget, Candidat
 }
 
 inline constexpr Algorithm algorithm{.name = "multilink-bucket",
+                                     .serves = seven_ops | ops(Op::allgatherv),
                                      .shape = shape,
                                      .step = step,
-                                     .propose = propose,
+                                     .add_candidates = add_candidates,
                                      .published = true};
 
 }  // namespace tilecast::collectives::multilink_bucket

@@ -25,6 +25,6 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
 }
 
 inline constexpr Algorithm algorithm{
-    .name = "multilink-tree", .shape = shape, .step = step, .published = true};
+    .name = "multilink-tree", .serves = seven_ops, .shape = shape, .step = step, .published = true};
 
 }  // namespace tilecast::collectives::multilink_tree

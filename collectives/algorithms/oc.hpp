@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 
 #include "collectives/patterns/kary_tree.hpp"
@@ -18,7 +19,7 @@ inline constexpr int default_k = 7;
 inline constexpr std::size_t default_chunk_lines = 96;
 
 inline KaryTree<RankOrder> tree(const Problem& problem, const Parameters& parameters) {
-  return {{}, problem.size(), problem.root, parameters.radix};
+  return {{}, problem.size(), problem.root, parameters.radix()};
 }
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
@@ -30,16 +31,20 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   pipelined_tree::step(tree(problem, parameters), problem, parameters, rank, index, step);
 }
 
-inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
+inline void add_candidates(const Problem& problem, const BufferBudget& /*room*/,
+                           Candidates& candidates) {
   candidates.add(
-      {.chunk = default_chunk_lines * problem.group->chip->line_bytes, .radix = default_k});
+      {.chunk = default_chunk_lines * problem.group->chip->line_bytes, .values = {default_k}});
 }
 
+inline constexpr std::array declared{Parameter{"k", 1, max_fan}};
+
 inline constexpr Algorithm algorithm{.name = "oc",
+                                     .serves = ops(Op::broadcast),
                                      .shape = shape,
                                      .step = step,
-                                     .propose = propose,
-                                     .radix = {"k", 1, max_fan},
+                                     .add_candidates = add_candidates,
+                                     .parameters = declared,
                                      .protocol = Protocol::oc_bcast,
                                      .pipelined = true,
                                      .published = true};

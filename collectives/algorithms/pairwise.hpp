@@ -25,7 +25,7 @@ constexpr int partner(int rank, int round, int size) {
 }
 
 inline int width(const Problem& problem, const Parameters& parameters) {
-  return std::clamp(parameters.radix, 1, rounds(problem.size()));
+  return std::clamp(parameters.radix(), 1, rounds(problem.size()));
 }
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
@@ -53,14 +53,20 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   }
 }
 
-inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
+inline void add_candidates(const Problem& problem, const BufferBudget& budget,
+                           Candidates& candidates) {
   const int all = rounds(problem.size());
   candidates.add_radices({all, static_cast<int>(budget.cells), 16, 4}, all);
 }
 
-inline constexpr Algorithm algorithm{.name = "pairwise", .shape = shape, .step = step};
+inline constexpr Algorithm algorithm{
+    .name = "pairwise", .serves = ops(Op::alltoall, Op::alltoallv), .shape = shape, .step = step};
 
-inline constexpr Algorithm wide{
-    .name = "direct", .shape = shape, .step = step, .propose = propose, .radix = direct::peers};
+inline constexpr Algorithm wide{.name = "direct",
+                                .serves = ops(Op::alltoall, Op::alltoallv),
+                                .shape = shape,
+                                .step = step,
+                                .add_candidates = add_candidates,
+                                .parameters = direct::declared};
 
 }  // namespace tilecast::collectives::pairwise

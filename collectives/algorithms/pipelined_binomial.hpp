@@ -38,7 +38,10 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
       rank == root ? chunk.output() : Shelf(problem, chunks.length).place(pass, chunk.at(0)));
 }
 
-inline constexpr Algorithm algorithm{
-    .name = "pipelined-binomial", .shape = shape, .step = step, .pipelined = true};
+inline constexpr Algorithm algorithm{.name = "pipelined-binomial",
+                                     .serves = ops(Op::reduce, Op::reduce_scatter),
+                                     .shape = shape,
+                                     .step = step,
+                                     .pipelined = true};
 
 }  // namespace tilecast::collectives::pipelined_binomial

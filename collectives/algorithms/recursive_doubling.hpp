@@ -11,15 +11,18 @@
 namespace tilecast::collectives::recursive_doubling {
 
 inline Shape shape(const Problem& problem, const Parameters& /*parameters*/) {
-  return recursive_multiplying::shape_of(problem, doubling_stages(problem.size()));
+  return recursive_multiplying::shape_of(problem,
+                                         recursive_multiplying::doubling_stages(problem.size()));
 }
 
 inline void step(const Problem& problem, const Parameters& /*parameters*/, int rank,
                  std::size_t index, Step& step) {
-  recursive_multiplying::step_of(problem, doubling_stages(problem.size()), rank, index, step);
+  recursive_multiplying::step_of(problem, recursive_multiplying::doubling_stages(problem.size()),
+                                 rank, index, step);
 }
 
 inline constexpr Algorithm algorithm{.name = "recursive-doubling",
+                                     .serves = ops(Op::allreduce),
                                      .shape = shape,
                                      .step = step,
                                      .why_unsupported = recursive_multiplying::why_unsupported,

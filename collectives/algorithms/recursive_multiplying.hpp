@@ -7,12 +7,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 
+#include "collectives/algorithms/recursive_multiplying_fold.hpp"
 #include "collectives/algorithms/recursive_multiplying_search.hpp"
 #include "collectives/algorithms/recursive_multiplying_stages.hpp"
 #include "collectives/patterns/blocks.hpp"
-#include "collectives/algorithms/recursive_multiplying_fold.hpp"
 #include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::recursive_multiplying {
@@ -161,42 +162,52 @@ inline void step_of(const Problem& problem, const Stages& stages, int rank, std:
 }
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return shape_of(problem, parameters.stages);
+  return shape_of(problem, unpack(parameters.values));
 }
 
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
-  step_of(problem, parameters.stages, rank, index, step);
+  step_of(problem, unpack(parameters.values), rank, index, step);
 }
 
 /// The search's model is coarse, so it runs for latencies on both sides of the chip's as well.
-inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
-  if (candidates.given().stages != Stages{}) return;
+inline void add_candidates(const Problem& problem, const BufferBudget& budget,
+                           Candidates& candidates) {
+  if (is_set(candidates.given().values)) return;
   const MessageCosts costs = message_costs(problem, problem.bytes);
   const StageLimits limits{.arrivals = budget.pushes ? static_cast<int>(budget.cells) : max_fan,
                            .in_order = problem.order != Order::any};
   for (const int quarters : {4, 2, 8, 1, 16}) {
     const StageCosts model{costs.latency * quarters / 4, costs.send + costs.receive};
-    candidates.add({.stages = best_stages(problem.size(), model, limits)});
+    candidates.add(pack(best_stages(problem.size(), model, limits)));
   }
-  candidates.add({.stages = doubling_stages(problem.size())});
+  candidates.add(pack(doubling_stages(problem.size())));
 }
 
 inline base::Text why_unsupported(const Problem& problem, const Parameters& given) {
   if (problem.size() > most_staged_cores) {
     return base::Text("serves at most ", most_staged_cores, " cores, not ", problem.size());
   }
-  if (given.stages == Stages{} || cores_served(given.stages) == problem.size()) return base::Text();
-  return base::Text("with the stages ", print_stages(given.stages).view(), " is for ",
-                    cores_served(given.stages), " cores, not ", problem.size());
+  const Stages stages = unpack(given.values);
+  if (stages == Stages{} || cores_served(stages) == problem.size()) return base::Text();
+  return base::Text("with the stages ", print_stages(stages).view(), " is for ",
+                    cores_served(stages), " cores, not ", problem.size());
 }
 
+inline constexpr std::array declared{
+    Parameter{.name = "",
+              .parse = parse_stages,
+              .print = [](std::span<const int> value) { return print_stages(unpack(value)); },
+              .usage = "stages such as a3,a4",
+              .words = stage_words}};
+
 inline constexpr Algorithm algorithm{.name = "recursive-multiplying",
+                                     .serves = ops(Op::allreduce),
                                      .shape = shape,
                                      .step = step,
-                                     .propose = propose,
+                                     .add_candidates = add_candidates,
                                      .why_unsupported = why_unsupported,
-                                     .takes_stages = true,
+                                     .parameters = declared,
                                      .published = true};
 
 }  // namespace tilecast::collectives::recursive_multiplying

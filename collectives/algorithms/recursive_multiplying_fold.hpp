@@ -8,7 +8,7 @@
 
 #include "collectives/schedule/step.hpp"
 
-namespace tilecast::collectives {
+namespace tilecast::collectives::recursive_multiplying {
 
 struct FoldBlocks {
   Block own;
@@ -68,4 +68,4 @@ class GroupFold {
   From from_;
 };
 
-}  // namespace tilecast::collectives
+}  // namespace tilecast::collectives::recursive_multiplying

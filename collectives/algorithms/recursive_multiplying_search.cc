@@ -6,7 +6,7 @@
 
 #include "collectives/algorithms/recursive_multiplying_stages.hpp"
 
-namespace tilecast::collectives {
+namespace tilecast::collectives::recursive_multiplying {
 namespace {
 
 /// Logarithms are counted in these parts of a bit, because the core may have no floating point.
@@ -150,4 +150,4 @@ Stages best_stages(int cores, const StageCosts& costs, const StageLimits& limits
   return Search(cores, costs, limits).run();
 }
 
-}  // namespace tilecast::collectives
+}  // namespace tilecast::collectives::recursive_multiplying

@@ -2,11 +2,11 @@
 // one latency, and an overhead for each message of its busiest core.
 #pragma once
 
+#include "collectives/algorithms/recursive_multiplying_stages.hpp"
 #include "collectives/patterns/message_costs.hpp"
-#include "collectives/schedule/parameters.hpp"
 #include "collectives/schedule/step.hpp"
 
-namespace tilecast::collectives {
+namespace tilecast::collectives::recursive_multiplying {
 
 struct StageCosts {
   mpb::Picoseconds latency = 0;
@@ -24,4 +24,4 @@ mpb::Picoseconds stages_time(const Stages& stages, const StageCosts& costs);
 /// collapse in pairs or merge.
 Stages best_stages(int cores, const StageCosts& costs, const StageLimits& limits = {});
 
-}  // namespace tilecast::collectives
+}  // namespace tilecast::collectives::recursive_multiplying

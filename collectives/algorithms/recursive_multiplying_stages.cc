@@ -1,12 +1,14 @@
 #include "collectives/algorithms/recursive_multiplying_stages.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
 
+#include "collectives/schedule/spec_text.hpp"
 #include "collectives/schedule/step.hpp"
 
-namespace tilecast::collectives {
+namespace tilecast::collectives::recursive_multiplying {
 namespace {
 
 using base::Text;
@@ -44,7 +46,22 @@ Text check_merge(const Stages& stages, int stage, int groups) {
   return Text();
 }
 
-}  // namespace
+/// Reads the notation a stage at a time. Both calls return an error, or nothing.
+class StageReader {
+ public:
+  Text read(std::string_view stage);
+  /// Checks that the stages agree with each other.
+  [[nodiscard]] Text finish() const;
+  [[nodiscard]] const Stages& stages() const { return stages_; }
+
+ private:
+  Text add_factor(int value);
+
+  Stages stages_;
+  int first_groups_ = 0;
+  int last_groups_ = 0;  ///< Not zero once the inverse merge has been read.
+  bool expanded_ = false;
+};
 
 Text StageReader::add_factor(int value) {
   const auto count = static_cast<std::size_t>(factor_count(stages_));
@@ -89,7 +106,7 @@ Text StageReader::read(std::string_view stage) {
   return Text("is none of aF, cTmB, eTmB, mRgGaF and nRgGaF, with numbers from 1 to ", most_cores);
 }
 
-Text StageReader::finish(Stages& stages) const {
+Text StageReader::finish() const {
   if (stages_.collapsed != 0) {
     if (!expanded_) return Text("the last stage must be e", stages_.collapsed, 'm', stages_.run);
     if (stages_.collapsed > cores_served(stages_)) {
@@ -104,8 +121,19 @@ Text StageReader::finish(Stages& stages) const {
     if (error.empty()) error = check_merge(stages_, factor_count(stages_) - 1, last_groups_);
     if (!error.empty()) return error;
   }
-  stages = stages_;
   return Text();
+}
+
+}  // namespace
+
+Text parse_stages(std::string_view list, std::span<int> value) {
+  StageReader reader;
+  const Text error = read_items(list, [&](std::string_view item) {
+    const Text cause = split_at(item, '=').after ? Text() : reader.read(item);
+    return cause.empty() ? cause : Text("stage ", quoted(item).view(), ' ', cause.view());
+  });
+  std::copy_n(pack(reader.stages()).values.begin(), stage_words, value.begin());
+  return error.empty() ? reader.finish() : error;
 }
 
 Text print_stages(const Stages& stages) {
@@ -127,4 +155,4 @@ Text print_stages(const Stages& stages) {
   return text;
 }
 
-}  // namespace tilecast::collectives
+}  // namespace tilecast::collectives::recursive_multiplying

@@ -6,13 +6,43 @@
 //   nRgGaF   a last stage of G groups, from which they get the result
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "base/text/text.hpp"
 #include "collectives/schedule/parameters.hpp"
 
-namespace tilecast::collectives {
+namespace tilecast::collectives::recursive_multiplying {
+
+struct Stages {
+  std::array<std::uint8_t, 16> factors = {};  ///< The F of each stage; zero after the last.
+  int collapsed = 0;                          ///< The T of `cTmB` and `eTmB`.
+  int run = 0;                                ///< Their B.
+  int merged = 0;                             ///< The R of `mRgGaF` and `nRgGaF`.
+
+  friend bool operator==(const Stages&, const Stages&) = default;
+};
+
+// The stages are the algorithm's one parameter, and fill this many of `Parameters::values`.
+inline constexpr std::size_t stage_words = sizeof(Stages) / sizeof(int);
+
+inline Parameters pack(const Stages& stages) {
+  Parameters parameters;
+  const auto words = std::bit_cast<std::array<int, stage_words>>(stages);
+  std::copy(words.begin(), words.end(), parameters.values.begin());
+  return parameters;
+}
+
+inline Stages unpack(std::span<const int> value) {
+  std::array<int, stage_words> words{};
+  std::copy_n(value.begin(), stage_words, words.begin());
+  return std::bit_cast<Stages>(words);
+}
 
 /// The stages that have a factor.
 constexpr int factor_count(const Stages& stages) {
@@ -82,20 +112,7 @@ constexpr Stages doubling_stages(int cores) {
 
 base::Text print_stages(const Stages& stages);
 
-/// Reads the notation a stage at a time. Both calls return an error, or nothing.
-class StageReader {
- public:
-  base::Text read(std::string_view stage);
-  /// Checks that the stages agree with each other, and hands them over.
-  base::Text finish(Stages& stages) const;
+/// The `Parameter::parse` of the stages.
+base::Text parse_stages(std::string_view list, std::span<int> value);
 
- private:
-  base::Text add_factor(int value);
-
-  Stages stages_;
-  int first_groups_ = 0;
-  int last_groups_ = 0;  ///< Not zero once the inverse merge has been read.
-  bool expanded_ = false;
-};
-
-}  // namespace tilecast::collectives
+}  // namespace tilecast::collectives::recursive_multiplying

@@ -8,6 +8,7 @@
 // next k cores, so that a core puts only one piece in k.
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "collectives/patterns/bucket.hpp"
@@ -17,37 +18,46 @@ namespace tilecast::collectives::ring {
 
 template <bool by_chunks>
 Shape shape(const Problem& problem, const Parameters& parameters) {
-  return bucket::shape<OneRing>({problem, by_chunks ? parameters.chunk : 0, parameters.radix});
+  return bucket::shape<OneRing>({problem, by_chunks ? parameters.chunk : 0, parameters.radix()});
 }
 
 template <bool by_chunks>
 void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
           Step& step) {
-  bucket::step<OneRing>({problem, by_chunks ? parameters.chunk : 0, parameters.radix}, rank, index,
-                        step);
+  bucket::step<OneRing>({problem, by_chunks ? parameters.chunk : 0, parameters.radix()}, rank,
+                        index, step);
 }
 
 /// A longer reach saves puts only where readers pull, and makes them read from further away.
-inline void propose_reach(const Problem& problem, const BufferBudget& budget,
-                          Candidates& candidates) {
-  candidates.add({.radix = 1});
-  if (budget.pushes || !problem.group->chip->topology.has_links())
-    return;
+inline void add_reaches(const Problem& problem, const BufferBudget& budget,
+                        Candidates& candidates) {
+  candidates.add({.values = {1}});
+  if (budget.pushes || !problem.group->chip->topology.has_links()) return;
   candidates.add_radices({4, 8}, problem.size() - 1);
 }
 
-inline constexpr Algorithm algorithm{
-    .name = "ring", .shape = shape<false>, .step = step<false>, .published = true};
+inline constexpr std::array declared{Parameter{"k", 1, max_fan - 1}};
 
-inline constexpr Algorithm pipelined{
-    .name = "pipelined-ring", .shape = shape<true>, .step = step<true>, .pipelined = true};
+inline constexpr Algorithm algorithm{.name = "ring",
+                                     .serves = seven_ops | ops(Op::allgatherv),
+                                     .shape = shape<false>,
+                                     .step = step<false>,
+                                     .published = true};
+
+inline constexpr Algorithm pipelined{.name = "pipelined-ring",
+                                     .serves = ops(Op::reduce, Op::reduce_scatter),
+                                     .shape = shape<true>,
+                                     .step = step<true>,
+                                     .pipelined = true};
 
 /// For the collectives that end in an allgather.
-inline constexpr Algorithm pipelined_with_reach{.name = "pipelined-ring",
-                                                .shape = shape<true>,
-                                                .step = step<true>,
-                                                .propose = propose_reach,
-                                                .radix = {"k", 1, max_fan - 1},
-                                                .pipelined = true};
+inline constexpr Algorithm pipelined_with_reach{
+    .name = "pipelined-ring",
+    .serves = ops(Op::allreduce, Op::allgather, Op::allgatherv),
+    .shape = shape<true>,
+    .step = step<true>,
+    .add_candidates = add_reaches,
+    .parameters = declared,
+    .pipelined = true};
 
 }  // namespace tilecast::collectives::ring

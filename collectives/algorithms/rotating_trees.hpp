@@ -44,7 +44,7 @@ class Timetable {
  public:
   Timetable(const Problem& problem, const Parameters& parameters)
       : rectangle_(*problem.group),
-        spines_(std::min({parameters.radix, rectangle_.width, rectangle_.height})),
+        spines_(std::min({parameters.radix(), rectangle_.width, rectangle_.height})),
         slices_(cut(problem, whole(problem), 2 * spines_)),
         chunk_(chunks_of(slices_[0], parameters).length) {}
 
@@ -159,16 +159,20 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
 }
 
 /// More spines spread the load, but make the longest way longer.
-inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
+inline void add_candidates(const Problem& problem, const BufferBudget& /*room*/,
+                           Candidates& candidates) {
   const Rectangle rectangle(*problem.group);
   candidates.add_radices({3, 5, 7, 11}, std::min(rectangle.width, rectangle.height));
 }
 
+inline constexpr std::array declared{Parameter{"spines", 1, 64}};
+
 inline constexpr Algorithm algorithm{.name = "rotating-trees",
+                                     .serves = ops(Op::allreduce),
                                      .shape = shape,
                                      .step = step,
-                                     .propose = propose,
-                                     .radix = {"spines", 1, 64},
+                                     .add_candidates = add_candidates,
+                                     .parameters = declared,
                                      .pipelined = true,
                                      .streams_by_dma = true};
 

@@ -44,6 +44,7 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
 }
 
 inline constexpr Algorithm algorithm{.name = "scatter-allgather",
+                                     .serves = ops(Op::broadcast),
                                      .shape = shape,
                                      .step = step,
                                      .protocol = Protocol::rendezvous,

@@ -5,6 +5,7 @@
 // bytes.
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "collectives/patterns/kary_tree.hpp"
@@ -15,7 +16,7 @@
 namespace tilecast::collectives::tree {
 
 inline KaryTree<Snake> along_mesh(const Problem& problem, const Parameters& parameters) {
-  return {Snake(*problem.group), problem.size(), problem.root, parameters.radix};
+  return {Snake(*problem.group), problem.size(), problem.root, parameters.radix()};
 }
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
@@ -27,17 +28,22 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   pipelined_tree::step(along_mesh(problem, parameters), problem, parameters, rank, index, step);
 }
 
-inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
+inline void add_candidates(const Problem& problem, const BufferBudget& /*room*/,
+                           Candidates& candidates) {
   const int others = problem.size() - 1;
-  if (problem.op != Op::barrier) candidates.add({.radix = 1});
+  if (problem.op != Op::barrier) candidates.add({.values = {1}});
   candidates.add_radices({2, 3, 4, 7, ceil_root(others, 3), ceil_root(others, 2), others}, others);
 }
 
-inline constexpr Algorithm algorithm{.name = "tree",
-                                     .shape = shape,
-                                     .step = step,
-                                     .propose = propose,
-                                     .radix = {"k", 1, max_fan - 1},
-                                     .pipelined = true};
+inline constexpr std::array declared{Parameter{"k", 1, max_fan - 1}};
+
+inline constexpr Algorithm algorithm{
+    .name = "tree",
+    .serves = ops(Op::barrier, Op::broadcast, Op::reduce, Op::allreduce),
+    .shape = shape,
+    .step = step,
+    .add_candidates = add_candidates,
+    .parameters = declared,
+    .pipelined = true};
 
 }  // namespace tilecast::collectives::tree

@@ -6,5 +6,6 @@ portable_library(
     deps = [
         "//collectives/schedule",
         "//mpb/port",
+        "//mpb/topology",
     ],
 )

@@ -57,7 +57,8 @@ class CrossedRings {
     const auto link = [&](bool inner, int sense) {
       const int ahead = inner ? to.inner - from.inner : to.outer - from.outer;
       const int round = is_backward(slice) ? -1 : 1;
-      const auto forward = inner == is_vertical(slice) ? mpb::Direction::south : mpb::Direction::east;
+      const auto forward =
+          inner == is_vertical(slice) ? mpb::Direction::south : mpb::Direction::east;
       return sense * (wraps_ ? round : ahead) > 0 ? forward : opposite(forward);
     };
     return {.out = link(from.inner != to.inner, 1), .back = link(from.outer == to.outer, -1)};

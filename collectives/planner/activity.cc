@@ -89,8 +89,7 @@ int ranks_per_row(const Group& group) {
 }  // namespace
 
 const Step& StepReader::read(const Problem& problem, int rank, std::size_t index) {
-  step_.begin(index);
-  schedule_.step(problem, schedule_.parameters, rank, index, step_);
+  schedule_.step(problem, rank, index, step_);
   return step_;
 }
 
@@ -180,7 +179,7 @@ int StepReader::count_link_sharers(const Problem& problem, const Activity& activ
     const int stride = sampling_stride(count);
     for (int i = 0; i < count; i += stride) {
       const int rank = vertical ? (anchor + i * width) % (count * width)
-                                    : anchor - anchor % width + (anchor + i) % width;
+                                : anchor - anchor % width + (anchor + i) % width;
       if (rank >= group.size || (late && i > 0 && starts_early(problem, rank, flow.step))) continue;
       const int weight = i == 0 ? 1 : stride;
       for (const auto& [route, block] : read(problem, rank, flow.step).sends()) {

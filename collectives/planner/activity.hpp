@@ -61,7 +61,7 @@ class StepReader {
  public:
   void open(const Schedule& schedule) { schedule_ = schedule; }
   [[nodiscard]] std::size_t steps(const Problem& problem) const {
-    return schedule_.shape(problem, schedule_.parameters).steps;
+    return schedule_.shape(problem).steps;
   }
 
   const Step& read(const Problem& problem, int rank, std::size_t index);

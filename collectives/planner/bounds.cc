@@ -22,7 +22,9 @@ int links_of(const mpb::Topology& topology, Tile tile) {
   int links = 0;
   for (const mpb::Direction direction : mpb::directions) {
     const Tile next = topology.neighbour(tile, direction);
-    if (next != tile && (topology.wraps() || topology.route(tile, next).front().direction == direction)) ++links;
+    if (next != tile &&
+        (topology.wraps() || topology.route(tile, next).front().direction == direction))
+      ++links;
   }
   return links;
 }
@@ -87,14 +89,13 @@ class Loads {
     const auto west = [&](Tile tile) { return 2 * tile.x < topology.columns; };
     const auto north = [&](Tile tile) { return 2 * tile.y <= first.y + last.y; };
     raise(bound,
-          std::max(across(west, cuts * topology.rows),
-                   across(north, cuts * topology.columns)),
+          std::max(across(west, cuts * topology.rows), across(north, cuts * topology.columns)),
           "the links across the middle");
 
     if (shares_tiles()) return;
     const int ends = topology.wraps() ? 0 : 1;
-    const int links = 2 * ((topology.columns - ends) * topology.rows +
-                           topology.columns * (topology.rows - ends));
+    const int links =
+        2 * ((topology.columns - ends) * topology.rows + topology.columns * (topology.rows - ends));
     raise(bound, time(bytes(demand_.takes) / links, costs_.link_service), "all links together");
   }
 

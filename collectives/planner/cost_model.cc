@@ -227,7 +227,7 @@ Estimate predict(const Problem& problem, const BufferBudget& budget, const Plan&
   if (profile.length == 0) return {longest_time, longest_time};
   Problem segment = problem;
   if (plan.segment_bytes != 0) segment.bytes = std::min(plan.segment_bytes, problem.bytes);
-  const Shape shape = plan.schedule.shape(segment, plan.schedule.parameters);
+  const Shape shape = plan.schedule.shape(segment);
   const Estimate once = Model(problem, budget, plan.schedule, shape, profile).whole();
   if (segment.bytes == problem.bytes) return once;
   Estimate all;

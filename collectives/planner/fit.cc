@@ -13,7 +13,7 @@ enum class Verdict : std::uint8_t { fits, lacks_scratch, unfit };
 Verdict judge(const Schedule& schedule, Problem problem, std::size_t bytes,
               const BufferBudget& budget) {
   problem.bytes = bytes;
-  const Shape shape = schedule.shape(problem, schedule.parameters);
+  const Shape shape = schedule.shape(problem);
   if (shape.order < problem.order) return Verdict::unfit;
   if (schedule.protocol == Protocol::slots && shape.longest > 0) {
     const std::size_t chunk = std::min(schedule.parameters.chunk, shape.longest);

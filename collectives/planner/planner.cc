@@ -59,11 +59,12 @@ Planner::Entry& Planner::find_or_search(const Query& request, Instance instance)
                     request.blocking, problem.element_bytes, request.budget,
                     request.choice};
   // The oldest entry makes way.
-  return *new (&entries_[searches_++ % entries_.size()])
-      Entry{.terms = terms,
-            .searched = instance,
-            .fitted = {.root = -1},
-            .decision = search({problem, request.budget, request.choice, request.blocking})};
+  return *new (&entries_[searches_++ % entries_.size()]) Entry{
+      .terms = terms,
+      .searched = instance,
+      .fitted = {.root = -1},
+      .decision =
+          search({problem, request.budget, request.choice, request.blocking, request.registry})};
 }
 
 }  // namespace tilecast::collectives

@@ -8,7 +8,7 @@
 #include "collectives/planner/fit.hpp"
 #include "collectives/planner/profile.hpp"
 #include "collectives/planner/saturating.hpp"
-#include "collectives/registry/registry.hpp"
+#include "collectives/registry/feasible_schedules.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -27,7 +27,7 @@ bool is_wanted(const Algorithm& algorithm, const Query& request) {
   return algorithm.protocol == Protocol::slots;
 }
 
-Variants variants_of(Algorithm algorithm, const Query& request) {
+FeasibleSchedules schedules_of(Algorithm algorithm, const Query& request) {
   if (!request.blocking) algorithm.protocol = Protocol::slots;
   return {algorithm, request.problem, request.budget, request.choice.parameters};
 }
@@ -110,11 +110,11 @@ Candidate descend(const Query& request, const Plan& open, const Shape& whole, Pi
 /// left out if the schedule cannot beat `limit` anyway.
 Candidate tune(const Query& request, const Algorithm& algorithm, const Plan& open,
                Profiler& profiler, Picoseconds limit) {
-  Parameters uncut = open.schedule.parameters;
-  uncut.chunk = 0;
+  Schedule uncut = open.schedule;
+  uncut.parameters.chunk = 0;
   Problem segment = request.problem;
   if (open.segment_bytes != 0) segment.bytes = open.segment_bytes;
-  const Shape whole = open.schedule.shape(segment, uncut);
+  const Shape whole = uncut.shape(segment);
   // No step takes less than an access.
   if (times(whole.steps, segment.group->chip->costs.issue) >= limit) return {};
   const Candidate alone =
@@ -143,10 +143,11 @@ std::size_t cached_segment(const Problem& problem, const Algorithm& algorithm) {
 /// Calls `visit(algorithm, plan)` for all that the request admits.
 template <class Visit>
 void for_each_schedule(const Query& request, const Visit& visit) {
-  for (const Algorithm& algorithm : algorithms(request.problem.op)) {
+  for (const Algorithm* listed : request.registry.algorithms(request.problem.op)) {
+    const Algorithm& algorithm = *listed;
     if (!is_wanted(algorithm, request)) continue;
     const std::size_t segment = cached_segment(request.problem, algorithm);
-    for (const Schedule& schedule : variants_of(algorithm, request)) {
+    for (const Schedule& schedule : schedules_of(algorithm, request)) {
       visit(algorithm, Plan{schedule});
       if (segment != 0) visit(algorithm, Plan{schedule, segment});
     }
@@ -156,7 +157,7 @@ void for_each_schedule(const Query& request, const Visit& visit) {
 /// Why a schedule that serves the problem has no plan, as words that follow its name.
 base::Text shortage(const Query& request, const Schedule& schedule) {
   const Problem& problem = request.problem;
-  const Shape shape = schedule.shape(problem, schedule.parameters);
+  const Shape shape = schedule.shape(problem);
   const std::size_t grain = grain_of(problem);
   const std::size_t given = request.choice.parameters.chunk;
   if (given != 0 && given < grain) {
@@ -202,9 +203,10 @@ void list_candidates(const Query& request, Visitor visit, void* context) {
 
 bool adapt(Decision& decision, const Query& request) {
   decision.plan.segment_bytes = decision.longest_segment;
-  const auto why_unsupported = decision.algorithm->why_unsupported;
-  return (why_unsupported == nullptr ||
-          why_unsupported(request.problem, request.choice.parameters).empty()) &&
+  const Algorithm& algorithm = *decision.algorithm;
+  const Parameters given = algorithm.with_context(request.choice.parameters);
+  return (algorithm.why_unsupported == nullptr ||
+          algorithm.why_unsupported(request.problem, given).empty()) &&
          fit(decision.plan, request.problem, request.budget);
 }
 
@@ -212,12 +214,13 @@ base::Text refusal(const Query& request) {
   // The schedule with the fewest lanes has the longest chunks, so it comes closest.
   base::Text reason("the library has none");
   int fewest = max_fan + 1;
-  for (const Algorithm& algorithm : algorithms(request.problem.op)) {
+  for (const Algorithm* listed : request.registry.algorithms(request.problem.op)) {
+    const Algorithm& algorithm = *listed;
     if (!is_wanted(algorithm, request)) continue;
-    const Variants variants = variants_of(algorithm, request);
-    if (variants.empty() && fewest > max_fan) reason = variants.refusal();
-    for (const Schedule& schedule : variants) {
-      const int lanes = request.budget.lanes(schedule.shape(request.problem, schedule.parameters));
+    const FeasibleSchedules schedules = schedules_of(algorithm, request);
+    if (schedules.empty() && fewest > max_fan) reason = schedules.refusal();
+    for (const Schedule& schedule : schedules) {
+      const int lanes = request.budget.lanes(schedule.shape(request.problem));
       if (lanes >= fewest) continue;
       fewest = lanes;
       reason = base::Text('\'', algorithm.name, "' ", shortage(request, schedule).view());

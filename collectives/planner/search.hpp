@@ -15,6 +15,7 @@ struct Query {
   const Choice& choice;
   /// Only a blocking call can use a published protocol. Others run its schedule on slots.
   bool blocking = true;
+  const Registry& registry = builtin_registry;
 };
 
 struct Decision {

@@ -1,9 +1,9 @@
-// Turns a row's proposals into the schedules that serve a problem in the room that there is.
+#include "collectives/registry/feasible_schedules.hpp"
+
 #include <algorithm>
 #include <cstddef>
 
 #include "collectives/patterns/blocks.hpp"
-#include "collectives/registry/registry.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -29,7 +29,7 @@ std::size_t published_chunk(const Schedule& schedule, const Problem& problem,
                             const BufferBudget& budget) {
   const std::size_t line = problem.group->chip->line_bytes;
   const std::size_t lines = budget.whole_bytes / line;
-  const std::size_t flags = flag_lines(schedule.protocol, schedule.parameters.radix);
+  const std::size_t flags = schedule.flag_lines();
   const std::size_t buffers = schedule.protocol == Protocol::oc_bcast ? 2 : 1;
   const std::size_t bytes = (lines - std::min(lines, flags)) / buffers * line;
   return bytes - bytes % problem.element_bytes;
@@ -53,7 +53,7 @@ base::Text fit_published(Schedule& schedule, const Problem& problem, const Buffe
 base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& budget,
                const Parameters& given) {
   if (schedule.protocol != Protocol::slots) return fit_published(schedule, problem, budget, given);
-  const Shape shape = schedule.shape(problem, schedule.parameters);
+  const Shape shape = schedule.shape(problem);
   if (shape.order < problem.order) {
     return base::Text(problem.order == Order::fixed
                           ? "does not combine in the fixed order"
@@ -70,16 +70,17 @@ base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& b
 
 }  // namespace
 
-Variants::Variants(const Algorithm& algorithm, const Problem& problem, const BufferBudget& budget,
-                   const Parameters& given) {
+FeasibleSchedules::FeasibleSchedules(const Algorithm& algorithm, const Problem& problem,
+                                     const BufferBudget& budget, Parameters given) {
+  given = algorithm.with_context(given);
   base::Text objection = algorithm.why_unsupported != nullptr
                              ? algorithm.why_unsupported(problem, given)
                              : base::Text();
   if (objection.empty() && problem.size() == 1) {
     schedules_[count_++] = {alone_shape, alone_step, given};
   } else if (objection.empty()) {
-    Candidates candidates(given, algorithm.radix);
-    if (algorithm.propose != nullptr) algorithm.propose(problem, budget, candidates);
+    Candidates candidates(given, algorithm.parameters);
+    if (algorithm.add_candidates != nullptr) algorithm.add_candidates(problem, budget, candidates);
     if (candidates.all().empty()) candidates.add({});
     for (const Parameters& parameters : candidates.all()) {
       Schedule schedule{algorithm.shape, algorithm.step, parameters, algorithm.protocol};

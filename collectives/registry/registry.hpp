@@ -1,4 +1,4 @@
-// The table of algorithms, and the schedules that a row offers for a problem.
+// The algorithms that a spec may name and the planner may choose, listed by collective.
 #pragma once
 
 #include <array>
@@ -6,38 +6,55 @@
 #include <span>
 #include <string_view>
 
-#include "base/text/text.hpp"
 #include "collectives/schedule/algorithm.hpp"
-#include "collectives/schedule/schedule.hpp"
 
 namespace tilecast::collectives {
 
-/// The rows of one collective.
-std::span<const Algorithm> algorithms(Op op);
-
-/// Null if the collective has no algorithm of that name.
-const Algorithm* find_algorithm(Op op, std::string_view name);
-
-/// The schedules of one algorithm that are worth trying: a handful at most. Each keeps the
-/// parameters that were given, keeps the problem's order, and has no more lanes than the room has
-/// cells. Every parameter is filled in but the chunk, which is settled only if it was given or the
-/// protocol is a published one; else it is open, or the longest that is worth trying. Whether slots
-/// and scratch space suffice is for the planner to see.
-class Variants {
+/// To extend a registry, copy it and add to the copy.
+class Registry {
  public:
-  Variants(const Algorithm& algorithm, const Problem& problem, const BufferBudget& budget,
-           const Parameters& given = {});
+  static constexpr std::size_t capacity = 24;  ///< For each collective.
 
-  [[nodiscard]] const Schedule* begin() const { return schedules_.data(); }
-  [[nodiscard]] const Schedule* end() const { return schedules_.data() + count_; }
-  [[nodiscard]] bool empty() const { return count_ == 0; }
-  /// If there are none: a sentence that says why.
-  [[nodiscard]] const base::Text& refusal() const { return refusal_; }
+  /// Lists `algorithm`, which must outlive the registry, last for each collective that it serves.
+  /// Returns why it cannot, and then changes nothing; or else null.
+  [[nodiscard]] constexpr const char* add(const Algorithm& algorithm) {
+    for (std::size_t i = 0; i < algorithm.parameters.size(); ++i) {
+      const bool last = i + 1 == algorithm.parameters.size();
+      if (i + algorithm.parameters[i].words > (last ? Parameters{}.values.size() : i + 1)) {
+        return "its parameters do not fit `Parameters::values`";
+      }
+    }
+    const auto served = [&](std::size_t op) { return (algorithm.serves & ops(op)) != 0; };
+    for (std::size_t op = 0; op < op_count; ++op) {
+      if (!served(op)) continue;
+      if (find(static_cast<Op>(op), algorithm.name) != nullptr) return "its name is taken";
+      if (counts_[op] == capacity) return "one of its collectives has too many algorithms";
+    }
+    for (std::size_t op = 0; op < op_count; ++op) {
+      if (served(op)) lists_[op][counts_[op]++] = &algorithm;
+    }
+    return nullptr;
+  }
+
+  /// In the order in which they were added. The planner gives a tie to the earlier one.
+  [[nodiscard]] constexpr std::span<const Algorithm* const> algorithms(Op op) const {
+    return {lists_[static_cast<std::size_t>(op)].data(), counts_[static_cast<std::size_t>(op)]};
+  }
+
+  /// Null if the collective has no algorithm of that name.
+  [[nodiscard]] constexpr const Algorithm* find(Op op, std::string_view name) const {
+    for (const Algorithm* algorithm : algorithms(op)) {
+      if (algorithm->name == name) return algorithm;
+    }
+    return nullptr;
+  }
 
  private:
-  std::size_t count_ = 0;
-  std::array<Schedule, Candidates::capacity> schedules_;
-  base::Text refusal_;
+  std::array<std::array<const Algorithm*, capacity>, op_count> lists_ = {};
+  std::array<std::size_t, op_count> counts_ = {};
 };
+
+/// The library's own algorithms.
+extern const Registry builtin_registry;
 
 }  // namespace tilecast::collectives

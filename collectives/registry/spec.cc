@@ -1,13 +1,12 @@
 #include "collectives/registry/spec.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
+#include <span>
 
 #include "base/text/size.hpp"
-#include "collectives/algorithms/recursive_multiplying_stages.hpp"
-#include "collectives/registry/registry.hpp"
+#include "collectives/schedule/spec_text.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -16,51 +15,32 @@ using base::Text;
 
 constexpr std::size_t kibibyte = 1024;
 constexpr std::size_t most_chunk = std::size_t{1} << 30;
-constexpr int most_split = 1 << 16;
 
 /// What `auto` takes: a chunk, and nothing else.
 constexpr Algorithm automatic{.name = "auto"};
 
-/// The user's words in quotes, cut short so that the rest of a message still fits.
-Text quoted(std::string_view words) {
-  constexpr std::size_t most = 40;
-  const std::size_t excess = words.size() - std::min(words.size(), most);
-  words.remove_suffix(excess);
-  return Text('\'', words, excess > 0 ? "...'" : "'");
-}
-
-struct Halves {
-  std::string_view before;
-  std::optional<std::string_view> after;  ///< Empty if the separator does not occur.
-};
-
-Halves split_at(std::string_view text, char separator) {
-  const auto* const found = std::find(text.begin(), text.end(), separator);
-  if (found == text.end()) return {text, std::nullopt};
-  return {{text.begin(), found}, std::string_view(found + 1, text.end())};
-}
-
 /// Zero if the text is not a number in the range.
 int parse_count(std::string_view text, int least, int most) {
-  int count = 0;
+  std::int64_t count = 0;
   for (const char digit : text) {
     if (digit < '0' || digit > '9' || count > most) return 0;
     count = count * 10 + (digit - '0');
   }
-  return count >= least && count <= most ? count : 0;
+  return count >= least && count <= most ? static_cast<int>(count) : 0;
 }
 
-Text unknown_name(Op op, std::string_view name) {
+Text unknown_name(const Registry& registry, Op op, std::string_view name) {
   Text error(op_name(op), " has no algorithm ", quoted(name).view(), "; it has auto");
-  for (const Algorithm& algorithm : algorithms(op)) error.append(Text(", ", algorithm.name).view());
+  for (const Algorithm* known : registry.algorithms(op))
+    error.append(Text(", ", known->name).view());
   return error;
 }
 
 Text unknown_parameter(const Algorithm& algorithm, std::string_view item) {
   Text error(algorithm.name, " does not take ", quoted(item).view(), "; it takes ");
-  if (!algorithm.radix.name.empty()) error.append(Text(algorithm.radix.name, "=N, ").view());
-  if (algorithm.takes_split) error.append("split=N, ");
-  if (algorithm.takes_stages) error.append("stages such as a3,a4, ");
+  for (const Parameter& known : algorithm.parameters) {
+    error.append((known.usage.empty() ? Text(known.name, "=N, ") : Text(known.usage, ", ")).view());
+  }
   error.append("chunk=BYTES");
   return error;
 }
@@ -69,54 +49,48 @@ Text wrong_value(std::string_view key, const Text& allowed, std::string_view val
   return Text(key, " must be ", allowed.view(), ", not ", quoted(value).view());
 }
 
-/// Takes one `key=value`. Like the functions below, it returns an error or nothing.
-Text set_parameter(const Algorithm& algorithm, std::string_view item, Parameters& parameters) {
-  const Halves halves = split_at(item, '=');
-  if (!halves.after || halves.before.empty()) return unknown_parameter(algorithm, item);
-  const std::string_view key = halves.before;
-  const std::string_view value = *halves.after;
-  const Parameters before = parameters;
-  bool repeated = false;
+// The functions that parse return an error, or nothing.
 
-  if (key == "chunk") {
-    const std::uint64_t bytes = base::parse_size(value).value_or(0);
-    if (bytes == 0 || bytes > most_chunk) {
-      return wrong_value(key, Text("a size from 1 to 1G, such as 96 or 3K"), value);
-    }
-    parameters.chunk = static_cast<std::size_t>(bytes);
-    repeated = before.chunk != 0;
-  } else if (const RadixKey& radix = algorithm.radix; key == radix.name) {
-    parameters.radix = parse_count(value, radix.least, radix.most);
-    if (parameters.radix == 0) {
-      return wrong_value(key, Text("a number from ", radix.least, " to ", radix.most), value);
-    }
-    repeated = before.radix != 0;
-  } else if (key == "split" && algorithm.takes_split) {
-    parameters.split = parse_count(value, 1, most_split);
-    if (!std::has_single_bit(static_cast<unsigned>(parameters.split))) {
-      return wrong_value(key, Text("a power of two from 1 to ", most_split), value);
-    }
-    repeated = before.split != 0;
-  } else {
-    return unknown_parameter(algorithm, item);
-  }
-  return repeated ? Text(key, " is given twice") : Text();
+Text parse_chunk(std::string_view text, std::size_t& chunk) {
+  const std::uint64_t bytes = base::parse_size(text).value_or(0);
+  chunk = static_cast<std::size_t>(bytes);
+  if (bytes != 0 && bytes <= most_chunk) return Text();
+  return wrong_value("chunk", Text("a size from 1 to 1G, such as 96 or 3K"), text);
 }
 
-Text set_parameters(const Algorithm& algorithm, std::string_view list, Parameters& parameters) {
-  StageReader stages;
-  for (std::optional<std::string_view> rest = list; rest;) {
-    const Halves halves = split_at(*rest, ',');
-    const std::string_view item = halves.before;
-    rest = halves.after;
-    if (algorithm.takes_stages && !split_at(item, '=').after) {
-      const Text error = stages.read(item);
-      if (!error.empty()) return Text("stage ", quoted(item).view(), ' ', error.view());
-    } else if (const Text error = set_parameter(algorithm, item, parameters); !error.empty()) {
-      return error;
+Text parse_value(const Parameter& parameter, std::string_view text, std::span<int> value) {
+  if (parameter.parse != nullptr) return parameter.parse(text, value);
+  value[0] = parse_count(text, parameter.least, parameter.most);
+  const auto number = static_cast<unsigned>(value[0]);
+  if (parameter.power_of_two ? std::has_single_bit(number) : number != 0) return Text();
+  const char* kind = parameter.power_of_two ? "a power of two" : "a number";
+  return wrong_value(parameter.name, Text(kind, " from ", parameter.least, " to ", parameter.most),
+                     text);
+}
+
+Text parse_parameters(const Algorithm& algorithm, std::string_view list, Parameters& parameters) {
+  const auto declared = algorithm.parameters;
+  const auto find = [&](std::string_view name) {
+    return std::find_if(declared.begin(), declared.end(), [&](auto& p) { return p.name == name; });
+  };
+  const auto value_of = [&](auto parameter) {
+    return std::span(parameters.values.begin() + (parameter - declared.begin()), parameter->words);
+  };
+  const auto unnamed = find("");
+  const Text error = read_items(list, [&](std::string_view item) {
+    const auto [key, text] = split_at(item, '=');
+    if (!text && unnamed != declared.end()) return Text();
+    const auto named = find(key);
+    const bool known = key == "chunk" || (!key.empty() && named != declared.end());
+    if (!text || !known) return unknown_parameter(algorithm, item);
+    if (key == "chunk" ? parameters.chunk != 0 : is_set(value_of(named))) {
+      return Text(key, " is given twice");
     }
-  }
-  return stages.finish(parameters.stages);
+    if (key == "chunk") return parse_chunk(*text, parameters.chunk);
+    return parse_value(*named, *text, value_of(named));
+  });
+  if (!error.empty() || unnamed == declared.end()) return error;
+  return parse_value(*unnamed, list, value_of(unnamed));
 }
 
 }  // namespace
@@ -132,19 +106,20 @@ std::optional<Op> parse_op(std::string_view name, Text& error) {
   return std::nullopt;
 }
 
-std::optional<Choice> parse_spec(Op op, std::string_view spec, Text& error) {
+std::optional<Choice> parse_spec(Op op, std::string_view spec, Text& error,
+                                 const Registry& registry) {
   Choice choice;
   const Halves halves = split_at(spec, ':');
   if (!spec.empty() && halves.before != automatic.name) {
-    choice.algorithm = find_algorithm(op, halves.before);
+    choice.algorithm = registry.find(op, halves.before);
     if (choice.algorithm == nullptr) {
-      error = unknown_name(op, halves.before);
+      error = unknown_name(registry, op, halves.before);
       return std::nullopt;
     }
   }
   if (!halves.after) return choice;
   const Algorithm& algorithm = choice.algorithm != nullptr ? *choice.algorithm : automatic;
-  const Text cause = set_parameters(algorithm, *halves.after, choice.parameters);
+  const Text cause = parse_parameters(algorithm, *halves.after, choice.parameters);
   if (cause.empty()) return choice;
   error = Text("in ", quoted(spec).view(), ": ", cause.view());
   return std::nullopt;
@@ -160,9 +135,13 @@ Text print_spec(const Choice& choice) {
     spec.append(item.view());
     separator = ',';
   };
-  if (parameters.stages != Stages{}) add(print_stages(parameters.stages));
-  if (parameters.radix != 0) add(Text(algorithm.radix.name, '=', parameters.radix));
-  if (parameters.split != 0) add(Text("split=", parameters.split));
+  for (std::size_t i = 0; i < algorithm.parameters.size(); ++i) {
+    const Parameter& parameter = algorithm.parameters[i];
+    const auto value = std::span(parameters.values).subspan(i, parameter.words);
+    if (!is_set(value)) continue;
+    const Text text = parameter.print != nullptr ? parameter.print(value) : Text(value[0]);
+    add(parameter.name.empty() ? text : Text(parameter.name, '=', text.view()));
+  }
   if (const std::size_t chunk = parameters.chunk; chunk != 0) {
     add(chunk % kibibyte == 0 ? Text("chunk=", chunk / kibibyte, 'K') : Text("chunk=", chunk));
   }

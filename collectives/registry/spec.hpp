@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/text/text.hpp"
-#include "collectives/schedule/algorithm.hpp"
+#include "collectives/registry/registry.hpp"
 
 namespace tilecast::collectives {
 
@@ -14,14 +14,15 @@ namespace tilecast::collectives {
 std::optional<Op> parse_op(std::string_view name, base::Text& error);
 
 struct Choice {
-  const Algorithm* algorithm = nullptr;  ///< A row of the table, or null for `auto`.
+  const Algorithm* algorithm = nullptr;  ///< Null for `auto`.
   Parameters parameters = {};
 
   friend bool operator==(const Choice&, const Choice&) = default;
 };
 
 /// An empty spec means `auto`. If the spec is wrong, `error` says why, and what is allowed.
-std::optional<Choice> parse_spec(Op op, std::string_view spec, base::Text& error);
+std::optional<Choice> parse_spec(Op op, std::string_view spec, base::Text& error,
+                                 const Registry& registry = builtin_registry);
 
 /// The spec that parses to `choice`. It leaves out the parameters that are open.
 base::Text print_spec(const Choice& choice);

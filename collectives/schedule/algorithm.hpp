@@ -1,9 +1,10 @@
-// What an algorithm's file tells the table about it.
+// How an algorithm describes itself to the registry and the planner.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <span>
 #include <string_view>
@@ -13,36 +14,47 @@
 
 namespace tilecast::collectives {
 
-/// How a spec names `Parameters::radix`, and the values that it may have.
-struct RadixKey {
-  std::string_view name;  ///< Empty if the algorithm has no radix.
-  int least = 0;
-  int most = 0;
-};
+/// A set of collectives, with one bit for each.
+using OpSet = std::uint32_t;
 
-/// The handful of parameter sets that an algorithm thinks worth trying. Whatever the user gave
-/// overrides what is proposed.
+template <class... Ops>
+constexpr OpSet ops(Ops... each) {
+  return ((OpSet{1} << static_cast<unsigned>(each)) | ...);
+}
+
+/// The seven collectives that Chan et al. build from one tree, or from one set of rings.
+inline constexpr OpSet seven_ops = ops(Op::broadcast, Op::reduce, Op::allreduce, Op::scatter,
+                                       Op::gather, Op::allgather, Op::reduce_scatter);
+
+/// The few parameter sets that an algorithm wants the planner to try.
 class Candidates {
  public:
   static constexpr std::size_t capacity = 12;
 
-  Candidates(const Parameters& given, const RadixKey& key) : given_(given), key_(key) {}
+  Candidates(const Parameters& given, std::span<const Parameter> declared)
+      : given_(given), declared_(declared) {}
 
-  /// Ignores repeats, and any beyond the capacity.
-  void add(Parameters proposal) {
-    proposal.radix = std::clamp(proposal.radix, key_.least, key_.most);
-    if (given_.chunk != 0) proposal.chunk = given_.chunk;
-    if (given_.radix != 0) proposal.radix = given_.radix;
-    if (given_.split != 0) proposal.split = given_.split;
-    if (given_.stages != Stages{}) proposal.stages = given_.stages;
+  /// Numbers are clamped to their ranges, and what the user gave overrides them. Duplicates, and
+  /// candidates beyond the capacity, are ignored.
+  void add(Parameters candidate) {
+    candidate.context = given_.context;
+    if (given_.chunk != 0) candidate.chunk = given_.chunk;
+    for (std::size_t i = 0; i < declared_.size(); ++i) {
+      const Parameter& parameter = declared_[i];
+      int& value = candidate.values[i];
+      if (parameter.parse == nullptr) value = std::clamp(value, parameter.least, parameter.most);
+      const auto fixed = std::span<const int>(given_.values).subspan(i, parameter.words);
+      if (is_set(fixed)) std::copy(fixed.begin(), fixed.end(), &value);
+    }
     const auto known = all();
-    if (count_ < capacity && std::find(known.begin(), known.end(), proposal) == known.end()) {
-      list_[count_++] = proposal;
+    if (count_ < capacity && std::find(known.begin(), known.end(), candidate) == known.end()) {
+      list_[count_++] = candidate;
     }
   }
-  /// A radix above `useful` would behave like it.
+
+  /// Values of the first parameter. Any above `useful` would behave like it, and count as it.
   void add_radices(std::initializer_list<int> radices, int useful) {
-    for (const int radix : radices) add({.radix = std::min(radix, useful)});
+    for (const int radix : radices) add({.values = {std::min(radix, useful)}});
   }
 
   [[nodiscard]] const Parameters& given() const { return given_; }
@@ -50,34 +62,38 @@ class Candidates {
 
  private:
   Parameters given_;
-  RadixKey key_;
+  std::span<const Parameter> declared_;
   std::size_t count_ = 0;
   std::array<Parameters, capacity> list_;
 };
 
-/// `shape`, `step` and `propose` may assume two cores or more, and that `why_unsupported` had no
-/// objection.
+/// `shape`, `step` and `add_candidates` may assume two cores or more, and that `why_unsupported`
+/// gave no reason.
 struct Algorithm {
-  Op op = Op::barrier;  ///< Set by the table, which has a row for each op that is served.
   std::string_view name;
+  OpSet serves = 0;
   ShapeFunction shape = nullptr;
   StepFunction step = nullptr;
   /// Null if there is nothing to choose but the chunk.
-  void (*propose)(const Problem& problem, const BufferBudget& budget,
-                  Candidates& candidates) = nullptr;
+  void (*add_candidates)(const Problem& problem, const BufferBudget& budget,
+                         Candidates& candidates) = nullptr;
   /// Why it cannot serve a problem, as words that follow its name. Null if it serves all.
   base::Text (*why_unsupported)(const Problem& problem, const Parameters& given) = nullptr;
-
-  RadixKey radix = {};
-  bool takes_split = false;
-  bool takes_stages = false;
+  std::span<const Parameter> parameters = {};  ///< Beside `chunk`, which every algorithm has.
+  /// Constant data that its functions get as `Parameters::context`. It must outlive every plan.
+  const void* context = nullptr;
 
   Protocol protocol = Protocol::slots;
-  bool pipelined = false;  ///< Its steps depend on the chunk, which counts as endless while open.
-  /// A pipeline over several links at once, with `steps_per_resting_hop`. It gains nothing where
+  bool pipelined = false;  ///< Its steps depend on the chunk. A chunk of zero means a whole block.
+  /// A pipeline over several links at once, with `steps_per_buffered_hop`. It gains nothing where
   /// cores copy each line themselves, so `auto` does not try it there.
   bool streams_by_dma = false;
   bool published = false;  ///< A baseline, which stays as its paper has it.
+
+  [[nodiscard]] constexpr Parameters with_context(Parameters given) const {
+    given.context = context;
+    return given;
+  }
 };
 
 }  // namespace tilecast::collectives

@@ -1,31 +1,51 @@
-// What a user or the planner may choose about an algorithm. Zero always means "left open".
+// What a user or the planner may choose about an algorithm, and how an algorithm declares it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "base/text/text.hpp"
 
 namespace tilecast::collectives {
 
-/// A schedule of recursive multiplying. stages.hpp has its notation.
-struct Stages {
-  std::array<std::uint8_t, 16> factors = {};  ///< The F of each stage; zero after the last.
-  int collapsed = 0;                          ///< The T of `cTmB` and `eTmB`.
-  int run = 0;                                ///< Their B.
-  int merged = 0;                             ///< The R of `mRgGaF` and `nRgGaF`.
-
-  friend bool operator==(const Stages&, const Stages&) = default;
-};
-
+/// The arguments of a schedule's functions, beside the problem. Zero means "not chosen yet".
 struct Parameters {
   /// The most bytes that travel under one flag: a multiple of the element that fits a slot or a
   /// cell. A pipelined schedule moves one chunk in each step.
   std::size_t chunk = 0;
-  int radix = 0;  ///< The k of a k-ary tree, the f of an f-nomial one, the peers in a direct step.
-  int split = 0;  ///< The pieces of a vector that are reduced in separate trees: a power of two.
-  Stages stages = {};
+  std::array<int, 8> values = {};  ///< In the order of `Algorithm::parameters`.
+  const void* context = nullptr;   ///< `Algorithm::context`, which only the algorithm reads.
+
+  /// The first parameter, where that is a radix such as the k of a k-ary tree.
+  [[nodiscard]] constexpr int radix() const { return values[0]; }
 
   friend bool operator==(const Parameters&, const Parameters&) = default;
 };
+
+/// A parameter of one algorithm. By default it is a positive number, written `name=N` in a spec.
+struct Parameter {
+  /// If it is empty, the parameter is written as the spec's items that have no `=`. It then needs
+  /// `parse`, `print` and `usage`.
+  std::string_view name;
+  int least = 0;
+  int most = 0;
+  bool power_of_two = false;
+
+  /// Reads another notation, and returns an error or nothing. `text` is what follows `name=`, or
+  /// for a parameter without a name the spec's whole list.
+  base::Text (*parse)(std::string_view text, std::span<int> value) = nullptr;
+  base::Text (*print)(std::span<const int> value) = nullptr;
+  std::string_view usage = {};  ///< How an error message describes that notation.
+  /// How many of `Parameters::values` it fills. Only the last parameter may fill more than one.
+  std::size_t words = 1;
+};
+
+/// True if a parameter has been given a value.
+constexpr bool is_set(std::span<const int> value) {
+  return std::any_of(value.begin(), value.end(), [](int word) { return word != 0; });
+}
 
 }  // namespace tilecast::collectives

@@ -36,10 +36,26 @@ using StepFunction = void (*)(const Problem& problem, const Parameters& paramete
 
 /// An algorithm with all its parameters chosen.
 struct Schedule {
-  ShapeFunction shape = nullptr;
-  StepFunction step = nullptr;
-  Parameters parameters = {};
+  ShapeFunction shape_function = nullptr;
+  StepFunction step_function = nullptr;
+  Parameters parameters = {};  ///< With the context.
   Protocol protocol = Protocol::slots;
+
+  [[nodiscard]] Shape shape(const Problem& problem) const {
+    return shape_function(problem, parameters);
+  }
+
+  /// Replaces what `step` holds with step `index` of `rank`.
+  void step(const Problem& problem, int rank, std::size_t index, Step& step) const {
+    step.begin(index);
+    step_function(problem, parameters, rank, index, step);
+  }
+
+  /// The lines of `BufferBudget::whole_bytes` that a published protocol needs for flags. The rest
+  /// holds one chunk for `rendezvous`, and two for `oc_bcast`, whose first parameter is its k.
+  [[nodiscard]] std::uint32_t flag_lines() const {
+    return protocol == Protocol::oc_bcast ? static_cast<std::uint32_t>(parameters.radix()) + 1 : 2;
+  }
 };
 
 /// The space that a team's collectives have. It is the same on all its members.
@@ -59,12 +75,6 @@ struct BufferBudget {
   }
   friend bool operator==(const BufferBudget&, const BufferBudget&) = default;
 };
-
-/// The lines of `BufferBudget::whole_bytes` that a published protocol needs for flags. The rest
-/// holds one chunk for `rendezvous`, and two for `oc_bcast`.
-constexpr std::uint32_t flag_lines(Protocol protocol, int radix) {
-  return protocol == Protocol::oc_bcast ? static_cast<std::uint32_t>(radix) + 1 : 2;
-}
 
 /// What the engine runs.
 struct Plan {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "collectives/verifier/rules.hpp"
 #include "collectives/verifier/expressions.hpp"
+#include "collectives/verifier/rules.hpp"
 
 namespace tilecast::collectives::verifier {
 

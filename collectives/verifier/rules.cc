@@ -59,7 +59,7 @@ void check_receives(const Follower& follower, std::span<const Receive> receives)
 void check_protocol(const Schedule& schedule, const Step& step) {
   if (schedule.protocol == Protocol::slots) return;
   const bool notified = schedule.protocol == Protocol::oc_bcast;
-  require(step.sends().size() <= (notified ? to_size(schedule.parameters.radix) : 1) &&
+  require(step.sends().size() <= (notified ? to_size(schedule.parameters.radix()) : 1) &&
               step.receives().size() <= 1,
           "it has more transfers than its protocol allows");
   for (const Receive& receive : step.receives()) {

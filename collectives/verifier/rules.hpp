@@ -15,10 +15,7 @@ struct Follower {
   const Shape& shape;
   int rank = 0;
 
-  void compute(std::size_t index, Step& step) const {
-    step.begin(index);
-    schedule.step(problem, schedule.parameters, rank, index, step);
-  }
+  void compute(std::size_t index, Step& step) const { schedule.step(problem, rank, index, step); }
 };
 
 /// Peers, lanes, lengths, and what the protocol allows.

@@ -13,15 +13,15 @@ using Ranks = std::span<const Follower>;
 
 void check_shape(const Follower& follower) {
   const Shape& shape = follower.shape;
-  Parameters parameters = follower.schedule.parameters;
-  const Shape own = follower.schedule.shape(follower.problem, parameters);
+  Schedule schedule = follower.schedule;
+  const Shape own = schedule.shape(follower.problem);
   require(own.steps == shape.steps && own.longest == shape.longest,
           "the shape differs between cores");
   require((shape.longest == 0) == (follower.problem.op == Op::barrier),
           "a barrier has only signals, and no other collective has any");
   for (const std::size_t chunk : {follower.problem.element_bytes, follower.problem.bytes}) {
-    parameters.chunk = chunk;
-    const Shape other = follower.schedule.shape(follower.problem, parameters);
+    schedule.parameters.chunk = chunk;
+    const Shape other = schedule.shape(follower.problem);
     require(other.out_lanes == shape.out_lanes && other.in_lanes == shape.in_lanes,
             "the lanes depend on the chunk");
   }
@@ -160,7 +160,7 @@ bool can_be_in_place(const Problem& problem) {
 }  // namespace
 
 std::string verify(const Schedule& schedule, std::span<const Problem> by_rank) {
-  const Shape shape = schedule.shape(by_rank.front(), schedule.parameters);
+  const Shape shape = schedule.shape(by_rank.front());
   std::vector<Follower> ranks;
   for (const Problem& problem : by_rank) {
     ranks.push_back({schedule, problem, shape, static_cast<int>(ranks.size())});

@@ -7,5 +7,6 @@ hosted_library(
     deps = [
         "//emulator/chip",
         "//mpb/port",
+        "//mpb/topology",
     ],
 )

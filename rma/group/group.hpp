@@ -32,7 +32,8 @@ struct Group {
   [[nodiscard]] mpb::Tile tile(int rank) const {
     return chip->tiles[static_cast<std::size_t>(core(rank))];
   }
-  [[nodiscard]] mpb::Route route(int from, int to, mpb::Direction hint = mpb::Direction::any) const {
+  [[nodiscard]] mpb::Route route(int from, int to,
+                                 mpb::Direction hint = mpb::Direction::any) const {
     return chip->topology.route(tile(from), tile(to), hint);
   }
 };

@@ -2,7 +2,7 @@
 // Whatever its numbers, an accepted spec must then give correct schedules or a refusal.
 #include "collectives/registry/spec.hpp"
 
-#include "collectives/registry/registry.hpp"
+#include "collectives/registry/feasible_schedules.hpp"
 #include "collectives/verifier/verifier.hpp"
 #include "tests/fuzz/target.hpp"
 
@@ -26,9 +26,10 @@ void check_schedules(collectives::Op op, const collectives::Choice& choice) {
                                        .slot_bytes = 7680,
                                        .whole_bytes = 7936,
                                        .scratch_bytes = 1 << 20};
-  const collectives::Variants variants(*choice.algorithm, problem, room, choice.parameters);
-  require(!variants.empty() || !variants.refusal().empty(), "a refusal has a reason");
-  for (const collectives::Schedule& schedule : variants) {
+  const collectives::FeasibleSchedules schedules(*choice.algorithm, problem, room,
+                                                 choice.parameters);
+  require(!schedules.empty() || !schedules.refusal().empty(), "a refusal has a reason");
+  for (const collectives::Schedule& schedule : schedules) {
     const std::string fault = collectives::verifier::verify(schedule, problem);
     require(fault.empty(), fault.c_str());
   }

@@ -3,11 +3,11 @@ load("//tools:rules.bzl", "catch_test")
 catch_test(
     name = "schedules_test",
     srcs = [
-        "test_team.hpp",
+        "all_algorithms.hpp",
         "registry_test.cc",
         "replay_cache_test.cc",
-        "all_algorithms.hpp",
         "soundness_test.cc",
+        "test_team.hpp",
         "verifier_test.cc",
     ],
     deps = [
@@ -23,9 +23,9 @@ catch_test(
 catch_test(
     name = "reference_test",
     srcs = [
-        "test_team.hpp",
-        "reference_test.cc",
         "all_algorithms.hpp",
+        "reference_test.cc",
+        "test_team.hpp",
     ],
     deps = [
         "//collectives/patterns",

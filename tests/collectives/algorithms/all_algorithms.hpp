@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
+#include "collectives/registry/feasible_schedules.hpp"
 #include "collectives/registry/registry.hpp"
 #include "collectives/schedule/problem.hpp"
 
@@ -15,12 +17,14 @@ inline std::vector<Op> all_ops() {
   return ops;
 }
 
-inline std::vector<const Algorithm*> all_rows() {
-  std::vector<const Algorithm*> rows;
+/// Each algorithm, once for each collective that it serves.
+inline std::vector<std::pair<Op, const Algorithm*>> all_algorithms() {
+  std::vector<std::pair<Op, const Algorithm*>> all;
   for (const Op op : all_ops()) {
-    for (const Algorithm& algorithm : algorithms(op)) rows.push_back(&algorithm);
+    for (const Algorithm* algorithm : builtin_registry.algorithms(op))
+      all.emplace_back(op, algorithm);
   }
-  return rows;
+  return all;
 }
 
 /// True if some of its algorithms cut the vector into a piece for each core.

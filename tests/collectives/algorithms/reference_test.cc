@@ -12,8 +12,8 @@
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/registry/spec.hpp"
 #include "tests/catch.hpp"
-#include "tests/collectives/algorithms/test_team.hpp"
 #include "tests/collectives/algorithms/all_algorithms.hpp"
+#include "tests/collectives/algorithms/test_team.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -249,17 +249,17 @@ std::vector<Trial> trials_for(const Floor& floor) {
   budget.cells = 16;  // No chip here has fewer.
   std::vector<Trial> trials;
   auto turn = static_cast<std::uint32_t>(size);
-  for (const Algorithm* row : all_rows()) {
-    if (row->op == Op::barrier) continue;
-    for (const std::size_t count : counts_for(row->op, size)) {
+  for (const auto& [op, algorithm] : all_algorithms()) {
+    if (op == Op::barrier) continue;
+    for (const std::size_t count : counts_for(op, size)) {
       ++turn;
-      Problem problem = floor.problem(row->op, count, 0, sizeof(Element));
-      if (is_rooted(row->op) && turn % 5 > 0) problem.root = static_cast<int>(turn * 19) % size;
-      problem.order = combines(row->op) ? static_cast<Order>(turn % 3) : Order::any;
-      if (Variants(*row, problem, budget).empty()) problem.order = Order::any;
+      Problem problem = floor.problem(op, count, 0, sizeof(Element));
+      if (is_rooted(op) && turn % 5 > 0) problem.root = static_cast<int>(turn * 19) % size;
+      problem.order = combines(op) ? static_cast<Order>(turn % 3) : Order::any;
+      if (FeasibleSchedules(*algorithm, problem, budget).empty()) problem.order = Order::any;
       trials.push_back(
-          {.op = row->op,
-           .spec = std::string(print_spec({row, {.chunk = chunk * sizeof(Element)}}).view()),
+          {.op = op,
+           .spec = std::string(print_spec({algorithm, {.chunk = chunk * sizeof(Element)}}).view()),
            .size = size,
            .root = problem.root,
            .count = count,
@@ -299,7 +299,7 @@ TEST_CASE("every algorithm matches a serial reference") {
 TEST_CASE("nobody leaves a barrier before a late core has arrived") {
   const std::string chip = GENERATE("scc", "torus");
   const int size = GENERATE(from_range(team_sizes()));
-  for (const Algorithm& row : algorithms(Op::barrier)) {
+  for (const Algorithm* algorithm : builtin_registry.algorithms(Op::barrier)) {
     std::vector<Duration> arrived(to_size(size));
     std::vector<Duration> first_left(to_size(size), Duration::max());
     simulate(chip, size, [&](Team& world) {
@@ -308,11 +308,11 @@ TEST_CASE("nobody leaves a barrier before a late core has arrived") {
           world.compute(100'000);
           arrived[to_size(late)] = world.now();
         }
-        world.barrier({.algorithm = row.name});
+        world.barrier({.algorithm = algorithm->name});
         first_left[to_size(late)] = std::min(first_left[to_size(late)], world.now());
       }
     });
-    INFO(row.name << " on " << size << " cores of " << chip);
+    INFO(algorithm->name << " on " << size << " cores of " << chip);
     CHECK(std::equal(arrived.begin(), arrived.end(), first_left.begin(), std::less_equal{}));
   }
 }

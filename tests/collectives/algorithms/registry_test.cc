@@ -13,14 +13,15 @@
 #include "collectives/patterns/rank_geometry.hpp"
 #include "collectives/registry/spec.hpp"
 #include "tests/catch.hpp"
-#include "tests/collectives/algorithms/test_team.hpp"
 #include "tests/collectives/algorithms/all_algorithms.hpp"
+#include "tests/collectives/algorithms/test_team.hpp"
 
 namespace tilecast::collectives {
 namespace {
 
 using Catch::Contains;
 using mpb::Topology;
+using namespace recursive_multiplying;
 
 Choice parsed(Op op, std::string_view spec) {
   base::Text error;
@@ -37,7 +38,8 @@ std::string error_of(Op op, std::string_view spec) {
   return parse_spec(op, spec, error) ? "accepted" : std::string(error.view());
 }
 
-Variants variants_of(const Problem& problem, const BufferBudget& budget, std::string_view spec) {
+FeasibleSchedules schedules_of(const Problem& problem, const BufferBudget& budget,
+                               std::string_view spec) {
   const Choice choice = parsed(problem.op, spec);
   return {*choice.algorithm, problem, budget, choice.parameters};
 }
@@ -45,15 +47,14 @@ Variants variants_of(const Problem& problem, const BufferBudget& budget, std::st
 /// The first variant of a spec.
 struct Trial {
   Trial(const Floor& floor, const Problem& call, std::string_view spec) : problem(call) {
-    const Variants variants = variants_of(problem, floor.ample_room(), spec);
-    REQUIRE_FALSE(variants.empty());
-    schedule = *variants.begin();
-    shape = schedule.shape(problem, schedule.parameters);
+    const FeasibleSchedules schedules = schedules_of(problem, floor.ample_room(), spec);
+    REQUIRE_FALSE(schedules.empty());
+    schedule = *schedules.begin();
+    shape = schedule.shape(problem);
   }
 
   const Step& step(int rank, std::size_t index) {
-    last.begin(index);
-    schedule.step(problem, schedule.parameters, rank, index, last);
+    schedule.step(problem, rank, index, last);
     return last;
   }
 
@@ -73,9 +74,11 @@ TEST_CASE("specs are read, and printed back") {
   CHECK(parsed(Op::scan, "auto") == Choice{});
   CHECK(parsed(Op::scan, "") == Choice{});
   CHECK(parsed(Op::broadcast, "oc:chunk=3K,k=47") ==
-        Choice{find_algorithm(Op::broadcast, "oc"), {.chunk = 3072, .radix = 47}});
+        Choice{builtin_registry.find(Op::broadcast, "oc"), {.chunk = 3072, .values = {47}}});
   CHECK(printed(parsed(Op::reduce, "fnomial:chunk=2048,split=4,f=03")) ==
         "fnomial:f=3,split=4,chunk=2K");
+  CHECK(printed(parsed(Op::allreduce, "recursive-multiplying:a3,chunk=8,a4")) ==
+        "recursive-multiplying:a3,a4,chunk=8");
   for (const char* spec :
        {"auto", "auto:chunk=96", "ring", "tree:k=1", "recursive-multiplying:a3,a4,a4",
         "recursive-multiplying:m1g2a3,n1g3a2,chunk=1K", "recursive-multiplying:c4m2,a2,a2,e4m2",
@@ -118,6 +121,8 @@ TEST_CASE("a wrong spec is told its cause and what is allowed") {
       {"ring:chunk=0", "a size from 1 to 1G"},
       {"ring:chunk=4G", "a size from 1 to 1G"},
       {"ring:chunk=lots", "a size from 1 to 1G"},
+      {"recursive-multiplying:k=2", "it takes stages such as a3,a4, chunk=BYTES"},
+      {"recursive-multiplying:=a2", "does not take '=a2'"},
       {"recursive-multiplying:b2", "stage 'b2' is none of aF"},
       {"recursive-multiplying:a99999999999", "is none of aF"},
       {"recursive-multiplying:a1", "a factor from 2 to 64"},
@@ -141,7 +146,8 @@ TEST_CASE("a wrong spec is told its cause and what is allowed") {
 
 TEST_CASE("the list of algorithms survives the longest wrong name") {
   for (const Op op : all_ops()) {
-    CHECK(error_of(op, std::string(500, 'x')).ends_with(algorithms(op).back().name));
+    CHECK(error_of(op, std::string(500, 'x'))
+              .ends_with(builtin_registry.algorithms(op).back()->name));
   }
   CHECK_THAT(error_of(Op::reduce, "fnomial:split=3"), Contains("a power of two"));
 }
@@ -150,7 +156,7 @@ TEST_CASE("a row that cannot serve says why") {
   const Floor floor(48, 8, Topology::Kind::torus);
   const auto refusal = [](const Problem& problem, const BufferBudget& budget,
                           std::string_view spec) {
-    return std::string(variants_of(problem, budget, spec).refusal().view());
+    return std::string(schedules_of(problem, budget, spec).refusal().view());
   };
   Problem problem = floor.problem(Op::allreduce);
   CHECK(refusal(problem, floor.ample_room(), "recursive-multiplying:a4,a4") ==
@@ -172,10 +178,10 @@ TEST_CASE("every collective works in any order with one cell and next to no scra
     Problem problem = floor.problem(op, 1 << 20, op == Op::reduce ? 1 : 0);
     problem.order = combines(op) ? Order::fixed : Order::any;
     std::size_t least_scratch = SIZE_MAX;
-    for (const Algorithm& algorithm : algorithms(op)) {
-      for (const Schedule& schedule : Variants(algorithm, problem, tight, {.chunk = 24})) {
-        least_scratch =
-            std::min(least_scratch, schedule.shape(problem, schedule.parameters).scratch_bytes);
+    for (const Algorithm* algorithm : builtin_registry.algorithms(op)) {
+      for (const Schedule& schedule :
+           FeasibleSchedules(*algorithm, problem, tight, {.chunk = 24})) {
+        least_scratch = std::min(least_scratch, schedule.shape(problem).scratch_bytes);
       }
     }
     INFO(op_name(op));
@@ -185,27 +191,80 @@ TEST_CASE("every collective works in any order with one cell and next to no scra
 
 TEST_CASE("rows have distinct names, and say truly whether they are pipelined") {
   const Floor floor(12, 4);
-  for (const Algorithm* row : all_rows()) {
-    INFO(op_name(row->op) << ' ' << row->name);
-    CHECK(find_algorithm(row->op, row->name) == row);
-    if (row->op == Op::barrier) continue;
+  for (const auto& [op, algorithm] : all_algorithms()) {
+    INFO(op_name(op) << ' ' << algorithm->name);
+    CHECK(builtin_registry.find(op, algorithm->name) == algorithm);
+    if (op == Op::barrier) continue;
+    const Problem problem = floor.problem(op, 1000);
+    const std::string name(algorithm->name);
     const auto steps = [&](const char* chunk) {
-      return Trial(floor, floor.problem(row->op, 1000), std::string(row->name) + chunk).shape.steps;
+      return Trial(floor, problem, name + chunk).shape.steps;
     };
-    CHECK((steps(":chunk=32") != steps(":chunk=64")) == row->pipelined);
+    CHECK((steps(":chunk=32") != steps(":chunk=64")) == algorithm->pipelined);
   }
+}
+
+TEST_CASE("a copy of the registry takes an algorithm with parameters and a context of its own") {
+  static constexpr std::array declared{Parameter{"rows", 1, 9}, Parameter{"columns", 2, 7}};
+  static constexpr int extra_steps = 100;
+  static constexpr Algorithm own{
+      .name = "own",
+      .serves = ops(Op::barrier, Op::scan),
+      .shape =
+          [](const Problem&, const Parameters& parameters) {
+            const int extra = *static_cast<const int*>(parameters.context);
+            return Shape{.steps =
+                             to_size(extra + 10 * parameters.values[0] + parameters.values[1])};
+          },
+      .parameters = declared,
+      .context = &extra_steps};
+  Registry registry = builtin_registry;
+  REQUIRE(registry.add(own) == nullptr);
+  CHECK(registry.algorithms(Op::scan).back() == &own);
+  CHECK(registry.find(Op::reduce, "own") == nullptr);
+  CHECK(builtin_registry.find(Op::scan, "own") == nullptr);
+
+  base::Text error;
+  CHECK_FALSE(parse_spec(Op::barrier, "own:k=2", error, registry));
+  CHECK(error.view().ends_with("it takes rows=N, columns=N, chunk=BYTES"));
+  const Choice choice = parse_spec(Op::barrier, "own:columns=5", error, registry).value();
+  CHECK(printed(choice) == "own:columns=5");
+  const Floor floor(4, 2);
+  const Problem problem = floor.problem(Op::barrier);
+  const FeasibleSchedules schedules(own, problem, floor.ample_room(), choice.parameters);
+  REQUIRE_FALSE(schedules.empty());
+  CHECK(schedules.begin()->shape(problem).steps == 115);  // `rows` defaults to its least value.
+}
+
+TEST_CASE("a registry refuses what it cannot list, and is then unchanged") {
+  Registry registry = builtin_registry;
+  const Algorithm taken{.name = "chain", .serves = ops(Op::barrier, Op::scan)};
+  CHECK_THAT(registry.add(taken), Contains("name is taken"));
+  CHECK(registry.find(Op::barrier, "chain") == nullptr);
+
+  const std::vector<Parameter> nine(9);
+  CHECK_THAT(registry.add({.name = "wide", .parameters = nine}), Contains("do not fit"));
+
+  Registry full;
+  const std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
+  std::array<Algorithm, Registry::capacity> many;
+  for (std::size_t i = 0; i < many.size(); ++i) {
+    many[i] = {.name = letters.substr(i, 1), .serves = ops(Op::scan)};
+    REQUIRE(full.add(many[i]) == nullptr);
+  }
+  CHECK_THAT(full.add(taken), Contains("too many"));
 }
 
 TEST_CASE("oc is the tree of its paper") {
   const Floor floor(48, 6, Topology::Kind::mesh, 2);
   Trial oc(floor, floor.problem(Op::broadcast, 1 << 17, /*root=*/40), "oc");
-  CHECK(oc.schedule.parameters == Parameters{.chunk = 96 * 32, .radix = 7});
+  CHECK(oc.schedule.parameters == Parameters{.chunk = 96 * 32, .values = {7}});
   CHECK(oc.readers(40, 0) == std::vector{41, 42, 43, 44, 45, 46, 47});
   CHECK(oc.readers(42, 1) == std::vector{7, 8, 9, 10, 11, 12, 13});  // Positions 15 to 21.
   CHECK(oc.shape.steps == 342 + 1);  // 1 MiB in chunks of 3 KiB, through two levels.
 
   // 100 lines, less 8 for flags, make two buffers of 46.
-  const Variants squeezed = variants_of(oc.problem, {.whole_bytes = 3200}, "oc");
+  const FeasibleSchedules squeezed = schedules_of(oc.problem, {.whole_bytes = 3200}, "oc");
   CHECK(squeezed.begin()->parameters.chunk == 46 * 32);
 }
 
@@ -300,7 +359,7 @@ TEST_CASE("fnomial takes f from the chip's costs") {
   Floor floor(64, 8, Topology::Kind::torus);
   const auto f_with_startup = [&floor](mpb::Picoseconds startup) {
     floor.chip.costs.startup = startup;
-    return Trial(floor, floor.problem(Op::reduce), "fnomial").schedule.parameters.radix;
+    return Trial(floor, floor.problem(Op::reduce), "fnomial").schedule.parameters.radix();
   };
   // A round costs the startup, 16 ns on the way and 20 ns to send; each child costs 20 ns.
   CHECK(f_with_startup(0) == 4);           // 3 * 36 + 9 * 20 = 288, against 336 for 2 and 352 for 8

@@ -10,8 +10,9 @@ namespace {
 
 /// In each of four steps, a core takes one byte from as many cores as the problem has bytes.
 constexpr Schedule wide{
-    .shape = [](const Problem&, const Parameters&) { return Shape{.steps = 4, .longest = 1}; },
-    .step =
+    .shape_function = [](const Problem&,
+                         const Parameters&) { return Shape{.steps = 4, .longest = 1}; },
+    .step_function =
         [](const Problem& problem, const Parameters&, int, std::size_t, Step& step) {
           for (std::size_t byte = 0; byte < problem.bytes; ++byte) {
             step.receive({static_cast<int>(byte) + 1}, {Buffer::output, byte, 1});

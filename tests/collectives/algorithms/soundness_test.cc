@@ -9,8 +9,8 @@
 #include "collectives/registry/spec.hpp"
 #include "collectives/verifier/verifier.hpp"
 #include "tests/catch.hpp"
-#include "tests/collectives/algorithms/test_team.hpp"
 #include "tests/collectives/algorithms/all_algorithms.hpp"
+#include "tests/collectives/algorithms/test_team.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -102,27 +102,27 @@ void check_sound(const Algorithm& algorithm, const Schedule& schedule, const Cal
 }
 
 /// Draws a team and a call, and verifies all the variants that a row has for them.
-void check_row(const Algorithm& algorithm, int size, Dice& dice) {
+void check_algorithm(Op op, const Algorithm& algorithm, int size, Dice& dice) {
   const Floor floor = dice.floor(size);
-  Problem problem = dice.problem(floor, algorithm.op);
+  Problem problem = dice.problem(floor, op);
   const std::size_t elements = problem.bytes / problem.element_bytes;
   const std::size_t chunk = std::max<std::size_t>(elements / to_size(1 + dice.below(4)), 1);
-  const auto variants = [&] {
-    return Variants(algorithm, problem, floor.ample_room(),
-                    {.chunk = chunk * problem.element_bytes});
+  const auto schedules = [&] {
+    return FeasibleSchedules(algorithm, problem, floor.ample_room(),
+                             {.chunk = chunk * problem.element_bytes});
   };
-  problem.order = combines(algorithm.op) ? static_cast<Order>(dice.below(3)) : Order::any;
-  if (variants().empty()) problem.order = Order::any;
-  REQUIRE_FALSE(variants().empty());
+  problem.order = combines(op) ? static_cast<Order>(dice.below(3)) : Order::any;
+  if (schedules().empty()) problem.order = Order::any;
+  REQUIRE_FALSE(schedules().empty());
   const Call call(problem, dice);
-  for (const Schedule& schedule : variants()) check_sound(algorithm, schedule, call);
+  for (const Schedule& schedule : schedules()) check_sound(algorithm, schedule, call);
 }
 
 TEST_CASE("every algorithm is sound on small teams of many shapes") {
   Dice dice(1);
-  for (const Algorithm* algorithm : all_rows()) {
+  for (const auto& [op, algorithm] : all_algorithms()) {
     for (int size = 1; size <= 18; ++size) {
-      for (int draw = 0; draw < 8; ++draw) check_row(*algorithm, size, dice);
+      for (int draw = 0; draw < 8; ++draw) check_algorithm(op, *algorithm, size, dice);
     }
   }
 }
@@ -130,18 +130,18 @@ TEST_CASE("every algorithm is sound on small teams of many shapes") {
 TEST_CASE("every algorithm is sound on a sample of teams up to 130 cores") {
   constexpr int stride = 13;
   Dice dice(2);
-  for (const Algorithm* algorithm : all_rows()) {
+  for (const auto& [op, algorithm] : all_algorithms()) {
     for (int size = 19 + dice.below(stride); size < 130; size += stride) {
-      check_row(*algorithm, size, dice);
+      check_algorithm(op, *algorithm, size, dice);
     }
-    for (const int size : {48, 65, 130}) check_row(*algorithm, size, dice);
+    for (const int size : {48, 65, 130}) check_algorithm(op, *algorithm, size, dice);
   }
 }
 
 TEST_CASE("every algorithm is sound on every core count up to 130", "[.exhaustive]") {
   Dice dice(3 + static_cast<int>(Catch::rngSeed()));
-  for (const Algorithm* algorithm : all_rows()) {
-    for (int size = 1; size <= 130; ++size) check_row(*algorithm, size, dice);
+  for (const auto& [op, algorithm] : all_algorithms()) {
+    for (int size = 1; size <= 130; ++size) check_algorithm(op, *algorithm, size, dice);
   }
 }
 
@@ -173,9 +173,10 @@ TEST_CASE("schedules are sound with parameters that nobody proposes") {
   Dice dice(size);
   const Floor floor(size, size);
   const Problem problem = floor.problem(op, 70, is_rooted(op) ? size - 2 : 0);
-  const Variants variants(*choice.algorithm, problem, floor.ample_room(), choice.parameters);
-  REQUIRE(variants.end() - variants.begin() == 1);
-  check_sound(*choice.algorithm, *variants.begin(), Call(problem, dice));
+  const FeasibleSchedules schedules(*choice.algorithm, problem, floor.ample_room(),
+                                    choice.parameters);
+  REQUIRE(schedules.end() - schedules.begin() == 1);
+  check_sound(*choice.algorithm, *schedules.begin(), Call(problem, dice));
 }
 
 }  // namespace

@@ -20,20 +20,27 @@ constexpr Block low_out{Buffer::output, 0, 8};
 constexpr Block high_out{Buffer::output, 8, 8};
 constexpr Block second_out{Buffer::output, 16, 16};
 
-// A schedule is a pair of plain functions, so a test's lambda reaches them through these.
-Shape current_shape;
-const Steps* current_steps = nullptr;
+/// The context of a test's schedule.
+struct Script {
+  const Shape& shape;
+  const Steps& steps;
+
+  static const Script& of(const Parameters& parameters) {
+    return *static_cast<const Script*>(parameters.context);
+  }
+};
 
 /// For vectors and blocks of two 8-byte elements, and root 0.
 std::string fault_of(Op op, int size, const Shape& shape, const Steps& steps,
                      Protocol protocol = Protocol::slots) {
-  current_shape = shape;
-  current_steps = &steps;
-  const Schedule schedule{[](const Problem&, const Parameters&) { return current_shape; },
-                          [](const Problem&, const Parameters&, int rank, std::size_t index,
-                             Step& step) { (*current_steps)(rank, index, step); },
-                          {},
-                          protocol};
+  const Script script{shape, steps};
+  const Schedule schedule{
+      [](const Problem&, const Parameters& parameters) { return Script::of(parameters).shape; },
+      [](const Problem&, const Parameters& parameters, int rank, std::size_t index, Step& step) {
+        Script::of(parameters).steps(rank, index, step);
+      },
+      {.context = &script},
+      protocol};
   return verifier::verify(schedule, Floor(size, size).problem(op, 2));
 }
 

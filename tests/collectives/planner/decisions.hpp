@@ -33,7 +33,7 @@ inline Decision decide(const Problem& problem, const BufferBudget& budget,
 inline Shape shape_of(const Decision& decision, Problem problem) {
   const Plan& plan = decision.plan;
   if (plan.segment_bytes != 0) problem.bytes = std::min(problem.bytes, plan.segment_bytes);
-  return plan.schedule.shape(problem, plan.schedule.parameters);
+  return plan.schedule.shape(problem);
 }
 
 }  // namespace tilecast::collectives

@@ -22,8 +22,7 @@ void for_each_send(const Decision& decision, const Problem& problem, const Visit
   Step step;
   for (int rank = 0; rank < problem.size(); ++rank) {
     for (std::size_t index = 0; index < steps; ++index) {
-      step.begin(index);
-      schedule.step(problem, schedule.parameters, rank, index, step);
+      schedule.step(problem, rank, index, step);
       for (const Send& send : step.sends()) visit(rank, send);
     }
   }
@@ -48,7 +47,8 @@ std::size_t bytes_on_busiest_link(const Decision& decision, const Problem& probl
   const mpb::Topology& topology = problem.group->chip->topology;
   std::vector<std::size_t> loads(topology.link_numbers());
   for_each_send(decision, problem, [&](int rank, const Send& send) {
-    for (const mpb::Segment& segment : problem.group->route(rank, send.route.peer, send.route.link)) {
+    for (const mpb::Segment& segment :
+         problem.group->route(rank, send.route.peer, send.route.link)) {
       topology.for_each_link(segment, [&](std::size_t link) { loads[link] += send.block.bytes; });
     }
   });

@@ -1,0 +1,34 @@
+// Turns an algorithm's candidates into the schedules that can serve a problem within a budget.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "base/text/text.hpp"
+#include "collectives/schedule/algorithm.hpp"
+
+namespace tilecast::collectives {
+
+/// Each schedule keeps the given parameters and the problem's order, and has no more lanes than the
+/// budget has cells. Every parameter is filled in except the chunk. That is final only if it was
+/// given or the protocol is a published one; otherwise it is zero, or the longest worth trying. The
+/// planner checks whether slots and scratch space suffice.
+class FeasibleSchedules {
+ public:
+  FeasibleSchedules(const Algorithm& algorithm, const Problem& problem, const BufferBudget& budget,
+                    Parameters given = {});
+
+  [[nodiscard]] const Schedule* begin() const { return schedules_.data(); }
+  [[nodiscard]] const Schedule* end() const { return schedules_.data() + count_; }
+  [[nodiscard]] bool empty() const { return count_ == 0; }
+
+  /// If there are none: a sentence that says why.
+  [[nodiscard]] const base::Text& refusal() const { return refusal_; }
+
+ private:
+  std::size_t count_ = 0;
+  std::array<Schedule, Candidates::capacity> schedules_;
+  base::Text refusal_;
+};
+
+}  // namespace tilecast::collectives
