@@ -9,10 +9,9 @@ bool find_step(const Task& task, int rank, Step& step, Wanted wanted) {
   const Schedule& schedule = task.plan.schedule;
   Problem first_chunk = task.problem;
   first_chunk.bytes = std::min(first_chunk.bytes, schedule.parameters.chunk);
-  const std::size_t steps = schedule.shape(first_chunk, schedule.parameters).steps;
+  const std::size_t steps = schedule.shape(first_chunk).steps;
   for (std::size_t index = 0; index < steps; index = std::max(step.next(), index + 1)) {
-    step.begin(index);
-    schedule.step(first_chunk, schedule.parameters, rank, index, step);
+    schedule.step(first_chunk, rank, index, step);
     if (wanted(step)) return true;
   }
   return false;

@@ -22,10 +22,9 @@ void run_over_rendezvous(P& port, const Task& task, int rank, rma::Extent lines,
     }
   };
 
-  const std::size_t steps = schedule.shape(task.problem, schedule.parameters).steps;
+  const std::size_t steps = schedule.shape(task.problem).steps;
   for (std::size_t index = 0; index < steps; index = std::max(step.next(), index + 1)) {
-    step.begin(index);
-    schedule.step(task.problem, schedule.parameters, rank, index, step);
+    schedule.step(task.problem, rank, index, step);
     if (rank % 2 == 0) send();
     for (const Receive& in : step.receives()) {
       wire.receive(group.core(in.route.peer), {task.buffers.at(in.into), in.into.bytes});

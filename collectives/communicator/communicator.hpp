@@ -173,7 +173,7 @@ class Communicator {
   [[gnu::noinline]] void perform_published(const Task& task) {
     const Schedule& schedule = task.plan.schedule;
     const Arrangement wanted{schedule.protocol,
-                             flag_lines(schedule.protocol, schedule.parameters.radix)};
+                             schedule.flag_lines()};
     if (wanted != arrangement_) {
       fence();
       initialise(channel_.layout(), wanted);

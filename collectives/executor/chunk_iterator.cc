@@ -28,8 +28,7 @@ void ChunkIterator::load(Cursor& cursor, const Cursor& other, std::size_t index)
     cursor.step = other.step;
   } else {
     Step& spare = storage_[other.step == storage_.data() ? 1 : 0];
-    spare.begin(index);
-    schedule_->step(*problem_, schedule_->parameters, rank_, index, spare);
+    schedule_->step(*problem_, rank_, index, spare);
     cursor.step = &spare;
   }
   for (const Item& item : items<Item>(*cursor.step)) {
@@ -58,7 +57,7 @@ const Item* ChunkIterator::seek(Cursor& cursor, const Cursor& other) {
 
 void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers,
                           int rank) {
-  const Shape shape = schedule.shape(problem, schedule.parameters);
+  const Shape shape = schedule.shape(problem);
   schedule_ = &schedule;
   problem_ = &problem;
   buffers_ = &buffers;
