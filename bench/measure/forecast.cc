@@ -34,10 +34,10 @@ Forecast forecast_collective(detail::TeamState& team, const Point& point, Caches
   base::Text unused;
   const collectives::Choice choice = parse_spec(problem.op, point.algorithm, unused).value();
   const collectives::BufferBudget budget = team.backend->budget(team);
-  const collectives::Query request{problem, budget, choice};
+  const collectives::Query query{problem, budget, choice};
   const auto planner = std::make_unique<collectives::Planner>();
-  const collectives::Decision* decision = planner->decide(request);
-  if (decision == nullptr) return {.refusal = std::string(refusal(request).view())};
+  const collectives::Decision* decision = planner->decide(query);
+  if (decision == nullptr) return {.refusal = std::string(refusal(query).view())};
   return {.chosen = std::string(decision->spec().view()),
           .bound_us = microseconds(lower_bound(problem, caches))};
 }

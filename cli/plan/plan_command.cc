@@ -30,7 +30,7 @@ using collectives::Query;
 /// For the longest buffer of a call.
 constexpr std::uint64_t most_bytes = std::uint64_t{1} << 40U;
 
-struct Options {
+struct PlanOptions {
   std::string op;
   std::string chip;
   std::vector<std::string> settings;
@@ -42,8 +42,8 @@ struct Options {
   int steps = 6;
 };
 
-Options read_options(CommandLine& line) {
-  Options options;
+PlanOptions read_options(CommandLine& line) {
+  PlanOptions options;
   line.operand("OP", "A collective, such as barrier, broadcast, allreduce or reduce-scatter.",
                text(options.op));
   line.option("--chip", "NAME|FILE", "Plan for this chip. Without it, for this machine.",
@@ -69,7 +69,7 @@ Options read_options(CommandLine& line) {
   return options;
 }
 
-Problem problem_for(const Options& options, Op op, const collectives::Group& world) {
+Problem problem_for(const PlanOptions& options, Op op, const collectives::Group& world) {
   if (std::max(options.root, options.rank) >= world.size) {
     throw UsageError("there is no rank " + std::to_string(std::max(options.root, options.rank)) +
                      " among " + spell_count(static_cast<std::uint64_t>(world.size), "core"));
@@ -95,46 +95,44 @@ std::string spell_time(mpb::Picoseconds time) {
   return bench::spell_time(static_cast<double>(time) / 1e6);
 }
 
-struct Candidate {
+struct CandidateRow {
   std::string spec;
   mpb::Picoseconds time = 0;
   bool needs_naming = false;
 };
 
-void collect(const Query& request, std::vector<Candidate>& candidates) {
+void collect(const Query& query, std::vector<CandidateRow>& candidates) {
   const auto add = [](const Decision& decision, mpb::Picoseconds time, void* context) {
-    auto& found = *static_cast<std::vector<Candidate>*>(context);
+    auto& found = *static_cast<std::vector<CandidateRow>*>(context);
     const std::string spec(decision.spec().view());
     const auto same = std::find_if(found.begin(), found.end(),
-                                   [&](const Candidate& other) { return other.spec == spec; });
+                                   [&](const CandidateRow& other) { return other.spec == spec; });
     if (same != found.end()) {
       same->time = std::min(same->time, time);
     } else {
       found.push_back({spec, time, decision.algorithm->protocol != collectives::Protocol::slots});
     }
   };
-  list_candidates(request, add, &candidates);
+  list_candidates(query, add, &candidates);
 }
 
 /// The chosen one was found for a whole class of sizes, so it may not be among the others.
-void print_candidates(const Query& request, const Decision& chosen) {
-  std::vector<Candidate> candidates;
-  collect({request.problem, request.budget, {chosen.algorithm, chosen.plan.schedule.parameters}},
+void print_candidates(const Query& query, const Decision& chosen) {
+  std::vector<CandidateRow> candidates;
+  collect({query.problem, query.budget, {chosen.algorithm, chosen.plan.schedule.parameters}},
           candidates);
-  collect(request, candidates);
-  if (request.choice.algorithm == nullptr) {
-    for (const collectives::Algorithm* algorithm :
-         request.registry.algorithms(request.problem.op)) {
+  collect(query, candidates);
+  if (query.choice.algorithm == nullptr) {
+    for (const collectives::Algorithm* algorithm : query.registry.algorithms(query.problem.op)) {
       if (algorithm->protocol == collectives::Protocol::slots) continue;
-      collect({request.problem, request.budget, {algorithm, request.choice.parameters}},
-              candidates);
+      collect({query.problem, query.budget, {algorithm, query.choice.parameters}}, candidates);
     }
   }
   std::stable_sort(candidates.begin(), candidates.end(),
-                   [](const Candidate& a, const Candidate& b) { return a.time < b.time; });
+                   [](const CandidateRow& a, const CandidateRow& b) { return a.time < b.time; });
 
   std::vector<std::vector<std::string>> lines = {{"candidate", "predicted", ""}};
-  for (const Candidate& candidate : candidates) {
+  for (const CandidateRow& candidate : candidates) {
     std::string remark = candidate.needs_naming ? "only by name" : "";
     if (candidate.spec == chosen.spec().view()) remark = "chosen";
     lines.push_back({candidate.spec, spell_time(candidate.time), remark});
@@ -151,7 +149,7 @@ void print_bounds(const Problem& problem) {
   std::cout << "With cold buffers: " << spell_time(cold.time) << ", set by " << cold.limit << '\n';
 }
 
-void print_schedule(const Options& options, Problem problem, const Decision& chosen) {
+void print_schedule(const PlanOptions& options, Problem problem, const Decision& chosen) {
   const collectives::Plan& plan = chosen.plan;
   const bool segmented = plan.segment_bytes != 0 && plan.segment_bytes < problem.bytes;
   if (segmented) problem.bytes = plan.segment_bytes;
@@ -164,7 +162,7 @@ void print_schedule(const Options& options, Problem problem, const Decision& cho
   print_steps(std::cout, plan.schedule, problem, options.rank, options.steps);
 }
 
-void print_heading(const Options& options, const Problem& problem,
+void print_heading(const PlanOptions& options, const Problem& problem,
                    const collectives::BufferBudget& budget) {
   std::cout << op_name(problem.op);
   if (problem.bytes > 0) std::cout << " of " << spell_bytes(problem.bytes);
@@ -177,24 +175,24 @@ void print_heading(const Options& options, const Problem& problem,
 }  // namespace
 
 int plan_command(CommandLine& line) {
-  const Options options = read_options(line);
+  const PlanOptions options = read_options(line);
   base::Text error;
   const std::optional<Op> op = collectives::parse_op(options.op, error);
   if (!op) throw UsageError(std::string(error.view()));
   const std::optional<collectives::Choice> choice = parse_spec(*op, options.algorithm, error);
   if (!choice) throw UsageError(std::string(error.view()));
 
-  const Site site(options.chip, options.settings, options.cores);
-  const Problem problem = problem_for(options, *op, site.world());
-  const Query request{problem, site.budget(), *choice};
+  const PlanTarget target(options.chip, options.settings, options.cores);
+  const Problem problem = problem_for(options, *op, target.world());
+  const Query query{problem, target.budget(), *choice};
   const auto planner = std::make_unique<collectives::Planner>();
-  const Decision* chosen = planner->decide(request);
-  if (chosen == nullptr) throw UsageError(std::string(refusal(request).view()));
+  const Decision* chosen = planner->decide(query);
+  if (chosen == nullptr) throw UsageError(std::string(refusal(query).view()));
 
-  print_heading(options, problem, site.budget());
-  print_candidates(request, *chosen);
+  print_heading(options, problem, target.budget());
+  print_candidates(query, *chosen);
   // This machine's costs are round figures, and bound nothing.
-  if (site.emulated()) print_bounds(problem);
+  if (target.emulated()) print_bounds(problem);
   print_schedule(options, problem, *chosen);
   return 0;
 }

@@ -12,12 +12,13 @@
 
 namespace tilecast::cli {
 
-Site::Site(const std::string& chip, const std::vector<std::string>& settings, int cores) {
+PlanTarget::PlanTarget(const std::string& chip, const std::vector<std::string>& settings,
+                       int cores) {
   if (chip.empty()) {
     const auto machine = launcher::make_native_machine({.cores = cores, .settings = settings});
     chip_ = shared_state_.emplace(mpb::shm::SharedState::adopt(dup(machine->segment()))).chip();
   } else {
-    chip_ = layout_.emplace(emulator::load_chip(chip, settings), cores).chip();
+    chip_ = floorplan_.emplace(emulator::load_chip(chip, settings), cores).chip();
   }
   world_ = rma::make_group(chip_, chip_.cores);
 

@@ -11,21 +11,21 @@
 
 namespace tilecast::cli {
 
-class Site {
+class PlanTarget {
  public:
   /// An empty `chip` is this machine, and 0 `cores` are all. Throws `std::invalid_argument`.
-  Site(const std::string& chip, const std::vector<std::string>& settings, int cores);
-  Site(const Site&) = delete;
-  Site& operator=(const Site&) = delete;
-  ~Site() = default;
+  PlanTarget(const std::string& chip, const std::vector<std::string>& settings, int cores);
+  PlanTarget(const PlanTarget&) = delete;
+  PlanTarget& operator=(const PlanTarget&) = delete;
+  ~PlanTarget() = default;
 
-  [[nodiscard]] bool emulated() const { return layout_.has_value(); }
+  [[nodiscard]] bool emulated() const { return floorplan_.has_value(); }
   [[nodiscard]] const collectives::Group& world() const { return world_; }
   [[nodiscard]] const collectives::BufferBudget& budget() const { return budget_; }
 
  private:
   // One of these owns what `chip_` points to.
-  std::optional<emulator::Floorplan> layout_;
+  std::optional<emulator::Floorplan> floorplan_;
   std::optional<mpb::shm::SharedState> shared_state_;
   mpb::Chip chip_;
   collectives::Group world_;

@@ -23,7 +23,7 @@ std::string spell(const Block& block) {
 /// Such as "1-4, 9".
 std::string spell_peers(std::span<const Send> sends) {
   std::vector<int> ranks;
-  for (const Send& send : sends) ranks.push_back(send.route.peer);
+  for (const Send& send : sends) ranks.push_back(send.endpoint.peer);
   std::sort(ranks.begin(), ranks.end());
   std::string text;
   for (std::size_t first = 0, end = 1; first < ranks.size(); first = end++) {
@@ -35,10 +35,10 @@ std::string spell_peers(std::span<const Send> sends) {
 }
 
 std::string spell(const Receive& receive) {
-  const std::string peer = std::to_string(receive.route.peer);
+  const std::string peer = std::to_string(receive.endpoint.peer);
   if (receive.into.bytes == 0) return "await " + peer;
   std::string value =
-      receive.route.peer == Receive::local ? spell(receive.source) : "block from " + peer;
+      receive.endpoint.peer == Receive::local ? spell(receive.source) : "block from " + peer;
   if (receive.combine == Combine::append) value = spell(receive.operand) + " op " + value;
   if (receive.combine == Combine::prepend) value += " op " + spell(receive.operand);
   return spell(receive.into) + " = " + value;
@@ -51,7 +51,7 @@ std::vector<std::string> spell(const collectives::Step& step) {
     const Block& block = rest.front().block;
     std::size_t count = 1;
     while (count < rest.size() && rest[count].block == block) ++count;
-    lines.push_back((block.bytes == 0 ? "signal " : "offer " + spell(block) + " to ") +
+    lines.push_back((block.bytes == 0 ? "signal " : "send " + spell(block) + " to ") +
                     spell_peers(rest.first(count)));
     rest = rest.subspan(count);
   }

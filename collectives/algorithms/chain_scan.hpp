@@ -14,7 +14,7 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
   return {.steps = chunks.count() + to_size(problem.size() - 2),
           .longest = chunks.length,
           .scratch_bytes = problem.op == Op::exclusive_scan
-                               ? Shelf(problem, chunks.length).bytes() + chunks.length
+                               ? RotatingScratch(problem, chunks.length).bytes() + chunks.length
                                : 0,
           .order = Order::by_rank};
 }
@@ -28,9 +28,9 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
 
   const bool inclusive = problem.op == Op::scan;
   const bool last = rank == problem.size() - 1;
-  const Shelf shelf(problem, chunks.length);
+  const RotatingScratch scratch(problem, chunks.length);
   const auto running = [&](ByteRange chunk, std::size_t leaves_in) {
-    return inclusive ? chunk.output() : shelf.place(leaves_in, chunk.at(0));
+    return inclusive ? chunk.output() : scratch.buffer(leaves_in, chunk.at(0));
   };
   if (!last && index >= first_send) {
     const ByteRange chunk = chunks[index - first_send];
@@ -43,7 +43,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   if (inclusive) return step.prepend({rank - 1}, chunk.input(), chunk.output());
   if (last) return step.receive({rank - 1}, chunk.output());
   // In place, the result may not overwrite the input until that has been added.
-  const Block before = shelf.beyond(chunk);
+  const Block before = scratch.after(chunk);
   step.receive({rank - 1}, before);
   step.combine(before, chunk.input(), running(chunk, index + 1));
   step.copy(before, chunk.output());

@@ -23,15 +23,15 @@ inline std::size_t steps_in_phase(const Problem& problem, const Parameters& para
 }
 
 /// One core's step in a phase: it deals with the peers from `near_` to `far_` ranks away.
-class Turn {
+class DirectStep {
  public:
-  Turn(const Problem& problem, int width, int rank, std::size_t turn, Step& step)
+  DirectStep(const Problem& problem, int width, int rank, std::size_t phase_step, Step& step)
       : problem_(problem),
         one_vector_(is_elementwise(problem.op)),
         pieces_(one_vector_ ? cut(problem, whole(problem), problem.size()) : Pieces{}),
         width_(width),
         rank_(rank),
-        near_(static_cast<int>(turn) * width + 1),
+        near_(static_cast<int>(phase_step) * width + 1),
         far_(std::min(near_ + width, problem.size()) - 1),
         step_(step) {}
 
@@ -60,13 +60,13 @@ class Turn {
 
   void allgather() {
     // A broadcast's root has everything, and its buffer may be read-only.
-    const int sated = problem_.op == Op::broadcast ? problem_.root : -1;
+    const int read_only_rank = problem_.op == Op::broadcast ? problem_.root : -1;
     const Block own = contribution();
     keep_contribution();
     for (int d = near_; d <= far_; ++d) {
       const Lanes lanes{.in = d - near_};
-      if (ahead(d) != sated) step_.send({ahead(d), lanes}, own);
-      if (rank_ != sated) step_.receive({behind(d), lanes}, piece(behind(d)).output());
+      if (ahead(d) != read_only_rank) step_.send({ahead(d), lanes}, own);
+      if (rank_ != read_only_rank) step_.receive({behind(d), lanes}, piece(behind(d)).output());
     }
   }
 
@@ -107,7 +107,7 @@ class Turn {
   }
 
   /// The turn in which the root deals with this core.
-  [[nodiscard]] std::size_t turn_with_root() const { return to_size((from_root() - 1) / width_); }
+  [[nodiscard]] std::size_t step_with_root() const { return to_size((from_root() - 1) / width_); }
 
  private:
   [[nodiscard]] int ahead(int distance) const {
@@ -159,15 +159,15 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
             .scratch_bytes = steps > 1 ? problem.bytes : 0,
             .order = Order::by_rank};
   }
-  const bool deals = phases.first == Phase::scatter || phases.first == Phase::reduce_scatter;
-  const bool only_deals = phases.first == Phase::scatter && phases.second == Phase::none;
+  const bool distributes = phases.first == Phase::scatter || phases.first == Phase::reduce_scatter;
+  const bool only_scatters = phases.first == Phase::scatter && phases.second == Phase::none;
   const std::size_t piece = is_elementwise(problem.op)
                                 ? cut(problem, whole(problem), problem.size()).length
                                 : problem.bytes;
   return {.steps = phases.second == Phase::none ? steps : 2 * steps,
           .longest = piece,
-          .out_lanes = deals ? k : 1,
-          .in_lanes = only_deals ? 1 : k,
+          .out_lanes = distributes ? k : 1,
+          .in_lanes = only_scatters ? 1 : k,
           .scratch_bytes = problem.op == Op::reduce ? piece : 0,
           .order = steps == 1 ? Order::by_rank : Order::any};
 }
@@ -177,23 +177,23 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   const std::size_t steps = steps_in_phase(problem, parameters);
   const std::size_t first = index < steps ? 0 : steps;
   const Phase phase = index < steps ? phases_of(problem.op).first : phases_of(problem.op).second;
-  Turn turn(problem, width(problem, parameters), rank, index - first, step);
+  DirectStep core(problem, width(problem, parameters), rank, index - first, step);
   switch (phase) {
     case Phase::none:
-      return turn.scan();
+      return core.scan();
     case Phase::allgather:
-      return turn.allgather();
+      return core.allgather();
     case Phase::reduce_scatter:
-      return turn.reduce_scatter();
+      return core.reduce_scatter();
     case Phase::scatter:
-      turn.scatter();
+      core.scatter();
       break;
     case Phase::gather:
-      turn.gather();
+      core.gather();
       break;
   }
   if (rank == problem.root) return;
-  const std::size_t due = first + turn.turn_with_root();
+  const std::size_t due = first + core.step_with_root();
   step.idle_until(index < due ? due : first + steps);
 }
 

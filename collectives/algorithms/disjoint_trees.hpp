@@ -19,7 +19,7 @@
 namespace tilecast::collectives::disjoint_trees {
 
 /// One dimension, as offsets from the root: a ray to either side. On a ring one of them is empty.
-struct Axis {
+struct ChainAxis {
   int size = 1;
   int root = 0;
   SkipChain ahead;
@@ -45,7 +45,7 @@ struct Axis {
   }
 };
 
-class Comb {
+class DisjointTree {
  public:
   struct Node {
     int depth = 0;
@@ -58,91 +58,92 @@ class Comb {
 
   /// On a torus the first two run in opposite directions, so a one-way torus uses both networks.
   /// In a single row or column, all spines run along it.
-  Comb(const Problem& problem, int index)
+  DisjointTree(const Problem& problem, int index)
       : rectangle_(*problem.group),
         transposed_(rectangle_.width == 1 || (rectangle_.height > 1 && index % 2 == 1)) {
     const bool ring = wraps(*problem.group);
     const bool ascends = index == 0 || index == 3;
-    const bool leaps = !ring && problem.group->chip->capabilities.dma_ports > 0;
+    const bool skips = !ring && problem.group->chip->capabilities.dma_ports > 0;
     const auto axis = [&](int size, int root) {
       const int behind = ring ? (ascends ? 0 : size - 1) : root;
-      return Axis{size, root, {size - 1 - behind, leaps}, {behind, leaps}};
+      return ChainAxis{size, root, {size - 1 - behind, skips}, {behind, skips}};
     };
     spine_ = axis(rectangle_.width, rectangle_.x(problem.root));
-    tooth_ = axis(rectangle_.height, rectangle_.y(problem.root));
-    if (transposed_) std::swap(spine_, tooth_);
+    branch_ = axis(rectangle_.height, rectangle_.y(problem.root));
+    if (transposed_) std::swap(spine_, branch_);
     // The neighbour whose link towards the root's column no other tree uses.
     feeder_ = spine_.ahead.length() > 0 ? 1 : -1;
     if (ring) feeder_ *= spine_.size - 1;
   }
 
   [[nodiscard]] int height() const {
-    if (tooth_.size == 1) return spine_.height();
-    int longest_tooth = 0;
-    for (int along = 0; along < tooth_.group(); ++along) {
-      longest_tooth = std::max(longest_tooth, tooth(along).height());
+    if (branch_.size == 1) return spine_.height();
+    int longest_branch = 0;
+    for (int along = 0; along < branch_.group(); ++along) {
+      longest_branch = std::max(longest_branch, branch(along).height());
     }
-    return std::max(spine_.height(), spine_.depth(feeder_) + 1) + longest_tooth;
+    return std::max(spine_.height(), spine_.depth(feeder_) + 1) + longest_branch;
   }
 
   [[nodiscard]] Node node(int rank) const {
-    const Spot at = spot(rank);
+    const TreeOffset at = offset_of(rank);
     const bool fed_from_side = at.along == 0 && at.out != 0;
     const int along = fed_from_side ? feeder_ : at.along;
-    Node node{.depth = spine_.depth(along) + tooth(along).depth(at.out) + (fed_from_side ? 1 : 0)};
+    Node node{.depth = spine_.depth(along) + branch(along).depth(at.out) + (fed_from_side ? 1 : 0)};
     if (at.out == 0) {
       node.parent = rank_at({spine_.parent(along), 0});
     } else {
-      node.parent = rank_at({along, fed_from_side ? at.out : tooth(along).parent(at.out)});
+      node.parent = rank_at({along, fed_from_side ? at.out : branch(along).parent(at.out)});
     }
     add_children(at, node);
     return node;
   }
 
  private:
-  struct Spot {
+  struct TreeOffset {
     int along = 0;  ///< The spine.
     int out = 0;    ///< Along a tooth.
   };
 
   /// A core where a leap lands has two children. Each tree's landings lie on diagonals of their
   /// own, so that few cores have two in both.
-  [[nodiscard]] Axis tooth(int along) const {
-    const int shift = std::max(along, -along) + (transposed_ ? tooth_.group() / 2 : 0);
-    return {tooth_.size, tooth_.root, tooth_.ahead.shifted(shift), tooth_.behind.shifted(shift)};
+  [[nodiscard]] ChainAxis branch(int along) const {
+    const int shift = std::max(along, -along) + (transposed_ ? branch_.group() / 2 : 0);
+    return {branch_.size, branch_.root, branch_.ahead.shifted(shift),
+            branch_.behind.shifted(shift)};
   }
 
-  [[nodiscard]] Spot spot(int rank) const {
+  [[nodiscard]] TreeOffset offset_of(int rank) const {
     const int x = rectangle_.x(rank);
     const int y = rectangle_.y(rank);
-    return {spine_.offset(transposed_ ? y : x), tooth_.offset(transposed_ ? x : y)};
+    return {spine_.offset(transposed_ ? y : x), branch_.offset(transposed_ ? x : y)};
   }
-  [[nodiscard]] int rank_at(Spot at) const {
+  [[nodiscard]] int rank_at(TreeOffset at) const {
     const int along = spine_.place(at.along);
-    const int out = tooth_.place(at.out);
+    const int out = branch_.place(at.out);
     return transposed_ ? rectangle_.rank(out, along) : rectangle_.rank(along, out);
   }
 
-  void add_children(Spot at, Node& node) const {
+  void add_children(TreeOffset at, Node& node) const {
     const auto add = [&](int along, int out) { node.ranks[node.count++] = rank_at({along, out}); };
     if (at.out == 0) spine_.for_each_child(at.along, [&](int along) { add(along, 0); });
     if (at.along == 0) return;
-    tooth(at.along).for_each_child(at.out, [&](int out) { add(at.along, out); });
+    branch(at.along).for_each_child(at.out, [&](int out) { add(at.along, out); });
     if (at.out != 0 && at.along == feeder_) add(0, at.out);
   }
 
   Rectangle rectangle_;
   bool transposed_;
-  Axis spine_;
-  Axis tooth_;
+  ChainAxis spine_;
+  ChainAxis branch_;
   int feeder_ = 1;
 };
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
   const int trees = parameters.radix();
   const Pieces chunks = chunks_of(cut(problem, whole(problem), trees)[0], parameters);
-  const int height = std::max(Comb(problem, 0).height(), Comb(problem, 1).height());
-  return {.steps = chunks.count() + to_size(height - 1) * steps_per_resting_hop,
+  const int height = std::max(DisjointTree(problem, 0).height(), DisjointTree(problem, 1).height());
+  return {.steps = chunks.count() + to_size(height - 1) * steps_per_buffered_hop,
           .longest = chunks.length,
           .out_lanes = trees,
           .in_lanes = trees};
@@ -153,12 +154,12 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   const Pieces slices = cut(problem, whole(problem), parameters.radix());
   std::size_t next = never;
   for (int tree = 0; to_size(tree) < slices.count(); ++tree) {
-    const Comb comb(problem, tree);
-    const Comb::Node node = comb.node(rank);
+    const DisjointTree spanning(problem, tree);
+    const DisjointTree::Node node = spanning.node(rank);
     const Pieces chunks = chunks_of(slices[to_size(tree)], parameters);
     // The chunk that leaves the cores at some depth in this step; empty if there is none.
     const auto leaving = [&](int depth) {
-      return chunk_due(chunks, to_size(depth) * steps_per_resting_hop, index, next).output();
+      return chunk_due(chunks, to_size(depth) * steps_per_buffered_hop, index, next).output();
     };
     if (node.depth > 0) step.receive({node.parent, {tree, tree}}, leaving(node.depth - 1));
     for (const int child : node.children()) step.send({child, {tree, tree}}, leaving(node.depth));
@@ -166,7 +167,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   step.idle_until(next);
 }
 
-inline void add_candidates(const Problem& problem, const BufferBudget& /*room*/,
+inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
                            Candidates& candidates) {
   candidates.add_radices({2, 4}, wraps(*problem.group) ? 4 : 2);
 }

@@ -14,7 +14,7 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
   const Pieces chunks = chunks_of(whole(problem), parameters);
   return {.steps = chunks.count() * to_size(ceil_log(problem.size(), 2)),
           .longest = chunks.length,
-          .scratch_bytes = Shelf(problem, chunks.length).bytes() + chunks.length,
+          .scratch_bytes = RotatingScratch(problem, chunks.length).bytes() + chunks.length,
           .order = Order::fixed};
 }
 
@@ -27,9 +27,9 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   const int partner = rank ^ bit;
   const bool inclusive = problem.op == Op::scan;
   const bool total_is_needed = (rank | (2 * bit - 1)) + 1 < problem.size();
-  const Shelf shelf(problem, chunks.length);
-  const Block new_total = shelf.place(index + 1, chunk.at(0));
-  const Block total = bit == 1 ? chunk.input() : shelf.place(index, chunk.at(0));
+  const RotatingScratch scratch(problem, chunks.length);
+  const Block new_total = scratch.buffer(index + 1, chunk.at(0));
+  const Block total = bit == 1 ? chunk.input() : scratch.buffer(index, chunk.at(0));
 
   if (partner > rank) {
     if (partner < problem.size()) step.send({partner}, total);
@@ -44,7 +44,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
     if (begun || inclusive) return step.prepend({partner}, so_far, chunk.output());
     return step.receive({partner}, chunk.output());
   }
-  const Block lower = shelf.beyond(chunk);
+  const Block lower = scratch.after(chunk);
   step.send({partner}, total);
   step.receive({partner}, lower);
   step.combine(lower, total, new_total);

@@ -42,9 +42,9 @@ struct Forest {
 };
 
 /// One core's step.
-class Turn {
+class FnomialStep {
  public:
-  Turn(const Problem& problem, const Forest& forest, int rank, Step& step)
+  FnomialStep(const Problem& problem, const Forest& forest, int rank, Step& step)
       : problem_(problem),
         forest_(forest),
         v_(wrap(rank - problem.root, problem.size())),
@@ -53,16 +53,16 @@ class Turn {
         step_(step) {}
 
   /// Turn -1 is the fold.
-  void run(int turn) {
-    const int round = turn - forest_.halvings;
-    if (turn < 0) {
+  void run(int index) {
+    const int round = index - forest_.halvings;
+    if (index < 0) {
       fold();
-    } else if (forest_.fold.rests(v_)) {
+    } else if (forest_.fold.is_idle(v_)) {
       step_.idle_until(never);
     } else if (round < 0) {
-      halve(turn);
+      halve(index);
     } else if (round < forest_.rounds) {
-      climb(round);
+      reduce_round(round);
     } else {
       gather(forest_.halvings - 1 - (round - forest_.rounds));
     }
@@ -83,7 +83,7 @@ class Turn {
                 half_held(problem_, worker_, level + 1), from, partials_);
   }
 
-  void climb(int round) {
+  void reduce_round(int round) {
     const int group = worker_ / forest_.split;
     const int s = power(forest_.f, round);
     if (group % s != 0) return step_.idle_until(never);
@@ -141,7 +141,7 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
   const Forest forest(problem, parameters);
-  Turn(problem, forest, rank, step)
+  FnomialStep(problem, forest, rank, step)
       .run(static_cast<int>(index) - static_cast<int>(forest.fold.steps()));
 }
 

@@ -15,15 +15,15 @@ namespace tilecast::collectives::halving_doubling {
 inline int levels(const Problem& problem) { return ceil_log(problem.size() + 1, 2) - 1; }
 inline Folding folding(const Problem& problem) { return {problem.size() - (1 << levels(problem))}; }
 
-inline void allreduce(const Problem& problem, int rank, int turn, Step& step) {
+inline void allreduce(const Problem& problem, int rank, int round, Step& step) {
   const Folding fold = folding(problem);
-  const int level = turn < levels(problem) ? turn : 2 * levels(problem) - 1 - turn;
+  const int level = round < levels(problem) ? round : 2 * levels(problem) - 1 - round;
   const int worker = fold.worker(rank);
   const int other = worker ^ (1 << level);
   const ByteRange mine = half_held(problem, worker, level + 1);
   const ByteRange theirs = half_held(problem, other, level + 1);
-  if (turn < levels(problem)) {
-    const Buffer from = turn == 0 && !fold.is_paired(rank) ? Buffer::input : Buffer::output;
+  if (round < levels(problem)) {
+    const Buffer from = round == 0 && !fold.is_paired(rank) ? Buffer::input : Buffer::output;
     return swap_halves(step, fold.core(other), other < worker, theirs, mine, from, Buffer::output);
   }
   step.send({fold.core(other)}, mine.output());
@@ -31,16 +31,16 @@ inline void allreduce(const Problem& problem, int rank, int turn, Step& step) {
 }
 
 /// The furthest partner comes first here, so that each core is left with its own block.
-inline void reduce_scatter(const Problem& problem, int rank, int turn, Step& step) {
+inline void reduce_scatter(const Problem& problem, int rank, int round, Step& step) {
   const Folding fold = folding(problem);
-  const int span = 1 << (levels(problem) - 1 - turn);
+  const int span = 1 << (levels(problem) - 1 - round);
   const auto blocks = [&](int worker) {
     const int first = worker - worker % span;
     return blocks_of(problem, fold.core(first), fold.core(first + span));
   };
   const int worker = fold.worker(rank);
   const Endpoint peer{fold.core(worker ^ span)};
-  const Buffer from = turn == 0 && !fold.is_paired(rank) ? Buffer::input : Buffer::scratch;
+  const Buffer from = round == 0 && !fold.is_paired(rank) ? Buffer::input : Buffer::scratch;
   const bool done = span == 1 && !fold.is_paired(rank);
   step.send(peer, blocks(worker ^ span).in(from));
   step.append(peer, blocks(worker).in(from),
@@ -84,12 +84,12 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
                  std::size_t index, Step& step) {
   const Folding fold = folding(problem);
   const std::size_t last = steps(problem) - 1;
-  if (fold.rests(rank) && index < last) step.idle_until(last);
+  if (fold.is_idle(rank) && index < last) step.idle_until(last);
   if (fold.pairs > 0 && (index == 0 || index == last)) {
     if (fold.is_paired(rank)) (index == 0 ? fold_in : fold_out)(problem, rank, step);
-  } else if (!fold.rests(rank)) {
-    const int turn = static_cast<int>(index - fold.steps());
-    (problem.op == Op::allreduce ? allreduce : reduce_scatter)(problem, rank, turn, step);
+  } else if (!fold.is_idle(rank)) {
+    const int round = static_cast<int>(index - fold.steps());
+    (problem.op == Op::allreduce ? allreduce : reduce_scatter)(problem, rank, round, step);
   }
 }
 

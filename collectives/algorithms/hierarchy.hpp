@@ -29,7 +29,7 @@ inline int first_run(const Group& group, bool same_cache) {
 
 /// The nodes of a team, the caches of a node or the cores of a cache: runs of `width` ranks, in
 /// heap order from the run of the rank that leads them all.
-struct Family {
+struct Level {
   int first = 0;
   int end = 0;
   int width = 1;
@@ -41,7 +41,7 @@ struct Family {
     return position == 0 ? head : first + (position + run(head)) % size() * width;
   }
   /// The family within the run of `rank`.
-  [[nodiscard]] Family within(int rank, int inner_width) const {
+  [[nodiscard]] Level within(int rank, int inner_width) const {
     const int start = first + run(rank) * width;
     return {start, std::min(start + width, end), inner_width, leader(position(rank))};
   }
@@ -59,64 +59,64 @@ class Tree {
 
   /// Rank 0's families are the largest.
   [[nodiscard]] int height() const {
-    int levels = 0;
-    for (const Family& family : families(0)) levels += depth(family.size() - 1);
-    return levels;
+    int total = 0;
+    for (const Level& level : levels_of(0)) total += depth(level.size() - 1);
+    return total;
   }
   [[nodiscard]] int most_children() const {
     int count = 0;
-    for (const Family& family : families(0)) count += std::min(k_, family.size() - 1);
+    for (const Level& level : levels_of(0)) count += std::min(k_, level.size() - 1);
     return count;
   }
 
   [[nodiscard]] pipelined_tree::Node node(int rank) const {
     pipelined_tree::Node node;
-    const Families own = families(rank);
-    for (std::size_t level = 0; level < own.size(); ++level) {
-      node.children += children(own[level], rank);
-      const int position = own[level].position(rank);
+    const Levels own = levels_of(rank);
+    for (std::size_t index = 0; index < own.size(); ++index) {
+      node.children += children(own[index], rank);
+      const int position = own[index].position(rank);
       if (position == 0) continue;
       node.depth += depth(position);
-      node.parent = own[level].leader((position - 1) / k_);
-      node.birth = (position - 1) % k_;
-      for (std::size_t outer = 0; outer < level; ++outer) {
-        node.birth += children(own[outer], node.parent);
+      node.parent = own[index].leader((position - 1) / k_);
+      node.child_index = (position - 1) % k_;
+      for (std::size_t outer = 0; outer < index; ++outer) {
+        node.child_index += children(own[outer], node.parent);
       }
     }
     return node;
   }
 
   /// The farthest come first, because their subtrees are the deepest.
-  [[nodiscard]] int child(int rank, int birth) const {
-    for (const Family& family : families(rank)) {
-      const int count = children(family, rank);
-      if (birth < count) return family.leader(family.position(rank) * k_ + 1 + birth);
-      birth -= count;
+  [[nodiscard]] int child(int rank, int child_index) const {
+    for (const Level& level : levels_of(rank)) {
+      const int count = children(level, rank);
+      if (child_index < count) return level.leader(level.position(rank) * k_ + 1 + child_index);
+      child_index -= count;
     }
     __builtin_trap();
   }
 
  private:
-  using Families = std::array<Family, 3>;
+  using Levels = std::array<Level, 3>;
 
-  [[nodiscard]] Families families(int rank) const {
-    const Family caches = nodes_.within(rank, per_cache_);
+  [[nodiscard]] Levels levels_of(int rank) const {
+    const Level caches = nodes_.within(rank, per_cache_);
     return {nodes_, caches, caches.within(rank, 1)};
   }
 
-  [[nodiscard]] int children(const Family& family, int rank) const {
-    const int position = family.position(rank);
-    if (family.leader(position) != rank) return 0;
-    return std::clamp(family.size() - (position * k_ + 1), 0, k_);
+  [[nodiscard]] int children(const Level& level, int rank) const {
+    const int position = level.position(rank);
+    if (level.leader(position) != rank) return 0;
+    return std::clamp(level.size() - (position * k_ + 1), 0, k_);
   }
 
   [[nodiscard]] int depth(int position) const {
-    int levels = 0;
-    for (; position > 0; position = (position - 1) / k_) ++levels;
-    return levels;
+    int total = 0;
+    for (; position > 0; position = (position - 1) / k_) ++total;
+    return total;
   }
 
-  Family nodes_;
+  Level nodes_;
   int per_cache_;
   int k_;
 };
@@ -133,7 +133,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
 /// Three levels, and a lane for the way down, must fit one step.
 inline constexpr int widest = (max_fan - 1) / 3;
 
-inline void add_candidates(const Problem& problem, const BufferBudget& /*room*/,
+inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
                            Candidates& candidates) {
   candidates.add({.values = {2}});
   if (!problem.group->chip->topology.has_links()) {

@@ -13,10 +13,10 @@
 
 namespace tilecast::collectives::mesh_tree {
 
-class Comb {
+class MeshTree {
  public:
   /// An allreduce may have any root, and takes the middle.
-  explicit Comb(const Problem& problem) : rectangle_(*problem.group) {
+  explicit MeshTree(const Problem& problem) : rectangle_(*problem.group) {
     const int root = problem.op == Op::allreduce
                          ? rectangle_.rank(rectangle_.width / 2, rectangle_.height / 2)
                          : problem.root;
@@ -41,13 +41,13 @@ class Comb {
             children(here).count};
   }
 
-  [[nodiscard]] int child(int rank, int birth) const {
-    return children(offset(rank)).ranks[to_size(birth)];
+  [[nodiscard]] int child(int rank, int child_index) const {
+    return children(offset(rank)).ranks[to_size(child_index)];
   }
 
  private:
   /// One dimension, as seen from the root.
-  struct Axis {
+  struct RootedAxis {
     int size = 1;
     int root = 0;
     bool ring = false;
@@ -88,17 +88,17 @@ class Comb {
   }
 
   Rectangle rectangle_;
-  Axis across_;
-  Axis down_;
+  RootedAxis across_;
+  RootedAxis down_;
 };
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return pipelined_tree::shape(Comb(problem), problem, parameters);
+  return pipelined_tree::shape(MeshTree(problem), problem, parameters);
 }
 
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
-  pipelined_tree::step(Comb(problem), problem, parameters, rank, index, step);
+  pipelined_tree::step(MeshTree(problem), problem, parameters, rank, index, step);
 }
 
 inline constexpr Algorithm algorithm{.name = "mesh-tree",

@@ -31,7 +31,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   pipelined_tree::step(tree(problem, parameters), problem, parameters, rank, index, step);
 }
 
-inline void add_candidates(const Problem& problem, const BufferBudget& /*room*/,
+inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
                            Candidates& candidates) {
   candidates.add(
       {.chunk = default_chunk_lines * problem.group->chip->line_bytes, .values = {default_k}});

@@ -19,7 +19,7 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
   const Pieces chunks = chunks_of(whole(problem), parameters);
   return {.steps = chunks.count() * roots(problem) * to_size(tree.rounds()),
           .longest = chunks.length,
-          .scratch_bytes = Shelf(problem, chunks.length).bytes(),
+          .scratch_bytes = RotatingScratch(problem, chunks.length).bytes(),
           .order = tree.order()};
 }
 
@@ -32,10 +32,11 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   const Pieces chunks = chunks_of(whole(problem), parameters);
   const ByteRange chunk = chunks[pass / roots(problem)];
 
-  Sweep sweep(binomial::tree(problem, root), Sweep::Way::up, rank, pass * rounds, index, step);
-  sweep.reduce(
-      chunk.at(block * problem.bytes + chunk.offset).input(),
-      rank == root ? chunk.output() : Shelf(problem, chunks.length).place(pass, chunk.at(0)));
+  TreeSweep sweep(binomial::tree(problem, root), TreeSweep::Sense::up, rank, pass * rounds, index,
+                  step);
+  sweep.reduce(chunk.at(block * problem.bytes + chunk.offset).input(),
+               rank == root ? chunk.output()
+                            : RotatingScratch(problem, chunks.length).buffer(pass, chunk.at(0)));
 }
 
 inline constexpr Algorithm algorithm{.name = "pipelined-binomial",

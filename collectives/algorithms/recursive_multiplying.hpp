@@ -19,16 +19,16 @@
 namespace tilecast::collectives::recursive_multiplying {
 
 /// With DMA, a stage's result does not replace the block that is still being sent.
-inline Shelf shelf(const Problem& problem) { return {problem, problem.bytes, 2}; }
-inline bool shelves(const Problem& problem) {
+inline RotatingScratch scratch(const Problem& problem) { return {problem, problem.bytes, 2}; }
+inline bool rotates_scratch(const Problem& problem) {
   return problem.group->chip->capabilities.dma_ports > 0;
 }
 
 /// One core's step. After the collapse, the first R cores are the extras, and the others have the
 /// working ids from 0 up.
-class Turn {
+class StageStep {
  public:
-  Turn(const Problem& problem, const Stages& stages, int rank, Step& step)
+  StageStep(const Problem& problem, const Stages& stages, int rank, Step& step)
       : problem_(problem), stages_(stages), vector_(whole(problem)), rank_(rank), step_(step) {}
 
   /// Runs of B fold onto their last rank.
@@ -52,14 +52,14 @@ class Turn {
   }
 
   void multiply(int stage) {
-    const int id = rank_ < stages_.collapsed ? rank_ / stages_.run : rank_ - resting_cores(stages_);
+    const int id = rank_ < stages_.collapsed ? rank_ / stages_.run : rank_ - idle_cores(stages_);
     const Block own = stage == 0 && rank_ >= stages_.collapsed ? vector_.input() : before(stage);
     if (id >= stages_.merged) return exchange(stage, id - stages_.merged, own);
     if (stage == 0) merge(id, own);
     if (stage == factor_count(stages_) - 1) inverse_merge(stage, id);
   }
 
-  [[nodiscard]] bool rests() const {
+  [[nodiscard]] bool is_idle() const {
     return rank_ < stages_.collapsed && rank_ % stages_.run != stages_.run - 1;
   }
 
@@ -68,8 +68,8 @@ class Turn {
     const int f = factor(stages_, stage);
     const int s = stride_at(stages_, stage);
     const int place = w / s % f;
-    const auto member = [&](int other) { return worker(w + (other - place) * s); };
-    for (int i = 1; i < f; ++i) step_.send({member((place + i) % f), {.in = i - 1}}, own);
+    const auto peer = [&](int other) { return worker(w + (other - place) * s); };
+    for (int i = 1; i < f; ++i) step_.send({peer((place + i) % f), {.in = i - 1}}, own);
     if (stage == factor_count(stages_) - 1) {
       for (int extra = w % s; extra < stages_.merged; extra += s) {
         step_.send({rank_of(extra), {.in = place}}, own);
@@ -80,7 +80,7 @@ class Turn {
     const int extras = stage == 0 ? ceil_div(std::max(stages_.merged - w / f, 0), groups) : 0;
     const auto from = [&](int position) -> Endpoint {
       if (position < extras) return {rank_of(w / f + position * groups), {.in = f - 1 + position}};
-      return {member(position - extras), {.in = wrap(place + extras - position, f) - 1}};
+      return {peer(position - extras), {.in = wrap(place + extras - position, f) - 1}};
     };
     GroupFold(step_, blocks(stage, own), extras + place, from).run(extras + f);
   }
@@ -109,17 +109,17 @@ class Turn {
     return {.own = own,
             .result = result,
             .above_own = may_coincide ? vector_.in(Buffer::scratch) : result,
-            .other_half = shelf(problem_).beyond(vector_)};
+            .other_half = scratch(problem_).after(vector_)};
   }
 
   /// Where the partial result is when a stage begins.
   [[nodiscard]] Block before(int stage) const {
-    if (!shelves(problem_) || stage == factor_count(stages_)) return vector_.output();
-    return shelf(problem_).place(to_size(stage), vector_);
+    if (!rotates_scratch(problem_) || stage == factor_count(stages_)) return vector_.output();
+    return scratch(problem_).buffer(to_size(stage), vector_);
   }
 
   [[nodiscard]] int rank_of(int id) const {
-    const int resting = resting_cores(stages_);
+    const int resting = idle_cores(stages_);
     return id + resting < stages_.collapsed ? (id + 1) * stages_.run - 1 : id + resting;
   }
   [[nodiscard]] int worker(int w) const { return rank_of(w + stages_.merged); }
@@ -142,23 +142,24 @@ inline Shape shape_of(const Problem& problem, const Stages& stages) {
   // One extra, at the head of the first group, stays in rank order.
   const Order in_order = aligned ? Order::fixed : Order::by_rank;
   const std::size_t steps = to_size(count + (stages.collapsed > 0 ? 2 : 0));
-  const bool stores = widest > 1 || (shelves(problem) && steps > 1);
-  return {.steps = steps,
-          .longest = problem.bytes,
-          .in_lanes = std::max(widest, stages.run - 1),
-          .scratch_bytes = (stores ? shelf(problem).bytes() : 0) + (widest > 2 ? problem.bytes : 0),
-          .order = stages.merged <= 1 ? in_order : Order::any};
+  const bool stores = widest > 1 || (rotates_scratch(problem) && steps > 1);
+  return {
+      .steps = steps,
+      .longest = problem.bytes,
+      .in_lanes = std::max(widest, stages.run - 1),
+      .scratch_bytes = (stores ? scratch(problem).bytes() : 0) + (widest > 2 ? problem.bytes : 0),
+      .order = stages.merged <= 1 ? in_order : Order::any};
 }
 
 inline void step_of(const Problem& problem, const Stages& stages, int rank, std::size_t index,
                     Step& step) {
-  Turn turn(problem, stages, rank, step);
+  StageStep core(problem, stages, rank, step);
   const int count = factor_count(stages);
   const int stage = static_cast<int>(index) - (stages.collapsed > 0 ? 1 : 0);
-  if (stage == count) return turn.expand();
-  if (turn.rests()) step.idle_until(to_size(count) + 1);
-  if (stage < 0) return turn.collapse();
-  if (!turn.rests()) turn.multiply(stage);
+  if (stage == count) return core.expand();
+  if (core.is_idle()) step.idle_until(to_size(count) + 1);
+  if (stage < 0) return core.collapse();
+  if (!core.is_idle()) core.multiply(stage);
 }
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {

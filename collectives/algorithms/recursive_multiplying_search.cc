@@ -36,9 +36,9 @@ constexpr auto factor_logs = [] {
 }();
 
 /// Branch and bound over lists of factors that never rise.
-class Search {
+class StageSearch {
  public:
-  Search(int cores, const StageCosts& costs, const StageLimits& limits)
+  StageSearch(int cores, const StageCosts& costs, const StageLimits& limits)
       : cores_(cores),
         costs_(costs),
         limits_(limits),
@@ -48,14 +48,14 @@ class Search {
   Stages run() {
     const int widest = std::min(limits_.arrivals + 1, max_fan);
     for (int f = 2; f <= widest; ++f) {
-      const int before = thriftiest_[to_size(f - 1)];
+      const int before = cheapest_[to_size(f - 1)];
       const bool better = f == 2 || stage_time(f) * factor_logs[to_size(before)] <
                                         stage_time(before) * factor_logs[to_size(f)];
-      thriftiest_[to_size(f)] = better ? f : before;
+      cheapest_[to_size(f)] = better ? f : before;
     }
     // The first search is short, and finds a schedule so good that it prunes most of the second.
     const int missing = log2_parts(cores_) - bit;
-    extend({.most = thriftiest_[to_size(widest)], .missing = missing});
+    extend({.most = cheapest_[to_size(widest)], .missing = missing});
     extend({.most = widest, .missing = missing});
     return best_;
   }
@@ -75,7 +75,7 @@ class Search {
 
   /// No factors up to `most` make up what is missing in less time than the thriftiest of them.
   [[nodiscard]] bool may_win(const Prefix& prefix) const {
-    const int f = thriftiest_[to_size(prefix.most)];
+    const int f = cheapest_[to_size(prefix.most)];
     const mpb::Picoseconds left = best_time_ - prefix.time;
     if (prefix.missing <= 0) return left > 0;
     return left > stage_time(2) && left * factor_logs[to_size(f)] > stage_time(f) * prefix.missing;
@@ -128,7 +128,7 @@ class Search {
   int cores_;
   StageCosts costs_;
   StageLimits limits_;
-  std::array<int, max_fan + 1> thriftiest_{};  ///< Up to each factor: the least time for a bit.
+  std::array<int, max_fan + 1> cheapest_{};  ///< Up to each factor: the least time for a bit.
   Stages factors_;
   Stages best_;
   mpb::Picoseconds best_time_;
@@ -147,7 +147,7 @@ mpb::Picoseconds stages_time(const Stages& stages, const StageCosts& costs) {
 }
 
 Stages best_stages(int cores, const StageCosts& costs, const StageLimits& limits) {
-  return Search(cores, costs, limits).run();
+  return StageSearch(cores, costs, limits).run();
 }
 
 }  // namespace tilecast::collectives::recursive_multiplying

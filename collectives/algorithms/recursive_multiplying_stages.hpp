@@ -86,13 +86,13 @@ constexpr int most_arrivals(const Stages& stages, int stage) {
 }
 
 /// The cores that a collapse leaves with nothing to do.
-constexpr int resting_cores(const Stages& stages) {
+constexpr int idle_cores(const Stages& stages) {
   return stages.collapsed == 0 ? 0 : stages.collapsed - stages.collapsed / stages.run;
 }
 
 /// The size of the one team that the stages fit.
 constexpr int cores_served(const Stages& stages) {
-  return multiplying_cores(stages) + stages.merged + resting_cores(stages);
+  return multiplying_cores(stages) + stages.merged + idle_cores(stages);
 }
 
 /// With more, recursive doubling would have more stages than `Stages` holds.

@@ -23,7 +23,7 @@ namespace tilecast::collectives::rotating_trees {
 
 /// One direction along a core's row (dimension 0) or column (1). Places on it count from the
 /// middle, in the direction of travel.
-struct Track {
+struct DirectedAxis {
   int dimension = 0;
   int sense = 1;
   int first = 0;
@@ -33,16 +33,16 @@ struct Track {
 };
 
 /// What a train carries over one link.
-struct Cargo {
+struct LinkPayload {
   ByteRange chunk;
   int hub = 0;
   bool partial = false;
-  bool past_teeth = false;  ///< Every core on its way has combined into it before.
+  bool past_branches = false;  ///< Every core on its way has combined into it before.
 };
 
-class Timetable {
+class WaveTiming {
  public:
-  Timetable(const Problem& problem, const Parameters& parameters)
+  WaveTiming(const Problem& problem, const Parameters& parameters)
       : rectangle_(*problem.group),
         spines_(std::min({parameters.radix(), rectangle_.width, rectangle_.height})),
         slices_(cut(problem, whole(problem), 2 * spines_)),
@@ -58,7 +58,7 @@ class Timetable {
     return (rounds - 1) * to_size(period()) + to_size(std::max(until_done(0), until_done(1)));
   }
 
-  [[nodiscard]] Track track(int rank, int dimension, int sense) const {
+  [[nodiscard]] DirectedAxis axis(int rank, int dimension, int sense) const {
     const std::array offsets = {rectangle_.x(rank) - radius(0), rectangle_.y(rank) - radius(1)};
     const int before = radius(dimension);
     const int after = length(dimension) - 1 - before;
@@ -71,25 +71,25 @@ class Timetable {
   }
 
   /// What leaves `place` in step `index`. Its chunk may be empty.
-  [[nodiscard]] Cargo cargo(const Track& track, int place, std::size_t index) const {
-    const std::size_t under_way = to_size(hops(radius(track.dimension) + place));
-    if (place < track.first || place >= track.last || index < under_way) return {};
-    const std::size_t round = (index - under_way) / to_size(period());
-    const int turn = static_cast<int>((index - under_way) % to_size(period()));
+  [[nodiscard]] LinkPayload payload(const DirectedAxis& axis, int place, std::size_t index) const {
+    const std::size_t elapsed = to_size(hops(radius(axis.dimension) + place));
+    if (place < axis.first || place >= axis.last || index < elapsed) return {};
+    const std::size_t round = (index - elapsed) / to_size(period());
+    const int wave = static_cast<int>((index - elapsed) % to_size(period()));
 
-    const bool on_spine = turn == spines_;
-    const int teeth = on_spine ? 1 - track.dimension : track.dimension;
-    const int spine = on_spine ? track.aside + spines_ / 2 : turn;
-    const int hub = on_spine ? 0 : track.sense * (spine - spines_ / 2);
+    const bool on_spine = wave == spines_;
+    const int branches = on_spine ? 1 - axis.dimension : axis.dimension;
+    const int spine = on_spine ? axis.aside + spines_ / 2 : wave;
+    const int hub = on_spine ? 0 : axis.sense * (spine - spines_ / 2);
     const bool partial = place < hub;
-    const auto lag = to_size(on_spine ? spine_lag(teeth) : (partial ? 0 : result_lag(teeth)));
+    const auto lag = to_size(on_spine ? spine_lag(branches) : (partial ? 0 : result_lag(branches)));
     if (spine < 0 || spine >= spines_ || round < lag) return {};
-    const Pieces chunks{slices_[to_size(teeth * spines_ + spine)], chunk_};
-    return {chunks[round - lag], hub, partial, on_spine && length(teeth) > 1};
+    const Pieces chunks{slices_[to_size(branches * spines_ + spine)], chunk_};
+    return {chunks[round - lag], hub, partial, on_spine && length(branches) > 1};
   }
 
  private:
-  static int hops(int count) { return count * static_cast<int>(steps_per_resting_hop); }
+  static int hops(int count) { return count * static_cast<int>(steps_per_buffered_hop); }
 
   [[nodiscard]] int period() const { return spines_ + 1; }
   [[nodiscard]] int length(int dimension) const {
@@ -98,14 +98,14 @@ class Timetable {
   [[nodiscard]] int radius(int dimension) const { return length(dimension) / 2; }
 
   /// The rounds from a chunk's start along its teeth until all of them have reached the spine.
-  [[nodiscard]] int spine_lag(int teeth) const {
-    return ceil_div(std::max(hops(radius(teeth) + spines_ / 2) - 1, 0), period());
+  [[nodiscard]] int spine_lag(int branches) const {
+    return ceil_div(std::max(hops(radius(branches) + spines_ / 2) - 1, 0), period());
   }
   /// ... and until the trains start that find its result on the spine.
-  [[nodiscard]] int result_lag(int teeth) const {
-    const int known = spines_ + hops(2 * radius(1 - teeth));
-    const int needed = hops(radius(teeth) - spines_ / 2);
-    return spine_lag(teeth) + ceil_div(std::max(known - needed, 0), period());
+  [[nodiscard]] int result_lag(int branches) const {
+    const int known = spines_ + hops(2 * radius(1 - branches));
+    const int needed = hops(radius(branches) - spines_ / 2);
+    return spine_lag(branches) + ceil_div(std::max(known - needed, 0), period());
   }
 
   Rectangle rectangle_;
@@ -115,42 +115,42 @@ class Timetable {
 };
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  const Timetable table(problem, parameters);
-  return {.steps = table.steps(), .longest = table.chunk(), .out_lanes = 4, .in_lanes = 4};
+  const WaveTiming timing(problem, parameters);
+  return {.steps = timing.steps(), .longest = timing.chunk(), .out_lanes = 4, .in_lanes = 4};
 }
 
 /// Whether a core has yet to combine anything into the arriving chunk. A hub hears from both sides:
 /// first from the nearer end, and in the very middle from the west or the north.
-inline bool is_untouched(const Track& track, const Cargo& arriving) {
-  if (arriving.past_teeth) return false;
-  if (track.here != arriving.hub || track.here == track.last) return true;
-  return track.here < 0 || (track.here == 0 && track.sense > 0);
+inline bool is_untouched(const DirectedAxis& axis, const LinkPayload& arriving) {
+  if (arriving.past_branches) return false;
+  if (axis.here != arriving.hub || axis.here == axis.last) return true;
+  return axis.here < 0 || (axis.here == 0 && axis.sense > 0);
 }
 
 /// A result that leaves the very middle goes both ways at once, and is then one offer.
-inline Lanes lanes_of(const Track& track, int place, const Cargo& cargo) {
-  const int forward = 2 * track.dimension;
-  const int own = forward + (track.sense > 0 ? 0 : 1);
-  return {.out = place == 0 && cargo.hub == 0 ? forward : own, .in = own};
+inline Lanes lanes_of(const DirectedAxis& axis, int place, const LinkPayload& payload) {
+  const int forward = 2 * axis.dimension;
+  const int own = forward + (axis.sense > 0 ? 0 : 1);
+  return {.out = place == 0 && payload.hub == 0 ? forward : own, .in = own};
 }
 
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
-  const Timetable table(problem, parameters);
+  const WaveTiming timing(problem, parameters);
   for (int lane = 0; lane < 4; ++lane) {
-    const Track track = table.track(rank, lane / 2, lane % 2 == 0 ? 1 : -1);
-    const int ahead = track.sense * (track.dimension == 0 ? 1 : Rectangle(*problem.group).width);
+    const DirectedAxis axis = timing.axis(rank, lane / 2, lane % 2 == 0 ? 1 : -1);
+    const int ahead = axis.sense * (axis.dimension == 0 ? 1 : Rectangle(*problem.group).width);
 
-    const Cargo leaving = table.cargo(track, track.here, index);
-    const bool own = track.here == track.first && leaving.partial && !leaving.past_teeth;
-    step.send({rank + ahead, lanes_of(track, track.here, leaving)},
+    const LinkPayload leaving = timing.payload(axis, axis.here, index);
+    const bool own = axis.here == axis.first && leaving.partial && !leaving.past_branches;
+    step.send({rank + ahead, lanes_of(axis, axis.here, leaving)},
               own ? leaving.chunk.input() : leaving.chunk.output());
 
-    const Cargo arriving = table.cargo(track, track.here - 1, index);
-    const Endpoint from{rank - ahead, lanes_of(track, track.here - 1, arriving)};
+    const LinkPayload arriving = timing.payload(axis, axis.here - 1, index);
+    const Endpoint from{rank - ahead, lanes_of(axis, axis.here - 1, arriving)};
     const ByteRange chunk = arriving.chunk;
     if (arriving.partial) {
-      step.append(from, is_untouched(track, arriving) ? chunk.input() : chunk.output(),
+      step.append(from, is_untouched(axis, arriving) ? chunk.input() : chunk.output(),
                   chunk.output());
     } else {
       step.receive(from, chunk.output());
@@ -159,7 +159,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
 }
 
 /// More spines spread the load, but make the longest way longer.
-inline void add_candidates(const Problem& problem, const BufferBudget& /*room*/,
+inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
                            Candidates& candidates) {
   const Rectangle rectangle(*problem.group);
   candidates.add_radices({3, 5, 7, 11}, std::min(rectangle.width, rectangle.height));

@@ -25,20 +25,21 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
   const Partition tree = binomial::tree(problem, problem.root);
   const Pieces pieces = cut(problem, whole(problem), size);
   if (index < to_size(tree.rounds())) {
-    return Sweep(tree, Sweep::Way::down, rank, 0, index, step).scatter([&pieces](Ranks ranks) {
-      return pieces.run(to_size(ranks.first), to_size(ranks.size())).output();
-    });
+    return TreeSweep(tree, TreeSweep::Sense::down, rank, 0, index, step)
+        .scatter([&pieces](RankRange ranks) {
+          return pieces.run(to_size(ranks.first), to_size(ranks.size())).output();
+        });
   }
 
-  const int turn = static_cast<int>(index) - tree.rounds();
+  const int round = static_cast<int>(index) - tree.rounds();
   const auto passed_on_by = [&](int sender) {
-    return pieces[to_size(wrap(sender - turn / 2, size))].output();
+    return pieces[to_size(wrap(sender - round / 2, size))].output();
   };
   const int next = wrap(rank + 1, size);
   const int previous = wrap(rank - 1, size);
   // The root has everything, and its buffer may be read-only.
-  if (rank % 2 == turn % 2 && next != problem.root) step.send({next}, passed_on_by(rank));
-  if (previous % 2 == turn % 2 && rank != problem.root) {
+  if (rank % 2 == round % 2 && next != problem.root) step.send({next}, passed_on_by(rank));
+  if (previous % 2 == round % 2 && rank != problem.root) {
     step.receive({previous}, passed_on_by(previous));
   }
 }

@@ -28,7 +28,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   pipelined_tree::step(along_mesh(problem, parameters), problem, parameters, rank, index, step);
 }
 
-inline void add_candidates(const Problem& problem, const BufferBudget& /*room*/,
+inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
                            Candidates& candidates) {
   const int others = problem.size() - 1;
   if (problem.op != Op::barrier) candidates.add({.values = {1}});

@@ -52,7 +52,7 @@ inline constexpr std::size_t never = SIZE_MAX;
 /// Where neighbours feed each other, a core that passed a chunk on in the very next step would keep
 /// all in lockstep, with the links idle between chunks. If the chunk rests for a step, a send can
 /// leave while the step before is still arriving.
-inline constexpr std::size_t steps_per_resting_hop = 2;
+inline constexpr std::size_t steps_per_buffered_hop = 2;
 
 /// A stretch of a vector, whichever buffer holds it.
 struct ByteRange {
@@ -135,25 +135,23 @@ inline ByteRange chunk_due(const Pieces& chunks, std::size_t first, std::size_t 
 
 /// Scratch space for partial results that follow one another. A DMA engine may still be reading one
 /// when the next arrives, so there they take turns in a few places rather than wait for each other.
-class Shelf {
+class RotatingScratch {
  public:
-  Shelf(const Problem& problem, std::size_t length, std::size_t places_with_dma = 4)
+  RotatingScratch(const Problem& problem, std::size_t length, std::size_t buffers_with_dma = 4)
       : length_(length),
-        places_(problem.group->chip->capabilities.dma_ports > 0 ? places_with_dma : 1) {}
+        buffers_(problem.group->chip->capabilities.dma_ports > 0 ? buffers_with_dma : 1) {}
 
-  [[nodiscard]] std::size_t bytes() const { return places_ * length_; }
-  /// `extent` lies within the length.
-  [[nodiscard]] Block place(std::size_t turn, ByteRange extent) const {
-    return extent.at(turn % places_ * length_ + extent.offset).in(Buffer::scratch);
+  [[nodiscard]] std::size_t bytes() const { return buffers_ * length_; }
+  /// `range` lies within the length.
+  [[nodiscard]] Block buffer(std::size_t use, ByteRange range) const {
+    return range.at(use % buffers_ * length_ + range.offset).in(Buffer::scratch);
   }
   /// For something else, after the shelf.
-  [[nodiscard]] Block beyond(ByteRange extent) const {
-    return extent.at(bytes()).in(Buffer::scratch);
-  }
+  [[nodiscard]] Block after(ByteRange range) const { return range.at(bytes()).in(Buffer::scratch); }
 
  private:
   std::size_t length_;
-  std::size_t places_;
+  std::size_t buffers_;
 };
 
 }  // namespace tilecast::collectives

@@ -18,14 +18,14 @@ namespace tilecast::collectives::bucket {
 /// What is the same on all cores and for all slices. With a chunk, the collective runs in passes,
 /// each over one chunk of every piece. Only single rings may do that, or have a longer reach.
 template <class Rings>
-struct Timetable {
-  Timetable(const Problem& call, std::size_t chunk, int cores_reached = 1)
+struct Geometry {
+  Geometry(const Problem& call, std::size_t chunk, int cores_reached = 1)
       : problem(call),
         rings(*call.group),
         one_vector(is_elementwise(call.op)),
         phases(phases_of(call.op)),
         reach(std::clamp(cores_reached, 1, call.size() - 1)) {
-    const Spot lengths = rings.lengths(0);
+    const RingPosition lengths = rings.lengths(0);
     const int longer = std::max(lengths.inner, lengths.outer);
     const int shorter = std::min(lengths.inner, lengths.outer);
     inner_steps = to_size(longer - 1);
@@ -33,7 +33,7 @@ struct Timetable {
     if (shorter > 1) outer_steps = one_vector ? inner_steps : to_size(call.size() - shorter);
     held = shorter > 1 ? to_size(longer) : 1;
     pieces = cut(call, whole(call), rings.slices() * (one_vector ? call.size() : 1));
-    slot = chunk == 0 ? pieces.length : std::min(chunk, pieces.length);
+    pass_bytes = chunk == 0 ? pieces.length : std::min(chunk, pieces.length);
   }
 
   [[nodiscard]] std::size_t steps_of(Phase phase) const {
@@ -45,7 +45,9 @@ struct Timetable {
     return steps_of(phases.first) + steps_of(phases.second);
   }
   /// Room for a round's partial results of all slices.
-  [[nodiscard]] Shelf shelf() const { return {problem, to_size(rings.slices()) * held * slot}; }
+  [[nodiscard]] RotatingScratch scratch() const {
+    return {problem, to_size(rings.slices()) * held * pass_bytes};
+  }
 
   const Problem& problem;
   Rings rings;
@@ -55,55 +57,56 @@ struct Timetable {
   int reach;
   std::size_t inner_steps = 0;
   std::size_t outer_steps = 0;
-  std::size_t held = 1;  ///< The most pieces of a slice whose partial results a core keeps.
-  Pieces pieces;         ///< Of the vector, or else of the longest block.
-  std::size_t slot = 0;  ///< The most of a piece that one pass moves.
+  std::size_t held = 1;        ///< The most pieces of a slice whose partial results a core keeps.
+  Pieces pieces;               ///< Of the vector, or else of the longest block.
+  std::size_t pass_bytes = 0;  ///< The most of a piece that one pass moves.
 };
 
 /// One core's work on one slice in one step.
 template <class Rings>
-class Slice {
+class SliceStep {
  public:
-  Slice(const Timetable<Rings>& table, int slice, std::size_t pass, int rank, Step& step)
-      : table_(table),
-        problem_(table.problem),
+  SliceStep(const Geometry<Rings>& geometry, int slice, std::size_t pass, int rank, Step& step)
+      : geometry_(geometry),
+        problem_(geometry.problem),
         slice_(slice),
         pass_(pass),
         rank_(rank),
-        lengths_(table.rings.lengths(slice)),
-        here_(table.rings.spot(slice, rank)),
+        lengths_(geometry.rings.lengths(slice)),
+        here_(geometry.rings.position(slice, rank)),
         step_(step) {}
 
   /// Returns the next turn of the phase in which this core has work.
-  std::size_t run(Phase phase, std::size_t turn) {
-    if (phase == Phase::scatter || phase == Phase::gather) return meet_root(phase, turn);
+  std::size_t run(Phase phase, std::size_t phase_step) {
+    if (phase == Phase::scatter || phase == Phase::gather)
+      return exchange_with_root(phase, phase_step);
     if (phase == Phase::allgather) {
-      allgather(turn);
+      allgather(phase_step);
     } else {
-      reduce_scatter(table_.steps_of(phase) - 1 - turn);
+      reduce_scatter(geometry_.steps_of(phase) - 1 - phase_step);
     }
-    return turn + 1;
+    return phase_step + 1;
   }
 
  private:
-  /// What an allgather does in one turn. Each `Spot` that names data is that of its owner.
+  /// What an allgather does in one turn. Each `RingPosition` that names data is that of its owner.
   struct Shift {
-    Spot next;
-    Spot previous;
-    Spot leaving;
-    Spot arriving;
+    RingPosition next;
+    RingPosition previous;
+    RingPosition leaving;
+    RingPosition arriving;
     int pieces = 0;  ///< How many travel together; none if this slice rests.
     bool outer = false;
     int round = 0;  ///< On its ring.
   };
 
-  [[nodiscard]] Spot moved(Spot from, int inner, int outer) const {
+  [[nodiscard]] RingPosition moved(RingPosition from, int inner, int outer) const {
     return {wrap(from.inner + inner, lengths_.inner), wrap(from.outer + outer, lengths_.outer)};
   }
 
-  [[nodiscard]] Shift shift(std::size_t turn, int distance = 1) const {
-    if (turn < table_.inner_steps) {
-      const int round = static_cast<int>(turn);
+  [[nodiscard]] Shift shift(std::size_t phase_step, int distance = 1) const {
+    if (phase_step < geometry_.inner_steps) {
+      const int round = static_cast<int>(phase_step);
       if (round + 1 >= lengths_.inner) return {};
       return {moved(here_, distance, 0),
               moved(here_, -distance, 0),
@@ -113,11 +116,11 @@ class Slice {
               false,
               round};
     }
-    const int later = static_cast<int>(turn - table_.inner_steps);
-    const int pieces = table_.one_vector ? lengths_.inner : 1;
+    const int later = static_cast<int>(phase_step - geometry_.inner_steps);
+    const int pieces = geometry_.one_vector ? lengths_.inner : 1;
     const int round = later * pieces / lengths_.inner;
     if (round + 1 >= lengths_.outer) return {};
-    const Spot first{later * pieces % lengths_.inner, here_.outer};
+    const RingPosition first{later * pieces % lengths_.inner, here_.outer};
     return {moved(here_, 0, 1),
             moved(here_, 0, -1),
             moved(first, 0, -round),
@@ -127,72 +130,74 @@ class Slice {
             round};
   }
 
-  void allgather(std::size_t turn) {
-    if (turn == 0 && !table_.one_vector) step_.copy(own_piece().input(), piece(here_).output());
+  void allgather(std::size_t phase_step) {
+    if (phase_step == 0 && !geometry_.one_vector)
+      step_.copy(own_piece().input(), piece(here_).output());
     // The piece that must be passed on comes first.
-    for (int distance = table_.reach; distance > 0; --distance) {
-      pass_on(shift(turn * to_size(table_.reach) + to_size(distance - 1), distance), distance);
+    for (int distance = geometry_.reach; distance > 0; --distance) {
+      pass_on(shift(phase_step * to_size(geometry_.reach) + to_size(distance - 1), distance),
+              distance);
     }
   }
 
   void pass_on(const Shift& now, int distance) {
     if (now.pieces == 0) return;
-    const bool own = !table_.one_vector && rank_at(now.leaving) == rank_;
+    const bool own = !geometry_.one_vector && rank_at(now.leaving) == rank_;
     // A broadcast's root has everything, and its buffer may be read-only.
-    const int sated = problem_.op == Op::broadcast ? problem_.root : -1;
-    if (rank_at(now.next) != sated) {
-      step_.send(route(now.next, path(here_, now.next).out, distance),
+    const int read_only_rank = problem_.op == Op::broadcast ? problem_.root : -1;
+    if (rank_at(now.next) != read_only_rank) {
+      step_.send(endpoint(now.next, hints(here_, now.next).out, distance),
                  own ? own_piece().input() : piece(now.leaving, now.pieces).output());
     }
-    if (rank_ != sated) {
-      step_.receive(route(now.previous, path(now.previous, here_).out, distance),
+    if (rank_ != read_only_rank) {
+      step_.receive(endpoint(now.previous, hints(now.previous, here_).out, distance),
                     piece(now.arriving, now.pieces).output());
     }
   }
 
-  /// Undoes the allgather's `turn`: what arrived then leaves now, as a partial result.
-  void reduce_scatter(std::size_t turn) {
-    const Shift then = shift(turn);
+  /// Undoes the allgather's `phase_step`: what arrived then leaves now, as a partial result.
+  void reduce_scatter(std::size_t phase_step) {
+    const Shift then = shift(phase_step);
     if (then.pieces == 0) return;
     const bool untouched = then.outer || lengths_.outer == 1;
     const bool first = then.round + 2 == (then.outer ? lengths_.outer : lengths_.inner);
-    step_.send(route(then.previous, path(then.previous, here_).back),
+    step_.send(endpoint(then.previous, hints(then.previous, here_).back),
                untouched && first ? piece(then.arriving, then.pieces).input()
                                   : partial(then.arriving, then.pieces));
 
     const ByteRange coming = piece(then.leaving, then.pieces);
     if (coming.bytes == 0) return;
     const Block kept = partial(then.leaving, then.pieces);
-    step_.append(route(then.next, path(here_, then.next).back), untouched ? coming.input() : kept,
-                 turn == 0 ? result() : kept);
-    if (then.round > 0 && (table_.one_vector || !then.outer)) step_.mark_transient();
+    step_.append(endpoint(then.next, hints(here_, then.next).back),
+                 untouched ? coming.input() : kept, phase_step == 0 ? result() : kept);
+    if (then.round > 0 && (geometry_.one_vector || !then.outer)) step_.mark_transient();
   }
 
   /// In each turn of a scatter or gather the root serves one core, the furthest first.
-  std::size_t meet_root(Phase phase, std::size_t turn) {
+  std::size_t exchange_with_root(Phase phase, std::size_t phase_step) {
     const bool scatters = phase == Phase::scatter;
-    const Spot root = table_.rings.spot(slice_, problem_.root);
+    const RingPosition root = geometry_.rings.position(slice_, problem_.root);
     const int last = problem_.size() - 1;
     if (rank_ == problem_.root) {
-      const int distance = last - static_cast<int>(turn);
-      const Spot other = moved(root, distance % lengths_.inner, distance / lengths_.inner);
-      if (turn == 0 && !table_.one_vector) keep_own(scatters);
+      const int distance = last - static_cast<int>(phase_step);
+      const RingPosition other = moved(root, distance % lengths_.inner, distance / lengths_.inner);
+      if (phase_step == 0 && !geometry_.one_vector) keep_own(scatters);
       if (scatters) {
-        step_.send(route(other, path(root, other).out),
-                   table_.one_vector ? piece(other).output() : piece(other).input());
+        step_.send(endpoint(other, hints(root, other).out),
+                   geometry_.one_vector ? piece(other).output() : piece(other).input());
       } else {
-        step_.receive(route(other, path(root, other).back), piece(other).output());
+        step_.receive(endpoint(other, hints(root, other).back), piece(other).output());
       }
-      return turn + 1;
+      return phase_step + 1;
     }
-    const Spot away = moved(here_, -root.inner, -root.outer);
+    const RingPosition away = moved(here_, -root.inner, -root.outer);
     const std::size_t due = to_size(last - away.outer * lengths_.inner - away.inner);
-    if (turn != due) return turn < due ? due : never;
+    if (phase_step != due) return phase_step < due ? due : never;
     if (scatters) {
-      step_.receive(route(root, path(root, here_).out), result());
+      step_.receive(endpoint(root, hints(root, here_).out), result());
     } else {
-      step_.send(route(root, path(root, here_).back),
-                 table_.one_vector ? result() : own_piece().input());
+      step_.send(endpoint(root, hints(root, here_).back),
+                 geometry_.one_vector ? result() : own_piece().input());
     }
     return never;
   }
@@ -203,14 +208,14 @@ class Slice {
   }
 
   /// `count` pieces from an owner's on, in the vector or among all blocks.
-  [[nodiscard]] ByteRange piece(Spot owner, int count = 1) const {
-    const std::size_t skipped = pass_ * table_.slot;
-    const std::size_t most = to_size(count) * table_.slot;
-    if (table_.one_vector) {
+  [[nodiscard]] ByteRange piece(RingPosition owner, int count = 1) const {
+    const std::size_t skipped = pass_ * geometry_.pass_bytes;
+    const std::size_t most = to_size(count) * geometry_.pass_bytes;
+    if (geometry_.one_vector) {
       const int index = slice_ * problem_.size() + owner.outer * lengths_.inner + owner.inner;
-      return table_.pieces.run(to_size(index), to_size(count)).part(skipped, most);
+      return geometry_.pieces.run(to_size(index), to_size(count)).part(skipped, most);
     }
-    const Pieces slices{block_of(problem_, rank_at(owner)), table_.pieces.length};
+    const Pieces slices{block_of(problem_, rank_at(owner)), geometry_.pieces.length};
     return slices[to_size(slice_)].part(skipped, most);
   }
 
@@ -220,65 +225,72 @@ class Slice {
     return among_all.at(among_all.offset - block_of(problem_, rank_).offset);
   }
 
-  [[nodiscard]] Block partial(Spot owner, int count) const {
-    const ByteRange extent = piece(owner, count);
-    if (problem_.op == Op::allreduce) return extent.output();
-    const std::size_t slot = to_size(slice_) * table_.held + to_size(owner.inner) % table_.held;
-    const Spot behind = moved(here_, -owner.inner, -owner.outer);
+  [[nodiscard]] Block partial(RingPosition owner, int count) const {
+    const ByteRange range = piece(owner, count);
+    if (problem_.op == Op::allreduce) return range.output();
+    const std::size_t index =
+        to_size(slice_) * geometry_.held + to_size(owner.inner) % geometry_.held;
+    const RingPosition behind = moved(here_, -owner.inner, -owner.outer);
     const int round = lengths_.outer > 1 ? behind.outer : behind.inner;
-    return table_.shelf().place(to_size(round), extent.at(slot * table_.slot));
+    return geometry_.scratch().buffer(to_size(round), range.at(index * geometry_.pass_bytes));
   }
 
   /// Where this core has its own piece after a scatter or a reduce-scatter.
   [[nodiscard]] Block result() const {
-    if (!table_.one_vector) return own_piece().output();
+    if (!geometry_.one_vector) return own_piece().output();
     const bool passes_it_on = problem_.op == Op::reduce && rank_ != problem_.root;
     return passes_it_on ? partial(here_, 1) : piece(here_).output();
   }
 
-  [[nodiscard]] int rank_at(Spot spot) const { return table_.rings.rank(slice_, spot); }
-  [[nodiscard]] Path path(Spot from, Spot to) const { return table_.rings.path(slice_, from, to); }
-  [[nodiscard]] Endpoint route(Spot peer, mpb::Direction link, int distance = 1) const {
+  [[nodiscard]] int rank_at(RingPosition position) const {
+    return geometry_.rings.rank(slice_, position);
+  }
+  [[nodiscard]] RouteHints hints(RingPosition from, RingPosition to) const {
+    return geometry_.rings.hints(slice_, from, to);
+  }
+  [[nodiscard]] Endpoint endpoint(RingPosition peer, mpb::Direction link, int distance = 1) const {
     return {rank_at(peer), {slice_, slice_ + distance - 1}, link};
   }
 
-  const Timetable<Rings>& table_;
+  const Geometry<Rings>& geometry_;
   const Problem& problem_;
   int slice_;
   std::size_t pass_;
   int rank_;
-  Spot lengths_;
-  Spot here_;
+  RingPosition lengths_;
+  RingPosition here_;
   Step& step_;
 };
 
 template <class Rings>
-Shape shape(const Timetable<Rings>& table) {
-  const Op op = table.problem.op;
-  const int slices = table.rings.slices();
-  const std::size_t held = table.held * table.slot;
+Shape shape(const Geometry<Rings>& geometry) {
+  const Op op = geometry.problem.op;
+  const int slices = geometry.rings.slices();
+  const std::size_t held = geometry.held * geometry.pass_bytes;
   const bool stores = op == Op::reduce || op == Op::reduce_scatter;
-  return {.steps = ceil_div(table.pieces.length, table.slot) * table.steps_in_pass(),
-          .longest = table.one_vector ? std::min(held, table.problem.bytes) : table.slot,
-          .out_lanes = slices,
-          .in_lanes = slices * table.reach,
-          .scratch_bytes = stores ? table.shelf().bytes() : 0};
+  return {
+      .steps = ceil_div(geometry.pieces.length, geometry.pass_bytes) * geometry.steps_in_pass(),
+      .longest = geometry.one_vector ? std::min(held, geometry.problem.bytes) : geometry.pass_bytes,
+      .out_lanes = slices,
+      .in_lanes = slices * geometry.reach,
+      .scratch_bytes = stores ? geometry.scratch().bytes() : 0};
 }
 
 template <class Rings>
-void step(const Timetable<Rings>& table, int rank, std::size_t index, Step& step) {
-  const std::size_t pass = index / table.steps_in_pass();
-  std::size_t turn = index % table.steps_in_pass();
-  Phase phase = table.phases.first;
-  if (turn >= table.steps_of(phase)) {
-    turn -= table.steps_of(phase);
-    phase = table.phases.second;
+void step(const Geometry<Rings>& geometry, int rank, std::size_t index, Step& step) {
+  const std::size_t pass = index / geometry.steps_in_pass();
+  std::size_t phase_step = index % geometry.steps_in_pass();
+  Phase phase = geometry.phases.first;
+  if (phase_step >= geometry.steps_of(phase)) {
+    phase_step -= geometry.steps_of(phase);
+    phase = geometry.phases.second;
   }
-  std::size_t next = table.steps_of(phase);
-  for (int slice = 0; slice < table.rings.slices(); ++slice) {
-    next = std::min(next, Slice<Rings>(table, slice, pass, rank, step).run(phase, turn));
+  std::size_t next = geometry.steps_of(phase);
+  for (int slice = 0; slice < geometry.rings.slices(); ++slice) {
+    next =
+        std::min(next, SliceStep<Rings>(geometry, slice, pass, rank, step).run(phase, phase_step));
   }
-  step.idle_until(index - turn + next);
+  step.idle_until(index - phase_step + next);
 }
 
 }  // namespace tilecast::collectives::bucket

@@ -14,7 +14,7 @@ struct Folding {
   int pairs = 0;
 
   [[nodiscard]] bool is_paired(int core) const { return core < 2 * pairs; }
-  [[nodiscard]] bool rests(int core) const { return is_paired(core) && core % 2 == 1; }
+  [[nodiscard]] bool is_idle(int core) const { return is_paired(core) && core % 2 == 1; }
   [[nodiscard]] int worker(int core) const { return is_paired(core) ? core / 2 : core - pairs; }
   [[nodiscard]] int core(int worker) const { return worker + std::min(worker, pairs); }
   [[nodiscard]] std::size_t steps() const { return pairs > 0 ? 1 : 0; }

@@ -30,8 +30,8 @@ class KaryTree {
     return {depth(i), rank_at((i - 1) / k_), (i - 1) % k_, children};
   }
 
-  [[nodiscard]] int child(int rank, int birth) const {
-    return rank_at(position(rank) * k_ + 1 + birth);
+  [[nodiscard]] int child(int rank, int child_index) const {
+    return rank_at(position(rank) * k_ + 1 + child_index);
   }
 
  private:

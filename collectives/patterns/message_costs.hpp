@@ -24,17 +24,19 @@ inline MessageCosts message_costs(const Problem& problem, std::size_t bytes) {
   constexpr std::size_t most_lines = 1 << 16;
   const auto lines = static_cast<mpb::Picoseconds>(
       std::min(ceil_div<std::size_t>(bytes, chip.line_bytes), most_lines));
-  const mpb::Picoseconds way =
+  const mpb::Picoseconds transit =
       costs.hop * std::max((chip.topology.columns + chip.topology.rows) / 2, 1);
   const mpb::Picoseconds combine = combine_cost(problem);
   const mpb::Picoseconds put =
       costs.issue +
       lines * (chip.capabilities.dma_ports > 0 ? costs.link_service : costs.mpb.write);
-  const mpb::Picoseconds read = costs.mpb.read + (chip.capabilities.posted_writes ? 0 : 2 * way);
+  const mpb::Picoseconds read =
+      costs.mpb.read + (chip.capabilities.posted_writes ? 0 : 2 * transit);
   const mpb::Picoseconds waiting = chip.crowded() ? costs.context_switch : 0;
-  return {.latency = costs.startup + way + waiting + (chip.capabilities.posted_writes ? 0 : put),
-          .send = chip.capabilities.posted_writes ? put : 0,
-          .receive = std::max<mpb::Picoseconds>(costs.issue + lines * (read + combine), 1)};
+  return {
+      .latency = costs.startup + transit + waiting + (chip.capabilities.posted_writes ? 0 : put),
+      .send = chip.capabilities.posted_writes ? put : 0,
+      .receive = std::max<mpb::Picoseconds>(costs.issue + lines * (read + combine), 1)};
 }
 
 }  // namespace tilecast::collectives

@@ -14,7 +14,7 @@
 
 namespace tilecast::collectives {
 
-struct Ranks {
+struct RankRange {
   int first = 0;
   int end = 0;
 
@@ -34,9 +34,9 @@ class Partition {
   struct Edge {
     int parent = 0;
     int child = 0;
-    Ranks part;
+    RankRange part;
     int lane = 0;
-    Path path;
+    RouteHints hints;
   };
 
   class Edges {
@@ -52,10 +52,10 @@ class Partition {
   };
 
   /// What one core does in one round.
-  struct Role {
-    int appointed = -1;  ///< The round in which it becomes a head; -1 for the root.
-    Ranks subtree;       ///< Its part in that round.
-    bool alone = false;  ///< After this round, its part is itself.
+  struct CoreRound {
+    int head_round = -1;  ///< The round in which it becomes a head; -1 for the root.
+    RankRange subtree;    ///< Its part in that round.
+    bool alone = false;   ///< After this round, its part is itself.
     /// In the round of its appointment, the edge from its parent. In later rounds, the edges to
     /// its children: those below it, downwards, and then those above it, upwards.
     Edges edges;
@@ -76,27 +76,27 @@ class Partition {
   }
   [[nodiscard]] Order order() const { return cut_ == Cut::aligned ? Order::fixed : Order::by_rank; }
 
-  [[nodiscard]] Role role(int rank, int round) const {
-    Role role;
-    Ranks range{0, group_.size};
-    role.subtree = range;
+  [[nodiscard]] CoreRound core_round(int rank, int round) const {
+    CoreRound core;
+    RankRange range{0, group_.size};
+    core.subtree = range;
     int head = root_;
     for (int now = 0; range.size() > 1 && (now <= round || head != rank); ++now) {
-      if (head == rank && now == round) role.edges = split(range, head, now);
-      const Ranks own = part(range, index_of(rank, range, now), now);
+      if (head == rank && now == round) core.edges = split(range, head, now);
+      const RankRange own = part(range, index_of(rank, range, now), now);
       if (!own.contains(head)) {
         const Edge edge = edge_to(own, range, head, now);
         head = edge.child;
         if (head == rank) {
-          role.appointed = now;
-          role.subtree = own;
-          if (now == round) role.edges.add(edge);
+          core.head_round = now;
+          core.subtree = own;
+          if (now == round) core.edges.add(edge);
         }
       }
       range = own;
     }
-    role.alone = round >= role.appointed && range.size() == 1;
-    return role;
+    core.alone = round >= core.head_round && range.size() == 1;
+    return core;
   }
 
  private:
@@ -105,32 +105,32 @@ class Partition {
     return rectangle.width > 1 && rectangle.height > 1 ? 2 : 1;
   }
 
-  [[nodiscard]] Ranks part(Ranks range, int index, int round) const {
+  [[nodiscard]] RankRange part(RankRange range, int index, int round) const {
     if (cut_ == Cut::aligned) {
       const int middle = std::min(range.first + (1 << (rounds_ - 1 - round)), range.end);
-      return index == 0 ? Ranks{range.first, middle} : Ranks{middle, range.end};
+      return index == 0 ? RankRange{range.first, middle} : RankRange{middle, range.end};
     }
     return {range.first + ceil_div(range.size() * index, parts_),
             range.first + ceil_div(range.size() * (index + 1), parts_)};
   }
 
   /// Which part holds a rank.
-  [[nodiscard]] int index_of(int rank, Ranks range, int round) const {
+  [[nodiscard]] int index_of(int rank, RankRange range, int round) const {
     if (cut_ == Cut::aligned) return (rank - range.first) >> (rounds_ - 1 - round);
     return (rank - range.first) * parts_ / range.size();
   }
 
   /// To the end of the part that is nearer to the head.
-  static Edge plain_edge(int head, Ranks part, int lane) {
+  static Edge plain_edge(int head, RankRange part, int lane) {
     return {head, part.first < head ? part.end - 1 : part.first, part, lane, {}};
   }
 
-  [[nodiscard]] Edges split(Ranks range, int head, int round) const {
+  [[nodiscard]] Edges split(RankRange range, int head, int round) const {
     Edges edges;
     const auto add = [&](int index) {
       Edge edge = plain_edge(head, part(range, index, round), edges.size());
       if (edge.part.size() == 0) return;
-      if (cut_ == Cut::multilink) route(edge, edges);
+      if (cut_ == Cut::multilink) choose_head(edge, edges);
       edges.add(edge);
     };
     const int home = index_of(head, range, round);
@@ -139,7 +139,7 @@ class Partition {
     return edges;
   }
 
-  [[nodiscard]] Edge edge_to(Ranks part, Ranks range, int head, int round) const {
+  [[nodiscard]] Edge edge_to(RankRange part, RankRange range, int head, int round) const {
     if (cut_ != Cut::multilink) return plain_edge(head, part, 0);
     const Edges edges = split(range, head, round);
     return *std::find_if(edges.begin(), edges.end(),
@@ -148,20 +148,20 @@ class Partition {
 
   /// Appoints the nearest member that lies behind a link which no earlier edge takes, or failing
   /// that, the nearest. Only the part's ends and the three columns round the parent need a look.
-  void route(Edge& edge, const Edges& earlier) const {
-    const Ranks part = edge.part;
+  void choose_head(Edge& edge, const Edges& earlier) const {
+    const RankRange part = edge.part;
     int least = INT_MAX;
-    const auto consider = [&](int member) {
-      if (!part.contains(member)) return;
-      const Path way = path(group_, edge.parent, member);
-      const bool taken = std::any_of(earlier.begin(), earlier.end(), [&way](const Edge& other) {
-        return way.out != mpb::Direction::any && other.path.out == way.out;
+    const auto consider = [&](int rank) {
+      if (!part.contains(rank)) return;
+      const RouteHints route = hints(group_, edge.parent, rank);
+      const bool taken = std::any_of(earlier.begin(), earlier.end(), [&route](const Edge& other) {
+        return route.out != mpb::Direction::any && other.hints.out == route.out;
       });
-      const int price = taken ? INT_MAX / 2 + way.hops : way.hops;
-      if (price >= least) return;
-      least = price;
-      edge.child = member;
-      edge.path = way;
+      const int cost = taken ? INT_MAX / 2 + route.hops : route.hops;
+      if (cost >= least) return;
+      least = cost;
+      edge.child = rank;
+      edge.hints = route;
     };
     const int width = Rectangle(group_).width;
     for (const int beside : {edge.parent, edge.parent + 1, edge.parent - 1}) {

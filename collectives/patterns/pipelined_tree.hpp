@@ -15,17 +15,17 @@ namespace tilecast::collectives::pipelined_tree {
 /// A core's place in a tree.
 struct Node {
   int depth = 0;
-  int parent = 0;  ///< A rank. The root has none.
-  int birth = 0;   ///< Which of its parent's children it is.
+  int parent = 0;       ///< A rank. The root has none.
+  int child_index = 0;  ///< Which of its parent's children it is.
   int children = 0;
 };
 
 template <class T>
-concept Tree = requires(const T& tree, int rank, int birth) {
+concept Tree = requires(const T& tree, int rank, int child_index) {
   { tree.height() } -> std::same_as<int>;
   { tree.most_children() } -> std::same_as<int>;
   { tree.node(rank) } -> std::same_as<Node>;
-  { tree.child(rank, birth) } -> std::same_as<int>;
+  { tree.child(rank, child_index) } -> std::same_as<int>;
 };
 
 /// One core's part in the waves of chunks that run up and down a tree.
@@ -41,34 +41,34 @@ class Pipeline {
         step_(step) {}
 
   /// The root offers its first chunk in step `start`, and a core at depth d does so d steps later.
-  void spread(std::size_t start, Lanes lanes) {
-    const std::size_t offers = start + to_size(node_.depth);
-    if (node_.depth > 0) step_.receive({node_.parent, lanes}, due(offers - 1).output());
+  void broadcast(std::size_t start, Lanes lanes) {
+    const std::size_t first_send = start + to_size(node_.depth);
+    if (node_.depth > 0) step_.receive({node_.parent, lanes}, due(first_send - 1).output());
     if (node_.children == 0) return;
-    const Block chunk = due(offers).output();
-    for (int birth = 0; birth < node_.children; ++birth) {
-      step_.send({tree_.child(rank_, birth), lanes}, chunk);
+    const Block chunk = due(first_send).output();
+    for (int child_index = 0; child_index < node_.children; ++child_index) {
+      step_.send({tree_.child(rank_, child_index), lanes}, chunk);
     }
   }
 
   /// The deepest cores offer their first chunk in step 0. A partial result lives for one step.
-  void reduce(const Shelf& shelf) {
+  void reduce(const RotatingScratch& scratch) {
     const auto partial = [&](ByteRange chunk, std::size_t leaves_in) {
-      return node_.depth == 0 ? chunk.output() : shelf.place(leaves_in, chunk.at(0));
+      return node_.depth == 0 ? chunk.output() : scratch.buffer(leaves_in, chunk.at(0));
     };
-    const std::size_t offers = to_size(tree_.height() - node_.depth);
+    const std::size_t first_send = to_size(tree_.height() - node_.depth);
     if (node_.depth > 0) {
-      const ByteRange chunk = due(offers);
-      step_.send({node_.parent, {.in = node_.birth}},
+      const ByteRange chunk = due(first_send);
+      step_.send({node_.parent, {.in = node_.child_index}},
                  node_.children == 0 ? chunk.input() : partial(chunk, index_));
     }
     if (node_.children == 0) return;
-    const ByteRange chunk = due(offers - 1);
+    const ByteRange chunk = due(first_send - 1);
     if (chunk.bytes == 0) return;
     const Block into = partial(chunk, index_ + 1);
     Block operand = chunk.input();
-    for (int birth = node_.children - 1; birth >= 0; --birth) {
-      step_.append({tree_.child(rank_, birth), {.in = birth}}, operand, into);
+    for (int child_index = node_.children - 1; child_index >= 0; --child_index) {
+      step_.append({tree_.child(rank_, child_index), {.in = child_index}}, operand, into);
       operand = into;
     }
     if (node_.depth > 0) step_.mark_transient();
@@ -95,9 +95,9 @@ void barrier(const T& tree, int rank, std::size_t index, Step& step) {
   const Node node = tree.node(rank);
   const std::size_t arrives = to_size(tree.height() - node.depth);
   const std::size_t releases = to_size(tree.height() + node.depth);
-  for (int birth = 0; birth < node.children; ++birth) {
-    if (index + 1 == arrives) step.await(tree.child(rank, node.children - 1 - birth));
-    if (index == releases) step.signal(tree.child(rank, birth));
+  for (int child_index = 0; child_index < node.children; ++child_index) {
+    if (index + 1 == arrives) step.await(tree.child(rank, node.children - 1 - child_index));
+    if (index == releases) step.signal(tree.child(rank, child_index));
   }
   if (node.depth > 0 && index == arrives) step.signal(node.parent);
   if (node.depth > 0 && index + 1 == releases) step.await(node.parent);
@@ -115,7 +115,7 @@ Shape shape(const T& tree, const Problem& problem, const Parameters& parameters)
   Shape shape{.steps = chunks.count() + height - 1, .longest = chunks.length};
   if (problem.op == Op::broadcast) return shape;
   shape.in_lanes = tree.most_children();
-  shape.scratch_bytes = height > 1 ? Shelf(problem, chunks.length).bytes() : 0;
+  shape.scratch_bytes = height > 1 ? RotatingScratch(problem, chunks.length).bytes() : 0;
   if (problem.op == Op::reduce) return shape;
   // The results come down in lanes of their own while later chunks still go up.
   shape.steps += height;
@@ -133,13 +133,13 @@ void step(const T& tree, const Problem& problem, const Parameters& parameters, i
   const Pieces chunks = chunks_of(whole(problem), parameters);
   Pipeline<T> pipeline(tree, chunks, rank, index, step);
   if (problem.op == Op::broadcast) {
-    pipeline.spread(0, {});
+    pipeline.broadcast(0, {});
   } else {
     pipeline.reduce({problem, chunks.length});
   }
   if (problem.op == Op::allreduce) {
     const Lanes down = tree.height() > 1 ? Lanes{1, tree.most_children()} : Lanes{};
-    pipeline.spread(to_size(tree.height()), down);
+    pipeline.broadcast(to_size(tree.height()), down);
   }
   step.idle_until(pipeline.next());
 }

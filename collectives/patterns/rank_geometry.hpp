@@ -24,7 +24,7 @@ struct Rectangle {
 inline bool wraps(const Group& group) { return group.chip->topology.wraps(); }
 
 /// The route hints for an edge between two ranks, in both directions, and the edge's length.
-struct Path {
+struct RouteHints {
   int hops = 0;
   mpb::Direction out = mpb::Direction::any;   ///< The first link of its route.
   mpb::Direction back = mpb::Direction::any;  ///< The first link of that route, reversed.
@@ -32,7 +32,7 @@ struct Path {
 
 /// For the shortest route. A one-way torus counts as a torus, because its two networks together
 /// have all four directions. In shared memory, the length is the distance in ranks.
-inline Path path(const Group& group, int from, int to) {
+inline RouteHints hints(const Group& group, int from, int to) {
   mpb::Topology topology = group.chip->topology;
   if (!topology.has_links()) return {.hops = std::max(to - from, from - to)};
   if (topology.wraps()) topology.kind = mpb::Topology::Kind::torus;

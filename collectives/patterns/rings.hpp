@@ -10,7 +10,7 @@
 namespace tilecast::collectives {
 
 /// A core's position on a slice's inner ring and on its outer ring.
-struct Spot {
+struct RingPosition {
   int inner = 0;
   int outer = 0;
 };
@@ -21,10 +21,16 @@ class OneRing {
   explicit OneRing(const Group& group) : snake_(group), size_(group.size) {}
 
   [[nodiscard]] static int slices() { return 1; }
-  [[nodiscard]] Spot lengths(int /*slice*/) const { return {size_, 1}; }
-  [[nodiscard]] Spot spot(int /*slice*/, int rank) const { return {snake_.place(rank), 0}; }
-  [[nodiscard]] int rank(int /*slice*/, Spot spot) const { return snake_.rank(spot.inner); }
-  [[nodiscard]] static Path path(int /*slice*/, Spot /*from*/, Spot /*to*/) { return {}; }
+  [[nodiscard]] RingPosition lengths(int /*slice*/) const { return {size_, 1}; }
+  [[nodiscard]] RingPosition position(int /*slice*/, int rank) const {
+    return {snake_.place(rank), 0};
+  }
+  [[nodiscard]] int rank(int /*slice*/, RingPosition position) const {
+    return snake_.rank(position.inner);
+  }
+  [[nodiscard]] static RouteHints hints(int /*slice*/, RingPosition /*from*/, RingPosition /*to*/) {
+    return {};
+  }
 
  private:
   Snake snake_;
@@ -41,19 +47,19 @@ class CrossedRings {
         wraps_(wraps(group)) {}
 
   [[nodiscard]] int slices() const { return dimensions_ * (wraps_ ? 2 : 1); }
-  [[nodiscard]] Spot lengths(int slice) const {
-    return turned(slice, {rectangle_.width, rectangle_.height});
+  [[nodiscard]] RingPosition lengths(int slice) const {
+    return transposed(slice, {rectangle_.width, rectangle_.height});
   }
-  [[nodiscard]] Spot spot(int slice, int rank) const {
-    return turned(slice, mirrored(slice, {rectangle_.x(rank), rectangle_.y(rank)}));
+  [[nodiscard]] RingPosition position(int slice, int rank) const {
+    return transposed(slice, mirrored(slice, {rectangle_.x(rank), rectangle_.y(rank)}));
   }
-  [[nodiscard]] int rank(int slice, Spot spot) const {
-    const auto [x, y] = mirrored(slice, turned(slice, spot));
+  [[nodiscard]] int rank(int slice, RingPosition position) const {
+    const auto [x, y] = mirrored(slice, transposed(slice, position));
     return rectangle_.rank(x, y);
   }
 
   /// Along the inner ring first. On a torus it goes the slice's way round, however far that is.
-  [[nodiscard]] Path path(int slice, Spot from, Spot to) const {
+  [[nodiscard]] RouteHints hints(int slice, RingPosition from, RingPosition to) const {
     const auto link = [&](bool inner, int sense) {
       const int ahead = inner ? to.inner - from.inner : to.outer - from.outer;
       const int round = is_backward(slice) ? -1 : 1;
@@ -71,10 +77,10 @@ class CrossedRings {
   [[nodiscard]] bool is_backward(int slice) const { return slice >= dimensions_; }
 
   // Both are their own inverses.
-  [[nodiscard]] Spot turned(int slice, Spot spot) const {
-    return is_vertical(slice) ? Spot{spot.outer, spot.inner} : spot;
+  [[nodiscard]] RingPosition transposed(int slice, RingPosition position) const {
+    return is_vertical(slice) ? RingPosition{position.outer, position.inner} : position;
   }
-  [[nodiscard]] Spot mirrored(int slice, Spot xy) const {
+  [[nodiscard]] RingPosition mirrored(int slice, RingPosition xy) const {
     if (!is_backward(slice)) return xy;
     return {rectangle_.width - 1 - xy.inner, rectangle_.height - 1 - xy.outer};
   }

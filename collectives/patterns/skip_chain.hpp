@@ -15,47 +15,49 @@ namespace tilecast::collectives {
 class SkipChain {
  public:
   SkipChain() = default;
-  /// Without `leaps` it is a plain chain.
-  SkipChain(int length, bool leaps)
-      : length_(length), group_(leaps && length > 2 ? ceil_root(length, 2) : 1) {}
+  /// Without `skips` it is a plain chain.
+  SkipChain(int length, bool skips)
+      : length_(length), group_(skips && length > 2 ? ceil_root(length, 2) : 1) {}
 
   /// The same, with the bounds of its groups `places` nearer to place 0.
   [[nodiscard]] SkipChain shifted(int places) const {
-    SkipChain ray = *this;
-    ray.shift_ = wrap(places, group_);
-    return ray;
+    SkipChain chain = *this;
+    chain.shift_ = wrap(places, group_);
+    return chain;
   }
 
   [[nodiscard]] int length() const { return length_; }
   [[nodiscard]] int group() const { return group_; }
 
   [[nodiscard]] int depth(int place) const {
-    return place == 0 ? 0 : leaps_to(place) + landing(leaps_to(place)) - place;
+    return place == 0 ? 0 : skips_to(place) + skip_target(skips_to(place)) - place;
   }
   /// The deepest place is the first of one of the last two groups.
   [[nodiscard]] int height() const {
     if (length_ == 0) return 0;
-    const int groups = leaps_to(length_);
-    return std::max(depth(landing(groups - 1) + 1), depth(landing(groups - 2) + 1));
+    const int groups = skips_to(length_);
+    return std::max(depth(skip_target(groups - 1) + 1), depth(skip_target(groups - 2) + 1));
   }
 
   [[nodiscard]] int parent(int place) const {
-    return is_landing(place) ? landing(leaps_to(place) - 1) : place + 1;
+    return is_skip_target(place) ? skip_target(skips_to(place) - 1) : place + 1;
   }
   template <class Visit>
   void for_each_child(int place, const Visit& visit) const {
-    if (place < length_ && is_landing(place)) visit(landing(leaps_to(place) + 1));
-    if (place > 0 && !is_landing(place - 1)) visit(place - 1);
+    if (place < length_ && is_skip_target(place)) visit(skip_target(skips_to(place) + 1));
+    if (place > 0 && !is_skip_target(place - 1)) visit(place - 1);
   }
 
  private:
-  [[nodiscard]] int leaps_to(int place) const {
+  [[nodiscard]] int skips_to(int place) const {
     return place == 0 ? 0 : ceil_div(place + shift_, group_);
   }
-  [[nodiscard]] int landing(int leaps) const {
-    return std::clamp(leaps * group_ - shift_, 0, length_);
+  [[nodiscard]] int skip_target(int skips) const {
+    return std::clamp(skips * group_ - shift_, 0, length_);
   }
-  [[nodiscard]] bool is_landing(int place) const { return place == landing(leaps_to(place)); }
+  [[nodiscard]] bool is_skip_target(int place) const {
+    return place == skip_target(skips_to(place));
+  }
 
   int length_ = 0;
   int group_ = 1;

@@ -19,18 +19,18 @@ void tally(Traffic& traffic, std::int64_t weight, std::size_t bytes, int hops = 
 
 /// In place, a core's own block is already where it belongs.
 bool is_needless(const Receive& receive) {
-  return receive.route.peer == Receive::local && receive.combine == Combine::none &&
+  return receive.endpoint.peer == Receive::local && receive.combine == Combine::none &&
          receive.source.buffer == Buffer::input && receive.into.buffer == Buffer::output;
 }
 
-void tally_memory(const Receive& receive, int weight, Activity& activity) {
+void tally_memory(const Receive& receive, int weight, StepActivity& activity) {
   const std::size_t bytes = receive.into.bytes;
-  const bool folds = receive.combine != Combine::none;
-  if (folds) tally(activity.folds, weight, bytes);
-  if (folds && receive.operand.buffer == Buffer::input) tally(activity.inputs, weight, bytes);
+  const bool reduces = receive.combine != Combine::none;
+  if (reduces) tally(activity.reductions, weight, bytes);
+  if (reduces && receive.operand.buffer == Buffer::input) tally(activity.inputs, weight, bytes);
   if (receive.transient) return;
   tally(activity.stores, weight, bytes);
-  if (receive.into.buffer == Buffer::output && !(folds && receive.operand == receive.into)) {
+  if (receive.into.buffer == Buffer::output && !(reduces && receive.operand == receive.into)) {
     tally(activity.outputs, weight, bytes);
   }
 }
@@ -42,11 +42,11 @@ bool overlap(const Block& a, const Block& b) {
 }
 
 /// Looks only at the first and the last send, which show the pattern of a step.
-void relate(std::span<const Send> sends, const Receive& receive, Activity& activity) {
+void relate(std::span<const Send> sends, const Receive& receive, StepActivity& activity) {
   if (sends.empty()) return;
   for (const Send* send : {&sends.front(), &sends.back()}) {
     activity.overwrites |= overlap(send->block, receive.into);
-    activity.exchanges |= send->route.peer == receive.route.peer;
+    activity.exchanges |= send->endpoint.peer == receive.endpoint.peer;
   }
 }
 
@@ -93,7 +93,7 @@ const Step& StepReader::read(const Problem& problem, int rank, std::size_t index
   return step_;
 }
 
-void StepReader::add(const Problem& problem, int rank, std::size_t index, Activity& activity,
+void StepReader::add(const Problem& problem, int rank, std::size_t index, StepActivity& activity,
                      int weight) {
   read(problem, rank, index);
   const Group& group = *problem.group;
@@ -103,33 +103,33 @@ void StepReader::add(const Problem& problem, int rank, std::size_t index, Activi
   activity.rank = rank;
   const bool source = problem.op == Op::broadcast && rank == problem.root;
   int lane = -1;
-  for (const auto& [route, block] : step_.sends()) {
+  for (const auto& [endpoint, block] : step_.sends()) {
     const auto [there, back] =
-        group.chip->topology.round_trip(group.tile(rank), group.tile(route.peer), route.link);
-    note_farthest({rank, route.peer, there.hops(), route.link, index});
+        group.chip->topology.round_trip(group.tile(rank), group.tile(endpoint.peer), endpoint.link);
+    note_farthest({rank, endpoint.peer, there.hops(), endpoint.link, index});
     tally(activity.sends, weight, block.bytes, there.hops());
     const bool original = source || block.buffer == Buffer::input;
-    if (route.lanes.out != lane) tally(activity.offers, weight, block.bytes);
-    if (route.lanes.out != lane && original) tally(activity.inputs, weight, block.bytes);
-    lane = route.lanes.out;
+    if (endpoint.lanes.out != lane) tally(activity.sent_blocks, weight, block.bytes);
+    if (endpoint.lanes.out != lane && original) tally(activity.inputs, weight, block.bytes);
+    lane = endpoint.lanes.out;
     if (there.hops() > 0) activity.leaving[index_of(there.front().direction)] += weight;
     activity.round_trip_hops += std::int64_t{weight} * (there.hops() + back.hops());
     activity.longest = std::max(activity.longest, block.bytes);
     activity.forwards |= !original;
-    if (activity.first_target < 0) activity.first_target = route.peer;
+    if (activity.first_target < 0) activity.first_target = endpoint.peer;
   }
   for (const Receive& receive : step_.receives()) {
     if (is_needless(receive)) continue;
     const std::size_t bytes = receive.into.bytes;
-    if (receive.route.peer == Receive::local) {
+    if (receive.endpoint.peer == Receive::local) {
       tally(activity.copies, weight, bytes);
     } else {
-      const mpb::Route way = group.route(receive.route.peer, rank, receive.route.link);
-      note_farthest({receive.route.peer, rank, way.hops(), receive.route.link, index});
-      tally(activity.takes, weight, bytes, way.hops());
-      if (way.hops() > 0) activity.arriving[index_of(way.back().direction)] += weight;
-      activity.last_source = receive.route.peer;
-      if (activity.first_source < 0) activity.first_source = receive.route.peer;
+      const mpb::Route route = group.route(receive.endpoint.peer, rank, receive.endpoint.link);
+      note_farthest({receive.endpoint.peer, rank, route.hops(), receive.endpoint.link, index});
+      tally(activity.receives, weight, bytes, route.hops());
+      if (route.hops() > 0) activity.arriving[index_of(route.back().direction)] += weight;
+      activity.last_source = receive.endpoint.peer;
+      if (activity.first_source < 0) activity.first_source = receive.endpoint.peer;
     }
     relate(step_.sends(), receive, activity);
     tally_memory(receive, weight, activity);
@@ -137,7 +137,7 @@ void StepReader::add(const Problem& problem, int rank, std::size_t index, Activi
   }
 }
 
-void StepReader::add_team(const Problem& problem, std::size_t index, Activity& team) {
+void StepReader::add_team(const Problem& problem, std::size_t index, StepActivity& team) {
   // The root is often unlike the rest, so it stands only for itself.
   add(problem, problem.root, index, team);
   const int stride = sampling_stride(problem.size());
@@ -147,10 +147,10 @@ void StepReader::add_team(const Problem& problem, std::size_t index, Activity& t
   }
 }
 
-Activity StepReader::most_crowded(const Problem& problem, std::size_t index) {
-  Activity worst;
+StepActivity StepReader::most_contended(const Problem& problem, std::size_t index) {
+  StepActivity worst;
   for (int rank = 0; rank < problem.size(); rank += sampling_stride(problem.size())) {
-    Activity activity;
+    StepActivity activity;
     add(problem, rank, index, activity);
     activity.link_sharers = count_link_sharers(problem, activity);
     if (activity.link_sharers > worst.link_sharers) worst = activity;
@@ -167,7 +167,8 @@ bool StepReader::starts_early(const Problem& problem, int rank, std::size_t inde
 }
 
 /// Whoever uses a link of a row or a column either begins or ends its way there.
-int StepReader::count_link_sharers(const Problem& problem, const Activity& activity, bool late) {
+int StepReader::count_link_sharers(const Problem& problem, const StepActivity& activity,
+                                   bool late) {
   const Flow& flow = activity.farthest;
   if (flow.hops <= 1) return 1;
   const Group& group = *problem.group;
@@ -182,25 +183,25 @@ int StepReader::count_link_sharers(const Problem& problem, const Activity& activ
                                 : anchor - anchor % width + (anchor + i) % width;
       if (rank >= group.size || (late && i > 0 && starts_early(problem, rank, flow.step))) continue;
       const int weight = i == 0 ? 1 : stride;
-      for (const auto& [route, block] : read(problem, rank, flow.step).sends()) {
-        counter.add(group.route(rank, route.peer, route.link).front(), weight, block.bytes);
+      for (const auto& [endpoint, block] : read(problem, rank, flow.step).sends()) {
+        counter.add(group.route(rank, endpoint.peer, endpoint.link).front(), weight, block.bytes);
       }
       for (const Receive& receive : step_.receives()) {
-        if (receive.route.peer == Receive::local) continue;
-        const mpb::Route way = group.route(receive.route.peer, rank, receive.route.link);
+        if (receive.endpoint.peer == Receive::local) continue;
+        const mpb::Route route = group.route(receive.endpoint.peer, rank, receive.endpoint.link);
         // A first segment has been counted at its sender.
-        if (way.size() > 1) counter.add(way.back(), weight, receive.into.bytes);
+        if (route.size() > 1) counter.add(route.back(), weight, receive.into.bytes);
       }
     }
     return counter.most();
   };
-  const mpb::Route way = group.route(flow.from, flow.to, flow.link);
+  const mpb::Route route = group.route(flow.from, flow.to, flow.link);
   std::uint64_t bytes = 0;
-  for (const mpb::Segment& segment : way) {
-    bytes = std::max(bytes, load_on(segment, &segment == way.begin() ? flow.from : flow.to));
+  for (const mpb::Segment& segment : route) {
+    bytes = std::max(bytes, load_on(segment, &segment == route.begin() ? flow.from : flow.to));
   }
-  const auto usual = static_cast<std::uint64_t>((activity.sends.bytes + activity.takes.bytes) /
-                                                (activity.sends.count + activity.takes.count));
+  const auto usual = static_cast<std::uint64_t>((activity.sends.bytes + activity.receives.bytes) /
+                                                (activity.sends.count + activity.receives.count));
   return usual == 0 ? 1 : std::max(static_cast<int>((bytes + usual / 2) / usual), 1);
 }
 

@@ -26,15 +26,15 @@ struct Flow {
 };
 
 /// What a core does in a step, or the sum of several such.
-struct Activity {
-  Traffic offers;  ///< The distinct blocks among the sends.
+struct StepActivity {
+  Traffic sent_blocks;  ///< The distinct blocks among the sends.
   Traffic sends;
-  Traffic takes;
-  Traffic copies;   ///< From its own private memory.
-  Traffic folds;    ///< The takes and copies that combine.
-  Traffic stores;   ///< Those whose result stays, and is not just passed on.
-  Traffic inputs;   ///< Reads of the caller's data, which come before any other use of it.
-  Traffic outputs;  ///< First writes of the caller's result.
+  Traffic receives;
+  Traffic copies;      ///< From its own private memory.
+  Traffic reductions;  ///< The takes and copies that combine.
+  Traffic stores;      ///< Those whose result stays, and is not just passed on.
+  Traffic inputs;      ///< Reads of the caller's data, which come before any other use of it.
+  Traffic outputs;     ///< First writes of the caller's result.
   /// The sends by the link on which they leave, and the takes by the one on which they arrive.
   std::array<int, 4> leaving = {};
   std::array<int, 4> arriving = {};
@@ -54,7 +54,7 @@ struct Activity {
   int last_source = -1;
   int first_source = -1;  ///< Where the deepest subtree is if the last one is not full.
 
-  [[nodiscard]] bool idle() const { return sends.count + takes.count + copies.count == 0; }
+  [[nodiscard]] bool idle() const { return sends.count + receives.count + copies.count == 0; }
 };
 
 class StepReader {
@@ -66,14 +66,15 @@ class StepReader {
 
   const Step& read(const Problem& problem, int rank, std::size_t index);
   /// Adds a core's step to `activity`, as often as `weight` says.
-  void add(const Problem& problem, int rank, std::size_t index, Activity& activity, int weight = 1);
+  void add(const Problem& problem, int rank, std::size_t index, StepActivity& activity,
+           int weight = 1);
   /// Adds the step of all cores, judging by a sample.
-  void add_team(const Problem& problem, std::size_t index, Activity& team);
+  void add_team(const Problem& problem, std::size_t index, StepActivity& team);
   /// The load on the busiest link of the farthest transfer, in such transfers, judging by a sample.
   /// If that transfer is `late`, cores that had nothing to wait for have left its links by then.
-  int count_link_sharers(const Problem& problem, const Activity& activity, bool late = false);
+  int count_link_sharers(const Problem& problem, const StepActivity& activity, bool late = false);
   /// The step of the core that has the most `link_sharers`, among a sample.
-  Activity most_crowded(const Problem& problem, std::size_t index);
+  StepActivity most_contended(const Problem& problem, std::size_t index);
 
  private:
   bool starts_early(const Problem& problem, int rank, std::size_t index);

@@ -37,7 +37,7 @@ class Loads {
         group_(*problem.group),
         chip_(*group_.chip),
         costs_(chip_.costs),
-        demand_(demand_of(problem.op, group_.size)),
+        work_(minimum_work(problem.op, group_.size)),
         root_(is_rooted(problem.op) ? problem.root : 0),
         caches_(caches) {}
 
@@ -45,25 +45,25 @@ class Loads {
   void on_cores(Bound& bound) const {
     Picoseconds combine = combine_cost(problem_);
     if (problem_.element_bytes > 8) combine = combine * 8 / signed_size(problem_.element_bytes);
-    const Picoseconds combining = time(bytes(demand_.combines) / group_.size, combine);
+    const Picoseconds combining = time(bytes(work_.combines) / group_.size, combine);
     raise(bound, combining, "the cores' combining");
     if (chip_.capabilities.dma_ports > 0) return;
 
     Picoseconds mean = combining;
     for (int rank = 0; rank < group_.size; ++rank) {
-      const Picoseconds own = copying(rank == root_ ? demand_.root : demand_.other, rank);
+      const Picoseconds own = copying(rank == root_ ? work_.root : work_.other, rank);
       raise(bound, costs_.issue + own, "a core's copying");
       mean += own / group_.size;
     }
     // What no one core must do, some core must.
-    const std::int64_t open_takes = demand_.takes - total(&Duty::takes);
-    mean += time(bytes(open_takes) / group_.size, costs_.mpb.read);
+    const std::int64_t other_gets = work_.gets - total(&MinimumWork::gets);
+    mean += time(bytes(other_gets) / group_.size, costs_.mpb.read);
     raise(bound, costs_.issue + mean, "the cores' copying and combining");
   }
 
   void on_memory(Bound& bound) const {
-    const std::int64_t root = memory_traffic(demand_.root);
-    const std::int64_t other = memory_traffic(demand_.other);
+    const std::int64_t root = memory_traffic(work_.root);
+    const std::int64_t other = memory_traffic(work_.other);
     raise(bound, time(std::max(root, other), costs_.memory_service), "a core's memory");
     if (chip_.controllers.empty()) return;
     const std::int64_t all = root + times(group_.size - 1, other);
@@ -72,7 +72,7 @@ class Loads {
   }
 
   void on_mpbs(Bound& bound) const {
-    const std::int64_t all = bytes(demand_.takes + total(&Duty::puts));
+    const std::int64_t all = bytes(work_.gets + total(&MinimumWork::puts));
     raise(bound, time(all / chip_.cores, costs_.mpb_service), "the MPBs' ports");
   }
 
@@ -96,7 +96,7 @@ class Loads {
     const int ends = topology.wraps() ? 0 : 1;
     const int links =
         2 * ((topology.columns - ends) * topology.rows + topology.columns * (topology.rows - ends));
-    raise(bound, time(bytes(demand_.takes) / links, costs_.link_service), "all links together");
+    raise(bound, time(bytes(work_.gets) / links, costs_.link_service), "all links together");
   }
 
   /// In every collective something must get from the root to each core, or the other way.
@@ -119,20 +119,20 @@ class Loads {
   [[nodiscard]] Picoseconds time(std::int64_t bytes, Picoseconds per_line) const {
     return times(bytes / chip_.line_bytes, per_line);
   }
-  [[nodiscard]] std::int64_t total(std::int64_t Duty::* kind) const {
-    return demand_.root.*kind + (group_.size - 1) * (demand_.other.*kind);
+  [[nodiscard]] std::int64_t total(std::int64_t MinimumWork::* kind) const {
+    return work_.root.*kind + (group_.size - 1) * (work_.other.*kind);
   }
 
   [[nodiscard]] std::int64_t beyond_cache(std::int64_t blocks) const {
     return std::max<std::int64_t>(bytes(blocks) - signed_size(costs_.cache_bytes), 0);
   }
-  [[nodiscard]] std::int64_t misses(const Duty& duty) const {
-    return caches_ == Caches::cold ? bytes(duty.touches) : beyond_cache(duty.touches);
+  [[nodiscard]] std::int64_t misses(const MinimumWork& work) const {
+    return caches_ == Caches::cold ? bytes(work.touches) : beyond_cache(work.touches);
   }
 
-  [[nodiscard]] std::int64_t memory_traffic(const Duty& duty) const {
-    if (costs_.cache_bytes == 0) return bytes(duty.reads + duty.writes);
-    return misses(duty) + beyond_cache(duty.writes);
+  [[nodiscard]] std::int64_t memory_traffic(const MinimumWork& work) const {
+    if (costs_.cache_bytes == 0) return bytes(work.reads + work.writes);
+    return misses(work) + beyond_cache(work.writes);
   }
 
   [[nodiscard]] int hops_to_memory(int rank) const {
@@ -143,23 +143,23 @@ class Loads {
     return hops;
   }
 
-  [[nodiscard]] Picoseconds copying(const Duty& duty, int rank) const {
+  [[nodiscard]] Picoseconds copying(const MinimumWork& work, int rank) const {
     Picoseconds total = 0;
     const auto add = [&](std::int64_t bytes, Picoseconds per_line) {
       accrue(total, bytes / chip_.line_bytes, per_line);
     };
-    add(bytes(duty.takes), costs_.mpb.read);
-    add(bytes(duty.puts), costs_.mpb.write);
-    add(memory_traffic(duty), 2 * costs_.hop * hops_to_memory(rank));
+    add(bytes(work.gets), costs_.mpb.read);
+    add(bytes(work.puts), costs_.mpb.write);
+    add(memory_traffic(work), 2 * costs_.hop * hops_to_memory(rank));
     if (costs_.cache_bytes == 0) {
-      add(bytes(duty.reads), costs_.memory.read);
-      add(bytes(duty.writes), costs_.memory.write);
+      add(bytes(work.reads), costs_.memory.read);
+      add(bytes(work.writes), costs_.memory.write);
       return total;
     }
     // What is still dirty in the cache at the end is written back later, at no cost to this call.
-    add(misses(duty), costs_.memory.read);
-    add(beyond_cache(duty.writes), costs_.memory.write - costs_.memory.read);
-    add(bytes(duty.reads + duty.writes) - misses(duty), costs_.cache.read);
+    add(misses(work), costs_.memory.read);
+    add(beyond_cache(work.writes), costs_.memory.write - costs_.memory.read);
+    add(bytes(work.reads + work.writes) - misses(work), costs_.cache.read);
     return total;
   }
 
@@ -182,7 +182,7 @@ class Loads {
   const Group& group_;
   const mpb::Chip& chip_;
   const mpb::Costs& costs_;
-  Demand demand_;
+  MinimumTeamWork work_;
   int root_;
   Caches caches_;
 };

@@ -20,6 +20,6 @@ struct Estimate {
 };
 
 Estimate predict(const Problem& problem, const BufferBudget& budget, const Plan& plan,
-                 const Profile& profile);
+                 const ScheduleProfile& profile);
 
 }  // namespace tilecast::collectives

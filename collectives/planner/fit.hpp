@@ -21,6 +21,6 @@ int depth_of(const Problem& problem, const BufferBudget& budget, const Shape& sh
 bool fit(Plan& plan, const Problem& problem, const BufferBudget& budget);
 
 /// Chunks hold whole multiples of this.
-std::size_t grain_of(const Problem& problem);
+std::size_t granularity_of(const Problem& problem);
 
 }  // namespace tilecast::collectives

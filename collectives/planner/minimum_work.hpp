@@ -10,31 +10,31 @@
 namespace tilecast::collectives {
 
 /// What one core must do.
-struct Duty {
+struct MinimumWork {
   std::int64_t reads = 0;  ///< Of its private memory.
   std::int64_t writes = 0;
   std::int64_t touches = 0;  ///< Reads and writes, without counting a block twice.
-  std::int64_t takes = 0;    ///< Out of an MPB.
+  std::int64_t gets = 0;     ///< Out of an MPB.
   std::int64_t puts = 0;     ///< Into one.
 };
 
-struct Demand {
-  Duty root;
-  Duty other;
+struct MinimumTeamWork {
+  MinimumWork root;
+  MinimumWork other;
   // What all cores must do together.
-  std::int64_t takes = 0;
+  std::int64_t gets = 0;
   std::int64_t combines = 0;
 };
 
-inline Demand demand_of(Op op, std::int64_t cores) {
+inline MinimumTeamWork minimum_work(Op op, std::int64_t cores) {
   const std::int64_t rest = cores - 1;
-  const auto source = [](std::int64_t blocks) { return Duty{blocks, 0, blocks, 0, blocks}; };
-  const auto sink = [](std::int64_t blocks) { return Duty{0, blocks, blocks, blocks, 0}; };
-  const auto all_alike = [cores](Duty duty, std::int64_t takes, std::int64_t combines) {
-    return Demand{duty, duty, cores * takes, cores * combines};
+  const auto source = [](std::int64_t blocks) { return MinimumWork{blocks, 0, blocks, 0, blocks}; };
+  const auto sink = [](std::int64_t blocks) { return MinimumWork{0, blocks, blocks, blocks, 0}; };
+  const auto all_alike = [cores](MinimumWork work, std::int64_t gets, std::int64_t combines) {
+    return MinimumTeamWork{work, work, cores * gets, cores * combines};
   };
-  const Duty updater{1, 1, 1, 1, 0};
-  const Duty exchanger{1, 1, 1, 1, 1};
+  const MinimumWork updater{1, 1, 1, 1, 0};
+  const MinimumWork exchanger{1, 1, 1, 1, 1};
   switch (op) {
     case Op::broadcast:
     case Op::exclusive_scan:

@@ -12,11 +12,11 @@ namespace {
 /// The size that stands for its class: 1, 2, 3, 4, 6, 8, 12, ... elements, and never less than the
 /// problem's own until the start of a pipeline no longer counts.
 std::size_t class_size(const Problem& problem, const BufferBudget& budget) {
-  constexpr std::size_t endless = std::size_t{64} << 20U;
+  constexpr std::size_t steady_state = std::size_t{64} << 20U;
   const std::size_t element = problem.element_bytes;
-  const std::size_t count = ceil_div(std::min(problem.bytes, endless), element);
-  const std::size_t grain = std::max<std::size_t>(std::bit_floor(count) / 2, 1);
-  const std::size_t bytes = ceil_div(count, grain) * grain * element;
+  const std::size_t count = ceil_div(std::min(problem.bytes, steady_state), element);
+  const std::size_t granularity = std::max<std::size_t>(std::bit_floor(count) / 2, 1);
+  const std::size_t bytes = ceil_div(count, granularity) * granularity * element;
   // What travels in its flag's line is in a class apart.
   if (problem.bytes > budget.inline_bytes) return bytes;
   return std::min(bytes, budget.inline_bytes / element * element);
@@ -24,47 +24,45 @@ std::size_t class_size(const Problem& problem, const BufferBudget& budget) {
 
 }  // namespace
 
-bool Planner::Entry::serve(const Query& request) {
-  if (served(request)) return true;
-  const bool fits = decision.algorithm != nullptr && adapt(decision, request);
-  fitted = {request.problem.bytes,
-            fits && request.problem.offsets.empty() ? request.problem.root : -1};
+bool Planner::CacheEntry::serve(const Query& query) {
+  if (served(query)) return true;
+  const bool fits = decision.algorithm != nullptr && adapt(decision, query);
+  fitted = {query.problem.bytes, fits && query.problem.offsets.empty() ? query.problem.root : -1};
   return fits;
 }
 
-const Decision* Planner::look_up(const Query& request) {
-  const Problem& problem = request.problem;
-  Entry* entry = &find_or_search(request, {class_size(problem, request.budget), 0});
+const Decision* Planner::look_up(const Query& query) {
+  const Problem& problem = query.problem;
+  CacheEntry* entry = &find_or_search(query, {class_size(problem, query.budget), 0});
   // Such as a tree that keeps rank order only from root 0.
-  if (!entry->serve(request)) {
-    entry = &find_or_search(request, {problem.bytes, problem.root});
-    if (!entry->serve(request)) return nullptr;
+  if (!entry->serve(query)) {
+    entry = &find_or_search(query, {problem.bytes, problem.root});
+    if (!entry->serve(query)) return nullptr;
   }
   latest_[static_cast<std::size_t>(problem.op)] = entry;
   return &entry->decision;
 }
 
-Planner::Entry& Planner::find_or_search(const Query& request, Instance instance) {
+Planner::CacheEntry& Planner::find_or_search(const Query& query, SizeAndRoot instance) {
   for (std::size_t i = 0; i < std::min(searches_, entries_.size()); ++i) {
-    Entry& entry = entries_[i];
-    if (entry.searched == instance && entry.terms.match(request)) return entry;
+    CacheEntry& entry = entries_[i];
+    if (entry.searched == instance && entry.key.match(query)) return entry;
   }
-  Problem problem = request.problem;
+  Problem problem = query.problem;
   problem.bytes = instance.bytes;
   problem.root = instance.root;
   // These differ from call to call, and in an alltoall from core to core.
   problem.offsets = {};
   problem.output_offsets = {};
-  const Terms terms{problem.op,       problem.arithmetic,    problem.order,
-                    request.blocking, problem.element_bytes, request.budget,
-                    request.choice};
+  const CacheKey key{problem.op,     problem.arithmetic,    problem.order,
+                     query.blocking, problem.element_bytes, query.budget,
+                     query.choice};
   // The oldest entry makes way.
-  return *new (&entries_[searches_++ % entries_.size()]) Entry{
-      .terms = terms,
+  return *new (&entries_[searches_++ % entries_.size()]) CacheEntry{
+      .key = key,
       .searched = instance,
       .fitted = {.root = -1},
-      .decision =
-          search({problem, request.budget, request.choice, request.blocking, request.registry})};
+      .decision = search({problem, query.budget, query.choice, query.blocking, query.registry})};
 }
 
 }  // namespace tilecast::collectives

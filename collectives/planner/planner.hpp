@@ -17,11 +17,11 @@ namespace tilecast::collectives {
 /// For one team: all its problems must have the same group.
 class Planner {
  public:
-  /// Null if nothing fits; `refusal(request)` then says why. Valid until the next call.
-  const Decision* decide(const Query& request) {
-    const Entry* entry = latest_[static_cast<std::size_t>(request.problem.op)];
-    if (entry != nullptr && entry->served(request)) return &entry->decision;
-    return look_up(request);
+  /// Null if nothing fits; `refusal(query)` then says why. Valid until the next call.
+  const Decision* decide(const Query& query) {
+    const CacheEntry* entry = latest_[static_cast<std::size_t>(query.problem.op)];
+    if (entry != nullptr && entry->served(query)) return &entry->decision;
+    return look_up(query);
   }
 
   /// How many requests the cache could not answer.
@@ -29,7 +29,7 @@ class Planner {
 
  private:
   /// What a search depends on, but for the size and the root.
-  struct Terms {
+  struct CacheKey {
     Op op = Op::barrier;
     mpb::Arithmetic arithmetic = mpb::Arithmetic::integer;
     Order order = Order::any;
@@ -38,41 +38,41 @@ class Planner {
     BufferBudget budget;
     Choice choice;
 
-    [[nodiscard]] bool match(const Query& request) const {
-      const Problem& problem = request.problem;
+    [[nodiscard]] bool match(const Query& query) const {
+      const Problem& problem = query.problem;
       return op == problem.op && arithmetic == problem.arithmetic && order == problem.order &&
-             blocking == request.blocking && element_bytes == problem.element_bytes &&
-             budget == request.budget && choice == request.choice;
+             blocking == query.blocking && element_bytes == problem.element_bytes &&
+             budget == query.budget && choice == query.choice;
     }
   };
 
-  struct Instance {
+  struct SizeAndRoot {
     std::size_t bytes = 0;
     int root = 0;
 
-    friend bool operator==(Instance, Instance) = default;
+    friend bool operator==(SizeAndRoot, SizeAndRoot) = default;
   };
 
-  struct Entry {
-    Terms terms;
-    Instance searched;
-    Instance fitted;  ///< The last that `decision` was found to fit, or root -1.
+  struct CacheEntry {
+    CacheKey key;
+    SizeAndRoot searched;
+    SizeAndRoot fitted;  ///< The last that `decision` was found to fit, or root -1.
     Decision decision;
 
-    [[nodiscard]] bool served(const Query& request) const {
-      const Problem& problem = request.problem;
-      return fitted == Instance{problem.bytes, problem.root} && problem.offsets.empty() &&
-             terms.match(request);
+    [[nodiscard]] bool served(const Query& query) const {
+      const Problem& problem = query.problem;
+      return fitted == SizeAndRoot{problem.bytes, problem.root} && problem.offsets.empty() &&
+             key.match(query);
     }
-    bool serve(const Query& request);
+    bool serve(const Query& query);
   };
 
-  const Decision* look_up(const Query& request);
-  Entry& find_or_search(const Query& request, Instance instance);
+  const Decision* look_up(const Query& query);
+  CacheEntry& find_or_search(const Query& query, SizeAndRoot instance);
 
-  std::array<const Entry*, op_count> latest_{};
+  std::array<const CacheEntry*, op_count> latest_{};
   std::size_t searches_ = 0;
-  base::Uninitialised<Entry, 64> entries_;
+  base::Uninitialised<CacheEntry, 64> entries_;
 };
 
 }  // namespace tilecast::collectives

@@ -16,8 +16,8 @@ bool cores_interfere(const mpb::Chip& chip) {
 
 }  // namespace
 
-void Profiler::read(const Problem& problem, const Plan& plan, const Algorithm& algorithm,
-                    std::size_t longest) {
+void ScheduleProfiler::read(const Problem& problem, const Plan& plan, const Algorithm& algorithm,
+                            std::size_t longest) {
   Schedule schedule = plan.schedule;
   one_pass_ = problem;
   if (plan.segment_bytes != 0) one_pass_.bytes = plan.segment_bytes;
@@ -34,33 +34,34 @@ void Profiler::read(const Problem& problem, const Plan& plan, const Algorithm& a
   profile_.length = 0;
 
   // Every core plans, so a large team can afford fewer stages.
-  const std::size_t most = problem.size() <= 256 ? Profile::most_stages - 2 : 10;
+  const std::size_t most = problem.size() <= 256 ? ScheduleProfile::most_steps - 2 : 10;
   stride_ = std::max<std::size_t>(ceil_div(profile_.steps, most), 1);
   // The root is on the path: all before its first send leads to it, and all after from it.
-  const std::size_t turn = first_send_of_root();
-  follow(0, turn, Towards::start);
-  std::reverse(stages().begin(), stages().end());
-  follow(turn, profile_.steps, Towards::end);
+  const std::size_t first_send = first_send_of_root();
+  follow(0, first_send, Towards::start);
+  std::reverse(path().begin(), path().end());
+  follow(first_send, profile_.steps, Towards::end);
 
   std::size_t seen = 0;
-  for (const Stage& stage : stages()) seen += stage.repeats;
-  if (seen > 0) stages().front().repeats += profile_.steps - seen;
+  for (const PathStep& path_step : path()) seen += path_step.repeats;
+  if (seen > 0) path().front().repeats += profile_.steps - seen;
 
   bool first = true;
-  for (Stage& stage : stages()) {
-    if (stage.receiver.idle()) continue;
-    stage.waits = first || (stage.waits && stage.sender.forwards);
+  for (PathStep& path_step : path()) {
+    if (path_step.receiver.idle()) continue;
+    path_step.waits = first || (path_step.waits && path_step.sender.forwards);
     first = false;
   }
   profile_.overlaps = false;
-  profile_.rests = algorithm.streams_by_dma;
-  if (profile_.unit != 0) read_workers();
+  profile_.buffers_chunks = algorithm.streams_by_dma;
+  if (profile_.unit != 0) read_busy_cores();
 }
 
 /// Or as far as it gets, if the root receives for very many steps first.
-std::size_t Profiler::first_send_of_root() {
+std::size_t ScheduleProfiler::first_send_of_root() {
   std::size_t index = 0;
-  for (std::size_t tries = 0; tries < Profile::most_stages && index < profile_.steps; ++tries) {
+  for (std::size_t tries = 0; tries < ScheduleProfile::most_steps && index < profile_.steps;
+       ++tries) {
     const Step& step = reader_.read(one_pass_, one_pass_.root, index);
     if (!step.sends().empty()) break;
     index = std::max(step.next(), index + 1);
@@ -68,19 +69,20 @@ std::size_t Profiler::first_send_of_root() {
   return std::min(index, profile_.steps);
 }
 
-void Profiler::follow(std::size_t first, std::size_t end, Towards towards) {
+void ScheduleProfiler::follow(std::size_t first, std::size_t end, Towards towards) {
   int rank = one_pass_.root;
   std::size_t unseen = 0;
-  Stage* last = nullptr;
+  PathStep* last = nullptr;
   for (std::size_t done = 0; done < end - first; done += stride_) {
-    Stage& stage = profile_.path[profile_.length];
-    stage = {};
-    stage.step = towards == Towards::end ? first + done : end - 1 - done;
+    PathStep& path_step = profile_.path_steps[profile_.length];
+    path_step = {};
+    path_step.step = towards == Towards::end ? first + done : end - 1 - done;
     unseen += std::min(stride_, end - first - done);
     int root = one_pass_.root;
-    if (read_stage(rank, towards, stage) || (rank != root && read_stage(root, towards, stage))) {
-      stage.repeats = 0;
-      last = &stage;
+    if (read_path_step(rank, towards, path_step) ||
+        (rank != root && read_path_step(root, towards, path_step))) {
+      path_step.repeats = 0;
+      last = &path_step;
       ++profile_.length;
     }
     // If the path has skipped ahead of its data, or has taken a short branch, others go on alike.
@@ -89,48 +91,48 @@ void Profiler::follow(std::size_t first, std::size_t end, Towards towards) {
 }
 
 /// Reads what `rank` and one of its peers do, and moves on to the one that the path continues at.
-bool Profiler::read_stage(int& rank, Towards towards, Stage& stage) {
-  Activity own;
-  reader_.add(one_pass_, rank, stage.step, own);
+bool ScheduleProfiler::read_path_step(int& rank, Towards towards, PathStep& path_step) {
+  StepActivity own;
+  reader_.add(one_pass_, rank, path_step.step, own);
   if (own.idle()) return false;
   if (own.first_target >= 0 && (towards == Towards::end || own.last_source < 0)) {
-    stage.sender = own;
-    reader_.add(one_pass_, own.first_target, stage.step, stage.receiver);
+    path_step.sender = own;
+    reader_.add(one_pass_, own.first_target, path_step.step, path_step.receiver);
     if (towards == Towards::end) rank = own.first_target;
   } else if (own.last_source >= 0) {
-    stage.receiver = own;
-    const int source = towards == Towards::start ? busier_source(stage) : own.last_source;
-    reader_.add(one_pass_, source, stage.step, stage.sender);
+    path_step.receiver = own;
+    const int source = towards == Towards::start ? busier_source(path_step) : own.last_source;
+    reader_.add(one_pass_, source, path_step.step, path_step.sender);
     if (towards == Towards::start) rank = source;
     // Off the path, a sender's data may have been ready for long.
-    if (towards == Towards::end && stage.step > 0) {
-      stage.waits = !reader_.read(one_pass_, source, stage.step - 1).receives().empty();
+    if (towards == Towards::end && path_step.step > 0) {
+      path_step.waits = !reader_.read(one_pass_, source, path_step.step - 1).receives().empty();
     }
   } else {
-    stage.sender = own;
+    path_step.sender = own;
   }
   return true;
 }
 
-int Profiler::busier_source(Stage& stage) {
-  const Activity& own = stage.receiver;
-  if (stage.step == 0 || own.first_source == own.last_source) return own.last_source;
+int ScheduleProfiler::busier_source(PathStep& path_step) {
+  const StepActivity& own = path_step.receiver;
+  if (path_step.step == 0 || own.first_source == own.last_source) return own.last_source;
   const auto receives_before = [&](int rank) {
-    return reader_.read(one_pass_, rank, stage.step - 1).receives().size();
+    return reader_.read(one_pass_, rank, path_step.step - 1).receives().size();
   };
   const std::size_t first = receives_before(own.first_source);
   const std::size_t last = receives_before(own.last_source);
-  stage.staggered = profile_.unit != 0 && first == 0 && last > 0;
+  path_step.staggered = profile_.unit != 0 && first == 0 && last > 0;
   return first > last ? own.first_source : own.last_source;
 }
 
 /// The core on the path that has the most transfers in one step, but for two that are known.
-int Profiler::busiest_rank(int known, int also_known) const {
+int ScheduleProfiler::busiest_rank(int known, int also_known) const {
   int busiest = known;
   std::int64_t most = 0;
-  for (const Stage& stage : profile_.stages()) {
-    for (const Activity* activity : {&stage.sender, &stage.receiver}) {
-      const std::int64_t count = activity->sends.count + activity->takes.count;
+  for (const PathStep& path_step : profile_.path()) {
+    for (const StepActivity* activity : {&path_step.sender, &path_step.receiver}) {
+      const std::int64_t count = activity->sends.count + activity->receives.count;
       if (count <= most || activity->rank == known || activity->rank == also_known) continue;
       most = count;
       busiest = activity->rank;
@@ -139,11 +141,12 @@ int Profiler::busiest_rank(int known, int also_known) const {
   return busiest;
 }
 
-void Profiler::read_workers() {
+void ScheduleProfiler::read_busy_cores() {
   const std::size_t passes = profile_.steps + 2;
   many_passes_ = one_pass_;
   if (__builtin_mul_overflow(one_pass_.bytes, passes, &many_passes_.bytes)) return;
-  profile_.overlaps = profile_.rests || reader_.steps(many_passes_) <= profile_.steps + passes;
+  profile_.overlaps =
+      profile_.buffers_chunks || reader_.steps(many_passes_) <= profile_.steps + passes;
   if (!profile_.overlaps) return;
 
   const int root = one_pass_.root;
@@ -154,46 +157,47 @@ void Profiler::read_workers() {
   const std::array ranks = {root, busiest, busiest_rank(root, busiest), middle,
                             one_pass_.size() - 1};
   profile_.team = {};
-  profile_.workers = {};
+  profile_.busy_cores = {};
   for (std::size_t i = 0; i < ranks.size(); ++i) {
-    reader_.add(many_passes_, ranks[i], profile_.steps, profile_.workers[i]);
+    reader_.add(many_passes_, ranks[i], profile_.steps, profile_.busy_cores[i]);
   }
 }
 
-void Profiler::read_contention() {
+void ScheduleProfiler::read_contention() {
   // Where chunks rest, the workers alone are priced.
-  if (!profile_.rests) read_path_contention();
-  if (profile_.overlaps) read_worker_contention();
+  if (!profile_.buffers_chunks) read_path_contention();
+  if (profile_.overlaps) read_pipeline_contention();
 }
 
-void Profiler::read_path_contention() {
+void ScheduleProfiler::read_path_contention() {
   const mpb::Chip& chip = *one_pass_.group->chip;
-  for (Stage& stage : stages()) {
-    if (chip.topology.has_links() && stage.sender.longest > chip.line_bytes) {
-      const bool fans_in = stage.receiver.takes.count > stage.sender.sends.count;
-      Activity& wider = fans_in ? stage.receiver : stage.sender;
-      const bool late = chip.capabilities.posted_writes && stage.sender.forwards;
+  for (PathStep& path_step : path()) {
+    if (chip.topology.has_links() && path_step.sender.longest > chip.line_bytes) {
+      const bool fans_in = path_step.receiver.receives.count > path_step.sender.sends.count;
+      StepActivity& wider = fans_in ? path_step.receiver : path_step.sender;
+      const bool late = chip.capabilities.posted_writes && path_step.sender.forwards;
       wider.link_sharers = reader_.count_link_sharers(one_pass_, wider, late);
     }
-    reader_.add(one_pass_, one_pass_.root, stage.step, stage.root);
-    if (stage.step > 0) {
-      const auto earlier = reader_.read(one_pass_, stage.sender.rank, stage.step - 1).sends();
-      stage.same_peers =
-          !earlier.empty() && earlier.front().route.peer == stage.sender.first_target;
+    reader_.add(one_pass_, one_pass_.root, path_step.step, path_step.root);
+    if (path_step.step > 0) {
+      const auto earlier =
+          reader_.read(one_pass_, path_step.sender.rank, path_step.step - 1).sends();
+      path_step.same_peers =
+          !earlier.empty() && earlier.front().endpoint.peer == path_step.sender.first_target;
     }
-    if (cores_interfere(chip)) reader_.add_team(one_pass_, stage.step, stage.team);
+    if (cores_interfere(chip)) reader_.add_team(one_pass_, path_step.step, path_step.team);
   }
 }
 
-void Profiler::read_worker_contention() {
+void ScheduleProfiler::read_pipeline_contention() {
   const mpb::Chip& chip = *one_pass_.group->chip;
   if (cores_interfere(chip)) reader_.add_team(many_passes_, profile_.steps, profile_.team);
   if (!chip.topology.has_links() || profile_.unit <= chip.line_bytes) return;
-  for (Activity& worker : profile_.workers) {
-    worker.link_sharers = reader_.count_link_sharers(many_passes_, worker);
+  for (StepActivity& core : profile_.busy_cores) {
+    core.link_sharers = reader_.count_link_sharers(many_passes_, core);
   }
   // One crowded link sets the pace of a whole pipeline, however far it is from the path.
-  profile_.workers.back() = reader_.most_crowded(many_passes_, profile_.steps);
+  profile_.busy_cores.back() = reader_.most_contended(many_passes_, profile_.steps);
 }
 
 }  // namespace tilecast::collectives

@@ -14,11 +14,11 @@
 namespace tilecast::collectives {
 
 /// One step of the path that the data takes from the first core to the last.
-struct Stage {
-  Activity sender;
-  Activity receiver;
-  Activity root;  ///< Which may have more to do than the path shows.
-  Activity team;  ///< All cores together, where that matters.
+struct PathStep {
+  StepActivity sender;
+  StepActivity receiver;
+  StepActivity root;  ///< Which may have more to do than the path shows.
+  StepActivity team;  ///< All cores together, where that matters.
   std::size_t step = 0;
   std::size_t repeats = 1;  ///< How many steps it stands for.
   bool waits = true;        ///< It cannot begin until the stage before it is over.
@@ -28,10 +28,10 @@ struct Stage {
 
 /// A pipelined schedule makes passes, each with one chunk of every block. Its path is that of one
 /// pass. Either the passes follow each other, or each begins before the last is over.
-struct Profile {
-  static constexpr std::size_t most_stages = 34;
+struct ScheduleProfile {
+  static constexpr std::size_t most_steps = 34;
 
-  std::array<Stage, most_stages> path;
+  std::array<PathStep, most_steps> path_steps;
   std::size_t length = 0;
   std::size_t steps = 0;       ///< That the path stands for.
   std::size_t pass_bytes = 0;  ///< The `Problem::bytes` of the path.
@@ -39,14 +39,15 @@ struct Profile {
 
   /// If passes overlap: one step of some busy cores when the pipeline is full, and of all together.
   bool overlaps = false;
-  bool rests = false;  ///< Chunks rest for a step on each core, so that sends can run ahead.
-  std::array<Activity, 6> workers;  ///< The last is the one with the most crowded link.
-  Activity team;
+  bool buffers_chunks =
+      false;  ///< Chunks rest for a step on each core, so that sends can run ahead.
+  std::array<StepActivity, 6> busy_cores;  ///< The last is the one with the most crowded link.
+  StepActivity team;
 
-  [[nodiscard]] std::span<const Stage> stages() const { return {path.data(), length}; }
+  [[nodiscard]] std::span<const PathStep> path() const { return {path_steps.data(), length}; }
 };
 
-class Profiler {
+class ScheduleProfiler {
  public:
   /// Follows the path. Each core still counts as having the chip to itself. `longest` is the
   /// schedule's longest block before it is cut into chunks.
@@ -55,25 +56,25 @@ class Profiler {
   /// Adds who else wants the same links or processors, which takes many more steps to find out.
   void read_contention();
 
-  [[nodiscard]] const Profile& profile() const { return profile_; }
+  [[nodiscard]] const ScheduleProfile& profile() const { return profile_; }
 
  private:
   enum class Towards : std::uint8_t { start, end };
 
-  std::span<Stage> stages() { return {profile_.path.data(), profile_.length}; }
+  std::span<PathStep> path() { return {profile_.path_steps.data(), profile_.length}; }
   std::size_t first_send_of_root();
   void follow(std::size_t first, std::size_t end, Towards towards);
-  bool read_stage(int& rank, Towards towards, Stage& stage);
-  int busier_source(Stage& stage);
+  bool read_path_step(int& rank, Towards towards, PathStep& path_step);
+  int busier_source(PathStep& path_step);
   [[nodiscard]] int busiest_rank(int known, int also_known) const;
-  void read_workers();
+  void read_busy_cores();
   void read_path_contention();
-  void read_worker_contention();
+  void read_pipeline_contention();
 
   Problem one_pass_;
   Problem many_passes_;  ///< Enough to fill the pipeline.
   std::size_t stride_ = 1;
-  Profile profile_;
+  ScheduleProfile profile_;
   StepReader reader_;
 };
 

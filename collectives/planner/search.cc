@@ -15,33 +15,33 @@ namespace {
 
 using mpb::Picoseconds;
 
-struct Candidate {
+struct TimedPlan {
   Plan plan;
   Picoseconds time = forever;
 };
 
-bool is_wanted(const Algorithm& algorithm, const Query& request) {
-  if (request.choice.algorithm != nullptr) return request.choice.algorithm == &algorithm;
-  if (algorithm.streams_by_dma && request.problem.group->chip->capabilities.dma_ports == 0)
+bool is_wanted(const Algorithm& algorithm, const Query& query) {
+  if (query.choice.algorithm != nullptr) return query.choice.algorithm == &algorithm;
+  if (algorithm.streams_by_dma && query.problem.group->chip->capabilities.dma_ports == 0)
     return false;
   return algorithm.protocol == Protocol::slots;
 }
 
-FeasibleSchedules schedules_of(Algorithm algorithm, const Query& request) {
-  if (!request.blocking) algorithm.protocol = Protocol::slots;
-  return {algorithm, request.problem, request.budget, request.choice.parameters};
+FeasibleSchedules schedules_of(Algorithm algorithm, const Query& query) {
+  if (!query.blocking) algorithm.protocol = Protocol::slots;
+  return {algorithm, query.problem, query.budget, query.choice.parameters};
 }
 
 /// The chunks that are worth trying for one schedule, from the longest down.
-class Chunks {
+class ChunkSizes {
  public:
-  Chunks(const Query& request, const Schedule& schedule, const Shape& whole)
-      : request_(request), whole_(whole), grain_(grain_of(request.problem)) {
-    const std::size_t given = request.choice.parameters.chunk;
+  ChunkSizes(const Query& query, const Schedule& schedule, const Shape& whole)
+      : query_(query), whole_(whole), granularity_(granularity_of(query.problem)) {
+    const std::size_t given = query.choice.parameters.chunk;
     if (schedule.protocol != Protocol::slots || whole.longest == 0) {
-      chunk_ = std::max(schedule.parameters.chunk, grain_);
+      chunk_ = std::max(schedule.parameters.chunk, granularity_);
     } else if (given != 0) {
-      chunk_ = given - given % grain_;
+      chunk_ = given - given % granularity_;
     } else {
       chunk_ = std::min(whole.longest, longest(1));
       if (schedule.parameters.chunk != 0) chunk_ = std::min(chunk_, schedule.parameters.chunk);
@@ -54,48 +54,48 @@ class Chunks {
 
   /// The longest that allows another chunk under way, and once there are four, half of the last.
   void next() {
-    const BufferBudget& budget = request_.budget;
+    const BufferBudget& budget = query_.budget;
     if (!open_ || chunk_ <= budget.inline_bytes) {
       chunk_ = 0;
       return;
     }
-    const std::size_t line = request_.problem.group->chip->line_bytes;
-    const int depth = depth_of(request_.problem, budget, whole_, chunk_);
+    const std::size_t line = query_.problem.group->chip->line_bytes;
+    const int depth = depth_of(query_.problem, budget, whole_, chunk_);
     const std::size_t lines = ceil_div(chunk_, line);
     std::size_t shorter = (lines == 3 ? 2 : std::max<std::size_t>(lines / 2, 1)) * line;
     if (depth < 4 && longest(depth + 1) > shorter) shorter = longest(depth + 1);
     // Of all chunks that take as many ticks, the shortest leaves the most slots.
     shorter = ceil_div(ceil_div(whole_.longest, ceil_div(whole_.longest, shorter)), line) * line;
     if (shorter >= chunk_) shorter = budget.inline_bytes;
-    chunk_ = shorter - shorter % grain_;
+    chunk_ = shorter - shorter % granularity_;
   }
 
  private:
   [[nodiscard]] std::size_t longest(int depth) const {
-    return longest_chunk(request_.problem, request_.budget, whole_, depth);
+    return longest_chunk(query_.problem, query_.budget, whole_, depth);
   }
 
-  const Query& request_;
+  const Query& query_;
   const Shape& whole_;
-  std::size_t grain_;
+  std::size_t granularity_;
   std::size_t chunk_ = 0;
   bool open_ = false;
 };
 
 /// Tries ever shorter chunks while they gain. `profile` is called with the first plan that fits.
 template <class ReadProfile>
-Candidate descend(const Query& request, const Plan& open, const Shape& whole, Picoseconds limit,
-                  const ReadProfile& read_profile) {
-  const Profile* profile = nullptr;
-  Candidate best;
-  for (Chunks chunks(request, open.schedule, whole); chunks.current() != 0; chunks.next()) {
+TimedPlan best_chunk(const Query& query, const Plan& open, const Shape& whole, Picoseconds limit,
+                     const ReadProfile& read_profile) {
+  const ScheduleProfile* profile = nullptr;
+  TimedPlan best;
+  for (ChunkSizes chunks(query, open.schedule, whole); chunks.current() != 0; chunks.next()) {
     Plan plan = open;
     if (whole.longest > 0) plan.schedule.parameters.chunk = chunks.current();
-    if (!fit(plan, request.problem, request.budget)) continue;
-    if (request.problem.size() == 1) return {plan, 0};
+    if (!fit(plan, query.problem, query.budget)) continue;
+    if (query.problem.size() == 1) return {plan, 0};
 
     if (profile == nullptr) profile = &read_profile(plan);
-    const Estimate estimate = predict(request.problem, request.budget, plan, *profile);
+    const Estimate estimate = predict(query.problem, query.budget, plan, *profile);
     if (estimate.time < best.time) {
       best = {plan, estimate.time};
     } else if (estimate.work != 0) {
@@ -108,22 +108,22 @@ Candidate descend(const Query& request, const Plan& open, const Shape& whole, Pi
 
 /// The schedule with its best chunk. Contention is costly to find and only adds time, so it is
 /// left out if the schedule cannot beat `limit` anyway.
-Candidate tune(const Query& request, const Algorithm& algorithm, const Plan& open,
-               Profiler& profiler, Picoseconds limit) {
+TimedPlan tune(const Query& query, const Algorithm& algorithm, const Plan& open,
+               ScheduleProfiler& profiler, Picoseconds limit) {
   Schedule uncut = open.schedule;
   uncut.parameters.chunk = 0;
-  Problem segment = request.problem;
+  Problem segment = query.problem;
   if (open.segment_bytes != 0) segment.bytes = open.segment_bytes;
   const Shape whole = uncut.shape(segment);
   // No step takes less than an access.
   if (times(whole.steps, segment.group->chip->costs.issue) >= limit) return {};
-  const Candidate alone =
-      descend(request, open, whole, limit, [&](const Plan& plan) -> const Profile& {
+  const TimedPlan alone =
+      best_chunk(query, open, whole, limit, [&](const Plan& plan) -> const ScheduleProfile& {
         profiler.read(segment, plan, algorithm, whole.longest);
         return profiler.profile();
       });
   if (alone.time >= limit) return alone;
-  return descend(request, open, whole, limit, [&](const Plan& /*plan*/) -> const Profile& {
+  return best_chunk(query, open, whole, limit, [&](const Plan& /*plan*/) -> const ScheduleProfile& {
     profiler.read_contention();
     return profiler.profile();
   });
@@ -136,18 +136,18 @@ std::size_t cached_segment(const Problem& problem, const Algorithm& algorithm) {
   const bool revisits = problem.op == Op::allreduce && !algorithm.pipelined && !algorithm.published;
   if (!revisits || problem.bytes <= cache) return 0;
   // Whole lines for each core, if it is cut among them.
-  const std::size_t grain = problem.element_bytes * to_size(problem.size()) * 8;
-  return static_cast<std::size_t>(cache * 3 / 4 / grain) * grain;
+  const std::size_t granularity = problem.element_bytes * to_size(problem.size()) * 8;
+  return static_cast<std::size_t>(cache * 3 / 4 / granularity) * granularity;
 }
 
 /// Calls `visit(algorithm, plan)` for all that the request admits.
 template <class Visit>
-void for_each_schedule(const Query& request, const Visit& visit) {
-  for (const Algorithm* listed : request.registry.algorithms(request.problem.op)) {
+void for_each_schedule(const Query& query, const Visit& visit) {
+  for (const Algorithm* listed : query.registry.algorithms(query.problem.op)) {
     const Algorithm& algorithm = *listed;
-    if (!is_wanted(algorithm, request)) continue;
-    const std::size_t segment = cached_segment(request.problem, algorithm);
-    for (const Schedule& schedule : schedules_of(algorithm, request)) {
+    if (!is_wanted(algorithm, query)) continue;
+    const std::size_t segment = cached_segment(query.problem, algorithm);
+    for (const Schedule& schedule : schedules_of(algorithm, query)) {
       visit(algorithm, Plan{schedule});
       if (segment != 0) visit(algorithm, Plan{schedule, segment});
     }
@@ -155,36 +155,36 @@ void for_each_schedule(const Query& request, const Visit& visit) {
 }
 
 /// Why a schedule that serves the problem has no plan, as words that follow its name.
-base::Text shortage(const Query& request, const Schedule& schedule) {
-  const Problem& problem = request.problem;
+base::Text why_no_plan(const Query& query, const Schedule& schedule) {
+  const Problem& problem = query.problem;
   const Shape shape = schedule.shape(problem);
-  const std::size_t grain = grain_of(problem);
-  const std::size_t given = request.choice.parameters.chunk;
-  if (given != 0 && given < grain) {
-    return base::Text("cannot cut elements of ", grain, " bytes into chunks of ", given);
+  const std::size_t granularity = granularity_of(problem);
+  const std::size_t given = query.choice.parameters.chunk;
+  if (given != 0 && given < granularity) {
+    return base::Text("cannot cut elements of ", granularity, " bytes into chunks of ", given);
   }
   if (schedule.protocol == Protocol::slots) {
     Problem bytewise = problem;
     bytewise.element_bytes = 1;
-    const std::size_t most = longest_chunk(bytewise, request.budget, shape, 1);
-    const std::size_t needed = std::max(std::min(given, shape.longest), grain);
+    const std::size_t most = longest_chunk(bytewise, query.budget, shape, 1);
+    const std::size_t needed = std::max(std::min(given, shape.longest), granularity);
     if (needed > most) {
-      return base::Text("has room for chunks of ", most, " bytes in the free MPB space, but ",
-                        needed == grain ? "one element has " : "the spec asks for ", needed);
+      return base::Text("can fit chunks of at most ", most, " bytes in the free MPB space, but ",
+                        needed == granularity ? "one element has " : "the spec asks for ", needed);
     }
   }
   return base::Text("needs ", shape.scratch_bytes, " bytes of scratch space, and there are ",
-                    request.budget.scratch_bytes);
+                    query.budget.scratch_bytes);
 }
 
 }  // namespace
 
-Decision search(const Query& request) {
-  Profiler profiler;
+Decision search(const Query& query) {
+  ScheduleProfiler profiler;
   Decision best;
   Picoseconds limit = forever;
-  for_each_schedule(request, [&](const Algorithm& algorithm, const Plan& open) {
-    const Candidate candidate = tune(request, algorithm, open, profiler, limit);
+  for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& open) {
+    const TimedPlan candidate = tune(query, algorithm, open, profiler, limit);
     if (candidate.time >= limit) return;
     best = {&algorithm, candidate.plan, candidate.plan.segment_bytes};
     // The table has the plainer algorithms first, and the model cannot tell a percent.
@@ -193,40 +193,40 @@ Decision search(const Query& request) {
   return best;
 }
 
-void list_candidates(const Query& request, Visitor visit, void* context) {
-  Profiler profiler;
-  for_each_schedule(request, [&](const Algorithm& algorithm, const Plan& open) {
-    const Candidate candidate = tune(request, algorithm, open, profiler, forever);
+void list_candidates(const Query& query, Visitor visit, void* context) {
+  ScheduleProfiler profiler;
+  for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& open) {
+    const TimedPlan candidate = tune(query, algorithm, open, profiler, forever);
     if (candidate.time != forever) visit({&algorithm, candidate.plan}, candidate.time, context);
   });
 }
 
-bool adapt(Decision& decision, const Query& request) {
+bool adapt(Decision& decision, const Query& query) {
   decision.plan.segment_bytes = decision.longest_segment;
   const Algorithm& algorithm = *decision.algorithm;
-  const Parameters given = algorithm.with_context(request.choice.parameters);
+  const Parameters given = algorithm.with_context(query.choice.parameters);
   return (algorithm.why_unsupported == nullptr ||
-          algorithm.why_unsupported(request.problem, given).empty()) &&
-         fit(decision.plan, request.problem, request.budget);
+          algorithm.why_unsupported(query.problem, given).empty()) &&
+         fit(decision.plan, query.problem, query.budget);
 }
 
-base::Text refusal(const Query& request) {
+base::Text refusal(const Query& query) {
   // The schedule with the fewest lanes has the longest chunks, so it comes closest.
   base::Text reason("the library has none");
   int fewest = max_fan + 1;
-  for (const Algorithm* listed : request.registry.algorithms(request.problem.op)) {
+  for (const Algorithm* listed : query.registry.algorithms(query.problem.op)) {
     const Algorithm& algorithm = *listed;
-    if (!is_wanted(algorithm, request)) continue;
-    const FeasibleSchedules schedules = schedules_of(algorithm, request);
+    if (!is_wanted(algorithm, query)) continue;
+    const FeasibleSchedules schedules = schedules_of(algorithm, query);
     if (schedules.empty() && fewest > max_fan) reason = schedules.refusal();
     for (const Schedule& schedule : schedules) {
-      const int lanes = request.budget.lanes(schedule.shape(request.problem));
+      const int lanes = query.budget.lanes(schedule.shape(query.problem));
       if (lanes >= fewest) continue;
       fewest = lanes;
-      reason = base::Text('\'', algorithm.name, "' ", shortage(request, schedule).view());
+      reason = base::Text('\'', algorithm.name, "' ", why_no_plan(query, schedule).view());
     }
   }
-  if (request.choice.algorithm != nullptr) return reason;
+  if (query.choice.algorithm != nullptr) return reason;
   return base::Text("no algorithm fits: ", reason.view());
 }
 

@@ -31,16 +31,16 @@ struct Decision {
 };
 
 /// `auto` never picks a published protocol, because a team pays two barriers to switch to one.
-Decision search(const Query& request);
+Decision search(const Query& query);
 
 /// A sentence that says why no plan fits.
-base::Text refusal(const Query& request);
+base::Text refusal(const Query& query);
 
 /// Checks that a decision for a similar problem serves this one too, and cuts its segments.
-bool adapt(Decision& decision, const Query& request);
+bool adapt(Decision& decision, const Query& query);
 
 /// Calls `visit` for each schedule that `search` would consider, with its best chunk.
 using Visitor = void (*)(const Decision& candidate, mpb::Picoseconds predicted, void* context);
-void list_candidates(const Query& request, Visitor visit, void* context);
+void list_candidates(const Query& query, Visitor visit, void* context);
 
 }  // namespace tilecast::collectives

@@ -42,8 +42,8 @@ mpb::LineCosts first_touch(const Problem& problem, mpb::LineCosts again) {
 
 }  // namespace
 
-Prices::Prices(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes,
-               const BufferBudget& budget, Protocol protocol)
+StepCostModel::StepCostModel(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes,
+                             const BufferBudget& budget, Protocol protocol)
     : chip_(*problem.group->chip),
       costs_(chip_.costs),
       budget_(budget),
@@ -55,105 +55,105 @@ Prices::Prices(const Problem& problem, std::size_t pass_bytes, std::size_t tick_
       first_touch_(first_touch(problem, private_)),
       combine_(combine_cost(problem)) {}
 
-Prices::Chunks Prices::chunks_of(const Traffic& traffic, Scale scale) const {
+StepCostModel::ChunkGroup StepCostModel::chunks_of(const Traffic& traffic, Scale scale) const {
   if (traffic.count == 0) return {};
   const auto block = static_cast<std::uint64_t>(traffic.bytes / traffic.count);
   const auto bytes = ceil_div<std::uint64_t>(block * scale.numerator, scale.denominator);
   return {.count = traffic.count,
           .lines = static_cast<std::int64_t>(ceil_div<std::uint64_t>(bytes, chip_.line_bytes)),
           .in_cell = bytes <= budget_.inline_bytes,
-          .way = costs_.hop * traffic.hops / traffic.count};
+          .transit = costs_.hop * traffic.hops / traffic.count};
 }
 
-Picoseconds Prices::remote_read(Picoseconds round_trip) const {
+Picoseconds StepCostModel::remote_read(Picoseconds round_trip) const {
   return costs_.issue + costs_.startup + costs_.mpb.read + round_trip + 2 * near_;
 }
 
-Picoseconds Prices::busiest_link(const Activity& activity, const Chunks& sends,
-                                 const Chunks& takes) const {
+Picoseconds StepCostModel::busiest_link(const StepActivity& activity, const ChunkGroup& sends,
+                                        const ChunkGroup& receives) const {
   const std::int64_t own = std::max(most(activity.leaving) * sends.sent_lines(),
-                                    most(activity.arriving) * takes.sent_lines());
-  std::int64_t shared = activity.link_sharers * std::max(sends.lines, takes.lines);
+                                    most(activity.arriving) * receives.sent_lines());
+  std::int64_t shared = activity.link_sharers * std::max(sends.lines, receives.lines);
   // Where many cores' transfers meet, one that waits for a link holds up those behind it. The
   // widest steps get about half of the link's rate.
   constexpr std::int64_t widest = 16;
-  const std::int64_t width = std::min(std::max(sends.count, takes.count), widest);
+  const std::int64_t width = std::min(std::max(sends.count, receives.count), widest);
   if (activity.link_sharers > most(activity.leaving)) shared += shared * (width - 1) / widest;
   return costs_.link_service * std::max(own, shared);
 }
 
-Effort Prices::copying(const Activity& activity, Scale scale, bool fused) const {
-  const Chunks sends = chunks_of(activity.sends, scale);
-  const Chunks takes = chunks_of(activity.takes, scale);
-  const bool pushes = budget_.pushes && sends.lines + takes.lines > 0;
+StepCost StepCostModel::copying(const StepActivity& activity, Scale scale, bool fused) const {
+  const ChunkGroup sends = chunks_of(activity.sends, scale);
+  const ChunkGroup receives = chunks_of(activity.receives, scale);
+  const bool pushes = budget_.pushes && sends.lines + receives.lines > 0;
   const bool relays = fused && activity.forwards;
-  const Chunks puts = pushes ? sends : chunks_of(activity.offers, scale);
+  const ChunkGroup puts = pushes ? sends : chunks_of(activity.sent_blocks, scale);
   const Picoseconds fetching = chunks_of(activity.inputs, scale).all_lines() * first_touch_.read;
-  const bool offers_input = puts.count > 0 && !activity.forwards;
+  const bool sends_input = puts.count > 0 && !activity.forwards;
   const Picoseconds put =
       puts.sent_lines() * mpb_.write +
       (relays && puts.lines > 0 ? 0 : costs_.issue + puts.lines * private_.read) +
-      (puts.in_cell ? 0 : costs_.issue) + (offers_input ? puts.lines * first_touch_.read : 0);
+      (puts.in_cell ? 0 : costs_.issue) + (sends_input ? puts.lines * first_touch_.read : 0);
 
   // A workstation fetches many lines at once, so it pays for the way only once.
-  const Picoseconds way = pushes ? 0 : takes.way;
-  Picoseconds line = mpb_.read + (near_ == 0 ? 2 * way : 0);
+  const Picoseconds transit = pushes ? 0 : receives.transit;
+  Picoseconds line = mpb_.read + (near_ == 0 ? 2 * transit : 0);
   if (protocol_ == Protocol::oc_bcast) line += costs_.mpb.write + costs_.mpb.read;
-  Picoseconds take = remote_read(2 * way);
-  if (takes.lines > 0) take += costs_.issue;
+  Picoseconds receive = remote_read(2 * transit);
+  if (receives.lines > 0) receive += costs_.issue;
   // Of the cores that share a processor, only the first to read a signal fetches its line. With
   // data, the engine's own work for each transfer takes that place.
-  if (takes.lines == 0) take -= 2 * (near_ - near_ / ceil_div(chip_.cores, chip_.processors));
-  const Picoseconds progress = takes.lines > 0 ? costs_.issue + costs_.mpb.write : 0;
-  if (!takes.in_cell) take += takes.lines * line + 2 * near_;
-  const Chunks copies = chunks_of(activity.copies, scale);
-  const Picoseconds taking =
-      takes.count * take + progress + copies.count * costs_.issue +
+  if (receives.lines == 0) receive -= 2 * (near_ - near_ / ceil_div(chip_.cores, chip_.processors));
+  const Picoseconds progress = receives.lines > 0 ? costs_.issue + costs_.mpb.write : 0;
+  if (!receives.in_cell) receive += receives.lines * line + 2 * near_;
+  const ChunkGroup copies = chunks_of(activity.copies, scale);
+  const Picoseconds receiving =
+      receives.count * receive + progress + copies.count * costs_.issue +
       copies.all_lines() * private_.read +
-      chunks_of(activity.folds, scale).all_lines() * (private_.read + combine_) +
+      chunks_of(activity.reductions, scale).all_lines() * (private_.read + combine_) +
       chunks_of(activity.stores, scale).all_lines() * private_.write +
       chunks_of(activity.outputs, scale).all_lines() * first_touch_.write +
-      std::max<Picoseconds>(fetching - (offers_input ? puts.all_lines() * first_touch_.read : 0),
-                            0);
+      std::max<Picoseconds>(fetching - (sends_input ? puts.all_lines() * first_touch_.read : 0), 0);
 
-  const Picoseconds network = std::max(busiest_link(activity, sends, takes),
+  const Picoseconds network = std::max(busiest_link(activity, sends, receives),
                                        sends.count * sends.sent_lines() * costs_.mpb_service);
-  const Picoseconds flight = pushes ? sends.way : 0;
+  const Picoseconds flight = pushes ? sends.transit : 0;
   // A core begins to poll before the data is there, and reports its progress after passing it on.
-  const Picoseconds delay = taking - progress - (takes.count > 0 ? costs_.issue : 0);
-  return {.core = puts.count * put + taking,
+  const Picoseconds delay = receiving - progress - (receives.count > 0 ? costs_.issue : 0);
+  return {.core = puts.count * put + receiving,
           .network = network,
           .one_sent = put + flight,
           .all_sent = puts.count * put + flight,
           .all_read = pushes ? 0 : put + network,
-          .one_taken = delay / std::max<std::int64_t>(takes.count, 1),
-          .all_taken = delay,
-          .reclaiming = sends.lines > 0 ? sends.count * remote_read(2 * sends.way) : 0};
+          .one_received = delay / std::max<std::int64_t>(receives.count, 1),
+          .all_received = delay,
+          .credit_poll = sends.lines > 0 ? sends.count * remote_read(2 * sends.transit) : 0};
 }
 
 /// A core's own moves wait while packets arrive in its MPB or leave its memory. If its links cannot
 /// keep these busy, the moves go on in the gaps.
-Picoseconds Prices::delay_of(Picoseconds moving, std::int64_t lines, Picoseconds service) const {
+Picoseconds StepCostModel::delay_of(Picoseconds moving, std::int64_t lines,
+                                    Picoseconds service) const {
   if (moving == 0) return 0;
   const Picoseconds busy = chip_.capabilities.dma_ports * service;
   const Picoseconds gap = costs_.link_service - busy;
   return gap <= 0 ? lines * service : std::min(lines * service, moving * busy / gap);
 }
 
-Effort Prices::with_dma(const Activity& activity, Scale scale) const {
-  const Chunks sends = chunks_of(activity.sends, scale);
-  const Chunks takes = chunks_of(activity.takes, scale);
+StepCost StepCostModel::with_dma(const StepActivity& activity, Scale scale) const {
+  const ChunkGroup sends = chunks_of(activity.sends, scale);
+  const ChunkGroup receives = chunks_of(activity.receives, scale);
   const Picoseconds own_flag = local_issue_ + costs_.mpb.write;
-  if (sends.lines + takes.lines == 0 && activity.copies.count == 0) {
+  if (sends.lines + receives.lines == 0 && activity.copies.count == 0) {
     const Picoseconds signal = sends.count > 0 ? own_flag : 0;
     const Picoseconds await =
-        remote_read(std::max(2 * takes.way, costs_.hop * activity.round_trip_hops /
-                                                std::max<std::int64_t>(sends.count, 1)));
-    return {.core = signal + takes.count * await,
+        remote_read(std::max(2 * receives.transit, costs_.hop * activity.round_trip_hops /
+                                                       std::max<std::int64_t>(sends.count, 1)));
+    return {.core = signal + receives.count * await,
             .one_sent = signal,
             .all_sent = signal,
-            .one_taken = await,
-            .all_taken = takes.count * await};
+            .one_received = await,
+            .all_received = receives.count * await};
   }
 
   std::array<int, 4> by_port = {};
@@ -162,54 +162,55 @@ Effort Prices::with_dma(const Activity& activity, Scale scale) const {
   }
   const Picoseconds stream =
       sends.sent_lines() * std::max(costs_.port_service, costs_.link_service);
-  const Picoseconds links = busiest_link(activity, sends, takes);
+  const Picoseconds links = busiest_link(activity, sends, receives);
   const Picoseconds leaving = std::max(most(by_port) * stream, links);
-  const Picoseconds flight = costs_.issue + costs_.startup + sends.way;
+  const Picoseconds flight = costs_.issue + costs_.startup + sends.transit;
 
   // The stages of a move within the tile overlap, but a fold reads and writes the same memory.
-  const Chunks copies = chunks_of(activity.copies, scale);
-  const std::int64_t moved = takes.all_lines() + copies.all_lines();
-  const std::int64_t folded = chunks_of(activity.folds, scale).all_lines();
+  const ChunkGroup copies = chunks_of(activity.copies, scale);
+  const std::int64_t moved = receives.all_lines() + copies.all_lines();
+  const std::int64_t folded = chunks_of(activity.reductions, scale).all_lines();
   const Picoseconds plain = std::max(costs_.mpb.read, private_.write);
   const Picoseconds fold = std::max({plain, combine_, private_.read + private_.write});
   const Picoseconds moving = (moved - folded) * plain + folded * fold;
-  const Picoseconds taking = takes.count * (own_flag + local_issue_) +
-                             (takes.count > 0 ? own_flag : 0) + copies.count * local_issue_ +
-                             moving;
+  const Picoseconds receiving = receives.count * (own_flag + local_issue_) +
+                                (receives.count > 0 ? own_flag : 0) + copies.count * local_issue_ +
+                                moving;
   const Picoseconds memory =
       (sends.all_lines() + copies.all_lines() + folded + moved) * costs_.memory_service;
-  const Picoseconds one_taken = taking / std::max<std::int64_t>(takes.count, 1);
-  const Picoseconds arrivals = links - takes.sent_lines() * costs_.link_service;
+  const Picoseconds one_received = receiving / std::max<std::int64_t>(receives.count, 1);
+  const Picoseconds arrivals = links - receives.sent_lines() * costs_.link_service;
   // Cores in lockstep all wait for the longest way.
   const Picoseconds detour =
-      activity.exchanges ? costs_.hop * activity.farthest.hops - sends.way : 0;
+      activity.exchanges ? costs_.hop * activity.farthest.hops - sends.transit : 0;
   const Picoseconds all_sent =
       flight + detour + std::max((sends.count - 1) * costs_.issue + stream, leaving);
   const Picoseconds round_trip =
       costs_.hop * activity.round_trip_hops / std::max<std::int64_t>(sends.count, 1);
-  const Picoseconds held_up = delay_of(moving, takes.all_lines(), costs_.mpb_service) +
+  const Picoseconds held_up = delay_of(moving, receives.all_lines(), costs_.mpb_service) +
                               delay_of(moving, sends.all_lines(), costs_.memory_service);
-  return {.core = sends.count * costs_.issue + taking + held_up,
-          .network = std::max({leaving, memory, 2 * takes.all_lines() * costs_.mpb_service}),
-          .one_sent = flight + stream,
-          .all_sent = all_sent,
-          .one_taken = one_taken,
-          .all_taken = std::max(taking, arrivals + one_taken),
-          .blocked = activity.overwrites && !sends.in_cell ? all_sent + round_trip - sends.way : 0,
-          .reclaiming = sends.count * remote_read(round_trip)};
+  return {
+      .core = sends.count * costs_.issue + receiving + held_up,
+      .network = std::max({leaving, memory, 2 * receives.all_lines() * costs_.mpb_service}),
+      .one_sent = flight + stream,
+      .all_sent = all_sent,
+      .one_received = one_received,
+      .all_received = std::max(receiving, arrivals + one_received),
+      .blocked = activity.overwrites && !sends.in_cell ? all_sent + round_trip - sends.transit : 0,
+      .credit_poll = sends.count * remote_read(round_trip)};
 }
 
-Effort Prices::effort(const Activity& activity, Scale scale, bool fused) const {
+StepCost StepCostModel::cost(const StepActivity& activity, Scale scale, bool fused) const {
   if (activity.idle()) return {};
   return chip_.capabilities.dma_ports > 0 ? with_dma(activity, scale)
                                           : copying(activity, scale, fused);
 }
 
-Picoseconds Prices::between_caches(const Activity& team, Scale scale) const {
-  const Chunks takes = chunks_of(team.takes, scale);
+Picoseconds StepCostModel::between_caches(const StepActivity& team, Scale scale) const {
+  const ChunkGroup receives = chunks_of(team.receives, scale);
   const int between_nodes = team.arriving[index_of(mpb::Direction::south)];
   const int all = between_nodes + team.arriving[index_of(mpb::Direction::east)];
-  const Picoseconds each = takes.sent_lines() * costs_.link_service;
+  const Picoseconds each = receives.sent_lines() * costs_.link_service;
   return std::max(all * each / chip_.topology.columns,
                   between_nodes * each / std::max(chip_.topology.rows - 1, 1));
 }

@@ -17,7 +17,7 @@ struct Scale {
   std::size_t denominator = 1;
 };
 
-struct Effort {
+struct StepCost {
   mpb::Picoseconds core = 0;     ///< How long the core is busy.
   mpb::Picoseconds network = 0;  ///< ... and the busiest of its links, ports and memories.
   /// Until the first, and the last, of its chunks can be taken.
@@ -25,22 +25,22 @@ struct Effort {
   mpb::Picoseconds all_sent = 0;
   mpb::Picoseconds all_read = 0;  ///< Until its readers can have them all, if they pull.
   /// From then until the core has taken one, and all, of those that it awaits.
-  mpb::Picoseconds one_taken = 0;
-  mpb::Picoseconds all_taken = 0;
+  mpb::Picoseconds one_received = 0;
+  mpb::Picoseconds all_received = 0;
   /// From the start of the step until it may take anything, because its own puts still read there.
   mpb::Picoseconds blocked = 0;
   /// The core's time to learn that all its readers have finished with their slots.
-  mpb::Picoseconds reclaiming = 0;
+  mpb::Picoseconds credit_poll = 0;
 
   [[nodiscard]] mpb::Picoseconds busy() const { return std::max(core, network); }
 };
 
-class Prices {
+class StepCostModel {
  public:
   /// The schedule works on `pass_bytes` of the problem's bytes at a time, and a core offers up to
   /// `tick_bytes` at once.
-  Prices(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes,
-         const BufferBudget& budget, Protocol protocol);
+  StepCostModel(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes,
+                const BufferBudget& budget, Protocol protocol);
 
   [[nodiscard]] bool tick_spills() const { return mpb_.read != costs_.mpb.read; }
   [[nodiscard]] bool pass_spills() const {
@@ -48,31 +48,31 @@ class Prices {
   }
 
   /// With `fused`, a block that is forwarded leaves in the move that brings it.
-  [[nodiscard]] Effort effort(const Activity& activity, Scale scale, bool fused) const;
+  [[nodiscard]] StepCost cost(const StepActivity& activity, Scale scale, bool fused) const;
   /// The time that all of a team's transfers take on the links between caches.
-  [[nodiscard]] mpb::Picoseconds between_caches(const Activity& team, Scale scale) const;
+  [[nodiscard]] mpb::Picoseconds between_caches(const StepActivity& team, Scale scale) const;
 
  private:
   /// Some like transfers.
-  struct Chunks {
+  struct ChunkGroup {
     std::int64_t count = 0;
     std::int64_t lines = 0;  ///< Of each. A signal has none.
     bool in_cell = false;
-    mpb::Picoseconds way = 0;  ///< The mean, one way.
+    mpb::Picoseconds transit = 0;  ///< The mean, one way.
 
     [[nodiscard]] std::int64_t all_lines() const { return count * lines; }
     /// Of each, with its flag.
     [[nodiscard]] std::int64_t sent_lines() const { return in_cell ? 1 : lines + 1; }
   };
 
-  [[nodiscard]] Chunks chunks_of(const Traffic& traffic, Scale scale) const;
+  [[nodiscard]] ChunkGroup chunks_of(const Traffic& traffic, Scale scale) const;
   [[nodiscard]] mpb::Picoseconds remote_read(mpb::Picoseconds round_trip) const;
-  [[nodiscard]] mpb::Picoseconds busiest_link(const Activity& activity, const Chunks& sends,
-                                              const Chunks& takes) const;
+  [[nodiscard]] mpb::Picoseconds busiest_link(const StepActivity& activity, const ChunkGroup& sends,
+                                              const ChunkGroup& receives) const;
   [[nodiscard]] mpb::Picoseconds delay_of(mpb::Picoseconds moving, std::int64_t lines,
                                           mpb::Picoseconds service) const;
-  [[nodiscard]] Effort copying(const Activity& activity, Scale scale, bool fused) const;
-  [[nodiscard]] Effort with_dma(const Activity& activity, Scale scale) const;
+  [[nodiscard]] StepCost copying(const StepActivity& activity, Scale scale, bool fused) const;
+  [[nodiscard]] StepCost with_dma(const StepActivity& activity, Scale scale) const;
 
   const mpb::Chip& chip_;
   const mpb::Costs& costs_;

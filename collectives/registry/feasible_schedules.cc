@@ -9,14 +9,14 @@ namespace tilecast::collectives {
 namespace {
 
 // On one core every algorithm is the same: a copy, if there is anything to copy.
-Shape alone_shape(const Problem& problem, const Parameters& /*parameters*/) {
+Shape one_core_shape(const Problem& problem, const Parameters& /*parameters*/) {
   const bool copies =
       problem.op != Op::barrier && problem.op != Op::broadcast && problem.op != Op::exclusive_scan;
   return {.steps = copies ? 1U : 0U, .longest = problem.bytes, .order = Order::fixed};
 }
 
-void alone_step(const Problem& problem, const Parameters& /*parameters*/, int /*rank*/,
-                std::size_t /*index*/, Step& step) {
+void one_core_step(const Problem& problem, const Parameters& /*parameters*/, int /*rank*/,
+                   std::size_t /*index*/, Step& step) {
   const ByteRange block = block_of(problem, 0);
   const bool gathers = problem.op == Op::gatherv || problem.op == Op::allgatherv;
   const ByteRange from = gathers ? block.at(0) : block;
@@ -40,7 +40,7 @@ base::Text fit_published(Schedule& schedule, const Problem& problem, const Buffe
                          const Parameters& given) {
   const std::size_t most = published_chunk(schedule, problem, budget);
   if (most == 0 || given.chunk > most) {
-    return base::Text("has room for chunks of ", most, " bytes in the ", budget.whole_bytes,
+    return base::Text("can fit chunks of at most ", most, " bytes in the ", budget.whole_bytes,
                       " bytes of MPB that are free, and needs ",
                       std::max(given.chunk, problem.element_bytes));
   }
@@ -62,7 +62,7 @@ base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& b
   }
   if (to_size(budget.lanes(shape)) > budget.cells) {
     return base::Text("needs ", budget.lanes(shape),
-                      " transfers under way at once, but the free MPB", " space allows ",
+                      " transfers in flight at once, but the free MPB", " space allows ",
                       budget.cells);
   }
   return base::Text();
@@ -73,22 +73,22 @@ base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& b
 FeasibleSchedules::FeasibleSchedules(const Algorithm& algorithm, const Problem& problem,
                                      const BufferBudget& budget, Parameters given) {
   given = algorithm.with_context(given);
-  base::Text objection = algorithm.why_unsupported != nullptr
-                             ? algorithm.why_unsupported(problem, given)
-                             : base::Text();
-  if (objection.empty() && problem.size() == 1) {
-    schedules_[count_++] = {alone_shape, alone_step, given};
-  } else if (objection.empty()) {
+  base::Text reason = algorithm.why_unsupported != nullptr
+                          ? algorithm.why_unsupported(problem, given)
+                          : base::Text();
+  if (reason.empty() && problem.size() == 1) {
+    schedules_[count_++] = {one_core_shape, one_core_step, given};
+  } else if (reason.empty()) {
     Candidates candidates(given, algorithm.parameters);
     if (algorithm.add_candidates != nullptr) algorithm.add_candidates(problem, budget, candidates);
     if (candidates.all().empty()) candidates.add({});
     for (const Parameters& parameters : candidates.all()) {
       Schedule schedule{algorithm.shape, algorithm.step, parameters, algorithm.protocol};
-      objection = fit(schedule, problem, budget, given);
-      if (objection.empty()) schedules_[count_++] = schedule;
+      reason = fit(schedule, problem, budget, given);
+      if (reason.empty()) schedules_[count_++] = schedule;
     }
   }
-  if (empty()) refusal_ = base::Text('\'', algorithm.name, "' ", objection.view());
+  if (empty()) refusal_ = base::Text('\'', algorithm.name, "' ", reason.view());
 }
 
 }  // namespace tilecast::collectives

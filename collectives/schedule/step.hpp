@@ -47,7 +47,7 @@ struct Endpoint {
 };
 
 struct Send {
-  Endpoint route;
+  Endpoint endpoint;
   Block block;
 };
 
@@ -60,7 +60,7 @@ enum class Combine : std::uint8_t {
 struct Receive {
   static constexpr int local = -1;
 
-  Endpoint route;  ///< If its peer is `local`, the data arrives from `source`.
+  Endpoint endpoint;  ///< If its peer is `local`, the data arrives from `source`.
   Block source;
   Block into;
   Block operand;
@@ -72,32 +72,32 @@ struct Receive {
 class Step {
  public:
   /// A send or receive without a block only says "I have got this far".
-  [[gnu::always_inline]] void signal(int to) { add(Send{.route = {to}, .block = {}}); }
-  [[gnu::always_inline]] void await(int from) { take({from}, {}, {}, Combine::none); }
+  [[gnu::always_inline]] void signal(int to) { add(Send{.endpoint = {to}, .block = {}}); }
+  [[gnu::always_inline]] void await(int from) { add_receive({from}, {}, {}, Combine::none); }
 
   [[gnu::always_inline]] void send(const Endpoint& to, const Block& block) {
-    if (block.bytes > 0) add(Send{.route = to, .block = block});
+    if (block.bytes > 0) add(Send{.endpoint = to, .block = block});
   }
   [[gnu::always_inline]] void receive(const Endpoint& from, const Block& into) {
-    if (into.bytes > 0) take(from, into, {}, Combine::none);
+    if (into.bytes > 0) add_receive(from, into, {}, Combine::none);
   }
   /// into = operand op arriving
   [[gnu::always_inline]] void append(const Endpoint& from, const Block& operand,
                                      const Block& into) {
-    if (into.bytes > 0) take(from, into, operand, Combine::append);
+    if (into.bytes > 0) add_receive(from, into, operand, Combine::append);
   }
   /// into = arriving op operand
   [[gnu::always_inline]] void prepend(const Endpoint& from, const Block& operand,
                                       const Block& into) {
-    if (into.bytes > 0) take(from, into, operand, Combine::prepend);
+    if (into.bytes > 0) add_receive(from, into, operand, Combine::prepend);
   }
   /// Costs nothing if the call is in place and the two blocks coincide.
   [[gnu::always_inline]] void copy(const Block& source, const Block& into) {
-    if (into.bytes > 0) take({Receive::local}, into, {}, Combine::none, source);
+    if (into.bytes > 0) add_receive({Receive::local}, into, {}, Combine::none, source);
   }
   /// into = left op right
   [[gnu::always_inline]] void combine(const Block& left, const Block& right, const Block& into) {
-    if (into.bytes > 0) take({Receive::local}, into, left, Combine::append, right);
+    if (into.bytes > 0) add_receive({Receive::local}, into, left, Combine::append, right);
   }
   /// Marks the receive that was added last, if any, as `Receive::transient`.
   void mark_transient() {
@@ -123,12 +123,12 @@ class Step {
     if (send_count_ == sends_.size()) __builtin_trap();
     sends_[send_count_++] = send;
   }
-  [[gnu::always_inline]] void take(Endpoint from, Block into, Block operand, Combine combine,
-                                   Block source = {}) {
+  [[gnu::always_inline]] void add_receive(Endpoint from, Block into, Block operand, Combine combine,
+                                          Block source = {}) {
     if (receive_count_ == receives_.size()) __builtin_trap();
     // Field by field: a copy of the whole would stall on the stores that had just built it.
     Receive& receive = receives_[receive_count_++];
-    receive.route = from;
+    receive.endpoint = from;
     receive.source = source;
     receive.into = into;
     receive.operand = operand;

@@ -10,12 +10,13 @@
 
 namespace tilecast::collectives::verifier {
 
-struct Setting {
+struct Mode {
   bool in_place = false;
   bool pushes = false;
 };
 
 /// Returns each rank's memory at the end.
-std::vector<Memory> execute(std::span<const Follower> ranks, Setting setting, Terms& terms);
+std::vector<SymbolicMemory> execute(std::span<const RankSchedule> ranks, Mode mode,
+                                    Expressions& expressions);
 
 }  // namespace tilecast::collectives::verifier

@@ -10,26 +10,26 @@
 
 namespace tilecast::collectives::verifier {
 
-using Term = std::uint32_t;
+using Expression = std::uint32_t;
 
-/// An expression, all of whose operands are element `position` of some rank's input.
-struct Value {
-  static constexpr Term undefined = UINT32_MAX;
+/// An expression, all of whose operands are element `element` of some rank's input.
+struct Symbol {
+  static constexpr Expression undefined = UINT32_MAX;
 
-  Term term = undefined;
-  std::uint32_t position = 0;
+  Expression expression = undefined;
+  std::uint32_t element = 0;
 
-  friend bool operator==(Value, Value) = default;
+  friend bool operator==(Symbol, Symbol) = default;
 };
 
-class Terms {
+class Expressions {
  public:
   /// Term r is the input of rank r.
-  explicit Terms(int ranks) : ranks_(static_cast<Term>(ranks)) {
-    for (Term rank = 0; rank < ranks_; ++rank) nodes_.push_back({.first = rank, .count = 1});
+  explicit Expressions(int ranks) : ranks_(static_cast<Expression>(ranks)) {
+    for (Expression rank = 0; rank < ranks_; ++rank) nodes_.push_back({.first = rank, .count = 1});
   }
 
-  Term combine(Term left, Term right) {
+  Expression combine(Expression left, Expression right) {
     // The elements of a block mostly hold the same terms, so they share a node.
     if (nodes_.back().left != left || nodes_.back().right != right) {
       const Node& a = nodes_[left];
@@ -41,26 +41,26 @@ class Terms {
       nodes_.push_back({left, right, a.first, std::min(a.count + b.count, ranks_ + 1),
                         std::min({own, a.order, b.order})});
     }
-    return static_cast<Term>(nodes_.size() - 1);
+    return static_cast<Expression>(nodes_.size() - 1);
   }
 
   /// The strictest order that the expression keeps.
-  [[nodiscard]] Order order(Term term) const { return nodes_[term].order; }
+  [[nodiscard]] Order order(Expression expression) const { return nodes_[expression].order; }
 
   /// True if its operands are the ranks below `end`, once each.
-  bool covers(Term term, int end) {
-    Node& node = nodes_[term];
-    if (node.count != static_cast<Term>(end)) return false;
+  bool covers(Expression expression, int end) {
+    Node& node = nodes_[expression];
+    if (node.count != static_cast<Expression>(end)) return false;
     if (node.order != Order::any) return node.first == 0;
     if (!node.covers) {
       std::vector<bool> seen(node.count);
-      node.covers = mark(term, seen);
+      node.covers = mark(expression, seen);
     }
     return node.covers;
   }
 
   /// True if they have the same operands and the same brackets.
-  [[nodiscard]] bool same(Term a, Term b) const {
+  [[nodiscard]] bool same(Expression a, Expression b) const {
     if (a == b) return true;
     return a >= ranks_ && b >= ranks_ && same(nodes_[a].left, nodes_[b].left) &&
            same(nodes_[a].right, nodes_[b].right);
@@ -68,22 +68,23 @@ class Terms {
 
  private:
   struct Node {
-    Term left = Value::undefined;
-    Term right = Value::undefined;
-    Term first = 0;  ///< Its leftmost operand.
-    Term count = 0;  ///< Of operands, up to one more than there are ranks.
+    Expression left = Symbol::undefined;
+    Expression right = Symbol::undefined;
+    Expression first = 0;  ///< Its leftmost operand.
+    Expression count = 0;  ///< Of operands, up to one more than there are ranks.
     Order order = Order::fixed;
     bool covers = false;  ///< Known to hold the first `count` ranks.
   };
 
-  bool mark(Term term, std::vector<bool>& seen) const {
-    if (term >= ranks_) return mark(nodes_[term].left, seen) && mark(nodes_[term].right, seen);
-    if (term >= seen.size() || seen[term]) return false;
-    seen[term] = true;
+  bool mark(Expression expression, std::vector<bool>& seen) const {
+    if (expression >= ranks_)
+      return mark(nodes_[expression].left, seen) && mark(nodes_[expression].right, seen);
+    if (expression >= seen.size() || seen[expression]) return false;
+    seen[expression] = true;
     return true;
   }
 
-  Term ranks_;
+  Expression ranks_;
   std::vector<Node> nodes_;
 };
 

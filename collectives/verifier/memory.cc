@@ -45,7 +45,8 @@ std::array<ByteRange, 2> in_place_buffers(const Problem& problem, int rank) {
 
 }  // namespace
 
-Memory::Memory(const Problem& problem, int rank, std::size_t scratch_bytes, bool in_place)
+SymbolicMemory::SymbolicMemory(const Problem& problem, int rank, std::size_t scratch_bytes,
+                               bool in_place)
     : element_bytes_(problem.element_bytes),
       output_is_read_only_((problem.op == Op::broadcast && rank == problem.root) ||
                            (problem.op == Op::exclusive_scan && rank == 0)) {
@@ -59,12 +60,12 @@ Memory::Memory(const Problem& problem, int rank, std::size_t scratch_bytes, bool
   values_.resize((end + scratch_bytes) / element_bytes_);
 
   const ByteRange source = problem.op == Op::broadcast && rank == problem.root ? output : input;
-  for (std::uint32_t position = 0; position < source.bytes / element_bytes_; ++position) {
-    values_[source.offset / element_bytes_ + position] = {static_cast<Term>(rank), position};
+  for (std::uint32_t element = 0; element < source.bytes / element_bytes_; ++element) {
+    values_[source.offset / element_bytes_ + element] = {static_cast<Expression>(rank), element};
   }
 }
 
-std::size_t Memory::address(const Block& block) const {
+std::size_t SymbolicMemory::address(const Block& block) const {
   const ByteRange& home = buffer(block.buffer);
   require(block.bytes <= home.bytes && block.offset <= home.bytes - block.bytes,
           "a block lies outside the ", name(block.buffer));
@@ -73,16 +74,16 @@ std::size_t Memory::address(const Block& block) const {
   return home.offset + block.offset;
 }
 
-std::span<const Value> Memory::read(const Block& block) const {
+std::span<const Symbol> SymbolicMemory::read(const Block& block) const {
   const auto values =
       std::span(values_).subspan(address(block) / element_bytes_, block.bytes / element_bytes_);
   require(std::none_of(values.begin(), values.end(),
-                       [](Value value) { return value.term == Value::undefined; }),
+                       [](Symbol value) { return value.expression == Symbol::undefined; }),
           "nothing has been stored in part of the ", name(block.buffer));
   return values;
 }
 
-std::span<Value> Memory::write(const Block& block) {
+std::span<Symbol> SymbolicMemory::write(const Block& block) {
   require(block.buffer != Buffer::input, "it writes the input");
   require(block.buffer != Buffer::output || !output_is_read_only_,
           "it writes an output that this rank must leave alone");

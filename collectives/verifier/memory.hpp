@@ -11,17 +11,17 @@
 
 namespace tilecast::collectives::verifier {
 
-class Memory {
+class SymbolicMemory {
  public:
-  Memory(const Problem& problem, int rank, std::size_t scratch_bytes, bool in_place);
+  SymbolicMemory(const Problem& problem, int rank, std::size_t scratch_bytes, bool in_place);
 
   /// Where a block begins in one address space for all three buffers. It must lie in its buffer.
   [[nodiscard]] std::size_t address(const Block& block) const;
 
   /// Every element must have a value.
-  [[nodiscard]] std::span<const Value> read(const Block& block) const;
+  [[nodiscard]] std::span<const Symbol> read(const Block& block) const;
   /// The block must be the schedule's to write.
-  [[nodiscard]] std::span<Value> write(const Block& block);
+  [[nodiscard]] std::span<Symbol> write(const Block& block);
 
   [[nodiscard]] std::size_t output_bytes() const { return buffer(Buffer::output).bytes; }
 
@@ -33,7 +33,7 @@ class Memory {
   std::size_t element_bytes_;
   bool output_is_read_only_;
   std::array<ByteRange, 3> buffers_;
-  std::vector<Value> values_;
+  std::vector<Symbol> values_;
 };
 
 }  // namespace tilecast::collectives::verifier

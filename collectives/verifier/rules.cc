@@ -9,27 +9,27 @@
 namespace tilecast::collectives::verifier {
 namespace {
 
-void check_route(const Follower& follower, const Endpoint& route) {
-  require(route.peer >= 0 && route.peer < follower.problem.size() && route.peer != follower.rank,
-          "its peer ", route.peer, " is no other member");
-  const Lanes lanes = route.lanes;
-  require(lanes.out >= 0 && lanes.out < std::min(follower.shape.out_lanes, max_fan) &&
-              lanes.in >= 0 && lanes.in < std::min(follower.shape.in_lanes, max_fan),
+void check_endpoint(const RankSchedule& core, const Endpoint& endpoint) {
+  require(endpoint.peer >= 0 && endpoint.peer < core.problem.size() && endpoint.peer != core.rank,
+          "its peer ", endpoint.peer, " is not another rank of the team");
+  const Lanes lanes = endpoint.lanes;
+  require(lanes.out >= 0 && lanes.out < std::min(core.shape.out_lanes, max_fan) && lanes.in >= 0 &&
+              lanes.in < std::min(core.shape.in_lanes, max_fan),
           "a lane lies outside the shape");
 }
 
-void check_length(const Follower& follower, const Block& block) {
-  require(block.bytes <= follower.shape.longest, "a block is longer than the shape says");
-  require(block.bytes > 0 || follower.shape.longest == 0, "it mixes signals with blocks");
+void check_length(const RankSchedule& core, const Block& block) {
+  require(block.bytes <= core.shape.longest, "a block is longer than the shape says");
+  require(block.bytes > 0 || core.shape.longest == 0, "it mixes signals with blocks");
 }
 
-void check_sends(const Follower& follower, std::span<const Send> sends) {
+void check_sends(const RankSchedule& core, std::span<const Send> sends) {
   const Send* previous = nullptr;
   for (const Send& send : sends) {
-    check_route(follower, send.route);
-    check_length(follower, send.block);
+    check_endpoint(core, send.endpoint);
+    check_length(core, send.block);
     if (previous != nullptr) {
-      const int rise = send.route.lanes.out - previous->route.lanes.out;
+      const int rise = send.endpoint.lanes.out - previous->endpoint.lanes.out;
       require(rise >= 0, "its sends are not listed in the order of their lanes");
       require((rise == 0) == (send.block == previous->block),
               "sends must share a lane if, and only if, they share a block");
@@ -38,39 +38,39 @@ void check_sends(const Follower& follower, std::span<const Send> sends) {
   }
 }
 
-void check_receives(const Follower& follower, std::span<const Receive> receives) {
+void check_receives(const RankSchedule& core, std::span<const Receive> receives) {
   std::bitset<max_fan> used;
   for (const Receive& receive : receives) {
-    check_length(follower, receive.into);
+    check_length(core, receive.into);
     require(receive.combine == Combine::none || receive.operand.bytes == receive.into.bytes,
             "an operand differs in length from its target");
-    if (receive.route.peer == Receive::local) {
+    if (receive.endpoint.peer == Receive::local) {
       require(receive.source.bytes == receive.into.bytes,
               "a source differs in length from its target");
       continue;
     }
-    check_route(follower, receive.route);
-    const std::size_t lane = to_size(receive.route.lanes.in);
-    require(!used[lane] || follower.shape.longest == 0, "two receives share a lane");
+    check_endpoint(core, receive.endpoint);
+    const std::size_t lane = to_size(receive.endpoint.lanes.in);
+    require(!used[lane] || core.shape.longest == 0, "two receives share a lane");
     used[lane] = true;
   }
 }
 
 void check_protocol(const Schedule& schedule, const Step& step) {
   if (schedule.protocol == Protocol::slots) return;
-  const bool notified = schedule.protocol == Protocol::oc_bcast;
-  require(step.sends().size() <= (notified ? to_size(schedule.parameters.radix()) : 1) &&
+  const bool oc_bcast = schedule.protocol == Protocol::oc_bcast;
+  require(step.sends().size() <= (oc_bcast ? to_size(schedule.parameters.radix()) : 1) &&
               step.receives().size() <= 1,
           "it has more transfers than its protocol allows");
   for (const Receive& receive : step.receives()) {
-    require(receive.route.peer != Receive::local && receive.combine == Combine::none,
+    require(receive.endpoint.peer != Receive::local && receive.combine == Combine::none,
             "its protocol can only receive");
-    require(!notified || receive.into.bytes <= schedule.parameters.chunk,
+    require(!oc_bcast || receive.into.bytes <= schedule.parameters.chunk,
             "its protocol moves one chunk in each step");
   }
 }
 
-struct Use {
+struct BlockUse {
   std::size_t start;
   std::size_t end;
   bool written;
@@ -78,14 +78,14 @@ struct Use {
 
 }  // namespace
 
-void check_transfers(const Follower& follower, const Step& step) {
-  check_sends(follower, step.sends());
-  check_receives(follower, step.receives());
-  check_protocol(follower.schedule, step);
+void check_transfers(const RankSchedule& core, const Step& step) {
+  check_sends(core, step.sends());
+  check_receives(core, step.receives());
+  check_protocol(core.schedule, step);
 }
 
-void check_overlaps(const Memory& memory, const Step& step) {
-  std::array<Use, std::size_t{4} * max_fan> storage;
+void check_overlaps(const SymbolicMemory& memory, const Step& step) {
+  std::array<BlockUse, std::size_t{4} * max_fan> storage;
   std::size_t count = 0;
   const auto note = [&](const Block& block, bool written) {
     const std::size_t start = memory.address(block);
@@ -95,16 +95,17 @@ void check_overlaps(const Memory& memory, const Step& step) {
   for (const Receive& receive : step.receives()) {
     note(receive.into, true);
     if (receive.combine != Combine::none) note(receive.operand, false);
-    if (receive.route.peer == Receive::local) note(receive.source, false);
+    if (receive.endpoint.peer == Receive::local) note(receive.source, false);
   }
-  const std::span<Use> uses(storage.data(), count);
-  std::sort(uses.begin(), uses.end(), [](const Use& a, const Use& b) { return a.start < b.start; });
+  const std::span<BlockUse> uses(storage.data(), count);
+  std::sort(uses.begin(), uses.end(),
+            [](const BlockUse& a, const BlockUse& b) { return a.start < b.start; });
 
   // How far the blocks reach that begin before the one at hand.
   std::size_t used_until = 0;
   std::size_t written_until = 0;
   auto earlier = uses.begin();
-  for (const Use& use : uses) {
+  for (const BlockUse& use : uses) {
     for (; earlier->start < use.start; ++earlier) {
       used_until = std::max(used_until, earlier->end);
       if (earlier->written) written_until = std::max(written_until, earlier->end);
@@ -114,12 +115,12 @@ void check_overlaps(const Memory& memory, const Step& step) {
   }
 }
 
-void check_idleness(const Follower& follower, Step& spare) {
+void check_idleness(const RankSchedule& core, Step& spare) {
   std::size_t idle_until = 0;
-  for (std::size_t index = 0; index < follower.shape.steps; ++index) {
-    follower.compute(index, spare);
+  for (std::size_t index = 0; index < core.shape.steps; ++index) {
+    core.compute(index, spare);
     require(index >= idle_until || (spare.sends().empty() && spare.receives().empty()), "rank ",
-            follower.rank, " has work in step ", index, ", which it said was idle");
+            core.rank, " has work in step ", index, ", which it said was idle");
     idle_until = std::max(idle_until, spare.next());
   }
 }

@@ -9,7 +9,7 @@
 namespace tilecast::collectives::verifier {
 
 /// A schedule, as one rank follows it.
-struct Follower {
+struct RankSchedule {
   const Schedule& schedule;
   const Problem& problem;
   const Shape& shape;
@@ -19,12 +19,12 @@ struct Follower {
 };
 
 /// Peers, lanes, lengths, and what the protocol allows.
-void check_transfers(const Follower& follower, const Step& step);
+void check_transfers(const RankSchedule& core, const Step& step);
 
 /// That cutting the step's blocks into chunks cannot change what it does.
-void check_overlaps(const Memory& memory, const Step& step);
+void check_overlaps(const SymbolicMemory& memory, const Step& step);
 
 /// That the steps which `idle_until` skips are empty.
-void check_idleness(const Follower& follower, Step& spare);
+void check_idleness(const RankSchedule& core, Step& spare);
 
 }  // namespace tilecast::collectives::verifier

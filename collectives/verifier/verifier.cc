@@ -9,26 +9,26 @@
 namespace tilecast::collectives::verifier {
 namespace {
 
-using Ranks = std::span<const Follower>;
+using AllRanks = std::span<const RankSchedule>;
 
-void check_shape(const Follower& follower) {
-  const Shape& shape = follower.shape;
-  Schedule schedule = follower.schedule;
-  const Shape own = schedule.shape(follower.problem);
+void check_shape(const RankSchedule& core) {
+  const Shape& shape = core.shape;
+  Schedule schedule = core.schedule;
+  const Shape own = schedule.shape(core.problem);
   require(own.steps == shape.steps && own.longest == shape.longest,
           "the shape differs between cores");
-  require((shape.longest == 0) == (follower.problem.op == Op::barrier),
+  require((shape.longest == 0) == (core.problem.op == Op::barrier),
           "a barrier has only signals, and no other collective has any");
-  for (const std::size_t chunk : {follower.problem.element_bytes, follower.problem.bytes}) {
+  for (const std::size_t chunk : {core.problem.element_bytes, core.problem.bytes}) {
     schedule.parameters.chunk = chunk;
-    const Shape other = schedule.shape(follower.problem);
+    const Shape other = schedule.shape(core.problem);
     require(other.out_lanes == shape.out_lanes && other.in_lanes == shape.in_lanes,
             "the lanes depend on the chunk");
   }
 }
 
 /// Signals take no slot, so the ranks can simply go in step.
-void check_barrier(Ranks ranks, Step& step) {
+void check_barrier(AllRanks ranks, Step& step) {
   using Heard = std::vector<char>;
   std::vector<Heard> heard(ranks.size(), Heard(ranks.size()));
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) heard[rank][rank] = 1;
@@ -36,11 +36,12 @@ void check_barrier(Ranks ranks, Step& step) {
   for (std::size_t index = 0; index < ranks.front().shape.steps; ++index) {
     std::vector<std::pair<int, int>> signalled;
     std::vector<std::pair<int, int>> awaited;
-    for (const Follower& rank : ranks) {
+    for (const RankSchedule& rank : ranks) {
       rank.compute(index, step);
       at_step(rank.rank, index, [&] { check_transfers(rank, step); });
-      for (const Send& to : step.sends()) signalled.emplace_back(rank.rank, to.route.peer);
-      for (const Receive& from : step.receives()) awaited.emplace_back(from.route.peer, rank.rank);
+      for (const Send& to : step.sends()) signalled.emplace_back(rank.rank, to.endpoint.peer);
+      for (const Receive& from : step.receives())
+        awaited.emplace_back(from.endpoint.peer, rank.rank);
     }
     std::sort(signalled.begin(), signalled.end());
     std::sort(awaited.begin(), awaited.end());
@@ -60,13 +61,13 @@ void check_barrier(Ranks ranks, Step& step) {
 }
 
 /// Holds what the ranks have at the end against the definition of their collective.
-class Outcome {
+class ResultCheck {
  public:
-  Outcome(Ranks ranks, Setting setting)
+  ResultCheck(AllRanks ranks, Mode mode)
       : ranks_(ranks),
         problem_(ranks.front().problem),
-        terms_(problem_.size()),
-        memories_(execute(ranks, setting, terms_)) {}
+        expressions_(problem_.size()),
+        memories_(execute(ranks, mode, expressions_)) {}
 
   void check(int rank) {
     const Problem& own = ranks_[to_size(rank)].problem;
@@ -95,7 +96,7 @@ class Outcome {
   /// The gathers and alltoalls, whose outputs have a block from every rank.
   void collected(int rank, const Problem& own) {
     if (memories_[to_size(rank)].output_bytes() == 0) return;
-    for (const Follower& from : ranks_) {
+    for (const RankSchedule& from : ranks_) {
       if (own.op == Op::alltoall || own.op == Op::alltoallv) {
         copied(rank, block_of(own, from.rank, own.output_offsets), from.rank,
                block_of(from.problem, rank).offset);
@@ -106,48 +107,50 @@ class Outcome {
   }
 
   void copied(int rank, ByteRange place, int source, std::size_t source_offset) {
-    Value expected{static_cast<Term>(source), position(source_offset)};
-    for (const Value value : memories_[to_size(rank)].read(place.output())) {
-      require(value == expected, "its output does not hold element ", expected.position,
-              " of rank ", source, " where it should");
-      ++expected.position;
+    Symbol expected{static_cast<Expression>(source), element(source_offset)};
+    for (const Symbol value : memories_[to_size(rank)].read(place.output())) {
+      require(value == expected, "its output does not hold element ", expected.element, " of rank ",
+              source, " where it should");
+      ++expected.element;
     }
   }
 
   /// From the ranks below `end`.
   void reduced(int rank, int end, std::size_t source_offset) {
-    const Memory& memory = memories_[to_size(rank)];
+    const SymbolicMemory& memory = memories_[to_size(rank)];
     if (end == 0 || memory.output_bytes() == 0) return;
-    const std::span<const Value> values = memory.read(whole(problem_).output());
-    const std::span<const Value> at_rank_0 =
+    const std::span<const Symbol> values = memory.read(whole(problem_).output());
+    const std::span<const Symbol> at_rank_0 =
         problem_.op == Op::allreduce ? memories_.front().read(whole(problem_).output()) : values;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      const Term term = values[i].term;
-      require(values[i].position == position(source_offset) + i, "element ", i, " is out of place");
-      if (i > 0 && term == values[i - 1].term && at_rank_0[i].term == at_rank_0[i - 1].term)
+      const Expression expression = values[i].expression;
+      require(values[i].element == element(source_offset) + i, "element ", i, " is out of place");
+      if (i > 0 && expression == values[i - 1].expression &&
+          at_rank_0[i].expression == at_rank_0[i - 1].expression)
         continue;
-      require(terms_.covers(term, end), "element ", i, " does not hold each operand exactly once");
-      require(terms_.order(term) >= ranks_.front().shape.order, "element ", i,
+      require(expressions_.covers(expression, end), "element ", i,
+              " does not hold each operand exactly once");
+      require(expressions_.order(expression) >= ranks_.front().shape.order, "element ", i,
               " is not combined in the promised order");
-      require(terms_.same(term, at_rank_0[i].term), "element ", i,
-              " is combined otherwise than on rank 0");
+      require(expressions_.same(expression, at_rank_0[i].expression), "element ", i,
+              " is combined differently from rank 0");
     }
   }
 
-  [[nodiscard]] std::uint32_t position(std::size_t offset) const {
+  [[nodiscard]] std::uint32_t element(std::size_t offset) const {
     return static_cast<std::uint32_t>(offset / problem_.element_bytes);
   }
 
-  Ranks ranks_;
+  AllRanks ranks_;
   const Problem& problem_;
-  Terms terms_;
-  std::vector<Memory> memories_;
+  Expressions expressions_;
+  std::vector<SymbolicMemory> memories_;
 };
 
-void check_outcome(Ranks ranks, Setting setting) {
-  Outcome outcome(ranks, setting);
-  for (const Follower& rank : ranks) {
-    at_step(rank.rank, rank.shape.steps, [&] { outcome.check(rank.rank); });
+void check_results(AllRanks ranks, Mode mode) {
+  ResultCheck results(ranks, mode);
+  for (const RankSchedule& rank : ranks) {
+    at_step(rank.rank, rank.shape.steps, [&] { results.check(rank.rank); });
   }
 }
 
@@ -161,14 +164,14 @@ bool can_be_in_place(const Problem& problem) {
 
 std::string verify(const Schedule& schedule, std::span<const Problem> by_rank) {
   const Shape shape = schedule.shape(by_rank.front());
-  std::vector<Follower> ranks;
+  std::vector<RankSchedule> ranks;
   for (const Problem& problem : by_rank) {
     ranks.push_back({schedule, problem, shape, static_cast<int>(ranks.size())});
   }
   std::string context;
   try {
     Step spare;
-    for (const Follower& rank : ranks) {
+    for (const RankSchedule& rank : ranks) {
       check_shape(rank);
       check_idleness(rank, spare);
     }
@@ -177,10 +180,10 @@ std::string verify(const Schedule& schedule, std::span<const Problem> by_rank) {
       return {};
     }
     // Whether a call is in place has no bearing on its slots, so two runs cover all four cases.
-    check_outcome(ranks, {.in_place = false, .pushes = false});
+    check_results(ranks, {.in_place = false, .pushes = false});
     const bool in_place = std::all_of(by_rank.begin(), by_rank.end(), can_be_in_place);
     context = in_place ? "in place and pushing, " : "pushing, ";
-    check_outcome(ranks, {.in_place = in_place, .pushes = true});
+    check_results(ranks, {.in_place = in_place, .pushes = true});
   } catch (const Fault& fault) {
     return context + fault.what();
   }

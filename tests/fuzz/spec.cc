@@ -21,12 +21,12 @@ void check_schedules(collectives::Op op, const collectives::Choice& choice) {
   // Elements are bytes, since it is the planner that fits a chunk to longer ones.
   const collectives::Problem problem{
       .op = op, .group = &group, .bytes = op == collectives::Op::barrier ? 0U : 104U};
-  const collectives::BufferBudget room{.cells = 8,
-                                       .inline_bytes = 24,
-                                       .slot_bytes = 7680,
-                                       .whole_bytes = 7936,
-                                       .scratch_bytes = 1 << 20};
-  const collectives::FeasibleSchedules schedules(*choice.algorithm, problem, room,
+  const collectives::BufferBudget budget{.cells = 8,
+                                         .inline_bytes = 24,
+                                         .slot_bytes = 7680,
+                                         .whole_bytes = 7936,
+                                         .scratch_bytes = 1 << 20};
+  const collectives::FeasibleSchedules schedules(*choice.algorithm, problem, budget,
                                                  choice.parameters);
   require(!schedules.empty() || !schedules.refusal().empty(), "a refusal has a reason");
   for (const collectives::Schedule& schedule : schedules) {

@@ -243,19 +243,19 @@ Counts counts_for(Op op, int size) {
 }
 
 /// Roots, orders and being in place take turns, with periods of their own.
-std::vector<Trial> trials_for(const Floor& floor) {
-  const int size = floor.group.size;
-  BufferBudget budget = floor.ample_room();
+std::vector<Trial> trials_for(const TestTeam& team) {
+  const int size = team.group.size;
+  BufferBudget budget = team.ample_budget();
   budget.cells = 16;  // No chip here has fewer.
   std::vector<Trial> trials;
-  auto turn = static_cast<std::uint32_t>(size);
+  auto serial = static_cast<std::uint32_t>(size);
   for (const auto& [op, algorithm] : all_algorithms()) {
     if (op == Op::barrier) continue;
     for (const std::size_t count : counts_for(op, size)) {
-      ++turn;
-      Problem problem = floor.problem(op, count, 0, sizeof(Element));
-      if (is_rooted(op) && turn % 5 > 0) problem.root = static_cast<int>(turn * 19) % size;
-      problem.order = combines(op) ? static_cast<Order>(turn % 3) : Order::any;
+      ++serial;
+      Problem problem = team.problem(op, count, 0, sizeof(Element));
+      if (is_rooted(op) && serial % 5 > 0) problem.root = static_cast<int>(serial * 19) % size;
+      problem.order = combines(op) ? static_cast<Order>(serial % 3) : Order::any;
       if (FeasibleSchedules(*algorithm, problem, budget).empty()) problem.order = Order::any;
       trials.push_back(
           {.op = op,
@@ -264,8 +264,8 @@ std::vector<Trial> trials_for(const Floor& floor) {
            .root = problem.root,
            .count = count,
            .order = problem.order,
-           .in_place = turn % 2 == 0,
-           .seed = turn * 0x01000193 >> 3});
+           .in_place = serial % 2 == 0,
+           .seed = serial * 0x01000193 >> 3});
     }
   }
   return trials;
@@ -282,7 +282,7 @@ TEST_CASE("every algorithm matches a serial reference") {
   const std::string chip = GENERATE("scc", "torus");
   const int size = GENERATE(from_range(team_sizes()));
   const std::vector<Trial> trials = trials_for(
-      Floor(size, 8, chip == "scc" ? mpb::Topology::Kind::mesh : mpb::Topology::Kind::torus));
+      TestTeam(size, 8, chip == "scc" ? mpb::Topology::Kind::mesh : mpb::Topology::Kind::torus));
   std::vector<int> right(trials.size());
   simulate(chip, size, [&](Team& world) {
     for (std::size_t i = 0; i < trials.size(); ++i) {

@@ -46,8 +46,8 @@ FeasibleSchedules schedules_of(const Problem& problem, const BufferBudget& budge
 
 /// The first variant of a spec.
 struct Trial {
-  Trial(const Floor& floor, const Problem& call, std::string_view spec) : problem(call) {
-    const FeasibleSchedules schedules = schedules_of(problem, floor.ample_room(), spec);
+  Trial(const TestTeam& team, const Problem& call, std::string_view spec) : problem(call) {
+    const FeasibleSchedules schedules = schedules_of(problem, team.ample_budget(), spec);
     REQUIRE_FALSE(schedules.empty());
     schedule = *schedules.begin();
     shape = schedule.shape(problem);
@@ -60,7 +60,7 @@ struct Trial {
 
   std::vector<int> readers(int rank, std::size_t index) {
     std::vector<int> peers;
-    for (const Send& send : step(rank, index).sends()) peers.push_back(send.route.peer);
+    for (const Send& send : step(rank, index).sends()) peers.push_back(send.endpoint.peer);
     return peers;
   }
 
@@ -153,29 +153,29 @@ TEST_CASE("the list of algorithms survives the longest wrong name") {
 }
 
 TEST_CASE("a row that cannot serve says why") {
-  const Floor floor(48, 8, Topology::Kind::torus);
+  const TestTeam team(48, 8, Topology::Kind::torus);
   const auto refusal = [](const Problem& problem, const BufferBudget& budget,
                           std::string_view spec) {
     return std::string(schedules_of(problem, budget, spec).refusal().view());
   };
-  Problem problem = floor.problem(Op::allreduce);
-  CHECK(refusal(problem, floor.ample_room(), "recursive-multiplying:a4,a4") ==
+  Problem problem = team.problem(Op::allreduce);
+  CHECK(refusal(problem, team.ample_budget(), "recursive-multiplying:a4,a4") ==
         "'recursive-multiplying' with the stages a4,a4 is for 16 cores, not 48");
   CHECK_THAT(refusal(problem, {.pushes = true, .cells = 2}, "multilink-bucket"),
-             Contains("needs 4 transfers under way at once"));
-  CHECK_THAT(refusal(floor.problem(Op::broadcast), {.whole_bytes = 288}, "oc"),
-             Contains("has room for chunks of 0 bytes"));
+             Contains("needs 4 transfers in flight at once"));
+  CHECK_THAT(refusal(team.problem(Op::broadcast), {.whole_bytes = 288}, "oc"),
+             Contains("can fit chunks of at most 0 bytes"));
   problem.order = Order::by_rank;
-  CHECK_THAT(refusal(problem, floor.ample_room(), "ring"), Contains("rank order"));
+  CHECK_THAT(refusal(problem, team.ample_budget(), "ring"), Contains("rank order"));
 }
 
 TEST_CASE("every collective works in any order with one cell and next to no scratch space") {
-  const Floor floor(GENERATE(2, 7, 48, 1000), 6,
-                    GENERATE(Topology::Kind::mesh, Topology::Kind::torus));
+  const TestTeam team(GENERATE(2, 7, 48, 1000), 6,
+                      GENERATE(Topology::Kind::mesh, Topology::Kind::torus));
   const BufferBudget tight{
-      .pushes = floor.chip.capabilities.posted_writes, .cells = 1, .inline_bytes = 24};
+      .pushes = team.chip.capabilities.posted_writes, .cells = 1, .inline_bytes = 24};
   for (const Op op : all_ops()) {
-    Problem problem = floor.problem(op, 1 << 20, op == Op::reduce ? 1 : 0);
+    Problem problem = team.problem(op, 1 << 20, op == Op::reduce ? 1 : 0);
     problem.order = combines(op) ? Order::fixed : Order::any;
     std::size_t least_scratch = SIZE_MAX;
     for (const Algorithm* algorithm : builtin_registry.algorithms(op)) {
@@ -190,15 +190,15 @@ TEST_CASE("every collective works in any order with one cell and next to no scra
 }
 
 TEST_CASE("rows have distinct names, and say truly whether they are pipelined") {
-  const Floor floor(12, 4);
+  const TestTeam team(12, 4);
   for (const auto& [op, algorithm] : all_algorithms()) {
     INFO(op_name(op) << ' ' << algorithm->name);
     CHECK(builtin_registry.find(op, algorithm->name) == algorithm);
     if (op == Op::barrier) continue;
-    const Problem problem = floor.problem(op, 1000);
+    const Problem problem = team.problem(op, 1000);
     const std::string name(algorithm->name);
     const auto steps = [&](const char* chunk) {
-      return Trial(floor, problem, name + chunk).shape.steps;
+      return Trial(team, problem, name + chunk).shape.steps;
     };
     CHECK((steps(":chunk=32") != steps(":chunk=64")) == algorithm->pipelined);
   }
@@ -229,9 +229,9 @@ TEST_CASE("a copy of the registry takes an algorithm with parameters and a conte
   CHECK(error.view().ends_with("it takes rows=N, columns=N, chunk=BYTES"));
   const Choice choice = parse_spec(Op::barrier, "own:columns=5", error, registry).value();
   CHECK(printed(choice) == "own:columns=5");
-  const Floor floor(4, 2);
-  const Problem problem = floor.problem(Op::barrier);
-  const FeasibleSchedules schedules(own, problem, floor.ample_room(), choice.parameters);
+  const TestTeam team(4, 2);
+  const Problem problem = team.problem(Op::barrier);
+  const FeasibleSchedules schedules(own, problem, team.ample_budget(), choice.parameters);
   REQUIRE_FALSE(schedules.empty());
   CHECK(schedules.begin()->shape(problem).steps == 115);  // `rows` defaults to its least value.
 }
@@ -256,8 +256,8 @@ TEST_CASE("a registry refuses what it cannot list, and is then unchanged") {
 }
 
 TEST_CASE("oc is the tree of its paper") {
-  const Floor floor(48, 6, Topology::Kind::mesh, 2);
-  Trial oc(floor, floor.problem(Op::broadcast, 1 << 17, /*root=*/40), "oc");
+  const TestTeam team(48, 6, Topology::Kind::mesh, 2);
+  Trial oc(team, team.problem(Op::broadcast, 1 << 17, /*root=*/40), "oc");
   CHECK(oc.schedule.parameters == Parameters{.chunk = 96 * 32, .values = {7}});
   CHECK(oc.readers(40, 0) == std::vector{41, 42, 43, 44, 45, 46, 47});
   CHECK(oc.readers(42, 1) == std::vector{7, 8, 9, 10, 11, 12, 13});  // Positions 15 to 21.
@@ -269,18 +269,18 @@ TEST_CASE("oc is the tree of its paper") {
 }
 
 TEST_CASE("the ring along a mesh moves one hop at a time") {
-  const Floor floor(48, 6, Topology::Kind::mesh, 2);
-  Trial ring(floor, floor.problem(Op::allgather), "ring");
+  const TestTeam team(48, 6, Topology::Kind::mesh, 2);
+  Trial ring(team, team.problem(Op::allgather), "ring");
   int hops = 0;
   for (int rank = 0; rank < 48; ++rank)
-    hops += path(floor.group, rank, ring.readers(rank, 0).at(0)).hops;
+    hops += hints(team.group, rank, ring.readers(rank, 0).at(0)).hops;
   CHECK(hops == 24);
 }
 
 TEST_CASE("multilink-bucket keeps every link of a torus busy with one slice") {
-  const Floor floor(64, 8, Topology::Kind::torus);
+  const TestTeam team(64, 8, Topology::Kind::torus);
   const Op op = GENERATE(Op::allgather, Op::reduce_scatter, Op::allreduce);
-  Trial bucket(floor, floor.problem(op, 1 << 13), "multilink-bucket");
+  Trial bucket(team, team.problem(op, 1 << 13), "multilink-bucket");
   // From (3, 2): east, west, south and north.
   constexpr int rank = 19;
   constexpr std::array neighbours{-1, 20, 18, 27, 11};
@@ -288,9 +288,9 @@ TEST_CASE("multilink-bucket keeps every link of a torus busy with one slice") {
   for (std::size_t index = 0; index < bucket.shape.steps; ++index) {
     std::set<mpb::Direction> links;
     for (const Send& send : bucket.step(rank, index).sends()) {
-      const auto link = static_cast<std::size_t>(send.route.link);
-      REQUIRE(send.route.peer == neighbours[link]);
-      links.insert(send.route.link);
+      const auto link = static_cast<std::size_t>(send.endpoint.link);
+      REQUIRE(send.endpoint.peer == neighbours[link]);
+      links.insert(send.endpoint.link);
       carried[link] += send.block.bytes;
     }
     REQUIRE(links.size() == 4);
@@ -301,19 +301,19 @@ TEST_CASE("multilink-bucket keeps every link of a torus busy with one slice") {
 }
 
 TEST_CASE("multilink-tree grows fivefold in each round, over four links") {
-  const Floor floor(121, 11, Topology::Kind::torus);
-  Trial tree(floor, floor.problem(Op::broadcast, 1, GENERATE(0, 37, 60)), "multilink-tree");
+  const TestTeam team(121, 11, Topology::Kind::torus);
+  Trial tree(team, team.problem(Op::broadcast, 1, GENERATE(0, 37, 60)), "multilink-tree");
   CHECK(tree.shape.steps == 3);
   std::set<mpb::Direction> links;
-  for (const Send& send : tree.step(tree.problem.root, 0).sends()) links.insert(send.route.link);
+  for (const Send& send : tree.step(tree.problem.root, 0).sends()) links.insert(send.endpoint.link);
   CHECK(links == std::set{mpb::Direction::east, mpb::Direction::west, mpb::Direction::south,
                           mpb::Direction::north});
 }
 
 TEST_CASE("recursive doubling is the schedule c(2r)m2, a2, ..., e(2r)m2") {
-  const Floor floor(11, 11);
-  Trial doubling(floor, floor.problem(Op::allreduce), "recursive-doubling");
-  Trial spelt(floor, doubling.problem, "recursive-multiplying:c6m2,a2,a2,a2,e6m2");
+  const TestTeam team(11, 11);
+  Trial doubling(team, team.problem(Op::allreduce), "recursive-doubling");
+  Trial spelt(team, doubling.problem, "recursive-multiplying:c6m2,a2,a2,a2,e6m2");
   REQUIRE(doubling.shape.steps == 5);
   for (std::size_t index = 0; index < 5; ++index) {
     for (int rank = 0; rank < 11; ++rank)
@@ -356,10 +356,10 @@ TEST_CASE("the search for recursive multiplying finds what brute force finds") {
 }
 
 TEST_CASE("fnomial takes f from the chip's costs") {
-  Floor floor(64, 8, Topology::Kind::torus);
-  const auto f_with_startup = [&floor](mpb::Picoseconds startup) {
-    floor.chip.costs.startup = startup;
-    return Trial(floor, floor.problem(Op::reduce), "fnomial").schedule.parameters.radix();
+  TestTeam team(64, 8, Topology::Kind::torus);
+  const auto f_with_startup = [&team](mpb::Picoseconds startup) {
+    team.chip.costs.startup = startup;
+    return Trial(team, team.problem(Op::reduce), "fnomial").schedule.parameters.radix();
   };
   // A round costs the startup, 16 ns on the way and 20 ns to send; each child costs 20 ns.
   CHECK(f_with_startup(0) == 4);           // 3 * 36 + 9 * 20 = 288, against 336 for 2 and 352 for 8
@@ -368,14 +368,14 @@ TEST_CASE("fnomial takes f from the chip's costs") {
 }
 
 TEST_CASE("on 16,384 cores a leaf skips the steps in which it is idle") {
-  const Floor floor(16384, 128);
+  const TestTeam team(16384, 128);
   for (const auto& [op, spec] : {std::pair{Op::broadcast, "tree:k=1"},
                                  {Op::allreduce, "mesh-tree"},
                                  {Op::barrier, "tree:k=1"},
                                  {Op::scan, "chain"},
                                  {Op::gather, "direct:k=1"},
                                  {Op::scatter, "multilink-bucket"}}) {
-    Trial trial(floor, floor.problem(op), spec);
+    Trial trial(team, team.problem(op), spec);
     int visited = 0;
     for (std::size_t index = 0; index < trial.shape.steps; index = trial.step(9000, index).next()) {
       ++visited;

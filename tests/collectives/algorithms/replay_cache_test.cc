@@ -23,21 +23,21 @@ constexpr Schedule wide{
 struct Caller {
   /// True if the call was replayed. Otherwise it is recorded, if that seems worth while.
   bool call(std::size_t width) {
-    const Problem problem = floor.problem(Op::gather, width, 0, 1);
-    const ReplayKey pattern{Signature(problem), width};
-    if (shortcuts->find(pattern) != nullptr) return true;
-    if (shortcuts->worth_keeping(pattern)) {
-      walk->begin(wide, problem, buffers, 0);
-      shortcuts->keep(pattern, *walk);
+    const Problem problem = team.problem(Op::gather, width, 0, 1);
+    const ReplayKey key{Signature(problem), width};
+    if (cache->find(key) != nullptr) return true;
+    if (cache->worth_keeping(key)) {
+      iterator->begin(wide, problem, buffers, 0);
+      cache->keep(key, *iterator);
     }
     return false;
   }
 
-  Floor floor{64, 8};
+  TestTeam team{64, 8};
   std::array<std::byte, 64> data{};
   Buffers buffers{.output = data.data()};
-  std::unique_ptr<ChunkIterator> walk = std::make_unique<ChunkIterator>();
-  std::unique_ptr<ReplayCache> shortcuts = std::make_unique<ReplayCache>();
+  std::unique_ptr<ChunkIterator> iterator = std::make_unique<ChunkIterator>();
+  std::unique_ptr<ReplayCache> cache = std::make_unique<ReplayCache>();
 };
 
 TEST_CASE("a short call is replayed from its second time on") {

@@ -18,9 +18,9 @@ namespace {
 using mpb::Topology;
 
 /// Draws teams and calls of every kind, from a seed.
-class Dice {
+class RandomCases {
  public:
-  explicit Dice(int seed) : random_(static_cast<unsigned>(seed)) {}
+  explicit RandomCases(int seed) : random_(static_cast<unsigned>(seed)) {}
 
   int below(int end) { return static_cast<int>(random_() % static_cast<unsigned>(end)); }
 
@@ -33,18 +33,18 @@ class Dice {
   }
 
   /// Mostly a full rectangle, which may be a row or a column; sometimes a ragged one.
-  Floor floor(int size) {
+  TestTeam draw_team(int size) {
     const int per_tile = size % 2 == 0 && below(4) == 0 ? 2 : 1;
     const int columns = below(6) == 0 ? 1 + below(size) : divisor_of(size / per_tile);
     return {size, columns, static_cast<Topology::Kind>(below(4)), per_tile};
   }
 
   /// A vector may have fewer elements than there are cores, or enough for each slice of each.
-  Problem problem(const Floor& floor, Op op) {
-    const int size = floor.group.size;
+  Problem problem(const TestTeam& team, Op op) {
+    const int size = team.group.size;
     const int longest = is_cut(op) && below(3) > 0 ? 5 * size + 20 : (size > 20 ? 5 : 21);
-    return floor.problem(op, to_size(1 + below(longest)),
-                         is_rooted(op) && below(4) > 0 ? below(size) : 0, below(3) == 0 ? 12 : 16);
+    return team.problem(op, to_size(1 + below(longest)),
+                        is_rooted(op) && below(4) > 0 ? below(size) : 0, below(3) == 0 ? 12 : 16);
   }
 
  private:
@@ -54,17 +54,17 @@ class Dice {
 /// A call as each rank sees it. The `_v` forms get blocks of all lengths up to the problem's.
 class Call {
  public:
-  Call(const Problem& problem, Dice& dice) : by_rank_(to_size(problem.size()), problem) {
+  Call(const Problem& problem, RandomCases& cases) : by_rank_(to_size(problem.size()), problem) {
     if (problem.op < Op::scatterv) return;
     const std::size_t size = by_rank_.size();
     const int choices = static_cast<int>(problem.bytes / problem.element_bytes) + 1;
-    const bool symmetric = dice.below(2) == 0;
+    const bool symmetric = cases.below(2) == 0;
     std::vector<std::size_t> lengths(size * size);
     for (std::size_t from = 0; from < size; ++from) {
       for (std::size_t to = 0; to < size; ++to) {
         lengths[from * size + to] = symmetric && to < from
                                         ? lengths[to * size + from]
-                                        : to_size(dice.below(choices)) * problem.element_bytes;
+                                        : to_size(cases.below(choices)) * problem.element_bytes;
       }
     }
     lengths[0] = problem.bytes;
@@ -102,46 +102,46 @@ void check_sound(const Algorithm& algorithm, const Schedule& schedule, const Cal
 }
 
 /// Draws a team and a call, and verifies all the variants that a row has for them.
-void check_algorithm(Op op, const Algorithm& algorithm, int size, Dice& dice) {
-  const Floor floor = dice.floor(size);
-  Problem problem = dice.problem(floor, op);
+void check_algorithm(Op op, const Algorithm& algorithm, int size, RandomCases& cases) {
+  const TestTeam team = cases.draw_team(size);
+  Problem problem = cases.problem(team, op);
   const std::size_t elements = problem.bytes / problem.element_bytes;
-  const std::size_t chunk = std::max<std::size_t>(elements / to_size(1 + dice.below(4)), 1);
+  const std::size_t chunk = std::max<std::size_t>(elements / to_size(1 + cases.below(4)), 1);
   const auto schedules = [&] {
-    return FeasibleSchedules(algorithm, problem, floor.ample_room(),
+    return FeasibleSchedules(algorithm, problem, team.ample_budget(),
                              {.chunk = chunk * problem.element_bytes});
   };
-  problem.order = combines(op) ? static_cast<Order>(dice.below(3)) : Order::any;
+  problem.order = combines(op) ? static_cast<Order>(cases.below(3)) : Order::any;
   if (schedules().empty()) problem.order = Order::any;
   REQUIRE_FALSE(schedules().empty());
-  const Call call(problem, dice);
+  const Call call(problem, cases);
   for (const Schedule& schedule : schedules()) check_sound(algorithm, schedule, call);
 }
 
 TEST_CASE("every algorithm is sound on small teams of many shapes") {
-  Dice dice(1);
+  RandomCases cases(1);
   for (const auto& [op, algorithm] : all_algorithms()) {
     for (int size = 1; size <= 18; ++size) {
-      for (int draw = 0; draw < 8; ++draw) check_algorithm(op, *algorithm, size, dice);
+      for (int draw = 0; draw < 8; ++draw) check_algorithm(op, *algorithm, size, cases);
     }
   }
 }
 
 TEST_CASE("every algorithm is sound on a sample of teams up to 130 cores") {
   constexpr int stride = 13;
-  Dice dice(2);
+  RandomCases cases(2);
   for (const auto& [op, algorithm] : all_algorithms()) {
-    for (int size = 19 + dice.below(stride); size < 130; size += stride) {
-      check_algorithm(op, *algorithm, size, dice);
+    for (int size = 19 + cases.below(stride); size < 130; size += stride) {
+      check_algorithm(op, *algorithm, size, cases);
     }
-    for (const int size : {48, 65, 130}) check_algorithm(op, *algorithm, size, dice);
+    for (const int size : {48, 65, 130}) check_algorithm(op, *algorithm, size, cases);
   }
 }
 
 TEST_CASE("every algorithm is sound on every core count up to 130", "[.exhaustive]") {
-  Dice dice(3 + static_cast<int>(Catch::rngSeed()));
+  RandomCases cases(3 + static_cast<int>(Catch::rngSeed()));
   for (const auto& [op, algorithm] : all_algorithms()) {
-    for (int size = 1; size <= 130; ++size) check_algorithm(op, *algorithm, size, dice);
+    for (int size = 1; size <= 130; ++size) check_algorithm(op, *algorithm, size, cases);
   }
 }
 
@@ -170,13 +170,13 @@ TEST_CASE("schedules are sound with parameters that nobody proposes") {
   }));
   base::Text error;
   const Choice choice = parse_spec(op, spec, error).value();
-  Dice dice(size);
-  const Floor floor(size, size);
-  const Problem problem = floor.problem(op, 70, is_rooted(op) ? size - 2 : 0);
-  const FeasibleSchedules schedules(*choice.algorithm, problem, floor.ample_room(),
+  RandomCases cases(size);
+  const TestTeam team(size, size);
+  const Problem problem = team.problem(op, 70, is_rooted(op) ? size - 2 : 0);
+  const FeasibleSchedules schedules(*choice.algorithm, problem, team.ample_budget(),
                                     choice.parameters);
   REQUIRE(schedules.end() - schedules.begin() == 1);
-  check_sound(*choice.algorithm, *schedules.begin(), Call(problem, dice));
+  check_sound(*choice.algorithm, *schedules.begin(), Call(problem, cases));
 }
 
 }  // namespace

@@ -8,10 +8,10 @@
 
 namespace tilecast::collectives {
 
-struct Floor {
+struct TestTeam {
   /// The first `size` cores of a chip that is `columns` tiles wide.
-  Floor(int size, int columns, mpb::Topology::Kind topology = mpb::Topology::Kind::mesh,
-        int per_tile = 1) {
+  TestTeam(int size, int columns, mpb::Topology::Kind topology = mpb::Topology::Kind::mesh,
+           int per_tile = 1) {
     for (int core = 0; core < size; ++core) {
       tiles.push_back({core / per_tile % columns, core / per_tile / columns});
     }
@@ -29,8 +29,8 @@ struct Floor {
     chip.costs.hop = 2'000;
     group = rma::make_group(chip, size);
   }
-  Floor(const Floor&) = delete;
-  Floor& operator=(const Floor&) = delete;
+  TestTeam(const TestTeam&) = delete;
+  TestTeam& operator=(const TestTeam&) = delete;
 
   [[nodiscard]] Problem problem(Op op, std::size_t elements = 1, int root = 0,
                                 std::size_t element_bytes = 8) const {
@@ -41,7 +41,7 @@ struct Floor {
             .element_bytes = element_bytes};
   }
 
-  [[nodiscard]] BufferBudget ample_room() const {
+  [[nodiscard]] BufferBudget ample_budget() const {
     return {.pushes = chip.capabilities.posted_writes,
             .cells = 256,
             .inline_bytes = 24,

@@ -41,7 +41,7 @@ std::string fault_of(Op op, int size, const Shape& shape, const Steps& steps,
       },
       {.context = &script},
       protocol};
-  return verifier::verify(schedule, Floor(size, size).problem(op, 2));
+  return verifier::verify(schedule, TestTeam(size, size).problem(op, 2));
 }
 
 constexpr Shape one_step{.steps = 1, .longest = 16, .scratch_bytes = 16};
@@ -84,8 +84,8 @@ TEST_CASE("the verifier holds a step to its shape and its buffers") {
   const auto sending = [](Endpoint to, Block block, Shape shape = one_step) {
     return fault_of_pair([&](Step& step) { step.send(to, block); }, receive_all, shape);
   };
-  CHECK_THAT(sending({2}, out), Contains("no other member"));
-  CHECK_THAT(sending({0}, out), Contains("no other member"));
+  CHECK_THAT(sending({2}, out), Contains("not another rank"));
+  CHECK_THAT(sending({0}, out), Contains("not another rank"));
   CHECK_THAT(sending({1, {1, 0}}, out), Contains("lane lies outside"));
   CHECK_THAT(sending({1}, out, {.steps = 1, .longest = 8}), Contains("longer than the shape"));
   CHECK_THAT(sending({1}, {Buffer::output, 8, 16}), Contains("outside the output"));
@@ -224,7 +224,7 @@ TEST_CASE("the verifier wants the same expression on every core of an allreduce"
                         step.send({1 - rank}, in);
                         step.append({1 - rank}, in, out);
                       }),
-             Contains("otherwise than on rank 0"));
+             Contains("differently from rank 0"));
 }
 
 TEST_CASE("the verifier lets nobody leave a barrier early") {

@@ -12,15 +12,15 @@ namespace {
 constexpr std::size_t kibibyte = 1024;
 
 /// The generic chips run at 1 GHz.
-std::int64_t cycles(const Scene& scene, Op op, std::size_t bytes) {
-  return lower_bound(scene.problem(op, bytes), Caches::warm).time / 1000;
+std::int64_t cycles(const TestChip& setup, Op op, std::size_t bytes) {
+  return lower_bound(setup.problem(op, bytes), Caches::warm).time / 1000;
 }
 
 }  // namespace
 
 TEST_CASE("links of 16 bytes a cycle bound the generic chips") {
-  const Scene mesh("mesh", 64);
-  const Scene torus("torus", 64);
+  const TestChip mesh("mesh", 64);
+  const TestChip torus("torus", 64);
   // A corner has two links, and a tile of a torus four.
   CHECK(cycles(mesh, Op::broadcast, 64 * kibibyte) == 64 * 1024 / (2 * 16));
   CHECK(cycles(torus, Op::broadcast, 64 * kibibyte) == 64 * 1024 / (4 * 16));
@@ -35,7 +35,7 @@ TEST_CASE("links of 16 bytes a cycle bound the generic chips") {
 }
 
 TEST_CASE("the SCC's broadcast is bound by the core that is farthest from its memory") {
-  const Scene scc("scc", 48);
+  const TestChip scc("scc", 48);
   const mpb::Costs& costs = scc.chip.costs;
   const std::int64_t lines = 1024 * 1024 / 32;
   const std::int64_t evicted = lines - static_cast<std::int64_t>(costs.cache_bytes) / 32;
@@ -49,8 +49,8 @@ TEST_CASE("the SCC's broadcast is bound by the core that is farthest from its me
 }
 
 TEST_CASE("one core has no bound, and an absurd size does not overflow") {
-  CHECK(cycles(Scene("mesh", 1), Op::allreduce, kibibyte) == 0);
-  const Scene scc("scc", 48);
+  CHECK(cycles(TestChip("mesh", 1), Op::allreduce, kibibyte) == 0);
+  const TestChip scc("scc", 48);
   CHECK(cycles(scc, Op::alltoall, SIZE_MAX / 64) > cycles(scc, Op::alltoall, 1U << 30U));
 }
 

@@ -10,7 +10,7 @@ test_plan_shows_candidates_bound_and_steps() {
   grep -q '^oc:k=7,chunk=3K .* only by name$' output || fail "no baseline in: $(cat output)"
   expect_in output "set by a core's copying"
   expect_status 0 "$tilecast" plan reduce --chip mesh -n 4 --size 16 --algo tree:k=3 --rank 2
-  expect_in output 'offer input[0, 16) to 0'
+  expect_in output 'send input[0, 16) to 0'
   expect_status 0 "$tilecast" plan barrier -n 3 --algo tree:k=2
   expect_in output 'signal 1-2'
 }
@@ -38,7 +38,7 @@ test_plan_refuses_wrong_calls() {
   refuses '1 TiB' alltoall --chip scc --size 1000G
   refuses 'no rank 48' reduce --chip scc --root 48
   refuses '48 cores' reduce --chip scc --cores 49
-  refuses 'room for chunks of' broadcast --chip scc --size 1M --algo tree:chunk=64K
+  refuses 'can fit chunks of' broadcast --chip scc --size 1M --algo tree:chunk=64K
 }
 
 test_auto_is_near_the_best_and_nothing_beats_the_bound() {

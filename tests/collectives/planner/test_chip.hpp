@@ -20,13 +20,14 @@ struct Workstation {
   int per_node = 1024;
 };
 
-struct Scene {
-  Scene(const std::string& name, int cores, const std::vector<std::string>& settings = {})
-      : layout(std::in_place, emulator::load_chip(name, settings), cores), chip(layout->chip()) {
-    settle();
+struct TestChip {
+  TestChip(const std::string& name, int cores, const std::vector<std::string>& settings = {})
+      : floorplan(std::in_place, emulator::load_chip(name, settings), cores),
+        chip(floorplan->chip()) {
+    make_team();
   }
 
-  explicit Scene(const Workstation& host) {
+  explicit TestChip(const Workstation& host) {
     for (int core = 0; core < host.cores; ++core) {
       tiles.push_back({core / host.per_cache, core / host.per_node});
     }
@@ -46,12 +47,12 @@ struct Scene {
                       .mpb_service = 500,
                       .combine_floats = 1'000,
                       .context_switch = 2'000'000}};
-    settle();
+    make_team();
   }
 
-  Scene(const Scene&) = delete;
-  Scene& operator=(const Scene&) = delete;
-  ~Scene() = default;
+  TestChip(const TestChip&) = delete;
+  TestChip& operator=(const TestChip&) = delete;
+  ~TestChip() = default;
 
   /// Reductions are of doubles.
   [[nodiscard]] Problem problem(Op op, std::size_t bytes, int root = 0) const {
@@ -63,14 +64,14 @@ struct Scene {
             .arithmetic = mpb::Arithmetic::floating};
   }
 
-  std::optional<emulator::Floorplan> layout;
+  std::optional<emulator::Floorplan> floorplan;
   std::vector<mpb::Tile> tiles;
   mpb::Chip chip;
   Group group;
   BufferBudget budget;
 
  private:
-  void settle() {
+  void make_team() {
     group = rma::make_group(chip, chip.cores);
     budget =
         budget_of(rma::lay_out({0, chip.mpb_bytes}, chip.line_bytes), chip, std::size_t{1} << 26U);
