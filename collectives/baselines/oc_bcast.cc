@@ -25,7 +25,7 @@ bool takes(const Step& step) { return !step.receives().empty(); }
 TreeNode::Pair::Pair(std::span<const Send> children, std::size_t node) {
   for (std::size_t below = 2 * node + 1; below <= std::min(2 * node + 2, children.size());
        ++below) {
-    ranks_[count_++] = children[below - 1].route.peer;
+    ranks_[count_++] = children[below - 1].endpoint.peer;
   }
 }
 
@@ -35,9 +35,9 @@ TreeNode::TreeNode(const Task& task, int rank, Step& step) {
     first_children_ = Pair(step.sends(), 0);
   }
   if (!find_step(task, rank, step, takes)) return;
-  parent_ = step.receives().front().route.peer;
+  parent_ = step.receives().front().endpoint.peer;
   find_step(task, parent_, step, offers);
-  while (step.sends()[place_++].route.peer != rank) {
+  while (step.sends()[place_++].endpoint.peer != rank) {
   }
   siblings_ = Pair(step.sends(), place_);
 }

@@ -18,7 +18,7 @@ void run_over_rendezvous(P& port, const Task& task, int rank, rma::Extent lines,
   rma::Rendezvous<P> wire(port, lines);
   const auto send = [&] {
     for (const Send& out : step.sends()) {
-      wire.send(group.core(out.route.peer), {task.buffers.at(out.block), out.block.bytes});
+      wire.send(group.core(out.endpoint.peer), {task.buffers.at(out.block), out.block.bytes});
     }
   };
 
@@ -27,7 +27,7 @@ void run_over_rendezvous(P& port, const Task& task, int rank, rma::Extent lines,
     schedule.step(task.problem, rank, index, step);
     if (rank % 2 == 0) send();
     for (const Receive& in : step.receives()) {
-      wire.receive(group.core(in.route.peer), {task.buffers.at(in.into), in.into.bytes});
+      wire.receive(group.core(in.endpoint.peer), {task.buffers.at(in.into), in.into.bytes});
     }
     if (rank % 2 != 0) send();
   }

@@ -101,15 +101,15 @@ void ChunkIterator::find_offer() {
   if (first == nullptr) return;
   const std::span<const Send> rest = sends_.step->sends().subspan(sends_.item);
   std::size_t count = 1;
-  while (!pushes_ && count < rest.size() && rest[count].route.lanes.out == first->route.lanes.out) {
+  while (!pushes_ && count < rest.size() && rest[count].endpoint.lanes.out == first->endpoint.lanes.out) {
     ++count;
   }
   offered_sends_ = rest.first(count);
   offer_ = {.block = chunk_of(first->block, sends_.offset),
             .tick = sends_.tick,
-            .lane = lane_of(first->route),
-            .peer = first->route.peer,
-            .link = first->route.link};
+            .lane = lane_of(first->endpoint),
+            .peer = first->endpoint.peer,
+            .link = first->endpoint.link};
 }
 
 void ChunkIterator::find_take() {
@@ -118,8 +118,8 @@ void ChunkIterator::find_take() {
   take_ = {.into = chunk_of(receive->into, receives_.offset),
            .operand = chunk_of(receive->operand, receives_.offset),
            .tick = receives_.tick,
-           .lane = lane_of(receive->route),
-           .peer = receive->route.peer,
+           .lane = lane_of(receive->endpoint),
+           .peer = receive->endpoint.peer,
            .combine = receive->combine,
            .source = chunk_of(receive->source, receives_.offset)};
 }

@@ -42,7 +42,7 @@ struct RecvChunk {
 };
 
 /// A reader is named by the send that is meant for it, or by its rank alone.
-inline int rank_of(const Send& reader) { return reader.route.peer; }
+inline int rank_of(const Send& reader) { return reader.endpoint.peer; }
 using rma::rank_of;
 
 /// Two cursors, one over a call's offers and one over its takes.
