@@ -1,4 +1,4 @@
-// What is known of a point before it runs: its algorithms, whether one applies, and its bound.
+// What is known of a benchmark point before it runs: its algorithms, which one runs, and its bound.
 #pragma once
 
 #include <string>
@@ -27,7 +27,7 @@ struct Forecast {
   double bound_us = 0;       ///< It means something only on an emulated chip.
 };
 
-/// The same on every member, and it takes no communication.
+/// The same on every core of the team. It needs no communication.
 Forecast forecast(const Team& team, const Point& point);
 
 }  // namespace tilecast::bench

@@ -27,7 +27,7 @@ using collectives::Op;
 using collectives::Problem;
 using collectives::Query;
 
-/// For the longest buffer of a call.
+/// The limit on the longest buffer of a call.
 constexpr std::uint64_t most_bytes = std::uint64_t{1} << 40U;
 
 struct PlanOptions {
@@ -116,7 +116,7 @@ void collect(const Query& query, std::vector<CandidateRow>& candidates) {
   list_candidates(query, add, &candidates);
 }
 
-/// The chosen one was found for a whole class of sizes, so it may not be among the others.
+/// The chosen plan was found for a whole size class, so a search at this size may not list it.
 void print_candidates(const Query& query, const Decision& chosen) {
   std::vector<CandidateRow> candidates;
   collect({query.problem, query.budget, {chosen.algorithm, chosen.plan.schedule.parameters}},
@@ -191,7 +191,7 @@ int plan_command(CommandLine& line) {
 
   print_heading(options, problem, target.budget());
   print_candidates(query, *chosen);
-  // This machine's costs are round figures, and bound nothing.
+  // The costs of the native machine are rough estimates, so they give no lower bound.
   if (target.emulated()) print_bounds(problem);
   print_schedule(options, problem, *chosen);
   return 0;

@@ -1,4 +1,5 @@
-// The world of a job that is not started: its chip, and the room that its collectives would have.
+// What `tilecast plan` plans for: the chip, the world team and the buffer budget that a job would
+// have. No job is started.
 #pragma once
 
 #include <optional>

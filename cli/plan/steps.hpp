@@ -1,4 +1,4 @@
-// One core's part in a schedule, as people read it.
+// Prints one core's steps of a schedule.
 #pragma once
 
 #include <cstddef>

@@ -1,6 +1,6 @@
-// The binomial tree, or minimum spanning tree: the root hands one half of the cores to a root of
-// their own, and both go on alike. It is the one-port baseline for short vectors, and the broadcast
-// is RCCE's, over blocking send and receive. ceil(log2 P) steps in each sweep, of whole vectors.
+// The binomial tree, or minimum spanning tree: the root sends to one core in the other half of the
+// ranks, and both halves recurse. It is the one-port baseline for short vectors, and the broadcast
+// is RCCE's, over blocking send and receive. ceil(log2 P) steps of whole vectors in each sweep.
 #pragma once
 
 #include <cstddef>

@@ -22,7 +22,7 @@ inline std::size_t steps_in_phase(const Problem& problem, const Parameters& para
   return to_size(ceil_div(problem.size() - 1, width(problem, parameters)));
 }
 
-/// One core's step in a phase: it deals with the peers from `near_` to `far_` ranks away.
+/// One core's step in a phase, which serves the peers from `near_` to `far_` ranks away.
 class DirectStep {
  public:
   DirectStep(const Problem& problem, int width, int rank, std::size_t phase_step, Step& step)
@@ -106,7 +106,7 @@ class DirectStep {
     if (last && operand != into && (inclusive || rank_ > 0)) step_.copy(operand, into);
   }
 
-  /// The turn in which the root deals with this core.
+  /// The step of the phase in which the root sends to this core, or receives from it.
   [[nodiscard]] std::size_t step_with_root() const { return to_size((from_root() - 1) / width_); }
 
  private:
@@ -129,7 +129,7 @@ class DirectStep {
     return (one_vector_ ? own : own.at(0)).output();
   }
 
-  /// Where it has it before a gather or an allgather.
+  /// Where this core has its own piece before a gather or an allgather.
   [[nodiscard]] Block contribution() const {
     return one_vector_ ? result() : piece(rank_).at(0).input();
   }
@@ -197,14 +197,14 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   step.idle_until(index < due ? due : first + steps);
 }
 
-/// From the widest step down, and what the cells allow.
+/// From the widest step down, including the widest that the cells allow.
 inline void add_candidates(const Problem& problem, const BufferBudget& budget,
                            Candidates& candidates) {
   const int others = problem.size() - 1;
   candidates.add_radices({others, static_cast<int>(budget.cells), 16, 4, 1}, others);
 }
 
-/// One below the fan, which leaves room for the copy of a core's own block.
+/// One below `max_fan`, because the copy of a core's own block counts as a receive too.
 inline constexpr std::array declared{Parameter{"k", 1, max_fan - 1}};
 
 inline constexpr Algorithm algorithm{

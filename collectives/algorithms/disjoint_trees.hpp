@@ -1,9 +1,10 @@
-// A broadcast down several spanning trees that share no link, each with a slice of the vector.
-// A tree is a comb: its spine runs along the root's row, and its teeth along the other columns. The
-// root's own column belongs to the transposed comb, so its cores are fed from the side instead.
-// A mesh has room for these two, which is all that a corner's links allow; a torus for four.
-// On a mesh they also leave the links back to the root free, so spines and teeth are rays that
-// leap. Two steps for each level, plus n / (trees * chunk), with one chunk on each link.
+// A broadcast down several spanning trees that share no link, each with a slice of the vector. Two
+// steps for each level, plus n / (trees * chunk), with one chunk on each link.
+//
+// A tree has a spine along the root's row, and branches along the other columns. The links of the
+// root's own column belong to the transposed tree, so that column is fed from the one beside it. A
+// mesh has two trees, because a corner has only two links; a torus has four. On a mesh the links
+// back towards the root stay free, so spines and branches are skip chains.
 #pragma once
 
 #include <algorithm>
@@ -18,7 +19,7 @@
 
 namespace tilecast::collectives::disjoint_trees {
 
-/// One dimension, as offsets from the root: a ray to either side. On a ring one of them is empty.
+/// One dimension, as offsets from the root: a chain to either side. On a ring one is empty.
 struct ChainAxis {
   int size = 1;
   int root = 0;
@@ -56,8 +57,8 @@ class DisjointTree {
     [[nodiscard]] std::span<const int> children() const { return {ranks.data(), count}; }
   };
 
-  /// On a torus the first two run in opposite directions, so a one-way torus uses both networks.
-  /// In a single row or column, all spines run along it.
+  /// On a torus, trees 0 and 1 run in opposite directions, so a one-way torus uses both networks.
+  /// If the team is a single row or column, all spines run along it.
   DisjointTree(const Problem& problem, int index)
       : rectangle_(*problem.group),
         transposed_(rectangle_.width == 1 || (rectangle_.height > 1 && index % 2 == 1)) {
@@ -101,12 +102,12 @@ class DisjointTree {
 
  private:
   struct TreeOffset {
-    int along = 0;  ///< The spine.
-    int out = 0;    ///< Along a tooth.
+    int along = 0;  ///< Along the spine.
+    int out = 0;    ///< Along a branch.
   };
 
-  /// A core where a leap lands has two children. Each tree's landings lie on diagonals of their
-  /// own, so that few cores have two in both.
+  /// The target of a skip has two children. Each tree has those cores on diagonals of its own, so
+  /// that few cores have two children in both trees.
   [[nodiscard]] ChainAxis branch(int along) const {
     const int shift = std::max(along, -along) + (transposed_ ? branch_.group() / 2 : 0);
     return {branch_.size, branch_.root, branch_.ahead.shifted(shift),

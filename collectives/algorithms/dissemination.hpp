@@ -25,7 +25,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   }
 }
 
-/// For each number of rounds, only the least radix that manages with it is of interest.
+/// For each number of rounds, the least radix that needs no more.
 inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
                            Candidates& candidates) {
   for (int rounds = ceil_log(problem.size(), 2); rounds > 0; --rounds) {

@@ -23,7 +23,7 @@ inline int most_split(const Problem& problem) {
   return static_cast<int>(std::bit_floor(to_size(problem.size())));
 }
 
-/// Worker w is member w mod split of group w / split.
+/// The sizes of the `split` trees. Worker w has index w mod split in group w / split.
 struct Forest {
   Forest(const Problem& problem, const Parameters& parameters)
       : split(std::min(split_of(parameters), most_split(problem))),
@@ -52,7 +52,7 @@ class FnomialStep {
         partials_(v_ == 0 ? Buffer::output : Buffer::scratch),
         step_(step) {}
 
-  /// Turn -1 is the fold.
+  /// Index -1 is the step in which surplus cores fold onto their neighbours.
   void run(int index) {
     const int round = index - forest_.halvings;
     if (index < 0) {
@@ -153,7 +153,7 @@ inline mpb::Picoseconds tree_time(int cores, int f, const MessageCosts& costs) {
          costs.receive * ((f - 1) * k + ceil_div(cores, power(f, k)) - 1);
 }
 
-/// As in the paper, by trying all.
+/// As in the paper, by trying every f.
 inline int best_f(int cores, int most, const MessageCosts& costs) {
   int best = 2;
   for (int f = 3; f <= std::min(cores, most); ++f) {
@@ -173,7 +173,7 @@ inline void add_candidates(const Problem& problem, const BufferBudget& budget,
     const int f = best_f(problem.size() / split, most_f, message_costs(problem, piece));
     candidates.add({.values = {f, split}});
     if (wanted > 1) continue;
-    // The model is coarse, so its neighbours get a chance too; and 2 keeps the fixed order.
+    // The model is coarse, so nearby values are tried too. f = 2 keeps the fixed order.
     for (const int other : {2, f - 1, f + 1, 2 * f}) {
       candidates.add({.values = {std::min(other, problem.size()), split}});
     }

@@ -1,7 +1,7 @@
 // A reduce-scatter by recursive halving and, for an allreduce, an allgather by recursive doubling.
 // After Rabenseifner: Optimization of collective reduction operations, ICCS 2004.
-// An allreduce takes 2 log2 P steps and moves 2n bytes; if P is no power of two, two more steps of
-// n.
+// An allreduce takes 2 log2 P steps and moves 2n bytes. If P is not a power of two, it takes two
+// more steps of n bytes each.
 #pragma once
 
 #include <bit>

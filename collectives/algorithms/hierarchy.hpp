@@ -1,7 +1,7 @@
-// A pipelined tree that follows a workstation's caches: one core of each NUMA node takes the data
-// across, one of each last-level cache takes it from there, and the rest read it from a core that
-// shares their cache. On a mesh, rows and tiles take those parts. Each level is a k-ary tree.
-// The idea is that of Open MPI's XHC and of Smelt. A chunk enters each node and each cache once.
+// A pipelined tree that follows a workstation's caches: the data goes to one core of each NUMA
+// node, from there to one core of each last-level cache, and from there to the cores that share
+// that cache. On a mesh, rows stand for nodes and tiles for caches. Each level is a k-ary tree. The
+// idea is that of Open MPI's XHC and of Smelt. A chunk enters each node and each cache once.
 #pragma once
 
 #include <algorithm>
@@ -14,8 +14,8 @@
 
 namespace tilecast::collectives::hierarchy {
 
-/// How many ranks from 0 on lie in rank 0's node, or in its cache. The others count as being of
-/// the same size, which can only make the tree slower if they are not.
+/// How many ranks from 0 on lie in rank 0's node, or in its cache. All nodes and caches are taken
+/// to be of that size. If they are not, the tree is slower but still correct.
 inline int first_run(const Group& group, bool same_cache) {
   const mpb::Tile first = group.tile(0);
   int alike = 0;
@@ -27,8 +27,8 @@ inline int first_run(const Group& group, bool same_cache) {
   return alike + 1;
 }
 
-/// The nodes of a team, the caches of a node or the cores of a cache: runs of `width` ranks, in
-/// heap order from the run of the rank that leads them all.
+/// One level of the tree: the nodes of a team, the caches of a node or the cores of a cache. Each
+/// is a run of `width` ranks. The runs form a heap whose top is the run that holds `head`.
 struct Level {
   int first = 0;
   int end = 0;
@@ -40,7 +40,7 @@ struct Level {
   [[nodiscard]] int leader(int position) const {
     return position == 0 ? head : first + (position + run(head)) % size() * width;
   }
-  /// The family within the run of `rank`.
+  /// The next level down, within the run of `rank`.
   [[nodiscard]] Level within(int rank, int inner_width) const {
     const int start = first + run(rank) * width;
     return {start, std::min(start + width, end), inner_width, leader(position(rank))};
@@ -57,7 +57,7 @@ class Tree {
         per_cache_(first_run(*problem.group, true)),
         k_(k) {}
 
-  /// Rank 0's families are the largest.
+  /// Rank 0's levels are the largest.
   [[nodiscard]] int height() const {
     int total = 0;
     for (const Level& level : levels_of(0)) total += depth(level.size() - 1);
@@ -130,7 +130,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   pipelined_tree::step(Tree(problem, parameters.radix()), problem, parameters, rank, index, step);
 }
 
-/// Three levels, and a lane for the way down, must fit one step.
+/// The children of three levels, and a lane for an allreduce's result, must fit one step.
 inline constexpr int widest = (max_fan - 1) / 3;
 
 inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,

@@ -15,7 +15,7 @@ namespace tilecast::collectives::mesh_tree {
 
 class MeshTree {
  public:
-  /// An allreduce may have any root, and takes the middle.
+  /// An allreduce is free to choose its root, and takes the middle core.
   explicit MeshTree(const Problem& problem) : rectangle_(*problem.group) {
     const int root = problem.op == Op::allreduce
                          ? rectangle_.rank(rectangle_.width / 2, rectangle_.height / 2)

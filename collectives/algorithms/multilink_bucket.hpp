@@ -2,8 +2,8 @@
 // (d, direction) runs one ring for each dimension, in the order d, d + 1, so that all links of a
 // core carry data at once and no two slices share one.
 // Chan, van de Geijn, Gropp, Thakur: Collective communication on architectures that support
-// simultaneous communication over multiple links, PPoPP 2006. A link carries 1/2N of a ring's
-// bytes.
+// simultaneous communication over multiple links, PPoPP 2006. Each link carries 1/2N of the bytes
+// that it would in a single ring.
 #pragma once
 
 #include <cstddef>
@@ -22,8 +22,9 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
   bucket::step<CrossedRings>({problem, 0}, rank, index, step);
 }
 
-/// Where rings run both ways, a core hears from every core that it sends to. With four slots for
-/// each lane, what arrives then shows that the next slot is free, and the core never stalls to ask.
+/// On a torus the rings run in both directions, so a core receives from every core that it sends
+/// to. With four slots for each lane, each arriving chunk implies a credit for the next slot, and
+/// the core never stalls to poll for one.
 inline void add_candidates(const Problem& problem, const BufferBudget& budget,
                            Candidates& candidates) {
   constexpr std::size_t depth = 4;

@@ -1,5 +1,5 @@
 // The multi-link tree, for short vectors: in N dimensions the root cuts the cores into 2N + 1
-// parts, sends to one core of each other part over a different link, and all go on alike.
+// parts, sends to one core of each other part over a different link, and all parts recurse.
 // Chan, van de Geijn, Gropp, Thakur: Collective communication on architectures that support
 // simultaneous communication over multiple links, PPoPP 2006. ceil(log_(2N+1) P) steps in a sweep.
 #pragma once

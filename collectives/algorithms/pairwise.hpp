@@ -15,8 +15,8 @@ namespace tilecast::collectives::pairwise {
 
 constexpr int rounds(int size) { return size % 2 == 1 ? size : size - 1; }
 
-/// Ranks that add up to twice the round are partners. That leaves one to meet itself, or the last
-/// of an even number.
+/// Two ranks are partners if they add up to twice the round, modulo the number of rounds. That
+/// leaves rank `round` over: it meets the last rank if P is even, and otherwise sits the round out.
 constexpr int partner(int rank, int round, int size) {
   const int circle = rounds(size);
   if (rank == circle) return round;

@@ -1,5 +1,5 @@
 // A binomial reduction for each chunk in turn; in a reduce-scatter, for each chunk of each block,
-// rooted at the block's owner. It keeps any order with one lane and next to no scratch space, so
+// rooted at the block's owner. It keeps any order with one lane and almost no scratch space, so
 // it serves where nothing else fits. ceil(log2 P) steps for each chunk, which overlap.
 #pragma once
 

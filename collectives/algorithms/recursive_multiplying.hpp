@@ -1,7 +1,7 @@
 // Recursive multiplying: in a stage with factor F, groups of F cores all send to each other, so a
 // few wide stages replace many pairwise ones. Core counts that do not factor well collapse onto
-// fewer cores first, or merge their extra cores into the first and last stages. stages.hpp has the
-// notation. Recursive doubling is the case in which every factor is 2.
+// fewer cores first, or merge their extra cores into the first and last stages. The notation is in
+// recursive_multiplying_stages.hpp. Recursive doubling is the case in which every factor is 2.
 // Ruefenacht, Bull, Booth: Generalisation of recursive doubling for AllReduce, EuroMPI 2016.
 // A stage costs one latency and F - 1 messages of n bytes.
 #pragma once
@@ -24,8 +24,8 @@ inline bool rotates_scratch(const Problem& problem) {
   return problem.group->chip->capabilities.dma_ports > 0;
 }
 
-/// One core's step. After the collapse, the first R cores are the extras, and the others have the
-/// working ids from 0 up.
+/// One core's step. Of the cores that remain after the collapse, the first R are the extras. The
+/// others are the workers, numbered from 0.
 class StageStep {
  public:
   StageStep(const Problem& problem, const Stages& stages, int rank, Step& step)
@@ -94,7 +94,7 @@ class StageStep {
     }
   }
 
-  /// It hears from all of the last stage's group r mod G, and combines as they do.
+  /// Extra r receives from all of the last stage's group r mod G, and combines in the same order.
   void inverse_merge(int stage, int extra) {
     const int groups = groups_at(stages_, stage);
     const auto from = [&](int i) {
@@ -119,8 +119,8 @@ class StageStep {
   }
 
   [[nodiscard]] int rank_of(int id) const {
-    const int resting = idle_cores(stages_);
-    return id + resting < stages_.collapsed ? (id + 1) * stages_.run - 1 : id + resting;
+    const int idle = idle_cores(stages_);
+    return id + idle < stages_.collapsed ? (id + 1) * stages_.run - 1 : id + idle;
   }
   [[nodiscard]] int worker(int w) const { return rank_of(w + stages_.merged); }
 
@@ -171,7 +171,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   step_of(problem, unpack(parameters.values), rank, index, step);
 }
 
-/// The search's model is coarse, so it runs for latencies on both sides of the chip's as well.
+/// The search's model is coarse, so it also runs with latencies above and below the chip's.
 inline void add_candidates(const Problem& problem, const BufferBudget& budget,
                            Candidates& candidates) {
   if (is_set(candidates.given().values)) return;

@@ -1,9 +1,9 @@
-// Combines the operands of a group in order and with the same brackets on every member, wherever
-// its own operand comes among them, so that all get the same bits.
+// Combines the operands of one group of recursive multiplying. Every core uses the same order and
+// the same brackets, wherever its own operand comes, so that all get the same bits.
 //
-// The brackets suit the order of arrival. Members send to those after them first, so operands come
-// downwards from a core's own: each half of the group folds from the right, and then the two meet.
-// For two and for four operands that is the fixed order.
+// The brackets suit the order of arrival. A core sends first to the cores after it, so operands
+// arrive in falling order from the receiver's own. Each half of the group is folded from the right,
+// and then the halves are combined. For two and for four operands that is the fixed order.
 #pragma once
 
 #include "collectives/schedule/step.hpp"
@@ -17,13 +17,13 @@ struct FoldBlocks {
   Block other_half;  ///< Only used if `folds_in_halves`.
 };
 
-/// The widest groups have no room in their step for the halves to meet.
+/// Combining the halves takes one more receive, which a group of `max_fan` cannot fit in its step.
 constexpr bool folds_in_halves(int operands) { return operands >= 4 && operands < max_fan; }
 
-/// The position of a core that combines a group's operands without being a member.
+/// The position of an extra core, which combines the operands of a group that it is not in.
 inline constexpr int no_own_operand = -1;
 
-/// `from(position)` is the route by which an operand arrives.
+/// `from(position)` is the endpoint from which an operand arrives.
 template <class From>
 class GroupFold {
  public:

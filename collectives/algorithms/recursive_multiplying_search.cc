@@ -9,10 +9,10 @@
 namespace tilecast::collectives::recursive_multiplying {
 namespace {
 
-/// Logarithms are counted in these parts of a bit, because the core may have no floating point.
+/// Logarithms are fixed-point, with this as 1, because the core may have no floating point.
 constexpr int bit = 256;
 
-/// Rounded down, or a part less.
+/// Rounded down, and possibly one unit too low.
 constexpr int log2_parts(int value) {
   constexpr int point = 30;
   const int whole_bits = ceil_log(value + 1, 2) - 1;
@@ -64,7 +64,7 @@ class StageSearch {
   struct Prefix {
     std::size_t count = 0;
     int product = 1;
-    int most = 0;     ///< For the next factor.
+    int most = 0;     ///< The largest that the next factor may be.
     int missing = 0;  ///< The logarithm of what is still needed to reach half of the cores.
     mpb::Picoseconds time = 0;
   };
@@ -73,7 +73,7 @@ class StageSearch {
     return costs_.latency + (f - 1) * costs_.message;
   }
 
-  /// No factors up to `most` make up what is missing in less time than the thriftiest of them.
+  /// The bound: no factors up to `most` cover what is missing in less time than the cheapest one.
   [[nodiscard]] bool may_win(const Prefix& prefix) const {
     const int f = cheapest_[to_size(prefix.most)];
     const mpb::Picoseconds left = best_time_ - prefix.time;
@@ -128,7 +128,7 @@ class StageSearch {
   int cores_;
   StageCosts costs_;
   StageLimits limits_;
-  std::array<int, max_fan + 1> cheapest_{};  ///< Up to each factor: the least time for a bit.
+  std::array<int, max_fan + 1> cheapest_{};  ///< At f: the factor up to f with the least time/log.
   Stages factors_;
   Stages best_;
   mpb::Picoseconds best_time_;

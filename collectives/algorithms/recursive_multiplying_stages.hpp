@@ -95,7 +95,7 @@ constexpr int cores_served(const Stages& stages) {
   return multiplying_cores(stages) + stages.merged + idle_cores(stages);
 }
 
-/// With more, recursive doubling would have more stages than `Stages` holds.
+/// With more cores, recursive doubling would have more stages than `Stages` holds.
 inline constexpr int most_staged_cores = 1 << Stages{}.factors.size();
 
 /// Recursive doubling: c(2r)m2, then a2 for each bit, then e(2r)m2.

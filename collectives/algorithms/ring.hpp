@@ -1,11 +1,10 @@
 // The one-port bucket algorithm, the baseline for long vectors: P pieces go round one ring, which
-// winds along the mesh. P - 1 steps of one piece for each phase, which is the least that one port
-// allows.
+// winds along the mesh. Each phase takes P - 1 steps of one piece, the least that one port allows.
 //
-// `pipelined-ring` goes all the way round with one chunk of each piece before it starts on the
-// next. A chunk then leaves in the step after it arrives, so a core combines it from one MPB
-// straight into another, as in Kohler et al. (Cluster 2012). In its allgather one put may serve the
-// next k cores, so that a core puts only one piece in k.
+// `pipelined-ring` takes one chunk of each piece round the whole ring before it starts on the next.
+// A chunk then leaves in the step after it arrives, so a core combines it from one MPB straight
+// into another, as in Kohler et al. (Cluster 2012). In its allgather one put may serve the next k
+// cores, its reach, so that a core puts only one piece in k.
 #pragma once
 
 #include <array>

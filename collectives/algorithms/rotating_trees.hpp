@@ -1,14 +1,16 @@
-// An allreduce that keeps every link of a mesh busy in both directions, with partial results on
-// their way in while finished ones are on their way out.
+// An allreduce that keeps every link of a mesh busy in both directions: partial results travel
+// inwards while finished ones travel outwards. About 3 (columns + rows) + (S + 1) n / (2 S chunk)
+// steps.
 //
-// A chunk is reduced up a comb and broadcast down it. Half of the combs have their teeth along the
-// rows, and half along the columns. A spine shares its links with the other half's teeth, so chunks
-// take turns among S spines near the middle, and a link carries (S + 1) / S times half the vector.
+// A chunk is reduced up a tree and broadcast down it. A tree has a spine, which is one row or
+// column, and branches at right angles to it. Half of the trees have their branches along the rows,
+// and half along the columns. A spine shares its links with the other half's branches, so chunks
+// rotate among S spines near the middle, and a link carries (S + 1) / S times half the vector.
 //
-// In every step a train enters each row and column at both ends. It gathers a partial result as far
-// as its hub, and from there on carries a result, so no two chunks ever want the same link. Of
-// S + 1 trains, S serve teeth and have their hubs on the spines; the last serves a spine and has
-// its hub in the middle. About 3 (columns + rows) + (S + 1) n / (2 S chunk) steps.
+// In every step a wave starts at both ends of each row and column. It accumulates a partial result
+// as far as one core, its hub, and beyond the hub it carries a finished result. So no two chunks
+// ever need the same link. Of every S + 1 waves, S serve branches and have their hubs on the
+// spines; the last serves a spine and has its hub in the middle.
 #pragma once
 
 #include <algorithm>
@@ -29,15 +31,15 @@ struct DirectedAxis {
   int first = 0;
   int last = 0;
   int here = 0;
-  int aside = 0;  ///< How far the track itself lies from the middle.
+  int aside = 0;  ///< How far this row or column lies from the middle.
 };
 
-/// What a train carries over one link.
+/// What a wave carries over one link.
 struct LinkPayload {
   ByteRange chunk;
   int hub = 0;
   bool partial = false;
-  bool past_branches = false;  ///< Every core on its way has combined into it before.
+  bool past_branches = false;  ///< On a spine whose cores have already reduced their branches.
 };
 
 class WaveTiming {
@@ -97,11 +99,11 @@ class WaveTiming {
   }
   [[nodiscard]] int radius(int dimension) const { return length(dimension) / 2; }
 
-  /// The rounds from a chunk's start along its teeth until all of them have reached the spine.
+  /// The rounds from a chunk's start on the branches until all of them have reached the spine.
   [[nodiscard]] int spine_lag(int branches) const {
     return ceil_div(std::max(hops(radius(branches) + spines_ / 2) - 1, 0), period());
   }
-  /// ... and until the trains start that find its result on the spine.
+  /// The rounds from a chunk's start until the start of the waves that pick up its result.
   [[nodiscard]] int result_lag(int branches) const {
     const int known = spines_ + hops(2 * radius(1 - branches));
     const int needed = hops(radius(branches) - spines_ / 2);
@@ -110,7 +112,7 @@ class WaveTiming {
 
   Rectangle rectangle_;
   int spines_;
-  Pieces slices_;  ///< One for each comb.
+  Pieces slices_;  ///< One for each tree.
   std::size_t chunk_;
 };
 
@@ -119,15 +121,16 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
   return {.steps = timing.steps(), .longest = timing.chunk(), .out_lanes = 4, .in_lanes = 4};
 }
 
-/// Whether a core has yet to combine anything into the arriving chunk. A hub hears from both sides:
-/// first from the nearer end, and in the very middle from the west or the north.
+/// True if this core has not yet combined its input into the arriving chunk. A hub receives from
+/// both sides: first from the nearer end, and in the very middle first from the west or the north.
 inline bool is_untouched(const DirectedAxis& axis, const LinkPayload& arriving) {
   if (arriving.past_branches) return false;
   if (axis.here != arriving.hub || axis.here == axis.last) return true;
   return axis.here < 0 || (axis.here == 0 && axis.sense > 0);
 }
 
-/// A result that leaves the very middle goes both ways at once, and is then one offer.
+/// A result that leaves the very middle goes in both directions at once, so both sends share a
+/// lane.
 inline Lanes lanes_of(const DirectedAxis& axis, int place, const LinkPayload& payload) {
   const int forward = 2 * axis.dimension;
   const int own = forward + (axis.sense > 0 ? 0 : 1);
@@ -158,7 +161,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   }
 }
 
-/// More spines spread the load, but make the longest way longer.
+/// More spines spread the load, but lengthen the longest path.
 inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
                            Candidates& candidates) {
   const Rectangle rectangle(*problem.group);

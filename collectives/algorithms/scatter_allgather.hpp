@@ -1,8 +1,8 @@
 // The two-sided broadcast for long vectors, and OC-Bcast's baseline: scatter P pieces down a
 // binomial tree, then pass them round a ring. Over RCCE's blocking calls a core cannot send while
 // it receives, so even ranks send first, and odd ranks receive first.
-// After Barnett et al. (InterCom, 1994). ceil(log2 P) + 2(P - 1) steps; 3n bytes on the longest
-// path.
+// After Barnett et al. (InterCom, 1994). ceil(log2 P) + 2(P - 1) steps, with 3n bytes on the
+// critical path.
 #pragma once
 
 #include <cstddef>

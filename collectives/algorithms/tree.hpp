@@ -1,6 +1,6 @@
-// A pipelined k-ary tree in the manner of OC-Bcast, on the engine's own protocol. Chunks flow down
-// for a broadcast, up for a reduce, and both ways at once for an allreduce; a core combines
-// straight from its children's chunks. Positions follow the mesh, so k = 1 is a chain of
+// A pipelined k-ary tree in the manner of OC-Bcast, on the executor's own protocol. Chunks flow
+// down for a broadcast, up for a reduce, and in both directions at once for an allreduce; a core
+// combines straight from its children's chunks. Cores are in snake order, so k = 1 is a chain of
 // neighbours, and k = P - 1 is flat. About log_k P + n / chunk steps; an inner core combines kn
 // bytes.
 #pragma once

@@ -49,12 +49,12 @@ constexpr std::size_t to_size(int count) { return static_cast<std::size_t>(count
 /// For `Step::idle_until`: the core has done its part.
 inline constexpr std::size_t never = SIZE_MAX;
 
-/// Where neighbours feed each other, a core that passed a chunk on in the very next step would keep
-/// all in lockstep, with the links idle between chunks. If the chunk rests for a step, a send can
-/// leave while the step before is still arriving.
+/// If neighbours that feed each other forwarded a chunk in the very next step, they would run in
+/// lockstep, with the links idle between chunks. Buffering each chunk for one step lets a send
+/// leave while the previous step's chunks are still arriving.
 inline constexpr std::size_t steps_per_buffered_hop = 2;
 
-/// A stretch of a vector, whichever buffer holds it.
+/// A range of bytes of a vector, whichever buffer holds it.
 struct ByteRange {
   std::size_t offset = 0;
   std::size_t bytes = 0;
@@ -97,7 +97,7 @@ inline ByteRange blocks_of(const Problem& problem, int first, int end) {
   return {start, last.offset + last.bytes - start};
 }
 
-/// An extent cut into pieces of one length. The last ones may be short, or empty.
+/// A range cut into pieces of one length. The last ones may be short, or empty.
 struct Pieces {
   ByteRange all;
   std::size_t length = 0;
@@ -107,7 +107,7 @@ struct Pieces {
     return all.part(first * length, count * length);
   }
   [[nodiscard]] constexpr ByteRange operator[](std::size_t index) const { return run(index, 1); }
-  /// Those that are not empty.
+  /// How many are not empty.
   [[nodiscard]] constexpr std::size_t count() const { return ceil_div(all.bytes, length); }
 };
 
@@ -124,8 +124,8 @@ inline Pieces chunks_of(ByteRange all, const Parameters& parameters) {
   return {all, parameters.chunk == 0 ? all.bytes : std::min(parameters.chunk, all.bytes)};
 }
 
-/// The chunk of step `index` in a wave whose first chunk is due in step `first`; empty if there is
-/// none. `next` is lowered to the wave's next step, if it has one.
+/// If chunk 0 is due in step `first`, and one more in each step, the chunk of step `index`; empty
+/// if there is none. `next` is lowered to the step of the following chunk, if there is one.
 inline ByteRange chunk_due(const Pieces& chunks, std::size_t first, std::size_t index,
                            std::size_t& next) {
   const std::size_t end = first + chunks.count();
@@ -133,8 +133,8 @@ inline ByteRange chunk_due(const Pieces& chunks, std::size_t first, std::size_t 
   return index >= first && index < end ? chunks[index - first] : ByteRange{};
 }
 
-/// Scratch space for partial results that follow one another. A DMA engine may still be reading one
-/// when the next arrives, so there they take turns in a few places rather than wait for each other.
+/// Scratch space for successive partial results. DMA may still be reading one result when the next
+/// arrives, so with DMA they rotate through several buffers, and need not wait for each other.
 class RotatingScratch {
  public:
   RotatingScratch(const Problem& problem, std::size_t length, std::size_t buffers_with_dma = 4)
@@ -142,11 +142,11 @@ class RotatingScratch {
         buffers_(problem.group->chip->capabilities.dma_ports > 0 ? buffers_with_dma : 1) {}
 
   [[nodiscard]] std::size_t bytes() const { return buffers_ * length_; }
-  /// `range` lies within the length.
+  /// `range`, which lies within the length, in the buffer for the result numbered `use`.
   [[nodiscard]] Block buffer(std::size_t use, ByteRange range) const {
     return range.at(use % buffers_ * length_ + range.offset).in(Buffer::scratch);
   }
-  /// For something else, after the shelf.
+  /// Scratch space of the length of `range`, after all the buffers.
   [[nodiscard]] Block after(ByteRange range) const { return range.at(bytes()).in(Buffer::scratch); }
 
  private:

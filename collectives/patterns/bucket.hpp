@@ -1,7 +1,8 @@
-// The seven collectives of a set of rings. Each core owns one piece of each slice. An allgather
-// passes the pieces round the inner rings, and then whole inner rings' worth round the outer ones;
-// a reduce-scatter is the same, backwards in time. A scatter or gather sends each piece straight
-// between the root and its owner, by the slice's links. The others are two of those in a row.
+// The bucket algorithm: the collectives of `seven_ops` on a set of rings. The data is cut into
+// slices, and each core owns one piece of each slice. An allgather passes the pieces round the
+// inner rings, and then each inner ring's pieces round the outer ones. A reduce-scatter is the same
+// in reverse. A scatter or gather sends each piece straight between the root and its owner, over
+// the slice's links. The other collectives are two of these phases in a row.
 #pragma once
 
 #include <algorithm>
@@ -15,8 +16,9 @@
 
 namespace tilecast::collectives::bucket {
 
-/// What is the same on all cores and for all slices. With a chunk, the collective runs in passes,
-/// each over one chunk of every piece. Only single rings may do that, or have a longer reach.
+/// The sizes that are the same on all cores and for all slices. With a chunk, the collective runs
+/// in passes, each over one chunk of every piece. Only `OneRing` may have a chunk, or a reach above
+/// 1.
 template <class Rings>
 struct Geometry {
   Geometry(const Problem& call, std::size_t chunk, int cores_reached = 1)
@@ -44,7 +46,7 @@ struct Geometry {
   [[nodiscard]] std::size_t steps_in_pass() const {
     return steps_of(phases.first) + steps_of(phases.second);
   }
-  /// Room for a round's partial results of all slices.
+  /// Scratch space for one round's partial results of all slices.
   [[nodiscard]] RotatingScratch scratch() const {
     return {problem, to_size(rings.slices()) * held * pass_bytes};
   }
@@ -53,7 +55,7 @@ struct Geometry {
   Rings rings;
   bool one_vector;
   Phases phases;
-  /// In an allgather a core serves this many after it at once, and the last passes the piece on.
+  /// In an allgather a core sends to this many successors at once, and the last forwards the piece.
   int reach;
   std::size_t inner_steps = 0;
   std::size_t outer_steps = 0;
@@ -76,7 +78,7 @@ class SliceStep {
         here_(geometry.rings.position(slice, rank)),
         step_(step) {}
 
-  /// Returns the next turn of the phase in which this core has work.
+  /// Returns the next step of the phase in which this core has work.
   std::size_t run(Phase phase, std::size_t phase_step) {
     if (phase == Phase::scatter || phase == Phase::gather)
       return exchange_with_root(phase, phase_step);
@@ -89,13 +91,13 @@ class SliceStep {
   }
 
  private:
-  /// What an allgather does in one turn. Each `RingPosition` that names data is that of its owner.
+  /// What an allgather does in one step. `leaving` and `arriving` name pieces by their owners.
   struct Shift {
     RingPosition next;
     RingPosition previous;
     RingPosition leaving;
     RingPosition arriving;
-    int pieces = 0;  ///< How many travel together; none if this slice rests.
+    int pieces = 0;  ///< How many travel together; zero if this slice is idle.
     bool outer = false;
     int round = 0;  ///< On its ring.
   };
@@ -155,7 +157,7 @@ class SliceStep {
     }
   }
 
-  /// Undoes the allgather's `phase_step`: what arrived then leaves now, as a partial result.
+  /// The allgather's `phase_step` in reverse: what arrived there leaves here, as a partial result.
   void reduce_scatter(std::size_t phase_step) {
     const Shift then = shift(phase_step);
     if (then.pieces == 0) return;
@@ -173,7 +175,7 @@ class SliceStep {
     if (then.round > 0 && (geometry_.one_vector || !then.outer)) step_.mark_transient();
   }
 
-  /// In each turn of a scatter or gather the root serves one core, the furthest first.
+  /// In each step of a scatter or gather the root serves one core, the furthest first.
   std::size_t exchange_with_root(Phase phase, std::size_t phase_step) {
     const bool scatters = phase == Phase::scatter;
     const RingPosition root = geometry_.rings.position(slice_, problem_.root);

@@ -9,7 +9,7 @@
 
 namespace tilecast::collectives {
 
-/// The first `pairs` pairs of cores act as one worker each, through their even member.
+/// The first `pairs` pairs of cores act as one worker each, through their even core.
 struct Folding {
   int pairs = 0;
 
@@ -28,7 +28,7 @@ inline ByteRange half_held(const Problem& problem, int worker, int halvings) {
   return held;
 }
 
-/// Gives one stretch to the peer, and reduces another with the peer's, the lower core's first.
+/// Sends `given` to the peer, and reduces `kept` with the peer's copy, the lower core's first.
 inline void swap_halves(Step& step, int peer, bool peer_is_lower, ByteRange given, ByteRange kept,
                         Buffer from, Buffer into) {
   step.send({peer}, given.in(from));

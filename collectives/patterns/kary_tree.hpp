@@ -8,7 +8,7 @@
 
 namespace tilecast::collectives {
 
-/// Lines the cores up by rank, where `Snake` lines them up along the mesh.
+/// Orders the cores by rank, where `Snake` orders them along the mesh.
 struct RankOrder {
   static int place(int rank) { return rank; }
   static int rank(int place) { return place; }

@@ -1,5 +1,5 @@
-// The few figures that the papers' own cost models need, from those of a chip. They only narrow
-// down what an algorithm proposes; the planner's model has the last word.
+// The few figures that the papers' own cost models need, derived from a chip's costs. They only
+// select an algorithm's candidates; the planner's model chooses among those.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +14,7 @@ namespace tilecast::collectives {
 struct MessageCosts {
   mpb::Picoseconds latency = 0;  ///< Paid once by a round, however many messages it has.
   mpb::Picoseconds send = 0;     ///< For each peer that gets the same block.
-  mpb::Picoseconds receive = 0;  ///< For each block that is taken and combined.
+  mpb::Picoseconds receive = 0;  ///< For each block that is received and combined.
 };
 
 inline MessageCosts message_costs(const Problem& problem, std::size_t bytes) {

@@ -1,6 +1,7 @@
-// A tree that comes from cutting a range of ranks into parts, again and again. In each round the
-// head of a range appoints a head for each part but its own. Subtrees are ranges whatever the
-// root is, so their blocks lie together and their operands stay in rank order.
+// A tree made by recursively cutting a range of ranks into parts. Each range has a head, the root
+// of its subtree. In each round the head picks a head for each part but its own. Subtrees are
+// ranges whatever the root is, so their blocks are contiguous and their operands stay in rank
+// order.
 #pragma once
 
 #include <algorithm>
@@ -56,8 +57,8 @@ class Partition {
     int head_round = -1;  ///< The round in which it becomes a head; -1 for the root.
     RankRange subtree;    ///< Its part in that round.
     bool alone = false;   ///< After this round, its part is itself.
-    /// In the round of its appointment, the edge from its parent. In later rounds, the edges to
-    /// its children: those below it, downwards, and then those above it, upwards.
+    /// In `head_round`, the edge from its parent. In later rounds, the edges to its children: first
+    /// those of lower rank, in falling order, and then those of higher rank, in rising order.
     Edges edges;
   };
 
@@ -146,8 +147,9 @@ class Partition {
                          [&part](const Edge& edge) { return edge.part.first == part.first; });
   }
 
-  /// Appoints the nearest member that lies behind a link which no earlier edge takes, or failing
-  /// that, the nearest. Only the part's ends and the three columns round the parent need a look.
+  /// Makes the child the nearest core of the part whose route begins on a link that no earlier edge
+  /// uses; failing that, the nearest of all. It is enough to look at the ends of the part and at
+  /// the three columns round the parent.
   void choose_head(Edge& edge, const Edges& earlier) const {
     const RankRange part = edge.part;
     int least = INT_MAX;

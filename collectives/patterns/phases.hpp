@@ -1,6 +1,8 @@
-// How the algorithms for long vectors build one collective from others, on P pieces of the vector:
-// broadcast = scatter + allgather, reduce = reduce-scatter + gather, and allreduce = reduce-scatter
-// + allgather.
+// How the algorithms for long vectors build one collective from two others, on P pieces:
+//
+//   broadcast = scatter + allgather
+//   reduce    = reduce-scatter + gather
+//   allreduce = reduce-scatter + allgather
 #pragma once
 
 #include <cstdint>

@@ -28,7 +28,7 @@ concept Tree = requires(const T& tree, int rank, int child_index) {
   { tree.child(rank, child_index) } -> std::same_as<int>;
 };
 
-/// One core's part in the waves of chunks that run up and down a tree.
+/// One core's part in the pipelines of chunks that run up and down a tree.
 template <Tree T>
 class Pipeline {
  public:
@@ -40,7 +40,7 @@ class Pipeline {
         index_(index),
         step_(step) {}
 
-  /// The root offers its first chunk in step `start`, and a core at depth d does so d steps later.
+  /// The root sends its first chunk in step `start`, and a core at depth d does so d steps later.
   void broadcast(std::size_t start, Lanes lanes) {
     const std::size_t first_send = start + to_size(node_.depth);
     if (node_.depth > 0) step_.receive({node_.parent, lanes}, due(first_send - 1).output());
@@ -51,7 +51,7 @@ class Pipeline {
     }
   }
 
-  /// The deepest cores offer their first chunk in step 0. A partial result lives for one step.
+  /// The deepest cores send their first chunk in step 0. A partial result lives for one step.
   void reduce(const RotatingScratch& scratch) {
     const auto partial = [&](ByteRange chunk, std::size_t leaves_in) {
       return node_.depth == 0 ? chunk.output() : scratch.buffer(leaves_in, chunk.at(0));
@@ -74,7 +74,7 @@ class Pipeline {
     if (node_.depth > 0) step_.mark_transient();
   }
 
-  /// The next step in which any of these waves reaches the core.
+  /// The next step in which this core has a chunk to send or receive.
   [[nodiscard]] std::size_t next() const { return next_; }
 
  private:

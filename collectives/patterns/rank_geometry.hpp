@@ -52,7 +52,7 @@ class Snake {
  public:
   explicit Snake(const Group& group)
       : grid_(group.grid),
-        // A one-way torus has no short way back along a row.
+        // A one-way torus has no short route back along a row.
         winds_(grid_.rows > 1 && grid_.columns > 1 &&
                group.chip->topology.kind != mpb::Topology::Kind::one_way_torus) {}
 

@@ -38,7 +38,7 @@ class OneRing {
 };
 
 /// A slice for each dimension and direction of a torus, so that no two slices share a link. On a
-/// mesh a ring's way back takes the links of the other direction, so each dimension has one slice.
+/// mesh a ring closes over the links of the other direction, so each dimension has one slice.
 class CrossedRings {
  public:
   explicit CrossedRings(const Group& group)
@@ -58,7 +58,7 @@ class CrossedRings {
     return rectangle_.rank(x, y);
   }
 
-  /// Along the inner ring first. On a torus it goes the slice's way round, however far that is.
+  /// Along the inner ring first. On a torus it keeps the slice's direction, however far that is.
   [[nodiscard]] RouteHints hints(int slice, RingPosition from, RingPosition to) const {
     const auto link = [&](bool inner, int sense) {
       const int ahead = inner ? to.inner - from.inner : to.outer - from.outer;

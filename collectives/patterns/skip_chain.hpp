@@ -1,6 +1,7 @@
-// How a chunk covers the places 1 to `length` of a row or a column, from place 0. It leaps to the
-// far end of each group of places, and walks back through the group on the links of the other
-// direction. So no link carries it twice, and the longest way has about 2 sqrt(length) transfers.
+// A broadcast along the places 1 to `length` of a row or a column, from place 0, as the disjoint
+// trees use it. A chunk skips to the far end of each group of places, and is forwarded back through
+// the group on the links of the other direction. So no link carries it twice, and the longest path
+// has about 2 sqrt(length) transfers.
 //
 //   0 -----------> 3 -----------> 6 -> 7
 //        1 <- 2 <- 3    4 <- 5 <- 6

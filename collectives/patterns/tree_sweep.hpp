@@ -1,6 +1,6 @@
-// The seven collectives of a partition tree. Each is a sweep down the tree, a sweep up it, or one
-// of each: allgather = gather + broadcast, reduce-scatter = reduce + scatter, and allreduce =
-// reduce + broadcast.
+// The collectives of `seven_ops` on a partition tree. Each is a sweep down the tree, a sweep up it,
+// or one of each: allgather = gather + broadcast, reduce-scatter = reduce + scatter, and allreduce
+// = reduce + broadcast.
 #pragma once
 
 #include <cstddef>

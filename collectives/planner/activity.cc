@@ -7,8 +7,8 @@
 namespace tilecast::collectives {
 namespace {
 
-/// At most 16 of `count` cores are asked. The stride is odd, so that it does not beat with patterns
-/// in powers of two.
+/// At most 16 of `count` cores are sampled. The stride is odd, so that it does not alias with
+/// patterns in powers of two.
 int sampling_stride(int count) { return count <= 16 ? 1 : (count / 16 + 1) | 1; }
 
 void tally(Traffic& traffic, std::int64_t weight, std::size_t bytes, int hops = 0) {
@@ -166,7 +166,8 @@ bool StepReader::starts_early(const Problem& problem, int rank, std::size_t inde
   return before.sends().empty() && before.receives().empty();
 }
 
-/// Whoever uses a link of a row or a column either begins or ends its way there.
+/// A transfer that uses a link of a row or a column begins or ends in that row or column, so only
+/// those cores are sampled.
 int StepReader::count_link_sharers(const Problem& problem, const StepActivity& activity,
                                    bool late) {
   const Flow& flow = activity.farthest;

@@ -41,7 +41,7 @@ class Loads {
         root_(is_rooted(problem.op) ? problem.root : 0),
         caches_(caches) {}
 
-  /// A core that copies does one thing at a time, and DMA leaves a core only the combining.
+  /// A core without DMA copies and combines one line at a time. With DMA it only combines.
   void on_cores(Bound& bound) const {
     Picoseconds combine = combine_cost(problem_);
     if (problem_.element_bytes > 8) combine = combine * 8 / signed_size(problem_.element_bytes);
@@ -55,7 +55,7 @@ class Loads {
       raise(bound, costs_.issue + own, "a core's copying");
       mean += own / group_.size;
     }
-    // What no one core must do, some core must.
+    // The remaining gets belong to no particular core, so they are spread evenly.
     const std::int64_t other_gets = work_.gets - total(&MinimumWork::gets);
     mean += time(bytes(other_gets) / group_.size, costs_.mpb.read);
     raise(bound, costs_.issue + mean, "the cores' copying and combining");
@@ -99,7 +99,7 @@ class Loads {
     raise(bound, time(bytes(work_.gets) / links, costs_.link_service), "all links together");
   }
 
-  /// In every collective something must get from the root to each core, or the other way.
+  /// In every collective something must travel between the root and each other core.
   void on_path(Bound& bound) const {
     int hops = 0;
     for (int rank = 0; rank < group_.size; ++rank) {

@@ -18,8 +18,8 @@ struct Bound {
   const char* limit = "nothing";  ///< What sets it, such as "a core's copying".
 };
 
-/// From a common start until the last core returns. It takes time in proportion to the team. The
-/// `_v` forms have no bound, because their blocks may be empty.
+/// From a common start until the last core returns. Computing it takes time in proportion to the
+/// team. The forms with counts have no bound, because their blocks may be empty.
 Bound lower_bound(const Problem& problem, Caches caches);
 
 /// A message from one core's private memory to another's.

@@ -60,11 +60,12 @@ class PlanCostModel {
            (profile_.buffers_chunks && spare_slots() <= 0);
   }
 
-  /// With DMA a core sends a tick ahead, and so has three chunks of each lane under way.
+  /// With DMA a core sends one tick ahead, so each lane has three chunks in flight.
   [[nodiscard]] int spare_slots() const { return depth_ - 3; }
 
-  /// True if what its readers send back shows a core that their slots are free, so that it need not
-  /// ask. A step of fewer `ticks` than the longest skips slots.
+  /// True if the chunks that a core receives from its readers imply credits, so that it need not
+  /// poll for them. A step of fewer `ticks` than the longest skips slots, and so needs more spare
+  /// ones.
   [[nodiscard]] bool has_implicit_credit(const StepActivity& core, std::size_t ticks) const {
     return chip_.capabilities.dma_ports > 0 && core.exchanges && spare_slots() > 0 &&
            to_size(spare_slots()) + ticks > ticks_per_step_;
@@ -74,7 +75,7 @@ class PlanCostModel {
     Estimate estimate;
     Picoseconds root = 0;
     for (const PathStep& path_step : profile_.path()) {
-      // The slots of the call before are not known to be free either.
+      // The previous call's slots need credits too, so count as if it were the same call.
       const std::size_t steps = steps_ + path_step.step + path_step.repeats / 2;
       const bool reuses = steps >= ceil_div(to_size(depth_), ticks_per_step_);
       add(path_step, !reuses ? 0 : (path_step.same_peers ? std::max(depth_ - 1, 1) : 1), estimate);
@@ -102,7 +103,7 @@ class PlanCostModel {
     return estimate;
   }
 
-  /// The same if chunks rest. With no slot to spare a core asks its readers in every step.
+  /// The same if chunks are buffered. With no spare slot a core polls for credit in every step.
   [[nodiscard]] Estimate buffered_step() const {
     const int spare = spare_slots();
     Estimate estimate;
@@ -145,8 +146,7 @@ class PlanCostModel {
     return {ticks, {1, ticks}};
   }
 
-  /// The sender asks its readers for their progress once in `poll_interval` steps, or never if
-  /// zero.
+  /// The sender polls its readers for credit once in `poll_interval` steps, or never if zero.
   void add(const PathStep& path_step, int poll_interval, Estimate& estimate) const {
     const auto [ticks, scale] =
         ticks_of(std::max(path_step.sender.longest, path_step.receiver.longest));
@@ -155,14 +155,14 @@ class PlanCostModel {
     if (path_step.same_peers && has_implicit_credit(path_step.sender, ticks)) {
       sender.credit_poll = receiver.credit_poll = 0;
     }
-    // With DMA, taking is too quick for that to matter.
+    // Only the last chunk is still to be received. With DMA, receiving is too quick to matter.
     if (path_step.staggered && chip_.capabilities.dma_ports == 0) {
       receiver.core = receiver.all_received = receiver.one_received;
     }
     const Picoseconds shared = shared_time(path_step.team, scale);
     Picoseconds polling =
         poll_interval == 0 || profile_.overlaps ? 0 : sender.credit_poll / poll_interval;
-    // With one slot for each lane, the first answer is no.
+    // At depth 1 the first credit poll always fails, so charge two.
     if (depth_ == 1 && path_step.step > 0) polling *= 2;
     const Picoseconds busy =
         std::max({sender.core + polling, sender.network, receiver.busy(), shared});
@@ -173,13 +173,13 @@ class PlanCostModel {
     Picoseconds time = busy;
     if (!path_step.receiver.idle())
       time = path_step.waits || receiver.blocked > 0 ? trip : std::max(busy, trip / 2);
-    // Cores that have long been ready, each with its own result, can all be under way at once.
+    // Senders whose results have long been ready can all be in flight at once.
     if (!path_step.waits && path_step.sender.forwards && !path_step.receiver.idle()) {
       time = std::max({receiver.busy(), sender.network, shared, trip / depth_});
     }
     const Picoseconds tick =
         std::max(period(sender, receiver), shared + scheduling_delay_ / depth_);
-    // A stream that goes on from the step before hides about half of the latency.
+    // A stream of chunks that continues from the previous step hides about half of the latency.
     const bool goes_on = path_step.step > 0 && path_step.same_peers;
     if (goes_on && ticks > 1) time = std::min(time, (trip + tick) / 2);
     accrue(time, ticks - 1, tick);
@@ -222,7 +222,7 @@ class PlanCostModel {
   std::size_t chunk_;
   std::size_t steps_;
   std::size_t ticks_per_step_;
-  int depth_;  ///< The chunks that each lane can have under way.
+  int depth_;  ///< The chunks that each lane can have in flight.
   std::size_t pass_bytes_;
   StepCostModel step_costs_;
   Picoseconds scheduling_delay_;  ///< Until every core has had a processor once.
@@ -232,7 +232,7 @@ class PlanCostModel {
 
 Estimate predict(const Problem& problem, const BufferBudget& budget, const Plan& plan,
                  const ScheduleProfile& profile) {
-  // A path that nobody saw is no reason to prefer a schedule.
+  // If the profiler found no path, nothing is known, so the schedule must not win.
   if (profile.length == 0) return {longest_time, longest_time};
   Problem segment = problem;
   if (plan.segment_bytes != 0) segment.bytes = std::min(plan.segment_bytes, problem.bytes);

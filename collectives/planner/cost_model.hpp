@@ -9,13 +9,13 @@
 
 namespace tilecast::collectives {
 
-/// Beyond every prediction.
+/// Longer than every prediction.
 inline constexpr mpb::Picoseconds forever = INT64_MAX;
 
 struct Estimate {
   mpb::Picoseconds time = 0;
-  /// The part of it that is plain work, which shorter chunks would only add to. Zero if they might
-  /// fit a cache that these do not.
+  /// The part of the time in which cores and links are busy, which shorter chunks would only add
+  /// to. Zero if shorter chunks might lessen it, by fitting a cache or by leaving a spare slot.
   mpb::Picoseconds work = 0;
 };
 

@@ -1,4 +1,4 @@
-// What a team's room allows: how long a schedule's chunks and segments may be.
+// What a team's buffer budget allows: how long a schedule's chunks and segments may be.
 #pragma once
 
 #include <cstddef>
@@ -7,17 +7,17 @@
 
 namespace tilecast::collectives {
 
-/// The longest chunk, in whole elements, of which each lane can have `depth` under way; zero if
+/// The longest chunk, in whole elements, of which each lane can have `depth` in flight; zero if
 /// there is none. A chunk that fits a cell needs no slot, and is allowed at any depth.
 std::size_t longest_chunk(const Problem& problem, const BufferBudget& budget, const Shape& shape,
                           int depth);
 
-/// How many chunks each lane can have under way.
+/// How many chunks each lane can have in flight.
 int depth_of(const Problem& problem, const BufferBudget& budget, const Shape& shape,
              std::size_t chunk);
 
 /// True if the plan can run, after cutting a vector into segments if its scratch space demands it.
-/// Segments get no longer than they are.
+/// The plan's segments may only get shorter.
 bool fit(Plan& plan, const Problem& problem, const BufferBudget& budget);
 
 /// Chunks hold whole multiples of this.

@@ -14,8 +14,8 @@ struct MinimumWork {
   std::int64_t reads = 0;  ///< Of its private memory.
   std::int64_t writes = 0;
   std::int64_t touches = 0;  ///< Reads and writes, without counting a block twice.
-  std::int64_t gets = 0;     ///< Out of an MPB.
-  std::int64_t puts = 0;     ///< Into one.
+  std::int64_t gets = 0;     ///< Reads of an MPB.
+  std::int64_t puts = 0;     ///< Writes to an MPB.
 };
 
 struct MinimumTeamWork {

@@ -9,15 +9,15 @@
 namespace tilecast::collectives {
 namespace {
 
-/// The size that stands for its class: 1, 2, 3, 4, 6, 8, 12, ... elements, and never less than the
-/// problem's own until the start of a pipeline no longer counts.
+/// The size that stands for a problem's size class: 1, 2, 3, 4, 6, 8, 12, ... elements, rounded up.
+/// All sizes from `steady_state` up are one class, since filling a pipeline no longer counts there.
 std::size_t class_size(const Problem& problem, const BufferBudget& budget) {
   constexpr std::size_t steady_state = std::size_t{64} << 20U;
   const std::size_t element = problem.element_bytes;
   const std::size_t count = ceil_div(std::min(problem.bytes, steady_state), element);
   const std::size_t granularity = std::max<std::size_t>(std::bit_floor(count) / 2, 1);
   const std::size_t bytes = ceil_div(count, granularity) * granularity * element;
-  // What travels in its flag's line is in a class apart.
+  // Sizes that fit a cell never share a class with those that do not.
   if (problem.bytes > budget.inline_bytes) return bytes;
   return std::min(bytes, budget.inline_bytes / element * element);
 }
@@ -34,7 +34,7 @@ bool Planner::CacheEntry::serve(const Query& query) {
 const Decision* Planner::look_up(const Query& query) {
   const Problem& problem = query.problem;
   CacheEntry* entry = &find_or_search(query, {class_size(problem, query.budget), 0});
-  // Such as a tree that keeps rank order only from root 0.
+  // The class's plan may not fit this call: a tree may keep rank order only from root 0.
   if (!entry->serve(query)) {
     entry = &find_or_search(query, {problem.bytes, problem.root});
     if (!entry->serve(query)) return nullptr;
@@ -57,7 +57,7 @@ Planner::CacheEntry& Planner::find_or_search(const Query& query, SizeAndRoot ins
   const CacheKey key{problem.op,     problem.arithmetic,    problem.order,
                      query.blocking, problem.element_bytes, query.budget,
                      query.choice};
-  // The oldest entry makes way.
+  // The oldest entry is evicted.
   return *new (&entries_[searches_++ % entries_.size()]) CacheEntry{
       .key = key,
       .searched = instance,

@@ -1,8 +1,8 @@
 // Chooses how a team runs each collective, and remembers its choices.
 //
-// A plan depends only on the request, never on the rank or on what was asked before, so all cores
-// agree without a word. Sizes fall into classes, two to the octave, and one search serves all the
-// sizes of a class and all roots.
+// A plan depends only on the query, never on the rank or on earlier queries, so all cores agree
+// without communicating. Sizes fall into classes, two for each doubling, and one search serves all
+// the sizes of a class and all roots.
 #pragma once
 
 #include <array>
@@ -14,7 +14,7 @@
 
 namespace tilecast::collectives {
 
-/// For one team: all its problems must have the same group.
+/// For one team: all its queries must have the same group and the same registry.
 class Planner {
  public:
   /// Null if nothing fits; `refusal(query)` then says why. Valid until the next call.
@@ -24,7 +24,7 @@ class Planner {
     return look_up(query);
   }
 
-  /// How many requests the cache could not answer.
+  /// How many queries the cache could not answer.
   [[nodiscard]] std::size_t searches() const { return searches_; }
 
  private:
@@ -56,7 +56,7 @@ class Planner {
   struct CacheEntry {
     CacheKey key;
     SizeAndRoot searched;
-    SizeAndRoot fitted;  ///< The last that `decision` was found to fit, or root -1.
+    SizeAndRoot fitted;  ///< The last that `decision` was found to fit; root -1 if none.
     Decision decision;
 
     [[nodiscard]] bool served(const Query& query) const {

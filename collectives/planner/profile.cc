@@ -33,7 +33,7 @@ void ScheduleProfiler::read(const Problem& problem, const Plan& plan, const Algo
   profile_.steps = reader_.steps(one_pass_);
   profile_.length = 0;
 
-  // Every core plans, so a large team can afford fewer stages.
+  // Every core plans for itself, so in a large team each samples fewer steps.
   const std::size_t most = problem.size() <= 256 ? ScheduleProfile::most_steps - 2 : 10;
   stride_ = std::max<std::size_t>(ceil_div(profile_.steps, most), 1);
   // The root is on the path: all before its first send leads to it, and all after from it.
@@ -57,7 +57,7 @@ void ScheduleProfiler::read(const Problem& problem, const Plan& plan, const Algo
   if (profile_.unit != 0) read_busy_cores();
 }
 
-/// Or as far as it gets, if the root receives for very many steps first.
+/// The search is bounded: if the root receives for very many steps first, this is where it stopped.
 std::size_t ScheduleProfiler::first_send_of_root() {
   std::size_t index = 0;
   for (std::size_t tries = 0; tries < ScheduleProfile::most_steps && index < profile_.steps;
@@ -85,12 +85,12 @@ void ScheduleProfiler::follow(std::size_t first, std::size_t end, Towards toward
       last = &path_step;
       ++profile_.length;
     }
-    // If the path has skipped ahead of its data, or has taken a short branch, others go on alike.
+    // Steps in which the path had nothing to do count as repeats of the last that it had.
     if (last != nullptr) last->repeats += std::exchange(unseen, 0);
   }
 }
 
-/// Reads what `rank` and one of its peers do, and moves on to the one that the path continues at.
+/// Reads what `rank` and one of its peers do, and sets `rank` to the core where the path continues.
 bool ScheduleProfiler::read_path_step(int& rank, Towards towards, PathStep& path_step) {
   StepActivity own;
   reader_.add(one_pass_, rank, path_step.step, own);
@@ -164,7 +164,7 @@ void ScheduleProfiler::read_busy_cores() {
 }
 
 void ScheduleProfiler::read_contention() {
-  // Where chunks rest, the workers alone are priced.
+  // Where chunks are buffered, the cost model reads only the busy cores.
   if (!profile_.buffers_chunks) read_path_contention();
   if (profile_.overlaps) read_pipeline_contention();
 }
@@ -196,7 +196,7 @@ void ScheduleProfiler::read_pipeline_contention() {
   for (StepActivity& core : profile_.busy_cores) {
     core.link_sharers = reader_.count_link_sharers(many_passes_, core);
   }
-  // One crowded link sets the pace of a whole pipeline, however far it is from the path.
+  // One contended link sets the pace of a whole pipeline, however far it is from the path.
   profile_.busy_cores.back() = reader_.most_contended(many_passes_, profile_.steps);
 }
 

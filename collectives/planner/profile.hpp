@@ -1,5 +1,5 @@
-// What a schedule does, boiled down to a few dozen steps of a few cores, so that it can be priced
-// for any chunk. However large the team, only so many steps are ever computed.
+// Samples a schedule: a few dozen steps of a few cores, from which the cost model can predict its
+// time for any chunk. The number of steps that are computed does not grow with the team.
 #pragma once
 
 #include <array>
@@ -13,15 +13,15 @@
 
 namespace tilecast::collectives {
 
-/// One step of the path that the data takes from the first core to the last.
+/// One step of the critical path, which the data takes from the first core to the last.
 struct PathStep {
   StepActivity sender;
   StepActivity receiver;
-  StepActivity root;  ///< Which may have more to do than the path shows.
+  StepActivity root;  ///< The root may have more to do than the path shows.
   StepActivity team;  ///< All cores together, where that matters.
   std::size_t step = 0;
   std::size_t repeats = 1;  ///< How many steps it stands for.
-  bool waits = true;        ///< It cannot begin until the stage before it is over.
+  bool waits = true;        ///< It cannot begin until the one before it is over.
   bool staggered = false;   ///< The receiver's other chunks come from leaves, and so come early.
   bool same_peers = true;   ///< Its sender served the same cores in the step before.
 };
@@ -33,15 +33,14 @@ struct ScheduleProfile {
 
   std::array<PathStep, most_steps> path_steps;
   std::size_t length = 0;
-  std::size_t steps = 0;       ///< That the path stands for.
+  std::size_t steps = 0;       ///< The schedule's steps that the path stands for.
   std::size_t pass_bytes = 0;  ///< The `Problem::bytes` of the path.
   std::size_t unit = 0;        ///< The chunk that was read; zero if the schedule is not pipelined.
 
-  /// If passes overlap: one step of some busy cores when the pipeline is full, and of all together.
+  /// If passes overlap, `busy_cores` and `team` hold one step of the full pipeline.
   bool overlaps = false;
-  bool buffers_chunks =
-      false;  ///< Chunks rest for a step on each core, so that sends can run ahead.
-  std::array<StepActivity, 6> busy_cores;  ///< The last is the one with the most crowded link.
+  bool buffers_chunks = false;  ///< Each core holds a chunk for a step, so sends can run ahead.
+  std::array<StepActivity, 6> busy_cores;  ///< The last has the most contended link.
   StepActivity team;
 
   [[nodiscard]] std::span<const PathStep> path() const { return {path_steps.data(), length}; }
@@ -53,7 +52,7 @@ class ScheduleProfiler {
   /// schedule's longest block before it is cut into chunks.
   void read(const Problem& problem, const Plan& plan, const Algorithm& algorithm,
             std::size_t longest);
-  /// Adds who else wants the same links or processors, which takes many more steps to find out.
+  /// Adds the contention for links and processors, which takes many more steps to compute.
   void read_contention();
 
   [[nodiscard]] const ScheduleProfile& profile() const { return profile_; }

@@ -1,4 +1,4 @@
-// Times that cannot overflow. An absurd size on an absurd chip just takes very long.
+// Saturating arithmetic on times, so that no size and no chip can make a prediction overflow.
 #pragma once
 
 #include <algorithm>

@@ -52,7 +52,7 @@ class ChunkSizes {
   /// Zero after the last.
   [[nodiscard]] std::size_t current() const { return chunk_; }
 
-  /// The longest that allows another chunk under way, and once there are four, half of the last.
+  /// Moves to the longest chunk that allows one more in flight; from four in flight on, halves it.
   void next() {
     const BufferBudget& budget = query_.budget;
     if (!open_ || chunk_ <= budget.inline_bytes) {
@@ -82,7 +82,7 @@ class ChunkSizes {
   bool open_ = false;
 };
 
-/// Tries ever shorter chunks while they gain. `profile` is called with the first plan that fits.
+/// Tries ever shorter chunks while they gain. `read_profile` gets the first plan that fits.
 template <class ReadProfile>
 TimedPlan best_chunk(const Query& query, const Plan& open, const Shape& whole, Picoseconds limit,
                      const ReadProfile& read_profile) {
@@ -129,8 +129,8 @@ TimedPlan tune(const Query& query, const Algorithm& algorithm, const Plan& open,
   });
 }
 
-/// A reduction that comes back to its data may gain from segments that stay in the cache. Zero if
-/// there is no call for them.
+/// An allreduce that reads its data twice may gain from segments that stay in the cache. Returns
+/// their length, or zero if they would not help.
 std::size_t cached_segment(const Problem& problem, const Algorithm& algorithm) {
   const std::uint64_t cache = problem.group->chip->costs.cache_bytes;
   const bool revisits = problem.op == Op::allreduce && !algorithm.pipelined && !algorithm.published;
@@ -140,7 +140,7 @@ std::size_t cached_segment(const Problem& problem, const Algorithm& algorithm) {
   return static_cast<std::size_t>(cache * 3 / 4 / granularity) * granularity;
 }
 
-/// Calls `visit(algorithm, plan)` for all that the request admits.
+/// Calls `visit(algorithm, plan)` for every schedule that the query allows.
 template <class Visit>
 void for_each_schedule(const Query& query, const Visit& visit) {
   for (const Algorithm* listed : query.registry.algorithms(query.problem.op)) {
@@ -187,7 +187,7 @@ Decision search(const Query& query) {
     const TimedPlan candidate = tune(query, algorithm, open, profiler, limit);
     if (candidate.time >= limit) return;
     best = {&algorithm, candidate.plan, candidate.plan.segment_bytes};
-    // The table has the plainer algorithms first, and the model cannot tell a percent.
+    // The model is not accurate to 1%, so a later candidate must win by more than that.
     limit = candidate.time - candidate.time / 100;
   });
   return best;

@@ -8,7 +8,7 @@
 
 namespace tilecast::collectives {
 
-/// A view of its parts, which must outlive it.
+/// What the planner is asked. It holds references, which must outlive it.
 struct Query {
   const Problem& problem;
   const BufferBudget& budget;
@@ -21,7 +21,8 @@ struct Query {
 struct Decision {
   const Algorithm* algorithm = nullptr;  ///< Null if nothing fits.
   Plan plan;
-  /// The segments of the search. Another size may need shorter ones, and must not pass those on.
+  /// The segment length that the search chose. `adapt` starts from it for each size, so that one
+  /// size's shorter segments do not carry over to the next.
   std::size_t longest_segment = 0;
 
   /// With every parameter, so that naming it gives the same plan.

@@ -23,7 +23,7 @@ mpb::LineCosts costs_within(const Problem& problem, std::size_t bytes) {
   return spills ? costs.outer_cache : costs.cache;
 }
 
-/// A workstation's MPB is cached memory. A few chunks are under way at once, beside their sources
+/// A workstation's MPB is cached memory. A few chunks are in flight at once, beside their sources
 /// and targets, so only short ones stay in a core's own cache, and none where cores share one.
 mpb::LineCosts mpb_costs(const mpb::Chip& chip, std::size_t tick_bytes) {
   const mpb::Costs& costs = chip.costs;
@@ -95,14 +95,14 @@ StepCost StepCostModel::copying(const StepActivity& activity, Scale scale, bool 
       (relays && puts.lines > 0 ? 0 : costs_.issue + puts.lines * private_.read) +
       (puts.in_cell ? 0 : costs_.issue) + (sends_input ? puts.lines * first_touch_.read : 0);
 
-  // A workstation fetches many lines at once, so it pays for the way only once.
+  // A workstation fetches many lines at once, so it pays for the distance only once.
   const Picoseconds transit = pushes ? 0 : receives.transit;
   Picoseconds line = mpb_.read + (near_ == 0 ? 2 * transit : 0);
   if (protocol_ == Protocol::oc_bcast) line += costs_.mpb.write + costs_.mpb.read;
   Picoseconds receive = remote_read(2 * transit);
   if (receives.lines > 0) receive += costs_.issue;
-  // Of the cores that share a processor, only the first to read a signal fetches its line. With
-  // data, the engine's own work for each transfer takes that place.
+  // Of the cores that share a processor, only the first to read a signal fetches its line. Data
+  // gets no such discount, because the executor's own work for each transfer costs about as much.
   if (receives.lines == 0) receive -= 2 * (near_ - near_ / ceil_div(chip_.cores, chip_.processors));
   const Picoseconds progress = receives.lines > 0 ? costs_.issue + costs_.mpb.write : 0;
   if (!receives.in_cell) receive += receives.lines * line + 2 * near_;
@@ -118,7 +118,7 @@ StepCost StepCostModel::copying(const StepActivity& activity, Scale scale, bool 
   const Picoseconds network = std::max(busiest_link(activity, sends, receives),
                                        sends.count * sends.sent_lines() * costs_.mpb_service);
   const Picoseconds flight = pushes ? sends.transit : 0;
-  // A core begins to poll before the data is there, and reports its progress after passing it on.
+  // A core begins to poll before the data is there, and returns credit only after forwarding it.
   const Picoseconds delay = receiving - progress - (receives.count > 0 ? costs_.issue : 0);
   return {.core = puts.count * put + receiving,
           .network = network,
@@ -130,8 +130,8 @@ StepCost StepCostModel::copying(const StepActivity& activity, Scale scale, bool 
           .credit_poll = sends.lines > 0 ? sends.count * remote_read(2 * sends.transit) : 0};
 }
 
-/// A core's own moves wait while packets arrive in its MPB or leave its memory. If its links cannot
-/// keep these busy, the moves go on in the gaps.
+/// How much a core's own moves are delayed by packets that arrive in its MPB or leave its memory.
+/// If the links cannot keep those busy, the moves proceed in the gaps.
 Picoseconds StepCostModel::delay_of(Picoseconds moving, std::int64_t lines,
                                     Picoseconds service) const {
   if (moving == 0) return 0;
@@ -166,7 +166,7 @@ StepCost StepCostModel::with_dma(const StepActivity& activity, Scale scale) cons
   const Picoseconds leaving = std::max(most(by_port) * stream, links);
   const Picoseconds flight = costs_.issue + costs_.startup + sends.transit;
 
-  // The stages of a move within the tile overlap, but a fold reads and writes the same memory.
+  // The parts of a move within the tile overlap, but a reduction reads and writes the same memory.
   const ChunkGroup copies = chunks_of(activity.copies, scale);
   const std::int64_t moved = receives.all_lines() + copies.all_lines();
   const std::int64_t folded = chunks_of(activity.reductions, scale).all_lines();
@@ -180,7 +180,7 @@ StepCost StepCostModel::with_dma(const StepActivity& activity, Scale scale) cons
       (sends.all_lines() + copies.all_lines() + folded + moved) * costs_.memory_service;
   const Picoseconds one_received = receiving / std::max<std::int64_t>(receives.count, 1);
   const Picoseconds arrivals = links - receives.sent_lines() * costs_.link_service;
-  // Cores in lockstep all wait for the longest way.
+  // Cores in lockstep all wait for the longest route.
   const Picoseconds detour =
       activity.exchanges ? costs_.hop * activity.farthest.hops - sends.transit : 0;
   const Picoseconds all_sent =

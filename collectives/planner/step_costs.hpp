@@ -1,4 +1,5 @@
-// What the engine's accesses for one chunk of each transfer of a step cost on a chip.
+// What the executor's accesses in one tick cost on a chip. A tick moves one chunk of each transfer
+// of a step.
 #pragma once
 
 #include <algorithm>
@@ -19,17 +20,17 @@ struct Scale {
 
 struct StepCost {
   mpb::Picoseconds core = 0;     ///< How long the core is busy.
-  mpb::Picoseconds network = 0;  ///< ... and the busiest of its links, ports and memories.
-  /// Until the first, and the last, of its chunks can be taken.
+  mpb::Picoseconds network = 0;  ///< How long its busiest link, port or memory is busy.
+  /// Until the first, and the last, of its chunks can be received.
   mpb::Picoseconds one_sent = 0;
   mpb::Picoseconds all_sent = 0;
   mpb::Picoseconds all_read = 0;  ///< Until its readers can have them all, if they pull.
-  /// From then until the core has taken one, and all, of those that it awaits.
+  /// From then until the core has received one, and all, of those that it awaits.
   mpb::Picoseconds one_received = 0;
   mpb::Picoseconds all_received = 0;
-  /// From the start of the step until it may take anything, because its own puts still read there.
+  /// How long it must wait to receive, because its own puts are still reading the target.
   mpb::Picoseconds blocked = 0;
-  /// The core's time to learn that all its readers have finished with their slots.
+  /// The time to poll all its readers for credit.
   mpb::Picoseconds credit_poll = 0;
 
   [[nodiscard]] mpb::Picoseconds busy() const { return std::max(core, network); }
@@ -37,7 +38,7 @@ struct StepCost {
 
 class StepCostModel {
  public:
-  /// The schedule works on `pass_bytes` of the problem's bytes at a time, and a core offers up to
+  /// The schedule works on `pass_bytes` of the problem's bytes at a time, and a core sends up to
   /// `tick_bytes` at once.
   StepCostModel(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes,
                 const BufferBudget& budget, Protocol protocol);
@@ -47,18 +48,18 @@ class StepCostModel {
     return costs_.cache_bytes != 0 && private_.read == costs_.memory.read;
   }
 
-  /// With `fused`, a block that is forwarded leaves in the move that brings it.
+  /// With `fused`, one move both receives a block and forwards it.
   [[nodiscard]] StepCost cost(const StepActivity& activity, Scale scale, bool fused) const;
   /// The time that all of a team's transfers take on the links between caches.
   [[nodiscard]] mpb::Picoseconds between_caches(const StepActivity& team, Scale scale) const;
 
  private:
-  /// Some like transfers.
+  /// The chunks of several transfers, taken to be of one size.
   struct ChunkGroup {
     std::int64_t count = 0;
     std::int64_t lines = 0;  ///< Of each. A signal has none.
     bool in_cell = false;
-    mpb::Picoseconds transit = 0;  ///< The mean, one way.
+    mpb::Picoseconds transit = 0;  ///< The mean time on the links, in one direction.
 
     [[nodiscard]] std::int64_t all_lines() const { return count * lines; }
     /// Of each, with its flag.
@@ -79,10 +80,10 @@ class StepCostModel {
   const BufferBudget& budget_;
   Protocol protocol_;
   mpb::Picoseconds local_issue_;
-  mpb::Picoseconds near_;  ///< What even the shortest way takes, beside the cost of its lines.
+  mpb::Picoseconds near_;  ///< The least latency of a transfer, beside the cost of its lines.
   mpb::LineCosts mpb_;
   mpb::LineCosts private_;      ///< For data that the call has touched before.
-  mpb::LineCosts first_touch_;  ///< What it costs more if it has not.
+  mpb::LineCosts first_touch_;  ///< The extra cost of data that it has not.
   mpb::Picoseconds combine_;
 };
 

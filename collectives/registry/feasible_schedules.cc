@@ -24,7 +24,7 @@ void one_core_step(const Problem& problem, const Parameters& /*parameters*/, int
   step.copy(from.input(), to.output());
 }
 
-/// The longest chunk that a published protocol has room for.
+/// The longest chunk that a published protocol can fit.
 std::size_t published_chunk(const Schedule& schedule, const Problem& problem,
                             const BufferBudget& budget) {
   const std::size_t line = problem.group->chip->line_bytes;
@@ -35,7 +35,7 @@ std::size_t published_chunk(const Schedule& schedule, const Problem& problem,
   return bytes - bytes % problem.element_bytes;
 }
 
-/// Settles the chunk of a published protocol. Returns an objection, or nothing.
+/// Sets the chunk of a published protocol. Returns why none fits, or nothing.
 base::Text fit_published(Schedule& schedule, const Problem& problem, const BufferBudget& budget,
                          const Parameters& given) {
   const std::size_t most = published_chunk(schedule, problem, budget);

@@ -24,7 +24,7 @@ struct Choice {
 std::optional<Choice> parse_spec(Op op, std::string_view spec, base::Text& error,
                                  const Registry& registry = builtin_registry);
 
-/// The spec that parses to `choice`. It leaves out the parameters that are open.
+/// The spec that parses to `choice`. It leaves out the parameters that are not set.
 base::Text print_spec(const Choice& choice);
 
 }  // namespace tilecast::collectives

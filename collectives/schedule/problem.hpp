@@ -1,4 +1,4 @@
-// One call of a collective, as every member of the team sees it.
+// One call of a collective, as every core of the team sees it.
 #pragma once
 
 #include <cstddef>
@@ -29,8 +29,9 @@ struct Problem {
   std::size_t element_bytes = 1;  ///< Blocks that are combined are cut at multiples of this.
   mpb::Arithmetic arithmetic = mpb::Arithmetic::integer;
   Order order = Order::any;
-  /// The `_v` forms: P + 1 byte offsets that bound the blocks. The same on every core, except in
-  /// alltoall_v, where they describe this core's input, and `output_offsets` its output.
+  /// The forms with counts: P + 1 byte offsets that bound the blocks. They are the same on every
+  /// core, except in alltoallv, where they describe this core's input, and `output_offsets` its
+  /// output.
   std::span<const std::size_t> offsets = {};
   std::span<const std::size_t> output_offsets = {};
 

@@ -1,5 +1,5 @@
-// An algorithm is two pure functions: the shape of its schedule, and any one step of it. The
-// engine, the cost model, the verifier and `tilecast plan` all read those.
+// A schedule is two pure functions, which give its shape and any one of its steps, with their
+// parameters and context. The executor, the planner, the verifier and `tilecast plan` all read it.
 #pragma once
 
 #include <cstddef>
@@ -25,7 +25,7 @@ struct Shape {
 
 /// How a schedule's transfers travel in a blocking call. Other calls always use `slots`.
 enum class Protocol : std::uint8_t {
-  slots,       ///< The engine's own: pipelined, pushed or pulled as the chip prefers.
+  slots,       ///< The executor's own: pipelined, pushed or pulled as the chip prefers.
   rendezvous,  ///< RCCE's blocking send and receive, with one transfer each way in a step.
   oc_bcast,    ///< OC-Bcast's notification trees and done flags, for a pipelined tree.
 };
@@ -58,9 +58,9 @@ struct Schedule {
   }
 };
 
-/// The space that a team's collectives have. It is the same on all its members.
+/// The MPB and scratch space that a team's collectives have. It is the same on all its cores.
 struct BufferBudget {
-  bool pushes = false;  ///< Data passes through the receiver's MPB, and else through the sender's.
+  bool pushes = false;  ///< Data passes through the receiver's MPB, not the sender's.
   /// Lines that hold a flag and up to `inline_bytes`. A schedule needs one for each lane.
   std::uint32_t cells = 1;
   std::uint32_t inline_bytes = 0;
@@ -76,7 +76,7 @@ struct BufferBudget {
   friend bool operator==(const BufferBudget&, const BufferBudget&) = default;
 };
 
-/// What the engine runs.
+/// What the executor runs.
 struct Plan {
   Schedule schedule;
   /// A vector whose schedule needs too much scratch space is done in segments of this length, one

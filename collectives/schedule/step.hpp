@@ -1,9 +1,9 @@
-// One step of a schedule, on one core: the blocks that it offers and takes at the same time.
+// One step of a schedule, on one core: the blocks that it sends and receives at the same time.
 //
 // - Steps are aligned: a send in step s meets a receive in step s of its peer, with the same
 //   length and lanes. A core may be idle in a step. Empty blocks are dropped.
 // - Sends see the buffers as they were before the step. Receives apply in the order listed.
-// - The engine cuts blocks into chunks, so a block that a step writes must either begin where
+// - The executor cuts blocks into chunks, so a block that a step writes must either begin where
 //   another block of that step begins, or be clear of it. That holds in place too.
 // - Steps do not synchronise. A send goes out as soon as its data is there and a slot is free.
 #pragma once
@@ -42,8 +42,7 @@ struct Lanes {
 struct Endpoint {
   int peer = 0;  ///< A rank.
   Lanes lanes = {};
-  mpb::Direction link =
-      mpb::Direction::any;  ///< The way that the data leaves the sender; both ends name it.
+  mpb::Direction link = mpb::Direction::any;  ///< The route hint. Both ends give the same one.
 };
 
 struct Send {
@@ -65,7 +64,7 @@ struct Receive {
   Block into;
   Block operand;
   Combine combine = Combine::none;
-  /// Only the next step's sends read `into`, so the engine may relay it and never store it.
+  /// Only the next step's sends read `into`, so the executor may forward it without storing it.
   bool transient = false;
 };
 
@@ -118,7 +117,7 @@ class Step {
   [[nodiscard]] std::size_t next() const { return next_; }
 
  private:
-  // A schedule that exceeds the fan is a fault in the library, which the verifier's tests meet.
+  // A schedule that exceeds `max_fan` is a bug, which the verifier's tests catch.
   [[gnu::always_inline]] void add(const Send& send) {
     if (send_count_ == sends_.size()) __builtin_trap();
     sends_[send_count_++] = send;

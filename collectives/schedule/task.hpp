@@ -56,7 +56,7 @@ class Signature {
   std::size_t element_bytes_ = 0;
 };
 
-/// True if `rank` cannot finish the call before every member has begun it.
+/// True if `rank` cannot finish the call before every core of the team has begun it.
 constexpr bool hears_from_all(const Problem& problem, int rank) {
   switch (problem.op) {
     case Op::barrier:

@@ -11,7 +11,7 @@ namespace {
 struct Slot {
   std::size_t step = 0;
   int sender = 0;
-  std::vector<Endpoint> readers;  ///< Those still to come. The slot is empty without any.
+  std::vector<Endpoint> readers;  ///< Those yet to read it. The slot is empty if there are none.
   std::vector<Symbol> values;
 };
 
@@ -111,7 +111,8 @@ class Execution {
     RankState& self = core(rank);
     const Send& first = self.sends[self.sent];
     Slot& lane_slot = slot(rank, first.endpoint.peer, first.endpoint.lanes);
-    // A receiver's slot has many writers, so they must take their turns, as the engine's do.
+    // A receiver's slot has many writers. As in the executor, each waits until the receiver has
+    // reached its step.
     const bool early = pushes_ && core(first.endpoint.peer).index < self.index;
     if (early || !lane_slot.readers.empty()) return false;
     const std::span<const Symbol> values = memory(rank).read(first.block);

@@ -24,13 +24,13 @@ struct Symbol {
 
 class Expressions {
  public:
-  /// Term r is the input of rank r.
+  /// Expression r is the input of rank r.
   explicit Expressions(int ranks) : ranks_(static_cast<Expression>(ranks)) {
     for (Expression rank = 0; rank < ranks_; ++rank) nodes_.push_back({.first = rank, .count = 1});
   }
 
   Expression combine(Expression left, Expression right) {
-    // The elements of a block mostly hold the same terms, so they share a node.
+    // The elements of a block mostly hold the same expressions, so they share a node.
     if (nodes_.back().left != left || nodes_.back().right != right) {
       const Node& a = nodes_[left];
       const Node& b = nodes_[right];

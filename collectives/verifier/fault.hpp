@@ -1,4 +1,4 @@
-// How the verifier's parts give up.
+// How the verifier reports a fault.
 #pragma once
 
 #include <stdexcept>

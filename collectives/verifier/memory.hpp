@@ -1,4 +1,4 @@
-// One core's three buffers, laid out as problem.hpp says, with a symbolic value in each element.
+// One core's three buffers, laid out as operations.hpp says, with a symbolic value in each element.
 #pragma once
 
 #include <array>

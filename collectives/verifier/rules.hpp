@@ -8,7 +8,7 @@
 
 namespace tilecast::collectives::verifier {
 
-/// A schedule, as one rank follows it.
+/// A schedule, as one rank runs it.
 struct RankSchedule {
   const Schedule& schedule;
   const Problem& problem;

@@ -27,7 +27,7 @@ void check_shape(const RankSchedule& core) {
   }
 }
 
-/// Signals take no slot, so the ranks can simply go in step.
+/// Signals use no slot, so the ranks can simply run in lockstep.
 void check_barrier(AllRanks ranks, Step& step) {
   using Heard = std::vector<char>;
   std::vector<Heard> heard(ranks.size(), Heard(ranks.size()));
@@ -60,7 +60,7 @@ void check_barrier(AllRanks ranks, Step& step) {
   }
 }
 
-/// Holds what the ranks have at the end against the definition of their collective.
+/// Compares the ranks' final outputs with the definition of their collective.
 class ResultCheck {
  public:
   ResultCheck(AllRanks ranks, Mode mode)
@@ -115,7 +115,7 @@ class ResultCheck {
     }
   }
 
-  /// From the ranks below `end`.
+  /// Checks that the output is the reduction of the ranks below `end`.
   void reduced(int rank, int end, std::size_t source_offset) {
     const SymbolicMemory& memory = memories_[to_size(rank)];
     if (end == 0 || memory.output_bytes() == 0) return;
@@ -154,7 +154,7 @@ void check_results(AllRanks ranks, Mode mode) {
   }
 }
 
-/// An alltoall_v can be in place only if each block leaves room for the one that replaces it.
+/// An alltoallv can be in place only if each block is as long as the one that replaces it.
 bool can_be_in_place(const Problem& problem) {
   return problem.output_offsets.empty() ||
          std::equal(problem.offsets.begin(), problem.offsets.end(), problem.output_offsets.begin());

@@ -18,7 +18,7 @@ namespace tilecast::collectives::verifier {
 /// The first fault, with its rank and step. Empty if there is none.
 std::string verify(const Schedule& schedule, const Problem& problem);
 
-/// For alltoall_v, whose ranks each see a problem of their own.
+/// For alltoallv, whose ranks each see a problem of their own.
 std::string verify(const Schedule& schedule, std::span<const Problem> by_rank);
 
 }  // namespace tilecast::collectives::verifier

@@ -4,8 +4,8 @@
 namespace tilecast::emulator {
 
 void Resource::set_aside(Picoseconds now) {
-  // The past is dropped only in place of growing, which spreads the cost. A booking among others
-  // adds two more intervals after this one.
+  // Past intervals are dropped only when the vector would have to grow, which amortises the cost.
+  // `book_among_others` adds two more intervals after this one.
   if (earlier_.size() + 3 > earlier_.capacity()) {
     std::erase_if(earlier_, [now](const Interval& interval) { return interval.end <= now; });
   }

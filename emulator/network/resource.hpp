@@ -1,6 +1,6 @@
-// Contention. A resource serves one packet at a time. Packets are sent in order of virtual time,
-// and each books the earliest free interval at every resource on its way, so a booking far ahead
-// never holds up a packet that gets there sooner.
+// Contention. A resource, such as a link or a port, serves one packet at a time. Packets are sent
+// in order of virtual time, and each books the earliest free interval at every resource on its
+// route, so a booking far ahead never holds up a packet that gets there sooner.
 #pragma once
 
 #include <algorithm>
@@ -69,21 +69,21 @@ class alignas(64) Resource {
   std::vector<Interval> earlier_;
 };
 
-/// A packet on its way, with cut-through: its head moves on as soon as a resource takes it, and its
-/// tail follows at the pace of the slowest so far.
+/// A packet in flight, with cut-through switching: its head moves on as soon as a resource accepts
+/// it, and its tail follows at the pace of the slowest resource so far.
 struct Packet {
   Picoseconds now = 0;  ///< When it is booked, which may be before it leaves.
   bool contends = true;
   Picoseconds head = 0;
   Picoseconds tail = 0;
-  Picoseconds slowest = 0;  ///< The longest that one stage took.
+  Picoseconds slowest = 0;  ///< The longest time that it spent in one resource.
   Picoseconds queued = 0;
 
   void delay(Picoseconds latency) {
     head += latency;
     tail += latency;
   }
-  /// A stage that no other packet uses.
+  /// Passes a resource that no other packet uses.
   void stretch(Picoseconds duration) {
     tail = std::max(tail, head + duration);
     slowest = std::max(slowest, duration);
@@ -94,14 +94,14 @@ struct Packet {
     head = start;
     stretch(duration);
   }
-  /// When the resource takes it.
+  /// Returns when the resource accepts it.
   Picoseconds admit(Resource& resource, Picoseconds arrival, Picoseconds duration,
                     std::uint32_t bytes) const {
     const Picoseconds start = contends ? resource.book(now, arrival, duration) : arrival;
     resource.count(bytes, duration, start - arrival);
     return start;
   }
-  /// What comes next needs the whole packet.
+  /// Store and forward: waits for the tail.
   void gather() { head = tail; }
 };
 

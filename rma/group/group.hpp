@@ -19,7 +19,7 @@ struct RankGrid {
   int per_tile = 1;
 };
 
-/// The members of a team.
+/// The cores of a team, by rank.
 struct Group {
   const mpb::Chip* chip = nullptr;
   int size = 1;

@@ -1,4 +1,4 @@
-// The table, as the tests go through it.
+// The collectives and the built-in algorithms, as lists for the tests.
 #pragma once
 
 #include <cstddef>

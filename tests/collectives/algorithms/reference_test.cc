@@ -69,7 +69,7 @@ struct Trial {
     return function()(reduction(first, first + half, index), reduction(first + half, end, index));
   }
 
-  /// The length of the block that `from` has for `to`. In the `_v` forms, some are empty.
+  /// The length of the block that `from` has for `to`. In the forms with counts, some are empty.
   [[nodiscard]] std::size_t length(int from, int to) const {
     if (op < Op::scatterv) return count;
     const int key = op != Op::alltoallv ? to : (in_place ? from + to : 2 * from + to);
@@ -229,8 +229,8 @@ bool matches_reference(Team& team, const Trial& trial) {
   return __builtin_memcmp(expected.data(), memory, expected.size() * sizeof(Element)) == 0;
 }
 
-/// Round the end of a chunk, and where the vector is cut, of a chunk for each core. Small teams
-/// also afford the ends of a cell, of two chunks, and of a chunk for each slice.
+/// Lengths just below and above one chunk, and if the vector is cut, one chunk for each core. Small
+/// teams also try the limits of a cell, of two chunks, and of one chunk for each slice.
 Counts counts_for(Op op, int size) {
   const std::size_t all = to_size(size) * chunk;
   Counts counts{chunk - 1, chunk + 1};
@@ -242,7 +242,7 @@ Counts counts_for(Op op, int size) {
   return counts;
 }
 
-/// Roots, orders and being in place take turns, with periods of their own.
+/// Roots, orders and being in place are cycled through, each with its own period.
 std::vector<Trial> trials_for(const TestTeam& team) {
   const int size = team.group.size;
   BufferBudget budget = team.ample_budget();

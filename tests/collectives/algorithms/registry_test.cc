@@ -1,4 +1,4 @@
-// What the table promises, how specs are read, and that the published algorithms have the
+// What the registry promises, how specs are read, and that the published algorithms have the
 // structure that their papers describe.
 #include "collectives/registry/registry.hpp"
 
@@ -44,7 +44,7 @@ FeasibleSchedules schedules_of(const Problem& problem, const BufferBudget& budge
   return {*choice.algorithm, problem, budget, choice.parameters};
 }
 
-/// The first variant of a spec.
+/// The first feasible schedule of a spec.
 struct Trial {
   Trial(const TestTeam& team, const Problem& call, std::string_view spec) : problem(call) {
     const FeasibleSchedules schedules = schedules_of(problem, team.ample_budget(), spec);
@@ -152,7 +152,7 @@ TEST_CASE("the list of algorithms survives the longest wrong name") {
   CHECK_THAT(error_of(Op::reduce, "fnomial:split=3"), Contains("a power of two"));
 }
 
-TEST_CASE("a row that cannot serve says why") {
+TEST_CASE("an algorithm that cannot serve says why") {
   const TestTeam team(48, 8, Topology::Kind::torus);
   const auto refusal = [](const Problem& problem, const BufferBudget& budget,
                           std::string_view spec) {
@@ -169,7 +169,7 @@ TEST_CASE("a row that cannot serve says why") {
   CHECK_THAT(refusal(problem, team.ample_budget(), "ring"), Contains("rank order"));
 }
 
-TEST_CASE("every collective works in any order with one cell and next to no scratch space") {
+TEST_CASE("every collective works in any order with one cell and almost no scratch space") {
   const TestTeam team(GENERATE(2, 7, 48, 1000), 6,
                       GENERATE(Topology::Kind::mesh, Topology::Kind::torus));
   const BufferBudget tight{
@@ -189,7 +189,7 @@ TEST_CASE("every collective works in any order with one cell and next to no scra
   }
 }
 
-TEST_CASE("rows have distinct names, and say truly whether they are pipelined") {
+TEST_CASE("algorithms have distinct names, and say truly whether they are pipelined") {
   const TestTeam team(12, 4);
   for (const auto& [op, algorithm] : all_algorithms()) {
     INFO(op_name(op) << ' ' << algorithm->name);
@@ -361,7 +361,7 @@ TEST_CASE("fnomial takes f from the chip's costs") {
     team.chip.costs.startup = startup;
     return Trial(team, team.problem(Op::reduce), "fnomial").schedule.parameters.radix();
   };
-  // A round costs the startup, 16 ns on the way and 20 ns to send; each child costs 20 ns.
+  // A round costs the startup, 16 ns in transit and 20 ns to send; each child costs 20 ns.
   CHECK(f_with_startup(0) == 4);           // 3 * 36 + 9 * 20 = 288, against 336 for 2 and 352 for 8
   CHECK(f_with_startup(200'000) == 8);     // 2 * 236 + 14 * 20 = 752, against 888 for 4
   CHECK(f_with_startup(2'000'000) == 64);  // 2,036 + 63 * 20 = 3,296, against 4,352 for 8

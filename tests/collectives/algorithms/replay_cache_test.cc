@@ -8,7 +8,7 @@
 namespace tilecast::collectives {
 namespace {
 
-/// In each of four steps, a core takes one byte from as many cores as the problem has bytes.
+/// In each of four steps, a core receives one byte from as many cores as the problem has bytes.
 constexpr Schedule wide{
     .shape_function = [](const Problem&,
                          const Parameters&) { return Shape{.steps = 4, .longest = 1}; },
@@ -48,7 +48,7 @@ TEST_CASE("a short call is replayed from its second time on") {
   CHECK(caller.call(3));
 }
 
-TEST_CASE("a call that finds no room soon stops evicting the others") {
+TEST_CASE("a call that does not fit soon stops evicting the others") {
   // The first does not fit at all, and the second not beside the other call.
   for (const std::size_t width : {40, 30}) {
     CAPTURE(width);

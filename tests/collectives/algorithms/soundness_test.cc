@@ -1,4 +1,4 @@
-// Every row of the table, with every variant that it proposes, passes the verifier.
+// Every built-in algorithm, with each of its candidates, passes the verifier.
 #include <algorithm>
 #include <random>
 #include <string>
@@ -51,7 +51,7 @@ class RandomCases {
   std::mt19937 random_;
 };
 
-/// A call as each rank sees it. The `_v` forms get blocks of all lengths up to the problem's.
+/// A call as each rank sees it. The forms with counts get blocks of any length up to `bytes`.
 class Call {
  public:
   Call(const Problem& problem, RandomCases& cases) : by_rank_(to_size(problem.size()), problem) {
@@ -101,7 +101,7 @@ void check_sound(const Algorithm& algorithm, const Schedule& schedule, const Cal
                           << " bytes in elements of " << problem.element_bytes << ": " << fault);
 }
 
-/// Draws a team and a call, and verifies all the variants that a row has for them.
+/// Draws a team and a call, and verifies all the schedules that an algorithm has for them.
 void check_algorithm(Op op, const Algorithm& algorithm, int size, RandomCases& cases) {
   const TestTeam team = cases.draw_team(size);
   Problem problem = cases.problem(team, op);
@@ -145,7 +145,7 @@ TEST_CASE("every algorithm is sound on every core count up to 130", "[.exhaustiv
   }
 }
 
-TEST_CASE("schedules are sound with parameters that nobody proposes") {
+TEST_CASE("schedules are sound with parameters that are never candidates") {
   const auto [op, size, spec] = GENERATE(table<Op, int, const char*>({
       {Op::barrier, 130, "dissemination:k=64"},
       {Op::barrier, 5, "tree:k=1"},

@@ -158,7 +158,7 @@ TEST_CASE("the verifier guards the caller's data") {
 }
 
 TEST_CASE("the verifier counts operands and checks their order") {
-  // Rank 0 takes all the others' inputs, and brackets them as it is told.
+  // Rank 0 receives all the others' inputs, and brackets them as it is told.
   const auto at_root = [](Order order, const std::function<void(Step&)>& combine) {
     const Shape shape{
         .steps = 1, .longest = 16, .in_lanes = 2, .scratch_bytes = 16, .order = order};

@@ -1,4 +1,4 @@
-// Asks a fresh planner, and fails the test if it has no answer.
+// Queries a fresh planner, and fails the test if it has no answer.
 #pragma once
 
 #include <algorithm>

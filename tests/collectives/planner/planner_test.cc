@@ -22,7 +22,7 @@ std::string why_not(const Problem& problem, const BufferBudget& budget, const st
   return std::string(refusal({problem, budget, choice}).view());
 }
 
-/// The engine's limits.
+/// The executor's limits.
 bool fits(const Decision& decision, const Problem& problem, const BufferBudget& budget) {
   const Shape shape = shape_of(decision, problem);
   const std::size_t line = problem.group->chip->line_bytes;
@@ -37,7 +37,7 @@ bool fits(const Decision& decision, const Problem& problem, const BufferBudget& 
 
 }  // namespace
 
-TEST_CASE("auto finds a plan that fits, whatever the room, the root and the order") {
+TEST_CASE("auto finds a plan that fits, whatever the budget, the root and the order") {
   const std::string chip = GENERATE("scc", "torus");
   const TestChip setup(chip, GENERATE(1, 2, 13, 48));
   const auto lines = GENERATE(2U, 5U, 40U, 250U);
@@ -69,10 +69,10 @@ TEST_CASE("changing sizes and roots do not search again") {
     decided += planner->decide({problem, setup.budget, {}}) != nullptr ? 1 : 0;
   }
   CHECK(decided == 5000);
-  CHECK(planner->searches() <= 2 * 20);  // Two classes to the octave.
+  CHECK(planner->searches() <= 2 * 20);  // Two classes for each doubling.
 }
 
-TEST_CASE("a plan does not outlive the room that it was made for") {
+TEST_CASE("a plan does not outlive the budget that it was made for") {
   const TestChip setup("scc", 48);
   const Problem problem = setup.problem(Op::broadcast, mebibyte);
   const BufferBudget cramped = budget_of(rma::lay_out({0, 64}, 32), setup.chip, 4096);

@@ -84,7 +84,7 @@ TEST_CASE("the disjoint trees share no link") {
   CHECK(bytes_on_busiest_link(decision, problem) == problem.bytes / trees);
 }
 
-TEST_CASE("trees that leap reach every core of a mesh of any shape, from any root") {
+TEST_CASE("trees with skips reach every core of a mesh of any shape, from any root") {
   const int columns = GENERATE(1, 2, 4, 5, 11);
   const int rows = GENERATE(2, 3, 6, 7);
   const TestChip setup("mesh", columns * rows,
