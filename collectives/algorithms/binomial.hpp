@@ -3,8 +3,6 @@
 // is RCCE's, over blocking send and receive. ceil(log2 P) steps of whole vectors in each sweep.
 #pragma once
 
-#include <cstddef>
-
 #include "collectives/patterns/tree_sweep.hpp"
 #include "collectives/schedule/algorithm.hpp"
 
@@ -15,25 +13,18 @@ inline Partition tree(const Problem& problem, int root) {
           problem.order == Order::fixed ? Partition::Cut::aligned : Partition::Cut::halves};
 }
 
-inline Shape shape(const Problem& problem, const Parameters& /*parameters*/) {
-  return sweeps::shape(tree(problem, problem.root), problem);
-}
-
-inline void step(const Problem& problem, const Parameters& /*parameters*/, int rank,
-                 std::size_t index, Step& step) {
-  sweeps::step(tree(problem, problem.root), problem, rank, index, step);
-}
+inline Partition at_root(const Problem& problem) { return tree(problem, problem.root); }
 
 inline constexpr Algorithm algorithm{.name = "binomial",
                                      .serves = seven_ops & ~ops(Op::broadcast),
-                                     .shape = shape,
-                                     .step = step,
+                                     .shape = sweeps::shape<at_root>,
+                                     .step = sweeps::step<at_root>,
                                      .published = true};
 
 inline constexpr Algorithm over_rendezvous{.name = "binomial",
                                            .serves = ops(Op::broadcast),
-                                           .shape = shape,
-                                           .step = step,
+                                           .shape = sweeps::shape<at_root>,
+                                           .step = sweeps::step<at_root>,
                                            .protocol = Protocol::rendezvous,
                                            .published = true};
 

@@ -9,6 +9,7 @@
 #include <cstddef>
 
 #include "collectives/patterns/blocks.hpp"
+#include "collectives/patterns/kary_tree.hpp"
 #include "collectives/patterns/pipelined_tree.hpp"
 #include "collectives/schedule/algorithm.hpp"
 
@@ -60,7 +61,7 @@ class Tree {
   /// Rank 0's levels are the largest.
   [[nodiscard]] int height() const {
     int total = 0;
-    for (const Level& level : levels_of(0)) total += depth(level.size() - 1);
+    for (const Level& level : levels_of(0)) total += heap_depth(level.size() - 1, k_);
     return total;
   }
   [[nodiscard]] int most_children() const {
@@ -76,7 +77,7 @@ class Tree {
       node.children += children(own[index], rank);
       const int position = own[index].position(rank);
       if (position == 0) continue;
-      node.depth += depth(position);
+      node.depth += heap_depth(position, k_);
       node.parent = own[index].leader((position - 1) / k_);
       node.child_index = (position - 1) % k_;
       for (std::size_t outer = 0; outer < index; ++outer) {
@@ -110,24 +111,13 @@ class Tree {
     return std::clamp(level.size() - (position * k_ + 1), 0, k_);
   }
 
-  [[nodiscard]] int depth(int position) const {
-    int total = 0;
-    for (; position > 0; position = (position - 1) / k_) ++total;
-    return total;
-  }
-
   Level nodes_;
   int per_cache_;
   int k_;
 };
 
-inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return pipelined_tree::shape(Tree(problem, parameters.radix()), problem, parameters);
-}
-
-inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
-                 Step& step) {
-  pipelined_tree::step(Tree(problem, parameters.radix()), problem, parameters, rank, index, step);
+inline Tree tree(const Problem& problem, const Parameters& parameters) {
+  return {problem, parameters.radix()};
 }
 
 /// The children of three levels, and a lane for an allreduce's result, must fit one step.
@@ -146,8 +136,8 @@ inline constexpr std::array declared{Parameter{"k", 1, widest}};
 inline constexpr Algorithm algorithm{
     .name = "hierarchy",
     .serves = ops(Op::barrier, Op::broadcast, Op::reduce, Op::allreduce),
-    .shape = shape,
-    .step = step,
+    .shape = pipelined_tree::shape<tree>,
+    .step = pipelined_tree::step<tree>,
     .add_candidates = add_candidates,
     .parameters = declared,
     .pipelined = true};

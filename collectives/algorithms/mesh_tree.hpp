@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
 
 #include "collectives/patterns/pipelined_tree.hpp"
 #include "collectives/patterns/rank_geometry.hpp"
@@ -92,19 +91,14 @@ class MeshTree {
   RootedAxis down_;
 };
 
-inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return pipelined_tree::shape(MeshTree(problem), problem, parameters);
-}
-
-inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
-                 Step& step) {
-  pipelined_tree::step(MeshTree(problem), problem, parameters, rank, index, step);
+inline MeshTree tree(const Problem& problem, const Parameters& /*parameters*/) {
+  return MeshTree(problem);
 }
 
 inline constexpr Algorithm algorithm{.name = "mesh-tree",
                                      .serves = ops(Op::broadcast, Op::reduce, Op::allreduce),
-                                     .shape = shape,
-                                     .step = step,
+                                     .shape = pipelined_tree::shape<tree>,
+                                     .step = pipelined_tree::step<tree>,
                                      .pipelined = true};
 
 }  // namespace tilecast::collectives::mesh_tree

@@ -13,15 +13,6 @@
 
 namespace tilecast::collectives::multilink_bucket {
 
-inline Shape shape(const Problem& problem, const Parameters& /*parameters*/) {
-  return bucket::shape<CrossedRings>({problem, 0});
-}
-
-inline void step(const Problem& problem, const Parameters& /*parameters*/, int rank,
-                 std::size_t index, Step& step) {
-  bucket::step<CrossedRings>({problem, 0}, rank, index, step);
-}
-
 /// On a torus the rings run in both directions, so a core receives from every core that it sends
 /// to. With four slots for each lane, each arriving chunk implies a credit for the next slot, and
 /// the core never stalls to poll for one.
@@ -39,8 +30,8 @@ inline void add_candidates(const Problem& problem, const BufferBudget& budget,
 
 inline constexpr Algorithm algorithm{.name = "multilink-bucket",
                                      .serves = seven_ops | ops(Op::allgatherv),
-                                     .shape = shape,
-                                     .step = step,
+                                     .shape = bucket::shape<CrossedRings>,
+                                     .step = bucket::step<CrossedRings>,
                                      .add_candidates = add_candidates,
                                      .published = true};
 

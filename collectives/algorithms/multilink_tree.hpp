@@ -4,8 +4,6 @@
 // simultaneous communication over multiple links, PPoPP 2006. ceil(log_(2N+1) P) steps in a sweep.
 #pragma once
 
-#include <cstddef>
-
 #include "collectives/patterns/tree_sweep.hpp"
 #include "collectives/schedule/algorithm.hpp"
 
@@ -15,16 +13,10 @@ inline Partition tree(const Problem& problem) {
   return {*problem.group, problem.root, Partition::Cut::multilink};
 }
 
-inline Shape shape(const Problem& problem, const Parameters& /*parameters*/) {
-  return sweeps::shape(tree(problem), problem);
-}
-
-inline void step(const Problem& problem, const Parameters& /*parameters*/, int rank,
-                 std::size_t index, Step& step) {
-  sweeps::step(tree(problem), problem, rank, index, step);
-}
-
-inline constexpr Algorithm algorithm{
-    .name = "multilink-tree", .serves = seven_ops, .shape = shape, .step = step, .published = true};
+inline constexpr Algorithm algorithm{.name = "multilink-tree",
+                                     .serves = seven_ops,
+                                     .shape = sweeps::shape<tree>,
+                                     .step = sweeps::step<tree>,
+                                     .published = true};
 
 }  // namespace tilecast::collectives::multilink_tree

@@ -22,15 +22,6 @@ inline KaryTree<RankOrder> tree(const Problem& problem, const Parameters& parame
   return {{}, problem.size(), problem.root, parameters.radix()};
 }
 
-inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return pipelined_tree::shape(tree(problem, parameters), problem, parameters);
-}
-
-inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
-                 Step& step) {
-  pipelined_tree::step(tree(problem, parameters), problem, parameters, rank, index, step);
-}
-
 inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
                            Candidates& candidates) {
   candidates.add(
@@ -41,8 +32,8 @@ inline constexpr std::array declared{Parameter{"k", 1, max_fan}};
 
 inline constexpr Algorithm algorithm{.name = "oc",
                                      .serves = ops(Op::broadcast),
-                                     .shape = shape,
-                                     .step = step,
+                                     .shape = pipelined_tree::shape<tree>,
+                                     .step = pipelined_tree::step<tree>,
                                      .add_candidates = add_candidates,
                                      .parameters = declared,
                                      .protocol = Protocol::oc_bcast,

@@ -3,28 +3,19 @@
 // collapse in pairs before and expand after. log2 P steps of n bytes, or floor(log2 P) + 2.
 #pragma once
 
-#include <cstddef>
-
 #include "collectives/algorithms/recursive_multiplying.hpp"
 #include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::recursive_doubling {
 
-inline Shape shape(const Problem& problem, const Parameters& /*parameters*/) {
-  return recursive_multiplying::shape_of(problem,
-                                         recursive_multiplying::doubling_stages(problem.size()));
-}
-
-inline void step(const Problem& problem, const Parameters& /*parameters*/, int rank,
-                 std::size_t index, Step& step) {
-  recursive_multiplying::step_of(problem, recursive_multiplying::doubling_stages(problem.size()),
-                                 rank, index, step);
+inline auto stages(const Problem& problem, const Parameters& /*parameters*/) {
+  return recursive_multiplying::doubling_stages(problem.size());
 }
 
 inline constexpr Algorithm algorithm{.name = "recursive-doubling",
                                      .serves = ops(Op::allreduce),
-                                     .shape = shape,
-                                     .step = step,
+                                     .shape = recursive_multiplying::shape<stages>,
+                                     .step = recursive_multiplying::step<stages>,
                                      .why_unsupported = recursive_multiplying::why_unsupported,
                                      .published = true};
 

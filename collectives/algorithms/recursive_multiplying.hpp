@@ -131,7 +131,13 @@ class StageStep {
   Step& step_;
 };
 
-inline Shape shape_of(const Problem& problem, const Stages& stages) {
+inline Stages chosen_stages(const Problem& /*problem*/, const Parameters& parameters) {
+  return unpack(parameters.values);
+}
+
+template <auto stages_of>
+Shape shape(const Problem& problem, const Parameters& parameters) {
+  const Stages stages = stages_of(problem, parameters);
   const int count = factor_count(stages);
   int widest = 0;
   bool aligned = stages.collapsed == 0 && stages.merged == 0;
@@ -151,8 +157,10 @@ inline Shape shape_of(const Problem& problem, const Stages& stages) {
       .order = stages.merged <= 1 ? in_order : Order::any};
 }
 
-inline void step_of(const Problem& problem, const Stages& stages, int rank, std::size_t index,
-                    Step& step) {
+template <auto stages_of>
+void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+          Step& step) {
+  const Stages stages = stages_of(problem, parameters);
   StageStep core(problem, stages, rank, step);
   const int count = factor_count(stages);
   const int stage = static_cast<int>(index) - (stages.collapsed > 0 ? 1 : 0);
@@ -160,15 +168,6 @@ inline void step_of(const Problem& problem, const Stages& stages, int rank, std:
   if (core.is_idle()) step.idle_until(to_size(count) + 1);
   if (stage < 0) return core.collapse();
   if (!core.is_idle()) core.multiply(stage);
-}
-
-inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return shape_of(problem, unpack(parameters.values));
-}
-
-inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
-                 Step& step) {
-  step_of(problem, unpack(parameters.values), rank, index, step);
 }
 
 /// The search's model is coarse, so it also runs with latencies above and below the chip's.
@@ -204,8 +203,8 @@ inline constexpr std::array declared{
 
 inline constexpr Algorithm algorithm{.name = "recursive-multiplying",
                                      .serves = ops(Op::allreduce),
-                                     .shape = shape,
-                                     .step = step,
+                                     .shape = shape<chosen_stages>,
+                                     .step = step<chosen_stages>,
                                      .add_candidates = add_candidates,
                                      .why_unsupported = why_unsupported,
                                      .parameters = declared,

@@ -8,24 +8,11 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 
 #include "collectives/patterns/bucket.hpp"
 #include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::ring {
-
-template <bool by_chunks>
-Shape shape(const Problem& problem, const Parameters& parameters) {
-  return bucket::shape<OneRing>({problem, by_chunks ? parameters.chunk : 0, parameters.radix()});
-}
-
-template <bool by_chunks>
-void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
-          Step& step) {
-  bucket::step<OneRing>({problem, by_chunks ? parameters.chunk : 0, parameters.radix()}, rank,
-                        index, step);
-}
 
 /// A longer reach saves puts only where readers pull, and makes them read from further away.
 inline void add_reaches(const Problem& problem, const BufferBudget& budget,
@@ -39,22 +26,22 @@ inline constexpr std::array declared{Parameter{"k", 1, max_fan - 1}};
 
 inline constexpr Algorithm algorithm{.name = "ring",
                                      .serves = seven_ops | ops(Op::allgatherv),
-                                     .shape = shape<false>,
-                                     .step = step<false>,
+                                     .shape = bucket::shape<OneRing>,
+                                     .step = bucket::step<OneRing>,
                                      .published = true};
 
 inline constexpr Algorithm pipelined{.name = "pipelined-ring",
                                      .serves = ops(Op::reduce, Op::reduce_scatter),
-                                     .shape = shape<true>,
-                                     .step = step<true>,
+                                     .shape = bucket::shape<OneRing, true>,
+                                     .step = bucket::step<OneRing, true>,
                                      .pipelined = true};
 
 /// For the collectives that end in an allgather.
 inline constexpr Algorithm pipelined_with_reach{
     .name = "pipelined-ring",
     .serves = ops(Op::allreduce, Op::allgather, Op::allgatherv),
-    .shape = shape<true>,
-    .step = step<true>,
+    .shape = bucket::shape<OneRing, true>,
+    .step = bucket::step<OneRing, true>,
     .add_candidates = add_reaches,
     .parameters = declared,
     .pipelined = true};

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 
 #include "collectives/patterns/kary_tree.hpp"
 #include "collectives/patterns/pipelined_tree.hpp"
@@ -17,15 +16,6 @@ namespace tilecast::collectives::tree {
 
 inline KaryTree<Snake> along_mesh(const Problem& problem, const Parameters& parameters) {
   return {Snake(*problem.group), problem.size(), problem.root, parameters.radix()};
-}
-
-inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return pipelined_tree::shape(along_mesh(problem, parameters), problem, parameters);
-}
-
-inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
-                 Step& step) {
-  pipelined_tree::step(along_mesh(problem, parameters), problem, parameters, rank, index, step);
 }
 
 inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
@@ -40,8 +30,8 @@ inline constexpr std::array declared{Parameter{"k", 1, max_fan - 1}};
 inline constexpr Algorithm algorithm{
     .name = "tree",
     .serves = ops(Op::barrier, Op::broadcast, Op::reduce, Op::allreduce),
-    .shape = shape,
-    .step = step,
+    .shape = pipelined_tree::shape<along_mesh>,
+    .step = pipelined_tree::step<along_mesh>,
     .add_candidates = add_candidates,
     .parameters = declared,
     .pipelined = true};

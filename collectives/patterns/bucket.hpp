@@ -21,7 +21,7 @@ namespace tilecast::collectives::bucket {
 /// 1.
 template <class Rings>
 struct Geometry {
-  Geometry(const Problem& call, std::size_t chunk, int cores_reached = 1)
+  Geometry(const Problem& call, std::size_t chunk, int cores_reached)
       : problem(call),
         rings(*call.group),
         one_vector(is_elementwise(call.op)),
@@ -264,22 +264,26 @@ class SliceStep {
   Step& step_;
 };
 
-template <class Rings>
-Shape shape(const Geometry<Rings>& geometry) {
-  const Op op = geometry.problem.op;
+// The functions of a schedule. Its first parameter, if it has one, is the reach.
+
+template <class Rings, bool pipelined = false>
+Shape shape(const Problem& problem, const Parameters& parameters) {
+  const Geometry<Rings> geometry(problem, pipelined ? parameters.chunk : 0, parameters.radix());
+  const Op op = problem.op;
   const int slices = geometry.rings.slices();
   const std::size_t held = geometry.held * geometry.pass_bytes;
   const bool stores = op == Op::reduce || op == Op::reduce_scatter;
-  return {
-      .steps = ceil_div(geometry.pieces.length, geometry.pass_bytes) * geometry.steps_in_pass(),
-      .longest = geometry.one_vector ? std::min(held, geometry.problem.bytes) : geometry.pass_bytes,
-      .out_lanes = slices,
-      .in_lanes = slices * geometry.reach,
-      .scratch_bytes = stores ? geometry.scratch().bytes() : 0};
+  return {.steps = ceil_div(geometry.pieces.length, geometry.pass_bytes) * geometry.steps_in_pass(),
+          .longest = geometry.one_vector ? std::min(held, problem.bytes) : geometry.pass_bytes,
+          .out_lanes = slices,
+          .in_lanes = slices * geometry.reach,
+          .scratch_bytes = stores ? geometry.scratch().bytes() : 0};
 }
 
-template <class Rings>
-void step(const Geometry<Rings>& geometry, int rank, std::size_t index, Step& step) {
+template <class Rings, bool pipelined = false>
+void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+          Step& step) {
+  const Geometry<Rings> geometry(problem, pipelined ? parameters.chunk : 0, parameters.radix());
   const std::size_t pass = index / geometry.steps_in_pass();
   std::size_t phase_step = index % geometry.steps_in_pass();
   Phase phase = geometry.phases.first;

@@ -8,6 +8,13 @@
 
 namespace tilecast::collectives {
 
+constexpr int heap_depth(int position, int k) {
+  if (k == 1) return position;
+  int levels = 0;
+  for (int last = 0; last < position; last = last * k + k) ++levels;
+  return levels;
+}
+
 /// Orders the cores by rank, where `Snake` orders them along the mesh.
 struct RankOrder {
   static int place(int rank) { return rank; }
@@ -20,14 +27,14 @@ class KaryTree {
   KaryTree(const Line& line, int size, int root, int k)
       : line_(line), size_(size), root_place_(line.place(root)), k_(std::min(k, size - 1)) {}
 
-  [[nodiscard]] int height() const { return depth(size_ - 1); }
+  [[nodiscard]] int height() const { return heap_depth(size_ - 1, k_); }
   [[nodiscard]] int most_children() const { return k_; }
 
   [[nodiscard]] pipelined_tree::Node node(int rank) const {
     const int i = position(rank);
     const int children = std::clamp(size_ - (i * k_ + 1), 0, k_);
     if (i == 0) return {.children = children};
-    return {depth(i), rank_at((i - 1) / k_), (i - 1) % k_, children};
+    return {heap_depth(i, k_), rank_at((i - 1) / k_), (i - 1) % k_, children};
   }
 
   [[nodiscard]] int child(int rank, int child_index) const {
@@ -43,13 +50,6 @@ class KaryTree {
     const int place = position + root_place_;
     return line_.rank(place < size_ ? place : place - size_);
   }
-  [[nodiscard]] int depth(int position) const {
-    if (k_ == 1) return position;
-    int levels = 0;
-    for (int last = 0; last < position; last = last * k_ + k_) ++levels;
-    return levels;
-  }
-
   Line line_;
   int size_;
   int root_place_;

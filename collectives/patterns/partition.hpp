@@ -66,7 +66,7 @@ class Partition {
       : group_(group),
         root_(root),
         cut_(cut),
-        parts_(cut == Cut::multilink ? 2 * dimensions(group) + 1 : 2),
+        parts_(cut == Cut::multilink ? 2 * Rectangle(group).dimensions() + 1 : 2),
         rounds_(ceil_log(group.size, parts_)) {}
 
   [[nodiscard]] int root() const { return root_; }
@@ -101,11 +101,6 @@ class Partition {
   }
 
  private:
-  static int dimensions(const Group& group) {
-    const Rectangle rectangle(group);
-    return rectangle.width > 1 && rectangle.height > 1 ? 2 : 1;
-  }
-
   [[nodiscard]] RankRange part(RankRange range, int index, int round) const {
     if (cut_ == Cut::aligned) {
       const int middle = std::min(range.first + (1 << (rounds_ - 1 - round)), range.end);

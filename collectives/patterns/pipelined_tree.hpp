@@ -107,8 +107,11 @@ void barrier(const T& tree, int rank, std::size_t index, Step& step) {
   if (index >= releases) step.idle_until(never);
 }
 
-template <Tree T>
-Shape shape(const T& tree, const Problem& problem, const Parameters& parameters) {
+// The functions of a schedule, whose `Tree` is `make_tree(problem, parameters)`.
+
+template <auto make_tree>
+Shape shape(const Problem& problem, const Parameters& parameters) {
+  const Tree auto tree = make_tree(problem, parameters);
   const std::size_t height = to_size(tree.height());
   if (problem.op == Op::barrier) return {.steps = 2 * height};
   const Pieces chunks = chunks_of(whole(problem), parameters);
@@ -126,12 +129,13 @@ Shape shape(const T& tree, const Problem& problem, const Parameters& parameters)
   return shape;
 }
 
-template <Tree T>
-void step(const T& tree, const Problem& problem, const Parameters& parameters, int rank,
-          std::size_t index, Step& step) {
+template <auto make_tree>
+void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+          Step& step) {
+  const Tree auto tree = make_tree(problem, parameters);
   if (problem.op == Op::barrier) return barrier(tree, rank, index, step);
   const Pieces chunks = chunks_of(whole(problem), parameters);
-  Pipeline<T> pipeline(tree, chunks, rank, index, step);
+  Pipeline<decltype(make_tree(problem, parameters))> pipeline(tree, chunks, rank, index, step);
   if (problem.op == Op::broadcast) {
     pipeline.broadcast(0, {});
   } else {

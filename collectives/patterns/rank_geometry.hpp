@@ -19,6 +19,7 @@ struct Rectangle {
   [[nodiscard]] int x(int rank) const { return rank % width; }
   [[nodiscard]] int y(int rank) const { return rank / width; }
   [[nodiscard]] int rank(int x, int y) const { return y * width + x; }
+  [[nodiscard]] int dimensions() const { return width > 1 && height > 1 ? 2 : 1; }
 };
 
 inline bool wraps(const Group& group) { return group.chip->topology.wraps(); }

@@ -42,9 +42,7 @@ class OneRing {
 class CrossedRings {
  public:
   explicit CrossedRings(const Group& group)
-      : rectangle_(group),
-        dimensions_(rectangle_.width > 1 && rectangle_.height > 1 ? 2 : 1),
-        wraps_(wraps(group)) {}
+      : rectangle_(group), dimensions_(rectangle_.dimensions()), wraps_(wraps(group)) {}
 
   [[nodiscard]] int slices() const { return dimensions_ * (wraps_ ? 2 : 1); }
   [[nodiscard]] RingPosition lengths(int slice) const {

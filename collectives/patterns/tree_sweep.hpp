@@ -153,7 +153,11 @@ inline void down(TreeSweep sweep, const Problem& problem, int rank, Step& step) 
 constexpr bool goes_up(Op op) { return op != Op::broadcast && op != Op::scatter; }
 constexpr bool goes_down(Op op) { return op != Op::reduce && op != Op::gather; }
 
-inline Shape shape(const Partition& tree, const Problem& problem) {
+// The functions of a schedule, whose `Partition` is `make_tree(problem)`.
+
+template <auto make_tree>
+Shape shape(const Problem& problem, const Parameters& /*parameters*/) {
+  const Partition tree = make_tree(problem);
   const Op op = problem.op;
   const bool scatters = op == Op::scatter || op == Op::reduce_scatter;
   Shape shape{.steps = to_size(tree.rounds() * (goes_up(op) && goes_down(op) ? 2 : 1)),
@@ -170,8 +174,10 @@ inline Shape shape(const Partition& tree, const Problem& problem) {
   return shape;
 }
 
-inline void step(const Partition& tree, const Problem& problem, int rank, std::size_t index,
-                 Step& step) {
+template <auto make_tree>
+void step(const Problem& problem, const Parameters& /*parameters*/, int rank, std::size_t index,
+          Step& step) {
+  const Partition tree = make_tree(problem);
   const std::size_t up_steps = goes_up(problem.op) ? to_size(tree.rounds()) : 0;
   if (index < up_steps)
     return up({tree, TreeSweep::Sense::up, rank, 0, index, step}, problem, rank, step);

@@ -74,14 +74,13 @@ class PlanCostModel {
   [[nodiscard]] Estimate along_path() const {
     Estimate estimate;
     Picoseconds root = 0;
-    for (const PathStep& path_step : profile_.path()) {
+    for (const PathStep& step : profile_.path()) {
       // The previous call's slots need credits too, so count as if it were the same call.
-      const std::size_t steps = steps_ + path_step.step + path_step.repeats / 2;
+      const std::size_t steps = steps_ + step.index + step.repeats / 2;
       const bool reuses = steps >= ceil_div(to_size(depth_), ticks_per_step_);
-      add(path_step, !reuses ? 0 : (path_step.same_peers ? std::max(depth_ - 1, 1) : 1), estimate);
-      const auto [ticks, scale] = ticks_of(path_step.root.longest);
-      accrue(root, path_step.repeats * ticks,
-             step_costs_.cost(path_step.root, scale, ticks == 1).busy());
+      add(step, !reuses ? 0 : (step.same_peers ? std::max(depth_ - 1, 1) : 1), estimate);
+      const auto [ticks, scale] = ticks_of(step.root.longest);
+      accrue(root, step.repeats * ticks, step_costs_.cost(step.root, scale, ticks == 1).busy());
     }
     estimate.time = std::max(estimate.time, root);
     return estimate;
@@ -147,23 +146,22 @@ class PlanCostModel {
   }
 
   /// The sender polls its readers for credit once in `poll_interval` steps, or never if zero.
-  void add(const PathStep& path_step, int poll_interval, Estimate& estimate) const {
-    const auto [ticks, scale] =
-        ticks_of(std::max(path_step.sender.longest, path_step.receiver.longest));
-    StepCost sender = step_costs_.cost(path_step.sender, scale, ticks == 1);
-    StepCost receiver = step_costs_.cost(path_step.receiver, scale, ticks == 1);
-    if (path_step.same_peers && has_implicit_credit(path_step.sender, ticks)) {
+  void add(const PathStep& step, int poll_interval, Estimate& estimate) const {
+    const auto [ticks, scale] = ticks_of(std::max(step.sender.longest, step.receiver.longest));
+    StepCost sender = step_costs_.cost(step.sender, scale, ticks == 1);
+    StepCost receiver = step_costs_.cost(step.receiver, scale, ticks == 1);
+    if (step.same_peers && has_implicit_credit(step.sender, ticks)) {
       sender.credit_poll = receiver.credit_poll = 0;
     }
     // Only the last chunk is still to be received. With DMA, receiving is too quick to matter.
-    if (path_step.staggered && chip_.capabilities.dma_ports == 0) {
+    if (step.staggered && chip_.capabilities.dma_ports == 0) {
       receiver.core = receiver.all_received = receiver.one_received;
     }
-    const Picoseconds shared = shared_time(path_step.team, scale);
+    const Picoseconds shared = shared_time(step.team, scale);
     Picoseconds polling =
         poll_interval == 0 || profile_.overlaps ? 0 : sender.credit_poll / poll_interval;
     // At depth 1 the first credit poll always fails, so charge two.
-    if (depth_ == 1 && path_step.step > 0) polling *= 2;
+    if (depth_ == 1 && step.index > 0) polling *= 2;
     const Picoseconds busy =
         std::max({sender.core + polling, sender.network, receiver.busy(), shared});
     const Picoseconds trip =
@@ -171,26 +169,25 @@ class PlanCostModel {
 
     // Sends that depend on nothing run one step ahead of the receives.
     Picoseconds time = busy;
-    if (!path_step.receiver.idle())
-      time = path_step.waits || receiver.blocked > 0 ? trip : std::max(busy, trip / 2);
+    if (!step.receiver.idle())
+      time = step.waits || receiver.blocked > 0 ? trip : std::max(busy, trip / 2);
     // Senders whose results have long been ready can all be in flight at once.
-    if (!path_step.waits && path_step.sender.forwards && !path_step.receiver.idle()) {
+    if (!step.waits && step.sender.forwards && !step.receiver.idle()) {
       time = std::max({receiver.busy(), sender.network, shared, trip / depth_});
     }
     const Picoseconds tick =
         std::max(period(sender, receiver), shared + scheduling_delay_ / depth_);
     // A stream of chunks that continues from the previous step hides about half of the latency.
-    const bool goes_on = path_step.step > 0 && path_step.same_peers;
+    const bool goes_on = step.index > 0 && step.same_peers;
     if (goes_on && ticks > 1) time = std::min(time, (trip + tick) / 2);
     accrue(time, ticks - 1, tick);
     // A tree has many paths of this length, and the slowest counts. They differ more where each
     // line pays for its distance.
-    if (!goes_on && path_step.sender.forwards)
+    if (!goes_on && step.sender.forwards)
       time += time / (chip_.capabilities.dma_ports > 0 ? 32 : 16);
-    accrue(estimate.time, path_step.repeats, time);
+    accrue(estimate.time, step.repeats, time);
     if (!profile_.overlaps) {
-      accrue(estimate.work, path_step.repeats,
-             times(ticks, std::max(sender.busy(), receiver.busy())));
+      accrue(estimate.work, step.repeats, times(ticks, std::max(sender.busy(), receiver.busy())));
     }
   }
 

@@ -62,27 +62,12 @@ inline MinimumTeamWork minimum_work(Op op, std::int64_t cores) {
 }
 
 /// The blocks that must cross between two parts of a team, in the busier direction. `near` cores
-/// are on the side of the root, and `far` on the other.
+/// are on the side of the root, and `far` on the other. Not for a barrier, or a form with counts.
 inline std::int64_t blocks_across(Op op, std::int64_t near, std::int64_t far) {
   if (near == 0 || far == 0) return 0;
-  switch (op) {
-    case Op::broadcast:
-    case Op::reduce:
-    case Op::allreduce:
-    case Op::scan:
-    case Op::exclusive_scan:
-      return 1;
-    case Op::scatter:
-    case Op::gather:
-      return far;
-    case Op::allgather:
-    case Op::reduce_scatter:
-      return std::max(near, far);
-    case Op::alltoall:
-      return near * far;
-    default:
-      return 0;
-  }
+  if (!has_blocks(op)) return 1;
+  if (is_rooted(op)) return far;
+  return op == Op::alltoall ? near * far : std::max(near, far);
 }
 
 }  // namespace tilecast::collectives

@@ -43,13 +43,13 @@ void ScheduleProfiler::read(const Problem& problem, const Plan& plan, const Algo
   follow(first_send, profile_.steps, Towards::end);
 
   std::size_t seen = 0;
-  for (const PathStep& path_step : path()) seen += path_step.repeats;
+  for (const PathStep& step : path()) seen += step.repeats;
   if (seen > 0) path().front().repeats += profile_.steps - seen;
 
   bool first = true;
-  for (PathStep& path_step : path()) {
-    if (path_step.receiver.idle()) continue;
-    path_step.waits = first || (path_step.waits && path_step.sender.forwards);
+  for (PathStep& step : path()) {
+    if (step.receiver.idle()) continue;
+    step.waits = first || (step.waits && step.sender.forwards);
     first = false;
   }
   profile_.overlaps = false;
@@ -74,15 +74,15 @@ void ScheduleProfiler::follow(std::size_t first, std::size_t end, Towards toward
   std::size_t unseen = 0;
   PathStep* last = nullptr;
   for (std::size_t done = 0; done < end - first; done += stride_) {
-    PathStep& path_step = profile_.path_steps[profile_.length];
-    path_step = {};
-    path_step.step = towards == Towards::end ? first + done : end - 1 - done;
+    PathStep& step = profile_.path_steps[profile_.length];
+    step = {};
+    step.index = towards == Towards::end ? first + done : end - 1 - done;
     unseen += std::min(stride_, end - first - done);
     int root = one_pass_.root;
-    if (read_path_step(rank, towards, path_step) ||
-        (rank != root && read_path_step(root, towards, path_step))) {
-      path_step.repeats = 0;
-      last = &path_step;
+    if (read_path_step(rank, towards, step) ||
+        (rank != root && read_path_step(root, towards, step))) {
+      step.repeats = 0;
+      last = &step;
       ++profile_.length;
     }
     // Steps in which the path had nothing to do count as repeats of the last that it had.
@@ -91,38 +91,38 @@ void ScheduleProfiler::follow(std::size_t first, std::size_t end, Towards toward
 }
 
 /// Reads what `rank` and one of its peers do, and sets `rank` to the core where the path continues.
-bool ScheduleProfiler::read_path_step(int& rank, Towards towards, PathStep& path_step) {
+bool ScheduleProfiler::read_path_step(int& rank, Towards towards, PathStep& step) {
   StepActivity own;
-  reader_.add(one_pass_, rank, path_step.step, own);
+  reader_.add(one_pass_, rank, step.index, own);
   if (own.idle()) return false;
   if (own.first_target >= 0 && (towards == Towards::end || own.last_source < 0)) {
-    path_step.sender = own;
-    reader_.add(one_pass_, own.first_target, path_step.step, path_step.receiver);
+    step.sender = own;
+    reader_.add(one_pass_, own.first_target, step.index, step.receiver);
     if (towards == Towards::end) rank = own.first_target;
   } else if (own.last_source >= 0) {
-    path_step.receiver = own;
-    const int source = towards == Towards::start ? busier_source(path_step) : own.last_source;
-    reader_.add(one_pass_, source, path_step.step, path_step.sender);
+    step.receiver = own;
+    const int source = towards == Towards::start ? busier_source(step) : own.last_source;
+    reader_.add(one_pass_, source, step.index, step.sender);
     if (towards == Towards::start) rank = source;
     // Off the path, a sender's data may have been ready for long.
-    if (towards == Towards::end && path_step.step > 0) {
-      path_step.waits = !reader_.read(one_pass_, source, path_step.step - 1).receives().empty();
+    if (towards == Towards::end && step.index > 0) {
+      step.waits = !reader_.read(one_pass_, source, step.index - 1).receives().empty();
     }
   } else {
-    path_step.sender = own;
+    step.sender = own;
   }
   return true;
 }
 
-int ScheduleProfiler::busier_source(PathStep& path_step) {
-  const StepActivity& own = path_step.receiver;
-  if (path_step.step == 0 || own.first_source == own.last_source) return own.last_source;
+int ScheduleProfiler::busier_source(PathStep& step) {
+  const StepActivity& own = step.receiver;
+  if (step.index == 0 || own.first_source == own.last_source) return own.last_source;
   const auto receives_before = [&](int rank) {
-    return reader_.read(one_pass_, rank, path_step.step - 1).receives().size();
+    return reader_.read(one_pass_, rank, step.index - 1).receives().size();
   };
   const std::size_t first = receives_before(own.first_source);
   const std::size_t last = receives_before(own.last_source);
-  path_step.staggered = profile_.unit != 0 && first == 0 && last > 0;
+  step.staggered = profile_.unit != 0 && first == 0 && last > 0;
   return first > last ? own.first_source : own.last_source;
 }
 
@@ -130,8 +130,8 @@ int ScheduleProfiler::busier_source(PathStep& path_step) {
 int ScheduleProfiler::busiest_rank(int known, int also_known) const {
   int busiest = known;
   std::int64_t most = 0;
-  for (const PathStep& path_step : profile_.path()) {
-    for (const StepActivity* activity : {&path_step.sender, &path_step.receiver}) {
+  for (const PathStep& step : profile_.path()) {
+    for (const StepActivity* activity : {&step.sender, &step.receiver}) {
       const std::int64_t count = activity->sends.count + activity->receives.count;
       if (count <= most || activity->rank == known || activity->rank == also_known) continue;
       most = count;
@@ -171,21 +171,20 @@ void ScheduleProfiler::read_contention() {
 
 void ScheduleProfiler::read_path_contention() {
   const mpb::Chip& chip = *one_pass_.group->chip;
-  for (PathStep& path_step : path()) {
-    if (chip.topology.has_links() && path_step.sender.longest > chip.line_bytes) {
-      const bool fans_in = path_step.receiver.receives.count > path_step.sender.sends.count;
-      StepActivity& wider = fans_in ? path_step.receiver : path_step.sender;
-      const bool late = chip.capabilities.posted_writes && path_step.sender.forwards;
+  for (PathStep& step : path()) {
+    if (chip.topology.has_links() && step.sender.longest > chip.line_bytes) {
+      const bool fans_in = step.receiver.receives.count > step.sender.sends.count;
+      StepActivity& wider = fans_in ? step.receiver : step.sender;
+      const bool late = chip.capabilities.posted_writes && step.sender.forwards;
       wider.link_sharers = reader_.count_link_sharers(one_pass_, wider, late);
     }
-    reader_.add(one_pass_, one_pass_.root, path_step.step, path_step.root);
-    if (path_step.step > 0) {
-      const auto earlier =
-          reader_.read(one_pass_, path_step.sender.rank, path_step.step - 1).sends();
-      path_step.same_peers =
-          !earlier.empty() && earlier.front().endpoint.peer == path_step.sender.first_target;
+    reader_.add(one_pass_, one_pass_.root, step.index, step.root);
+    if (step.index > 0) {
+      const auto earlier = reader_.read(one_pass_, step.sender.rank, step.index - 1).sends();
+      step.same_peers =
+          !earlier.empty() && earlier.front().endpoint.peer == step.sender.first_target;
     }
-    if (cores_interfere(chip)) reader_.add_team(one_pass_, path_step.step, path_step.team);
+    if (cores_interfere(chip)) reader_.add_team(one_pass_, step.index, step.team);
   }
 }
 

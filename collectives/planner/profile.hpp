@@ -17,9 +17,9 @@ namespace tilecast::collectives {
 struct PathStep {
   StepActivity sender;
   StepActivity receiver;
-  StepActivity root;  ///< The root may have more to do than the path shows.
-  StepActivity team;  ///< All cores together, where that matters.
-  std::size_t step = 0;
+  StepActivity root;        ///< The root may have more to do than the path shows.
+  StepActivity team;        ///< All cores together, where that matters.
+  std::size_t index = 0;    ///< In the schedule.
   std::size_t repeats = 1;  ///< How many steps it stands for.
   bool waits = true;        ///< It cannot begin until the one before it is over.
   bool staggered = false;   ///< The receiver's other chunks come from leaves, and so come early.
@@ -63,8 +63,8 @@ class ScheduleProfiler {
   std::span<PathStep> path() { return {profile_.path_steps.data(), profile_.length}; }
   std::size_t first_send_of_root();
   void follow(std::size_t first, std::size_t end, Towards towards);
-  bool read_path_step(int& rank, Towards towards, PathStep& path_step);
-  int busier_source(PathStep& path_step);
+  bool read_path_step(int& rank, Towards towards, PathStep& step);
+  int busier_source(PathStep& step);
   [[nodiscard]] int busiest_rank(int known, int also_known) const;
   void read_busy_cores();
   void read_path_contention();

@@ -32,9 +32,8 @@ inline Halves split_at(std::string_view text, char separator) {
 /// Calls `read` for each item of a list with commas, and returns the first error that it returns.
 template <class Read>
 base::Text read_items(std::string_view list, const Read& read) {
-  const Halves halves = split_at(list, ',');
-  base::Text error = read(halves.before);
-  for (auto rest = halves.after; rest && error.empty(); rest = split_at(*rest, ',').after) {
+  base::Text error;
+  for (std::optional rest = list; rest && error.empty(); rest = split_at(*rest, ',').after) {
     error = read(split_at(*rest, ',').before);
   }
   return error;

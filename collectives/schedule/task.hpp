@@ -58,19 +58,9 @@ class Signature {
 
 /// True if `rank` cannot finish the call before every core of the team has begun it.
 constexpr bool hears_from_all(const Problem& problem, int rank) {
-  switch (problem.op) {
-    case Op::barrier:
-    case Op::allreduce:
-    case Op::allgather:
-    case Op::reduce_scatter:
-    case Op::alltoall:
-      return true;
-    case Op::reduce:
-    case Op::gather:
-      return rank == problem.root;
-    default:
-      return false;
-  }
+  if (has_counts(problem.op) || is_scan(problem.op)) return false;
+  return !is_rooted(problem.op) ||
+         (rank == problem.root && only_at_root(operation(problem.op).out));
 }
 
 /// True if two ranges of memory have a byte in common.

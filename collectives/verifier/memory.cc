@@ -15,32 +15,18 @@ std::string_view name(Buffer buffer) {
 
 /// The input and the output of a call in place. A buffer that a rank does not have is empty.
 std::array<ByteRange, 2> in_place_buffers(const Problem& problem, int rank) {
-  const bool root = rank == problem.root;
   const ByteRange own = block_of(problem, rank);
-  const ByteRange all{0, blocks_of(problem, 0, problem.size()).bytes};
-  switch (problem.op) {
-    case Op::broadcast:
-      return {ByteRange{}, whole(problem)};
-    case Op::reduce:
-      return {whole(problem), root ? whole(problem) : ByteRange{}};
-    case Op::scatter:
-    case Op::scatterv:
-      return {root ? all : ByteRange{}, root ? own : own.at(0)};
-    case Op::gather:
-    case Op::gatherv:
-      return {root ? own : own.at(0), root ? all : ByteRange{}};
-    case Op::allgather:
-    case Op::allgatherv:
-      return {own, all};
-    case Op::reduce_scatter:
-      return {all, own};
-    case Op::alltoall:
-    case Op::alltoallv:
-      return {all,
-              problem.output_offsets.empty() ? all : ByteRange{0, problem.output_offsets.back()}};
-    default:
-      return {whole(problem), whole(problem)};
-  }
+  const auto has = [&](Side side) { return rank == problem.root || !only_at_root(side); };
+  const auto range = [&](Side side, Side other, std::span<const std::size_t> offsets) {
+    if (!has(side)) return ByteRange{};
+    if (has_all_blocks(side))
+      return offsets.empty() ? all_blocks(problem) : ByteRange{0, offsets.back()};
+    return has_all_blocks(other) && has(other) ? own : own.at(0);
+  };
+  const Operation& op = operation(problem.op);
+  const auto out_offsets = problem.op == Op::alltoallv ? problem.output_offsets : problem.offsets;
+  return {problem.op == Op::broadcast ? ByteRange{} : range(op.in, op.out, problem.offsets),
+          range(op.out, op.in, out_offsets)};
 }
 
 }  // namespace
