@@ -1,9 +1,7 @@
-// The binomial tree, or minimum spanning tree: the root hands one half of the cores to a root of
-// their own, and both go on alike. It is the one-port baseline for short vectors, and the broadcast
-// is RCCE's, over blocking send and receive. ceil(log2 P) steps in each sweep, of whole vectors.
+// The binomial tree, or minimum spanning tree: the root sends to one core in the other half of the
+// ranks, and both halves recurse. It is the one-port baseline for short vectors, and the broadcast
+// is RCCE's, over blocking send and receive. ceil(log2 P) steps of whole vectors in each sweep.
 #pragma once
-
-#include <cstddef>
 
 #include "collectives/patterns/tree_sweep.hpp"
 #include "collectives/schedule/algorithm.hpp"
@@ -15,21 +13,18 @@ inline Partition tree(const Problem& problem, int root) {
           problem.order == Order::fixed ? Partition::Cut::aligned : Partition::Cut::halves};
 }
 
-inline Shape shape(const Problem& problem, const Parameters& /*parameters*/) {
-  return sweeps::shape(tree(problem, problem.root), problem);
-}
+inline Partition at_root(const Problem& problem) { return tree(problem, problem.root); }
 
-inline void step(const Problem& problem, const Parameters& /*parameters*/, int rank,
-                 std::size_t index, Step& step) {
-  sweeps::step(tree(problem, problem.root), problem, rank, index, step);
-}
-
-inline constexpr Algorithm algorithm{
-    .name = "binomial", .shape = shape, .step = step, .published = true};
+inline constexpr Algorithm algorithm{.name = "binomial",
+                                     .serves = seven_ops & ~ops(Op::broadcast),
+                                     .shape = sweeps::shape<at_root>,
+                                     .step = sweeps::step<at_root>,
+                                     .published = true};
 
 inline constexpr Algorithm over_rendezvous{.name = "binomial",
-                                           .shape = shape,
-                                           .step = step,
+                                           .serves = ops(Op::broadcast),
+                                           .shape = sweeps::shape<at_root>,
+                                           .step = sweeps::step<at_root>,
                                            .protocol = Protocol::rendezvous,
                                            .published = true};
 

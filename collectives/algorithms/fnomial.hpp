@@ -7,6 +7,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 
@@ -16,17 +17,19 @@
 
 namespace tilecast::collectives::fnomial {
 
+inline int split_of(const Parameters& parameters) { return parameters.values[1]; }
+
 inline int most_split(const Problem& problem) {
   return static_cast<int>(std::bit_floor(to_size(problem.size())));
 }
 
-/// Worker w is member w mod split of group w / split.
+/// The sizes of the `split` trees. Worker w has index w mod split in group w / split.
 struct Forest {
   Forest(const Problem& problem, const Parameters& parameters)
-      : split(std::min(parameters.split, most_split(problem))),
+      : split(std::min(split_of(parameters), most_split(problem))),
         halvings(ceil_log(split, 2)),
         groups(problem.size() / split),
-        f(std::clamp(groups, 2, parameters.radix)),
+        f(std::clamp(groups, 2, parameters.radix())),
         rounds(ceil_log(groups, f)),
         fold{problem.size() % split} {}
 
@@ -39,9 +42,9 @@ struct Forest {
 };
 
 /// One core's step.
-class Turn {
+class FnomialStep {
  public:
-  Turn(const Problem& problem, const Forest& forest, int rank, Step& step)
+  FnomialStep(const Problem& problem, const Forest& forest, int rank, Step& step)
       : problem_(problem),
         forest_(forest),
         v_(wrap(rank - problem.root, problem.size())),
@@ -49,17 +52,17 @@ class Turn {
         partials_(v_ == 0 ? Buffer::output : Buffer::scratch),
         step_(step) {}
 
-  /// Turn -1 is the fold.
-  void run(int turn) {
-    const int round = turn - forest_.halvings;
-    if (turn < 0) {
+  /// Index -1 is the step in which surplus cores fold onto their neighbours.
+  void run(int index) {
+    const int round = index - forest_.halvings;
+    if (index < 0) {
       fold();
-    } else if (forest_.fold.rests(v_)) {
+    } else if (forest_.fold.is_idle(v_)) {
       step_.idle_until(never);
     } else if (round < 0) {
-      halve(turn);
+      halve(index);
     } else if (round < forest_.rounds) {
-      climb(round);
+      reduce_round(round);
     } else {
       gather(forest_.halvings - 1 - (round - forest_.rounds));
     }
@@ -80,7 +83,7 @@ class Turn {
                 half_held(problem_, worker_, level + 1), from, partials_);
   }
 
-  void climb(int round) {
+  void reduce_round(int round) {
     const int group = worker_ / forest_.split;
     const int s = power(forest_.f, round);
     if (group % s != 0) return step_.idle_until(never);
@@ -138,7 +141,7 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
   const Forest forest(problem, parameters);
-  Turn(problem, forest, rank, step)
+  FnomialStep(problem, forest, rank, step)
       .run(static_cast<int>(index) - static_cast<int>(forest.fold.steps()));
 }
 
@@ -150,7 +153,7 @@ inline mpb::Picoseconds tree_time(int cores, int f, const MessageCosts& costs) {
          costs.receive * ((f - 1) * k + ceil_div(cores, power(f, k)) - 1);
 }
 
-/// As in the paper, by trying all.
+/// As in the paper, by trying every f.
 inline int best_f(int cores, int most, const MessageCosts& costs) {
   int best = 2;
   for (int f = 3; f <= std::min(cores, most); ++f) {
@@ -159,29 +162,34 @@ inline int best_f(int cores, int most, const MessageCosts& costs) {
   return best;
 }
 
-inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
+inline void add_candidates(const Problem& problem, const BufferBudget& budget,
+                           Candidates& candidates) {
   const int most_f =
       budget.pushes ? std::min(static_cast<int>(budget.cells) + 1, max_fan) : max_fan;
-  const int given = candidates.given().split;
+  const int given = split_of(candidates.given());
   for (const int wanted : {1, 2, 4, 16, most_split(problem)}) {
     const int split = std::min(given != 0 ? given : wanted, most_split(problem));
     const std::size_t piece = ceil_div(problem.bytes, to_size(split));
     const int f = best_f(problem.size() / split, most_f, message_costs(problem, piece));
-    candidates.add({.radix = f, .split = split});
+    candidates.add({.values = {f, split}});
     if (wanted > 1) continue;
-    // The model is coarse, so its neighbours get a chance too; and 2 keeps the fixed order.
+    // The model is coarse, so nearby values are tried too. f = 2 keeps the fixed order.
     for (const int other : {2, f - 1, f + 1, 2 * f}) {
-      candidates.add({.radix = std::min(other, problem.size()), .split = split});
+      candidates.add({.values = {std::min(other, problem.size()), split}});
     }
   }
 }
 
+inline constexpr std::array declared{
+    Parameter{"f", 2, max_fan},
+    Parameter{.name = "split", .least = 1, .most = 1 << 16, .power_of_two = true}};
+
 inline constexpr Algorithm algorithm{.name = "fnomial",
+                                     .serves = ops(Op::reduce),
                                      .shape = shape,
                                      .step = step,
-                                     .propose = propose,
-                                     .radix = {"f", 2, max_fan},
-                                     .takes_split = true,
+                                     .add_candidates = add_candidates,
+                                     .parameters = declared,
                                      .published = true};
 
 }  // namespace tilecast::collectives::fnomial

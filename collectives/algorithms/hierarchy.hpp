@@ -1,7 +1,7 @@
-// A pipelined tree that follows a workstation's caches: one core of each NUMA node takes the data
-// across, one of each last-level cache takes it from there, and the rest read it from a core that
-// shares their cache. On a mesh, rows and tiles take those parts. Each level is a k-ary tree.
-// The idea is that of Open MPI's XHC and of Smelt. A chunk enters each node and each cache once.
+// A pipelined tree that follows a workstation's caches: the data goes to one core of each NUMA
+// node, from there to one core of each last-level cache, and from there to the cores that share
+// that cache. On a mesh, rows stand for nodes and tiles for caches. Each level is a k-ary tree. The
+// idea is that of Open MPI's XHC and of Smelt. A chunk enters each node and each cache once.
 #pragma once
 
 #include <algorithm>
@@ -9,13 +9,14 @@
 #include <cstddef>
 
 #include "collectives/patterns/blocks.hpp"
+#include "collectives/patterns/kary_tree.hpp"
 #include "collectives/patterns/pipelined_tree.hpp"
 #include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::hierarchy {
 
-/// How many ranks from 0 on lie in rank 0's node, or in its cache. The others count as being of
-/// the same size, which can only make the tree slower if they are not.
+/// How many ranks from 0 on lie in rank 0's node, or in its cache. All nodes and caches are taken
+/// to be of that size. If they are not, the tree is slower but still correct.
 inline int first_run(const Group& group, bool same_cache) {
   const mpb::Tile first = group.tile(0);
   int alike = 0;
@@ -27,9 +28,9 @@ inline int first_run(const Group& group, bool same_cache) {
   return alike + 1;
 }
 
-/// The nodes of a team, the caches of a node or the cores of a cache: runs of `width` ranks, in
-/// heap order from the run of the rank that leads them all.
-struct Family {
+/// One level of the tree: the nodes of a team, the caches of a node or the cores of a cache. Each
+/// is a run of `width` ranks. The runs form a heap whose top is the run that holds `head`.
+struct Level {
   int first = 0;
   int end = 0;
   int width = 1;
@@ -40,8 +41,8 @@ struct Family {
   [[nodiscard]] int leader(int position) const {
     return position == 0 ? head : first + (position + run(head)) % size() * width;
   }
-  /// The family within the run of `rank`.
-  [[nodiscard]] Family within(int rank, int inner_width) const {
+  /// The next level down, within the run of `rank`.
+  [[nodiscard]] Level within(int rank, int inner_width) const {
     const int start = first + run(rank) * width;
     return {start, std::min(start + width, end), inner_width, leader(position(rank))};
   }
@@ -57,94 +58,88 @@ class Tree {
         per_cache_(first_run(*problem.group, true)),
         k_(k) {}
 
-  /// Rank 0's families are the largest.
+  /// Rank 0's levels are the largest.
   [[nodiscard]] int height() const {
-    int levels = 0;
-    for (const Family& family : families(0)) levels += depth(family.size() - 1);
-    return levels;
+    int total = 0;
+    for (const Level& level : levels_of(0)) total += heap_depth(level.size() - 1, k_);
+    return total;
   }
   [[nodiscard]] int most_children() const {
     int count = 0;
-    for (const Family& family : families(0)) count += std::min(k_, family.size() - 1);
+    for (const Level& level : levels_of(0)) count += std::min(k_, level.size() - 1);
     return count;
   }
 
   [[nodiscard]] pipelined_tree::Node node(int rank) const {
     pipelined_tree::Node node;
-    const Families own = families(rank);
-    for (std::size_t level = 0; level < own.size(); ++level) {
-      node.children += children(own[level], rank);
-      const int position = own[level].position(rank);
+    const Levels own = levels_of(rank);
+    for (std::size_t index = 0; index < own.size(); ++index) {
+      node.children += children(own[index], rank);
+      const int position = own[index].position(rank);
       if (position == 0) continue;
-      node.depth += depth(position);
-      node.parent = own[level].leader((position - 1) / k_);
-      node.birth = (position - 1) % k_;
-      for (std::size_t outer = 0; outer < level; ++outer) {
-        node.birth += children(own[outer], node.parent);
+      node.depth += heap_depth(position, k_);
+      node.parent = own[index].leader((position - 1) / k_);
+      node.child_index = (position - 1) % k_;
+      for (std::size_t outer = 0; outer < index; ++outer) {
+        node.child_index += children(own[outer], node.parent);
       }
     }
     return node;
   }
 
   /// The farthest come first, because their subtrees are the deepest.
-  [[nodiscard]] int child(int rank, int birth) const {
-    for (const Family& family : families(rank)) {
-      const int count = children(family, rank);
-      if (birth < count) return family.leader(family.position(rank) * k_ + 1 + birth);
-      birth -= count;
+  [[nodiscard]] int child(int rank, int child_index) const {
+    for (const Level& level : levels_of(rank)) {
+      const int count = children(level, rank);
+      if (child_index < count) return level.leader(level.position(rank) * k_ + 1 + child_index);
+      child_index -= count;
     }
     __builtin_trap();
   }
 
  private:
-  using Families = std::array<Family, 3>;
+  using Levels = std::array<Level, 3>;
 
-  [[nodiscard]] Families families(int rank) const {
-    const Family caches = nodes_.within(rank, per_cache_);
+  [[nodiscard]] Levels levels_of(int rank) const {
+    const Level caches = nodes_.within(rank, per_cache_);
     return {nodes_, caches, caches.within(rank, 1)};
   }
 
-  [[nodiscard]] int children(const Family& family, int rank) const {
-    const int position = family.position(rank);
-    if (family.leader(position) != rank) return 0;
-    return std::clamp(family.size() - (position * k_ + 1), 0, k_);
+  [[nodiscard]] int children(const Level& level, int rank) const {
+    const int position = level.position(rank);
+    if (level.leader(position) != rank) return 0;
+    return std::clamp(level.size() - (position * k_ + 1), 0, k_);
   }
 
-  [[nodiscard]] int depth(int position) const {
-    int levels = 0;
-    for (; position > 0; position = (position - 1) / k_) ++levels;
-    return levels;
-  }
-
-  Family nodes_;
+  Level nodes_;
   int per_cache_;
   int k_;
 };
 
-inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return pipelined_tree::shape(Tree(problem, parameters.radix), problem, parameters);
+inline Tree tree(const Problem& problem, const Parameters& parameters) {
+  return {problem, parameters.radix()};
 }
 
-inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
-                 Step& step) {
-  pipelined_tree::step(Tree(problem, parameters.radix), problem, parameters, rank, index, step);
-}
-
-/// Three levels, and a lane for the way down, must fit one step.
+/// The children of three levels, and a lane for an allreduce's result, must fit one step.
 inline constexpr int widest = (max_fan - 1) / 3;
 
-inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
-  candidates.add({.radix = 2});
-  if (problem.group->chip->topology.kind == mpb::Topology::Kind::shared_memory) {
+inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
+                           Candidates& candidates) {
+  candidates.add({.values = {2}});
+  if (!problem.group->chip->topology.has_links()) {
     candidates.add_radices({4, widest}, widest);
   }
 }
 
-inline constexpr Algorithm algorithm{.name = "hierarchy",
-                                     .shape = shape,
-                                     .step = step,
-                                     .propose = propose,
-                                     .radix = {"k", 1, widest},
-                                     .pipelined = true};
+inline constexpr std::array declared{Parameter{"k", 1, widest}};
+
+inline constexpr Algorithm algorithm{
+    .name = "hierarchy",
+    .serves = ops(Op::barrier, Op::broadcast, Op::reduce, Op::allreduce),
+    .shape = pipelined_tree::shape<tree>,
+    .step = pipelined_tree::step<tree>,
+    .add_candidates = add_candidates,
+    .parameters = declared,
+    .pipelined = true};
 
 }  // namespace tilecast::collectives::hierarchy

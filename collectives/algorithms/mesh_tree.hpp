@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
 
 #include "collectives/patterns/pipelined_tree.hpp"
 #include "collectives/patterns/rank_geometry.hpp"
@@ -13,10 +12,10 @@
 
 namespace tilecast::collectives::mesh_tree {
 
-class Comb {
+class MeshTree {
  public:
-  /// An allreduce may have any root, and takes the middle.
-  explicit Comb(const Problem& problem) : rectangle_(*problem.group) {
+  /// An allreduce is free to choose its root, and takes the middle core.
+  explicit MeshTree(const Problem& problem) : rectangle_(*problem.group) {
     const int root = problem.op == Op::allreduce
                          ? rectangle_.rank(rectangle_.width / 2, rectangle_.height / 2)
                          : problem.root;
@@ -41,13 +40,13 @@ class Comb {
             children(here).count};
   }
 
-  [[nodiscard]] int child(int rank, int birth) const {
-    return children(offset(rank)).ranks[to_size(birth)];
+  [[nodiscard]] int child(int rank, int child_index) const {
+    return children(offset(rank)).ranks[to_size(child_index)];
   }
 
  private:
   /// One dimension, as seen from the root.
-  struct Axis {
+  struct RootedAxis {
     int size = 1;
     int root = 0;
     bool ring = false;
@@ -55,6 +54,7 @@ class Comb {
     [[nodiscard]] int most() const { return ring ? size / 2 : size - 1 - root; }
     [[nodiscard]] int least() const { return most() - (size - 1); }
     [[nodiscard]] int reach() const { return std::max(most(), -least()); }
+    [[nodiscard]] int offset(int at) const { return wrap(at - root - least(), size) + least(); }
   };
   struct Offset {
     int x = 0;
@@ -68,8 +68,7 @@ class Comb {
   static int nearer(int distance) { return distance > 0 ? distance - 1 : distance + 1; }
 
   [[nodiscard]] Offset offset(int rank) const {
-    return {shorter_way(across_.root, rectangle_.x(rank), across_.size, across_.ring),
-            shorter_way(down_.root, rectangle_.y(rank), down_.size, down_.ring)};
+    return {across_.offset(rectangle_.x(rank)), down_.offset(rectangle_.y(rank))};
   }
   [[nodiscard]] int rank_at(Offset offset) const {
     return rectangle_.rank(wrap(across_.root + offset.x, across_.size),
@@ -88,20 +87,18 @@ class Comb {
   }
 
   Rectangle rectangle_;
-  Axis across_;
-  Axis down_;
+  RootedAxis across_;
+  RootedAxis down_;
 };
 
-inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return pipelined_tree::shape(Comb(problem), problem, parameters);
+inline MeshTree tree(const Problem& problem, const Parameters& /*parameters*/) {
+  return MeshTree(problem);
 }
 
-inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
-                 Step& step) {
-  pipelined_tree::step(Comb(problem), problem, parameters, rank, index, step);
-}
-
-inline constexpr Algorithm algorithm{
-    .name = "mesh-tree", .shape = shape, .step = step, .pipelined = true};
+inline constexpr Algorithm algorithm{.name = "mesh-tree",
+                                     .serves = ops(Op::broadcast, Op::reduce, Op::allreduce),
+                                     .shape = pipelined_tree::shape<tree>,
+                                     .step = pipelined_tree::step<tree>,
+                                     .pipelined = true};
 
 }  // namespace tilecast::collectives::mesh_tree

@@ -2,8 +2,8 @@
 // (d, direction) runs one ring for each dimension, in the order d, d + 1, so that all links of a
 // core carry data at once and no two slices share one.
 // Chan, van de Geijn, Gropp, Thakur: Collective communication on architectures that support
-// simultaneous communication over multiple links, PPoPP 2006. A link carries 1/2N of a ring's
-// bytes.
+// simultaneous communication over multiple links, PPoPP 2006. Each link carries 1/2N of the bytes
+// that it would in a single ring.
 #pragma once
 
 #include <cstddef>
@@ -13,18 +13,11 @@
 
 namespace tilecast::collectives::multilink_bucket {
 
-inline Shape shape(const Problem& problem, const Parameters& /*parameters*/) {
-  return bucket::shape<CrossedRings>({problem, 0});
-}
-
-inline void step(const Problem& problem, const Parameters& /*parameters*/, int rank,
-                 std::size_t index, Step& step) {
-  bucket::step<CrossedRings>({problem, 0}, rank, index, step);
-}
-
-/// Where rings run both ways, a core hears from every core that it sends to. With four slots for
-/// each lane, what arrives then shows that the next slot is free, and the core never stalls to ask.
-inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
+/// On a torus the rings run in both directions, so a core receives from every core that it sends
+/// to. With four slots for each lane, each arriving chunk implies a credit for the next slot, and
+/// the core never stalls to poll for one.
+inline void add_candidates(const Problem& problem, const BufferBudget& budget,
+                           Candidates& candidates) {
   constexpr std::size_t depth = 4;
   const mpb::Chip& chip = *problem.group->chip;
   const bool has_rings = problem.op != Op::scatter && problem.op != Op::gather;
@@ -36,9 +29,10 @@ inline void propose(const Problem& problem, const BufferBudget& budget, Candidat
 }
 
 inline constexpr Algorithm algorithm{.name = "multilink-bucket",
-                                     .shape = shape,
-                                     .step = step,
-                                     .propose = propose,
+                                     .serves = seven_ops | ops(Op::allgatherv),
+                                     .shape = bucket::shape<CrossedRings>,
+                                     .step = bucket::step<CrossedRings>,
+                                     .add_candidates = add_candidates,
                                      .published = true};
 
 }  // namespace tilecast::collectives::multilink_bucket

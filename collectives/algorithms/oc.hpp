@@ -6,6 +6,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 
 #include "collectives/patterns/kary_tree.hpp"
@@ -18,28 +19,23 @@ inline constexpr int default_k = 7;
 inline constexpr std::size_t default_chunk_lines = 96;
 
 inline KaryTree<RankOrder> tree(const Problem& problem, const Parameters& parameters) {
-  return {{}, problem.size(), problem.root, parameters.radix};
+  return {{}, problem.size(), problem.root, parameters.radix()};
 }
 
-inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return pipelined_tree::shape(tree(problem, parameters), problem, parameters);
-}
-
-inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
-                 Step& step) {
-  pipelined_tree::step(tree(problem, parameters), problem, parameters, rank, index, step);
-}
-
-inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
+inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
+                           Candidates& candidates) {
   candidates.add(
-      {.chunk = default_chunk_lines * problem.group->chip->line_bytes, .radix = default_k});
+      {.chunk = default_chunk_lines * problem.group->chip->line_bytes, .values = {default_k}});
 }
+
+inline constexpr std::array declared{Parameter{"k", 1, max_fan}};
 
 inline constexpr Algorithm algorithm{.name = "oc",
-                                     .shape = shape,
-                                     .step = step,
-                                     .propose = propose,
-                                     .radix = {"k", 1, max_fan},
+                                     .serves = ops(Op::broadcast),
+                                     .shape = pipelined_tree::shape<tree>,
+                                     .step = pipelined_tree::step<tree>,
+                                     .add_candidates = add_candidates,
+                                     .parameters = declared,
                                      .protocol = Protocol::oc_bcast,
                                      .pipelined = true,
                                      .published = true};

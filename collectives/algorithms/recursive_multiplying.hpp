@@ -1,33 +1,34 @@
 // Recursive multiplying: in a stage with factor F, groups of F cores all send to each other, so a
 // few wide stages replace many pairwise ones. Core counts that do not factor well collapse onto
-// fewer cores first, or merge their extra cores into the first and last stages. stages.hpp has the
-// notation. Recursive doubling is the case in which every factor is 2.
+// fewer cores first, or merge their extra cores into the first and last stages. The notation is in
+// recursive_multiplying_stages.hpp. Recursive doubling is the case in which every factor is 2.
 // Ruefenacht, Bull, Booth: Generalisation of recursive doubling for AllReduce, EuroMPI 2016.
 // A stage costs one latency and F - 1 messages of n bytes.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 
-#include "collectives/algorithms/stage_search.hpp"
-#include "collectives/algorithms/stages.hpp"
+#include "collectives/algorithms/recursive_multiplying_fold.hpp"
+#include "collectives/algorithms/recursive_multiplying_search.hpp"
+#include "collectives/algorithms/recursive_multiplying_stages.hpp"
 #include "collectives/patterns/blocks.hpp"
-#include "collectives/patterns/group_fold.hpp"
 #include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::recursive_multiplying {
 
 /// With DMA, a stage's result does not replace the block that is still being sent.
-inline Shelf shelf(const Problem& problem) { return {problem, problem.bytes, 2}; }
-inline bool shelves(const Problem& problem) {
+inline RotatingScratch scratch(const Problem& problem) { return {problem, problem.bytes, 2}; }
+inline bool rotates_scratch(const Problem& problem) {
   return problem.group->chip->capabilities.dma_ports > 0;
 }
 
-/// One core's step. After the collapse, the first R cores are the extras, and the others have the
-/// working ids from 0 up.
-class Turn {
+/// One core's step. Of the cores that remain after the collapse, the first R are the extras. The
+/// others are the workers, numbered from 0.
+class StageStep {
  public:
-  Turn(const Problem& problem, const Stages& stages, int rank, Step& step)
+  StageStep(const Problem& problem, const Stages& stages, int rank, Step& step)
       : problem_(problem), stages_(stages), vector_(whole(problem)), rank_(rank), step_(step) {}
 
   /// Runs of B fold onto their last rank.
@@ -51,14 +52,14 @@ class Turn {
   }
 
   void multiply(int stage) {
-    const int id = rank_ < stages_.collapsed ? rank_ / stages_.run : rank_ - resting_cores(stages_);
+    const int id = rank_ < stages_.collapsed ? rank_ / stages_.run : rank_ - idle_cores(stages_);
     const Block own = stage == 0 && rank_ >= stages_.collapsed ? vector_.input() : before(stage);
     if (id >= stages_.merged) return exchange(stage, id - stages_.merged, own);
     if (stage == 0) merge(id, own);
     if (stage == factor_count(stages_) - 1) inverse_merge(stage, id);
   }
 
-  [[nodiscard]] bool rests() const {
+  [[nodiscard]] bool is_idle() const {
     return rank_ < stages_.collapsed && rank_ % stages_.run != stages_.run - 1;
   }
 
@@ -67,8 +68,8 @@ class Turn {
     const int f = factor(stages_, stage);
     const int s = stride_at(stages_, stage);
     const int place = w / s % f;
-    const auto member = [&](int other) { return worker(w + (other - place) * s); };
-    for (int i = 1; i < f; ++i) step_.send({member((place + i) % f), {.in = i - 1}}, own);
+    const auto peer = [&](int other) { return worker(w + (other - place) * s); };
+    for (int i = 1; i < f; ++i) step_.send({peer((place + i) % f), {.in = i - 1}}, own);
     if (stage == factor_count(stages_) - 1) {
       for (int extra = w % s; extra < stages_.merged; extra += s) {
         step_.send({rank_of(extra), {.in = place}}, own);
@@ -79,7 +80,7 @@ class Turn {
     const int extras = stage == 0 ? ceil_div(std::max(stages_.merged - w / f, 0), groups) : 0;
     const auto from = [&](int position) -> Endpoint {
       if (position < extras) return {rank_of(w / f + position * groups), {.in = f - 1 + position}};
-      return {member(position - extras), {.in = wrap(place + extras - position, f) - 1}};
+      return {peer(position - extras), {.in = wrap(place + extras - position, f) - 1}};
     };
     GroupFold(step_, blocks(stage, own), extras + place, from).run(extras + f);
   }
@@ -93,7 +94,7 @@ class Turn {
     }
   }
 
-  /// It hears from all of the last stage's group r mod G, and combines as they do.
+  /// Extra r receives from all of the last stage's group r mod G, and combines in the same order.
   void inverse_merge(int stage, int extra) {
     const int groups = groups_at(stages_, stage);
     const auto from = [&](int i) {
@@ -108,18 +109,18 @@ class Turn {
     return {.own = own,
             .result = result,
             .above_own = may_coincide ? vector_.in(Buffer::scratch) : result,
-            .other_half = shelf(problem_).beyond(vector_)};
+            .other_half = scratch(problem_).after(vector_)};
   }
 
   /// Where the partial result is when a stage begins.
   [[nodiscard]] Block before(int stage) const {
-    if (!shelves(problem_) || stage == factor_count(stages_)) return vector_.output();
-    return shelf(problem_).place(to_size(stage), vector_);
+    if (!rotates_scratch(problem_) || stage == factor_count(stages_)) return vector_.output();
+    return scratch(problem_).buffer(to_size(stage), vector_);
   }
 
   [[nodiscard]] int rank_of(int id) const {
-    const int resting = resting_cores(stages_);
-    return id + resting < stages_.collapsed ? (id + 1) * stages_.run - 1 : id + resting;
+    const int idle = idle_cores(stages_);
+    return id + idle < stages_.collapsed ? (id + 1) * stages_.run - 1 : id + idle;
   }
   [[nodiscard]] int worker(int w) const { return rank_of(w + stages_.merged); }
 
@@ -130,7 +131,13 @@ class Turn {
   Step& step_;
 };
 
-inline Shape shape_of(const Problem& problem, const Stages& stages) {
+inline Stages chosen_stages(const Problem& /*problem*/, const Parameters& parameters) {
+  return unpack(parameters.values);
+}
+
+template <auto stages_of>
+Shape shape(const Problem& problem, const Parameters& parameters) {
+  const Stages stages = stages_of(problem, parameters);
   const int count = factor_count(stages);
   int widest = 0;
   bool aligned = stages.collapsed == 0 && stages.merged == 0;
@@ -141,62 +148,66 @@ inline Shape shape_of(const Problem& problem, const Stages& stages) {
   // One extra, at the head of the first group, stays in rank order.
   const Order in_order = aligned ? Order::fixed : Order::by_rank;
   const std::size_t steps = to_size(count + (stages.collapsed > 0 ? 2 : 0));
-  const bool stores = widest > 1 || (shelves(problem) && steps > 1);
-  return {.steps = steps,
-          .longest = problem.bytes,
-          .in_lanes = std::max(widest, stages.run - 1),
-          .scratch_bytes = (stores ? shelf(problem).bytes() : 0) + (widest > 2 ? problem.bytes : 0),
-          .order = stages.merged <= 1 ? in_order : Order::any};
+  const bool stores = widest > 1 || (rotates_scratch(problem) && steps > 1);
+  return {
+      .steps = steps,
+      .longest = problem.bytes,
+      .in_lanes = std::max(widest, stages.run - 1),
+      .scratch_bytes = (stores ? scratch(problem).bytes() : 0) + (widest > 2 ? problem.bytes : 0),
+      .order = stages.merged <= 1 ? in_order : Order::any};
 }
 
-inline void step_of(const Problem& problem, const Stages& stages, int rank, std::size_t index,
-                    Step& step) {
-  Turn turn(problem, stages, rank, step);
+template <auto stages_of>
+void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
+          Step& step) {
+  const Stages stages = stages_of(problem, parameters);
+  StageStep core(problem, stages, rank, step);
   const int count = factor_count(stages);
   const int stage = static_cast<int>(index) - (stages.collapsed > 0 ? 1 : 0);
-  if (stage == count) return turn.expand();
-  if (turn.rests()) step.idle_until(to_size(count) + 1);
-  if (stage < 0) return turn.collapse();
-  if (!turn.rests()) turn.multiply(stage);
+  if (stage == count) return core.expand();
+  if (core.is_idle()) step.idle_until(to_size(count) + 1);
+  if (stage < 0) return core.collapse();
+  if (!core.is_idle()) core.multiply(stage);
 }
 
-inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return shape_of(problem, parameters.stages);
-}
-
-inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
-                 Step& step) {
-  step_of(problem, parameters.stages, rank, index, step);
-}
-
-/// The search's model is coarse, so it runs for latencies on both sides of the chip's as well.
-inline void propose(const Problem& problem, const BufferBudget& budget, Candidates& candidates) {
-  if (candidates.given().stages != Stages{}) return;
+/// The search's model is coarse, so it also runs with latencies above and below the chip's.
+inline void add_candidates(const Problem& problem, const BufferBudget& budget,
+                           Candidates& candidates) {
+  if (is_set(candidates.given().values)) return;
   const MessageCosts costs = message_costs(problem, problem.bytes);
   const StageLimits limits{.arrivals = budget.pushes ? static_cast<int>(budget.cells) : max_fan,
                            .in_order = problem.order != Order::any};
   for (const int quarters : {4, 2, 8, 1, 16}) {
     const StageCosts model{costs.latency * quarters / 4, costs.send + costs.receive};
-    candidates.add({.stages = best_stages(problem.size(), model, limits)});
+    candidates.add(pack(best_stages(problem.size(), model, limits)));
   }
-  candidates.add({.stages = doubling_stages(problem.size())});
+  candidates.add(pack(doubling_stages(problem.size())));
 }
 
 inline base::Text why_unsupported(const Problem& problem, const Parameters& given) {
   if (problem.size() > most_staged_cores) {
     return base::Text("serves at most ", most_staged_cores, " cores, not ", problem.size());
   }
-  if (given.stages == Stages{} || cores_served(given.stages) == problem.size()) return base::Text();
-  return base::Text("with the stages ", print_stages(given.stages).view(), " is for ",
-                    cores_served(given.stages), " cores, not ", problem.size());
+  const Stages stages = unpack(given.values);
+  if (stages == Stages{} || cores_served(stages) == problem.size()) return base::Text();
+  return base::Text("with the stages ", print_stages(stages).view(), " is for ",
+                    cores_served(stages), " cores, not ", problem.size());
 }
 
+inline constexpr std::array declared{
+    Parameter{.name = "",
+              .parse = parse_stages,
+              .print = [](std::span<const int> value) { return print_stages(unpack(value)); },
+              .usage = "stages such as a3,a4",
+              .words = stage_words}};
+
 inline constexpr Algorithm algorithm{.name = "recursive-multiplying",
-                                     .shape = shape,
-                                     .step = step,
-                                     .propose = propose,
+                                     .serves = ops(Op::allreduce),
+                                     .shape = shape<chosen_stages>,
+                                     .step = step<chosen_stages>,
+                                     .add_candidates = add_candidates,
                                      .why_unsupported = why_unsupported,
-                                     .takes_stages = true,
+                                     .parameters = declared,
                                      .published = true};
 
 }  // namespace tilecast::collectives::recursive_multiplying

@@ -1,11 +1,11 @@
-// A pipelined k-ary tree in the manner of OC-Bcast, on the engine's own protocol. Chunks flow down
-// for a broadcast, up for a reduce, and both ways at once for an allreduce; a core combines
-// straight from its children's chunks. Positions follow the mesh, so k = 1 is a chain of
+// A pipelined k-ary tree in the manner of OC-Bcast, on the executor's own protocol. Chunks flow
+// down for a broadcast, up for a reduce, and in both directions at once for an allreduce; a core
+// combines straight from its children's chunks. Cores are in snake order, so k = 1 is a chain of
 // neighbours, and k = P - 1 is flat. About log_k P + n / chunk steps; an inner core combines kn
 // bytes.
 #pragma once
 
-#include <cstddef>
+#include <array>
 
 #include "collectives/patterns/kary_tree.hpp"
 #include "collectives/patterns/pipelined_tree.hpp"
@@ -15,29 +15,25 @@
 namespace tilecast::collectives::tree {
 
 inline KaryTree<Snake> along_mesh(const Problem& problem, const Parameters& parameters) {
-  return {Snake(*problem.group), problem.size(), problem.root, parameters.radix};
+  return {Snake(*problem.group), problem.size(), problem.root, parameters.radix()};
 }
 
-inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return pipelined_tree::shape(along_mesh(problem, parameters), problem, parameters);
-}
-
-inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
-                 Step& step) {
-  pipelined_tree::step(along_mesh(problem, parameters), problem, parameters, rank, index, step);
-}
-
-inline void propose(const Problem& problem, const BufferBudget& /*room*/, Candidates& candidates) {
+inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
+                           Candidates& candidates) {
   const int others = problem.size() - 1;
-  if (problem.op != Op::barrier) candidates.add({.radix = 1});
+  if (problem.op != Op::barrier) candidates.add({.values = {1}});
   candidates.add_radices({2, 3, 4, 7, ceil_root(others, 3), ceil_root(others, 2), others}, others);
 }
 
-inline constexpr Algorithm algorithm{.name = "tree",
-                                     .shape = shape,
-                                     .step = step,
-                                     .propose = propose,
-                                     .radix = {"k", 1, max_fan - 1},
-                                     .pipelined = true};
+inline constexpr std::array declared{Parameter{"k", 1, max_fan - 1}};
+
+inline constexpr Algorithm algorithm{
+    .name = "tree",
+    .serves = ops(Op::barrier, Op::broadcast, Op::reduce, Op::allreduce),
+    .shape = pipelined_tree::shape<along_mesh>,
+    .step = pipelined_tree::step<along_mesh>,
+    .add_candidates = add_candidates,
+    .parameters = declared,
+    .pipelined = true};
 
 }  // namespace tilecast::collectives::tree

@@ -19,17 +19,16 @@ void run_over_rendezvous(P& port, const rma::WaitMode& mode, const Task& task, i
   rma::Rendezvous<P> protocol(port, lines, mode);
   const auto send = [&] {
     for (const Send& out : step.sends()) {
-      protocol.send(group.core(out.route.peer), {task.buffers.at(out.block), out.block.bytes});
+      protocol.send(group.core(out.endpoint.peer), {task.buffers.at(out.block), out.block.bytes});
     }
   };
 
-  const std::size_t steps = schedule.shape(task.problem, schedule.parameters).steps;
+  const std::size_t steps = schedule.shape(task.problem).steps;
   for (std::size_t index = 0; index < steps; index = std::max(step.next(), index + 1)) {
-    step.begin(index);
-    schedule.step(task.problem, schedule.parameters, rank, index, step);
+    schedule.step(task.problem, rank, index, step);
     if (rank % 2 == 0) send();
     for (const Receive& in : step.receives()) {
-      protocol.receive(group.core(in.route.peer), {task.buffers.at(in.into), in.into.bytes});
+      protocol.receive(group.core(in.endpoint.peer), {task.buffers.at(in.into), in.into.bytes});
     }
     if (rank % 2 != 0) send();
   }

@@ -174,7 +174,7 @@ class Communicator {
   [[gnu::noinline]] void perform_baseline(const Task& task) {
     const Schedule& schedule = task.plan.schedule;
     const LineUse wanted{schedule.protocol,
-                         flag_lines(schedule.protocol, schedule.parameters.radix)};
+                         schedule.flag_lines()};
     if (wanted != use_) {
       fence();
       initialise(channel_.layout(), wanted);

@@ -28,8 +28,7 @@ void ChunkIterator::load(Cursor& cursor, const Cursor& other, std::size_t index)
     cursor.step = other.step;
   } else {
     Step& spare = storage_[other.step == storage_.data() ? 1 : 0];
-    spare.begin(index);
-    schedule_->step(*problem_, schedule_->parameters, rank_, index, spare);
+    schedule_->step(*problem_, rank_, index, spare);
     cursor.step = &spare;
   }
   for (const Item& item : items<Item>(*cursor.step)) {
@@ -58,7 +57,7 @@ const Item* ChunkIterator::seek(Cursor& cursor, const Cursor& other) {
 
 void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers,
                           int rank) {
-  const Shape shape = schedule.shape(problem, schedule.parameters);
+  const Shape shape = schedule.shape(problem);
   schedule_ = &schedule;
   problem_ = &problem;
   buffers_ = &buffers;
@@ -102,15 +101,15 @@ void ChunkIterator::find_send() {
   if (first == nullptr) return;
   const std::span<const Send> rest = sends_.step->sends().subspan(sends_.item);
   std::size_t count = 1;
-  while (!pushes_ && count < rest.size() && rest[count].route.lanes.out == first->route.lanes.out) {
+  while (!pushes_ && count < rest.size() && rest[count].endpoint.lanes.out == first->endpoint.lanes.out) {
     ++count;
   }
   readers_ = rest.first(count);
   send_ = {.block = chunk_of(first->block, sends_.offset),
            .tick = sends_.tick,
-           .lane = lane_of(first->route),
-           .peer = first->route.peer,
-           .link = first->route.link};
+           .lane = lane_of(first->endpoint),
+           .peer = first->endpoint.peer,
+           .link = first->endpoint.link};
 }
 
 void ChunkIterator::find_recv() {
@@ -119,8 +118,8 @@ void ChunkIterator::find_recv() {
   recv_ = {.into = chunk_of(receive->into, receives_.offset),
            .operand = chunk_of(receive->operand, receives_.offset),
            .tick = receives_.tick,
-           .lane = lane_of(receive->route),
-           .peer = receive->route.peer,
+           .lane = lane_of(receive->endpoint),
+           .peer = receive->endpoint.peer,
            .combine = receive->combine,
            .source = chunk_of(receive->source, receives_.offset)};
 }

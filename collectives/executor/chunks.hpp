@@ -42,7 +42,7 @@ struct RecvChunk {
 };
 
 /// Lets the channel take a chunk's sends as its readers.
-inline int rank_of(const Send& reader) { return reader.route.peer; }
+inline int rank_of(const Send& reader) { return reader.endpoint.peer; }
 using rma::rank_of;
 
 /// Two cursors, one over a call's sends and one over its receives.

@@ -10,31 +10,31 @@
 namespace tilecast::collectives {
 
 /// What one core must do.
-struct Duty {
+struct MinimumWork {
   std::int64_t reads = 0;  ///< Of its private memory.
   std::int64_t writes = 0;
   std::int64_t touches = 0;  ///< Reads and writes, without counting a block twice.
-  std::int64_t takes = 0;    ///< Out of an MPB.
-  std::int64_t puts = 0;     ///< Into one.
+  std::int64_t gets = 0;     ///< Reads of an MPB.
+  std::int64_t puts = 0;     ///< Writes to an MPB.
 };
 
-struct Demand {
-  Duty root;
-  Duty other;
+struct MinimumTeamWork {
+  MinimumWork root;
+  MinimumWork other;
   // What all cores must do together.
-  std::int64_t takes = 0;
+  std::int64_t gets = 0;
   std::int64_t combines = 0;
 };
 
-inline Demand demand_of(Op op, std::int64_t cores) {
+inline MinimumTeamWork minimum_work(Op op, std::int64_t cores) {
   const std::int64_t rest = cores - 1;
-  const auto source = [](std::int64_t blocks) { return Duty{blocks, 0, blocks, 0, blocks}; };
-  const auto sink = [](std::int64_t blocks) { return Duty{0, blocks, blocks, blocks, 0}; };
-  const auto all_alike = [cores](Duty duty, std::int64_t takes, std::int64_t combines) {
-    return Demand{duty, duty, cores * takes, cores * combines};
+  const auto source = [](std::int64_t blocks) { return MinimumWork{blocks, 0, blocks, 0, blocks}; };
+  const auto sink = [](std::int64_t blocks) { return MinimumWork{0, blocks, blocks, blocks, 0}; };
+  const auto all_alike = [cores](MinimumWork work, std::int64_t gets, std::int64_t combines) {
+    return MinimumTeamWork{work, work, cores * gets, cores * combines};
   };
-  const Duty updater{1, 1, 1, 1, 0};
-  const Duty exchanger{1, 1, 1, 1, 1};
+  const MinimumWork updater{1, 1, 1, 1, 0};
+  const MinimumWork exchanger{1, 1, 1, 1, 1};
   switch (op) {
     case Op::broadcast:
     case Op::exclusive_scan:
@@ -62,27 +62,12 @@ inline Demand demand_of(Op op, std::int64_t cores) {
 }
 
 /// The blocks that must cross between two parts of a team, in the busier direction. `near` cores
-/// are on the side of the root, and `far` on the other.
+/// are on the side of the root, and `far` on the other. Not for a barrier, or a form with counts.
 inline std::int64_t blocks_across(Op op, std::int64_t near, std::int64_t far) {
   if (near == 0 || far == 0) return 0;
-  switch (op) {
-    case Op::broadcast:
-    case Op::reduce:
-    case Op::allreduce:
-    case Op::scan:
-    case Op::exclusive_scan:
-      return 1;
-    case Op::scatter:
-    case Op::gather:
-      return far;
-    case Op::allgather:
-    case Op::reduce_scatter:
-      return std::max(near, far);
-    case Op::alltoall:
-      return near * far;
-    default:
-      return 0;
-  }
+  if (!has_blocks(op)) return 1;
+  if (is_rooted(op)) return far;
+  return op == Op::alltoall ? near * far : std::max(near, far);
 }
 
 }  // namespace tilecast::collectives

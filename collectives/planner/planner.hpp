@@ -1,8 +1,8 @@
 // Chooses how a team runs each collective, and remembers its choices.
 //
-// A plan depends only on the request, never on the rank or on what was asked before, so all cores
-// agree without a word. Sizes fall into classes, two to the octave, and one search serves all the
-// sizes of a class and all roots.
+// A plan depends only on the query, never on the rank or on earlier queries, so all cores agree
+// without communicating. Sizes fall into classes, two for each doubling, and one search serves all
+// the sizes of a class and all roots.
 #pragma once
 
 #include <array>
@@ -14,22 +14,22 @@
 
 namespace tilecast::collectives {
 
-/// For one team: all its problems must have the same group.
+/// For one team: all its queries must have the same group and the same registry.
 class Planner {
  public:
-  /// Null if nothing fits; `refusal(request)` then says why. Valid until the next call.
-  const Decision* decide(const Query& request) {
-    const Entry* entry = latest_[static_cast<std::size_t>(request.problem.op)];
-    if (entry != nullptr && entry->served(request)) return &entry->decision;
-    return look_up(request);
+  /// Null if nothing fits; `refusal(query)` then says why. Valid until the next call.
+  const Decision* decide(const Query& query) {
+    const CacheEntry* entry = latest_[static_cast<std::size_t>(query.problem.op)];
+    if (entry != nullptr && entry->served(query)) return &entry->decision;
+    return look_up(query);
   }
 
-  /// How many requests the cache could not answer.
+  /// How many queries the cache could not answer.
   [[nodiscard]] std::size_t searches() const { return searches_; }
 
  private:
   /// What a search depends on, but for the size and the root.
-  struct Terms {
+  struct CacheKey {
     Op op = Op::barrier;
     mpb::Arithmetic arithmetic = mpb::Arithmetic::integer;
     Order order = Order::any;
@@ -38,41 +38,41 @@ class Planner {
     BufferBudget budget;
     Choice choice;
 
-    [[nodiscard]] bool match(const Query& request) const {
-      const Problem& problem = request.problem;
+    [[nodiscard]] bool match(const Query& query) const {
+      const Problem& problem = query.problem;
       return op == problem.op && arithmetic == problem.arithmetic && order == problem.order &&
-             blocking == request.blocking && element_bytes == problem.element_bytes &&
-             budget == request.budget && choice == request.choice;
+             blocking == query.blocking && element_bytes == problem.element_bytes &&
+             budget == query.budget && choice == query.choice;
     }
   };
 
-  struct Instance {
+  struct SizeAndRoot {
     std::size_t bytes = 0;
     int root = 0;
 
-    friend bool operator==(Instance, Instance) = default;
+    friend bool operator==(SizeAndRoot, SizeAndRoot) = default;
   };
 
-  struct Entry {
-    Terms terms;
-    Instance searched;
-    Instance fitted;  ///< The last that `decision` was found to fit, or root -1.
+  struct CacheEntry {
+    CacheKey key;
+    SizeAndRoot searched;
+    SizeAndRoot fitted;  ///< The last that `decision` was found to fit; root -1 if none.
     Decision decision;
 
-    [[nodiscard]] bool served(const Query& request) const {
-      const Problem& problem = request.problem;
-      return fitted == Instance{problem.bytes, problem.root} && problem.offsets.empty() &&
-             terms.match(request);
+    [[nodiscard]] bool served(const Query& query) const {
+      const Problem& problem = query.problem;
+      return fitted == SizeAndRoot{problem.bytes, problem.root} && problem.offsets.empty() &&
+             key.match(query);
     }
-    bool serve(const Query& request);
+    bool serve(const Query& query);
   };
 
-  const Decision* look_up(const Query& request);
-  Entry& find_or_search(const Query& request, Instance instance);
+  const Decision* look_up(const Query& query);
+  CacheEntry& find_or_search(const Query& query, SizeAndRoot instance);
 
-  std::array<const Entry*, op_count> latest_{};
+  std::array<const CacheEntry*, op_count> latest_{};
   std::size_t searches_ = 0;
-  base::Uninitialised<Entry, 64> entries_;
+  base::Uninitialised<CacheEntry, 64> entries_;
 };
 
 }  // namespace tilecast::collectives

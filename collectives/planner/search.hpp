@@ -8,19 +8,21 @@
 
 namespace tilecast::collectives {
 
-/// A view of its parts, which must outlive it.
+/// What the planner is asked. It holds references, which must outlive it.
 struct Query {
   const Problem& problem;
   const BufferBudget& budget;
   const Choice& choice;
   /// Only a blocking call can use a published protocol. Others run its schedule on slots.
   bool blocking = true;
+  const Registry& registry = builtin_registry;
 };
 
 struct Decision {
   const Algorithm* algorithm = nullptr;  ///< Null if nothing fits.
   Plan plan;
-  /// The segments of the search. Another size may need shorter ones, and must not pass those on.
+  /// The segment length that the search chose. `adapt` starts from it for each size, so that one
+  /// size's shorter segments do not carry over to the next.
   std::size_t longest_segment = 0;
 
   /// With every parameter, so that naming it gives the same plan.
@@ -30,16 +32,16 @@ struct Decision {
 };
 
 /// `auto` never picks a published protocol, because a team pays two barriers to switch to one.
-Decision search(const Query& request);
+Decision search(const Query& query);
 
 /// A sentence that says why no plan fits.
-base::Text refusal(const Query& request);
+base::Text refusal(const Query& query);
 
 /// Checks that a decision for a similar problem serves this one too, and cuts its segments.
-bool adapt(Decision& decision, const Query& request);
+bool adapt(Decision& decision, const Query& query);
 
 /// Calls `visit` for each schedule that `search` would consider, with its best chunk.
 using Visitor = void (*)(const Decision& candidate, mpb::Picoseconds predicted, void* context);
-void list_candidates(const Query& request, Visitor visit, void* context);
+void list_candidates(const Query& query, Visitor visit, void* context);
 
 }  // namespace tilecast::collectives

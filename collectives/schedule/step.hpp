@@ -1,9 +1,9 @@
-// One step of a schedule, on one core: the blocks that it offers and takes at the same time.
+// One step of a schedule, on one core: the blocks that it sends and receives at the same time.
 //
 // - Steps are aligned: a send in step s meets a receive in step s of its peer, with the same
 //   length and lanes. A core may be idle in a step. Empty blocks are dropped.
 // - Sends see the buffers as they were before the step. Receives apply in the order listed.
-// - The engine cuts blocks into chunks, so a block that a step writes must either begin where
+// - The executor cuts blocks into chunks, so a block that a step writes must either begin where
 //   another block of that step begins, or be clear of it. That holds in place too.
 // - Steps do not synchronise. A send goes out as soon as its data is there and a slot is free.
 #pragma once
@@ -42,12 +42,11 @@ struct Lanes {
 struct Endpoint {
   int peer = 0;  ///< A rank.
   Lanes lanes = {};
-  mpb::Direction link =
-      mpb::Direction::any;  ///< The way that the data leaves the sender; both ends name it.
+  mpb::Direction link = mpb::Direction::any;  ///< The route hint. Both ends give the same one.
 };
 
 struct Send {
-  Endpoint route;
+  Endpoint endpoint;
   Block block;
 };
 
@@ -60,44 +59,44 @@ enum class Combine : std::uint8_t {
 struct Receive {
   static constexpr int local = -1;
 
-  Endpoint route;  ///< If its peer is `local`, the data arrives from `source`.
+  Endpoint endpoint;  ///< If its peer is `local`, the data arrives from `source`.
   Block source;
   Block into;
   Block operand;
   Combine combine = Combine::none;
-  /// Only the next step's sends read `into`, so the engine may relay it and never store it.
+  /// Only the next step's sends read `into`, so the executor may forward it without storing it.
   bool transient = false;
 };
 
 class Step {
  public:
   /// A send or receive without a block only says "I have got this far".
-  [[gnu::always_inline]] void signal(int to) { add(Send{.route = {to}, .block = {}}); }
-  [[gnu::always_inline]] void await(int from) { take({from}, {}, {}, Combine::none); }
+  [[gnu::always_inline]] void signal(int to) { add(Send{.endpoint = {to}, .block = {}}); }
+  [[gnu::always_inline]] void await(int from) { add_receive({from}, {}, {}, Combine::none); }
 
   [[gnu::always_inline]] void send(const Endpoint& to, const Block& block) {
-    if (block.bytes > 0) add(Send{.route = to, .block = block});
+    if (block.bytes > 0) add(Send{.endpoint = to, .block = block});
   }
   [[gnu::always_inline]] void receive(const Endpoint& from, const Block& into) {
-    if (into.bytes > 0) take(from, into, {}, Combine::none);
+    if (into.bytes > 0) add_receive(from, into, {}, Combine::none);
   }
   /// into = operand op arriving
   [[gnu::always_inline]] void append(const Endpoint& from, const Block& operand,
                                      const Block& into) {
-    if (into.bytes > 0) take(from, into, operand, Combine::append);
+    if (into.bytes > 0) add_receive(from, into, operand, Combine::append);
   }
   /// into = arriving op operand
   [[gnu::always_inline]] void prepend(const Endpoint& from, const Block& operand,
                                       const Block& into) {
-    if (into.bytes > 0) take(from, into, operand, Combine::prepend);
+    if (into.bytes > 0) add_receive(from, into, operand, Combine::prepend);
   }
   /// Costs nothing if the call is in place and the two blocks coincide.
   [[gnu::always_inline]] void copy(const Block& source, const Block& into) {
-    if (into.bytes > 0) take({Receive::local}, into, {}, Combine::none, source);
+    if (into.bytes > 0) add_receive({Receive::local}, into, {}, Combine::none, source);
   }
   /// into = left op right
   [[gnu::always_inline]] void combine(const Block& left, const Block& right, const Block& into) {
-    if (into.bytes > 0) take({Receive::local}, into, left, Combine::append, right);
+    if (into.bytes > 0) add_receive({Receive::local}, into, left, Combine::append, right);
   }
   /// Marks the receive that was added last, if any, as `Receive::transient`.
   void mark_transient() {
@@ -118,17 +117,17 @@ class Step {
   [[nodiscard]] std::size_t next() const { return next_; }
 
  private:
-  // A schedule that exceeds the fan is a fault in the library, which the verifier's tests meet.
+  // A schedule that exceeds `max_fan` is a bug, which the verifier's tests catch.
   [[gnu::always_inline]] void add(const Send& send) {
     if (send_count_ == sends_.size()) __builtin_trap();
     sends_[send_count_++] = send;
   }
-  [[gnu::always_inline]] void take(Endpoint from, Block into, Block operand, Combine combine,
-                                   Block source = {}) {
+  [[gnu::always_inline]] void add_receive(Endpoint from, Block into, Block operand, Combine combine,
+                                          Block source = {}) {
     if (receive_count_ == receives_.size()) __builtin_trap();
     // Field by field: a copy of the whole would stall on the stores that had just built it.
     Receive& receive = receives_[receive_count_++];
-    receive.route = from;
+    receive.endpoint = from;
     receive.source = source;
     receive.into = into;
     receive.operand = operand;

@@ -19,7 +19,7 @@ struct RankGrid {
   int per_tile = 1;
 };
 
-/// The members of a team.
+/// The cores of a team, by rank.
 struct Group {
   const mpb::Chip* chip = nullptr;
   int size = 1;
@@ -31,6 +31,10 @@ struct Group {
   }
   [[nodiscard]] mpb::Tile tile(int rank) const {
     return chip->tiles[static_cast<std::size_t>(core(rank))];
+  }
+  [[nodiscard]] mpb::Route route(int from, int to,
+                                 mpb::Direction hint = mpb::Direction::any) const {
+    return chip->topology.route(tile(from), tile(to), hint);
   }
 };
 

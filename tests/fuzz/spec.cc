@@ -2,7 +2,7 @@
 // Whatever its numbers, an accepted spec must then give correct schedules or a refusal.
 #include "collectives/registry/spec.hpp"
 
-#include "collectives/registry/registry.hpp"
+#include "collectives/registry/feasible_schedules.hpp"
 #include "collectives/verifier/verifier.hpp"
 #include "tests/fuzz/target.hpp"
 
@@ -21,14 +21,15 @@ void check_schedules(collectives::Op op, const collectives::Choice& choice) {
   // Elements are bytes, since it is the planner that fits a chunk to longer ones.
   const collectives::Problem problem{
       .op = op, .group = &group, .bytes = op == collectives::Op::barrier ? 0U : 104U};
-  const collectives::BufferBudget room{.cells = 8,
-                                       .inline_bytes = 24,
-                                       .slot_bytes = 7680,
-                                       .whole_bytes = 7936,
-                                       .scratch_bytes = 1 << 20};
-  const collectives::Variants variants(*choice.algorithm, problem, room, choice.parameters);
-  require(!variants.empty() || !variants.refusal().empty(), "a refusal has a reason");
-  for (const collectives::Schedule& schedule : variants) {
+  const collectives::BufferBudget budget{.cells = 8,
+                                         .inline_bytes = 24,
+                                         .slot_bytes = 7680,
+                                         .whole_bytes = 7936,
+                                         .scratch_bytes = 1 << 20};
+  const collectives::FeasibleSchedules schedules(*choice.algorithm, problem, budget,
+                                                 choice.parameters);
+  require(!schedules.empty() || !schedules.refusal().empty(), "a refusal has a reason");
+  for (const collectives::Schedule& schedule : schedules) {
     const std::string fault = collectives::verifier::verify(schedule, problem);
     require(fault.empty(), fault.c_str());
   }

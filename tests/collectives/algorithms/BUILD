@@ -3,11 +3,11 @@ load("//tools:rules.bzl", "catch_test")
 catch_test(
     name = "schedules_test",
     srcs = [
-        "floor.hpp",
+        "all_algorithms.hpp",
         "registry_test.cc",
         "replay_cache_test.cc",
-        "rows.hpp",
         "soundness_test.cc",
+        "test_team.hpp",
         "verifier_test.cc",
     ],
     deps = [
@@ -23,9 +23,9 @@ catch_test(
 catch_test(
     name = "reference_test",
     srcs = [
-        "floor.hpp",
+        "all_algorithms.hpp",
         "reference_test.cc",
-        "rows.hpp",
+        "test_team.hpp",
     ],
     deps = [
         "//collectives/patterns",

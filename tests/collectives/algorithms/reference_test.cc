@@ -12,8 +12,8 @@
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/registry/spec.hpp"
 #include "tests/catch.hpp"
-#include "tests/collectives/algorithms/floor.hpp"
-#include "tests/collectives/algorithms/rows.hpp"
+#include "tests/collectives/algorithms/all_algorithms.hpp"
+#include "tests/collectives/algorithms/test_team.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -69,7 +69,7 @@ struct Trial {
     return function()(reduction(first, first + half, index), reduction(first + half, end, index));
   }
 
-  /// The length of the block that `from` has for `to`. In the `_v` forms, some are empty.
+  /// The length of the block that `from` has for `to`. In the forms with counts, some are empty.
   [[nodiscard]] std::size_t length(int from, int to) const {
     if (op < Op::scatterv) return count;
     const int key = op != Op::alltoallv ? to : (in_place ? from + to : 2 * from + to);
@@ -229,8 +229,8 @@ bool matches_reference(Team& team, const Trial& trial) {
   return __builtin_memcmp(expected.data(), memory, expected.size() * sizeof(Element)) == 0;
 }
 
-/// Round the end of a chunk, and where the vector is cut, of a chunk for each core. Small teams
-/// also afford the ends of a cell, of two chunks, and of a chunk for each slice.
+/// Lengths just below and above one chunk, and if the vector is cut, one chunk for each core. Small
+/// teams also try the limits of a cell, of two chunks, and of one chunk for each slice.
 Counts counts_for(Op op, int size) {
   const std::size_t all = to_size(size) * chunk;
   Counts counts{chunk - 1, chunk + 1};
@@ -242,30 +242,30 @@ Counts counts_for(Op op, int size) {
   return counts;
 }
 
-/// Roots, orders and being in place take turns, with periods of their own.
-std::vector<Trial> trials_for(const Floor& floor) {
-  const int size = floor.group.size;
-  BufferBudget budget = floor.ample_room();
+/// Roots, orders and being in place are cycled through, each with its own period.
+std::vector<Trial> trials_for(const TestTeam& team) {
+  const int size = team.group.size;
+  BufferBudget budget = team.ample_budget();
   budget.cells = 16;  // No chip here has fewer.
   std::vector<Trial> trials;
-  auto turn = static_cast<std::uint32_t>(size);
-  for (const Algorithm* row : all_rows()) {
-    if (row->op == Op::barrier) continue;
-    for (const std::size_t count : counts_for(row->op, size)) {
-      ++turn;
-      Problem problem = floor.problem(row->op, count, 0, sizeof(Element));
-      if (is_rooted(row->op) && turn % 5 > 0) problem.root = static_cast<int>(turn * 19) % size;
-      problem.order = combines(row->op) ? static_cast<Order>(turn % 3) : Order::any;
-      if (Variants(*row, problem, budget).empty()) problem.order = Order::any;
+  auto serial = static_cast<std::uint32_t>(size);
+  for (const auto& [op, algorithm] : all_algorithms()) {
+    if (op == Op::barrier) continue;
+    for (const std::size_t count : counts_for(op, size)) {
+      ++serial;
+      Problem problem = team.problem(op, count, 0, sizeof(Element));
+      if (is_rooted(op) && serial % 5 > 0) problem.root = static_cast<int>(serial * 19) % size;
+      problem.order = combines(op) ? static_cast<Order>(serial % 3) : Order::any;
+      if (FeasibleSchedules(*algorithm, problem, budget).empty()) problem.order = Order::any;
       trials.push_back(
-          {.op = row->op,
-           .spec = std::string(print_spec({row, {.chunk = chunk * sizeof(Element)}}).view()),
+          {.op = op,
+           .spec = std::string(print_spec({algorithm, {.chunk = chunk * sizeof(Element)}}).view()),
            .size = size,
            .root = problem.root,
            .count = count,
            .order = problem.order,
-           .in_place = turn % 2 == 0,
-           .seed = turn * 0x01000193 >> 3});
+           .in_place = serial % 2 == 0,
+           .seed = serial * 0x01000193 >> 3});
     }
   }
   return trials;
@@ -282,7 +282,7 @@ TEST_CASE("every algorithm matches a serial reference") {
   const std::string chip = GENERATE("scc", "torus");
   const int size = GENERATE(from_range(team_sizes()));
   const std::vector<Trial> trials = trials_for(
-      Floor(size, 8, chip == "scc" ? mpb::Topology::Kind::mesh : mpb::Topology::Kind::torus));
+      TestTeam(size, 8, chip == "scc" ? mpb::Topology::Kind::mesh : mpb::Topology::Kind::torus));
   std::vector<int> right(trials.size());
   simulate(chip, size, [&](Team& world) {
     for (std::size_t i = 0; i < trials.size(); ++i) {
@@ -299,7 +299,7 @@ TEST_CASE("every algorithm matches a serial reference") {
 TEST_CASE("nobody leaves a barrier before a late core has arrived") {
   const std::string chip = GENERATE("scc", "torus");
   const int size = GENERATE(from_range(team_sizes()));
-  for (const Algorithm& row : algorithms(Op::barrier)) {
+  for (const Algorithm* algorithm : builtin_registry.algorithms(Op::barrier)) {
     std::vector<Duration> arrived(to_size(size));
     std::vector<Duration> first_left(to_size(size), Duration::max());
     simulate(chip, size, [&](Team& world) {
@@ -308,11 +308,11 @@ TEST_CASE("nobody leaves a barrier before a late core has arrived") {
           world.compute(100'000);
           arrived[to_size(late)] = world.now();
         }
-        world.barrier({.algorithm = row.name});
+        world.barrier({.algorithm = algorithm->name});
         first_left[to_size(late)] = std::min(first_left[to_size(late)], world.now());
       }
     });
-    INFO(row.name << " on " << size << " cores of " << chip);
+    INFO(algorithm->name << " on " << size << " cores of " << chip);
     CHECK(std::equal(arrived.begin(), arrived.end(), first_left.begin(), std::less_equal{}));
   }
 }

@@ -3,15 +3,16 @@
 #include <memory>
 
 #include "tests/catch.hpp"
-#include "tests/collectives/algorithms/floor.hpp"
+#include "tests/collectives/algorithms/test_team.hpp"
 
 namespace tilecast::collectives {
 namespace {
 
-/// In each of four steps, a core takes one byte from as many cores as the problem has bytes.
+/// In each of four steps, a core receives one byte from as many cores as the problem has bytes.
 constexpr Schedule wide{
-    .shape = [](const Problem&, const Parameters&) { return Shape{.steps = 4, .longest = 1}; },
-    .step =
+    .shape_function = [](const Problem&,
+                         const Parameters&) { return Shape{.steps = 4, .longest = 1}; },
+    .step_function =
         [](const Problem& problem, const Parameters&, int, std::size_t, Step& step) {
           for (std::size_t byte = 0; byte < problem.bytes; ++byte) {
             step.receive({static_cast<int>(byte) + 1}, {Buffer::output, byte, 1});
@@ -22,21 +23,21 @@ constexpr Schedule wide{
 struct Caller {
   /// True if the call was replayed. Otherwise it is recorded, if that seems worth while.
   bool call(std::size_t width) {
-    const Problem problem = floor.problem(Op::gather, width, 0, 1);
+    const Problem problem = team.problem(Op::gather, width, 0, 1);
     const ReplayKey key{Signature(problem), width};
-    if (shortcuts->find(key) != nullptr) return true;
-    if (shortcuts->worth_recording(key)) {
+    if (cache->find(key) != nullptr) return true;
+    if (cache->worth_recording(key)) {
       iterator->begin(wide, problem, buffers, 0);
-      shortcuts->record(key, *iterator);
+      cache->record(key, *iterator);
     }
     return false;
   }
 
-  Floor floor{64, 8};
+  TestTeam team{64, 8};
   std::array<std::byte, 64> data{};
   Buffers buffers{.output = data.data()};
   std::unique_ptr<ChunkIterator> iterator = std::make_unique<ChunkIterator>();
-  std::unique_ptr<ReplayCache> shortcuts = std::make_unique<ReplayCache>();
+  std::unique_ptr<ReplayCache> cache = std::make_unique<ReplayCache>();
 };
 
 TEST_CASE("a short call is replayed from its second time on") {
@@ -47,7 +48,7 @@ TEST_CASE("a short call is replayed from its second time on") {
   CHECK(caller.call(3));
 }
 
-TEST_CASE("a call that finds no room soon stops evicting the others") {
+TEST_CASE("a call that does not fit soon stops evicting the others") {
   // The first does not fit at all, and the second not beside the other call.
   for (const std::size_t width : {40, 30}) {
     CAPTURE(width);

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "tests/catch.hpp"
-#include "tests/collectives/algorithms/floor.hpp"
+#include "tests/collectives/algorithms/test_team.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -20,21 +20,28 @@ constexpr Block low_out{Buffer::output, 0, 8};
 constexpr Block high_out{Buffer::output, 8, 8};
 constexpr Block second_out{Buffer::output, 16, 16};
 
-// A schedule is a pair of plain functions, so a test's lambda reaches them through these.
-Shape current_shape;
-const Steps* current_steps = nullptr;
+/// The context of a test's schedule.
+struct Script {
+  const Shape& shape;
+  const Steps& steps;
+
+  static const Script& of(const Parameters& parameters) {
+    return *static_cast<const Script*>(parameters.context);
+  }
+};
 
 /// For vectors and blocks of two 8-byte elements, and root 0.
 std::string fault_of(Op op, int size, const Shape& shape, const Steps& steps,
                      Protocol protocol = Protocol::slots) {
-  current_shape = shape;
-  current_steps = &steps;
-  const Schedule schedule{[](const Problem&, const Parameters&) { return current_shape; },
-                          [](const Problem&, const Parameters&, int rank, std::size_t index,
-                             Step& step) { (*current_steps)(rank, index, step); },
-                          {},
-                          protocol};
-  return verifier::verify(schedule, Floor(size, size).problem(op, 2));
+  const Script script{shape, steps};
+  const Schedule schedule{
+      [](const Problem&, const Parameters& parameters) { return Script::of(parameters).shape; },
+      [](const Problem&, const Parameters& parameters, int rank, std::size_t index, Step& step) {
+        Script::of(parameters).steps(rank, index, step);
+      },
+      {.context = &script},
+      protocol};
+  return verifier::verify(schedule, TestTeam(size, size).problem(op, 2));
 }
 
 constexpr Shape one_step{.steps = 1, .longest = 16, .scratch_bytes = 16};
@@ -77,8 +84,8 @@ TEST_CASE("the verifier holds a step to its shape and its buffers") {
   const auto sending = [](Endpoint to, Block block, Shape shape = one_step) {
     return fault_of_pair([&](Step& step) { step.send(to, block); }, receive_all, shape);
   };
-  CHECK_THAT(sending({2}, out), Contains("no other member"));
-  CHECK_THAT(sending({0}, out), Contains("no other member"));
+  CHECK_THAT(sending({2}, out), Contains("not another rank"));
+  CHECK_THAT(sending({0}, out), Contains("not another rank"));
   CHECK_THAT(sending({1, {1, 0}}, out), Contains("lane lies outside"));
   CHECK_THAT(sending({1}, out, {.steps = 1, .longest = 8}), Contains("longer than the shape"));
   CHECK_THAT(sending({1}, {Buffer::output, 8, 16}), Contains("outside the output"));
@@ -151,7 +158,7 @@ TEST_CASE("the verifier guards the caller's data") {
 }
 
 TEST_CASE("the verifier counts operands and checks their order") {
-  // Rank 0 takes all the others' inputs, and brackets them as it is told.
+  // Rank 0 receives all the others' inputs, and brackets them as it is told.
   const auto at_root = [](Order order, const std::function<void(Step&)>& combine) {
     const Shape shape{
         .steps = 1, .longest = 16, .in_lanes = 2, .scratch_bytes = 16, .order = order};
@@ -217,7 +224,7 @@ TEST_CASE("the verifier wants the same expression on every core of an allreduce"
                         step.send({1 - rank}, in);
                         step.append({1 - rank}, in, out);
                       }),
-             Contains("otherwise than on rank 0"));
+             Contains("differently from rank 0"));
 }
 
 TEST_CASE("the verifier lets nobody leave a barrier early") {

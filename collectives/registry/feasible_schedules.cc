@@ -1,22 +1,22 @@
-// Turns a row's proposals into the schedules that serve a problem in the room that there is.
+#include "collectives/registry/feasible_schedules.hpp"
+
 #include <algorithm>
 #include <cstddef>
 
 #include "collectives/patterns/blocks.hpp"
-#include "collectives/registry/registry.hpp"
 
 namespace tilecast::collectives {
 namespace {
 
 // On one core every algorithm is the same: a copy, if there is anything to copy.
-Shape alone_shape(const Problem& problem, const Parameters& /*parameters*/) {
+Shape one_core_shape(const Problem& problem, const Parameters& /*parameters*/) {
   const bool copies =
       problem.op != Op::barrier && problem.op != Op::broadcast && problem.op != Op::exclusive_scan;
   return {.steps = copies ? 1U : 0U, .longest = problem.bytes, .order = Order::fixed};
 }
 
-void alone_step(const Problem& problem, const Parameters& /*parameters*/, int /*rank*/,
-                std::size_t /*index*/, Step& step) {
+void one_core_step(const Problem& problem, const Parameters& /*parameters*/, int /*rank*/,
+                   std::size_t /*index*/, Step& step) {
   const ByteRange block = block_of(problem, 0);
   const bool gathers = problem.op == Op::gatherv || problem.op == Op::allgatherv;
   const ByteRange from = gathers ? block.at(0) : block;
@@ -24,23 +24,23 @@ void alone_step(const Problem& problem, const Parameters& /*parameters*/, int /*
   step.copy(from.input(), to.output());
 }
 
-/// The longest chunk that a published protocol has room for.
+/// The longest chunk that a published protocol can fit.
 std::size_t published_chunk(const Schedule& schedule, const Problem& problem,
                             const BufferBudget& budget) {
   const std::size_t line = problem.group->chip->line_bytes;
   const std::size_t lines = budget.whole_bytes / line;
-  const std::size_t flags = flag_lines(schedule.protocol, schedule.parameters.radix);
+  const std::size_t flags = schedule.flag_lines();
   const std::size_t buffers = schedule.protocol == Protocol::oc_bcast ? 2 : 1;
   const std::size_t bytes = (lines - std::min(lines, flags)) / buffers * line;
   return bytes - bytes % problem.element_bytes;
 }
 
-/// Settles the chunk of a published protocol. Returns an objection, or nothing.
+/// Sets the chunk of a published protocol. Returns why none fits, or nothing.
 base::Text fit_published(Schedule& schedule, const Problem& problem, const BufferBudget& budget,
                          const Parameters& given) {
   const std::size_t most = published_chunk(schedule, problem, budget);
   if (most == 0 || given.chunk > most) {
-    return base::Text("has room for chunks of ", most, " bytes in the ", budget.whole_bytes,
+    return base::Text("can fit chunks of at most ", most, " bytes in the ", budget.whole_bytes,
                       " bytes of MPB that are free, and needs ",
                       std::max(given.chunk, problem.element_bytes));
   }
@@ -53,7 +53,7 @@ base::Text fit_published(Schedule& schedule, const Problem& problem, const Buffe
 base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& budget,
                const Parameters& given) {
   if (schedule.protocol != Protocol::slots) return fit_published(schedule, problem, budget, given);
-  const Shape shape = schedule.shape(problem, schedule.parameters);
+  const Shape shape = schedule.shape(problem);
   if (shape.order < problem.order) {
     return base::Text(problem.order == Order::fixed
                           ? "does not combine in the fixed order"
@@ -62,7 +62,7 @@ base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& b
   }
   if (to_size(budget.lanes(shape)) > budget.cells) {
     return base::Text("needs ", budget.lanes(shape),
-                      " transfers under way at once, but the free MPB", " space allows ",
+                      " transfers in flight at once, but the free MPB", " space allows ",
                       budget.cells);
   }
   return base::Text();
@@ -70,24 +70,25 @@ base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& b
 
 }  // namespace
 
-Variants::Variants(const Algorithm& algorithm, const Problem& problem, const BufferBudget& budget,
-                   const Parameters& given) {
-  base::Text objection = algorithm.why_unsupported != nullptr
-                             ? algorithm.why_unsupported(problem, given)
-                             : base::Text();
-  if (objection.empty() && problem.size() == 1) {
-    schedules_[count_++] = {alone_shape, alone_step, given};
-  } else if (objection.empty()) {
-    Candidates candidates(given, algorithm.radix);
-    if (algorithm.propose != nullptr) algorithm.propose(problem, budget, candidates);
+FeasibleSchedules::FeasibleSchedules(const Algorithm& algorithm, const Problem& problem,
+                                     const BufferBudget& budget, Parameters given) {
+  given = algorithm.with_context(given);
+  base::Text reason = algorithm.why_unsupported != nullptr
+                          ? algorithm.why_unsupported(problem, given)
+                          : base::Text();
+  if (reason.empty() && problem.size() == 1) {
+    schedules_[count_++] = {one_core_shape, one_core_step, given};
+  } else if (reason.empty()) {
+    Candidates candidates(given, algorithm.parameters);
+    if (algorithm.add_candidates != nullptr) algorithm.add_candidates(problem, budget, candidates);
     if (candidates.all().empty()) candidates.add({});
     for (const Parameters& parameters : candidates.all()) {
       Schedule schedule{algorithm.shape, algorithm.step, parameters, algorithm.protocol};
-      objection = fit(schedule, problem, budget, given);
-      if (objection.empty()) schedules_[count_++] = schedule;
+      reason = fit(schedule, problem, budget, given);
+      if (reason.empty()) schedules_[count_++] = schedule;
     }
   }
-  if (empty()) refusal_ = base::Text('\'', algorithm.name, "' ", objection.view());
+  if (empty()) refusal_ = base::Text('\'', algorithm.name, "' ", reason.view());
 }
 
 }  // namespace tilecast::collectives

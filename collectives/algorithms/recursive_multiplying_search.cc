@@ -1,18 +1,18 @@
-#include "collectives/algorithms/stage_search.hpp"
+#include "collectives/algorithms/recursive_multiplying_search.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 
-#include "collectives/algorithms/stages.hpp"
+#include "collectives/algorithms/recursive_multiplying_stages.hpp"
 
-namespace tilecast::collectives {
+namespace tilecast::collectives::recursive_multiplying {
 namespace {
 
-/// Logarithms are counted in these parts of a bit, because the core may have no floating point.
+/// Logarithms are fixed-point, with this as 1, because the core may have no floating point.
 constexpr int bit = 256;
 
-/// Rounded down, or a part less.
+/// Rounded down, and possibly one unit too low.
 constexpr int log2_parts(int value) {
   constexpr int point = 30;
   const int whole_bits = ceil_log(value + 1, 2) - 1;
@@ -36,9 +36,9 @@ constexpr auto factor_logs = [] {
 }();
 
 /// Branch and bound over lists of factors that never rise.
-class Search {
+class StageSearch {
  public:
-  Search(int cores, const StageCosts& costs, const StageLimits& limits)
+  StageSearch(int cores, const StageCosts& costs, const StageLimits& limits)
       : cores_(cores),
         costs_(costs),
         limits_(limits),
@@ -48,14 +48,14 @@ class Search {
   Stages run() {
     const int widest = std::min(limits_.arrivals + 1, max_fan);
     for (int f = 2; f <= widest; ++f) {
-      const int before = thriftiest_[to_size(f - 1)];
+      const int before = cheapest_[to_size(f - 1)];
       const bool better = f == 2 || stage_time(f) * factor_logs[to_size(before)] <
                                         stage_time(before) * factor_logs[to_size(f)];
-      thriftiest_[to_size(f)] = better ? f : before;
+      cheapest_[to_size(f)] = better ? f : before;
     }
     // The first search is short, and finds a schedule so good that it prunes most of the second.
     const int missing = log2_parts(cores_) - bit;
-    extend({.most = thriftiest_[to_size(widest)], .missing = missing});
+    extend({.most = cheapest_[to_size(widest)], .missing = missing});
     extend({.most = widest, .missing = missing});
     return best_;
   }
@@ -64,7 +64,7 @@ class Search {
   struct Prefix {
     std::size_t count = 0;
     int product = 1;
-    int most = 0;     ///< For the next factor.
+    int most = 0;     ///< The largest that the next factor may be.
     int missing = 0;  ///< The logarithm of what is still needed to reach half of the cores.
     mpb::Picoseconds time = 0;
   };
@@ -73,9 +73,9 @@ class Search {
     return costs_.latency + (f - 1) * costs_.message;
   }
 
-  /// No factors up to `most` make up what is missing in less time than the thriftiest of them.
+  /// The bound: no factors up to `most` cover what is missing in less time than the cheapest one.
   [[nodiscard]] bool may_win(const Prefix& prefix) const {
-    const int f = thriftiest_[to_size(prefix.most)];
+    const int f = cheapest_[to_size(prefix.most)];
     const mpb::Picoseconds left = best_time_ - prefix.time;
     if (prefix.missing <= 0) return left > 0;
     return left > stage_time(2) && left * factor_logs[to_size(f)] > stage_time(f) * prefix.missing;
@@ -128,7 +128,7 @@ class Search {
   int cores_;
   StageCosts costs_;
   StageLimits limits_;
-  std::array<int, max_fan + 1> thriftiest_{};  ///< Up to each factor: the least time for a bit.
+  std::array<int, max_fan + 1> cheapest_{};  ///< At f: the factor up to f with the least time/log.
   Stages factors_;
   Stages best_;
   mpb::Picoseconds best_time_;
@@ -147,7 +147,7 @@ mpb::Picoseconds stages_time(const Stages& stages, const StageCosts& costs) {
 }
 
 Stages best_stages(int cores, const StageCosts& costs, const StageLimits& limits) {
-  return Search(cores, costs, limits).run();
+  return StageSearch(cores, costs, limits).run();
 }
 
-}  // namespace tilecast::collectives
+}  // namespace tilecast::collectives::recursive_multiplying
