@@ -9,7 +9,7 @@
 #include <memory>
 #include <vector>
 
-#include "emulator/check/clock.hpp"
+#include "emulator/check/vector_clock.hpp"
 #include "emulator/check/report.hpp"
 
 namespace tilecast::emulator::check {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "emulator/check/checker.hpp"
-#include "emulator/check/mpbs.hpp"
+#include "emulator/check/shadow_mpbs.hpp"
 #include "emulator/check/ordering.hpp"
 
 namespace tilecast::emulator::check {

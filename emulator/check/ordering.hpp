@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "emulator/check/clock.hpp"
+#include "emulator/check/vector_clock.hpp"
 #include "emulator/job/observer.hpp"
 
 namespace tilecast::emulator::check {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "emulator/chip/floorplan.hpp"
-#include "emulator/hardware/move_order.hpp"
+#include "emulator/hardware/move_info.hpp"
 #include "emulator/memory/memories.hpp"
 #include "emulator/memory/mpb_port.hpp"
 #include "emulator/network/network.hpp"

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "emulator/kernel/context.hpp"
+#include "emulator/kernel/kernel_state.hpp"
 
 namespace tilecast::emulator {
 

@@ -8,7 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "emulator/kernel/context.hpp"
+#include "emulator/kernel/kernel_state.hpp"
 #include "emulator/kernel/flags.hpp"
 #include "emulator/kernel/locks.hpp"
 #include "emulator/kernel/moves.hpp"

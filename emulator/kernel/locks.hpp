@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "emulator/kernel/context.hpp"
+#include "emulator/kernel/kernel_state.hpp"
 
 namespace tilecast::emulator {
 

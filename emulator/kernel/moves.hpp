@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "emulator/kernel/context.hpp"
+#include "emulator/kernel/kernel_state.hpp"
 #include "emulator/kernel/flags.hpp"
 
 namespace tilecast::emulator {

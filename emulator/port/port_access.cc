@@ -1,6 +1,6 @@
 // The port's moves and flags. A misuse is caught here, where the core is still in the guilty call.
 #include "base/text/text.hpp"
-#include "emulator/hardware/move_order.hpp"
+#include "emulator/hardware/move_info.hpp"
 #include "emulator/port/port.hpp"
 #include "mpb/port/direct_move.hpp"
 

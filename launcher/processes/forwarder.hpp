@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "base/files/descriptor.hpp"
-#include "launcher/processes/lines.hpp"
+#include "launcher/processes/line_merger.hpp"
 
 namespace tilecast::launcher {
 

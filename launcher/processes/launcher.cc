@@ -11,7 +11,7 @@
 #include "base/files/descriptor.hpp"
 #include "launcher/processes/children.hpp"
 #include "launcher/processes/core_process.hpp"
-#include "launcher/processes/file_allowance.hpp"
+#include "launcher/processes/open_file_limit.hpp"
 #include "launcher/processes/forwarder.hpp"
 #include "launcher/processes/signals.hpp"
 

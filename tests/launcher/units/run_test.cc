@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "launcher/native/placement.hpp"
-#include "launcher/processes/lines.hpp"
+#include "launcher/processes/line_merger.hpp"
 #include "tests/catch.hpp"
 
 namespace tilecast::launcher {

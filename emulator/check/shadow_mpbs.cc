@@ -1,4 +1,4 @@
-#include "emulator/check/mpbs.hpp"
+#include "emulator/check/shadow_mpbs.hpp"
 
 namespace tilecast::emulator::check {
 namespace {

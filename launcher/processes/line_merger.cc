@@ -1,4 +1,4 @@
-#include "launcher/processes/lines.hpp"
+#include "launcher/processes/line_merger.hpp"
 
 #include <algorithm>
 #include <utility>
