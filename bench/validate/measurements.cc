@@ -15,13 +15,13 @@ using emulator::Floorplan;
 using emulator::Picoseconds;
 using emulator::Port;
 
-enum class Direction : std::uint8_t { get, put };
+enum class MoveKind : std::uint8_t { get, put };
 
 /// Runs `experiment` on all cores, and returns core 0's result.
 template <class Experiment>
-double result_of(const Floorplan& layout, Experiment experiment) {
+double result_of(const Floorplan& floorplan, Experiment experiment) {
   double result = 0;
-  emulator::run_on_fibers({layout}, [&](Port& port) {
+  emulator::run_on_fibers({floorplan}, [&](Port& port) {
     const Picoseconds time = experiment(port);
     if (port.core() == 0) result = static_cast<double>(time);
   });
@@ -53,8 +53,8 @@ double ping_pong(const Description& chip, std::size_t bytes) {
 }
 
 /// Core cycles for each further line of a copy between registers and the MPB of that tile.
-double line_cost(const Description& chip, Direction direction, emulator::Tile tile) {
-  const double time = result_of(Floorplan(chip, 2, {{0, 0}, tile}), [direction](Port& port) {
+double line_cost(const Description& chip, MoveKind kind, emulator::Tile tile) {
+  const double time = result_of(Floorplan(chip, 2, {{0, 0}, tile}), [kind](Port& port) {
     if (port.core() != 0) return Picoseconds{0};
     const auto time_of = [&](std::size_t lines) {
       std::vector<std::byte> words(lines * port.chip().line_bytes);
@@ -67,7 +67,7 @@ double line_cost(const Description& chip, Direction direction, emulator::Tile ti
                                .bytes = words.size(),
                                .registers = mpb::Registers::source};
       const Picoseconds start = port.align();
-      rma::move(port, direction == Direction::get ? read : write);
+      rma::move(port, kind == MoveKind::get ? read : write);
       return port.now() - start;
     };
     const Picoseconds one = time_of(1);
@@ -77,10 +77,10 @@ double line_cost(const Description& chip, Direction direction, emulator::Tile ti
 }
 
 /// Core cycles from the first issue until all are complete, from MPB to MPB.
-double burst(const Description& chip, Direction direction, std::size_t bytes, int count) {
+double burst(const Description& chip, MoveKind kind, std::size_t bytes, int count) {
   const double time = result_of(Floorplan(chip, 2, {{1, 1}, {2, 2}}), [=](Port& port) {
     if (port.core() != 0) return Picoseconds{0};
-    const int source = direction == Direction::get ? 1 : 0;
+    const int source = kind == MoveKind::get ? 1 : 0;
     for (int transfer = 0; transfer < count; ++transfer) {
       rma::start(port, {.from_mpb = {source, 0}, .to_mpb = {1 - source, 0}, .bytes = bytes});
     }
@@ -90,7 +90,7 @@ double burst(const Description& chip, Direction direction, std::size_t bytes, in
   return in_cycles(time, chip);
 }
 
-Series scc_ping_pong() {
+MeasurementSet scc_ping_pong() {
   const auto point = [](std::size_t bytes, double measured) {
     return Measurement{std::to_string(bytes) + " B", measured, true,
                        [bytes](const Description& chip) { return ping_pong(chip, bytes); }};
@@ -102,42 +102,40 @@ Series scc_ping_pong() {
            point(65536, 774.01), point(262144, 4941.98), point(1048576, 29258.40)}};
 }
 
-Series scc_lines() {
-  const auto point = [](Direction direction, bool near, double measured) {
+MeasurementSet scc_lines() {
+  const auto point = [](MoveKind kind, bool near, double measured) {
     const emulator::Tile tile = near ? emulator::Tile{1, 0} : emulator::Tile{5, 3};
     // The cost of a hop is Intel's figure, so the far points are a prediction.
-    return Measurement{std::string(direction == Direction::get ? "read, " : "write, ") +
-                           (near ? "1 hop" : "8 hops"),
-                       measured, near,
-                       [=](const Description& chip) { return line_cost(chip, direction, tile); }};
+    return Measurement{
+        std::string(kind == MoveKind::get ? "read, " : "write, ") + (near ? "1 hop" : "8 hops"),
+        measured, near, [=](const Description& chip) { return line_cost(chip, kind, tile); }};
   };
   return {"scc",
           "one MPB line, by distance (Barrelfish; its clocks are not stated)",
           "cycles",
-          {point(Direction::get, true, 63), point(Direction::get, false, 102),
-           point(Direction::put, true, 84), point(Direction::put, false, 119)}};
+          {point(MoveKind::get, true, 63), point(MoveKind::get, false, 102),
+           point(MoveKind::put, true, 84), point(MoveKind::put, false, 119)}};
 }
 
-Series wormhole_transfers() {
-  const auto point = [](Direction direction, int count, std::size_t bytes, double measured) {
+MeasurementSet wormhole_transfers() {
+  const auto point = [](MoveKind kind, int count, std::size_t bytes, double measured) {
     return Measurement{
-        std::string(direction == Direction::get ? "get, " : "put, ") +
+        std::string(kind == MoveKind::get ? "get, " : "put, ") +
             (count == 1 ? "" : std::to_string(count) + " x ") + std::to_string(bytes) + " B",
-        measured, true,
-        [=](const Description& chip) { return burst(chip, direction, bytes, count); }};
+        measured, true, [=](const Description& chip) { return burst(chip, kind, bytes, count); }};
   };
   return {"wormhole",
           "transfers between tiles that share no row or column (Tenstorrent, tt-metal)",
           "cycles",
-          {point(Direction::get, 1, 64, 293), point(Direction::get, 1, 4096, 437),
-           point(Direction::get, 1, 65536, 2589), point(Direction::get, 256, 64, 6674),
-           point(Direction::put, 1, 64, 293), point(Direction::put, 1, 4096, 464),
-           point(Direction::put, 1, 65536, 2501), point(Direction::put, 256, 64, 5907)}};
+          {point(MoveKind::get, 1, 64, 293), point(MoveKind::get, 1, 4096, 437),
+           point(MoveKind::get, 1, 65536, 2589), point(MoveKind::get, 256, 64, 6674),
+           point(MoveKind::put, 1, 64, 293), point(MoveKind::put, 1, 4096, 464),
+           point(MoveKind::put, 1, 65536, 2501), point(MoveKind::put, 256, 64, 5907)}};
 }
 
 }  // namespace
 
-std::vector<Series> published_measurements() {
+std::vector<MeasurementSet> published_measurements() {
   return {scc_ping_pong(), scc_lines(), wormhole_transfers()};
 }
 

@@ -16,13 +16,13 @@ struct Measurement {
   std::function<double(const emulator::Description&)> emulate;
 };
 
-struct Series {
+struct MeasurementSet {
   const char* chip = "";
   const char* title = "";  ///< What was measured, and by whom.
   const char* unit = "";
   std::vector<Measurement> measurements;
 };
 
-std::vector<Series> published_measurements();
+std::vector<MeasurementSet> published_measurements();
 
 }  // namespace tilecast::bench

@@ -43,7 +43,7 @@ void measure(const Case& run) {
 
   std::uint64_t line_hops = 0;
   for (const emulator::LinkUsage& link : statistics.links) {
-    line_hops += link.usage.bytes / job.layout.description().line;
+    line_hops += link.usage.bytes / job.floorplan.description().line;
   }
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);

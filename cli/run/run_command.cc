@@ -99,13 +99,13 @@ int run_command(CommandLine& line) {
   if (!options.stats.empty()) base::require_writable(options.stats);
 
   const std::unique_ptr<launcher::Machine> machine = make_machine_for(options);
-  const launcher::Verdict verdict = launcher::launch(options.job, *machine);
-  const std::string message = verdict.status == 0 ? machine->summary() : verdict.message;
+  const launcher::JobResult result = launcher::launch(options.job, *machine);
+  const std::string message = result.status == 0 ? machine->summary() : result.message;
   if (!message.empty()) std::cerr << "tilecast: " + message + '\n';
-  if (verdict.status == 0 && !options.stats.empty()) {
+  if (result.status == 0 && !options.stats.empty()) {
     base::replace_file(options.stats, machine->statistics());
   }
-  return verdict.status;
+  return result.status;
 }
 
 }  // namespace tilecast::cli

@@ -15,7 +15,7 @@ Word pattern_at(mpb::Address address) {
 
 /// The allocations that meet `range`.
 template <class All>
-auto meeting(All& all, const Range& range) {
+auto overlapping(All& all, const Range& range) {
   const auto first = std::partition_point(
       all.begin(), all.end(), [&](const Allocation& one) { return one.lines.end <= range.begin; });
   const auto end = std::partition_point(
@@ -25,7 +25,7 @@ auto meeting(All& all, const Range& range) {
 
 }  // namespace
 
-void Allocations::allocate(const Range& lines, const Site& site) {
+void Allocations::allocate(const Range& lines, const CallSite& site) {
   if (lines.bytes() == 0) return;
   std::vector<std::byte> pattern(lines.bytes());
   for (std::size_t at = 0; at < pattern.size(); at += sizeof(Word)) {
@@ -36,7 +36,7 @@ void Allocations::allocate(const Range& lines, const Site& site) {
 
   // What is left of a released allocation is still worth knowing.
   std::vector<Allocation> kept{{lines, site, false, std::move(pattern)}};
-  for (const Allocation& old : meeting(all_, lines)) {
+  for (const Allocation& old : overlapping(all_, lines)) {
     for (const Range rest : {Range{lines.core, old.lines.begin, lines.begin},
                              Range{lines.core, lines.end, old.lines.end}}) {
       if (rest.begin >= rest.end) continue;
@@ -44,7 +44,7 @@ void Allocations::allocate(const Range& lines, const Site& site) {
       kept.push_back({rest, old.site, true, {contents, contents + rest.bytes()}});
     }
   }
-  std::erase_if(all_, [&](const Allocation& old) { return old.lines.meets(lines); });
+  std::erase_if(all_, [&](const Allocation& old) { return old.lines.overlaps(lines); });
   for (Allocation& one : kept) {
     const auto above = std::partition_point(all_.begin(), all_.end(), [&](const Allocation& other) {
       return other.lines.begin < one.lines.begin;
@@ -54,11 +54,11 @@ void Allocations::allocate(const Range& lines, const Site& site) {
 }
 
 void Allocations::release(const Range& lines) {
-  for (Allocation& one : meeting(all_, lines)) one.released = true;
+  for (Allocation& one : overlapping(all_, lines)) one.released = true;
 }
 
 const Allocation* Allocations::find(const Range& range) const {
-  const auto found = meeting(all_, range);
+  const auto found = overlapping(all_, range);
   const auto released =
       std::find_if(found.begin(), found.end(), [](const Allocation& one) { return one.released; });
   if (released != found.end()) return &*released;
@@ -74,23 +74,23 @@ bool Allocations::holds_pattern(mpb::Address line) const {
 }
 
 std::optional<Range> Allocations::unwritten(const Range& range) const {
-  for (const Allocation& one : meeting(all_, range)) {
+  for (const Allocation& one : overlapping(all_, range)) {
     if (one.released) continue;
-    const Range lines = one.lines.shared_with(range).whole_lines(line_bytes_);
+    const Range lines = one.lines.intersection(range).whole_lines(line_bytes_);
     Range run = lines;
     while (run.begin < lines.end && !holds_pattern(run.first())) run.begin += line_bytes_;
     if (run.begin == lines.end) continue;
     run.end = run.begin;
     while (run.end < lines.end && holds_pattern({run.core, run.end})) run.end += line_bytes_;
-    return run.shared_with(range);
+    return run.intersection(range);
   }
   return std::nullopt;
 }
 
-void Allocations::follow(mpb::Address target, std::span<const std::byte> bytes) {
+void Allocations::record_write(mpb::Address target, std::span<const std::byte> bytes) {
   const Range written = Range::at(target, bytes.size());
-  for (Allocation& one : meeting(all_, written)) {
-    const Range part = one.lines.shared_with(written);
+  for (Allocation& one : overlapping(all_, written)) {
+    const Range part = one.lines.intersection(written);
     std::memcpy(&one.copy[part.begin - one.lines.begin], &bytes[part.begin - written.begin],
                 part.bytes());
   }

@@ -19,7 +19,7 @@ namespace tilecast::emulator::check {
 
 struct Allocation {
   Range lines;
-  Site site;
+  CallSite site;
   bool released = false;
   std::vector<std::byte> copy;
 };
@@ -29,9 +29,9 @@ class Allocations {
   /// Stores have changed those of the bytes in `range` that `changed` marks.
   using Stored = std::function<void(const Range& range, std::vector<bool> changed)>;
 
-  Allocations(Buffers& mpbs, std::uint32_t line_bytes) : mpbs_(mpbs), line_bytes_(line_bytes) {}
+  Allocations(MpbContents& mpbs, std::uint32_t line_bytes) : mpbs_(mpbs), line_bytes_(line_bytes) {}
 
-  void allocate(const Range& lines, const Site& site);
+  void allocate(const Range& lines, const CallSite& site);
   void release(const Range& lines);
 
   /// One that meets `range`, and a released one if there is any; or null.
@@ -39,14 +39,14 @@ class Allocations {
   /// The first run of lines in `range` that hold what they did when they were allocated.
   [[nodiscard]] std::optional<Range> unwritten(const Range& range) const;
 
-  void follow(mpb::Address target, std::span<const std::byte> bytes);
+  void record_write(mpb::Address target, std::span<const std::byte> bytes);
   /// Tells of the stores since the last call. Changed bytes with only short gaps come together.
   void find_stores(const Stored& stored);
 
  private:
   [[nodiscard]] bool holds_pattern(mpb::Address line) const;
 
-  Buffers& mpbs_;
+  MpbContents& mpbs_;
   std::uint32_t line_bytes_;
   std::vector<Allocation> all_;  ///< In rising order, and apart.
 };

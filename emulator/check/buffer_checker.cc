@@ -18,7 +18,7 @@ std::uintptr_t begin_of(const mpb::Event& event) {
 
 /// A call's use of one buffer.
 struct Use {
-  Site site;
+  CallSite site;
   std::uint64_t call = 0;
   std::size_t bytes = 0;
   bool writes = false;
@@ -31,18 +31,18 @@ struct Use {
 };
 
 struct Send {
-  Site site;
+  CallSite site;
   int to = -1;  ///< Negative if the call does not tell.
   std::size_t bytes = 0;
 };
 
 class BufferChecker final : public Checker {
  public:
-  explicit BufferChecker(const Floorplan& layout)
-      : Checker(layout), cores_(layout.tiles().size()) {}
+  explicit BufferChecker(const Floorplan& floorplan)
+      : Checker(floorplan), cores_(floorplan.tiles().size()) {}
 
-  void noted(Moment at, const mpb::Event& event, std::uint64_t digest) override {
-    if (event.kind == Kind::misfit) report_misfit(at.core, event);
+  void noted(ActorTime at, const mpb::Event& event, std::uint64_t digest) override {
+    if (event.kind == Kind::misfit) report_size_mismatch(at.core, event);
     if (event.kind == Kind::stored)
       report_change(holder(at.core, event)->second, "after ", site_of(at.core));
     if (event.buffer.empty()) return;
@@ -70,7 +70,7 @@ class BufferChecker final : public Checker {
     std::deque<Send> sends;   ///< The latest first.
   };
 
-  void call_began(Moment at, const mpb::Call& call) override {
+  void call_began(ActorTime at, const mpb::Call& call) override {
     std::deque<Send>& sends = cores_[index(at.core)].sends;
     if (call.kind == mpb::CallKind::send) {
       sends.push_front({site_of(at.core), call.peer, call.bytes});
@@ -114,22 +114,22 @@ class BufferChecker final : public Checker {
     held.erase(found);
   }
 
-  [[noreturn]] static void report_change(const Use& use, const char* when, const Site& site) {
+  [[noreturn]] static void report_change(const Use& use, const char* when, const CallSite& site) {
     report("buffer in use: " + use.site.who() + " has changed memory that a request holds\n  " +
            use.text() + " until it is waited for\n  the program stores to them " + when +
            site.call());
   }
 
-  [[noreturn]] void report_misfit(int receiver, const mpb::Event& event) const {
+  [[noreturn]] void report_size_mismatch(int receiver, const mpb::Event& event) const {
     const int sender = event.lines.core;
     const std::deque<Send>& sends = cores_[index(sender)].sends;
     const auto send = std::find_if(sends.begin(), sends.end(), [&](const Send& one) {
       return one.to < 0 || (one.to == receiver && one.bytes == event.bytes);
     });
-    const Site& from = send != sends.end() ? send->site : site_of(sender);
+    const CallSite& from = send != sends.end() ? send->site : site_of(sender);
     const auto request = holder(receiver, event);
     const bool blocking = request == cores_[index(receiver)].held.end();
-    const Site& to = blocking ? site_of(receiver) : request->second.site;
+    const CallSite& to = blocking ? site_of(receiver) : request->second.site;
     report("mismatch: a receive differs in size from its send\n  " + from.who() + " sends " +
            std::to_string(event.bytes) + " bytes in " + from.call() + "\n  " + to.who() +
            " has a buffer of " + std::to_string(event.buffer.size()) + " bytes in " + to.call());
@@ -140,8 +140,8 @@ class BufferChecker final : public Checker {
 
 }  // namespace
 
-std::unique_ptr<Observer> make_buffer_checker(const Floorplan& layout) {
-  return std::make_unique<BufferChecker>(layout);
+std::unique_ptr<Observer> make_buffer_checker(const Floorplan& floorplan) {
+  return std::make_unique<BufferChecker>(floorplan);
 }
 
 }  // namespace tilecast::emulator::check

@@ -21,7 +21,7 @@ const char* difference(const mpb::Call& first, const mpb::Call& second) {
 }
 
 /// A report's line on one call.
-std::string line_for(const Site& site, const mpb::Call& call) {
+std::string line_for(const CallSite& site, const mpb::Call& call) {
   std::string details;
   const auto add = [&](const std::string& detail) {
     details += (details.empty() ? ": " : ", ") + detail;
@@ -32,21 +32,21 @@ std::string line_for(const Site& site, const mpb::Call& call) {
   if (*call.op != '\0') add(call.op);
   if (call.kind == mpb::CallKind::release && call.where.file != nullptr) {
     return "\n  " + site.who() + " releases what it got from " +
-           Site{site.core, "an allocation", call.where}.call();
+           CallSite{site.core, "an allocation", call.where}.call();
   }
   return "\n  " + site.who() + " calls " + site.call() + details;
 }
 
 class CollectiveChecker final : public Checker {
  public:
-  explicit CollectiveChecker(const Floorplan& layout)
-      : Checker(layout), members_(layout.tiles().size()), running_(members_.size()) {}
+  explicit CollectiveChecker(const Floorplan& floorplan)
+      : Checker(floorplan), cores_(floorplan.tiles().size()), running_(cores_.size()) {}
 
-  void noted(Moment at, const mpb::Event& event, std::uint64_t /*digest*/) override {
-    const Member& member = members_[index(at.core)];
-    if (event.kind != mpb::Event::Kind::released || member.round == nullptr) return;
-    const Release own = {site_of(at.core), member.call, Range::at(event.lines, event.bytes)};
-    std::optional<Release>& first = member.round->release;
+  void noted(ActorTime at, const mpb::Event& event, std::uint64_t /*digest*/) override {
+    const CoreCalls& core = cores_[index(at.core)];
+    if (event.kind != mpb::Event::Kind::released || core.collective == nullptr) return;
+    const Release own = {site_of(at.core), core.call, Range::at(event.lines, event.bytes)};
+    std::optional<Release>& first = core.collective->release;
     if (!first) first = own;
     if (first->lines.begin == own.lines.begin) return;
     report("mismatch: two cores release different lines" + line_for(first->site, first->call) +
@@ -54,61 +54,62 @@ class CollectiveChecker final : public Checker {
   }
 
   /// A root may finish a call that the others never make.
-  void core_ended(Moment /*at*/) override {
-    if (--running_ > 0 || rounds_.empty()) return;
-    const auto& [key, round] = *rounds_.begin();
-    report("mismatch: only " + std::to_string(round->arrived) + " of a team's " +
-           std::to_string(round->call.team_size) + " cores made its collective call number " +
-           std::to_string(key.second) + line_for(round->site, round->call));
+  void core_ended(ActorTime /*at*/) override {
+    if (--running_ > 0 || open_.empty()) return;
+    const auto& [key, collective] = *open_.begin();
+    report("mismatch: only " + std::to_string(collective->arrived) + " of a team's " +
+           std::to_string(collective->call.team_size) + " cores made its collective call number " +
+           std::to_string(key.second) + line_for(collective->site, collective->call));
   }
 
  private:
   struct Release {
-    Site site;
+    CallSite site;
     mpb::Call call;
     Range lines;
   };
   /// One collective, as its first member called it.
-  struct Round {
-    Site site;
+  struct Collective {
+    CallSite site;
     mpb::Call call;
     int arrived = 0;
     std::optional<Release> release = {};
   };
-  struct Member {
+  struct CoreCalls {
     std::map<std::uint64_t, std::uint64_t> calls;  ///< How many it has made, by team.
     mpb::Call call;                                ///< The latest.
-    std::shared_ptr<Round> round;
+    std::shared_ptr<Collective> collective;
   };
 
-  void call_began(Moment at, const mpb::Call& call) override {
+  void call_began(ActorTime at, const mpb::Call& call) override {
     if (call.kind > mpb::CallKind::release) return;
-    Member& member = members_[index(at.core)];
-    const std::uint64_t number = ++member.calls[call.team];
-    const auto [place, is_first] = rounds_.try_emplace({call.team, number});
-    if (is_first) place->second = std::make_shared<Round>(Round{site_of(at.core), call});
-    member.call = call;
-    member.round = place->second;
+    CoreCalls& core = cores_[index(at.core)];
+    const std::uint64_t number = ++core.calls[call.team];
+    const auto [entry, is_first] = open_.try_emplace({call.team, number});
+    if (is_first) entry->second = std::make_shared<Collective>(Collective{site_of(at.core), call});
+    core.call = call;
+    core.collective = entry->second;
 
-    Round& round = *member.round;
-    if (const char* what = difference(round.call, call)) {
-      report("mismatch: " + round.site.who() + " and " + site_of(at.core).who() + " disagree on " +
-             what + ", in their team's collective call number " + std::to_string(number) +
-             line_for(round.site, round.call) + line_for(site_of(at.core), call));
+    Collective& collective = *core.collective;
+    if (const char* what = difference(collective.call, call)) {
+      report("mismatch: " + collective.site.who() + " and " + site_of(at.core).who() +
+             " disagree on " + what + ", in their team's collective call number " +
+             std::to_string(number) + line_for(collective.site, collective.call) +
+             line_for(site_of(at.core), call));
     }
-    if (++round.arrived == call.team_size) rounds_.erase(place);
+    if (++collective.arrived == call.team_size) open_.erase(entry);
   }
 
-  std::vector<Member> members_;
+  std::vector<CoreCalls> cores_;
   std::size_t running_;
   /// By team and number: those that some member has yet to call.
-  std::map<std::pair<std::uint64_t, std::uint64_t>, std::shared_ptr<Round>> rounds_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::shared_ptr<Collective>> open_;
 };
 
 }  // namespace
 
-std::unique_ptr<Observer> make_collective_checker(const Floorplan& layout) {
-  return std::make_unique<CollectiveChecker>(layout);
+std::unique_ptr<Observer> make_collective_checker(const Floorplan& floorplan) {
+  return std::make_unique<CollectiveChecker>(floorplan);
 }
 
 }  // namespace tilecast::emulator::check

@@ -9,8 +9,8 @@
 #include <memory>
 #include <vector>
 
-#include "emulator/check/vector_clock.hpp"
 #include "emulator/check/report.hpp"
+#include "emulator/check/vector_clock.hpp"
 
 namespace tilecast::emulator::check {
 
@@ -24,15 +24,15 @@ struct Access {
     signal,       ///< ... that adds one to a counter.
   };
   /// The tick of what has yet to end, such as a started move. No core has heard of it.
-  static constexpr Tick under_way = UINT64_MAX;
+  static constexpr Epoch in_flight = UINT64_MAX;
 
   Kind kind = Kind::read;
-  Site site;
+  CallSite site;
   Range range;
-  Tick tick = 0;
+  Epoch epoch = 0;
   std::uint64_t number = 0;  ///< Rises with each access of the job.
   mpb::FlagValue value = 0;
-  Tick drained = 0;  ///< When its last line left the write-combine buffer, if it was ever there.
+  Epoch drained = 0;  ///< When its last line left the write-combine buffer, if it was ever there.
   std::vector<bool> changed = {};  ///< For stores: by byte of `range`.
 
   [[nodiscard]] bool touches(std::uint32_t offset) const {
@@ -46,50 +46,50 @@ class History {
   using Entry = std::shared_ptr<const Access>;
 
   /// Shows `visit` the writes that a read sees.
-  template <class Visit>
-  void read(const Entry& access, Visit visit) {
-    const auto end = cut(access->range.end);
-    for (auto stretch = cut(access->range.begin); stretch != end; ++stretch) {
-      auto& [writer, readers] = stretch->second;
+  template <class Visitor>
+  void read(const Entry& access, Visitor visit) {
+    const auto end = split_at(access->range.end);
+    for (auto interval = split_at(access->range.begin); interval != end; ++interval) {
+      auto& [writer, readers] = interval->second;
       if (writer != nullptr) visit(*writer);
       // Whatever follows a core's read follows its earlier ones too, if they are complete.
       std::erase_if(readers, [&](const Entry& earlier) {
-        return earlier->site.core == access->site.core && earlier->tick != Access::under_way;
+        return earlier->site.core == access->site.core && earlier->epoch != Access::in_flight;
       });
       readers.push_back(access);
     }
   }
 
   /// Shows `visit` the accesses that a write must follow.
-  template <class Visit>
-  void write(const Entry& access, Visit visit) {
-    const auto end = cut(access->range.end);
-    const auto first = cut(access->range.begin);
-    for (auto stretch = first; stretch != end; ++stretch) {
-      for (const Entry& reader : stretch->second.readers) visit(*reader);
-      if (stretch->second.writer != nullptr) visit(*stretch->second.writer);
+  template <class Visitor>
+  void write(const Entry& access, Visitor visit) {
+    const auto end = split_at(access->range.end);
+    const auto first = split_at(access->range.begin);
+    for (auto interval = first; interval != end; ++interval) {
+      for (const Entry& reader : interval->second.readers) visit(*reader);
+      if (interval->second.writer != nullptr) visit(*interval->second.writer);
     }
-    stretches_.erase(std::next(first), end);
+    intervals_.erase(std::next(first), end);
     first->second.writer = access;
     first->second.readers.clear();
   }
 
  private:
-  struct Stretch {
+  struct Interval {
     Entry writer;
     std::vector<Entry> readers;
   };
   /// By first byte. Each lasts until the next.
-  using Stretches = std::map<std::uint32_t, Stretch>;
+  using Intervals = std::map<std::uint32_t, Interval>;
 
   /// The stretch that begins at `offset`.
-  Stretches::iterator cut(std::uint32_t offset) {
-    const auto around = std::prev(stretches_.upper_bound(offset));
+  Intervals::iterator split_at(std::uint32_t offset) {
+    const auto around = std::prev(intervals_.upper_bound(offset));
     if (around->first == offset) return around;
-    return stretches_.emplace_hint(std::next(around), offset, around->second);
+    return intervals_.emplace_hint(std::next(around), offset, around->second);
   }
 
-  Stretches stretches_{{0, {}}};
+  Intervals intervals_{{0, {}}};
 };
 
 }  // namespace tilecast::emulator::check

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "emulator/check/checker.hpp"
-#include "emulator/check/shadow_mpbs.hpp"
 #include "emulator/check/ordering.hpp"
+#include "emulator/check/shadow_mpbs.hpp"
 
 namespace tilecast::emulator::check {
 namespace {
@@ -31,20 +31,20 @@ Role role_of(const mpb::Call& call) {
 
 class MpbChecker final : public Checker {
  public:
-  explicit MpbChecker(const Floorplan& layout)
-      : Checker(layout),
-        line_(static_cast<std::uint32_t>(layout.description().line)),
-        cores_(layout.tiles().size()),
+  explicit MpbChecker(const Floorplan& floorplan)
+      : Checker(floorplan),
+        line_(static_cast<std::uint32_t>(floorplan.description().line)),
+        cores_(floorplan.tiles().size()),
         running_(cores_.size()),
         ordering_(cores_.size()) {}
 
-  void job_began(Buffers& contents) override { mpbs_.emplace(contents, cores_.size(), line_); }
-  void failing(Moment /*at*/, std::string_view /*message*/) override { report_unwritten(); }
-  void core_ended(Moment /*at*/) override {
+  void job_began(MpbContents& contents) override { mpbs_.emplace(contents, cores_.size(), line_); }
+  void failing(ActorTime /*at*/, std::string_view /*message*/) override { report_unwritten(); }
+  void core_ended(ActorTime /*at*/) override {
     if (--running_ == 0) report_unwritten();
   }
 
-  void noted(Moment at, const mpb::Event& event, std::uint64_t /*digest*/) override {
+  void noted(ActorTime at, const mpb::Event& event, std::uint64_t /*digest*/) override {
     const Range lines = Range::at(event.lines, event.bytes);
     if (event.kind == mpb::Event::Kind::allocated) {
       mpbs_->allocations(at.core).allocate(lines, site_of(at.core));
@@ -53,7 +53,7 @@ class MpbChecker final : public Checker {
     }
   }
 
-  void ran_with_pointers(Moment at) override {
+  void ran_with_pointers(ActorTime at) override {
     mpbs_->allocations(at.core).find_stores([&](const Range& range, std::vector<bool> changed) {
       const auto store = make(at, Kind::store, range);
       store->changed = std::move(changed);
@@ -62,50 +62,50 @@ class MpbChecker final : public Checker {
     });
   }
 
-  void move_began(Moment at, Serial move, const MoveOrder& order,
+  void move_began(ActorTime at, Serial move, const MoveInfo& info,
                   std::span<const std::byte> /*source*/) override {
     const Role role = processor(at).role;
-    if (role == Role::rcce && order.bytes == 1) return move_byte(at, move, order);
-    Started started{.serial = move};
-    if (order.from_mpb) started.read = make(at, Kind::read, Range::at(order.from_mpb, order.bytes));
-    if (order.to_mpb) started.write = make(at, Kind::write, Range::at(order.to_mpb, order.bytes));
+    if (role == Role::rcce && info.bytes == 1) return move_byte(at, move, info);
+    StartedMove started{.serial = move};
+    if (info.from_mpb) started.read = make(at, Kind::read, Range::at(info.from_mpb, info.bytes));
+    if (info.to_mpb) started.write = make(at, Kind::write, Range::at(info.to_mpb, info.bytes));
     // A move's own signal vouches for it. Nothing else does, until its core has awaited it.
-    const bool unvouched = order.started && !order.then.flag;
+    const bool unordered = info.started && !info.then.flag;
     for (Access* access : started.accesses()) {
       if (access != nullptr && role == Role::transfer) mpbs_->require_allocated(*access);
-      if (access != nullptr && unvouched) access->tick = Access::under_way;
+      if (access != nullptr && unordered) access->epoch = Access::in_flight;
     }
 
-    if (order.to_mpb) mpbs_->require_uncached(*started.write, processor(at).cache);
-    if (order.from_mpb) read(at, started.read);
-    if (order.to_mpb) {
+    if (info.to_mpb) mpbs_->require_uncached(*started.write, processor(at).cache);
+    if (info.from_mpb) read(at, started.read);
+    if (info.to_mpb) {
       mpbs_->write(started.write, ordering_.clock(at.core));
-      processor(at).combining.write(started.write, line_, tick(at));
+      processor(at).combining.write(started.write, line_, epoch(at));
     }
-    if (order.then.flag) flag_write_began(at, move, order.then);
-    if (unvouched) processor(at).started.push_back(std::move(started));
+    if (info.then.flag) flag_write_began(at, move, info.then);
+    if (unordered) processor(at).started.push_back(std::move(started));
   }
 
-  void move_returned(Moment at, Serial move) override {
-    std::deque<Started>& started = processor(at).started;
+  void move_returned(ActorTime at, Serial move) override {
+    std::deque<StartedMove>& started = processor(at).started;
     if (started.empty() || started.front().serial != move) return;
     for (Access* access : started.front().accesses()) {
-      if (access != nullptr) access->tick = tick(at);
+      if (access != nullptr) access->epoch = epoch(at);
     }
     started.pop_front();
   }
 
-  void data_landing(Moment /*at*/, Serial move, mpb::Address target,
+  void data_landing(ActorTime /*at*/, Serial move, mpb::Address target,
                     std::span<const std::byte> bytes) override {
-    mpbs_->allocations(target.core).follow(target, bytes);
+    mpbs_->allocations(target.core).record_write(target, bytes);
     if (bytes.size() == 1) ordering_.land(move, target);
   }
 
-  void invalidated(Moment at) override { processor(at).cache.invalidate(); }
-  void drained(Moment at) override { processor(at).combining.drain(tick(at)); }
+  void invalidated(ActorTime at) override { processor(at).cache.invalidate(); }
+  void drained(ActorTime at) override { processor(at).combining.drain(epoch(at)); }
 
-  void flag_write_began(Moment at, Serial write, mpb::Signal signal) override {
-    Processor& self = processor(at);
+  void flag_write_began(ActorTime at, Serial write, mpb::Signal signal) override {
+    ContextState& self = processor(at);
     const Range line = Range::at(signal.flag, line_);
     Kind kind = mpbs_->belongs_to_program(line) ? Kind::own_flag : Kind::shared_flag;
     if (signal.flag == self.counter) kind = Kind::signal;
@@ -113,19 +113,19 @@ class MpbChecker final : public Checker {
     access->value = signal.value;
     mpbs_->write(access, ordering_.clock(at.core));
     self.cache.drop(line);
-    self.combining.drain(tick(at));
+    self.combining.drain(epoch(at));
     ordering_.begin_write(at.core, write, signal.flag, kind == Kind::signal);
   }
 
-  void flag_landing(Moment /*at*/, Serial write, mpb::Signal signal) override {
+  void flag_landing(ActorTime /*at*/, Serial write, mpb::Signal signal) override {
     mpbs_->allocations(signal.flag.core)
-        .follow(signal.flag, std::as_bytes(std::span(&signal.value, 1)));
+        .record_write(signal.flag, std::as_bytes(std::span(&signal.value, 1)));
     ordering_.land(write, signal.flag);
   }
 
-  void flag_read(Moment at, mpb::Address flag, std::span<const std::byte> /*line*/,
+  void flag_read(ActorTime at, mpb::Address flag, std::span<const std::byte> /*line*/,
                  Picoseconds /*until*/) override {
-    Processor& self = processor(at);
+    ContextState& self = processor(at);
     const Range line = Range::at(flag, line_);
     self.cache.drop(line);
     self.cache.load({line, site_of(at), accesses_});
@@ -135,19 +135,19 @@ class MpbChecker final : public Checker {
     if (ordering_.read(at.core, flag, !self.has_consumed)) self.has_consumed = true;
   }
 
-  void locked(Moment at, int lock) override { ordering_.lock(at.core, lock); }
-  void unlocked(Moment at, int lock) override { ordering_.unlock(at.core, lock); }
+  void locked(ActorTime at, int lock) override { ordering_.lock(at.core, lock); }
+  void unlocked(ActorTime at, int lock) override { ordering_.unlock(at.core, lock); }
 
-  void offloaded(Moment at, int context) override {
+  void offloaded(ActorTime at, int context) override {
     processor({at.core, context}).tasks.push_back(Checker::site_of(at.core));
   }
-  void task_ended(Moment at) override { processor(at).tasks.pop_front(); }
+  void task_ended(ActorTime at) override { processor(at).tasks.pop_front(); }
 
  private:
   /// How long the report of an unwritten line waits for its writer: 10 ms.
-  static constexpr Picoseconds patience = 10'000'000'000;
+  static constexpr Picoseconds report_delay = 10'000'000'000;
 
-  struct Started {
+  struct StartedMove {
     Serial serial = 0;
     std::shared_ptr<Access> read = {};
     std::shared_ptr<Access> write = {};
@@ -155,11 +155,11 @@ class MpbChecker final : public Checker {
     [[nodiscard]] std::array<Access*, 2> accesses() const { return {read.get(), write.get()}; }
   };
 
-  struct Processor {
+  struct ContextState {
     LineCache cache;
     WriteCombineBuffer combining;
-    std::deque<Started> started;  ///< Oldest first, which is how they are awaited.
-    std::deque<Site> tasks;       ///< On an offload engine: the calls that it is to carry out.
+    std::deque<StartedMove> started;  ///< Oldest first, which is how they are awaited.
+    std::deque<CallSite> tasks;       ///< On an offload engine: the calls that it is to carry out.
 
     // Of the call that it is in.
     Role role = Role::other;
@@ -169,31 +169,32 @@ class MpbChecker final : public Checker {
 
   using Checker::site_of;
 
-  void call_began(Moment at, const mpb::Call& call) override {
-    if (at.time - unwritten_at_ > patience) report_unwritten();
-    Processor& self = processor(at);
+  void call_began(ActorTime at, const mpb::Call& call) override {
+    if (at.time - unwritten_at_ > report_delay) report_unwritten();
+    ContextState& self = processor(at);
     self.role = role_of(call);
     self.counter = {};
     self.has_consumed = false;
   }
 
-  Processor& processor(Moment at) {
+  ContextState& processor(ActorTime at) {
     auto& contexts = cores_[index(at.core)];
-    while (contexts.size() <= index(at.context)) contexts.push_back(std::make_unique<Processor>());
+    while (contexts.size() <= index(at.context))
+      contexts.push_back(std::make_unique<ContextState>());
     return *contexts[index(at.context)];
   }
 
-  [[nodiscard]] Tick tick(Moment at) const { return ordering_.clock(at.core).tick(); }
+  [[nodiscard]] Epoch epoch(ActorTime at) const { return ordering_.clock(at.core).epoch(); }
 
-  const Site& site_of(Moment at) {
+  const CallSite& site_of(ActorTime at) {
     return at.context == 0 ? site_of(at.core) : processor(at).tasks.front();
   }
 
-  std::shared_ptr<Access> make(Moment at, Kind kind, const Range& range) {
-    return std::make_shared<Access>(Access{kind, site_of(at), range, tick(at), ++accesses_});
+  std::shared_ptr<Access> make(ActorTime at, Kind kind, const Range& range) {
+    return std::make_shared<Access>(Access{kind, site_of(at), range, epoch(at), ++accesses_});
   }
 
-  void read(Moment at, const std::shared_ptr<Access>& access) {
+  void read(ActorTime at, const std::shared_ptr<Access>& access) {
     LineCache& cache = processor(at).cache;
     mpbs_->read(access, ordering_.clock(at.core), cache);
     cache.load({access->range.whole_lines(line_), access->site, accesses_});
@@ -207,18 +208,18 @@ class MpbChecker final : public Checker {
     if (!unwritten_.empty()) report(unwritten_);
   }
 
-  void move_byte(Moment at, Serial move, const MoveOrder& order) {
-    if (order.from_mpb) ordering_.read(at.core, order.from_mpb, false);
-    if (!order.to_mpb) return;
-    mpbs_->write(make(at, Kind::shared_flag, Range::at(order.to_mpb, 1)), ordering_.clock(at.core));
-    ordering_.begin_write(at.core, move, order.to_mpb, false);
+  void move_byte(ActorTime at, Serial move, const MoveInfo& info) {
+    if (info.from_mpb) ordering_.read(at.core, info.from_mpb, false);
+    if (!info.to_mpb) return;
+    mpbs_->write(make(at, Kind::shared_flag, Range::at(info.to_mpb, 1)), ordering_.clock(at.core));
+    ordering_.begin_write(at.core, move, info.to_mpb, false);
   }
 
   std::uint32_t line_;
-  std::vector<std::vector<std::unique_ptr<Processor>>> cores_;  ///< By core, then by context.
+  std::vector<std::vector<std::unique_ptr<ContextState>>> cores_;  ///< By core, then by context.
   std::size_t running_;
   Ordering ordering_;
-  std::optional<Mpbs> mpbs_;
+  std::optional<ShadowMpbs> mpbs_;
   std::uint64_t accesses_ = 0;
   std::string unwritten_;
   Picoseconds unwritten_at_ = 0;
@@ -226,8 +227,8 @@ class MpbChecker final : public Checker {
 
 }  // namespace
 
-std::unique_ptr<Observer> make_mpb_checker(const Floorplan& layout) {
-  return std::make_unique<MpbChecker>(layout);
+std::unique_ptr<Observer> make_mpb_checker(const Floorplan& floorplan) {
+  return std::make_unique<MpbChecker>(floorplan);
 }
 
 }  // namespace tilecast::emulator::check

@@ -20,32 +20,32 @@ class Ordering {
     while (clocks_.size() < cores) clocks_.emplace_back(static_cast<int>(clocks_.size()), cores);
   }
 
-  [[nodiscard]] const Clock& clock(int core) const { return clocks_[index(core)]; }
+  [[nodiscard]] const VectorClock& clock(int core) const { return clocks_[index(core)]; }
 
   void unlock(int core, int lock) { locks_[index(lock)] = clocks_[index(core)].publish(); }
-  void lock(int core, int lock) { clocks_[index(core)].learn(locks_[index(lock)]); }
+  void lock(int core, int lock) { clocks_[index(core)].merge(locks_[index(lock)]); }
 
   /// With `counts`, the write is one more signal for the flag's owner to consume.
   void begin_write(int core, Serial serial, mpb::Address flag, bool counts) {
-    under_way_.emplace(serial, Write{flag, clocks_[index(core)].publish(), counts});
+    in_flight_.emplace(serial, Write{flag, clocks_[index(core)].publish(), counts});
   }
 
   /// Does nothing unless that write was begun for that flag.
   void land(Serial serial, mpb::Address flag) {
-    const auto found = under_way_.find(serial);
-    if (found == under_way_.end() || found->second.flag != flag) return;
+    const auto found = in_flight_.find(serial);
+    if (found == in_flight_.end() || found->second.flag != flag) return;
     Write& write = found->second;
     Flag& state = flags_[key(flag)];
     if (!write.counts) {
       state = {.last = std::move(write.clock), .signals = {}};
     } else if (state.signals == nullptr) {
       state.signals = std::make_unique<Signals>(1, Signal{std::move(write.clock)});
-    } else if (state.signals->size() < most_signals) {
+    } else if (state.signals->size() < max_signals) {
       state.signals->push_back({std::move(write.clock)});
     } else {
       state.signals->back() = {std::move(write.clock), state.signals->back().count + 1};
     }
-    under_way_.erase(found);
+    in_flight_.erase(found);
   }
 
   /// A counter orders its reader only after the signal that is consumed, however many more have
@@ -54,29 +54,29 @@ class Ordering {
     const auto found = flags_.find(key(flag));
     if (found == flags_.end()) return false;
     Signals* const signals = found->second.signals.get();
-    clocks_[index(core)].learn(found->second.last);
+    clocks_[index(core)].merge(found->second.last);
     if (signals == nullptr || signals->empty() || !may_consume) return false;
-    clocks_[index(core)].learn(signals->front().clock);
+    clocks_[index(core)].merge(signals->front().clock);
     if (--signals->front().count == 0) signals->pop_front();
     return true;
   }
 
  private:
   /// Beyond so many unconsumed signals, the latest share a clock. That can only hide a race.
-  static constexpr std::size_t most_signals = 1024;
+  static constexpr std::size_t max_signals = 1024;
 
   struct Write {
     mpb::Address flag;
-    Clock clock;
+    VectorClock clock;
     bool counts = false;
   };
   struct Signal {
-    Clock clock;
+    VectorClock clock;
     std::uint64_t count = 1;
   };
   using Signals = std::deque<Signal>;
   struct Flag {
-    Clock last;  ///< Of the last write that was no such signal.
+    VectorClock last;  ///< Of the last write that was no such signal.
     std::unique_ptr<Signals> signals;
   };
 
@@ -85,9 +85,9 @@ class Ordering {
     return static_cast<std::uint64_t>(flag.core) << 32U | flag.offset;
   }
 
-  std::vector<Clock> clocks_;
-  std::vector<Clock> locks_;
-  std::unordered_map<Serial, Write> under_way_;
+  std::vector<VectorClock> clocks_;
+  std::vector<VectorClock> locks_;
+  std::unordered_map<Serial, Write> in_flight_;
   std::unordered_map<std::uint64_t, Flag> flags_;
 };
 

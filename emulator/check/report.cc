@@ -4,17 +4,17 @@
 
 namespace tilecast::emulator::check {
 
-std::string Site::who() const { return "core " + std::to_string(core); }
+std::string CallSite::who() const { return "core " + std::to_string(core); }
 
-std::string Site::call() const {
+std::string CallSite::call() const {
   if (where.file == nullptr) return name;
   return std::string(name) + " (" + where.file + ':' + std::to_string(where.line) + ')';
 }
 
 std::string Range::text() const {
-  const std::string place = " of core " + std::to_string(core) + "'s MPB";
-  if (bytes() == 1) return "byte " + std::to_string(begin) + place;
-  return "bytes " + std::to_string(begin) + " to " + std::to_string(end - 1) + place;
+  const std::string owner = " of core " + std::to_string(core) + "'s MPB";
+  if (bytes() == 1) return "byte " + std::to_string(begin) + owner;
+  return "bytes " + std::to_string(begin) + " to " + std::to_string(end - 1) + owner;
 }
 
 void report(const std::string& finding) { throw Failure(finding, Failure::finding); }

@@ -11,7 +11,7 @@
 namespace tilecast::emulator::check {
 
 /// A call that one core has made.
-struct Site {
+struct CallSite {
   int core = 0;
   const char* name = "the start-up";
   mpb::SourceLocation where = {};
@@ -34,11 +34,11 @@ struct Range {
 
   [[nodiscard]] mpb::Address first() const { return {core, begin}; }
   [[nodiscard]] std::uint32_t bytes() const { return end - begin; }
-  [[nodiscard]] bool meets(const Range& other) const {
+  [[nodiscard]] bool overlaps(const Range& other) const {
     return core == other.core && begin < other.end && other.begin < end;
   }
   /// Of two that meet.
-  [[nodiscard]] Range shared_with(const Range& other) const {
+  [[nodiscard]] Range intersection(const Range& other) const {
     return {core, std::max(begin, other.begin), std::min(end, other.end)};
   }
   [[nodiscard]] Range whole_lines(std::uint32_t line) const {

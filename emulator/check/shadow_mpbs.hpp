@@ -13,16 +13,16 @@
 
 namespace tilecast::emulator::check {
 
-class Mpbs {
+class ShadowMpbs {
  public:
-  Mpbs(Buffers& contents, std::size_t cores, std::uint32_t line_bytes);
+  ShadowMpbs(MpbContents& contents, std::size_t cores, std::uint32_t line_bytes);
 
   [[nodiscard]] Allocations& allocations(int core) { return of(core).allocations; }
   [[nodiscard]] bool belongs_to_program(const Range& range) const;
 
   // `clock` is that of the core that makes the access.
-  void read(const History::Entry& access, const Clock& clock, const LineCache& cache);
-  void write(const History::Entry& access, const Clock& clock);
+  void read(const History::Entry& access, const VectorClock& clock, const LineCache& cache);
+  void write(const History::Entry& access, const VectorClock& clock);
 
   /// For lines that the program has named itself.
   void require_allocated(const Access& access) const;
@@ -39,8 +39,8 @@ class Mpbs {
   [[nodiscard]] Mpb& of(int core) { return mpbs_[static_cast<std::size_t>(core)]; }
   [[nodiscard]] const Mpb& of(int core) const { return mpbs_[static_cast<std::size_t>(core)]; }
 
-  void require_order(const Access& earlier, const Access& later, const Clock& clock) const;
-  void require_visible(const Access& write, const Access& read, const Clock& clock,
+  void require_order(const Access& earlier, const Access& later, const VectorClock& clock) const;
+  void require_visible(const Access& write, const Access& read, const VectorClock& clock,
                        const LineCache& cache) const;
   /// A report's line on where the program got these bytes, if it did.
   [[nodiscard]] std::string origin(const Range& range) const;

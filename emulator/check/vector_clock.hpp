@@ -10,40 +10,40 @@
 
 namespace tilecast::emulator::check {
 
-using Tick = std::uint64_t;
+using Epoch = std::uint64_t;
 
 /// Copies are cheap: they share what they know of other cores until one of them learns more.
-class Clock {
+class VectorClock {
  public:
   /// Knows nothing, and teaches nothing.
-  Clock() = default;
-  Clock(int core, std::size_t cores)
-      : core_(core), tick_(1), heard_(std::make_shared<std::vector<Tick>>(cores)) {}
+  VectorClock() = default;
+  VectorClock(int core, std::size_t cores)
+      : core_(core), epoch_(1), others_(std::make_shared<std::vector<Epoch>>(cores)) {}
 
-  [[nodiscard]] Tick tick() const { return tick_; }
-  [[nodiscard]] bool has_heard_of(int core, Tick tick) const {
-    return tick <= (core == core_ ? tick_ : (*heard_)[static_cast<std::size_t>(core)]);
+  [[nodiscard]] Epoch epoch() const { return epoch_; }
+  [[nodiscard]] bool covers(int core, Epoch epoch) const {
+    return epoch <= (core == core_ ? epoch_ : (*others_)[static_cast<std::size_t>(core)]);
   }
 
-  [[nodiscard]] Clock publish() {
-    Clock published = *this;
-    ++tick_;
+  [[nodiscard]] VectorClock publish() {
+    VectorClock published = *this;
+    ++epoch_;
     return published;
   }
 
-  void learn(const Clock& other) {
-    if (has_heard_of(other.core_, other.tick_)) return;
-    if (heard_.use_count() > 1) heard_ = std::make_shared<std::vector<Tick>>(*heard_);
-    std::vector<Tick>& heard = *heard_;
-    std::transform(heard.begin(), heard.end(), other.heard_->begin(), heard.begin(),
-                   [](Tick own, Tick theirs) { return std::max(own, theirs); });
-    heard[static_cast<std::size_t>(other.core_)] = other.tick_;
+  void merge(const VectorClock& other) {
+    if (covers(other.core_, other.epoch_)) return;
+    if (others_.use_count() > 1) others_ = std::make_shared<std::vector<Epoch>>(*others_);
+    std::vector<Epoch>& others = *others_;
+    std::transform(others.begin(), others.end(), other.others_->begin(), others.begin(),
+                   [](Epoch own, Epoch theirs) { return std::max(own, theirs); });
+    others[static_cast<std::size_t>(other.core_)] = other.epoch_;
   }
 
  private:
   int core_ = 0;
-  Tick tick_ = 0;
-  std::shared_ptr<std::vector<Tick>> heard_;
+  Epoch epoch_ = 0;
+  std::shared_ptr<std::vector<Epoch>> others_;
 };
 
 }  // namespace tilecast::emulator::check

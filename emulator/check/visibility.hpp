@@ -15,7 +15,7 @@ class LineCache {
  public:
   struct Copy {
     Range lines;
-    Site reader;
+    CallSite reader;
     std::uint64_t newest = 0;  ///< It lacks every access with a greater number.
   };
 
@@ -30,7 +30,7 @@ class LineCache {
   /// A copy of some of `range` that lacks access `number`, or null.
   [[nodiscard]] const Copy* find(const Range& range, std::uint64_t number = UINT64_MAX) const {
     const auto found = std::find_if(copies_.begin(), copies_.end(), [&](const Copy& copy) {
-      return copy.newest < number && copy.lines.meets(range);
+      return copy.newest < number && copy.lines.overlaps(range);
     });
     return found == copies_.end() ? nullptr : &*found;
   }
@@ -42,16 +42,16 @@ class LineCache {
 /// A partial line stays here until it is drained, or another line is written.
 class WriteCombineBuffer {
  public:
-  void drain(Tick now) {
+  void drain(Epoch now) {
     if (held_ != nullptr) held_->drained = now;
     held_ = nullptr;
   }
 
-  void write(const std::shared_ptr<Access>& access, std::uint32_t line, Tick now) {
+  void write(const std::shared_ptr<Access>& access, std::uint32_t line, Epoch now) {
     drain(now);
     if (access->range.end % line == 0 && access->range.bytes() >= line) return;
     held_ = access;
-    held_->drained = Access::under_way;
+    held_->drained = Access::in_flight;
   }
 
  private:

@@ -18,7 +18,7 @@ Picoseconds per_line(const Description& chip, Width width, std::uint64_t header 
 }
 
 /// Into the network and out of it again, there and back.
-Picoseconds ends_of_trip(const Description& chip) {
+Picoseconds entry_exit_time(const Description& chip) {
   return 2 * duration_of(chip.network.entry_cycles + chip.network.exit_cycles,
                          period_of(chip.network.clock_mhz));
 }
@@ -35,7 +35,7 @@ void add_memory_costs(const Description& chip, mpb::Costs& costs) {
 
   Picoseconds access = memory_width(chip).time_for(static_cast<std::uint32_t>(chip.line)) +
                        chip.memory.latency_cycles * period_of(chip.memory.clock_mhz);
-  if (!chip.memory.controllers.empty()) access += ends_of_trip(chip);
+  if (!chip.memory.controllers.empty()) access += entry_exit_time(chip);
   costs.memory = {access + chip.memory.read_core_cycles * cycle,
                   access + chip.memory.write_core_cycles * cycle};
   costs.cache = costs.memory;
@@ -88,7 +88,7 @@ mpb::Costs costs_of(const Description& chip) {
   add_memory_costs(chip, costs);
 
   if (chip.dma.ports == 0) {
-    const Picoseconds access = ends_of_trip(chip) + costs.mpb_service;
+    const Picoseconds access = entry_exit_time(chip) + costs.mpb_service;
     costs.issue = costs.local_issue;
     costs.mpb = {access + chip.core.mpb_read_cycles * cycle,
                  access + chip.core.mpb_write_cycles * cycle};
@@ -96,7 +96,7 @@ mpb::Costs costs_of(const Description& chip) {
   }
   const DmaCosts& put = chip.dma.put;
   costs.issue = put.issue_cycles * cycle;
-  costs.startup = put.start_cycles * network_cycle + ends_of_trip(chip) / 2;
+  costs.startup = put.start_cycles * network_cycle + entry_exit_time(chip) / 2;
   costs.mpb = {costs.mpb_service, costs.mpb_service};
   if (put.bytes_per_cycle > 0) {
     const double cycles = static_cast<double>(chip.line) / put.bytes_per_cycle;

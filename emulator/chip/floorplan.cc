@@ -10,8 +10,8 @@
 namespace tilecast::emulator {
 namespace {
 
-constexpr int usual_side = 8;
-constexpr std::uint64_t most_mpb_bytes = std::uint64_t{4} << 30;
+constexpr int default_side = 8;
+constexpr std::uint64_t max_mpb_bytes = std::uint64_t{4} << 30;
 
 bool has_cores(const Description& chip, Tile tile) {
   const auto lacks = [](const std::vector<int>& list, int index) {
@@ -42,7 +42,7 @@ GridSize grid_for(int tiles) {
 }
 
 GridSize grid_covering(const std::vector<Tile>& tiles) {
-  GridSize grid = {usual_side, usual_side};
+  GridSize grid = {default_side, default_side};
   for (const Tile tile : tiles) {
     grid = {std::max(grid.columns, tile.x + 1), std::max(grid.rows, tile.y + 1)};
   }
@@ -61,12 +61,12 @@ Floorplan::Floorplan(Description chip, int cores, std::vector<Tile> tiles)
   const bool fitted = chip_.grid.columns == 0;
   const int most = capacity(chip_);
   if (cores == 0) cores = static_cast<int>(tiles_.size());
-  if (cores == 0) cores = fitted ? usual_side * usual_side * chip_.cores_per_tile : most;
+  if (cores == 0) cores = fitted ? default_side * default_side * chip_.cores_per_tile : most;
   if (cores < 1 || cores > most) {
     throw std::invalid_argument("the chip " + chip_.name + " takes from 1 to " +
                                 std::to_string(most) + " cores, not " + std::to_string(cores));
   }
-  if (chip_.mpb * static_cast<std::uint64_t>(cores) > most_mpb_bytes) {
+  if (chip_.mpb * static_cast<std::uint64_t>(cores) > max_mpb_bytes) {
     throw std::invalid_argument(std::to_string(cores) + " MPBs of " + std::to_string(chip_.mpb) +
                                 " bytes pass the limit of 4 GiB in all; try --set mpb=8K");
   }

@@ -10,7 +10,7 @@ namespace tilecast::emulator {
 namespace {
 
 constexpr std::uint64_t mebibyte = 1 << 20;
-constexpr int most_cycles = 1000000;
+constexpr int max_cycles = 1000000;
 
 struct Key {
   std::string name;
@@ -20,9 +20,9 @@ struct Key {
 };
 
 Value clock(double& megahertz) { return real_value(megahertz, 1, 100000); }
-Value cycles(int& field) { return whole_value(field, 0, most_cycles); }
-Value cycles(double& field) { return real_value(field, 0, most_cycles); }
-Value width(int& bytes_per_cycle) { return whole_value(bytes_per_cycle, 1, 65536); }
+Value cycles(int& field) { return integer_value(field, 0, max_cycles); }
+Value cycles(double& field) { return real_value(field, 0, max_cycles); }
+Value width(int& bytes_per_cycle) { return integer_value(bytes_per_cycle, 1, 65536); }
 
 /// In the order of a printed file.
 std::vector<Key> keys_of(Description& chip) {
@@ -31,13 +31,13 @@ std::vector<Key> keys_of(Description& chip) {
     keys.push_back({std::move(name), std::move(value)});
   };
   const auto add_dma = [&add](const std::string& prefix, DmaCosts& costs) {
-    add(prefix + "issue_cycles", whole_value(costs.issue_cycles, 1, most_cycles));
+    add(prefix + "issue_cycles", integer_value(costs.issue_cycles, 1, max_cycles));
     add(prefix + "start_cycles", cycles(costs.start_cycles));
     add(prefix + "bytes_per_cycle", rate_value(costs.bytes_per_cycle));
   };
   const auto add_cache = [&add](const std::string& prefix, CacheDescription& cache) {
     add(prefix + "size", size_value(cache.size, 0, 64 * mebibyte));
-    add(prefix + "ways", whole_value(cache.ways, 1, 64));
+    add(prefix + "ways", integer_value(cache.ways, 1, 64));
     add(prefix + "reserved", size_value(cache.reserved, 0, 64 * mebibyte));
     add(prefix + "cycles", cycles(cache.cycles));
   };
@@ -48,12 +48,12 @@ std::vector<Key> keys_of(Description& chip) {
   add("grid", grid_value(chip.grid));
   add("empty_columns", indices_value(chip.empty_columns));
   add("empty_rows", indices_value(chip.empty_rows));
-  add("cores_per_tile", whole_value(chip.cores_per_tile, 1, 64));
+  add("cores_per_tile", integer_value(chip.cores_per_tile, 1, 64));
   add("mpb", size_value(chip.mpb, 512, 16 * mebibyte));
   add("line", size_value(chip.line, 32, mpb::max_line_bytes));
   add("core.clock_mhz", clock(chip.core.clock_mhz));
-  add("core.clock_divider", whole_value(chip.core.clock_divider, 0, 64));
-  add("core.overhead_cycles", whole_value(chip.core.overhead_cycles, 1, most_cycles));
+  add("core.clock_divider", integer_value(chip.core.clock_divider, 0, 64));
+  add("core.overhead_cycles", integer_value(chip.core.overhead_cycles, 1, max_cycles));
   add("core.mpb_read_cycles", cycles(chip.core.mpb_read_cycles));
   add("core.mpb_write_cycles", cycles(chip.core.mpb_write_cycles));
   add("combine.integer_cycles", cycles(chip.combine.integer_cycles));
@@ -67,7 +67,7 @@ std::vector<Key> keys_of(Description& chip) {
   add("network.mpb_bytes_per_cycle", width(chip.network.mpb_bytes_per_cycle));
   add("network.header", size_value(chip.network.header, 0, 1024));
   add("network.packet", size_value(chip.network.packet, 32, mebibyte));
-  add("dma.ports", whole_value(chip.dma.ports, 0, 4));
+  add("dma.ports", integer_value(chip.dma.ports, 0, 4));
   add_dma("dma.put_", chip.dma.put);
   add_dma("dma.get_", chip.dma.get);
   add_cache("l1.", chip.l1);
@@ -78,16 +78,16 @@ std::vector<Key> keys_of(Description& chip) {
   add("memory.latency_cycles", cycles(chip.memory.latency_cycles));
   add("memory.read_core_cycles", cycles(chip.memory.read_core_cycles));
   add("memory.write_core_cycles", cycles(chip.memory.write_core_cycles));
-  add("offload.issue_factor", whole_value(chip.offload.issue_factor, 0, 1000));
-  add("offload.integer_factor", whole_value(chip.offload.integer_factor, 1, 1000));
-  add("offload.float_factor", whole_value(chip.offload.float_factor, 1, 1000));
+  add("offload.issue_factor", integer_value(chip.offload.issue_factor, 0, 1000));
+  add("offload.integer_factor", integer_value(chip.offload.integer_factor, 1, 1000));
+  add("offload.float_factor", integer_value(chip.offload.float_factor, 1, 1000));
   add("link.latency_ns", real_value(chip.link.latency_ns, 0, 1e9));
   add("link.bytes_per_ns", real_value(chip.link.bytes_per_ns, 0.001, 1e6));
   return keys;
 }
 
 /// The keys that the user may have meant: those of the same table, or else the top level.
-std::string neighbours(const std::vector<Key>& keys, const std::string& name) {
+std::string suggestions(const std::vector<Key>& keys, const std::string& name) {
   const auto in_table = [&name](const Key& key) {
     return !key.table().empty() && (name + '.').starts_with(key.table());
   };
@@ -155,7 +155,7 @@ void assign(Description& chip, const Entry& entry) {
                                 ", not '" + entry.value + "'");
   }
   throw std::invalid_argument(entry.origin + ": there is no key '" + entry.key + "'; allowed are " +
-                              neighbours(keys, name));
+                              suggestions(keys, name));
 }
 
 Conflict find_conflict(const Description& chip) {

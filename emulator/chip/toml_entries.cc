@@ -13,7 +13,7 @@ namespace tilecast::emulator {
 namespace {
 
 /// As --set would spell it: [1, 2] is "1,2", and [[1, 2], [3, 4]] is "1,2:3,4".
-std::string spell(const toml::node& node) {
+std::string to_text(const toml::node& node) {
   if (const auto* text = node.as_string()) return text->get();
   if (const auto* integer = node.as_integer()) return std::to_string(integer->get());
   if (const auto* truth = node.as_boolean()) return truth->get() ? "true" : "false";
@@ -26,7 +26,7 @@ std::string spell(const toml::node& node) {
   std::string list;
   for (const toml::node& element : *array) {
     if (!list.empty()) list += element.is_number() ? ',' : ':';
-    list += spell(element);
+    list += to_text(element);
   }
   return list;
 }
@@ -39,7 +39,7 @@ void flatten(const toml::table& table, const std::string& prefix, EntriesByLine&
     if (const toml::table* inner = node.as_table()) {
       flatten(*inner, key + '.', entries);
     } else {
-      entries.emplace(node.source().begin.line, Entry{key, spell(node), {}});
+      entries.emplace(node.source().begin.line, Entry{key, to_text(node), {}});
     }
   }
 }

@@ -13,7 +13,7 @@
 namespace tilecast::emulator {
 namespace {
 
-constexpr int longest_side = 1024;
+constexpr int max_side = 1024;
 constexpr std::array<std::string_view, 4> topologies = {"", "mesh", "torus", "one-way-torus"};
 
 std::string_view trimmed(std::string_view text) {
@@ -43,17 +43,17 @@ std::optional<double> read_real(std::string_view text, double least, double most
   return std::nullopt;
 }
 
-std::optional<int> read_whole(std::string_view text, int least, int most) {
+std::optional<int> read_integer(std::string_view text, int least, int most) {
   const std::optional<double> number = read_real(text, least, most);
   if (!number || *number != static_cast<int>(*number)) return std::nullopt;
   return static_cast<int>(*number);
 }
 
-std::optional<std::vector<int>> read_wholes(std::string_view text, std::string_view separator,
-                                            int least, int most) {
+std::optional<std::vector<int>> read_integers(std::string_view text, std::string_view separator,
+                                              int least, int most) {
   std::vector<int> numbers;
   for (const std::string_view part : split(text, separator)) {
-    const std::optional<int> number = read_whole(part, least, most);
+    const std::optional<int> number = read_integer(part, least, most);
     if (!number) return std::nullopt;
     numbers.push_back(*number);
   }
@@ -63,7 +63,7 @@ std::optional<std::vector<int>> read_wholes(std::string_view text, std::string_v
 std::optional<std::vector<Tile>> read_tiles(std::string_view text) {
   std::vector<Tile> tiles;
   for (const std::string_view part : split(text, ":")) {
-    const auto pair = read_wholes(part, ",", 0, longest_side - 1);
+    const auto pair = read_integers(part, ",", 0, max_side - 1);
     if (!pair || pair->size() != 2) return std::nullopt;
     tiles.push_back({pair->front(), pair->back()});
   }
@@ -74,7 +74,7 @@ std::optional<GridSize> read_grid(std::string_view text) {
   const std::string word = canonical(text);
   if (word == "auto") return GridSize{};
   for (const std::string_view separator : {"x", "×", ","}) {
-    const auto sides = read_wholes(word, separator, 1, longest_side);
+    const auto sides = read_integers(word, separator, 1, max_side);
     if (sides && sides->size() == 2) return GridSize{sides->front(), sides->back()};
   }
   return std::nullopt;
@@ -89,7 +89,7 @@ bool store(Field& field, const std::optional<Field>& value) {
 std::string quote(std::string_view text) { return '"' + std::string(text) + '"'; }
 
 /// TOML takes only so many digits, so a tiny number gets an exponent.
-std::string spell_real(double number) {
+std::string real_text(double number) {
   const auto format = number < 1e-6 ? std::chars_format::general : std::chars_format::fixed;
   std::array<char, 32> digits{};
   return {digits.data(), std::to_chars(digits.begin(), digits.end(), number, format).ptr};
@@ -103,7 +103,7 @@ bool is_utf8(std::string_view plain_text) try {
   return false;
 }
 
-std::string spell_size(std::uint64_t bytes) {
+std::string size_text(std::uint64_t bytes) {
   std::string unit;
   for (const char larger : {'K', 'M', 'G'}) {
     if (bytes == 0 || bytes % 1024 != 0) break;
@@ -113,10 +113,10 @@ std::string spell_size(std::uint64_t bytes) {
   return std::to_string(bytes) + unit;
 }
 
-template <class Element, class Spell>
-std::string spell_list(const std::vector<Element>& elements, Spell spell) {
+template <class Element, class ToText>
+std::string list_text(const std::vector<Element>& elements, ToText to_text) {
   std::string list;
-  for (const Element& element : elements) list += (list.empty() ? "" : ", ") + spell(element);
+  for (const Element& element : elements) list += (list.empty() ? "" : ", ") + to_text(element);
   return '[' + list + ']';
 }
 
@@ -139,28 +139,28 @@ std::vector<Tile> parse_tiles(std::string_view text) {
   const auto tiles = read_tiles(text);
   if (!tiles || tiles->empty()) {
     throw std::invalid_argument("tiles are written X,Y:X,Y, with coordinates from 0 to " +
-                                std::to_string(longest_side - 1));
+                                std::to_string(max_side - 1));
   }
   return *tiles;
 }
 
-Value whole_value(int& field, int least, int most) {
+Value integer_value(int& field, int least, int most) {
   return {
       "a whole number from " + std::to_string(least) + " to " + std::to_string(most),
-      [=, &field](std::string_view text) { return store(field, read_whole(text, least, most)); },
+      [=, &field](std::string_view text) { return store(field, read_integer(text, least, most)); },
       [&field] { return std::to_string(field); }};
 }
 
 Value format_value(int& field) {
-  Value format = whole_value(field, 1, 1);
+  Value format = integer_value(field, 1, 1);
   format.allowed = "1, the only one that this release reads";
   return format;
 }
 
 Value real_value(double& field, double least, double most) {
-  return {"a number from " + spell_real(least) + " to " + spell_real(most),
+  return {"a number from " + real_text(least) + " to " + real_text(most),
           [=, &field](std::string_view text) { return store(field, read_real(text, least, most)); },
-          [&field] { return spell_real(field); }};
+          [&field] { return real_text(field); }};
 }
 
 Value rate_value(double& field) {
@@ -177,8 +177,8 @@ Value size_value(std::uint64_t& field, std::uint64_t least, std::uint64_t most) 
     const std::optional<std::uint64_t> bytes = base::parse_size(trimmed(text));
     return bytes && *bytes >= least && *bytes <= most && store(field, bytes);
   };
-  return {"a size from " + spell_size(least) + " to " + spell_size(most) + " bytes", read,
-          [&field] { return field < 1024 ? spell_size(field) : quote(spell_size(field)); }};
+  return {"a size from " + size_text(least) + " to " + size_text(most) + " bytes", read,
+          [&field] { return field < 1024 ? size_text(field) : quote(size_text(field)); }};
 }
 
 Value name_value(std::string& field) {
@@ -216,26 +216,26 @@ Value grid_value(GridSize& field) {
     if (field.columns == 0) return quote("auto");
     return quote(std::to_string(field.columns) + 'x' + std::to_string(field.rows));
   };
-  return {"auto, or COLUMNSxROWS such as 8x8, with sides from 1 to " +
-              std::to_string(longest_side) + " and at most " + std::to_string(max_cores) + " cores",
+  return {"auto, or COLUMNSxROWS such as 8x8, with sides from 1 to " + std::to_string(max_side) +
+              " and at most " + std::to_string(max_cores) + " cores",
           [&field](std::string_view text) { return store(field, read_grid(text)); }, write};
 }
 
 Value indices_value(std::vector<int>& field) {
-  return {"a list of numbers from 0 to " + std::to_string(longest_side - 1),
+  return {"a list of numbers from 0 to " + std::to_string(max_side - 1),
           [&field](std::string_view text) {
-            return store(field, read_wholes(text, ",", 0, longest_side - 1));
+            return store(field, read_integers(text, ",", 0, max_side - 1));
           },
-          [&field] { return spell_list(field, [](int index) { return std::to_string(index); }); }};
+          [&field] { return list_text(field, [](int index) { return std::to_string(index); }); }};
 }
 
 Value tiles_value(std::vector<Tile>& field) {
-  const auto spell = [](Tile tile) {
+  const auto to_text = [](Tile tile) {
     return '[' + std::to_string(tile.x) + ", " + std::to_string(tile.y) + ']';
   };
   return {"a list of routers: [[0, 0], [5, 0]] in a file, 0,0:5,0 after --set",
           [&field](std::string_view text) { return store(field, read_tiles(text)); },
-          [&field, spell] { return spell_list(field, spell); }};
+          [&field, to_text] { return list_text(field, to_text); }};
 }
 
 }  // namespace tilecast::emulator

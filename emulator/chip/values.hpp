@@ -18,7 +18,7 @@ struct Value {
   std::function<std::string()> write;          ///< As TOML.
 };
 
-Value whole_value(int& field, int least, int most);
+Value integer_value(int& field, int least, int most);
 Value format_value(int& field);
 Value real_value(double& field, double least, double most);
 /// Zero stands for no limit.

@@ -6,27 +6,27 @@
 
 namespace tilecast::emulator {
 
-void Hardware::open_stream(Processor processor, const MoveOrder& move, Stream& stream) const {
+void Hardware::begin_dma(Processor processor, const MoveInfo& move, DmaTransfer& dma) const {
   const int core = processor.core;
   const bool gets = move.reads_mpb() && move.from_mpb.core != core;
   const bool puts = is_remote(core, move.to_mpb);
-  stream.done = 0;
-  stream.arrives = 0;
+  dma.done = 0;
+  dma.arrives = 0;
   if (!gets && !puts) {
-    stream.channel = channels() - 1;
-    stream.issue = issue(processor, move.then.flag ? move.then.flag.core : core, true);
-    stream.start_up = 0;
+    dma.queue = dma_queues() - 1;
+    dma.issue = issue(processor, move.then.flag ? move.then.flag.core : core, true);
+    dma.start_up = 0;
     return;
   }
-  if (puts) stream.target = round_trip(core, move.to_mpb.core, move.link);
+  if (puts) dma.target = round_trip(core, move.to_mpb.core, move.link);
   if (gets)
-    stream.source = round_trip(core, move.from_mpb.core, puts ? mpb::Direction::any : move.link);
+    dma.source = round_trip(core, move.from_mpb.core, puts ? mpb::Direction::any : move.link);
   // A port belongs to a link. With two ports, one has east and south: a one-way torus.
-  const mpb::Direction link = (puts ? stream.target : stream.source).there.first.direction;
-  stream.channel = index_of(link) % (channels() - 1);
+  const mpb::Direction link = (puts ? dma.target : dma.source).there.first.direction;
+  dma.queue = index_of(link) % (dma_queues() - 1);
   const int owner = gets ? move.from_mpb.core : move.to_mpb.core;
-  stream.issue = issue(processor, owner, !gets);
-  stream.start_up = lead_time(core, owner, !gets);
+  dma.issue = issue(processor, owner, !gets);
+  dma.start_up = lead_time(core, owner, !gets);
 }
 
 void Hardware::pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) const {
@@ -34,57 +34,57 @@ void Hardware::pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) 
   packet.stretch(duration_of(bytes / costs.bytes_per_cycle, mpb_width_.period));
 }
 
-[[gnu::flatten]] Picoseconds Hardware::send_packet(Processor processor, const MoveOrder& move,
-                                                   Stream& stream, Picoseconds start) {
+[[gnu::flatten]] Picoseconds Hardware::send_packet(Processor processor, const MoveInfo& move,
+                                                   DmaTransfer& dma, Picoseconds start) {
   const int core = processor.core;
   const auto bytes =
-      static_cast<std::uint32_t>(std::min(chip_.network.packet, move.bytes - stream.done));
+      static_cast<std::uint32_t>(std::min(chip_.network.packet, move.bytes - dma.done));
   Packet packet = packet_at(start);
   if (move.reads_mpb() && move.from_mpb.core != core) {
     // One request serves all packets of a get.
-    if (stream.done == 0) {
+    if (dma.done == 0) {
       Packet request = packet;
-      network_.carry(request, stream.source.there, 0);
-      stream.request_time = request.tail - start;
+      network_.carry(request, dma.source.there, 0);
+      dma.request_time = request.tail - start;
     }
-    packet.delay(stream.request_time);
+    packet.delay(dma.request_time);
     serve(packet, move.from_mpb.core, bytes);
     pace(packet, chip_.dma.get, bytes);
-    network_.carry(packet, stream.source.back, bytes);
+    network_.carry(packet, dma.source.back, bytes);
   } else if (move.reads_mpb()) {
     serve(packet, core, bytes);
   }
 
-  if (bytes != 0) pass_private(packet, processor, move, stream.done, bytes);
+  if (bytes != 0) pass_private(packet, processor, move, dma.done, bytes);
 
   if (move.to_mpb) {
     const std::uint32_t sent = move.with_flag ? line_ : bytes;
     if (move.to_mpb.core != core) {
       pace(packet, chip_.dma.put, sent);
-      network_.carry(packet, stream.target.there, sent);
+      network_.carry(packet, dma.target.there, sent);
     }
     serve(packet, move.to_mpb.core, sent);
   }
-  stream.done += bytes;
-  stream.arrives = std::max(stream.arrives, packet.tail);
+  dma.done += bytes;
+  dma.arrives = std::max(dma.arrives, packet.tail);
   // Back pressure: the way has room for one packet to wait, and a longer wait holds up the source.
   return start + std::max(packet.slowest, packet.queued);
 }
 
-Written Hardware::close_stream(int core, const MoveOrder& move, const Stream& stream,
-                               Picoseconds start) {
+WriteTimes Hardware::finish_dma(int core, const MoveInfo& move, const DmaTransfer& dma,
+                                Picoseconds start) {
   const mpb::Address flag = move.then.flag;
   const bool follows_data = flag && flag.core == move.to_mpb.core;
-  Written written = {stream.arrives, stream.arrives};
+  WriteTimes written = {dma.arrives, dma.arrives};
   if (follows_data && !move.with_flag) {
     Packet signal = packet_at(start);
-    if (flag.core != core) network_.carry(signal, stream.target.there, line_);
+    if (flag.core != core) network_.carry(signal, dma.target.there, line_);
     serve(signal, flag.core, line_);
     written.complete = written.lands = std::max(written.lands, signal.tail);
   }
   if (is_remote(core, move.to_mpb)) {
     Packet acknowledgement = packet_at(written.lands);
-    network_.carry(acknowledgement, stream.target.back, 0);
+    network_.carry(acknowledgement, dma.target.back, 0);
     written.complete = acknowledgement.tail;
   }
   if (flag && !follows_data) {

@@ -5,24 +5,24 @@
 
 namespace tilecast::emulator {
 
-Hardware::Hardware(const Floorplan& layout, const Picoseconds& now, bool contention)
-    : layout_(layout),
-      chip_(layout.description()),
+Hardware::Hardware(const Floorplan& floorplan, const Picoseconds& now, bool contention)
+    : floorplan_(floorplan),
+      chip_(floorplan.description()),
       now_(now),
       contention_(contention),
       line_(static_cast<std::uint32_t>(chip_.line)),
       mpb_width_(mpb_width(chip_)),
       network_(chip_),
-      memories_(layout, network_),
+      memories_(floorplan, network_),
       ports_(network_.routers()),
-      combiners_(2 * layout.tiles().size()),
-      cycles_(layout.tiles().size(), period_of(chip_.core.clock_mhz)) {}
+      combiners_(2 * floorplan.tiles().size()),
+      cycles_(floorplan.tiles().size(), period_of(chip_.core.clock_mhz)) {}
 
 void Hardware::set_clock_divider(int core, int divider) {
   if (chip_.core.clock_divider == 0) return;
   const Picoseconds cycle = period_of(chip_.core.clock_mhz * chip_.core.clock_divider / divider);
   for (std::size_t other = 0; other < cycles_.size(); ++other) {
-    if (layout_.tiles()[other] == layout_.tile(core))
+    if (floorplan_.tiles()[other] == floorplan_.tile(core))
       cycles_[other] = std::max<Picoseconds>(cycle, 1);
   }
 }
@@ -41,7 +41,7 @@ void Hardware::set_clock_divider(int core, int divider) {
   return packet.tail;
 }
 
-[[gnu::flatten]] Written Hardware::write_line(int core, int owner, Picoseconds start) {
+[[gnu::flatten]] WriteTimes Hardware::write_line(int core, int owner, Picoseconds start) {
   Packet packet = packet_at(start + lead_time(core, owner, true));
   if (!crosses_network(core, owner)) {
     serve(packet, owner, line_);
@@ -66,24 +66,24 @@ Picoseconds Hardware::poll_time(int core, int owner) const {
 }
 
 void Hardware::add_poller(int core, int owner, Picoseconds period) {
-  if (layout_.tile(core) != layout_.tile(owner))
+  if (floorplan_.tile(core) != floorplan_.tile(owner))
     port_of(owner).add({mpb_width_.time_for(line_), period});
 }
 
 void Hardware::remove_poller(int core, int owner, Picoseconds period) {
-  if (layout_.tile(core) != layout_.tile(owner)) {
+  if (floorplan_.tile(core) != floorplan_.tile(owner)) {
     port_of(owner).remove({mpb_width_.time_for(line_), period});
   }
 }
 
-std::uint64_t Hardware::lines_of(const MoveOrder& move) const {
+std::uint64_t Hardware::lines_of(const MoveInfo& move) const {
   if (move.bytes == 0) return 0;
   const std::uint64_t skew = std::max(move.from_mpb.offset % line_, move.to_mpb.offset % line_);
   return (skew + move.bytes + line_ - 1) / line_;
 }
 
-Written Hardware::copy_line(Processor processor, const MoveOrder& move, std::uint64_t line,
-                            Picoseconds start) {
+WriteTimes Hardware::copy_line(Processor processor, const MoveInfo& move, std::uint64_t line,
+                               Picoseconds start) {
   // A side that starts within a line may have one line more than the others.
   const std::uint64_t offset = line * line_;
   const auto reaches = [&](mpb::Address side) {
@@ -103,7 +103,7 @@ Written Hardware::copy_line(Processor processor, const MoveOrder& move, std::uin
 }
 
 [[gnu::flatten]] void Hardware::pass_private(Packet& packet, Processor processor,
-                                             const MoveOrder& move, std::uint64_t offset,
+                                             const MoveInfo& move, std::uint64_t offset,
                                              std::uint32_t bytes) {
   const auto access = [&](std::uint64_t buffer, bool write) {
     memories_.access(packet, processor.core, cycle(processor.core),
@@ -122,7 +122,7 @@ Written Hardware::copy_line(Processor processor, const MoveOrder& move, std::uin
   }
 }
 
-Picoseconds Hardware::combine_time(Processor processor, const MoveOrder& move,
+Picoseconds Hardware::combine_time(Processor processor, const MoveInfo& move,
                                    std::uint32_t bytes) const {
   const auto cycles = static_cast<Picoseconds>(
       std::ceil(combine_cycles(chip_.combine, bytes, move.element_bytes, move.floating)));

@@ -20,14 +20,14 @@ struct Processor {
   bool offload = false;
 };
 
-struct Written {
+struct WriteTimes {
   Picoseconds lands = 0;     ///< When others can see it.
   Picoseconds complete = 0;  ///< When its writer knows that.
 };
 
 /// A move that DMA cuts into packets.
-struct Stream {
-  std::size_t channel = 0;   ///< A port of the core's, or the one more for moves within the tile.
+struct DmaTransfer {
+  std::size_t queue = 0;     ///< A port of the core's, or the one more for moves within the tile.
   Picoseconds issue = 0;     ///< The processor's time to begin it.
   Picoseconds start_up = 0;  ///< From then until the first packet can leave.
   RoundTrip source;          ///< If the source lies in another core's MPB.
@@ -45,7 +45,7 @@ struct TileUsage {
 class Hardware {
  public:
   /// `now` is the caller's clock. Without `contention` no packet ever waits for another.
-  Hardware(const Floorplan& layout, const Picoseconds& now, bool contention);
+  Hardware(const Floorplan& floorplan, const Picoseconds& now, bool contention);
 
   [[nodiscard]] bool has_dma() const { return chip_.dma.ports > 0; }
   [[nodiscard]] Picoseconds cycle(int core) const {
@@ -67,7 +67,7 @@ class Hardware {
 
   /// When the line, or the state of the lock, is back.
   Picoseconds read_line(int core, int owner, Picoseconds start);
-  Written write_line(int core, int owner, Picoseconds start);
+  WriteTimes write_line(int core, int owner, Picoseconds start);
   /// `read_line` on an idle chip.
   [[nodiscard]] Picoseconds poll_time(int core, int owner) const;
   /// Counts, or stops counting, a core that polls that MPB once in each `period`.
@@ -75,20 +75,20 @@ class Hardware {
   void remove_poller(int core, int owner, Picoseconds period);
 
   // For a core that copies each line itself.
-  [[nodiscard]] std::uint64_t lines_of(const MoveOrder& move) const;
-  Written copy_line(Processor processor, const MoveOrder& move, std::uint64_t line,
-                    Picoseconds start);
+  [[nodiscard]] std::uint64_t lines_of(const MoveInfo& move) const;
+  WriteTimes copy_line(Processor processor, const MoveInfo& move, std::uint64_t line,
+                       Picoseconds start);
 
   // For DMA.
-  [[nodiscard]] std::size_t channels() const {
+  [[nodiscard]] std::size_t dma_queues() const {
     return static_cast<std::size_t>(chip_.dma.ports) + 1;
   }
-  void open_stream(Processor processor, const MoveOrder& move, Stream& stream) const;
+  void begin_dma(Processor processor, const MoveInfo& move, DmaTransfer& dma) const;
   /// Sends the next packet. Returns when the channel may send another.
-  Picoseconds send_packet(Processor processor, const MoveOrder& move, Stream& stream,
+  Picoseconds send_packet(Processor processor, const MoveInfo& move, DmaTransfer& dma,
                           Picoseconds start);
   /// After the last packet, which left at `start`: the signal and the acknowledgement.
-  Written close_stream(int core, const MoveOrder& move, const Stream& stream, Picoseconds start);
+  WriteTimes finish_dma(int core, const MoveInfo& move, const DmaTransfer& dma, Picoseconds start);
 
   [[nodiscard]] std::vector<LinkUsage> link_usage() const { return network_.usage(); }
   [[nodiscard]] std::vector<TileUsage> mpb_usage() const;
@@ -106,10 +106,12 @@ class Hardware {
     return address && address.core != core;
   }
   [[nodiscard]] RoundTrip round_trip(int core, int owner,
-                                     mpb::Direction wish = mpb::Direction::any) const {
-    return network_.round_trip(layout_.tile(core), layout_.tile(owner), wish);
+                                     mpb::Direction hint = mpb::Direction::any) const {
+    return network_.round_trip(floorplan_.tile(core), floorplan_.tile(owner), hint);
   }
-  [[nodiscard]] MpbPort& port_of(int owner) { return ports_[network_.router(layout_.tile(owner))]; }
+  [[nodiscard]] MpbPort& port_of(int owner) {
+    return ports_[network_.router(floorplan_.tile(owner))];
+  }
   [[nodiscard]] Picoseconds issue_time(Processor processor, int cycles) const {
     return cycle(processor.core) * cycles * (processor.offload ? chip_.offload.issue_factor : 1);
   }
@@ -125,12 +127,12 @@ class Hardware {
   }
   void pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) const;
   /// All of a piece's way that lies within the tile, between its MPB source and its MPB target.
-  void pass_private(Packet& packet, Processor processor, const MoveOrder& move,
-                    std::uint64_t offset, std::uint32_t bytes);
-  [[nodiscard]] Picoseconds combine_time(Processor processor, const MoveOrder& move,
+  void pass_private(Packet& packet, Processor processor, const MoveInfo& move, std::uint64_t offset,
+                    std::uint32_t bytes);
+  [[nodiscard]] Picoseconds combine_time(Processor processor, const MoveInfo& move,
                                          std::uint32_t bytes) const;
 
-  const Floorplan& layout_;
+  const Floorplan& floorplan_;
   const Description& chip_;
   const Picoseconds& now_;
   bool contention_;

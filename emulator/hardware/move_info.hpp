@@ -8,7 +8,7 @@
 namespace tilecast::emulator {
 
 /// One without bytes has no source and no target.
-struct MoveOrder {
+struct MoveInfo {
   // Addresses in the core's process, or 0.
   std::uint64_t from_private = 0;
   std::uint64_t to_private = 0;
@@ -22,12 +22,12 @@ struct MoveOrder {
   bool floating = false;
   mpb::Direction link = mpb::Direction::any;
   mpb::Registers registers = mpb::Registers::none;
-  bool at_hand = false;    ///< The source came with the flag that was read last.
-  bool with_flag = false;  ///< `to_mpb` lies in the line of `then`.
-  bool started = false;    ///< By `start`, not by `move`.
+  bool from_cached_line = false;  ///< The source came with the flag that was read last.
+  bool with_flag = false;         ///< `to_mpb` lies in the line of `then`.
+  bool started = false;           ///< By `start`, not by `move`.
 
   [[nodiscard]] bool folds() const { return element_bytes != 0; }
-  [[nodiscard]] bool reads_mpb() const { return from_mpb && !at_hand; }
+  [[nodiscard]] bool reads_mpb() const { return from_mpb && !from_cached_line; }
   /// The engine has the MPBs, but only the core can fold, or reach its private memory.
   [[nodiscard]] bool core_needs_source() const {
     return reads_mpb() && (to_private != 0 || folds());

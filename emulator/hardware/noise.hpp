@@ -13,9 +13,9 @@ namespace tilecast::emulator {
 using mpb::Picoseconds;
 
 /// Bits that look random, and depend on nothing else.
-constexpr std::uint64_t scramble(std::uint64_t seed, std::uint64_t stream, std::uint64_t index) {
+constexpr std::uint64_t scramble(std::uint64_t seed, std::uint64_t dma, std::uint64_t index) {
   const auto mix = [](std::uint64_t bits) { return base::scramble(bits + base::golden_step); };
-  return mix(mix(mix(seed) + stream) + index);
+  return mix(mix(mix(seed) + dma) + index);
 }
 
 struct Noise {
@@ -34,28 +34,29 @@ class Interruptions {
 
   /// When `work` that could begin at `start` is done. With no work, when the core is next there.
   [[nodiscard]] Picoseconds finish(Picoseconds start, Picoseconds work) const {
-    return noise_.length == 0 ? start + work : finish_amid_noise(start, work);
+    return noise_.length == 0 ? start + work : finish_with_noise(start, work);
   }
 
  private:
-  [[nodiscard, gnu::noinline]] Picoseconds finish_amid_noise(Picoseconds start,
+  [[nodiscard, gnu::noinline]] Picoseconds finish_with_noise(Picoseconds start,
                                                              Picoseconds work) const {
     // Time is counted as what the core has had of it, and then back.
     const Picoseconds usable = noise_.period - noise_.length;
     const Picoseconds number = (start + phase_) / noise_.period;
     const Picoseconds within = (start + phase_) % noise_.period;
-    const Picoseconds begins = beginning(number);
-    const Picoseconds had = within < begins ? within : std::max(begins, within - noise_.length);
-    const Picoseconds last = number + (had + work) / usable;
-    const Picoseconds rest = (had + work) % usable;
-    return last * noise_.period + rest + (rest < beginning(last) ? 0 : noise_.length) - phase_;
+    const Picoseconds begins = start_in_period(number);
+    const Picoseconds used = within < begins ? within : std::max(begins, within - noise_.length);
+    const Picoseconds last = number + (used + work) / usable;
+    const Picoseconds rest = (used + work) % usable;
+    return last * noise_.period + rest + (rest < start_in_period(last) ? 0 : noise_.length) -
+           phase_;
   }
 
-  [[nodiscard]] Picoseconds draw(std::uint64_t stream, Picoseconds index, Picoseconds limit) const {
-    return static_cast<Picoseconds>(scramble(key_, stream, static_cast<std::uint64_t>(index)) %
+  [[nodiscard]] Picoseconds draw(std::uint64_t dma, Picoseconds index, Picoseconds limit) const {
+    return static_cast<Picoseconds>(scramble(key_, dma, static_cast<std::uint64_t>(index)) %
                                     static_cast<std::uint64_t>(limit));
   }
-  [[nodiscard]] Picoseconds beginning(Picoseconds number) const {
+  [[nodiscard]] Picoseconds start_in_period(Picoseconds number) const {
     return draw(1, number, noise_.period - noise_.length);
   }
 

@@ -19,42 +19,40 @@ constexpr std::size_t shared_memory_bytes = std::size_t{64} << 20;
 
 class FiberHost final : public Host {
  public:
-  FiberHost(const Job& job, const CoreFunction& function, bool observed, Window window)
+  FiberHost(const Job& job, const CoreFunction& function, bool observed, StatusView view)
       : config_(port_config_of(job, observed)),
         function_(function),
-        mpbs_(job.layout.tiles().size() * config_.chip.mpb_bytes, "the MPBs"),
-        stacks_(job.layout.tiles().size() * (guard_bytes + stack_bytes), "the cores' stacks"),
-        mailbox_memory_(CommandBuffer::bytes_for(config_.chip.mpb_bytes), "a mailbox"),
-        own_whereabouts_(window.whereabouts == nullptr ? job.layout.tiles().size() : 0),
-        whereabouts_(window.whereabouts == nullptr ? own_whereabouts_.data() : window.whereabouts),
-        pulse_(window.pulse == nullptr ? own_pulse_ : *window.pulse) {
-    for (int core = 0; core < job.layout.cores(); ++core) {
+        mpbs_(job.floorplan.tiles().size() * config_.chip.mpb_bytes, "the MPBs"),
+        stacks_(job.floorplan.tiles().size() * (guard_bytes + stack_bytes), "the cores' stacks"),
+        command_memory_(CommandBuffer::bytes_for(config_.chip.mpb_bytes), "a command buffer"),
+        own_statuses_(view.statuses == nullptr ? job.floorplan.tiles().size() : 0),
+        statuses_(view.statuses == nullptr ? own_statuses_.data() : view.statuses),
+        heartbeat_(view.heartbeat == nullptr ? own_heartbeat_ : *view.heartbeat) {
+    for (int core = 0; core < job.floorplan.cores(); ++core) {
       cores_.push_back(std::make_unique<Core>(*this, core));
     }
   }
 
   std::byte* mpbs() override { return mpbs_.bytes().data(); }
-  [[nodiscard]] const Whereabouts& whereabouts(int core) const override {
-    return whereabouts_[core];
-  }
-  CommandBuffer mailbox(int /*core*/) override {
-    return CommandBuffer(mailbox_memory_.bytes().data());
+  [[nodiscard]] const CoreStatus& status(int core) const override { return statuses_[core]; }
+  CommandBuffer command_buffer(int /*core*/) override {
+    return CommandBuffer(command_memory_.bytes().data());
   }
 
-  Turn resume(int core) override {
+  CoreState resume(int core) override {
     Core& resumed = *cores_[static_cast<std::size_t>(core)];
-    pulse_.beat(core);
+    heartbeat_.beat(core);
     resumed.fiber.resume();
-    pulse_.beat(-1);
-    return resumed.ended ? Turn::last : Turn::returned;
+    heartbeat_.beat(-1);
+    return resumed.ended ? CoreState::ended : CoreState::yielded;
   }
-  Turn collect(int /*core*/) override { return Turn::returned; }
+  CoreState collect(int /*core*/) override { return CoreState::yielded; }
 
  private:
   struct Core final : CoreHost {
-    Core(FiberHost& its_host, int core)
-        : host(its_host),
-          port(core, host.config_, *this, host.mailbox(core), host.whereabouts_[core]),
+    Core(FiberHost& owner, int core)
+        : host(owner),
+          port(core, host.config_, *this, host.command_buffer(core), host.statuses_[core]),
           fiber(host.stack_of(core), [this] { run(); }) {}
 
     void hand_over() override { fiber.suspend(); }
@@ -89,34 +87,34 @@ class FiberHost final : public Host {
 
   std::span<std::byte> stack_of(int core) {
     const auto index = static_cast<std::size_t>(core);
-    const std::span<std::byte> place =
+    const std::span<std::byte> region =
         stacks_.bytes().subspan(index * (guard_bytes + stack_bytes), guard_bytes + stack_bytes);
-    if (mprotect(place.data(), guard_bytes, PROT_NONE) != 0) {
+    if (mprotect(region.data(), guard_bytes, PROT_NONE) != 0) {
       throw std::runtime_error("cannot guard the stack of core " + std::to_string(core) + " (" +
                                std::strerror(errno) + "); raise vm.max_map_count");
     }
     // Tops at the same place in their pages would all compete for a few sets of the host's cache.
-    return place.subspan(guard_bytes, stack_bytes - index % 16 * 256);
+    return region.subspan(guard_bytes, stack_bytes - index % 16 * 256);
   }
 
   PortConfig config_;
   const CoreFunction& function_;
   base::Reservation mpbs_;
   base::Reservation stacks_;
-  base::Reservation mailbox_memory_;
+  base::Reservation command_memory_;
   std::optional<base::Reservation> shared_;
-  std::vector<Whereabouts> own_whereabouts_;
-  Whereabouts* whereabouts_;
-  Pulse own_pulse_;
-  Pulse& pulse_;
+  std::vector<CoreStatus> own_statuses_;
+  CoreStatus* statuses_;
+  Heartbeat own_heartbeat_;
+  Heartbeat& heartbeat_;
   std::vector<std::unique_ptr<Core>> cores_;
 };
 
 }  // namespace
 
 PortConfig port_config_of(const Job& job, bool observed) {
-  const LinkDescription& link = job.layout.description().link;
-  return {.chip = job.layout.chip(),
+  const LinkDescription& link = job.floorplan.description().link;
+  return {.chip = job.floorplan.chip(),
           .link = {duration_of(link.latency_ns, 1000), duration_of(1024 / link.bytes_per_ns, 1000)},
           .observed = observed,
           .checked = job.conditions.check,
@@ -125,9 +123,9 @@ PortConfig port_config_of(const Job& job, bool observed) {
 }
 
 Statistics run_on_fibers(const Job& job, const CoreFunction& function, const Observers& observers,
-                         Window window) {
+                         StatusView view) {
   check_job(job);
-  FiberHost host(job, function, !observers.empty(), window);
+  FiberHost host(job, function, !observers.empty(), view);
   return SimulationKernel(job, host, observers).run();
 }
 

@@ -12,20 +12,20 @@
 namespace tilecast::emulator {
 
 /// Shows others which core the engine is waiting for, and whether that has changed.
-struct Pulse {
-  std::atomic<std::uint64_t> turns = 0;
+struct Heartbeat {
+  std::atomic<std::uint64_t> count = 0;
   std::atomic<int> core = -1;
 
   void beat(int awaited) {
-    turns.store(turns.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    count.store(count.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
     core.store(awaited, std::memory_order_relaxed);
   }
 };
 
 /// Where another process can follow a job.
-struct Window {
-  Pulse* pulse = nullptr;
-  Whereabouts* whereabouts = nullptr;  ///< By core.
+struct StatusView {
+  Heartbeat* heartbeat = nullptr;
+  CoreStatus* statuses = nullptr;  ///< By core.
 };
 
 using CoreFunction = std::function<void(Port&)>;
@@ -35,7 +35,7 @@ PortConfig port_config_of(const Job& job, bool observed);
 /// Calls `function` once for each core. Throws a `Failure` if a core fails or throws, or at a
 /// deadlock or a finding; the cores' stacks are then abandoned.
 Statistics run_on_fibers(const Job& job, const CoreFunction& function, const Observers& observers,
-                         Window window = {});
+                         StatusView view = {});
 /// With the observers that the job asks for.
 Statistics run_on_fibers(const Job& job, const CoreFunction& function);
 

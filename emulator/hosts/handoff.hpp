@@ -14,36 +14,36 @@ class alignas(8) Handoff {
  public:
   // The engine's side.
   void open() {
-    if ((state_.fetch_or(cores_turn) & core_sleeps) != 0) base::futex_wake(state_);
+    if ((state_.fetch_or(core_runs) & core_sleeps) != 0) base::futex_wake(state_);
   }
-  [[nodiscard]] Host::Turn turn() const {
+  [[nodiscard]] Host::CoreState core_state() const {
     const std::uint32_t state = state_.load();
-    if ((state & gone) != 0) return Host::Turn::last;
-    return (state & cores_turn) != 0 ? Host::Turn::running : Host::Turn::returned;
+    if ((state & closed) != 0) return Host::CoreState::ended;
+    return (state & core_runs) != 0 ? Host::CoreState::running : Host::CoreState::yielded;
   }
   void wait_for_core() {
-    sleep_while(engine_sleeps,
-                [](std::uint32_t state) { return (state & (cores_turn | gone)) == cores_turn; });
+    sleep_while(kernel_sleeps,
+                [](std::uint32_t state) { return (state & (core_runs | closed)) == core_runs; });
   }
 
   // The core's side.
   void hand_back() {
-    if ((state_.fetch_and(~cores_turn) & engine_sleeps) != 0) base::futex_wake(state_);
+    if ((state_.fetch_and(~core_runs) & kernel_sleeps) != 0) base::futex_wake(state_);
   }
-  void wait_for_engine() {
-    sleep_while(core_sleeps, [](std::uint32_t state) { return (state & cores_turn) == 0; });
+  void wait_for_kernel() {
+    sleep_while(core_sleeps, [](std::uint32_t state) { return (state & core_runs) == 0; });
   }
 
   /// The core will add nothing more. It may say so itself, or the launcher may when it has exited.
   void close() {
-    if ((state_.fetch_or(gone) & engine_sleeps) != 0) base::futex_wake(state_, INT_MAX);
+    if ((state_.fetch_or(closed) & kernel_sleeps) != 0) base::futex_wake(state_, INT_MAX);
   }
 
  private:
-  static constexpr std::uint32_t cores_turn = 1;
-  static constexpr std::uint32_t gone = 2;
+  static constexpr std::uint32_t core_runs = 1;
+  static constexpr std::uint32_t closed = 2;
   static constexpr std::uint32_t core_sleeps = 4;
-  static constexpr std::uint32_t engine_sleeps = 8;
+  static constexpr std::uint32_t kernel_sleeps = 8;
 
   template <class Condition>
   void sleep_while(std::uint32_t sleeper, Condition holds) {

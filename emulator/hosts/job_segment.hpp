@@ -20,19 +20,19 @@ class JobSegment {
 
   [[nodiscard]] int descriptor() const { return segment_.descriptor(); }
   /// They point into the segment.
-  [[nodiscard]] PortConfig terms() const;
-  [[nodiscard]] Window window() const;
+  [[nodiscard]] PortConfig port_config() const;
+  [[nodiscard]] StatusView status_view() const;
 
   // With a process for each core.
   [[nodiscard]] Handoff& handoff(int core) const;
-  [[nodiscard]] CommandBuffer mailbox(int core) const;
+  [[nodiscard]] CommandBuffer command_buffer(int core) const;
   [[nodiscard]] std::byte* mpb(int core) const;
   [[nodiscard]] std::byte* shared_memory(std::size_t bytes) const { return segment_.annex(bytes); }
 
   // With one process.
   [[nodiscard]] Job job() const;
-  void report(const Statistics& statistics) const;
-  /// Empty until `report`.
+  void store_statistics(const Statistics& statistics) const;
+  /// Empty until `store_statistics`.
   [[nodiscard]] std::optional<Statistics> statistics() const;
 
  private:

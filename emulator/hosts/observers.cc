@@ -6,14 +6,14 @@
 namespace tilecast::emulator {
 
 Observers make_observers(const Job& job) {
-  const Floorplan& layout = job.layout;
+  const Floorplan& floorplan = job.floorplan;
   Observers observers;
   // The tracer goes first, so that a trace shows the access at which a checker ended the job.
   if (!job.trace.empty()) observers.push_back(trace::make_tracer(job));
   if (job.conditions.check) {
-    observers.push_back(check::make_collective_checker(layout));
-    observers.push_back(check::make_buffer_checker(layout));
-    observers.push_back(check::make_mpb_checker(layout));
+    observers.push_back(check::make_collective_checker(floorplan));
+    observers.push_back(check::make_buffer_checker(floorplan));
+    observers.push_back(check::make_mpb_checker(floorplan));
   }
   return observers;
 }

@@ -8,32 +8,31 @@ namespace {
 
 class ProcessHost final : public Host {
  public:
-  explicit ProcessHost(const JobSegment& segment) : segment_(segment), window_(segment.window()) {}
+  explicit ProcessHost(const JobSegment& segment)
+      : segment_(segment), view_(segment.status_view()) {}
 
   std::byte* mpbs() override { return segment_.mpb(0); }
-  [[nodiscard]] const Whereabouts& whereabouts(int core) const override {
-    return window_.whereabouts[core];
-  }
-  CommandBuffer mailbox(int core) override { return segment_.mailbox(core); }
+  [[nodiscard]] const CoreStatus& status(int core) const override { return view_.statuses[core]; }
+  CommandBuffer command_buffer(int core) override { return segment_.command_buffer(core); }
 
-  Turn resume(int core) override {
+  CoreState resume(int core) override {
     segment_.handoff(core).open();
-    return Turn::running;
+    return CoreState::running;
   }
 
-  Turn collect(int core) override {
+  CoreState collect(int core) override {
     Handoff& handoff = segment_.handoff(core);
-    if (handoff.turn() == Turn::running) {
-      window_.pulse->beat(core);
+    if (handoff.core_state() == CoreState::running) {
+      view_.heartbeat->beat(core);
       handoff.wait_for_core();
-      window_.pulse->beat(-1);
+      view_.heartbeat->beat(-1);
     }
-    return handoff.turn();
+    return handoff.core_state();
   }
 
  private:
   const JobSegment& segment_;
-  Window window_;
+  StatusView view_;
 };
 
 }  // namespace

@@ -39,17 +39,17 @@ Noise parse_noise(std::string_view text) {
 }
 
 void check_job(const Job& job) {
-  const Description& chip = job.layout.description();
+  const Description& chip = job.floorplan.description();
   if (job.conditions.offload && chip.offload.issue_factor == 0) {
     throw std::invalid_argument("the chip " + chip.name +
                                 " has no offload engine; mesh and torus have one, and --set "
                                 "offload.issue_factor=4 adds one to any chip");
   }
   // Each flag in use keeps a vector clock, so memory grows with the square of the cores.
-  constexpr int most_checked = 1024;
-  if (job.conditions.check && job.layout.cores() > most_checked) {
-    throw std::invalid_argument("--check takes at most " + std::to_string(most_checked) +
-                                " cores, not " + std::to_string(job.layout.cores()));
+  constexpr int max_checked = 1024;
+  if (job.conditions.check && job.floorplan.cores() > max_checked) {
+    throw std::invalid_argument("--check takes at most " + std::to_string(max_checked) +
+                                " cores, not " + std::to_string(job.floorplan.cores()));
   }
 }
 

@@ -25,7 +25,7 @@ struct Conditions {
 };
 
 struct Job {
-  Floorplan layout;
+  Floorplan floorplan;
   Conditions conditions = {};
   std::string trace = {};  ///< Where to write one; empty for none.
 };

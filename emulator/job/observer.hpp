@@ -18,7 +18,7 @@
 namespace tilecast::emulator {
 
 /// Who acts, and when. Times never fall from one hook to the next.
-struct Moment {
+struct ActorTime {
   int core = 0;
   int context = 0;  ///< 0 for the core itself; from 1, a queue of tasks on its offload engine.
   Picoseconds time = 0;
@@ -28,14 +28,14 @@ struct Moment {
 using Serial = std::uint64_t;
 
 /// The MPBs' contents.
-class Buffers {
+class MpbContents {
  public:
   [[nodiscard]] virtual const std::byte* contents(mpb::Address address) const = 0;
   /// Takes effect now, and wakes whoever waits for it. No observer hears of it.
   virtual void store(mpb::Address address, std::span<const std::byte> bytes) = 0;
 
  protected:
-  ~Buffers() = default;
+  ~MpbContents() = default;
 };
 
 class Observer {
@@ -45,56 +45,56 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer() = default;
 
-  /// `buffers` lasts until `job_ended`.
-  virtual void job_began(Buffers& /*buffers*/) {}
+  /// `mpbs` lasts until `job_ended`.
+  virtual void job_began(MpbContents& /*buffers*/) {}
   /// The job is about to fail: by a misuse or an exit status, or in a deadlock, whose core is -1.
-  virtual void failing(Moment /*at*/, std::string_view /*message*/) {}
+  virtual void failing(ActorTime /*at*/, std::string_view /*message*/) {}
   /// Also after a failure, when it must not throw.
   virtual void job_ended(Picoseconds /*time*/, bool /*failed*/) {}
   /// The core's function has returned, or its process has exited.
-  virtual void core_ended(Moment /*at*/) {}
+  virtual void core_ended(ActorTime /*at*/) {}
 
   /// The texts last for the whole job, and equal texts have equal pointers.
-  virtual void entered(Moment /*at*/, const mpb::Call& /*call*/) {}
-  virtual void left(Moment /*at*/) {}
+  virtual void entered(ActorTime /*at*/, const mpb::Call& /*call*/) {}
+  virtual void left(ActorTime /*at*/) {}
   /// The buffer lies in the core's process: compare its address, and never follow it. Under
   /// `check`, `reading` and `finished` come with a digest of it, and after `allocated` the core
   /// does not run on until observers have heard.
-  virtual void noted(Moment /*at*/, const mpb::Event& /*event*/, std::uint64_t /*digest*/) {}
-  virtual void computed(Moment /*at*/, Picoseconds /*until*/) {}
+  virtual void noted(ActorTime /*at*/, const mpb::Event& /*event*/, std::uint64_t /*digest*/) {}
+  virtual void computed(ActorTime /*at*/, Picoseconds /*until*/) {}
   /// The core has stored through a plain pointer to its MPB or to shared memory, or may have.
-  virtual void ran_with_pointers(Moment /*at*/) {}
+  virtual void ran_with_pointers(ActorTime /*at*/) {}
 
   /// If the move `reads_mpb()`, `source` is what it read there.
-  virtual void move_began(Moment /*at*/, Serial /*move*/, const MoveOrder& /*order*/,
+  virtual void move_began(ActorTime /*at*/, Serial /*move*/, const MoveInfo& /*order*/,
                           std::span<const std::byte> /*source*/) {}
   /// A move's bytes are about to land in their MPB target.
-  virtual void data_landing(Moment /*at*/, Serial /*move*/, mpb::Address /*target*/,
+  virtual void data_landing(ActorTime /*at*/, Serial /*move*/, mpb::Address /*target*/,
                             std::span<const std::byte> /*bytes*/) {}
   /// Its processor knows that the move is complete: `move` or `await_all_but` returns.
-  virtual void move_returned(Moment /*at*/, Serial /*move*/) {}
-  virtual void invalidated(Moment /*at*/) {}
-  virtual void drained(Moment /*at*/) {}
+  virtual void move_returned(ActorTime /*at*/, Serial /*move*/) {}
+  virtual void invalidated(ActorTime /*at*/) {}
+  virtual void drained(ActorTime /*at*/) {}
 
-  virtual void flag_write_began(Moment /*at*/, Serial /*write*/, mpb::Signal /*signal*/) {}
+  virtual void flag_write_began(ActorTime /*at*/, Serial /*write*/, mpb::Signal /*signal*/) {}
   /// Just before a flag write, or a move's signal, takes effect.
-  virtual void flag_landing(Moment /*at*/, Serial /*write*/, mpb::Signal /*signal*/) {}
+  virtual void flag_landing(ActorTime /*at*/, Serial /*write*/, mpb::Signal /*signal*/) {}
   /// `wait_any` was called. `flag_read` follows, perhaps much later, for the watch that is met.
-  virtual void wait_began(Moment /*at*/, std::span<const mpb::Watch> /*watches*/) {}
+  virtual void wait_began(ActorTime /*at*/, std::span<const mpb::Watch> /*watches*/) {}
   /// The flag's whole line is now at hand. The processor goes on at `until`.
-  virtual void flag_read(Moment /*at*/, mpb::Address /*flag*/, std::span<const std::byte> /*line*/,
-                         Picoseconds /*until*/) {}
+  virtual void flag_read(ActorTime /*at*/, mpb::Address /*flag*/,
+                         std::span<const std::byte> /*line*/, Picoseconds /*until*/) {}
 
   /// `lock` was called. `locked` follows, perhaps much later; it also follows a `try_lock` that
   /// won.
-  virtual void lock_wanted(Moment /*at*/, int /*lock*/) {}
-  virtual void locked(Moment /*at*/, int /*lock*/) {}
-  virtual void unlocked(Moment /*at*/, int /*lock*/) {}
+  virtual void lock_wanted(ActorTime /*at*/, int /*lock*/) {}
+  virtual void locked(ActorTime /*at*/, int /*lock*/) {}
+  virtual void unlocked(ActorTime /*at*/, int /*lock*/) {}
 
   /// A task joins the queue of `context`. Tasks of one context begin in that order.
-  virtual void offloaded(Moment /*at*/, int /*context*/) {}
-  virtual void task_began(Moment /*at*/) {}
-  virtual void task_ended(Moment /*at*/) {}
+  virtual void offloaded(ActorTime /*at*/, int /*context*/) {}
+  virtual void task_began(ActorTime /*at*/) {}
+  virtual void task_ended(ActorTime /*at*/) {}
 };
 
 using Observers = std::vector<std::unique_ptr<Observer>>;

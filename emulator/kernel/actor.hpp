@@ -13,24 +13,24 @@
 namespace tilecast::emulator {
 
 class SimulationKernel;
-struct Transfer;
+struct PendingMove;
 
 /// What the actors of one processor share.
-struct Workload {
+struct Timeline {
   Times times;
   Interruptions noise;
   Picoseconds busy_until = 0;
 };
 
 /// A started move that its actor has not yet awaited.
-struct Started {
+struct StartedMove {
   static constexpr Picoseconds unknown = INT64_MAX;
 
   Serial serial = 0;
   Picoseconds complete = unknown;
 };
 
-struct Actor final : Agent {
+struct Actor final : EventHandler {
   enum class State : std::uint8_t {
     ready,     ///< It goes on at `time`.
     moving,    ///< In a move, of which DMA has yet to send the last packet.
@@ -43,56 +43,56 @@ struct Actor final : Agent {
   };
   using Kind = Picoseconds Times::*;
 
-  Actor(SimulationKernel& its_engine, Workload& its_workload, int core, int its_context)
-      : engine(its_engine),
-        workload(its_workload),
+  Actor(SimulationKernel& its_kernel, Timeline& its_timeline, int core, int its_context)
+      : kernel(its_kernel),
+        timeline(its_timeline),
         processor{core, its_context != 0},
         context(its_context) {}
 
-  void act() override;
+  void handle_event() override;
 
   [[nodiscard]] int core() const { return processor.core; }
-  [[nodiscard]] std::uint64_t rank() const { return Rank::actor(core(), context); }
+  [[nodiscard]] std::uint64_t priority() const { return Priority::actor(core(), context); }
 
   /// The processor is busy for so long, and for as much longer as noise takes it away.
   [[gnu::always_inline]] void work(Picoseconds duration, Kind kind) {
-    const Picoseconds end = workload.noise.finish(time, duration);
-    workload.times.*kind += duration;
-    workload.times.interrupted += end - time - duration;
-    workload.busy_until = time = end;
+    const Picoseconds end = timeline.noise.finish(time, duration);
+    timeline.times.*kind += duration;
+    timeline.times.interrupted += end - time - duration;
+    timeline.busy_until = time = end;
   }
   void work_until(Picoseconds end, Kind kind) { work(end - time, kind); }
 
   /// The actor has nothing to do until then, so noise matters only if it lasts beyond.
-  void rest_until(Picoseconds end, Kind kind) {
-    if (end > time && !processor.offload) workload.times.*kind += end - time;
-    time = std::max({time, end, workload.busy_until});
+  void idle_until(Picoseconds end, Kind kind) {
+    if (end > time && !processor.offload) timeline.times.*kind += end - time;
+    time = std::max({time, end, timeline.busy_until});
     work(0, kind);
   }
 
   /// It goes on at `time`.
   void wake(EventQueue& events) {
     state = State::ready;
-    if (!acting) events.schedule(*this, time, rank());
+    if (!in_handler) events.schedule(*this, time, priority());
   }
 
-  SimulationKernel& engine;
-  Workload& workload;
+  SimulationKernel& kernel;
+  Timeline& timeline;
   Processor processor;
   int context;
   State state = State::idle;
-  bool acting = false;
+  bool in_handler = false;
   bool perturbed = false;  ///< Its next request has had its random delay.
   Picoseconds time = 0;
 
   std::vector<std::byte> batch;
   std::size_t batch_bytes = 0;
-  std::size_t next_request = 0;
+  std::size_t next_command = 0;
 
-  Transfer* copying = nullptr;   ///< The move that it carries out line by line.
-  std::vector<Started> started;  ///< Oldest first.
-  std::size_t may_stay = 0;      ///< So many of them need not be complete for it to go on.
-  std::vector<Serial> returned;  ///< Observers have yet to hear that these moves returned.
+  PendingMove* copying = nullptr;    ///< The move that it carries out line by line.
+  std::vector<StartedMove> started;  ///< Oldest first.
+  std::size_t max_in_flight = 0;     ///< So many of them need not be complete for it to go on.
+  std::vector<Serial> returned;      ///< Observers have yet to hear that these moves returned.
 
   std::vector<mpb::Watch> watches;
   std::uint64_t waits = 0;  ///< How many of them it has slept through.

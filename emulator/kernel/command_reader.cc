@@ -17,38 +17,38 @@ void append_end(Actor& actor) {
 
 }  // namespace
 
-void Exchange::answer(Actor& actor, std::uint64_t value, std::span<const std::byte> bytes) {
-  Seat& seat = seat_of(actor);
+void CommandReader::reply(Actor& actor, std::uint64_t value, std::span<const std::byte> bytes) {
+  Core& core = core_of(actor);
   // A core and its tasks share one thread of the host, and take turns in this order in every host.
-  if (seat.runner != nullptr) collect(actor.core());
-  actor.next_request = actor.batch_bytes = 0;
-  if (seat.ended) return append_end(actor);
+  if (core.running != nullptr) collect(actor.core());
+  actor.next_command = actor.batch_bytes = 0;
+  if (core.ended) return append_end(actor);
 
-  const CommandBuffer mailbox = host_.mailbox(actor.core());
-  mailbox.head() = {.context = actor.context, .value = value};
-  if (!bytes.empty()) std::memcpy(mailbox.answer(), bytes.data(), bytes.size());
-  const Host::Turn turn = host_.resume(actor.core());
-  if (turn == Host::Turn::running) {
-    seat.runner = &actor;
+  const CommandBuffer buffer = host_.command_buffer(actor.core());
+  buffer.header() = {.context = actor.context, .value = value};
+  if (!bytes.empty()) std::memcpy(buffer.reply(), bytes.data(), bytes.size());
+  const Host::CoreState state = host_.resume(actor.core());
+  if (state == Host::CoreState::running) {
+    core.running = &actor;
   } else {
-    take_batch(actor, mailbox, turn);
+    read_batch(actor, buffer, state);
   }
 }
 
-void Exchange::collect(int core) {
-  Actor& actor = *std::exchange(seats_[static_cast<std::size_t>(core)].runner, nullptr);
-  take_batch(actor, host_.mailbox(core), host_.collect(core));
+void CommandReader::collect(int core) {
+  Actor& actor = *std::exchange(cores_[static_cast<std::size_t>(core)].running, nullptr);
+  read_batch(actor, host_.command_buffer(core), host_.collect(core));
 }
 
-void Exchange::take_batch(Actor& actor, const CommandBuffer& mailbox, Host::Turn turn) {
-  const std::size_t bytes = mailbox.head().request_bytes;
-  if (bytes > request_room_) {
+void CommandReader::read_batch(Actor& actor, const CommandBuffer& buffer, Host::CoreState state) {
+  const std::size_t bytes = buffer.header().command_bytes;
+  if (bytes > capacity_) {
     throw Failure("core " + std::to_string(actor.core()) + " has overwritten the emulator's memory",
                   Failure::misuse);
   }
-  append(actor, mailbox.requests(), bytes);
-  if (turn != Host::Turn::last) return;
-  seat_of(actor).ended = true;
+  append(actor, buffer.commands(), bytes);
+  if (state != Host::CoreState::ended) return;
+  core_of(actor).ended = true;
   append_end(actor);
 }
 

@@ -11,47 +11,47 @@
 
 namespace tilecast::emulator {
 
-class Exchange {
+class CommandReader {
  public:
-  Exchange(Host& host, int cores, std::size_t mpb_bytes)
+  CommandReader(Host& host, int cores, std::size_t mpb_bytes)
       : host_(host),
-        request_room_(CommandBuffer::request_room(mpb_bytes)),
-        seats_(static_cast<std::size_t>(cores)) {}
+        capacity_(CommandBuffer::capacity(mpb_bytes)),
+        cores_(static_cast<std::size_t>(cores)) {}
 
   /// The actor's next request. It lets the actor's code run if it has none.
   Command peek(Actor& actor) {
-    while (actor.next_request == actor.batch_bytes) {
-      if (seat_of(actor).runner == &actor) {
+    while (actor.next_command == actor.batch_bytes) {
+      if (core_of(actor).running == &actor) {
         collect(actor.core());
       } else {
-        answer(actor);
+        reply(actor);
       }
     }
-    return load<Command>(&actor.batch[actor.next_request]);
+    return load<Command>(&actor.batch[actor.next_command]);
   }
-  /// That of the request that `peek` returned. It lasts until the next `answer` or `peek`.
-  static std::span<const std::byte> body(const Actor& actor, const Command& request) {
-    return {actor.batch.data() + actor.next_request + sizeof(Command), request.body_bytes};
+  /// That of the request that `peek` returned. It lasts until the next `reply` or `peek`.
+  static std::span<const std::byte> body(const Actor& actor, const Command& command) {
+    return {actor.batch.data() + actor.next_command + sizeof(Command), command.body_bytes};
   }
-  static void pop(Actor& actor, const Command& request) {
-    actor.next_request += Command::bytes_with(request.body_bytes);
+  static void pop(Actor& actor, const Command& command) {
+    actor.next_command += Command::bytes_with(command.body_bytes);
   }
 
-  void answer(Actor& actor, std::uint64_t value = 0, std::span<const std::byte> bytes = {});
+  void reply(Actor& actor, std::uint64_t value = 0, std::span<const std::byte> bytes = {});
 
  private:
-  struct Seat {
-    Actor* runner = nullptr;  ///< The actor whose code has the mailbox.
+  struct Core {
+    Actor* running = nullptr;  ///< The actor whose code has the mailbox.
     bool ended = false;
   };
 
-  Seat& seat_of(const Actor& actor) { return seats_[static_cast<std::size_t>(actor.core())]; }
+  Core& core_of(const Actor& actor) { return cores_[static_cast<std::size_t>(actor.core())]; }
   void collect(int core);
-  void take_batch(Actor& actor, const CommandBuffer& mailbox, Host::Turn turn);
+  void read_batch(Actor& actor, const CommandBuffer& buffer, Host::CoreState state);
 
   Host& host_;
-  std::size_t request_room_;
-  std::vector<Seat> seats_;
+  std::size_t capacity_;
+  std::vector<Core> cores_;
 };
 
 }  // namespace tilecast::emulator

@@ -36,7 +36,7 @@ std::string describe(const mpb::Watch& watch, mpb::FlagValue holds) {
 
 }  // namespace
 
-std::string SimulationKernel::what_holds(const Actor& actor) const {
+std::string SimulationKernel::wait_reason(const Actor& actor) const {
   if (actor.state == Actor::State::aligning) return "all cores to come to a common start";
   if (actor.state == Actor::State::locking) {
     return "the lock of core " + std::to_string(actor.lock) + ", which core " +
@@ -58,7 +58,7 @@ std::string SimulationKernel::deadlock_report() const {
   std::map<std::string, std::vector<int>> by_call;
   for (const Core& core : cores_) {
     const Actor& actor = *core.actors.front();
-    const std::string call = host_.whereabouts(actor.core()).call();
+    const std::string call = host_.status(actor.core()).call();
     if (actor.state == Actor::State::ended) {
       ended.push_back(actor.core());
     } else {
@@ -82,7 +82,7 @@ std::string SimulationKernel::deadlock_report() const {
         if (actor->state == Actor::State::idle || actor->state == Actor::State::ended) continue;
         report += actor->context == 0 ? "\n  core " + std::to_string(core) + " waits" + call
                                       : "\n    its offload engine waits";
-        report += " for " + what_holds(*actor);
+        report += " for " + wait_reason(*actor);
       }
     }
     if (shown == cores.size()) continue;

@@ -9,45 +9,45 @@ namespace tilecast::emulator {
 [[gnu::flatten]] void EventQueue::run() {
   for (;;) {
     if (due_count_ == 0) {
-      if (on_wheel_ == 0 && off_wheel_.empty()) return;
+      if (on_wheel_ == 0 && overflow_.empty()) return;
       std::uint64_t next = on_wheel_ != 0 ? next_on_wheel() : UINT64_MAX;
-      if (!off_wheel_.empty()) next = std::min(next, period_of(off_wheel_.top().time));
-      if (next > current_) begin_period(next);
+      if (!overflow_.empty()) next = std::min(next, bucket_of(overflow_.top().time));
+      if (next > current_) open_bucket(next);
     }
-    const Event event = take_earliest();
+    const Event event = pop_earliest();
     now_ = event.time;
-    event.agent->act();
+    event.handler->handle_event();
   }
 }
 
-void EventQueue::schedule_off_wheel(const Event& event) { off_wheel_.push(event); }
+void EventQueue::schedule_overflow(const Event& event) { overflow_.push(event); }
 
-void EventQueue::add_spare() {
-  spare_ = &nodes_.emplace_back();
+void EventQueue::grow_pool() {
+  free_list_ = &nodes_.emplace_back();
   due_.emplace_back();
 }
 
 std::uint64_t EventQueue::next_on_wheel() const {
-  for (std::uint64_t period = current_ + 1;; period = (period | (word_bits - 1)) + 1) {
-    const std::uint64_t bits = occupied_[period % periods / word_bits] >> period % word_bits;
-    if (bits != 0) return period + static_cast<unsigned>(std::countr_zero(bits));
+  for (std::uint64_t bucket = current_ + 1;; bucket = (bucket | (word_bits - 1)) + 1) {
+    const std::uint64_t bits = occupied_[bucket % buckets / word_bits] >> bucket % word_bits;
+    if (bits != 0) return bucket + static_cast<unsigned>(std::countr_zero(bits));
   }
 }
 
-void EventQueue::begin_period(std::uint64_t period) {
-  current_ = period;
-  occupied_[period % periods / word_bits] &= ~(std::uint64_t{1} << period % word_bits);
+void EventQueue::open_bucket(std::uint64_t bucket) {
+  current_ = bucket;
+  occupied_[bucket % buckets / word_bits] &= ~(std::uint64_t{1} << bucket % word_bits);
   // Most lists are short, and nearly in order.
   constexpr std::size_t short_list = 24;
   Event* const due = due_.data();
   std::size_t count = 0;
-  for (Node* node = std::exchange(lists_[period % periods], nullptr); node != nullptr; ++count) {
-    std::size_t place = count;
-    for (; place - 1 < short_list && node->event > due[place - 1]; --place)
-      due[place] = due[place - 1];
-    due[place] = node->event;
-    Node* const spent = std::exchange(node, node->next);
-    spent->next = std::exchange(spare_, spent);
+  for (Node* node = std::exchange(lists_[bucket % buckets], nullptr); node != nullptr; ++count) {
+    std::size_t index = count;
+    for (; index - 1 < short_list && node->event > due[index - 1]; --index)
+      due[index] = due[index - 1];
+    due[index] = node->event;
+    Node* const freed = std::exchange(node, node->next);
+    freed->next = std::exchange(free_list_, freed);
   }
   on_wheel_ -= count;
   due_count_ = count;
@@ -58,15 +58,16 @@ void EventQueue::begin_period(std::uint64_t period) {
   std::sort(due_.data(), due_.data() + due_count_, std::greater());
 }
 
-EventQueue::Event EventQueue::take_earliest() {
-  if (!off_wheel_.empty() && (due_count_ == 0 || due_[due_count_ - 1] > off_wheel_.top())) {
-    const Event event = off_wheel_.top();
-    off_wheel_.pop();
+EventQueue::Event EventQueue::pop_earliest() {
+  if (!overflow_.empty() && (due_count_ == 0 || due_[due_count_ - 1] > overflow_.top())) {
+    const Event event = overflow_.top();
+    overflow_.pop();
     return event;
   }
   const Event* const event = &due_[--due_count_];
   // On a large chip an agent has left the host's cache since it last acted.
-  const auto* const next = reinterpret_cast<const char*>((event - (due_count_ > 0 ? 1 : 0))->agent);
+  const auto* const next =
+      reinterpret_cast<const char*>((event - (due_count_ > 0 ? 1 : 0))->handler);
 #pragma GCC unroll 4
   for (std::size_t at = 0; at < 256; at += 64) __builtin_prefetch(next + at);
   return *event;

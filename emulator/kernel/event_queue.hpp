@@ -16,19 +16,19 @@ namespace tilecast::emulator {
 
 using mpb::Picoseconds;
 
-class Agent {
+class EventHandler {
  public:
-  virtual void act() = 0;
+  virtual void handle_event() = 0;
 
  protected:
-  ~Agent() = default;
+  ~EventHandler() = default;
 };
 
 /// Orders what happens at the same time: writes land, then DMA sends, then processors act. No rank
 /// depends on when its event was scheduled, so a step that takes no time changes nothing.
-struct Rank {
+struct Priority {
   static constexpr std::uint64_t landing(std::uint64_t serial) { return serial; }
-  static constexpr std::uint64_t channel(std::size_t index) { return 1ULL << 62 | index; }
+  static constexpr std::uint64_t dma(std::size_t index) { return 1ULL << 62 | index; }
   static constexpr std::uint64_t actor(int core, int context) {
     return 1ULL << 63 | static_cast<std::uint64_t>(core) << 32 |
            static_cast<std::uint64_t>(context);
@@ -43,26 +43,26 @@ class EventQueue {
   [[nodiscard]] const Picoseconds& now() const { return now_; }
 
   /// An agent has at most one event at a time.
-  void schedule(Agent& agent, Picoseconds time, std::uint64_t rank) {
-    const std::uint64_t period = period_of(time);
-    if (period - current_ - 1 >= periods - 1) [[unlikely]] {
-      return schedule_off_wheel({time, rank, &agent});
+  void schedule(EventHandler& handler, Picoseconds time, std::uint64_t priority) {
+    const std::uint64_t bucket = bucket_of(time);
+    if (bucket - current_ - 1 >= buckets - 1) [[unlikely]] {
+      return schedule_overflow({time, priority, &handler});
     }
-    if (spare_ == nullptr) [[unlikely]] {
-      add_spare();
+    if (free_list_ == nullptr) [[unlikely]] {
+      grow_pool();
     }
-    Node*& list = lists_[period % periods];
-    Node* const node = std::exchange(spare_, spare_->next);
-    *node = {{time, rank, &agent}, list};
+    Node*& list = lists_[bucket % buckets];
+    Node* const node = std::exchange(free_list_, free_list_->next);
+    *node = {{time, priority, &handler}, list};
     list = node;
-    occupied_[period % periods / word_bits] |= std::uint64_t{1} << period % word_bits;
+    occupied_[bucket % buckets / word_bits] |= std::uint64_t{1} << bucket % word_bits;
     ++on_wheel_;
   }
 
   /// For the agent that acts now. True if `time` has come; otherwise it is scheduled for then.
-  bool proceed(Agent& agent, Picoseconds time, std::uint64_t rank) {
+  bool proceed(EventHandler& handler, Picoseconds time, std::uint64_t priority) {
     if (time <= now_) return true;
-    schedule(agent, time, rank);
+    schedule(handler, time, priority);
     return false;
   }
 
@@ -70,20 +70,22 @@ class EventQueue {
   void run();
 
  private:
-  static constexpr std::uint64_t periods = 4096;
+  static constexpr std::uint64_t buckets = 4096;
   static constexpr std::uint64_t word_bits = 64;
-  static std::uint64_t period_of(Picoseconds time) {
+  static std::uint64_t bucket_of(Picoseconds time) {
     return static_cast<std::uint64_t>(time) >> 10;
   }
 
   struct Event {
     Picoseconds time = 0;
-    std::uint64_t rank = 0;
-    Agent* agent = nullptr;
+    std::uint64_t priority = 0;
+    EventHandler* handler = nullptr;
 
     /// One wide comparison, which needs no branch.
     bool operator>(const Event& other) const { return key() > other.key(); }
-    [[nodiscard]] __uint128_t key() const { return static_cast<__uint128_t>(time) << 64 | rank; }
+    [[nodiscard]] __uint128_t key() const {
+      return static_cast<__uint128_t>(time) << 64 | priority;
+    }
   };
 
   struct Node {
@@ -91,25 +93,25 @@ class EventQueue {
     Node* next = nullptr;
   };
 
-  void schedule_off_wheel(const Event& event);
-  void add_spare();
+  void schedule_overflow(const Event& event);
+  void grow_pool();
   [[nodiscard]] std::uint64_t next_on_wheel() const;
-  void begin_period(std::uint64_t period);
+  void open_bucket(std::uint64_t bucket);
   void sort_due();
-  Event take_earliest();
+  Event pop_earliest();
 
   Picoseconds now_ = 0;
   std::uint64_t current_ = 0;
   /// The current period's list, with the earliest last. It has room for all nodes.
   std::vector<Event> due_;
   std::size_t due_count_ = 0;
-  std::priority_queue<Event, std::vector<Event>, std::greater<>> off_wheel_;
+  std::priority_queue<Event, std::vector<Event>, std::greater<>> overflow_;
 
   std::size_t on_wheel_ = 0;
-  Node* spare_ = nullptr;
+  Node* free_list_ = nullptr;
   std::deque<Node> nodes_;
-  std::array<std::uint64_t, periods / word_bits> occupied_{};  ///< A bit for each list.
-  std::array<Node*, periods> lists_{};
+  std::array<std::uint64_t, buckets / word_bits> occupied_{};  ///< A bit for each list.
+  std::array<Node*, buckets> lists_{};
 };
 
 }  // namespace tilecast::emulator

@@ -17,36 +17,36 @@ void Flags::store(mpb::Address address, std::span<const std::byte> bytes) {
 }
 
 void Flags::read(Actor& actor, mpb::Address flag) {
-  actor.work(stage_.hardware.issue(actor.processor, flag.core, false), &Times::waiting);
-  actor.work_until(stage_.hardware.read_line(actor.core(), flag.core, actor.time), &Times::waiting);
-  hand_line(actor, flag, 0);
+  actor.work(state_.hardware.issue(actor.processor, flag.core, false), &Times::waiting);
+  actor.work_until(state_.hardware.read_line(actor.core(), flag.core, actor.time), &Times::waiting);
+  reply_with_line(actor, flag, 0);
 }
 
 [[gnu::flatten]] void Flags::wait(Actor& actor) {
-  stage_.tell(&Observer::wait_began, actor, std::span<const mpb::Watch>(actor.watches));
-  if (!stage_.hardware.has_dma())
-    actor.work(stage_.hardware.overhead(actor.processor), &Times::waiting);
+  state_.notify(&Observer::wait_began, actor, std::span<const mpb::Watch>(actor.watches));
+  if (!state_.hardware.has_dma())
+    actor.work(state_.hardware.overhead(actor.processor), &Times::waiting);
   for (std::size_t met = 0; met < actor.watches.size(); ++met) {
     const mpb::Watch& watch = actor.watches[met];
     if (!watch.met_by(value(watch.flag))) continue;
     for (std::size_t index = 0; index <= met; ++index) poll(actor, actor.watches[index].flag.core);
-    return hand_line(actor, watch.flag, met);
+    return reply_with_line(actor, watch.flag, met);
   }
   sleep(actor);
 }
 
 /// A loop of plain loads has its overhead once, but DMA must be told anew for each poll.
 Picoseconds Flags::poll_issue(const Actor& actor, int owner) const {
-  return stage_.hardware.has_dma() ? stage_.hardware.issue(actor.processor, owner, false) : 0;
+  return state_.hardware.has_dma() ? state_.hardware.issue(actor.processor, owner, false) : 0;
 }
 
 Picoseconds Flags::poll_time(const Actor& actor, int owner) const {
-  return poll_issue(actor, owner) + stage_.hardware.poll_time(actor.core(), owner);
+  return poll_issue(actor, owner) + state_.hardware.poll_time(actor.core(), owner);
 }
 
 void Flags::poll(Actor& actor, int owner) {
   actor.work(poll_issue(actor, owner), &Times::waiting);
-  actor.work_until(stage_.hardware.read_line(actor.core(), owner, actor.time), &Times::waiting);
+  actor.work_until(state_.hardware.read_line(actor.core(), owner, actor.time), &Times::waiting);
 }
 
 void Flags::sleep(Actor& actor) {
@@ -66,7 +66,7 @@ void Flags::sleep(Actor& actor) {
   for (const mpb::Watch& watch : actor.watches)
     actor.poll_period += poll_time(actor, watch.flag.core);
   for (const mpb::Watch& watch : actor.watches) {
-    stage_.hardware.add_poller(actor.core(), watch.flag.core, actor.poll_period);
+    state_.hardware.add_poller(actor.core(), watch.flag.core, actor.poll_period);
   }
 }
 
@@ -90,25 +90,25 @@ void Flags::stop_polling(Actor& actor) {
   ++actor.waits;
   if (watches_one_own_flag(actor)) return;
   for (const mpb::Watch& watch : actor.watches) {
-    stage_.hardware.remove_poller(actor.core(), watch.flag.core, actor.poll_period);
+    state_.hardware.remove_poller(actor.core(), watch.flag.core, actor.poll_period);
   }
 }
 
 void Flags::wake(Actor& actor, std::size_t met) {
   const mpb::Address flag = actor.watches[met].flag;
-  actor.rest_until(stage_.now(), &Times::waiting);
+  actor.idle_until(state_.now(), &Times::waiting);
   if (actor.watches.size() > 1) {
     actor.work((actor.poll_period - poll_time(actor, flag.core)) / 2, &Times::waiting);
   }
   poll(actor, flag.core);
-  hand_line(actor, flag, met);
-  actor.wake(stage_.events);
+  reply_with_line(actor, flag, met);
+  actor.wake(state_.events);
 }
 
-void Flags::hand_line(Actor& actor, mpb::Address flag, std::size_t index) {
-  const std::span<const std::byte> line = {at(flag), stage_.chip.line};
-  stage_.tell(&Observer::flag_read, actor, flag, line, actor.time);
-  stage_.exchange.answer(actor, index, line);
+void Flags::reply_with_line(Actor& actor, mpb::Address flag, std::size_t index) {
+  const std::span<const std::byte> line = {at(flag), state_.chip.line};
+  state_.notify(&Observer::flag_read, actor, flag, line, actor.time);
+  state_.reader.reply(actor, index, line);
 }
 
 }  // namespace tilecast::emulator

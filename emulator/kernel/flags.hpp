@@ -12,9 +12,9 @@
 
 namespace tilecast::emulator {
 
-class Flags final : public Buffers {
+class Flags final : public MpbContents {
  public:
-  Flags(Stage& stage, std::byte* mpbs) : stage_(stage), mpbs_(mpbs), sleepers_(stage.cores) {}
+  Flags(KernelState& state, std::byte* mpbs) : state_(state), mpbs_(mpbs), sleepers_(state.cores) {}
 
   [[nodiscard]] const std::byte* contents(mpb::Address address) const override {
     return at(address);
@@ -47,7 +47,7 @@ class Flags final : public Buffers {
   };
 
   [[nodiscard]] std::byte* at(mpb::Address address) const {
-    return mpbs_ + static_cast<std::size_t>(address.core) * stage_.chip.mpb + address.offset;
+    return mpbs_ + static_cast<std::size_t>(address.core) * state_.chip.mpb + address.offset;
   }
   [[nodiscard]] Picoseconds poll_issue(const Actor& actor, int owner) const;
   [[nodiscard]] Picoseconds poll_time(const Actor& actor, int owner) const;
@@ -56,9 +56,9 @@ class Flags final : public Buffers {
   void wake_sleepers(int core);
   void stop_polling(Actor& actor);
   void wake(Actor& actor, std::size_t met);
-  void hand_line(Actor& actor, mpb::Address flag, std::size_t index);
+  void reply_with_line(Actor& actor, mpb::Address flag, std::size_t index);
 
-  Stage& stage_;
+  KernelState& state_;
   std::byte* mpbs_;
   std::vector<std::vector<Sleeper>> sleepers_;  ///< By the core whose MPB they watch.
   std::vector<Sleeper> waking_;

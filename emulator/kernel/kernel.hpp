@@ -8,8 +8,8 @@
 #include <unordered_set>
 #include <vector>
 
-#include "emulator/kernel/kernel_state.hpp"
 #include "emulator/kernel/flags.hpp"
+#include "emulator/kernel/kernel_state.hpp"
 #include "emulator/kernel/locks.hpp"
 #include "emulator/kernel/moves.hpp"
 
@@ -27,34 +27,34 @@ class SimulationKernel {
   using Body = std::span<const std::byte>;
 
   struct Core {
-    Workload own;
-    Workload engine;
+    Timeline own;
+    Timeline engine;
     std::vector<std::unique_ptr<Actor>> actors;  ///< By context.
   };
 
   void run_to_end();
-  [[noreturn]] void fail(Moment at, const std::string& message, int status) const;
+  [[noreturn]] void fail(ActorTime at, const std::string& message, int status) const;
   Actor& actor_of(int core, int context);
-  void act(Actor& actor);
+  void run_actor(Actor& actor);
   /// True if the request must wait: for a random delay, or for the core's own flag writes.
-  bool holds_back(Actor& actor, const Command& request, Body body);
-  void execute(Actor& actor, const Command& request, Body body);
-  void observe(Actor& actor, const Command& request, Body body);
+  bool must_wait(Actor& actor, const Command& command, Body body);
+  void execute(Actor& actor, const Command& command, Body body);
+  void observe(Actor& actor, const Command& command, Body body);
 
   void compute(Actor& actor, std::uint64_t count, Picoseconds unit);
   void read_clock(Actor& actor);
-  void catch_up(Actor& actor, bool pointers);
+  void sync(Actor& actor, bool pointers);
   void offload(Actor& actor, int context);
   void end_task(Actor& actor);
   bool release_aligned();
 
   [[nodiscard]] std::string deadlock_report() const;
-  [[nodiscard]] std::string what_holds(const Actor& actor) const;
+  [[nodiscard]] std::string wait_reason(const Actor& actor) const;
   [[nodiscard]] Statistics statistics() const;
 
   const Job& job_;
   Host& host_;
-  Stage stage_;
+  KernelState state_;
   Flags flags_;
   Locks locks_;
   Moves moves_;

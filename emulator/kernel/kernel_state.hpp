@@ -9,33 +9,33 @@
 
 namespace tilecast::emulator {
 
-struct Stage {
-  Stage(const Job& job, Host& host, const Observers& its_observers)
-      : chip(job.layout.description()),
-        cores(job.layout.tiles().size()),
-        hardware(job.layout, events.now(), job.conditions.contention),
-        exchange(host, job.layout.cores(), chip.mpb),
+struct KernelState {
+  KernelState(const Job& job, Host& host, const Observers& its_observers)
+      : chip(job.floorplan.description()),
+        cores(job.floorplan.tiles().size()),
+        hardware(job.floorplan, events.now(), job.conditions.contention),
+        reader(host, job.floorplan.cores(), chip.mpb),
         observers(its_observers),
         observed(!observers.empty()) {}
 
   [[nodiscard]] Picoseconds now() const { return events.now(); }
-  [[nodiscard]] Moment moment(const Actor& actor) const {
+  [[nodiscard]] ActorTime actor_time(const Actor& actor) const {
     return {actor.core(), actor.context, now()};
   }
 
   /// Calls a hook of each observer.
   template <class Hook, class... Arguments>
-  void tell(Hook hook, const Actor& actor, const Arguments&... arguments) const {
+  void notify(Hook hook, const Actor& actor, const Arguments&... arguments) const {
     if (!observed) [[likely]]
       return;
-    for (const auto& observer : observers) (observer.get()->*hook)(moment(actor), arguments...);
+    for (const auto& observer : observers) (observer.get()->*hook)(actor_time(actor), arguments...);
   }
 
   const Description& chip;
   std::size_t cores;
   EventQueue events;
   Hardware hardware;
-  Exchange exchange;
+  CommandReader reader;
   const Observers& observers;
   bool observed;
 };

@@ -10,7 +10,7 @@ namespace tilecast::emulator {
 
 class Locks {
  public:
-  explicit Locks(Stage& stage) : stage_(stage), locks_(stage.cores) {}
+  explicit Locks(KernelState& state) : state_(state), locks_(state.cores) {}
 
   void try_lock(Actor& actor, int lock);
   void lock(Actor& actor, int lock);
@@ -29,7 +29,7 @@ class Locks {
   Lock& at(int lock) { return locks_[static_cast<std::size_t>(lock)]; }
   void grant(Actor& actor, int lock);
 
-  Stage& stage_;
+  KernelState& state_;
   std::vector<Lock> locks_;
 };
 

@@ -3,222 +3,227 @@
 
 namespace tilecast::emulator {
 
-[[gnu::flatten]] void Transfer::act() { moves.land(*this); }
+[[gnu::flatten]] void PendingMove::handle_event() { moves.land(*this); }
 
-void Channel::act() { moves.send_packets(*this, true); }
+void DmaQueue::handle_event() { moves.send_packets(*this, true); }
 
-Moves::Moves(Stage& stage, Flags& flags) : stage_(stage), flags_(flags), posted_(stage.cores) {
-  const std::size_t channels =
-      stage.hardware.has_dma() ? stage.cores * stage.hardware.channels() : 0;
-  channels_.reserve(channels);
-  while (channels_.size() < channels) channels_.emplace_back(*this, channels_.size());
+Moves::Moves(KernelState& state, Flags& flags)
+    : state_(state), flags_(flags), posted_(state.cores) {
+  const std::size_t queues =
+      state.hardware.has_dma() ? state.cores * state.hardware.dma_queues() : 0;
+  dma_queues_.reserve(queues);
+  while (dma_queues_.size() < queues) dma_queues_.emplace_back(*this, dma_queues_.size());
 }
 
-[[gnu::noinline]] void Moves::add_spare() { recycle(transfers_.emplace_back(*this)); }
+[[gnu::noinline]] void Moves::grow_pool() { recycle(pool_.emplace_back(*this)); }
 
-Transfer& Moves::new_transfer(Actor& actor, const MoveOrder& order) {
-  if (spare_ == nullptr) [[unlikely]]
-    add_spare();
-  Transfer& transfer = *std::exchange(spare_, spare_->next);
-  transfer.actor = &actor;
-  transfer.serial = ++serial_;
-  transfer.order = order;
-  return transfer;
+PendingMove& Moves::new_move(Actor& actor, const MoveInfo& info) {
+  if (free_list_ == nullptr) [[unlikely]]
+    grow_pool();
+  PendingMove& pending = *std::exchange(free_list_, free_list_->next);
+  pending.actor = &actor;
+  pending.serial = ++serial_;
+  pending.info = info;
+  return pending;
 }
 
-[[gnu::flatten]] void Moves::begin(Actor& actor, const MoveOrder& order,
-                                   std::span<const std::byte> given) {
-  Transfer& transfer = new_transfer(actor, order);
-  take_source(transfer, given);
-  if (stage_.hardware.has_dma()) return hand_to_dma(transfer);
-  actor.work(stage_.hardware.overhead(actor.processor), &Times::copying);
-  actor.copying = &transfer;
-  transfer.lines_done = 0;
+[[gnu::flatten]] void Moves::begin(Actor& actor, const MoveInfo& info,
+                                   std::span<const std::byte> payload) {
+  PendingMove& pending = new_move(actor, info);
+  read_source(pending, payload);
+  if (state_.hardware.has_dma()) return issue_dma(pending);
+  actor.work(state_.hardware.overhead(actor.processor), &Times::copying);
+  actor.copying = &pending;
+  pending.lines_done = 0;
   copy_line(actor);
 }
 
-void Moves::take_source(Transfer& transfer, std::span<const std::byte> given) {
-  Actor& actor = *transfer.actor;
-  const MoveOrder& order = transfer.order;
-  if (order.reads_mpb()) given = {flags_.contents(order.from_mpb), order.bytes};
-  transfer.data.assign(given.begin(), given.end());
-  stage_.tell(&Observer::move_began, actor, transfer.serial, order,
-              order.reads_mpb() ? given : std::span<const std::byte>());
-  if (order.core_needs_source()) hand_source_to_core(transfer);
+void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload) {
+  Actor& actor = *pending.actor;
+  const MoveInfo& info = pending.info;
+  if (info.reads_mpb()) payload = {flags_.contents(info.from_mpb), info.bytes};
+  pending.data.assign(payload.begin(), payload.end());
+  state_.notify(&Observer::move_began, actor, pending.serial, info,
+                info.reads_mpb() ? payload : std::span<const std::byte>());
+  if (info.core_needs_source()) reply_with_source(pending);
 }
 
-[[gnu::noinline]] void Moves::hand_source_to_core(Transfer& transfer) {
-  Actor& actor = *transfer.actor;
-  const MoveOrder& order = transfer.order;
-  stage_.exchange.answer(actor, 0, transfer.data);
-  if (!order.folds() || !order.to_mpb) return;
+[[gnu::noinline]] void Moves::reply_with_source(PendingMove& pending) {
+  Actor& actor = *pending.actor;
+  const MoveInfo& info = pending.info;
+  state_.reader.reply(actor, 0, pending.data);
+  if (!info.folds() || !info.to_mpb) return;
   // Anything else means that the core ended inside its operator.
-  const Command request = stage_.exchange.peek(actor);
-  if (request.ask != Opcode::folded) return;
-  const std::span<const std::byte> folded = Exchange::body(actor, request);
-  transfer.data.assign(folded.begin(), folded.end());
-  Exchange::pop(actor, request);
+  const Command command = state_.reader.peek(actor);
+  if (command.opcode != Opcode::folded) return;
+  const std::span<const std::byte> folded = CommandReader::body(actor, command);
+  pending.data.assign(folded.begin(), folded.end());
+  CommandReader::pop(actor, command);
 }
 
 [[gnu::noinline]] void Moves::copy_line(Actor& actor) {
-  Hardware& hardware = stage_.hardware;
-  Transfer& transfer = *actor.copying;
-  const MoveOrder& order = transfer.order;
-  Written written = {actor.time, actor.time};
-  if (order.bytes != 0) {
-    written = hardware.copy_line(actor.processor, order, transfer.lines_done++, actor.time);
+  Hardware& hardware = state_.hardware;
+  PendingMove& pending = *actor.copying;
+  const MoveInfo& info = pending.info;
+  WriteTimes written = {actor.time, actor.time};
+  if (info.bytes != 0) {
+    written = hardware.copy_line(actor.processor, info, pending.lines_done++, actor.time);
     actor.work_until(written.complete, &Times::copying);
-    if (transfer.lines_done < hardware.lines_of(order)) return;
+    if (pending.lines_done < hardware.lines_of(info)) return;
   }
-  if (order.then.flag && !order.with_flag) {
+  if (info.then.flag && !info.with_flag) {
     // To a core that copies, a signal is a flag write like any other.
-    if (order.bytes != 0) actor.work(hardware.overhead(actor.processor), &Times::copying);
-    written = hardware.write_line(actor.core(), order.then.flag.core, actor.time);
+    if (info.bytes != 0) actor.work(hardware.overhead(actor.processor), &Times::copying);
+    written = hardware.write_line(actor.core(), info.then.flag.core, actor.time);
     actor.work_until(written.complete, &Times::copying);
   }
   actor.copying = nullptr;
-  if (order.started) {
-    if (stage_.observed) actor.started.push_back({transfer.serial, actor.time});
-  } else if (stage_.observed) {
-    actor.returned.push_back(transfer.serial);
+  if (info.started) {
+    if (state_.observed) actor.started.push_back({pending.serial, actor.time});
+  } else if (state_.observed) {
+    actor.returned.push_back(pending.serial);
   }
-  schedule_landing(transfer, written.lands);
+  schedule_landing(pending, written.lands);
 }
 
-void Moves::hand_to_dma(Transfer& transfer) {
-  Hardware& hardware = stage_.hardware;
-  Actor& actor = *transfer.actor;
-  const MoveOrder& order = transfer.order;
-  hardware.open_stream(actor.processor, order, transfer.stream);
-  actor.work(transfer.stream.issue, &Times::copying);
-  transfer.ready = actor.time + transfer.stream.start_up;
-  transfer.next = nullptr;
-  if (order.started) {
+void Moves::issue_dma(PendingMove& pending) {
+  Hardware& hardware = state_.hardware;
+  Actor& actor = *pending.actor;
+  const MoveInfo& info = pending.info;
+  hardware.begin_dma(actor.processor, info, pending.dma);
+  actor.work(pending.dma.issue, &Times::copying);
+  pending.ready = actor.time + pending.dma.start_up;
+  pending.next = nullptr;
+  if (info.started) {
     // A program need never await its moves. Those that are over hold up no later await.
-    if (!stage_.observed && actor.started.size() == actor.started.capacity()) {
-      const auto under_way = [this](const Started& move) { return move.complete > stage_.now(); };
+    if (!state_.observed && actor.started.size() == actor.started.capacity()) {
+      const auto in_flight = [this](const StartedMove& move) {
+        return move.complete > state_.now();
+      };
       actor.started.erase(actor.started.begin(),
-                          std::find_if(actor.started.begin(), actor.started.end(), under_way));
+                          std::find_if(actor.started.begin(), actor.started.end(), in_flight));
       actor.started.reserve(2 * actor.started.size());
     }
-    actor.started.push_back({transfer.serial});
+    actor.started.push_back({pending.serial});
   } else {
     actor.state = Actor::State::moving;
   }
 
-  Channel& channel = channels_[static_cast<std::size_t>(actor.core()) * hardware.channels() +
-                               transfer.stream.channel];
-  const bool was_idle = channel.first == nullptr;
-  (was_idle ? channel.first : channel.last->next) = &transfer;
-  channel.last = &transfer;
-  if (was_idle) send_packets(channel, false);
+  DmaQueue& queue = dma_queues_[static_cast<std::size_t>(actor.core()) * hardware.dma_queues() +
+                                pending.dma.queue];
+  const bool was_idle = queue.first == nullptr;
+  (was_idle ? queue.first : queue.last->next) = &pending;
+  queue.last = &pending;
+  if (was_idle) send_packets(queue, false);
 }
 
-void Moves::send_packets(Channel& channel, bool acting) {
-  while (Transfer* transfer = channel.first) {
-    const Picoseconds start = std::max(channel.free, transfer->ready);
+void Moves::send_packets(DmaQueue& queue, bool in_handler) {
+  while (PendingMove* pending = queue.first) {
+    const Picoseconds start = std::max(queue.free, pending->ready);
     // A transfer that finds its port free books its first packet as it is issued.
-    const bool at_issue = !acting && transfer->stream.done == 0 && start == transfer->ready;
-    if (acting && !stage_.events.proceed(channel, start, channel.rank)) return;
-    if (!acting && !at_issue) return stage_.events.schedule(channel, start, channel.rank);
+    const bool at_issue = !in_handler && pending->dma.done == 0 && start == pending->ready;
+    if (in_handler && !state_.events.proceed(queue, start, queue.priority)) return;
+    if (!in_handler && !at_issue) return state_.events.schedule(queue, start, queue.priority);
 
-    const Processor processor = transfer->actor->processor;
-    channel.free = stage_.hardware.send_packet(processor, transfer->order, transfer->stream, start);
-    if (transfer->stream.done < transfer->order.bytes) continue;
-    channel.first = transfer->next;
-    complete(*transfer, stage_.hardware.close_stream(processor.core, transfer->order,
-                                                     transfer->stream, start));
+    const Processor processor = pending->actor->processor;
+    queue.free = state_.hardware.send_packet(processor, pending->info, pending->dma, start);
+    if (pending->dma.done < pending->info.bytes) continue;
+    queue.first = pending->next;
+    complete(*pending,
+             state_.hardware.finish_dma(processor.core, pending->info, pending->dma, start));
   }
 }
 
-void Moves::complete(Transfer& transfer, Written written) {
-  Actor& actor = *transfer.actor;
-  if (transfer.order.then.flag) {
+void Moves::complete(PendingMove& pending, WriteTimes written) {
+  Actor& actor = *pending.actor;
+  if (pending.info.then.flag) {
     written.lands = std::max(written.lands, flags_land(actor.core()));
     written.complete = std::max(written.complete, written.lands);
   }
-  if (transfer.order.started) {
-    const auto precedes = [](const Started& move, Serial serial) { return move.serial < serial; };
-    std::lower_bound(actor.started.begin(), actor.started.end(), transfer.serial, precedes)
+  if (pending.info.started) {
+    const auto precedes = [](const StartedMove& move, Serial serial) {
+      return move.serial < serial;
+    };
+    std::lower_bound(actor.started.begin(), actor.started.end(), pending.serial, precedes)
         ->complete = written.complete;
-    if (actor.state == Actor::State::awaiting && try_to_stop_awaiting(actor))
-      actor.wake(stage_.events);
+    if (actor.state == Actor::State::awaiting && try_finish_await(actor)) actor.wake(state_.events);
   } else {
-    if (stage_.observed) actor.returned.push_back(transfer.serial);
-    actor.rest_until(written.complete, &Times::copying);
-    actor.wake(stage_.events);
+    if (state_.observed) actor.returned.push_back(pending.serial);
+    actor.idle_until(written.complete, &Times::copying);
+    actor.wake(state_.events);
   }
-  schedule_landing(transfer, written.lands);
+  schedule_landing(pending, written.lands);
 }
 
 void Moves::await_all_but(Actor& actor, std::size_t count) {
-  actor.may_stay = count;
-  if (!try_to_stop_awaiting(actor)) actor.state = Actor::State::awaiting;
+  actor.max_in_flight = count;
+  if (!try_finish_await(actor)) actor.state = Actor::State::awaiting;
 }
 
-bool Moves::try_to_stop_awaiting(Actor& actor) {
-  if (actor.started.size() <= actor.may_stay) return true;
-  const std::span<const Started> due(actor.started.data(), actor.started.size() - actor.may_stay);
+bool Moves::try_finish_await(Actor& actor) {
+  if (actor.started.size() <= actor.max_in_flight) return true;
+  const std::span<const StartedMove> due(actor.started.data(),
+                                         actor.started.size() - actor.max_in_flight);
   Picoseconds complete = 0;
   // The latest is the likeliest to be unknown.
   for (std::size_t left = due.size(); left > 0; --left) {
-    if (due[left - 1].complete == Started::unknown) return false;
+    if (due[left - 1].complete == StartedMove::unknown) return false;
     complete = std::max(complete, due[left - 1].complete);
   }
-  if (stage_.observed) {
-    for (const Started& move : due) actor.returned.push_back(move.serial);
+  if (state_.observed) {
+    for (const StartedMove& move : due) actor.returned.push_back(move.serial);
   }
   actor.started.erase(actor.started.begin(), actor.started.begin() + std::ssize(due));
-  if (complete > actor.time) actor.rest_until(complete, &Times::copying);
+  if (complete > actor.time) actor.idle_until(complete, &Times::copying);
   return true;
 }
 
 [[gnu::flatten]] void Moves::write_flag(Actor& actor, mpb::Signal signal) {
-  Transfer& transfer = new_transfer(actor, {.then = signal});
-  stage_.tell(&Observer::flag_write_began, actor, transfer.serial, signal);
-  actor.work(stage_.hardware.issue(actor.processor, signal.flag.core, true), &Times::copying);
-  const Written written = stage_.hardware.write_line(actor.core(), signal.flag.core, actor.time);
+  PendingMove& pending = new_move(actor, {.then = signal});
+  state_.notify(&Observer::flag_write_began, actor, pending.serial, signal);
+  actor.work(state_.hardware.issue(actor.processor, signal.flag.core, true), &Times::copying);
+  const WriteTimes written = state_.hardware.write_line(actor.core(), signal.flag.core, actor.time);
   actor.work_until(written.complete, &Times::copying);
 
   const Picoseconds lands = std::max(written.lands, flags_land(actor.core()));
   if (lands > actor.time) {
     std::vector<Posted>& posted = posted_[static_cast<std::size_t>(actor.core())];
-    std::erase_if(posted, [this](const Posted& write) { return write.lands <= stage_.now(); });
+    std::erase_if(posted, [this](const Posted& write) { return write.lands <= state_.now(); });
     posted.push_back({signal.flag, lands});
   }
-  schedule_landing(transfer, lands);
+  schedule_landing(pending, lands);
 }
 
 Picoseconds Moves::flags_land(int core, mpb::Address start, std::uint64_t bytes) const {
   Picoseconds lands = 0;
   for (const Posted& write : posted_[static_cast<std::size_t>(core)]) {
     if (write.flag.core == start.core && write.flag.offset < start.offset + bytes &&
-        start.offset < write.flag.offset + stage_.chip.line) {
+        start.offset < write.flag.offset + state_.chip.line) {
       lands = write.lands;
     }
   }
   return lands;
 }
 
-void Moves::schedule_landing(Transfer& transfer, Picoseconds time) {
-  if (!transfer.order.to_mpb && !transfer.order.then.flag) return recycle(transfer);
-  stage_.events.schedule(transfer, time, Rank::landing(transfer.serial));
+void Moves::schedule_landing(PendingMove& pending, Picoseconds time) {
+  if (!pending.info.to_mpb && !pending.info.then.flag) return recycle(pending);
+  state_.events.schedule(pending, time, Priority::landing(pending.serial));
 }
 
-void Moves::land(Transfer& transfer) {
-  const Actor& actor = *transfer.actor;
-  const mpb::Address target = transfer.order.to_mpb;
-  const mpb::Signal signal = transfer.order.then;
+void Moves::land(PendingMove& pending) {
+  const Actor& actor = *pending.actor;
+  const mpb::Address target = pending.info.to_mpb;
+  const mpb::Signal signal = pending.info.then;
   if (target) {
-    stage_.tell(&Observer::data_landing, actor, transfer.serial, target, transfer.data);
-    flags_.overwrite(target, transfer.data);
+    state_.notify(&Observer::data_landing, actor, pending.serial, target, pending.data);
+    flags_.overwrite(target, pending.data);
   }
   if (signal.flag) {
-    stage_.tell(&Observer::flag_landing, actor, transfer.serial, signal);
+    state_.notify(&Observer::flag_landing, actor, pending.serial, signal);
     flags_.store(signal.flag, std::as_bytes(std::span(&signal.value, 1)));
   }
   if (target && target.core != signal.flag.core) flags_.changed(target.core);
-  recycle(transfer);
+  recycle(pending);
 }
 
 }  // namespace tilecast::emulator

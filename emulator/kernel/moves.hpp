@@ -9,47 +9,48 @@
 #include <span>
 #include <vector>
 
-#include "emulator/kernel/kernel_state.hpp"
 #include "emulator/kernel/flags.hpp"
+#include "emulator/kernel/kernel_state.hpp"
 
 namespace tilecast::emulator {
 
 class Moves;
 
 /// It acts once, when it lands.
-struct Transfer final : Agent {
-  explicit Transfer(Moves& its_moves) : moves(its_moves) {}
-  void act() override;
+struct PendingMove final : EventHandler {
+  explicit PendingMove(Moves& its_moves) : moves(its_moves) {}
+  void handle_event() override;
 
   Moves& moves;
   Actor* actor = nullptr;
   Serial serial = 0;
-  MoveOrder order;
+  MoveInfo info;
   std::vector<std::byte> data;
   std::uint64_t lines_done = 0;  ///< If a core copies.
-  Stream stream;                 ///< With DMA, as is the next.
+  DmaTransfer dma;               ///< With DMA, as is the next.
   Picoseconds ready = 0;
-  Transfer* next = nullptr;  ///< In its channel, or among the spare ones.
+  PendingMove* next = nullptr;  ///< In its channel, or among the spare ones.
 };
 
 /// A DMA port, which sends its transfers one after the other.
-struct Channel final : Agent {
-  Channel(Moves& its_moves, std::size_t index) : moves(its_moves), rank(Rank::channel(index)) {}
-  void act() override;
+struct DmaQueue final : EventHandler {
+  DmaQueue(Moves& its_moves, std::size_t index)
+      : moves(its_moves), priority(Priority::dma(index)) {}
+  void handle_event() override;
 
   Moves& moves;
-  std::uint64_t rank;
+  std::uint64_t priority;
   Picoseconds free = 0;
-  Transfer* first = nullptr;
-  Transfer* last = nullptr;
+  PendingMove* first = nullptr;
+  PendingMove* last = nullptr;
 };
 
 class Moves {
  public:
-  Moves(Stage& stage, Flags& flags);
+  Moves(KernelState& state, Flags& flags);
 
-  /// `given` are the target's bytes, if the core had them.
-  void begin(Actor& actor, const MoveOrder& order, std::span<const std::byte> given);
+  /// `payload` are the target's bytes, if the core had them.
+  void begin(Actor& actor, const MoveInfo& info, std::span<const std::byte> payload);
   /// Goes on with the move that the actor is `copying`.
   void copy_line(Actor& actor);
   void await_all_but(Actor& actor, std::size_t count);
@@ -64,8 +65,8 @@ class Moves {
   [[nodiscard]] Picoseconds flags_land(int core, mpb::Address start, std::uint64_t bytes) const;
 
  private:
-  friend Transfer;
-  friend Channel;
+  friend PendingMove;
+  friend DmaQueue;
 
   /// A flag write that did not hold its core up until it landed.
   struct Posted {
@@ -73,25 +74,25 @@ class Moves {
     Picoseconds lands = 0;
   };
 
-  void add_spare();
-  void recycle(Transfer& transfer) { transfer.next = std::exchange(spare_, &transfer); }
-  Transfer& new_transfer(Actor& actor, const MoveOrder& order);
-  void take_source(Transfer& transfer, std::span<const std::byte> given);
-  void hand_source_to_core(Transfer& transfer);
-  void hand_to_dma(Transfer& transfer);
-  /// Sends what is due. Unless it is `acting`, the channel only books a fresh first packet.
-  void send_packets(Channel& channel, bool acting);
-  void complete(Transfer& transfer, Written written);
-  bool try_to_stop_awaiting(Actor& actor);
-  void schedule_landing(Transfer& transfer, Picoseconds time);
-  void land(Transfer& transfer);
+  void grow_pool();
+  void recycle(PendingMove& pending) { pending.next = std::exchange(free_list_, &pending); }
+  PendingMove& new_move(Actor& actor, const MoveInfo& info);
+  void read_source(PendingMove& pending, std::span<const std::byte> payload);
+  void reply_with_source(PendingMove& pending);
+  void issue_dma(PendingMove& pending);
+  /// Sends what is due. Unless it is `in_handler`, the channel only books a fresh first packet.
+  void send_packets(DmaQueue& queue, bool in_handler);
+  void complete(PendingMove& pending, WriteTimes written);
+  bool try_finish_await(Actor& actor);
+  void schedule_landing(PendingMove& pending, Picoseconds time);
+  void land(PendingMove& pending);
 
-  Stage& stage_;
+  KernelState& state_;
   Flags& flags_;
   Serial serial_ = 0;
-  std::deque<Transfer> transfers_;
-  Transfer* spare_ = nullptr;
-  std::vector<Channel> channels_;            ///< By core, then by port.
+  std::deque<PendingMove> pool_;
+  PendingMove* free_list_ = nullptr;
+  std::vector<DmaQueue> dma_queues_;         ///< By core, then by port.
   std::vector<std::vector<Posted>> posted_;  ///< By core.
 };
 

@@ -3,13 +3,13 @@
 
 namespace tilecast::emulator {
 
-Memories::Memories(const Floorplan& layout, Network& network)
-    : chip_(layout.description()), network_(network), width_(memory_width(chip_)) {
+Memories::Memories(const Floorplan& floorplan, Network& network)
+    : chip_(floorplan.description()), network_(network), width_(memory_width(chip_)) {
   const std::vector<Tile>& controllers = chip_.memory.controllers;
-  banks_.resize(controllers.empty() ? layout.tiles().size() : controllers.size());
+  banks_.resize(controllers.empty() ? floorplan.tiles().size() : controllers.size());
   if (is_scratchpad(chip_)) return;
 
-  for (const Tile tile : layout.tiles()) {
+  for (const Tile tile : floorplan.tiles()) {
     Hierarchy core = {AddressMap(chip_.line),
                       Cache(chip_.l1, chip_.line),
                       Cache(chip_.l2, chip_.line),
@@ -39,19 +39,19 @@ void Memories::access_lines(Packet& packet, Hierarchy& core, Picoseconds cycle,
 
 void Memories::access_line(Packet& packet, Hierarchy& core, Picoseconds cycle, std::uint64_t line,
                            bool write) {
-  if (!core.l1.exists() && !core.l2.exists()) return reach_bank(packet, core, cycle, write);
+  if (!core.l1.exists() && !core.l2.exists()) return access_bank(packet, core, cycle, write);
 
   // L2 holds all that L1 does, and the outer level decides what is written back.
   const Cache::Outcome inner = core.l1.exists() ? core.l1.touch(line, write) : Cache::Outcome{};
   const Cache::Outcome outer = core.l2.exists() ? core.l2.touch(line, write) : inner;
-  if (outer.evicted_dirty) reach_bank(packet, core, cycle, true);
+  if (outer.evicted_dirty) access_bank(packet, core, cycle, true);
   if (inner.hit) return packet.delay(chip_.l1.cycles * cycle);
   if (outer.hit) return packet.delay(chip_.l2.cycles * cycle);
   // For a write too: the copy reads a line first, so that its stores hit the cache.
-  reach_bank(packet, core, cycle, false);
+  access_bank(packet, core, cycle, false);
 }
 
-void Memories::reach_bank(Packet& packet, Hierarchy& core, Picoseconds cycle, bool write) {
+void Memories::access_bank(Packet& packet, Hierarchy& core, Picoseconds cycle, bool write) {
   const MemoryDescription& memory = chip_.memory;
   const auto line = static_cast<std::uint32_t>(chip_.line);
   const bool off_tile = !memory.controllers.empty();

@@ -21,7 +21,7 @@ struct PrivateAccess {
 
 class Memories {
  public:
-  Memories(const Floorplan& layout, Network& network);
+  Memories(const Floorplan& floorplan, Network& network);
 
   /// `cycle` is the period of the core's clock.
   void access(Packet& packet, int core, Picoseconds cycle, const PrivateAccess& access) {
@@ -48,7 +48,7 @@ class Memories {
                     const PrivateAccess& access);
   void access_line(Packet& packet, Hierarchy& core, Picoseconds cycle, std::uint64_t line,
                    bool write);
-  void reach_bank(Packet& packet, Hierarchy& core, Picoseconds cycle, bool write);
+  void access_bank(Packet& packet, Hierarchy& core, Picoseconds cycle, bool write);
 
   const Description& chip_;
   Network& network_;

@@ -31,30 +31,30 @@ class MpbPort {
   [[nodiscard]] const Usage& usage() const { return resource_.usage(); }
 
  private:
-  static constexpr std::int64_t whole = 1 << 16;
+  static constexpr std::int64_t full_load = 1 << 16;
 
   [[gnu::noinline]] void serve_among_polls(Packet& packet, Picoseconds duration,
                                            std::uint32_t bytes) {
     // Polls that ask for more than the whole port stand in a queue, which an access must join.
-    const Picoseconds standing = share_ > whole ? round_ - round_ * whole / share_ : 0;
+    const Picoseconds backlog = load_ > full_load ? round_ - round_ * full_load / load_ : 0;
     // The polls that arrive during an access are served before the next one.
-    const Picoseconds polls = std::min(duration * std::min(share_, whole) / whole, round_);
-    packet.delay(standing);
+    const Picoseconds polls = std::min(duration * std::min(load_, full_load) / full_load, round_);
+    packet.delay(backlog);
     const Picoseconds start = resource_.book(packet.now, packet.head, duration + polls);
-    resource_.count(bytes, duration, standing + start - packet.head);
+    resource_.count(bytes, duration, backlog + start - packet.head);
     packet.queued += start - packet.head;
     packet.head = start;
     packet.stretch(duration);
   }
 
   void change(Poller poller, int sign) {
-    share_ += sign * (poller.service * whole / poller.period);
+    load_ += sign * (poller.service * full_load / poller.period);
     round_ += sign * poller.service;
   }
 
   [[no_unique_address]] Resource resource_;
-  std::int64_t share_ = 0;  ///< In parts of `whole`.
-  Picoseconds round_ = 0;   ///< The service of one poll of each poller.
+  std::int64_t load_ = 0;  ///< In parts of `full_load`.
+  Picoseconds round_ = 0;  ///< The service of one poll of each poller.
 };
 
 }  // namespace tilecast::emulator

@@ -15,7 +15,7 @@ namespace tilecast::emulator {
 
 /// "Answered" ones are the last of their batch.
 enum class Opcode : std::uint8_t {
-  move,    ///< A `MoveOrder`, then the target's bytes if the core has them. Answered with the
+  move,    ///< A `MoveInfo`, then the target's bytes if the core has them. Answered with the
            ///< source's if the core needs them.
   folded,  ///< The target's bytes, for a move whose source the core has just been given to fold.
   await,   ///< Value: how many of the latest started moves may stay under way.
@@ -29,7 +29,7 @@ enum class Opcode : std::uint8_t {
   pass_time,   ///< Value: picoseconds of computing.
   idle_until,  ///< Value: a time.
   relax,
-  catch_up,    ///< Answered with the time, once all earlier requests are done. Value:
+  sync,        ///< Answered with the time, once all earlier requests are done. Value:
                ///< `with_pointers`.
   read_clock,  ///< The same, but a loop of them advances time.
   align,       ///< Value: the grain. Answered.
@@ -47,7 +47,7 @@ enum class Opcode : std::uint8_t {
   drain,
 };
 
-/// In a `catch_up`: the core has plain pointers into memory that others see.
+/// In a `sync`: the core has plain pointers into memory that others see.
 inline constexpr std::uint64_t with_pointers = 1;
 
 struct Divider {
@@ -57,7 +57,7 @@ struct Divider {
 
 /// Its body follows it, and the next request follows at a multiple of 8 bytes.
 struct Command {
-  Opcode ask = Opcode::end_core;
+  Opcode opcode = Opcode::end_core;
   std::uint32_t body_bytes = 0;
   std::uint64_t value = 0;
 
@@ -75,7 +75,7 @@ T load(const std::byte* bytes) {
 
 /// The head of a mailbox. The requests follow it, or the bytes of an answer.
 struct BatchHeader {
-  std::uint32_t request_bytes = 0;
+  std::uint32_t command_bytes = 0;
   std::int32_t context = 0;  ///< Whom the answer is for.
   std::uint64_t value = 0;   ///< The answer.
 };
@@ -83,30 +83,30 @@ struct BatchHeader {
 class CommandBuffer {
  public:
   /// A batch is handed over once it is so long, even if it needs no answer.
-  static constexpr std::size_t usual_batch = 16 << 10;
+  static constexpr std::size_t flush_bytes = 16 << 10;
   /// The longest body, beside a whole MPB's contents.
-  static constexpr std::size_t longest_body = 16 << 10;
+  static constexpr std::size_t max_body_bytes = 16 << 10;
 
   static constexpr std::size_t bytes_for(std::size_t mpb_bytes) {
-    return sizeof(BatchHeader) + request_room(mpb_bytes);
+    return sizeof(BatchHeader) + capacity(mpb_bytes);
   }
-  static constexpr std::size_t request_room(std::size_t mpb_bytes) {
-    return usual_batch + sizeof(Command) + longest_body + mpb_bytes;
+  static constexpr std::size_t capacity(std::size_t mpb_bytes) {
+    return flush_bytes + sizeof(Command) + max_body_bytes + mpb_bytes;
   }
 
   explicit CommandBuffer(std::byte* memory) : memory_(memory) {}
 
-  [[nodiscard]] BatchHeader& head() const { return *reinterpret_cast<BatchHeader*>(memory_); }
-  [[nodiscard]] std::byte* requests() const { return memory_ + sizeof(BatchHeader); }
+  [[nodiscard]] BatchHeader& header() const { return *reinterpret_cast<BatchHeader*>(memory_); }
+  [[nodiscard]] std::byte* commands() const { return memory_ + sizeof(BatchHeader); }
   /// Where the body of the next request will be, so that a core can fold an answer in place.
-  [[nodiscard]] std::byte* answer() const { return requests() + sizeof(Command); }
+  [[nodiscard]] std::byte* reply() const { return commands() + sizeof(Command); }
 
  private:
   std::byte* memory_;
 };
 
 /// The outermost call that a core is in, kept where others can read it whenever they like.
-struct Whereabouts {
+struct CoreStatus {
   bool in_call = false;
   int line = 0;
   mpb::Address awaited = {};  ///< The first flag that it waits for.

@@ -26,23 +26,23 @@ class HeldBuffers {
     if (event.kind == mpb::Event::Kind::writing) {
       if (!held_.emplace(event.buffer.data(), Held{event.buffer}).second) return;
       cost_ += cost_of(event.buffer);
-      credit_ += looks * cost_of(event.buffer);
+      budget_ += checks_per_request * cost_of(event.buffer);
     } else if (event.kind == mpb::Event::Kind::finished) {
       const auto found = held_.find(event.buffer.data());
       if (found == held_.end()) return;
       cost_ -= cost_of(found->second.bytes);
       held_.erase(found);
-      if (held_.empty()) credit_ = 0;
+      if (held_.empty()) budget_ = 0;
     }
   }
 
   [[nodiscard]] bool empty() const { return held_.empty(); }
 
   void program_runs() {
-    credit_ += bytes_for_each_stretch;
-    watching_ = credit_ >= cost_;
+    budget_ += bytes_per_return;
+    watching_ = budget_ >= cost_;
     if (!watching_) return;
-    credit_ -= cost_;
+    budget_ -= cost_;
     for (auto& [first, held] : held_) held.digest = digest_of(held.bytes);
   }
 
@@ -56,8 +56,8 @@ class HeldBuffers {
   }
 
  private:
-  static constexpr std::size_t looks = 4;
-  static constexpr std::size_t bytes_for_each_stretch = 512;
+  static constexpr std::size_t checks_per_request = 4;
+  static constexpr std::size_t bytes_per_return = 512;
 
   struct Held {
     std::span<const std::byte> bytes;
@@ -69,7 +69,7 @@ class HeldBuffers {
 
   std::map<const std::byte*, Held> held_;
   std::size_t cost_ = 0;  ///< Of one look at all of them.
-  std::size_t credit_ = 0;
+  std::size_t budget_ = 0;
   bool watching_ = false;
 };
 

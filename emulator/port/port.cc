@@ -21,7 +21,7 @@ std::int64_t thread_nanoseconds() {
 }
 
 /// Keeps the end of a text that is too long.
-void show(std::span<char> field, const char* text) {
+void copy_tail(std::span<char> field, const char* text) {
   std::string_view kept = text == nullptr ? "" : text;
   if (kept.size() >= field.size()) kept.remove_prefix(kept.size() - field.size() + 1);
   *std::copy(kept.begin(), kept.end(), field.begin()) = '\0';
@@ -29,13 +29,13 @@ void show(std::span<char> field, const char* text) {
 
 }  // namespace
 
-struct Port::Queue {
+struct Port::TaskQueue {
   struct Task {
     void (*function)(void*) = nullptr;
     void* argument = nullptr;
   };
 
-  explicit Queue(Port& port) : fiber(stack.bytes(), [this, &port] { port.run_tasks(*this); }) {}
+  explicit TaskQueue(Port& port) : fiber(stack.bytes(), [this, &port] { port.run_tasks(*this); }) {}
 
   base::Reservation stack{std::size_t{1} << 20, "an offload engine's stack"};
   base::Fiber fiber;
@@ -44,9 +44,9 @@ struct Port::Queue {
   std::deque<Task> tasks;
 };
 
-Port::Port(int core, const PortConfig& terms, CoreHost& seat, CommandBuffer mailbox,
-           Whereabouts& whereabouts)
-    : core_(core), config_(terms), seat_(seat), mailbox_(mailbox), whereabouts_(whereabouts) {}
+Port::Port(int core, const PortConfig& config, CoreHost& host, CommandBuffer commands,
+           CoreStatus& status)
+    : core_(core), config_(config), host_(host), commands_(commands), status_(status) {}
 
 Port::~Port() = default;
 
@@ -54,21 +54,21 @@ void Port::suspend_task() { queue_->fiber.suspend(); }
 
 // While the core waits, its thread runs whichever tasks the engine answers.
 void Port::resume_task() {
-  queue_ = queues_[static_cast<std::size_t>(mailbox_.head().context) - 1].get();
+  queue_ = queues_[static_cast<std::size_t>(commands_.header().context) - 1].get();
   context_ = &queue_->context;
   queue_->fiber.resume();
   queue_ = nullptr;
   context_ = &own_;
 }
 
-void Port::tell(Opcode ask, std::uint64_t value) {
-  const Visit visit(*this);
-  post(ask, value);
+void Port::submit(Opcode opcode, std::uint64_t value) {
+  const Scope scope(*this);
+  post(opcode, value);
 }
 
-std::uint64_t Port::ask(Opcode ask, std::uint64_t value) {
-  const Visit visit(*this);
-  post(ask, value);
+std::uint64_t Port::query(Opcode opcode, std::uint64_t value) {
+  const Scope scope(*this);
+  post(opcode, value);
   return hand_over();
 }
 
@@ -85,9 +85,9 @@ void Port::check_held_buffers() {
 void Port::prepare_return() {
   // A core with plain pointers must not run ahead of its own accesses, nor beside the engine.
   if (has_pointers_) {
-    post(Opcode::catch_up, with_pointers);
+    post(Opcode::sync, with_pointers);
     hand_over();
-    own_.at_hand = {};
+    own_.cached_flag = {};
   }
   if (!held_.empty()) held_.program_runs();
   if (config_.host_time_scale > 0) host_nanoseconds_ = thread_nanoseconds();
@@ -100,19 +100,19 @@ void Port::finish() {
 }
 
 std::byte* Port::own_mpb() {
-  if (!std::exchange(has_pointers_, true)) ask(Opcode::catch_up, with_pointers);
-  return seat_.own_mpb();
+  if (!std::exchange(has_pointers_, true)) query(Opcode::sync, with_pointers);
+  return host_.own_mpb();
 }
 
 std::byte* Port::shared_memory(std::size_t bytes) {
-  if (!std::exchange(has_pointers_, true)) ask(Opcode::catch_up, with_pointers);
-  return seat_.shared_memory(bytes);
+  if (!std::exchange(has_pointers_, true)) query(Opcode::sync, with_pointers);
+  return host_.shared_memory(bytes);
 }
 
-Picoseconds Port::now() { return static_cast<Picoseconds>(ask(Opcode::read_clock)); }
+Picoseconds Port::now() { return static_cast<Picoseconds>(query(Opcode::read_clock)); }
 
 void Port::set_clock_divider(int core, int divider) {
-  const Visit visit(*this);
+  const Scope scope(*this);
   checked_core(core);
   if (divider < 1 || divider > 64) {
     fail(base::Text("a clock divider must be from 1 to 64, not ", divider).view());
@@ -122,9 +122,9 @@ void Port::set_clock_divider(int core, int divider) {
 }
 
 void Port::fail(std::string_view message) {
-  const std::string call = whereabouts_.call();
+  const std::string call = status_.call();
   end_job((call.empty() ? "" : " in " + call) + ": " +
-              std::string(message.substr(0, CommandBuffer::longest_body / 2)),
+              std::string(message.substr(0, CommandBuffer::max_body_bytes / 2)),
           1);
 }
 
@@ -138,14 +138,14 @@ void Port::end_job(const std::string& message, int status) {
 }
 
 void Port::enter(const mpb::Call& call) {
-  come_from_program();
+  enter_library();
   if (context_->calls++ == 0) {
-    if (std::exchange(shown_name_, call.name) != call.name) show(whereabouts_.name, call.name);
-    if (std::exchange(shown_file_, call.where.file) != call.where.file) {
-      show(whereabouts_.file, call.where.file);
+    if (std::exchange(copied_name_, call.name) != call.name) copy_tail(status_.name, call.name);
+    if (std::exchange(copied_file_, call.where.file) != call.where.file) {
+      copy_tail(status_.file, call.where.file);
     }
-    whereabouts_.line = call.where.line;
-    whereabouts_.in_call = true;
+    status_.line = call.where.line;
+    status_.in_call = true;
   }
   if (config_.observed) post_call(call);
 }
@@ -156,7 +156,7 @@ void Port::post_call(const mpb::Call& call) {
   std::size_t bytes = sizeof call;
   for (const char* text : {call.name, call.where.file, call.type, call.op}) {
     texts[count] =
-        std::string_view(text == nullptr ? "" : text).substr(0, CommandBuffer::longest_body / 8);
+        std::string_view(text == nullptr ? "" : text).substr(0, CommandBuffer::max_body_bytes / 8);
     bytes += texts[count++].size() + 1;
   }
   std::byte* const body = reserve(Opcode::enter, 0, bytes);
@@ -171,8 +171,8 @@ void Port::post_call(const mpb::Call& call) {
 
 void Port::leave() {
   if (config_.observed) post(Opcode::leave);
-  if (--context_->calls == 0) whereabouts_.in_call = false;
-  return_to_program();
+  if (--context_->calls == 0) status_.in_call = false;
+  leave_library();
 }
 
 void Port::post_event(const mpb::Event& event) {
@@ -183,29 +183,29 @@ void Port::post_event(const mpb::Event& event) {
   }
   if (config_.checked) held_.note(event);
   post(Opcode::note, digest, std::as_bytes(std::span(&event, 1)));
-  if (config_.checked && event.kind == Kind::allocated) ask(Opcode::catch_up);
+  if (config_.checked && event.kind == Kind::allocated) query(Opcode::sync);
 }
 
 void Port::offload(void (*task)(void*), void* context, std::uint64_t queue) {
   // Beyond so many, a queue whose tasks are done gives up its context to a new one.
-  constexpr std::size_t usual_queues = 32;
-  const Visit visit(*this);
+  constexpr std::size_t soft_limit = 32;
+  const Scope scope(*this);
   if (!config_.offload) fail("this job has no offload engine");
-  auto place = std::find_if(queues_.begin(), queues_.end(),
+  auto found = std::find_if(queues_.begin(), queues_.end(),
                             [queue](const auto& other) { return other->name == queue; });
-  if (place == queues_.end() && queues_.size() >= usual_queues) {
-    place = std::find_if(queues_.begin(), queues_.end(),
+  if (found == queues_.end() && queues_.size() >= soft_limit) {
+    found = std::find_if(queues_.begin(), queues_.end(),
                          [](const auto& other) { return other->tasks.empty(); });
   }
-  if (place == queues_.end()) place = queues_.insert(place, std::make_unique<Queue>(*this));
-  (*place)->name = queue;
-  (*place)->tasks.push_back({task, context});
-  post(Opcode::offload, static_cast<std::uint64_t>(place - queues_.begin()) + 1);
+  if (found == queues_.end()) found = queues_.insert(found, std::make_unique<TaskQueue>(*this));
+  (*found)->name = queue;
+  (*found)->tasks.push_back({task, context});
+  post(Opcode::offload, static_cast<std::uint64_t>(found - queues_.begin()) + 1);
 }
 
-void Port::run_tasks(Queue& queue) {
+void Port::run_tasks(TaskQueue& queue) {
   for (;;) {
-    const Queue::Task task = queue.tasks.front();
+    const TaskQueue::Task task = queue.tasks.front();
     try {
       task.function(task.argument);
     } catch (const std::exception& error) {

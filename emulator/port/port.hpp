@@ -19,7 +19,7 @@ namespace tilecast::emulator {
 
 using mpb::Picoseconds;
 
-struct MoveOrder;
+struct MoveInfo;
 
 /// What is the same for all ports of a job.
 struct PortConfig {
@@ -45,8 +45,8 @@ class CoreHost {
 
 class Port {
  public:
-  Port(int core, const PortConfig& terms, CoreHost& seat, CommandBuffer mailbox,
-       Whereabouts& whereabouts);
+  Port(int core, const PortConfig& config, CoreHost& host, CommandBuffer commands,
+       CoreStatus& status);
   Port(const Port&) = delete;
   Port& operator=(const Port&) = delete;
   ~Port();
@@ -55,11 +55,11 @@ class Port {
   [[nodiscard]] int core() const { return core_; }
   [[nodiscard]] const mpb::Chip& chip() const { return config_.chip; }
   [[nodiscard]] std::byte* own_mpb();
-  void move(const mpb::Move& move) { carry(move, false); }
-  void start(const mpb::Move& move) { carry(move, true); }
+  void move(const mpb::Move& move) { issue_move(move, false); }
+  void start(const mpb::Move& move) { issue_move(move, true); }
   void await_all_but(std::size_t count);
   void invalidate() {
-    context_->at_hand = {};
+    context_->cached_flag = {};
     if (config_.observed) post(Opcode::invalidate);
   }
   void drain() {
@@ -68,12 +68,12 @@ class Port {
   void write_flag(mpb::Signal signal);
   mpb::FlagValue read_flag(mpb::Address flag);
   mpb::Woken wait_any(std::span<const mpb::Watch> watches);
-  void relax() { tell(Opcode::relax); }
-  bool try_lock(int core) { return ask(Opcode::try_lock, checked_core(core)) != 0; }
-  void lock(int core) { ask(Opcode::lock, checked_core(core)); }
-  void unlock(int core) { tell(Opcode::unlock, checked_core(core)); }
+  void relax() { submit(Opcode::relax); }
+  bool try_lock(int core) { return query(Opcode::try_lock, checked_core(core)) != 0; }
+  void lock(int core) { query(Opcode::lock, checked_core(core)); }
+  void unlock(int core) { submit(Opcode::unlock, checked_core(core)); }
   Picoseconds now();
-  void compute(std::uint64_t cycles) { tell(Opcode::compute, cycles); }
+  void compute(std::uint64_t cycles) { submit(Opcode::compute, cycles); }
   [[noreturn]] void fail(std::string_view message);
   void enter(const mpb::Call& call);
   void leave();
@@ -84,7 +84,9 @@ class Port {
   [[nodiscard]] std::byte* shared_memory(std::size_t bytes);
   void set_clock_divider(int core, int divider);
   [[nodiscard]] mpb::ClusterLink cluster_link() const { return config_.link; }
-  void idle_until(Picoseconds time) { tell(Opcode::idle_until, static_cast<std::uint64_t>(time)); }
+  void idle_until(Picoseconds time) {
+    submit(Opcode::idle_until, static_cast<std::uint64_t>(time));
+  }
   [[nodiscard]] bool offloading() const { return config_.offload; }
   void offload(void (*task)(void*), void* context, std::uint64_t queue);
 
@@ -92,10 +94,10 @@ class Port {
   /// All cores go on together, at the first multiple of `grain` when all have come and the chip is
   /// quiet. Returns that time.
   Picoseconds align(Picoseconds grain = 1) {
-    return static_cast<Picoseconds>(ask(Opcode::align, static_cast<std::uint64_t>(grain)));
+    return static_cast<Picoseconds>(query(Opcode::align, static_cast<std::uint64_t>(grain)));
   }
   /// From now on none of this core's buffers is in a cache.
-  void forget_caches() { tell(Opcode::forget_caches); }
+  void forget_caches() { submit(Opcode::forget_caches); }
 
   // The host calls these before the core's code, and after it.
   void begin();
@@ -104,34 +106,34 @@ class Port {
   [[noreturn]] void exit(int status);
 
  private:
-  struct Queue;
+  struct TaskQueue;
 
   /// The core, or a queue of tasks on its offload engine.
   struct Context {
     int depth = 0;  ///< Of calls and port operations. At 0 the program's own code runs.
     int calls = 0;
-    mpb::Address at_hand = {};
+    mpb::Address cached_flag = {};
     std::array<std::byte, mpb::max_line_bytes> line{};
   };
 
   /// Brackets an operation.
-  class Visit {
+  class Scope {
    public:
-    explicit Visit(Port& port) : port_(port) { port_.come_from_program(); }
-    Visit(const Visit&) = delete;
-    Visit& operator=(const Visit&) = delete;
-    ~Visit() { port_.return_to_program(); }
+    explicit Scope(Port& port) : port_(port) { port_.enter_library(); }
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() { port_.leave_library(); }
 
    private:
     Port& port_;
   };
 
-  void come_from_program() {
+  void enter_library() {
     if (context_->depth++ != 0) return;
     if (config_.host_time_scale > 0) charge_host_time();
     if (!held_.empty()) check_held_buffers();
   }
-  void return_to_program() {
+  void leave_library() {
     if (context_->depth == 1 && (has_pointers_ || config_.host_time_scale > 0 || !held_.empty())) {
       prepare_return();
     }
@@ -142,21 +144,21 @@ class Port {
   void prepare_return();
 
   /// Room for a request's body, which `commit` makes part of the batch.
-  std::byte* reserve(Opcode ask, std::uint64_t value, std::size_t body_bytes) {
-    if (mailbox_.head().request_bytes >= CommandBuffer::usual_batch) [[unlikely]]
+  std::byte* reserve(Opcode opcode, std::uint64_t value, std::size_t body_bytes) {
+    if (commands_.header().command_bytes >= CommandBuffer::flush_bytes) [[unlikely]]
       hand_over();
-    const Command request = {ask, static_cast<std::uint32_t>(body_bytes), value};
-    std::byte* const place = mailbox_.requests() + mailbox_.head().request_bytes;
-    std::memcpy(place, &request, sizeof request);
-    return place + sizeof request;
+    const Command command = {opcode, static_cast<std::uint32_t>(body_bytes), value};
+    std::byte* const target = commands_.commands() + commands_.header().command_bytes;
+    std::memcpy(target, &command, sizeof command);
+    return target + sizeof command;
   }
   /// The engine reads what is committed even if the process exits before its next hand-over.
   void commit(std::size_t body_bytes) {
-    mailbox_.head().request_bytes += static_cast<std::uint32_t>(Command::bytes_with(body_bytes));
+    commands_.header().command_bytes += static_cast<std::uint32_t>(Command::bytes_with(body_bytes));
   }
-  void post(Opcode ask, std::uint64_t value = 0, std::span<const std::byte> body = {}) {
-    std::byte* const place = reserve(ask, value, body.size());
-    if (!body.empty()) std::memcpy(place, body.data(), body.size());
+  void post(Opcode opcode, std::uint64_t value = 0, std::span<const std::byte> body = {}) {
+    std::byte* const target = reserve(opcode, value, body.size());
+    if (!body.empty()) std::memcpy(target, body.data(), body.size());
     commit(body.size());
   }
   void post_call(const mpb::Call& call);
@@ -167,42 +169,43 @@ class Port {
     if (queue_ != nullptr) [[unlikely]] {
       suspend_task();
     } else {
-      for (seat_.hand_over(); mailbox_.head().context != 0; seat_.hand_over()) resume_task();
+      for (host_.hand_over(); commands_.header().context != 0; host_.hand_over()) resume_task();
     }
-    return mailbox_.head().value;
+    return commands_.header().value;
   }
   void suspend_task();
   void resume_task();
-  void tell(Opcode ask, std::uint64_t value = 0);
-  std::uint64_t ask(Opcode ask, std::uint64_t value = 0);
+  void submit(Opcode opcode, std::uint64_t value = 0);
+  std::uint64_t query(Opcode opcode, std::uint64_t value = 0);
 
-  void carry(const mpb::Move& move, bool started);
-  [[nodiscard]] MoveOrder order_for(const mpb::Move& move, bool started);
-  mpb::FlagValue take_line(mpb::Address flag);
-  void drop_line_under(mpb::Address start, std::size_t bytes);
-  [[nodiscard]] bool holds(mpb::Address start, std::size_t bytes) const;
+  void issue_move(const mpb::Move& move, bool started);
+  [[nodiscard]] MoveInfo info_for(const mpb::Move& move, bool started);
+  mpb::FlagValue cache_line(mpb::Address flag);
+  void invalidate_overlap(mpb::Address start, std::size_t bytes);
+  [[nodiscard]] bool in_range(mpb::Address start, std::size_t bytes) const;
   void check_range(mpb::Address start, std::size_t bytes);
   void check_flag(mpb::Address flag);
   std::uint64_t checked_core(int core);
   /// Ends the job, and says what is wrong with that range or flag.
-  [[noreturn, gnu::cold, gnu::noinline]] void refuse(mpb::Address start, std::size_t bytes);
+  [[noreturn, gnu::cold, gnu::noinline]] void fail_bad_address(mpb::Address start,
+                                                               std::size_t bytes);
   [[noreturn]] void end_job(const std::string& message, int status);
-  void run_tasks(Queue& queue);
+  void run_tasks(TaskQueue& queue);
 
   int core_;
   const PortConfig& config_;
-  CoreHost& seat_;
-  CommandBuffer mailbox_;
-  Whereabouts& whereabouts_;
-  const char* shown_name_ = nullptr;  ///< Whence the texts in `whereabouts_` were copied.
-  const char* shown_file_ = nullptr;
+  CoreHost& host_;
+  CommandBuffer commands_;
+  CoreStatus& status_;
+  const char* copied_name_ = nullptr;  ///< Whence the texts in `status_` were copied.
+  const char* copied_file_ = nullptr;
   bool has_pointers_ = false;
   std::int64_t host_nanoseconds_ = 0;  ///< When the program's own code last began to run.
   check::HeldBuffers held_;            ///< Empty unless the job is checked.
   Context own_;
   Context* context_ = &own_;
-  Queue* queue_ = nullptr;                      ///< The one that runs, if any.
-  std::vector<std::unique_ptr<Queue>> queues_;  ///< Context 1 is the first.
+  TaskQueue* queue_ = nullptr;                      ///< The one that runs, if any.
+  std::vector<std::unique_ptr<TaskQueue>> queues_;  ///< Context 1 is the first.
 };
 
 static_assert(mpb::Port<Port> && mpb::SharesMemory<Port> && mpb::ScalesClock<Port> &&

@@ -7,7 +7,7 @@
 namespace tilecast::emulator {
 namespace {
 
-std::uint64_t number_of(const std::byte* pointer) {
+std::uint64_t address_of(const std::byte* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
@@ -26,24 +26,24 @@ std::uint64_t Port::checked_core(int core) {
   return static_cast<std::uint64_t>(core);
 }
 
-bool Port::holds(mpb::Address start, std::size_t bytes) const {
+bool Port::in_range(mpb::Address start, std::size_t bytes) const {
   return start.core >= 0 && start.core < chip().cores && bytes <= chip().mpb_bytes &&
          start.offset <= chip().mpb_bytes - bytes;
 }
 
 void Port::check_range(mpb::Address start, std::size_t bytes) {
-  if (!holds(start, bytes)) refuse(start, bytes);
+  if (!in_range(start, bytes)) fail_bad_address(start, bytes);
 }
 
 void Port::check_flag(mpb::Address flag) {
-  if (!holds(flag, mpb::flag_bytes) || (flag.offset & (chip().line_bytes - 1)) != 0) {
-    refuse(flag, mpb::flag_bytes);
+  if (!in_range(flag, mpb::flag_bytes) || (flag.offset & (chip().line_bytes - 1)) != 0) {
+    fail_bad_address(flag, mpb::flag_bytes);
   }
 }
 
-void Port::refuse(mpb::Address start, std::size_t bytes) {
+void Port::fail_bad_address(mpb::Address start, std::size_t bytes) {
   checked_core(start.core);
-  if (holds(start, bytes)) {
+  if (in_range(start, bytes)) {
     fail(base::Text("a flag starts a line, and byte ", start.offset, " does not").view());
   }
   fail(base::Text(bytes, " bytes at byte ", start.offset, " lie outside an MPB of ",
@@ -51,15 +51,15 @@ void Port::refuse(mpb::Address start, std::size_t bytes) {
            .view());
 }
 
-void Port::drop_line_under(mpb::Address start, std::size_t bytes) {
-  const mpb::Address line = context_->at_hand;
+void Port::invalidate_overlap(mpb::Address start, std::size_t bytes) {
+  const mpb::Address line = context_->cached_flag;
   if (start.core == line.core && start.offset < line.offset + chip().line_bytes &&
       line.offset < start.offset + bytes) {
-    context_->at_hand = {};
+    context_->cached_flag = {};
   }
 }
 
-MoveOrder Port::order_for(const mpb::Move& move, bool started) {
+MoveInfo Port::info_for(const mpb::Move& move, bool started) {
   if (move.then.flag) check_flag(move.then.flag);
   if (move.bytes == 0) return {.then = move.then, .started = started};
   if (move.from_mpb) check_range(move.from_mpb, move.bytes);
@@ -70,9 +70,9 @@ MoveOrder Port::order_for(const mpb::Move& move, bool started) {
   }
   const mpb::Combiner* const combiner = move.fold.combiner;
   return {
-      .from_private = number_of(move.from_private),
-      .to_private = number_of(move.to_private),
-      .operand = number_of(move.fold.operand),
+      .from_private = address_of(move.from_private),
+      .to_private = address_of(move.to_private),
+      .operand = address_of(move.fold.operand),
       .from_mpb = move.from_mpb,
       .to_mpb = move.to_mpb,
       .bytes = move.bytes,
@@ -82,74 +82,76 @@ MoveOrder Port::order_for(const mpb::Move& move, bool started) {
       .floating = combiner != nullptr && combiner->arithmetic == mpb::Arithmetic::floating,
       .link = move.link,
       .registers = move.registers,
-      .at_hand = lies_in_line(move.from_mpb, move.bytes, context_->at_hand, chip().line_bytes),
+      .from_cached_line =
+          lies_in_line(move.from_mpb, move.bytes, context_->cached_flag, chip().line_bytes),
       .with_flag = lies_in_line(move.to_mpb, move.bytes, move.then.flag, chip().line_bytes),
       .started = started,
   };
 }
 
-[[gnu::flatten]] void Port::carry(const mpb::Move& move, bool started) {
-  const Visit visit(*this);
-  const MoveOrder order = order_for(move, started);
+[[gnu::flatten]] void Port::issue_move(const mpb::Move& move, bool started) {
+  const Scope scope(*this);
+  const MoveInfo info = info_for(move, started);
   const std::byte* source = move.from_private;
-  if (order.at_hand) source = &context_->line[move.from_mpb.offset - context_->at_hand.offset];
-  const std::size_t given = order.to_mpb && source != nullptr ? move.bytes : 0;
+  if (info.from_cached_line)
+    source = &context_->line[move.from_mpb.offset - context_->cached_flag.offset];
+  const std::size_t payload = info.to_mpb && source != nullptr ? move.bytes : 0;
 
-  std::byte* const body = reserve(Opcode::move, 0, sizeof order + given);
-  std::memcpy(body, &order, sizeof order);
-  if (source != nullptr) mpb::move_bytes(move, source, given != 0 ? body + sizeof order : nullptr);
-  commit(sizeof order + given);
+  std::byte* const body = reserve(Opcode::move, 0, sizeof info + payload);
+  std::memcpy(body, &info, sizeof info);
+  if (source != nullptr) mpb::move_bytes(move, source, payload != 0 ? body + sizeof info : nullptr);
+  commit(sizeof info + payload);
 
-  if (order.core_needs_source()) {
+  if (info.core_needs_source()) {
     hand_over();
-    if (order.folds() && order.to_mpb) {
-      mpb::move_bytes(move, mailbox_.answer(), reserve(Opcode::folded, 0, move.bytes));
+    if (info.folds() && info.to_mpb) {
+      mpb::move_bytes(move, commands_.reply(), reserve(Opcode::folded, 0, move.bytes));
       commit(move.bytes);
     } else {
-      mpb::move_bytes(move, mailbox_.answer(), nullptr);
+      mpb::move_bytes(move, commands_.reply(), nullptr);
     }
   }
-  drop_line_under(order.to_mpb, order.bytes);
-  drop_line_under(order.then.flag, mpb::flag_bytes);
+  invalidate_overlap(info.to_mpb, info.bytes);
+  invalidate_overlap(info.then.flag, mpb::flag_bytes);
 }
 
 void Port::await_all_but(std::size_t count) {
-  if (chip().capabilities.dma_ports > 0 || config_.observed) tell(Opcode::await, count);
+  if (chip().capabilities.dma_ports > 0 || config_.observed) submit(Opcode::await, count);
 }
 
 [[gnu::flatten]] void Port::write_flag(mpb::Signal signal) {
-  const Visit visit(*this);
+  const Scope scope(*this);
   check_flag(signal.flag);
-  drop_line_under(signal.flag, mpb::flag_bytes);
+  invalidate_overlap(signal.flag, mpb::flag_bytes);
   post(Opcode::write_flag, 0, std::as_bytes(std::span(&signal, 1)));
 }
 
-mpb::FlagValue Port::take_line(mpb::Address flag) {
-  context_->at_hand = flag;
-  std::memcpy(context_->line.data(), mailbox_.answer(), context_->line.size());
+mpb::FlagValue Port::cache_line(mpb::Address flag) {
+  context_->cached_flag = flag;
+  std::memcpy(context_->line.data(), commands_.reply(), context_->line.size());
   return load<mpb::FlagValue>(context_->line.data());
 }
 
 mpb::FlagValue Port::read_flag(mpb::Address flag) {
-  const Visit visit(*this);
+  const Scope scope(*this);
   check_flag(flag);
   post(Opcode::read_flag, 0, std::as_bytes(std::span(&flag, 1)));
   hand_over();
-  return take_line(flag);
+  return cache_line(flag);
 }
 
 [[gnu::flatten]] mpb::Woken Port::wait_any(std::span<const mpb::Watch> watches) {
-  const Visit visit(*this);
-  const std::size_t most = (CommandBuffer::longest_body + chip().mpb_bytes) / sizeof(mpb::Watch);
+  const Scope scope(*this);
+  const std::size_t most = (CommandBuffer::max_body_bytes + chip().mpb_bytes) / sizeof(mpb::Watch);
   if (watches.empty() || watches.size() > most) {
     fail(base::Text("a wait needs from 1 to ", most, " flags, not ", watches.size()).view());
   }
   for (const mpb::Watch& watch : watches) check_flag(watch.flag);
   post(Opcode::wait, 0, std::as_bytes(watches));
-  if (queue_ == nullptr) whereabouts_.awaited = watches.front().flag;
+  if (queue_ == nullptr) status_.awaited = watches.front().flag;
   const std::size_t index = hand_over();
-  if (queue_ == nullptr) whereabouts_.awaited = {};
-  return {index, take_line(watches[index].flag)};
+  if (queue_ == nullptr) status_.awaited = {};
+  return {index, cache_line(watches[index].flag)};
 }
 
 }  // namespace tilecast::emulator

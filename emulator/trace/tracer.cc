@@ -13,24 +13,24 @@
 namespace tilecast::emulator::trace {
 namespace {
 
-const char* name_of(const MoveOrder& move) {
+const char* name_of(const MoveInfo& move) {
   if (move.folds()) return "combine";
   if (move.from_mpb && move.to_mpb) return "relay";
   if (move.from_mpb) return "get";
   return move.to_mpb ? "put" : "copy";
 }
 
-Fields& add_place(Fields& details, std::string_view key, mpb::Address address) {
+Fields& add_address(Fields& details, std::string_view key, mpb::Address address) {
   if (!address) return details;
   return details.add(key, Fields().add("core", address.core).add("offset", address.offset));
 }
 
-Fields details_of(const MoveOrder& move) {
+Fields details_of(const MoveInfo& move) {
   Fields details;
   details.add("bytes", static_cast<std::int64_t>(move.bytes));
-  add_place(details, "from", move.from_mpb);
-  add_place(details, "to", move.to_mpb);
-  return add_place(details, "flag", move.then.flag);
+  add_address(details, "from", move.from_mpb);
+  add_address(details, "to", move.to_mpb);
+  return add_address(details, "flag", move.then.flag);
 }
 
 Fields details_of(const mpb::Call& call) {
@@ -47,10 +47,11 @@ Fields details_of(const mpb::Call& call) {
 class Tracer final : public Observer {
  public:
   explicit Tracer(const Job& job)
-      : cores_(job.layout.cores()),
+      : cores_(job.floorplan.cores()),
         file_(job.trace, Fields().add("format", 1).add("displayTimeUnit", "ns")),
-        unlocks_(job.layout.tiles().size()) {
-    file_.write(metadata("process_name", 0, Fields().add("name", job.layout.description().name)));
+        unlocks_(job.floorplan.tiles().size()) {
+    file_.write(
+        metadata("process_name", 0, Fields().add("name", job.floorplan.description().name)));
     for (int core = 0; core < cores_; ++core) track_of({.core = core});
   }
 
@@ -62,79 +63,79 @@ class Tracer final : public Observer {
       if (!failed) throw;
     }
   }
-  void core_ended(Moment at) override { end_all(track_of(at), at.time); }
+  void core_ended(ActorTime at) override { end_all(track_of(at), at.time); }
 
-  void entered(Moment at, const mpb::Call& call) override {
+  void entered(ActorTime at, const mpb::Call& call) override {
     Track& track = track_of(at);
     begin(track, at.time, "call", call.name, details_of(call));
     if (track.calls++ == 0) track.call = call.name;
   }
-  void left(Moment at) override {
+  void left(ActorTime at) override {
     Track& track = track_of(at);
     end_access(track, at.time);
     end(track, at.time);
     --track.calls;
   }
 
-  void offloaded(Moment at, int context) override {
+  void offloaded(ActorTime at, int context) override {
     track_of({at.core, context}).tasks.push_back(track_of(at).call);
   }
-  void task_began(Moment at) override {
+  void task_began(ActorTime at) override {
     Track& track = track_of(at);
     begin(track, at.time, "call", track.tasks.front(), {});
     track.tasks.pop_front();
     ++track.calls;
   }
-  void task_ended(Moment at) override { left(at); }
+  void task_ended(ActorTime at) override { left(at); }
 
-  void computed(Moment at, Picoseconds until) override {
+  void computed(ActorTime at, Picoseconds until) override {
     end_access(begin_access(at, "compute", {}), until);
   }
 
   /// The slice of a started move shows only how long its processor took to issue it.
-  void move_began(Moment at, Serial move, const MoveOrder& order,
+  void move_began(ActorTime at, Serial move, const MoveInfo& info,
                   std::span<const std::byte> /*source*/) override {
-    const std::string name = (order.started ? "start " : "") + std::string(name_of(order));
-    const Track& track = begin_access(at, name, details_of(order));
-    if (order.then.flag) under_way_[move] = {track.number, track.now};
+    const std::string name = (info.started ? "start " : "") + std::string(name_of(info));
+    const Track& track = begin_access(at, name, details_of(info));
+    if (info.then.flag) in_flight_[move] = {track.number, track.now};
   }
-  void move_returned(Moment at, Serial /*move*/) override { end_access(track_of(at), at.time); }
+  void move_returned(ActorTime at, Serial /*move*/) override { end_access(track_of(at), at.time); }
 
-  void flag_write_began(Moment at, Serial write, mpb::Signal signal) override {
+  void flag_write_began(ActorTime at, Serial write, mpb::Signal signal) override {
     Fields details;
-    const Track& track = begin_access(at, "write flag", add_place(details, "flag", signal.flag));
-    under_way_[write] = {track.number, track.now};
+    const Track& track = begin_access(at, "write flag", add_address(details, "flag", signal.flag));
+    in_flight_[write] = {track.number, track.now};
   }
-  void flag_landing(Moment /*at*/, Serial write, mpb::Signal signal) override {
-    flags_[{signal.flag.core, signal.flag.offset}] = under_way_.extract(write).mapped();
+  void flag_landing(ActorTime /*at*/, Serial write, mpb::Signal signal) override {
+    flags_[{signal.flag.core, signal.flag.offset}] = in_flight_.extract(write).mapped();
   }
 
-  void wait_began(Moment at, std::span<const mpb::Watch> watches) override {
+  void wait_began(ActorTime at, std::span<const mpb::Watch> watches) override {
     Fields details;
     details.add("flags", std::ssize(watches));
-    begin_access(at, "wait", add_place(details, "flag", watches.front().flag)).waits = true;
+    begin_access(at, "wait", add_address(details, "flag", watches.front().flag)).waits = true;
   }
-  void flag_read(Moment at, mpb::Address flag, std::span<const std::byte> /*line*/,
+  void flag_read(ActorTime at, mpb::Address flag, std::span<const std::byte> /*line*/,
                  Picoseconds until) override {
     Track& track = track_of(at);
     if (!track.waits) {
       Fields details;
-      begin_access(at, "read flag", add_place(details, "flag", flag));
+      begin_access(at, "read flag", add_address(details, "flag", flag));
     } else if (const auto write = flags_.find({flag.core, flag.offset}); write != flags_.end()) {
       draw_arrow(write->second, {track.number, std::max(track.now, at.time)});
     }
     end_access(track, until);
   }
 
-  void lock_wanted(Moment at, int lock) override {
+  void lock_wanted(ActorTime at, int lock) override {
     begin_access(at, "wait", Fields().add("lock", lock)).waits = true;
   }
-  void locked(Moment at, int lock) override {
+  void locked(ActorTime at, int lock) override {
     const Track& track = track_of(at);
-    const Point& unlock = unlocks_[static_cast<std::size_t>(lock)];
+    const TrackTime& unlock = unlocks_[static_cast<std::size_t>(lock)];
     if (track.waits) draw_arrow(unlock, {track.number, std::max(track.now, at.time)});
   }
-  void unlocked(Moment at, int lock) override {
+  void unlocked(ActorTime at, int lock) override {
     const Track& track = begin_access(at, "write lock", Fields().add("lock", lock));
     unlocks_[static_cast<std::size_t>(lock)] = {track.number, track.now};
   }
@@ -151,12 +152,12 @@ class Tracer final : public Observer {
     bool waits = false;
     std::deque<const char*> tasks;
   };
-  struct Point {
+  struct TrackTime {
     int track = 0;
     Picoseconds time = 0;
   };
 
-  static Fields event(std::string_view phase, Point at) {
+  static Fields event(std::string_view phase, TrackTime at) {
     Fields fields;
     return fields.add("ph", phase).add("pid", process).add("tid", at.track).add_time("ts", at.time);
   }
@@ -166,7 +167,7 @@ class Tracer final : public Observer {
     return track == 0 ? fields : fields.add("tid", track);
   }
 
-  Track& track_of(Moment at) {
+  Track& track_of(ActorTime at) {
     const int number = 1 + at.context * cores_ + at.core;
     Track& track = tracks_[number];
     if (std::exchange(track.number, number) != 0) return track;
@@ -191,7 +192,7 @@ class Tracer final : public Observer {
   }
 
   /// Unless a hook tells of its end, an access lasts until its processor does something else.
-  Track& begin_access(Moment at, std::string_view name, const Fields& details) {
+  Track& begin_access(ActorTime at, std::string_view name, const Fields& details) {
     Track& track = track_of(at);
     begin(track, at.time, "access", name, details);
     track.in_access = true;
@@ -206,7 +207,7 @@ class Tracer final : public Observer {
     for (; track.calls > 0; --track.calls) end(track, time);
   }
 
-  void draw_arrow(Point from, Point to) {
+  void draw_arrow(TrackTime from, TrackTime to) {
     if (from.track == 0 || from.track == to.track) return;
     ++arrows_;
     const auto as_arrow = [this](Fields end) {
@@ -219,9 +220,9 @@ class Tracer final : public Observer {
   int cores_;
   TraceFile file_;
   std::map<int, Track> tracks_;
-  std::unordered_map<Serial, Point> under_way_;           ///< Where each flag write began.
-  std::map<std::pair<int, std::uint32_t>, Point> flags_;  ///< ... the one that landed last.
-  std::vector<Point> unlocks_;
+  std::unordered_map<Serial, TrackTime> in_flight_;           ///< Where each flag write began.
+  std::map<std::pair<int, std::uint32_t>, TrackTime> flags_;  ///< ... the one that landed last.
+  std::vector<TrackTime> unlocks_;
   std::int64_t arrows_ = 0;
 };
 

@@ -22,37 +22,38 @@ using Clock = std::chrono::steady_clock;
 /// Warns, once for each core, when virtual time stands still because that core's own code runs on.
 class Watchdog {
  public:
-  void look(const emulator::Pulse& pulse) {
-    constexpr std::chrono::seconds patience(2);
-    const int core = pulse.core;
-    if (const std::uint64_t turns = pulse.turns; turns != turns_ || core < 0) {
-      turns_ = turns;
+  void check(const emulator::Heartbeat& heartbeat) {
+    constexpr std::chrono::seconds limit(2);
+    const int core = heartbeat.core;
+    if (const std::uint64_t beats = heartbeat.count; beats != beats_ || core < 0) {
+      beats_ = beats;
       since_ = Clock::now();
-    } else if (Clock::now() - since_ >= patience && warned_.insert(core).second) {
+    } else if (Clock::now() - since_ >= limit && warned_.insert(core).second) {
       std::cerr << "tilecast: warning: core " + std::to_string(core) +
-                       " has not called the library for " + std::to_string(patience.count()) +
+                       " has not called the library for " + std::to_string(limit.count()) +
                        " s, and virtual time stands still until it does\n";
     }
   }
 
  private:
-  std::uint64_t turns_ = 0;
+  std::uint64_t beats_ = 0;
   Clock::time_point since_ = Clock::now();
   std::set<int> warned_;
 };
 
 class EmulatedMachine : public Machine {
  public:
-  [[nodiscard]] int cores() const override { return job_.layout.cores(); }
+  [[nodiscard]] int cores() const override { return job_.floorplan.cores(); }
   [[nodiscard]] int segment() const override { return segment_.descriptor(); }
 
   std::string activity(int core) override {
-    const emulator::Whereabouts now = segment_.window().whereabouts[core];
-    const std::string call = now.call().empty() ? "" : " in " + now.call();
-    if (!now.awaited) return call.empty() ? "is outside the library" : "is" + call;
-    return "waits" + call + " for the flag at byte " + std::to_string(now.awaited.offset) + " of " +
-           (now.awaited.core == core ? "its own"
-                                     : "core " + std::to_string(now.awaited.core) + "'s") +
+    const emulator::CoreStatus status = segment_.status_view().statuses[core];
+    const std::string call = status.call().empty() ? "" : " in " + status.call();
+    if (!status.awaited) return call.empty() ? "is outside the library" : "is" + call;
+    return "waits" + call + " for the flag at byte " + std::to_string(status.awaited.offset) +
+           " of " +
+           (status.awaited.core == core ? "its own"
+                                        : "core " + std::to_string(status.awaited.core) + "'s") +
            " MPB";
   }
 
@@ -62,7 +63,7 @@ class EmulatedMachine : public Machine {
  protected:
   EmulatedMachine(emulator::Job job, bool observed, bool one_process)
       : job_(std::move(job)), segment_(emulator::JobSegment::create(job_, observed, one_process)) {
-    statistics_.cores.resize(job_.layout.tiles().size());
+    statistics_.cores.resize(job_.floorplan.tiles().size());
   }
 
   emulator::Job job_;
@@ -79,16 +80,16 @@ class OneProcess final : public EmulatedMachine {
   [[nodiscard]] hosted::Mode mode() const override { return hosted::Mode::one_process; }
   void exited(int /*core*/) override { exited_ = true; }
 
-  std::optional<Verdict> verdict() override {
-    const emulator::Pulse& pulse = *segment_.window().pulse;
+  std::optional<JobResult> failure() override {
+    const emulator::Heartbeat& heartbeat = *segment_.status_view().heartbeat;
     if (!exited_) {
-      watchdog_.look(pulse);
+      watchdog_.check(heartbeat);
     } else if (std::optional<emulator::Statistics> reported = segment_.statistics()) {
       statistics_ = std::move(*reported);
-    } else if (pulse.turns != 0) {
-      return Verdict{1,
-                     "core " + std::to_string(pulse.core) +
-                         " called exit, which with --one-process ends every core; return instead"};
+    } else if (heartbeat.count != 0) {
+      return JobResult{
+          1, "core " + std::to_string(heartbeat.core) +
+                 " called exit, which with --one-process ends every core; return instead"};
     }
     return std::nullopt;
   }
@@ -105,7 +106,7 @@ class ProcessForEachCore final : public EmulatedMachine {
 
   ~ProcessForEachCore() override {
     for (int core = 0; core < cores(); ++core) segment_.handoff(core).close();
-    if (engine_.joinable()) engine_.join();
+    if (kernel_.joinable()) kernel_.join();
   }
 
   [[nodiscard]] hosted::Mode mode() const override { return hosted::Mode::emulated; }
@@ -115,38 +116,38 @@ class ProcessForEachCore final : public EmulatedMachine {
     sched_setscheduler(0, SCHED_BATCH, &none);
   }
   void started() override {
-    engine_ = std::thread([this] { run_engine(); });
+    kernel_ = std::thread([this] { run_kernel(); });
   }
   void exited(int core) override {
     ++exited_;
     segment_.handoff(core).close();
   }
 
-  std::optional<Verdict> verdict() override {
+  std::optional<JobResult> failure() override {
     // The engine has yet to carry out what the cores left in their mailboxes.
-    if (exited_ == cores() && engine_.joinable()) engine_.join();
-    if (finished_) return verdict_;
-    watchdog_.look(*segment_.window().pulse);
+    if (exited_ == cores() && kernel_.joinable()) kernel_.join();
+    if (finished_) return failure_;
+    watchdog_.check(*segment_.status_view().heartbeat);
     return std::nullopt;
   }
 
  private:
-  void run_engine() {
+  void run_kernel() {
     try {
       statistics_ = emulator::run_on_processes(job_, segment_, observers_);
     } catch (const emulator::Failure& failure) {
-      verdict_ = Verdict{failure.status(), failure.what()};
+      failure_ = JobResult{failure.status(), failure.what()};
     } catch (const std::exception& error) {
-      verdict_ = Verdict{1, error.what()};
+      failure_ = JobResult{1, error.what()};
     }
     finished_ = true;
   }
 
   emulator::Observers observers_;
   int exited_ = 0;
-  std::atomic<bool> finished_ = false;  ///< Hands `verdict_` and the statistics to the launcher.
-  std::optional<Verdict> verdict_;
-  std::thread engine_;
+  std::atomic<bool> finished_ = false;  ///< Hands `failure_` and the statistics to the launcher.
+  std::optional<JobResult> failure_;
+  std::thread kernel_;
 };
 
 }  // namespace
@@ -154,9 +155,9 @@ class ProcessForEachCore final : public EmulatedMachine {
 std::unique_ptr<Machine> make_emulated_machine(emulator::Job job, bool one_process) {
   if (!job.trace.empty()) base::require_writable(job.trace);
   if (one_process) return std::make_unique<OneProcess>(std::move(job));
-  constexpr int most_processes = 4096;
-  if (job.layout.cores() > most_processes) {
-    throw std::invalid_argument("at most " + std::to_string(most_processes) +
+  constexpr int max_processes = 4096;
+  if (job.floorplan.cores() > max_processes) {
+    throw std::invalid_argument("at most " + std::to_string(max_processes) +
                                 " emulated cores run as processes; add --one-process");
   }
   emulator::Observers observers = emulator::make_observers(job);

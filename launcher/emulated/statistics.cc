@@ -38,12 +38,12 @@ std::string list(const char* name, const std::vector<Element>& elements, Fields 
 }
 
 std::string times_list(const char* name, const std::vector<Times>& all,
-                       const emulator::Floorplan& layout) {
+                       const emulator::Floorplan& floorplan) {
   return list(name, all, [&](const Times& times) {
     const auto core = static_cast<int>(&times - all.data());
     return fmt::format(
         R"("core": {}, {}, "copying_us": {}, "waiting_us": {}, "computing_us": {}, "interrupted_us": {})",
-        core, tile_fields(layout.tile(core)), microseconds(times.copying),
+        core, tile_fields(floorplan.tile(core)), microseconds(times.copying),
         microseconds(times.waiting), microseconds(times.computing),
         microseconds(times.interrupted));
   });
@@ -89,7 +89,7 @@ std::string busiest_resource(const emulator::Statistics& statistics) {
 }  // namespace
 
 std::string statistics_json(const emulator::Job& job, const emulator::Statistics& statistics) {
-  const emulator::Description& chip = job.layout.description();
+  const emulator::Description& chip = job.floorplan.description();
   const auto tile_usage = [](const TileUsage& place) {
     return tile_fields(place.tile) + ", " + usage_fields(place.usage);
   };
@@ -104,16 +104,16 @@ std::string statistics_json(const emulator::Job& job, const emulator::Statistics
                      microseconds(statistics.time), statistics.cycles, job.conditions.contention,
                      chip.name, emulator::topology_name(chip.topology), chip.grid.columns,
                      chip.grid.rows) +
-         times_list("cores", statistics.cores, job.layout) +
-         times_list("engines", statistics.engines, job.layout) +
+         times_list("cores", statistics.cores, job.floorplan) +
+         times_list("engines", statistics.engines, job.floorplan) +
          list("links", statistics.links, link_usage) + list("mpbs", statistics.mpbs, tile_usage) +
          list("controllers", statistics.controllers, tile_usage) + "}\n";
 }
 
 std::string statistics_summary(const emulator::Job& job, const emulator::Statistics& statistics) {
-  const int cores = job.layout.cores();
+  const int cores = job.floorplan.cores();
   return fmt::format("{} {} of {} took {:.3f} us ({} cycles){}\n  {}{}", cores,
-                     cores == 1 ? "core" : "cores", job.layout.description().name,
+                     cores == 1 ? "core" : "cores", job.floorplan.description().name,
                      microseconds(statistics.time), statistics.cycles,
                      job.conditions.contention ? "" : " without contention",
                      shares_of_time(statistics.cores), busiest_resource(statistics));

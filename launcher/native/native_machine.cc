@@ -51,12 +51,12 @@ class NativeMachine final : public Machine {
     last_exit_ = shared_state_.elapsed();
   }
 
-  std::optional<Verdict> verdict() override {
+  std::optional<JobResult> failure() override {
     if (const std::optional<std::string> abandonment = diagnosis_.abandonment()) {
-      return Verdict{finding_status, "deadlock: " + *abandonment};
+      return JobResult{finding_status, "deadlock: " + *abandonment};
     }
     if (!diagnosis_.deadlocked()) return std::nullopt;
-    return Verdict{finding_status, "deadlock: no core can go on" + list_activities(*this)};
+    return JobResult{finding_status, "deadlock: no core can go on" + list_activities(*this)};
   }
 
   std::string activity(int core) override { return diagnosis_.activity(core); }
@@ -98,7 +98,7 @@ class NativeMachine final : public Machine {
 
 std::unique_ptr<Machine> make_native_machine(const NativeOptions& options) {
   const std::uint32_t mpb_bytes = read_mpb_bytes(options.settings);
-  const Host host = Host::current();
+  const HostCpus host = HostCpus::current();
   const int cores = options.cores != 0 ? options.cores : static_cast<int>(host.allowed_cpus.size());
   shm::check_cores(cores);
   Placement placement = place(cores, host);

@@ -14,13 +14,13 @@
 namespace tilecast::launcher {
 namespace {
 
-using Topology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
+using HwlocTopology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
 using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
 /// One `cpu_set_t` has room for 1,024 CPUs, and Linux allows 8,192.
 using CpuMask = std::array<cpu_set_t, 8>;
 
-std::vector<int> members(hwloc_const_bitmap_t set) {
+std::vector<int> cpus_in(hwloc_const_bitmap_t set) {
   std::vector<int> cpus;
   for (int cpu = hwloc_bitmap_first(set); cpu >= 0; cpu = hwloc_bitmap_next(set, cpu)) {
     cpus.push_back(cpu);
@@ -29,10 +29,10 @@ std::vector<int> members(hwloc_const_bitmap_t set) {
 }
 
 /// Only the allowed CPUs, which hwloc does not see to by itself. Null if it knows none of them.
-Topology load(const Host& host) {
+HwlocTopology load(const HostCpus& host) {
   hwloc_topology_t raw = nullptr;
   if (hwloc_topology_init(&raw) != 0) throw std::bad_alloc();
-  Topology topology(raw, hwloc_topology_destroy);
+  HwlocTopology topology(raw, hwloc_topology_destroy);
   const Bitmap allowed(hwloc_bitmap_alloc(), hwloc_bitmap_free);
   for (const int cpu : host.allowed_cpus)
     hwloc_bitmap_set(allowed.get(), static_cast<unsigned>(cpu));
@@ -69,18 +69,18 @@ int physical_cores(hwloc_topology_t topology, hwloc_obj_t object) {
 /// The fewest neighbouring last-level caches that hold the job, or all of them.
 std::vector<hwloc_obj_t> choose_caches(hwloc_topology_t topology, int cores, int current_cpu) {
   hwloc_obj_t cpu = hwloc_get_pu_obj_by_os_index(topology, static_cast<unsigned>(current_cpu));
-  hwloc_obj_t home =
+  hwloc_obj_t root =
       last_cache(cpu != nullptr ? cpu : hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, 0));
-  while (home->parent != nullptr && physical_cores(topology, home) < cores) home = home->parent;
+  while (root->parent != nullptr && physical_cores(topology, root) < cores) root = root->parent;
 
   std::vector<hwloc_obj_t> caches;
   cpu = nullptr;
-  for (int room = 0; room < cores;) {
-    cpu = hwloc_get_next_obj_inside_cpuset_by_type(topology, home->cpuset, HWLOC_OBJ_PU, cpu);
+  for (int found = 0; found < cores;) {
+    cpu = hwloc_get_next_obj_inside_cpuset_by_type(topology, root->cpuset, HWLOC_OBJ_PU, cpu);
     if (cpu == nullptr) break;
     if (!caches.empty() && caches.back() == last_cache(cpu)) continue;
     caches.push_back(last_cache(cpu));
-    room += physical_cores(topology, caches.back());
+    found += physical_cores(topology, caches.back());
   }
   return caches;
 }
@@ -94,11 +94,11 @@ int number_of(std::vector<T>& seen, T thing) {
 
 }  // namespace
 
-Host Host::current() {
+HostCpus HostCpus::current() {
   CpuMask mask{};
   base::checked(sched_getaffinity(0, sizeof mask, mask.data()),
                 "cannot tell which CPUs are allowed");
-  Host host = {.allowed_cpus = {}, .current_cpu = sched_getcpu()};
+  HostCpus host = {.allowed_cpus = {}, .current_cpu = sched_getcpu()};
   for (std::size_t cpu = 0; cpu < 8 * sizeof mask; ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) {
       host.allowed_cpus.push_back(static_cast<int>(cpu));
@@ -107,12 +107,13 @@ Host Host::current() {
   return host;
 }
 
-Placement place(int cores, const Host& host) {
+Placement place(int cores, const HostCpus& host) {
   const auto count = static_cast<std::size_t>(cores);
   Placement placement = {
       .shape = {.cores = cores, .processors = static_cast<int>(host.allowed_cpus.size())},
       .cpus = {count, host.allowed_cpus}};
-  const Topology topology = cores > 1 ? load(host) : Topology(nullptr, hwloc_topology_destroy);
+  const HwlocTopology topology =
+      cores > 1 ? load(host) : HwlocTopology(nullptr, hwloc_topology_destroy);
   if (!topology) return placement;
 
   mpb::shm::Shape& shape = placement.shape;
@@ -134,7 +135,7 @@ Placement place(int cores, const Host& host) {
     hwloc_obj_t cpu =
         hwloc_get_obj_inside_cpuset_by_type(topology.get(), share.get(), HWLOC_OBJ_PU, 0);
     hwloc_obj_t cache = last_cache(cpu);
-    placement.cpus[core] = members(cores <= shape.processors ? share.get() : cache->cpuset);
+    placement.cpus[core] = cpus_in(cores <= shape.processors ? share.get() : cache->cpuset);
     shape.tiles.push_back(
         {number_of(columns, cache), number_of(rows, hwloc_bitmap_first(cpu->nodeset))});
   }

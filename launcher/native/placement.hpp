@@ -8,12 +8,12 @@
 
 namespace tilecast::launcher {
 
-struct Host {
+struct HostCpus {
   std::vector<int> allowed_cpus;  ///< As the operating system numbers them.
   int current_cpu = 0;            ///< A small job stays near it, so that several jobs spread out.
   std::string synthetic = {};     ///< A made-up topology, in hwloc's notation, or empty.
 
-  static Host current();
+  static HostCpus current();
 };
 
 struct Placement {
@@ -24,7 +24,7 @@ struct Placement {
 /// Cores that share a cache or a NUMA node have consecutive ranks. While there are enough CPUs, no
 /// two cores share one; they take as few last-level caches as give each a physical core, and divide
 /// those among them. Beyond that, a core may use all the CPUs of its last-level cache.
-Placement place(int cores, const Host& host);
+Placement place(int cores, const HostCpus& host);
 
 /// Confines this process. If the system refuses, the process stays as it was.
 void bind_to(const std::vector<int>& cpus);

@@ -51,7 +51,7 @@ std::set<pid_t> list_children() {
 
 }  // namespace
 
-Children::Children(Signals& signals) : signals_(signals), strangers_(list_children()) {
+Children::Children(Signals& signals) : signals_(signals), unrelated_(list_children()) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
@@ -60,13 +60,13 @@ Children::~Children() {
   prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
-void Children::spawn(int core, const std::function<void()>& become) {
+void Children::spawn(int core, const std::function<void()>& body) {
   const pid_t launcher = getpid();
   const pid_t process = fork();
   if (process == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // It may have died just before that.
-    if (getppid() == launcher) [&become]() noexcept { become(); }();
+    if (getppid() == launcher) [&body]() noexcept { body(); }();
     _exit(1);
   }
   if (process < 0) {
@@ -82,31 +82,31 @@ void Children::spawn(int core, const std::function<void()>& become) {
 std::optional<Children::Exit> Children::reap() {
   int status = 0;
   for (pid_t process = 0; (process = waitpid(-1, &status, WNOHANG)) > 0;) {
-    strangers_.erase(process);
+    unrelated_.erase(process);
     if (const auto core = cores_.extract(process)) return Exit{core.mapped(), status};
   }
   return std::nullopt;
 }
 
 // A child's id cannot pass to another process before it has been reaped, so a signal never strays.
-std::set<pid_t> Children::survivors() {
+std::set<pid_t> Children::remaining() {
   while (reap()) {
   }
   std::set<pid_t> processes;
   for (const auto& [process, core] : cores_) processes.insert(process);
   if (processes.empty()) processes = list_children();
-  for (const pid_t stranger : strangers_) processes.erase(stranger);
+  for (const pid_t process : unrelated_) processes.erase(process);
   return processes;
 }
 
 void Children::end(int signal) {
   const auto deadline = std::chrono::steady_clock::now() + grace;
-  std::set<pid_t> told;
-  for (std::set<pid_t> left; !(left = survivors()).empty(); signals_.wait(20ms)) {
+  std::set<pid_t> signalled;
+  for (std::set<pid_t> left; !(left = remaining()).empty(); signals_.wait(20ms)) {
     const bool overdue = std::chrono::steady_clock::now() > deadline;
     bool reached_any = false;
     for (const pid_t process : left) {
-      const int next = overdue ? SIGKILL : told.insert(process).second ? signal : 0;
+      const int next = overdue ? SIGKILL : signalled.insert(process).second ? signal : 0;
       reached_any |= kill(process, next) == 0;
     }
     if (!reached_any) return;  // They have become another user's.

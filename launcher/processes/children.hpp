@@ -25,8 +25,8 @@ class Children {
   /// Kills those that are left.
   ~Children();
 
-  /// Runs `become` in a new process, which dies with this one. It must not return.
-  void spawn(int core, const std::function<void()>& become);
+  /// Runs `body` in a new process, which dies with this one. It must not return.
+  void spawn(int core, const std::function<void()>& body);
   /// A core that has ended, if there is one. It never waits.
   std::optional<Exit> reap();
   [[nodiscard]] bool any_core_left() const { return !cores_.empty(); }
@@ -35,11 +35,11 @@ class Children {
   void end(int signal);
 
  private:
-  [[nodiscard]] std::set<pid_t> survivors();
+  [[nodiscard]] std::set<pid_t> remaining();
 
   Signals& signals_;
   std::map<pid_t, int> cores_;
-  std::set<pid_t> strangers_;  ///< Children from before the job, such as a shell's `>(tee log)`.
+  std::set<pid_t> unrelated_;  ///< Children from before the job, such as a shell's `>(tee log)`.
 };
 
 }  // namespace tilecast::launcher

@@ -19,14 +19,14 @@ namespace {
 constexpr int cannot_run_status = 2;
 
 /// RCCE programs keep arrays of several MiB on the stack, and the usual limit is 8 MiB.
-constexpr rlim_t least_stack = rlim_t{64} << 20;
+constexpr rlim_t min_stack = rlim_t{64} << 20;
 
 std::string cannot_run(const std::string& name, int error) {
   return "cannot run '" + name + "': " + std::generic_category().message(error);
 }
 
 /// 0 if the file can be run.
-int obstacle(const std::string& path) {
+int exec_error(const std::string& path) {
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0) return errno;
   if (S_ISDIR(status.st_mode)) return EISDIR;
@@ -34,7 +34,7 @@ int obstacle(const std::string& path) {
 }
 
 /// Lets the program inherit it, if possible above 9, which are a script's to redirect.
-int pass_on(int descriptor) {
+int inherit(int descriptor) {
   if (const int copy = fcntl(descriptor, F_DUPFD, 10); copy >= 0) return copy;
   fcntl(descriptor, F_SETFD, 0);
   return descriptor;
@@ -43,7 +43,7 @@ int pass_on(int descriptor) {
 void raise_stack_limit() {
   rlimit stack = {};
   getrlimit(RLIMIT_STACK, &stack);
-  stack.rlim_cur = std::clamp(least_stack, stack.rlim_cur, stack.rlim_max);
+  stack.rlim_cur = std::clamp(min_stack, stack.rlim_cur, stack.rlim_max);
   setrlimit(RLIMIT_STACK, &stack);
 }
 
@@ -55,23 +55,23 @@ std::string find_program(const std::string& name) {
     std::istringstream folders(path != nullptr ? path : "/usr/bin:/bin");
     for (std::string folder; std::getline(folders, folder, ':');) {
       std::string file = (folder.empty() ? "." : folder) + '/' + name;
-      if (obstacle(file) == 0) return file;
+      if (exec_error(file) == 0) return file;
     }
   }
-  if (const int error = obstacle(name)) throw std::invalid_argument(cannot_run(name, error));
+  if (const int error = exec_error(name)) throw std::invalid_argument(cannot_run(name, error));
   return name;
 }
 
-void become(CoreProcess core) {
+void exec_core(CoreProcess core) {
   dup2(core.input, STDIN_FILENO);
   dup2(core.output, STDOUT_FILENO);
   dup2(core.error, STDERR_FILENO);
-  core.ticket.line = pass_on(core.ticket.line);
-  core.ticket.segment = pass_on(core.ticket.segment);
+  core.info.socket = inherit(core.info.socket);
+  core.info.segment = inherit(core.info.segment);
   raise_stack_limit();
 
-  setenv("TILECAST_CORE", std::to_string(core.ticket.core).c_str(), 1);
-  setenv(hosted::launch_info_variable, hosted::write_launch_info(core.ticket).c_str(), 1);
+  setenv("TILECAST_CORE", std::to_string(core.info.core).c_str(), 1);
+  setenv(hosted::launch_info_variable, hosted::write_launch_info(core.info).c_str(), 1);
 
   std::vector<char*> words;
   for (std::string& argument : core.arguments) words.push_back(argument.data());
@@ -82,7 +82,7 @@ void become(CoreProcess core) {
   const int error = errno;
   std::string message = cannot_run(core.arguments.front(), error);
   if (error == ENOENT) message += " (its interpreter is missing)";
-  static_cast<void>(hosted::send_abort_message(core.ticket.line, {cannot_run_status, message}));
+  static_cast<void>(hosted::send_abort_message(core.info.socket, {cannot_run_status, message}));
   _exit(cannot_run_status);
 }
 

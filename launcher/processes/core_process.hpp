@@ -15,13 +15,13 @@ std::string find_program(const std::string& name);
 struct CoreProcess {
   std::string path;
   std::vector<std::string> arguments;
-  hosted::LaunchInfo ticket;
+  hosted::LaunchInfo info;
   int input = 0;
   int output = 1;
   int error = 2;
 };
 
 /// Runs in the new process. If the program cannot start, it says so on the ticket's line.
-[[noreturn]] void become(CoreProcess core);
+[[noreturn]] void exec_core(CoreProcess core);
 
 }  // namespace tilecast::launcher

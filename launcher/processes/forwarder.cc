@@ -35,8 +35,8 @@ int write_all(int descriptor, std::string_view text) {
     if (written >= 0) {
       text.remove_prefix(static_cast<std::size_t>(written));
     } else if (errno == EAGAIN) {
-      pollfd room = {.fd = descriptor, .events = POLLOUT, .revents = 0};
-      poll(&room, 1, -1);
+      pollfd writable = {.fd = descriptor, .events = POLLOUT, .revents = 0};
+      poll(&writable, 1, -1);
     } else if (errno != EINTR) {
       return errno;
     }
@@ -107,7 +107,7 @@ void Forwarder::run() {
     for (const std::size_t tag : ready) {
       stopped |= tag == stop;
       if (tag == stop) continue;
-      pump(sources[tag]);
+      forward(sources[tag]);
       if (sources[tag].pipe) poller->watch(sources[tag].pipe.get(), tag);
     }
     if (!ready.empty()) continue;
@@ -115,11 +115,11 @@ void Forwarder::run() {
       if (source.sink->terminal) write(*source.sink, source.sink->merger->flush(source.lines));
     }
   }
-  for (Source& source : sources) retire(source);
+  for (Source& source : sources) drain(source);
 }
 
 // Reads once, and closes the pipe at its end, or if there is nowhere to write.
-std::size_t Forwarder::pump(Source& source) {
+std::size_t Forwarder::forward(Source& source) {
   Sink& sink = *source.sink;
   const ssize_t result = read(source.pipe.get(), buffer_.data(), buffer_.size());
   if (result < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
@@ -130,10 +130,10 @@ std::size_t Forwarder::pump(Source& source) {
 }
 
 // Takes what is there now and no more, since a process outside the job may hold the other end.
-void Forwarder::retire(Source& source) {
+void Forwarder::drain(Source& source) {
   int waiting = 0;
   if (source.pipe) ioctl(source.pipe.get(), FIONREAD, &waiting);
-  while (waiting > 0 && source.pipe) waiting -= std::max(1, static_cast<int>(pump(source)));
+  while (waiting > 0 && source.pipe) waiting -= std::max(1, static_cast<int>(forward(source)));
   write(*source.sink, source.sink->merger->flush(source.lines));
   if (tag_output_) write(*source.sink, source.sink->merger->end_line());
 }

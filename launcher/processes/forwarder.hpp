@@ -34,7 +34,7 @@ class Forwarder {
   /// SIGPIPE, as they would without a launcher.
   [[nodiscard]] std::string failure() const;
   /// True if some output could not be written, for whatever reason.
-  [[nodiscard]] bool cut_off() const { return sinks_[0].error != 0 || sinks_[1].error != 0; }
+  [[nodiscard]] bool write_failed() const { return sinks_[0].error != 0 || sinks_[1].error != 0; }
 
   /// No writer is left: it passes on what the pipes still hold. False if that is not done within
   /// `limit`, and then it may be called again.
@@ -56,8 +56,8 @@ class Forwarder {
   };
 
   void run();
-  std::size_t pump(Source& source);
-  void retire(Source& source);
+  std::size_t forward(Source& source);
+  void drain(Source& source);
   void write(Sink& sink, std::string_view text);
 
   bool tag_output_;

@@ -11,8 +11,8 @@
 #include "base/files/descriptor.hpp"
 #include "launcher/processes/children.hpp"
 #include "launcher/processes/core_process.hpp"
-#include "launcher/processes/open_file_limit.hpp"
 #include "launcher/processes/forwarder.hpp"
+#include "launcher/processes/open_file_limit.hpp"
 #include "launcher/processes/signals.hpp"
 
 namespace tilecast::launcher {
@@ -22,9 +22,9 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 /// How often the machine is asked whether the job can go on.
-constexpr auto tick = 50ms;
+constexpr auto poll_interval = 50ms;
 /// How long a launcher that was told to stop waits for the reader of its output.
-constexpr auto last_words = 500ms;
+constexpr auto output_grace = 500ms;
 
 class Launch {
  public:
@@ -35,38 +35,38 @@ class Launch {
         files_(processes_),
         forwarder_(job.tag_output, job.capture) {}
 
-  Verdict run() {
+  JobResult run() {
     for (int core = 0; core < processes_ && signals_.stop_request() == 0; ++core) start(core);
     forwarder_.start();
     machine_.started();
-    Verdict verdict = supervise();
+    JobResult result = supervise();
 
     const int stop = signals_.stop_request();
-    children_.end(stop != 0 ? stop : verdict.status != 0 ? SIGTERM : 0);
+    children_.end(stop != 0 ? stop : result.status != 0 ? SIGTERM : 0);
     // A slow reader is waited for, unless somebody says otherwise.
-    while (!forwarder_.finish(last_words) && signals_.stop_request() == 0) {
+    while (!forwarder_.finish(output_grace) && signals_.stop_request() == 0) {
     }
-    if (signals_.stop_request() != 0) signals_.obey_stop_request();
+    if (signals_.stop_request() != 0) signals_.exit_by_stop_signal();
 
-    if (verdict.message.empty()) verdict = lost_output().value_or(verdict);
-    if (!verdict.message.empty()) forwarder_.end_error_line();
-    return verdict;
+    if (result.message.empty()) result = lost_output().value_or(result);
+    if (!result.message.empty()) forwarder_.end_error_line();
+    return result;
   }
 
  private:
   void start(int core) {
     std::array<int, 2> ends{};
     base::checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()),
-                  "cannot make a line to a core");
-    lines_.emplace_back(ends[0]);
-    const base::Descriptor line(ends[1]);
+                  "cannot make a socket for a core");
+    sockets_.emplace_back(ends[0]);
+    const base::Descriptor socket(ends[1]);
     const base::Descriptor output = forwarder_.connect(core, STDOUT_FILENO);
     const base::Descriptor error = forwarder_.connect(core, STDERR_FILENO);
 
     CoreProcess process;
     process.arguments = machine_.command(core, job_.command);
     process.path = find_program(process.arguments.at(0));
-    process.ticket = ticket(core, line.get());
+    process.info = info_for(core, socket.get());
     process.input = core == 0 ? STDIN_FILENO : no_input_.get();
     process.output = output.get();
     process.error = error.get();
@@ -74,62 +74,62 @@ class Launch {
       signals_.release_in_child();
       files_.restore();
       machine_.prepare(core);
-      become(std::move(process));
+      exec_core(std::move(process));
     });
   }
 
-  [[nodiscard]] hosted::LaunchInfo ticket(int core, int line) const {
-    return {.line = line,
+  [[nodiscard]] hosted::LaunchInfo info_for(int core, int socket) const {
+    return {.socket = socket,
             .mode = machine_.mode(),
             .segment = machine_.segment(),
             .core = core,
             .algorithms = hosted::join_algorithms(job_.algorithms)};
   }
 
-  Verdict supervise() {
-    for (;; signals_.wait(tick)) {
+  JobResult supervise() {
+    for (;; signals_.wait(poll_interval)) {
       while (const std::optional<Children::Exit> exit = children_.reap()) {
-        if (std::optional<Verdict> verdict = judge(*exit)) return *verdict;
+        if (std::optional<JobResult> result = check_exit(*exit)) return *result;
       }
       if (signals_.stop_request() != 0) return {};
-      if (std::optional<Verdict> verdict = machine_.verdict()) return *verdict;
-      if (std::optional<Verdict> verdict = lost_output()) return *verdict;
+      if (std::optional<JobResult> result = machine_.failure()) return *result;
+      if (std::optional<JobResult> result = lost_output()) return *result;
       if (!children_.any_core_left()) return {};
       if (job_.timeout && Clock::now() - start_ >= *job_.timeout) return timed_out();
     }
   }
 
   /// Empty if the job goes on.
-  std::optional<Verdict> judge(const Children::Exit& exit) {
+  std::optional<JobResult> check_exit(const Children::Exit& exit) {
     // Whatever the status, because a script around the program may have hidden it.
-    const int line = lines_[static_cast<std::size_t>(exit.core)].get();
-    if (std::optional<hosted::AbortMessage> complaint = hosted::receive_abort_message(line)) {
-      return Verdict{complaint->status, std::move(complaint->message)};
+    const int socket = sockets_[static_cast<std::size_t>(exit.core)].get();
+    if (std::optional<hosted::AbortMessage> failure = hosted::receive_abort_message(socket)) {
+      return JobResult{failure->status, std::move(failure->message)};
     }
     if (exit.wait_status == 0) {
       machine_.exited(exit.core);
       return std::nullopt;
     }
-    if (std::optional<Verdict> verdict = machine_.verdict()) return verdict;
+    if (std::optional<JobResult> result = machine_.failure()) return result;
 
     const std::string who = processes_ < machine_.cores() ? "the process that runs all cores"
                                                           : "core " + std::to_string(exit.core);
     if (WIFEXITED(exit.wait_status)) {
       const int status = WEXITSTATUS(exit.wait_status);
-      return Verdict{status, who + " exited with status " + std::to_string(status)};
+      return JobResult{status, who + " exited with status " + std::to_string(status)};
     }
     const int signal = WTERMSIG(exit.wait_status);
-    if (signal == SIGPIPE && forwarder_.cut_off()) return Verdict{128 + signal, ""};
-    return Verdict{128 + signal, who + " was killed by " + describe_signal(signal)};
+    if (signal == SIGPIPE && forwarder_.write_failed()) return JobResult{128 + signal, ""};
+    return JobResult{128 + signal, who + " was killed by " + describe_signal(signal)};
   }
 
-  [[nodiscard]] std::optional<Verdict> lost_output() const {
+  [[nodiscard]] std::optional<JobResult> lost_output() const {
     std::string failure = forwarder_.failure();
     if (failure.empty()) return std::nullopt;
-    return Verdict{1, std::move(failure)};
+    return JobResult{1, std::move(failure)};
   }
 
-  Verdict timed_out() {
+  JobResult timed_out() {
     std::ostringstream message;
     message << "the job timed out after " << job_.timeout->count() << " s"
             << list_activities(machine_);
@@ -140,17 +140,17 @@ class Launch {
   Machine& machine_;
   int processes_;
   Clock::time_point start_ = Clock::now();
-  FileAllowance files_;
+  OpenFileLimit files_;
   Signals signals_;
   base::Descriptor no_input_{
       base::checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "cannot open /dev/null")};
-  std::vector<base::Descriptor> lines_;  ///< By core.
+  std::vector<base::Descriptor> sockets_;  ///< By core.
   Forwarder forwarder_;
   Children children_{signals_};  ///< Last, so that an exception ends the processes first.
 };
 
 }  // namespace
 
-Verdict launch(const Job& job, Machine& machine) { return Launch(job, machine).run(); }
+JobResult launch(const Job& job, Machine& machine) { return Launch(job, machine).run(); }
 
 }  // namespace tilecast::launcher

@@ -26,6 +26,6 @@ struct Job {
 /// message, if there is one. Core 0 reads stdin. Throws if the job cannot start; if INT, TERM or
 /// HUP arrives, it ends the job and then this process. The caller must have no other thread, and
 /// loses the status of any other child that ends.
-[[nodiscard]] Verdict launch(const Job& job, Machine& machine);
+[[nodiscard]] JobResult launch(const Job& job, Machine& machine);
 
 }  // namespace tilecast::launcher

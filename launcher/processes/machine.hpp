@@ -14,7 +14,7 @@ inline constexpr int timeout_status = 124;
 inline constexpr int finding_status = 125;  ///< A deadlock, or a finding of --check.
 
 /// How a job ended.
-struct Verdict {
+struct JobResult {
   int status = 0;
   std::string message;  ///< Names the core and the cause. No prefix, and no newline at its end.
 };
@@ -49,14 +49,14 @@ class Machine {
 
   /// Why the job cannot go on, if so: a deadlock, a finding. Asked after each exit, the last one
   /// too, and 20 times a second. It outranks an exit status other than 0.
-  virtual std::optional<Verdict> verdict() = 0;
+  virtual std::optional<JobResult> failure() = 0;
   /// Such as "waits in barrier (app.cc:12) for core 3" or "is in send (app.cc:20)"; it follows
   /// "core 5 " in a report. Asked while the cores run.
   virtual std::string activity(int core) = 0;
 
   /// The JSON text for --stats. Asked once, when every core has exited with 0.
   virtual std::string statistics() = 0;
-  /// What the user is told of such a job, if anything. As `Verdict::message`.
+  /// What the user is told of such a job, if anything. As `JobResult::message`.
   virtual std::string summary() { return {}; }
 };
 

@@ -10,9 +10,9 @@ namespace tilecast::launcher {
 
 /// Raises the limit for a job of so many processes, for as long as it lives, or throws with what
 /// to raise.
-class FileAllowance {
+class OpenFileLimit {
  public:
-  explicit FileAllowance(int processes) {
+  explicit OpenFileLimit(int processes) {
     // Each process has two pipes and its line. The rest is for what was inherited, and our own.
     const rlim_t needed = 3 * static_cast<rlim_t>(processes) + 32;
     getrlimit(RLIMIT_NOFILE, &earlier_);
@@ -24,9 +24,9 @@ class FileAllowance {
     const rlimit all = {.rlim_cur = earlier_.rlim_max, .rlim_max = earlier_.rlim_max};
     setrlimit(RLIMIT_NOFILE, &all);
   }
-  FileAllowance(const FileAllowance&) = delete;
-  FileAllowance& operator=(const FileAllowance&) = delete;
-  ~FileAllowance() { restore(); }
+  OpenFileLimit(const OpenFileLimit&) = delete;
+  OpenFileLimit& operator=(const OpenFileLimit&) = delete;
+  ~OpenFileLimit() { restore(); }
 
   void restore() const { setrlimit(RLIMIT_NOFILE, &earlier_); }
 

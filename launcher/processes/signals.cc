@@ -65,7 +65,7 @@ void Signals::release_in_child() const {
   pthread_sigmask(SIG_SETMASK, &earlier_mask_, nullptr);
 }
 
-void Signals::obey_stop_request() const {
+void Signals::exit_by_stop_signal() const {
   restore_default(stop_request_);
   sigset_t one;
   sigemptyset(&one);

@@ -30,7 +30,7 @@ class Signals {
   /// In a new process: gives the program the signals that it would have without a launcher.
   void release_in_child() const;
   /// Ends this process by the requested signal, so that a shell's loop stops too.
-  [[noreturn]] void obey_stop_request() const;
+  [[noreturn]] void exit_by_stop_signal() const;
 
  private:
   sigset_t earlier_mask_ = {};

@@ -57,7 +57,7 @@ class RemoteShells : public Machine {
   }
 
   void exited(int /*core*/) override {}
-  std::optional<Verdict> verdict() override { return std::nullopt; }
+  std::optional<JobResult> failure() override { return std::nullopt; }
   std::string activity(int core) override { return "ran on " + host(core); }
   std::string statistics() override { return {}; }
 
@@ -73,7 +73,7 @@ class RemoteShells : public Machine {
 
 }  // namespace
 
-Verdict launch_on_scc(const RemoteJob& job) {
+JobResult launch_on_scc(const RemoteJob& job) {
   Job shells;
   std::istringstream words(job.shell);
   for (std::string word; words >> word;) shells.command.push_back(word);

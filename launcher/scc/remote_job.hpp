@@ -17,6 +17,6 @@ struct RemoteJob {
 };
 
 /// As `launch`.
-[[nodiscard]] Verdict launch_on_scc(const RemoteJob& job);
+[[nodiscard]] JobResult launch_on_scc(const RemoteJob& job);
 
 }  // namespace tilecast::launcher

@@ -16,45 +16,45 @@ namespace {
 
 /// A core that exits with an error may have been misled by a race. The engine must get that far
 /// before the launcher ends the job, so that the checker has the first word.
-struct LastWord {
+struct ExitHook {
   emulator::Port* port = nullptr;
   pid_t process = getpid();  ///< The program's own children inherit the hook.
 
   static void exiting(int status, void* self) {
-    const auto& [port, process] = *static_cast<LastWord*>(self);
+    const auto& [port, process] = *static_cast<ExitHook*>(self);
     if ((status & 0xff) == 0 || port == nullptr || process != getpid()) return;
     static_cast<void>(std::fflush(nullptr));
     port->exit(status & 0xff);
   }
-  static LastWord& instance() {
-    static LastWord word;
-    return word;
+  static ExitHook& instance() {
+    static ExitHook hook;
+    return hook;
   }
 };
 
 class CoreProcess final : public hosted::Attachment, private emulator::CoreHost {
  public:
-  CoreProcess(const hosted::LaunchInfo& ticket, lib::Settings settings)
-      : segment_(emulator::JobSegment::adopt(ticket.segment)),
-        config_(segment_.terms()),
-        handoff_(segment_.handoff(ticket.core)),
-        port_(ticket.core, config_, *this, segment_.mailbox(ticket.core),
-              segment_.window().whereabouts[ticket.core]) {
-    if (handoff_.turn() == emulator::Host::Turn::last) {
+  CoreProcess(const hosted::LaunchInfo& info, lib::Settings settings)
+      : segment_(emulator::JobSegment::adopt(info.segment)),
+        config_(segment_.port_config()),
+        handoff_(segment_.handoff(info.core)),
+        port_(info.core, config_, *this, segment_.command_buffer(info.core),
+              segment_.status_view().statuses[info.core]) {
+    if (handoff_.core_state() == emulator::Host::CoreState::ended) {
       throw std::runtime_error("an earlier program has been this core already");
     }
     if (config_.checked) {
-      LastWord::instance().port = &port_;
-      on_exit(LastWord::exiting, &LastWord::instance());
+      ExitHook::instance().port = &port_;
+      on_exit(ExitHook::exiting, &ExitHook::instance());
     }
     settings.synchronous_sends |= config_.checked;
-    handoff_.wait_for_engine();
+    handoff_.wait_for_kernel();
     core_ = attach(port_, arena_.bytes(), settings);
     port_.begin();
   }
 
   ~CoreProcess() override {
-    LastWord::instance().port = nullptr;
+    ExitHook::instance().port = nullptr;
     port_.finish();
     handoff_.close();
   }
@@ -64,7 +64,7 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
  private:
   void hand_over() override {
     handoff_.hand_back();
-    handoff_.wait_for_engine();
+    handoff_.wait_for_kernel();
   }
   std::byte* own_mpb() override { return segment_.mpb(port_.core()); }
   std::byte* shared_memory(std::size_t bytes) override { return segment_.shared_memory(bytes); }
@@ -79,19 +79,20 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
 
 }  // namespace
 
-std::unique_ptr<hosted::Attachment> join(const hosted::LaunchInfo& ticket,
+std::unique_ptr<hosted::Attachment> join(const hosted::LaunchInfo& info,
                                          const lib::Settings& settings) {
-  if (ticket.mode == hosted::Mode::one_process) {
+  if (info.mode == hosted::Mode::one_process) {
     throw std::runtime_error("--one-process is only for programs that call tilecast::run");
   }
-  return std::make_unique<CoreProcess>(ticket, settings);
+  return std::make_unique<CoreProcess>(info, settings);
 }
 
-void run_all(const hosted::LaunchInfo& ticket, const lib::Settings& settings,
+void run_all(const hosted::LaunchInfo& info, const lib::Settings& settings,
              detail::Program program) {
   try {
-    const auto segment = emulator::JobSegment::adopt(ticket.segment);
-    segment.report(simulate(segment.job(), core_program(program), settings, segment.window()));
+    const auto segment = emulator::JobSegment::adopt(info.segment);
+    segment.store_statistics(
+        simulate(segment.job(), core_program(program), settings, segment.status_view()));
   } catch (const emulator::Failure& failure) {
     hosted::end_job(failure.what(), failure.status());
   } catch (const std::exception& error) {

@@ -11,11 +11,11 @@
 namespace tilecast::emulated {
 
 /// As one core.
-std::unique_ptr<hosted::Attachment> join(const hosted::LaunchInfo& ticket,
+std::unique_ptr<hosted::Attachment> join(const hosted::LaunchInfo& info,
                                          const lib::Settings& settings);
 
 /// As all cores, on fibers. If the job fails, it ends the process.
-void run_all(const hosted::LaunchInfo& ticket, const lib::Settings& settings,
+void run_all(const hosted::LaunchInfo& info, const lib::Settings& settings,
              detail::Program program);
 
 }  // namespace tilecast::emulated

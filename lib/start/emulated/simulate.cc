@@ -10,8 +10,8 @@
 namespace tilecast {
 
 emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProgram& program,
-                                        const lib::Settings& settings, emulator::Window window) {
-  const std::size_t cores = job.layout.tiles().size();
+                                        const lib::Settings& settings, emulator::StatusView view) {
+  const std::size_t cores = job.floorplan.tiles().size();
   const base::Reservation arenas(cores * hosted::arena_bytes, "the cores' arenas");
   // Kept off the cores' stacks, which a failure abandons.
   std::vector<std::unique_ptr<hosted::Attachment>> attachments(cores);
@@ -29,7 +29,7 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
     if (const int status = program(backend, port); status != 0) port.exit(status);
     backend.finish();
   };
-  return emulator::run_on_fibers(job, run_core, emulator::make_observers(job), window);
+  return emulator::run_on_fibers(job, run_core, emulator::make_observers(job), view);
 }
 
 emulated::CoreProgram emulated::core_program(detail::Program program) {

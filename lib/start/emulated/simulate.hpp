@@ -16,6 +16,6 @@ CoreProgram core_program(detail::Program program);
 
 /// Runs the job on fibers. Throws an `emulator::Failure` if it fails.
 emulator::Statistics simulate(const emulator::Job& job, const CoreProgram& program,
-                              const lib::Settings& settings = {}, emulator::Window window = {});
+                              const lib::Settings& settings = {}, emulator::StatusView view = {});
 
 }  // namespace tilecast::emulated

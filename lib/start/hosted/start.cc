@@ -37,7 +37,7 @@ class Process {
 
   lib::Backend& attach() {
     if (attachment_) return attachment_->backend();
-    use_ticket();
+    join_once();
     try {
       attachment_ = join();
     } catch (const std::exception& error) {
@@ -53,34 +53,34 @@ class Process {
 
   int run(detail::Program program) {
     if (attachment_) end_job(name() + " calls tilecast::run while it is part of a job already");
-    if (ticket_ && ticket_->mode == Mode::one_process) {
-      use_ticket();
-      emulated::run_all(*ticket_, settings(), program);
+    if (info_ && info_->mode == Mode::one_process) {
+      join_once();
+      emulated::run_all(*info_, settings(), program);
       return 0;
     }
     const int status = lib::run_program(attach(), {guarded, &program});
     // A core that has failed does not leave, or the others would be taken for deadlocked first.
-    if (status == 0 || !ticket_) attachment_.reset();
+    if (status == 0 || !info_) attachment_.reset();
     return status;
   }
 
  private:
   [[nodiscard]] std::string name() const {
-    return "core " + std::to_string(ticket_ ? ticket_->core : 0);
+    return "core " + std::to_string(info_ ? info_->core : 0);
   }
-  [[nodiscard]] lib::Settings settings() const { return {.algorithms = ticket_->algorithms}; }
+  [[nodiscard]] lib::Settings settings() const { return {.algorithms = info_->algorithms}; }
 
-  void use_ticket() {
-    if (!ticket_) return;
-    if (ticket_used_) end_job(name() + " has left its job, and cannot join it a second time");
-    ticket_used_ = true;
+  void join_once() {
+    if (!info_) return;
+    if (joined_) end_job(name() + " has left its job, and cannot join it a second time");
+    joined_ = true;
     flush_by_lines();
   }
 
   [[nodiscard]] std::unique_ptr<Attachment> join() const {
-    if (!ticket_) return make_job_of_one_core();
-    if (ticket_->mode != Mode::native) return emulated::join(*ticket_, settings());
-    return join_native_job(*ticket_, settings());
+    if (!info_) return make_job_of_one_core();
+    if (info_->mode != Mode::native) return emulated::join(*info_, settings());
+    return join_native_job(*info_, settings());
   }
 
   /// Calls the `detail::Program` that `program` points to, and lets no exception past.
@@ -99,8 +99,8 @@ class Process {
     return 1;
   }
 
-  std::optional<LaunchInfo> ticket_ = take_launch_info();
-  bool ticket_used_ = false;
+  std::optional<LaunchInfo> info_ = take_launch_info();
+  bool joined_ = false;
   std::unique_ptr<Attachment> attachment_;
 };
 

@@ -20,9 +20,9 @@ namespace {
 constexpr std::size_t packet_bytes = 32'768;
 
 /// The line of the ticket that this process took.
-int& launcher_line() {
-  static int line = -1;
-  return line;
+int& launcher_socket() {
+  static int socket = -1;
+  return socket;
 }
 
 bool is_socket(int descriptor) {
@@ -32,11 +32,11 @@ bool is_socket(int descriptor) {
 
 /// The launcher never writes to the line, so its only event is the hang-up, for which the kernel
 /// now sends SIGKILL. Unlike a parent-death signal, that reaches a core behind a script too.
-void die_with_launcher(int line) {
-  fcntl(line, F_SETOWN, getpid());
-  fcntl(line, F_SETSIG, SIGKILL);
-  fcntl(line, F_SETFL, O_ASYNC);
-  pollfd already_gone = {.fd = line, .events = POLLIN, .revents = 0};
+void die_with_launcher(int socket) {
+  fcntl(socket, F_SETOWN, getpid());
+  fcntl(socket, F_SETSIG, SIGKILL);
+  fcntl(socket, F_SETFL, O_ASYNC);
+  pollfd already_gone = {.fd = socket, .events = POLLIN, .revents = 0};
   if (poll(&already_gone, 1, 0) > 0) kill(getpid(), SIGKILL);
 }
 
@@ -48,11 +48,11 @@ std::string join_algorithms(std::span<const std::string> choices) {
   return joined;
 }
 
-std::string write_launch_info(const LaunchInfo& ticket) {
+std::string write_launch_info(const LaunchInfo& info) {
   std::ostringstream fields;
   fields.imbue(std::locale::classic());
-  fields << protocol_version << ' ' << ticket.line << ' ' << static_cast<int>(ticket.mode) << ' '
-         << ticket.segment << ' ' << ticket.core << ' ' << std::quoted(ticket.algorithms);
+  fields << protocol_version << ' ' << info.socket << ' ' << static_cast<int>(info.mode) << ' '
+         << info.segment << ' ' << info.core << ' ' << std::quoted(info.algorithms);
   return fields.str();
 }
 
@@ -63,14 +63,14 @@ std::optional<LaunchInfo> take_launch_info() {
   fields.imbue(std::locale::classic());
   unsetenv(launch_info_variable);
 
-  LaunchInfo ticket;
+  LaunchInfo info;
   int version = 0;
-  if (!(fields >> version >> ticket.line) || !is_socket(ticket.line)) {
+  if (!(fields >> version >> info.socket) || !is_socket(info.socket)) {
     end_job(std::string(launch_info_variable) +
             " is set, but its descriptors are closed; whatever stands between 'tilecast run' and "
             "the program must pass them on");
   }
-  launcher_line() = ticket.line;
+  launcher_socket() = info.socket;
   if (version != protocol_version) {
     end_job("the program was built against another version of tilecast (its job protocol is " +
                 std::to_string(protocol_version) + ", the launcher's " + std::to_string(version) +
@@ -79,25 +79,25 @@ std::optional<LaunchInfo> take_launch_info() {
   }
 
   int mode = 0;
-  if (!(fields >> mode >> ticket.segment >> ticket.core >> std::quoted(ticket.algorithms))) {
+  if (!(fields >> mode >> info.segment >> info.core >> std::quoted(info.algorithms))) {
     end_job(std::string(launch_info_variable) + " was changed on its way from the launcher");
   }
-  ticket.mode = static_cast<Mode>(mode);
-  fcntl(ticket.line, F_SETFD, FD_CLOEXEC);
-  fcntl(ticket.segment, F_SETFD, FD_CLOEXEC);
-  die_with_launcher(ticket.line);
-  return ticket;
+  info.mode = static_cast<Mode>(mode);
+  fcntl(info.socket, F_SETFD, FD_CLOEXEC);
+  fcntl(info.segment, F_SETFD, FD_CLOEXEC);
+  die_with_launcher(info.socket);
+  return info;
 }
 
 // A complaint is one packet in every version: a byte of status, then the text.
-bool send_abort_message(int line, const AbortMessage& complaint) {
-  const std::string packet = static_cast<char>(complaint.status) + complaint.message;
-  return send(line, packet.data(), std::min(packet.size(), packet_bytes), MSG_NOSIGNAL) > 0;
+bool send_abort_message(int socket, const AbortMessage& failure) {
+  const std::string packet = static_cast<char>(failure.status) + failure.message;
+  return send(socket, packet.data(), std::min(packet.size(), packet_bytes), MSG_NOSIGNAL) > 0;
 }
 
-std::optional<AbortMessage> receive_abort_message(int line) {
+std::optional<AbortMessage> receive_abort_message(int socket) {
   std::string packet(packet_bytes, '\0');
-  const ssize_t length = recv(line, packet.data(), packet.size(), MSG_DONTWAIT);
+  const ssize_t length = recv(socket, packet.data(), packet.size(), MSG_DONTWAIT);
   if (length <= 0) return std::nullopt;
   packet.resize(static_cast<std::size_t>(length));
   return AbortMessage{static_cast<unsigned char>(packet.front()), packet.substr(1)};
@@ -106,7 +106,7 @@ std::optional<AbortMessage> receive_abort_message(int line) {
 void end_job(std::string_view message, int status) {
   std::cout.flush();
   static_cast<void>(std::fflush(nullptr));
-  if (!send_abort_message(launcher_line(), {status, std::string(message)})) {
+  if (!send_abort_message(launcher_socket(), {status, std::string(message)})) {
     std::cerr << "tilecast: " << message << '\n';
   }
   _exit(status);

@@ -20,7 +20,7 @@ inline constexpr const char* launch_info_variable = "TILECAST_JOB";
 enum class Mode : std::uint8_t { native, emulated, one_process };
 
 struct LaunchInfo {
-  int line = -1;  ///< A socket to the launcher. The core may send one message: why it failed.
+  int socket = -1;  ///< A socket to the launcher. The core may send one message: why it failed.
   Mode mode = Mode::native;
   int segment = -1;  ///< The descriptor of what the cores share.
   int core = 0;
@@ -31,7 +31,7 @@ struct LaunchInfo {
 std::string join_algorithms(std::span<const std::string> choices);
 
 /// The value for `launch_info_variable`.
-std::string write_launch_info(const LaunchInfo& ticket);
+std::string write_launch_info(const LaunchInfo& info);
 
 /// Empty if this process was started alone. It takes the ticket out of the environment, so that the
 /// program's own children are no cores, and from now on the process dies with its launcher.
@@ -43,9 +43,9 @@ struct AbortMessage {
   std::string message;
 };
 
-[[nodiscard]] bool send_abort_message(int line, const AbortMessage& complaint);
+[[nodiscard]] bool send_abort_message(int socket, const AbortMessage& failure);
 /// Empty if none has been sent. It never waits.
-std::optional<AbortMessage> receive_abort_message(int line);
+std::optional<AbortMessage> receive_abort_message(int socket);
 
 /// Flushes the program's output and ends its process, and so the job. The launcher prints the first
 /// such message of a job, which should name the core; a process without a launcher prints its own.

@@ -32,9 +32,8 @@ class NativeAttachment final : public Attachment {
 
 }  // namespace
 
-std::unique_ptr<Attachment> join_native_job(const LaunchInfo& ticket,
-                                            const lib::Settings& settings) {
-  return std::make_unique<NativeAttachment>(shm::SharedState::adopt(ticket.segment), ticket.core,
+std::unique_ptr<Attachment> join_native_job(const LaunchInfo& info, const lib::Settings& settings) {
+  return std::make_unique<NativeAttachment>(shm::SharedState::adopt(info.segment), info.core,
                                             settings);
 }
 

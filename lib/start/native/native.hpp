@@ -9,8 +9,7 @@
 
 namespace tilecast::hosted {
 
-std::unique_ptr<Attachment> join_native_job(const LaunchInfo& ticket,
-                                            const lib::Settings& settings);
+std::unique_ptr<Attachment> join_native_job(const LaunchInfo& info, const lib::Settings& settings);
 std::unique_ptr<Attachment> make_job_of_one_core();
 
 }  // namespace tilecast::hosted

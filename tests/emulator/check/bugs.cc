@@ -283,17 +283,17 @@ void only_the_root_calls(Team& world, bool buggy) {
 }
 
 void sizes_differ(Team& world, bool buggy) {
-  std::array<int, 9> room{};
-  if (world.rank() == 0) world.send(ones, 1);                     // cited
-  if (world.rank() == 1) world.recv(room, 0, {.up_to = !buggy});  // cited
+  std::array<int, 9> buffer{};
+  if (world.rank() == 0) world.send(ones, 1);                       // cited
+  if (world.rank() == 1) world.recv(buffer, 0, {.up_to = !buggy});  // cited
 }
 
 void request_sizes_differ(Team& world, bool buggy) {
-  Block room{};
+  Block buffer{};
   Request request;
   if (world.rank() == 0) request = world.async().send(ones, 1);  // cited
   if (world.rank() == 1) {
-    request = world.async().recv(std::span(room).first(buggy ? 7 : 8), 0);  // cited
+    request = world.async().recv(std::span(buffer).first(buggy ? 7 : 8), 0);  // cited
   }
   world.barrier();
   request.wait();

@@ -13,45 +13,47 @@ using emulator::EventQueue;
 using mpb::Picoseconds;
 
 /// Agents that schedule themselves at random, beside a sorted set of the same events.
-struct Race {
-  struct Runner final : emulator::Agent {
-    Runner(Race& its_race, std::uint64_t its_rank) : race(its_race), rank(its_rank) {}
+struct RandomEvents {
+  struct Handler final : emulator::EventHandler {
+    Handler(RandomEvents& its_test, std::uint64_t its_priority)
+        : test(its_test), priority(its_priority) {}
 
-    void act() override {
-      race.wrong += *race.expected.begin() == std::pair(race.events.now(), rank) ? 0 : 1;
-      race.expected.erase(race.expected.begin());
-      if (--race.left > 0) go_on();
+    void handle_event() override {
+      test.wrong += *test.expected.begin() == std::pair(test.events.now(), priority) ? 0 : 1;
+      test.expected.erase(test.expected.begin());
+      if (--test.left > 0) schedule_next();
     }
-    void go_on() {
+    void schedule_next() {
       // Whole nanoseconds make ties. The delays fall within a period, the wheel, and far beyond.
-      const Picoseconds unit = race.dice() % 2 == 0 ? 1 : 1000;
-      const Picoseconds delay = unit * (race.dice() % (1U << race.dice() % race.widest));
-      race.events.schedule(*this, race.events.now() + delay, rank);
-      race.expected.emplace(race.events.now() + delay, rank);
+      const Picoseconds unit = test.random() % 2 == 0 ? 1 : 1000;
+      const Picoseconds delay = unit * (test.random() % (1U << test.random() % test.widest));
+      test.events.schedule(*this, test.events.now() + delay, priority);
+      test.expected.emplace(test.events.now() + delay, priority);
     }
 
-    Race& race;
-    std::uint64_t rank;
+    RandomEvents& test;
+    std::uint64_t priority;
   };
 
   unsigned widest;
-  std::mt19937 dice{widest};
+  std::mt19937 random{widest};
   int left = 20000;
   int wrong = 0;
   EventQueue events = {};
   std::set<std::pair<Picoseconds, std::uint64_t>> expected = {};
 };
 
-TEST_CASE("events come in order of time and rank, however near or far they are") {
+TEST_CASE("events come in order of time and priority, however near or far they are") {
   for (const auto& [count, widest] : {std::pair(1, 24U), {3, 14U}, {40, 20U}, {500, 4U}}) {
     CAPTURE(count, widest);
-    Race race{widest};
-    std::deque<Race::Runner> runners;
-    for (int rank = 0; rank < count; ++rank) runners.emplace_back(race, rank).go_on();
-    race.events.run();
-    CHECK(race.wrong == 0);
-    CHECK(race.left <= 0);
-    CHECK(race.expected.empty());
+    RandomEvents test{widest};
+    std::deque<RandomEvents::Handler> handlers;
+    for (int priority = 0; priority < count; ++priority)
+      handlers.emplace_back(test, priority).schedule_next();
+    test.events.run();
+    CHECK(test.wrong == 0);
+    CHECK(test.left <= 0);
+    CHECK(test.expected.empty());
   }
 }
 

@@ -17,9 +17,9 @@ using Catch::Contains;
 
 TEST_CASE("the chip that a core's process sees points nowhere into its launcher") {
   const emulator::Job job{emulator::Floorplan(emulator::load_chip("scc"), 4)};
-  const mpb::Chip own = job.layout.chip();
+  const mpb::Chip own = job.floorplan.chip();
   const auto segment = emulator::JobSegment::create(job, false, false);
-  const mpb::Chip seen = segment.terms().chip;
+  const mpb::Chip seen = segment.port_config().chip;
   CHECK(own.controllers.size() == 4);
   CHECK(std::ranges::equal(seen.controllers, own.controllers));
   CHECK(seen.controllers.data() != own.controllers.data());
@@ -46,7 +46,7 @@ int mixed_collectives(Team& world) {
 }
 
 TEST_CASE("the presets match their published measurements") {
-  for (const bench::Series& series : bench::published_measurements()) {
+  for (const bench::MeasurementSet& series : bench::published_measurements()) {
     const emulator::Description chip = emulator::load_chip(series.chip);
     double sum = 0;
     for (const bench::Measurement& point : series.measurements) {
@@ -83,34 +83,34 @@ TEST_CASE("any mixture of a chip's parts runs the library") {
   CHECK_NOTHROW(simulate(chip, 7, mixed_collectives, {.set = set, .seed = 3}));
 }
 
-class Chronicle : public emulator::Observer {
+class EventLog : public emulator::Observer {
  public:
-  void entered(emulator::Moment at, const mpb::Call& call) override { add(at, call.name); }
-  void move_began(emulator::Moment at, emulator::Serial, const emulator::MoveOrder&,
+  void entered(emulator::ActorTime at, const mpb::Call& call) override { add(at, call.name); }
+  void move_began(emulator::ActorTime at, emulator::Serial, const emulator::MoveInfo&,
                   std::span<const std::byte>) override {
     add(at, "move");
   }
-  void move_returned(emulator::Moment at, emulator::Serial) override { add(at, "returned"); }
-  void flag_landing(emulator::Moment at, emulator::Serial, mpb::Signal) override {
+  void move_returned(emulator::ActorTime at, emulator::Serial) override { add(at, "returned"); }
+  void flag_landing(emulator::ActorTime at, emulator::Serial, mpb::Signal) override {
     add(at, "lands");
   }
-  void flag_read(emulator::Moment at, mpb::Address, std::span<const std::byte>,
+  void flag_read(emulator::ActorTime at, mpb::Address, std::span<const std::byte>,
                  Picoseconds) override {
     add(at, "read");
   }
-  void core_ended(emulator::Moment at) override { add(at, "ends"); }
+  void core_ended(emulator::ActorTime at) override { add(at, "ends"); }
 
   std::string text;
 
  private:
-  void add(emulator::Moment at, const char* what) {
+  void add(emulator::ActorTime at, const char* what) {
     text += std::to_string(at.time / cycle) + ':' + std::to_string(at.core) + ' ' + what + ", ";
   }
 };
 
-TEST_CASE("an observer hears of all cores in order of virtual time") {
+TEST_CASE("an observer is notified of all cores in order of virtual time") {
   emulator::Observers observers;
-  observers.push_back(std::make_unique<Chronicle>());
+  observers.push_back(std::make_unique<EventLog>());
   const auto signal = [](Port& port) {
     if (port.core() == 1) return static_cast<void>(wait_for(port, {1, 512}));
     port.compute(100);
@@ -120,7 +120,7 @@ TEST_CASE("an observer hears of all cores in order of virtual time") {
   };
   run_on_fibers(Trial{"mesh", {}, "0,0:1,0"}.job(), signal, observers);
   // The signal's 2 flits follow the data's 16 over one hop.
-  CHECK(static_cast<Chronicle&>(*observers[0]).text ==
+  CHECK(static_cast<EventLog&>(*observers[0]).text ==
         "100:0 put, 100:0 move, 170:0 lands, 170:1 read, 173:0 returned, 173:0 ends, 175:1 ends, ");
 }
 
@@ -195,7 +195,7 @@ TEST_CASE("a store through a plain pointer has its place in virtual time") {
       wait_for(port, {0, 0});
     } else {
       const std::byte* const shared = port.shared_memory(64 << 20);
-      for (int look = 0; look < 2; ++look) {
+      for (int attempt = 0; attempt < 2; ++attempt) {
         port.compute(999);
         seen.push_back(static_cast<int>(*shared));
       }

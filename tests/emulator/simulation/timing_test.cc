@@ -231,7 +231,7 @@ TEST_CASE("DMA ports work at once, and a move within the tile does not wait for 
   }) == (4 * 20 + 4 + 1) * cycle);
 }
 
-TEST_CASE("a payload travels with its flag, and is at hand when the flag has been read") {
+TEST_CASE("a payload travels with its flag, and needs no second read after the flag") {
   const std::array<std::byte, 8> sent = {std::byte{7}};
   std::array<std::byte, 8> received{};
   const auto message = [&](Port& port) {
@@ -291,11 +291,11 @@ TEST_CASE("a clock divider slows both cores of a tile, and no other") {
 
 class Latencies : public emulator::Observer {
  public:
-  void move_began(emulator::Moment at, emulator::Serial, const emulator::MoveOrder&,
+  void move_began(emulator::ActorTime at, emulator::Serial, const emulator::MoveInfo&,
                   std::span<const std::byte>) override {
     sum -= at.time;
   }
-  void data_landing(emulator::Moment at, emulator::Serial, mpb::Address,
+  void data_landing(emulator::ActorTime at, emulator::Serial, mpb::Address,
                     std::span<const std::byte>) override {
     sum += at.time;
   }

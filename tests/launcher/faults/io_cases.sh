@@ -36,7 +36,7 @@ test_the_same_happens_where_io_uring_is_refused() {
     "$obstruct" io_uring_setup EPERM "${run[@]}" -n 3 "$subject" die 7 collective
 }
 
-test_the_launchers_words_stay_off_stdout_and_begin_a_line() {
+test_the_launchers_messages_stay_off_stdout_and_begin_a_line() {
   "${run[@]}" -n 1 sh -c 'printf out; printf error >&2; exit 3' >out 2>error && fail "no status"
   expect_equal "$(cat out)" out
   expect_equal "$(cat error)" $'error\ntilecast: core 0 exited with status 3'

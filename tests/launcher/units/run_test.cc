@@ -20,7 +20,7 @@ std::vector<int> first_cpus(std::size_t count) {
 }
 
 /// Two NUMA nodes of two caches, each with two cores. Threads n and n + 8 share a core.
-Host server(int current_cpu) {
+HostCpus server(int current_cpu) {
   return {first_cpus(16), current_cpu,
           "pack:2 [numa] l3:2 l2:2(size=1MiB) core:1 "
           "pu:2(indexes=0,8,1,9,2,10,3,11,4,12,5,13,6,14,7,15)"};
@@ -63,7 +63,7 @@ TEST_CASE("more cores than CPUs are spread evenly over the caches") {
 }
 
 TEST_CASE("cores stay inside the allowed CPUs, whatever the topology") {
-  Host host = server(0);
+  HostCpus host = server(0);
   host.allowed_cpus = {3, 12, 13};
   CHECK(place(3, host).cpus == Cpus{{3}, {12}, {13}});
   CHECK(place(3, host).shape.tiles == Tiles{{0, 0}, {1, 1}, {1, 1}});
