@@ -1,5 +1,5 @@
-// The figures, and the experiments. They run on the bare port, as their originals ran with next to
-// no library round them.
+// The published figures, and the experiments that repeat them. These use the port directly, because
+// the original benchmarks used almost no library.
 #include "bench/validate/measurements.hpp"
 
 #include <cstddef>

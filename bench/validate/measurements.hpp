@@ -12,7 +12,7 @@ namespace tilecast::bench {
 struct Measurement {
   std::string what;
   double measured = 0;
-  bool calibration = true;  ///< The chip's file was fitted with this point in view.
+  bool calibration = true;  ///< This point was used to fit the chip's file.
   std::function<double(const emulator::Description&)> emulate;
 };
 

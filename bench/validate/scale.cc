@@ -1,4 +1,4 @@
-// What the emulator costs the host as chips grow: `bazel run //bench/validate:scale`.
+// Measures the emulator's host time and memory as chips grow: `bazel run //bench/validate:scale`.
 #include <fmt/core.h>
 #include <sys/resource.h>
 

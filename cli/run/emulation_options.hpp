@@ -11,14 +11,14 @@ namespace tilecast::cli {
 
 class EmulationOptions {
  public:
-  /// They must stay where they are until the line is parsed.
+  /// This object must not move until the command line is parsed.
   void declare(CommandLine& line);
 
-  /// False for a native job. Throws if that has options which need a chip.
+  /// False for a native job. Throws if a native job was given options that need a chip.
   [[nodiscard]] bool emulated() const;
   [[nodiscard]] const std::vector<std::string>& settings() const { return settings_; }
   [[nodiscard]] bool one_process() const { return one_process_; }
-  /// With 0 `cores`, all of the chip's.
+  /// If `cores` is 0, the job has all cores of the chip.
   [[nodiscard]] emulator::Job job(int cores, bool offload) const;
 
  private:

@@ -1,3 +1,5 @@
+// Reads the options of `tilecast run`, chooses the machine, launches the job and reports its
+// result.
 #include "cli/run/run_command.hpp"
 
 #include <iostream>

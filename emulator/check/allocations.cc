@@ -1,3 +1,4 @@
+// Tracks the program's allocations in one MPB, and finds unwritten lines and plain stores in them.
 #include "emulator/check/allocations.hpp"
 
 #include <algorithm>
@@ -8,12 +9,12 @@ namespace {
 
 using Word = std::uint64_t;
 
-/// It differs with the place, so that a copy of unwritten lines counts as written.
+/// The pattern depends on the address, so that a copy of unwritten lines counts as written.
 Word pattern_at(mpb::Address address) {
   return scramble(0, static_cast<std::uint64_t>(address.core), address.offset);
 }
 
-/// The allocations that meet `range`.
+/// The allocations that overlap `range`.
 template <class All>
 auto overlapping(All& all, const Range& range) {
   const auto first = std::partition_point(
@@ -34,7 +35,7 @@ void Allocations::allocate(const Range& lines, const CallSite& site) {
   }
   mpbs_.store(lines.first(), pattern);
 
-  // What is left of a released allocation is still worth knowing.
+  // Keep what remains of released allocations, to report a later use of it.
   std::vector<Allocation> kept{{lines, site, false, std::move(pattern)}};
   for (const Allocation& old : overlapping(all_, lines)) {
     for (const Range rest : {Range{lines.core, old.lines.begin, lines.begin},

@@ -1,8 +1,8 @@
-// The lines of one MPB that the program owns, or once did.
+// The lines of one MPB that the program has allocated, or has released.
 //
-// No hook hears of a store through a plain pointer. So fresh lines are filled with a pattern, which
-// shows whether anyone has written them, and a copy follows every write that is heard of: where
-// the MPB differs from the copy, its core has stored.
+// Observers are not notified of stores through plain pointers. So new lines are filled with a
+// pattern, which shows whether anyone has written them, and a shadow copy records every observed
+// write. Where the MPB differs from the copy, its core has stored through a pointer.
 #pragma once
 
 #include <cstddef>
@@ -26,7 +26,7 @@ struct Allocation {
 
 class Allocations {
  public:
-  /// Stores have changed those of the bytes in `range` that `changed` marks.
+  /// Reports plain stores. `changed` marks the bytes of `range` that they changed.
   using Stored = std::function<void(const Range& range, std::vector<bool> changed)>;
 
   Allocations(MpbContents& mpbs, std::uint32_t line_bytes) : mpbs_(mpbs), line_bytes_(line_bytes) {}
@@ -34,13 +34,13 @@ class Allocations {
   void allocate(const Range& lines, const CallSite& site);
   void release(const Range& lines);
 
-  /// One that meets `range`, and a released one if there is any; or null.
+  /// An allocation that overlaps `range`, preferably a released one; null if there is none.
   [[nodiscard]] const Allocation* find(const Range& range) const;
   /// The first run of lines in `range` that hold what they did when they were allocated.
   [[nodiscard]] std::optional<Range> unwritten(const Range& range) const;
 
   void record_write(mpb::Address target, std::span<const std::byte> bytes);
-  /// Tells of the stores since the last call. Changed bytes with only short gaps come together.
+  /// Reports the stores since the last call. Changed bytes with short gaps form one range.
   void find_stores(const Stored& stored);
 
  private:
@@ -48,7 +48,7 @@ class Allocations {
 
   MpbContents& mpbs_;
   std::uint32_t line_bytes_;
-  std::vector<Allocation> all_;  ///< In rising order, and apart.
+  std::vector<Allocation> all_;  ///< Sorted by address, and disjoint.
 };
 
 }  // namespace tilecast::emulator::check

@@ -1,5 +1,5 @@
-// Follows the private buffers that requests hold, and names both ends of a message that does not
-// fit its receive.
+// Finds private buffers that are used while a request holds them, and names both ends of a message
+// whose size differs from its receive's.
 #include <algorithm>
 #include <deque>
 #include <map>
@@ -32,7 +32,7 @@ struct Use {
 
 struct Send {
   CallSite site;
-  int to = -1;  ///< Negative if the call does not tell.
+  int to = -1;  ///< Negative if unknown.
   std::size_t bytes = 0;
 };
 
@@ -59,14 +59,14 @@ class BufferChecker final : public Checker {
   }
 
  private:
-  /// Enough to find a send among those that are under way, in all but the rarest programs.
+  /// Enough to find a send among those in flight, in all but the rarest programs.
   static constexpr std::size_t remembered_sends = 256;
 
   using Held = std::multimap<std::uintptr_t, Use>;  ///< By first byte.
 
   struct Core {
     Held held;
-    std::size_t longest = 0;  ///< None of them is longer.
+    std::size_t longest = 0;  ///< An upper bound on the size of a held buffer.
     std::deque<Send> sends;   ///< The latest first.
   };
 
@@ -86,7 +86,7 @@ class BufferChecker final : public Checker {
          ++other) {
       Use& held = other->second;
       if (other->first + held.bytes <= begin || !(held.writes || use.writes)) continue;
-      // A call in place writes some of what it reads.
+      // An in-place call writes some of what it reads.
       held.may_change = true;
       if (held.call == use.call) continue;
       report("buffer in use: " + use.site.who() +
@@ -95,7 +95,7 @@ class BufferChecker final : public Checker {
     }
   }
 
-  /// The oldest request that holds the event's buffer, or else the end.
+  /// The oldest request that holds the event's buffer, or `held.end()`.
   [[nodiscard]] Held::const_iterator holder(int core, const mpb::Event& event) const {
     const Held& held = cores_[index(core)].held;
     const auto [first, end] = held.equal_range(begin_of(event));

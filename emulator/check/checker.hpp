@@ -18,7 +18,7 @@ std::unique_ptr<Observer> make_collective_checker(const Floorplan& floorplan);
 /// Private buffers that are in use, or of the wrong size for their message.
 std::unique_ptr<Observer> make_buffer_checker(const Floorplan& floorplan);
 
-/// Knows which of the program's calls each core is in.
+/// The checkers' base class. It tracks which of the program's calls each core is in.
 class Checker : public Observer {
  public:
   explicit Checker(const Floorplan& floorplan) : states_(floorplan.tiles().size()) {
@@ -36,14 +36,14 @@ class Checker : public Observer {
   void left(ActorTime at) final { --states_[index(at.core)].depth; }
 
  protected:
-  /// Also for a call that the library makes inside another.
+  /// Also called for a call that the library makes inside another.
   virtual void call_began(ActorTime at, const mpb::Call& call) = 0;
 
   static std::size_t index(int number) { return static_cast<std::size_t>(number); }
 
   /// The outermost call that the core is in, or was in last.
   [[nodiscard]] const CallSite& site_of(int core) const { return states_[index(core)].site; }
-  /// Tells that call from the core's others.
+  /// How many outermost calls the core has begun, which identifies the current one.
   [[nodiscard]] std::uint64_t calls_of(int core) const { return states_[index(core)].calls; }
 
  private:

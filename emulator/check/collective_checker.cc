@@ -1,4 +1,5 @@
-// Compares each member's nth collective call on a team with that of the first member to make it.
+// Finds mismatched collectives: it compares each core's nth collective call on a team with that of
+// the first core to make it.
 #include <map>
 #include <optional>
 #include <string_view>
@@ -68,7 +69,7 @@ class CollectiveChecker final : public Checker {
     mpb::Call call;
     Range lines;
   };
-  /// One collective, as its first member called it.
+  /// One collective, with the arguments of the first core that called it.
   struct Collective {
     CallSite site;
     mpb::Call call;
@@ -102,7 +103,7 @@ class CollectiveChecker final : public Checker {
 
   std::vector<CoreCalls> cores_;
   std::size_t running_;
-  /// By team and number: those that some member has yet to call.
+  /// By team and call number: the collectives that some core has yet to call.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::shared_ptr<Collective>> open_;
 };
 

@@ -20,10 +20,10 @@ struct Access {
     write,
     store,        ///< Through a plain pointer, after the call `site`.
     shared_flag,  ///< A write of a flag whose protocol may let several cores write at once.
-    own_flag,     ///< ... of one that the program sets and clears.
-    signal,       ///< ... that adds one to a counter.
+    own_flag,     ///< A write of a flag that the program sets and clears.
+    signal,       ///< A flag write that adds one to a counter.
   };
-  /// The tick of what has yet to end, such as a started move. No core has heard of it.
+  /// The epoch of an unfinished access, such as a started move. No clock covers it.
   static constexpr Epoch in_flight = UINT64_MAX;
 
   Kind kind = Kind::read;
@@ -45,14 +45,15 @@ class History {
  public:
   using Entry = std::shared_ptr<const Access>;
 
-  /// Shows `visit` the writes that a read sees.
+  /// Records a read, and calls `visit` with each write that it sees.
   template <class Visitor>
   void read(const Entry& access, Visitor visit) {
     const auto end = split_at(access->range.end);
     for (auto interval = split_at(access->range.begin); interval != end; ++interval) {
       auto& [writer, readers] = interval->second;
       if (writer != nullptr) visit(*writer);
-      // Whatever follows a core's read follows its earlier ones too, if they are complete.
+      // This read replaces the core's earlier complete reads: whatever is ordered after it is
+      // ordered after them too.
       std::erase_if(readers, [&](const Entry& earlier) {
         return earlier->site.core == access->site.core && earlier->epoch != Access::in_flight;
       });
@@ -60,7 +61,7 @@ class History {
     }
   }
 
-  /// Shows `visit` the accesses that a write must follow.
+  /// Records a write, and calls `visit` with each access that must be ordered before it.
   template <class Visitor>
   void write(const Entry& access, Visitor visit) {
     const auto end = split_at(access->range.end);
@@ -82,7 +83,7 @@ class History {
   /// By first byte. Each lasts until the next.
   using Intervals = std::map<std::uint32_t, Interval>;
 
-  /// The stretch that begins at `offset`.
+  /// Splits the interval that contains `offset`, and returns the part that begins there.
   Intervals::iterator split_at(std::uint32_t offset) {
     const auto around = std::prev(intervals_.upper_bound(offset));
     if (around->first == offset) return around;

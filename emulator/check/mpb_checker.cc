@@ -1,4 +1,5 @@
-// Turns what the cores do into accesses, for mpbs.hpp to judge, and into the order between them.
+// Finds races and other faults in MPB accesses. It turns the kernel's events into accesses, which
+// shadow_mpbs.hpp checks, and into the happens-before order of ordering.hpp.
 #include <array>
 #include <deque>
 #include <optional>
@@ -13,7 +14,7 @@ namespace {
 
 using Kind = Access::Kind;
 
-/// The calls whose accesses mean more than the port can tell.
+/// The calls whose accesses are checked by special rules.
 enum class Role : std::uint8_t {
   other,
   transfer,  ///< It touches only lines that the program names.
@@ -69,7 +70,7 @@ class MpbChecker final : public Checker {
     StartedMove started{.serial = move};
     if (info.from_mpb) started.read = make(at, Kind::read, Range::at(info.from_mpb, info.bytes));
     if (info.to_mpb) started.write = make(at, Kind::write, Range::at(info.to_mpb, info.bytes));
-    // A move's own signal vouches for it. Nothing else does, until its core has awaited it.
+    // A started move is ordered by its own signal, or else only once its core has awaited it.
     const bool unordered = info.started && !info.then.flag;
     for (Access* access : started.accesses()) {
       if (access != nullptr && role == Role::transfer) mpbs_->require_allocated(*access);
@@ -130,7 +131,8 @@ class MpbChecker final : public Checker {
     self.cache.drop(line);
     self.cache.load({line, site_of(at), accesses_});
     if (self.role == Role::signal && !self.counter) self.counter = flag;
-    // If this read ordered anything, each writer of a counter would seem to follow the last.
+    // The read inside `signal` orders nothing. Otherwise two racing writers of a counter would
+    // appear ordered.
     if (flag == self.counter) return;
     if (ordering_.read(at.core, flag, !self.has_consumed)) self.has_consumed = true;
   }
@@ -144,7 +146,8 @@ class MpbChecker final : public Checker {
   void task_ended(ActorTime at) override { processor(at).tasks.pop_front(); }
 
  private:
-  /// How long the report of an unwritten line waits for its writer: 10 ms.
+  /// A read of unwritten lines is reported 10 ms of virtual time later, in case a write races with
+  /// it.
   static constexpr Picoseconds report_delay = 10'000'000'000;
 
   struct StartedMove {
@@ -161,7 +164,7 @@ class MpbChecker final : public Checker {
     std::deque<StartedMove> started;  ///< Oldest first, which is how they are awaited.
     std::deque<CallSite> tasks;       ///< On an offload engine: the calls that it is to carry out.
 
-    // Of the call that it is in.
+    // The state of the current call.
     Role role = Role::other;
     mpb::Address counter;
     bool has_consumed = false;
@@ -198,7 +201,8 @@ class MpbChecker final : public Checker {
     LineCache& cache = processor(at).cache;
     mpbs_->read(access, ordering_.clock(at.core), cache);
     cache.load({access->range.whole_lines(line_), access->site, accesses_});
-    // Most such reads have only come too early. Their race names the writer too, so it goes first.
+    // Most reads of unwritten lines race with a later write. That report also names the writer, so
+    // defer this one.
     if (!unwritten_.empty()) return;
     unwritten_ = mpbs_->unwritten(*access);
     unwritten_at_ = at.time;

@@ -1,4 +1,4 @@
-// What happens before what. Flags and locks carry their writer's clock to whoever reads them, and
+// The happens-before order. Flags and locks carry their writer's clock to whoever reads them, and
 // collectives and messages are made of flags. A core and its offload engine share one clock.
 #pragma once
 
@@ -25,7 +25,7 @@ class Ordering {
   void unlock(int core, int lock) { locks_[index(lock)] = clocks_[index(core)].publish(); }
   void lock(int core, int lock) { clocks_[index(core)].merge(locks_[index(lock)]); }
 
-  /// With `counts`, the write is one more signal for the flag's owner to consume.
+  /// Begins a flag write. With `counts`, it adds one signal for the flag's owner to consume.
   void begin_write(int core, Serial serial, mpb::Address flag, bool counts) {
     in_flight_.emplace(serial, Write{flag, clocks_[index(core)].publish(), counts});
   }
@@ -48,8 +48,8 @@ class Ordering {
     in_flight_.erase(found);
   }
 
-  /// A counter orders its reader only after the signal that is consumed, however many more have
-  /// come by luck. True if this read, which `may_consume`, did so.
+  /// Merges the flag's clock into the reader's. A counter orders its reader only after the one
+  /// signal that is consumed, even if more have arrived. Returns true if this read consumed one.
   bool read(int core, mpb::Address flag, bool may_consume) {
     const auto found = flags_.find(key(flag));
     if (found == flags_.end()) return false;
@@ -76,7 +76,7 @@ class Ordering {
   };
   using Signals = std::deque<Signal>;
   struct Flag {
-    VectorClock last;  ///< Of the last write that was no such signal.
+    VectorClock last;  ///< Of the last write that was not a counter's signal.
     std::unique_ptr<Signals> signals;
   };
 

@@ -1,3 +1,4 @@
+// Formats the calls and ranges in a finding.
 #include "emulator/check/report.hpp"
 
 #include "emulator/job/job.hpp"

@@ -1,4 +1,4 @@
-// The words in which findings name calls and places.
+// The call sites and MPB ranges that findings name, and the function that reports a finding.
 #pragma once
 
 #include <algorithm>
@@ -37,7 +37,7 @@ struct Range {
   [[nodiscard]] bool overlaps(const Range& other) const {
     return core == other.core && begin < other.end && other.begin < end;
   }
-  /// Of two that meet.
+  /// The two ranges must overlap.
   [[nodiscard]] Range intersection(const Range& other) const {
     return {core, std::max(begin, other.begin), std::min(end, other.end)};
   }

@@ -1,3 +1,4 @@
+// Checks each MPB access against the earlier ones, and words the findings.
 #include "emulator/check/shadow_mpbs.hpp"
 
 namespace tilecast::emulator::check {
@@ -35,7 +36,7 @@ bool commute(const Access& earlier, const Access& later) {
          (later.kind == Kind::own_flag && earlier.value == later.value);
 }
 
-/// From the first such byte to the last.
+/// From the first byte that both accesses touch to the last.
 Range touched_by_both(const Access& one, const Access& other) {
   const auto shared = [&](std::uint32_t at) { return one.touches(at) && other.touches(at); };
   Range both = one.range.intersection(other.range);

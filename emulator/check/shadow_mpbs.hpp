@@ -1,4 +1,5 @@
-// The rules for an access to an MPB, and the report for each that is broken.
+// The checker's shadow state of every MPB, and the rules that each access must obey. A broken rule
+// ends the job with a report.
 #pragma once
 
 #include <cstddef>
@@ -24,10 +25,10 @@ class ShadowMpbs {
   void read(const History::Entry& access, const VectorClock& clock, const LineCache& cache);
   void write(const History::Entry& access, const VectorClock& clock);
 
-  /// For lines that the program has named itself.
+  /// Reports a use after free. Only for addresses that the program itself has passed.
   void require_allocated(const Access& access) const;
   void require_uncached(const Access& write, const LineCache& cache) const;
-  /// The finding if a read takes lines that nobody has written; else empty.
+  /// The report for a read of lines that nobody has written; otherwise empty.
   [[nodiscard]] std::string unwritten(const Access& read) const;
 
  private:

@@ -1,5 +1,5 @@
-// Vector clocks (Fidge, 1988; Mattern, 1989). A core's tick rises each time that it publishes its
-// clock, so a core that has heard of a tick has heard of all that came before it.
+// Vector clocks (Fidge, 1988; Mattern, 1989). A core's own entry, its epoch, rises each time that
+// it publishes its clock. A clock that covers an epoch is ordered after all accesses made in it.
 #pragma once
 
 #include <algorithm>
@@ -12,10 +12,10 @@ namespace tilecast::emulator::check {
 
 using Epoch = std::uint64_t;
 
-/// Copies are cheap: they share what they know of other cores until one of them learns more.
+/// Copies are cheap: the entries of other cores are copied on write.
 class VectorClock {
  public:
-  /// Knows nothing, and teaches nothing.
+  /// An empty clock. Merging it changes nothing.
   VectorClock() = default;
   VectorClock(int core, std::size_t cores)
       : core_(core), epoch_(1), others_(std::make_shared<std::vector<Epoch>>(cores)) {}

@@ -1,5 +1,5 @@
-// What the SCC keeps between a processor and the MPBs, whichever chip is emulated: lines that stay
-// in its L1 until they are invalidated, and a write-combine buffer of one line.
+// Models what can hide an MPB access on the SCC: lines that stay in L1 until they are invalidated,
+// and a write-combine buffer of one line. The checker applies both on every chip.
 #pragma once
 
 #include <algorithm>
@@ -16,18 +16,18 @@ class LineCache {
   struct Copy {
     Range lines;
     CallSite reader;
-    std::uint64_t newest = 0;  ///< It lacks every access with a greater number.
+    std::uint64_t newest = 0;  ///< The number of the last access that the copy reflects.
   };
 
   void invalidate() { copies_.clear(); }
 
-  /// Flags go round the cache, so an access to one leaves no older copy of its line.
+  /// Flag accesses bypass the cache, and evict any older copy of their line.
   void drop(const Range& line) {
     std::erase_if(copies_, [&](const Copy& copy) { return copy.lines == line; });
   }
   void load(const Copy& copy) { copies_.push_back(copy); }
 
-  /// A copy of some of `range` that lacks access `number`, or null.
+  /// A cached copy that overlaps `range` and is older than access `number`, or null.
   [[nodiscard]] const Copy* find(const Range& range, std::uint64_t number = UINT64_MAX) const {
     const auto found = std::find_if(copies_.begin(), copies_.end(), [&](const Copy& copy) {
       return copy.newest < number && copy.lines.overlaps(range);

@@ -1,5 +1,5 @@
-// A chip as its file describes it. keys.cc names each value and gives its range; the values here
-// are what a key is worth when a file leaves it out.
+// A chip as its file describes it. keys.cc names each value and gives its range. The initialisers
+// here are the defaults.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ using mpb::Tile;
 
 inline constexpr int max_cores = 16384;
 
-/// Routers. A grid of zeros is fitted to each job.
+/// In routers. Zeros mean that the grid is fitted to each job.
 struct GridSize {
   int columns = 0;
   int rows = 0;
@@ -47,7 +47,7 @@ struct NetworkDescription {
   std::uint64_t packet = 256;
 };
 
-/// What puts cost, or gets.
+/// The costs of a put, or of a get.
 struct DmaCosts {
   int issue_cycles = 20;
   int start_cycles = 30;
@@ -82,7 +82,7 @@ struct OffloadDescription {
   int float_factor = 1;
 };
 
-/// What joins this chip to the others of a cluster.
+/// The link to the other chips of a cluster.
 struct LinkDescription {
   double latency_ns = 1000;
   double bytes_per_ns = 10;

@@ -1,4 +1,4 @@
-// What the planner is told of a chip: the least that each kind of access takes in the model.
+// Derives the planner's costs from a chip: the least time that each kind of access takes.
 #include "emulator/chip/durations.hpp"
 
 #include <algorithm>
@@ -17,7 +17,7 @@ Picoseconds per_line(const Description& chip, Width width, std::uint64_t header 
          static_cast<Picoseconds>(packet / chip.line);
 }
 
-/// Into the network and out of it again, there and back.
+/// The time that a round trip spends entering and leaving the network.
 Picoseconds entry_exit_time(const Description& chip) {
   return 2 * duration_of(chip.network.entry_cycles + chip.network.exit_cycles,
                          period_of(chip.network.clock_mhz));

@@ -15,7 +15,7 @@ inline Picoseconds duration_of(double cycles, Picoseconds period) {
   return std::llround(cycles * static_cast<double>(period));
 }
 
-/// Something that takes so many bytes in each cycle, and is held for whole cycles.
+/// The bandwidth of a link, port or memory. A packet occupies it for whole cycles.
 struct Width {
   std::uint32_t bytes_per_cycle = 1;
   Picoseconds period = 0;

@@ -1,4 +1,4 @@
-// A job's place on a chip: the tile of each of its cores.
+// Where a job runs on a chip: the tile of each of its cores.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,7 @@
 
 namespace tilecast::emulator {
 
-/// The most cores that a job may have there.
+/// The most cores that a job may have on this chip.
 int capacity(const Description& chip);
 
 class Floorplan {
@@ -18,13 +18,13 @@ class Floorplan {
   /// Throws std::invalid_argument if they do not fit.
   explicit Floorplan(Description chip, int cores = 0, std::vector<Tile> tiles = {});
 
-  /// Its grid has a size.
+  /// Its grid has a fixed size, even if the file said "auto".
   [[nodiscard]] const Description& description() const { return chip_; }
   [[nodiscard]] int cores() const { return static_cast<int>(tiles_.size()); }
   [[nodiscard]] const std::vector<Tile>& tiles() const { return tiles_; }
   [[nodiscard]] Tile tile(int core) const { return tiles_[static_cast<std::size_t>(core)]; }
 
-  /// What the library and the planner know of the chip. It points into this layout.
+  /// What the library and the planner know of the chip. It points into this floorplan.
   [[nodiscard]] mpb::Chip chip() const;
 
  private:

@@ -1,5 +1,5 @@
-// The keys of a chip file, which are also those of --set. Values travel as text, so that both are
-// read by the same code.
+// The keys of a chip file, which are also those of --set. Values are passed as text, so that both
+// are read by the same code.
 #pragma once
 
 #include <stdexcept>

@@ -8,7 +8,7 @@ namespace tilecast::emulator {
 
 struct Preset {
   std::string_view name;
-  std::string_view file;  ///< Its first line is a comment that sums the chip up.
+  std::string_view file;  ///< Its first line is a comment that describes the chip.
 };
 
 std::span<const Preset> presets();

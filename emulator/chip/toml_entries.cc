@@ -12,7 +12,7 @@
 namespace tilecast::emulator {
 namespace {
 
-/// As --set would spell it: [1, 2] is "1,2", and [[1, 2], [3, 4]] is "1,2:3,4".
+/// As --set would write it: [1, 2] is "1,2", and [[1, 2], [3, 4]] is "1,2:3,4".
 std::string to_text(const toml::node& node) {
   if (const auto* text = node.as_string()) return text->get();
   if (const auto* integer = node.as_integer()) return std::to_string(integer->get());

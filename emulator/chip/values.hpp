@@ -11,7 +11,7 @@
 
 namespace tilecast::emulator {
 
-/// It refers to one field of a description.
+/// Reads and writes one field of a description.
 struct Value {
   std::string allowed;                         ///< Follows "must be".
   std::function<bool(std::string_view)> read;  ///< False if the text is not allowed.

@@ -1,5 +1,5 @@
-// Moves on a chip with DMA. Each packet flows from its source, through the core's tile, to its
-// targets, and the stages on its way work at the same time.
+// The timing of moves on a chip with DMA. Each packet flows from its source, through the core's
+// tile, to its targets, and the resources on its route work as a pipeline.
 #include <cmath>
 
 #include "emulator/hardware/hardware.hpp"
@@ -21,7 +21,8 @@ void Hardware::begin_dma(Processor processor, const MoveInfo& move, DmaTransfer&
   if (puts) dma.target = round_trip(core, move.to_mpb.core, move.link);
   if (gets)
     dma.source = round_trip(core, move.from_mpb.core, puts ? mpb::Direction::any : move.link);
-  // A port belongs to a link. With two ports, one has east and south: a one-way torus.
+  // The first link decides the DMA port. With two ports, east and south share one, as on a one-way
+  // torus.
   const mpb::Direction link = (puts ? dma.target : dma.source).there.first.direction;
   dma.queue = index_of(link) % (dma_queues() - 1);
   const int owner = gets ? move.from_mpb.core : move.to_mpb.core;
@@ -67,7 +68,7 @@ void Hardware::pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) 
   }
   dma.done += bytes;
   dma.arrives = std::max(dma.arrives, packet.tail);
-  // Back pressure: the way has room for one packet to wait, and a longer wait holds up the source.
+  // Back pressure: the route buffers one packet, and a longer wait stalls the source.
   return start + std::max(packet.slowest, packet.queued);
 }
 

@@ -1,4 +1,4 @@
-// Single lines, and moves on a chip whose cores copy. dma.cc has the moves of the other kind.
+// The timing of single lines, and of moves that a core copies itself. dma.cc times DMA.
 #include "emulator/hardware/hardware.hpp"
 
 #include <cmath>

@@ -1,5 +1,5 @@
-// How long each access takes: the chip's parts, put together. It holds no data and knows no order
-// of events. Its caller makes the accesses in order of virtual time.
+// The timing model: how long each access takes in the network, the MPB ports and the memories. It
+// holds no data and no events. Its caller, the kernel, makes accesses in order of virtual time.
 #pragma once
 
 #include <cstddef>
@@ -22,19 +22,19 @@ struct Processor {
 
 struct WriteTimes {
   Picoseconds lands = 0;     ///< When others can see it.
-  Picoseconds complete = 0;  ///< When its writer knows that.
+  Picoseconds complete = 0;  ///< When the writer may continue.
 };
 
-/// A move that DMA cuts into packets.
+/// The progress of a move that DMA sends in packets.
 struct DmaTransfer {
-  std::size_t queue = 0;     ///< A port of the core's, or the one more for moves within the tile.
+  std::size_t queue = 0;     ///< A DMA port, or the extra queue for moves within the tile.
   Picoseconds issue = 0;     ///< The processor's time to begin it.
   Picoseconds start_up = 0;  ///< From then until the first packet can leave.
   RoundTrip source;          ///< If the source lies in another core's MPB.
   RoundTrip target;          ///< Likewise.
   std::uint64_t done = 0;
   Picoseconds request_time = 0;  ///< How long a get took to reach its source.
-  Picoseconds arrives = 0;       ///< The last byte so far.
+  Picoseconds arrives = 0;       ///< When the last byte sent so far arrives.
 };
 
 struct TileUsage {
@@ -51,7 +51,7 @@ class Hardware {
   [[nodiscard]] Picoseconds cycle(int core) const {
     return cycles_[static_cast<std::size_t>(core)];
   }
-  /// For all cores of that core's tile. A chip whose clock is fixed takes no notice.
+  /// Applies to all cores of that core's tile. Does nothing if the chip's clock is fixed.
   void set_clock_divider(int core, int divider);
   void forget_caches(int core) { memories_.forget_caches(core); }
 
@@ -59,13 +59,14 @@ class Hardware {
   [[nodiscard]] Picoseconds overhead(Processor processor) const {
     return issue_time(processor, chip_.core.overhead_cycles);
   }
-  /// ... to begin a read, or a write, of that core's MPB. Each access below starts after that.
+  /// The processor's time to begin a read or a write of `owner`'s MPB. The accesses below start
+  /// after it.
   [[nodiscard]] Picoseconds issue(Processor processor, int owner, bool write) const {
     if (!has_dma() || owner == processor.core) return overhead(processor);
     return issue_time(processor, (write ? chip_.dma.put : chip_.dma.get).issue_cycles);
   }
 
-  /// When the line, or the state of the lock, is back.
+  /// Returns when the line, or the state of the lock, reaches the reader.
   Picoseconds read_line(int core, int owner, Picoseconds start);
   WriteTimes write_line(int core, int owner, Picoseconds start);
   /// `read_line` on an idle chip.
@@ -84,10 +85,10 @@ class Hardware {
     return static_cast<std::size_t>(chip_.dma.ports) + 1;
   }
   void begin_dma(Processor processor, const MoveInfo& move, DmaTransfer& dma) const;
-  /// Sends the next packet. Returns when the channel may send another.
+  /// Sends the next packet. Returns when the DMA queue may send another.
   Picoseconds send_packet(Processor processor, const MoveInfo& move, DmaTransfer& dma,
                           Picoseconds start);
-  /// After the last packet, which left at `start`: the signal and the acknowledgement.
+  /// Sends the signal and the acknowledgement, after the last packet, which left at `start`.
   WriteTimes finish_dma(int core, const MoveInfo& move, const DmaTransfer& dma, Picoseconds start);
 
   [[nodiscard]] std::vector<LinkUsage> link_usage() const { return network_.usage(); }
@@ -126,7 +127,8 @@ class Hardware {
     port_of(owner).serve(packet, mpb_width_.time_for(bytes), bytes);
   }
   void pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) const;
-  /// All of a piece's way that lies within the tile, between its MPB source and its MPB target.
+  /// Adds the time that a packet spends within the tile: private reads, combining and private
+  /// writes.
   void pass_private(Packet& packet, Processor processor, const MoveInfo& move, std::uint64_t offset,
                     std::uint32_t bytes);
   [[nodiscard]] Picoseconds combine_time(Processor processor, const MoveInfo& move,

@@ -1,4 +1,5 @@
-// A move as the model sees it. It may come from another process, so private buffers are numbers.
+// A move as the kernel and the timing model see it. It may come from another process, so private
+// buffers are integers and not pointers.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,7 @@
 
 namespace tilecast::emulator {
 
-/// One without bytes has no source and no target.
+/// A move of 0 bytes has no source and no target.
 struct MoveInfo {
   // Addresses in the core's process, or 0.
   std::uint64_t from_private = 0;
@@ -22,13 +23,13 @@ struct MoveInfo {
   bool floating = false;
   mpb::Direction link = mpb::Direction::any;
   mpb::Registers registers = mpb::Registers::none;
-  bool from_cached_line = false;  ///< The source came with the flag that was read last.
+  bool from_cached_line = false;  ///< The source lies in the flag line that was read last.
   bool with_flag = false;         ///< `to_mpb` lies in the line of `then`.
   bool started = false;           ///< By `start`, not by `move`.
 
   [[nodiscard]] bool folds() const { return element_bytes != 0; }
   [[nodiscard]] bool reads_mpb() const { return from_mpb && !from_cached_line; }
-  /// The engine has the MPBs, but only the core can fold, or reach its private memory.
+  /// The kernel holds the MPBs, but only the core can fold or reach its private memory.
   [[nodiscard]] bool core_needs_source() const {
     return reads_mpb() && (to_private != 0 || folds());
   }

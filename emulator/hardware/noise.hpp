@@ -1,5 +1,5 @@
-// The operating system's interruptions. Each period holds one for each core, at a place that
-// depends only on the seed, the core and the period's number, and not on what the core does.
+// Operating-system noise. Each core is interrupted once in each period, at a time that depends only
+// on the seed, the core and the period's number, and not on what the core does.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@ namespace tilecast::emulator {
 
 using mpb::Picoseconds;
 
-/// Bits that look random, and depend on nothing else.
+/// Pseudo-random bits that depend only on the arguments.
 constexpr std::uint64_t scramble(std::uint64_t seed, std::uint64_t dma, std::uint64_t index) {
   const auto mix = [](std::uint64_t bits) { return base::scramble(bits + base::golden_step); };
   return mix(mix(mix(seed) + dma) + index);
@@ -32,7 +32,7 @@ class Interruptions {
         key_(scramble(seed, static_cast<std::uint64_t>(core), 0)),
         phase_(noise.length == 0 ? 0 : draw(0, 0, noise.period)) {}
 
-  /// When `work` that could begin at `start` is done. With no work, when the core is next there.
+  /// When `work` that could begin at `start` is done. With no work, when the core can next run.
   [[nodiscard]] Picoseconds finish(Picoseconds start, Picoseconds work) const {
     return noise_.length == 0 ? start + work : finish_with_noise(start, work);
   }
@@ -40,7 +40,7 @@ class Interruptions {
  private:
   [[nodiscard, gnu::noinline]] Picoseconds finish_with_noise(Picoseconds start,
                                                              Picoseconds work) const {
-    // Time is counted as what the core has had of it, and then back.
+    // Convert to uninterrupted time, add the work, and convert back.
     const Picoseconds usable = noise_.period - noise_.length;
     const Picoseconds number = (start + phase_) / noise_.period;
     const Picoseconds within = (start + phase_) % noise_.period;

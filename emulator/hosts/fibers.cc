@@ -1,4 +1,5 @@
-// A fiber for each core. One runs at a time, so they all share one mailbox, which stays in cache.
+// Runs each core on a fiber. Only one runs at a time, so all share one command buffer, which stays
+// in the host's cache.
 #include "emulator/hosts/fibers.hpp"
 
 #include <sys/mman.h>
@@ -93,7 +94,7 @@ class FiberHost final : public Host {
       throw std::runtime_error("cannot guard the stack of core " + std::to_string(core) + " (" +
                                std::strerror(errno) + "); raise vm.max_map_count");
     }
-    // Tops at the same place in their pages would all compete for a few sets of the host's cache.
+    // Stagger the stacks' tops, or they would all map to the same few sets of the host's cache.
     return region.subspan(guard_bytes, stack_bytes - index % 16 * 256);
   }
 

@@ -11,7 +11,8 @@
 
 namespace tilecast::emulator {
 
-/// Shows others which core the engine is waiting for, and whether that has changed.
+/// Which core the kernel is waiting for, or -1. `count` rises with each change, so that the
+/// launcher can detect a stall.
 struct Heartbeat {
   std::atomic<std::uint64_t> count = 0;
   std::atomic<int> core = -1;
@@ -22,7 +23,7 @@ struct Heartbeat {
   }
 };
 
-/// Where another process can follow a job.
+/// Points to shared memory in which the launcher can watch a job's progress.
 struct StatusView {
   Heartbeat* heartbeat = nullptr;
   CoreStatus* statuses = nullptr;  ///< By core.

@@ -1,5 +1,6 @@
-// Whose turn it is with a mailbox that two processes share. Each change is a release, and each look
-// an acquire, so the mailbox's contents pass with the turn. All zeros is the engine's turn.
+// Passes a command buffer between the kernel and a core's process. Each change of the state is a
+// release and each load an acquire, so the buffer's contents pass with it. Zeroed memory means that
+// the kernel owns the buffer.
 #pragma once
 
 #include <climits>
@@ -12,7 +13,7 @@ namespace tilecast::emulator {
 
 class alignas(8) Handoff {
  public:
-  // The engine's side.
+  // The kernel's side.
   void open() {
     if ((state_.fetch_or(core_runs) & core_sleeps) != 0) base::futex_wake(state_);
   }
@@ -34,7 +35,7 @@ class alignas(8) Handoff {
     sleep_while(core_sleeps, [](std::uint32_t state) { return (state & core_runs) == 0; });
   }
 
-  /// The core will add nothing more. It may say so itself, or the launcher may when it has exited.
+  /// The core will add no more commands. The core calls this, or the launcher once it has exited.
   void close() {
     if ((state_.fetch_or(closed) & kernel_sleeps) != 0) base::futex_wake(state_, INT_MAX);
   }

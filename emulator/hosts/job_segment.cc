@@ -32,10 +32,10 @@ struct JobSegment::Header {
   std::size_t controllers = 0;
   std::size_t statuses = 0;
   std::size_t mpbs = 0;
-  std::size_t buffers = 0;  ///< Each is a door, and then a mailbox.
+  std::size_t buffers = 0;  ///< For each core: a `Handoff`, then a command buffer.
   std::size_t buffer_bytes = 0;
 
-  // The statistics. Their lists are in the annex, each after its length.
+  // The statistics. Their lists are in the segment's on-demand memory, each after its length.
   Picoseconds time = 0;
   std::uint64_t cycles = 0;
   std::size_t list_bytes = 0;

@@ -1,6 +1,6 @@
-// What the launcher of an emulated job shares with its processes. With a process for each core,
-// that is their mailboxes and MPBs, and the engine runs in the launcher. With one process the
-// engine runs there, so the segment tells it the job and brings back the statistics.
+// The memory that the launcher of an emulated job shares with its processes. With a process for
+// each core, it holds their command buffers and MPBs, and the kernel runs in the launcher. With one
+// process, the kernel runs in that process, and the segment holds the job and its statistics.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +19,7 @@ class JobSegment {
   static JobSegment adopt(int descriptor);
 
   [[nodiscard]] int descriptor() const { return segment_.descriptor(); }
-  /// They point into the segment.
+  /// Both results point into the segment.
   [[nodiscard]] PortConfig port_config() const;
   [[nodiscard]] StatusView status_view() const;
 

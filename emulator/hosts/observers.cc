@@ -1,4 +1,4 @@
-// Which observers a job gets.
+// Creates a job's observers: the tracer and the checkers.
 #include "emulator/check/checker.hpp"
 #include "emulator/job/observer.hpp"
 #include "emulator/trace/tracer.hpp"

@@ -1,4 +1,4 @@
-// Passes mailboxes to and from the cores' processes.
+// Passes command buffers to and from the cores' processes.
 #include "emulator/hosts/processes.hpp"
 
 #include "emulator/kernel/kernel.hpp"

@@ -1,4 +1,4 @@
-// What a job may ask of its chip.
+// Parses the noise option, and checks that a chip can run a job.
 #include "emulator/job/job.hpp"
 
 #include <charconv>

@@ -1,4 +1,4 @@
-// What an emulated job is, and what comes of it.
+// An emulated job: its options, its statistics and its failure.
 #pragma once
 
 #include <cstdint>
@@ -27,7 +27,7 @@ struct Conditions {
 struct Job {
   Floorplan floorplan;
   Conditions conditions = {};
-  std::string trace = {};  ///< Where to write one; empty for none.
+  std::string trace = {};  ///< The trace's path; empty for none.
 };
 
 /// Throws std::invalid_argument if the chip cannot run the job under its conditions.
@@ -36,7 +36,7 @@ void check_job(const Job& job);
 /// Reads PERIOD:LENGTH, such as 1ms:50us. Throws std::invalid_argument.
 Noise parse_noise(std::string_view text);
 
-/// A processor's time, split by what it went on.
+/// A processor's time, by activity.
 struct Times {
   Picoseconds copying = 0;  ///< Moves, waiting for DMA, and flag writes.
   Picoseconds waiting = 0;  ///< For flags and locks, polling included.
@@ -48,9 +48,9 @@ struct Times {
 
 struct Statistics {
   Picoseconds time = 0;      ///< Until the last core ends.
-  std::uint64_t cycles = 0;  ///< The same, at the chip's usual core clock.
+  std::uint64_t cycles = 0;  ///< The same, at the chip's nominal core clock.
   std::vector<Times> cores;
-  std::vector<Times> engines;  ///< Empty without offload. An engine's waits are not counted.
+  std::vector<Times> engines;  ///< Empty without offload. Their waits are not counted.
   std::vector<LinkUsage> links;
   std::vector<TileUsage> mpbs;
   std::vector<TileUsage> controllers;

@@ -1,6 +1,6 @@
-// The seam for checkers and tracers. An observer lives beside the engine, in either host, and hears
-// of all that the cores do in order of virtual time. It cannot change the timing. To end the job it
-// throws a `Failure`.
+// The interface of checkers and tracers. An observer runs with the kernel, in either host, and is
+// notified of all that the cores do, in order of virtual time. It cannot change the timing. To end
+// the job it throws a `Failure`.
 //
 // A move reads its whole source when it begins, and its bytes land together when the last arrives.
 #pragma once
@@ -17,7 +17,7 @@
 
 namespace tilecast::emulator {
 
-/// Who acts, and when. Times never fall from one hook to the next.
+/// Which actor an event belongs to, and when. Times never decrease from one hook to the next.
 struct ActorTime {
   int core = 0;
   int context = 0;  ///< 0 for the core itself; from 1, a queue of tasks on its offload engine.
@@ -31,7 +31,7 @@ using Serial = std::uint64_t;
 class MpbContents {
  public:
   [[nodiscard]] virtual const std::byte* contents(mpb::Address address) const = 0;
-  /// Takes effect now, and wakes whoever waits for it. No observer hears of it.
+  /// Takes effect now, and wakes whoever waits for it. No observer is notified.
   virtual void store(mpb::Address address, std::span<const std::byte> bytes) = 0;
 
  protected:
@@ -49,17 +49,17 @@ class Observer {
   virtual void job_began(MpbContents& /*buffers*/) {}
   /// The job is about to fail: by a misuse or an exit status, or in a deadlock, whose core is -1.
   virtual void failing(ActorTime /*at*/, std::string_view /*message*/) {}
-  /// Also after a failure, when it must not throw.
+  /// Also called after a failure, and then it must not throw.
   virtual void job_ended(Picoseconds /*time*/, bool /*failed*/) {}
   /// The core's function has returned, or its process has exited.
   virtual void core_ended(ActorTime /*at*/) {}
 
-  /// The texts last for the whole job, and equal texts have equal pointers.
+  /// The call's strings last for the whole job, and equal strings have equal pointers.
   virtual void entered(ActorTime /*at*/, const mpb::Call& /*call*/) {}
   virtual void left(ActorTime /*at*/) {}
-  /// The buffer lies in the core's process: compare its address, and never follow it. Under
-  /// `check`, `reading` and `finished` come with a digest of it, and after `allocated` the core
-  /// does not run on until observers have heard.
+  /// The buffer lies in the core's process: compare its address, but never dereference it. Under
+  /// `check`, `reading` and `finished` come with a digest of the buffer, and after `allocated` the
+  /// core waits until all observers have been notified.
   virtual void noted(ActorTime /*at*/, const mpb::Event& /*event*/, std::uint64_t /*digest*/) {}
   virtual void computed(ActorTime /*at*/, Picoseconds /*until*/) {}
   /// The core has stored through a plain pointer to its MPB or to shared memory, or may have.
@@ -81,7 +81,7 @@ class Observer {
   virtual void flag_landing(ActorTime /*at*/, Serial /*write*/, mpb::Signal /*signal*/) {}
   /// `wait_any` was called. `flag_read` follows, perhaps much later, for the watch that is met.
   virtual void wait_began(ActorTime /*at*/, std::span<const mpb::Watch> /*watches*/) {}
-  /// The flag's whole line is now at hand. The processor goes on at `until`.
+  /// The flag's whole line has been read. The processor goes on at `until`.
   virtual void flag_read(ActorTime /*at*/, mpb::Address /*flag*/,
                          std::span<const std::byte> /*line*/, Picoseconds /*until*/) {}
 
@@ -99,7 +99,7 @@ class Observer {
 
 using Observers = std::vector<std::unique_ptr<Observer>>;
 
-/// Those that the job asks for.
+/// The observers that the job's options call for.
 Observers make_observers(const Job& job);
 
 }  // namespace tilecast::emulator

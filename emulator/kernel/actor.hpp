@@ -1,5 +1,5 @@
-// What the engine keeps of one thread of control: a core, or a queue of tasks on its offload
-// engine.
+// An actor is one simulated thread of control: a core, or a queue of tasks on its offload engine.
+// This is the kernel's state for each.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,7 @@ namespace tilecast::emulator {
 class SimulationKernel;
 struct PendingMove;
 
-/// What the actors of one processor share.
+/// The time of one processor, which its actors share.
 struct Timeline {
   Times times;
   Interruptions noise;
@@ -32,9 +32,9 @@ struct StartedMove {
 
 struct Actor final : EventHandler {
   enum class State : std::uint8_t {
-    ready,     ///< It goes on at `time`.
-    moving,    ///< In a move, of which DMA has yet to send the last packet.
-    awaiting,  ///< The same, for started moves.
+    ready,     ///< Runnable at `time`.
+    moving,    ///< In a blocking move whose last packet DMA has yet to send.
+    awaiting,  ///< Waits for started moves.
     watching,
     locking,
     aligning,
@@ -54,7 +54,7 @@ struct Actor final : EventHandler {
   [[nodiscard]] int core() const { return processor.core; }
   [[nodiscard]] std::uint64_t priority() const { return Priority::actor(core(), context); }
 
-  /// The processor is busy for so long, and for as much longer as noise takes it away.
+  /// Keeps the processor busy for `duration`, plus any interruptions by noise.
   [[gnu::always_inline]] void work(Picoseconds duration, Kind kind) {
     const Picoseconds end = timeline.noise.finish(time, duration);
     timeline.times.*kind += duration;
@@ -63,14 +63,14 @@ struct Actor final : EventHandler {
   }
   void work_until(Picoseconds end, Kind kind) { work(end - time, kind); }
 
-  /// The actor has nothing to do until then, so noise matters only if it lasts beyond.
+  /// Idles until `end`. Noise delays the actor only if an interruption lasts beyond that.
   void idle_until(Picoseconds end, Kind kind) {
     if (end > time && !processor.offload) timeline.times.*kind += end - time;
     time = std::max({time, end, timeline.busy_until});
     work(0, kind);
   }
 
-  /// It goes on at `time`.
+  /// Makes the actor runnable at `time`.
   void wake(EventQueue& events) {
     state = State::ready;
     if (!in_handler) events.schedule(*this, time, priority());
@@ -82,7 +82,7 @@ struct Actor final : EventHandler {
   int context;
   State state = State::idle;
   bool in_handler = false;
-  bool perturbed = false;  ///< Its next request has had its random delay.
+  bool perturbed = false;  ///< Its next command has had its random delay.
   Picoseconds time = 0;
 
   std::vector<std::byte> batch;
@@ -91,16 +91,16 @@ struct Actor final : EventHandler {
 
   PendingMove* copying = nullptr;    ///< The move that it carries out line by line.
   std::vector<StartedMove> started;  ///< Oldest first.
-  std::size_t max_in_flight = 0;     ///< So many of them need not be complete for it to go on.
-  std::vector<Serial> returned;      ///< Observers have yet to hear that these moves returned.
+  std::size_t max_in_flight = 0;     ///< The latest so many need not complete in this await.
+  std::vector<Serial> returned;      ///< Complete moves that observers have yet to be notified of.
 
   std::vector<mpb::Watch> watches;
-  std::uint64_t waits = 0;  ///< How many of them it has slept through.
+  std::uint64_t waits = 0;  ///< Counts its wake-ups, to detect stale sleepers.
   Picoseconds poll_period = 0;
   int lock = 0;  ///< The one it waits for.
 
   std::uint64_t tasks = 0;  ///< Queued, the one that runs included.
-  std::uint64_t draws = 0;  ///< Of random delays.
+  std::uint64_t draws = 0;  ///< How many random delays it has drawn.
   Picoseconds clock_read = -1;
   Picoseconds clock_loop_began = 0;
 };

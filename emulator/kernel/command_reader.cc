@@ -1,4 +1,4 @@
-// Hands mailboxes to the cores, and takes them back.
+// Passes command buffers to the cores, and copies their batches out.
 #include "emulator/kernel/command_reader.hpp"
 
 namespace tilecast::emulator {
@@ -19,7 +19,8 @@ void append_end(Actor& actor) {
 
 void CommandReader::reply(Actor& actor, std::uint64_t value, std::span<const std::byte> bytes) {
   Core& core = core_of(actor);
-  // A core and its tasks share one thread of the host, and take turns in this order in every host.
+  // A core and its offloaded tasks share one host thread and one buffer, so collect the earlier
+  // actor's batch first. Both hosts thus run them in the same order.
   if (core.running != nullptr) collect(actor.core());
   actor.next_command = actor.batch_bytes = 0;
   if (core.ended) return append_end(actor);

@@ -1,5 +1,5 @@
-// The engine's side of the mailboxes. An answer goes out as soon as it is known, which is usually
-// before its request is done in virtual time, so that a core's process runs beside the engine.
+// The kernel's side of the command buffers. A reply is sent as soon as it is known, usually before
+// its command completes in virtual time, so that a core's process runs in parallel with the kernel.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +18,7 @@ class CommandReader {
         capacity_(CommandBuffer::capacity(mpb_bytes)),
         cores_(static_cast<std::size_t>(cores)) {}
 
-  /// The actor's next request. It lets the actor's code run if it has none.
+  /// The actor's next command. If there is none, the actor's code runs until there is.
   Command peek(Actor& actor) {
     while (actor.next_command == actor.batch_bytes) {
       if (core_of(actor).running == &actor) {
@@ -29,7 +29,7 @@ class CommandReader {
     }
     return load<Command>(&actor.batch[actor.next_command]);
   }
-  /// That of the request that `peek` returned. It lasts until the next `reply` or `peek`.
+  /// The body of the command that `peek` returned. Valid until the next `reply` or `peek`.
   static std::span<const std::byte> body(const Actor& actor, const Command& command) {
     return {actor.batch.data() + actor.next_command + sizeof(Command), command.body_bytes};
   }
@@ -41,7 +41,7 @@ class CommandReader {
 
  private:
   struct Core {
-    Actor* running = nullptr;  ///< The actor whose code has the mailbox.
+    Actor* running = nullptr;  ///< The actor whose code owns the command buffer.
     bool ended = false;
   };
 

@@ -1,5 +1,5 @@
-// Says who waits for what, when nothing is left to happen. Cores in the same call are shown
-// together, and the smallest group comes first, because it is the likeliest cause.
+// The deadlock report, for when the event queue is empty and cores still wait. Cores in the same
+// call are shown together. The smallest group comes first, because it is the likeliest cause.
 #include <map>
 
 #include "emulator/kernel/kernel.hpp"

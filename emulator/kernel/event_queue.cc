@@ -1,4 +1,4 @@
-// Turning the wheel.
+// The event loop, which advances the timing wheel bucket by bucket.
 #include "emulator/kernel/event_queue.hpp"
 
 #include <algorithm>
@@ -65,7 +65,7 @@ EventQueue::Event EventQueue::pop_earliest() {
     return event;
   }
   const Event* const event = &due_[--due_count_];
-  // On a large chip an agent has left the host's cache since it last acted.
+  // On a large chip, the next handler has probably left the host's cache since its last event.
   const auto* const next =
       reinterpret_cast<const char*>((event - (due_count_ > 0 ? 1 : 0))->handler);
 #pragma GCC unroll 4

@@ -1,4 +1,4 @@
-// Virtual time: the queue of all that is yet to happen.
+// The event queue, which defines virtual time.
 #pragma once
 
 #include <array>
@@ -24,8 +24,9 @@ class EventHandler {
   ~EventHandler() = default;
 };
 
-/// Orders what happens at the same time: writes land, then DMA sends, then processors act. No rank
-/// depends on when its event was scheduled, so a step that takes no time changes nothing.
+/// Orders events of the same time, lowest first: writes land, then DMA sends, then actors run. No
+/// priority depends on when its event was scheduled, so a command that takes no time changes
+/// nothing.
 struct Priority {
   static constexpr std::uint64_t landing(std::uint64_t serial) { return serial; }
   static constexpr std::uint64_t dma(std::size_t index) { return 1ULL << 62 | index; }
@@ -35,14 +36,14 @@ struct Priority {
   }
 };
 
-/// A timing wheel. Time is cut into periods of about a nanosecond, and an event of the next few
-/// thousand is only dropped into its period's list, which is sorted when that period comes. The
-/// rare events that are further off, or that fall into the current period, go into a heap.
+/// A timing wheel of 4,096 buckets, each about a nanosecond wide. An event is added to its bucket's
+/// list, which is sorted when that bucket comes due. The rare events that lie beyond the wheel, or
+/// in the current bucket, go into a heap.
 class EventQueue {
  public:
   [[nodiscard]] const Picoseconds& now() const { return now_; }
 
-  /// An agent has at most one event at a time.
+  /// A handler has at most one event at a time.
   void schedule(EventHandler& handler, Picoseconds time, std::uint64_t priority) {
     const std::uint64_t bucket = bucket_of(time);
     if (bucket - current_ - 1 >= buckets - 1) [[unlikely]] {
@@ -59,14 +60,14 @@ class EventQueue {
     ++on_wheel_;
   }
 
-  /// For the agent that acts now. True if `time` has come; otherwise it is scheduled for then.
+  /// For the running handler. True if `time` has come; otherwise it is scheduled for then.
   bool proceed(EventHandler& handler, Picoseconds time, std::uint64_t priority) {
     if (time <= now_) return true;
     schedule(handler, time, priority);
     return false;
   }
 
-  /// Until nothing is left to happen.
+  /// Handles events until the queue is empty.
   void run();
 
  private:
@@ -102,7 +103,7 @@ class EventQueue {
 
   Picoseconds now_ = 0;
   std::uint64_t current_ = 0;
-  /// The current period's list, with the earliest last. It has room for all nodes.
+  /// The current bucket's events, with the earliest last. It is as long as `nodes_`.
   std::vector<Event> due_;
   std::size_t due_count_ = 0;
   std::priority_queue<Event, std::vector<Event>, std::greater<>> overflow_;

@@ -4,7 +4,7 @@
 namespace tilecast::emulator {
 namespace {
 
-/// Its polls load no port, and there is no round of other watches.
+/// Such an actor's polls load no MPB port, and it has no other flags to poll.
 bool watches_one_own_flag(const Actor& actor) {
   return actor.watches.size() == 1 && actor.watches.front().flag.core == actor.core();
 }
@@ -35,7 +35,7 @@ void Flags::read(Actor& actor, mpb::Address flag) {
   sleep(actor);
 }
 
-/// A loop of plain loads has its overhead once, but DMA must be told anew for each poll.
+/// A loop of plain loads has its overhead once, but DMA must be issued again for each poll.
 Picoseconds Flags::poll_issue(const Actor& actor, int owner) const {
   return state_.hardware.has_dma() ? state_.hardware.issue(actor.processor, owner, false) : 0;
 }
@@ -71,7 +71,7 @@ void Flags::sleep(Actor& actor) {
 }
 
 [[gnu::flatten]] void Flags::wake_sleepers(int core) {
-  // An observer may store while it hears of a wake, so the list must be whole by then.
+  // Waking notifies observers, which may store and so come back here. Update the list first.
   const std::size_t first = waking_.size();
   std::erase_if(sleepers_[static_cast<std::size_t>(core)], [this](const Sleeper& sleeper) {
     if (sleeper.stale()) return true;

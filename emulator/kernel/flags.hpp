@@ -1,6 +1,6 @@
 // The MPBs' contents, and the actors that read or wait for flags in them. A waiting actor sleeps
 // until a store meets one of its watches, and then pays what its polling loop would on average:
-// half a round of its other watches, and one trip for the one that is met.
+// half the time to poll its other flags, and one round trip for the flag that changed.
 #pragma once
 
 #include <cstddef>
@@ -32,7 +32,7 @@ class Flags final : public MpbContents {
   }
 
   void read(Actor& actor, mpb::Address flag);
-  /// For the actor's `watches`.
+  /// Waits until one of the actor's `watches` is met.
   void wait(Actor& actor);
 
  private:

@@ -1,4 +1,4 @@
-// What runs the cores' code, as the engine sees it: fibers, or processes.
+// The kernel's interface to what runs the cores' code: fibers, or processes.
 #pragma once
 
 #include <cstddef>
@@ -10,20 +10,20 @@ namespace tilecast::emulator {
 class Host {
  public:
   enum class CoreState : std::uint8_t {
-    running,  ///< The core has the mailbox.
-    yielded,  ///< The engine has it.
-    ended,    ///< The engine has it, and the core has ended.
+    running,  ///< The core owns its command buffer.
+    yielded,  ///< The kernel owns it.
+    ended,    ///< The kernel owns it, and the core has ended.
   };
 
   /// The MPBs of all cores, one after the other. They hold zeros at first.
   [[nodiscard]] virtual std::byte* mpbs() = 0;
   [[nodiscard]] virtual const CoreStatus& status(int core) const = 0;
 
-  /// The engine has each mailbox at first. Cores may share one if `resume` always returns it.
+  /// The kernel owns each buffer at first. Cores may share one if `resume` never returns `running`.
   [[nodiscard]] virtual CommandBuffer command_buffer(int core) = 0;
-  /// Hands the mailbox to the core, which starts or goes on.
+  /// Passes the buffer to the core, which starts or continues.
   virtual CoreState resume(int core) = 0;
-  /// Waits until a core that is running hands it back.
+  /// Waits until a running core passes its buffer back.
   virtual CoreState collect(int core) = 0;
 
  protected:

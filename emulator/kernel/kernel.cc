@@ -1,10 +1,10 @@
-// The engine's loop, and what each request does.
+// The simulation kernel's main loop, and what each command does.
 #include "emulator/kernel/kernel.hpp"
 
 namespace tilecast::emulator {
 namespace {
 
-/// About 53 days, which leaves room to add to any time.
+/// About 53 days, so that the sum of two times cannot overflow.
 constexpr Picoseconds end_of_time = Picoseconds{1} << 62;
 
 constexpr bool is_shared_access(Opcode opcode) {
@@ -230,7 +230,7 @@ void SimulationKernel::read_clock(Actor& actor) {
   if (actor.clock_read != actor.time) {
     actor.clock_loop_began = actor.time;
   } else {
-    // A loop that only reads the clock takes growing steps, and so overshoots by 1/64 at most.
+    // A loop that only reads the clock advances in growing steps, and overshoots by 1/64 at most.
     const Picoseconds cycle = state_.hardware.cycle(actor.core());
     const Picoseconds cycles = (actor.time - actor.clock_loop_began) / 64 / cycle;
     compute(actor, static_cast<std::uint64_t>(std::max<Picoseconds>(cycles, 1)), cycle);
@@ -241,7 +241,7 @@ void SimulationKernel::read_clock(Actor& actor) {
 void SimulationKernel::sync(Actor& actor, bool pointers) {
   state_.reader.reply(actor, static_cast<std::uint64_t>(actor.time));
   if (!pointers) return;
-  // Time stands still while the core runs, so its plain stores have their place in it.
+  // Virtual time stops while the core runs, so that its plain stores happen at a defined time.
   state_.reader.peek(actor);
   state_.notify(&Observer::ran_with_pointers, actor);
   flags_.changed(actor.core());
@@ -249,7 +249,7 @@ void SimulationKernel::sync(Actor& actor, bool pointers) {
 
 [[gnu::noinline]] void SimulationKernel::offload(Actor& actor, int context) {
   state_.notify(&Observer::offloaded, actor, context);
-  // The core hands a task over as it would a transfer.
+  // Submitting a task costs the core as much as issuing a put.
   actor.work(state_.hardware.issue(actor.processor, -1, true), &Times::copying);
   Actor& queue = actor_of(actor.core(), context);
   if (queue.tasks++ != 0 || queue.state != Actor::State::idle) return;

@@ -1,5 +1,6 @@
-// Carries out the cores' requests in order of virtual time. Nothing here depends on the host, or on
-// how fast it runs each core, so a job takes the same cycles in every run.
+// The simulation kernel: it executes the cores' commands in order of virtual time. Nothing here
+// depends on the host, or on how fast it runs each core, so a job takes the same cycles in every
+// run.
 #pragma once
 
 #include <memory>
@@ -36,7 +37,7 @@ class SimulationKernel {
   [[noreturn]] void fail(ActorTime at, const std::string& message, int status) const;
   Actor& actor_of(int core, int context);
   void run_actor(Actor& actor);
-  /// True if the request must wait: for a random delay, or for the core's own flag writes.
+  /// True if the command must wait: for a random delay, or for the core's own flag writes.
   bool must_wait(Actor& actor, const Command& command, Body body);
   void execute(Actor& actor, const Command& command, Body body);
   void observe(Actor& actor, const Command& command, Body body);
@@ -62,7 +63,7 @@ class SimulationKernel {
   std::size_t ended_ = 0;
   std::vector<Actor*> aligning_;
   Picoseconds grain_ = 1;
-  std::unordered_set<std::string> texts_;  ///< Those of calls, for observers.
+  std::unordered_set<std::string> texts_;  ///< The interned strings of calls, for observers.
 };
 
 }  // namespace tilecast::emulator

@@ -1,4 +1,4 @@
-// What all parts of the engine work on.
+// The state that all parts of the simulation kernel share.
 #pragma once
 
 #include "emulator/hardware/hardware.hpp"

@@ -1,5 +1,5 @@
-// The test-and-set register of each core. It is reached like a line of that core's MPB, and those
-// who wait for it get it in the order in which they came.
+// The test-and-set register of each core. An access costs as much as one to a line of that core's
+// MPB. Waiting cores get the lock in order of arrival.
 #pragma once
 
 #include <vector>
@@ -22,7 +22,7 @@ class Locks {
  private:
   struct Lock {
     int holder = -1;
-    Picoseconds free_from = 0;  ///< When the last release gets there.
+    Picoseconds free_from = 0;  ///< When the last release reaches the register.
     std::vector<Actor*> waiting;
   };
 

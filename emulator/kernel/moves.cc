@@ -1,4 +1,4 @@
-// The life of a move, whether its core copies it or hands it to DMA.
+// Issues, times and completes moves, whether the core copies them or DMA does.
 #include "emulator/kernel/moves.hpp"
 
 namespace tilecast::emulator {
@@ -53,7 +53,7 @@ void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload
   const MoveInfo& info = pending.info;
   state_.reader.reply(actor, 0, pending.data);
   if (!info.folds() || !info.to_mpb) return;
-  // Anything else means that the core ended inside its operator.
+  // Any other command means that the core ended inside its operator.
   const Command command = state_.reader.peek(actor);
   if (command.opcode != Opcode::folded) return;
   const std::span<const std::byte> folded = CommandReader::body(actor, command);
@@ -95,7 +95,8 @@ void Moves::issue_dma(PendingMove& pending) {
   pending.ready = actor.time + pending.dma.start_up;
   pending.next = nullptr;
   if (info.started) {
-    // A program need never await its moves. Those that are over hold up no later await.
+    // A program need never await its moves, so drop those that are complete: they delay no later
+    // await.
     if (!state_.observed && actor.started.size() == actor.started.capacity()) {
       const auto in_flight = [this](const StartedMove& move) {
         return move.complete > state_.now();
@@ -120,7 +121,7 @@ void Moves::issue_dma(PendingMove& pending) {
 void Moves::send_packets(DmaQueue& queue, bool in_handler) {
   while (PendingMove* pending = queue.first) {
     const Picoseconds start = std::max(queue.free, pending->ready);
-    // A transfer that finds its port free books its first packet as it is issued.
+    // A move that finds its DMA port free books its first packet when it is issued.
     const bool at_issue = !in_handler && pending->dma.done == 0 && start == pending->ready;
     if (in_handler && !state_.events.proceed(queue, start, queue.priority)) return;
     if (!in_handler && !at_issue) return state_.events.schedule(queue, start, queue.priority);
@@ -165,7 +166,7 @@ bool Moves::try_finish_await(Actor& actor) {
   const std::span<const StartedMove> due(actor.started.data(),
                                          actor.started.size() - actor.max_in_flight);
   Picoseconds complete = 0;
-  // The latest is the likeliest to be unknown.
+  // Search backwards: the latest move is the likeliest to be unfinished.
   for (std::size_t left = due.size(); left > 0; --left) {
     if (due[left - 1].complete == StartedMove::unknown) return false;
     complete = std::max(complete, due[left - 1].complete);

@@ -1,6 +1,6 @@
 // Moves and flag writes, from their issue until they land. A move reads its whole source when it
-// begins, and its bytes and its signal land together when the last of them arrives. A correct
-// program cannot tell that from a move that goes line by line, as the timing does.
+// begins, and its bytes and its signal land together when the last of them arrives. Only the timing
+// goes line by line, and a correct program cannot tell the difference.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,7 @@ namespace tilecast::emulator {
 
 class Moves;
 
-/// It acts once, when it lands.
+/// A move or a flag write in flight. Its one event is its landing.
 struct PendingMove final : EventHandler {
   explicit PendingMove(Moves& its_moves) : moves(its_moves) {}
   void handle_event() override;
@@ -27,12 +27,12 @@ struct PendingMove final : EventHandler {
   MoveInfo info;
   std::vector<std::byte> data;
   std::uint64_t lines_done = 0;  ///< If a core copies.
-  DmaTransfer dma;               ///< With DMA, as is the next.
+  DmaTransfer dma;               ///< With DMA.
   Picoseconds ready = 0;
-  PendingMove* next = nullptr;  ///< In its channel, or among the spare ones.
+  PendingMove* next = nullptr;  ///< In its DMA queue, or in the free list.
 };
 
-/// A DMA port, which sends its transfers one after the other.
+/// The queue of a DMA port, which sends its moves one after the other.
 struct DmaQueue final : EventHandler {
   DmaQueue(Moves& its_moves, std::size_t index)
       : moves(its_moves), priority(Priority::dma(index)) {}
@@ -49,9 +49,9 @@ class Moves {
  public:
   Moves(KernelState& state, Flags& flags);
 
-  /// `payload` are the target's bytes, if the core had them.
+  /// `payload` holds the bytes for the MPB target, if the core already had them.
   void begin(Actor& actor, const MoveInfo& info, std::span<const std::byte> payload);
-  /// Goes on with the move that the actor is `copying`.
+  /// Copies the next line of the move that the actor is `copying`.
   void copy_line(Actor& actor);
   void await_all_but(Actor& actor, std::size_t count);
   void write_flag(Actor& actor, mpb::Signal signal);
@@ -61,14 +61,14 @@ class Moves {
     const std::vector<Posted>& posted = posted_[static_cast<std::size_t>(core)];
     return posted.empty() ? 0 : posted.back().lands;
   }
-  /// The same, of those in the lines that these bytes touch.
+  /// The same, counting only flags in the lines that these bytes touch.
   [[nodiscard]] Picoseconds flags_land(int core, mpb::Address start, std::uint64_t bytes) const;
 
  private:
   friend PendingMove;
   friend DmaQueue;
 
-  /// A flag write that did not hold its core up until it landed.
+  /// A posted flag write: its core continued before it landed.
   struct Posted {
     mpb::Address flag;
     Picoseconds lands = 0;
@@ -80,7 +80,8 @@ class Moves {
   void read_source(PendingMove& pending, std::span<const std::byte> payload);
   void reply_with_source(PendingMove& pending);
   void issue_dma(PendingMove& pending);
-  /// Sends what is due. Unless it is `in_handler`, the channel only books a fresh first packet.
+  /// Sends the packets that are due. Outside the queue's own event, it sends only the first packet
+  /// of a move that was just issued.
   void send_packets(DmaQueue& queue, bool in_handler);
   void complete(PendingMove& pending, WriteTimes written);
   bool try_finish_await(Actor& actor);

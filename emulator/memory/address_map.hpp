@@ -1,5 +1,5 @@
-// Gives a core's private buffers model addresses in order of first use, each starting a line, so
-// that neither a host address nor its alignment reaches the caches.
+// Maps a core's private buffers to model addresses, in order of first use and aligned to lines, so
+// that cache hits depend neither on host addresses nor on their alignment.
 #pragma once
 
 #include <algorithm>
@@ -12,8 +12,8 @@ class AddressMap {
  public:
   explicit AddressMap(std::uint64_t line_bytes) : line_bytes_(line_bytes) {}
 
-  /// The model line of the byte at `host`. `end` is that of the move's buffer: bytes that are new
-  /// get their addresses together, up to there.
+  /// The model line of the byte at `host`. `end` is the end of the move's buffer: unmapped bytes up
+  /// to there are mapped together.
   std::uint64_t line_of(std::uint64_t host, std::uint64_t end) {
     if (host < recent_.host || host >= recent_.end) recent_ = region_at(host, end);
     return (recent_.model + host - recent_.host) >> __builtin_ctzll(line_bytes_);

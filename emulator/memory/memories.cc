@@ -1,4 +1,4 @@
-// A private access, line by line through the caches. A core has one miss under way at a time.
+// Times a private access line by line through the caches. A core has one miss in flight at a time.
 #include "emulator/memory/memories.hpp"
 
 namespace tilecast::emulator {

@@ -1,8 +1,8 @@
 // The port through which a tile's MPBs serve every access.
 //
-// Cores that wait for a flag here from another tile would poll it. They sleep instead, and their
-// polls are a steady load: each has one poll under way, so together they ask for a share of the
-// port's time, and can have at most one poll each in its queue.
+// On a real chip, cores on other tiles poll a flag here while they wait. In the emulator they
+// sleep, and their polls count as a steady load on the port. Each has one poll in flight, so the
+// port's queue holds at most one poll for each.
 #pragma once
 
 #include <algorithm>
@@ -35,7 +35,7 @@ class MpbPort {
 
   [[gnu::noinline]] void serve_among_polls(Packet& packet, Picoseconds duration,
                                            std::uint32_t bytes) {
-    // Polls that ask for more than the whole port stand in a queue, which an access must join.
+    // If the polls exceed the port's capacity they form a backlog, which an access waits behind.
     const Picoseconds backlog = load_ > full_load ? round_ - round_ * full_load / load_ : 0;
     // The polls that arrive during an access are served before the next one.
     const Picoseconds polls = std::min(duration * std::min(load_, full_load) / full_load, round_);
@@ -54,7 +54,7 @@ class MpbPort {
 
   [[no_unique_address]] Resource resource_;
   std::int64_t load_ = 0;  ///< In parts of `full_load`.
-  Picoseconds round_ = 0;  ///< The service of one poll of each poller.
+  Picoseconds round_ = 0;  ///< The time to serve one poll of each poller.
 };
 
 }  // namespace tilecast::emulator

@@ -1,6 +1,6 @@
-// How a core and the engine talk, in either host. They take turns with a mailbox. The core fills it
-// with requests, running ahead of virtual time, until one needs an answer. The engine copies them
-// out, carries each out at its time, and hands the mailbox back with the answer to the last.
+// The command buffer, through which a core talks to the simulation kernel in either host. The core
+// appends commands, running ahead of virtual time, until one needs a reply. The kernel copies that
+// batch out, executes each command at its time, and passes the buffer back with the reply.
 #pragma once
 
 #include <array>
@@ -13,34 +13,33 @@
 
 namespace tilecast::emulator {
 
-/// "Answered" ones are the last of their batch.
+/// The comments give each command's body, value and reply. One with a reply ends its batch.
 enum class Opcode : std::uint8_t {
-  move,    ///< A `MoveInfo`, then the target's bytes if the core has them. Answered with the
-           ///< source's if the core needs them.
+  move,  ///< A `MoveInfo`, then the target's bytes if the core has them. Reply: the source's bytes,
+         ///< if the core needs them.
   folded,  ///< The target's bytes, for a move whose source the core has just been given to fold.
-  await,   ///< Value: how many of the latest started moves may stay under way.
+  await,   ///< Value: how many of the latest started moves may stay in flight.
   write_flag,  ///< A `Signal`.
-  read_flag,   ///< An `Address`. Answered with the line.
-  wait,        ///< `Watch`es. Answered with an index and the line.
-  try_lock,    ///< Value: the lock, as for the next two. Answered with 1 or 0.
-  lock,        ///< Answered.
+  read_flag,   ///< An `Address`. Reply: the line.
+  wait,        ///< `Watch`es. Reply: an index and the line.
+  try_lock,    ///< Value: the lock, as for the next two. Reply: 1 or 0.
+  lock,        ///< Reply: 1.
   unlock,
   compute,     ///< Value: cycles.
   pass_time,   ///< Value: picoseconds of computing.
   idle_until,  ///< Value: a time.
   relax,
-  sync,        ///< Answered with the time, once all earlier requests are done. Value:
-               ///< `with_pointers`.
+  sync,        ///< Value: 0 or `with_pointers`. Reply: the time, after all earlier commands.
   read_clock,  ///< The same, but a loop of them advances time.
-  align,       ///< Value: the grain. Answered.
+  align,       ///< Value: the grain. Reply: the time.
   forget_caches,
   set_divider,  ///< A `Divider`.
   offload,      ///< Value: the context whose queue has one more task.
   end_task,     ///< The last of its batch.
-  end_core,     ///< The engine adds this itself, to the last batch of all.
+  end_core,     ///< The kernel appends this itself to a core's last batch.
   fail,         ///< The message. Value: the status.
-  // Only observers care for the rest.
-  enter,  ///< A `Call`, then its four texts, each with its null.
+  // The rest are only for observers.
+  enter,  ///< A `Call`, then its four strings, each with its null.
   leave,
   note,  ///< An `Event`. Value: a digest of its buffer.
   invalidate,
@@ -55,7 +54,7 @@ struct Divider {
   int divider = 0;
 };
 
-/// Its body follows it, and the next request follows at a multiple of 8 bytes.
+/// Its body follows it, and the next command follows at a multiple of 8 bytes.
 struct Command {
   Opcode opcode = Opcode::end_core;
   std::uint32_t body_bytes = 0;
@@ -73,18 +72,18 @@ T load(const std::byte* bytes) {
   return value;
 }
 
-/// The head of a mailbox. The requests follow it, or the bytes of an answer.
+/// The start of a command buffer. The commands follow it, or the bytes of a reply.
 struct BatchHeader {
   std::uint32_t command_bytes = 0;
-  std::int32_t context = 0;  ///< Whom the answer is for.
-  std::uint64_t value = 0;   ///< The answer.
+  std::int32_t context = 0;  ///< The context that the reply is for.
+  std::uint64_t value = 0;   ///< The reply.
 };
 
 class CommandBuffer {
  public:
-  /// A batch is handed over once it is so long, even if it needs no answer.
+  /// A batch of this size goes to the kernel even if it needs no reply.
   static constexpr std::size_t flush_bytes = 16 << 10;
-  /// The longest body, beside a whole MPB's contents.
+  /// A command's body holds at most this, plus the contents of a whole MPB.
   static constexpr std::size_t max_body_bytes = 16 << 10;
 
   static constexpr std::size_t bytes_for(std::size_t mpb_bytes) {
@@ -98,20 +97,21 @@ class CommandBuffer {
 
   [[nodiscard]] BatchHeader& header() const { return *reinterpret_cast<BatchHeader*>(memory_); }
   [[nodiscard]] std::byte* commands() const { return memory_ + sizeof(BatchHeader); }
-  /// Where the body of the next request will be, so that a core can fold an answer in place.
+  /// A reply lies where the next command's body will be, so that a core can fold it in place.
   [[nodiscard]] std::byte* reply() const { return commands() + sizeof(Command); }
 
  private:
   std::byte* memory_;
 };
 
-/// The outermost call that a core is in, kept where others can read it whenever they like.
+/// The outermost call that a core is in, for deadlock and timeout reports. The launcher may read it
+/// at any time.
 struct CoreStatus {
   bool in_call = false;
   int line = 0;
   mpb::Address awaited = {};  ///< The first flag that it waits for.
   std::array<char, 40> name{};
-  std::array<char, 80> file{};  ///< Its end, if it is long.
+  std::array<char, 80> file{};  ///< A long path keeps only its end.
 
   /// Such as "barrier (app.cc:12)"; empty outside a call.
   [[nodiscard]] std::string call() const {

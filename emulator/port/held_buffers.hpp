@@ -1,5 +1,5 @@
-// The one part of `--check` that lives in a core's process. A buffer that a request writes must be
-// the same after a stretch of the program's own code as before it.
+// The one part of `--check` that runs in a core's process. It finds stores into a buffer that a
+// request is writing, by hashing the buffer before and after the program's own code runs.
 #pragma once
 
 #include <cstddef>
@@ -17,8 +17,9 @@ inline std::uint64_t digest_of(std::span<const std::byte> bytes) {
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
-/// Watching every stretch of a polling loop would cost more than the run. So each request pays for
-/// a few looks at its buffer, each stretch pays a little, and what is not paid for goes unwatched.
+/// Hashing at every call of a polling loop would cost more than the run, so hashing has a budget.
+/// Each request adds enough for a few checks of its buffer, and each return to the program adds a
+/// little. While the budget is too small, stores go unchecked.
 class HeldBuffers {
  public:
   void note(const mpb::Event& event) {
@@ -64,11 +65,11 @@ class HeldBuffers {
     std::uint64_t digest = 0;
   };
 
-  /// In bytes hashed. Reaching a buffer costs as much as a line or two of it.
+  /// In bytes hashed, with a fixed overhead for each buffer.
   static std::size_t cost_of(std::span<const std::byte> buffer) { return buffer.size() + 64; }
 
   std::map<const std::byte*, Held> held_;
-  std::size_t cost_ = 0;  ///< Of one look at all of them.
+  std::size_t cost_ = 0;  ///< Of hashing all buffers once.
   std::size_t budget_ = 0;
   bool watching_ = false;
 };

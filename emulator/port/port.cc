@@ -1,4 +1,5 @@
-// The port's mailbox, its offloaded tasks, and what it tells of the program's calls.
+// The port's commands other than moves and flags: offloaded tasks, failures, and what it reports of
+// the program's calls.
 #include "emulator/port/port.hpp"
 
 #include <algorithm>
@@ -20,7 +21,7 @@ std::int64_t thread_nanoseconds() {
   return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-/// Keeps the end of a text that is too long.
+/// Copies a string, or its end if it is too long.
 void copy_tail(std::span<char> field, const char* text) {
   std::string_view kept = text == nullptr ? "" : text;
   if (kept.size() >= field.size()) kept.remove_prefix(kept.size() - field.size() + 1);
@@ -52,7 +53,7 @@ Port::~Port() = default;
 
 void Port::suspend_task() { queue_->fiber.suspend(); }
 
-// While the core waits, its thread runs whichever tasks the engine answers.
+// While the core waits, its thread runs whichever tasks the kernel replies to.
 void Port::resume_task() {
   queue_ = queues_[static_cast<std::size_t>(commands_.header().context) - 1].get();
   context_ = &queue_->context;
@@ -83,7 +84,7 @@ void Port::check_held_buffers() {
 }
 
 void Port::prepare_return() {
-  // A core with plain pointers must not run ahead of its own accesses, nor beside the engine.
+  // A core with plain pointers must not run ahead of virtual time, nor in parallel with the kernel.
   if (has_pointers_) {
     post(Opcode::sync, with_pointers);
     hand_over();
@@ -133,7 +134,7 @@ void Port::exit(int status) { end_job(" exited with status " + std::to_string(st
 void Port::end_job(const std::string& message, int status) {
   const std::string text = "core " + std::to_string(core_) + message;
   post(Opcode::fail, static_cast<std::uint64_t>(status), std::as_bytes(std::span(text)));
-  // The engine ends the job when it gets there, so an earlier failure of another core comes first.
+  // The kernel ends the job when it reaches this command, so another core's earlier failure wins.
   for (;;) hand_over();
 }
 
@@ -187,7 +188,7 @@ void Port::post_event(const mpb::Event& event) {
 }
 
 void Port::offload(void (*task)(void*), void* context, std::uint64_t queue) {
-  // Beyond so many, a queue whose tasks are done gives up its context to a new one.
+  // With this many queues, a new one reuses the context of one that has no tasks.
   constexpr std::size_t soft_limit = 32;
   const Scope scope(*this);
   if (!config_.offload) fail("this job has no offload engine");

@@ -1,5 +1,5 @@
-// The emulator as a port: one core's side of its mailbox, the same in both hosts. It does all that
-// touches the core's private memory, and leaves the MPBs and all timing to the engine.
+// The emulator's port, the same in both hosts. It turns one core's accesses into commands for the
+// simulation kernel. It accesses private memory itself; the kernel has the MPBs and all timing.
 #pragma once
 
 #include <array>
@@ -31,10 +31,10 @@ struct PortConfig {
   double host_time_scale = 0;
 };
 
-/// What a host gives one core.
+/// A core's interface to its host.
 class CoreHost {
  public:
-  /// Hands the mailbox to the engine, and returns when it is back.
+  /// Passes the command buffer to the kernel, and returns when it is back.
   virtual void hand_over() = 0;
   [[nodiscard]] virtual std::byte* own_mpb() = 0;
   [[nodiscard]] virtual std::byte* shared_memory(std::size_t bytes) = 0;
@@ -91,8 +91,8 @@ class Port {
   void offload(void (*task)(void*), void* context, std::uint64_t queue);
 
   // What only an emulator can do. None of it makes an access.
-  /// All cores go on together, at the first multiple of `grain` when all have come and the chip is
-  /// quiet. Returns that time.
+  /// A barrier that costs nothing: all cores continue at the first multiple of `grain` after all
+  /// have arrived and the chip is idle. Returns that time.
   Picoseconds align(Picoseconds grain = 1) {
     return static_cast<Picoseconds>(query(Opcode::align, static_cast<std::uint64_t>(grain)));
   }
@@ -116,7 +116,7 @@ class Port {
     std::array<std::byte, mpb::max_line_bytes> line{};
   };
 
-  /// Brackets an operation.
+  /// Marks the time that a port operation spends inside the library.
   class Scope {
    public:
     explicit Scope(Port& port) : port_(port) { port_.enter_library(); }
@@ -143,7 +143,7 @@ class Port {
   void check_held_buffers();
   void prepare_return();
 
-  /// Room for a request's body, which `commit` makes part of the batch.
+  /// Returns space for a command's body. `commit` then adds the command to the batch.
   std::byte* reserve(Opcode opcode, std::uint64_t value, std::size_t body_bytes) {
     if (commands_.header().command_bytes >= CommandBuffer::flush_bytes) [[unlikely]]
       hand_over();
@@ -152,7 +152,7 @@ class Port {
     std::memcpy(target, &command, sizeof command);
     return target + sizeof command;
   }
-  /// The engine reads what is committed even if the process exits before its next hand-over.
+  /// The kernel reads committed commands even if the process exits before its next handoff.
   void commit(std::size_t body_bytes) {
     commands_.header().command_bytes += static_cast<std::uint32_t>(Command::bytes_with(body_bytes));
   }
@@ -164,7 +164,7 @@ class Port {
   void post_call(const mpb::Call& call);
   void post_event(const mpb::Event& event);
 
-  /// Returns when the engine answers this context. The answer lasts until the next request.
+  /// Returns when the kernel replies to this context. The reply is valid until the next command.
   std::uint64_t hand_over() {
     if (queue_ != nullptr) [[unlikely]] {
       suspend_task();
@@ -197,7 +197,7 @@ class Port {
   CoreHost& host_;
   CommandBuffer commands_;
   CoreStatus& status_;
-  const char* copied_name_ = nullptr;  ///< Whence the texts in `status_` were copied.
+  const char* copied_name_ = nullptr;  ///< The sources of the strings in `status_`.
   const char* copied_file_ = nullptr;
   bool has_pointers_ = false;
   std::int64_t host_nanoseconds_ = 0;  ///< When the program's own code last began to run.

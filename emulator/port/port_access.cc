@@ -1,4 +1,4 @@
-// The port's moves and flags. A misuse is caught here, where the core is still in the guilty call.
+// The port's moves and flags. A misuse is caught here, while the core is still in the faulty call.
 #include "base/text/text.hpp"
 #include "emulator/hardware/move_info.hpp"
 #include "emulator/port/port.hpp"

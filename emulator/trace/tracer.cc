@@ -1,5 +1,6 @@
-// Each processor has a track. A call is a slice on it, and each access is a slice inside that.
-// Only the open slices and the last write of each flag are kept, so memory does not grow with time.
+// Turns the kernel's events into trace events. Each actor has a track, a call is a slice on it, and
+// each access is a slice inside that. Only the open slices and the last write of each flag are
+// kept, so memory does not grow with time.
 #include "emulator/trace/tracer.hpp"
 
 #include <deque>
@@ -146,7 +147,7 @@ class Tracer final : public Observer {
   struct Track {
     int number = 0;       ///< From 1, because viewers take thread 0 for the idle one.
     Picoseconds now = 0;  ///< Of its latest slice's start or end.
-    int calls = 0;        ///< Open slices, beside that of an access.
+    int calls = 0;        ///< Open slices, not counting that of an access.
     const char* call = "";
     bool in_access = false;
     bool waits = false;
@@ -191,7 +192,7 @@ class Tracer final : public Observer {
     file_.write(event("E", {track.number, track.now}));
   }
 
-  /// Unless a hook tells of its end, an access lasts until its processor does something else.
+  /// Unless a hook reports its end, an access lasts until its processor does something else.
   Track& begin_access(ActorTime at, std::string_view name, const Fields& details) {
     Track& track = track_of(at);
     begin(track, at.time, "access", name, details);
@@ -220,8 +221,9 @@ class Tracer final : public Observer {
   int cores_;
   TraceFile file_;
   std::map<int, Track> tracks_;
-  std::unordered_map<Serial, TrackTime> in_flight_;           ///< Where each flag write began.
-  std::map<std::pair<int, std::uint32_t>, TrackTime> flags_;  ///< ... the one that landed last.
+  std::unordered_map<Serial, TrackTime> in_flight_;  ///< Where each flag write began.
+  std::map<std::pair<int, std::uint32_t>, TrackTime>
+      flags_;  ///< The same, for each flag's last write.
   std::vector<TrackTime> unlocks_;
   std::int64_t arrows_ = 0;
 };

@@ -1,5 +1,5 @@
-// The launcher's side of an emulated job. With a process for each core, the engine is a thread
-// here.
+// The launcher's side of an emulated job. With a process for each core, the simulation kernel runs
+// on a thread of the launcher.
 #include "launcher/emulated/emulated_machine.hpp"
 
 #include <sched.h>
@@ -19,7 +19,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Warns, once for each core, when virtual time stands still because that core's own code runs on.
+/// Warns, once for each core, when virtual time stands still because that core's own code keeps
+/// running.
 class Watchdog {
  public:
   void check(const emulator::Heartbeat& heartbeat) {
@@ -110,7 +111,8 @@ class ProcessForEachCore final : public EmulatedMachine {
   }
 
   [[nodiscard]] hosted::Mode mode() const override { return hosted::Mode::emulated; }
-  /// A core that is woken then leaves the processor to the engine, which may have others to wake.
+  /// Under SCHED_BATCH a woken core does not preempt the simulation kernel, which may have more
+  /// cores to wake.
   void prepare(int /*core*/) const override {
     const sched_param none = {};
     sched_setscheduler(0, SCHED_BATCH, &none);
@@ -124,7 +126,7 @@ class ProcessForEachCore final : public EmulatedMachine {
   }
 
   std::optional<JobResult> failure() override {
-    // The engine has yet to carry out what the cores left in their mailboxes.
+    // The simulation kernel has yet to execute the cores' last commands.
     if (exited_ == cores() && kernel_.joinable()) kernel_.join();
     if (finished_) return failure_;
     watchdog_.check(*segment_.status_view().heartbeat);

@@ -1,3 +1,5 @@
+// The launcher's side of a native job: it creates the shared memory, binds the cores to CPUs,
+// detects deadlocks and writes the statistics.
 #include "launcher/native/native_machine.hpp"
 
 #include <chrono>
@@ -17,7 +19,7 @@ namespace {
 
 namespace shm = mpb::shm;
 
-/// 0 if the settings leave it open.
+/// 0 if no setting gives the size.
 std::uint32_t read_mpb_bytes(const std::vector<std::string>& settings) {
   constexpr std::string_view key = "mpb=";
   std::uint32_t mpb_bytes = 0;

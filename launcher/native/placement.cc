@@ -1,3 +1,4 @@
+// Places a native job's cores on the host's CPUs, with hwloc.
 #include "launcher/native/placement.hpp"
 
 #include <hwloc.h>
@@ -17,7 +18,7 @@ namespace {
 using HwlocTopology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
 using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
-/// One `cpu_set_t` has room for 1,024 CPUs, and Linux allows 8,192.
+/// One `cpu_set_t` holds 1,024 CPUs, and Linux allows 8,192.
 using CpuMask = std::array<cpu_set_t, 8>;
 
 std::vector<int> cpus_in(hwloc_const_bitmap_t set) {
@@ -28,7 +29,7 @@ std::vector<int> cpus_in(hwloc_const_bitmap_t set) {
   return cpus;
 }
 
-/// Only the allowed CPUs, which hwloc does not see to by itself. Null if it knows none of them.
+/// The host's topology, restricted to the allowed CPUs. Null if hwloc knows none of them.
 HwlocTopology load(const HostCpus& host) {
   hwloc_topology_t raw = nullptr;
   if (hwloc_topology_init(&raw) != 0) throw std::bad_alloc();

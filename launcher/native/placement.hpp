@@ -11,7 +11,7 @@ namespace tilecast::launcher {
 struct HostCpus {
   std::vector<int> allowed_cpus;  ///< As the operating system numbers them.
   int current_cpu = 0;            ///< A small job stays near it, so that several jobs spread out.
-  std::string synthetic = {};     ///< A made-up topology, in hwloc's notation, or empty.
+  std::string synthetic = {};     ///< A synthetic topology, in hwloc's notation, or empty.
 
   static HostCpus current();
 };
@@ -26,7 +26,7 @@ struct Placement {
 /// those among them. Beyond that, a core may use all the CPUs of its last-level cache.
 Placement place(int cores, const HostCpus& host);
 
-/// Confines this process. If the system refuses, the process stays as it was.
+/// Sets this process's CPU affinity. If the system refuses, it stays unchanged.
 void bind_to(const std::vector<int>& cpus);
 
 }  // namespace tilecast::launcher

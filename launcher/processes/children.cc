@@ -1,3 +1,4 @@
+// Forks, reaps and kills the processes of a job.
 #include "launcher/processes/children.hpp"
 
 #include <dirent.h>
@@ -17,7 +18,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// For a handler that saves the program's work, and well within the 2 s in which a job must end.
+/// From the first signal to SIGKILL: time for a handler to save the program's work, and well within
+/// the 2 s in which a job must end.
 constexpr auto grace = 500ms;
 
 bool has_children() {
@@ -65,7 +67,7 @@ void Children::spawn(int core, const std::function<void()>& body) {
   const pid_t process = fork();
   if (process == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    // It may have died just before that.
+    // The launcher may have died before that call.
     if (getppid() == launcher) [&body]() noexcept { body(); }();
     _exit(1);
   }
@@ -88,7 +90,7 @@ std::optional<Children::Exit> Children::reap() {
   return std::nullopt;
 }
 
-// A child's id cannot pass to another process before it has been reaped, so a signal never strays.
+// A child's id is not reused until it has been reaped, so no signal reaches the wrong process.
 std::set<pid_t> Children::remaining() {
   while (reap()) {
   }
@@ -109,7 +111,7 @@ void Children::end(int signal) {
       const int next = overdue ? SIGKILL : signalled.insert(process).second ? signal : 0;
       reached_any |= kill(process, next) == 0;
     }
-    if (!reached_any) return;  // They have become another user's.
+    if (!reached_any) return;  // They now belong to another user.
   }
 }
 

@@ -1,3 +1,4 @@
+// Finds a core's program, sets up its process and executes it.
 #include "launcher/processes/core_process.hpp"
 
 #include <fcntl.h>
@@ -33,7 +34,7 @@ int exec_error(const std::string& path) {
   return access(path.c_str(), X_OK) == 0 ? 0 : errno;
 }
 
-/// Lets the program inherit it, if possible above 9, which are a script's to redirect.
+/// Lets the program inherit a descriptor, if possible above 9, since scripts redirect 0 to 9.
 int inherit(int descriptor) {
   if (const int copy = fcntl(descriptor, F_DUPFD, 10); copy >= 0) return copy;
   fcntl(descriptor, F_SETFD, 0);

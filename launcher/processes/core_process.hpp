@@ -21,7 +21,7 @@ struct CoreProcess {
   int error = 2;
 };
 
-/// Runs in the new process. If the program cannot start, it says so on the ticket's line.
+/// Runs in the new process. If the program cannot start, it sends the launcher an `AbortMessage`.
 [[noreturn]] void exec_core(CoreProcess core);
 
 }  // namespace tilecast::launcher

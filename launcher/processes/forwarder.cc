@@ -1,3 +1,4 @@
+// The thread that reads the cores' pipes and writes their lines to stdout and stderr.
 #include "launcher/processes/forwarder.hpp"
 
 #include <fcntl.h>
@@ -95,7 +96,7 @@ bool Forwarder::finish(std::chrono::milliseconds limit) {
 void Forwarder::end_error_line() { write(sinks_.back(), sinks_.back().merger->end_line()); }
 
 void Forwarder::run() {
-  // The pipes go with this function, so that no core can be left waiting for it, should it throw.
+  // The pipes close when this function ends, so that no core stays blocked if it throws.
   std::deque<Source> sources = std::move(sources_);
   const std::size_t stop = sources.size();
   const std::unique_ptr<Poller> poller = Poller::create(sources.size() + 1);
@@ -129,7 +130,7 @@ std::size_t Forwarder::forward(Source& source) {
   return length;
 }
 
-// Takes what is there now and no more, since a process outside the job may hold the other end.
+// Reads only what the pipe holds now, since a process outside the job may hold the other end.
 void Forwarder::drain(Source& source) {
   int waiting = 0;
   if (source.pipe) ioctl(source.pipe.get(), FIONREAD, &waiting);

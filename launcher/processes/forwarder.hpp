@@ -1,5 +1,5 @@
-// Copies the cores' output to the launcher's own. It has a thread to itself, so that a reader that
-// stalls holds up the cores which write, but never the launcher's watch over the job.
+// Copies the cores' output to the launcher's own. It has its own thread, so that a stalled reader
+// blocks the cores that write, but never the supervision of the job.
 #pragma once
 
 #include <array>
@@ -36,8 +36,8 @@ class Forwarder {
   /// True if some output could not be written, for whatever reason.
   [[nodiscard]] bool write_failed() const { return sinks_[0].error != 0 || sinks_[1].error != 0; }
 
-  /// No writer is left: it passes on what the pipes still hold. False if that is not done within
-  /// `limit`, and then it may be called again.
+  /// Call when all cores have ended. Forwards what the pipes still hold, and returns false if that
+  /// takes longer than `limit`. It may then be called again.
   bool finish(std::chrono::milliseconds limit);
   /// After `finish`: lets the launcher's own message begin a line.
   void end_error_line();

@@ -1,3 +1,4 @@
+// Starts a job's processes, supervises them, and decides the job's exit status.
 #include "launcher/processes/launcher.hpp"
 
 #include <fcntl.h>
@@ -43,7 +44,7 @@ class Launch {
 
     const int stop = signals_.stop_request();
     children_.end(stop != 0 ? stop : result.status != 0 ? SIGTERM : 0);
-    // A slow reader is waited for, unless somebody says otherwise.
+    // Wait for a slow reader, unless a signal requests a stop.
     while (!forwarder_.finish(output_grace) && signals_.stop_request() == 0) {
     }
     if (signals_.stop_request() != 0) signals_.exit_by_stop_signal();
@@ -101,7 +102,7 @@ class Launch {
 
   /// Empty if the job goes on.
   std::optional<JobResult> check_exit(const Children::Exit& exit) {
-    // Whatever the status, because a script around the program may have hidden it.
+    // Look for an abort message whatever the status, which a wrapper script may have hidden.
     const int socket = sockets_[static_cast<std::size_t>(exit.core)].get();
     if (std::optional<hosted::AbortMessage> failure = hosted::receive_abort_message(socket)) {
       return JobResult{failure->status, std::move(failure->message)};

@@ -1,3 +1,4 @@
+// Buffers each core's output until its line is complete, and adds the tags.
 #include "launcher/processes/line_merger.hpp"
 
 #include <algorithm>

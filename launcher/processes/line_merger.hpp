@@ -23,7 +23,7 @@ class LineMerger {
   [[nodiscard]] std::string add(LineSource& source, std::string_view bytes);
   /// Gives up waiting for the end of the source's line.
   [[nodiscard]] std::string flush(LineSource& source);
-  /// Makes way for a line from elsewhere.
+  /// Ends an unfinished line, so that other output can follow.
   [[nodiscard]] std::string end_line();
 
  private:

@@ -1,3 +1,4 @@
+// Lists what the cores are doing, for deadlock and timeout reports.
 #include "launcher/processes/machine.hpp"
 
 #include <utility>

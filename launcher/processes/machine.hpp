@@ -28,13 +28,13 @@ class Machine {
   virtual ~Machine() = default;
 
   [[nodiscard]] virtual hosted::Mode mode() const = 0;
-  /// In `Mode::one_process` the launcher starts one process for all of them, which counts as core
-  /// 0.
+  /// In `Mode::one_process` one process runs all of them, and counts as core 0.
   [[nodiscard]] virtual int cores() const = 0;
-  /// Close-on-exec here. Each core inherits it, and finds it in its ticket. -1 if there is none.
+  /// The descriptor of the shared memory, or -1. It is close-on-exec here. Each core inherits it,
+  /// and finds it in its `LaunchInfo`.
   [[nodiscard]] virtual int segment() const = 0;
 
-  /// What starts this core here, if that is not the job's command itself.
+  /// The command that starts this core. By default it is the job's command.
   [[nodiscard]] virtual std::vector<std::string> command(
       int /*core*/, const std::vector<std::string>& job_command) const {
     return job_command;
@@ -47,16 +47,16 @@ class Machine {
   /// end of a core ends the job.
   virtual void exited(int core) = 0;
 
-  /// Why the job cannot go on, if so: a deadlock, a finding. Asked after each exit, the last one
-  /// too, and 20 times a second. It outranks an exit status other than 0.
+  /// Why the job cannot continue, if it cannot: a deadlock or a finding. Called after each exit,
+  /// the last one too, and 20 times a second. It takes precedence over a core's exit status.
   virtual std::optional<JobResult> failure() = 0;
   /// Such as "waits in barrier (app.cc:12) for core 3" or "is in send (app.cc:20)"; it follows
-  /// "core 5 " in a report. Asked while the cores run.
+  /// "core 5 " in a report. Called while the cores run.
   virtual std::string activity(int core) = 0;
 
-  /// The JSON text for --stats. Asked once, when every core has exited with 0.
+  /// The JSON text for --stats. Called once, when every core has exited with 0.
   virtual std::string statistics() = 0;
-  /// What the user is told of such a job, if anything. As `JobResult::message`.
+  /// What to print after a job that succeeded, if anything. Formatted as `JobResult::message`.
   virtual std::string summary() { return {}; }
 };
 

@@ -8,12 +8,12 @@
 
 namespace tilecast::launcher {
 
-/// Raises the limit for a job of so many processes, for as long as it lives, or throws with what
-/// to raise.
+/// Raises the soft limit while it lives. Throws if the hard limit is too low for so many processes.
 class OpenFileLimit {
  public:
   explicit OpenFileLimit(int processes) {
-    // Each process has two pipes and its line. The rest is for what was inherited, and our own.
+    // Each process has two pipes and a socket. The rest is for inherited files and the launcher's
+    // own.
     const rlim_t needed = 3 * static_cast<rlim_t>(processes) + 32;
     getrlimit(RLIMIT_NOFILE, &earlier_);
     if (earlier_.rlim_max < needed) {

@@ -1,3 +1,4 @@
+// Blocks the launcher's signals, and reads them from a signalfd.
 #include "launcher/processes/signals.hpp"
 
 #include <sys/signalfd.h>
@@ -33,7 +34,7 @@ Signals::Signals() {
   poller_ = Poller::create(1);
   poller_->watch(events_.get(), 0);
 
-  // A write that fails is to return its error.
+  // Blocked, so that a failing write returns an error and does not kill the launcher.
   for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&signals, signal);
   pthread_sigmask(SIG_BLOCK, &signals, &earlier_mask_);
 }
@@ -72,7 +73,7 @@ void Signals::exit_by_stop_signal() const {
   sigaddset(&one, stop_request_);
   pthread_sigmask(SIG_UNBLOCK, &one, nullptr);
   static_cast<void>(raise(stop_request_));
-  _exit(128 + stop_request_);  // The first process of a container is deaf to its own signals.
+  _exit(128 + stop_request_);  // The first process of a container ignores its own signals.
 }
 
 }  // namespace tilecast::launcher

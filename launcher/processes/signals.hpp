@@ -1,4 +1,4 @@
-// While a job runs, the launcher takes its signals as events and not as interruptions.
+// While a job runs, the launcher receives its signals as events, without signal handlers.
 #pragma once
 
 #include <chrono>

@@ -1,3 +1,4 @@
+// Runs one remote shell for each core of a real SCC, under the ordinary launcher.
 #include "launcher/scc/remote_job.hpp"
 
 #include <sys/random.h>

@@ -11,7 +11,7 @@ namespace tilecast::launcher {
 struct RemoteJob {
   /// Such as "ssh -l root", split at spaces. It is called with a host and one shell command.
   std::string shell;
-  std::vector<int> ids;  ///< The chip's numbers for the cores, by rank. They rise.
+  std::vector<int> ids;  ///< The chip's core numbers, by rank, in ascending order.
   double gigahertz = 0.533;
   std::vector<std::string> command;  ///< Run in a folder of the same name as the current one.
 };

@@ -1,4 +1,4 @@
-// One emulated core's library.
+// Starts the runtime on one emulated core.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,7 @@
 
 namespace tilecast::emulated {
 
-/// It may communicate.
+/// It may communicate with the other cores.
 std::unique_ptr<hosted::Attachment> attach(emulator::Port& port, std::span<std::byte> arena,
                                            const lib::Settings& settings);
 

@@ -14,8 +14,8 @@
 namespace tilecast::emulated {
 namespace {
 
-/// A core that exits with an error may have been misled by a race. The engine must get that far
-/// before the launcher ends the job, so that the checker has the first word.
+/// A core may exit with an error because of a race. Under --check the exit goes through the
+/// simulation kernel, so that an earlier finding is reported instead.
 struct ExitHook {
   emulator::Port* port = nullptr;
   pid_t process = getpid();  ///< The program's own children inherit the hook.

@@ -10,11 +10,11 @@
 
 namespace tilecast::emulated {
 
-/// As one core.
+/// Joins the job as one core.
 std::unique_ptr<hosted::Attachment> join(const hosted::LaunchInfo& info,
                                          const lib::Settings& settings);
 
-/// As all cores, on fibers. If the job fails, it ends the process.
+/// Runs all cores on fibers. If the job fails, it ends the process.
 void run_all(const hosted::LaunchInfo& info, const lib::Settings& settings,
              detail::Program program);
 

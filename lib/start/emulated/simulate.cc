@@ -1,4 +1,4 @@
-// Puts the library on each of a job's fibers.
+// Runs a job in this process: it starts the runtime and the program on each core's fiber.
 #include "lib/start/emulated/simulate.hpp"
 
 #include "base/mapping/reservation.hpp"

@@ -20,7 +20,7 @@ namespace tilecast {
 namespace hosted {
 namespace {
 
-/// What a core printed before it was killed tells why, so it must not stay in a buffer.
+/// Makes stdout line-buffered, so that a core that is killed loses no output.
 void flush_by_lines() {
   if (__fbufsize(stdout) == 1) return;  // The program has chosen no buffer at all.
   static_cast<void>(std::fflush(stdout));
@@ -59,7 +59,8 @@ class Process {
       return 0;
     }
     const int status = lib::run_program(attach(), {guarded, &program});
-    // A core that has failed does not leave, or the others would be taken for deadlocked first.
+    // A failed core stays attached until it exits. Otherwise the launcher would report the others
+    // as deadlocked first.
     if (status == 0 || !info_) attachment_.reset();
     return status;
   }

@@ -1,5 +1,5 @@
-// A process's part in a job, on whichever port. Destroying it leaves the job; a program may also
-// exit without that.
+// One core's port and runtime, while it is part of a job. Destroying it leaves the job; a program
+// may also exit without that.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,7 @@ class Backend;
 
 namespace tilecast::hosted {
 
-/// Each core's, natively and on the emulator.
+/// The size of each core's arena, natively and on the emulator.
 inline constexpr std::size_t arena_bytes = std::size_t{256} << 20;
 
 class Attachment {

@@ -1,3 +1,4 @@
+// Writes and reads the launch info, and sends and receives abort messages.
 #include "lib/start/launch/launch_info.hpp"
 
 #include <fcntl.h>
@@ -19,7 +20,7 @@ namespace {
 
 constexpr std::size_t packet_bytes = 32'768;
 
-/// The line of the ticket that this process took.
+/// This process's socket to the launcher, or -1.
 int& launcher_socket() {
   static int socket = -1;
   return socket;
@@ -30,8 +31,8 @@ bool is_socket(int descriptor) {
   return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
 }
 
-/// The launcher never writes to the line, so its only event is the hang-up, for which the kernel
-/// now sends SIGKILL. Unlike a parent-death signal, that reaches a core behind a script too.
+/// The launcher never writes to the socket, so its only event is the hang-up, for which Linux will
+/// now send SIGKILL. Unlike a parent-death signal, that also reaches a core behind a script.
 void die_with_launcher(int socket) {
   fcntl(socket, F_SETOWN, getpid());
   fcntl(socket, F_SETSIG, SIGKILL);
@@ -89,7 +90,7 @@ std::optional<LaunchInfo> take_launch_info() {
   return info;
 }
 
-// A complaint is one packet in every version: a byte of status, then the text.
+// An abort message is one packet in every version: a byte of status, then the text.
 bool send_abort_message(int socket, const AbortMessage& failure) {
   const std::string packet = static_cast<char>(failure.status) + failure.message;
   return send(socket, packet.data(), std::min(packet.size(), packet_bytes), MSG_NOSIGNAL) > 0;

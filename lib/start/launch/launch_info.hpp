@@ -1,4 +1,5 @@
-// What the launcher tells a core's process, and the line on which the core answers.
+// The protocol between the launcher and a core's process: the launch info in an environment
+// variable, and a socket on which the core can send an abort message.
 #pragma once
 
 #include <cstdint>
@@ -9,18 +10,18 @@
 
 namespace tilecast::hosted {
 
-/// Rises with every change that would make a launcher and a program misread each other: to the
-/// ticket, or to the layout of a native or emulated segment.
+/// Rises with every change that would make a launcher and a program misread each other: to
+/// `LaunchInfo`, or to the layout of a native or emulated segment.
 inline constexpr int protocol_version = 2;
 
-/// Holds "VERSION LINE ...". Those two fields keep their meaning in every version, so that any
+/// Holds "VERSION SOCKET ...". Those two fields keep their meaning in every version, so that any
 /// program can tell any launcher that they do not match.
 inline constexpr const char* launch_info_variable = "TILECAST_JOB";
 
 enum class Mode : std::uint8_t { native, emulated, one_process };
 
 struct LaunchInfo {
-  int socket = -1;  ///< A socket to the launcher. The core may send one message: why it failed.
+  int socket = -1;  ///< To the launcher. The core may send one message: why it failed.
   Mode mode = Mode::native;
   int segment = -1;  ///< The descriptor of what the cores share.
   int core = 0;
@@ -33,11 +34,11 @@ std::string join_algorithms(std::span<const std::string> choices);
 /// The value for `launch_info_variable`.
 std::string write_launch_info(const LaunchInfo& info);
 
-/// Empty if this process was started alone. It takes the ticket out of the environment, so that the
-/// program's own children are no cores, and from now on the process dies with its launcher.
+/// Empty if this process was started alone. It removes the variable from the environment, so that
+/// the program's own children do not join the job. From now on the process dies with its launcher.
 std::optional<LaunchInfo> take_launch_info();
 
-/// Why a core ends the job, as it travels on the line.
+/// Why a core ends the job.
 struct AbortMessage {
   int status = 1;
   std::string message;

@@ -1,3 +1,4 @@
+// The one place where the runtime is compiled for the shared-memory port.
 #include "lib/start/native/native.hpp"
 
 #include <string>

@@ -1,4 +1,4 @@
-// The library on the shared-memory port.
+// Starts the runtime on the shared-memory port, in a launched job or alone.
 #pragma once
 
 #include <memory>

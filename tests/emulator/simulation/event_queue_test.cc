@@ -1,3 +1,4 @@
+// The event queue against a sorted set.
 #include "emulator/kernel/event_queue.hpp"
 
 #include <deque>
@@ -12,7 +13,7 @@ namespace {
 using emulator::EventQueue;
 using mpb::Picoseconds;
 
-/// Agents that schedule themselves at random, beside a sorted set of the same events.
+/// Handlers that schedule themselves at random, beside a sorted set of the same events.
 struct RandomEvents {
   struct Handler final : emulator::EventHandler {
     Handler(RandomEvents& its_test, std::uint64_t its_priority)
@@ -24,7 +25,8 @@ struct RandomEvents {
       if (--test.left > 0) schedule_next();
     }
     void schedule_next() {
-      // Whole nanoseconds make ties. The delays fall within a period, the wheel, and far beyond.
+      // Whole nanoseconds make ties. The delays fall within a bucket, within the wheel, and far
+      // beyond it.
       const Picoseconds unit = test.random() % 2 == 0 ? 1 : 1000;
       const Picoseconds delay = unit * (test.random() % (1U << test.random() % test.widest));
       test.events.schedule(*this, test.events.now() + delay, priority);

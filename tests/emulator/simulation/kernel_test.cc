@@ -1,4 +1,5 @@
-// What the engine promises beside its timing: order, noise, locks, failures and determinism.
+// What the simulation kernel promises beside its timing: order, noise, locks, failures and
+// determinism.
 #include <algorithm>
 #include <array>
 #include <set>

@@ -36,7 +36,8 @@ TEST_CASE("a put pays its issue, its start, its hops, its length and its acknowl
   CHECK(Trial{"mesh", {}, "0,0:3,0"}.time_alone(one_packet) == (20 + 30 + 6 + 16 + 6 + 1) * cycle);
   CHECK(Trial{"mesh", {}, "0,0:7,7"}.time_alone(one_packet) ==
         (20 + 30 + 28 + 16 + 28 + 1) * cycle);
-  // The same corners of a torus are two hops apart, unless the put asks for the long way.
+  // The same corners of a torus are two hops apart, unless the put has a route hint for the longer
+  // direction.
   CHECK(Trial{"torus", {}, "0,0:7,7"}.time_alone(one_packet) == (20 + 30 + 4 + 16 + 4 + 1) * cycle);
   CHECK(Trial{"torus", {}, "0,0:7,0"}.time_alone([](Port& port) {
     port.move(put(0, 1, 256, Direction::east));
@@ -274,7 +275,7 @@ TEST_CASE("an offload engine is slower than its core, and works while the core c
           wait_for(port, {0, 0});
         });
   };
-  // The hand-over, the engine's fold, its flag write, and the core's poll.
+  // The task's submission, the engine's fold, its flag write, and the core's poll.
   CHECK(time_with(mpb::Arithmetic::integer, 0) == (20 + 16 + 4 + 16 + 1 + 5) * cycle);
   CHECK(time_with(mpb::Arithmetic::floating, 0) == (20 + 16 + 40 + 16 + 1 + 5) * cycle);
   CHECK(time_with(mpb::Arithmetic::floating, 500) == (20 + 500 + 5) * cycle);
