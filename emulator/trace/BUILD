@@ -6,6 +6,6 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     deps = [
         "//emulator/job",
-        "//mpb/port",
+        "//third_party:json",
     ],
 )

@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -14,6 +15,8 @@
 namespace tilecast::emulator::trace {
 namespace {
 
+using Json = nlohmann::ordered_json;
+
 const char* name_of(const MoveInfo& move) {
   if (move.folds()) return "combine";
   if (move.from_mpb && move.to_mpb) return "relay";
@@ -21,38 +24,35 @@ const char* name_of(const MoveInfo& move) {
   return move.to_mpb ? "put" : "copy";
 }
 
-Fields& add_address(Fields& details, std::string_view key, mpb::Address address) {
+Json with_address(Json details, const char* key, mpb::Address address) {
   if (!address) return details;
-  return details.add(key, Fields().add("core", address.core).add("offset", address.offset));
+  Json& object = details[key];
+  object["core"] = address.core;
+  object["offset"] = address.offset;
+  return details;
 }
 
-Fields details_of(const MoveInfo& move) {
-  Fields details;
-  details.add("bytes", static_cast<std::int64_t>(move.bytes));
-  add_address(details, "from", move.from_mpb);
-  add_address(details, "to", move.to_mpb);
-  return add_address(details, "flag", move.then.flag);
+Json details_of(const MoveInfo& move) {
+  Json details = with_address({{"bytes", move.bytes}}, "from", move.from_mpb);
+  details = with_address(std::move(details), "to", move.to_mpb);
+  return with_address(std::move(details), "flag", move.then.flag);
 }
 
-Fields details_of(const mpb::Call& call) {
-  Fields details;
-  if (call.where.file != nullptr) details.add("file", call.where.file).add("line", call.where.line);
-  if (call.peer >= 0)
-    details.add(call.kind == mpb::CallKind::collective ? "root" : "peer", call.peer);
-  if (call.bytes > 0) details.add("bytes", static_cast<std::int64_t>(call.bytes));
-  if (*call.type != '\0') details.add("type", call.type);
-  if (*call.op != '\0') details.add("operator", call.op);
+Json details_of(const mpb::Call& call) {
+  Json details = Json::object();
+  if (call.where.file != nullptr) details = {{"file", call.where.file}, {"line", call.where.line}};
+  if (call.peer >= 0) details[call.kind == mpb::CallKind::collective ? "root" : "peer"] = call.peer;
+  if (call.bytes > 0) details["bytes"] = call.bytes;
+  if (*call.type != '\0') details["type"] = call.type;
+  if (*call.op != '\0') details["operator"] = call.op;
   return details;
 }
 
 class Tracer final : public Observer {
  public:
   explicit Tracer(const Job& job)
-      : cores_(job.floorplan.cores()),
-        file_(job.trace, Fields().add("format", 1).add("displayTimeUnit", "ns")),
-        unlocks_(job.floorplan.tiles().size()) {
-    file_.write(
-        metadata("process_name", 0, Fields().add("name", job.floorplan.description().name)));
+      : cores_(job.floorplan.cores()), file_(job.trace), unlocks_(job.floorplan.tiles().size()) {
+    write_name(0, job.floorplan.description().name);
     for (int core = 0; core < cores_; ++core) track_of({.core = core});
   }
 
@@ -83,14 +83,14 @@ class Tracer final : public Observer {
   }
   void task_began(ActorTime at) override {
     Track& track = track_of(at);
-    begin(track, at.time, "call", track.tasks.front(), {});
+    begin(track, at.time, "call", track.tasks.front(), Json::object());
     track.tasks.pop_front();
     ++track.calls;
   }
   void task_ended(ActorTime at) override { left(at); }
 
   void computed(ActorTime at, Picoseconds until) override {
-    end_access(begin_access(at, "compute", {}), until);
+    end_access(begin_access(at, "compute", Json::object()), until);
   }
 
   /// The slice of a started move shows only how long its processor took to issue it.
@@ -103,8 +103,7 @@ class Tracer final : public Observer {
   void move_returned(ActorTime at, Serial /*move*/) override { end_access(track_of(at), at.time); }
 
   void flag_write_began(ActorTime at, Serial write, mpb::Signal signal) override {
-    Fields details;
-    const Track& track = begin_access(at, "write flag", add_address(details, "flag", signal.flag));
+    const Track& track = begin_access(at, "write flag", with_address({}, "flag", signal.flag));
     in_flight_[write] = {track.number, track.now};
   }
   void flag_landing(ActorTime /*at*/, Serial write, mpb::Signal signal) override {
@@ -112,16 +111,14 @@ class Tracer final : public Observer {
   }
 
   void wait_began(ActorTime at, std::span<const mpb::Watch> watches) override {
-    Fields details;
-    details.add("flags", std::ssize(watches));
-    begin_access(at, "wait", add_address(details, "flag", watches.front().flag)).waits = true;
+    Json details = with_address({{"flags", watches.size()}}, "flag", watches.front().flag);
+    begin_access(at, "wait", std::move(details)).waits = true;
   }
   void flag_read(ActorTime at, mpb::Address flag, std::span<const std::byte> /*line*/,
                  Picoseconds until) override {
     Track& track = track_of(at);
     if (!track.waits) {
-      Fields details;
-      begin_access(at, "read flag", add_address(details, "flag", flag));
+      begin_access(at, "read flag", with_address({}, "flag", flag));
     } else if (const auto write = flags_.find({flag.core, flag.offset}); write != flags_.end()) {
       draw_arrow(write->second, {track.number, std::max(track.now, at.time)});
     }
@@ -129,7 +126,7 @@ class Tracer final : public Observer {
   }
 
   void lock_wanted(ActorTime at, int lock) override {
-    begin_access(at, "wait", Fields().add("lock", lock)).waits = true;
+    begin_access(at, "wait", {{"lock", lock}}).waits = true;
   }
   void locked(ActorTime at, int lock) override {
     const Track& track = track_of(at);
@@ -137,7 +134,7 @@ class Tracer final : public Observer {
     if (track.waits) draw_arrow(unlock, {track.number, std::max(track.now, at.time)});
   }
   void unlocked(ActorTime at, int lock) override {
-    const Track& track = begin_access(at, "write lock", Fields().add("lock", lock));
+    const Track& track = begin_access(at, "write lock", {{"lock", lock}});
     unlocks_[static_cast<std::size_t>(lock)] = {track.number, track.now};
   }
 
@@ -158,14 +155,27 @@ class Tracer final : public Observer {
     Picoseconds time = 0;
   };
 
-  static Fields event(std::string_view phase, TrackTime at) {
-    Fields fields;
-    return fields.add("ph", phase).add("pid", process).add("tid", at.track).add_time("ts", at.time);
+  static Json blank_event(const char* phase) { return {{"ph", phase}, {"pid", process}}; }
+
+  /// A file name need not be UTF-8, but JSON must be.
+  void write(const Json& event) {
+    file_.write(event.dump(-1, ' ', false, Json::error_handler_t::replace));
   }
-  static Fields metadata(std::string_view name, int track, const Fields& value) {
-    Fields fields;
-    fields.add("ph", "M").add("pid", process).add("name", name).add("args", value);
-    return track == 0 ? fields : fields.add("tid", track);
+
+  /// In a double, microseconds resolve every picosecond up to 2^32 us, which is 71 minutes.
+  void write(Json& event, TrackTime at) {
+    event["tid"] = at.track;
+    event["ts"] = static_cast<double>(at.time) / 1e6;
+    write(event);
+  }
+
+  /// Names a track, or the chip if `track` is 0.
+  void write_name(int track, const std::string& name) {
+    Json event = blank_event("M");
+    event["name"] = track == 0 ? "process_name" : "thread_name";
+    event["args"]["name"] = name;
+    if (track != 0) event["tid"] = track;
+    write(event);
   }
 
   Track& track_of(ActorTime at) {
@@ -173,29 +183,28 @@ class Tracer final : public Observer {
     Track& track = tracks_[number];
     if (std::exchange(track.number, number) != 0) return track;
     const std::string queue = at.context == 0 ? "" : " engine " + std::to_string(at.context);
-    file_.write(metadata("thread_name", number,
-                         Fields().add("name", "core " + std::to_string(at.core) + queue)));
+    write_name(number, "core " + std::to_string(at.core) + queue);
     return track;
   }
 
   void begin(Track& track, Picoseconds time, std::string_view category, std::string_view name,
-             const Fields& details) {
+             Json details) {
     end_access(track, time);
     track.now = std::max(track.now, time);
-    file_.write(event("B", {track.number, track.now})
-                    .add("cat", category)
-                    .add("name", name)
-                    .add("args", details));
+    begin_["cat"] = category;
+    begin_["name"] = name;
+    begin_["args"] = std::move(details);
+    write(begin_, {track.number, track.now});
   }
   void end(Track& track, Picoseconds time) {
     track.now = std::max(track.now, time);
-    file_.write(event("E", {track.number, track.now}));
+    write(end_, {track.number, track.now});
   }
 
   /// Unless a hook reports its end, an access lasts until its processor does something else.
-  Track& begin_access(ActorTime at, std::string_view name, const Fields& details) {
+  Track& begin_access(ActorTime at, std::string_view name, Json details) {
     Track& track = track_of(at);
-    begin(track, at.time, "access", name, details);
+    begin(track, at.time, "access", name, std::move(details));
     track.in_access = true;
     return track;
   }
@@ -210,12 +219,10 @@ class Tracer final : public Observer {
 
   void draw_arrow(TrackTime from, TrackTime to) {
     if (from.track == 0 || from.track == to.track) return;
-    ++arrows_;
-    const auto as_arrow = [this](Fields end) {
-      return end.add("cat", "signal").add("name", "signal").add("id", arrows_);
-    };
-    file_.write(as_arrow(event("s", from)));
-    file_.write(as_arrow(event("f", to)).add("bp", "e"));
+    arrow_from_["id"] = ++arrows_;
+    arrow_to_["id"] = arrows_;
+    write(arrow_from_, from);
+    write(arrow_to_, to);
   }
 
   int cores_;
@@ -226,6 +233,13 @@ class Tracer final : public Observer {
       flags_;  ///< The same, for each flag's last write.
   std::vector<TrackTime> unlocks_;
   std::int64_t arrows_ = 0;
+
+  // Each kind of event reuses one object, which saves most of the allocations.
+  Json begin_ = blank_event("B");
+  Json end_ = blank_event("E");
+  Json arrow_from_ = {{"ph", "s"}, {"pid", process}, {"cat", "signal"}, {"name", "signal"}};
+  Json arrow_to_ = {
+      {"ph", "f"}, {"pid", process}, {"cat", "signal"}, {"name", "signal"}, {"bp", "e"}};
 };
 
 }  // namespace

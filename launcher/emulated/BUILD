@@ -10,5 +10,6 @@ hosted_library(
         "//emulator/job",
         "//launcher/processes",
         "//third_party:fmt",
+        "//third_party:json",
     ],
 )

@@ -1,9 +1,11 @@
-// Writes the statistics. The only text in them is the chip's name, which needs no escapes.
+// Formats an emulated job's statistics: as JSON for --stats, and as a summary for the terminal.
 #include "launcher/emulated/statistics.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
+#include <nlohmann/json.hpp>
+#include <utility>
 
 namespace tilecast::launcher {
 namespace {
@@ -13,6 +15,7 @@ using emulator::Tile;
 using emulator::TileUsage;
 using emulator::Times;
 using emulator::Usage;
+using Json = nlohmann::ordered_json;
 
 constexpr std::array<const char*, 4> directions = {"east", "west", "south", "north"};
 
@@ -20,33 +23,45 @@ double microseconds(Picoseconds time) { return static_cast<double>(time) / 1e6; 
 
 double percent(double part, double whole) { return whole == 0 ? 0 : 100 * part / whole; }
 
-std::string usage_fields(const Usage& usage) {
-  return fmt::format(R"("packets": {}, "bytes": {}, "busy_us": {}, "queued_us": {})", usage.packets,
-                     usage.bytes, microseconds(usage.busy), microseconds(usage.queued));
+Json with_usage(Json resource, const Usage& usage) {
+  resource["packets"] = usage.packets;
+  resource["bytes"] = usage.bytes;
+  resource["busy_us"] = microseconds(usage.busy);
+  resource["queued_us"] = microseconds(usage.queued);
+  return resource;
 }
 
-std::string tile_fields(Tile tile) { return fmt::format(R"("x": {}, "y": {})", tile.x, tile.y); }
-
-/// An object for each element, on a line of its own.
-template <class Element, class Fields>
-std::string list(const char* name, const std::vector<Element>& elements, Fields fields) {
-  std::string json;
-  for (const Element& element : elements) {
-    json += (json.empty() ? "\n  {" : ",\n  {") + fields(element) + '}';
+Json tile_list(const std::vector<TileUsage>& resources) {
+  Json list = Json::array();
+  for (const auto& [tile, usage] : resources) {
+    list.push_back(with_usage({{"x", tile.x}, {"y", tile.y}}, usage));
   }
-  return fmt::format(",\n \"{}\": [{}]", name, json);
+  return list;
 }
 
-std::string times_list(const char* name, const std::vector<Times>& all,
-                       const emulator::Floorplan& floorplan) {
-  return list(name, all, [&](const Times& times) {
-    const auto core = static_cast<int>(&times - all.data());
-    return fmt::format(
-        R"("core": {}, {}, "copying_us": {}, "waiting_us": {}, "computing_us": {}, "interrupted_us": {})",
-        core, tile_fields(floorplan.tile(core)), microseconds(times.copying),
-        microseconds(times.waiting), microseconds(times.computing),
-        microseconds(times.interrupted));
-  });
+Json link_list(const std::vector<emulator::LinkUsage>& links) {
+  Json list = Json::array();
+  for (const emulator::LinkUsage& link : links) {
+    Json ends = {{"x", link.from.x}, {"y", link.from.y}, {"to_x", link.to.x}, {"to_y", link.to.y}};
+    ends["direction"] = directions[emulator::index_of(link.direction)];
+    list.push_back(with_usage(std::move(ends), link.usage));
+  }
+  return list;
+}
+
+Json times_list(const std::vector<Times>& all, const emulator::Floorplan& floorplan) {
+  Json list = Json::array();
+  for (const Times& times : all) {
+    const auto core = static_cast<int>(list.size());
+    list.push_back({{"core", core},
+                    {"x", floorplan.tile(core).x},
+                    {"y", floorplan.tile(core).y},
+                    {"copying_us", microseconds(times.copying)},
+                    {"waiting_us", microseconds(times.waiting)},
+                    {"computing_us", microseconds(times.computing)},
+                    {"interrupted_us", microseconds(times.interrupted)}});
+  }
+  return list;
 }
 
 std::string shares_of_time(const std::vector<Times>& cores) {
@@ -90,24 +105,20 @@ std::string busiest_resource(const emulator::Statistics& statistics) {
 
 std::string statistics_json(const emulator::Job& job, const emulator::Statistics& statistics) {
   const emulator::Description& chip = job.floorplan.description();
-  const auto tile_usage = [](const TileUsage& place) {
-    return tile_fields(place.tile) + ", " + usage_fields(place.usage);
-  };
-  const auto link_usage = [](const emulator::LinkUsage& link) {
-    return fmt::format(R"({}, "to_x": {}, "to_y": {}, "direction": "{}", {})",
-                       tile_fields(link.from), link.to.x, link.to.y,
-                       directions[emulator::index_of(link.direction)], usage_fields(link.usage));
-  };
-  return fmt::format(R"({{"format": 1, "time_us": {}, "cycles": {}, "contention": {},)"
-                     "\n"
-                     R"( "chip": "{}", "topology": "{}", "columns": {}, "rows": {})",
-                     microseconds(statistics.time), statistics.cycles, job.conditions.contention,
-                     chip.name, emulator::topology_name(chip.topology), chip.grid.columns,
-                     chip.grid.rows) +
-         times_list("cores", statistics.cores, job.floorplan) +
-         times_list("engines", statistics.engines, job.floorplan) +
-         list("links", statistics.links, link_usage) + list("mpbs", statistics.mpbs, tile_usage) +
-         list("controllers", statistics.controllers, tile_usage) + "}\n";
+  const Json json = {{"format", 1},
+                     {"time_us", microseconds(statistics.time)},
+                     {"cycles", statistics.cycles},
+                     {"contention", job.conditions.contention},
+                     {"chip", chip.name},
+                     {"topology", emulator::topology_name(chip.topology)},
+                     {"columns", chip.grid.columns},
+                     {"rows", chip.grid.rows},
+                     {"cores", times_list(statistics.cores, job.floorplan)},
+                     {"engines", times_list(statistics.engines, job.floorplan)},
+                     {"links", link_list(statistics.links)},
+                     {"mpbs", tile_list(statistics.mpbs)},
+                     {"controllers", tile_list(statistics.controllers)}};
+  return json.dump(1) + '\n';
 }
 
 std::string statistics_summary(const emulator::Job& job, const emulator::Statistics& statistics) {

@@ -10,5 +10,6 @@ hosted_library(
         "//launcher/processes",
         "//mpb/shm",
         "//third_party:hwloc",
+        "//third_party:json",
     ],
 )

@@ -4,7 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
-#include <sstream>
+#include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <string_view>
 #include <utility>
@@ -18,6 +18,7 @@ namespace tilecast::launcher {
 namespace {
 
 namespace shm = mpb::shm;
+using Json = nlohmann::ordered_json;
 
 /// 0 if no setting gives the size.
 std::uint32_t read_mpb_bytes(const std::vector<std::string>& settings) {
@@ -65,31 +66,26 @@ class NativeMachine final : public Machine {
 
   std::string statistics() override {
     const mpb::Chip& chip = shared_state_.chip();
-    std::ostringstream json;
-    json << R"({"format": 1, "chip": "native", "time_us": )"
-         << std::chrono::ceil<std::chrono::microseconds>(last_exit_).count()
-         << R"(, "processors": )" << chip.processors << R"(, "mpb_bytes": )" << chip.mpb_bytes
-         << R"(, "cores": [)";
-    for (int core = 0; core < chip.cores; ++core) {
-      json << (core == 0 ? "\n  " : ",\n  ");
-      write_core(json, core);
+    Json json = {{"format", 1},
+                 {"chip", "native"},
+                 {"time_us", std::chrono::ceil<std::chrono::microseconds>(last_exit_).count()},
+                 {"processors", chip.processors},
+                 {"mpb_bytes", chip.mpb_bytes}};
+    for (std::size_t core = 0; core < cpus_.size(); ++core) {
+      const shm::Counters& counters = shared_state_.state(static_cast<int>(core)).counters;
+      json["cores"].push_back({{"core", core},
+                               {"x", chip.tiles[core].x},
+                               {"y", chip.tiles[core].y},
+                               {"cpus", cpus_[core]},
+                               {"bytes_moved", counters.bytes_moved},
+                               {"waits", counters.waits},
+                               {"yields", counters.yields},
+                               {"sleeps", counters.sleeps}});
     }
-    json << "\n]}\n";
-    return json.str();
+    return json.dump(1) + '\n';
   }
 
  private:
-  void write_core(std::ostream& json, int core) const {
-    const auto index = static_cast<std::size_t>(core);
-    const mpb::Tile tile = shared_state_.chip().tiles[index];
-    json << R"({"core": )" << core << R"(, "x": )" << tile.x << R"(, "y": )" << tile.y
-         << R"(, "cpus": [)";
-    for (const int cpu : cpus_[index]) json << (cpu == cpus_[index].front() ? "" : ", ") << cpu;
-    const shm::Counters& counters = shared_state_.state(core).counters;
-    json << R"(], "bytes_moved": )" << counters.bytes_moved << R"(, "waits": )" << counters.waits
-         << R"(, "yields": )" << counters.yields << R"(, "sleeps": )" << counters.sleeps << '}';
-  }
-
   std::vector<std::vector<int>> cpus_;
   shm::SharedState shared_state_;
   shm::Diagnosis diagnosis_{shared_state_};
