@@ -24,7 +24,7 @@ void EmulationOptions::declare(CommandLine& line) {
                 conditions_.perturb = true;
               });
   line.option(
-      "--noise", "PERIOD:LENGTH", "Take each emulated core away now and then: 1ms:50us.",
+      "--noise", "PERIOD:LENGTH", "Interrupt each emulated core, such as 1ms:50us.",
       [this](const std::string& typed) { conditions_.noise = emulator::parse_noise(typed); });
   line.option("--host-time", "FACTOR",
               "Charge the host's CPU time between calls, times this. Runs then differ.",

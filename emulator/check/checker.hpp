@@ -13,7 +13,7 @@ namespace tilecast::emulator::check {
 
 /// Races, unwritten and released lines, stale lines and the write-combine buffer.
 std::unique_ptr<Observer> make_mpb_checker(const Floorplan& floorplan);
-/// Collectives, allocations and releases on which a team's members differ.
+/// Collectives, allocations and releases on which a team's cores differ.
 std::unique_ptr<Observer> make_collective_checker(const Floorplan& floorplan);
 /// Private buffers that are in use, or of the wrong size for their message.
 std::unique_ptr<Observer> make_buffer_checker(const Floorplan& floorplan);

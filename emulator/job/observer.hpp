@@ -66,7 +66,7 @@ class Observer {
   virtual void ran_with_pointers(ActorTime /*at*/) {}
 
   /// If the move `reads_mpb()`, `source` is what it read there.
-  virtual void move_began(ActorTime /*at*/, Serial /*move*/, const MoveInfo& /*order*/,
+  virtual void move_began(ActorTime /*at*/, Serial /*move*/, const MoveInfo& /*info*/,
                           std::span<const std::byte> /*source*/) {}
   /// A move's bytes are about to land in their MPB target.
   virtual void data_landing(ActorTime /*at*/, Serial /*move*/, mpb::Address /*target*/,

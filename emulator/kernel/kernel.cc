@@ -64,7 +64,7 @@ Actor& SimulationKernel::actor_of(int core, int context) {
   Core& state = cores_[static_cast<std::size_t>(core)];
   for (int next = static_cast<int>(state.actors.size()); next <= context; ++next) {
     state.actors.push_back(
-        std::make_unique<Actor>(*this, next == 0 ? state.own : state.engine, core, next));
+        std::make_unique<Actor>(*this, next == 0 ? state.own : state.offload, core, next));
   }
   return *state.actors[static_cast<std::size_t>(context)];
 }
@@ -285,7 +285,7 @@ Statistics SimulationKernel::statistics() const {
   for (const Core& core : cores_) {
     statistics.time = std::max(statistics.time, core.actors.front()->time);
     statistics.cores.push_back(core.own.times);
-    if (job_.conditions.offload) statistics.engines.push_back(core.engine.times);
+    if (job_.conditions.offload) statistics.engines.push_back(core.offload.times);
   }
   const Picoseconds cycle = period_of(state_.chip.core.clock_mhz);
   statistics.cycles = static_cast<std::uint64_t>((statistics.time + cycle - 1) / cycle);

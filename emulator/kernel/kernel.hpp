@@ -29,7 +29,7 @@ class SimulationKernel {
 
   struct Core {
     Timeline own;
-    Timeline engine;
+    Timeline offload;
     std::vector<std::unique_ptr<Actor>> actors;  ///< By context.
   };
 

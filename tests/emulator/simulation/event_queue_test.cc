@@ -16,24 +16,24 @@ using mpb::Picoseconds;
 /// Handlers that schedule themselves at random, beside a sorted set of the same events.
 struct RandomEvents {
   struct Handler final : emulator::EventHandler {
-    Handler(RandomEvents& its_test, std::uint64_t its_priority)
-        : test(its_test), priority(its_priority) {}
+    Handler(RandomEvents& its_run, std::uint64_t its_priority)
+        : run(its_run), priority(its_priority) {}
 
     void handle_event() override {
-      test.wrong += *test.expected.begin() == std::pair(test.events.now(), priority) ? 0 : 1;
-      test.expected.erase(test.expected.begin());
-      if (--test.left > 0) schedule_next();
+      run.wrong += *run.expected.begin() == std::pair(run.events.now(), priority) ? 0 : 1;
+      run.expected.erase(run.expected.begin());
+      if (--run.left > 0) schedule_next();
     }
     void schedule_next() {
       // Whole nanoseconds make ties. The delays fall within a bucket, within the wheel, and far
       // beyond it.
-      const Picoseconds unit = test.random() % 2 == 0 ? 1 : 1000;
-      const Picoseconds delay = unit * (test.random() % (1U << test.random() % test.widest));
-      test.events.schedule(*this, test.events.now() + delay, priority);
-      test.expected.emplace(test.events.now() + delay, priority);
+      const Picoseconds unit = run.random() % 2 == 0 ? 1 : 1000;
+      const Picoseconds delay = unit * (run.random() % (1U << run.random() % run.widest));
+      run.events.schedule(*this, run.events.now() + delay, priority);
+      run.expected.emplace(run.events.now() + delay, priority);
     }
 
-    RandomEvents& test;
+    RandomEvents& run;
     std::uint64_t priority;
   };
 
@@ -48,14 +48,14 @@ struct RandomEvents {
 TEST_CASE("events come in order of time and priority, however near or far they are") {
   for (const auto& [count, widest] : {std::pair(1, 24U), {3, 14U}, {40, 20U}, {500, 4U}}) {
     CAPTURE(count, widest);
-    RandomEvents test{widest};
+    RandomEvents run{widest};
     std::deque<RandomEvents::Handler> handlers;
     for (int priority = 0; priority < count; ++priority)
-      handlers.emplace_back(test, priority).schedule_next();
-    test.events.run();
-    CHECK(test.wrong == 0);
-    CHECK(test.left <= 0);
-    CHECK(test.expected.empty());
+      handlers.emplace_back(run, priority).schedule_next();
+    run.events.run();
+    CHECK(run.wrong == 0);
+    CHECK(run.left <= 0);
+    CHECK(run.expected.empty());
   }
 }
 

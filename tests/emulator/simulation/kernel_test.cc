@@ -125,7 +125,7 @@ TEST_CASE("an observer is notified of all cores in order of virtual time") {
         "100:0 put, 100:0 move, 170:0 lands, 170:1 read, 173:0 returned, 173:0 ends, 175:1 ends, ");
 }
 
-TEST_CASE("noise takes each core away once in each period, at a time of its own") {
+TEST_CASE("noise interrupts each core once in each period, at a time of its own") {
   const emulator::Noise noise = emulator::parse_noise("1ms:50us");
   const emulator::Statistics statistics =
       Trial{.chip = "mesh", .cores = 16, .conditions = {.noise = noise}}.run(

@@ -48,7 +48,7 @@ TEST_CASE("on one-way tori a round trip goes all the way round each dimension th
   const auto get = [](const char* tiles) {
     return Trial{"wormhole", {}, tiles}.time_alone([](Port& port) { port.move(put(1, 0, 64)); });
   };
-  // Issue 25, start 46, in and out twice, a request of 1 flit and an answer of 3; 9 for each hop.
+  // Issue 25, start 46, in and out twice, a request of 1 flit and a reply of 3; 9 for each hop.
   const Picoseconds fixed = 25 + 46 + 20 + 1 + 3;
   CHECK(get("1,1:2,1") == (fixed + 9 * 10) * cycle);
   CHECK(get("1,1:9,1") == (fixed + 9 * 10) * cycle);

@@ -47,7 +47,7 @@ test_the_mpb_has_the_size_that_was_set() {
   expect_output "7 cores agree" "${run[@]}" -n 7 --set mpb=2K "$subject" sums 50
 }
 
-# In a dissemination barrier, but not in a tree, the last core must hear from the one before it.
+# In a dissemination barrier, but not in a tree, the last core waits for the one before it.
 test_a_chosen_algorithm_reaches_the_cores() {
   expect_status 125 "${run[@]}" -n 4 --algo barrier=dissemination:k=2 "$subject" stuck
   expect_match output "core 3 waits in barrier .* for core 1"
