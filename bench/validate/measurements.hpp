@@ -12,17 +12,17 @@ namespace tilecast::bench {
 struct Measurement {
   std::string what;
   double measured = 0;
-  bool calibration = true;  ///< The chip's file was fitted with this point in view.
+  bool calibration = true;  ///< This point was used to fit the chip's file.
   std::function<double(const emulator::Description&)> emulate;
 };
 
-struct Series {
+struct MeasurementSet {
   const char* chip = "";
   const char* title = "";  ///< What was measured, and by whom.
   const char* unit = "";
   std::vector<Measurement> measurements;
 };
 
-std::vector<Series> published_measurements();
+std::vector<MeasurementSet> published_measurements();
 
 }  // namespace tilecast::bench

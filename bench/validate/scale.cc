@@ -1,4 +1,4 @@
-// What the emulator costs the host as chips grow: `bazel run //bench/validate:scale`.
+// Measures the emulator's host time and memory as chips grow: `bazel run //bench/validate:scale`.
 #include <fmt/core.h>
 #include <sys/resource.h>
 
@@ -43,7 +43,7 @@ void measure(const Case& run) {
 
   std::uint64_t line_hops = 0;
   for (const emulator::LinkUsage& link : statistics.links) {
-    line_hops += link.usage.bytes / job.layout.description().line;
+    line_hops += link.usage.bytes / job.floorplan.description().line;
   }
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);

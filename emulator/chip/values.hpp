@@ -11,14 +11,14 @@
 
 namespace tilecast::emulator {
 
-/// It refers to one field of a description.
+/// Reads and writes one field of a description.
 struct Value {
   std::string allowed;                         ///< Follows "must be".
   std::function<bool(std::string_view)> read;  ///< False if the text is not allowed.
   std::function<std::string()> write;          ///< As TOML.
 };
 
-Value whole_value(int& field, int least, int most);
+Value integer_value(int& field, int least, int most);
 Value format_value(int& field);
 Value real_value(double& field, double least, double most);
 /// Zero stands for no limit.

@@ -1,5 +1,5 @@
-// How long each access takes: the chip's parts, put together. It holds no data and knows no order
-// of events. Its caller makes the accesses in order of virtual time.
+// The timing model: how long each access takes in the network, the MPB ports and the memories. It
+// holds no data and no events. Its caller, the kernel, makes accesses in order of virtual time.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "emulator/chip/floorplan.hpp"
-#include "emulator/hardware/move_order.hpp"
+#include "emulator/hardware/move_info.hpp"
 #include "emulator/memory/memories.hpp"
 #include "emulator/memory/mpb_port.hpp"
 #include "emulator/network/network.hpp"
@@ -20,21 +20,21 @@ struct Processor {
   bool offload = false;
 };
 
-struct Written {
+struct WriteTimes {
   Picoseconds lands = 0;     ///< When others can see it.
-  Picoseconds complete = 0;  ///< When its writer knows that.
+  Picoseconds complete = 0;  ///< When the writer may continue.
 };
 
-/// A move that DMA cuts into packets.
-struct Stream {
-  std::size_t channel = 0;   ///< A port of the core's, or the one more for moves within the tile.
+/// The progress of a move that DMA sends in packets.
+struct DmaTransfer {
+  std::size_t queue = 0;     ///< A DMA port, or the extra queue for moves within the tile.
   Picoseconds issue = 0;     ///< The processor's time to begin it.
   Picoseconds start_up = 0;  ///< From then until the first packet can leave.
   RoundTrip source;          ///< If the source lies in another core's MPB.
   RoundTrip target;          ///< Likewise.
   std::uint64_t done = 0;
   Picoseconds request_time = 0;  ///< How long a get took to reach its source.
-  Picoseconds arrives = 0;       ///< The last byte so far.
+  Picoseconds arrives = 0;       ///< When the last byte sent so far arrives.
 };
 
 struct TileUsage {
@@ -45,13 +45,13 @@ struct TileUsage {
 class Hardware {
  public:
   /// `now` is the caller's clock. Without `contention` no packet ever waits for another.
-  Hardware(const Floorplan& layout, const Picoseconds& now, bool contention);
+  Hardware(const Floorplan& floorplan, const Picoseconds& now, bool contention);
 
   [[nodiscard]] bool has_dma() const { return chip_.dma.ports > 0; }
   [[nodiscard]] Picoseconds cycle(int core) const {
     return cycles_[static_cast<std::size_t>(core)];
   }
-  /// For all cores of that core's tile. A chip whose clock is fixed takes no notice.
+  /// Applies to all cores of that core's tile. Does nothing if the chip's clock is fixed.
   void set_clock_divider(int core, int divider);
   void forget_caches(int core) { memories_.forget_caches(core); }
 
@@ -59,15 +59,16 @@ class Hardware {
   [[nodiscard]] Picoseconds overhead(Processor processor) const {
     return issue_time(processor, chip_.core.overhead_cycles);
   }
-  /// ... to begin a read, or a write, of that core's MPB. Each access below starts after that.
+  /// The processor's time to begin a read or a write of `owner`'s MPB. The accesses below start
+  /// after it.
   [[nodiscard]] Picoseconds issue(Processor processor, int owner, bool write) const {
     if (!has_dma() || owner == processor.core) return overhead(processor);
     return issue_time(processor, (write ? chip_.dma.put : chip_.dma.get).issue_cycles);
   }
 
-  /// When the line, or the state of the lock, is back.
+  /// Returns when the line, or the state of the lock, reaches the reader.
   Picoseconds read_line(int core, int owner, Picoseconds start);
-  Written write_line(int core, int owner, Picoseconds start);
+  WriteTimes write_line(int core, int owner, Picoseconds start);
   /// `read_line` on an idle chip.
   [[nodiscard]] Picoseconds poll_time(int core, int owner) const;
   /// Counts, or stops counting, a core that polls that MPB once in each `period`.
@@ -75,20 +76,20 @@ class Hardware {
   void remove_poller(int core, int owner, Picoseconds period);
 
   // For a core that copies each line itself.
-  [[nodiscard]] std::uint64_t lines_of(const MoveOrder& move) const;
-  Written copy_line(Processor processor, const MoveOrder& move, std::uint64_t line,
-                    Picoseconds start);
+  [[nodiscard]] std::uint64_t lines_of(const MoveInfo& move) const;
+  WriteTimes copy_line(Processor processor, const MoveInfo& move, std::uint64_t line,
+                       Picoseconds start);
 
   // For DMA.
-  [[nodiscard]] std::size_t channels() const {
+  [[nodiscard]] std::size_t dma_queues() const {
     return static_cast<std::size_t>(chip_.dma.ports) + 1;
   }
-  void open_stream(Processor processor, const MoveOrder& move, Stream& stream) const;
-  /// Sends the next packet. Returns when the channel may send another.
-  Picoseconds send_packet(Processor processor, const MoveOrder& move, Stream& stream,
+  void begin_dma(Processor processor, const MoveInfo& move, DmaTransfer& dma) const;
+  /// Sends the next packet. Returns when the DMA queue may send another.
+  Picoseconds send_packet(Processor processor, const MoveInfo& move, DmaTransfer& dma,
                           Picoseconds start);
-  /// After the last packet, which left at `start`: the signal and the acknowledgement.
-  Written close_stream(int core, const MoveOrder& move, const Stream& stream, Picoseconds start);
+  /// Sends the signal and the acknowledgement, after the last packet, which left at `start`.
+  WriteTimes finish_dma(int core, const MoveInfo& move, const DmaTransfer& dma, Picoseconds start);
 
   [[nodiscard]] std::vector<LinkUsage> link_usage() const { return network_.usage(); }
   [[nodiscard]] std::vector<TileUsage> mpb_usage() const;
@@ -106,10 +107,12 @@ class Hardware {
     return address && address.core != core;
   }
   [[nodiscard]] RoundTrip round_trip(int core, int owner,
-                                     mpb::Direction wish = mpb::Direction::any) const {
-    return network_.round_trip(layout_.tile(core), layout_.tile(owner), wish);
+                                     mpb::Direction hint = mpb::Direction::any) const {
+    return network_.round_trip(floorplan_.tile(core), floorplan_.tile(owner), hint);
   }
-  [[nodiscard]] MpbPort& port_of(int owner) { return ports_[network_.router(layout_.tile(owner))]; }
+  [[nodiscard]] MpbPort& port_of(int owner) {
+    return ports_[network_.router(floorplan_.tile(owner))];
+  }
   [[nodiscard]] Picoseconds issue_time(Processor processor, int cycles) const {
     return cycle(processor.core) * cycles * (processor.offload ? chip_.offload.issue_factor : 1);
   }
@@ -124,13 +127,14 @@ class Hardware {
     port_of(owner).serve(packet, mpb_width_.time_for(bytes), bytes);
   }
   void pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) const;
-  /// All of a piece's way that lies within the tile, between its MPB source and its MPB target.
-  void pass_private(Packet& packet, Processor processor, const MoveOrder& move,
-                    std::uint64_t offset, std::uint32_t bytes);
-  [[nodiscard]] Picoseconds combine_time(Processor processor, const MoveOrder& move,
+  /// Adds the time that a packet spends within the tile: private reads, combining and private
+  /// writes.
+  void pass_private(Packet& packet, Processor processor, const MoveInfo& move, std::uint64_t offset,
+                    std::uint32_t bytes);
+  [[nodiscard]] Picoseconds combine_time(Processor processor, const MoveInfo& move,
                                          std::uint32_t bytes) const;
 
-  const Floorplan& layout_;
+  const Floorplan& floorplan_;
   const Description& chip_;
   const Picoseconds& now_;
   bool contention_;

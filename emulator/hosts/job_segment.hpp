@@ -1,6 +1,6 @@
-// What the launcher of an emulated job shares with its processes. With a process for each core,
-// that is their mailboxes and MPBs, and the engine runs in the launcher. With one process the
-// engine runs there, so the segment tells it the job and brings back the statistics.
+// The memory that the launcher of an emulated job shares with its processes. With a process for
+// each core, it holds their command buffers and MPBs, and the kernel runs in the launcher. With one
+// process, the kernel runs in that process, and the segment holds the job and its statistics.
 #pragma once
 
 #include <cstddef>
@@ -19,20 +19,20 @@ class JobSegment {
   static JobSegment adopt(int descriptor);
 
   [[nodiscard]] int descriptor() const { return segment_.descriptor(); }
-  /// They point into the segment.
-  [[nodiscard]] PortConfig terms() const;
-  [[nodiscard]] Window window() const;
+  /// Both results point into the segment.
+  [[nodiscard]] PortConfig port_config() const;
+  [[nodiscard]] StatusView status_view() const;
 
   // With a process for each core.
   [[nodiscard]] Handoff& handoff(int core) const;
-  [[nodiscard]] CommandBuffer mailbox(int core) const;
+  [[nodiscard]] CommandBuffer command_buffer(int core) const;
   [[nodiscard]] std::byte* mpb(int core) const;
   [[nodiscard]] std::byte* shared_memory(std::size_t bytes) const { return segment_.annex(bytes); }
 
   // With one process.
   [[nodiscard]] Job job() const;
-  void report(const Statistics& statistics) const;
-  /// Empty until `report`.
+  void store_statistics(const Statistics& statistics) const;
+  /// Empty until `store_statistics`.
   [[nodiscard]] std::optional<Statistics> statistics() const;
 
  private:

@@ -1,6 +1,6 @@
 // The MPBs' contents, and the actors that read or wait for flags in them. A waiting actor sleeps
 // until a store meets one of its watches, and then pays what its polling loop would on average:
-// half a round of its other watches, and one trip for the one that is met.
+// half the time to poll its other flags, and one round trip for the flag that changed.
 #pragma once
 
 #include <cstddef>
@@ -8,13 +8,13 @@
 #include <span>
 #include <vector>
 
-#include "emulator/kernel/context.hpp"
+#include "emulator/kernel/kernel_state.hpp"
 
 namespace tilecast::emulator {
 
-class Flags final : public Buffers {
+class Flags final : public MpbContents {
  public:
-  Flags(Stage& stage, std::byte* mpbs) : stage_(stage), mpbs_(mpbs), sleepers_(stage.cores) {}
+  Flags(KernelState& state, std::byte* mpbs) : state_(state), mpbs_(mpbs), sleepers_(state.cores) {}
 
   [[nodiscard]] const std::byte* contents(mpb::Address address) const override {
     return at(address);
@@ -32,7 +32,7 @@ class Flags final : public Buffers {
   }
 
   void read(Actor& actor, mpb::Address flag);
-  /// For the actor's `watches`.
+  /// Waits until one of the actor's `watches` is met.
   void wait(Actor& actor);
 
  private:
@@ -47,7 +47,7 @@ class Flags final : public Buffers {
   };
 
   [[nodiscard]] std::byte* at(mpb::Address address) const {
-    return mpbs_ + static_cast<std::size_t>(address.core) * stage_.chip.mpb + address.offset;
+    return mpbs_ + static_cast<std::size_t>(address.core) * state_.chip.mpb + address.offset;
   }
   [[nodiscard]] Picoseconds poll_issue(const Actor& actor, int owner) const;
   [[nodiscard]] Picoseconds poll_time(const Actor& actor, int owner) const;
@@ -56,9 +56,9 @@ class Flags final : public Buffers {
   void wake_sleepers(int core);
   void stop_polling(Actor& actor);
   void wake(Actor& actor, std::size_t met);
-  void hand_line(Actor& actor, mpb::Address flag, std::size_t index);
+  void reply_with_line(Actor& actor, mpb::Address flag, std::size_t index);
 
-  Stage& stage_;
+  KernelState& state_;
   std::byte* mpbs_;
   std::vector<std::vector<Sleeper>> sleepers_;  ///< By the core whose MPB they watch.
   std::vector<Sleeper> waking_;

@@ -1,16 +1,16 @@
-// The test-and-set register of each core. It is reached like a line of that core's MPB, and those
-// who wait for it get it in the order in which they came.
+// The test-and-set register of each core. An access costs as much as one to a line of that core's
+// MPB. Waiting cores get the lock in order of arrival.
 #pragma once
 
 #include <vector>
 
-#include "emulator/kernel/context.hpp"
+#include "emulator/kernel/kernel_state.hpp"
 
 namespace tilecast::emulator {
 
 class Locks {
  public:
-  explicit Locks(Stage& stage) : stage_(stage), locks_(stage.cores) {}
+  explicit Locks(KernelState& state) : state_(state), locks_(state.cores) {}
 
   void try_lock(Actor& actor, int lock);
   void lock(Actor& actor, int lock);
@@ -22,14 +22,14 @@ class Locks {
  private:
   struct Lock {
     int holder = -1;
-    Picoseconds free_from = 0;  ///< When the last release gets there.
+    Picoseconds free_from = 0;  ///< When the last release reaches the register.
     std::vector<Actor*> waiting;
   };
 
   Lock& at(int lock) { return locks_[static_cast<std::size_t>(lock)]; }
   void grant(Actor& actor, int lock);
 
-  Stage& stage_;
+  KernelState& state_;
   std::vector<Lock> locks_;
 };
 

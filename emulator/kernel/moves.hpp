@@ -1,6 +1,6 @@
 // Moves and flag writes, from their issue until they land. A move reads its whole source when it
-// begins, and its bytes and its signal land together when the last of them arrives. A correct
-// program cannot tell that from a move that goes line by line, as the timing does.
+// begins, and its bytes and its signal land together when the last of them arrives. Only the timing
+// goes line by line, and a correct program cannot tell the difference.
 #pragma once
 
 #include <cstddef>
@@ -9,48 +9,49 @@
 #include <span>
 #include <vector>
 
-#include "emulator/kernel/context.hpp"
 #include "emulator/kernel/flags.hpp"
+#include "emulator/kernel/kernel_state.hpp"
 
 namespace tilecast::emulator {
 
 class Moves;
 
-/// It acts once, when it lands.
-struct Transfer final : Agent {
-  explicit Transfer(Moves& its_moves) : moves(its_moves) {}
-  void act() override;
+/// A move or a flag write in flight. Its one event is its landing.
+struct PendingMove final : EventHandler {
+  explicit PendingMove(Moves& its_moves) : moves(its_moves) {}
+  void handle_event() override;
 
   Moves& moves;
   Actor* actor = nullptr;
   Serial serial = 0;
-  MoveOrder order;
+  MoveInfo info;
   std::vector<std::byte> data;
   std::uint64_t lines_done = 0;  ///< If a core copies.
-  Stream stream;                 ///< With DMA, as is the next.
+  DmaTransfer dma;               ///< With DMA.
   Picoseconds ready = 0;
-  Transfer* next = nullptr;  ///< In its channel, or among the spare ones.
+  PendingMove* next = nullptr;  ///< In its DMA queue, or in the free list.
 };
 
-/// A DMA port, which sends its transfers one after the other.
-struct Channel final : Agent {
-  Channel(Moves& its_moves, std::size_t index) : moves(its_moves), rank(Rank::channel(index)) {}
-  void act() override;
+/// The queue of a DMA port, which sends its moves one after the other.
+struct DmaQueue final : EventHandler {
+  DmaQueue(Moves& its_moves, std::size_t index)
+      : moves(its_moves), priority(Priority::dma(index)) {}
+  void handle_event() override;
 
   Moves& moves;
-  std::uint64_t rank;
+  std::uint64_t priority;
   Picoseconds free = 0;
-  Transfer* first = nullptr;
-  Transfer* last = nullptr;
+  PendingMove* first = nullptr;
+  PendingMove* last = nullptr;
 };
 
 class Moves {
  public:
-  Moves(Stage& stage, Flags& flags);
+  Moves(KernelState& state, Flags& flags);
 
-  /// `given` are the target's bytes, if the core had them.
-  void begin(Actor& actor, const MoveOrder& order, std::span<const std::byte> given);
-  /// Goes on with the move that the actor is `copying`.
+  /// `payload` holds the bytes for the MPB target, if the core already had them.
+  void begin(Actor& actor, const MoveInfo& info, std::span<const std::byte> payload);
+  /// Copies the next line of the move that the actor is `copying`.
   void copy_line(Actor& actor);
   void await_all_but(Actor& actor, std::size_t count);
   void write_flag(Actor& actor, mpb::Signal signal);
@@ -60,38 +61,39 @@ class Moves {
     const std::vector<Posted>& posted = posted_[static_cast<std::size_t>(core)];
     return posted.empty() ? 0 : posted.back().lands;
   }
-  /// The same, of those in the lines that these bytes touch.
+  /// The same, counting only flags in the lines that these bytes touch.
   [[nodiscard]] Picoseconds flags_land(int core, mpb::Address start, std::uint64_t bytes) const;
 
  private:
-  friend Transfer;
-  friend Channel;
+  friend PendingMove;
+  friend DmaQueue;
 
-  /// A flag write that did not hold its core up until it landed.
+  /// A posted flag write: its core continued before it landed.
   struct Posted {
     mpb::Address flag;
     Picoseconds lands = 0;
   };
 
-  void add_spare();
-  void recycle(Transfer& transfer) { transfer.next = std::exchange(spare_, &transfer); }
-  Transfer& new_transfer(Actor& actor, const MoveOrder& order);
-  void take_source(Transfer& transfer, std::span<const std::byte> given);
-  void hand_source_to_core(Transfer& transfer);
-  void hand_to_dma(Transfer& transfer);
-  /// Sends what is due. Unless it is `acting`, the channel only books a fresh first packet.
-  void send_packets(Channel& channel, bool acting);
-  void complete(Transfer& transfer, Written written);
-  bool try_to_stop_awaiting(Actor& actor);
-  void schedule_landing(Transfer& transfer, Picoseconds time);
-  void land(Transfer& transfer);
+  void grow_pool();
+  void recycle(PendingMove& pending) { pending.next = std::exchange(free_list_, &pending); }
+  PendingMove& new_move(Actor& actor, const MoveInfo& info);
+  void read_source(PendingMove& pending, std::span<const std::byte> payload);
+  void reply_with_source(PendingMove& pending);
+  void issue_dma(PendingMove& pending);
+  /// Sends the packets that are due. Outside the queue's own event, it sends only the first packet
+  /// of a move that was just issued.
+  void send_packets(DmaQueue& queue, bool in_handler);
+  void complete(PendingMove& pending, WriteTimes written);
+  bool try_finish_await(Actor& actor);
+  void schedule_landing(PendingMove& pending, Picoseconds time);
+  void land(PendingMove& pending);
 
-  Stage& stage_;
+  KernelState& state_;
   Flags& flags_;
   Serial serial_ = 0;
-  std::deque<Transfer> transfers_;
-  Transfer* spare_ = nullptr;
-  std::vector<Channel> channels_;            ///< By core, then by port.
+  std::deque<PendingMove> pool_;
+  PendingMove* free_list_ = nullptr;
+  std::vector<DmaQueue> dma_queues_;         ///< By core, then by port.
   std::vector<std::vector<Posted>> posted_;  ///< By core.
 };
 

@@ -1,6 +1,6 @@
-// How a core and the engine talk, in either host. They take turns with a mailbox. The core fills it
-// with requests, running ahead of virtual time, until one needs an answer. The engine copies them
-// out, carries each out at its time, and hands the mailbox back with the answer to the last.
+// The command buffer, through which a core talks to the simulation kernel in either host. The core
+// appends commands, running ahead of virtual time, until one needs a reply. The kernel copies that
+// batch out, executes each command at its time, and passes the buffer back with the reply.
 #pragma once
 
 #include <array>
@@ -13,41 +13,40 @@
 
 namespace tilecast::emulator {
 
-/// "Answered" ones are the last of their batch.
+/// The comments give each command's body, value and reply. One with a reply ends its batch.
 enum class Opcode : std::uint8_t {
-  move,    ///< A `MoveOrder`, then the target's bytes if the core has them. Answered with the
-           ///< source's if the core needs them.
+  move,  ///< A `MoveInfo`, then the target's bytes if the core has them. Reply: the source's bytes,
+         ///< if the core needs them.
   folded,  ///< The target's bytes, for a move whose source the core has just been given to fold.
-  await,   ///< Value: how many of the latest started moves may stay under way.
+  await,   ///< Value: how many of the latest started moves may stay in flight.
   write_flag,  ///< A `Signal`.
-  read_flag,   ///< An `Address`. Answered with the line.
-  wait,        ///< `Watch`es. Answered with an index and the line.
-  try_lock,    ///< Value: the lock, as for the next two. Answered with 1 or 0.
-  lock,        ///< Answered.
+  read_flag,   ///< An `Address`. Reply: the line.
+  wait,        ///< `Watch`es. Reply: an index and the line.
+  try_lock,    ///< Value: the lock, as for the next two. Reply: 1 or 0.
+  lock,        ///< Reply: 1.
   unlock,
   compute,     ///< Value: cycles.
   pass_time,   ///< Value: picoseconds of computing.
   idle_until,  ///< Value: a time.
   relax,
-  catch_up,    ///< Answered with the time, once all earlier requests are done. Value:
-               ///< `with_pointers`.
+  sync,        ///< Value: 0 or `with_pointers`. Reply: the time, after all earlier commands.
   read_clock,  ///< The same, but a loop of them advances time.
-  align,       ///< Value: the grain. Answered.
+  align,       ///< Value: the grain. Reply: the time.
   forget_caches,
   set_divider,  ///< A `Divider`.
   offload,      ///< Value: the context whose queue has one more task.
   end_task,     ///< The last of its batch.
-  end_core,     ///< The engine adds this itself, to the last batch of all.
+  end_core,     ///< The kernel appends this itself to a core's last batch.
   fail,         ///< The message. Value: the status.
-  // Only observers care for the rest.
-  enter,  ///< A `Call`, then its four texts, each with its null.
+  // The rest are only for observers.
+  enter,  ///< A `Call`, then its four strings, each with its null.
   leave,
   note,  ///< An `Event`. Value: a digest of its buffer.
   invalidate,
   drain,
 };
 
-/// In a `catch_up`: the core has plain pointers into memory that others see.
+/// In a `sync`: the core has plain pointers into memory that others see.
 inline constexpr std::uint64_t with_pointers = 1;
 
 struct Divider {
@@ -55,9 +54,9 @@ struct Divider {
   int divider = 0;
 };
 
-/// Its body follows it, and the next request follows at a multiple of 8 bytes.
+/// Its body follows it, and the next command follows at a multiple of 8 bytes.
 struct Command {
-  Opcode ask = Opcode::end_core;
+  Opcode opcode = Opcode::end_core;
   std::uint32_t body_bytes = 0;
   std::uint64_t value = 0;
 
@@ -73,45 +72,46 @@ T load(const std::byte* bytes) {
   return value;
 }
 
-/// The head of a mailbox. The requests follow it, or the bytes of an answer.
+/// The start of a command buffer. The commands follow it, or the bytes of a reply.
 struct BatchHeader {
-  std::uint32_t request_bytes = 0;
-  std::int32_t context = 0;  ///< Whom the answer is for.
-  std::uint64_t value = 0;   ///< The answer.
+  std::uint32_t command_bytes = 0;
+  std::int32_t context = 0;  ///< The context that the reply is for.
+  std::uint64_t value = 0;   ///< The reply.
 };
 
 class CommandBuffer {
  public:
-  /// A batch is handed over once it is so long, even if it needs no answer.
-  static constexpr std::size_t usual_batch = 16 << 10;
-  /// The longest body, beside a whole MPB's contents.
-  static constexpr std::size_t longest_body = 16 << 10;
+  /// A batch of this size goes to the kernel even if it needs no reply.
+  static constexpr std::size_t flush_bytes = 16 << 10;
+  /// A command's body holds at most this, plus the contents of a whole MPB.
+  static constexpr std::size_t max_body_bytes = 16 << 10;
 
   static constexpr std::size_t bytes_for(std::size_t mpb_bytes) {
-    return sizeof(BatchHeader) + request_room(mpb_bytes);
+    return sizeof(BatchHeader) + capacity(mpb_bytes);
   }
-  static constexpr std::size_t request_room(std::size_t mpb_bytes) {
-    return usual_batch + sizeof(Command) + longest_body + mpb_bytes;
+  static constexpr std::size_t capacity(std::size_t mpb_bytes) {
+    return flush_bytes + sizeof(Command) + max_body_bytes + mpb_bytes;
   }
 
   explicit CommandBuffer(std::byte* memory) : memory_(memory) {}
 
-  [[nodiscard]] BatchHeader& head() const { return *reinterpret_cast<BatchHeader*>(memory_); }
-  [[nodiscard]] std::byte* requests() const { return memory_ + sizeof(BatchHeader); }
-  /// Where the body of the next request will be, so that a core can fold an answer in place.
-  [[nodiscard]] std::byte* answer() const { return requests() + sizeof(Command); }
+  [[nodiscard]] BatchHeader& header() const { return *reinterpret_cast<BatchHeader*>(memory_); }
+  [[nodiscard]] std::byte* commands() const { return memory_ + sizeof(BatchHeader); }
+  /// A reply lies where the next command's body will be, so that a core can fold it in place.
+  [[nodiscard]] std::byte* reply() const { return commands() + sizeof(Command); }
 
  private:
   std::byte* memory_;
 };
 
-/// The outermost call that a core is in, kept where others can read it whenever they like.
-struct Whereabouts {
+/// The outermost call that a core is in, for deadlock and timeout reports. The launcher may read it
+/// at any time.
+struct CoreStatus {
   bool in_call = false;
   int line = 0;
   mpb::Address awaited = {};  ///< The first flag that it waits for.
   std::array<char, 40> name{};
-  std::array<char, 80> file{};  ///< Its end, if it is long.
+  std::array<char, 80> file{};  ///< A long path keeps only its end.
 
   /// Such as "barrier (app.cc:12)"; empty outside a call.
   [[nodiscard]] std::string call() const {

@@ -1,5 +1,5 @@
-// Copies the cores' output to the launcher's own. It has a thread to itself, so that a reader that
-// stalls holds up the cores which write, but never the launcher's watch over the job.
+// Copies the cores' output to the launcher's own. It has its own thread, so that a stalled reader
+// blocks the cores that write, but never the supervision of the job.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "base/files/descriptor.hpp"
-#include "launcher/processes/lines.hpp"
+#include "launcher/processes/line_merger.hpp"
 
 namespace tilecast::launcher {
 
@@ -34,10 +34,10 @@ class Forwarder {
   /// SIGPIPE, as they would without a launcher.
   [[nodiscard]] std::string failure() const;
   /// True if some output could not be written, for whatever reason.
-  [[nodiscard]] bool cut_off() const { return sinks_[0].error != 0 || sinks_[1].error != 0; }
+  [[nodiscard]] bool write_failed() const { return sinks_[0].error != 0 || sinks_[1].error != 0; }
 
-  /// No writer is left: it passes on what the pipes still hold. False if that is not done within
-  /// `limit`, and then it may be called again.
+  /// Call when all cores have ended. Forwards what the pipes still hold, and returns false if that
+  /// takes longer than `limit`. It may then be called again.
   bool finish(std::chrono::milliseconds limit);
   /// After `finish`: lets the launcher's own message begin a line.
   void end_error_line();
@@ -56,8 +56,8 @@ class Forwarder {
   };
 
   void run();
-  std::size_t pump(Source& source);
-  void retire(Source& source);
+  std::size_t forward(Source& source);
+  void drain(Source& source);
   void write(Sink& sink, std::string_view text);
 
   bool tag_output_;

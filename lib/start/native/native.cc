@@ -1,3 +1,4 @@
+// The one place where the runtime is compiled for the shared-memory port.
 #include "lib/start/native/native.hpp"
 
 #include <string>
@@ -32,9 +33,8 @@ class NativeAttachment final : public Attachment {
 
 }  // namespace
 
-std::unique_ptr<Attachment> join_native_job(const LaunchInfo& ticket,
-                                            const lib::Settings& settings) {
-  return std::make_unique<NativeAttachment>(shm::SharedState::adopt(ticket.segment), ticket.core,
+std::unique_ptr<Attachment> join_native_job(const LaunchInfo& info, const lib::Settings& settings) {
+  return std::make_unique<NativeAttachment>(shm::SharedState::adopt(info.segment), info.core,
                                             settings);
 }
 

@@ -1,3 +1,4 @@
+// The event queue against a sorted set.
 #include "emulator/kernel/event_queue.hpp"
 
 #include <deque>
@@ -12,46 +13,49 @@ namespace {
 using emulator::EventQueue;
 using mpb::Picoseconds;
 
-/// Agents that schedule themselves at random, beside a sorted set of the same events.
-struct Race {
-  struct Runner final : emulator::Agent {
-    Runner(Race& its_race, std::uint64_t its_rank) : race(its_race), rank(its_rank) {}
+/// Handlers that schedule themselves at random, beside a sorted set of the same events.
+struct RandomEvents {
+  struct Handler final : emulator::EventHandler {
+    Handler(RandomEvents& its_run, std::uint64_t its_priority)
+        : run(its_run), priority(its_priority) {}
 
-    void act() override {
-      race.wrong += *race.expected.begin() == std::pair(race.events.now(), rank) ? 0 : 1;
-      race.expected.erase(race.expected.begin());
-      if (--race.left > 0) go_on();
+    void handle_event() override {
+      run.wrong += *run.expected.begin() == std::pair(run.events.now(), priority) ? 0 : 1;
+      run.expected.erase(run.expected.begin());
+      if (--run.left > 0) schedule_next();
     }
-    void go_on() {
-      // Whole nanoseconds make ties. The delays fall within a period, the wheel, and far beyond.
-      const Picoseconds unit = race.dice() % 2 == 0 ? 1 : 1000;
-      const Picoseconds delay = unit * (race.dice() % (1U << race.dice() % race.widest));
-      race.events.schedule(*this, race.events.now() + delay, rank);
-      race.expected.emplace(race.events.now() + delay, rank);
+    void schedule_next() {
+      // Whole nanoseconds make ties. The delays fall within a bucket, within the wheel, and far
+      // beyond it.
+      const Picoseconds unit = run.random() % 2 == 0 ? 1 : 1000;
+      const Picoseconds delay = unit * (run.random() % (1U << run.random() % run.widest));
+      run.events.schedule(*this, run.events.now() + delay, priority);
+      run.expected.emplace(run.events.now() + delay, priority);
     }
 
-    Race& race;
-    std::uint64_t rank;
+    RandomEvents& run;
+    std::uint64_t priority;
   };
 
   unsigned widest;
-  std::mt19937 dice{widest};
+  std::mt19937 random{widest};
   int left = 20000;
   int wrong = 0;
   EventQueue events = {};
   std::set<std::pair<Picoseconds, std::uint64_t>> expected = {};
 };
 
-TEST_CASE("events come in order of time and rank, however near or far they are") {
+TEST_CASE("events come in order of time and priority, however near or far they are") {
   for (const auto& [count, widest] : {std::pair(1, 24U), {3, 14U}, {40, 20U}, {500, 4U}}) {
     CAPTURE(count, widest);
-    Race race{widest};
-    std::deque<Race::Runner> runners;
-    for (int rank = 0; rank < count; ++rank) runners.emplace_back(race, rank).go_on();
-    race.events.run();
-    CHECK(race.wrong == 0);
-    CHECK(race.left <= 0);
-    CHECK(race.expected.empty());
+    RandomEvents run{widest};
+    std::deque<RandomEvents::Handler> handlers;
+    for (int priority = 0; priority < count; ++priority)
+      handlers.emplace_back(run, priority).schedule_next();
+    run.events.run();
+    CHECK(run.wrong == 0);
+    CHECK(run.left <= 0);
+    CHECK(run.expected.empty());
   }
 }
 

@@ -36,7 +36,8 @@ TEST_CASE("a put pays its issue, its start, its hops, its length and its acknowl
   CHECK(Trial{"mesh", {}, "0,0:3,0"}.time_alone(one_packet) == (20 + 30 + 6 + 16 + 6 + 1) * cycle);
   CHECK(Trial{"mesh", {}, "0,0:7,7"}.time_alone(one_packet) ==
         (20 + 30 + 28 + 16 + 28 + 1) * cycle);
-  // The same corners of a torus are two hops apart, unless the put asks for the long way.
+  // The same corners of a torus are two hops apart, unless the put has a route hint for the longer
+  // direction.
   CHECK(Trial{"torus", {}, "0,0:7,7"}.time_alone(one_packet) == (20 + 30 + 4 + 16 + 4 + 1) * cycle);
   CHECK(Trial{"torus", {}, "0,0:7,0"}.time_alone([](Port& port) {
     port.move(put(0, 1, 256, Direction::east));
@@ -47,7 +48,7 @@ TEST_CASE("on one-way tori a round trip goes all the way round each dimension th
   const auto get = [](const char* tiles) {
     return Trial{"wormhole", {}, tiles}.time_alone([](Port& port) { port.move(put(1, 0, 64)); });
   };
-  // Issue 25, start 46, in and out twice, a request of 1 flit and an answer of 3; 9 for each hop.
+  // Issue 25, start 46, in and out twice, a request of 1 flit and a reply of 3; 9 for each hop.
   const Picoseconds fixed = 25 + 46 + 20 + 1 + 3;
   CHECK(get("1,1:2,1") == (fixed + 9 * 10) * cycle);
   CHECK(get("1,1:9,1") == (fixed + 9 * 10) * cycle);
@@ -231,7 +232,7 @@ TEST_CASE("DMA ports work at once, and a move within the tile does not wait for 
   }) == (4 * 20 + 4 + 1) * cycle);
 }
 
-TEST_CASE("a payload travels with its flag, and is at hand when the flag has been read") {
+TEST_CASE("a payload travels with its flag, and needs no second read after the flag") {
   const std::array<std::byte, 8> sent = {std::byte{7}};
   std::array<std::byte, 8> received{};
   const auto message = [&](Port& port) {
@@ -274,7 +275,7 @@ TEST_CASE("an offload engine is slower than its core, and works while the core c
           wait_for(port, {0, 0});
         });
   };
-  // The hand-over, the engine's fold, its flag write, and the core's poll.
+  // The task's submission, the engine's fold, its flag write, and the core's poll.
   CHECK(time_with(mpb::Arithmetic::integer, 0) == (20 + 16 + 4 + 16 + 1 + 5) * cycle);
   CHECK(time_with(mpb::Arithmetic::floating, 0) == (20 + 16 + 40 + 16 + 1 + 5) * cycle);
   CHECK(time_with(mpb::Arithmetic::floating, 500) == (20 + 500 + 5) * cycle);
@@ -291,11 +292,11 @@ TEST_CASE("a clock divider slows both cores of a tile, and no other") {
 
 class Latencies : public emulator::Observer {
  public:
-  void move_began(emulator::Moment at, emulator::Serial, const emulator::MoveOrder&,
+  void move_began(emulator::ActorTime at, emulator::Serial, const emulator::MoveInfo&,
                   std::span<const std::byte>) override {
     sum -= at.time;
   }
-  void data_landing(emulator::Moment at, emulator::Serial, mpb::Address,
+  void data_landing(emulator::ActorTime at, emulator::Serial, mpb::Address,
                     std::span<const std::byte>) override {
     sum += at.time;
   }

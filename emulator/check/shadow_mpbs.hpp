@@ -1,4 +1,5 @@
-// The rules for an access to an MPB, and the report for each that is broken.
+// The checker's shadow state of every MPB, and the rules that each access must obey. A broken rule
+// ends the job with a report.
 #pragma once
 
 #include <cstddef>
@@ -13,21 +14,21 @@
 
 namespace tilecast::emulator::check {
 
-class Mpbs {
+class ShadowMpbs {
  public:
-  Mpbs(Buffers& contents, std::size_t cores, std::uint32_t line_bytes);
+  ShadowMpbs(MpbContents& contents, std::size_t cores, std::uint32_t line_bytes);
 
   [[nodiscard]] Allocations& allocations(int core) { return of(core).allocations; }
   [[nodiscard]] bool belongs_to_program(const Range& range) const;
 
   // `clock` is that of the core that makes the access.
-  void read(const History::Entry& access, const Clock& clock, const LineCache& cache);
-  void write(const History::Entry& access, const Clock& clock);
+  void read(const History::Entry& access, const VectorClock& clock, const LineCache& cache);
+  void write(const History::Entry& access, const VectorClock& clock);
 
-  /// For lines that the program has named itself.
+  /// Reports a use after free. Only for addresses that the program itself has passed.
   void require_allocated(const Access& access) const;
   void require_uncached(const Access& write, const LineCache& cache) const;
-  /// The finding if a read takes lines that nobody has written; else empty.
+  /// The report for a read of lines that nobody has written; otherwise empty.
   [[nodiscard]] std::string unwritten(const Access& read) const;
 
  private:
@@ -39,8 +40,8 @@ class Mpbs {
   [[nodiscard]] Mpb& of(int core) { return mpbs_[static_cast<std::size_t>(core)]; }
   [[nodiscard]] const Mpb& of(int core) const { return mpbs_[static_cast<std::size_t>(core)]; }
 
-  void require_order(const Access& earlier, const Access& later, const Clock& clock) const;
-  void require_visible(const Access& write, const Access& read, const Clock& clock,
+  void require_order(const Access& earlier, const Access& later, const VectorClock& clock) const;
+  void require_visible(const Access& write, const Access& read, const VectorClock& clock,
                        const LineCache& cache) const;
   /// A report's line on where the program got these bytes, if it did.
   [[nodiscard]] std::string origin(const Range& range) const;

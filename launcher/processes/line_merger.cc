@@ -1,4 +1,5 @@
-#include "launcher/processes/lines.hpp"
+// Buffers each core's output until its line is complete, and adds the tags.
+#include "launcher/processes/line_merger.hpp"
 
 #include <algorithm>
 #include <utility>
