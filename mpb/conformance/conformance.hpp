@@ -7,7 +7,7 @@
 
 #include "mpb/conformance/flags.hpp"
 #include "mpb/conformance/moves.hpp"
-#include "mpb/conformance/probe.hpp"
+#include "mpb/conformance/fixture.hpp"
 #include "mpb/conformance/visibility.hpp"
 
 namespace tilecast::mpb::conformance {

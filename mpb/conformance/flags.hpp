@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "mpb/conformance/probe.hpp"
+#include "mpb/conformance/fixture.hpp"
 
 namespace tilecast::mpb::conformance {
 

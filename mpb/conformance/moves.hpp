@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "mpb/conformance/probe.hpp"
+#include "mpb/conformance/fixture.hpp"
 
 namespace tilecast::mpb::conformance {
 

@@ -2,7 +2,7 @@
 // as a side effect, and so hide the fault: here cores 0 and 1 hand over through locks.
 #pragma once
 
-#include "mpb/conformance/probe.hpp"
+#include "mpb/conformance/fixture.hpp"
 
 namespace tilecast::mpb::conformance {
 

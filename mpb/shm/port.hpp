@@ -12,7 +12,7 @@
 
 #include "mpb/port/direct_move.hpp"
 #include "mpb/port/port.hpp"
-#include "mpb/shm/line_writer.hpp"
+#include "mpb/shm/adaptive_copier.hpp"
 #include "mpb/shm/shared_state.hpp"
 #include "mpb/shm/waiter.hpp"
 

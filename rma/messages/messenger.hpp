@@ -10,10 +10,10 @@
 #include "rma/access/watch_list.hpp"
 #include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
-#include "rma/messages/mailboxes.hpp"
-#include "rma/messages/receiver.hpp"
-#include "rma/messages/sender.hpp"
-#include "rma/messages/transfer.hpp"
+#include "rma/messages/eager.hpp"
+#include "rma/messages/receive_matcher.hpp"
+#include "rma/messages/send_matcher.hpp"
+#include "rma/messages/message_op.hpp"
 
 namespace tilecast::rma {
 

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "base/mapping/spare_memory.hpp"
-#include "mpb/shm/diagnosis.hpp"
+#include "mpb/shm/deadlock_detector.hpp"
 #include "rma/access/access.hpp"
 #include "tests/catch.hpp"
 #include "tests/mpb/shm/threads.hpp"

@@ -12,7 +12,7 @@
 #include <thread>
 #include <vector>
 
-#include "mpb/shm/diagnosis.hpp"
+#include "mpb/shm/deadlock_detector.hpp"
 
 namespace tilecast::tests {
 namespace {

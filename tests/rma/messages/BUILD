@@ -1,11 +1,11 @@
 load("//tools:rules.bzl", "catch_test", "hosted_library")
 
 hosted_library(
-    name = "station",
+    name = "endpoint",
     testonly = True,
-    srcs = ["station.cc"],
+    srcs = ["endpoint.cc"],
     hdrs = [
-        "station.hpp",
+        "endpoint.hpp",
         "stress.hpp",
     ],
     deps = ["//rma/messages"],
@@ -18,7 +18,7 @@ catch_test(
         "native_test.cc",
     ],
     deps = [
-        ":station",
+        ":endpoint",
         "//emulator/chip",
         "//emulator/hosts",
         "//rma/baselines",

@@ -8,7 +8,7 @@
 #include <random>
 #include <tuple>
 
-#include "tests/rma/messages/station.hpp"
+#include "tests/rma/messages/endpoint.hpp"
 
 namespace tilecast::tests {
 

@@ -7,8 +7,8 @@
 #include "rma/messages/control_line.hpp"
 #include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
-#include "rma/messages/pipeline.hpp"
-#include "rma/messages/transfer.hpp"
+#include "rma/messages/rendezvous.hpp"
+#include "rma/messages/message_op.hpp"
 
 namespace tilecast::rma::messages {
 

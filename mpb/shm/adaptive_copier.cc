@@ -1,4 +1,4 @@
-#include "mpb/shm/line_writer.hpp"
+#include "mpb/shm/adaptive_copier.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "tests/rma/messages/station.hpp"
+#include "tests/rma/messages/endpoint.hpp"
 
 namespace tilecast::tests {
 

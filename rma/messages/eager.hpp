@@ -14,7 +14,7 @@
 #include "base/memory/arena.hpp"
 #include "rma/messages/control_line.hpp"
 #include "rma/messages/layout.hpp"
-#include "rma/messages/transfer.hpp"
+#include "rma/messages/message_op.hpp"
 
 namespace tilecast::rma::messages {
 

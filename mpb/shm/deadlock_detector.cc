@@ -1,4 +1,4 @@
-#include "mpb/shm/diagnosis.hpp"
+#include "mpb/shm/deadlock_detector.hpp"
 
 #include <algorithm>
 #include <cstddef>

@@ -17,9 +17,9 @@
 #include "rma/messages/control_line.hpp"
 #include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
-#include "rma/messages/mailboxes.hpp"
-#include "rma/messages/pipeline.hpp"
-#include "rma/messages/transfer.hpp"
+#include "rma/messages/eager.hpp"
+#include "rma/messages/rendezvous.hpp"
+#include "rma/messages/message_op.hpp"
 
 namespace tilecast::rma::messages {
 
