@@ -1,4 +1,4 @@
-// An open file with one owner, and the check that follows a system call.
+// A file descriptor with one owner, and the check of a system call's result.
 #pragma once
 
 #include <unistd.h>

@@ -25,7 +25,7 @@ std::string directory_of(const std::string& path) {
   return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
 }
 
-/// Such as /proc/self/fd/1, where /dev/stdout leads. Others write to that file too.
+/// True for a path such as /proc/self/fd/1, where /dev/stdout leads. Others write to that file too.
 bool is_descriptor(const std::string& path) {
   struct statfs system{};
   return statfs(directory_of(path).c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
@@ -58,20 +58,20 @@ int write_and_close(int file, std::string_view contents, bool durably) {
   return error;
 }
 
-/// Signals wait meanwhile, so that only SIGKILL can leave the draft behind.
+/// Signals are blocked meanwhile, so that only SIGKILL can leave the temporary file behind.
 int write_and_rename(const std::string& path, std::string_view contents, const struct stat* old) {
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &before);
 
-  const std::string draft = directory_of(path) + ".tilecast-" + std::to_string(getpid());
-  unlink(draft.c_str());
-  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+  const std::string temporary = directory_of(path) + ".tilecast-" + std::to_string(getpid());
+  unlink(temporary.c_str());
+  const int file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
   if (file >= 0 && old != nullptr) fchmod(file, old->st_mode & ACCESSPERMS);
   int error = write_and_close(file, contents, true);
-  if (error == 0 && std::rename(draft.c_str(), path.c_str()) != 0) error = errno;
-  if (error != 0) unlink(draft.c_str());
+  if (error == 0 && std::rename(temporary.c_str(), path.c_str()) != 0) error = errno;
+  if (error != 0) unlink(temporary.c_str());
 
   // A limit on file sizes is reported as the error, and must not kill the process as well.
   sigset_t too_large;

@@ -1,4 +1,4 @@
-// Whole files, read and written as a command should.
+// Reads and writes whole files, with errors that name the path and the cause.
 #pragma once
 
 #include <string>

@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "base/mapping/spare_memory.hpp"
+#include "base/files/descriptor.hpp"
 
 namespace tilecast::base {
 namespace {
@@ -24,8 +25,8 @@ namespace ipc = boost::interprocess;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr int madvise_collapse = 25;  // Since Linux 6.1, and not yet in every C library.
 
-/// The file begins with the annex, as a hole, and its length tells the size of the segment.
-constexpr std::size_t segment_offset = Segment::annex_capacity;
+/// The file begins with the extension, as a hole, and its length tells the size of the segment.
+constexpr std::size_t segment_offset = Segment::extension_capacity;
 
 std::string spell(std::size_t bytes) {
   return std::to_string((bytes + (std::size_t{1} << 20) - 1) >> 20) + " MiB";
@@ -39,37 +40,29 @@ std::string spell(std::size_t bytes) {
 std::string last_error() { return std::generic_category().message(errno); }
 
 /// An open file, as Boost.Interprocess maps one.
-class File {
- public:
-  explicit File(int descriptor) : descriptor_(descriptor) {}
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File() { close(descriptor_); }
+struct File : Descriptor {
+  using Descriptor::Descriptor;
 
-  [[nodiscard]] ipc::mapping_handle_t get_mapping_handle() const { return {descriptor_, false}; }
-  [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] ipc::mapping_handle_t get_mapping_handle() const { return {get(), false}; }
 
   /// Boost's `truncate` would only set the length.
   [[nodiscard]] bool reserve(std::size_t offset, std::size_t bytes) const {
-    while (fallocate(descriptor_, 0, static_cast<off_t>(offset), static_cast<off_t>(bytes)) != 0) {
+    while (fallocate(get(), 0, static_cast<off_t>(offset), static_cast<off_t>(bytes)) != 0) {
       if (errno != EINTR) return false;
     }
     return true;
   }
-
- private:
-  int descriptor_;
 };
 
 /// At a multiple of the huge page, or the kernel could not use one.
 ipc::mapped_region map(const File& file, std::size_t offset, std::size_t bytes) {
-  void* const room =
+  void* const space =
       mmap(nullptr, bytes + huge_page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (room == MAP_FAILED) refuse("map", bytes, last_error() + " (see ulimit -v)");
-  void* start = room;
+  if (space == MAP_FAILED) refuse("map", bytes, last_error() + " (see ulimit -v)");
+  void* start = space;
   std::size_t left = bytes + huge_page;
   std::align(huge_page, bytes, start, left);
-  munmap(room, bytes + huge_page - left);
+  munmap(space, bytes + huge_page - left);
   munmap(static_cast<std::byte*>(start) + bytes, left - bytes);
   try {
     ipc::mapped_region region(file, ipc::read_write, static_cast<ipc::offset_t>(offset), bytes,
@@ -96,17 +89,17 @@ void check_limits(std::size_t bytes) {
 
 }  // namespace
 
-struct Segment::Parts {
-  explicit Parts(int descriptor) : file(descriptor) {}
+struct Segment::Impl {
+  explicit Impl(int descriptor) : file(descriptor) {}
 
   File file;
   ipc::mapped_region region;
-  std::mutex annex_mutex;
-  ipc::mapped_region annex;
-  std::size_t annex_reserved = 0;
+  std::mutex extension_mutex;
+  ipc::mapped_region extension;
+  std::size_t extension_reserved = 0;
 };
 
-Segment::Segment(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+Segment::Segment(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Segment::Segment(Segment&& other) noexcept = default;
 Segment& Segment::operator=(Segment&& other) noexcept = default;
 Segment::~Segment() = default;
@@ -116,20 +109,20 @@ Segment Segment::create(std::size_t bytes) {
   bytes = round_up(bytes, huge_page);
   const int descriptor = memfd_create("tilecast", MFD_CLOEXEC);
   if (descriptor < 0) refuse("create", bytes, last_error());
-  auto parts = std::make_unique<Parts>(descriptor);
+  auto impl = std::make_unique<Impl>(descriptor);
   if (fchmod(descriptor, S_IRUSR | S_IWUSR) != 0 ||
       ftruncate(descriptor, static_cast<off_t>(segment_offset + bytes)) != 0) {
     refuse("create", bytes, last_error());
   }
-  parts->region = map(parts->file, segment_offset, bytes);
+  impl->region = map(impl->file, segment_offset, bytes);
 
   // The kernel makes a huge page of any range that has one page, if it can and may.
   for (std::size_t at = 0; at < bytes; at += huge_page) {
-    if (!parts->file.reserve(segment_offset + at, 1)) refuse("reserve", bytes, last_error());
+    if (!impl->file.reserve(segment_offset + at, 1)) refuse("reserve", bytes, last_error());
   }
-  madvise(parts->region.get_address(), bytes, madvise_collapse);
-  if (!parts->file.reserve(segment_offset, bytes)) refuse("reserve", bytes, last_error());
-  return Segment(std::move(parts));
+  madvise(impl->region.get_address(), bytes, madvise_collapse);
+  if (!impl->file.reserve(segment_offset, bytes)) refuse("reserve", bytes, last_error());
+  return Segment(std::move(impl));
 }
 
 Segment Segment::adopt(int descriptor) {
@@ -138,35 +131,35 @@ Segment Segment::adopt(int descriptor) {
     throw std::runtime_error("descriptor " + std::to_string(descriptor) +
                              " is no longer the job's shared memory");
   }
-  auto parts = std::make_unique<Parts>(descriptor);
-  parts->region =
-      map(parts->file, segment_offset, static_cast<std::size_t>(status.st_size) - segment_offset);
-  return Segment(std::move(parts));
+  auto impl = std::make_unique<Impl>(descriptor);
+  impl->region =
+      map(impl->file, segment_offset, static_cast<std::size_t>(status.st_size) - segment_offset);
+  return Segment(std::move(impl));
 }
 
-int Segment::descriptor() const { return parts_->file.descriptor(); }
+int Segment::descriptor() const { return impl_->file.get(); }
 
-std::byte* Segment::data() const { return static_cast<std::byte*>(parts_->region.get_address()); }
+std::byte* Segment::data() const { return static_cast<std::byte*>(impl_->region.get_address()); }
 
-std::size_t Segment::size() const { return parts_->region.get_size(); }
+std::size_t Segment::size() const { return impl_->region.get_size(); }
 
-std::byte* Segment::annex(std::size_t bytes) const {
-  if (bytes > annex_capacity) return nullptr;
-  const std::scoped_lock lock(parts_->annex_mutex);
-  if (bytes > parts_->annex_reserved) {
-    if (!parts_->file.reserve(parts_->annex_reserved, bytes - parts_->annex_reserved)) {
+std::byte* Segment::extension(std::size_t bytes) const {
+  if (bytes > extension_capacity) return nullptr;
+  const std::scoped_lock lock(impl_->extension_mutex);
+  if (bytes > impl_->extension_reserved) {
+    if (!impl_->file.reserve(impl_->extension_reserved, bytes - impl_->extension_reserved)) {
       return nullptr;
     }
-    parts_->annex_reserved = bytes;
+    impl_->extension_reserved = bytes;
   }
-  if (parts_->annex.get_address() == nullptr) {
+  if (impl_->extension.get_address() == nullptr) {
     try {
-      parts_->annex = map(parts_->file, 0, annex_capacity);
+      impl_->extension = map(impl_->file, 0, extension_capacity);
     } catch (const std::runtime_error&) {
       return nullptr;
     }
   }
-  return static_cast<std::byte*>(parts_->annex.get_address());
+  return static_cast<std::byte*>(impl_->extension.get_address());
 }
 
 }  // namespace tilecast::base

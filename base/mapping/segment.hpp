@@ -29,17 +29,16 @@ class Segment {
   /// At least what was asked for.
   [[nodiscard]] std::size_t size() const;
 
-  /// The annex is more shared memory, which costs nothing until somebody asks for it. This reserves
-  /// its first `bytes`, and returns its start, or null if there is not so much. Threads may share
-  /// it.
-  [[nodiscard]] std::byte* annex(std::size_t bytes) const;
-  static constexpr std::size_t annex_capacity = std::size_t{64} << 20;
+  /// The extension is more shared memory, which costs nothing until it is requested. This reserves
+  /// its first `bytes`, and returns its start, or null if there is not so much. It is thread-safe.
+  [[nodiscard]] std::byte* extension(std::size_t bytes) const;
+  static constexpr std::size_t extension_capacity = std::size_t{64} << 20;
 
  private:
-  struct Parts;
-  explicit Segment(std::unique_ptr<Parts> parts);
+  struct Impl;
+  explicit Segment(std::unique_ptr<Impl> impl);
 
-  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<Impl> impl_;
 };
 
 }  // namespace tilecast::base

@@ -18,7 +18,7 @@ std::optional<std::size_t> read_number(const std::string& path, std::string_view
   return file >> number ? std::optional(number) : std::nullopt;
 }
 
-/// Only anonymous and shared pages count as taken, since cached files can make way.
+/// Only anonymous and shared pages count as taken, since cached files can be evicted.
 std::size_t spare_in_group(const std::string& folder) {
   const std::optional<std::size_t> limit = read_number(folder + "/memory.max");
   if (!limit) return SIZE_MAX;

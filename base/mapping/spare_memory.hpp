@@ -1,4 +1,4 @@
-// How much more memory this process may take before the kernel kills somebody for it.
+// How much more memory this process may use before the kernel's out-of-memory killer acts.
 #pragma once
 
 #include <cstddef>

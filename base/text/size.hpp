@@ -10,7 +10,7 @@ namespace tilecast::base {
 
 /// Empty if the text is no size, or if the size does not fit in 64 bits.
 constexpr std::optional<std::uint64_t> parse_size(std::string_view text) {
-  const auto take = [&text](char lower, char upper) {
+  const auto skip = [&text](char lower, char upper) {
     const bool found = !text.empty() && (text.front() == lower || text.front() == upper);
     if (found) text.remove_prefix(1);
     return found;
@@ -24,17 +24,17 @@ constexpr std::optional<std::uint64_t> parse_size(std::string_view text) {
   }
   if (text.size() == length) return std::nullopt;
 
-  take(' ', ' ');
+  skip(' ', ' ');
   unsigned shift = 0;
-  if (take('k', 'K')) {
+  if (skip('k', 'K')) {
     shift = 10;
-  } else if (take('m', 'M')) {
+  } else if (skip('m', 'M')) {
     shift = 20;
-  } else if (take('g', 'G')) {
+  } else if (skip('g', 'G')) {
     shift = 30;
   }
-  if (shift != 0) take('i', 'I');
-  take('b', 'B');
+  if (shift != 0) skip('i', 'I');
+  skip('b', 'B');
   if (!text.empty() || size > UINT64_MAX >> shift) return std::nullopt;
   return size << shift;
 }

@@ -17,11 +17,11 @@ class Text {
   }
 
   void append(std::string_view words) {
-    for (const char letter : words) append(letter);
+    for (const char character : words) append(character);
   }
 
-  void append(char letter) {
-    if (length_ < letters_.size()) letters_[length_++] = letter;
+  void append(char character) {
+    if (length_ < characters_.size()) characters_[length_++] = character;
   }
 
   template <std::integral Number>
@@ -38,11 +38,11 @@ class Text {
     for (; unit > 0; unit /= 10) append(static_cast<char>('0' + magnitude / unit % 10));
   }
 
-  [[nodiscard]] std::string_view view() const { return {letters_.data(), length_}; }
+  [[nodiscard]] std::string_view view() const { return {characters_.data(), length_}; }
   [[nodiscard]] bool empty() const { return length_ == 0; }
 
  private:
-  std::array<char, 320> letters_{};
+  std::array<char, 320> characters_{};
   std::size_t length_ = 0;
 };
 

@@ -31,12 +31,12 @@ inline constexpr std::uint64_t cycles_per_update = 4;
 class System {
  public:
   System(tilecast::Team& world, Size size) : world_(world), size_(size), right_(size.order) {
-    std::mt19937 dice(1);  // NOLINT(bugprone-random-generator-seed): all cores draw alike.
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): all cores draw alike.
     std::uniform_real_distribution<double> entry(-1, 1);
     columns_.resize(size.order);
     for (std::size_t j = 0; j < size.order; ++j) {
       std::vector<double> column(size.order);
-      for (std::size_t i = 0; i < size.order; ++i) right_[i] += column[i] = entry(dice);
+      for (std::size_t i = 0; i < size.order; ++i) right_[i] += column[i] = entry(random);
       if (owner(j) == world.rank()) columns_[j] = std::move(column);
     }
   }
@@ -107,9 +107,9 @@ class Panel {
   [[nodiscard]] std::span<double> of(std::size_t j) { return of(j, j + 1); }
 
  private:
-  [[nodiscard]] std::size_t offset(std::size_t member, std::size_t end) const {
+  [[nodiscard]] std::size_t offset(std::size_t column, std::size_t end) const {
     std::size_t before = 0;
-    for (std::size_t j = member - member % size_.panel; j < end; ++j) before += size_.order - j;
+    for (std::size_t j = column - column % size_.panel; j < end; ++j) before += size_.order - j;
     return before;
   }
 
@@ -157,7 +157,7 @@ inline tilecast::Duration factorise_streamed(tilecast::Team& world, System& syst
       stream.flush();
     }
     for (std::size_t j = first; j < end; ++j) {
-      // A stream moves only inside the library, so the owner drops in between its updates.
+      // A stream moves only inside the library, so the owner calls it between its updates.
       if (owner == world.rank()) {
         stream.flush();
       } else {

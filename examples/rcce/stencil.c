@@ -12,20 +12,20 @@
 
 typedef double Row[COLUMNS];
 
-/* The way in for the edge row of one neighbour. */
+/* The buffer and flags through which one neighbour's edge row arrives. */
 typedef struct {
   t_vcharp inbox;
   RCCE_FLAG full;  /* Set at the receiver. */
   RCCE_FLAG empty; /* Set at the sender. */
-} Lane;
+} Mailbox;
 
-static void open_lane(Lane* lane) {
-  lane->inbox = RCCE_malloc(sizeof(Row));
-  if (lane->inbox == NULL || RCCE_flag_alloc(&lane->full) || RCCE_flag_alloc(&lane->empty)) {
+static void open_mailbox(Mailbox* mailbox) {
+  mailbox->inbox = RCCE_malloc(sizeof(Row));
+  if (mailbox->inbox == NULL || RCCE_flag_alloc(&mailbox->full) || RCCE_flag_alloc(&mailbox->empty)) {
     fprintf(stderr, "the MPB is too small\n");
     exit(1);
   }
-  RCCE_flag_write(&lane->empty, RCCE_FLAG_SET, RCCE_ue());
+  RCCE_flag_write(&mailbox->empty, RCCE_FLAG_SET, RCCE_ue());
 }
 
 static void consume(RCCE_FLAG* flag) {
@@ -33,18 +33,18 @@ static void consume(RCCE_FLAG* flag) {
   RCCE_flag_write(flag, RCCE_FLAG_UNSET, RCCE_ue());
 }
 
-static void give(Lane* lane, Row row, int to) {
+static void send_row(Mailbox* mailbox, Row row, int to) {
   if (to < 0 || to == RCCE_num_ues()) return;
-  consume(&lane->empty);
-  RCCE_put(lane->inbox, (t_vcharp)row, sizeof(Row), to);
-  RCCE_flag_write(&lane->full, RCCE_FLAG_SET, to);
+  consume(&mailbox->empty);
+  RCCE_put(mailbox->inbox, (t_vcharp)row, sizeof(Row), to);
+  RCCE_flag_write(&mailbox->full, RCCE_FLAG_SET, to);
 }
 
-static void take(Lane* lane, Row row, int from) {
+static void receive_row(Mailbox* mailbox, Row row, int from) {
   if (from < 0 || from == RCCE_num_ues()) return;
-  consume(&lane->full);
-  RCCE_get((t_vcharp)row, lane->inbox, sizeof(Row), RCCE_ue());
-  RCCE_flag_write(&lane->empty, RCCE_FLAG_SET, from);
+  consume(&mailbox->full);
+  RCCE_get((t_vcharp)row, mailbox->inbox, sizeof(Row), RCCE_ue());
+  RCCE_flag_write(&mailbox->empty, RCCE_FLAG_SET, from);
 }
 
 /* `rows` rows from row `first` of the plate on, between two rows of halo. */
@@ -85,7 +85,7 @@ static int matches_serial(Row* strip, int iterations) {
 }
 
 int RCCE_APP(int argc, char** argv) {
-  Lane up, down;
+  Mailbox up, down;
   Row* strip;
   double seconds;
   int self, iterations, i;
@@ -93,17 +93,17 @@ int RCCE_APP(int argc, char** argv) {
   RCCE_init(&argc, &argv);
   self = RCCE_ue();
   iterations = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 100;
-  open_lane(&up);
-  open_lane(&down);
+  open_mailbox(&up);
+  open_mailbox(&down);
   strip = make_strip(ROWS * self, ROWS);
 
   RCCE_barrier(&RCCE_COMM_WORLD);
   seconds = RCCE_wtime();
   for (i = 0; i < iterations; ++i) {
-    give(&up, strip[1], self - 1);
-    give(&down, strip[ROWS], self + 1);
-    take(&down, strip[0], self - 1);
-    take(&up, strip[ROWS + 1], self + 1);
+    send_row(&up, strip[1], self - 1);
+    send_row(&down, strip[ROWS], self + 1);
+    receive_row(&down, strip[0], self - 1);
+    receive_row(&up, strip[ROWS + 1], self + 1);
     sweep(strip, ROWS);
   }
   seconds = RCCE_wtime() - seconds;

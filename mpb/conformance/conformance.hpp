@@ -13,49 +13,49 @@
 namespace tilecast::mpb::conformance {
 
 template <Port P>
-void check_description(Probe<P>& probe) {
-  const Chip& chip = probe->chip();
-  probe.require(chip.cores >= 2, "conformance needs 2 cores or more");
-  probe.require(probe.self() >= 0 && probe.self() < chip.cores, "core() is ", probe.self());
-  probe.require(chip.line_bytes == 32 || chip.line_bytes == 64, "lines have ", chip.line_bytes,
+void check_description(Fixture<P>& fixture) {
+  const Chip& chip = fixture->chip();
+  fixture.require(chip.cores >= 2, "conformance needs 2 cores or more");
+  fixture.require(fixture.self() >= 0 && fixture.self() < chip.cores, "core() is ", fixture.self());
+  fixture.require(chip.line_bytes == 32 || chip.line_bytes == 64, "lines have ", chip.line_bytes,
                 " bytes");
-  probe.require(chip.mpb_bytes % chip.line_bytes == 0 && chip.mpb_bytes >= least_mpb_bytes,
+  fixture.require(chip.mpb_bytes % chip.line_bytes == 0 && chip.mpb_bytes >= least_mpb_bytes,
                 "an MPB must be whole lines and at least ", least_mpb_bytes, " bytes");
-  probe.require(chip.tiles.size() == static_cast<std::size_t>(chip.cores),
+  fixture.require(chip.tiles.size() == static_cast<std::size_t>(chip.cores),
                 "each core needs a tile");
-  probe.require(chip.processors >= 1, "there must be a processor");
+  fixture.require(chip.processors >= 1, "there must be a processor");
 }
 
 template <Port P>
-void check_clean_start(Probe<P>& probe) {
-  for (std::uint32_t offset = 0; offset < probe->chip().mpb_bytes; offset += area_bytes) {
-    const std::size_t bytes = std::min(area_bytes, probe->chip().mpb_bytes - offset);
-    probe.require_holds({probe.self(), offset}, Area{}, base::Text("the MPB from ", offset).view(),
+void check_clean_start(Fixture<P>& fixture) {
+  for (std::uint32_t offset = 0; offset < fixture->chip().mpb_bytes; offset += area_bytes) {
+    const std::size_t bytes = std::min(area_bytes, fixture->chip().mpb_bytes - offset);
+    fixture.require_holds({fixture.self(), offset}, Area{}, base::Text("the MPB from ", offset).view(),
                         bytes);
   }
-  probe.require(probe->try_lock(probe.self()), "this core's lock is held");
-  probe->unlock(probe.self());
+  fixture.require(fixture->try_lock(fixture.self()), "this core's lock is held");
+  fixture->unlock(fixture.self());
 }
 
 template <Port P>
-void check_clock(Probe<P>& probe) {
-  const Picoseconds first = probe->now();
+void check_clock(Fixture<P>& fixture) {
+  const Picoseconds first = fixture->now();
   Picoseconds last = first;
   for (int poll = 0; poll < 1'000'000 && last == first; ++poll) {
-    static_cast<void>(probe->read_flag({probe.next(), first_flag}));
-    last = probe->now();
+    static_cast<void>(fixture->read_flag({fixture.next(), first_flag}));
+    last = fixture->now();
   }
-  probe.require(last > first, "now() went from ", first, " to ", last);
+  fixture.require(last > first, "now() went from ", first, " to ", last);
 }
 
 /// `own_mpb` points at what the core's addresses name.
 template <Port P>
-void check_own_mpb(Probe<P>& probe) {
-  probe.put(probe.data_of(probe.self(), 0), {probe.next(), first_area});
-  probe.barrier();
-  probe->invalidate();
-  probe.require_same({probe->own_mpb() + first_area, area_bytes},
-                     probe.data_of(probe.previous(), 0), "through the pointer");
+void check_own_mpb(Fixture<P>& fixture) {
+  fixture.put(fixture.data_of(fixture.self(), 0), {fixture.next(), first_area});
+  fixture.barrier();
+  fixture->invalidate();
+  fixture.require_same({fixture->own_mpb() + first_area, area_bytes},
+                     fixture.data_of(fixture.previous(), 0), "through the pointer");
 }
 
 /// Every core of a new job calls this. Core 0 hands `print` each requirement's name before it is
@@ -64,8 +64,8 @@ template <Port P>
 void check(P& port, auto print) {
   struct Requirement {
     const char* name;
-    void (*check)(Probe<P>&);
-    bool meets = true;  ///< A barrier follows; there can be none until flags are known to work.
+    void (*check)(Fixture<P>&);
+    bool then_barrier = true;  ///< A barrier follows; there can be none until flags are known to work.
   };
   // Each relies only on those before it.
   static constexpr std::array<Requirement, 15> requirements = {{
@@ -85,12 +85,12 @@ void check(P& port, auto print) {
       {"started moves", check_started_moves},
       {"own MPB", check_own_mpb},
   }};
-  Probe<P> probe(port);
+  Fixture<P> fixture(port);
   for (const Requirement& requirement : requirements) {
     if (port.core() == 0) print(base::Text("checking ", requirement.name, '\n').view());
-    probe.begin(requirement.name);
-    requirement.check(probe);
-    if (requirement.meets) probe.barrier();
+    fixture.begin(requirement.name);
+    requirement.check(fixture);
+    if (requirement.then_barrier) fixture.barrier();
   }
   if (port.core() == 0) print(base::Text(port.chip().cores, " cores conform\n").view());
 }

@@ -31,9 +31,9 @@ constexpr Area pattern(std::size_t seed) {
 }
 
 template <Port P>
-class Probe {
+class Fixture {
  public:
-  explicit Probe(P& port) : port_(port) {}
+  explicit Fixture(P& port) : port_(port) {}
 
   P* operator->() const { return &port_; }
 
@@ -64,7 +64,7 @@ class Probe {
 
   FlagValue wait(const Watch& watch) { return port_.wait_any(std::span(&watch, 1)).value; }
 
-  /// A move with all the care that the port asks for.
+  /// A move with the `invalidate` and `drain` that the port's contract requires.
   void move(const Move& move) {
     port_.invalidate();
     port_.move(move);

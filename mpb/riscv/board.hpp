@@ -19,9 +19,9 @@ inline int count_harts() {
 
 inline void print(std::string_view text) {
   constexpr std::uint8_t ready_to_send = 0x20;
-  for (const char letter : text) {
+  for (const char character : text) {
     while ((device<std::uint8_t>(0x10000005) & ready_to_send) == 0) continue;
-    device<char>(0x10000000) = letter;
+    device<char>(0x10000000) = character;
   }
 }
 
@@ -29,7 +29,7 @@ inline constexpr std::int64_t picoseconds_per_tick = 100'000;
 inline std::int64_t ticks() { return device<std::int64_t>(0x0200BFF8); }
 
 /// The timer's interrupt is enabled but never taken, so it only ends the `wfi`.
-inline void nap(int hart, std::int64_t length) {
+inline void sleep_for(int hart, std::int64_t length) {
   device<std::int64_t>(0x02004000 + 8 * static_cast<std::uintptr_t>(hart)) = ticks() + length;
   asm volatile("wfi");
 }

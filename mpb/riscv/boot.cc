@@ -53,10 +53,10 @@ extern "C" void boot() {
     if (found > max_harts) open_port().fail(base::Text("more than ", max_harts, " harts").view());
     harts = found;
   }
-  while (harts == 0) nap(this_hart(), 500);
+  while (harts == 0) sleep_for(this_hart(), 500);
   const int status = program();
   if (status != 0 || ++finished == harts) power_off(status);
-  for (;;) nap(this_hart(), 1'000'000);
+  for (;;) sleep_for(this_hart(), 1'000'000);
 }
 
 }  // namespace tilecast::mpb::riscv

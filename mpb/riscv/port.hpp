@@ -47,7 +47,7 @@ class Port : public PollingPort<Port> {
     flag(signal.flag).store(signal.value, std::memory_order_release);
   }
   FlagValue read_flag(Address address) { return flag(address).load(std::memory_order_acquire); }
-  void relax() { nap(hart_, 500); }
+  void relax() { sleep_for(hart_, 500); }
 
   bool try_lock(int core) { return lock_of(core).exchange(1, std::memory_order_acquire) == 0; }
   void unlock(int core) { lock_of(core).store(0, std::memory_order_release); }
@@ -55,7 +55,7 @@ class Port : public PollingPort<Port> {
   Picoseconds now() { return ticks() * picoseconds_per_tick; }
 
   [[noreturn]] void fail(std::string_view message) {
-    while (memory_.failures.exchange(1) != 0) relax();  // Only the first hart to fail speaks.
+    while (memory_.failures.exchange(1) != 0) relax();  // Only the first hart to fail prints.
     print(report(message).view());
     print("\n");
     power_off(1);

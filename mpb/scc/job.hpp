@@ -41,7 +41,7 @@ inline std::optional<Job> read_job(std::string_view text) {
   };
   field();
   const Job job{field(), field(), field()};
-  // Stray letters, an overflow or another format all fail to give the same text again.
+  // Stray characters, an overflow or another format all fail to give the same text again.
   const bool valid = write_job(job).view() == text && job.nonce != 0 && job.cores != 0 &&
                      std::bit_width(job.cores) <= max_cores && job.megahertz != 0;
   return valid ? std::optional(job) : std::nullopt;

@@ -35,7 +35,7 @@ std::atomic_ref<FlagValue> flag_at(std::byte* line) {
 
 using Payload = std::array<std::byte, line_bytes - flag_bytes>;
 
-/// A whole line needs no drain. The flag goes last, in case an interrupt sends off half of it.
+/// A whole line needs no drain. The flag goes last, in case an interrupt flushes half of the line.
 void store_line(std::byte* line, FlagValue value, const Payload& payload) {
   invalidate_mpb_lines();
   store(line + flag_bytes, payload.data(), payload.size());
@@ -47,7 +47,7 @@ void store_line(std::byte* line, FlagValue value, const Payload& payload) {
 void Port::move(const Move& move) {
   const std::byte* from = move.from_mpb ? at(move.from_mpb) : move.from_private;
 
-  // The data rests in private memory if it is wanted there, or combined, or if reading it may
+  // The data passes through private memory if it is wanted there, or combined, or if reading it may
   // bring the target's lines into the cache.
   std::array<std::byte, mpb_bytes> staging;
   if (move.to_private != nullptr || move.fold.combiner != nullptr ||
@@ -62,13 +62,13 @@ void Port::move(const Move& move) {
   const Address flag = move.then.flag;
   Payload payload{};
   std::size_t carried = 0;  // The bytes that travel in the flag's line.
-  const std::uint32_t place = move.to_mpb.offset - flag.offset - flag_bytes;
-  if (flag && move.to_mpb.core == flag.core && place < payload.size()) {
-    carried = std::min(move.bytes, payload.size() - place);
-    std::copy_n(from, carried, &payload[place]);
+  const std::uint32_t offset = move.to_mpb.offset - flag.offset - flag_bytes;
+  if (flag && move.to_mpb.core == flag.core && offset < payload.size()) {
+    carried = std::min(move.bytes, payload.size() - offset);
+    std::copy_n(from, carried, &payload[offset]);
   }
   if (move.to_mpb) store(at(move.to_mpb + carried), from + carried, move.bytes - carried);
-  // Writing the flag's line sends off the data's last.
+  // Writing the flag's line flushes the data's last line from the write-combine buffer.
   if (flag) store_line(at(flag), move.then.value, payload);
 }
 

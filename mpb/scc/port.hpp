@@ -34,32 +34,32 @@ class Port : public PollingPort<Port> {
   FlagValue read_flag(Address flag);
   void relax();
 
-  /// Reading the test-and-set register takes the lock, and writing it lets go.
-  bool try_lock(int core) { return (*member(core).lock & 1) != 0; }
-  void unlock(int core) { *member(core).lock = 0; }
+  /// Reading the test-and-set register takes the lock, and writing it releases the lock.
+  bool try_lock(int core) { return (*mapping(core).lock & 1) != 0; }
+  void unlock(int core) { *mapping(core).lock = 0; }
 
   Picoseconds now();
   [[noreturn]] void fail(std::string_view message);
 
  private:
-  struct Member {
+  struct CoreMapping {
     std::byte* mpb = nullptr;
     volatile std::uint32_t* lock = nullptr;
   };
 
   static constexpr std::uint32_t own_line = mpb_bytes - line_bytes;
 
-  Member& member(int core) { return members_[static_cast<std::size_t>(core)]; }
-  std::byte* at(Address address) { return member(address.core).mpb + address.offset; }
+  CoreMapping& mapping(int core) { return mappings_[static_cast<std::size_t>(core)]; }
+  std::byte* at(Address address) { return mapping(address.core).mpb + address.offset; }
 
-  void map_members();
-  void meet();
+  void map_cores();
+  void await_all_cores();
 
   Job job_;
   int rank_ = 0;
   Chip chip_;
   std::array<Tile, max_cores> tiles_{};
-  std::array<Member, max_cores> members_{};
+  std::array<CoreMapping, max_cores> mappings_{};
   std::byte* shared_memory_ = nullptr;
   std::uint64_t first_cycle_ = 0;
   std::uint32_t polls_ = 0;

@@ -1,4 +1,4 @@
-// How an SCC core joins its job: it finds out who it is, maps the others, and meets them.
+// How an SCC core joins its job: it reads its id, maps the others' MPBs, and waits for them.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -65,7 +65,7 @@ Job job_of_environment() {
 }  // namespace
 
 Port::Port() : job_(job_of_environment()) {
-  map_members();
+  map_cores();
   chip_.mpb_bytes = own_line;
   chip_.line_bytes = line_bytes;
   chip_.topology.kind = Topology::Kind::mesh;
@@ -74,11 +74,11 @@ Port::Port() : job_(job_of_environment()) {
   chip_.processors = chip_.cores;
   chip_.tiles = std::span(tiles_).first(static_cast<std::size_t>(chip_.cores));
   chip_.costs = costs;
-  meet();
+  await_all_cores();
   first_cycle_ = cycles();
 }
 
-void Port::map_members() {
+void Port::map_cores() {
   const int own_id = id_from(*map_register(tile_id_address));
   if (own_id >= max_cores || (job_.cores >> own_id & 1) == 0) {
     refuse("the program was started on core ", own_id, ", which is not in the job");
@@ -88,14 +88,14 @@ void Port::map_members() {
     if ((job_.cores >> id & 1) == 0) continue;
     const int rank = chip_.cores++;
     if (id == own_id) rank_ = rank;
-    member(rank) = {map(mpb_device, mpb_address(id), mpb_bytes), map_register(lock_address(id))};
+    mapping(rank) = {map(mpb_device, mpb_address(id), mpb_bytes), map_register(lock_address(id))};
     tiles_[static_cast<std::size_t>(rank)] = tile_of(id);
   }
 }
 
 // The MPBs and locks hold whatever the last job left, and cores start seconds apart. So each core
 // clears its own, and touches no other's until all show this job's nonce.
-void Port::meet() {
+void Port::await_all_cores() {
   for (std::uint32_t line = 0; line < own_line; line += line_bytes) write_flag({{rank_, line}, 0});
   unlock(rank_);
   write_flag({{rank_, own_line}, job_.nonce});

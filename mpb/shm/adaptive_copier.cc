@@ -14,7 +14,7 @@ namespace {
 /// One copy in so many tries the kind that seems slower. A prime, so that it visits every slot.
 constexpr std::uint32_t trial_period = 97;
 
-void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
+void copy_non_temporal(std::byte* to, const std::byte* from, std::size_t bytes) {
   const std::size_t head = (0 - reinterpret_cast<std::uintptr_t>(to)) % line_bytes;
   std::memcpy(to, from, head);
   std::size_t done = head;
@@ -31,22 +31,22 @@ void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
 
 }  // namespace
 
-void LineWriter::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
+void AdaptiveCopier::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
   const bool trial = ++copies_ % trial_period == 0;
-  // The reader then pays for memory, which the writer cannot time. So non-temporal stores must win
-  // clearly, as they do by 2 to 5 times between processors that share no cache.
+  // After non-temporal stores the reader has to go to memory, which the writer cannot time. So they
+  // must win clearly, as they do by 2 to 5 times between processors that share no cache.
   const bool clearly_faster = 9 * ticks_per_kib_[1] < 5 * ticks_per_kib_[0];
-  const bool past_caches = clearly_faster != trial;
+  const bool non_temporal = clearly_faster != trial;
   const std::uint64_t start = __builtin_ia32_rdtsc();
-  if (past_caches) {
-    copy_past_caches(to, from, bytes);
+  if (non_temporal) {
+    copy_non_temporal(to, from, bytes);
   } else {
     std::memcpy(to, from, bytes);
   }
   const std::uint64_t sample = (__builtin_ia32_rdtsc() - start) * 1024 / bytes + 1;
 
   // An interrupt or a page fault makes a sample too long, but nothing makes one too short.
-  std::uint64_t& estimate = ticks_per_kib_[past_caches ? 1 : 0];
+  std::uint64_t& estimate = ticks_per_kib_[non_temporal ? 1 : 0];
   const bool stale = trial && sample < estimate;
   estimate =
       estimate == 0 || stale ? sample : (3 * estimate + std::min(sample, 2 * estimate) + 3) / 4;
@@ -56,7 +56,7 @@ void LineWriter::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
 
 #else
 
-void tilecast::mpb::shm::LineWriter::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
+void tilecast::mpb::shm::AdaptiveCopier::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
   std::memcpy(to, from, bytes);
 }
 

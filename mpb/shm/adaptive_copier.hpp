@@ -1,9 +1,9 @@
 // Copies long blocks into an MPB, with whichever kind of store is faster at the moment.
 //
 // The lines were last read by another processor. If the two share a cache, ordinary stores are
-// best. If they do not, taking each line back costs more than going round the caches with
-// non-temporal stores, by about a factor of two. A virtual machine hides which case holds and
-// changes it without notice, so the writer keeps timing both.
+// best. If they do not, regaining each line costs about twice as much as bypassing the caches with
+// non-temporal stores. A virtual machine hides which case holds and changes it without notice, so
+// the copier keeps timing both.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@
 
 namespace tilecast::mpb::shm {
 
-class LineWriter {
+class AdaptiveCopier {
  public:
   /// Below this the fence after non-temporal stores costs more than they save.
   static constexpr std::size_t least_bytes = 4096;

@@ -17,9 +17,9 @@ constexpr std::chrono::milliseconds time_to_exit{500};
 
 }  // namespace
 
-/// A copy of what a sleeping core has published.
-struct Diagnosis::Sleep {
-  std::uint32_t bell = 0;
+/// A copy of what a blocked core has published.
+struct DeadlockDetector::BlockedWait {
+  std::uint32_t sleep_word = 0;
   std::vector<Watch> watches;
   bool watches_more = false;
   CallKind kind = CallKind::access;
@@ -27,31 +27,31 @@ struct Diagnosis::Sleep {
   std::string call;
 };
 
-Diagnosis::Diagnosis(const SharedState& shared_state)
+DeadlockDetector::DeadlockDetector(const SharedState& shared_state)
     : shared_state_(shared_state), exited_(static_cast<std::size_t>(shared_state.chip().cores)) {}
 
-void Diagnosis::exited(int core) { exited_[static_cast<std::size_t>(core)] = true; }
+void DeadlockDetector::exited(int core) { exited_[static_cast<std::size_t>(core)] = true; }
 
-bool Diagnosis::gone(int core) const {
+bool DeadlockDetector::gone(int core) const {
   const CoreState& state = shared_state_.state(core);
   return exited_[static_cast<std::size_t>(core)] ||
-         (state.presence == Presence::left &&
+         (state.join_state == JoinState::left &&
           shared_state_.elapsed() > std::chrono::nanoseconds(state.left_at) + time_to_exit);
 }
 
-std::string Diagnosis::departure(int core) const {
+std::string DeadlockDetector::how_gone(int core) const {
   if (!exited_[static_cast<std::size_t>(core)]) return "has left the job";
-  if (shared_state_.state(core).presence == Presence::expected) return "has exited without joining";
+  if (shared_state_.state(core).join_state == JoinState::expected) return "has exited without joining";
   return "has exited";
 }
 
-std::optional<Diagnosis::Sleep> Diagnosis::observe(int core) const {
+std::optional<DeadlockDetector::BlockedWait> DeadlockDetector::observe(int core) const {
   const CoreState& state = shared_state_.state(core);
-  Sleep sleep;
-  sleep.bell = state.bell;
-  if (Bell::depth(sleep.bell) != Depth::asleep) return std::nullopt;
+  BlockedWait wait;
+  wait.sleep_word = state.sleep_word;
+  if (SleepWord::stage(wait.sleep_word) != SleepStage::blocked) return std::nullopt;
   const std::size_t count = state.watch_count;
-  sleep.watches_more = count > state.watches.size();
+  wait.watches_more = count > state.watches.size();
   for (std::size_t i = 0; i < std::min(count, state.watches.size()); ++i) {
     const Watch watch = state.watches[i].load();
     // A stray pointer in the program can reach this memory too.
@@ -59,35 +59,35 @@ std::optional<Diagnosis::Sleep> Diagnosis::observe(int core) const {
         watch.flag.offset > shared_state_.chip().mpb_bytes) {
       return std::nullopt;
     }
-    sleep.watches.push_back(watch);
+    wait.watches.push_back(watch);
   }
-  sleep.kind = state.call.kind;
-  sleep.peer = state.call.peer < shared_state_.chip().cores ? state.call.peer.load() : -1;
-  for (const char letter : state.call.text) {
-    if (letter == '\0') break;
-    sleep.call += letter;
+  wait.kind = state.call.kind;
+  wait.peer = state.call.peer < shared_state_.chip().cores ? state.call.peer.load() : -1;
+  for (const char character : state.call.text) {
+    if (character == '\0') break;
+    wait.call += character;
   }
-  return lasts(core, sleep) ? std::optional(std::move(sleep)) : std::nullopt;
+  return still_blocked(core, wait) ? std::optional(std::move(wait)) : std::nullopt;
 }
 
-bool Diagnosis::lasts(int core, const Sleep& sleep) const {
-  return !look(shared_state_, sleep.watches) && shared_state_.state(core).bell == sleep.bell;
+bool DeadlockDetector::still_blocked(int core, const BlockedWait& wait) const {
+  return !poll_once(shared_state_, wait.watches) && shared_state_.state(core).sleep_word == wait.sleep_word;
 }
 
-// Who could end the wait. The library polls another core's MPB only for flags which that core
-// writes; a program's own flags may be written by any core.
-std::vector<int> Diagnosis::awaited(int core, const Sleep& sleep) const {
-  const bool message = sleep.kind == CallKind::send || sleep.kind == CallKind::receive;
-  if (message && sleep.peer >= 0) return {sleep.peer};
+// The cores that could end the wait. The library polls another core's MPB only for flags which that
+// core writes; a program's own flags may be written by any core.
+std::vector<int> DeadlockDetector::possible_writers(int core, const BlockedWait& wait) const {
+  const bool message = wait.kind == CallKind::send || wait.kind == CallKind::receive;
+  if (message && wait.peer >= 0) return {wait.peer};
 
   std::vector<int> cores;
-  if (sleep.watches_more) cores.push_back(anybody);
-  for (const Watch& watch : sleep.watches) {
+  if (wait.watches_more) cores.push_back(anybody);
+  for (const Watch& watch : wait.watches) {
     if (watch.flag == shared_state_.lock(watch.flag.core)) {
       const FlagValue holder = shared_state_.flag(watch.flag).load() - 1;
       cores.push_back(holder < exited_.size() ? static_cast<int>(holder) : anybody);
     } else {
-      const bool by_owner = sleep.kind != CallKind::access && watch.flag.core != core;
+      const bool by_owner = wait.kind != CallKind::access && watch.flag.core != core;
       cores.push_back(by_owner ? watch.flag.core : anybody);
     }
   }
@@ -96,11 +96,11 @@ std::vector<int> Diagnosis::awaited(int core, const Sleep& sleep) const {
   return cores;
 }
 
-std::string Diagnosis::describe(int core, const Sleep& sleep) const {
-  std::string text = sleep.call.empty() ? "waits" : "waits in " + sleep.call;
-  if (sleep.watches.empty()) return text;
-  const Address first = sleep.watches.front().flag;
-  std::vector<int> cores = awaited(core, sleep);
+std::string DeadlockDetector::describe(int core, const BlockedWait& wait) const {
+  std::string text = wait.call.empty() ? "waits" : "waits in " + wait.call;
+  if (wait.watches.empty()) return text;
+  const Address first = wait.watches.front().flag;
+  std::vector<int> cores = possible_writers(core, wait);
   std::erase(cores, anybody);
 
   if (first == shared_state_.lock(first.core)) {
@@ -119,41 +119,41 @@ std::string Diagnosis::describe(int core, const Sleep& sleep) const {
   return text;
 }
 
-std::string Diagnosis::activity(int core) const {
-  if (gone(core) || shared_state_.state(core).presence == Presence::left) return departure(core);
-  if (shared_state_.state(core).presence == Presence::expected) return "has not joined the job";
-  const std::optional<Sleep> sleep = observe(core);
-  return sleep ? describe(core, *sleep) : "is computing or polling";
+std::string DeadlockDetector::activity(int core) const {
+  if (gone(core) || shared_state_.state(core).join_state == JoinState::left) return how_gone(core);
+  if (shared_state_.state(core).join_state == JoinState::expected) return "has not joined the job";
+  const std::optional<BlockedWait> wait = observe(core);
+  return wait ? describe(core, *wait) : "is computing or polling";
 }
 
-std::optional<std::string> Diagnosis::abandonment() const {
+std::optional<std::string> DeadlockDetector::wait_for_exited() const {
   for (int core = 0; core < shared_state_.chip().cores; ++core) {
-    const std::optional<Sleep> sleep = gone(core) ? std::nullopt : observe(core);
-    if (!sleep) continue;
-    const std::vector<int> cores = awaited(core, *sleep);
+    const std::optional<BlockedWait> wait = gone(core) ? std::nullopt : observe(core);
+    if (!wait) continue;
+    const std::vector<int> cores = possible_writers(core, *wait);
     const auto has_gone = [this](int other) { return other != anybody && gone(other); };
-    // The last look follows their departure, so it sees all that they wrote.
+    // The last poll comes after they have gone, so it sees all that they wrote.
     if (!cores.empty() && std::all_of(cores.begin(), cores.end(), has_gone) &&
-        lasts(core, *sleep)) {
-      return "core " + std::to_string(cores.front()) + ' ' + departure(cores.front()) +
-             ", but core " + std::to_string(core) + ' ' + describe(core, *sleep);
+        still_blocked(core, *wait)) {
+      return "core " + std::to_string(cores.front()) + ' ' + how_gone(cores.front()) +
+             ", but core " + std::to_string(core) + ' ' + describe(core, *wait);
     }
   }
   return std::nullopt;
 }
 
-// A bell that is unchanged between the two passes was silent throughout, so at the moment between
-// them nobody was left to write a flag.
-bool Diagnosis::deadlocked() const {
-  std::vector<std::pair<int, Sleep>> sleeps;
+// A core whose sleep word is the same in both passes was blocked throughout. So at the moment
+// between the passes no core was left to write a flag.
+bool DeadlockDetector::deadlocked() const {
+  std::vector<std::pair<int, BlockedWait>> waits;
   for (int core = 0; core < shared_state_.chip().cores; ++core) {
     if (gone(core)) continue;
-    std::optional<Sleep> sleep = observe(core);
-    if (!sleep) return false;
-    sleeps.emplace_back(core, std::move(*sleep));
+    std::optional<BlockedWait> wait = observe(core);
+    if (!wait) return false;
+    waits.emplace_back(core, std::move(*wait));
   }
-  return !sleeps.empty() && std::all_of(sleeps.begin(), sleeps.end(), [this](const auto& seen) {
-    return lasts(seen.first, seen.second);
+  return !waits.empty() && std::all_of(waits.begin(), waits.end(), [this](const auto& seen) {
+    return still_blocked(seen.first, seen.second);
   });
 }
 

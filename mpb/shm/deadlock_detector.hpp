@@ -1,4 +1,4 @@
-// What the cores of a native job are waiting for, seen from outside, and whether it can still come.
+// Finds out, from outside, what the cores of a native job wait for, and whether it can still come.
 #pragma once
 
 #include <optional>
@@ -9,9 +9,9 @@
 
 namespace tilecast::mpb::shm {
 
-class Diagnosis {
+class DeadlockDetector {
  public:
-  explicit Diagnosis(const SharedState& shared_state);
+  explicit DeadlockDetector(const SharedState& shared_state);
 
   /// The core will write nothing more, though it may never have left the job, or joined it.
   void exited(int core);
@@ -21,20 +21,20 @@ class Diagnosis {
 
   /// Such as "core 3 has exited, but core 0 waits in ...", if some core waits for nothing but
   /// cores that have gone.
-  [[nodiscard]] std::optional<std::string> abandonment() const;
+  [[nodiscard]] std::optional<std::string> wait_for_exited() const;
   /// True if some core sleeps, and each of the others sleeps too or has gone. It is never true of a
   /// job that could go on. A core that polls is not asleep.
   [[nodiscard]] bool deadlocked() const;
 
  private:
-  struct Sleep;
+  struct BlockedWait;
 
   [[nodiscard]] bool gone(int core) const;
-  [[nodiscard]] std::string departure(int core) const;
-  [[nodiscard]] std::optional<Sleep> observe(int core) const;
-  [[nodiscard]] bool lasts(int core, const Sleep& sleep) const;
-  [[nodiscard]] std::vector<int> awaited(int core, const Sleep& sleep) const;
-  [[nodiscard]] std::string describe(int core, const Sleep& sleep) const;
+  [[nodiscard]] std::string how_gone(int core) const;
+  [[nodiscard]] std::optional<BlockedWait> observe(int core) const;
+  [[nodiscard]] bool still_blocked(int core, const BlockedWait& wait) const;
+  [[nodiscard]] std::vector<int> possible_writers(int core, const BlockedWait& wait) const;
+  [[nodiscard]] std::string describe(int core, const BlockedWait& wait) const;
 
   const SharedState& shared_state_;
   std::vector<bool> exited_;

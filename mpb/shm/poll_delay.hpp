@@ -1,10 +1,10 @@
-// How long a core keeps from looking for an answer.
+// How long a core waits before it first polls for a reply.
 //
-// A core that has sent something short takes the line of its next message into its cache. That
-// store then needs no trip, unless the reader has looked too early and so taken the line back. In a
-// quick and regular exchange it therefore pays to look first when the answer is just there. The
-// delay grows while looks miss by the same short time, and otherwise it shrinks: where answers come
-// at random, it would only make the core late.
+// After a short send, a core prefetches the line of its next message for writing. That store then
+// causes no cache miss, unless the reader has polled too early and so pulled the line back. In a
+// quick and regular exchange it therefore pays to poll first when the reply has just arrived. The
+// delay grows while first polls miss by the same short time, and otherwise it shrinks: where
+// replies come at random, it would only make the core late.
 #pragma once
 
 #include <algorithm>
@@ -15,21 +15,21 @@ namespace tilecast::mpb::shm {
 
 class PollDelay {
  public:
-  /// In turns of an empty loop, each about a cycle.
+  /// In iterations of an empty loop, each about a cycle.
   [[nodiscard]] int delay() const { return delay_; }
 
-  void let_pass() const {
+  void wait() const {
     for (int left = delay_; left > 0; --left) asm volatile("");
   }
 
-  // What came of the first look after the delay.
+  // The outcome of the first poll after the delay.
   void hit() { shrink(256); }
-  /// The answer came after so many more.
+  /// The reply came after `polls` further polls.
   void missed(int polls) {
-    if (std::abs(polls - std::exchange(last_polls_, polls)) > most_jitter) return missed_by_far();
+    if (std::abs(polls - std::exchange(last_polls_, polls)) > most_jitter) return missed_widely();
     delay_ = std::min(delay_ + hits_for_a_miss, longest);
   }
-  void missed_by_far() { shrink(8); }
+  void missed_widely() { shrink(8); }
 
  private:
   static constexpr int hits_for_a_miss = 8;

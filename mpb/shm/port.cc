@@ -10,8 +10,8 @@ Port::Port(const SharedState& shared_state, int core, Failure failure)
       core_(core),
       waiter_(shared_state, core),
       failure_(failure) {
-  // Its flags have counted on since, so a second program would find the others out of step.
-  if (shared_state_.state(core_).presence.exchange(Presence::joined) != Presence::expected) {
+  // The flags have advanced since then, so a second program would find the others out of step.
+  if (shared_state_.state(core_).join_state.exchange(JoinState::joined) != JoinState::expected) {
     fail("an earlier program has been this core already");
   }
 }
@@ -19,16 +19,16 @@ Port::Port(const SharedState& shared_state, int core, Failure failure)
 Port::~Port() {
   CoreState& state = shared_state_.state(core_);
   state.left_at = shared_state_.elapsed().count();
-  state.presence = Presence::left;
+  state.join_state = JoinState::left;
 }
 
 void Port::move_long(Move move, const std::byte* from, std::byte* to_mpb) {
-  // Cores that take turns on a processor read from its cache what the last one wrote.
+  // Cores that share a processor read each other's writes from its cache, so use ordinary stores.
   if (chip().crowded() || (move.to_private == nullptr && move.fold.combiner != nullptr)) {
     return move_bytes(move, from, to_mpb);
   }
   if (move.to_private != nullptr) move_bytes(move, from, nullptr);
-  writer_.copy(to_mpb, move.to_private != nullptr ? move.to_private : from, move.bytes);
+  copier_.copy(to_mpb, move.to_private != nullptr ? move.to_private : from, move.bytes);
 }
 
 bool Port::try_lock(int core) {

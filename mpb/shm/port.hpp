@@ -23,7 +23,7 @@ class Port {
   /// Ends the job with a message that names the core. It must not return.
   using Failure = void (*)(const std::string& message);
 
-  /// Each core of a fabric can be joined once.
+  /// Each core of a job can be joined once.
   Port(const SharedState& shared_state, int core, Failure failure);
   Port(const Port&) = delete;
   Port& operator=(const Port&) = delete;
@@ -33,7 +33,7 @@ class Port {
   [[nodiscard]] const Chip& chip() const { return shared_state_.chip(); }
   [[nodiscard]] std::byte* own_mpb() const { return shared_state_.at({core_, 0}); }
   [[nodiscard]] std::byte* shared_memory(std::size_t bytes) const {
-    return shared_state_.segment().annex(bytes);
+    return shared_state_.segment().extension(bytes);
   }
 
   void move(const Move& move) {
@@ -42,7 +42,7 @@ class Port {
     std::byte* to_mpb = move.to_mpb ? shared_state_.at(move.to_mpb) : nullptr;
     if (travels_with_flag(move)) {
       copy_words(to_mpb, from, move.bytes);
-    } else if (to_mpb != nullptr && move.bytes >= LineWriter::least_bytes) {
+    } else if (to_mpb != nullptr && move.bytes >= AdaptiveCopier::least_bytes) {
       move_long(move, from, to_mpb);
     } else {
       move_bytes(move, from, to_mpb);
@@ -51,7 +51,7 @@ class Port {
   }
   void expect_write(Address first, std::size_t bytes) {
     if (chip().crowded()) return;
-    waiter_.expect_answer();
+    waiter_.expect_reply();
     for (std::size_t done = 0; done < bytes; done += line_bytes) {
 #ifdef __x86_64__
       // The builtin would fetch for reading, unless the whole program were built for this.
@@ -99,8 +99,8 @@ class Port {
            move.to_private == nullptr && move.fold.combiner == nullptr;
   }
 
-  /// No call, so that the flag's store follows at once. Given a gap, a core that polls the line
-  /// takes it away, and it has to make its trip twice.
+  /// Copies without a call, so that the flag's store follows at once. In a gap, a core that polls
+  /// the line would pull it away, and the line would travel twice.
   static void copy_words(std::byte* to, const std::byte* from, std::size_t bytes) {
     std::size_t done = 0;
 #pragma GCC unroll 7
@@ -123,7 +123,7 @@ class Port {
   int depth_ = 0;
   const Call* call_ = nullptr;
   Waiter waiter_;
-  LineWriter writer_;
+  AdaptiveCopier copier_;
   Failure failure_;
 };
 

@@ -18,7 +18,7 @@ constexpr std::uint64_t signature = layout_version << 32 | sizeof(CoreState) << 
 
 constexpr unsigned sleeper_set_bits = 10;
 
-struct Header {
+struct SegmentHeader {
   std::uint64_t signature;
   int cores;
   std::uint32_t mpb_bytes;
@@ -29,21 +29,21 @@ struct Header {
 
 std::size_t words_per_set(int cores) { return (static_cast<std::size_t>(cores) + 63) / 64; }
 
-/// Where each part begins.
-struct Layout {
-  Layout(int cores, std::uint32_t mpb_bytes)
+/// Where each part of the segment begins.
+struct SegmentOffsets {
+  SegmentOffsets(int cores, std::uint32_t mpb_bytes)
       // The lock's lines also keep the same flag of different cores out of the same cache set.
       : stride(base::round_up(mpb_bytes, line_pair) + line_pair) {
     const auto count = static_cast<std::size_t>(cores);
-    const auto place = [this](std::size_t bytes) {
+    const auto append = [this](std::size_t bytes) {
       return std::exchange(end, end + base::round_up(bytes, line_pair));
     };
-    place(sizeof(Header));
-    tiles = place(count * sizeof(Tile));
-    sleeper_count = place(sizeof(std::uint32_t));
-    sleepers = place((words_per_set(cores) << sleeper_set_bits) * sizeof(std::uint64_t));
-    states = place(count * sizeof(CoreState));
-    mpbs = place(count * stride);
+    append(sizeof(SegmentHeader));
+    tiles = append(count * sizeof(Tile));
+    sleeper_count = append(sizeof(std::uint32_t));
+    sleepers = append((words_per_set(cores) << sleeper_set_bits) * sizeof(std::uint64_t));
+    states = append(count * sizeof(CoreState));
+    mpbs = append(count * stride);
   }
 
   std::size_t stride;
@@ -61,11 +61,11 @@ std::uint32_t default_mpb_bytes(int cores) {
   return std::clamp(share, 64U << 10, 1U << 20);
 }
 
-void validate(const Shape& shape) {
-  check_cores(shape.cores);
-  if (shape.mpb_bytes != 0) check_mpb_bytes(shape.mpb_bytes);
-  if (!shape.tiles.empty() && std::ssize(shape.tiles) != shape.cores) {
-    throw std::invalid_argument("a shape needs one tile for each core");
+void validate(const JobConfig& config) {
+  check_cores(config.cores);
+  if (config.mpb_bytes != 0) check_mpb_bytes(config.mpb_bytes);
+  if (!config.tiles.empty() && std::ssize(config.tiles) != config.cores) {
+    throw std::invalid_argument("a job needs one tile for each core");
   }
 }
 
@@ -103,33 +103,33 @@ void check_mpb_bytes(std::uint64_t bytes) {
 }
 
 void SharedWatch::store(const Watch& watch) {
-  place_.store(static_cast<std::uint64_t>(watch.until) << 56 |
+  packed_.store(static_cast<std::uint64_t>(watch.until) << 56 |
                    static_cast<std::uint64_t>(watch.flag.core) << 32 | watch.flag.offset,
                std::memory_order_relaxed);
   value_.store(watch.value, std::memory_order_relaxed);
 }
 
 Watch SharedWatch::load() const {
-  const std::uint64_t place = place_.load(std::memory_order_relaxed);
-  return {.flag = {static_cast<int>(place >> 32 & 0xff'ffff), static_cast<std::uint32_t>(place)},
+  const std::uint64_t packed = packed_.load(std::memory_order_relaxed);
+  return {.flag = {static_cast<int>(packed >> 32 & 0xff'ffff), static_cast<std::uint32_t>(packed)},
           .value = value_.load(std::memory_order_relaxed),
-          .until = static_cast<Until>(place >> 56)};
+          .until = static_cast<Until>(packed >> 56)};
 }
 
-SharedState SharedState::create(const Shape& shape) {
-  validate(shape);
+SharedState SharedState::create(const JobConfig& config) {
+  validate(config);
   const std::uint32_t mpb_bytes =
-      shape.mpb_bytes != 0 ? shape.mpb_bytes : default_mpb_bytes(shape.cores);
-  const Layout layout(shape.cores, mpb_bytes);
-  base::Segment segment = base::Segment::create(layout.end);
-  new (segment.data()) Header{.signature = signature,
-                              .cores = shape.cores,
+      config.mpb_bytes != 0 ? config.mpb_bytes : default_mpb_bytes(config.cores);
+  const SegmentOffsets offsets(config.cores, mpb_bytes);
+  base::Segment segment = base::Segment::create(offsets.end);
+  new (segment.data()) SegmentHeader{.signature = signature,
+                              .cores = config.cores,
                               .mpb_bytes = mpb_bytes,
-                              .processors = shape.processors,
-                              .cache_bytes = shape.cache_bytes,
+                              .processors = config.processors,
+                              .cache_bytes = config.cache_bytes,
                               .start = std::chrono::steady_clock::now()};
-  std::copy(shape.tiles.begin(), shape.tiles.end(),
-            reinterpret_cast<Tile*>(segment.data() + layout.tiles));
+  std::copy(config.tiles.begin(), config.tiles.end(),
+            reinterpret_cast<Tile*>(segment.data() + offsets.tiles));
   return SharedState(std::move(segment));
 }
 
@@ -139,23 +139,23 @@ SharedState SharedState::adopt(int descriptor) {
 
 SharedState::SharedState(base::Segment segment) : segment_(std::move(segment)) {
   std::byte* const base = segment_.data();
-  const Header& header = *reinterpret_cast<const Header*>(base);
+  const SegmentHeader& header = *reinterpret_cast<const SegmentHeader*>(base);
   if (header.signature != signature) {
     throw std::runtime_error(
         "the program was built against another version of tilecast than its launcher; rebuild it");
   }
-  const Layout layout(header.cores, header.mpb_bytes);
-  mpbs_ = base + layout.mpbs;
-  stride_ = layout.stride;
-  sleeper_count_ = reinterpret_cast<std::atomic<std::uint32_t>*>(base + layout.sleeper_count);
-  sleepers_ = reinterpret_cast<std::atomic<std::uint64_t>*>(base + layout.sleepers);
-  states_ = reinterpret_cast<CoreState*>(base + layout.states);
+  const SegmentOffsets offsets(header.cores, header.mpb_bytes);
+  mpbs_ = base + offsets.mpbs;
+  stride_ = offsets.stride;
+  sleeper_count_ = reinterpret_cast<std::atomic<std::uint32_t>*>(base + offsets.sleeper_count);
+  sleepers_ = reinterpret_cast<std::atomic<std::uint64_t>*>(base + offsets.sleepers);
+  states_ = reinterpret_cast<CoreState*>(base + offsets.states);
   start_ = header.start;
 
   chip_.cores = header.cores;
   chip_.mpb_bytes = header.mpb_bytes;
   chip_.line_bytes = line_bytes;
-  chip_.tiles = {reinterpret_cast<const Tile*>(base + layout.tiles),
+  chip_.tiles = {reinterpret_cast<const Tile*>(base + offsets.tiles),
                  static_cast<std::size_t>(header.cores)};
   for (const Tile tile : chip_.tiles) {
     chip_.topology.columns = std::max(chip_.topology.columns, tile.x + 1);

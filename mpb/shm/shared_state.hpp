@@ -1,5 +1,5 @@
-// What the cores of a native job share, laid out in one segment: a description of the job, who
-// sleeps on what, and each core's MPB with its lock behind it.
+// What the cores of a native job share, laid out in one segment: a description of the job, which
+// core sleeps on which flag, and each core's MPB followed by its lock.
 #pragma once
 
 #include <array>
@@ -29,42 +29,42 @@ inline constexpr std::uint32_t max_mpb_bytes = std::uint32_t{1} << 30;
 void check_cores(int cores);
 void check_mpb_bytes(std::uint64_t bytes);
 
-struct Shape {
+struct JobConfig {
   int cores = 1;
   std::uint32_t mpb_bytes = 0;  ///< 0 for the default: 1 MiB, and less above 64 cores.
   int processors = 1;
   std::vector<Tile> tiles = {};               ///< By core. Empty if all share one cache.
-  std::uint64_t cache_bytes = 512 * 1024ULL;  ///< What a processor has to itself.
+  std::uint64_t cache_bytes = 512 * 1024ULL;  ///< The size of a processor's private cache.
 };
 
-/// How far a waiting core is on its way to sleep. Only the core makes it deeper, and only a write
-/// that ends its wait, or the core, makes it `awake`.
-enum class Depth : std::uint8_t {
+/// The stages by which a waiting core goes to sleep. Only the core moves to a later one. The core,
+/// or a write that ends its wait, resets it to `awake`.
+enum class SleepStage : std::uint8_t {
   awake,
-  drowsy,   ///< It has said what it waits for, and still polls.
-  napping,  ///< It is in the kernel, and needs a system call to wake.
-  asleep,   ///< It has looked again after a nap, so no earlier write can end its wait.
+  announced,   ///< It has published its watches, and still polls.
+  sleeping,  ///< It is in the kernel, and needs a system call to wake.
+  blocked,   ///< It has polled again after a timeout, so no earlier write can end its wait.
 };
 
-/// The futex word of a core: its `Depth`, and above that how often it has become drowsy.
-struct Bell {
-  static constexpr std::uint32_t depth_mask = 3;
-  static constexpr Depth depth(std::uint32_t word) { return static_cast<Depth>(word & depth_mask); }
+/// The futex word of a core: its `SleepStage`, and above that a count of its sleeps.
+struct SleepWord {
+  static constexpr std::uint32_t stage_mask = 3;
+  static constexpr SleepStage stage(std::uint32_t word) { return static_cast<SleepStage>(word & stage_mask); }
 };
 
 /// A `Watch` that others may read while its owner replaces it. A torn one is harmless: its owner is
-/// awake, and will look at its flags again before it sleeps.
+/// awake, and will poll its flags again before it sleeps.
 class SharedWatch {
  public:
   void store(const Watch& watch);
   [[nodiscard]] Watch load() const;
 
  private:
-  std::atomic<std::uint64_t> place_;
+  std::atomic<std::uint64_t> packed_;
   std::atomic<FlagValue> value_;
 };
 
-/// The call in which a core sleeps. It is valid while the core's bell stays unchanged and `asleep`.
+/// The call in which a core sleeps. It is valid while the sleep word stays unchanged and `blocked`.
 struct SharedCall {
   std::atomic<CallKind> kind;
   std::atomic<int> peer;
@@ -73,16 +73,16 @@ struct SharedCall {
 
 struct Counters {
   std::uint64_t bytes_moved;
-  std::uint64_t waits;  ///< Those that did not end at the first look.
+  std::uint64_t waits;  ///< Those that did not end at the first poll.
   std::uint64_t yields;
   std::uint64_t sleeps;
 };
 
-enum class Presence : std::uint8_t { expected, joined, left };
+enum class JoinState : std::uint8_t { expected, joined, left };
 
 struct CoreState {
-  alignas(line_pair) base::FutexWord bell;
-  std::atomic<Presence> presence;
+  alignas(line_pair) base::FutexWord sleep_word;
+  std::atomic<JoinState> join_state;
   std::atomic<std::chrono::nanoseconds::rep> left_at;  ///< As `SharedState::elapsed`.
   std::atomic<std::uint32_t> watch_count;              ///< It may exceed what `watches` holds.
   std::array<SharedWatch, 32> watches;
@@ -93,8 +93,8 @@ struct CoreState {
 /// One process's view of the segment. Threads may share it.
 class SharedState {
  public:
-  /// Throws `std::invalid_argument` for a shape beyond the limits.
-  static SharedState create(const Shape& shape);
+  /// Throws `std::invalid_argument` for a job beyond the limits.
+  static SharedState create(const JobConfig& config);
   /// Joins what another process created, and owns the descriptor from now on.
   static SharedState adopt(int descriptor);
 

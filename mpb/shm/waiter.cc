@@ -16,16 +16,16 @@ using Clock = std::chrono::steady_clock;
 constexpr auto spin_limit = 50us;
 /// Waking takes some tens of microseconds, which is little beside a wait of this length.
 constexpr auto yield_limit = 2ms;
-/// Among hundreds of cores, a single turn for each takes longer than that.
+/// With hundreds of cores on a processor, a single yield takes longer than `yield_limit`.
 constexpr int least_yields = 8;
-constexpr auto drowsy_limit = 1us;
+constexpr auto announced_spin_limit = 1us;
 /// Beyond the scheduler's next tick, so that the kernel need not set a timer for it.
-constexpr std::chrono::nanoseconds first_nap = 5ms;
-constexpr std::chrono::nanoseconds longest_nap = 1s;
-constexpr unsigned max_distrust = 256;
-/// After a switch the clock's code is cold, and reading it adds a sixth to a barrier. So while
-/// yields are quick, the first of a wait is timed only once in so many waits.
-constexpr unsigned timed_share = 16;
+constexpr std::chrono::nanoseconds first_timeout = 5ms;
+constexpr std::chrono::nanoseconds longest_timeout = 1s;
+constexpr unsigned max_backoff = 256;
+/// After a context switch the clock's code is cold, and reading it adds a sixth to a barrier. So
+/// while yields are quick, the first yield of a wait is timed only once in so many waits.
+constexpr unsigned timing_period = 16;
 
 void pause_processor() {
 #if defined(__x86_64__) || defined(__i386__)
@@ -45,18 +45,18 @@ bool ended_by(const CoreState& sleeper, Signal written) {
                      });
 }
 
-void ring(CoreState& sleeper) {
-  if (Bell::depth(sleeper.bell.load()) == Depth::awake) return;
-  if (Bell::depth(sleeper.bell.fetch_and(~Bell::depth_mask)) >= Depth::napping) {
-    base::futex_wake(sleeper.bell);
+void wake(CoreState& sleeper) {
+  if (SleepWord::stage(sleeper.sleep_word.load()) == SleepStage::awake) return;
+  if (SleepWord::stage(sleeper.sleep_word.fetch_and(~SleepWord::stage_mask)) >= SleepStage::sleeping) {
+    base::futex_wake(sleeper.sleep_word);
   }
 }
 
-/// False if the bell has rung since it held `bell`.
-bool deepen(CoreState& state, std::uint32_t& bell, Depth depth) {
-  const std::uint32_t deeper = (bell & ~Bell::depth_mask) | static_cast<std::uint32_t>(depth);
-  if (!state.bell.compare_exchange_strong(bell, deeper)) return false;
-  bell = deeper;
+/// False if the core has been woken since its sleep word held `expected`.
+bool advance_stage(CoreState& state, std::uint32_t& expected, SleepStage stage) {
+  const std::uint32_t next = (expected & ~SleepWord::stage_mask) | static_cast<std::uint32_t>(stage);
+  if (!state.sleep_word.compare_exchange_strong(expected, next)) return false;
+  expected = next;
   return true;
 }
 
@@ -72,13 +72,13 @@ void publish(SharedCall& shared, const Call* call) {
 
 }  // namespace
 
-void ring_bells(const SharedState& shared_state, Signal written) {
+void wake_matching(const SharedState& shared_state, Signal written) {
   int first_core = 0;
   for (const std::atomic<std::uint64_t>& word : shared_state.sleepers(written.flag)) {
     // Acquire, to see the watches that the core stored before it set its bit.
     for (std::uint64_t bits = word.load(std::memory_order_acquire); bits != 0; bits &= bits - 1) {
       CoreState& sleeper = shared_state.state(first_core + std::countr_zero(bits));
-      if (ended_by(sleeper, written)) ring(sleeper);
+      if (ended_by(sleeper, written)) wake(sleeper);
     }
     first_core += 64;
   }
@@ -95,16 +95,16 @@ Waiter::Waiter(const SharedState& shared_state, int core)
       state_(shared_state.state(core)),
       core_(core),
       has_processor_(!shared_state.chip().crowded()),
-      // Far more than all the cores of a processor take to look at their flags once.
+      // Far more than all the cores of a processor take to poll their flags once.
       slow_yield_(1ms + 20us * (shared_state.chip().cores / shared_state.chip().processors)) {}
 
 Woken Waiter::wait_longer(std::span<const Watch> watches, const Call* call) {
   std::optional<Woken> woken;
   if (has_processor_) {
     woken = spin(watches, spin_limit);
-  } else if (distrust_ == 0 && state_.counters.waits % timed_share != 0) {
-    give_way();
-    woken = look(shared_state_, watches);
+  } else if (backoff_ == 0 && state_.counters.waits % timing_period != 0) {
+    yield_once();
+    woken = poll_once(shared_state_, watches);
   }
   if (!woken) woken = yield(watches, call != nullptr ? call->bytes : 0);
   while (!woken) woken = sleep(watches, call);
@@ -113,10 +113,10 @@ Woken Waiter::wait_longer(std::span<const Watch> watches, const Call* call) {
 
 void Waiter::relax() {
   if (has_processor_ && ++idle_polls_ % 1024 != 0) return pause_processor();
-  give_way();
+  yield_once();
 }
 
-void Waiter::give_way() {
+void Waiter::yield_once() {
   ++state_.counters.yields;
   sched_yield();
 }
@@ -125,7 +125,7 @@ std::optional<Woken> Waiter::spin(std::span<const Watch> watches, std::chrono::n
   // Most waits end within the first round, and so never read the clock.
   for (Clock::time_point start;;) {
     for (int poll = 0; poll < 256; ++poll) {
-      if (const std::optional<Woken> woken = look(shared_state_, watches)) return woken;
+      if (const std::optional<Woken> woken = poll_once(shared_state_, watches)) return woken;
       pause_processor();
     }
     const Clock::time_point now = Clock::now();
@@ -149,16 +149,16 @@ std::optional<Woken> Waiter::yield(std::span<const Watch> watches, std::size_t b
   const Clock::time_point start = Clock::now();
   Clock::time_point before = start;
   for (int yields = 0; yields < least_yields || before - start < yield_limit; ++yields) {
-    give_way();
-    const std::optional<Woken> woken = look(shared_state_, watches);
+    yield_once();
+    const std::optional<Woken> woken = poll_once(shared_state_, watches);
     const Clock::time_point after = Clock::now();
     if (after - before > slow) {
-      waits_to_sleep_ = distrust_;
-      distrust_ = std::min(2 * distrust_ + 1, max_distrust);
+      waits_to_sleep_ = backoff_;
+      backoff_ = std::min(2 * backoff_ + 1, max_backoff);
       return woken;
     }
     if (woken) {
-      distrust_ -= (distrust_ + 7) / 8;
+      backoff_ -= (backoff_ + 7) / 8;
       return woken;
     }
     before = after;
@@ -174,34 +174,34 @@ std::optional<Woken> Waiter::sleep(std::span<const Watch> watches, const Call* c
     state_.watches[i].store(watches[i]);
   }
   state_.watch_count.store(static_cast<std::uint32_t>(watches.size()), std::memory_order_relaxed);
-  const std::uint32_t next_sleep = (state_.bell.load() | Bell::depth_mask) + 1;
-  const std::uint32_t bell = next_sleep | static_cast<std::uint32_t>(Depth::drowsy);
-  state_.bell.store(bell);
+  const std::uint32_t next_sleep = (state_.sleep_word.load() | SleepWord::stage_mask) + 1;
+  const std::uint32_t expected = next_sleep | static_cast<std::uint32_t>(SleepStage::announced);
+  state_.sleep_word.store(expected);
   for (const Watch& watch : watches) shared_state_.sleepers(watch.flag)[word].fetch_or(bit);
   shared_state_.sleeper_count().fetch_add(1);
 
-  std::optional<Woken> woken = spin(watches, drowsy_limit);
-  if (!woken) woken = nap(watches, call, bell);
+  std::optional<Woken> woken = spin(watches, announced_spin_limit);
+  if (!woken) woken = sleep_in_kernel(watches, call, expected);
 
-  state_.bell.store(next_sleep);
+  state_.sleep_word.store(next_sleep);
   shared_state_.sleeper_count().fetch_sub(1);
   for (const Watch& watch : watches) shared_state_.sleepers(watch.flag)[word].fetch_and(~bit);
   return woken;
 }
 
-std::optional<Woken> Waiter::nap(std::span<const Watch> watches, const Call* call,
-                                 std::uint32_t bell) {
-  if (!deepen(state_, bell, Depth::napping)) return look(shared_state_, watches);
+std::optional<Woken> Waiter::sleep_in_kernel(std::span<const Watch> watches, const Call* call,
+                                 std::uint32_t expected) {
+  if (!advance_stage(state_, expected, SleepStage::sleeping)) return poll_once(shared_state_, watches);
   ++state_.counters.sleeps;
-  for (std::chrono::nanoseconds limit = first_nap;; limit = std::min(8 * limit, longest_nap)) {
-    base::futex_wait(state_.bell, bell, limit);
-    // The bell first: whoever rang it had written the flag before.
-    const bool rung = state_.bell.load() != bell;
-    if (const std::optional<Woken> woken = look(shared_state_, watches); woken || rung)
+  for (std::chrono::nanoseconds limit = first_timeout;; limit = std::min(8 * limit, longest_timeout)) {
+    base::futex_wait(state_.sleep_word, expected, limit);
+    // Read the sleep word first: whoever changed it had written the flag before.
+    const bool signalled = state_.sleep_word.load() != expected;
+    if (const std::optional<Woken> woken = poll_once(shared_state_, watches); woken || signalled)
       return woken;
-    if (Bell::depth(bell) == Depth::napping) {
+    if (SleepWord::stage(expected) == SleepStage::sleeping) {
       publish(state_.call, call);
-      if (!deepen(state_, bell, Depth::asleep)) return look(shared_state_, watches);
+      if (!advance_stage(state_, expected, SleepStage::blocked)) return poll_once(shared_state_, watches);
     }
   }
 }

@@ -1,6 +1,6 @@
 // The SCC's two published message protocols, kept as baselines. In RCCE's `rendezvous` the sender
-// puts a chunk in its own MPB and signals; the receiver gets it and answers. In iRCCE's `pipelined`
-// the chunks alternate between two halves, and the answer comes before the get.
+// puts a chunk in its own MPB and signals; the receiver gets it and acknowledges. In iRCCE's
+// `pipelined` the chunks alternate between two halves, and the acknowledgement precedes the get.
 //
 // One departure: RCCE keeps a flag at each receiver for each sender. Here a sender names the
 // receiver in a flag of its own, which takes as many line accesses and serves any number of cores.
@@ -35,21 +35,22 @@ class Rendezvous {
 
   void send(int to, std::span<const std::byte> data) {
     while (!data.empty()) {
-      offer(to, cut(data, buffer_.bytes), buffer_.offset);
-      await_answer();
+      put_chunk(to, next_chunk(data, buffer_.bytes), buffer_.offset);
+      await_ack();
     }
   }
 
   void receive(int from, std::span<std::byte> data) {
-    while (!data.empty()) take(from, cut(data, buffer_.bytes), buffer_.offset);
+    while (!data.empty()) get_chunk(from, next_chunk(data, buffer_.bytes), buffer_.offset);
   }
 
-  /// Offers a chunk, takes one, and only then awaits the answer, so no ring of these deadlocks.
+  /// Puts a chunk, gets one, and only then awaits the acknowledgement, so no ring of these
+  /// deadlocks.
   void exchange(int to, std::span<const std::byte> out, int from, std::span<std::byte> in) {
     while (!out.empty() && !in.empty()) {
-      offer(to, cut(out, buffer_.bytes), buffer_.offset);
-      take(from, cut(in, buffer_.bytes), buffer_.offset);
-      await_answer();
+      put_chunk(to, next_chunk(out, buffer_.bytes), buffer_.offset);
+      get_chunk(from, next_chunk(in, buffer_.bytes), buffer_.offset);
+      await_ack();
     }
     send(to, out);
     receive(from, in);
@@ -59,23 +60,23 @@ class Rendezvous {
     if (data.size() < pipelined_from_bytes) return send(to, data);
     const std::uint32_t half = half_bytes();
     for (std::uint32_t side = 0; !data.empty(); side = half - side) {
-      offer(to, cut(data, half), buffer_.offset + side);
-      await_answer();
+      put_chunk(to, next_chunk(data, half), buffer_.offset + side);
+      await_ack();
     }
   }
 
-  /// The answer to one half says that the other has been read. The last answer follows its get,
-  /// because it frees the whole buffer.
+  /// Acknowledging one half says that the other has been read. The last acknowledgement follows its
+  /// get, because it frees the whole buffer.
   void receive_pipelined(int from, std::span<std::byte> data) {
     if (data.size() < pipelined_from_bytes) return receive(from, data);
     const std::uint32_t half = half_bytes();
     std::uint32_t side = 0;
     for (; data.size() > half; side = half - side) {
-      await_offer(from);
-      answer(from);
-      get(from, cut(data, half), buffer_.offset + side);
+      await_chunk(from);
+      acknowledge(from);
+      get(from, next_chunk(data, half), buffer_.offset + side);
     }
-    take(from, data, buffer_.offset + side);
+    get_chunk(from, data, buffer_.offset + side);
   }
 
  private:
@@ -85,10 +86,10 @@ class Rendezvous {
 
   [[nodiscard]] mpb::Address sent(int sender) const { return {sender, flags_}; }
   [[nodiscard]] mpb::Address ready(int sender) const { return {sender, flags_ + line_}; }
-  static mpb::FlagValue naming(int core) { return static_cast<mpb::FlagValue>(core) + 1; }
+  static mpb::FlagValue sent_to(int core) { return static_cast<mpb::FlagValue>(core) + 1; }
 
   template <class Byte>
-  static std::span<Byte> cut(std::span<Byte>& data, std::size_t most) {
+  static std::span<Byte> next_chunk(std::span<Byte>& data, std::size_t most) {
     const std::span<Byte> chunk = data.first(std::min(data.size(), most));
     data = data.subspan(chunk.size());
     return chunk;
@@ -103,15 +104,15 @@ class Rendezvous {
     fail(port_, protocol, " needs ", lines * line_, " free bytes of MPB");
   }
 
-  void offer(int to, std::span<const std::byte> chunk, std::uint32_t offset) {
+  void put_chunk(int to, std::span<const std::byte> chunk, std::uint32_t offset) {
     const int self = port_.core();
     move(port_, {.from_private = chunk.data(), .to_mpb = {self, offset}, .bytes = chunk.size()});
-    port_.write_flag({sent(self), naming(to)});
+    port_.write_flag({sent(self), sent_to(to)});
   }
 
-  void await_answer() { consume(ready(port_.core()), set); }
-  void await_offer(int from) { consume(sent(from), naming(port_.core())); }
-  void answer(int from) { port_.write_flag({ready(from), set}); }
+  void await_ack() { consume(ready(port_.core()), set); }
+  void await_chunk(int from) { consume(sent(from), sent_to(port_.core())); }
+  void acknowledge(int from) { port_.write_flag({ready(from), set}); }
 
   void consume(mpb::Address flag, mpb::FlagValue value) {
     wait(port_, {flag, value, mpb::Until::equal});
@@ -122,10 +123,10 @@ class Rendezvous {
     move(port_, {.from_mpb = {from, offset}, .to_private = chunk.data(), .bytes = chunk.size()});
   }
 
-  void take(int from, std::span<std::byte> chunk, std::uint32_t offset) {
-    await_offer(from);
+  void get_chunk(int from, std::span<std::byte> chunk, std::uint32_t offset) {
+    await_chunk(from);
     get(from, chunk, offset);
-    answer(from);
+    acknowledge(from);
   }
 
   P& port_;

@@ -1,12 +1,13 @@
-// What is said on a receiver's desk. Unmatched messages stay with their senders, so none can block
-// another, and no memory grows with them:
+// The matching protocol, and what it writes to a receiver's control line. An unmatched message
+// stays with its sender, so none can block another, and no memory grows with their number:
 //
-//   1. A sender with news rings the receiver's bell.
-//   2. The receiver writes a question on its desk, and thereby hands that line to the sender.
-//   3. The sender overwrites it with an answer: no match, a short message, or a long one's header.
+//   1. A sender with a new send writes its id to the receiver's doorbell.
+//   2. The receiver writes a match request to its control line, which that sender then owns.
+//   3. The sender overwrites it with a reply: no match, an inline message, or a rendezvous header.
 //
-// A question cannot be withdrawn. So a receiver asks only a core that is bound to answer, because
-// it has rung or has said that it holds more, or else one that it must wait for anyway.
+// A match request cannot be withdrawn. So a receiver addresses one only to a core that is sure to
+// reply, because it has written the doorbell or has reported more sends, or else to a core that it
+// must wait for anyway.
 #pragma once
 
 #include <bit>
@@ -18,20 +19,21 @@
 
 namespace tilecast::rma::messages {
 
-inline constexpr mpb::FlagValue silent_bell = 0;
+inline constexpr mpb::FlagValue doorbell_clear = 0;
 
-constexpr mpb::FlagValue ring_of(int sender) { return static_cast<mpb::FlagValue>(sender) + 1; }
-constexpr int ringer(mpb::FlagValue ring) { return static_cast<int>(ring - 1); }
+constexpr mpb::FlagValue doorbell_value(int sender) { return static_cast<mpb::FlagValue>(sender) + 1; }
+constexpr int doorbell_sender(mpb::FlagValue value) { return static_cast<int>(value - 1); }
 
-/// The desk's flag.
-struct Word {
-  enum class Kind : std::uint8_t { blank, question, no_match, whole, header, progress };
+/// The control line's flag.
+struct ControlWord {
+  enum class Kind : std::uint8_t { none, request, no_match, inline_data, header, chunks };
 
-  Kind kind = Kind::blank;
-  bool holds_more = false;  ///< Known sends are left after this answer.
-  bool rang = false;        ///< The bell may still name the sender.
-  std::uint8_t bytes = 0;   ///< Of a whole message.
-  /// The core that is asked, the tag of a message, or the number of chunks filled, modulo 2^32.
+  Kind kind = Kind::none;
+  bool more_queued = false;  ///< Announced sends remain after this reply.
+  bool wrote_doorbell = false;        ///< The doorbell may still name the sender.
+  std::uint8_t bytes = 0;   ///< The length of an inline message.
+  /// In a request, the sender's id. In a reply, the message's tag. With `chunks`, the number of
+  /// chunks written so far, modulo 2^32.
   std::uint32_t number = 0;
 
   [[nodiscard]] constexpr mpb::FlagValue value() const {
@@ -39,31 +41,32 @@ struct Word {
   }
 };
 
-constexpr mpb::FlagValue question_for(int sender) {
-  return Word{.kind = Word::Kind::question, .number = static_cast<std::uint32_t>(sender)}.value();
+constexpr mpb::FlagValue request_to(int sender) {
+  return ControlWord{.kind = ControlWord::Kind::request, .number = static_cast<std::uint32_t>(sender)}.value();
 }
 
-/// The payload of a question.
-struct Question {
-  enum class Intent : std::uint8_t { take, look, only_note };
+/// The rest of the control line in a request.
+struct MatchRequest {
+  enum class Intent : std::uint8_t { receive, probe, announce_only };
 
   std::uint64_t context = 0;
   std::int32_t tag = 0;
-  Intent intent = Intent::only_note;
-  /// Makes all sends so far known. Other questions see only known sends, so that a send which
-  /// begins between two questions cannot go to the younger of two receives.
-  bool opening = false;
+  Intent intent = Intent::announce_only;
+  /// Marks all sends queued so far as announced. Only announced sends can match, so a send that
+  /// begins between two requests cannot go to the younger of two receives.
+  bool announce = false;
 };
 
-/// The payload of a header. With no slots, the chunks come one by one on the desk itself.
-struct Header {
+/// The rest of the control line in a reply of kind `header`. With no slots, the chunks pass one by
+/// one through the control line itself.
+struct RendezvousHeader {
   std::uint64_t bytes = 0;
-  mpb::FlagValue credit = 0;  ///< One more says that the header is read, and then one per chunk.
+  mpb::FlagValue credit = 0;  ///< Where the credit starts: +1 for this header, +1 per chunk.
   std::uint32_t offset = 0;
   std::uint16_t chunk_lines = 0;
   std::uint16_t slots = 0;
 };
-static_assert(sizeof(Header) <= 32 - mpb::flag_bytes);
+static_assert(sizeof(RendezvousHeader) <= 32 - mpb::flag_bytes);
 
 /// Writes a flag and `bytes` of payload as one line.
 template <mpb::Port P>

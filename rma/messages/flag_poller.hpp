@@ -1,5 +1,5 @@
-// Reads flags, and spares the read that would only repeat what a wait has just seen. On the SCC
-// each access is a sixth of a short message's time.
+// Reads flags, and skips a read that would only repeat what a wait has just seen. On the SCC each
+// access is a sixth of a short message's time.
 #pragma once
 
 #include <span>
@@ -15,7 +15,7 @@ class FlagPoller {
  public:
   explicit FlagPoller(P& port) : port_(port) {}
 
-  /// The next access of this core must be a `read`, so that the flag's line is still at hand.
+  /// This core's next access must be a `read`, so that the flag's line is still in its cache.
   void wait(WatchList& watches) {
     const std::span<const mpb::Watch> flags = watches.flags();
     if (flags.empty()) return watches.wait(port_);

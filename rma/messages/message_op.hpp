@@ -1,4 +1,4 @@
-// A message as one of its ends sees it.
+// A send, receive or probe that is under way, the envelope that it is matched by, and their queue.
 #pragma once
 
 #include <cstddef>
@@ -24,6 +24,7 @@ struct Envelope {
   bool synchronous = false;
 };
 
+/// What a receive or probe found.
 struct Arrival {
   int core = -1;  ///< Negative after a send, a cancelled receive, or a probe that found nothing.
   int tag = 0;
@@ -32,7 +33,7 @@ struct Arrival {
 
 /// A send, receive or probe. Its owner keeps it in place until it is `done`, and reads only that
 /// and `arrival`.
-struct Transfer {
+struct MessageOp {
   enum class Kind : std::uint8_t { send, receive, probe };
 
   bool done = false;
@@ -42,12 +43,12 @@ struct Transfer {
   Envelope envelope = {};
   std::span<const std::byte> out = {};
   std::span<std::byte> in = {};
-  Transfer* next = nullptr;
+  MessageOp* next = nullptr;
 
-  bool leads = false;   ///< The oldest unmatched send to its core.
-  bool rang = false;    ///< A leading send has rung that core's bell since the last answer.
-  bool known = false;   ///< The receiver knows that this send is held for it.
-  int next_holder = 0;  ///< A receive has been refused by all holders below this core.
+  bool first_for_core = false;   ///< The oldest unmatched send to its core.
+  bool wrote_doorbell = false;    ///< That send has written the doorbell since the last reply.
+  bool announced = false;   ///< The receiver knows that this send is queued for it.
+  int next_sender = 0;  ///< No core below this one has a match for this receive.
 };
 
 namespace messages {
@@ -56,11 +57,11 @@ constexpr bool wants_core(const Envelope& wanted, int core) {
   return wanted.core == core || wanted.core == any_core;
 }
 
-constexpr bool wants_label(const Envelope& wanted, std::uint64_t context, int tag) {
+constexpr bool wants_tag(const Envelope& wanted, std::uint64_t context, int tag) {
   return wanted.context == context && (wanted.tag == tag || wanted.tag == any_tag);
 }
 
-/// Ends the job unless a receive into `buffer` may take this message.
+/// Ends the job unless this message's length suits a receive into `buffer`.
 template <mpb::Port P>
 void check_fit(P& port, const Envelope& wanted, std::span<std::byte> buffer,
                const Arrival& arrival) {
@@ -73,50 +74,50 @@ void check_fit(P& port, const Envelope& wanted, std::span<std::byte> buffer,
   }
 }
 
-/// Unmatched transfers, oldest first.
-class Queue {
+/// Unmatched operations, oldest first.
+class OpQueue {
  public:
   [[nodiscard]] bool empty() const { return first_ == nullptr; }
-  [[nodiscard]] Transfer* first() const { return first_; }
+  [[nodiscard]] MessageOp* first() const { return first_; }
 
-  // A blocking call takes its transfer off the queue before it returns, which GCC cannot see.
+  // A blocking call takes its operation off the queue before it returns, which GCC cannot see.
 #pragma GCC diagnostic push
 #if !defined(__clang__) && __GNUC__ >= 12
 #pragma GCC diagnostic ignored "-Wdangling-pointer"
 #endif
-  void append(Transfer& transfer) {
-    transfer.next = nullptr;
-    (empty() ? first_ : last_->next) = &transfer;
-    last_ = &transfer;
+  void append(MessageOp& op) {
+    op.next = nullptr;
+    (empty() ? first_ : last_->next) = &op;
+    last_ = &op;
   }
 #pragma GCC diagnostic pop
 
-  /// False if it is not here. `transfer.next` stays, so that a walk can go on from it.
-  bool remove(const Transfer& transfer) {
-    Transfer* before = nullptr;
-    for (Transfer* at = first_; at != &transfer; before = at, at = at->next) {
+  /// False if it is not here. `op.next` is kept, so that a loop can go on from it.
+  bool remove(const MessageOp& op) {
+    MessageOp* before = nullptr;
+    for (MessageOp* at = first_; at != &op; before = at, at = at->next) {
       if (at == nullptr) return false;
     }
-    (before == nullptr ? first_ : before->next) = transfer.next;
-    if (last_ == &transfer) last_ = before;
+    (before == nullptr ? first_ : before->next) = op.next;
+    if (last_ == &op) last_ = before;
     return true;
   }
 
   template <class Test>
-  [[nodiscard]] Transfer* find(Test test) const {
-    Transfer* at = first_;
+  [[nodiscard]] MessageOp* find(Test test) const {
+    MessageOp* at = first_;
     while (at != nullptr && !test(*at)) at = at->next;
     return at;
   }
 
  private:
-  Transfer* first_ = nullptr;
-  Transfer* last_ = nullptr;
+  MessageOp* first_ = nullptr;
+  MessageOp* last_ = nullptr;
 };
 
 /// `count` objects from the arena, or the end of the job.
 template <class T, mpb::Port P>
-std::span<T> take_array(P& port, base::Arena& arena, std::size_t count) {
+std::span<T> allocate_array(P& port, base::Arena& arena, std::size_t count) {
   const std::span<T> array = arena.make_array<T>(count);
   if (array.size() < count) {
     fail(port, "the private arena has no room for ", count * sizeof(T), " bytes of message state");
@@ -126,9 +127,9 @@ std::span<T> take_array(P& port, base::Arena& arena, std::size_t count) {
 
 /// Not initialised, so that a large job touches only the few that it uses.
 template <mpb::Port P>
-std::span<mpb::Watch> take_watches(P& port, base::Arena& arena, std::size_t count) {
-  const std::span<std::byte> room = take_array<std::byte>(port, arena, count * sizeof(mpb::Watch));
-  return {reinterpret_cast<mpb::Watch*>(room.data()), count};
+std::span<mpb::Watch> allocate_watches(P& port, base::Arena& arena, std::size_t count) {
+  const std::span<std::byte> bytes = allocate_array<std::byte>(port, arena, count * sizeof(mpb::Watch));
+  return {reinterpret_cast<mpb::Watch*>(bytes.data()), count};
 }
 
 }  // namespace messages

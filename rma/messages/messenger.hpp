@@ -1,5 +1,11 @@
 // Point-to-point messages between cores, matched by context, source and tag in the order in which
-// they were begun. docs/messages.md has the protocol and its limits.
+// they began. This is the entry point. A message travels in one of three ways:
+//
+//   eager       into the receiver's mailbox, before it is matched          eager.hpp
+//   inline      in the reply to the receiver's match request               control_line.hpp
+//   rendezvous  in chunks through a ring of slots, after it is matched     rendezvous.hpp
+//
+// receive_matcher.hpp and send_matcher.hpp do the matching. docs/messages.md has the limits.
 #pragma once
 
 #include <cstddef>
@@ -17,11 +23,11 @@
 
 namespace tilecast::rma {
 
-/// While it is not `idle`, other cores count on it: every wait of this core must call `advance`.
+/// While it is not `idle`, other cores depend on it: every wait of this core must call `advance`.
 template <mpb::Port P>
 class Messenger {
  public:
-  /// The lines that it keeps for good at offset 0 of each MPB.
+  /// The lines that it reserves at offset 0 of each MPB.
   [[nodiscard]] static constexpr std::uint32_t reserved_bytes(const mpb::Chip& chip) {
     return messages::MessageLayout(chip).bytes();
   }
@@ -32,12 +38,12 @@ class Messenger {
       : port_(port),
         poller_(port),
         layout_(port.chip()),
-        posts_letters_(layout_.has_mailboxes() && !synchronous),
+        uses_eager_(layout_.has_mailboxes() && !synchronous),
         first_count_(first_count),
-        outboxes_(port, layout_, arena, first_count),
-        sender_(port, poller_, layout_, lender, first_count),
-        receiver_(port, poller_, layout_, arena, first_count),
-        watch_storage_(messages::take_watches(port, arena, most_watches())) {}
+        eager_(port, layout_, arena, first_count),
+        sends_(port, poller_, layout_, lender, first_count),
+        receives_(port, poller_, layout_, arena, first_count),
+        watch_storage_(messages::allocate_watches(port, arena, most_watches())) {}
   Messenger(const Messenger&) = delete;
   Messenger& operator=(const Messenger&) = delete;
 
@@ -57,69 +63,69 @@ class Messenger {
   // The blocking forms are for a core with nothing else under way.
 
   [[gnu::flatten]] void send(const Envelope& to, std::span<const std::byte> data) {
-    if (!by_letter(to) || !outboxes_.post(to, data)) send_when_asked(to, data);
+    if (!is_eager(to) || !eager_.try_send(to, data)) send_by_request(to, data);
   }
 
   [[gnu::flatten]] Arrival receive(const Envelope& from, std::span<std::byte> data) {
-    if (by_letter(from) && from.core != any_core) {
-      if (const auto arrival = receiver_.await_letter(from, data)) return *arrival;
+    if (is_eager(from) && from.core != any_core) {
+      if (const auto arrival = receives_.await_eager(from, data)) return *arrival;
     }
-    return receive_by_asking(from, data);
+    return receive_by_request(from, data);
   }
 
   /// A send and a receive at once, so that a ring of them cannot deadlock.
   Arrival exchange(const Envelope& to, std::span<const std::byte> out, const Envelope& from,
                    std::span<std::byte> in) {
-    if (by_letter(to) && outboxes_.post(to, out)) return receive(from, in);
-    Transfer receive{.kind = Transfer::Kind::receive, .envelope = from, .in = in};
-    Transfer send{.kind = Transfer::Kind::send, .envelope = to, .out = out};
-    hold_alone(send);
-    want_alone(receive);
+    if (is_eager(to) && eager_.try_send(to, out)) return receive(from, in);
+    MessageOp receive{.kind = MessageOp::Kind::receive, .envelope = from, .in = in};
+    MessageOp send{.kind = MessageOp::Kind::send, .envelope = to, .out = out};
+    enqueue_blocking(send);
+    post_blocking(receive);
     finish();
     return receive.arrival;
   }
 
-  // These fill in `transfer`, which may be done at once. Otherwise `advance` moves it on, and no
-  // other core hears of it before that.
+  // These fill in `op`, which may be done at once. Otherwise `advance` moves it on, and no other
+  // core learns of it before that.
 
-  void start_send(Transfer& transfer, const Envelope& to, std::span<const std::byte> data) {
-    transfer = {.kind = Transfer::Kind::send, .envelope = to, .out = data};
-    transfer.done = by_letter(to) && !sender_.holds_for(to.core) && outboxes_.post(to, data);
-    if (!transfer.done) sender_.hold(transfer);
+  void start_send(MessageOp& op, const Envelope& to, std::span<const std::byte> data) {
+    op = {.kind = MessageOp::Kind::send, .envelope = to, .out = data};
+    op.done = is_eager(to) && !sends_.has_queued(to.core) && eager_.try_send(to, data);
+    if (!op.done) sends_.enqueue(op);
   }
 
-  void start_receive(Transfer& transfer, const Envelope& from, std::span<std::byte> data) {
-    transfer = {.kind = Transfer::Kind::receive, .envelope = from, .in = data};
-    receiver_.want(transfer);
+  void start_receive(MessageOp& op, const Envelope& from, std::span<std::byte> data) {
+    op = {.kind = MessageOp::Kind::receive, .envelope = from, .in = data};
+    receives_.post(op);
   }
 
-  /// Looks for the message that such a receive would take. It waits for no send to begin, but may
-  /// need an answer from a core that has begun one.
-  void start_probe(Transfer& transfer, const Envelope& from) {
-    transfer = {.kind = Transfer::Kind::probe, .envelope = from};
-    receiver_.want(transfer);
+  /// Looks for the message that such a receive would match. It waits for no send to begin, but may
+  /// need a reply from a core that has begun one.
+  void start_probe(MessageOp& op, const Envelope& from) {
+    op = {.kind = MessageOp::Kind::probe, .envelope = from};
+    receives_.post(op);
   }
 
-  /// Withdraws a transfer that has not started, which is then done. A send has started once it is
-  /// the oldest for its core, and a receive once a sender has been asked for it.
-  bool cancel(Transfer& transfer) {
-    if (transfer.done) return false;
-    const bool sends = transfer.kind == Transfer::Kind::send;
-    transfer.done = sends ? sender_.cancel(transfer) : receiver_.cancel(transfer);
-    return transfer.done;
+  /// Withdraws an operation that has not started, which is then done. A send has started once it is
+  /// the oldest for its core, and a receive once a match request has been sent for it.
+  bool cancel(MessageOp& op) {
+    if (op.done) return false;
+    const bool sends = op.kind == MessageOp::Kind::send;
+    op.done = sends ? sends_.cancel(op) : receives_.cancel(op);
+    return op.done;
   }
 
   /// Moves everything on as far as it goes without waiting, and adds the flags that stopped it.
   void advance(WatchList& watches) {
-    sender_.advance(watches);
-    receiver_.advance(watches);
+    sends_.advance(watches);
+    receives_.advance(watches);
   }
 
-  [[nodiscard]] bool idle() const { return sender_.idle() && receiver_.idle(); }
+  [[nodiscard]] bool idle() const { return sends_.idle() && receives_.idle(); }
 
  private:
-  [[nodiscard]] bool by_letter(const Envelope& envelope) const {
-    return posts_letters_ && !envelope.synchronous;
+  [[nodiscard]] bool is_eager(const Envelope& envelope) const {
+    return uses_eager_ && !envelope.synchronous;
   }
 
   /// For one send and one receive.
@@ -127,43 +133,43 @@ class Messenger {
     return 4 + (layout_.has_mailboxes() ? 2 * static_cast<std::size_t>(port_.chip().cores) : 0);
   }
 
-  // These two stay out of line, so that the path of a letter is short and straight.
+  // These two stay out of line, so that the eager path is short and straight.
 
-  [[gnu::noinline]] void send_when_asked(const Envelope& to, std::span<const std::byte> data) {
+  [[gnu::noinline]] void send_by_request(const Envelope& to, std::span<const std::byte> data) {
     if (to.core == port_.core()) {
       fail(port_, "this core sends to itself, and has begun no receive that could take it");
     }
-    Transfer send{.kind = Transfer::Kind::send, .envelope = to, .out = data};
-    hold_alone(send);
+    MessageOp send{.kind = MessageOp::Kind::send, .envelope = to, .out = data};
+    enqueue_blocking(send);
     finish();
   }
 
-  [[gnu::noinline]] Arrival receive_by_asking(const Envelope& from, std::span<std::byte> data) {
-    Transfer receive{.kind = Transfer::Kind::receive, .envelope = from, .in = data};
-    want_alone(receive);
+  [[gnu::noinline]] Arrival receive_by_request(const Envelope& from, std::span<std::byte> data) {
+    MessageOp receive{.kind = MessageOp::Kind::receive, .envelope = from, .in = data};
+    post_blocking(receive);
     finish();
     return receive.arrival;
   }
 
-  void hold_alone(Transfer& send) {
-    if (!by_letter(send.envelope)) {
-      // In this order, because a lender that waits calls `advance` unless this is idle.
-      sender_.stage(send, /*patient=*/true);
-      sender_.hold(send);
+  void enqueue_blocking(MessageOp& send) {
+    if (!is_eager(send.envelope)) {
+      // Prepare first: a lender that waits calls `advance`, which must not find this send yet.
+      sends_.prepare(send, /*may_wait=*/true);
+      sends_.enqueue(send);
       return;
     }
-    // This receiver asks only after a ring, so let ring and question travel during the first copy.
-    // The send is held by then, so the lender must not wait.
-    sender_.hold(send);
+    // Write the doorbell first, so that the handshake overlaps the copy of chunk 0. The send is
+    // queued by then, so the lender must not wait.
+    sends_.enqueue(send);
     WatchList unused({});
-    sender_.advance(unused);
-    if (sender_.holds_for(send.envelope.core)) sender_.stage(send, /*patient=*/false);
+    sends_.advance(unused);
+    if (sends_.has_queued(send.envelope.core)) sends_.prepare(send, /*may_wait=*/false);
   }
 
-  void want_alone(Transfer& receive) {
-    receiver_.want(receive);
+  void post_blocking(MessageOp& receive) {
+    receives_.post(receive);
     const Envelope& from = receive.envelope;
-    if (!by_letter(from) && from.core != any_core) receiver_.ask_at_once(receive);
+    if (!is_eager(from) && from.core != any_core) receives_.request_at_once(receive);
   }
 
   void finish() {
@@ -174,11 +180,11 @@ class Messenger {
   P& port_;
   messages::FlagPoller<P> poller_;
   messages::MessageLayout layout_;
-  bool posts_letters_;
+  bool uses_eager_;
   mpb::FlagValue first_count_;
-  messages::Outboxes<P> outboxes_;
-  messages::Sender<P> sender_;
-  messages::Receiver<P> receiver_;
+  messages::EagerSender<P> eager_;
+  messages::SendMatcher<P> sends_;
+  messages::ReceiveMatcher<P> receives_;
   std::span<mpb::Watch> watch_storage_;
 };
 

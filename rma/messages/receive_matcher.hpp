@@ -1,7 +1,8 @@
-// A core's receives: it matches them with letters, and asks senders for the rest. See desk.hpp.
+// Matching, on the receiver's side. Posted receives are matched here with eager messages. For any
+// other message this sends a match request (control_line.hpp), which send_matcher.hpp answers.
 //
-// Order: a sender posts no letter while it holds a send for the same core, so its letters are older
-// than all that it holds. Hence each question follows a look into that sender's mailbox.
+// Order: a sender sends nothing eagerly while it has a send queued for the same core, so its eager
+// messages are older than its queued ones. Hence its mailbox is checked before each match request.
 #pragma once
 
 #include <algorithm>
@@ -24,67 +25,68 @@
 namespace tilecast::rma::messages {
 
 template <mpb::Port P>
-class Receiver {
+class ReceiveMatcher {
  public:
-  Receiver(P& port, FlagPoller<P>& poller, const MessageLayout& layout, base::Arena& arena,
+  ReceiveMatcher(P& port, FlagPoller<P>& poller, const MessageLayout& layout, base::Arena& arena,
            mpb::FlagValue first_count)
       : port_(port),
         poller_(poller),
         layout_(layout),
         arena_(arena),
-        inboxes_(port, layout, arena, first_count),
-        inflow_(port, poller, layout) {}
+        eager_(port, layout, arena, first_count),
+        rendezvous_(port, poller, layout) {}
 
-  [[nodiscard]] bool idle() const { return wanted_.empty() && flowing_ == nullptr; }
+  [[nodiscard]] bool idle() const { return posted_.empty() && in_flight_ == nullptr; }
 
-  void want(Transfer& receive) { wanted_.append(receive); }
-  bool cancel(Transfer& receive) { return &receive != subject_ && wanted_.remove(receive); }
+  void post(MessageOp& receive) { posted_.append(receive); }
+  bool cancel(MessageOp& receive) { return &receive != requested_for_ && posted_.remove(receive); }
 
-  /// For the only receive of a blocking call, if no letter can satisfy it: does without the bell.
-  void ask_at_once(Transfer& receive) {
-    if (asked_ == nobody) ask(receive.envelope.core, &receive, /*opening=*/true);
+  /// For the only receive of a blocking call, if it cannot be eager: does not wait for the
+  /// doorbell.
+  void request_at_once(MessageOp& receive) {
+    if (requested_from_ == nobody) request_match(receive.envelope.core, &receive, /*announce=*/true);
   }
 
-  /// The fast path of a blocking receive from one core. Empty if it takes more than a letter.
-  std::optional<Arrival> await_letter(const Envelope& from, std::span<std::byte> data) {
-    if (!inboxes_.has_letters(from.core)) {
-      if (holds(from.core)) return std::nullopt;
-      const std::array watches{inboxes_.next_letter(from.core), ringing(from.core)};
+  /// The fast path of a blocking receive from one core. Empty if `advance` has to do the matching.
+  std::optional<Arrival> await_eager(const Envelope& from, std::span<std::byte> data) {
+    if (!eager_.has_unmatched(from.core)) {
+      if (has_queued(from.core)) return std::nullopt;
+      const std::array watches{eager_.next_header(from.core), doorbell_set(from.core)};
       if (port_.wait_any(watches).index != 0) return std::nullopt;
-      return inboxes_.accept_only_letter(from.core, from, data);
+      return eager_.receive_next(from.core, from, data);
     }
-    const auto letter = inboxes_.find(from.core, from);
-    if (!letter) return std::nullopt;
-    return inboxes_.take(from.core, *letter, from, data);
+    const auto found = eager_.find(from.core, from);
+    if (!found) return std::nullopt;
+    return eager_.receive(from.core, *found, from, data);
   }
 
   void advance(WatchList& watches) {
     if (idle()) return;
-    while (desk_is_free(watches) && !wanted_.empty()) {
-      const int ringing_core = listen();
-      match_letters();
-      if (wanted_.empty() || ask_a_holder()) continue;
-      if (ringing_core == nobody) return give_up_for_now(watches);
-      Transfer* oldest = wanted_.find(
-          [&](const Transfer& receive) { return wants_core(receive.envelope, ringing_core); });
-      // A shared bell must be freed for others even if its ringer is not wanted.
-      if (oldest != nullptr || !layout_.has_mailboxes()) ask(ringing_core, oldest, true);
+    while (advance_control_line(watches) && !posted_.empty()) {
+      const int sender = poll_doorbells();
+      match_eager();
+      if (posted_.empty() || request_queued()) continue;
+      if (sender == nobody) return suspend(watches);
+      MessageOp* oldest = posted_.find(
+          [&](const MessageOp& receive) { return wants_core(receive.envelope, sender); });
+      // A shared doorbell must be cleared for other senders even if no receive wants this one.
+      if (oldest != nullptr || !layout_.has_mailboxes()) request_match(sender, oldest, true);
     }
-    match_letters();
-    for_each_mailbox([&](int core) { watches.add(inboxes_.next_letter(core)); });
+    match_eager();
+    for_each_mailbox([&](int core) { watches.add(eager_.next_header(core)); });
   }
 
  private:
   static constexpr int nobody = -1;
 
-  struct Cores {
+  struct CoreRange {
     int begin = 0;
     int end = 0;
   };
 
-  [[nodiscard]] Cores sources(const Transfer& receive) const {
+  [[nodiscard]] CoreRange sources(const MessageOp& receive) const {
     const int core = receive.envelope.core;
-    return core == any_core ? Cores{0, port_.chip().cores} : Cores{core, core + 1};
+    return core == any_core ? CoreRange{0, port_.chip().cores} : CoreRange{core, core + 1};
   }
 
   /// Visits each mailbox that some receive wants, perhaps more than once.
@@ -92,7 +94,7 @@ class Receiver {
   void for_each_mailbox(Visit visit) {
     if (!layout_.has_mailboxes()) return;
     int previous = nobody;
-    for (const Transfer* receive = wanted_.first(); receive != nullptr; receive = receive->next) {
+    for (const MessageOp* receive = posted_.first(); receive != nullptr; receive = receive->next) {
       const auto [begin, end] = sources(*receive);
       for (int core = begin; core < end; ++core) {
         if (core != previous) visit(core);
@@ -102,170 +104,173 @@ class Receiver {
     }
   }
 
-  [[nodiscard]] mpb::Watch ringing(int sender) const {
-    return {layout_.bell(port_.core(), sender), silent_bell, mpb::Until::different};
+  [[nodiscard]] mpb::Watch doorbell_set(int sender) const {
+    return {layout_.doorbell(port_.core(), sender), doorbell_clear, mpb::Until::different};
   }
 
-  /// A core that has rung, or nobody.
-  int listen() {
-    if (!layout_.has_mailboxes()) return ringer(poller_.read(ringing(0).flag));
+  /// A core that has written a doorbell, or nobody.
+  int poll_doorbells() {
+    if (!layout_.has_mailboxes()) return doorbell_sender(poller_.read(doorbell_set(0).flag));
     int found = nobody;
     for_each_mailbox([&](int core) {
-      if (found == nobody) found = ringer(poller_.read(ringing(core).flag));
+      if (found == nobody) found = doorbell_sender(poller_.read(doorbell_set(core).flag));
     });
     return found;
   }
 
-  void give_up_for_now(WatchList& watches) {
-    for (Transfer* receive = wanted_.first(); receive != nullptr; receive = receive->next) {
-      if (receive->kind == Transfer::Kind::probe) complete(*receive);
+  /// Nothing matches now: probes end empty, and receives wait for a doorbell or an eager header.
+  void suspend(WatchList& watches) {
+    for (MessageOp* receive = posted_.first(); receive != nullptr; receive = receive->next) {
+      if (receive->kind == MessageOp::Kind::probe) complete(*receive);
     }
-    if (!layout_.has_mailboxes() && !wanted_.empty()) watches.add(ringing(0));
+    if (!layout_.has_mailboxes() && !posted_.empty()) watches.add(doorbell_set(0));
     for_each_mailbox([&](int core) {
-      watches.add(inboxes_.next_letter(core));
-      watches.add(ringing(core));
+      watches.add(eager_.next_header(core));
+      watches.add(doorbell_set(core));
     });
   }
 
-  /// Collects first and matches afterwards, so that all receives choose among the same letters.
-  void match_letters() {
+  /// Collects first and matches afterwards, so that all receives choose among the same messages.
+  void match_eager() {
     if (!layout_.has_mailboxes()) return;
-    for_each_mailbox([&](int core) { inboxes_.collect(core); });
-    for (Transfer* receive = wanted_.first(); receive != nullptr; receive = receive->next) {
+    for_each_mailbox([&](int core) { eager_.collect(core); });
+    for (MessageOp* receive = posted_.first(); receive != nullptr; receive = receive->next) {
       const auto [begin, end] = sources(*receive);
       for (int core = begin; core < end; ++core) {
-        const auto letter = inboxes_.find(core, receive->envelope);
-        if (!letter) continue;
-        // If the answer is no, this letter belongs to the subject, and not to a younger receive.
-        if (receive == subject_) return;
-        receive->arrival = receive->kind == Transfer::Kind::probe
-                               ? inboxes_.describe(core, *letter)
-                               : inboxes_.take(core, *letter, receive->envelope, receive->in);
+        const auto found = eager_.find(core, receive->envelope);
+        if (!found) continue;
+        // If its request finds no match, this message is its own, and not a younger receive's.
+        if (receive == requested_for_) return;
+        receive->arrival = receive->kind == MessageOp::Kind::probe
+                               ? eager_.describe(core, *found)
+                               : eager_.receive(core, *found, receive->envelope, receive->in);
         complete(*receive);
         break;
       }
     }
   }
 
-  void complete(Transfer& receive) {
-    wanted_.remove(receive);
+  void complete(MessageOp& receive) {
+    posted_.remove(receive);
     receive.done = true;
   }
 
-  [[nodiscard]] bool holds(int core) const {
-    return holder_count_ > 0 && holders_[static_cast<std::size_t>(core)];
+  [[nodiscard]] bool has_queued(int core) const {
+    return queued_count_ > 0 && queued_[static_cast<std::size_t>(core)];
   }
 
-  void set_holds(int core, bool holding) {
-    if (holding == holds(core)) return;
-    if (holders_.empty()) {
-      holders_ = take_array<bool>(port_, arena_, static_cast<std::size_t>(port_.chip().cores));
-      std::fill(holders_.begin(), holders_.end(), false);
+  void set_queued(int core, bool queued) {
+    if (queued == has_queued(core)) return;
+    if (queued_.empty()) {
+      queued_ = allocate_array<bool>(port_, arena_, static_cast<std::size_t>(port_.chip().cores));
+      std::fill(queued_.begin(), queued_.end(), false);
     }
-    holders_[static_cast<std::size_t>(core)] = holding;
-    holder_count_ += holding ? 1 : -1;
+    queued_[static_cast<std::size_t>(core)] = queued;
+    queued_count_ += queued ? 1 : -1;
   }
 
-  /// Older receives go first, so a holder's send goes to the oldest that wants it.
-  bool ask_a_holder() {
-    if (holder_count_ == 0) return false;
-    for (Transfer* receive = wanted_.first(); receive != nullptr; receive = receive->next) {
+  /// Sends a match request to a core that has reported queued sends, if a receive has not tried it
+  /// yet. Older receives go first, so a send goes to the oldest that wants it.
+  bool request_queued() {
+    if (queued_count_ == 0) return false;
+    for (MessageOp* receive = posted_.first(); receive != nullptr; receive = receive->next) {
       const auto [begin, end] = sources(*receive);
-      int& core = receive->next_holder;
+      int& core = receive->next_sender;
       for (core = std::max(core, begin); core < end; ++core) {
-        if (!holds(core)) continue;
-        ask(core++, receive, /*opening=*/false);
+        if (!has_queued(core)) continue;
+        request_match(core++, receive, /*announce=*/false);
         return true;
       }
     }
     return false;
   }
 
-  void ask(int core, Transfer* receive, bool opening) {
-    Question question{.opening = opening};
+  void request_match(int core, MessageOp* receive, bool announce) {
+    MatchRequest request{.announce = announce};
     if (receive != nullptr) {
-      const bool probe = receive->kind == Transfer::Kind::probe;
-      question.context = receive->envelope.context;
-      question.tag = receive->envelope.tag;
-      question.intent = probe ? Question::Intent::look : Question::Intent::take;
+      const bool probe = receive->kind == MessageOp::Kind::probe;
+      request.context = receive->envelope.context;
+      request.tag = receive->envelope.tag;
+      request.intent = probe ? MatchRequest::Intent::probe : MatchRequest::Intent::receive;
     }
-    write_line(port_, {MessageLayout::desk(port_.core()), question_for(core)}, &question,
-               sizeof question);
-    asked_ = core;
-    subject_ = receive;
-    opening_ = opening;
+    write_line(port_, {MessageLayout::control_line(port_.core()), request_to(core)}, &request,
+               sizeof request);
+    requested_from_ = core;
+    requested_for_ = receive;
+    announce_ = announce;
   }
 
-  bool desk_is_free(WatchList& watches) {
-    if (asked_ != nobody) {
-      const mpb::Watch answered{MessageLayout::desk(port_.core()), question_for(asked_),
+  /// Handles a reply, and moves a rendezvous on. True if the line is free for another request.
+  bool advance_control_line(WatchList& watches) {
+    if (requested_from_ != nobody) {
+      const mpb::Watch replied{MessageLayout::control_line(port_.core()), request_to(requested_from_),
                                 mpb::Until::different};
-      const mpb::FlagValue value = poller_.read(answered.flag);
-      if (!answered.met_by(value)) {
-        watches.add(answered);
+      const mpb::FlagValue value = poller_.read(replied.flag);
+      if (!replied.met_by(value)) {
+        watches.add(replied);
         return false;
       }
-      hear(std::bit_cast<Word>(value));
+      handle_reply(std::bit_cast<ControlWord>(value));
     }
-    if (flowing_ != nullptr) {
-      if (!inflow_.advance(watches)) return false;
-      flowing_->done = true;
-      flowing_ = nullptr;
+    if (in_flight_ != nullptr) {
+      if (!rendezvous_.advance(watches)) return false;
+      in_flight_->done = true;
+      in_flight_ = nullptr;
     }
     return true;
   }
 
-  void hear(Word answer) {
-    if (answer.kind != Word::Kind::no_match) accept(*subject_, answer);
-    // Every ring came before the answer, so none is left that its sender would not honour.
-    if (answer.rang) port_.write_flag({layout_.bell(port_.core(), asked_), silent_bell});
-    set_holds(asked_, answer.holds_more);
-    if (opening_ && answer.holds_more) {
-      for (Transfer* receive = wanted_.first(); receive != nullptr; receive = receive->next) {
-        if (receive != subject_) receive->next_holder = std::min(receive->next_holder, asked_);
+  void handle_reply(ControlWord reply) {
+    if (reply.kind != ControlWord::Kind::no_match) accept_match(*requested_for_, reply);
+    // The sender wrote the doorbell only before its reply, so this leaves no stale value there.
+    if (reply.wrote_doorbell) port_.write_flag({layout_.doorbell(port_.core(), requested_from_), doorbell_clear});
+    set_queued(requested_from_, reply.more_queued);
+    if (announce_ && reply.more_queued) {
+      for (MessageOp* receive = posted_.first(); receive != nullptr; receive = receive->next) {
+        if (receive != requested_for_) receive->next_sender = std::min(receive->next_sender, requested_from_);
       }
     }
-    asked_ = nobody;
-    subject_ = nullptr;
+    requested_from_ = nobody;
+    requested_for_ = nullptr;
   }
 
-  void accept(Transfer& receive, Word answer) {
-    const mpb::Address desk = MessageLayout::desk(port_.core());
-    Header header{.bytes = answer.bytes};
-    if (answer.kind == Word::Kind::header) read_payload(port_, desk, &header, sizeof header);
-    receive.arrival = {.core = asked_,
-                       .tag = static_cast<int>(answer.number),
+  void accept_match(MessageOp& receive, ControlWord reply) {
+    const mpb::Address control = MessageLayout::control_line(port_.core());
+    RendezvousHeader header{.bytes = reply.bytes};
+    if (reply.kind == ControlWord::Kind::header) read_payload(port_, control, &header, sizeof header);
+    receive.arrival = {.core = requested_from_,
+                       .tag = static_cast<int>(reply.number),
                        .bytes = static_cast<std::size_t>(header.bytes)};
-    if (receive.kind == Transfer::Kind::probe) return complete(receive);
+    if (receive.kind == MessageOp::Kind::probe) return complete(receive);
 
     check_fit(port_, receive.envelope, receive.in, receive.arrival);
-    if (answer.kind == Word::Kind::whole) {
+    if (reply.kind == ControlWord::Kind::inline_data) {
       const std::size_t bytes = std::min(receive.arrival.bytes, receive.in.size());
-      read_payload(port_, desk, receive.in.data(), bytes, mpb::Registers::none);
+      read_payload(port_, control, receive.in.data(), bytes, mpb::Registers::none);
       return complete(receive);
     }
-    wanted_.remove(receive);
-    inflow_.open(receive.in, asked_, header, answer.value());
-    flowing_ = &receive;
+    posted_.remove(receive);
+    rendezvous_.start(receive.in, requested_from_, header, reply.value());
+    in_flight_ = &receive;
   }
 
   P& port_;
   FlagPoller<P>& poller_;
   const MessageLayout& layout_;
   base::Arena& arena_;
-  Inboxes<P> inboxes_;
-  Inflow<P> inflow_;
-  Queue wanted_;
-  Transfer* flowing_ = nullptr;
+  EagerReceiver<P> eager_;
+  RendezvousReceiver<P> rendezvous_;
+  OpQueue posted_;
+  MessageOp* in_flight_ = nullptr;
 
-  // The question on the desk.
-  int asked_ = nobody;
-  Transfer* subject_ = nullptr;
-  bool opening_ = false;
+  // The match request that is on the control line.
+  int requested_from_ = nobody;
+  MessageOp* requested_for_ = nullptr;
+  bool announce_ = false;
 
-  /// By core: it holds known sends for this one. Made when first needed.
-  std::span<bool> holders_;
-  int holder_count_ = 0;
+  /// By core: it has announced sends queued for this one. Allocated when first needed.
+  std::span<bool> queued_;
+  int queued_count_ = 0;
 };
 
 }  // namespace tilecast::rma::messages

@@ -1,4 +1,5 @@
-// A core's sends: it holds each until a receiver's question matches it. See desk.hpp.
+// Matching, on the sender's side. A send that is not eager is queued here until a receiver's match
+// request (control_line.hpp) selects it. It then goes inline in the reply, or by rendezvous.hpp.
 #pragma once
 
 #include <cstdint>
@@ -13,156 +14,157 @@
 namespace tilecast::rma::messages {
 
 template <mpb::Port P>
-class Sender {
+class SendMatcher {
  public:
-  Sender(P& port, FlagPoller<P>& poller, const MessageLayout& layout, Lender& lender,
+  SendMatcher(P& port, FlagPoller<P>& poller, const MessageLayout& layout, Lender& lender,
          mpb::FlagValue first_count)
       : port_(port),
         poller_(poller),
         layout_(layout),
-        outflow_(port, poller, layout, lender, first_count) {}
+        rendezvous_(port, poller, layout, lender, first_count) {}
 
-  [[nodiscard]] bool idle() const { return held_.empty() && flowing_ == nullptr; }
-  [[nodiscard]] bool holds_for(int core) const { return oldest_for(core) != nullptr; }
+  [[nodiscard]] bool idle() const { return queued_.empty() && in_flight_ == nullptr; }
+  [[nodiscard]] bool has_queued(int core) const { return oldest_for(core) != nullptr; }
 
-  void hold(Transfer& send) {
-    send.leads = !holds_for(send.envelope.core);
-    held_.append(send);
+  void enqueue(MessageOp& send) {
+    send.first_for_core = !has_queued(send.envelope.core);
+    queued_.append(send);
   }
 
-  /// For the only send of a blocking call: fills the first slot before the question comes.
-  void stage(Transfer& send, bool patient) {
-    if (is_short(send) || layout_.pushes()) return;
-    outflow_.stage(send.out, send.envelope.core, patient);
-    staged_ = true;
+  /// For the only send of a blocking call: puts chunk 0 before the match request comes.
+  void prepare(MessageOp& send, bool may_wait) {
+    if (is_inline(send) || layout_.pushes()) return;
+    rendezvous_.prepare(send.out, send.envelope.core, may_wait);
+    prepared_ = true;
   }
 
-  /// The oldest send to a core has started: that core may be about to ask for it.
-  bool cancel(Transfer& send) { return !send.leads && held_.remove(send); }
+  /// The oldest send to a core cannot be cancelled: that core may be about to request it.
+  bool cancel(MessageOp& send) { return !send.first_for_core && queued_.remove(send); }
 
   void advance(WatchList& watches) {
-    flow(watches);
-    for (Transfer* send = held_.first(); send != nullptr; send = send->next) {
-      if (send->leads) attend(*send, watches);
+    advance_rendezvous(watches);
+    for (MessageOp* send = queued_.first(); send != nullptr; send = send->next) {
+      if (send->first_for_core) serve(*send, watches);
     }
   }
 
  private:
-  [[nodiscard]] bool is_short(const Transfer& send) const {
-    return send.out.size() <= layout_.payload();
+  [[nodiscard]] bool is_inline(const MessageOp& send) const {
+    return send.out.size() <= layout_.inline_bytes();
   }
 
-  [[nodiscard]] Transfer* oldest_for(int core) const {
-    return held_.find([core](const Transfer& send) { return send.envelope.core == core; });
+  [[nodiscard]] MessageOp* oldest_for(int core) const {
+    return queued_.find([core](const MessageOp& send) { return send.envelope.core == core; });
   }
 
-  void flow(WatchList& watches) {
-    if (flowing_ == nullptr || !outflow_.advance(watches)) return;
-    flowing_->done = true;
-    flowing_ = nullptr;
+  void advance_rendezvous(WatchList& watches) {
+    if (in_flight_ == nullptr || !rendezvous_.advance(watches)) return;
+    in_flight_->done = true;
+    in_flight_ = nullptr;
   }
 
-  /// If `leader` leaves the queue, a later send leads, and `advance` comes to that one.
-  void attend(Transfer& leader, WatchList& watches) {
-    const mpb::Watch asked{MessageLayout::desk(leader.envelope.core), question_for(port_.core()),
+  /// Serves the receiver of `head`, the oldest send to that core. If `head` leaves the queue,
+  /// `advance` comes to its successor later in the same pass.
+  void serve(MessageOp& head, WatchList& watches) {
+    const mpb::Watch requested{MessageLayout::control_line(head.envelope.core), request_to(port_.core()),
                            mpb::Until::equal};
-    // A ring and its silencing take three accesses, so a question that is just late is worth one.
-    while (poller_.met(asked) || (!leader.rang && !leader.known && poller_.met(asked))) {
-      Question question;
-      read_payload(port_, asked.flag, &question, sizeof question);
-      if (!answer(leader, question, watches) || !leader.leads) return;
+    // Writing and clearing the doorbell take three accesses, so poll once more for a late request.
+    while (poller_.met(requested) || (!head.wrote_doorbell && !head.announced && poller_.met(requested))) {
+      MatchRequest request;
+      read_payload(port_, requested.flag, &request, sizeof request);
+      if (!reply(head, request, watches) || !head.first_for_core) return;
     }
-    watches.add(asked);
-    ring_if_news(leader, watches);
+    watches.add(requested);
+    update_doorbell(head, watches);
   }
 
-  /// Where senders share a bell, a ring can be overwritten, and so can the receiver's silencing of
-  /// it wipe one out. So a sender rings whenever the bell is silent, until it has been asked.
-  void ring_if_news(Transfer& leader, WatchList& watches) {
-    const int core = leader.envelope.core;
-    const auto is_news = [core](const Transfer& send) {
-      return send.envelope.core == core && !send.known;
+  /// A shared doorbell can be overwritten by another sender, or cleared by the receiver just after
+  /// a write. So a sender writes it whenever it is clear, until all its sends are announced.
+  void update_doorbell(MessageOp& head, WatchList& watches) {
+    const int core = head.envelope.core;
+    const auto is_new = [core](const MessageOp& send) {
+      return send.envelope.core == core && !send.announced;
     };
-    if (leader.known && held_.find(is_news) == nullptr) return;
-    const mpb::Address bell = layout_.bell(core, port_.core());
-    if (poller_.read(bell) == silent_bell) {
-      port_.write_flag({bell, ring_of(port_.core())});
-      leader.rang = true;
+    if (head.announced && queued_.find(is_new) == nullptr) return;
+    const mpb::Address doorbell = layout_.doorbell(core, port_.core());
+    if (poller_.read(doorbell) == doorbell_clear) {
+      port_.write_flag({doorbell, doorbell_value(port_.core())});
+      head.wrote_doorbell = true;
     }
-    watches.add({bell, silent_bell, mpb::Until::equal});
+    watches.add({doorbell, doorbell_clear, mpb::Until::equal});
   }
 
-  struct Search {
-    Transfer* match = nullptr;
-    int known = 0;
+  struct Match {
+    MessageOp* send = nullptr;
+    int announced = 0;  ///< How many sends to this receiver are.
   };
 
-  Search search(Transfer& leader, const Question& question) {
-    const Envelope wanted{.context = question.context, .tag = question.tag};
-    Search found;
-    for (Transfer* send = &leader; send != nullptr; send = send->next) {
-      if (send->envelope.core != leader.envelope.core) continue;
-      send->known = send->known || question.opening;
-      if (!send->known) break;
-      ++found.known;
-      if (found.match == nullptr && question.intent != Question::Intent::only_note &&
-          wants_label(wanted, send->envelope.context, send->envelope.tag)) {
-        found.match = send;
+  Match find_match(MessageOp& head, const MatchRequest& request) {
+    const Envelope wanted{.context = request.context, .tag = request.tag};
+    Match found;
+    for (MessageOp* send = &head; send != nullptr; send = send->next) {
+      if (send->envelope.core != head.envelope.core) continue;
+      send->announced = send->announced || request.announce;
+      if (!send->announced) break;
+      ++found.announced;
+      if (found.send == nullptr && request.intent != MatchRequest::Intent::announce_only &&
+          wants_tag(wanted, send->envelope.context, send->envelope.tag)) {
+        found.send = send;
       }
     }
     return found;
   }
 
-  /// False if the answer must wait until the slots are free.
-  bool answer(Transfer& leader, const Question& question, WatchList& watches) {
-    const auto [match, known] = search(leader, question);
-    const bool taken = match != nullptr && question.intent == Question::Intent::take;
-    if (taken && !is_short(*match) && flowing_ != nullptr) return false;
+  /// False if the reply must wait until the slots are free.
+  bool reply(MessageOp& head, const MatchRequest& request, WatchList& watches) {
+    const auto [match, announced] = find_match(head, request);
+    const bool consumed = match != nullptr && request.intent == MatchRequest::Intent::receive;
+    if (consumed && !is_inline(*match) && in_flight_ != nullptr) return false;
 
-    const mpb::Address desk = MessageLayout::desk(leader.envelope.core);
-    Word word{.kind = match != nullptr ? Word::Kind::header : Word::Kind::no_match,
-              .holds_more = known > (taken ? 1 : 0),
-              .rang = leader.rang,
+    const mpb::Address control = MessageLayout::control_line(head.envelope.core);
+    ControlWord word{.kind = match != nullptr ? ControlWord::Kind::header : ControlWord::Kind::no_match,
+              .more_queued = announced > (consumed ? 1 : 0),
+              .wrote_doorbell = head.wrote_doorbell,
               .number = match != nullptr ? static_cast<std::uint32_t>(match->envelope.tag) : 0};
-    leader.rang = false;
-    if (taken) {
-      deliver(*match, word, watches);
+    head.wrote_doorbell = false;
+    if (consumed) {
+      send_matched(*match, word, watches);
     } else {
-      const Header header{.bytes = match != nullptr ? match->out.size() : 0};
-      write_line(port_, {desk, word.value()}, &header, match != nullptr ? sizeof header : 0);
+      const RendezvousHeader header{.bytes = match != nullptr ? match->out.size() : 0};
+      write_line(port_, {control, word.value()}, &header, match != nullptr ? sizeof header : 0);
     }
     return true;
   }
 
-  void deliver(Transfer& send, Word word, WatchList& watches) {
+  void send_matched(MessageOp& send, ControlWord word, WatchList& watches) {
     const int core = send.envelope.core;
-    held_.remove(send);
-    send.leads = false;
-    if (Transfer* leader = oldest_for(core)) leader->leads = true;
+    queued_.remove(send);
+    send.first_for_core = false;
+    if (MessageOp* head = oldest_for(core)) head->first_for_core = true;
 
-    if (is_short(send)) {
-      word.kind = Word::Kind::whole;
+    if (is_inline(send)) {
+      word.kind = ControlWord::Kind::inline_data;
       word.bytes = static_cast<std::uint8_t>(send.out.size());
-      write_line(port_, {MessageLayout::desk(core), word.value()}, send.out.data(), send.out.size(),
+      write_line(port_, {MessageLayout::control_line(core), word.value()}, send.out.data(), send.out.size(),
                  mpb::Registers::none);
       send.done = true;
       return;
     }
-    if (!staged_) outflow_.stage(send.out, core, /*patient=*/false);
-    staged_ = false;
-    write_line(port_, {MessageLayout::desk(core), word.value()}, &outflow_.header(),
-               sizeof(Header));
-    flowing_ = &send;
-    flow(watches);
+    if (!prepared_) rendezvous_.prepare(send.out, core, /*may_wait=*/false);
+    prepared_ = false;
+    write_line(port_, {MessageLayout::control_line(core), word.value()}, &rendezvous_.header(),
+               sizeof(RendezvousHeader));
+    in_flight_ = &send;
+    advance_rendezvous(watches);
   }
 
   P& port_;
   FlagPoller<P>& poller_;
   const MessageLayout& layout_;
-  Queue held_;
-  Outflow<P> outflow_;
-  Transfer* flowing_ = nullptr;
-  bool staged_ = false;
+  OpQueue queued_;
+  RendezvousSender<P> rendezvous_;
+  MessageOp* in_flight_ = nullptr;
+  bool prepared_ = false;
 };
 
 }  // namespace tilecast::rma::messages

@@ -36,11 +36,11 @@ std::string failure_of(int cores, const std::function<void(Port&)>& body) {
 
 [[noreturn]] void throw_failure(const std::string& message) { throw std::runtime_error(message); }
 
-void await_depth(const SharedState& shared_state, int core, Depth depth) {
-  while (Bell::depth(shared_state.state(core).bell) != depth) std::this_thread::sleep_for(1ms);
+void await_stage(const SharedState& shared_state, int core, SleepStage stage) {
+  while (SleepWord::stage(shared_state.state(core).sleep_word) != stage) std::this_thread::sleep_for(1ms);
 }
 
-TEST_CASE("data arrives before its signal, round a ring whose cores dawdle at random") {
+TEST_CASE("data arrives before its signal, round a ring whose cores pause at random") {
   const int cores = GENERATE(1, 2, 7, 70);
   constexpr std::uint64_t laps = 40;
   std::vector<std::uint64_t> sums(static_cast<std::size_t>(cores));
@@ -68,7 +68,7 @@ TEST_CASE("data arrives before its signal, round a ring whose cores dawdle at ra
   }
 }
 
-TEST_CASE("a write rings the bell of those sleepers whose wait it ends, and of no other") {
+TEST_CASE("a write wakes those sleepers whose wait it ends, and no other") {
   // 40 watches are more than a core can publish.
   const std::uint32_t watch_count = GENERATE(1U, 3U, 40U);
   const SharedState shared_state = SharedState::create({.cores = 70, .mpb_bytes = 8192});
@@ -77,23 +77,23 @@ TEST_CASE("a write rings the bell of those sleepers whose wait it ends, and of n
   const Address last = watches.back().flag;
 
   Woken woken;
-  std::thread eager([&] { woken = Port(shared_state, 69, throw_failure).wait_any(watches); });
-  std::thread patient([&] {
+  std::thread woken_waiter([&] { woken = Port(shared_state, 69, throw_failure).wait_any(watches); });
+  std::thread other_waiter([&] {
     Port port(shared_state, 1, throw_failure);
     rma::wait(port, {last, 3});
   });
-  await_depth(shared_state, 69, Depth::asleep);
-  await_depth(shared_state, 1, Depth::asleep);
-  const std::uint32_t patient_bell = shared_state.state(1).bell;
+  await_stage(shared_state, 69, SleepStage::blocked);
+  await_stage(shared_state, 1, SleepStage::blocked);
+  const std::uint32_t other_word = shared_state.state(1).sleep_word;
 
   Port writer(shared_state, 0, throw_failure);
   writer.write_flag({last, 2});
-  CHECK(Bell::depth(shared_state.state(69).bell) == Depth::awake);
-  CHECK(shared_state.state(1).bell == patient_bell);
+  CHECK(SleepWord::stage(shared_state.state(69).sleep_word) == SleepStage::awake);
+  CHECK(shared_state.state(1).sleep_word == other_word);
   writer.write_flag({last, 3});
-  CHECK(Bell::depth(shared_state.state(1).bell) == Depth::awake);
-  eager.join();
-  patient.join();
+  CHECK(SleepWord::stage(shared_state.state(1).sleep_word) == SleepStage::awake);
+  woken_waiter.join();
+  other_waiter.join();
   CHECK(woken.index == watch_count - 1);
   CHECK(shared_state.sleeper_count() == 0);
 }
@@ -104,10 +104,10 @@ TEST_CASE("a sleeper notices a write that missed it, and is not taken for deadlo
     Port port(shared_state, 0, throw_failure);
     rma::wait(port, {{0, 0}, 1});
   });
-  await_depth(shared_state, 0, Depth::asleep);
-  CHECK(Diagnosis(shared_state).deadlocked());
+  await_stage(shared_state, 0, SleepStage::blocked);
+  CHECK(DeadlockDetector(shared_state).deadlocked());
   shared_state.flag({0, 0}).store(1);
-  CHECK_FALSE(Diagnosis(shared_state).deadlocked());
+  CHECK_FALSE(DeadlockDetector(shared_state).deadlocked());
   sleeper.join();
 }
 
@@ -151,7 +151,7 @@ TEST_CASE("reports name the core, its outermost call and what it waits for") {
         "  core 3 waits for the flag at byte 128 of its own MPB");
 }
 
-TEST_CASE("a second process sees the same fabric, and a core joins once") {
+TEST_CASE("a second process sees the same job, and a core joins once") {
   const SharedState first = SharedState::create(
       {.cores = 2, .mpb_bytes = 4096, .processors = 6, .tiles = {{0, 0}, {2, 1}}});
   const SharedState second = SharedState::adopt(dup(first.segment().descriptor()));
@@ -173,7 +173,7 @@ TEST_CASE("a second process sees the same fabric, and a core joins once") {
                     "launcher; rebuild it");
 }
 
-TEST_CASE("a segment is private and reserved at once, and its annex only on demand") {
+TEST_CASE("a segment is private and reserved at once, and its extension only on demand") {
   constexpr std::size_t mib = std::size_t{1} << 20;
   const base::Segment segment = base::Segment::create(4 * mib);
   const auto status = [&segment] {
@@ -185,13 +185,13 @@ TEST_CASE("a segment is private and reserved at once, and its annex only on dema
   CHECK(status().st_nlink == 0);
   CHECK(status().st_blocks * 512 == 4 * mib);
 
-  std::byte* const annex = segment.annex(2 * mib);
+  std::byte* const extension = segment.extension(2 * mib);
   CHECK(status().st_blocks * 512 == 6 * mib);
-  annex[5] = std::byte{9};
-  CHECK(segment.annex(4 * mib) == annex);
-  CHECK(base::Segment::adopt(dup(segment.descriptor())).annex(6)[5] == std::byte{9});
+  extension[5] = std::byte{9};
+  CHECK(segment.extension(4 * mib) == extension);
+  CHECK(base::Segment::adopt(dup(segment.descriptor())).extension(6)[5] == std::byte{9});
   CHECK(segment.data()[5] == std::byte{0});
-  CHECK(segment.annex(64 * mib + 1) == nullptr);
+  CHECK(segment.extension(64 * mib + 1) == nullptr);
 }
 
 TEST_CASE("spare memory is the least that the machine or any enclosing control group allows") {

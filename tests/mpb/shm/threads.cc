@@ -21,48 +21,48 @@ namespace shm = mpb::shm;
 
 /// Each thread keeps it alive, since a stuck one outlives the call that started it.
 struct Job {
-  explicit Job(const shm::Shape& shape) : shared_state(shm::SharedState::create(shape)) {}
+  explicit Job(const shm::JobConfig& config) : shared_state(shm::SharedState::create(config)) {}
 
   void end(int core, const std::string& message) {
     const std::scoped_lock lock(mutex);
     if (failure.empty()) failure = message;
-    diagnosis.exited(core);
+    detector.exited(core);
     ++ended;
     changed.notify_one();
   }
 
   shm::SharedState shared_state;
-  shm::Diagnosis diagnosis{shared_state};
+  shm::DeadlockDetector detector{shared_state};
   std::mutex mutex;
   std::condition_variable changed;
   int ended = 0;
   std::string failure;
 };
 
-struct Seat {
+struct CoreThread {
   std::shared_ptr<Job> job;
   int core = 0;
 };
 
-Seat& own_seat() {
-  thread_local Seat seat;
-  return seat;
+CoreThread& this_core() {
+  thread_local CoreThread thread;
+  return thread;
 }
 
 [[noreturn]] void park(const std::string& message) {
-  own_seat().job->end(own_seat().core, message);
+  this_core().job->end(this_core().core, message);
   while (true) pause();
 }
 
-void run_core(const Seat& seat, const std::function<void(shm::Port&)>& body) {
-  own_seat() = seat;
-  shm::Port port(seat.job->shared_state, seat.core, park);
+void run_core(const CoreThread& thread, const std::function<void(shm::Port&)>& body) {
+  this_core() = thread;
+  shm::Port port(thread.job->shared_state, thread.core, park);
   try {
     body(port);
   } catch (const std::exception& error) {
     port.fail(error.what());
   }
-  seat.job->end(seat.core, "");
+  thread.job->end(thread.core, "");
 }
 
 int allowed_processors() {
@@ -75,21 +75,21 @@ int allowed_processors() {
 void run_on_threads(int cores, const std::function<void(shm::Port&)>& body,
                     std::uint32_t mpb_bytes) {
   const auto job = std::make_shared<Job>(
-      shm::Shape{.cores = cores, .mpb_bytes = mpb_bytes, .processors = allowed_processors()});
+      shm::JobConfig{.cores = cores, .mpb_bytes = mpb_bytes, .processors = allowed_processors()});
   std::vector<std::thread> threads;
   threads.reserve(static_cast<std::size_t>(cores));
   for (int core = 0; core < cores; ++core) {
-    threads.emplace_back(run_core, Seat{job, core}, std::cref(body));
+    threads.emplace_back(run_core, CoreThread{job, core}, std::cref(body));
   }
 
   std::unique_lock lock(job->mutex);
-  while (job->ended < cores && !job->diagnosis.deadlocked()) {
+  while (job->ended < cores && !job->detector.deadlocked()) {
     job->changed.wait_for(lock, std::chrono::milliseconds(10));
   }
   if (job->ended < cores && job->failure.empty()) {
     job->failure = "deadlock";
     for (int core = 0; core < cores; ++core) {
-      job->failure += "\n  core " + std::to_string(core) + ' ' + job->diagnosis.activity(core);
+      job->failure += "\n  core " + std::to_string(core) + ' ' + job->detector.activity(core);
     }
   }
   for (std::thread& thread : threads) job->failure.empty() ? thread.join() : thread.detach();
@@ -99,7 +99,7 @@ void run_on_threads(int cores, const std::function<void(shm::Port&)>& body,
 }  // namespace tilecast::tests
 
 #ifdef __SANITIZE_THREAD__
-// The watcher looks at a sleeper's flags with no order against later uses of their lines. If the
-// sleeper has moved on, its bell says so, and the look does not count.
-extern "C" const char* __tsan_default_suppressions() { return "race:Diagnosis::lasts"; }
+// The detector reads a sleeper's flags with no order against later uses of their lines. If the
+// sleeper has moved on, its sleep word says so, and the read does not count.
+extern "C" const char* __tsan_default_suppressions() { return "race:DeadlockDetector::still_blocked"; }
 #endif

@@ -34,21 +34,21 @@ TEST_CASE("seeded traffic arrives whole and in order on every kind of chip") {
 
 TEST_CASE("every core can send to every other before any receives") {
   CHECK_NOTHROW(run("scc", 20, [](Port& port) {
-    Station station(port);
-    const Bytes sent = payload(station.core(), 100);
-    std::vector<rma::Transfer> sends(station.cores());
-    for (int core = 0; core < station.cores(); ++core) {
-      station->start_send(sends[core], {.core = core}, sent);
+    Endpoint endpoint(port);
+    const Bytes sent = payload(endpoint.core(), 100);
+    std::vector<rma::MessageOp> sends(endpoint.cores());
+    for (int core = 0; core < endpoint.cores(); ++core) {
+      endpoint->start_send(sends[core], {.core = core}, sent);
     }
-    for (int core = station.cores() - 1; core >= 0; --core) {
+    for (int core = endpoint.cores() - 1; core >= 0; --core) {
       Bytes got(100);
-      rma::Transfer receive;
-      station->start_receive(receive, {.core = core}, got);
-      station.wait(receive);
+      rma::MessageOp receive;
+      endpoint->start_receive(receive, {.core = core}, got);
+      endpoint.wait(receive);
       expect(got == payload(core, 100), "garbled");
     }
-    station.barrier();
-    expect(station->idle(), "a send is left");
+    endpoint.barrier();
+    expect(endpoint->idle(), "a send is left");
   }));
 }
 
@@ -90,25 +90,25 @@ TEST_CASE("a published protocol refuses lines that hold only its flags") {
 }
 
 TEST_CASE("on the SCC, overlapping put and get beats rendezvous") {
-  const auto time = [](void (*transfer)(Port&, Station<Port>&, Bytes&)) {
-    const auto core = [transfer](Port& port) {
-      Station station(port, {.lent_lines = 240});
+  const auto time = [](void (*body)(Port&, Endpoint<Port>&, Bytes&)) {
+    const auto core = [body](Port& port) {
+      Endpoint endpoint(port, {.lent_lines = 240});
       Bytes data(60'000);
-      transfer(port, station, data);
+      body(port, endpoint, data);
     };
     return run("scc", 2, core).time;
   };
   static constexpr rma::Extent lines{128, 7744};
-  const auto rendezvous = time([](Port& port, Station<Port>& /*station*/, Bytes& data) {
+  const auto rendezvous = time([](Port& port, Endpoint<Port>& /*endpoint*/, Bytes& data) {
     rma::Rendezvous protocol(port, lines);
     port.core() == 0 ? protocol.send(1, data) : protocol.receive(0, data);
   });
-  const auto pipelined = time([](Port& port, Station<Port>& /*station*/, Bytes& data) {
+  const auto pipelined = time([](Port& port, Endpoint<Port>& /*endpoint*/, Bytes& data) {
     rma::Rendezvous protocol(port, lines);
     port.core() == 0 ? protocol.send_pipelined(1, data) : protocol.receive_pipelined(0, data);
   });
-  const auto own = time([](Port& port, Station<Port>& station, Bytes& data) {
-    port.core() == 0 ? station->send({.core = 1}, data) : void(station->receive({.core = 0}, data));
+  const auto own = time([](Port& port, Endpoint<Port>& endpoint, Bytes& data) {
+    port.core() == 0 ? endpoint->send({.core = 1}, data) : void(endpoint->receive({.core = 0}, data));
   });
   CHECK(pipelined < rendezvous * 9 / 10);
   CHECK(own < rendezvous * 9 / 10);

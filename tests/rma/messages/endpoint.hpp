@@ -16,7 +16,7 @@ namespace tilecast::tests {
 
 using Bytes = std::vector<std::byte>;
 
-/// No two nearby messages, and no two nearby positions in one, have the same bytes.
+/// No two nearby messages, and no two nearby offsets in one, have the same bytes.
 Bytes payload(std::uint64_t message, std::size_t bytes);
 
 /// Catch2's assertions are not for threads or fibers.
@@ -31,12 +31,12 @@ struct Setup {
 };
 
 template <mpb::Port P>
-class Station final : public rma::Lender {
+class Endpoint final : public rma::Lender {
  public:
-  explicit Station(P& port, const Setup& setup = {})
+  explicit Endpoint(P& port, const Setup& setup = {})
       : port_(port),
-        gate_(rma::Messenger<P>::reserved_bytes(port.chip())),
-        lent_{gate_ + port.chip().line_bytes, setup.lent_lines * port.chip().line_bytes},
+        barrier_flag_(rma::Messenger<P>::reserved_bytes(port.chip())),
+        lent_{barrier_flag_ + port.chip().line_bytes, setup.lent_lines * port.chip().line_bytes},
         arena_({memory_.get(), arena_bytes}),
         messenger_(port, arena_, *this, setup.synchronous, setup.first_count),
         watches_(2 * static_cast<std::size_t>(port.chip().cores) + 8) {
@@ -50,22 +50,22 @@ class Station final : public rma::Lender {
 
   /// Independent of messages, which move on while it waits.
   void barrier() {
-    port_.write_flag({{core(), gate_}, ++barriers_});
+    port_.write_flag({{core(), barrier_flag_}, ++barriers_});
     for (int other = 0; other < cores(); ++other) {
-      const mpb::Watch arrived{{other, gate_}, barriers_};
+      const mpb::Watch arrived{{other, barrier_flag_}, barriers_};
       wait_until([&] { return arrived.met_by(port_.read_flag(arrived.flag)); }, &arrived);
     }
   }
 
-  rma::Arrival wait(const rma::Transfer& transfer) {
-    wait_until([&] { return transfer.done; }, nullptr);
-    return transfer.arrival;
+  rma::Arrival wait(const rma::MessageOp& op) {
+    wait_until([&] { return op.done; }, nullptr);
+    return op.arrival;
   }
 
   rma::Arrival probe(const rma::Envelope& from) {
-    rma::Transfer look;
-    messenger_.start_probe(look, from);
-    return wait(look);
+    rma::MessageOp op;
+    messenger_.start_probe(op, from);
+    return wait(op);
   }
 
   void poll() {
@@ -74,14 +74,14 @@ class Station final : public rma::Lender {
   }
 
   /// Lets other cores overtake this one.
-  void dawdle(std::uint64_t cycles) {
+  void delay(std::uint64_t cycles) {
     port_.compute(cycles);
     port_.relax();
   }
 
-  rma::Extent lend(bool patient) override {
-    expect(!patient || messenger_.idle(), "a wait for the lines could deliver the send behind it");
-    if (patient) poll();  // As a runtime does while it waits for the lines.
+  rma::Extent lend(bool may_wait) override {
+    expect(!may_wait || messenger_.idle(), "a wait for the lines could deliver the send behind it");
+    if (may_wait) poll();  // As a runtime does while it waits for the lines.
     expect(!out_, "the lines are lent twice");
     out_ = lent_.bytes > 0;
     return lent_;
@@ -97,13 +97,13 @@ class Station final : public rma::Lender {
     rma::WatchList watches(watches_);
     for (messenger_.advance(watches); !done(); messenger_.advance(watches)) {
       if (also != nullptr) watches.add(*also);
-      expect(!watches.empty(), "a transfer is stuck, and names no flag to wait for");
+      expect(!watches.empty(), "an operation is stuck, and names no flag to wait for");
       watches.wait(port_);
     }
   }
 
   P& port_;
-  std::uint32_t gate_;
+  std::uint32_t barrier_flag_;
   rma::Extent lent_;
   bool out_ = false;
   mpb::FlagValue barriers_ = 0;

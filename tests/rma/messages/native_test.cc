@@ -1,4 +1,4 @@
-// Messages between threads, with and without room for mailboxes.
+// Messages between threads, with and without eager mailboxes.
 #include <sys/mman.h>
 
 #include <array>
@@ -12,14 +12,14 @@ namespace {
 
 using Port = mpb::shm::Port;
 
-/// MPB sizes. A `snug` one has mailboxes of a few lines.
-enum MpbBytes : std::uint32_t { tight = 8 << 10, snug = 32 << 10, roomy = 1 << 20 };
+/// MPB sizes. A `medium` one has mailboxes of a few lines.
+enum MpbBytes : std::uint32_t { small = 8 << 10, medium = 32 << 10, large = 1 << 20 };
 
-void on_stations(int cores, std::uint32_t mpb_bytes, void (*body)(Station<Port>&)) {
+void on_endpoints(int cores, std::uint32_t mpb_bytes, void (*body)(Endpoint<Port>&)) {
   const auto core = [body](Port& port) {
-    Station station(port);
-    body(station);
-    station.barrier();
+    Endpoint endpoint(port);
+    body(endpoint);
+    endpoint.barrier();
   };
   run_on_threads(cores, core, mpb_bytes);
 }
@@ -37,7 +37,7 @@ TEST_CASE("an MPB of 8 KiB gives up three lines, and no MPB more than a quarter"
 }
 
 TEST_CASE("seeded traffic arrives whole and in order") {
-  const auto mpb_bytes = GENERATE(tight, snug, roomy);
+  const auto mpb_bytes = GENERATE(small, medium, large);
   const int cores = GENERATE(1, 2, 5);
   const auto [setup, longest] = GENERATE(table<Setup, std::size_t>({
       {Setup{}, 100'000},
@@ -52,93 +52,93 @@ TEST_CASE("seeded traffic arrives whole and in order") {
 }
 
 TEST_CASE("a send that nobody wants yet holds up no other") {
-  CHECK_NOTHROW(on_stations(3, GENERATE(tight, roomy), [](Station<Port>& station) {
+  CHECK_NOTHROW(on_endpoints(3, GENERATE(small, large), [](Endpoint<Port>& endpoint) {
     const Bytes sent = payload(1, 50'000);
     Bytes got(sent.size());
-    std::array<rma::Transfer, 3> sends;
-    if (station.core() == 0) {
-      station->start_send(sends[0], {.core = 1}, sent);
-      station->start_send(sends[1], {.core = 2, .tag = 1}, sent);
-      station->start_send(sends[2], {.core = 2, .tag = 2}, sent);
+    std::array<rma::MessageOp, 3> sends;
+    if (endpoint.core() == 0) {
+      endpoint->start_send(sends[0], {.core = 1}, sent);
+      endpoint->start_send(sends[1], {.core = 2, .tag = 1}, sent);
+      endpoint->start_send(sends[2], {.core = 2, .tag = 2}, sent);
     }
-    if (station.core() == 2) station->receive({.core = 0, .tag = 2}, got);
-    station.barrier();
-    if (station.core() == 0) {
-      for (const rma::Transfer& send : sends) station.wait(send);
+    if (endpoint.core() == 2) endpoint->receive({.core = 0, .tag = 2}, got);
+    endpoint.barrier();
+    if (endpoint.core() == 0) {
+      for (const rma::MessageOp& send : sends) endpoint.wait(send);
     } else {
-      station->receive({.core = 0, .tag = station.core() - 1}, got);
+      endpoint->receive({.core = 0, .tag = endpoint.core() - 1}, got);
       expect(got == sent, "garbled");
     }
   }));
 }
 
 TEST_CASE("a synchronous send is not done before its receive has begun") {
-  CHECK_NOTHROW(on_stations(2, roomy, [](Station<Port>& station) {
-    const rma::Envelope peer{.core = 1 - station.core(), .synchronous = true};
-    rma::Transfer send;
-    if (station.core() == 0) station->start_send(send, peer, {});
-    station.barrier();
+  CHECK_NOTHROW(on_endpoints(2, large, [](Endpoint<Port>& endpoint) {
+    const rma::Envelope peer{.core = 1 - endpoint.core(), .synchronous = true};
+    rma::MessageOp send;
+    if (endpoint.core() == 0) endpoint->start_send(send, peer, {});
+    endpoint.barrier();
     expect(!send.done, "done too early");
-    station.barrier();
-    station.core() == 0 ? station.wait(send) : station->receive(peer, {});
+    endpoint.barrier();
+    endpoint.core() == 0 ? endpoint.wait(send) : endpoint->receive(peer, {});
   }));
 }
 
 TEST_CASE("a probe reports a message and leaves it") {
-  CHECK_NOTHROW(on_stations(2, GENERATE(tight, roomy), [](Station<Port>& station) {
+  CHECK_NOTHROW(on_endpoints(2, GENERATE(small, large), [](Endpoint<Port>& endpoint) {
     for (const std::size_t bytes : {0, 8, 100'000}) {
-      Bytes data = payload(bytes, station.core() == 0 ? bytes : 0);
-      rma::Transfer send;
-      expect(station.probe({.core = rma::any_core}).core < 0, "found before it was sent");
-      station.barrier();
-      if (station.core() == 0) station->start_send(send, {.core = 1, .tag = 7}, data);
-      station.poll();
-      station.barrier();
-      if (station.core() == 0) {
-        station.wait(send);
+      Bytes data = payload(bytes, endpoint.core() == 0 ? bytes : 0);
+      rma::MessageOp send;
+      expect(endpoint.probe({.core = rma::any_core}).core < 0, "found before it was sent");
+      endpoint.barrier();
+      if (endpoint.core() == 0) endpoint->start_send(send, {.core = 1, .tag = 7}, data);
+      endpoint.poll();
+      endpoint.barrier();
+      if (endpoint.core() == 0) {
+        endpoint.wait(send);
         continue;
       }
-      expect(station.probe({.core = 0, .tag = 6}).core < 0, "found under another tag");
-      const rma::Arrival found = station.probe({.core = rma::any_core, .tag = rma::any_tag});
+      expect(endpoint.probe({.core = 0, .tag = 6}).core < 0, "found under another tag");
+      const rma::Arrival found = endpoint.probe({.core = rma::any_core, .tag = rma::any_tag});
       expect(found.core == 0 && found.tag == 7 && found.bytes == bytes, "misreported");
       data.resize(bytes);
-      station->receive({.core = 0, .tag = 7}, data);
+      endpoint->receive({.core = 0, .tag = 7}, data);
       expect(data == payload(bytes, bytes), "garbled");
     }
   }));
 }
 
 TEST_CASE("only what has not started can be cancelled") {
-  CHECK_NOTHROW(on_stations(2, GENERATE(tight, roomy), [](Station<Port>& station) {
+  CHECK_NOTHROW(on_endpoints(2, GENERATE(small, large), [](Endpoint<Port>& endpoint) {
     std::array<Bytes, 3> data{payload(0, 50'000), payload(1, 50'000), payload(2, 50'000)};
-    std::array<rma::Transfer, 3> transfers;
-    if (station.core() == 1) {
-      station->start_receive(transfers[0], {.core = 0}, data[0]);
-      station.poll();
-      expect(station->cancel(transfers[0]) && station->idle(), "the receive stays");
+    std::array<rma::MessageOp, 3> transfers;
+    if (endpoint.core() == 1) {
+      endpoint->start_receive(transfers[0], {.core = 0}, data[0]);
+      endpoint.poll();
+      expect(endpoint->cancel(transfers[0]) && endpoint->idle(), "the receive stays");
     }
-    station.barrier();
-    if (station.core() == 0) {
-      for (int i = 0; i < 3; ++i) station->start_send(transfers[i], {.core = 1}, data[i]);
-      expect(!station->cancel(transfers[0]) && station->cancel(transfers[1]), "wrong send");
+    endpoint.barrier();
+    if (endpoint.core() == 0) {
+      for (int i = 0; i < 3; ++i) endpoint->start_send(transfers[i], {.core = 1}, data[i]);
+      expect(!endpoint->cancel(transfers[0]) && endpoint->cancel(transfers[1]), "wrong send");
     }
     for (const int i : {0, 2}) {
-      station.core() == 0 ? station.wait(transfers[i]) : station->receive({.core = 0}, data[1]);
-      expect(station.core() == 0 || data[1] == payload(i, 50'000), "wrong message");
+      endpoint.core() == 0 ? endpoint.wait(transfers[i]) : endpoint->receive({.core = 0}, data[1]);
+      expect(endpoint.core() == 0 || data[1] == payload(i, 50'000), "wrong message");
     }
   }));
 }
 
 TEST_CASE("a message of the wrong size ends the job, unless the receive allows it") {
-  const auto mpb_bytes = GENERATE(tight, roomy);
+  const auto mpb_bytes = GENERATE(small, large);
   const std::size_t bytes = GENERATE(8, 1000, 100'000);
-  const auto deliver = [=](std::size_t room, rma::Envelope from) {
+  const auto deliver = [=](std::size_t capacity, rma::Envelope from) {
     const auto core = [=](Port& port) {
-      Station station(port);
-      if (port.core() == 0) return station->send({.core = 1}, payload(1, bytes));
-      Bytes got(room + 1);
-      expect(station->receive(from, {got.data(), room}).bytes == bytes, "wrong size");
-      Bytes expected = payload(1, std::min(room, bytes));
+      Endpoint endpoint(port);
+      if (port.core() == 0) return endpoint->send({.core = 1}, payload(1, bytes));
+      Bytes got(capacity + 1);
+      expect(endpoint->receive(from, {got.data(), capacity}).bytes == bytes, "wrong size");
+      Bytes expected = payload(1, std::min(capacity, bytes));
       expected.resize(got.size());
       expect(got == expected, "garbled");
     };
@@ -153,19 +153,19 @@ TEST_CASE("a message of the wrong size ends the job, unless the receive allows i
 }
 
 TEST_CASE("a blocking send to oneself that can never be received is refused") {
-  CHECK_THROWS_WITH(on_stations(1, tight, [](Station<Port>& station) { station->send({}, {}); }),
+  CHECK_THROWS_WITH(on_endpoints(1, small, [](Endpoint<Port>& endpoint) { endpoint->send({}, {}); }),
                     Catch::Contains("sends to itself"));
 }
 
 TEST_CASE("a message may be longer than 2 GiB") {
   // Untouched pages cost nothing to read, and the receive keeps only the first bytes.
   constexpr std::size_t bytes = (std::size_t{1} << 31) + 9;
-  CHECK_NOTHROW(on_stations(1, roomy, [](Station<Port>& station) {
+  CHECK_NOTHROW(on_endpoints(1, large, [](Endpoint<Port>& endpoint) {
     void* zeros = mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     expect(zeros != MAP_FAILED, "no address space");
     Bytes got = payload(1, 100);
     const rma::Arrival arrival =
-        station->exchange({}, {static_cast<std::byte*>(zeros), bytes}, {.truncate = true}, got);
+        endpoint->exchange({}, {static_cast<std::byte*>(zeros), bytes}, {.truncate = true}, got);
     munmap(zeros, bytes);
     expect(arrival.bytes == bytes && got == Bytes(100), "misreported");
   }));
