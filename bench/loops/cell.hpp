@@ -1,5 +1,5 @@
-// One thing to time: an operation at a size. The headers of this folder need nothing of tilecast,
-// so that its peers are built from the same loops.
+// One thing to time: an operation at a size, which is one cell of a table of results. This folder
+// uses nothing of tilecast but its table of collectives, so the MPI peers can run the same loops.
 #pragma once
 
 #include <array>
@@ -7,29 +7,52 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
+
+#include "collectives/operations/operations.hpp"
 
 namespace tilecast::bench {
 
-enum class Operation : std::uint8_t {
-  put,
-  get,
-  pingpong,
-  barrier,
-  broadcast,
-  reduce,
-  allreduce,
-  scatter,
-  gather,
-  allgather,
-  reduce_scatter,
-  alltoall,
-  scan,
+using collectives::Op;
+
+/// The operations between two cores, which the benchmarks add to the collectives.
+enum class PairOp : std::uint8_t { none, put, get, pingpong };
+
+/// A collective or a `PairOp`. Either converts to it.
+struct TimedOp {
+  constexpr TimedOp(Op op) : collective(op) {}
+  constexpr TimedOp(PairOp op) : pair(op) {}
+  friend constexpr bool operator==(TimedOp, TimedOp) = default;
+
+  PairOp pair = PairOp::none;
+  /// A `PairOp` has the buffers of a broadcast: it too copies one block from one core.
+  Op collective = Op::broadcast;
 };
 
-/// In the order of `Operation`.
-inline constexpr std::array<std::string_view, 13> operation_names = {
-    "put",     "get",    "pingpong",  "barrier",        "broadcast", "reduce", "allreduce",
-    "scatter", "gather", "allgather", "reduce-scatter", "alltoall",  "scan"};
+constexpr bool is_collective(TimedOp op) { return op.pair == PairOp::none; }
+constexpr bool is_one_sided(TimedOp op) { return op == PairOp::put || op == PairOp::get; }
+
+constexpr std::string_view name_of(TimedOp op) {
+  if (is_collective(op)) return collectives::op_name(op.collective);
+  return op == PairOp::put ? "put" : op == PairOp::get ? "get" : "pingpong";
+}
+
+/// All that the loops can time. They have no data for the exclusive scan or the forms with counts.
+inline std::vector<TimedOp> timed_ops() {
+  std::vector<TimedOp> ops = {PairOp::put, PairOp::get, PairOp::pingpong};
+  for (std::size_t index = 0; index < collectives::op_count; ++index) {
+    const auto op = static_cast<Op>(index);
+    if (op != Op::exclusive_scan && !collectives::has_counts(op)) ops.emplace_back(op);
+  }
+  return ops;
+}
+
+inline std::optional<TimedOp> find_op(std::string_view name) {
+  for (const TimedOp op : timed_ops()) {
+    if (name_of(op) == name) return op;
+  }
+  return std::nullopt;
+}
 
 /// What a reduction sums.
 enum class Element : std::uint8_t { float64, int64, int32 };
@@ -42,23 +65,6 @@ constexpr std::optional<Enum> named(const std::array<std::string_view, count>& n
     if (names[index] == name) return static_cast<Enum>(index);
   }
   return std::nullopt;
-}
-
-constexpr std::string_view name_of(Operation op) {
-  return operation_names[static_cast<std::size_t>(op)];
-}
-
-constexpr bool is_one_sided(Operation op) { return op == Operation::put || op == Operation::get; }
-constexpr bool is_collective(Operation op) { return op >= Operation::barrier; }
-
-constexpr bool reduces(Operation op) {
-  return op == Operation::reduce || op == Operation::allreduce || op == Operation::reduce_scatter ||
-         op == Operation::scan;
-}
-
-/// True if the buffer holds a block for each core.
-constexpr bool has_blocks(Operation op) {
-  return op >= Operation::scatter && op <= Operation::alltoall;
 }
 
 /// Calls `function` with a zero of the element's type.
@@ -74,7 +80,7 @@ constexpr std::size_t size_of(Element element) {
 }
 
 struct Cell {
-  Operation op = Operation::barrier;
+  TimedOp op = Op::barrier;
   std::size_t bytes = 0;  ///< Of each block, or else of the whole vector.
   Element element = Element::float64;
 };

@@ -26,21 +26,21 @@ class Rounds {
   Rounds(L& library, const Cell& cell, int roots)
       : library_(library),
         workload_(cell, library.rank(), library.size()),
-        roots_(cell.op == Operation::pingpong ? 2 : roots) {}
+        roots_(cell.op == PairOp::pingpong ? 2 : roots) {}
 
-  void run(std::uint64_t calls, Extent extent) {
+  void run(std::uint64_t calls, Coverage coverage) {
     for (std::uint64_t made = 0; made < calls; ++made) {
-      prepare(extent);
+      prepare(coverage);
       call();
-      finish(extent);
+      finish(coverage);
     }
   }
 
   // One round in its three parts, for a clock that covers only the second.
-  void prepare(Extent extent) { workload_.prepare(round_, extent); }
+  void prepare(Coverage coverage) { workload_.prepare(round_, coverage); }
   void call() { library_.call(workload_, round_.root); }
-  void finish(Extent extent) {
-    workload_.check(round_, extent);
+  void finish(Coverage coverage) {
+    workload_.check(round_, coverage);
     ++round_.number;
     if (++round_.root == roots_) round_.root = 0;
   }

@@ -34,15 +34,15 @@ struct Sampling {
   double batch_us = 1;  ///< A batch has as many calls as fill this time.
 };
 
-/// The time of one call in each batch. Before and after them all the data is checked, and within
-/// them the first word of each block, which costs a few nanoseconds a call.
+/// The time of one call in each batch. All the data is checked before and after the batches. Within
+/// them only the first word of each block is, which costs a few nanoseconds a call.
 template <Library L, class Loop>
 std::vector<double> sample_batches(L& library, Loop& loop, Sampling sampling) {
   std::uint64_t calls = 2;  // Always even: whole round trips.
   const auto batch = [&] {
-    return time_together(library, [&] { loop.run(calls, Extent::first_word); });
+    return time_together(library, [&] { loop.run(calls, Coverage::first_word); });
   };
-  loop.run(2, Extent::whole);
+  loop.run(2, Coverage::whole);
   double elapsed = batch();
   while (elapsed < sampling.batch_us / 4) {
     calls *= 4;
@@ -55,13 +55,8 @@ std::vector<double> sample_batches(L& library, Loop& loop, Sampling sampling) {
   for (int index = 0; index < sampling.batches; ++index) {
     samples.push_back(batch() / static_cast<double>(calls));
   }
-  loop.run(2, Extent::whole);
+  loop.run(2, Coverage::whole);
   return samples;
-}
-
-inline double median(std::vector<double> samples) {
-  std::sort(samples.begin(), samples.end());
-  return (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]) / 2;
 }
 
 }  // namespace tilecast::bench

@@ -23,7 +23,7 @@ struct Round {
 };
 
 /// How much of each block a round writes and checks.
-enum class Extent : std::uint8_t { first_word, whole };
+enum class Coverage : std::uint8_t { first_word, whole };
 
 /// The bytes that one core sends to another in some round. No two of its words are equal.
 class Pattern {
@@ -73,7 +73,7 @@ std::span<T> elements_of(std::span<std::byte> data) {
   return {reinterpret_cast<T*>(data.data()), data.size() / sizeof(T)};
 }
 
-[[noreturn, gnu::cold]] inline void report_wrong_data(Operation op, int rank) {
+[[noreturn, gnu::cold]] inline void report_wrong_data(TimedOp op, int rank) {
   throw std::runtime_error(std::string(name_of(op)) + " left wrong data on core " +
                            std::to_string(rank));
 }
@@ -81,7 +81,10 @@ std::span<T> elements_of(std::span<std::byte> data) {
 class Workload {
  public:
   Workload(const Cell& cell, int rank, int cores)
-      : cell_(cell), rank_(rank), cores_(cores), blocks_(has_blocks(cell.op) ? cores : 1) {
+      : cell_(cell),
+        rank_(rank),
+        cores_(cores),
+        blocks_(collectives::has_blocks(cell.op.collective) ? cores : 1) {
     // Left untouched, so that the blocks which this core never uses take no memory.
     memory_.reset(static_cast<std::byte*>(
         std::aligned_alloc(page_bytes, (total_bytes() / page_bytes + 1) * page_bytes)));
@@ -95,33 +98,32 @@ class Workload {
   }
 
   /// Writes this core's input.
-  void prepare(Round round, Extent extent) const {
-    const auto offer = [&](int index, int to) {
-      Pattern(round.number, rank_, to).write(part(index, extent));
+  void prepare(Round round, Coverage coverage) const {
+    const auto write_block = [&](int index, int to) {
+      Pattern(round.number, rank_, to).write(part(index, coverage));
     };
-    switch (cell_.op) {
-      case Operation::pingpong:
-      case Operation::broadcast:
-        if (rank_ == round.root) offer(0, 0);
+    switch (cell_.op.collective) {
+      case Op::broadcast:
+        if (rank_ == round.root) write_block(0, 0);
         break;
-      case Operation::gather:
-      case Operation::allgather:
-        offer(rank_, 0);
+      case Op::gather:
+      case Op::allgather:
+        write_block(rank_, 0);
         break;
-      case Operation::scatter:
-      case Operation::alltoall:
-        if (cell_.op == Operation::scatter && rank_ != round.root) break;
-        for (int to = 0; to < cores_; ++to) offer(to, to);
+      case Op::scatter:
+      case Op::alltoall:
+        if (cell_.op == Op::scatter && rank_ != round.root) break;
+        for (int to = 0; to < cores_; ++to) write_block(to, to);
         break;
       default:
-        if (!reduces(cell_.op)) break;
-        for (int index = 0; index < blocks_; ++index) write_terms(round, index, extent);
+        if (!collectives::combines(cell_.op.collective)) break;
+        for (int index = 0; index < blocks_; ++index) write_terms(round, index, coverage);
     }
   }
 
   /// Throws unless this core's output is right.
-  void check(Round round, Extent extent) const {
-    if (!correct(round, extent)) report_wrong_data(cell_.op, rank_);
+  void check(Round round, Coverage coverage) const {
+    if (!correct(round, coverage)) report_wrong_data(cell_.op, rank_);
   }
 
  private:
@@ -135,41 +137,40 @@ class Workload {
     return cell_.bytes * static_cast<std::size_t>(blocks_);
   }
 
-  [[nodiscard]] std::span<std::byte> part(int index, Extent extent) const {
+  [[nodiscard]] std::span<std::byte> part(int index, Coverage coverage) const {
     const std::span<std::byte> data = block(index);
-    return extent == Extent::whole ? data : data.first(std::min(data.size(), Pattern::word_bytes));
+    return coverage == Coverage::whole ? data
+                                       : data.first(std::min(data.size(), Pattern::word_bytes));
   }
 
-  [[nodiscard]] bool correct(Round round, Extent extent) const {
+  [[nodiscard]] bool correct(Round round, Coverage coverage) const {
     const auto holds = [&](int index, int from, int to) {
-      return Pattern(round.number, from, to).fills(part(index, extent));
+      return Pattern(round.number, from, to).fills(part(index, coverage));
     };
     const auto holds_from_each = [&](int to) {
       bool right = true;
       for (int from = 0; from < cores_; ++from) right = right && holds(from, from, to);
       return right;
     };
-    switch (cell_.op) {
-      case Operation::pingpong:
-        return rank_ > 1 || holds(0, round.root, 0);
-      case Operation::broadcast:
-        return holds(0, round.root, 0);
-      case Operation::scatter:
+    switch (cell_.op.collective) {
+      case Op::broadcast:
+        return (cell_.op == PairOp::pingpong && rank_ > 1) || holds(0, round.root, 0);
+      case Op::scatter:
         return holds(rank_, round.root, rank_);
-      case Operation::gather:
+      case Op::gather:
         return rank_ != round.root || holds_from_each(0);
-      case Operation::allgather:
+      case Op::allgather:
         return holds_from_each(0);
-      case Operation::alltoall:
+      case Op::alltoall:
         return holds_from_each(rank_);
-      case Operation::reduce:
-        return rank_ != round.root || holds_sums(round, 0, cores_, extent);
-      case Operation::allreduce:
-        return holds_sums(round, 0, cores_, extent);
-      case Operation::reduce_scatter:
-        return holds_sums(round, rank_, cores_, extent);
-      case Operation::scan:
-        return holds_sums(round, 0, rank_ + 1, extent);
+      case Op::reduce:
+        return rank_ != round.root || holds_sums(round, 0, cores_, coverage);
+      case Op::allreduce:
+        return holds_sums(round, 0, cores_, coverage);
+      case Op::reduce_scatter:
+        return holds_sums(round, rank_, cores_, coverage);
+      case Op::scan:
+        return holds_sums(round, 0, rank_ + 1, coverage);
       default:
         return true;
     }
@@ -178,23 +179,24 @@ class Workload {
   // Rank r contributes r + 1 + offset to each sum. These are small whole numbers, so a sum is exact
   // in any order, and has a closed form.
   static std::int64_t offset(Round round, int block, std::size_t element) {
-    const std::uint64_t place = (static_cast<std::uint64_t>(block) << 40U) + element;
-    return static_cast<std::int64_t>(((place + round.number) * 0x9E37'79B9'7F4A'7C15) >> 54U);
+    const std::uint64_t index = (static_cast<std::uint64_t>(block) << 40U) + element;
+    return static_cast<std::int64_t>(((index + round.number) * 0x9E37'79B9'7F4A'7C15) >> 54U);
   }
 
-  void write_terms(Round round, int index, Extent extent) const {
+  void write_terms(Round round, int index, Coverage coverage) const {
     with_type(cell_.element, [&]<class T>(T) {
       std::size_t element = 0;
-      for (T& term : elements_of<T>(part(index, extent))) {
+      for (T& term : elements_of<T>(part(index, coverage))) {
         term = static_cast<T>(rank_ + 1 + offset(round, index, element++));
       }
     });
   }
 
-  [[nodiscard]] bool holds_sums(Round round, int index, std::int64_t ranks, Extent extent) const {
+  [[nodiscard]] bool holds_sums(Round round, int index, std::int64_t ranks,
+                                Coverage coverage) const {
     return with_type(cell_.element, [&]<class T>(T) {
       std::size_t element = 0;
-      for (const T sum : elements_of<T>(part(index, extent))) {
+      for (const T sum : elements_of<T>(part(index, coverage))) {
         const std::int64_t terms =
             ranks * (ranks + 1) / 2 + ranks * offset(round, index, element++);
         if (sum != static_cast<T>(terms)) return false;

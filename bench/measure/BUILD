@@ -20,6 +20,7 @@ hosted_library(
         ":team_library",
         "//bench/loops",
         "//bench/results",
+        "//bench/results:averages",
         "//bench/sweep",
         "//collectives/planner",
         "//collectives/registry",

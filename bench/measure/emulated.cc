@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -43,14 +44,14 @@ class Trial {
       : point_(point), times_us_(static_cast<std::size_t>(point.repetitions)) {}
 
   void run_core(Team& world, emulator::Port& port) {
-    if (!expected_) expect(world);
+    if (!expected_) predict(world);
     if (!expected_->refusal.empty()) return;
     if (point_.cold && is_collective(cell_of(point_).op)) {
-      with_loop(world, opening_, 1, [](auto& loop) { loop.run(1, Extent::whole); });
+      with_loop(world, warm_up_, 1, [](auto& loop) { loop.run(1, Coverage::whole); });
     }
     with_loop(world, point_, 1, [&](auto& loop) {
-      const bool round_trips = cell_of(point_).op == Operation::pingpong && !point_.cold;
-      if (!point_.cold) loop.run(round_trips ? 2 : 1, Extent::whole);
+      const bool round_trips = cell_of(point_).op == PairOp::pingpong && !point_.cold;
+      if (!point_.cold) loop.run(round_trips ? 2 : 1, Coverage::whole);
       for (double& longest : times_us_) {
         const double time = round_trips ? time_round_trip(loop, port) / 2 : time_call(loop, port);
         longest = std::max(longest, time / 1e6);
@@ -68,25 +69,25 @@ class Trial {
   }
 
  private:
-  /// A cold point has no warm-up, but opens with a call of one element. That one pays for laying
-  /// out the MPB, which a team does once for each protocol and not in each call.
-  void expect(const Team& world) {
+  /// A cold point warms up with a call of only one element. That call pays for laying out the MPB,
+  /// which a team does once for each protocol and not in each call.
+  void predict(const Team& world) {
     expected_ = forecast(world, point_);
     if (!point_.cold) return;
-    opening_ = point_;
-    opening_.bytes = std::min<std::uint64_t>(point_.bytes, sizeof(double));
-    if (!forecast(world, opening_).refusal.empty()) opening_.algorithm = "auto";
+    warm_up_ = point_;
+    warm_up_.bytes = std::min<std::uint64_t>(point_.bytes, sizeof(double));
+    if (!forecast(world, warm_up_).refusal.empty()) warm_up_.algorithm = "auto";
   }
 
   template <class Loop>
   double time_call(Loop& loop, emulator::Port& port) const {
-    loop.prepare(Extent::whole);
+    loop.prepare(Coverage::whole);
     if (point_.cold) port.forget_caches();
     const Picoseconds start = port.align(starting_interval);
     loop.call();
     const Picoseconds end = port.now();
     port.align();  // So that checking a put's data does not disturb the put.
-    loop.finish(Extent::whole);
+    loop.finish(Coverage::whole);
     return static_cast<double>(end - start);
   }
 
@@ -94,14 +95,14 @@ class Trial {
   template <class Loop>
   static double time_round_trip(Loop& loop, emulator::Port& port) {
     port.align(starting_interval);
-    loop.run(2, Extent::whole);
+    loop.run(2, Coverage::whole);
     const Picoseconds start = port.now();
-    loop.run(2, Extent::whole);
+    loop.run(2, Coverage::whole);
     return port.core() == 0 ? static_cast<double>(port.now() - start) : 0;
   }
 
   const Point& point_;
-  Point opening_;
+  Point warm_up_;
   std::optional<Forecast> expected_;
   std::vector<double> times_us_;  ///< By repetition.
 };
@@ -109,8 +110,8 @@ class Trial {
 }  // namespace
 
 Platform emulated_platform(const Point& point) {
-  const emulator::Floorplan layout = job_for(point).layout;
-  return {layout.cores(), print_chip(layout.description())};
+  const emulator::Floorplan floorplan = job_for(point).layout;
+  return {floorplan.cores(), print_chip(floorplan.description())};
 }
 
 Row measure_emulated(const Point& point) {

@@ -17,7 +17,7 @@ void with_loop(Team& world, const Point& point, int roots, Visitor visit) {
   if (is_one_sided(cell.op)) {
     Bursts bursts(world, cell, point.burst);
     visit(bursts);
-  } else if (cell.op == Operation::pingpong && !automatic) {
+  } else if (cell.op == PairOp::pingpong && !automatic) {
     PublishedPingpong library(world, point.algorithm == "pipelined");
     Rounds rounds(library, cell, roots);
     visit(rounds);

@@ -1,4 +1,4 @@
-// Core 0 answers on stdout: with a file of results, or with a refusal.
+// Core 0 prints either a file of results, or the reason why the point cannot run.
 #include "bench/measure/native.hpp"
 
 #include <cstdio>
@@ -8,6 +8,7 @@
 #include "bench/loops/wall_clock.hpp"
 #include "bench/measure/forecast.hpp"
 #include "bench/measure/loop.hpp"
+#include "bench/results/averages.hpp"
 #include "bench/sweep/worker.hpp"
 #include "launcher/native/native_machine.hpp"
 #include "launcher/processes/launcher.hpp"
@@ -33,13 +34,13 @@ void evict(std::span<const std::byte> memory) {
 /// Cold buffers serve for one call only, so each call is timed alone.
 template <class Loop>
 std::vector<double> sample_cold_calls(TeamLibrary& library, Loop& loop, int repetitions) {
-  loop.run(2, Extent::whole);  // It plans the call, lays out the MPB and maps the pages.
+  loop.run(2, Coverage::whole);  // It plans the call, lays out the MPB and maps the pages.
   std::vector<double> samples;
   while (std::ssize(samples) < repetitions) {
-    loop.prepare(Extent::whole);
+    loop.prepare(Coverage::whole);
     evict(loop.memory());
     samples.push_back(time_together(library, [&] { loop.call(); }));
-    loop.finish(Extent::whole);
+    loop.finish(Coverage::whole);
   }
   return samples;
 }

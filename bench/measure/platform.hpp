@@ -7,7 +7,7 @@ namespace tilecast::bench {
 
 struct Platform {
   int cores = 0;            ///< The point's, or all that there are if the point has 0.
-  std::string description;  ///< It differs wherever a result may.
+  std::string description;  ///< Two platforms with the same description give the same results.
 };
 
 }  // namespace tilecast::bench

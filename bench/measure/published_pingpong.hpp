@@ -2,6 +2,7 @@
 // RCCE it takes all of the MPB that is free.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 

@@ -20,22 +20,23 @@ class TeamLibrary {
 
   void call(const Workload& workload, int root) {
     const std::span<std::byte> all = workload.all();
-    switch (workload.cell().op) {
-      case Operation::pingpong:
-        if (rank_ == root) team_.send(all, 1 - root);
-        if (rank_ == 1 - root) team_.recv(all, root);
-        return;
-      case Operation::barrier:
+    if (workload.cell().op.pair == PairOp::pingpong) {
+      if (rank_ == root) team_.send(all, 1 - root);
+      if (rank_ == 1 - root) team_.recv(all, root);
+      return;
+    }
+    switch (workload.cell().op.collective) {
+      case Op::barrier:
         return team_.barrier(options_);
-      case Operation::broadcast:
+      case Op::broadcast:
         return team_.broadcast(all, root, options_);
-      case Operation::scatter:
+      case Op::scatter:
         return team_.scatter(all, workload.block(rank_), root, options_);
-      case Operation::gather:
+      case Op::gather:
         return team_.gather(workload.block(rank_), all, root, options_);
-      case Operation::allgather:
+      case Op::allgather:
         return team_.allgather(all, options_);
-      case Operation::alltoall:
+      case Op::alltoall:
         return team_.alltoall(all, options_);
       default:
         return with_type(workload.cell().element, [&]<class T>(T) { reduce<T>(workload, root); });
@@ -48,12 +49,12 @@ class TeamLibrary {
   template <class T>
   void reduce(const Workload& workload, int root) {
     const std::span<T> all = elements_of<T>(workload.all());
-    switch (workload.cell().op) {
-      case Operation::reduce:
+    switch (workload.cell().op.collective) {
+      case Op::reduce:
         return team_.reduce(all, sum, root, options_);
-      case Operation::allreduce:
+      case Op::allreduce:
         return team_.allreduce(all, sum, options_);
-      case Operation::reduce_scatter:
+      case Op::reduce_scatter:
         return team_.reduce_scatter(all, elements_of<T>(workload.block(rank_)), sum, options_);
       default:
         return team_.scan(all, sum, options_);

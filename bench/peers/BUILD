@@ -2,12 +2,23 @@ load("//tools:rules.bzl", "hosted_library", "program")
 
 package(default_visibility = ["//tests/bench:__pkg__"])
 
-exports_files(["compare.awk"])
+program(
+    name = "compare",
+    srcs = ["compare.cc"],
+    deps = [
+        "//bench/results",
+        "//bench/results:averages",
+        "//third_party:fmt",
+    ],
+)
 
 hosted_library(
     name = "contestant",
     hdrs = ["contestant.hpp"],
-    deps = ["//bench/loops"],
+    deps = [
+        "//bench/loops",
+        "//bench/results:averages",
+    ],
 )
 
 program(

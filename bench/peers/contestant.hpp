@@ -10,21 +10,20 @@
 #include <string>
 
 #include "bench/loops/wall_clock.hpp"
+#include "bench/results/averages.hpp"
 
 namespace tilecast::bench {
 
 inline Cell parse_cell(const std::string& text) {
   const std::size_t colon = text.find(':');
-  return {named<Operation>(operation_names, text.substr(0, colon)).value(),
-          std::stoul(text.substr(colon + 1))};
+  return {find_op(text.substr(0, colon)).value(), std::stoul(text.substr(colon + 1))};
 }
 
 template <Library L>
 void compete(L& library, std::span<char* const> words) {
   if (words.size() < 3) return;
   if (std::string_view(words[1]) == "allreduces") {
-    Rounds(library, {Operation::allreduce, sizeof(double)}, 1)
-        .run(std::stoul(words[2]), Extent::whole);
+    Rounds(library, {Op::allreduce, sizeof(double)}, 1).run(std::stoul(words[2]), Coverage::whole);
     return;
   }
   const Sampling sampling{std::stoi(words[1]), std::stod(words[2])};

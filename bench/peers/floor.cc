@@ -12,6 +12,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdint>
 #include <cstdio>
 #include <cstring>
 
@@ -32,8 +33,8 @@ struct alignas(128) Line {
 
 /// What one of two processes writes.
 struct Outbox {
-  std::array<Line, slots> posted;
-  Line taken;
+  std::array<Line, slots> sent;
+  Line received;
   alignas(4096) std::array<std::array<std::byte, slot_bytes>, slots> slot;
 };
 
@@ -51,17 +52,17 @@ class BareLibrary {
   [[nodiscard]] int size() const { return size_; }
 
   void call(const Workload& workload, int root) {
-    const Operation op = workload.cell().op;
-    if (op == Operation::barrier) return barrier();
-    const bool one_way =
-        op == Operation::pingpong || op == Operation::broadcast || op == Operation::reduce;
-    const bool sends = (rank_ == root) != (op == Operation::reduce);
-    const std::span in = workload.block(has_blocks(op) ? 1 - rank_ : 0);
-    const std::span out = op == Operation::allgather ? workload.block(rank_) : in;
+    const TimedOp op = workload.cell().op;
+    if (op == Op::barrier) return barrier();
+    const bool one_way = collectives::is_rooted(op.collective);
+    const bool sends = (rank_ == root) != (op == Op::reduce);
+    const std::span in = workload.block(collectives::has_blocks(op.collective) ? 1 - rank_ : 0);
+    const std::span out = op == Op::allgather ? workload.block(rank_) : in;
     for (std::size_t done = 0; done < in.size(); done += slot_bytes) {
       const std::size_t bytes = std::min(slot_bytes, in.size() - done);
-      if (!one_way || sends) post(out.subspan(done, bytes));
-      if (!one_way || !sends) take(in.subspan(done, bytes), reduces(op));
+      if (!one_way || sends) send(out.subspan(done, bytes));
+      if (!one_way || !sends)
+        receive(in.subspan(done, bytes), collectives::combines(op.collective));
     }
   }
 
@@ -79,8 +80,8 @@ class BareLibrary {
  private:
   void barrier() {
     if (size_ == 2) {
-      post({});
-      take({}, false);
+      send({});
+      receive({}, false);
       return;
     }
     arrivals_ += static_cast<std::uint64_t>(size_);
@@ -88,32 +89,32 @@ class BareLibrary {
     while (shared_.arrivals.count < arrivals_) sched_yield();
   }
 
-  static std::span<std::byte> place(Outbox& box, std::size_t index, std::size_t bytes) {
-    auto& payload = box.posted[index].payload;
+  static std::span<std::byte> buffer_for(Outbox& box, std::size_t index, std::size_t bytes) {
+    auto& payload = box.sent[index].payload;
     return {bytes <= payload.size() ? payload.data() : box.slot[index].data(), bytes};
   }
 
-  void post(std::span<const std::byte> data) {
-    while (posted_ - known_taken_ >= slots) {
-      known_taken_ = theirs().taken.count.load(std::memory_order_acquire);
+  void send(std::span<const std::byte> data) {
+    while (sent_ - credit_ >= slots) {
+      credit_ = theirs().received.count.load(std::memory_order_acquire);
     }
-    const std::size_t index = posted_++ % slots;
-    std::copy(data.begin(), data.end(), place(mine(), index, data.size()).begin());
-    mine().posted[index].count.store(posted_, std::memory_order_release);
+    const std::size_t index = sent_++ % slots;
+    std::copy(data.begin(), data.end(), buffer_for(mine(), index, data.size()).begin());
+    mine().sent[index].count.store(sent_, std::memory_order_release);
   }
 
-  void take(std::span<std::byte> data, bool add) {
-    const std::size_t index = taken_++ % slots;
-    while (theirs().posted[index].count.load(std::memory_order_acquire) < taken_) {
+  void receive(std::span<std::byte> data, bool add) {
+    const std::size_t index = received_++ % slots;
+    while (theirs().sent[index].count.load(std::memory_order_acquire) < received_) {
     }
-    const std::span source = place(theirs(), index, data.size());
+    const std::span source = buffer_for(theirs(), index, data.size());
     if (add) {
       const double* term = elements_of<double>(source).data();
       for (double& sum : elements_of<double>(data)) sum += *term++;
     } else {
       std::copy(source.begin(), source.end(), data.begin());
     }
-    mine().taken.count.store(taken_, std::memory_order_release);
+    mine().received.count.store(received_, std::memory_order_release);
   }
 
   Outbox& mine() { return shared_.outbox[static_cast<std::size_t>(rank_)]; }
@@ -122,13 +123,13 @@ class BareLibrary {
   Shared& shared_;
   int rank_;
   int size_;
-  std::uint64_t posted_ = 0;
-  std::uint64_t taken_ = 0;
-  std::uint64_t known_taken_ = 0;
+  std::uint64_t sent_ = 0;
+  std::uint64_t received_ = 0;
+  std::uint64_t credit_ = 0;
   std::uint64_t arrivals_ = 0;
 };
 
-/// Deals the processes out to the allowed CPUs.
+/// Assigns the processes to the allowed CPUs, round robin.
 void bind_to_cpu(int rank) {
   cpu_set_t cpus;
   if (sched_getaffinity(0, sizeof cpus, &cpus) != 0) return;

@@ -9,6 +9,8 @@
 namespace tilecast::bench {
 namespace {
 
+constexpr const char* not_compared = "that operation is not compared";
+
 class MpiLibrary {
  public:
   MpiLibrary() {
@@ -23,34 +25,36 @@ class MpiLibrary {
     void* const data = workload.all().data();
     const auto bytes = static_cast<int>(workload.cell().bytes);
     const int doubles = bytes / static_cast<int>(sizeof(double));
-    switch (workload.cell().op) {
-      case Operation::pingpong:
-        if (rank_ == root) MPI_Send(data, bytes, MPI_BYTE, 1 - root, 0, MPI_COMM_WORLD);
-        if (rank_ == 1 - root) {
-          MPI_Recv(data, bytes, MPI_BYTE, root, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        }
-        break;
-      case Operation::barrier:
+    if (workload.cell().op.pair == PairOp::pingpong) {
+      if (rank_ == root) MPI_Send(data, bytes, MPI_BYTE, 1 - root, 0, MPI_COMM_WORLD);
+      if (rank_ == 1 - root) {
+        MPI_Recv(data, bytes, MPI_BYTE, root, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      }
+      return;
+    }
+    if (!is_collective(workload.cell().op)) throw std::invalid_argument(not_compared);
+    switch (workload.cell().op.collective) {
+      case Op::barrier:
         MPI_Barrier(MPI_COMM_WORLD);
         break;
-      case Operation::broadcast:
+      case Op::broadcast:
         MPI_Bcast(data, bytes, MPI_BYTE, root, MPI_COMM_WORLD);
         break;
-      case Operation::reduce:
+      case Op::reduce:
         MPI_Reduce(rank_ == root ? MPI_IN_PLACE : data, rank_ == root ? data : nullptr, doubles,
                    MPI_DOUBLE, MPI_SUM, root, MPI_COMM_WORLD);
         break;
-      case Operation::allreduce:
+      case Op::allreduce:
         MPI_Allreduce(MPI_IN_PLACE, data, doubles, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
         break;
-      case Operation::allgather:
+      case Op::allgather:
         MPI_Allgather(MPI_IN_PLACE, bytes, MPI_BYTE, data, bytes, MPI_BYTE, MPI_COMM_WORLD);
         break;
-      case Operation::alltoall:
+      case Op::alltoall:
         MPI_Alltoall(MPI_IN_PLACE, bytes, MPI_BYTE, data, bytes, MPI_BYTE, MPI_COMM_WORLD);
         break;
       default:
-        throw std::invalid_argument("that operation is not compared");
+        throw std::invalid_argument(not_compared);
     }
   }
 

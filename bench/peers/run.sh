@@ -19,6 +19,10 @@ Sections (default: all, in about 3 minutes):
   --rounds   the turns that each contestant gets
   --alone    leave out the MPIs and SimGrid
   --no-build use the last build of tilecast
+  --baseline FOLDER
+             also time another checkout, such as a release's, in all sections but simulator. Build
+             //cli:tilecast and //bench/peers:tilecast there first. A relative path starts at the
+             root of this checkout.
 END
 }
 
@@ -34,15 +38,21 @@ mpich=$cache/mpich
 tilecast=$root/bazel-bin/cli/tilecast
 ours=$root/bazel-bin/bench/peers/tilecast
 floor=$root/bazel-bin/bench/peers/floor
+compare=$root/bazel-bin/bench/peers/compare
 crowd=48
 
-sections=() ops='' sizes='' rounds='' alone='' build=yes
+sections=() ops='' sizes='' rounds='' baseline='' alone='' build=yes
 while (($# > 0)); do
   case $1 in
     pair | crowd | startup | simulator) sections+=("$1") ;;
     --ops | --sizes | --rounds)
       (($# > 1)) || fail "$1 needs a value"
       printf -v "${1#--}" %s "${2//,/ }"
+      shift
+      ;;
+    --baseline)
+      [[ ${2-} ]] || fail "$1 needs a value"
+      baseline=$2/bazel-bin
       shift
       ;;
     --alone) alone=yes ;;
@@ -57,8 +67,11 @@ done
 [[ $sizes =~ ^([1-9][0-9]*[KM]?( |$))*$ ]] || fail "--sizes takes a list such as 8,64K,1M"
 [[ $ops =~ ^((barrier|pingpong|broadcast|(all)?reduce|allgather|alltoall)( |$))*$ ]] ||
   fail "--ops names an operation that is not compared; see --help"
+for binary in ${baseline:+cli/tilecast bench/peers/tilecast}; do
+  [[ -x $baseline/$binary ]] || fail "--baseline: $baseline/$binary is not built; see --help"
+done
 if [[ $build ]]; then
-  (cd "$root" && "${BAZEL:-bazel}" build //cli:tilecast //bench/peers:{tilecast,floor}) >&2
+  (cd "$root" && "${BAZEL:-bazel}" build //cli:tilecast //bench/peers:{tilecast,floor,compare}) >&2
 fi
 
 work=$(mktemp -d)
@@ -77,7 +90,9 @@ taskset -cp "$cpus" $$ >/dev/null
 # Prints the path of mpi.cc built for one MPI. A build is kept until a source changes.
 built_for() {
   local name=$1 digest binary
-  digest=$(cat "$root"/bench/{loops/*.hpp,peers/{*.hpp,mpi.cc}} <(echo "$openmpi $mpich") | cksum)
+  digest=$(cat "$root"/bench/{loops/*.hpp,results/averages.hpp,peers/{*.hpp,mpi.cc}} \
+    "$root"/collectives/operations/{*.hpp,include/tilecast/detail/*.hpp} \
+    <(echo "$openmpi $mpich") | cksum)
   binary=$cache/peers/$name-${digest%% *}
   if [[ ! -x $binary ]]; then
     local compiler=(smpicxx)
@@ -85,7 +100,8 @@ built_for() {
     [[ $name == mpich ]] && compiler=(env "MPICH_CXX=${CXX:-g++}" "$mpich/bin/mpicxx")
     mkdir -p "$cache/peers"
     [[ $name == smpi ]] || compiler+=("-Wl,-rpath,$cache/$name/lib")
-    "${compiler[@]}" -std=c++20 -O2 -I "$root" "$root/bench/peers/mpi.cc" -o "$binary.$$" >&2 ||
+    "${compiler[@]}" -std=c++20 -O2 -I "$root" -I "$root/collectives/operations/include" \
+      "$root/bench/peers/mpi.cc" -o "$binary.$$" >&2 ||
       fail "cannot compile against $name; ./dev bench installs it"
     mv "$binary.$$" "$binary"
   fi
@@ -99,6 +115,7 @@ job() {
   shift 2
   case $contestant in
     tilecast) "$tilecast" run -n "$processes" "$ours" "$@" ;;
+    baseline) "$baseline/cli/tilecast" run -n "$processes" "$baseline/bench/peers/tilecast" "$@" ;;
     floor) "$floor" "$processes" "$@" ;;
     mpich*)
       local cma=1
@@ -163,7 +180,7 @@ cells() {
 }
 
 # Gives each contestant ROUNDS turns at TURN, in an order that shifts, and prints the comparison.
-# Arguments: TITLE ROUNDS TURN CONTESTANT...; the rest of the settings are compare.awk's variables.
+# Arguments: TITLE ROUNDS TURN CONTESTANT...; `unit` and `means` are passed on to compare.cc.
 contest() {
   local title=$1 count=${rounds:-$2} turn=$3 round index contestant entrants=()
   shift 3
@@ -177,8 +194,7 @@ contest() {
       "$turn" "$contestant" | sed "s|^|$contestant $round |"
     done
   done >"$work/times"
-  awk -v entrants="${entrants[*]}" -v means="${means:-}" -v unit="${unit:-us}" \
-    -f "$root/bench/peers/compare.awk" "$work/times"
+  "$compare" "${unit:-us}" "${entrants[*]}" "${means:-}" <"$work/times"
 }
 
 # Prints LABEL and the seconds that a whole job takes: LABEL CONTESTANT PROCESSES ARG...
@@ -195,7 +211,8 @@ pair() {
     "8 1K 64K 1M 16M")
   ((${#chosen[@]} > 0)) || return 0
   means="barrier,pingpong,broadcast barrier,pingpong,broadcast,allreduce reduce,allgather,alltoall" \
-    contest "2 cores" 7 pair_turn tilecast {openmpi,mpich}/{one-copy,two-copies} floor
+    contest "2 cores" 7 pair_turn \
+    tilecast ${baseline:+baseline} {openmpi,mpich}/{one-copy,two-copies} floor
 }
 
 crowd_turn() {
@@ -210,12 +227,13 @@ crowd() {
   mapfile -t chosen < <(cells "barrier broadcast allreduce" "8 1K 64K 1M")
   ((${#chosen[@]} > 0)) || return 0
   means="barrier,broadcast,allreduce" contest "$crowd processes on 2 CPUs" 3 crowd_turn \
-    tilecast openmpi/{one-copy,two-copies} floor
+    tilecast ${baseline:+baseline} openmpi/{one-copy,two-copies} floor
 }
 
 startup_turn() { whole_job "empty-job 0" "$1" "$crowd"; }
 startup() {
-  unit=s contest "Start and end of $crowd processes" 3 startup_turn tilecast openmpi mpich
+  unit=s contest "Start and end of $crowd processes" 3 startup_turn \
+    tilecast ${baseline:+baseline} openmpi mpich
 }
 
 simulator_turn() {
@@ -231,6 +249,7 @@ simulator() {
 }
 
 echo "$("$tilecast" --version) on CPUs $cpus of$(sed -n '/^model name/{s/.*://p;q}' /proc/cpuinfo)"
+[[ ! $baseline ]] || echo "baseline: $("$baseline/cli/tilecast" --version) in $baseline"
 if [[ ! $alone && ${sections[*]} != simulator ]]; then
   for_openmpi=$(built_for openmpi)
   for_mpich=$(built_for mpich)

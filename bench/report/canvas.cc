@@ -34,17 +34,17 @@ double Canvas::legend(double y, const std::vector<LegendEntry>& entries) {
   double x = margin;
   for (const LegendEntry& entry : entries) {
     const std::string name = shorten(entry.name, 48);
-    const double room = 32 + letter_width * static_cast<double>(name.size());
-    if (x > margin && x + room > width) {
+    const double entry_width = 32 + letter_width * static_cast<double>(name.size());
+    if (x > margin && x + entry_width > width) {
       x = margin;
       y += line_height;
     }
     add("<g data-series='{}'><rect x='{}' y='{}' width='{}' height='{}' fill='#fff'/>"
         "<rect x='{}' y='{}' width='12' height='12' rx='3' fill='{}'/>",
-        entry.name, x, y, room, line_height, x, y + 4, entry.colour);
+        entry.name, x, y, entry_width, line_height, x, y + 4, entry.colour);
     label(x + 17, y + 10, Anchor::start, name, ink);
     add("</g>");
-    x += room;
+    x += entry_width;
   }
   return y + line_height;
 }

@@ -25,30 +25,30 @@ std::vector<double> place_stops(const std::vector<Axis::Stop>& stops) {
   const bool linear = numeric && count > 3 &&
                       (*stops[1].number - *stops[0].number) * count * 0.99 >
                           *stops.back().number - *stops.front().number;
-  std::vector<double> places;
+  std::vector<double> positions;
   for (const Axis::Stop& stop : stops) {
     if (!numeric) {
-      places.push_back(static_cast<double>(places.size()));
+      positions.push_back(static_cast<double>(positions.size()));
     } else {
-      places.push_back(linear ? *stop.number : std::log2(std::max(*stop.number, 0.5)));
+      positions.push_back(linear ? *stop.number : std::log2(std::max(*stop.number, 0.5)));
     }
   }
   constexpr double inset = 14;
-  const double first = places.front();
-  const double span = std::max(places.back() - first, 1e-12);
-  for (double& at : places) at = left + inset + (at - first) / span * (right - left - 2 * inset);
-  return places;
+  const double first = positions.front();
+  const double span = std::max(positions.back() - first, 1e-12);
+  for (double& at : positions) at = left + inset + (at - first) / span * (right - left - 2 * inset);
+  return positions;
 }
 
 /// Labels the stops below `y`, leaving out those that would collide.
-void label_stops(Canvas& canvas, const Axis& axis, const std::vector<double>& places, double y) {
+void label_stops(Canvas& canvas, const Axis& axis, const std::vector<double>& positions, double y) {
   double taken_from = std::numeric_limits<double>::infinity();
-  for (std::size_t index = places.size(); index-- > 0;) {
+  for (std::size_t index = positions.size(); index-- > 0;) {
     const std::string text = shorten(axis.stops[index].label, 14);
     const double half = 5 + 3.4 * static_cast<double>(text.size());
-    if (places[index] + half > taken_from) continue;
-    canvas.label(places[index], y + 14, middle, text);
-    taken_from = places[index] - half;
+    if (positions[index] + half > taken_from) continue;
+    canvas.label(positions[index], y + 14, middle, text);
+    taken_from = positions[index] - half;
   }
   canvas.label((left + right) / 2, y + 34, middle, axis.name, ink);
 }
@@ -56,11 +56,11 @@ void label_stops(Canvas& canvas, const Axis& axis, const std::vector<double>& pl
 /// A logarithmic scale that ends on round times.
 class TimeScale {
  public:
-  explicit TimeScale(const std::vector<Series>& all) {
+  explicit TimeScale(const std::vector<ChartSeries>& all) {
     double least = std::numeric_limits<double>::infinity();
     double most = 0;
-    for (const Series& series : all) {
-      for (const Series::Mark& mark : series.marks) {
+    for (const ChartSeries& series : all) {
+      for (const ChartSeries::Mark& mark : series.marks) {
         if (mark.time_us < shortest) continue;
         least = std::min(least, mark.time_us);
         most = std::max(most, mark.time_us + mark.stddev_us);
@@ -97,16 +97,16 @@ class TimeScale {
   std::vector<double> ticks_;
 };
 
-void draw_series(Canvas& canvas, const Series& series, const std::vector<double>& places,
+void draw_series(Canvas& canvas, const ChartSeries& series, const std::vector<double>& positions,
                  const TimeScale& scale) {
-  const bool bound = series.role == Series::Role::bound;
-  const bool stressed = series.role == Series::Role::stressed;
+  const bool bound = series.role == ChartSeries::Role::bound;
+  const bool stressed = series.role == ChartSeries::Role::stressed;
   Markup line;
   Markup marks;
   std::vector<double> xs;
-  for (const Series::Mark& mark : series.marks) {
+  for (const ChartSeries::Mark& mark : series.marks) {
     if (mark.time_us < TimeScale::shortest) continue;
-    const double x = xs.emplace_back(places[mark.stop]);
+    const double x = xs.emplace_back(positions[mark.stop]);
     const double y = scale.y(mark.time_us);
     line.add("{},{} ", x, y);
     if (mark.stddev_us > 0) {
@@ -117,7 +117,7 @@ void draw_series(Canvas& canvas, const Series& series, const std::vector<double>
     marks.add(
         "<circle cx='{}' cy='{}' r='{}' stroke='#fff' stroke-opacity='0' stroke-width='8'>"
         "<title>{}</title></circle>\n",
-        x, y, bound || places.size() > 24 ? 1.6 : 3.2, mark.tip);
+        x, y, bound || positions.size() > 24 ? 1.6 : 3.2, mark.tip);
   }
   if (xs.empty()) return;
   canvas.add("<g data-series='{}' fill='{}'>", series.key.name, series.key.colour);
@@ -133,33 +133,34 @@ void draw_series(Canvas& canvas, const Series& series, const std::vector<double>
 
 }  // namespace
 
-Markup line_chart(const Heading& heading, const Axis& axis, const std::vector<Series>& series) {
+Markup line_chart(const Heading& heading, const Axis& axis,
+                  const std::vector<ChartSeries>& series) {
   Canvas canvas;
-  const std::vector<double> places = place_stops(axis.stops);
+  const std::vector<double> positions = place_stops(axis.stops);
   const TimeScale scale(series);
   scale.draw(canvas);
-  label_stops(canvas, axis, places, plot_bottom);
-  for (const Series::Role role :
-       {Series::Role::bound, Series::Role::plain, Series::Role::stressed}) {
-    for (const Series& one : series) {
-      if (one.role == role) draw_series(canvas, one, places, scale);
+  label_stops(canvas, axis, positions, plot_bottom);
+  for (const ChartSeries::Role role :
+       {ChartSeries::Role::bound, ChartSeries::Role::plain, ChartSeries::Role::stressed}) {
+    for (const ChartSeries& one : series) {
+      if (one.role == role) draw_series(canvas, one, positions, scale);
     }
   }
   std::vector<LegendEntry> keys;
-  for (const Series& one : series) keys.push_back(one.key);
+  for (const ChartSeries& one : series) keys.push_back(one.key);
   return canvas.finish(heading, canvas.legend(plot_bottom + 48, keys));
 }
 
-Markup bar_chart(const Heading& heading, std::vector<Series> series) {
+Markup bar_chart(const Heading& heading, std::vector<ChartSeries> series) {
   constexpr double start_x = 200;
   constexpr double pitch = 26;
-  const auto time = [](const Series& one) { return one.marks.front().time_us; };
+  const auto time = [](const ChartSeries& one) { return one.marks.front().time_us; };
   std::stable_sort(series.begin(), series.end(),
-                   [&](const Series& a, const Series& b) { return time(a) < time(b); });
+                   [&](const ChartSeries& a, const ChartSeries& b) { return time(a) < time(b); });
   const double longest = std::max(time(series.back()), TimeScale::shortest);
   Canvas canvas;
   double y = Canvas::top;
-  for (const Series& one : series) {
+  for (const ChartSeries& one : series) {
     const double length = std::max(1.0, time(one) / longest * (right - 50 - start_x));
     canvas.label(start_x - 8, y + 9, end, shorten(one.key.name, 27), ink);
     canvas.add(
@@ -205,9 +206,9 @@ Markup cell_map(const Heading& heading, const Axis& columns, const Axis& rows,
   for (std::size_t row = 0; row < rows.stops.size(); ++row) {
     canvas.label(left - 8, y_of(row), end, shorten(rows.stops[row].label, 10));
   }
-  std::vector<double> places;
-  while (places.size() < columns.stops.size()) places.push_back(x_of(places.size()));
-  label_stops(canvas, columns, places, bottom);
+  std::vector<double> positions;
+  while (positions.size() < columns.stops.size()) positions.push_back(x_of(positions.size()));
+  label_stops(canvas, columns, positions, bottom);
   return canvas.finish(heading, canvas.legend(bottom + 48, keys));
 }
 

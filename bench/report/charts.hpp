@@ -1,6 +1,7 @@
 // Charts of times. They know nothing of benchmarks.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,7 +20,7 @@ struct Axis {
   std::vector<Stop> stops;  ///< In rising order.
 };
 
-struct Series {
+struct ChartSeries {
   struct Mark {
     std::size_t stop = 0;
     double time_us = 0;
@@ -34,10 +35,10 @@ struct Series {
 };
 
 /// Time is on a logarithmic scale, so a mark of no time at all is left out.
-Markup line_chart(const Heading& heading, const Axis& axis, const std::vector<Series>& series);
+Markup line_chart(const Heading& heading, const Axis& axis, const std::vector<ChartSeries>& series);
 
 /// One bar for the first mark of each series.
-Markup bar_chart(const Heading& heading, std::vector<Series> series);
+Markup bar_chart(const Heading& heading, std::vector<ChartSeries> series);
 
 struct MapCell {
   std::size_t column = 0;

@@ -2,7 +2,7 @@
 // string is escaped on its way in.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <concepts>
 #include <cstddef>
@@ -40,12 +40,13 @@ class Markup {
 
   static std::string spell(std::string_view text) {
     std::string escaped;
-    for (const char letter : text) {
-      if (std::string_view("&<>\"'").find(letter) != std::string_view::npos) {
-        escaped += fmt::format("&#{};", int{letter});
+    for (const char character : text) {
+      if (std::string_view("&<>\"'").find(character) != std::string_view::npos) {
+        escaped += fmt::format("&#{};", int{character});
       } else {
         // XML has no way to write most control characters.
-        escaped += static_cast<unsigned char>(letter) < ' ' && letter != '\n' ? '?' : letter;
+        escaped +=
+            static_cast<unsigned char>(character) < ' ' && character != '\n' ? '?' : character;
       }
     }
     return escaped;

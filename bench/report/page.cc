@@ -1,4 +1,5 @@
 // Lays sections out as one page, or as separate pictures.
+#include <fmt/format.h>
 #include <cctype>
 #include <set>
 
@@ -8,7 +9,7 @@
 namespace tilecast::bench {
 namespace {
 
-/// Names figures for what they show, in the order in which it is asked.
+/// Gives each figure a file name that says what it shows. A repeated name gets a number.
 class FileNames {
  public:
   std::string next(const Section& section, const Panel& panel, const Figure& figure) {
@@ -23,8 +24,8 @@ class FileNames {
     constexpr std::size_t longest = 120;
     std::string slug;
     bool gap = false;
-    for (const char letter : text.substr(0, longest)) {
-      const auto code = static_cast<unsigned char>(letter);
+    for (const char character : text.substr(0, longest)) {
+      const auto code = static_cast<unsigned char>(character);
       const bool kept = code < 0x80 && std::isalnum(code) != 0;
       if (kept && gap) slug += '-';
       if (kept) slug += static_cast<char>(std::tolower(code));

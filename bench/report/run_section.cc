@@ -1,4 +1,5 @@
 // Pictures of one run: the mesh with its links coloured by load, and each core's time.
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -128,7 +129,7 @@ class MeshPicture {
     canvas_.add("<path d='{}' stroke='{}'/>\n", lines, rule_colour);
   }
 
-  /// An arrow on the right-hand side of the road. One that wraps round points off the edge.
+  /// An arrow on the right-hand side of the grid line. One that wraps round points off the edge.
   void draw_link(const Statistics::Load& link) {
     const std::map<std::string, int> angles = {
         {"east", 0}, {"south", 90}, {"west", 180}, {"north", 270}};

@@ -1,8 +1,10 @@
 // Turns rows into charts. A study is the rows that differ only in their algorithm and along some
 // dimensions: cores, size, swept keys. Each dimension gets charts of time against it, one for each
 // combination of the others.
+#include <fmt/format.h>
 #include <algorithm>
 #include <charconv>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <set>
@@ -101,7 +103,7 @@ class Study {
       : rows_(std::move(rows)), dimensions_(dimensions_of(rows_)) {
     const Point& point = rows_.front().point;
     subject_ = point.op == program_op ? point.program : point.op;
-    place_ = point.chip.empty() ? "natively" : "on " + point.chip;
+    where_ = point.chip.empty() ? "natively" : "on " + point.chip;
     const auto note = [&](bool holds, const std::string& fact) {
       if (holds) facts_.push_back(fact);
     };
@@ -118,7 +120,7 @@ class Study {
   }
 
   Section section() {
-    Section section{subject_ + ' ' + place_, facts_, {}, to_table(rows_)};
+    Section section{subject_ + ' ' + where_, facts_, {}, to_table(rows_)};
     for (std::size_t along = 0; along < dimensions_.size(); ++along) {
       add_panel(section, dimensions_[along].axis.name, {along}, [&](const Slice& slice) {
         const Axis& axis = dimensions_[along].axis;
@@ -126,8 +128,8 @@ class Study {
                           series_of(slice, along));
       });
     }
-    const bool contested = colours_.size() > 1 || (colours_.empty() && !rows_[0].chosen.empty());
-    if (contested) {
+    const bool has_choice = colours_.size() > 1 || (colours_.empty() && !rows_[0].chosen.empty());
+    if (has_choice) {
       add_panel(section, "winners", {0, 1}, [&](const Slice& slice) { return winners(slice); });
     }
     add_panel(section, "ranking", {}, [&](const Slice& slice) {
@@ -167,9 +169,9 @@ class Study {
         return std::any_of(rows.begin(), rows.end(),
                            [&](std::size_t row) { return stop_of[row] != stop_of[rows.front()]; });
       };
-      const bool tells = free.empty() ? slice.rows.size() > 1 || section.panels.empty()
-                                      : std::any_of(free.begin(), free.end(), spread);
-      if (tells) panel.figures.push_back({join(slice.phrases, ", "), draw(slice)});
+      const bool informative = free.empty() ? slice.rows.size() > 1 || section.panels.empty()
+                                            : std::any_of(free.begin(), free.end(), spread);
+      if (informative) panel.figures.push_back({join(slice.phrases, ", "), draw(slice)});
     }
     if (!panel.figures.empty()) section.panels.push_back(std::move(panel));
   }
@@ -186,9 +188,9 @@ class Study {
     return {algorithm, series_colour(colours_.emplace(algorithm, colours_.size()).first->second)};
   }
 
-  std::vector<Series> series_of(const Slice& slice, std::size_t along) {
-    std::map<std::string, std::map<std::size_t, Series::Mark>> times;
-    std::map<std::size_t, Series::Mark> bounds;
+  std::vector<ChartSeries> series_of(const Slice& slice, std::size_t along) {
+    std::map<std::string, std::map<std::size_t, ChartSeries::Mark>> times;
+    std::map<std::size_t, ChartSeries::Mark> bounds;
     for (const std::size_t index : slice.rows) {
       const Row& row = rows_[index];
       const std::size_t stop = dimensions_[along].stop_of[index];
@@ -196,26 +198,27 @@ class Study {
       if (!row.bound_us) continue;
       bounds[stop] = {stop, *row.bound_us, 0, "lower bound: " + spell_time(*row.bound_us)};
     }
-    std::vector<Series> all;
-    const auto add = [&](LegendEntry key, Series::Role role, const auto& marks) {
-      Series& series = all.emplace_back(Series{std::move(key), role, {}});
+    std::vector<ChartSeries> all;
+    const auto add = [&](LegendEntry key, ChartSeries::Role role, const auto& marks) {
+      ChartSeries& series = all.emplace_back(ChartSeries{std::move(key), role, {}});
       for (const auto& [stop, mark] : marks) series.marks.push_back(mark);
     };
     for (const auto& [name, marks] : times) {
-      add(key_for(name), name == automatic ? Series::Role::stressed : Series::Role::plain, marks);
+      add(key_for(name), name == automatic ? ChartSeries::Role::stressed : ChartSeries::Role::plain,
+          marks);
     }
-    if (!bounds.empty()) add({"lower bound", "#98a2b3"}, Series::Role::bound, bounds);
+    if (!bounds.empty()) add({"lower bound", "#98a2b3"}, ChartSeries::Role::bound, bounds);
     return all;
   }
 
-  /// `auto` is no rival, since it runs one of the others. Where it is alone, its choice is shown.
+  /// `auto` cannot win, since it runs one of the others. Where it is alone, its choice is shown.
   Markup winners(const Slice& slice) {
     std::map<std::pair<std::size_t, std::size_t>, std::vector<const Row*>> places;
     for (const std::size_t row : slice.rows) {
       places[{dimensions_[0].stop_of[row], dimensions_[1].stop_of[row]}].push_back(&rows_[row]);
     }
     std::vector<MapCell> cells;
-    bool rivals = false;
+    bool has_named = false;
     for (auto& [place, rows] : places) {
       const auto rank = [](const Row* row) {
         return std::pair(row->point.algorithm == automatic, row->time_us);
@@ -224,7 +227,7 @@ class Study {
                        [&](auto* a, auto* b) { return rank(a) < rank(b); });
       const Row& best = *rows.front();
       const bool alone = best.point.algorithm == automatic && !best.chosen.empty();
-      rivals = rivals || !alone;
+      has_named = has_named || !alone;
       std::vector<std::string> lines;
       for (const Row* row : rows)
         lines.push_back(row->point.algorithm + ": " + spell_time(row->time_us));
@@ -235,14 +238,14 @@ class Study {
       cells.push_back(
           {place.first, place.second, key, spell_time(best.time_us), join(lines, "\n")});
     }
-    return cell_map(heading(rivals ? "which algorithm wins where" : "what auto chose", slice),
+    return cell_map(heading(has_named ? "which algorithm wins where" : "what auto chose", slice),
                     dimensions_[0].axis, dimensions_[1].axis, cells);
   }
 
   std::vector<Row> rows_;
   std::vector<Dimension> dimensions_;
   std::string subject_;
-  std::string place_;
+  std::string where_;
   std::vector<std::string> facts_;
   std::map<std::string, std::size_t> colours_;
 };

@@ -1,4 +1,6 @@
 // The stored formats as JSON. It is the one file here that compiles the JSON library.
+#include <boost/algorithm/string/replace.hpp>
+#include <cstdint>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
@@ -84,10 +86,6 @@ void require_format(const Json& document, int known_format) {
   }
 }
 
-std::string dump(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 /// Fields that do not apply are left out.
 Json row_object(const Row& row) {
   Json object = Json::object();
@@ -104,7 +102,7 @@ Json row_object(const Row& row) {
 }
 
 template <class Thing>
-void read_place(const Json& object, const Statistics& run, Thing& thing) {
+void read_coordinates(const Json& object, const Statistics& run, Thing& thing) {
   require(object, {"x", "y"});
   read(object, "x", thing.x);
   read(object, "y", thing.y);
@@ -115,7 +113,7 @@ std::vector<Statistics::Load> read_loads(const Json& list, const Statistics& run
   std::vector<Statistics::Load> loads;
   for (const Json& object : list) {
     Statistics::Load& load = loads.emplace_back();
-    read_place(object, run, load);
+    read_coordinates(object, run, load);
     read(object, "direction", load.direction);
     read(object, "bytes", load.bytes);
     read(object, "busy_us", load.busy_us);
@@ -126,20 +124,20 @@ std::vector<Statistics::Load> read_loads(const Json& list, const Statistics& run
 
 }  // namespace
 
-// One row on each line, for the sake of diff and grep.
 std::string to_json(const Results& results) {
   const Host& host = results.machine;
-  std::string text = dump({
+  Json rows = Json::array();
+  for (const Row& row : results.rows) rows.push_back(row_object(row));
+  const Json document = {
       {"format", Results::format},
       {"version", results.version},
       {"machine", {{"cpu", host.cpu}, {"cpus", host.cpus}, {"system", host.system}}},
-  });
-  text.back() = ',';
-  text += "\"results\":[";
-  for (const Row& row : results.rows) {
-    (text += &row == results.rows.data() ? "\n" : ",\n") += dump(row_object(row));
-  }
-  return text + "\n]}\n";
+      {"results", rows},
+  };
+  std::string text = document.dump(-1, ' ', false, Json::error_handler_t::replace);
+  // One row on each line, for diff and grep. Quotes in a string are escaped, so none has this mark.
+  boost::replace_all(text, R"({"op":)", "\n{\"op\":");
+  return text.insert(text.rfind(']'), "\n") + '\n';
 }
 
 Results parse_results(std::string_view json, const std::string& source) try {
@@ -180,7 +178,7 @@ Statistics parse_statistics(std::string_view json, const std::string& source) tr
   }
   for (const Json& object : list_in(document, "cores")) {
     Statistics::Core& core = run.cores.emplace_back();
-    read_place(object, run, core);
+    read_coordinates(object, run, core);
     for (std::size_t index = 0; index < core.split.size(); ++index) {
       read(object, (std::string(Statistics::activities[index]) + "_us").c_str(), core.split[index]);
     }

@@ -1,12 +1,13 @@
 // Rows as CSV and as a table, their statistics, and the description of this host.
 #include "bench/results/results.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sched.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <stdexcept>
 
 #include "base/files/files.hpp"
@@ -33,7 +34,7 @@ std::string csv_cell(std::string text) {
   if (text.find_first_of("=+-@\t\r") == 0) text.insert(text.begin(), '\'');
   if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
   std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  for (const char character : text) quoted.append(character == '"' ? 2 : 1, character);
   return quoted + '"';
 }
 
@@ -46,7 +47,7 @@ struct Column {
   Shown shown;
   std::string (*cell)(const Row&);
 
-  [[nodiscard]] bool tells_of(const std::vector<Row>& rows) const {
+  [[nodiscard]] bool is_shown(const std::vector<Row>& rows) const {
     if (shown == Shown::always) return true;
     const std::string usual = shown == Shown::if_varied && !rows.empty() ? cell(rows.front()) : "";
     return std::any_of(rows.begin(), rows.end(),
@@ -137,7 +138,7 @@ std::string to_csv(const std::vector<Row>& rows) {
 std::string to_table(const std::vector<Row>& rows) {
   std::vector<std::vector<std::string>> lines(rows.size() + 1);
   for (const Column& column : table_columns()) {
-    if (!column.tells_of(rows)) continue;
+    if (!column.is_shown(rows)) continue;
     lines.front().emplace_back(column.heading);
     for (std::size_t index = 0; index < rows.size(); ++index) {
       lines[index + 1].push_back(column.cell(rows[index]));

@@ -1,4 +1,4 @@
-// What a report draws of the file that `tilecast run --stats` writes.
+// The parts of the file of `tilecast run --stats` that a report draws.
 #pragma once
 
 #include <array>

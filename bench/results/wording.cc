@@ -1,9 +1,10 @@
 #include "bench/results/wording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 namespace tilecast::bench {
 namespace {

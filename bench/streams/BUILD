@@ -4,7 +4,7 @@ program(
     name = "streams",
     srcs = ["streams.cc"],
     deps = [
-        "//bench/loops",
+        "//bench/results:averages",
         "//lib:tilecast",
     ],
 )

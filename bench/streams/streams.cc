@@ -10,7 +10,7 @@
 #include <tilecast/tilecast.hpp>
 #include <vector>
 
-#include "bench/loops/wall_clock.hpp"
+#include "bench/results/averages.hpp"
 
 namespace {
 
@@ -57,10 +57,10 @@ void elements(Team& world) {
   }
 }
 
-double seconds_of(Team& world, void (*way)(Team&)) {
+double seconds_of(Team& world, void (*variant)(Team&)) {
   world.barrier();
   const tilecast::Duration start = world.now();
-  way(world);
+  variant(world);
   world.barrier();
   return std::chrono::duration<double>(world.now() - start).count();
 }

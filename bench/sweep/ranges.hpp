@@ -23,8 +23,8 @@ struct Shard {
   /// Reads "I/N", or throws std::invalid_argument.
   static Shard parse(std::string_view text);
 
-  /// Points are dealt out in turn, and each deal starts one shard further on. So a slow algorithm
-  /// that recurs at a fixed stride does not always fall to the same shard.
+  /// Points go to the shards round robin, and each round starts one shard further on. So a slow
+  /// algorithm that recurs at a fixed stride does not always fall to the same shard.
   [[nodiscard]] bool holds(std::uint64_t point) const {
     return (point + point / count) % count == index - 1;
   }

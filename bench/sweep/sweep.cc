@@ -1,6 +1,6 @@
 #include "bench/sweep/sweep.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <chrono>
+#include <cstdint>
 #include <list>
 #include <map>
 #include <system_error>
@@ -57,7 +58,7 @@ class Sweep {
   SweepOutcome run(const std::function<Row(const Point&)>& measure) {
     if (!options_.output.empty()) resume();
     for (const Task* task : missing_tasks()) {
-      while (!has_room_for(*task)) collect_one();
+      while (!can_start(*task)) collect_one();
       running_.emplace_back(*task, [&] { return to_json({.rows = {measure(task->point)}}); });
     }
     while (!running_.empty()) collect_one();
@@ -119,7 +120,7 @@ class Sweep {
     return missing;
   }
 
-  [[nodiscard]] bool has_room_for(const Task& task) const {
+  [[nodiscard]] bool can_start(const Task& task) const {
     std::uint64_t memory = task.memory;
     for (const Running& other : running_) memory += other.task.memory;
     return running_.empty() || (std::ssize(running_) < options_.jobs && memory <= memory_);

@@ -15,7 +15,7 @@ struct Task {
   Point point;
   std::string setup = {};    ///< As `Row::setup`. A saved row with another is measured again.
   std::uint64_t memory = 0;  ///< About what it takes of the host's, in bytes.
-  /// If it is `Inapplicable`, that is worth no word: the user did not name its algorithm.
+  /// The user did not name its algorithm, so it is skipped silently if it is `Inapplicable`.
   bool optional = false;
 };
 

@@ -1,4 +1,4 @@
-// A child's words go to files in memory, so it never waits for a reader.
+// A child's output goes to files in memory, so it never waits for a reader.
 #include "bench/sweep/worker.hpp"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
-// A child process that does one piece of work. Whatever happens there, a crash included, stays
-// there, and its memory comes back in full.
+// A child process that does one piece of work. A crash there does not reach the parent, and all its
+// memory is returned when it ends.
 #pragma once
 
 #include <sys/types.h>

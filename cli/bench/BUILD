@@ -10,6 +10,7 @@ hosted_library(
         "//bench/loops",
         "//bench/measure",
         "//bench/results",
+        "//bench/results:averages",
         "//bench/sweep",
         "//cli/command",
         "//cli/run",

@@ -2,6 +2,7 @@
 #include "cli/bench/bench_command.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdio>
 
 #include "bench/loops/cell.hpp"
@@ -30,9 +31,10 @@ Examples:
 Exit status: 0; 1 if a point failed, as by delivering wrong data; 2 for a wrong call.
 )";
 
-template <std::size_t count>
-std::vector<std::string> words_of(const std::array<std::string_view, count>& names) {
-  return {names.begin(), names.end()};
+std::vector<std::string> op_names() {
+  std::vector<std::string> names;
+  for (const bench::TimedOp op : bench::timed_ops()) names.emplace_back(name_of(op));
+  return names;
 }
 
 Reader numbers(std::vector<std::uint64_t>& target, std::uint64_t least, std::uint64_t most) {
@@ -92,7 +94,7 @@ void declare_grid(CommandLine& line, Grid& grid) {
               "auto (the default), all, or a name such as oc:k=7; for a program, OP=SPEC.",
               append(grid.algorithms), many);
   line.option("--type", "TYPE,...", "What reductions sum: float64 (the default), int64 or int32.",
-              choices(grid.types, words_of(bench::element_names)));
+              choices(grid.types, {bench::element_names.begin(), bench::element_names.end()}));
   line.flag("--cold", "Use buffers that are in no cache.", fixed.cold);
   line.option("--burst", "N", "Puts or gets that are issued back to back, and then awaited.",
               number(fixed.burst, 1, 65536));
@@ -113,8 +115,8 @@ void read_operands(const std::vector<std::string>& operands, Grid& grid) {
     grid.command.assign(operands.begin() + 1, operands.end());
     return;
   }
-  const std::vector<std::string> known = words_of(bench::operation_names);
-  const Reader take = comma_separated([&](const std::string& name) {
+  const std::vector<std::string> known = op_names();
+  const Reader add_ops = comma_separated([&](const std::string& name) {
     if (name != "all" && std::find(known.begin(), known.end(), name) == known.end()) {
       throw UsageError("there is no operation '" + name + "'; there are " +
                        bench::join(known, ", "));
@@ -123,7 +125,7 @@ void read_operands(const std::vector<std::string>& operands, Grid& grid) {
       if (name == op || name == "all") grid.ops.push_back(op);
     }
   });
-  for (const std::string& operand : operands) take(operand);
+  for (const std::string& operand : operands) add_ops(operand);
 }
 
 std::string format_as(const std::string& format, const bench::Results& results) {
@@ -146,8 +148,7 @@ int bench_command(CommandLine& line) {
   bench::SweepOptions sweep{.jobs = bench::this_host().cpus};
   bench::Shard shard;
   line.operand("OP",
-               bench::join(words_of(bench::operation_names), ", ") +
-                   ", or all. Or else: program -- PROGRAM [ARG]...",
+               bench::join(op_names(), ", ") + ", or all. Or else: program -- PROGRAM [ARG]...",
                append(operands), Occurs::at_least_once);
   declare_grid(line, grid);
   line.option("--format", "FORMAT", "What stdout gets: table (the default), json or csv.",

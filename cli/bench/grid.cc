@@ -1,8 +1,9 @@
 #include "cli/bench/grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
 #include <set>
 
@@ -19,9 +20,11 @@
 namespace tilecast::cli {
 namespace {
 
-using bench::Operation;
+using bench::find_op;
+using bench::Op;
 using bench::Point;
 using bench::Task;
+using bench::TimedOp;
 
 template <class Value>
 std::vector<Value> or_else(const std::vector<Value>& given, const std::vector<Value>& usual) {
@@ -43,28 +46,24 @@ void multiply(std::vector<Task>& tasks, const std::vector<Value>& values, Apply 
 
 std::size_t digest(const std::string& text) { return std::hash<std::string>()(text); }
 
-/// Empty for a user's program.
-std::optional<Operation> operation_of(const std::string& op) {
-  return bench::named<Operation>(bench::operation_names, op);
-}
-
-void require(bool condition, const char* complaint) {
-  if (!condition) throw UsageError(complaint);
+void require(bool condition, const char* message) {
+  if (!condition) throw UsageError(message);
 }
 
 void check_options(const Grid& grid) {
   const Point& fixed = grid.fixed;
-  const auto some_op = [&](bool (*has)(Operation)) {
+  const auto some_op = [&](bool (*has)(TimedOp)) {
     return std::any_of(grid.ops.begin(), grid.ops.end(),
-                       [&](const std::string& op) { return has(operation_of(op).value()); });
+                       [&](const std::string& op) { return has(find_op(op).value()); });
   };
+  const auto reduces = [](TimedOp op) { return collectives::combines(op.collective); };
   const bool emulated = !fixed.chip.empty();
   require(emulated || fixed.noise.empty(), "--noise needs --chip");
   require(emulated || fixed.tiles.empty(), "--tiles needs --chip");
   require(emulated || std::count(grid.progress.begin(), grid.progress.end(), "engine") == 0,
           "--progress engine needs a --chip with an offload engine, such as mesh");
   require(fixed.burst == 1 || some_op(bench::is_one_sided), "--burst is for put and get");
-  require(grid.types.empty() || some_op(bench::reduces), "--type is for reductions");
+  require(grid.types.empty() || some_op(reduces), "--type is for reductions");
   require(fixed.tiles.empty() || (grid.command.empty() && !some_op(bench::is_collective)),
           "--tiles is for put, get and pingpong");
   require(fixed.tiles.empty() || grid.cores.empty() || grid.cores == std::vector<std::uint64_t>{2},
@@ -83,9 +82,7 @@ void check_algorithms(const Grid& grid) {
     require(grid.command.empty() || spec == "auto" || spec.find('=') < spec.find(':'),
             "a program's --algo is OP=SPEC, such as broadcast=oc:k=7");
     if (!grid.command.empty() || spec == "all") continue;
-    const auto error = [&](const std::string& op) {
-      return spec_error(operation_of(op).value(), spec);
-    };
+    const auto error = [&](const std::string& op) { return spec_error(find_op(op).value(), spec); };
     if (std::none_of(grid.ops.begin(), grid.ops.end(),
                      [&](auto& op) { return error(op).empty(); })) {
       throw UsageError(fmt::format("--algo '{}': {}", spec, error(grid.ops.front())));
@@ -98,7 +95,7 @@ struct Algorithm {
   bool optional = false;
 };
 
-std::vector<Algorithm> algorithms_of(const Grid& grid, std::optional<Operation> op) {
+std::vector<Algorithm> algorithms_of(const Grid& grid, std::optional<TimedOp> op) {
   std::vector<Algorithm> algorithms;
   for (const std::string& spec : or_else(grid.algorithms, {"auto"})) {
     if (op && spec == "all") {
@@ -111,16 +108,17 @@ std::vector<Algorithm> algorithms_of(const Grid& grid, std::optional<Operation> 
   return algorithms;
 }
 
-std::vector<std::uint64_t> sizes_of(const Grid& grid, std::optional<Operation> op) {
+std::vector<std::uint64_t> sizes_of(const Grid& grid, std::optional<TimedOp> op) {
   if (!op) return or_else(grid.sizes, {0});
-  if (op == Operation::barrier) return {0};
-  if (has_blocks(*op) || is_one_sided(*op)) return or_else(grid.sizes, {32, 4096});
+  if (*op == Op::barrier) return {0};
+  if (collectives::has_blocks(op->collective) || is_one_sided(*op))
+    return or_else(grid.sizes, {32, 4096});
   return or_else(grid.sizes, {32, 4096, 1U << 20U});
 }
 
-/// The tasks of one operation, with 0 cores where the machine is to say.
+/// The tasks of one operation, with 0 cores where the default is all that the machine has.
 std::vector<Task> tasks_for(const Grid& grid, const std::string& name) {
-  const std::optional<Operation> op = operation_of(name);
+  const std::optional<TimedOp> op = find_op(name);  // Empty for a user's program.
   Point first = grid.fixed;
   first.op = name;
   first.program = bench::join(grid.command, " ");
@@ -134,7 +132,7 @@ std::vector<Task> tasks_for(const Grid& grid, const std::string& name) {
     multiply(tasks, values,
              [&key = key](Task& task, auto& value) { task.point.settings[key] = value; });
   }
-  if (op && reduces(*op)) {
+  if (op && collectives::combines(op->collective)) {
     multiply(tasks, or_else(grid.types, {"float64"}),
              [](Task& task, auto& type) { task.point.type = type; });
   }
@@ -152,17 +150,20 @@ std::vector<Task> tasks_for(const Grid& grid, const std::string& name) {
 }
 
 /// Refuses a size that the operation cannot have. Returns the memory that the buffers take.
-std::uint64_t weigh(const Point& point) {
+std::uint64_t buffer_memory(const Point& point) {
   if (point.op == bench::program_op) return 0;
   const bench::Cell cell = bench::cell_of(point);
-  if (reduces(cell.op) && cell.bytes % size_of(cell.element) != 0) {
+  if (collectives::combines(cell.op.collective) && cell.bytes % size_of(cell.element) != 0) {
     throw UsageError(fmt::format("{} sums {}, so its size must be a multiple of {}, and not {}",
                                  point.op, point.type, size_of(cell.element), cell.bytes));
   }
   if (is_one_sided(cell.op)) return 0;
-  // On the emulator the root stays put, so only the root uses all the blocks of a rooted call.
-  const bool rooted = cell.op == Operation::scatter || cell.op == Operation::gather;
-  const double blocks = !has_blocks(cell.op) ? 1 : rooted && !point.chip.empty() ? 2 : point.cores;
+  // On the emulator the root does not rotate, so only the root uses all the blocks of a rooted
+  // call.
+  const bool rooted = collectives::is_rooted(cell.op.collective);
+  const double blocks = !collectives::has_blocks(cell.op.collective) ? 1
+                        : rooted && !point.chip.empty()              ? 2
+                                                                     : point.cores;
   const double bytes = static_cast<double>(cell.bytes) * blocks * point.cores;
   const auto limit = static_cast<double>(bench::usable_memory());
   if (bytes > limit) {
@@ -195,7 +196,7 @@ std::vector<Task> tasks_of(const Grid& grid) {
         known->second = point.chip.empty() ? native_platform(point) : emulated_platform(point);
       point.cores = known->second.cores;
       task.setup = fmt::format("{:016x}", code + digest(known->second.description));
-      task.memory = weigh(point);
+      task.memory = buffer_memory(point);
       if (seen.insert(point).second) tasks.push_back(task);
     }
     require(tasks.size() <= bench::most_points, "the sweep has too many points");

@@ -5,10 +5,11 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <cstdint>
 #include <stdexcept>
 
 #include "base/files/files.hpp"
-#include "bench/loops/wall_clock.hpp"
+#include "bench/results/averages.hpp"
 #include "bench/results/statistics.hpp"
 #include "cli/run/run_command.hpp"
 

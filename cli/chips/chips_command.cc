@@ -1,4 +1,5 @@
-// A built-in chip is printed as it is kept, with units and sources; any other as it was understood.
+// A built-in chip's file is printed verbatim, with its units and sources. Any other chip is printed
+// from its parsed keys.
 #include "cli/chips/chips_command.hpp"
 
 #include <iomanip>

@@ -102,9 +102,9 @@ void CommandLine::parse() {
     flush_output();
     throw HelpShown{};
   } catch (const CLI::ArgumentMismatch& error) {
-    const std::string_view complaint = error.what();
-    if (!complaint.ends_with("missing")) throw UsageError(error.what());
-    throw UsageError(std::string(complaint.substr(0, complaint.find(':'))) + " needs a value");
+    const std::string_view message = error.what();
+    if (!message.ends_with("missing")) throw UsageError(error.what());
+    throw UsageError(std::string(message.substr(0, message.find(':'))) + " needs a value");
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
@@ -159,7 +159,7 @@ std::string CommandLine::help() const {
 }
 
 int execute(const Command& command, const std::string& name, std::vector<std::string> words) {
-  const auto complain = [&name](const std::exception& error, int status) {
+  const auto report = [&name](const std::exception& error, int status) {
     std::cerr << name + ": " + error.what() + '\n';
     return status;
   };
@@ -172,9 +172,9 @@ int execute(const Command& command, const std::string& name, std::vector<std::st
   } catch (const HelpShown&) {
     return 0;
   } catch (const std::invalid_argument& error) {
-    return complain(error, usage_status);
+    return report(error, usage_status);
   } catch (const std::exception& error) {
-    return complain(error, 1);
+    return report(error, 1);
   }
 }
 

@@ -32,7 +32,8 @@ class UsageError : public std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
-/// Takes one value as typed. It throws to refuse it; the option and the value are named for it.
+/// Takes one value as typed, and throws to refuse it. The caller adds the option and the value to
+/// the message.
 using Reader = std::function<void(const std::string&)>;
 
 Reader text(std::string& target);

@@ -1,6 +1,7 @@
 // The readers of command.hpp: each takes a whole value or says what it expected.
 #include <algorithm>
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <utility>
 

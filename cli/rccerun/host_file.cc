@@ -25,7 +25,8 @@ std::string_view take_line(std::string_view& text) {
 /// So that a file of another kind cannot garble the terminal.
 std::string quoted(std::string_view line) {
   std::string shown(line.substr(0, 40));
-  std::ranges::replace_if(shown, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+  std::ranges::replace_if(
+      shown, [](char character) { return character < ' ' || character > '~'; }, '?');
   return "'" + shown + "'";
 }
 
@@ -40,14 +41,15 @@ std::vector<int> parse_host_file(std::string_view text, const std::string& path,
   for (int number = 1; !text.empty() && std::ssize(ids) < count; ++number) {
     const std::string_view line = take_line(text);
     if (line.empty()) continue;
-    const std::string place = path + ':' + std::to_string(number) + ": ";
+    const std::string location = path + ':' + std::to_string(number) + ": ";
     int id = -1;
     const char* const end = std::from_chars(line.begin(), line.end(), id).ptr;
     if (end != line.end() || id < 0 || id > highest) {
-      throw UsageError(place + "expected one core id from 00 to " + std::to_string(highest) +
+      throw UsageError(location + "expected one core id from 00 to " + std::to_string(highest) +
                        ", not " + quoted(line));
     }
-    if (!ids.insert(id).second) throw UsageError(place + "core " + quoted(line) + " comes twice");
+    if (!ids.insert(id).second)
+      throw UsageError(location + "core " + quoted(line) + " comes twice");
   }
   if (std::ssize(ids) < count) {
     throw UsageError(path + " names " + std::to_string(ids.size()) + " cores, but -nue asks for " +

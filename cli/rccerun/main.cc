@@ -42,7 +42,7 @@ struct Options {
   int cores = 0;
   std::string host_file = {};
   bool emulator = false;
-  std::string answer = {};  ///< To a call that starts no job.
+  std::string text_to_print = {};  ///< For --help or --version, which start no job.
   launcher::RemoteJob job = {};
 };
 
@@ -56,9 +56,9 @@ Options read_options(const std::vector<std::string>& words) {
   auto word = words.begin();
   for (; word != words.end() && word->starts_with('-'); ++word) {
     const std::string& name = *word;
-    if (name == "-h" || name == "-help" || name == "--help") return {.answer = help};
+    if (name == "-h" || name == "-help" || name == "--help") return {.text_to_print = help};
     if (name == "--version")
-      return {.answer = "rccerun (tilecast) " + std::string(base::version) + '\n'};
+      return {.text_to_print = "rccerun (tilecast) " + std::string(base::version) + '\n'};
     if (name == "-emulator") {
       options.emulator = true;
       continue;
@@ -123,8 +123,8 @@ int run_here(const Options& options) {
 
 int rccerun(CommandLine& line) {
   Options options = read_options(line.words());
-  if (!options.answer.empty()) {
-    std::cout << options.answer;
+  if (!options.text_to_print.empty()) {
+    std::cout << options.text_to_print;
     return 0;
   }
   options.job.ids = core_ids(options);

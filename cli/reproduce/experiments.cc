@@ -1,8 +1,9 @@
 #include "cli/reproduce/experiments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <stdexcept>
 
 #include "bench/measure/emulated.hpp"
@@ -119,14 +120,14 @@ Finding rerun_multilink() {
   const double bytes_per_us = network.link_bytes_per_cycle * network.clock_mhz;
   Lines lines = {{"op", "size", "ring", "one-port bound", "multilink-bucket"}};
   std::vector<std::string> sentences;
-  // `taken` is what each core must take in, in units of the size.
-  const auto compare = [&](const char* op, std::uint64_t bytes, double taken) {
+  // `received` is what each core must take in, in units of the size.
+  const auto compare = [&](const char* op, std::uint64_t bytes, double received) {
     const std::vector<Row> rows = measure({.fixed = on_chip("torus"),
                                            .ops = {op},
                                            .cores = {cores},
                                            .sizes = {bytes},
                                            .algorithms = {"ring", "multilink-bucket"}});
-    const double bound = taken * static_cast<double>(bytes) / bytes_per_us;
+    const double bound = received * static_cast<double>(bytes) / bytes_per_us;
     const double time = rows[1].time_us;
     lines.push_back({op, bench::spell_bytes(bytes), spell_time(rows[0].time_us), spell_time(bound),
                      spell_time(time)});

@@ -1,7 +1,7 @@
 // Prints each series with its signed errors, and their mean and worst magnitude.
 #include "cli/validate/validate_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -15,7 +15,7 @@ sh_test(
     name = "commands_test",
     srcs = ["commands_test.sh"],
     data = [
-        "//bench/peers:compare.awk",
+        "//bench/peers:compare",
         "//bench/peers:tilecast",
         "//cli:tilecast",
         "//tests:cases",

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 
@@ -168,7 +169,7 @@ TEST_CASE("a sweep outlives a point that fails, and resumes with what is missing
 }
 
 /// Does the operation serially, by its definition, on buffers of int64.
-void perform(Operation op, std::vector<Workload>& cores, int root) {
+void perform(TimedOp op, std::vector<Workload>& cores, int root) {
   const int size = static_cast<int>(cores.size());
   std::vector<std::vector<std::int64_t>> before;
   for (const Workload& core : cores) {
@@ -185,8 +186,8 @@ void perform(Operation op, std::vector<Workload>& cores, int root) {
     }
   };
   for (int to = 0; to < size; ++to) {
-    using enum Operation;
-    if (op == broadcast || op == pingpong) deliver(to, 0, 0, root, root);
+    using enum Op;
+    if (op == broadcast || op == PairOp::pingpong) deliver(to, 0, 0, root, root);
     if (op == allreduce || (op == reduce && to == root)) deliver(to, 0, 0, 0, size - 1);
     if (op == scan) deliver(to, 0, 0, 0, to);
     if (op == scatter) deliver(to, to, to, root, root);
@@ -199,26 +200,26 @@ void perform(Operation op, std::vector<Workload>& cores, int root) {
 }
 
 TEST_CASE("the data check passes a right call, and catches a missing one or one wrong byte") {
-  using enum Operation;
-  const Operation op = GENERATE(pingpong, broadcast, reduce, allreduce, scatter, gather, allgather,
-                                reduce_scatter, alltoall, scan);
+  const TimedOp op =
+      GENERATE(filter([](TimedOp one) { return !is_one_sided(one) && one != Op::barrier; },
+                      from_range(timed_ops())));
   CAPTURE(name_of(op));
   std::vector<Workload> cores;
   for (int rank = 0; rank < 3; ++rank) {
     const std::span all = cores.emplace_back(Cell{op, 40, Element::int64}, rank, 3).all();
     std::memset(all.data(), 0, all.size());
   }
-  const auto check_all = [&](Round round, Extent extent) {
-    for (const Workload& core : cores) core.check(round, extent);
+  const auto check_all = [&](Round round, Coverage coverage) {
+    for (const Workload& core : cores) core.check(round, coverage);
   };
   for (const Round round : {Round{0, 0}, Round{1, 1}, Round{2, 1}}) {
-    for (const Workload& core : cores) core.prepare(round, Extent::whole);
-    CHECK_THROWS(check_all(round, Extent::first_word));
+    for (const Workload& core : cores) core.prepare(round, Coverage::whole);
+    CHECK_THROWS(check_all(round, Coverage::first_word));
     perform(op, cores, round.root);
-    CHECK_NOTHROW(check_all(round, Extent::whole));
+    CHECK_NOTHROW(check_all(round, Coverage::whole));
   }
-  cores[1].block(has_blocks(op) ? 1 : 0).back() ^= std::byte{1};
-  CHECK_THROWS_WITH(check_all({2, 1}, Extent::whole), Contains("wrong data on core 1"));
+  cores[1].block(collectives::has_blocks(op.collective) ? 1 : 0).back() ^= std::byte{1};
+  CHECK_THROWS_WITH(check_all({2, 1}, Coverage::whole), Contains("wrong data on core 1"));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 source tests/cases.sh
 PATH=$PWD/cli:$PATH
 contestant=$PWD/bench/peers/tilecast
-compare=$PWD/bench/peers/compare.awk
+compare=$PWD/bench/peers/compare
 
 # column NAME OPTION...: one column of the results, on one line.
 column() {
@@ -147,6 +147,7 @@ test_wrong_calls_are_refused_with_their_cause() {
     expect_in output "$cause"
   done <<'END'
 no operation 'bcast'|bcast
+no operation 'alltoallv'|alltoallv
 'nonsense'|broadcast --algo nonsense
 from 1 to 48 cores|barrier --chip scc --cores 2..64
 multiple of 8|allreduce --sizes 12
@@ -169,16 +170,32 @@ test_peers_are_compared_within_each_round() {
   printf '%s barrier 0 %s\n' 'tilecast 0' 1 'tilecast 1' 10 'tilecast 2' 1 \
     'openmpi 0' 2 'openmpi 1' 20 'openmpi 2' 9 'mpich 0' 3 'mpich 1' 10 'mpich 2' 3 \
     'floor 0' 0.5 'floor 1' 4 'floor 2' 1 |
-    awk -v entrants="tilecast openmpi mpich floor" -v means=barrier -f "$compare" >output
+    "$compare" us "tilecast openmpi mpich floor" barrier >output
   expect_in output "geometric mean 2.00 over 1 cell"
   expect_in output "the floor has 3.00"
 }
 
-test_reproduce_sets_a_result_beside_the_claim() {
-  expect_status 0 tilecast reproduce recursive-multiplying
-  grep -Eq 'Result +It saves -?[0-9]+% to [1-9][0-9]*% of the time on wormhole' output
-  expect_in output "Cray XC30"
+test_a_baseline_gets_a_ratio_for_each_cell_and_a_mean() {
+  # The ratios are 2, 2 and 9 in one cell, and 8 in the other. The root of 2 * 8 is 4.
+  printf '%s %s %s\n' 'tilecast 0' 'barrier 0' 1 'tilecast 1' 'barrier 0' 10 \
+    'tilecast 2' 'barrier 0' 1 'baseline 0' 'barrier 0' 2 'baseline 1' 'barrier 0' 20 \
+    'baseline 2' 'barrier 0' 9 'tilecast 0' 'reduce 1024' 1 'baseline 0' 'reduce 1024' 8 |
+    "$compare" us "tilecast baseline" barrier | tr -s ' ' >output
+  expect_in output "barrier 1.000 9.000 - 2.00"
+  expect_in output "reduce 1 KiB 1.000 8.000 - 8.00"
+  expect_in output "geometric mean 4.00 over 2 cells against the baseline; least 2.00 (barrier)"
+}
+
+test_times_that_cannot_be_compared_are_refused() {
+  expect_status 2 "$compare" us tilecast "" <<<"tilecast 0 a warning"
+  expect_in output "not 'tilecast 0 a warning'"
+  expect_status 2 "$compare" us "tilecast mpich" "" <<<$'tilecast 0 barrier 0 1\nmpich 1 barrier 0 1'
+  expect_in output "tilecast has no time for barrier in round 1"
+}
+
+test_reproduce_refuses_an_unknown_paper() {
   expect_status 2 tilecast reproduce nonsense
+  expect_in output "expected one of oc-bcast"
 }
 
 run_cases
