@@ -15,6 +15,8 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "base/files/descriptor.hpp"
+
 namespace tilecast::base {
 namespace {
 
@@ -91,19 +93,15 @@ int write_and_rename(const std::string& path, std::string_view contents, const s
 }  // namespace
 
 std::string read_file(const std::string& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) refuse("read", path, errno);
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) refuse("read", path, errno);
   std::string contents;
   std::array<char, 65536> piece{};
-  int error = 0;
-  for (ssize_t length = 1; length != 0 && error == 0;) {
-    length = read(file, piece.data(), piece.size());
+  while (const ssize_t length = read(file.get(), piece.data(), piece.size())) {
+    if (length < 0 && errno != EINTR) refuse("read", path, errno);
     if (length > 0) contents.append(piece.data(), static_cast<std::size_t>(length));
-    if (length < 0 && errno != EINTR) error = errno;
-    if (contents.size() > most_bytes) error = EFBIG;
+    if (contents.size() > most_bytes) refuse("read", path, EFBIG);
   }
-  close(file);
-  if (error != 0) refuse("read", path, error);
   return contents;
 }
 

@@ -4,5 +4,8 @@ hosted_library(
     name = "mapping",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
-    deps = ["//third_party:boost_interprocess"],
+    deps = [
+        "//base/files",
+        "//third_party:boost_interprocess",
+    ],
 )

@@ -14,8 +14,8 @@
 #include <system_error>
 #include <utility>
 
-#include "base/mapping/spare_memory.hpp"
 #include "base/files/descriptor.hpp"
+#include "base/mapping/spare_memory.hpp"
 
 namespace tilecast::base {
 namespace {

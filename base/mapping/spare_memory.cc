@@ -1,6 +1,7 @@
 #include "base/mapping/spare_memory.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <fstream>
 #include <optional>
 #include <string_view>

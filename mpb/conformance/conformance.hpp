@@ -3,59 +3,59 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string_view>
 
+#include "mpb/conformance/fixture.hpp"
 #include "mpb/conformance/flags.hpp"
 #include "mpb/conformance/moves.hpp"
-#include "mpb/conformance/fixture.hpp"
 #include "mpb/conformance/visibility.hpp"
 
 namespace tilecast::mpb::conformance {
 
 template <Port P>
-void check_description(Fixture<P>& fixture) {
-  const Chip& chip = fixture->chip();
-  fixture.require(chip.cores >= 2, "conformance needs 2 cores or more");
-  fixture.require(fixture.self() >= 0 && fixture.self() < chip.cores, "core() is ", fixture.self());
-  fixture.require(chip.line_bytes == 32 || chip.line_bytes == 64, "lines have ", chip.line_bytes,
-                " bytes");
-  fixture.require(chip.mpb_bytes % chip.line_bytes == 0 && chip.mpb_bytes >= least_mpb_bytes,
-                "an MPB must be whole lines and at least ", least_mpb_bytes, " bytes");
-  fixture.require(chip.tiles.size() == static_cast<std::size_t>(chip.cores),
-                "each core needs a tile");
-  fixture.require(chip.processors >= 1, "there must be a processor");
+void check_description(Fixture<P>& test) {
+  const Chip& chip = test->chip();
+  test.require(chip.cores >= 2, "conformance needs 2 cores or more");
+  test.require(test.self() >= 0 && test.self() < chip.cores, "core() is ", test.self());
+  test.require(chip.line_bytes == 32 || chip.line_bytes == 64, "lines have ", chip.line_bytes,
+               " bytes");
+  test.require(chip.mpb_bytes % chip.line_bytes == 0 && chip.mpb_bytes >= least_mpb_bytes,
+               "an MPB must be whole lines and at least ", least_mpb_bytes, " bytes");
+  test.require(chip.tiles.size() == static_cast<std::size_t>(chip.cores), "each core needs a tile");
+  test.require(chip.processors >= 1, "there must be a processor");
 }
 
 template <Port P>
-void check_clean_start(Fixture<P>& fixture) {
-  for (std::uint32_t offset = 0; offset < fixture->chip().mpb_bytes; offset += area_bytes) {
-    const std::size_t bytes = std::min(area_bytes, fixture->chip().mpb_bytes - offset);
-    fixture.require_holds({fixture.self(), offset}, Area{}, base::Text("the MPB from ", offset).view(),
-                        bytes);
+void check_clean_start(Fixture<P>& test) {
+  for (std::uint32_t offset = 0; offset < test->chip().mpb_bytes; offset += area_bytes) {
+    const std::size_t bytes = std::min(area_bytes, test->chip().mpb_bytes - offset);
+    test.require_holds({test.self(), offset}, Area{}, base::Text("the MPB from ", offset).view(),
+                       bytes);
   }
-  fixture.require(fixture->try_lock(fixture.self()), "this core's lock is held");
-  fixture->unlock(fixture.self());
+  test.require(test->try_lock(test.self()), "this core's lock is held");
+  test->unlock(test.self());
 }
 
 template <Port P>
-void check_clock(Fixture<P>& fixture) {
-  const Picoseconds first = fixture->now();
+void check_clock(Fixture<P>& test) {
+  const Picoseconds first = test->now();
   Picoseconds last = first;
   for (int poll = 0; poll < 1'000'000 && last == first; ++poll) {
-    static_cast<void>(fixture->read_flag({fixture.next(), first_flag}));
-    last = fixture->now();
+    static_cast<void>(test->read_flag({test.next(), first_flag}));
+    last = test->now();
   }
-  fixture.require(last > first, "now() went from ", first, " to ", last);
+  test.require(last > first, "now() went from ", first, " to ", last);
 }
 
 /// `own_mpb` points at what the core's addresses name.
 template <Port P>
-void check_own_mpb(Fixture<P>& fixture) {
-  fixture.put(fixture.data_of(fixture.self(), 0), {fixture.next(), first_area});
-  fixture.barrier();
-  fixture->invalidate();
-  fixture.require_same({fixture->own_mpb() + first_area, area_bytes},
-                     fixture.data_of(fixture.previous(), 0), "through the pointer");
+void check_own_mpb(Fixture<P>& test) {
+  test.put(test.data_of(test.self(), 0), {test.next(), first_area});
+  test.barrier();
+  test->invalidate();
+  test.require_same({test->own_mpb() + first_area, area_bytes}, test.data_of(test.previous(), 0),
+                    "through the pointer");
 }
 
 /// Every core of a new job calls this. Core 0 hands `print` each requirement's name before it is
@@ -65,7 +65,8 @@ void check(P& port, auto print) {
   struct Requirement {
     const char* name;
     void (*check)(Fixture<P>&);
-    bool then_barrier = true;  ///< A barrier follows; there can be none until flags are known to work.
+    bool then_barrier =
+        true;  ///< A barrier follows; there can be none until flags are known to work.
   };
   // Each relies only on those before it.
   static constexpr std::array<Requirement, 15> requirements = {{
@@ -85,12 +86,12 @@ void check(P& port, auto print) {
       {"started moves", check_started_moves},
       {"own MPB", check_own_mpb},
   }};
-  Fixture<P> fixture(port);
+  Fixture<P> test(port);
   for (const Requirement& requirement : requirements) {
     if (port.core() == 0) print(base::Text("checking ", requirement.name, '\n').view());
-    fixture.begin(requirement.name);
-    requirement.check(fixture);
-    if (requirement.then_barrier) fixture.barrier();
+    test.begin(requirement.name);
+    requirement.check(test);
+    if (requirement.then_barrier) test.barrier();
   }
   if (port.core() == 0) print(base::Text(port.chip().cores, " cores conform\n").view());
 }

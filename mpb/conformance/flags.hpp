@@ -11,66 +11,66 @@ namespace tilecast::mpb::conformance {
 /// A flag holds 64 bits, and any core may write or read it. This polls, and gives up after a
 /// minute; later requirements trust flags, and wait.
 template <Port P>
-void check_flags(Fixture<P>& fixture) {
-  const auto await = [&fixture](Address flag, FlagValue value) {
-    const Picoseconds deadline = fixture->now() + 60'000'000'000'000;
-    for (; fixture->read_flag(flag) != value; fixture->relax()) {
-      fixture.require(fixture->now() < deadline, "a flag of core ", flag.core, " never showed ", value);
+void check_flags(Fixture<P>& test) {
+  const auto await = [&test](Address flag, FlagValue value) {
+    const Picoseconds deadline = test->now() + 60'000'000'000'000;
+    for (; test->read_flag(flag) != value; test->relax()) {
+      test.require(test->now() < deadline, "a flag of core ", flag.core, " never showed ", value);
     }
   };
   const auto value_of = [](int core) { return 0x8765432100000000 + static_cast<FlagValue>(core); };
 
-  fixture->write_flag({{fixture.self(), first_flag}, value_of(fixture.self())});
-  for (int core = 0; core < fixture.cores(); ++core) await({core, first_flag}, value_of(core));
-  fixture->write_flag({{fixture.next(), second_flag}, value_of(fixture.self())});
-  await({fixture.self(), second_flag}, value_of(fixture.previous()));
+  test->write_flag({{test.self(), first_flag}, value_of(test.self())});
+  for (int core = 0; core < test.cores(); ++core) await({core, first_flag}, value_of(core));
+  test->write_flag({{test.next(), second_flag}, value_of(test.self())});
+  await({test.self(), second_flag}, value_of(test.previous()));
 }
 
 /// `wait_any` names the watch that is met, by each kind of condition and across the wrap.
 template <Port P>
-void check_waits(Fixture<P>& fixture) {
-  const Address quiet{fixture.next(), first_flag};
-  const Address inbox{fixture.self(), second_flag};
+void check_waits(Fixture<P>& test) {
+  const Address quiet{test.next(), first_flag};
+  const Address inbox{test.self(), second_flag};
   constexpr FlagValue last = UINT64_MAX;
   const std::array conditions = {Watch{inbox, 0, Until::reached}, Watch{inbox, 2, Until::equal},
                                  Watch{inbox, last, Until::different}};
   for (const Watch& condition : conditions) {
-    fixture->write_flag({{fixture.self(), first_flag}, last});
-    fixture->write_flag({inbox, last});
-    fixture.barrier();
-    fixture->write_flag({{fixture.next(), second_flag}, 2});
+    test->write_flag({{test.self(), first_flag}, last});
+    test->write_flag({inbox, last});
+    test.barrier();
+    test->write_flag({{test.next(), second_flag}, 2});
     const std::array watches = {Watch{quiet, 0, Until::reached}, Watch{quiet, 2, Until::equal},
                                 Watch{quiet, last, Until::different}, condition};
-    const Woken woken = fixture->wait_any(watches);
-    fixture.require(woken.index == 3 && woken.value == 2, "woken by watch ", woken.index, " with ",
-                  woken.value, ", and not by watch 3 with 2");
-    fixture.barrier();
+    const Woken woken = test->wait_any(watches);
+    test.require(woken.index == 3 && woken.value == 2, "woken by watch ", woken.index, " with ",
+                 woken.value, ", and not by watch 3 with 2");
+    test.barrier();
   }
 }
 
 /// A held lock cannot be taken, and each core's lock is its own.
 template <Port P>
-void check_locks(Fixture<P>& fixture) {
-  fixture.require(fixture->try_lock(fixture.next()), "the free lock of core ", fixture.next(), " refused");
-  fixture.barrier();
-  fixture.require(!fixture->try_lock(fixture.self()), "a lock that another core holds was granted");
-  fixture->write_flag({{fixture.self(), first_flag}, 0});
-  fixture.barrier();
-  fixture->unlock(fixture.next());
+void check_locks(Fixture<P>& test) {
+  test.require(test->try_lock(test.next()), "the free lock of core ", test.next(), " refused");
+  test.barrier();
+  test.require(!test->try_lock(test.self()), "a lock that another core holds was granted");
+  test->write_flag({{test.self(), first_flag}, 0});
+  test.barrier();
+  test->unlock(test.next());
 
   constexpr FlagValue turns = 8;
   const Address counter{0, first_flag};
   for (FlagValue turn = 0; turn < turns; ++turn) {
-    fixture->lock(0);
-    const FlagValue count = fixture->read_flag(counter);
-    fixture->relax();
-    fixture->write_flag({counter, count + 1});
-    fixture->unlock(0);
+    test->lock(0);
+    const FlagValue count = test->read_flag(counter);
+    test->relax();
+    test->write_flag({counter, count + 1});
+    test->unlock(0);
   }
-  fixture.barrier();
-  const FlagValue total = fixture->read_flag(counter);
-  fixture.require(total == turns * static_cast<FlagValue>(fixture.cores()), "the cores took ", turns,
-                " turns each under a lock, and counted ", total);
+  test.barrier();
+  const FlagValue total = test->read_flag(counter);
+  test.require(total == turns * static_cast<FlagValue>(test.cores()), "the cores took ", turns,
+               " turns each under a lock, and counted ", total);
 }
 
 }  // namespace tilecast::mpb::conformance

@@ -16,54 +16,51 @@ constexpr Area overlaid(Area background, const Area& data, std::size_t offset, s
 
 /// Puts and gets of any length and alignment write their own bytes and no others.
 template <Port P>
-void check_copies(Fixture<P>& fixture) {
+void check_copies(Fixture<P>& test) {
   struct Case {
     std::size_t offset, bytes;
   };
-  const Address there{fixture.next(), first_area};
+  const Address there{test.next(), first_area};
   std::size_t round = 0;
   for (const auto [offset, bytes] :
        {Case{0, area_bytes}, Case{5, 0}, Case{63, 2}, Case{3, 7}, Case{1, 127}, Case{30, 131}}) {
-    const Area data = fixture.data_of(fixture.self(), ++round);
-    fixture.put(pattern(0), there);
-    fixture.move({.from_private = data.data(), .to_mpb = there + offset, .bytes = bytes});
+    const Area data = test.data_of(test.self(), ++round);
+    test.put(pattern(0), there);
+    test.move({.from_private = data.data(), .to_mpb = there + offset, .bytes = bytes});
     Area back = pattern(0);
-    fixture.move(
-        {.from_mpb = there + offset, .to_private = back.data() + offset % 4, .bytes = bytes});
-    fixture.require_same(back, overlaid(pattern(0), data, offset % 4, bytes), "a get");
-    fixture.barrier();
-    const Area sent = fixture.data_of(fixture.previous(), round);
-    fixture.require_holds({fixture.self(), first_area}, overlaid(pattern(0), sent, offset, bytes),
-                        "a put");
-    fixture.barrier();
+    test.move({.from_mpb = there + offset, .to_private = back.data() + offset % 4, .bytes = bytes});
+    test.require_same(back, overlaid(pattern(0), data, offset % 4, bytes), "a get");
+    test.barrier();
+    const Area sent = test.data_of(test.previous(), round);
+    test.require_holds({test.self(), first_area}, overlaid(pattern(0), sent, offset, bytes),
+                       "a put");
+    test.barrier();
   }
 }
 
 /// A move may go from one MPB to another, or within one line, and to private memory as well.
 template <Port P>
-void check_forwarding(Fixture<P>& fixture) {
-  const Address source{fixture.self(), first_area};
-  const Area data = fixture.data_of(fixture.self(), 0);
-  fixture.put(data, source);
+void check_forwarding(Fixture<P>& test) {
+  const Address source{test.self(), first_area};
+  const Area data = test.data_of(test.self(), 0);
+  test.put(data, source);
   Area kept{};
-  fixture.move({.from_mpb = source,
-              .to_private = kept.data(),
-              .to_mpb = {fixture.next(), second_area},
-              .bytes = area_bytes});
-  fixture.require_same(kept, data, "the private one of two targets");
-  fixture.move({.from_mpb = source, .to_mpb = source + 16, .bytes = 8});
-  fixture.barrier();
-  fixture.require_holds({fixture.self(), second_area}, fixture.data_of(fixture.previous(), 0),
-                      "MPB to MPB");
-  fixture.require_holds(
-      {fixture.next(), first_area},
-      overlaid(fixture.data_of(fixture.next(), 0), fixture.data_of(fixture.next(), 0), 16, 8),
-      "a move within one line");
+  test.move({.from_mpb = source,
+             .to_private = kept.data(),
+             .to_mpb = {test.next(), second_area},
+             .bytes = area_bytes});
+  test.require_same(kept, data, "the private one of two targets");
+  test.move({.from_mpb = source, .to_mpb = source + 16, .bytes = 8});
+  test.barrier();
+  test.require_holds({test.self(), second_area}, test.data_of(test.previous(), 0), "MPB to MPB");
+  test.require_holds({test.next(), first_area},
+                     overlaid(test.data_of(test.next(), 0), test.data_of(test.next(), 0), 16, 8),
+                     "a move within one line");
 }
 
 /// A fold keeps its operands in order, hands the kernel whole elements, and works in place.
 template <Port P>
-void check_folds(Fixture<P>& fixture) {
+void check_folds(Fixture<P>& test) {
   // Elements of 3 bytes straddle lines. The result is left's first byte and right's other two.
   const Combiner splice{.kernel =
                             [](std::byte* out, const std::byte* left, const std::byte* right,
@@ -78,92 +75,92 @@ void check_folds(Fixture<P>& fixture) {
     for (std::size_t i = 0; i < right.size(); i += 3) right[i] = left[i];
     return right;
   };
-  const Address there{fixture.next(), first_area};
-  fixture.put(pattern(1), there);
+  const Address there{test.next(), first_area};
+  test.put(pattern(1), there);
 
   Area operand = pattern(2);
-  fixture.move({.from_mpb = there,
-              .to_mpb = {fixture.next(), second_area},
-              .bytes = area_bytes,
-              .fold = {&splice, operand.data(), false}});
-  fixture.move({.from_mpb = there,
-              .to_private = operand.data(),
-              .bytes = area_bytes,
-              .fold = {&splice, operand.data(), true}});
-  fixture.require_same(operand, spliced(pattern(2), pattern(1)), "a fold in place");
-  fixture.barrier();
-  fixture.require_holds({fixture.self(), second_area}, spliced(pattern(1), pattern(2)),
-                      "a fold to an MPB");
+  test.move({.from_mpb = there,
+             .to_mpb = {test.next(), second_area},
+             .bytes = area_bytes,
+             .fold = {&splice, operand.data(), false}});
+  test.move({.from_mpb = there,
+             .to_private = operand.data(),
+             .bytes = area_bytes,
+             .fold = {&splice, operand.data(), true}});
+  test.require_same(operand, spliced(pattern(2), pattern(1)), "a fold in place");
+  test.barrier();
+  test.require_holds({test.self(), second_area}, spliced(pattern(1), pattern(2)),
+                     "a fold to an MPB");
 }
 
 /// Passes data to the next core round after round, with nothing but flags to order it.
 template <Port P>
-void pass_round_ring(Fixture<P>& fixture, auto send, auto check) {
-  fixture->write_flag({{fixture.self(), first_flag}, 0});
-  fixture->write_flag({{fixture.self(), second_flag}, 0});
-  fixture.barrier();
+void pass_round_ring(Fixture<P>& test, auto send, auto check) {
+  test->write_flag({{test.self(), first_flag}, 0});
+  test->write_flag({{test.self(), second_flag}, 0});
+  test.barrier();
   for (std::size_t round = 1; round <= 8; ++round) {
-    send(fixture.data_of(fixture.self(), round), Signal{{fixture.next(), first_flag}, round});
-    fixture.wait({{fixture.self(), first_flag}, round});
-    check(fixture.data_of(fixture.previous(), round));
-    fixture->write_flag({{fixture.previous(), second_flag}, round});
-    fixture.wait({{fixture.self(), second_flag}, round});
+    send(test.data_of(test.self(), round), Signal{{test.next(), first_flag}, round});
+    test.wait({{test.self(), first_flag}, round});
+    check(test.data_of(test.previous(), round));
+    test->write_flag({{test.previous(), second_flag}, round});
+    test.wait({{test.self(), second_flag}, round});
   }
 }
 
 /// A move's signal never arrives before its data, and needs no drain.
 template <Port P>
-void check_signals(Fixture<P>& fixture) {
+void check_signals(Fixture<P>& test) {
   constexpr std::size_t bytes = area_bytes - 5;
   pass_round_ring(
-      fixture,
+      test,
       [&](const Area& data, Signal signal) {
-        const Address to{fixture.next(), first_area};
-        fixture.move({.from_private = data.data(), .to_mpb = to, .bytes = bytes, .then = signal});
+        const Address to{test.next(), first_area};
+        test.move({.from_private = data.data(), .to_mpb = to, .bytes = bytes, .then = signal});
       },
       [&](const Area& data) {
-        fixture.require_holds({fixture.self(), first_area}, data, "data before a signal", bytes);
+        test.require_holds({test.self(), first_area}, data, "data before a signal", bytes);
       });
 }
 
 /// The rest of a flag's line arrives with the flag, and is read without `invalidate`.
 template <Port P>
-void check_payloads(Fixture<P>& fixture) {
-  const std::size_t bytes = fixture->chip().line_bytes - flag_bytes;
+void check_payloads(Fixture<P>& test) {
+  const std::size_t bytes = test->chip().line_bytes - flag_bytes;
   pass_round_ring(
-      fixture,
+      test,
       [&](const Area& data, Signal signal) {
         const Address to = signal.flag + flag_bytes;
-        fixture.move({.from_private = data.data(), .to_mpb = to, .bytes = bytes, .then = signal});
+        test.move({.from_private = data.data(), .to_mpb = to, .bytes = bytes, .then = signal});
       },
       [&](const Area& data) {
         Area seen{};
-        const Address from{fixture.self(), first_flag + flag_bytes};
-        fixture->move({.from_mpb = from, .to_private = seen.data(), .bytes = bytes});
-        fixture.require_same(std::span(seen).first(bytes), data, "a flag's payload");
+        const Address from{test.self(), first_flag + flag_bytes};
+        test->move({.from_mpb = from, .to_private = seen.data(), .bytes = bytes});
+        test.require_same(std::span(seen).first(bytes), data, "a flag's payload");
       });
 }
 
 /// Started moves are complete once they have been awaited.
 template <Port P>
-void check_started_moves(Fixture<P>& fixture) {
+void check_started_moves(Fixture<P>& test) {
   pass_round_ring(
-      fixture,
+      test,
       [&](const Area& data, Signal signal) {
-        const Address there{fixture.next(), first_area};
+        const Address there{test.next(), first_area};
         Area back{};
-        fixture->invalidate();
-        fixture->start({.from_private = data.data(), .to_mpb = there, .bytes = area_bytes});
-        fixture->start(
+        test->invalidate();
+        test->start({.from_private = data.data(), .to_mpb = there, .bytes = area_bytes});
+        test->start(
             {.from_private = data.data(), .to_mpb = there + area_bytes, .bytes = area_bytes});
-        fixture->await_all_but(1);
-        fixture->start({.from_mpb = there, .to_private = back.data(), .bytes = area_bytes});
-        fixture->await_all_but(0);
-        fixture.require_same(back, data, "a started get of an awaited put");
-        fixture->write_flag(signal);
+        test->await_all_but(1);
+        test->start({.from_mpb = there, .to_private = back.data(), .bytes = area_bytes});
+        test->await_all_but(0);
+        test.require_same(back, data, "a started get of an awaited put");
+        test->write_flag(signal);
       },
       [&](const Area& data) {
-        fixture.require_holds({fixture.self(), second_area}, data, "a started put");
+        test.require_holds({test.self(), second_area}, data, "a started put");
       });
 }
 

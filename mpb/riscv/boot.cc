@@ -2,6 +2,8 @@
 // granted.
 #include "mpb/riscv/boot.hpp"
 
+#include <cstdint>
+
 // Each hart gets 2 MiB of stack, the floating-point unit, a trap handler and its timer.
 asm(R"(
   .section .text.reset

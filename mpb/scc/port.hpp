@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 
 #include "mpb/port/polling_port.hpp"
 #include "mpb/scc/hardware.hpp"
@@ -49,7 +50,7 @@ class Port : public PollingPort<Port> {
 
   static constexpr std::uint32_t own_line = mpb_bytes - line_bytes;
 
-  CoreMapping& mapping(int core) { return mappings_[static_cast<std::size_t>(core)]; }
+  CoreMapping& mapping(int core) { return cores_[static_cast<std::size_t>(core)]; }
   std::byte* at(Address address) { return mapping(address.core).mpb + address.offset; }
 
   void map_cores();
@@ -59,7 +60,7 @@ class Port : public PollingPort<Port> {
   int rank_ = 0;
   Chip chip_;
   std::array<Tile, max_cores> tiles_{};
-  std::array<CoreMapping, max_cores> mappings_{};
+  std::array<CoreMapping, max_cores> cores_{};
   std::byte* shared_memory_ = nullptr;
   std::uint64_t first_cycle_ = 0;
   std::uint32_t polls_ = 0;

@@ -7,6 +7,7 @@
 
 #ifdef __x86_64__
 #include <emmintrin.h>
+#include <cstdint>
 
 namespace tilecast::mpb::shm {
 namespace {
@@ -56,7 +57,8 @@ void AdaptiveCopier::copy(std::byte* to, const std::byte* from, std::size_t byte
 
 #else
 
-void tilecast::mpb::shm::AdaptiveCopier::copy(std::byte* to, const std::byte* from, std::size_t bytes) {
+void tilecast::mpb::shm::AdaptiveCopier::copy(std::byte* to, const std::byte* from,
+                                              std::size_t bytes) {
   std::memcpy(to, from, bytes);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include "mpb/shm/waiter.hpp"
@@ -18,8 +19,8 @@ constexpr std::chrono::milliseconds time_to_exit{500};
 }  // namespace
 
 /// A copy of what a blocked core has published.
-struct DeadlockDetector::BlockedWait {
-  std::uint32_t sleep_word = 0;
+struct DeadlockDetector::Wait {
+  std::uint32_t futex = 0;
   std::vector<Watch> watches;
   bool watches_more = false;
   CallKind kind = CallKind::access;
@@ -35,21 +36,21 @@ void DeadlockDetector::exited(int core) { exited_[static_cast<std::size_t>(core)
 bool DeadlockDetector::gone(int core) const {
   const CoreState& state = shared_state_.state(core);
   return exited_[static_cast<std::size_t>(core)] ||
-         (state.join_state == JoinState::left &&
+         (state.status == Status::left &&
           shared_state_.elapsed() > std::chrono::nanoseconds(state.left_at) + time_to_exit);
 }
 
 std::string DeadlockDetector::how_gone(int core) const {
   if (!exited_[static_cast<std::size_t>(core)]) return "has left the job";
-  if (shared_state_.state(core).join_state == JoinState::expected) return "has exited without joining";
+  if (shared_state_.state(core).status == Status::expected) return "has exited without joining";
   return "has exited";
 }
 
-std::optional<DeadlockDetector::BlockedWait> DeadlockDetector::observe(int core) const {
+std::optional<DeadlockDetector::Wait> DeadlockDetector::observe(int core) const {
   const CoreState& state = shared_state_.state(core);
-  BlockedWait wait;
-  wait.sleep_word = state.sleep_word;
-  if (SleepWord::stage(wait.sleep_word) != SleepStage::blocked) return std::nullopt;
+  Wait wait;
+  wait.futex = state.futex;
+  if (stage_of(wait.futex) != SleepStage::blocked) return std::nullopt;
   const std::size_t count = state.watch_count;
   wait.watches_more = count > state.watches.size();
   for (std::size_t i = 0; i < std::min(count, state.watches.size()); ++i) {
@@ -70,13 +71,13 @@ std::optional<DeadlockDetector::BlockedWait> DeadlockDetector::observe(int core)
   return still_blocked(core, wait) ? std::optional(std::move(wait)) : std::nullopt;
 }
 
-bool DeadlockDetector::still_blocked(int core, const BlockedWait& wait) const {
-  return !poll_once(shared_state_, wait.watches) && shared_state_.state(core).sleep_word == wait.sleep_word;
+bool DeadlockDetector::still_blocked(int core, const Wait& wait) const {
+  return !poll_once(shared_state_, wait.watches) && shared_state_.state(core).futex == wait.futex;
 }
 
 // The cores that could end the wait. The library polls another core's MPB only for flags which that
 // core writes; a program's own flags may be written by any core.
-std::vector<int> DeadlockDetector::possible_writers(int core, const BlockedWait& wait) const {
+std::vector<int> DeadlockDetector::possible_writers(int core, const Wait& wait) const {
   const bool message = wait.kind == CallKind::send || wait.kind == CallKind::receive;
   if (message && wait.peer >= 0) return {wait.peer};
 
@@ -96,7 +97,7 @@ std::vector<int> DeadlockDetector::possible_writers(int core, const BlockedWait&
   return cores;
 }
 
-std::string DeadlockDetector::describe(int core, const BlockedWait& wait) const {
+std::string DeadlockDetector::describe(int core, const Wait& wait) const {
   std::string text = wait.call.empty() ? "waits" : "waits in " + wait.call;
   if (wait.watches.empty()) return text;
   const Address first = wait.watches.front().flag;
@@ -120,15 +121,15 @@ std::string DeadlockDetector::describe(int core, const BlockedWait& wait) const 
 }
 
 std::string DeadlockDetector::activity(int core) const {
-  if (gone(core) || shared_state_.state(core).join_state == JoinState::left) return how_gone(core);
-  if (shared_state_.state(core).join_state == JoinState::expected) return "has not joined the job";
-  const std::optional<BlockedWait> wait = observe(core);
+  if (gone(core) || shared_state_.state(core).status == Status::left) return how_gone(core);
+  if (shared_state_.state(core).status == Status::expected) return "has not joined the job";
+  const std::optional<Wait> wait = observe(core);
   return wait ? describe(core, *wait) : "is computing or polling";
 }
 
 std::optional<std::string> DeadlockDetector::wait_for_exited() const {
   for (int core = 0; core < shared_state_.chip().cores; ++core) {
-    const std::optional<BlockedWait> wait = gone(core) ? std::nullopt : observe(core);
+    const std::optional<Wait> wait = gone(core) ? std::nullopt : observe(core);
     if (!wait) continue;
     const std::vector<int> cores = possible_writers(core, *wait);
     const auto has_gone = [this](int other) { return other != anybody && gone(other); };
@@ -142,13 +143,13 @@ std::optional<std::string> DeadlockDetector::wait_for_exited() const {
   return std::nullopt;
 }
 
-// A core whose sleep word is the same in both passes was blocked throughout. So at the moment
+// A core whose futex word is the same in both passes was blocked throughout. So at the moment
 // between the passes no core was left to write a flag.
 bool DeadlockDetector::deadlocked() const {
-  std::vector<std::pair<int, BlockedWait>> waits;
+  std::vector<std::pair<int, Wait>> waits;
   for (int core = 0; core < shared_state_.chip().cores; ++core) {
     if (gone(core)) continue;
-    std::optional<BlockedWait> wait = observe(core);
+    std::optional<Wait> wait = observe(core);
     if (!wait) return false;
     waits.emplace_back(core, std::move(*wait));
   }

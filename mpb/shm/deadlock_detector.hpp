@@ -27,14 +27,14 @@ class DeadlockDetector {
   [[nodiscard]] bool deadlocked() const;
 
  private:
-  struct BlockedWait;
+  struct Wait;
 
   [[nodiscard]] bool gone(int core) const;
   [[nodiscard]] std::string how_gone(int core) const;
-  [[nodiscard]] std::optional<BlockedWait> observe(int core) const;
-  [[nodiscard]] bool still_blocked(int core, const BlockedWait& wait) const;
-  [[nodiscard]] std::vector<int> possible_writers(int core, const BlockedWait& wait) const;
-  [[nodiscard]] std::string describe(int core, const BlockedWait& wait) const;
+  [[nodiscard]] std::optional<Wait> observe(int core) const;
+  [[nodiscard]] bool still_blocked(int core, const Wait& wait) const;
+  [[nodiscard]] std::vector<int> possible_writers(int core, const Wait& wait) const;
+  [[nodiscard]] std::string describe(int core, const Wait& wait) const;
 
   const SharedState& shared_state_;
   std::vector<bool> exited_;

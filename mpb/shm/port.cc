@@ -1,5 +1,6 @@
 #include "mpb/shm/port.hpp"
 
+#include <cstdint>
 #include <cstdlib>
 
 namespace tilecast::mpb::shm {
@@ -11,7 +12,7 @@ Port::Port(const SharedState& shared_state, int core, Failure failure)
       waiter_(shared_state, core),
       failure_(failure) {
   // The flags have advanced since then, so a second program would find the others out of step.
-  if (shared_state_.state(core_).join_state.exchange(JoinState::joined) != JoinState::expected) {
+  if (shared_state_.state(core_).status.exchange(Status::joined) != Status::expected) {
     fail("an earlier program has been this core already");
   }
 }
@@ -19,7 +20,7 @@ Port::Port(const SharedState& shared_state, int core, Failure failure)
 Port::~Port() {
   CoreState& state = shared_state_.state(core_);
   state.left_at = shared_state_.elapsed().count();
-  state.join_state = JoinState::left;
+  state.status = Status::left;
 }
 
 void Port::move_long(Move move, const std::byte* from, std::byte* to_mpb) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 #include <new>
 #include <stdexcept>
 #include <string>
@@ -61,29 +62,19 @@ std::uint32_t default_mpb_bytes(int cores) {
   return std::clamp(share, 64U << 10, 1U << 20);
 }
 
-void validate(const JobConfig& config) {
-  check_cores(config.cores);
-  if (config.mpb_bytes != 0) check_mpb_bytes(config.mpb_bytes);
-  if (!config.tiles.empty() && std::ssize(config.tiles) != config.cores) {
-    throw std::invalid_argument("a job needs one tile for each core");
-  }
-}
-
 /// Round figures for a server processor of about 3 GHz whose cores share a last-level cache.
 Costs workstation_costs(std::uint64_t cache_bytes) {
-  Costs costs;
-  costs.issue = 5'000;
-  costs.hop = 40'000;
-  costs.mpb = {.read = 5'000, .write = 5'000};
-  costs.cache = {.read = 700, .write = 700};
-  costs.memory = {.read = 3'000, .write = 4'000};
-  costs.cache_bytes = cache_bytes;
-  costs.link_service = 2'000;  // A line between two last-level caches.
-  costs.mpb_service = 500;
-  costs.combine_integers = 1'000;
-  costs.combine_floats = 1'000;
-  costs.context_switch = 2'000'000;
-  return costs;
+  return {.issue = 5'000,
+          .hop = 40'000,
+          .mpb = {.read = 5'000, .write = 5'000},
+          .cache = {.read = 700, .write = 700},
+          .memory = {.read = 3'000, .write = 4'000},
+          .cache_bytes = cache_bytes,
+          .link_service = 2'000,  // A line between two last-level caches.
+          .mpb_service = 500,
+          .combine_integers = 1'000,
+          .combine_floats = 1'000,
+          .context_switch = 2'000'000};
 }
 
 }  // namespace
@@ -104,8 +95,8 @@ void check_mpb_bytes(std::uint64_t bytes) {
 
 void SharedWatch::store(const Watch& watch) {
   packed_.store(static_cast<std::uint64_t>(watch.until) << 56 |
-                   static_cast<std::uint64_t>(watch.flag.core) << 32 | watch.flag.offset,
-               std::memory_order_relaxed);
+                    static_cast<std::uint64_t>(watch.flag.core) << 32 | watch.flag.offset,
+                std::memory_order_relaxed);
   value_.store(watch.value, std::memory_order_relaxed);
 }
 
@@ -117,17 +108,21 @@ Watch SharedWatch::load() const {
 }
 
 SharedState SharedState::create(const JobConfig& config) {
-  validate(config);
+  check_cores(config.cores);
+  if (config.mpb_bytes != 0) check_mpb_bytes(config.mpb_bytes);
+  if (!config.tiles.empty() && std::ssize(config.tiles) != config.cores) {
+    throw std::invalid_argument("a job needs one tile for each core");
+  }
   const std::uint32_t mpb_bytes =
       config.mpb_bytes != 0 ? config.mpb_bytes : default_mpb_bytes(config.cores);
   const SegmentOffsets offsets(config.cores, mpb_bytes);
   base::Segment segment = base::Segment::create(offsets.end);
   new (segment.data()) SegmentHeader{.signature = signature,
-                              .cores = config.cores,
-                              .mpb_bytes = mpb_bytes,
-                              .processors = config.processors,
-                              .cache_bytes = config.cache_bytes,
-                              .start = std::chrono::steady_clock::now()};
+                                     .cores = config.cores,
+                                     .mpb_bytes = mpb_bytes,
+                                     .processors = config.processors,
+                                     .cache_bytes = config.cache_bytes,
+                                     .start = std::chrono::steady_clock::now()};
   std::copy(config.tiles.begin(), config.tiles.end(),
             reinterpret_cast<Tile*>(segment.data() + offsets.tiles));
   return SharedState(std::move(segment));

@@ -41,16 +41,14 @@ struct JobConfig {
 /// or a write that ends its wait, resets it to `awake`.
 enum class SleepStage : std::uint8_t {
   awake,
-  announced,   ///< It has published its watches, and still polls.
-  sleeping,  ///< It is in the kernel, and needs a system call to wake.
-  blocked,   ///< It has polled again after a timeout, so no earlier write can end its wait.
+  announced,  ///< It has published its watches, and still polls.
+  sleeping,   ///< It is in the kernel, and needs a system call to wake.
+  blocked,    ///< It has polled again after a timeout, so no earlier write can end its wait.
 };
 
-/// The futex word of a core: its `SleepStage`, and above that a count of its sleeps.
-struct SleepWord {
-  static constexpr std::uint32_t stage_mask = 3;
-  static constexpr SleepStage stage(std::uint32_t word) { return static_cast<SleepStage>(word & stage_mask); }
-};
+/// A core's futex word holds its `SleepStage` in these bits, and above them a count of its sleeps.
+inline constexpr std::uint32_t stage_mask = 3;
+constexpr SleepStage stage_of(std::uint32_t word) { return SleepStage(word & stage_mask); }
 
 /// A `Watch` that others may read while its owner replaces it. A torn one is harmless: its owner is
 /// awake, and will poll its flags again before it sleeps.
@@ -64,7 +62,7 @@ class SharedWatch {
   std::atomic<FlagValue> value_;
 };
 
-/// The call in which a core sleeps. It is valid while the sleep word stays unchanged and `blocked`.
+/// The call in which a core sleeps. It is valid while the futex word stays unchanged and `blocked`.
 struct SharedCall {
   std::atomic<CallKind> kind;
   std::atomic<int> peer;
@@ -78,11 +76,11 @@ struct Counters {
   std::uint64_t sleeps;
 };
 
-enum class JoinState : std::uint8_t { expected, joined, left };
+enum class Status : std::uint8_t { expected, joined, left };
 
 struct CoreState {
-  alignas(line_pair) base::FutexWord sleep_word;
-  std::atomic<JoinState> join_state;
+  alignas(line_pair) base::FutexWord futex;
+  std::atomic<Status> status;
   std::atomic<std::chrono::nanoseconds::rep> left_at;  ///< As `SharedState::elapsed`.
   std::atomic<std::uint32_t> watch_count;              ///< It may exceed what `watches` holds.
   std::array<SharedWatch, 32> watches;

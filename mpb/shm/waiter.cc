@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 #include <string_view>
 
 namespace tilecast::mpb::shm {
@@ -21,7 +22,7 @@ constexpr int least_yields = 8;
 constexpr auto announced_spin_limit = 1us;
 /// Beyond the scheduler's next tick, so that the kernel need not set a timer for it.
 constexpr std::chrono::nanoseconds first_timeout = 5ms;
-constexpr std::chrono::nanoseconds longest_timeout = 1s;
+constexpr std::chrono::nanoseconds max_timeout = 1s;
 constexpr unsigned max_backoff = 256;
 /// After a context switch the clock's code is cold, and reading it adds a sixth to a barrier. So
 /// while yields are quick, the first yield of a wait is timed only once in so many waits.
@@ -46,17 +47,17 @@ bool ended_by(const CoreState& sleeper, Signal written) {
 }
 
 void wake(CoreState& sleeper) {
-  if (SleepWord::stage(sleeper.sleep_word.load()) == SleepStage::awake) return;
-  if (SleepWord::stage(sleeper.sleep_word.fetch_and(~SleepWord::stage_mask)) >= SleepStage::sleeping) {
-    base::futex_wake(sleeper.sleep_word);
+  if (stage_of(sleeper.futex.load()) == SleepStage::awake) return;
+  if (stage_of(sleeper.futex.fetch_and(~stage_mask)) >= SleepStage::sleeping) {
+    base::futex_wake(sleeper.futex);
   }
 }
 
-/// False if the core has been woken since its sleep word held `expected`.
-bool advance_stage(CoreState& state, std::uint32_t& expected, SleepStage stage) {
-  const std::uint32_t next = (expected & ~SleepWord::stage_mask) | static_cast<std::uint32_t>(stage);
-  if (!state.sleep_word.compare_exchange_strong(expected, next)) return false;
-  expected = next;
+/// False if the core has been woken since its futex held `word`.
+bool enter_stage(CoreState& state, std::uint32_t& word, SleepStage stage) {
+  const std::uint32_t next = (word & ~stage_mask) | static_cast<std::uint32_t>(stage);
+  if (!state.futex.compare_exchange_strong(word, next)) return false;
+  word = next;
   return true;
 }
 
@@ -174,34 +175,33 @@ std::optional<Woken> Waiter::sleep(std::span<const Watch> watches, const Call* c
     state_.watches[i].store(watches[i]);
   }
   state_.watch_count.store(static_cast<std::uint32_t>(watches.size()), std::memory_order_relaxed);
-  const std::uint32_t next_sleep = (state_.sleep_word.load() | SleepWord::stage_mask) + 1;
+  const std::uint32_t next_sleep = (state_.futex.load() | stage_mask) + 1;
   const std::uint32_t expected = next_sleep | static_cast<std::uint32_t>(SleepStage::announced);
-  state_.sleep_word.store(expected);
+  state_.futex.store(expected);
   for (const Watch& watch : watches) shared_state_.sleepers(watch.flag)[word].fetch_or(bit);
   shared_state_.sleeper_count().fetch_add(1);
 
   std::optional<Woken> woken = spin(watches, announced_spin_limit);
-  if (!woken) woken = sleep_in_kernel(watches, call, expected);
+  if (!woken) woken = block(watches, call, expected);
 
-  state_.sleep_word.store(next_sleep);
+  state_.futex.store(next_sleep);
   shared_state_.sleeper_count().fetch_sub(1);
   for (const Watch& watch : watches) shared_state_.sleepers(watch.flag)[word].fetch_and(~bit);
   return woken;
 }
 
-std::optional<Woken> Waiter::sleep_in_kernel(std::span<const Watch> watches, const Call* call,
-                                 std::uint32_t expected) {
-  if (!advance_stage(state_, expected, SleepStage::sleeping)) return poll_once(shared_state_, watches);
+std::optional<Woken> Waiter::block(std::span<const Watch> watches, const Call* call,
+                                   std::uint32_t word) {
+  if (!enter_stage(state_, word, SleepStage::sleeping)) return poll_once(shared_state_, watches);
   ++state_.counters.sleeps;
-  for (std::chrono::nanoseconds limit = first_timeout;; limit = std::min(8 * limit, longest_timeout)) {
-    base::futex_wait(state_.sleep_word, expected, limit);
-    // Read the sleep word first: whoever changed it had written the flag before.
-    const bool signalled = state_.sleep_word.load() != expected;
-    if (const std::optional<Woken> woken = poll_once(shared_state_, watches); woken || signalled)
-      return woken;
-    if (SleepWord::stage(expected) == SleepStage::sleeping) {
+  for (auto limit = first_timeout;; limit = std::min(8 * limit, max_timeout)) {
+    base::futex_wait(state_.futex, word, limit);
+    // Read the futex word first: whoever changed it had written the flag before.
+    const bool changed = state_.futex.load() != word;
+    if (const auto woken = poll_once(shared_state_, watches); woken || changed) return woken;
+    if (stage_of(word) == SleepStage::sleeping) {
       publish(state_.call, call);
-      if (!advance_stage(state_, expected, SleepStage::blocked)) return poll_once(shared_state_, watches);
+      if (!enter_stage(state_, word, SleepStage::blocked)) return poll_once(shared_state_, watches);
     }
   }
 }

@@ -9,6 +9,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <utility>
@@ -21,7 +22,8 @@
 namespace tilecast::mpb::shm {
 
 /// The first watch that is met, if any.
-inline std::optional<Woken> poll_once(const SharedState& shared_state, std::span<const Watch> watches) {
+inline std::optional<Woken> poll_once(const SharedState& shared_state,
+                                      std::span<const Watch> watches) {
   for (std::size_t i = 0; i < watches.size(); ++i) {
     const FlagValue seen = shared_state.flag(watches[i].flag).load(std::memory_order_acquire);
     if (watches[i].met_by(seen)) return Woken{i, seen};
@@ -78,7 +80,7 @@ class Waiter {
   std::optional<Woken> spin(std::span<const Watch> watches, std::chrono::nanoseconds limit);
   std::optional<Woken> yield(std::span<const Watch> watches, std::size_t bytes);
   std::optional<Woken> sleep(std::span<const Watch> watches, const Call* call);
-  std::optional<Woken> sleep_in_kernel(std::span<const Watch> watches, const Call* call, std::uint32_t expected);
+  std::optional<Woken> block(std::span<const Watch> watches, const Call* call, std::uint32_t word);
 
   const SharedState& shared_state_;
   CoreState& state_;
@@ -88,7 +90,7 @@ class Waiter {
   PollDelay poll_delay_;
   std::chrono::nanoseconds slow_yield_;
   unsigned idle_polls_ = 0;
-  unsigned backoff_ = 0;        ///< Doubles with each slow yield, and decays with quick ones.
+  unsigned backoff_ = 0;         ///< Doubles with each slow yield, and decays with quick ones.
   unsigned waits_to_sleep_ = 0;  ///< So many of the next waits do not try yielding.
 };
 

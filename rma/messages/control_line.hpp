@@ -19,9 +19,12 @@
 
 namespace tilecast::rma::messages {
 
+/// The first line of the MPB. layout.hpp places the others.
+constexpr mpb::Address control_line(int receiver) { return {receiver, 0}; }
+
 inline constexpr mpb::FlagValue doorbell_clear = 0;
 
-constexpr mpb::FlagValue doorbell_value(int sender) { return static_cast<mpb::FlagValue>(sender) + 1; }
+constexpr mpb::FlagValue doorbell_value(int core) { return static_cast<mpb::FlagValue>(core) + 1; }
 constexpr int doorbell_sender(mpb::FlagValue value) { return static_cast<int>(value - 1); }
 
 /// The control line's flag.
@@ -29,9 +32,9 @@ struct ControlWord {
   enum class Kind : std::uint8_t { none, request, no_match, inline_data, header, chunks };
 
   Kind kind = Kind::none;
-  bool more_queued = false;  ///< Announced sends remain after this reply.
-  bool wrote_doorbell = false;        ///< The doorbell may still name the sender.
-  std::uint8_t bytes = 0;   ///< The length of an inline message.
+  bool more_queued = false;     ///< Announced sends remain after this reply.
+  bool wrote_doorbell = false;  ///< The doorbell may still name the sender.
+  std::uint8_t bytes = 0;       ///< The length of an inline message.
   /// In a request, the sender's id. In a reply, the message's tag. With `chunks`, the number of
   /// chunks written so far, modulo 2^32.
   std::uint32_t number = 0;
@@ -42,7 +45,8 @@ struct ControlWord {
 };
 
 constexpr mpb::FlagValue request_to(int sender) {
-  return ControlWord{.kind = ControlWord::Kind::request, .number = static_cast<std::uint32_t>(sender)}.value();
+  const auto number = static_cast<std::uint32_t>(sender);
+  return ControlWord{.kind = ControlWord::Kind::request, .number = number}.value();
 }
 
 /// The rest of the control line in a request.

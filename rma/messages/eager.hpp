@@ -41,7 +41,7 @@ static_assert(mpb::flag_bytes + sizeof(EagerHeader) == MessageLayout::cell_bytes
 /// Copies inline data as words, the last of which may overlap. A call of memcpy would take longer,
 /// and every short message is copied twice.
 [[gnu::always_inline]] inline void copy_inline(std::byte* to, const std::byte* from,
-                                             std::size_t bytes) {
+                                               std::size_t bytes) {
   constexpr std::size_t word = 8;
   if (bytes < word) {
     for (std::size_t at = 0; at < word - 1 && at < bytes; ++at) to[at] = from[at];
@@ -75,14 +75,14 @@ class EagerSender {
     if (!has_space(to.core, end)) return false;
 
     EagerHeader header{.context = to.context,
-                  .tag_and_bytes = static_cast<std::uint64_t>(to.tag) << 32U | bytes,
-                  .inline_data = {}};
+                       .tag_and_bytes = static_cast<std::uint64_t>(to.tag) << 32U | bytes,
+                       .inline_data = {}};
     if (separate) {
       const std::uint64_t offset = payload_offset(end);
       __builtin_memcpy(header.inline_data.data(), &offset, sizeof offset);
       move(port_,
            {.from_private = data.data(),
-            .to_mpb = layout_.eager_buffer(to.core, port_.core()) + static_cast<std::size_t>(offset),
+            .to_mpb = layout_.payloads(to.core, port_.core()) + static_cast<std::size_t>(offset),
             .bytes = bytes});
     } else {
       copy_inline(header.inline_data.data(), data.data(), data.size());
@@ -118,7 +118,8 @@ class EagerSender {
     return (0 - end) & (layout_.eager_bytes() - 1);
   }
 
-  /// While the last message travels, prefetches for writing the lines of a next one of its size.
+  /// While this message travels, prefetches for writing the lines that another of its size would
+  /// use.
   void prefetch_next(int core, std::uint32_t bytes) {
     if constexpr (mpb::Coherent<P>) {
       const Mailbox& box = mailboxes_[static_cast<std::size_t>(core)];
@@ -126,7 +127,7 @@ class EagerSender {
       if (bytes == 0 || bytes > mpb::longest_expected) return;
       const std::uint32_t end = payload_end(box, bytes);
       if (!has_space(core, end)) return;
-      port_.expect_write(layout_.eager_buffer(core, port_.core()) + payload_offset(end), bytes);
+      port_.expect_write(layout_.payloads(core, port_.core()) + payload_offset(end), bytes);
     }
   }
 
@@ -159,7 +160,8 @@ class EagerSender {
 template <mpb::Port P>
 class EagerReceiver {
  public:
-  EagerReceiver(P& port, const MessageLayout& layout, base::Arena& arena, mpb::FlagValue first_count)
+  EagerReceiver(P& port, const MessageLayout& layout, base::Arena& arena,
+                mpb::FlagValue first_count)
       : port_(port), layout_(layout) {
     if (!layout.has_mailboxes()) return;
     const auto cores = static_cast<std::size_t>(port.chip().cores);
@@ -206,7 +208,7 @@ class EagerReceiver {
   }
 
   Arrival receive(int sender, mpb::FlagValue count, const Envelope& wanted,
-               std::span<std::byte> data) {
+                  std::span<std::byte> data) {
     const Arrival arrival = copy_out(sender, header(sender, count), wanted, data);
     Mailbox& from = mailbox(sender);
     from.unmatched &= ~(std::uint64_t{1} << (count - from.released));
@@ -220,7 +222,7 @@ class EagerReceiver {
   /// `read_header` and `receive` in one, for a mailbox with no older unmatched message. Empty if
   /// the message is not the wanted one.
   std::optional<Arrival> receive_next(int sender, const Envelope& wanted,
-                                            std::span<std::byte> data) {
+                                      std::span<std::byte> data) {
     Mailbox& from = mailbox(sender);
     EagerHeader next;
     read_payload(port_, layout_.cell(port_.core(), sender, from.arrived), &next, sizeof next);
@@ -239,7 +241,7 @@ class EagerReceiver {
     mpb::FlagValue arrived = 0;
     mpb::FlagValue released = 0;
     mpb::FlagValue published = 0;
-    std::uint64_t unmatched = 0;      ///< Bit i stands for message `released` + i.
+    std::uint64_t unmatched = 0;    ///< Bit i stands for message `released` + i.
     std::uint32_t freed_bytes = 0;  ///< Since `published`.
   };
 
@@ -249,7 +251,8 @@ class EagerReceiver {
     return headers_[static_cast<std::size_t>(sender) * layout_.cells() + layout_.cell_index(count)];
   }
 
-  Arrival copy_out(int sender, const EagerHeader& found, const Envelope& wanted, std::span<std::byte> data) {
+  Arrival copy_out(int sender, const EagerHeader& found, const Envelope& wanted,
+                   std::span<std::byte> data) {
     const Arrival arrival = found.arrival_from(sender);
     check_fit(port_, wanted, data, arrival);
     const std::size_t bytes = std::min(arrival.bytes, data.size());
@@ -257,7 +260,7 @@ class EagerReceiver {
       std::uint64_t offset = 0;
       __builtin_memcpy(&offset, found.inline_data.data(), sizeof offset);
       move(port_,
-           {.from_mpb = layout_.eager_buffer(port_.core(), sender) + static_cast<std::size_t>(offset),
+           {.from_mpb = layout_.payloads(port_.core(), sender) + static_cast<std::size_t>(offset),
             .to_private = data.data(),
             .bytes = bytes});
       mailbox(sender).freed_bytes += found.bytes();

@@ -47,7 +47,6 @@ class MessageLayout {
   /// The longest message that fits in the control line, beside its flag.
   [[nodiscard]] constexpr std::uint32_t inline_bytes() const { return line_ - mpb::flag_bytes; }
 
-  [[nodiscard]] static constexpr mpb::Address control_line(int receiver) { return {receiver, 0}; }
   [[nodiscard]] constexpr mpb::Address credit(int sender) const { return {sender, line_}; }
   [[nodiscard]] constexpr mpb::Address doorbell(int receiver, int sender) const {
     return {receiver, (2 + (has_mailboxes() ? static_cast<std::uint32_t>(sender) : 0)) * line_};
@@ -67,7 +66,7 @@ class MessageLayout {
   [[nodiscard]] constexpr std::uint32_t cell_index(mpb::FlagValue count) const {
     return static_cast<std::uint32_t>(count) & (cells_ - 1);
   }
-  [[nodiscard]] constexpr mpb::Address eager_buffer(int receiver, int sender) const {
+  [[nodiscard]] constexpr mpb::Address payloads(int receiver, int sender) const {
     return released(receiver, sender) + (1 + cells_) * line_;
   }
 
@@ -110,7 +109,7 @@ class MessageLayout {
   bool pushes_;
   bool shared_memory_;
   bool rotates_slots_;
-  std::uint32_t cells_ = 0;         ///< A power of two, or none.
+  std::uint32_t cells_ = 0;        ///< A power of two, or none.
   std::uint32_t eager_bytes_ = 0;  ///< Likewise.
   std::uint32_t mailbox_bytes_ = 0;
   std::uint32_t mailboxes_ = 0;

@@ -45,10 +45,10 @@ struct MessageOp {
   std::span<std::byte> in = {};
   MessageOp* next = nullptr;
 
-  bool first_for_core = false;   ///< The oldest unmatched send to its core.
-  bool wrote_doorbell = false;    ///< That send has written the doorbell since the last reply.
-  bool announced = false;   ///< The receiver knows that this send is queued for it.
-  int next_sender = 0;  ///< No core below this one has a match for this receive.
+  bool first_for_core = false;  ///< The oldest unmatched send to its core.
+  bool wrote_doorbell = false;  ///< That send has written the doorbell since the last reply.
+  bool announced = false;       ///< The receiver knows that this send is queued for it.
+  int next_sender = 0;          ///< No core below this one has a match for this receive.
 };
 
 namespace messages {
@@ -128,7 +128,7 @@ std::span<T> allocate_array(P& port, base::Arena& arena, std::size_t count) {
 /// Not initialised, so that a large job touches only the few that it uses.
 template <mpb::Port P>
 std::span<mpb::Watch> allocate_watches(P& port, base::Arena& arena, std::size_t count) {
-  const std::span<std::byte> bytes = allocate_array<std::byte>(port, arena, count * sizeof(mpb::Watch));
+  const auto bytes = allocate_array<std::byte>(port, arena, count * sizeof(mpb::Watch));
   return {reinterpret_cast<mpb::Watch*>(bytes.data()), count};
 }
 

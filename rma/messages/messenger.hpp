@@ -14,12 +14,12 @@
 
 #include "base/memory/arena.hpp"
 #include "rma/access/watch_list.hpp"
+#include "rma/messages/eager.hpp"
 #include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
-#include "rma/messages/eager.hpp"
+#include "rma/messages/message_op.hpp"
 #include "rma/messages/receive_matcher.hpp"
 #include "rma/messages/send_matcher.hpp"
-#include "rma/messages/message_op.hpp"
 
 namespace tilecast::rma {
 

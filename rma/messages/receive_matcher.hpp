@@ -9,18 +9,17 @@
 #include <array>
 #include <bit>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <span>
 
 #include "base/memory/arena.hpp"
 #include "rma/access/watch_list.hpp"
 #include "rma/messages/control_line.hpp"
+#include "rma/messages/eager.hpp"
 #include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
-#include "rma/messages/eager.hpp"
-#include "rma/messages/rendezvous.hpp"
 #include "rma/messages/message_op.hpp"
+#include "rma/messages/rendezvous.hpp"
 
 namespace tilecast::rma::messages {
 
@@ -28,7 +27,7 @@ template <mpb::Port P>
 class ReceiveMatcher {
  public:
   ReceiveMatcher(P& port, FlagPoller<P>& poller, const MessageLayout& layout, base::Arena& arena,
-           mpb::FlagValue first_count)
+                 mpb::FlagValue first_count)
       : port_(port),
         poller_(poller),
         layout_(layout),
@@ -39,12 +38,11 @@ class ReceiveMatcher {
   [[nodiscard]] bool idle() const { return posted_.empty() && in_flight_ == nullptr; }
 
   void post(MessageOp& receive) { posted_.append(receive); }
-  bool cancel(MessageOp& receive) { return &receive != requested_for_ && posted_.remove(receive); }
+  bool cancel(MessageOp& receive) { return &receive != requester_ && posted_.remove(receive); }
 
-  /// For the only receive of a blocking call, if it cannot be eager: does not wait for the
-  /// doorbell.
+  /// For the only receive of a blocking call, if it cannot be eager: skips the doorbell.
   void request_at_once(MessageOp& receive) {
-    if (requested_from_ == nobody) request_match(receive.envelope.core, &receive, /*announce=*/true);
+    if (peer_ == nobody) request_match(receive.envelope.core, &receive, /*announce=*/true);
   }
 
   /// The fast path of a blocking receive from one core. Empty if `advance` has to do the matching.
@@ -139,8 +137,8 @@ class ReceiveMatcher {
       for (int core = begin; core < end; ++core) {
         const auto found = eager_.find(core, receive->envelope);
         if (!found) continue;
-        // If its request finds no match, this message is its own, and not a younger receive's.
-        if (receive == requested_for_) return;
+        // If its match request fails, it must get this message before any younger receive does.
+        if (receive == requester_) return;
         receive->arrival = receive->kind == MessageOp::Kind::probe
                                ? eager_.describe(core, *found)
                                : eager_.receive(core, *found, receive->envelope, receive->in);
@@ -193,18 +191,17 @@ class ReceiveMatcher {
       request.tag = receive->envelope.tag;
       request.intent = probe ? MatchRequest::Intent::probe : MatchRequest::Intent::receive;
     }
-    write_line(port_, {MessageLayout::control_line(port_.core()), request_to(core)}, &request,
-               sizeof request);
-    requested_from_ = core;
-    requested_for_ = receive;
+    write_line(port_, {control_line(port_.core()), request_to(core)}, &request, sizeof request);
+    peer_ = core;
+    requester_ = receive;
     announce_ = announce;
   }
 
   /// Handles a reply, and moves a rendezvous on. True if the line is free for another request.
   bool advance_control_line(WatchList& watches) {
-    if (requested_from_ != nobody) {
-      const mpb::Watch replied{MessageLayout::control_line(port_.core()), request_to(requested_from_),
-                                mpb::Until::different};
+    if (peer_ != nobody) {
+      const mpb::Watch replied{control_line(port_.core()), request_to(peer_),
+                               mpb::Until::different};
       const mpb::FlagValue value = poller_.read(replied.flag);
       if (!replied.met_by(value)) {
         watches.add(replied);
@@ -221,24 +218,25 @@ class ReceiveMatcher {
   }
 
   void handle_reply(ControlWord reply) {
-    if (reply.kind != ControlWord::Kind::no_match) accept_match(*requested_for_, reply);
+    if (reply.kind != ControlWord::Kind::no_match) accept_match(*requester_, reply);
     // The sender wrote the doorbell only before its reply, so this leaves no stale value there.
-    if (reply.wrote_doorbell) port_.write_flag({layout_.doorbell(port_.core(), requested_from_), doorbell_clear});
-    set_queued(requested_from_, reply.more_queued);
+    if (reply.wrote_doorbell)
+      port_.write_flag({layout_.doorbell(port_.core(), peer_), doorbell_clear});
+    set_queued(peer_, reply.more_queued);
     if (announce_ && reply.more_queued) {
       for (MessageOp* receive = posted_.first(); receive != nullptr; receive = receive->next) {
-        if (receive != requested_for_) receive->next_sender = std::min(receive->next_sender, requested_from_);
+        if (receive != requester_) receive->next_sender = std::min(receive->next_sender, peer_);
       }
     }
-    requested_from_ = nobody;
-    requested_for_ = nullptr;
+    peer_ = nobody;
+    requester_ = nullptr;
   }
 
   void accept_match(MessageOp& receive, ControlWord reply) {
-    const mpb::Address control = MessageLayout::control_line(port_.core());
+    const mpb::Address line = control_line(port_.core());
     RendezvousHeader header{.bytes = reply.bytes};
-    if (reply.kind == ControlWord::Kind::header) read_payload(port_, control, &header, sizeof header);
-    receive.arrival = {.core = requested_from_,
+    if (reply.kind == ControlWord::Kind::header) read_payload(port_, line, &header, sizeof header);
+    receive.arrival = {.core = peer_,
                        .tag = static_cast<int>(reply.number),
                        .bytes = static_cast<std::size_t>(header.bytes)};
     if (receive.kind == MessageOp::Kind::probe) return complete(receive);
@@ -246,11 +244,11 @@ class ReceiveMatcher {
     check_fit(port_, receive.envelope, receive.in, receive.arrival);
     if (reply.kind == ControlWord::Kind::inline_data) {
       const std::size_t bytes = std::min(receive.arrival.bytes, receive.in.size());
-      read_payload(port_, control, receive.in.data(), bytes, mpb::Registers::none);
+      read_payload(port_, line, receive.in.data(), bytes, mpb::Registers::none);
       return complete(receive);
     }
     posted_.remove(receive);
-    rendezvous_.start(receive.in, requested_from_, header, reply.value());
+    rendezvous_.start(receive.in, peer_, header, reply.value());
     in_flight_ = &receive;
   }
 
@@ -263,9 +261,9 @@ class ReceiveMatcher {
   OpQueue posted_;
   MessageOp* in_flight_ = nullptr;
 
-  // The match request that is on the control line.
-  int requested_from_ = nobody;
-  MessageOp* requested_for_ = nullptr;
+  // The match request that is on the control line: to which core, and for which receive.
+  int peer_ = nobody;
+  MessageOp* requester_ = nullptr;
   bool announce_ = false;
 
   /// By core: it has announced sends queued for this one. Allocated when first needed.

@@ -1,6 +1,6 @@
 // The rendezvous protocol: the two ends of a matched message that is too long for the control line.
-// Its chunks pass through a ring of slots. The sender counts those it has put on the receiver's
-// control line, and the receiver counts those it has got on the sender's credit line.
+// Its chunks pass through a ring of slots. The sender writes its count of filled chunks to the
+// receiver's control line, and the receiver its count of read chunks to the sender's credit line.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +26,7 @@ class ChunkCursor {
         chunk_(header.slots > 0 ? header.chunk_lines * layout.line() : layout.inline_bytes()),
         slots_(std::max<std::uint32_t>(header.slots, 1)),
         ring_(header.slots > 0 ? mpb::Address{layout.pushes() ? receiver : sender, header.offset}
-                               : MessageLayout::control_line(receiver) + mpb::flag_bytes) {}
+                               : control_line(receiver) + mpb::flag_bytes) {}
 
   [[nodiscard]] bool finished() const { return offset_ == total_; }
   [[nodiscard]] std::uint64_t count() const { return count_; }
@@ -58,7 +58,7 @@ template <mpb::Port P>
 class RendezvousSender {
  public:
   RendezvousSender(P& port, FlagPoller<P>& poller, const MessageLayout& layout, Lender& lender,
-          mpb::FlagValue first_count)
+                   mpb::FlagValue first_count)
       : port_(port), poller_(poller), layout_(layout), lender_(lender), credit_(first_count) {}
 
   /// Finds slots and puts chunk 0. With `may_wait`, it may wait for slots to borrow.
@@ -72,7 +72,7 @@ class RendezvousSender {
       if (layout_.rotates_slots()) rotate_slots(space, chunk);
     }
     data_ = data.data();
-    control_line_ = MessageLayout::control_line(receiver);
+    control_line_ = control_line(receiver);
     cursor_ = ChunkCursor(layout_, header_, port_.core(), receiver);
     if (header_.slots > 0) put_chunk({});
     signalled_ = cursor_.count();
@@ -126,7 +126,8 @@ class RendezvousSender {
 
   mpb::Signal signal_for(std::uint64_t count) {
     signalled_ = count;
-    const ControlWord word{.kind = ControlWord::Kind::chunks, .number = static_cast<std::uint32_t>(count)};
+    const ControlWord word{.kind = ControlWord::Kind::chunks,
+                           .number = static_cast<std::uint32_t>(count)};
     return {control_line_, word.value()};
   }
 
@@ -168,7 +169,8 @@ class RendezvousReceiver {
       : port_(port), poller_(poller), layout_(layout) {}
 
   /// `reply` is the flag that came with the header.
-  void start(std::span<std::byte> data, int sender, const RendezvousHeader& header, mpb::FlagValue reply) {
+  void start(std::span<std::byte> data, int sender, const RendezvousHeader& header,
+             mpb::FlagValue reply) {
     data_ = data;
     cursor_ = ChunkCursor(layout_, header, sender, port_.core());
     credit_ = {layout_.credit(sender), header.credit + 1};
@@ -179,7 +181,7 @@ class RendezvousReceiver {
 
   /// True when all has arrived.
   bool advance(WatchList& watches) {
-    const mpb::Address control = MessageLayout::control_line(port_.core());
+    const mpb::Address control = control_line(port_.core());
     while (!cursor_.finished()) {
       if (filled_ == static_cast<std::uint32_t>(cursor_.count())) {
         const mpb::FlagValue value = poller_.read(control);

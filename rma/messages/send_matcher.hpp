@@ -8,8 +8,8 @@
 #include "rma/messages/control_line.hpp"
 #include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
-#include "rma/messages/rendezvous.hpp"
 #include "rma/messages/message_op.hpp"
+#include "rma/messages/rendezvous.hpp"
 
 namespace tilecast::rma::messages {
 
@@ -17,7 +17,7 @@ template <mpb::Port P>
 class SendMatcher {
  public:
   SendMatcher(P& port, FlagPoller<P>& poller, const MessageLayout& layout, Lender& lender,
-         mpb::FlagValue first_count)
+              mpb::FlagValue first_count)
       : port_(port),
         poller_(poller),
         layout_(layout),
@@ -66,10 +66,11 @@ class SendMatcher {
   /// Serves the receiver of `head`, the oldest send to that core. If `head` leaves the queue,
   /// `advance` comes to its successor later in the same pass.
   void serve(MessageOp& head, WatchList& watches) {
-    const mpb::Watch requested{MessageLayout::control_line(head.envelope.core), request_to(port_.core()),
-                           mpb::Until::equal};
+    const mpb::Watch requested{control_line(head.envelope.core), request_to(port_.core()),
+                               mpb::Until::equal};
     // Writing and clearing the doorbell take three accesses, so poll once more for a late request.
-    while (poller_.met(requested) || (!head.wrote_doorbell && !head.announced && poller_.met(requested))) {
+    while (poller_.met(requested) ||
+           (!head.wrote_doorbell && !head.announced && poller_.met(requested))) {
       MatchRequest request;
       read_payload(port_, requested.flag, &request, sizeof request);
       if (!reply(head, request, watches) || !head.first_for_core) return;
@@ -96,7 +97,7 @@ class SendMatcher {
 
   struct Match {
     MessageOp* send = nullptr;
-    int announced = 0;  ///< How many sends to this receiver are.
+    int announced = 0;  ///< The number of announced sends to this receiver.
   };
 
   Match find_match(MessageOp& head, const MatchRequest& request) {
@@ -121,17 +122,18 @@ class SendMatcher {
     const bool consumed = match != nullptr && request.intent == MatchRequest::Intent::receive;
     if (consumed && !is_inline(*match) && in_flight_ != nullptr) return false;
 
-    const mpb::Address control = MessageLayout::control_line(head.envelope.core);
-    ControlWord word{.kind = match != nullptr ? ControlWord::Kind::header : ControlWord::Kind::no_match,
-              .more_queued = announced > (consumed ? 1 : 0),
-              .wrote_doorbell = head.wrote_doorbell,
-              .number = match != nullptr ? static_cast<std::uint32_t>(match->envelope.tag) : 0};
+    ControlWord word{
+        .kind = match != nullptr ? ControlWord::Kind::header : ControlWord::Kind::no_match,
+        .more_queued = announced > (consumed ? 1 : 0),
+        .wrote_doorbell = head.wrote_doorbell,
+        .number = match != nullptr ? static_cast<std::uint32_t>(match->envelope.tag) : 0};
     head.wrote_doorbell = false;
     if (consumed) {
       send_matched(*match, word, watches);
     } else {
       const RendezvousHeader header{.bytes = match != nullptr ? match->out.size() : 0};
-      write_line(port_, {control, word.value()}, &header, match != nullptr ? sizeof header : 0);
+      const mpb::Signal signal{control_line(head.envelope.core), word.value()};
+      write_line(port_, signal, &header, match != nullptr ? sizeof header : 0);
     }
     return true;
   }
@@ -145,14 +147,14 @@ class SendMatcher {
     if (is_inline(send)) {
       word.kind = ControlWord::Kind::inline_data;
       word.bytes = static_cast<std::uint8_t>(send.out.size());
-      write_line(port_, {MessageLayout::control_line(core), word.value()}, send.out.data(), send.out.size(),
+      write_line(port_, {control_line(core), word.value()}, send.out.data(), send.out.size(),
                  mpb::Registers::none);
       send.done = true;
       return;
     }
     if (!prepared_) rendezvous_.prepare(send.out, core, /*may_wait=*/false);
     prepared_ = false;
-    write_line(port_, {MessageLayout::control_line(core), word.value()}, &rendezvous_.header(),
+    write_line(port_, {control_line(core), word.value()}, &rendezvous_.header(),
                sizeof(RendezvousHeader));
     in_flight_ = &send;
     advance_rendezvous(watches);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstdint>
 #include <cstdlib>
 #include <fstream>
 #include <numeric>
@@ -37,7 +38,7 @@ std::string failure_of(int cores, const std::function<void(Port&)>& body) {
 [[noreturn]] void throw_failure(const std::string& message) { throw std::runtime_error(message); }
 
 void await_stage(const SharedState& shared_state, int core, SleepStage stage) {
-  while (SleepWord::stage(shared_state.state(core).sleep_word) != stage) std::this_thread::sleep_for(1ms);
+  while (stage_of(shared_state.state(core).futex) != stage) std::this_thread::sleep_for(1ms);
 }
 
 TEST_CASE("data arrives before its signal, round a ring whose cores pause at random") {
@@ -77,21 +78,22 @@ TEST_CASE("a write wakes those sleepers whose wait it ends, and no other") {
   const Address last = watches.back().flag;
 
   Woken woken;
-  std::thread woken_waiter([&] { woken = Port(shared_state, 69, throw_failure).wait_any(watches); });
+  std::thread woken_waiter(
+      [&] { woken = Port(shared_state, 69, throw_failure).wait_any(watches); });
   std::thread other_waiter([&] {
     Port port(shared_state, 1, throw_failure);
     rma::wait(port, {last, 3});
   });
   await_stage(shared_state, 69, SleepStage::blocked);
   await_stage(shared_state, 1, SleepStage::blocked);
-  const std::uint32_t other_word = shared_state.state(1).sleep_word;
+  const std::uint32_t other_word = shared_state.state(1).futex;
 
   Port writer(shared_state, 0, throw_failure);
   writer.write_flag({last, 2});
-  CHECK(SleepWord::stage(shared_state.state(69).sleep_word) == SleepStage::awake);
-  CHECK(shared_state.state(1).sleep_word == other_word);
+  CHECK(stage_of(shared_state.state(69).futex) == SleepStage::awake);
+  CHECK(shared_state.state(1).futex == other_word);
   writer.write_flag({last, 3});
-  CHECK(SleepWord::stage(shared_state.state(1).sleep_word) == SleepStage::awake);
+  CHECK(stage_of(shared_state.state(1).futex) == SleepStage::awake);
   woken_waiter.join();
   other_waiter.join();
   CHECK(woken.index == watch_count - 1);

@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <stdexcept>
@@ -100,6 +101,8 @@ void run_on_threads(int cores, const std::function<void(shm::Port&)>& body,
 
 #ifdef __SANITIZE_THREAD__
 // The detector reads a sleeper's flags with no order against later uses of their lines. If the
-// sleeper has moved on, its sleep word says so, and the read does not count.
-extern "C" const char* __tsan_default_suppressions() { return "race:DeadlockDetector::still_blocked"; }
+// sleeper has moved on, its futex word says so, and the read does not count.
+extern "C" const char* __tsan_default_suppressions() {
+  return "race:DeadlockDetector::still_blocked";
+}
 #endif

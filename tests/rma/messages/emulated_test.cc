@@ -1,5 +1,7 @@
 // Messages on emulated chips: no coherence, short lines, pushes, many cores, and seeded delays.
 #include "emulator/chip/description.hpp"
+
+#include <cstdint>
 #include "emulator/hosts/fibers.hpp"
 #include "rma/baselines/rendezvous.hpp"
 #include "tests/catch.hpp"
@@ -108,7 +110,8 @@ TEST_CASE("on the SCC, overlapping put and get beats rendezvous") {
     port.core() == 0 ? protocol.send_pipelined(1, data) : protocol.receive_pipelined(0, data);
   });
   const auto own = time([](Port& port, Endpoint<Port>& endpoint, Bytes& data) {
-    port.core() == 0 ? endpoint->send({.core = 1}, data) : void(endpoint->receive({.core = 0}, data));
+    port.core() == 0 ? endpoint->send({.core = 1}, data)
+                     : void(endpoint->receive({.core = 0}, data));
   });
   CHECK(pipelined < rendezvous * 9 / 10);
   CHECK(own < rendezvous * 9 / 10);

@@ -1,5 +1,7 @@
 #include "tests/rma/messages/endpoint.hpp"
 
+#include <cstdint>
+
 namespace tilecast::tests {
 
 Bytes payload(std::uint64_t message, std::size_t bytes) {

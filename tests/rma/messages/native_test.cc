@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 
 #include <array>
+#include <cstdint>
 
 #include "tests/catch.hpp"
 #include "tests/mpb/shm/threads.hpp"
@@ -153,8 +154,9 @@ TEST_CASE("a message of the wrong size ends the job, unless the receive allows i
 }
 
 TEST_CASE("a blocking send to oneself that can never be received is refused") {
-  CHECK_THROWS_WITH(on_endpoints(1, small, [](Endpoint<Port>& endpoint) { endpoint->send({}, {}); }),
-                    Catch::Contains("sends to itself"));
+  CHECK_THROWS_WITH(
+      on_endpoints(1, small, [](Endpoint<Port>& endpoint) { endpoint->send({}, {}); }),
+      Catch::Contains("sends to itself"));
 }
 
 TEST_CASE("a message may be longer than 2 GiB") {

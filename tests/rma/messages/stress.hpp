@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <deque>
 #include <random>
 #include <tuple>
@@ -59,7 +60,8 @@ class Stress {
     std::vector<Message> messages(script_() % (one_pair ? 100 : 4 * endpoint_.cores()));
     for (Message& message : messages) {
       message = {++messages_, any_core(), any_core(), static_cast<int>(script_() % 3), any_size()};
-      if (one_pair) std::tie(message.from, message.to) = std::pair(messages[0].from, messages[0].to);
+      if (one_pair)
+        std::tie(message.from, message.to) = std::pair(messages[0].from, messages[0].to);
     }
     return messages;
   }
@@ -105,7 +107,7 @@ class Stress {
     Bytes data(in.bytes);
     maybe_delay();
     const auto arrival = endpoint_->exchange({context_, out.to}, payload(out.id, out.bytes),
-                                            {context_, in.from}, data);
+                                             {context_, in.from}, data);
     check(in, arrival, data);
   }
 
@@ -132,7 +134,8 @@ class Stress {
   }
 
   /// Checks each receive against the oldest message that it could have taken.
-  void check_receives(std::deque<Pending>& sends, std::deque<Pending>& receives, std::vector<Message> incoming) {
+  void check_receives(std::deque<Pending>& sends, std::deque<Pending>& receives,
+                      std::vector<Message> incoming) {
     for (Pending& pending : receives) {
       const rma::Arrival arrival = endpoint_.wait(pending.op);
       const auto oldest = std::find_if(incoming.begin(), incoming.end(), [&](const Message& sent) {
