@@ -1,4 +1,6 @@
-#include "tests/rma/messages/station.hpp"
+#include "tests/rma/messages/endpoint.hpp"
+
+#include <cstdint>
 
 namespace tilecast::tests {
 

@@ -1,0 +1,173 @@
+// Matching, on the sender's side. A send that is not eager is queued here until a receiver's match
+// request (control_line.hpp) selects it. It then goes inline in the reply, or by rendezvous.hpp.
+#pragma once
+
+#include <cstdint>
+
+#include "rma/access/watch_list.hpp"
+#include "rma/messages/control_line.hpp"
+#include "rma/messages/flag_poller.hpp"
+#include "rma/messages/layout.hpp"
+#include "rma/messages/message_op.hpp"
+#include "rma/messages/rendezvous.hpp"
+#include "rma/memory/lender.hpp"
+
+namespace tilecast::rma::messages {
+
+template <mpb::Port P>
+class SendMatcher {
+ public:
+  SendMatcher(P& port, FlagPoller<P>& poller, const MessageLayout& layout, Lender& lender,
+              mpb::FlagValue first_count)
+      : port_(port),
+        poller_(poller),
+        layout_(layout),
+        rendezvous_(port, poller, layout, lender, first_count) {}
+
+  [[nodiscard]] bool idle() const { return queued_.empty() && in_flight_ == nullptr; }
+  [[nodiscard]] bool has_queued(int core) const { return oldest_for(core) != nullptr; }
+
+  void enqueue(MessageOp& send) {
+    send.first_for_core = !has_queued(send.envelope.core);
+    queued_.append(send);
+  }
+
+  /// For the only send of a blocking call: puts chunk 0 before the match request comes.
+  void prepare(MessageOp& send, bool may_wait) {
+    if (is_inline(send) || layout_.pushes()) return;
+    rendezvous_.prepare(send.out, send.envelope.core, may_wait);
+    prepared_ = true;
+  }
+
+  /// The oldest send to a core cannot be cancelled: that core may be about to request it.
+  bool cancel(MessageOp& send) { return !send.first_for_core && queued_.remove(send); }
+
+  void advance(WatchList& watches) {
+    advance_rendezvous(watches);
+    for (MessageOp* send = queued_.first(); send != nullptr; send = send->next) {
+      if (send->first_for_core) serve(*send, watches);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_inline(const MessageOp& send) const {
+    return send.out.size() <= layout_.inline_bytes();
+  }
+
+  [[nodiscard]] MessageOp* oldest_for(int core) const {
+    return queued_.find([core](const MessageOp& send) { return send.envelope.core == core; });
+  }
+
+  void advance_rendezvous(WatchList& watches) {
+    if (in_flight_ == nullptr || !rendezvous_.advance(watches)) return;
+    in_flight_->done = true;
+    in_flight_ = nullptr;
+  }
+
+  /// Serves the receiver of `head`, the oldest send to that core. If `head` leaves the queue,
+  /// `advance` comes to its successor later in the same pass.
+  void serve(MessageOp& head, WatchList& watches) {
+    const mpb::Watch requested{control_line(head.envelope.core), request_to(port_.core()),
+                               mpb::Until::equal};
+    // Writing and clearing the doorbell take three accesses, so poll once more for a late request.
+    while (poller_.met(requested) ||
+           (!head.wrote_doorbell && !head.announced && poller_.met(requested))) {
+      MatchRequest request;
+      read_payload(port_, requested.flag, &request, sizeof request);
+      if (!reply(head, request, watches) || !head.first_for_core) return;
+    }
+    watches.add(requested);
+    update_doorbell(head, watches);
+  }
+
+  /// A shared doorbell can be overwritten by another sender, or cleared by the receiver just after
+  /// a write. So a sender writes it whenever it is clear, until all its sends are announced.
+  void update_doorbell(MessageOp& head, WatchList& watches) {
+    const int core = head.envelope.core;
+    const auto is_new = [core](const MessageOp& send) {
+      return send.envelope.core == core && !send.announced;
+    };
+    if (head.announced && queued_.find(is_new) == nullptr) return;
+    const mpb::Address doorbell = layout_.doorbell(core, port_.core());
+    if (poller_.read(doorbell) == doorbell_clear) {
+      port_.write_flag({doorbell, doorbell_value(port_.core())});
+      head.wrote_doorbell = true;
+    }
+    watches.add({doorbell, doorbell_clear, mpb::Until::equal});
+  }
+
+  struct Match {
+    MessageOp* send = nullptr;
+    int announced = 0;  ///< The number of announced sends to this receiver.
+  };
+
+  Match find_match(MessageOp& head, const MatchRequest& request) {
+    const Envelope wanted{.context = request.context, .tag = request.tag};
+    Match found;
+    for (MessageOp* send = &head; send != nullptr; send = send->next) {
+      if (send->envelope.core != head.envelope.core) continue;
+      send->announced = send->announced || request.announce;
+      if (!send->announced) break;
+      ++found.announced;
+      if (found.send == nullptr && request.intent != MatchRequest::Intent::announce_only &&
+          wants_tag(wanted, send->envelope.context, send->envelope.tag)) {
+        found.send = send;
+      }
+    }
+    return found;
+  }
+
+  /// False if the reply must wait until the slots are free.
+  bool reply(MessageOp& head, const MatchRequest& request, WatchList& watches) {
+    const auto [match, announced] = find_match(head, request);
+    const bool consumed = match != nullptr && request.intent == MatchRequest::Intent::receive;
+    if (consumed && !is_inline(*match) && in_flight_ != nullptr) return false;
+
+    ControlWord word{
+        .kind = match != nullptr ? ControlWord::Kind::header : ControlWord::Kind::no_match,
+        .more_queued = announced > (consumed ? 1 : 0),
+        .wrote_doorbell = head.wrote_doorbell,
+        .number = match != nullptr ? static_cast<std::uint32_t>(match->envelope.tag) : 0};
+    head.wrote_doorbell = false;
+    if (consumed) {
+      send_matched(*match, word, watches);
+    } else {
+      const RendezvousHeader header{.bytes = match != nullptr ? match->out.size() : 0};
+      const mpb::Signal signal{control_line(head.envelope.core), word.value()};
+      write_line(port_, signal, &header, match != nullptr ? sizeof header : 0);
+    }
+    return true;
+  }
+
+  void send_matched(MessageOp& send, ControlWord word, WatchList& watches) {
+    const int core = send.envelope.core;
+    queued_.remove(send);
+    send.first_for_core = false;
+    if (MessageOp* head = oldest_for(core)) head->first_for_core = true;
+
+    if (is_inline(send)) {
+      word.kind = ControlWord::Kind::inline_data;
+      word.bytes = static_cast<std::uint8_t>(send.out.size());
+      write_line(port_, {control_line(core), word.value()}, send.out.data(), send.out.size(),
+                 mpb::Registers::none);
+      send.done = true;
+      return;
+    }
+    if (!prepared_) rendezvous_.prepare(send.out, core, /*may_wait=*/false);
+    prepared_ = false;
+    write_line(port_, {control_line(core), word.value()}, &rendezvous_.header(),
+               sizeof(RendezvousHeader));
+    in_flight_ = &send;
+    advance_rendezvous(watches);
+  }
+
+  P& port_;
+  FlagPoller<P>& poller_;
+  const MessageLayout& layout_;
+  OpQueue queued_;
+  RendezvousSender<P> rendezvous_;
+  MessageOp* in_flight_ = nullptr;
+  bool prepared_ = false;
+};
+
+}  // namespace tilecast::rma::messages
