@@ -110,7 +110,7 @@ class Trial {
 }  // namespace
 
 Platform emulated_platform(const Point& point) {
-  const emulator::Floorplan floorplan = job_for(point).layout;
+  const emulator::Floorplan floorplan = job_for(point).floorplan;
   return {floorplan.cores(), print_chip(floorplan.description())};
 }
 
@@ -122,7 +122,7 @@ Row measure_emulated(const Point& point) {
     trial.run_core(world, port);
     return 0;
   });
-  return trial.result(job.layout.description());
+  return trial.result(job.floorplan.description());
 }
 
 }  // namespace tilecast::bench

@@ -15,25 +15,19 @@ namespace {
 
 using collectives::Caches;
 
-collectives::Op collective_of(Operation op) {
-  base::Text unused;
-  return collectives::parse_op(name_of(op), unused).value();
-}
-
 double microseconds(collectives::Bound bound) { return static_cast<double>(bound.time) / 1e6; }
 
 Forecast forecast_collective(detail::TeamState& team, const Point& point, Caches caches) {
   const Cell cell = cell_of(point);
-  collectives::Problem problem{
-      .op = collective_of(cell.op), .group = &team.group, .bytes = cell.bytes};
-  if (cell.bytes == 0 && cell.op != Operation::barrier) return {};  // An empty call does nothing.
-  if (reduces(cell.op)) {
+  collectives::Problem problem{.op = cell.op.collective, .group = &team.group, .bytes = cell.bytes};
+  if (cell.bytes == 0 && cell.op != Op::barrier) return {};  // An empty call does nothing.
+  if (collectives::combines(cell.op.collective)) {
     problem.element_bytes = size_of(cell.element);
     if (cell.element == Element::float64) problem.arithmetic = mpb::Arithmetic::floating;
   }
   base::Text unused;
   const collectives::Choice choice = parse_spec(problem.op, point.algorithm, unused).value();
-  const collectives::BufferBudget budget = team.backend->budget(team);
+  const collectives::BufferBudget budget = team.backend->collectives().budget(team);
   const collectives::Query query{problem, budget, choice};
   const auto planner = std::make_unique<collectives::Planner>();
   const collectives::Decision* decision = planner->decide(query);
@@ -48,35 +42,34 @@ Forecast forecast_burst(const Team& team, const Point& point) {
                        " of MPB that are free"};
   }
   using Kind = collectives::Burst::Kind;
-  const collectives::Burst burst{
-      .kind = cell_of(point).op == Operation::put ? Kind::put : Kind::get,
-      .peer = Bursts::peer_in(team),
-      .bytes = point.bytes,
-      .count = static_cast<std::size_t>(point.burst)};
+  const collectives::Burst burst{.kind = cell_of(point).op == PairOp::put ? Kind::put : Kind::get,
+                                 .peer = Bursts::peer_in(team),
+                                 .bytes = point.bytes,
+                                 .count = static_cast<std::size_t>(point.burst)};
   return {.bound_us = microseconds(burst_bound(state_of(team).backend->chip(), burst))};
 }
 
 }  // namespace
 
 Cell cell_of(const Point& point) {
-  return {named<Operation>(operation_names, point.op).value(), point.bytes,
+  return {find_op(point.op).value(), point.bytes,
           named<Element>(element_names, point.type).value_or(Element::float64)};
 }
 
-std::vector<std::string> algorithm_names(Operation op) {
-  if (op == Operation::pingpong) return {"auto", "rendezvous", "pipelined"};
+std::vector<std::string> algorithm_names(TimedOp op) {
+  if (op == PairOp::pingpong) return {"auto", "rendezvous", "pipelined"};
   std::vector<std::string> names = {"auto"};
   if (!is_collective(op)) return names;
-  for (const auto* algorithm : collectives::builtin_registry.algorithms(collective_of(op))) {
+  for (const auto* algorithm : collectives::builtin_registry.algorithms(op.collective)) {
     names.emplace_back(algorithm->name);
   }
   return names;
 }
 
-std::string spec_error(Operation op, const std::string& spec) {
+std::string spec_error(TimedOp op, const std::string& spec) {
   if (is_collective(op)) {
     base::Text error;
-    return parse_spec(collective_of(op), spec, error) ? "" : std::string(error.view());
+    return parse_spec(op.collective, spec, error) ? "" : std::string(error.view());
   }
   const std::vector<std::string> names = algorithm_names(op);
   if (std::find(names.begin(), names.end(), spec) != names.end()) return "";
@@ -84,7 +77,7 @@ std::string spec_error(Operation op, const std::string& spec) {
 }
 
 Forecast forecast(const Team& team, const Point& point) {
-  const Operation op = cell_of(point).op;
+  const TimedOp op = cell_of(point).op;
   const Caches caches = point.cold ? Caches::cold : Caches::warm;
   if (is_collective(op)) return forecast_collective(state_of(team), point, caches);
   if (is_one_sided(op)) return forecast_burst(team, point);

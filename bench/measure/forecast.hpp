@@ -16,10 +16,10 @@ namespace tilecast::bench {
 Cell cell_of(const Point& point);
 
 /// All that `--algo all` stands for, `auto` first.
-std::vector<std::string> algorithm_names(Operation op);
+std::vector<std::string> algorithm_names(TimedOp op);
 
 /// Why the operation has no such spec; empty if it has.
-std::string spec_error(Operation op, const std::string& spec);
+std::string spec_error(TimedOp op, const std::string& spec);
 
 struct Forecast {
   std::string refusal = {};  ///< Why the point cannot run in this team; empty if it can.

@@ -80,12 +80,12 @@ Platform native_platform(const Point& point) {
 Row measure_natively(const Point& point) {
   std::string answer;
   const std::unique_ptr<launcher::Machine> machine = machine_for(point);
-  const launcher::Verdict verdict =
+  const launcher::JobResult ended =
       launcher::launch({.command = {"/proc/self/exe", "bench", std::string(core_option),
                                     to_json({.rows = {{point}}})},
                         .capture = [&](std::string_view lines) { answer += lines; }},
                        *machine);
-  if (verdict.status != 0) throw std::runtime_error(verdict.message);
+  if (ended.status != 0) throw std::runtime_error(ended.message);
   if (!answer.starts_with('{')) throw Inapplicable(answer);
   return parse_results(answer, "core 0's answer").rows.at(0);
 }

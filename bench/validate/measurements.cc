@@ -3,6 +3,7 @@
 #include "bench/validate/measurements.hpp"
 
 #include <cstddef>
+#include <cstdint>
 
 #include "emulator/hosts/fibers.hpp"
 #include "rma/baselines/rendezvous.hpp"

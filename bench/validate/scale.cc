@@ -1,9 +1,10 @@
 // Measures the emulator's host time and memory as chips grow: `bazel run //bench/validate:scale`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <cstdio>
 #include <ctime>
 #include <vector>

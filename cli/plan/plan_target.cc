@@ -10,6 +10,8 @@
 #include "rma/channel/layout.hpp"
 #include "rma/messages/layout.hpp"
 
+#include <cstdint>
+
 namespace tilecast::cli {
 
 PlanTarget::PlanTarget(const std::string& chip, const std::vector<std::string>& settings,

@@ -134,9 +134,9 @@ int rccerun(CommandLine& line) {
     program.insert(0, "./");
   }
   if (options.job.shell.empty()) return run_here(options);
-  const launcher::Verdict verdict = launch_on_scc(options.job);
-  if (!verdict.message.empty()) std::cerr << "rccerun: " + verdict.message + '\n';
-  return verdict.status;
+  const launcher::JobResult ended = launch_on_scc(options.job);
+  if (!ended.message.empty()) std::cerr << "rccerun: " + ended.message + '\n';
+  return ended.status;
 }
 
 }  // namespace

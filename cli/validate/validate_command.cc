@@ -27,7 +27,7 @@ struct Errors {
   }
 };
 
-void print_series(const bench::Series& series, Errors& all) {
+void print_series(const bench::MeasurementSet& series, Errors& all) {
   const emulator::Description chip = emulator::load_chip(series.chip);
   std::cout << fmt::format("{}: {}\n  {:<18}{:>10}{:>10}{:>8}\n", series.chip, series.title,
                            fmt::format("in {}", series.unit), "measured", "emulated", "error");
@@ -53,7 +53,8 @@ int validate_command(CommandLine& line) {
       "the model can match the chip, not that it predicts it.\n");
   line.parse();
   Errors all;
-  for (const bench::Series& series : bench::published_measurements()) print_series(series, all);
+  for (const bench::MeasurementSet& series : bench::published_measurements())
+    print_series(series, all);
   std::cout << "all " << all.count << " points: " << all.text()
             << "\nepiphany is uncalibrated; mesh and torus describe no real chip.\n";
   return 0;

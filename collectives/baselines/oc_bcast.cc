@@ -1,5 +1,7 @@
 #include "collectives/baselines/oc_bcast.hpp"
 
+#include <cstdint>
+
 namespace tilecast::collectives {
 namespace {
 

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "collectives/schedule/task.hpp"
@@ -62,8 +63,7 @@ class OcBroadcast {
     const Parameters& parameters = task.plan.schedule.parameters;
     const std::size_t bytes = task.problem.bytes;
     const std::size_t chunks = (bytes - 1) / parameters.chunk + 1;
-    const rma::Extent buffers =
-        channel_.layout().after(task.plan.schedule.flag_lines());
+    const rma::Extent buffers = channel_.layout().after(task.plan.schedule.flag_lines());
     const std::uint32_t line = channel_.layout().line_bytes;
     const std::uint32_t buffer_bytes = buffers.bytes / line / 2 * line;
     const rma::Sequence first = channel_.reserve(chunks);

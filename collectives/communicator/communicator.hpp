@@ -173,8 +173,7 @@ class Communicator {
 
   [[gnu::noinline]] void perform_baseline(const Task& task) {
     const Schedule& schedule = task.plan.schedule;
-    const LineUse wanted{schedule.protocol,
-                         schedule.flag_lines()};
+    const LineUse wanted{schedule.protocol, schedule.flag_lines()};
     if (wanted != use_) {
       fence();
       initialise(channel_.layout(), wanted);

@@ -1,6 +1,7 @@
 #include "collectives/executor/chunk_iterator.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <type_traits>
 
 namespace tilecast::collectives {
@@ -101,7 +102,8 @@ void ChunkIterator::find_send() {
   if (first == nullptr) return;
   const std::span<const Send> rest = sends_.step->sends().subspan(sends_.item);
   std::size_t count = 1;
-  while (!pushes_ && count < rest.size() && rest[count].endpoint.lanes.out == first->endpoint.lanes.out) {
+  while (!pushes_ && count < rest.size() &&
+         rest[count].endpoint.lanes.out == first->endpoint.lanes.out) {
     ++count;
   }
   readers_ = rest.first(count);

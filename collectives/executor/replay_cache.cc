@@ -1,6 +1,7 @@
 #include "collectives/executor/replay_cache.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
 
 namespace tilecast::collectives {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/patterns/partition.hpp"

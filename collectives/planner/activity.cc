@@ -1,6 +1,7 @@
 #include "collectives/planner/activity.hpp"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "collectives/patterns/blocks.hpp"
 

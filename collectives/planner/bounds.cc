@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include "collectives/planner/minimum_work.hpp"
 #include "collectives/planner/saturating.hpp"

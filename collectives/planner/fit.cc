@@ -1,6 +1,7 @@
 #include "collectives/planner/fit.hpp"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/schedule/problem.hpp"

@@ -1,6 +1,7 @@
 #include "collectives/planner/profile.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
 
 #include "collectives/patterns/blocks.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/planner/cost_model.hpp"

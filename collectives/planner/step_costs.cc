@@ -1,6 +1,7 @@
 #include "collectives/planner/step_costs.hpp"
 
 #include <array>
+#include <cstdint>
 
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/schedule/problem.hpp"

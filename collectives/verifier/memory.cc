@@ -1,6 +1,7 @@
 #include "collectives/verifier/memory.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <string_view>
 
 #include "collectives/verifier/fault.hpp"

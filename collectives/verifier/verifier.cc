@@ -1,6 +1,7 @@
 #include "collectives/verifier/verifier.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <vector>
 
 #include "collectives/verifier/execution.hpp"

@@ -2,6 +2,7 @@
 #include "emulator/check/allocations.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 
 namespace tilecast::emulator::check {

@@ -1,6 +1,7 @@
 // Finds private buffers that are used while a request holds them, and names both ends of a message
 // whose size differs from its receive's.
 #include <algorithm>
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <string_view>

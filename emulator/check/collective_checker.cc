@@ -1,5 +1,6 @@
 // Finds mismatched collectives: it compares each core's nth collective call on a team with that of
 // the first core to make it.
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string_view>

@@ -1,6 +1,7 @@
 // Finds races and other faults in MPB accesses. It turns the kernel's events into accesses, which
 // shadow_mpbs.hpp checks, and into the happens-before order of ordering.hpp.
 #include <array>
+#include <cstdint>
 #include <deque>
 #include <optional>
 #include <string_view>

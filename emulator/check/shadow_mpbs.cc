@@ -1,6 +1,8 @@
 // Checks each MPB access against the earlier ones, and words the findings.
 #include "emulator/check/shadow_mpbs.hpp"
 
+#include <cstdint>
+
 namespace tilecast::emulator::check {
 namespace {
 

@@ -2,6 +2,7 @@
 #include "emulator/chip/durations.hpp"
 
 #include <algorithm>
+#include <cstdint>
 
 namespace tilecast::emulator {
 namespace {

@@ -2,6 +2,7 @@
 #include "emulator/chip/floorplan.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <stdexcept>
 

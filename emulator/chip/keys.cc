@@ -2,6 +2,7 @@
 #include "emulator/chip/keys.hpp"
 
 #include <algorithm>
+#include <cstdint>
 
 #include "emulator/chip/floorplan.hpp"
 #include "emulator/chip/values.hpp"

@@ -1,6 +1,7 @@
 // The timing of moves on a chip with DMA. Each packet flows from its source, through the core's
 // tile, to its targets, and the resources on its route work as a pipeline.
 #include <cmath>
+#include <cstdint>
 
 #include "emulator/hardware/hardware.hpp"
 
@@ -23,7 +24,7 @@ void Hardware::begin_dma(Processor processor, const MoveInfo& move, DmaTransfer&
     dma.source = round_trip(core, move.from_mpb.core, puts ? mpb::Direction::any : move.link);
   // The first link decides the DMA port. With two ports, east and south share one, as on a one-way
   // torus.
-  const mpb::Direction link = (puts ? dma.target : dma.source).there.first.direction;
+  const mpb::Direction link = (puts ? dma.target : dma.source).there.front().direction;
   dma.queue = index_of(link) % (dma_queues() - 1);
   const int owner = gets ? move.from_mpb.core : move.to_mpb.core;
   dma.issue = issue(processor, owner, !gets);

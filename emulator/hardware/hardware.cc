@@ -2,6 +2,7 @@
 #include "emulator/hardware/hardware.hpp"
 
 #include <cmath>
+#include <cstdint>
 
 namespace tilecast::emulator {
 
@@ -12,9 +13,9 @@ Hardware::Hardware(const Floorplan& floorplan, const Picoseconds& now, bool cont
       contention_(contention),
       line_(static_cast<std::uint32_t>(chip_.line)),
       mpb_width_(mpb_width(chip_)),
-      network_(chip_),
+      network_(chip_, floorplan.chip().topology),
       memories_(floorplan, network_),
-      ports_(network_.routers()),
+      ports_(network_.topology().routers()),
       combiners_(2 * floorplan.tiles().size()),
       cycles_(floorplan.tiles().size(), period_of(chip_.core.clock_mhz)) {}
 
@@ -134,7 +135,7 @@ std::vector<TileUsage> Hardware::mpb_usage() const {
   std::vector<TileUsage> used;
   for (Tile at; at.y < chip_.grid.rows; ++at.y) {
     for (at.x = 0; at.x < chip_.grid.columns; ++at.x) {
-      const Usage& usage = ports_[network_.router(at)].usage();
+      const Usage& usage = ports_[network_.topology().router(at)].usage();
       if (usage.packets != 0) used.push_back({at, usage});
     }
   }

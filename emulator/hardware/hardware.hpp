@@ -108,10 +108,10 @@ class Hardware {
   }
   [[nodiscard]] RoundTrip round_trip(int core, int owner,
                                      mpb::Direction hint = mpb::Direction::any) const {
-    return network_.round_trip(floorplan_.tile(core), floorplan_.tile(owner), hint);
+    return network_.topology().round_trip(floorplan_.tile(core), floorplan_.tile(owner), hint);
   }
   [[nodiscard]] MpbPort& port_of(int owner) {
-    return ports_[network_.router(floorplan_.tile(owner))];
+    return ports_[network_.topology().router(floorplan_.tile(owner))];
   }
   [[nodiscard]] Picoseconds issue_time(Processor processor, int cycles) const {
     return cycle(processor.core) * cycles * (processor.offload ? chip_.offload.issue_factor : 1);

@@ -1,6 +1,7 @@
 // The layout of an emulated job's segment. A change to it needs a new `hosted::protocol_version`.
 #include "emulator/hosts/job_segment.hpp"
 
+#include <cstdint>
 #include <new>
 
 namespace tilecast::emulator {
@@ -130,7 +131,7 @@ void JobSegment::store_statistics(const Statistics& statistics) const {
     append(std::as_bytes(std::span(&length, 1)));
     append(std::as_bytes(std::span(list)));
   });
-  std::byte* const target = segment_.annex(lists.size());
+  std::byte* const target = segment_.extension(lists.size());
   if (target == nullptr) {
     throw std::runtime_error("no shared memory is left for " + std::to_string(lists.size()) +
                              " bytes of statistics");
@@ -142,7 +143,8 @@ void JobSegment::store_statistics(const Statistics& statistics) const {
 }
 
 std::optional<Statistics> JobSegment::statistics() const {
-  const std::byte* next = header().list_bytes == 0 ? nullptr : segment_.annex(header().list_bytes);
+  const std::byte* next =
+      header().list_bytes == 0 ? nullptr : segment_.extension(header().list_bytes);
   if (next == nullptr) return std::nullopt;
   Statistics statistics;
   statistics.time = header().time;

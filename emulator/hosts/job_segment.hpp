@@ -27,7 +27,9 @@ class JobSegment {
   [[nodiscard]] Handoff& handoff(int core) const;
   [[nodiscard]] CommandBuffer command_buffer(int core) const;
   [[nodiscard]] std::byte* mpb(int core) const;
-  [[nodiscard]] std::byte* shared_memory(std::size_t bytes) const { return segment_.annex(bytes); }
+  [[nodiscard]] std::byte* shared_memory(std::size_t bytes) const {
+    return segment_.extension(bytes);
+  }
 
   // With one process.
   [[nodiscard]] Job job() const;

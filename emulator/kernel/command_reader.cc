@@ -1,6 +1,8 @@
 // Passes command buffers to the cores, and copies their batches out.
 #include "emulator/kernel/command_reader.hpp"
 
+#include <cstdint>
+
 namespace tilecast::emulator {
 namespace {
 

@@ -1,6 +1,8 @@
 // The simulation kernel's main loop, and what each command does.
 #include "emulator/kernel/kernel.hpp"
 
+#include <cstdint>
+
 namespace tilecast::emulator {
 namespace {
 

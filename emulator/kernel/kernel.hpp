@@ -3,6 +3,7 @@
 // run.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>

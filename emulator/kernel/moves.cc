@@ -1,6 +1,8 @@
 // Issues, times and completes moves, whether the core copies them or DMA does.
 #include "emulator/kernel/moves.hpp"
 
+#include <cstdint>
+
 namespace tilecast::emulator {
 
 [[gnu::flatten]] void PendingMove::handle_event() { moves.land(*this); }

@@ -1,6 +1,8 @@
 // Times a private access line by line through the caches. A core has one miss in flight at a time.
 #include "emulator/memory/memories.hpp"
 
+#include <cstdint>
+
 namespace tilecast::emulator {
 
 Memories::Memories(const Floorplan& floorplan, Network& network)
@@ -16,7 +18,7 @@ Memories::Memories(const Floorplan& floorplan, Network& network)
                       hierarchies_.size(),
                       {}};
     for (std::size_t index = 0; index < controllers.size(); ++index) {
-      const RoundTrip trip = network.round_trip(tile, controllers[index]);
+      const RoundTrip trip = network.topology().round_trip(tile, controllers[index]);
       if (index != 0 && trip.there.hops() >= core.trip.there.hops()) continue;
       core.bank = index;
       core.trip = trip;

@@ -1,5 +1,7 @@
 #include "emulator/network/network.hpp"
 
+#include <cstdint>
+
 namespace tilecast::emulator {
 
 Network::Network(const Description& chip, const mpb::Topology& topology)

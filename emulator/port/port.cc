@@ -3,6 +3,7 @@
 #include "emulator/port/port.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <ctime>
 #include <deque>
 #include <exception>

@@ -44,7 +44,12 @@ class CoreHost {
 
 class Port {
  public:
-  static constexpr mpb::Capabilities capabilities{.dma_ports = 4, .posted_writes = true, .shared_memory = true, .clock_control = true, .virtual_time = true, .offload = true};
+  static constexpr mpb::Capabilities capabilities{.dma_ports = 4,
+                                                  .posted_writes = true,
+                                                  .shared_memory = true,
+                                                  .clock_control = true,
+                                                  .virtual_time = true,
+                                                  .offload = true};
 
   Port(int core, const PortConfig& config, CoreHost& host, CommandBuffer commands,
        CoreStatus& status);

@@ -4,6 +4,8 @@
 #include "emulator/port/port.hpp"
 #include "mpb/port/direct_move.hpp"
 
+#include <cstdint>
+
 namespace tilecast::emulator {
 namespace {
 

@@ -3,6 +3,7 @@
 // kept, so memory does not grow with time.
 #include "emulator/trace/tracer.hpp"
 
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <nlohmann/json.hpp>

@@ -21,7 +21,8 @@ typedef struct {
 
 static void open_mailbox(Mailbox* mailbox) {
   mailbox->inbox = RCCE_malloc(sizeof(Row));
-  if (mailbox->inbox == NULL || RCCE_flag_alloc(&mailbox->full) || RCCE_flag_alloc(&mailbox->empty)) {
+  if (mailbox->inbox == NULL || RCCE_flag_alloc(&mailbox->full) ||
+      RCCE_flag_alloc(&mailbox->empty)) {
     fprintf(stderr, "the MPB is too small\n");
     exit(1);
   }

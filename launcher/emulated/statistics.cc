@@ -1,7 +1,7 @@
 // Formats an emulated job's statistics: as JSON for --stats, and as a summary for the terminal.
 #include "launcher/emulated/statistics.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <nlohmann/json.hpp>

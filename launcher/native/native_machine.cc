@@ -11,7 +11,7 @@
 
 #include "base/text/size.hpp"
 #include "launcher/native/placement.hpp"
-#include "mpb/shm/diagnosis.hpp"
+#include "mpb/shm/deadlock_detector.hpp"
 #include "mpb/shm/shared_state.hpp"
 
 namespace tilecast::launcher {
@@ -41,7 +41,7 @@ class NativeMachine final : public Machine {
  public:
   explicit NativeMachine(Placement placement)
       : cpus_(std::move(placement.cpus)),
-        shared_state_(shm::SharedState::create(placement.shape)) {}
+        shared_state_(shm::SharedState::create(placement.config)) {}
 
   [[nodiscard]] hosted::Mode mode() const override { return hosted::Mode::native; }
   [[nodiscard]] int cores() const override { return shared_state_.chip().cores; }
@@ -50,19 +50,19 @@ class NativeMachine final : public Machine {
   void prepare(int core) const override { bind_to(cpus_[static_cast<std::size_t>(core)]); }
 
   void exited(int core) override {
-    diagnosis_.exited(core);
+    detector_.exited(core);
     last_exit_ = shared_state_.elapsed();
   }
 
   std::optional<JobResult> failure() override {
-    if (const std::optional<std::string> abandonment = diagnosis_.abandonment()) {
-      return JobResult{finding_status, "deadlock: " + *abandonment};
+    if (const std::optional<std::string> stuck = detector_.wait_for_exited()) {
+      return JobResult{finding_status, "deadlock: " + *stuck};
     }
-    if (!diagnosis_.deadlocked()) return std::nullopt;
+    if (!detector_.deadlocked()) return std::nullopt;
     return JobResult{finding_status, "deadlock: no core can go on" + list_activities(*this)};
   }
 
-  std::string activity(int core) override { return diagnosis_.activity(core); }
+  std::string activity(int core) override { return detector_.activity(core); }
 
   std::string statistics() override {
     const mpb::Chip& chip = shared_state_.chip();
@@ -88,7 +88,7 @@ class NativeMachine final : public Machine {
  private:
   std::vector<std::vector<int>> cpus_;
   shm::SharedState shared_state_;
-  shm::Diagnosis diagnosis_{shared_state_};
+  shm::DeadlockDetector detector_{shared_state_};
   std::chrono::nanoseconds last_exit_{};
 };
 
@@ -100,7 +100,7 @@ std::unique_ptr<Machine> make_native_machine(const NativeOptions& options) {
   const int cores = options.cores != 0 ? options.cores : static_cast<int>(host.allowed_cpus.size());
   shm::check_cores(cores);
   Placement placement = place(cores, host);
-  placement.shape.mpb_bytes = mpb_bytes;
+  placement.config.mpb_bytes = mpb_bytes;
   return std::make_unique<NativeMachine>(std::move(placement));
 }
 

@@ -111,17 +111,17 @@ HostCpus HostCpus::current() {
 Placement place(int cores, const HostCpus& host) {
   const auto count = static_cast<std::size_t>(cores);
   Placement placement = {
-      .shape = {.cores = cores, .processors = static_cast<int>(host.allowed_cpus.size())},
+      .config = {.cores = cores, .processors = static_cast<int>(host.allowed_cpus.size())},
       .cpus = {count, host.allowed_cpus}};
   const HwlocTopology topology =
       cores > 1 ? load(host) : HwlocTopology(nullptr, hwloc_topology_destroy);
   if (!topology) return placement;
 
-  mpb::shm::Shape& shape = placement.shape;
-  shape.processors = hwloc_get_nbobjs_by_type(topology.get(), HWLOC_OBJ_PU);
+  mpb::shm::JobConfig& config = placement.config;
+  config.processors = hwloc_get_nbobjs_by_type(topology.get(), HWLOC_OBJ_PU);
   hwloc_obj_t level_2 = hwloc_get_obj_by_type(topology.get(), HWLOC_OBJ_L2CACHE, 0);
   if (level_2 != nullptr && level_2->attr->cache.size > 0) {
-    shape.cache_bytes = level_2->attr->cache.size;
+    config.cache_bytes = level_2->attr->cache.size;
   }
 
   std::vector<hwloc_obj_t> caches = choose_caches(topology.get(), cores, host.current_cpu);
@@ -136,8 +136,8 @@ Placement place(int cores, const HostCpus& host) {
     hwloc_obj_t cpu =
         hwloc_get_obj_inside_cpuset_by_type(topology.get(), share.get(), HWLOC_OBJ_PU, 0);
     hwloc_obj_t cache = last_cache(cpu);
-    placement.cpus[core] = cpus_in(cores <= shape.processors ? share.get() : cache->cpuset);
-    shape.tiles.push_back(
+    placement.cpus[core] = cpus_in(cores <= config.processors ? share.get() : cache->cpuset);
+    config.tiles.push_back(
         {number_of(columns, cache), number_of(rows, hwloc_bitmap_first(cpu->nodeset))});
   }
   return placement;

@@ -17,7 +17,7 @@ struct HostCpus {
 };
 
 struct Placement {
-  mpb::shm::Shape shape;
+  mpb::shm::JobConfig config;
   std::vector<std::vector<int>> cpus;  ///< By core. Always some of the allowed ones.
 };
 

@@ -4,6 +4,7 @@
 #include <sys/random.h>
 
 #include <cmath>
+#include <cstdint>
 #include <filesystem>
 #include <sstream>
 #include <stdexcept>

@@ -1,6 +1,7 @@
 #include "lib/cluster/inter_chip_collective.hpp"
 
 #include <algorithm>
+#include <cstdint>
 
 namespace tilecast::lib::cluster {
 namespace {

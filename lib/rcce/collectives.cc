@@ -2,6 +2,7 @@
 // for which the MPB had no room, gets binomial trees of messages.
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 
 #include "collectives/schedule/task.hpp"
 #include "iRCCE.h"

@@ -1,5 +1,6 @@
 // The gory interface: puts, gets, flags, and messages through the program's own buffer and flags.
 #include <algorithm>
+#include <cstdint>
 
 #include "iRCCE.h"
 #include "lib/rcce/memory.hpp"

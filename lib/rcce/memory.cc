@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include "base/memory/first_fit.hpp"
 #include "iRCCE.h"

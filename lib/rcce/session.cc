@@ -2,6 +2,7 @@
 #include "lib/rcce/session.hpp"
 
 #include <atomic>
+#include <cstdint>
 #include <cstdlib>
 
 #include "iRCCE.h"

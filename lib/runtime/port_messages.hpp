@@ -75,8 +75,8 @@ class PortMessages final : public Messages {
   P& port_;
   ProgressEngine<P>& progress_;
   rma::Messenger<P>& messenger_;
-  rma::Transfer outgoing_;  ///< Those of a blocking call that is queued.
-  rma::Transfer incoming_;
+  rma::MessageOp outgoing_;  ///< Those of a blocking call that is queued.
+  rma::MessageOp incoming_;
 };
 
 }  // namespace tilecast::lib

@@ -17,7 +17,7 @@ class ProgressEngine final : public Progress, public rma::Background {
   ProgressEngine(P& port, base::Arena& arena, rma::Messenger<P>& messenger)
       : port_(port),
         messenger_(messenger),
-        watches_(rma::messages::take_watches(
+        watches_(rma::messages::allocate_watches(
             port, arena, 2 * static_cast<std::size_t>(port.chip().cores) + spare_watches)) {}
 
   void add(TeamContext<P>& team) { link(teams_, team); }

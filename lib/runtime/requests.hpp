@@ -25,7 +25,7 @@ struct PendingCollective : Operation {
 
 struct PendingMessage : Operation {
   static constexpr Kind own_kind = Kind::message;
-  rma::Transfer transfer;
+  rma::MessageOp transfer;
 };
 
 struct PendingMove : Operation {

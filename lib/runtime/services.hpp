@@ -13,7 +13,7 @@
 #include "lib/runtime/state.hpp"
 #include "mpb/port/port.hpp"
 #include "rma/access/access.hpp"
-#include "rma/messages/transfer.hpp"
+#include "rma/messages/message_op.hpp"
 
 namespace tilecast::lib {
 

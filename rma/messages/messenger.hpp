@@ -14,13 +14,13 @@
 
 #include "base/memory/arena.hpp"
 #include "rma/access/watch_list.hpp"
+#include "rma/memory/lender.hpp"
 #include "rma/messages/eager.hpp"
 #include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
 #include "rma/messages/message_op.hpp"
 #include "rma/messages/receive_matcher.hpp"
 #include "rma/messages/send_matcher.hpp"
-#include "rma/memory/lender.hpp"
 
 namespace tilecast::rma {
 

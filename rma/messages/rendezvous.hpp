@@ -11,10 +11,10 @@
 #include <utility>
 
 #include "rma/access/watch_list.hpp"
+#include "rma/memory/lender.hpp"
 #include "rma/messages/control_line.hpp"
 #include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
-#include "rma/memory/lender.hpp"
 
 namespace tilecast::rma::messages {
 

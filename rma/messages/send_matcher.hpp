@@ -5,12 +5,12 @@
 #include <cstdint>
 
 #include "rma/access/watch_list.hpp"
+#include "rma/memory/lender.hpp"
 #include "rma/messages/control_line.hpp"
 #include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
 #include "rma/messages/message_op.hpp"
 #include "rma/messages/rendezvous.hpp"
-#include "rma/memory/lender.hpp"
 
 namespace tilecast::rma::messages {
 

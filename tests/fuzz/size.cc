@@ -2,6 +2,7 @@
 #include "base/text/size.hpp"
 
 #include <cctype>
+#include <cstdint>
 #include <string>
 
 #include "tests/fuzz/target.hpp"

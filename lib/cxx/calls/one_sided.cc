@@ -4,6 +4,8 @@
 #include "collectives/schedule/task.hpp"
 #include "lib/cxx/calls/arguments.hpp"
 
+#include <cstdint>
+
 namespace tilecast {
 namespace detail {
 namespace {

@@ -2,6 +2,8 @@
 
 #include "lib/cxx/calls/arguments.hpp"
 
+#include <cstdint>
+
 namespace tilecast::lib {
 
 using collectives::Op;

@@ -3,6 +3,7 @@
 #include "collectives/registry/registry.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>

@@ -1,6 +1,7 @@
 // Bounds that can be worked out by hand. commands_test.sh compares them with emulated times.
 #include "collectives/planner/bounds.hpp"
 
+#include <cstdint>
 #include <string>
 
 #include "tests/catch.hpp"

@@ -1,5 +1,6 @@
 // The library itself gets no finding, and code that breaks the chip's visibility rules does.
 #include <array>
+#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>
@@ -69,13 +70,13 @@ bool perform(Team& world, const collectives::Algorithm& algorithm, Op op, std::s
 TEST_CASE("no algorithm gets a finding, back to back with other roots and sizes") {
   for (std::size_t number = 0; number < collectives::op_count; ++number) {
     const auto op = static_cast<Op>(number);
-    for (const collectives::Algorithm& algorithm : collectives::algorithms(op)) {
-      INFO(collectives::op_name(op) << " by " << algorithm.name);
+    for (const collectives::Algorithm* algorithm : collectives::builtin_registry.algorithms(op)) {
+      INFO(collectives::op_name(op) << " by " << algorithm->name);
       int calls = 0;
       const auto body = [&](Team& world) {
         int root = 0;
         for (const std::size_t bytes : {4, 4, 200, 9000, 600, 9000, 4}) {
-          calls += perform(world, algorithm, op, bytes, root++ / 2 * 3) ? 1 : 0;
+          calls += perform(world, *algorithm, op, bytes, root++ / 2 * 3) ? 1 : 0;
         }
       };
       for (const Chip& chip : chips) expect_no_finding(chip, 6, number, body);

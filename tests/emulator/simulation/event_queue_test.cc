@@ -1,6 +1,7 @@
 // The event queue against a sorted set.
 #include "emulator/kernel/event_queue.hpp"
 
+#include <cstdint>
 #include <deque>
 #include <random>
 #include <set>

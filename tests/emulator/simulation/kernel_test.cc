@@ -2,6 +2,7 @@
 // determinism.
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <set>
 
 #include "bench/validate/measurements.hpp"

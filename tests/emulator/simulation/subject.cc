@@ -1,6 +1,7 @@
 // A program for run_test.sh. Its first argument names what it does.
 #include <unistd.h>
 
+#include <cstdint>
 #include <cstdlib>
 #include <ctime>
 #include <string_view>

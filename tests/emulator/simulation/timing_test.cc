@@ -1,6 +1,7 @@
 // Cycle counts worked out by hand, for each resource. The generic chips issue in 20 cycles, start
 // 30 later, and take 2 for a hop, 16 for a packet of 256 bytes on a link and 1 at an MPB's port.
 #include <array>
+#include <cstdint>
 #include <random>
 
 #include "tests/catch.hpp"

@@ -29,9 +29,9 @@ HostCpus server(int current_cpu) {
 TEST_CASE("a small job takes whole physical cores of the cache where it was started") {
   const Placement placement = place(2, server(/*current_cpu=*/14));
   CHECK(placement.cpus == Cpus{{6, 14}, {7, 15}});
-  CHECK(placement.shape.tiles == Tiles{{0, 0}, {0, 0}});
-  CHECK(placement.shape.processors == 16);
-  CHECK(placement.shape.cache_bytes == 1 << 20);
+  CHECK(placement.config.tiles == Tiles{{0, 0}, {0, 0}});
+  CHECK(placement.config.processors == 16);
+  CHECK(placement.config.cache_bytes == 1 << 20);
   CHECK(place(4, server(5)).cpus == Cpus{{4, 12}, {5, 13}, {6, 14}, {7, 15}});
   CHECK(place(1, server(5)).cpus == Cpus{first_cpus(16)});
 }
@@ -39,7 +39,7 @@ TEST_CASE("a small job takes whole physical cores of the cache where it was star
 TEST_CASE("ranks that share a cache or a NUMA node are neighbours") {
   const Placement placement = place(6, server(0));
   CHECK(placement.cpus == Cpus{{0, 8}, {1, 9}, {2, 10}, {3, 11}, {4, 12}, {5, 13}});
-  CHECK(placement.shape.tiles == Tiles{{0, 0}, {0, 0}, {1, 0}, {1, 0}, {2, 1}, {2, 1}});
+  CHECK(placement.config.tiles == Tiles{{0, 0}, {0, 0}, {1, 0}, {1, 0}, {2, 1}, {2, 1}});
 }
 
 TEST_CASE("no two cores share a CPU while there are enough") {
@@ -56,7 +56,7 @@ TEST_CASE("more cores than CPUs are spread evenly over the caches") {
   for (int core = 0; core < 48; ++core) {
     const int cache = core / 12;
     const auto index = static_cast<std::size_t>(core);
-    CHECK(placement.shape.tiles[index] == mpb::Tile{cache, cache / 2});
+    CHECK(placement.config.tiles[index] == mpb::Tile{cache, cache / 2});
     CHECK(placement.cpus[index] ==
           std::vector{2 * cache, 2 * cache + 1, 2 * cache + 8, 2 * cache + 9});
   }
@@ -66,8 +66,8 @@ TEST_CASE("cores stay inside the allowed CPUs, whatever the topology") {
   HostCpus host = server(0);
   host.allowed_cpus = {3, 12, 13};
   CHECK(place(3, host).cpus == Cpus{{3}, {12}, {13}});
-  CHECK(place(3, host).shape.tiles == Tiles{{0, 0}, {1, 1}, {1, 1}});
-  CHECK(place(3, host).shape.processors == 3);
+  CHECK(place(3, host).config.tiles == Tiles{{0, 0}, {1, 1}, {1, 1}});
+  CHECK(place(3, host).config.processors == 3);
 
   SECTION("no cores and no caches") { CHECK(place(2, {{1, 3}, 1, "pu:4"}).cpus == Cpus{{1}, {3}}); }
   SECTION("sparse numbers") {

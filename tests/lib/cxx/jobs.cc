@@ -1,5 +1,6 @@
 #include "tests/lib/cxx/jobs.hpp"
 
+#include <cstdint>
 #include <memory>
 #include <stdexcept>
 #include <thread>

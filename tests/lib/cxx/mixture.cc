@@ -1,6 +1,7 @@
 #include "tests/lib/cxx/mixture.hpp"
 
 #include <array>
+#include <cstdint>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -71,8 +72,8 @@ class Call {
   template <class Use>
   void issue(Op op, Use use) {
     detail::TeamState& state = state_of(team_);
-    const auto rows = collectives::algorithms(op);
-    const collectives::Choice choice{&rows[roll(rows.size())]};
+    const auto rows = collectives::builtin_registry.algorithms(op);
+    const collectives::Choice choice{rows[roll(rows.size())]};
     const bool reduces =
         op == Op::reduce || op == Op::allreduce || op == Op::reduce_scatter || op == Op::scan;
     const collectives::Problem problem{

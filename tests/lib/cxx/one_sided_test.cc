@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <mutex>
 #include <numeric>
 #include <stdexcept>

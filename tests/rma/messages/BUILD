@@ -8,7 +8,10 @@ hosted_library(
         "endpoint.hpp",
         "stress.hpp",
     ],
-    deps = ["//rma/messages"],
+    deps = [
+        "//rma/memory",
+        "//rma/messages",
+    ],
 )
 
 catch_test(

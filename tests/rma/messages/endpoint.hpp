@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "rma/messages/messenger.hpp"
 #include "rma/memory/lender.hpp"
+#include "rma/messages/messenger.hpp"
 
 namespace tilecast::tests {
 
