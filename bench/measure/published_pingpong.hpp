@@ -15,33 +15,35 @@ namespace tilecast::bench {
 /// The protocols are written for a port, and a team offers only the backend above its port.
 class BackendPort {
  public:
+  static constexpr mpb::Capabilities capabilities{};
+
   explicit BackendPort(const detail::TeamState& world) : to_(*world.backend), core_(world.rank) {}
 
   [[nodiscard]] int core() const { return core_; }
   [[nodiscard]] const mpb::Chip& chip() const { return to_.chip(); }
-  std::byte* own_mpb() { return to_.own_mpb(); }
+  std::byte* own_mpb() { return to_.access().own_mpb(); }
 
   // The backend's moves are complete on return, and do their own invalidating and draining.
-  void move(const mpb::Move& move) { to_.move(move); }
-  void start(const mpb::Move& move) { to_.move(move); }
+  void move(const mpb::Move& move) { to_.access().move(move); }
+  void start(const mpb::Move& move) { to_.access().move(move); }
   void await_all_but(std::size_t /*count*/) {}
   void invalidate() {}
   void drain() {}
 
-  void write_flag(mpb::Signal signal) { to_.write_flag(signal); }
-  mpb::FlagValue read_flag(mpb::Address flag) { return to_.read_flag(flag); }
+  void write_flag(mpb::Signal signal) { to_.access().write_flag(signal); }
+  mpb::FlagValue read_flag(mpb::Address flag) { return to_.access().read_flag(flag); }
   mpb::Woken wait_any(std::span<const mpb::Watch> watches) {
     if (watches.size() != 1) fail("a backend waits for one flag at a time");
-    return {0, to_.wait(watches.front())};
+    return {0, to_.access().wait(watches.front())};
   }
-  void relax() { to_.relax(); }
+  void relax() { to_.progress().relax(); }
 
-  bool try_lock(int core) { return to_.try_lock(core); }
-  void lock(int core) { to_.lock(core); }
-  void unlock(int core) { to_.unlock(core); }
+  bool try_lock(int core) { return to_.access().try_lock(core); }
+  void lock(int core) { to_.access().lock(core); }
+  void unlock(int core) { to_.access().unlock(core); }
 
-  mpb::Picoseconds now() { return to_.now(); }
-  void compute(std::uint64_t cycles) { to_.compute(cycles); }
+  mpb::Picoseconds now() { return to_.clock().now(); }
+  void compute(std::uint64_t cycles) { to_.clock().compute(cycles); }
   void fail(std::string_view message) { to_.fail(message); }
   void enter(const mpb::Call& call) { to_.enter(call); }
   void leave() { to_.leave(); }
