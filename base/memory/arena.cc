@@ -1,17 +1,6 @@
 #include "base/memory/arena.hpp"
 
-#include <cstdint>
-
 namespace tilecast::base {
-
-Arena::Arena(std::span<std::byte> memory) {
-  const std::size_t skew = (0 - reinterpret_cast<std::uintptr_t>(memory.data())) % alignment;
-  if (memory.size() < skew + alignment) return;
-  begin_ = memory.data() + skew;
-  // Rounded so that hosts which align their memory differently still plan alike.
-  capacity_ = (memory.size() - alignment) / alignment * alignment;
-  blocks_ = {0, capacity_};
-}
 
 void* Arena::allocate(std::size_t bytes) {
   if (bytes > capacity_) return nullptr;

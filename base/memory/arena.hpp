@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <optional>
 #include <span>
@@ -17,7 +18,14 @@ class Arena {
  public:
   static constexpr std::size_t alignment = 64;
 
-  explicit Arena(std::span<std::byte> memory);
+  explicit Arena(std::span<std::byte> memory) {
+    const std::size_t skew = (0 - reinterpret_cast<std::uintptr_t>(memory.data())) % alignment;
+    if (memory.size() < skew + alignment) return;
+    begin_ = memory.data() + skew;
+    // Rounded so that hosts which align their memory differently still plan alike.
+    capacity_ = (memory.size() - alignment) / alignment * alignment;
+    blocks_ = {0, capacity_};
+  }
 
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
 

@@ -205,7 +205,7 @@ inline void add_candidates(const Problem& problem, const BufferBudget& budget,
 }
 
 /// One below `max_fan`, because the copy of a core's own block counts as a receive too.
-inline constexpr std::array declared{Parameter{"k", 1, max_fan - 1}};
+inline constexpr auto declared = std::to_array({Parameter{"k", 1, max_fan - 1}});
 
 inline constexpr Algorithm algorithm{
     .name = "direct",

@@ -173,7 +173,7 @@ inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*
   candidates.add_radices({2, 4}, wraps(*problem.group) ? 4 : 2);
 }
 
-inline constexpr std::array declared{Parameter{"trees", 2, 4}};
+inline constexpr auto declared = std::to_array({Parameter{"trees", 2, 4}});
 
 inline constexpr Algorithm algorithm{.name = "disjoint-trees",
                                      .serves = ops(Op::broadcast),

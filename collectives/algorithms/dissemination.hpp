@@ -33,7 +33,7 @@ inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*
   }
 }
 
-inline constexpr std::array declared{Parameter{"k", 2, max_fan}};
+inline constexpr auto declared = std::to_array({Parameter{"k", 2, max_fan}});
 
 inline constexpr Algorithm algorithm{.name = "dissemination",
                                      .serves = ops(Op::barrier),

@@ -180,9 +180,9 @@ inline void add_candidates(const Problem& problem, const BufferBudget& budget,
   }
 }
 
-inline constexpr std::array declared{
-    Parameter{"f", 2, max_fan},
-    Parameter{.name = "split", .least = 1, .most = 1 << 16, .power_of_two = true}};
+inline constexpr auto declared =
+    std::to_array({Parameter{"f", 2, max_fan},
+                   Parameter{.name = "split", .least = 1, .most = 1 << 16, .power_of_two = true}});
 
 inline constexpr Algorithm algorithm{.name = "fnomial",
                                      .serves = ops(Op::reduce),

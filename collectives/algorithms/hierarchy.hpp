@@ -131,7 +131,7 @@ inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*
   }
 }
 
-inline constexpr std::array declared{Parameter{"k", 1, widest}};
+inline constexpr auto declared = std::to_array({Parameter{"k", 1, widest}});
 
 inline constexpr Algorithm algorithm{
     .name = "hierarchy",

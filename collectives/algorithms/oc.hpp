@@ -28,7 +28,7 @@ inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*
       {.chunk = default_chunk_lines * problem.group->chip->line_bytes, .values = {default_k}});
 }
 
-inline constexpr std::array declared{Parameter{"k", 1, max_fan}};
+inline constexpr auto declared = std::to_array({Parameter{"k", 1, max_fan}});
 
 inline constexpr Algorithm algorithm{.name = "oc",
                                      .serves = ops(Op::broadcast),

@@ -194,12 +194,12 @@ inline base::Text why_unsupported(const Problem& problem, const Parameters& give
                     cores_served(stages), " cores, not ", problem.size());
 }
 
-inline constexpr std::array declared{
-    Parameter{.name = "",
-              .parse = parse_stages,
-              .print = [](std::span<const int> value) { return print_stages(unpack(value)); },
-              .usage = "stages such as a3,a4",
-              .words = stage_words}};
+inline constexpr auto declared = std::to_array(
+    {Parameter{.name = "",
+               .parse = parse_stages,
+               .print = [](std::span<const int> value) { return print_stages(unpack(value)); },
+               .usage = "stages such as a3,a4",
+               .words = stage_words}});
 
 inline constexpr Algorithm algorithm{.name = "recursive-multiplying",
                                      .serves = ops(Op::allreduce),

@@ -22,7 +22,7 @@ inline void add_reaches(const Problem& problem, const BufferBudget& budget,
   candidates.add_radices({4, 8}, problem.size() - 1);
 }
 
-inline constexpr std::array declared{Parameter{"k", 1, max_fan - 1}};
+inline constexpr auto declared = std::to_array({Parameter{"k", 1, max_fan - 1}});
 
 inline constexpr Algorithm algorithm{.name = "ring",
                                      .serves = seven_ops | ops(Op::allgatherv),

@@ -168,7 +168,7 @@ inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*
   candidates.add_radices({3, 5, 7, 11}, std::min(rectangle.width, rectangle.height));
 }
 
-inline constexpr std::array declared{Parameter{"spines", 1, 64}};
+inline constexpr auto declared = std::to_array({Parameter{"spines", 1, 64}});
 
 inline constexpr Algorithm algorithm{.name = "rotating-trees",
                                      .serves = ops(Op::allreduce),

@@ -25,7 +25,7 @@ inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*
   candidates.add_radices({2, 3, 4, 7, ceil_root(others, 3), ceil_root(others, 2), others}, others);
 }
 
-inline constexpr std::array declared{Parameter{"k", 1, max_fan - 1}};
+inline constexpr auto declared = std::to_array({Parameter{"k", 1, max_fan - 1}});
 
 inline constexpr Algorithm algorithm{
     .name = "tree",

@@ -19,8 +19,8 @@ struct Tile {
 /// hint, it names the link by which a transfer should leave its router; `any` is no hint.
 enum class Direction : std::uint8_t { any, east, west, south, north };
 
-inline constexpr std::array directions = {Direction::east, Direction::west, Direction::south,
-                                          Direction::north};
+inline constexpr std::array<Direction, 4> directions = {Direction::east, Direction::west,
+                                                        Direction::south, Direction::north};
 
 /// The index in `directions`. A DMA port serves the links whose index it has, modulo the ports.
 constexpr std::size_t index_of(Direction link) { return static_cast<std::size_t>(link) - 1; }

@@ -187,9 +187,10 @@ test_a_baseline_gets_a_ratio_for_each_cell_and_a_mean() {
 }
 
 test_times_that_cannot_be_compared_are_refused() {
-  expect_status 2 "$compare" us tilecast "" <<<"tilecast 0 a warning"
+  compare_times() { "$compare" us "$1" "" <<<"$2"; }
+  expect_status 2 compare_times tilecast "tilecast 0 a warning"
   expect_in output "not 'tilecast 0 a warning'"
-  expect_status 2 "$compare" us "tilecast mpich" "" <<<$'tilecast 0 barrier 0 1\nmpich 1 barrier 0 1'
+  expect_status 2 compare_times "tilecast mpich" $'tilecast 0 barrier 0 1\nmpich 1 barrier 0 1'
   expect_in output "tilecast has no time for barrier in round 1"
 }
 

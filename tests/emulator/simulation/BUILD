@@ -14,7 +14,7 @@ catch_test(
         "//emulator/chip",
         "//emulator/hosts",
         "//emulator/kernel",
-        "//lib/cxx/include",
+        "//lib:tilecast",
     ],
 )
 

@@ -12,7 +12,7 @@ int main() {
   for (const char* chip : {"scc", "wormhole", "epiphany", "mesh", "torus"}) {
     for (const bool perturb : {false, true}) {
       std::fprintf(stderr, "%s%s\n", chip, perturb ? ", perturbed" : "");
-      const emulator::Job job{.layout = emulator::Floorplan(emulator::load_chip(chip), 9),
+      const emulator::Job job{.floorplan = emulator::Floorplan(emulator::load_chip(chip), 9),
                               .conditions = {.seed = 1, .perturb = perturb}};
       emulator::run_on_fibers(
           job, [&](emulator::Port& port) { tilecast::mpb::conformance::check(port, print); });
