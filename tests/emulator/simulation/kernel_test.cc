@@ -230,7 +230,7 @@ TEST_CASE("a deadlock says who waits for what in which call") {
   });
   CHECK_THAT(report,
              Catch::StartsWith("125 deadlock") && Contains("every core waits\n  core 5 waits in") &&
-                 Contains("engine_test.cc:") && Contains("of core 5's MPB to reach") &&
+                 Contains("kernel_test.cc:") && Contains("of core 5's MPB to reach") &&
                  Contains("core 0 waits in barrier") && Contains("and cores 4, 6-7 in barrier"));
   CHECK_THAT(failure_of([](Team& world) {
                if (world.rank() != 2) world.barrier();
