@@ -20,6 +20,8 @@ class Text {
     for (const char character : words) append(character);
   }
 
+  void append(const Text& other) { append(other.view()); }
+
   void append(char character) {
     if (length_ < characters_.size()) characters_[length_++] = character;
   }

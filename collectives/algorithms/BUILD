@@ -5,6 +5,7 @@ portable_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     deps = [
+        "//base/memory",
         "//base/text",
         "//collectives/patterns",
         "//collectives/schedule",

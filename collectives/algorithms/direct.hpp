@@ -110,10 +110,7 @@ class DirectStep {
   [[nodiscard]] std::size_t step_with_root() const { return to_size((from_root() - 1) / width_); }
 
  private:
-  [[nodiscard]] int ahead(int distance) const {
-    const int rank = rank_ + distance;
-    return rank < problem_.size() ? rank : rank - problem_.size();
-  }
+  [[nodiscard]] int ahead(int distance) const { return (rank_ + distance) % problem_.size(); }
   [[nodiscard]] int behind(int distance) const { return ahead(problem_.size() - distance); }
   [[nodiscard]] int from_root() const { return behind(problem_.root); }
   [[nodiscard]] bool meets_root() const { return from_root() >= near_ && from_root() <= far_; }

@@ -10,8 +10,8 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <span>
 
+#include "base/memory/inplace_vector.hpp"
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/patterns/rank_geometry.hpp"
 #include "collectives/patterns/skip_chain.hpp"
@@ -19,42 +19,12 @@
 
 namespace tilecast::collectives::disjoint_trees {
 
-/// One dimension, as offsets from the root: a chain to either side. On a ring one is empty.
-struct ChainAxis {
-  int size = 1;
-  int root = 0;
-  SkipChain ahead;
-  SkipChain behind;
-
-  [[nodiscard]] int offset(int place) const {
-    return wrap(place - root + behind.length(), size) - behind.length();
-  }
-  [[nodiscard]] int place(int offset) const { return wrap(root + offset, size); }
-
-  [[nodiscard]] int group() const { return std::max(ahead.group(), behind.group()); }
-  [[nodiscard]] int height() const { return std::max(ahead.height(), behind.height()); }
-  [[nodiscard]] int depth(int offset) const {
-    return offset > 0 ? ahead.depth(offset) : behind.depth(-offset);
-  }
-  [[nodiscard]] int parent(int offset) const {
-    return offset > 0 ? ahead.parent(offset) : -behind.parent(-offset);
-  }
-  template <class Visit>
-  void for_each_child(int offset, const Visit& visit) const {
-    if (offset >= 0) ahead.for_each_child(offset, visit);
-    if (offset <= 0) behind.for_each_child(-offset, [&](int place) { visit(-place); });
-  }
-};
-
 class DisjointTree {
  public:
   struct Node {
     int depth = 0;
     int parent = 0;
-    std::array<int, 4> ranks = {};
-    std::size_t count = 0;
-
-    [[nodiscard]] std::span<const int> children() const { return {ranks.data(), count}; }
+    base::InplaceVector<int, 4> children = {};
   };
 
   /// On a torus, trees 0 and 1 run in opposite directions, so a one-way torus uses both networks.
@@ -64,7 +34,7 @@ class DisjointTree {
         transposed_(rectangle_.width == 1 || (rectangle_.height > 1 && index % 2 == 1)) {
     const bool ring = wraps(*problem.group);
     const bool ascends = index == 0 || index == 3;
-    const bool skips = !ring && problem.group->chip->capabilities.dma_ports > 0;
+    const bool skips = !ring && problem.has_dma();
     const auto axis = [&](int size, int root) {
       const int behind = ring ? (ascends ? 0 : size - 1) : root;
       return ChainAxis{size, root, {size - 1 - behind, skips}, {behind, skips}};
@@ -126,7 +96,7 @@ class DisjointTree {
   }
 
   void add_children(TreeOffset at, Node& node) const {
-    const auto add = [&](int along, int out) { node.ranks[node.count++] = rank_at({along, out}); };
+    const auto add = [&](int along, int out) { node.children.push_back(rank_at({along, out})); };
     if (at.out == 0) spine_.for_each_child(at.along, [&](int along) { add(along, 0); });
     if (at.along == 0) return;
     branch(at.along).for_each_child(at.out, [&](int out) { add(at.along, out); });
@@ -163,7 +133,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
       return chunk_due(chunks, to_size(depth) * steps_per_buffered_hop, index, next).output();
     };
     if (node.depth > 0) step.receive({node.parent, {tree, tree}}, leaving(node.depth - 1));
-    for (const int child : node.children()) step.send({child, {tree, tree}}, leaving(node.depth));
+    for (const int child : node.children) step.send({child, {tree, tree}}, leaving(node.depth));
   }
   step.idle_until(next);
 }

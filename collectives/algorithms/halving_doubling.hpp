@@ -4,7 +4,6 @@
 // more steps of n bytes each.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 
 #include "collectives/patterns/halving.hpp"

@@ -53,10 +53,10 @@ struct Level {
 
 class Tree {
  public:
-  Tree(const Problem& problem, int k)
+  Tree(const Problem& problem, const Parameters& parameters)
       : nodes_{0, problem.size(), first_run(*problem.group, false), problem.root},
         per_cache_(first_run(*problem.group, true)),
-        k_(k) {}
+        k_(parameters.radix()) {}
 
   /// Rank 0's levels are the largest.
   [[nodiscard]] int height() const {
@@ -116,17 +116,13 @@ class Tree {
   int k_;
 };
 
-inline Tree tree(const Problem& problem, const Parameters& parameters) {
-  return {problem, parameters.radix()};
-}
-
 /// The children of three levels, and a lane for an allreduce's result, must fit one step.
 inline constexpr int widest = (max_fan - 1) / 3;
 
 inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
                            Candidates& candidates) {
   candidates.add({.values = {2}});
-  if (!problem.group->chip->topology.has_links()) {
+  if (!problem.chip().topology.has_links()) {
     candidates.add_radices({4, widest}, widest);
   }
 }
@@ -136,8 +132,8 @@ inline constexpr auto declared = std::to_array({Parameter{"k", 1, widest}});
 inline constexpr Algorithm algorithm{
     .name = "hierarchy",
     .serves = ops(Op::barrier, Op::broadcast, Op::reduce, Op::allreduce),
-    .shape = pipelined_tree::shape<tree>,
-    .step = pipelined_tree::step<tree>,
+    .shape = pipelined_tree::shape<Tree>,
+    .step = pipelined_tree::step<Tree>,
     .add_candidates = add_candidates,
     .parameters = declared,
     .pipelined = true};

@@ -4,10 +4,11 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 
+#include "base/memory/inplace_vector.hpp"
 #include "collectives/patterns/pipelined_tree.hpp"
 #include "collectives/patterns/rank_geometry.hpp"
+#include "collectives/patterns/skip_chain.hpp"
 #include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives::mesh_tree {
@@ -15,90 +16,69 @@ namespace tilecast::collectives::mesh_tree {
 class MeshTree {
  public:
   /// An allreduce is free to choose its root, and takes the middle core.
-  explicit MeshTree(const Problem& problem) : rectangle_(*problem.group) {
+  MeshTree(const Problem& problem, const Parameters& /*parameters*/) : rectangle_(*problem.group) {
     const int root = problem.op == Op::allreduce
                          ? rectangle_.rank(rectangle_.width / 2, rectangle_.height / 2)
                          : problem.root;
-    // A one-way torus counts as a ring too: its second network runs the other way.
-    const bool ring = wraps(*problem.group);
-    across_ = {rectangle_.width, rectangle_.x(root), ring};
-    down_ = {rectangle_.height, rectangle_.y(root), ring};
+    const auto axis = [&](int size, int place) {
+      // A one-way torus counts as a ring too: its second network runs the other way.
+      const int behind = wraps(*problem.group) ? (size - 1) / 2 : place;
+      return ChainAxis{size, place, {size - 1 - behind, false}, {behind, false}};
+    };
+    across_ = axis(rectangle_.width, rectangle_.x(root));
+    down_ = axis(rectangle_.height, rectangle_.y(root));
   }
 
-  [[nodiscard]] int height() const { return across_.reach() + down_.reach(); }
-  [[nodiscard]] int most_children() const { return children({}).count; }
+  [[nodiscard]] int height() const { return across_.height() + down_.height(); }
+  [[nodiscard]] int most_children() const { return static_cast<int>(children({}).size()); }
 
   [[nodiscard]] pipelined_tree::Node node(int rank) const {
     const Offset here = offset(rank);
-    const int depth = std::max(here.x, -here.x) + std::max(here.y, -here.y);
+    const int depth = across_.depth(here.x) + down_.depth(here.y);
     if (depth == 0) return {.children = most_children()};
     const Offset parent =
-        here.y != 0 ? Offset{here.x, nearer(here.y)} : Offset{nearer(here.x), here.y};
+        here.y != 0 ? Offset{here.x, down_.parent(here.y)} : Offset{across_.parent(here.x), 0};
     const Children siblings = children(parent);
-    const auto* const found = std::find(siblings.ranks.begin(), siblings.ranks.end(), rank);
-    return {depth, rank_at(parent), static_cast<int>(found - siblings.ranks.begin()),
-            children(here).count};
+    const auto index = static_cast<int>(std::ranges::find(siblings, rank) - siblings.begin());
+    return {depth, rank_at(parent), index, static_cast<int>(children(here).size())};
   }
 
   [[nodiscard]] int child(int rank, int child_index) const {
-    return children(offset(rank)).ranks[to_size(child_index)];
+    return children(offset(rank)).begin()[child_index];
   }
 
  private:
-  /// One dimension, as seen from the root.
-  struct RootedAxis {
-    int size = 1;
-    int root = 0;
-    bool ring = false;
-
-    [[nodiscard]] int most() const { return ring ? size / 2 : size - 1 - root; }
-    [[nodiscard]] int least() const { return most() - (size - 1); }
-    [[nodiscard]] int reach() const { return std::max(most(), -least()); }
-    [[nodiscard]] int offset(int at) const { return wrap(at - root - least(), size) + least(); }
-  };
+  /// From the root.
   struct Offset {
     int x = 0;
     int y = 0;
   };
-  struct Children {
-    std::array<int, 4> ranks = {};
-    int count = 0;
-  };
-
-  static int nearer(int distance) { return distance > 0 ? distance - 1 : distance + 1; }
+  using Children = base::InplaceVector<int, 4>;
 
   [[nodiscard]] Offset offset(int rank) const {
     return {across_.offset(rectangle_.x(rank)), down_.offset(rectangle_.y(rank))};
   }
   [[nodiscard]] int rank_at(Offset offset) const {
-    return rectangle_.rank(wrap(across_.root + offset.x, across_.size),
-                           wrap(down_.root + offset.y, down_.size));
+    return rectangle_.rank(across_.place(offset.x), down_.place(offset.y));
   }
 
   /// Those along the row come first, because their subtrees are the deeper ones.
   [[nodiscard]] Children children(Offset at) const {
     Children found;
-    const auto add = [&](int x, int y) { found.ranks[to_size(found.count++)] = rank_at({x, y}); };
-    if (at.y == 0 && at.x >= 0 && at.x < across_.most()) add(at.x + 1, 0);
-    if (at.y == 0 && at.x <= 0 && at.x > across_.least()) add(at.x - 1, 0);
-    if (at.y >= 0 && at.y < down_.most()) add(at.x, at.y + 1);
-    if (at.y <= 0 && at.y > down_.least()) add(at.x, at.y - 1);
+    if (at.y == 0) across_.for_each_child(at.x, [&](int x) { found.push_back(rank_at({x, 0})); });
+    down_.for_each_child(at.y, [&](int y) { found.push_back(rank_at({at.x, y})); });
     return found;
   }
 
   Rectangle rectangle_;
-  RootedAxis across_;
-  RootedAxis down_;
+  ChainAxis across_;
+  ChainAxis down_;
 };
-
-inline MeshTree tree(const Problem& problem, const Parameters& /*parameters*/) {
-  return MeshTree(problem);
-}
 
 inline constexpr Algorithm algorithm{.name = "mesh-tree",
                                      .serves = ops(Op::broadcast, Op::reduce, Op::allreduce),
-                                     .shape = pipelined_tree::shape<tree>,
-                                     .step = pipelined_tree::step<tree>,
+                                     .shape = pipelined_tree::shape<MeshTree>,
+                                     .step = pipelined_tree::step<MeshTree>,
                                      .pipelined = true};
 
 }  // namespace tilecast::collectives::mesh_tree

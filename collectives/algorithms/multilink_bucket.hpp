@@ -19,12 +19,11 @@ namespace tilecast::collectives::multilink_bucket {
 inline void add_candidates(const Problem& problem, const BufferBudget& budget,
                            Candidates& candidates) {
   constexpr std::size_t depth = 4;
-  const mpb::Chip& chip = *problem.group->chip;
+  const std::size_t line = problem.chip().line_bytes;
   const bool has_rings = problem.op != Op::scatter && problem.op != Op::gather;
-  if (!has_rings || !wraps(*problem.group) || !budget.pushes || chip.capabilities.dma_ports == 0)
-    return;
+  if (!has_rings || !wraps(*problem.group) || !budget.pushes || !problem.has_dma()) return;
   const std::size_t slots = depth * to_size(CrossedRings(*problem.group).slices());
-  const std::size_t bytes = budget.slot_bytes / chip.line_bytes / slots * chip.line_bytes;
+  const std::size_t bytes = budget.slot_bytes / line / slots * line;
   if (slots <= budget.cells) candidates.add({.chunk = bytes - bytes % problem.element_bytes});
 }
 

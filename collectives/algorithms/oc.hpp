@@ -5,7 +5,6 @@
 // SPAA 2012. About log_k P + n / chunk steps, in which each core moves n bytes in and n out.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -18,22 +17,17 @@ namespace tilecast::collectives::oc {
 inline constexpr int default_k = 7;
 inline constexpr std::size_t default_chunk_lines = 96;
 
-inline KaryTree<RankOrder> tree(const Problem& problem, const Parameters& parameters) {
-  return {{}, problem.size(), problem.root, parameters.radix()};
-}
-
 inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
                            Candidates& candidates) {
-  candidates.add(
-      {.chunk = default_chunk_lines * problem.group->chip->line_bytes, .values = {default_k}});
+  candidates.add({.chunk = default_chunk_lines * problem.chip().line_bytes, .values = {default_k}});
 }
 
 inline constexpr auto declared = std::to_array({Parameter{"k", 1, max_fan}});
 
 inline constexpr Algorithm algorithm{.name = "oc",
                                      .serves = ops(Op::broadcast),
-                                     .shape = pipelined_tree::shape<tree>,
-                                     .step = pipelined_tree::step<tree>,
+                                     .shape = pipelined_tree::shape<KaryTree<RankOrder>>,
+                                     .step = pipelined_tree::step<KaryTree<RankOrder>>,
                                      .add_candidates = add_candidates,
                                      .parameters = declared,
                                      .protocol = Protocol::oc_bcast,

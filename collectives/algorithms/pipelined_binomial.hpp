@@ -32,8 +32,8 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   const Pieces chunks = chunks_of(whole(problem), parameters);
   const ByteRange chunk = chunks[pass / roots(problem)];
 
-  TreeSweep sweep(binomial::tree(problem, root), TreeSweep::Sense::up, rank, pass * rounds, index,
-                  step);
+  TreeSweep sweep(binomial::tree(problem, root), TreeSweep::Direction::up, rank, pass * rounds,
+                  index, step);
   sweep.reduce(chunk.at(block * problem.bytes + chunk.offset).input(),
                rank == root ? chunk.output()
                             : RotatingScratch(problem, chunks.length).buffer(pass, chunk.at(0)));

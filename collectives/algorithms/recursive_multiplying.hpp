@@ -20,9 +20,6 @@ namespace tilecast::collectives::recursive_multiplying {
 
 /// With DMA, a stage's result does not replace the block that is still being sent.
 inline RotatingScratch scratch(const Problem& problem) { return {problem, problem.bytes, 2}; }
-inline bool rotates_scratch(const Problem& problem) {
-  return problem.group->chip->capabilities.dma_ports > 0;
-}
 
 /// One core's step. Of the cores that remain after the collapse, the first R are the extras. The
 /// others are the workers, numbered from 0.
@@ -114,7 +111,7 @@ class StageStep {
 
   /// Where the partial result is when a stage begins.
   [[nodiscard]] Block before(int stage) const {
-    if (!rotates_scratch(problem_) || stage == factor_count(stages_)) return vector_.output();
+    if (!problem_.has_dma() || stage == factor_count(stages_)) return vector_.output();
     return scratch(problem_).buffer(to_size(stage), vector_);
   }
 
@@ -148,7 +145,7 @@ Shape shape(const Problem& problem, const Parameters& parameters) {
   // One extra, at the head of the first group, stays in rank order.
   const Order in_order = aligned ? Order::fixed : Order::by_rank;
   const std::size_t steps = to_size(count + (stages.collapsed > 0 ? 2 : 0));
-  const bool stores = widest > 1 || (rotates_scratch(problem) && steps > 1);
+  const bool stores = widest > 1 || (problem.has_dma() && steps > 1);
   return {
       .steps = steps,
       .longest = problem.bytes,
@@ -190,8 +187,8 @@ inline base::Text why_unsupported(const Problem& problem, const Parameters& give
   }
   const Stages stages = unpack(given.values);
   if (stages == Stages{} || cores_served(stages) == problem.size()) return base::Text();
-  return base::Text("with the stages ", print_stages(stages).view(), " is for ",
-                    cores_served(stages), " cores, not ", problem.size());
+  return base::Text("with the stages ", print_stages(stages), " is for ", cores_served(stages),
+                    " cores, not ", problem.size());
 }
 
 inline constexpr auto declared = std::to_array(

@@ -10,15 +10,15 @@ namespace tilecast::collectives::recursive_multiplying {
 namespace {
 
 /// Logarithms are fixed-point, with this as 1, because the core may have no floating point.
-constexpr int bit = 256;
+constexpr int log_unit = 256;
 
 /// Rounded down, and possibly one unit too low.
-constexpr int log2_parts(int value) {
+constexpr int fixed_log2(int value) {
   constexpr int point = 30;
   const int whole_bits = ceil_log(value + 1, 2) - 1;
   std::uint64_t mantissa = static_cast<std::uint64_t>(value) << (point - whole_bits);
-  int log = whole_bits * bit;
-  for (int part = bit / 2; part > 0; part /= 2) {
+  int log = whole_bits * log_unit;
+  for (int part = log_unit / 2; part > 0; part /= 2) {
     mantissa = mantissa * mantissa >> point;
     if (mantissa >> (point + 1) != 0) {
       mantissa /= 2;
@@ -31,7 +31,7 @@ constexpr int log2_parts(int value) {
 /// Never below the true logarithms, so that the search's bound is a true bound.
 constexpr auto factor_logs = [] {
   std::array<int, max_fan + 1> logs{};
-  for (int f = 2; f <= max_fan; ++f) logs[to_size(f)] = log2_parts(f) + 2;
+  for (int f = 2; f <= max_fan; ++f) logs[to_size(f)] = fixed_log2(f) + 2;
   return logs;
 }();
 
@@ -54,7 +54,7 @@ class StageSearch {
       cheapest_[to_size(f)] = better ? f : before;
     }
     // The first search is short, and finds a schedule so good that it prunes most of the second.
-    const int missing = log2_parts(cores_) - bit;
+    const int missing = fixed_log2(cores_) - log_unit;
     extend({.most = cheapest_[to_size(widest)], .missing = missing});
     extend({.most = widest, .missing = missing});
     return best_;

@@ -107,21 +107,18 @@ Text StageReader::read(std::string_view stage) {
 }
 
 Text StageReader::finish() const {
-  if (stages_.collapsed != 0) {
-    if (!expanded_) return Text("the last stage must be e", stages_.collapsed, 'm', stages_.run);
-    if (stages_.collapsed > cores_served(stages_)) {
-      return Text("the collapse leaves ", stages_.collapsed / stages_.run,
-                  " cores, but the other stages take only ",
-                  multiplying_cores(stages_) + stages_.merged);
-    }
+  if (stages_.collapsed != 0 && !expanded_) {
+    return Text("the last stage must be e", stages_.collapsed, 'm', stages_.run);
   }
-  if (stages_.merged != 0) {
-    if (last_groups_ == 0) return Text("a merge needs an inverse merge nRgGaF as its last factor");
-    Text error = check_merge(stages_, 0, first_groups_);
-    if (error.empty()) error = check_merge(stages_, factor_count(stages_) - 1, last_groups_);
-    if (!error.empty()) return error;
+  if (stages_.collapsed > cores_served(stages_)) {
+    return Text("the collapse leaves ", stages_.collapsed / stages_.run,
+                " cores, but the other stages take only ",
+                multiplying_cores(stages_) + stages_.merged);
   }
-  return Text();
+  if (stages_.merged == 0) return Text();
+  if (last_groups_ == 0) return Text("a merge needs an inverse merge nRgGaF as its last factor");
+  const Text error = check_merge(stages_, 0, first_groups_);
+  return error.empty() ? check_merge(stages_, factor_count(stages_) - 1, last_groups_) : error;
 }
 
 }  // namespace
@@ -130,7 +127,7 @@ Text parse_stages(std::string_view list, std::span<int> value) {
   StageReader reader;
   const Text error = read_items(list, [&](std::string_view item) {
     const Text cause = split_at(item, '=').after ? Text() : reader.read(item);
-    return cause.empty() ? cause : Text("stage ", quoted(item).view(), ' ', cause.view());
+    return cause.empty() ? cause : Text("stage ", quoted(item), ' ', cause);
   });
   std::copy_n(pack(reader.stages()).values.begin(), stage_words, value.begin());
   return error.empty() ? reader.finish() : error;
@@ -138,10 +135,7 @@ Text parse_stages(std::string_view list, std::span<int> value) {
 
 Text print_stages(const Stages& stages) {
   Text text;
-  const auto add = [&text](const Text& stage) {
-    if (!text.empty()) text.append(',');
-    text.append(stage.view());
-  };
+  const auto add = [&](const Text& stage) { text.append(Text(text.empty() ? "" : ",", stage)); };
   if (stages.collapsed != 0) add(Text('c', stages.collapsed, 'm', stages.run));
   for (int stage = 0; stage < factor_count(stages); ++stage) {
     if (extras_per_group(stages, stage) == 0) {

@@ -33,8 +33,7 @@ inline constexpr std::size_t stage_words = sizeof(Stages) / sizeof(int);
 
 inline Parameters pack(const Stages& stages) {
   Parameters parameters;
-  const auto words = std::bit_cast<std::array<int, stage_words>>(stages);
-  std::copy(words.begin(), words.end(), parameters.values.begin());
+  std::ranges::copy(std::bit_cast<std::array<int, stage_words>>(stages), parameters.values.begin());
   return parameters;
 }
 
@@ -46,9 +45,7 @@ inline Stages unpack(std::span<const int> value) {
 
 /// The stages that have a factor.
 constexpr int factor_count(const Stages& stages) {
-  std::size_t count = 0;
-  while (count < stages.factors.size() && stages.factors[count] != 0) ++count;
-  return static_cast<int>(count);
+  return static_cast<int>(std::ranges::find(stages.factors, 0) - stages.factors.begin());
 }
 
 constexpr int factor(const Stages& stages, int stage) {

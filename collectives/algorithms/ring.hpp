@@ -18,7 +18,7 @@ namespace tilecast::collectives::ring {
 inline void add_reaches(const Problem& problem, const BufferBudget& budget,
                         Candidates& candidates) {
   candidates.add({.values = {1}});
-  if (budget.pushes || !problem.group->chip->topology.has_links()) return;
+  if (budget.pushes || !problem.chip().topology.has_links()) return;
   candidates.add_radices({4, 8}, problem.size() - 1);
 }
 

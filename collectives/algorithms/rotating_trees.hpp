@@ -27,7 +27,7 @@ namespace tilecast::collectives::rotating_trees {
 /// middle, in the direction of travel.
 struct DirectedAxis {
   int dimension = 0;
-  int sense = 1;
+  int sign = 1;  ///< 1 for east or south, and -1 for west or north.
   int first = 0;
   int last = 0;
   int here = 0;
@@ -60,15 +60,15 @@ class WaveTiming {
     return (rounds - 1) * to_size(period()) + to_size(std::max(until_done(0), until_done(1)));
   }
 
-  [[nodiscard]] DirectedAxis axis(int rank, int dimension, int sense) const {
+  [[nodiscard]] DirectedAxis axis(int rank, int dimension, int sign) const {
     const std::array offsets = {rectangle_.x(rank) - radius(0), rectangle_.y(rank) - radius(1)};
     const int before = radius(dimension);
     const int after = length(dimension) - 1 - before;
     return {.dimension = dimension,
-            .sense = sense,
-            .first = sense > 0 ? -before : -after,
-            .last = sense > 0 ? after : before,
-            .here = sense * offsets[to_size(dimension)],
+            .sign = sign,
+            .first = sign > 0 ? -before : -after,
+            .last = sign > 0 ? after : before,
+            .here = sign * offsets[to_size(dimension)],
             .aside = offsets[to_size(1 - dimension)]};
   }
 
@@ -82,7 +82,7 @@ class WaveTiming {
     const bool on_spine = wave == spines_;
     const int branches = on_spine ? 1 - axis.dimension : axis.dimension;
     const int spine = on_spine ? axis.aside + spines_ / 2 : wave;
-    const int hub = on_spine ? 0 : axis.sense * (spine - spines_ / 2);
+    const int hub = on_spine ? 0 : axis.sign * (spine - spines_ / 2);
     const bool partial = place < hub;
     const auto lag = to_size(on_spine ? spine_lag(branches) : (partial ? 0 : result_lag(branches)));
     if (spine < 0 || spine >= spines_ || round < lag) return {};
@@ -126,14 +126,14 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
 inline bool is_untouched(const DirectedAxis& axis, const LinkPayload& arriving) {
   if (arriving.past_branches) return false;
   if (axis.here != arriving.hub || axis.here == axis.last) return true;
-  return axis.here < 0 || (axis.here == 0 && axis.sense > 0);
+  return axis.here < 0 || (axis.here == 0 && axis.sign > 0);
 }
 
 /// A result that leaves the very middle goes in both directions at once, so both sends share a
 /// lane.
 inline Lanes lanes_of(const DirectedAxis& axis, int place, const LinkPayload& payload) {
   const int forward = 2 * axis.dimension;
-  const int own = forward + (axis.sense > 0 ? 0 : 1);
+  const int own = forward + (axis.sign > 0 ? 0 : 1);
   return {.out = place == 0 && payload.hub == 0 ? forward : own, .in = own};
 }
 
@@ -142,7 +142,7 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   const WaveTiming timing(problem, parameters);
   for (int lane = 0; lane < 4; ++lane) {
     const DirectedAxis axis = timing.axis(rank, lane / 2, lane % 2 == 0 ? 1 : -1);
-    const int ahead = axis.sense * (axis.dimension == 0 ? 1 : Rectangle(*problem.group).width);
+    const int ahead = axis.sign * (axis.dimension == 0 ? 1 : Rectangle(*problem.group).width);
 
     const LinkPayload leaving = timing.payload(axis, axis.here, index);
     const bool own = axis.here == axis.first && leaving.partial && !leaving.past_branches;

@@ -25,7 +25,7 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
   const Partition tree = binomial::tree(problem, problem.root);
   const Pieces pieces = cut(problem, whole(problem), size);
   if (index < to_size(tree.rounds())) {
-    return TreeSweep(tree, TreeSweep::Sense::down, rank, 0, index, step)
+    return TreeSweep(tree, TreeSweep::Direction::down, rank, 0, index, step)
         .scatter([&pieces](RankRange ranks) {
           return pieces.run(to_size(ranks.first), to_size(ranks.size())).output();
         });

@@ -14,10 +14,6 @@
 
 namespace tilecast::collectives::tree {
 
-inline KaryTree<Snake> along_mesh(const Problem& problem, const Parameters& parameters) {
-  return {Snake(*problem.group), problem.size(), problem.root, parameters.radix()};
-}
-
 inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
                            Candidates& candidates) {
   const int others = problem.size() - 1;
@@ -30,8 +26,8 @@ inline constexpr auto declared = std::to_array({Parameter{"k", 1, max_fan - 1}})
 inline constexpr Algorithm algorithm{
     .name = "tree",
     .serves = ops(Op::barrier, Op::broadcast, Op::reduce, Op::allreduce),
-    .shape = pipelined_tree::shape<along_mesh>,
-    .step = pipelined_tree::step<along_mesh>,
+    .shape = pipelined_tree::shape<KaryTree<Snake>>,
+    .step = pipelined_tree::step<KaryTree<Snake>>,
     .add_candidates = add_candidates,
     .parameters = declared,
     .pipelined = true};

@@ -5,6 +5,7 @@ portable_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     deps = [
+        "//base/memory",
         "//collectives/schedule",
         "//rma/baselines",
         "//rma/channel",

@@ -22,26 +22,28 @@ bool find_step(const Task& task, int rank, Step& step, Wanted wanted) {
 bool has_sends(const Step& step) { return !step.sends().empty(); }
 bool has_receives(const Step& step) { return !step.receives().empty(); }
 
-}  // namespace
-
-TreeNode::Pair::Pair(std::span<const Send> children, std::size_t node) {
-  for (std::size_t below = 2 * node + 1; below <= std::min(2 * node + 2, children.size());
-       ++below) {
-    ranks_[count_++] = children[below - 1].endpoint.peer;
+/// The ranks below `node` in the notification tree, whose root, node 0, is the children's parent.
+base::InplaceVector<int, 2> notified_by(std::size_t node, std::span<const Send> children) {
+  base::InplaceVector<int, 2> ranks;
+  for (const std::size_t below : {2 * node + 1, 2 * node + 2}) {
+    if (below <= children.size()) ranks.push_back(children[below - 1].endpoint.peer);
   }
+  return ranks;
 }
+
+}  // namespace
 
 TreeNode::TreeNode(const Task& task, int rank, Step& step) {
   if (find_step(task, rank, step, has_sends)) {
-    children_ = static_cast<std::uint32_t>(step.sends().size());
-    first_children_ = Pair(step.sends(), 0);
+    children = static_cast<std::uint32_t>(step.sends().size());
+    children_to_notify = notified_by(0, step.sends());
   }
   if (!find_step(task, rank, step, has_receives)) return;
-  parent_ = step.receives().front().endpoint.peer;
-  find_step(task, parent_, step, has_sends);
-  while (step.sends()[child_number_++].endpoint.peer != rank) {
-  }
-  siblings_ = Pair(step.sends(), child_number_);
+  parent = step.receives().front().endpoint.peer;
+  find_step(task, parent, step, has_sends);
+  child_number = 1;
+  while (step.sends()[child_number - 1].endpoint.peer != rank) ++child_number;
+  siblings_to_notify = notified_by(child_number, step.sends());
 }
 
 }  // namespace tilecast::collectives

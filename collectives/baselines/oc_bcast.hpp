@@ -9,48 +9,28 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
+#include "base/memory/inplace_vector.hpp"
 #include "collectives/schedule/task.hpp"
 #include "rma/channel/channel.hpp"
 
 namespace tilecast::collectives {
 
 /// A core's neighbours in the tree of a pipelined broadcast, as ranks.
-class TreeNode {
- public:
+struct TreeNode {
   /// Finds them in the schedule's first chunk. `step` is working space.
   TreeNode(const Task& task, int rank, Step& step);
 
-  [[nodiscard]] bool is_root() const { return parent_ < 0; }
-  [[nodiscard]] int parent() const { return parent_; }
-  /// Among the parent's children, from 1.
-  [[nodiscard]] std::uint32_t child_number() const { return child_number_; }
-  [[nodiscard]] std::uint32_t children() const { return children_; }
-  [[nodiscard]] std::span<const int> siblings_to_notify() const { return siblings_.ranks(); }
-  [[nodiscard]] std::span<const int> children_to_notify() const { return first_children_.ranks(); }
+  [[nodiscard]] bool is_root() const { return parent < 0; }
 
- private:
-  /// Those below `node` in the notification tree, whose root, node 0, is the parent.
-  class Pair {
-   public:
-    Pair() = default;
-    Pair(std::span<const Send> children, std::size_t node);
-    [[nodiscard]] std::span<const int> ranks() const { return {ranks_.data(), count_}; }
-
-   private:
-    std::array<int, 2> ranks_{};
-    std::size_t count_ = 0;
-  };
-
-  int parent_ = -1;
-  std::uint32_t child_number_ = 0;
-  std::uint32_t children_ = 0;
-  Pair siblings_;
-  Pair first_children_;
+  int parent = -1;
+  std::uint32_t child_number = 0;  ///< Among the parent's children, from 1.
+  std::uint32_t children = 0;
+  base::InplaceVector<int, 2> siblings_to_notify;
+  base::InplaceVector<int, 2> children_to_notify;
 };
 
 template <mpb::Port P>
@@ -96,19 +76,19 @@ class OcBroadcast {
                std::span<std::byte> chunk) {
     if (!node.is_root()) {
       mode_.await(port_, {flag(port_.core(), 0), count});
-      notify(node.siblings_to_notify(), count);
+      notify(node.siblings_to_notify, count);
     }
     if (buffer_used) await_children(node, count - 2);
     if (node.is_root()) {
       rma::move(port_, {.from_private = chunk.data(), .to_mpb = buffer, .bytes = chunk.size()});
-      notify(node.children_to_notify(), count);
+      notify(node.children_to_notify, count);
       return;
     }
-    const int parent = group_->core(node.parent());
+    const int parent = group_->core(node.parent);
     rma::move(port_,
               {.from_mpb = {parent, buffer.offset}, .to_mpb = buffer, .bytes = chunk.size()});
-    port_.write_flag({flag(parent, node.child_number()), count});
-    notify(node.children_to_notify(), count);
+    port_.write_flag({flag(parent, node.child_number), count});
+    notify(node.children_to_notify, count);
     rma::move(port_, {.from_mpb = buffer, .to_private = chunk.data(), .bytes = chunk.size()});
   }
 
@@ -121,7 +101,7 @@ class OcBroadcast {
   }
 
   void await_children(const TreeNode& node, rma::Sequence count) {
-    for (std::uint32_t child_number = 1; child_number <= node.children(); ++child_number) {
+    for (std::uint32_t child_number = 1; child_number <= node.children; ++child_number) {
       mode_.await(port_, {flag(port_.core(), child_number), count});
     }
   }

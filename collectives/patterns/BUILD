@@ -4,6 +4,7 @@ portable_library(
     name = "patterns",
     hdrs = glob(["*.hpp"]),
     deps = [
+        "//base/memory",
         "//collectives/schedule",
         "//mpb/port",
         "//mpb/topology",

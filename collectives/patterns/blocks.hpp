@@ -113,7 +113,7 @@ struct Pieces {
 
 /// At most `count` pieces of whole elements. Long ones are whole lines too, where elements allow.
 inline Pieces cut(const Problem& problem, ByteRange all, int count) {
-  const std::size_t line = problem.group->chip->line_bytes;
+  const std::size_t line = problem.chip().line_bytes;
   const std::size_t share = ceil_div(all.bytes, to_size(count));
   const bool by_lines = share > line && line % problem.element_bytes == 0;
   const std::size_t unit = by_lines ? line : problem.element_bytes;
@@ -138,8 +138,7 @@ inline ByteRange chunk_due(const Pieces& chunks, std::size_t first, std::size_t 
 class RotatingScratch {
  public:
   RotatingScratch(const Problem& problem, std::size_t length, std::size_t buffers_with_dma = 4)
-      : length_(length),
-        buffers_(problem.group->chip->capabilities.dma_ports > 0 ? buffers_with_dma : 1) {}
+      : length_(length), buffers_(problem.has_dma() ? buffers_with_dma : 1) {}
 
   [[nodiscard]] std::size_t bytes() const { return buffers_ * length_; }
   /// `range`, which lies within the length, in the buffer for the result numbered `use`.

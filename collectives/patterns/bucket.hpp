@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/patterns/phases.hpp"
@@ -133,8 +132,7 @@ class SliceStep {
   }
 
   void allgather(std::size_t phase_step) {
-    if (phase_step == 0 && !geometry_.one_vector)
-      step_.copy(own_piece().input(), piece(here_).output());
+    if (phase_step == 0 && !geometry_.one_vector) copy_own_piece(Phase::allgather);
     // The piece that must be passed on comes first.
     for (int distance = geometry_.reach; distance > 0; --distance) {
       pass_on(shift(phase_step * to_size(geometry_.reach) + to_size(distance - 1), distance),
@@ -183,7 +181,7 @@ class SliceStep {
     if (rank_ == problem_.root) {
       const int distance = last - static_cast<int>(phase_step);
       const RingPosition other = moved(root, distance % lengths_.inner, distance / lengths_.inner);
-      if (phase_step == 0 && !geometry_.one_vector) keep_own(scatters);
+      if (phase_step == 0 && !geometry_.one_vector) copy_own_piece(phase);
       if (scatters) {
         step_.send(endpoint(other, hints(root, other).out),
                    geometry_.one_vector ? piece(other).output() : piece(other).input());
@@ -204,8 +202,8 @@ class SliceStep {
     return never;
   }
 
-  void keep_own(bool scatters) {
-    if (scatters) return step_.copy(piece(here_).input(), own_piece().output());
+  void copy_own_piece(Phase phase) {
+    if (phase == Phase::scatter) return step_.copy(piece(here_).input(), own_piece().output());
     step_.copy(own_piece().input(), piece(here_).output());
   }
 

@@ -17,15 +17,20 @@ constexpr int heap_depth(int position, int k) {
 
 /// Orders the cores by rank, where `Snake` orders them along the mesh.
 struct RankOrder {
+  explicit RankOrder(const Group& /*group*/) {}
   static int place(int rank) { return rank; }
   static int rank(int place) { return place; }
 };
 
-template <class Line>
+/// `Ordering` is `RankOrder` or `Snake`. The first parameter is k.
+template <class Ordering>
 class KaryTree {
  public:
-  KaryTree(const Line& line, int size, int root, int k)
-      : line_(line), size_(size), root_place_(line.place(root)), k_(std::min(k, size - 1)) {}
+  KaryTree(const Problem& problem, const Parameters& parameters)
+      : ordering_(*problem.group),
+        size_(problem.size()),
+        root_place_(ordering_.place(problem.root)),
+        k_(std::min(parameters.radix(), size_ - 1)) {}
 
   [[nodiscard]] int height() const { return heap_depth(size_ - 1, k_); }
   [[nodiscard]] int most_children() const { return k_; }
@@ -43,14 +48,13 @@ class KaryTree {
 
  private:
   [[nodiscard]] int position(int rank) const {
-    const int ahead = line_.place(rank) - root_place_;
-    return ahead < 0 ? ahead + size_ : ahead;
+    return wrap(ordering_.place(rank) - root_place_, size_);
   }
   [[nodiscard]] int rank_at(int position) const {
-    const int place = position + root_place_;
-    return line_.rank(place < size_ ? place : place - size_);
+    return ordering_.rank((position + root_place_) % size_);
   }
-  Line line_;
+
+  Ordering ordering_;
   int size_;
   int root_place_;
   int k_;

@@ -18,7 +18,7 @@ struct MessageCosts {
 };
 
 inline MessageCosts message_costs(const Problem& problem, std::size_t bytes) {
-  const mpb::Chip& chip = *problem.group->chip;
+  const mpb::Chip& chip = problem.chip();
   const mpb::Costs& costs = chip.costs;
   // Beyond this, length no longer changes how the costs compare, and sums of them must fit.
   constexpr std::size_t most_lines = 1 << 16;
@@ -27,16 +27,14 @@ inline MessageCosts message_costs(const Problem& problem, std::size_t bytes) {
   const mpb::Picoseconds transit =
       costs.hop * std::max((chip.topology.columns + chip.topology.rows) / 2, 1);
   const mpb::Picoseconds combine = combine_cost(problem);
+  const bool posted = chip.capabilities.posted_writes;
   const mpb::Picoseconds put =
-      costs.issue +
-      lines * (chip.capabilities.dma_ports > 0 ? costs.link_service : costs.mpb.write);
-  const mpb::Picoseconds read =
-      costs.mpb.read + (chip.capabilities.posted_writes ? 0 : 2 * transit);
+      costs.issue + lines * (problem.has_dma() ? costs.link_service : costs.mpb.write);
+  const mpb::Picoseconds read = costs.mpb.read + (posted ? 0 : 2 * transit);
   const mpb::Picoseconds waiting = chip.crowded() ? costs.context_switch : 0;
-  return {
-      .latency = costs.startup + transit + waiting + (chip.capabilities.posted_writes ? 0 : put),
-      .send = chip.capabilities.posted_writes ? put : 0,
-      .receive = std::max<mpb::Picoseconds>(costs.issue + lines * (read + combine), 1)};
+  return {.latency = costs.startup + transit + waiting + (posted ? 0 : put),
+          .send = posted ? put : 0,
+          .receive = std::max<mpb::Picoseconds>(costs.issue + lines * (read + combine), 1)};
 }
 
 }  // namespace tilecast::collectives

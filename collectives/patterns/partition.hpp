@@ -5,11 +5,10 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <climits>
-#include <cstddef>
 #include <cstdint>
 
+#include "base/memory/inplace_vector.hpp"
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/patterns/rank_geometry.hpp"
 
@@ -40,17 +39,7 @@ class Partition {
     RouteHints hints;
   };
 
-  class Edges {
-   public:
-    void add(const Edge& edge) { list_[to_size(count_++)] = edge; }
-    [[nodiscard]] int size() const { return count_; }
-    [[nodiscard]] const Edge* begin() const { return list_.data(); }
-    [[nodiscard]] const Edge* end() const { return list_.data() + count_; }
-
-   private:
-    int count_ = 0;
-    std::array<Edge, 4> list_;
-  };
+  using Edges = base::InplaceVector<Edge, 4>;
 
   /// What one core does in one round.
   struct CoreRound {
@@ -91,7 +80,7 @@ class Partition {
         if (head == rank) {
           core.head_round = now;
           core.subtree = own;
-          if (now == round) core.edges.add(edge);
+          if (now == round) core.edges.push_back(edge);
         }
       }
       range = own;
@@ -124,10 +113,10 @@ class Partition {
   [[nodiscard]] Edges split(RankRange range, int head, int round) const {
     Edges edges;
     const auto add = [&](int index) {
-      Edge edge = plain_edge(head, part(range, index, round), edges.size());
+      Edge edge = plain_edge(head, part(range, index, round), static_cast<int>(edges.size()));
       if (edge.part.size() == 0) return;
       if (cut_ == Cut::multilink) choose_head(edge, edges);
-      edges.add(edge);
+      edges.push_back(edge);
     };
     const int home = index_of(head, range, round);
     for (int index = home - 1; index >= 0; --index) add(index);
@@ -138,8 +127,7 @@ class Partition {
   [[nodiscard]] Edge edge_to(RankRange part, RankRange range, int head, int round) const {
     if (cut_ != Cut::multilink) return plain_edge(head, part, 0);
     const Edges edges = split(range, head, round);
-    return *std::find_if(edges.begin(), edges.end(),
-                         [&part](const Edge& edge) { return edge.part.first == part.first; });
+    return *std::ranges::find(edges, part.first, [](const Edge& edge) { return edge.part.first; });
   }
 
   /// Makes the child the nearest core of the part whose route begins on a link that no earlier edge
@@ -151,7 +139,7 @@ class Partition {
     const auto consider = [&](int rank) {
       if (!part.contains(rank)) return;
       const RouteHints route = hints(group_, edge.parent, rank);
-      const bool taken = std::any_of(earlier.begin(), earlier.end(), [&route](const Edge& other) {
+      const bool taken = std::ranges::any_of(earlier, [&route](const Edge& other) {
         return route.out != mpb::Direction::any && other.hints.out == route.out;
       });
       const int cost = taken ? INT_MAX / 2 + route.hops : route.hops;

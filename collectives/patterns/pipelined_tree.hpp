@@ -3,7 +3,6 @@
 // deepest subtree first: that child is the first to be sent to, and the last to be awaited.
 #pragma once
 
-#include <algorithm>
 #include <concepts>
 #include <cstddef>
 
@@ -107,11 +106,11 @@ void barrier(const T& tree, int rank, std::size_t index, Step& step) {
   if (index >= releases) step.idle_until(never);
 }
 
-// The functions of a schedule, whose `Tree` is `make_tree(problem, parameters)`.
+// The functions of a schedule, whose tree is `T(problem, parameters)`.
 
-template <auto make_tree>
+template <Tree T>
 Shape shape(const Problem& problem, const Parameters& parameters) {
-  const Tree auto tree = make_tree(problem, parameters);
+  const T tree(problem, parameters);
   const std::size_t height = to_size(tree.height());
   if (problem.op == Op::barrier) return {.steps = 2 * height};
   const Pieces chunks = chunks_of(whole(problem), parameters);
@@ -129,13 +128,13 @@ Shape shape(const Problem& problem, const Parameters& parameters) {
   return shape;
 }
 
-template <auto make_tree>
+template <Tree T>
 void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
           Step& step) {
-  const Tree auto tree = make_tree(problem, parameters);
+  const T tree(problem, parameters);
   if (problem.op == Op::barrier) return barrier(tree, rank, index, step);
   const Pieces chunks = chunks_of(whole(problem), parameters);
-  Pipeline<decltype(make_tree(problem, parameters))> pipeline(tree, chunks, rank, index, step);
+  Pipeline<T> pipeline(tree, chunks, rank, index, step);
   if (problem.op == Op::broadcast) {
     pipeline.broadcast(0, {});
   } else {

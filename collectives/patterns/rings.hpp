@@ -2,8 +2,6 @@
 // of its own: inner ones along one dimension, and outer ones along the other.
 #pragma once
 
-#include <algorithm>
-
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/patterns/rank_geometry.hpp"
 

@@ -1,7 +1,7 @@
-// A broadcast along the places 1 to `length` of a row or a column, from place 0, as the disjoint
-// trees use it. A chunk skips to the far end of each group of places, and is forwarded back through
-// the group on the links of the other direction. So no link carries it twice, and the longest path
-// has about 2 sqrt(length) transfers.
+// A broadcast along the places 1 to `length` of a row or a column, from place 0.
+// A chunk skips to the far end of each group of places, and is forwarded back through the group on
+// the links of the other direction. So no link carries it twice, and the longest path has about
+// 2 sqrt(length) transfers.
 //
 //   0 -----------> 3 -----------> 6 -> 7
 //        1 <- 2 <- 3    4 <- 5 <- 6
@@ -63,6 +63,33 @@ class SkipChain {
   int length_ = 0;
   int group_ = 1;
   int shift_ = 0;
+};
+
+/// A row or a column, as offsets from the root: a chain to either side. One may be empty.
+struct ChainAxis {
+  int size = 1;
+  int root = 0;
+  SkipChain ahead;
+  SkipChain behind;
+
+  [[nodiscard]] int offset(int place) const {
+    return wrap(place - root + behind.length(), size) - behind.length();
+  }
+  [[nodiscard]] int place(int offset) const { return wrap(root + offset, size); }
+
+  [[nodiscard]] int group() const { return std::max(ahead.group(), behind.group()); }
+  [[nodiscard]] int height() const { return std::max(ahead.height(), behind.height()); }
+  [[nodiscard]] int depth(int offset) const {
+    return offset > 0 ? ahead.depth(offset) : behind.depth(-offset);
+  }
+  [[nodiscard]] int parent(int offset) const {
+    return offset > 0 ? ahead.parent(offset) : -behind.parent(-offset);
+  }
+  template <class Visit>
+  void for_each_child(int offset, const Visit& visit) const {
+    if (offset >= 0) ahead.for_each_child(offset, visit);
+    if (offset <= 0) behind.for_each_child(-offset, [&](int place) { visit(-place); });
+  }
 };
 
 }  // namespace tilecast::collectives

@@ -14,58 +14,41 @@ namespace tilecast::collectives {
 /// One core's step in a sweep, which has a step for each round of the tree.
 class TreeSweep {
  public:
-  enum class Sense : std::uint8_t { down, up };
+  enum class Direction : std::uint8_t { down, up };
 
   /// The sweep begins at step `first`. Its idle steps are skipped.
-  TreeSweep(const Partition& tree, Sense sense, int rank, std::size_t first, std::size_t index,
-            Step& step)
-      : round_(sense == Sense::down ? static_cast<int>(index - first)
-                                    : tree.rounds() - 1 - static_cast<int>(index - first)),
+  TreeSweep(const Partition& tree, Direction direction, int rank, std::size_t first,
+            std::size_t index, Step& step)
+      : round_(direction == Direction::down ? static_cast<int>(index - first)
+                                            : tree.rounds() - 1 - static_cast<int>(index - first)),
         rank_(rank),
         core_(tree.core_round(rank, round_)),
         step_(step) {
     const std::size_t end = first + to_size(tree.rounds());
-    if (sense == Sense::down && round_ < core_.head_round) {
+    if (direction == Direction::down && round_ < core_.head_round) {
       step.idle_until(first + to_size(core_.head_round));
-    } else if (sense == Sense::down ? core_.alone : round_ <= core_.head_round) {
+    } else if (direction == Direction::down ? core_.alone : round_ <= core_.head_round) {
       step.idle_until(end);
-    } else if (sense == Sense::up && is_leaf() && round_ > core_.head_round) {
+    } else if (direction == Direction::up && is_leaf() && round_ > core_.head_round) {
       step.idle_until(end - 1 - to_size(core_.head_round));
     }
   }
 
   void broadcast(const Block& vector) {
-    for (const Edge& edge : core_.edges) {
-      if (meets_parent()) {
-        step_.receive({edge.parent, {}, edge.hints.out}, vector);
-      } else {
-        step_.send({edge.child, {}, edge.hints.out}, vector);
-      }
-    }
+    for (const Edge& edge : core_.edges) pass_down(edge, {}, vector);
   }
 
   /// `blocks(ranks)` is where this core has, or is to have, the blocks of those ranks.
   template <class BlocksOf>
   void scatter(BlocksOf blocks) {
-    for (const Edge& edge : core_.edges) {
-      const Lanes lanes{.out = edge.lane};
-      if (meets_parent()) {
-        step_.receive({edge.parent, lanes, edge.hints.out}, blocks(edge.part));
-      } else {
-        step_.send({edge.child, lanes, edge.hints.out}, blocks(edge.part));
-      }
-    }
+    for (const Edge& edge : core_.edges) pass_down(edge, {.out = edge.lane}, blocks(edge.part));
   }
 
   template <class BlocksOf>
   void gather(BlocksOf blocks) {
     for (const Edge& edge : core_.edges) {
-      const Lanes lanes{.in = edge.lane};
-      if (meets_parent()) {
-        step_.send({edge.parent, lanes, edge.hints.back}, blocks(edge.part));
-      } else {
-        step_.receive({edge.child, lanes, edge.hints.back}, blocks(edge.part));
-      }
+      if (meets_parent()) return step_.send(upward(edge), blocks(edge.part));
+      step_.receive(upward(edge), blocks(edge.part));
     }
   }
 
@@ -73,12 +56,11 @@ class TreeSweep {
   void reduce(const Block& own, const Block& partial) {
     Block operand = core_.alone ? own : partial;
     for (const Edge& edge : core_.edges) {
-      const Lanes lanes{.in = edge.lane};
-      if (meets_parent()) return step_.send({edge.parent, lanes, edge.hints.back}, operand);
+      if (meets_parent()) return step_.send(upward(edge), operand);
       if (edge.child < rank_) {
-        step_.prepend({edge.child, lanes, edge.hints.back}, operand, partial);
+        step_.prepend(upward(edge), operand, partial);
       } else {
-        step_.append({edge.child, lanes, edge.hints.back}, operand, partial);
+        step_.append(upward(edge), operand, partial);
       }
       operand = partial;
     }
@@ -90,13 +72,23 @@ class TreeSweep {
   [[nodiscard]] RankRange subtree() const { return core_.subtree; }
   /// True once in the sweep of a core that has children: in its deepest round.
   [[nodiscard]] bool meets_last_children() const {
-    return core_.alone && !meets_parent() && core_.edges.size() > 0;
+    return core_.alone && !meets_parent() && !core_.edges.empty();
   }
 
  private:
   using Edge = Partition::Edge;
 
   [[nodiscard]] bool meets_parent() const { return round_ == core_.head_round; }
+
+  void pass_down(const Edge& edge, Lanes lanes, const Block& block) {
+    if (meets_parent()) return step_.receive({edge.parent, lanes, edge.hints.out}, block);
+    step_.send({edge.child, lanes, edge.hints.out}, block);
+  }
+
+  /// The other end of a transfer up an edge.
+  [[nodiscard]] Endpoint upward(const Edge& edge) const {
+    return {meets_parent() ? edge.parent : edge.child, {.in = edge.lane}, edge.hints.back};
+  }
 
   int round_;
   int rank_;
@@ -181,8 +173,8 @@ void step(const Problem& problem, const Parameters& /*parameters*/, int rank, st
   const Partition tree = make_tree(problem);
   const std::size_t up_steps = goes_up(problem.op) ? to_size(tree.rounds()) : 0;
   if (index < up_steps)
-    return up({tree, TreeSweep::Sense::up, rank, 0, index, step}, problem, rank, step);
-  down({tree, TreeSweep::Sense::down, rank, up_steps, index, step}, problem, rank, step);
+    return up({tree, TreeSweep::Direction::up, rank, 0, index, step}, problem, rank, step);
+  down({tree, TreeSweep::Direction::down, rank, up_steps, index, step}, problem, rank, step);
 }
 
 }  // namespace sweeps

@@ -68,9 +68,7 @@ class LinkCounter {
     }
   }
 
-  [[nodiscard]] std::uint64_t most() const {
-    return *std::max_element(counts_.begin(), counts_.end());
-  }
+  [[nodiscard]] std::uint64_t most() const { return std::ranges::max(counts_); }
 
  private:
   const mpb::Topology& topology_;

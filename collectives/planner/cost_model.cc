@@ -25,7 +25,7 @@ class PlanCostModel {
  public:
   PlanCostModel(const Problem& problem, const BufferBudget& budget, const Schedule& schedule,
                 const Shape& shape, const ScheduleProfile& profile)
-      : chip_(*problem.group->chip),
+      : chip_(problem.chip()),
         profile_(profile),
         chunk_(std::min(schedule.parameters.chunk, shape.longest)),
         steps_(shape.steps),

@@ -31,7 +31,7 @@ std::size_t granularity_of(const Problem& problem) {
 
 std::size_t longest_chunk(const Problem& problem, const BufferBudget& budget, const Shape& shape,
                           int depth) {
-  const std::size_t line = problem.group->chip->line_bytes;
+  const std::size_t line = problem.chip().line_bytes;
   const std::size_t slots = to_size(budget.lanes(shape) * depth);
   const std::size_t slot = slots <= budget.cells ? budget.slot_bytes / line / slots * line : 0;
   const std::size_t bytes = std::max<std::size_t>(slot, budget.inline_bytes);
@@ -40,7 +40,7 @@ std::size_t longest_chunk(const Problem& problem, const BufferBudget& budget, co
 
 int depth_of(const Problem& problem, const BufferBudget& budget, const Shape& shape,
              std::size_t chunk) {
-  const std::size_t line = problem.group->chip->line_bytes;
+  const std::size_t line = problem.chip().line_bytes;
   std::size_t slots = budget.cells;
   if (chunk > budget.inline_bytes) {
     slots = std::min(slots, budget.slot_bytes / line / ceil_div(chunk, line));

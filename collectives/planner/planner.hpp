@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cstddef>
-#include <cstdint>
 
 #include "base/memory/uninitialised.hpp"
 #include "collectives/planner/search.hpp"
@@ -28,7 +27,7 @@ class Planner {
   [[nodiscard]] std::size_t searches() const { return searches_; }
 
  private:
-  /// What a search depends on, but for the size and the root.
+  /// What a search depends on, other than the size and the root.
   struct CacheKey {
     Op op = Op::barrier;
     mpb::Arithmetic arithmetic = mpb::Arithmetic::integer;

@@ -127,7 +127,7 @@ int ScheduleProfiler::busier_source(PathStep& step) {
   return first > last ? own.first_source : own.last_source;
 }
 
-/// The core on the path that has the most transfers in one step, but for two that are known.
+/// The core on the path that has the most transfers in one step, other than the two given.
 int ScheduleProfiler::busiest_rank(int known, int also_known) const {
   int busiest = known;
   std::int64_t most = 0;
@@ -171,7 +171,7 @@ void ScheduleProfiler::read_contention() {
 }
 
 void ScheduleProfiler::read_path_contention() {
-  const mpb::Chip& chip = *one_pass_.group->chip;
+  const mpb::Chip& chip = one_pass_.chip();
   for (PathStep& step : path()) {
     if (chip.topology.has_links() && step.sender.longest > chip.line_bytes) {
       const bool fans_in = step.receiver.receives.count > step.sender.sends.count;
@@ -190,7 +190,7 @@ void ScheduleProfiler::read_path_contention() {
 }
 
 void ScheduleProfiler::read_pipeline_contention() {
-  const mpb::Chip& chip = *one_pass_.group->chip;
+  const mpb::Chip& chip = one_pass_.chip();
   if (cores_interfere(chip)) reader_.add_team(many_passes_, profile_.steps, profile_.team);
   if (!chip.topology.has_links() || profile_.unit <= chip.line_bytes) return;
   for (StepActivity& core : profile_.busy_cores) {

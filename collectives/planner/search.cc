@@ -23,8 +23,7 @@ struct TimedPlan {
 
 bool is_wanted(const Algorithm& algorithm, const Query& query) {
   if (query.choice.algorithm != nullptr) return query.choice.algorithm == &algorithm;
-  if (algorithm.streams_by_dma && query.problem.group->chip->capabilities.dma_ports == 0)
-    return false;
+  if (algorithm.streams_by_dma && !query.problem.has_dma()) return false;
   return algorithm.protocol == Protocol::slots;
 }
 
@@ -46,7 +45,7 @@ class ChunkSizes {
     } else {
       chunk_ = std::min(whole.longest, longest(1));
       if (schedule.parameters.chunk != 0) chunk_ = std::min(chunk_, schedule.parameters.chunk);
-      open_ = true;
+      may_vary_ = true;
     }
   }
 
@@ -56,11 +55,11 @@ class ChunkSizes {
   /// Moves to the longest chunk that allows one more in flight; from four in flight on, halves it.
   void next() {
     const BufferBudget& budget = query_.budget;
-    if (!open_ || chunk_ <= budget.inline_bytes) {
+    if (!may_vary_ || chunk_ <= budget.inline_bytes) {
       chunk_ = 0;
       return;
     }
-    const std::size_t line = query_.problem.group->chip->line_bytes;
+    const std::size_t line = query_.problem.chip().line_bytes;
     const int depth = depth_of(query_.problem, budget, whole_, chunk_);
     const std::size_t lines = ceil_div(chunk_, line);
     std::size_t shorter = (lines == 3 ? 2 : std::max<std::size_t>(lines / 2, 1)) * line;
@@ -80,23 +79,23 @@ class ChunkSizes {
   const Shape& whole_;
   std::size_t granularity_;
   std::size_t chunk_ = 0;
-  bool open_ = false;
+  bool may_vary_ = false;  ///< Neither the spec nor the protocol fixes the chunk.
 };
 
-/// Tries ever shorter chunks while they gain. `read_profile` gets the first plan that fits.
+/// Tries ever shorter chunks while they gain. `read_profile` gets the first plan that fits, and
+/// must bring `profile` up to date.
 template <class ReadProfile>
-TimedPlan best_chunk(const Query& query, const Plan& open, const Shape& whole, Picoseconds limit,
-                     const ReadProfile& read_profile) {
-  const ScheduleProfile* profile = nullptr;
+TimedPlan best_chunk(const Query& query, const Plan& untuned, const Shape& whole, Picoseconds limit,
+                     const ScheduleProfile& profile, const ReadProfile& read_profile) {
   TimedPlan best;
-  for (ChunkSizes chunks(query, open.schedule, whole); chunks.current() != 0; chunks.next()) {
-    Plan plan = open;
+  for (ChunkSizes chunks(query, untuned.schedule, whole); chunks.current() != 0; chunks.next()) {
+    Plan plan = untuned;
     if (whole.longest > 0) plan.schedule.parameters.chunk = chunks.current();
     if (!fit(plan, query.problem, query.budget)) continue;
     if (query.problem.size() == 1) return {plan, 0};
 
-    if (profile == nullptr) profile = &read_profile(plan);
-    const Estimate estimate = predict(query.problem, query.budget, plan, *profile);
+    if (best.time == forever) read_profile(plan);  // None has been timed yet.
+    const Estimate estimate = predict(query.problem, query.budget, plan, profile);
     if (estimate.time < best.time) {
       best = {plan, estimate.time};
     } else if (estimate.work != 0) {
@@ -109,31 +108,28 @@ TimedPlan best_chunk(const Query& query, const Plan& open, const Shape& whole, P
 
 /// The schedule with its best chunk. Contention is costly to find and only adds time, so it is
 /// left out if the schedule cannot beat `limit` anyway.
-TimedPlan tune(const Query& query, const Algorithm& algorithm, const Plan& open,
+TimedPlan tune(const Query& query, const Algorithm& algorithm, const Plan& untuned,
                ScheduleProfiler& profiler, Picoseconds limit) {
-  Schedule uncut = open.schedule;
+  Schedule uncut = untuned.schedule;
   uncut.parameters.chunk = 0;
   Problem segment = query.problem;
-  if (open.segment_bytes != 0) segment.bytes = open.segment_bytes;
+  if (untuned.segment_bytes != 0) segment.bytes = untuned.segment_bytes;
   const Shape whole = uncut.shape(segment);
   // No step takes less than an access.
-  if (times(whole.steps, segment.group->chip->costs.issue) >= limit) return {};
-  const TimedPlan alone =
-      best_chunk(query, open, whole, limit, [&](const Plan& plan) -> const ScheduleProfile& {
-        profiler.read(segment, plan, algorithm, whole.longest);
-        return profiler.profile();
-      });
+  if (times(whole.steps, segment.chip().costs.issue) >= limit) return {};
+  const auto read_path = [&](const Plan& plan) {
+    profiler.read(segment, plan, algorithm, whole.longest);
+  };
+  const TimedPlan alone = best_chunk(query, untuned, whole, limit, profiler.profile(), read_path);
   if (alone.time >= limit) return alone;
-  return best_chunk(query, open, whole, limit, [&](const Plan& /*plan*/) -> const ScheduleProfile& {
-    profiler.read_contention();
-    return profiler.profile();
-  });
+  const auto read_contention = [&](const Plan& /*plan*/) { profiler.read_contention(); };
+  return best_chunk(query, untuned, whole, limit, profiler.profile(), read_contention);
 }
 
 /// An allreduce that reads its data twice may gain from segments that stay in the cache. Returns
 /// their length, or zero if they would not help.
 std::size_t cached_segment(const Problem& problem, const Algorithm& algorithm) {
-  const std::uint64_t cache = problem.group->chip->costs.cache_bytes;
+  const std::uint64_t cache = problem.chip().costs.cache_bytes;
   const bool revisits = problem.op == Op::allreduce && !algorithm.pipelined && !algorithm.published;
   if (!revisits || problem.bytes <= cache) return 0;
   // Whole lines for each core, if it is cut among them.
@@ -184,8 +180,8 @@ Decision search(const Query& query) {
   ScheduleProfiler profiler;
   Decision best;
   Picoseconds limit = forever;
-  for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& open) {
-    const TimedPlan candidate = tune(query, algorithm, open, profiler, limit);
+  for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
+    const TimedPlan candidate = tune(query, algorithm, untuned, profiler, limit);
     if (candidate.time >= limit) return;
     best = {&algorithm, candidate.plan, candidate.plan.segment_bytes};
     // The model is not accurate to 1%, so a later candidate must win by more than that.
@@ -196,8 +192,8 @@ Decision search(const Query& query) {
 
 void list_candidates(const Query& query, Visitor visit, void* context) {
   ScheduleProfiler profiler;
-  for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& open) {
-    const TimedPlan candidate = tune(query, algorithm, open, profiler, forever);
+  for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
+    const TimedPlan candidate = tune(query, algorithm, untuned, profiler, forever);
     if (candidate.time != forever) visit({&algorithm, candidate.plan}, candidate.time, context);
   });
 }
@@ -224,11 +220,11 @@ base::Text refusal(const Query& query) {
       const int lanes = query.budget.lanes(schedule.shape(query.problem));
       if (lanes >= fewest) continue;
       fewest = lanes;
-      reason = base::Text('\'', algorithm.name, "' ", why_no_plan(query, schedule).view());
+      reason = base::Text('\'', algorithm.name, "' ", why_no_plan(query, schedule));
     }
   }
   if (query.choice.algorithm != nullptr) return reason;
-  return base::Text("no algorithm fits: ", reason.view());
+  return base::Text("no algorithm fits: ", reason);
 }
 
 }  // namespace tilecast::collectives

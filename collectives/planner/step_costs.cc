@@ -11,13 +11,9 @@ namespace {
 
 using mpb::Picoseconds;
 
-int most(const std::array<int, 4>& counts) {
-  return *std::max_element(counts.begin(), counts.end());
-}
-
 /// The planner cannot know what is cached, and assumes that whatever fits is.
 mpb::LineCosts costs_within(const Problem& problem, std::size_t bytes) {
-  const mpb::Costs& costs = problem.group->chip->costs;
+  const mpb::Costs& costs = problem.chip().costs;
   const std::uint64_t blocks = is_elementwise(problem.op) ? 1 : to_size(problem.size());
   if (bytes > costs.cache_bytes / blocks) return costs.memory;
   const bool spills = costs.inner_cache_bytes != 0 && bytes > costs.inner_cache_bytes / blocks;
@@ -45,7 +41,7 @@ mpb::LineCosts first_touch(const Problem& problem, mpb::LineCosts again) {
 
 StepCostModel::StepCostModel(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes,
                              const BufferBudget& budget, Protocol protocol)
-    : chip_(*problem.group->chip),
+    : chip_(problem.chip()),
       costs_(chip_.costs),
       budget_(budget),
       protocol_(protocol),
@@ -72,14 +68,15 @@ Picoseconds StepCostModel::remote_read(Picoseconds round_trip) const {
 
 Picoseconds StepCostModel::busiest_link(const StepActivity& activity, const ChunkGroup& sends,
                                         const ChunkGroup& receives) const {
-  const std::int64_t own = std::max(most(activity.leaving) * sends.sent_lines(),
-                                    most(activity.arriving) * receives.sent_lines());
+  const std::int64_t own = std::max(std::ranges::max(activity.leaving) * sends.sent_lines(),
+                                    std::ranges::max(activity.arriving) * receives.sent_lines());
   std::int64_t shared = activity.link_sharers * std::max(sends.lines, receives.lines);
   // Where many cores' transfers meet, one that waits for a link holds up those behind it. The
   // widest steps get about half of the link's rate.
   constexpr std::int64_t widest = 16;
   const std::int64_t width = std::min(std::max(sends.count, receives.count), widest);
-  if (activity.link_sharers > most(activity.leaving)) shared += shared * (width - 1) / widest;
+  if (activity.link_sharers > std::ranges::max(activity.leaving))
+    shared += shared * (width - 1) / widest;
   return costs_.link_service * std::max(own, shared);
 }
 
@@ -164,7 +161,7 @@ StepCost StepCostModel::with_dma(const StepActivity& activity, Scale scale) cons
   const Picoseconds stream =
       sends.sent_lines() * std::max(costs_.port_service, costs_.link_service);
   const Picoseconds links = busiest_link(activity, sends, receives);
-  const Picoseconds leaving = std::max(most(by_port) * stream, links);
+  const Picoseconds leaving = std::max(std::ranges::max(by_port) * stream, links);
   const Picoseconds flight = costs_.issue + costs_.startup + sends.transit;
 
   // The parts of a move within the tile overlap, but a reduction reads and writes the same memory.

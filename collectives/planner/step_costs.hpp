@@ -43,6 +43,7 @@ class StepCostModel {
   StepCostModel(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes,
                 const BufferBudget& budget, Protocol protocol);
 
+  /// True if the data of one tick, or of one pass, does not fit the cache.
   [[nodiscard]] bool tick_spills() const { return mpb_.read != costs_.mpb.read; }
   [[nodiscard]] bool pass_spills() const {
     return costs_.cache_bytes != 0 && private_.read == costs_.memory.read;

@@ -27,7 +27,7 @@ void one_core_step(const Problem& problem, const Parameters& /*parameters*/, int
 /// The longest chunk that a published protocol can fit.
 std::size_t published_chunk(const Schedule& schedule, const Problem& problem,
                             const BufferBudget& budget) {
-  const std::size_t line = problem.group->chip->line_bytes;
+  const std::size_t line = problem.chip().line_bytes;
   const std::size_t lines = budget.whole_bytes / line;
   const std::size_t flags = schedule.flag_lines();
   const std::size_t buffers = schedule.protocol == Protocol::oc_bcast ? 2 : 1;
@@ -62,8 +62,7 @@ base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& b
   }
   if (to_size(budget.lanes(shape)) > budget.cells) {
     return base::Text("needs ", budget.lanes(shape),
-                      " transfers in flight at once, but the free MPB", " space allows ",
-                      budget.cells);
+                      " transfers in flight at once, but the free MPB space allows ", budget.cells);
   }
   return base::Text();
 }
@@ -73,11 +72,10 @@ base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& b
 FeasibleSchedules::FeasibleSchedules(const Algorithm& algorithm, const Problem& problem,
                                      const BufferBudget& budget, Parameters given) {
   given = algorithm.with_context(given);
-  base::Text reason = algorithm.why_unsupported != nullptr
-                          ? algorithm.why_unsupported(problem, given)
-                          : base::Text();
+  base::Text reason;
+  if (algorithm.why_unsupported != nullptr) reason = algorithm.why_unsupported(problem, given);
   if (reason.empty() && problem.size() == 1) {
-    schedules_[count_++] = {one_core_shape, one_core_step, given};
+    schedules_.push_back({one_core_shape, one_core_step, given});
   } else if (reason.empty()) {
     Candidates candidates(given, algorithm.parameters);
     if (algorithm.add_candidates != nullptr) algorithm.add_candidates(problem, budget, candidates);
@@ -85,10 +83,10 @@ FeasibleSchedules::FeasibleSchedules(const Algorithm& algorithm, const Problem& 
     for (const Parameters& parameters : candidates.all()) {
       Schedule schedule{algorithm.shape, algorithm.step, parameters, algorithm.protocol};
       reason = fit(schedule, problem, budget, given);
-      if (reason.empty()) schedules_[count_++] = schedule;
+      if (reason.empty()) schedules_.push_back(schedule);
     }
   }
-  if (empty()) refusal_ = base::Text('\'', algorithm.name, "' ", reason.view());
+  if (empty()) refusal_ = base::Text('\'', algorithm.name, "' ", reason);
 }
 
 }  // namespace tilecast::collectives

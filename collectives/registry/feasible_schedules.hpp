@@ -1,9 +1,7 @@
 // Turns an algorithm's candidates into the schedules that can serve a problem within a budget.
 #pragma once
 
-#include <array>
-#include <cstddef>
-
+#include "base/memory/inplace_vector.hpp"
 #include "base/text/text.hpp"
 #include "collectives/schedule/algorithm.hpp"
 
@@ -18,16 +16,15 @@ class FeasibleSchedules {
   FeasibleSchedules(const Algorithm& algorithm, const Problem& problem, const BufferBudget& budget,
                     Parameters given = {});
 
-  [[nodiscard]] const Schedule* begin() const { return schedules_.data(); }
-  [[nodiscard]] const Schedule* end() const { return schedules_.data() + count_; }
-  [[nodiscard]] bool empty() const { return count_ == 0; }
+  [[nodiscard]] const Schedule* begin() const { return schedules_.begin(); }
+  [[nodiscard]] const Schedule* end() const { return schedules_.end(); }
+  [[nodiscard]] bool empty() const { return schedules_.empty(); }
 
   /// If there are none: a sentence that says why.
   [[nodiscard]] const base::Text& refusal() const { return refusal_; }
 
  private:
-  std::size_t count_ = 0;
-  std::array<Schedule, Candidates::capacity> schedules_;
+  base::InplaceVector<Schedule, Candidates::capacity> schedules_;
   base::Text refusal_;
 };
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "base/memory/inplace_vector.hpp"
 #include "collectives/schedule/algorithm.hpp"
 
 namespace tilecast::collectives {
@@ -28,17 +29,17 @@ class Registry {
     for (std::size_t op = 0; op < op_count; ++op) {
       if (!served(op)) continue;
       if (find(static_cast<Op>(op), algorithm.name) != nullptr) return "its name is taken";
-      if (counts_[op] == capacity) return "one of its collectives has too many algorithms";
+      if (lists_[op].size() == capacity) return "one of its collectives has too many algorithms";
     }
     for (std::size_t op = 0; op < op_count; ++op) {
-      if (served(op)) lists_[op][counts_[op]++] = &algorithm;
+      if (served(op)) lists_[op].push_back(&algorithm);
     }
     return nullptr;
   }
 
   /// In the order in which they were added. The planner gives a tie to the earlier one.
   [[nodiscard]] constexpr std::span<const Algorithm* const> algorithms(Op op) const {
-    return {lists_[static_cast<std::size_t>(op)].data(), counts_[static_cast<std::size_t>(op)]};
+    return lists_[static_cast<std::size_t>(op)];
   }
 
   /// Null if the collective has no algorithm of that name.
@@ -50,8 +51,7 @@ class Registry {
   }
 
  private:
-  std::array<std::array<const Algorithm*, capacity>, op_count> lists_ = {};
-  std::array<std::size_t, op_count> counts_ = {};
+  std::array<base::InplaceVector<const Algorithm*, capacity>, op_count> lists_ = {};
 };
 
 /// The library's own algorithms.

@@ -30,23 +30,22 @@ int parse_count(std::string_view text, int least, int most) {
 }
 
 Text unknown_name(const Registry& registry, Op op, std::string_view name) {
-  Text error(op_name(op), " has no algorithm ", quoted(name).view(), "; it has auto");
-  for (const Algorithm* known : registry.algorithms(op))
-    error.append(Text(", ", known->name).view());
+  Text error(op_name(op), " has no algorithm ", quoted(name), "; it has auto");
+  for (const Algorithm* known : registry.algorithms(op)) error.append(Text(", ", known->name));
   return error;
 }
 
 Text unknown_parameter(const Algorithm& algorithm, std::string_view item) {
-  Text error(algorithm.name, " does not take ", quoted(item).view(), "; it takes ");
+  Text error(algorithm.name, " does not take ", quoted(item), "; it takes ");
   for (const Parameter& known : algorithm.parameters) {
-    error.append((known.usage.empty() ? Text(known.name, "=N, ") : Text(known.usage, ", ")).view());
+    error.append(known.usage.empty() ? Text(known.name, "=N, ") : Text(known.usage, ", "));
   }
   error.append("chunk=BYTES");
   return error;
 }
 
 Text wrong_value(std::string_view key, const Text& allowed, std::string_view value) {
-  return Text(key, " must be ", allowed.view(), ", not ", quoted(value).view());
+  return Text(key, " must be ", allowed, ", not ", quoted(value));
 }
 
 // The functions that parse return an error, or nothing.
@@ -70,17 +69,14 @@ Text parse_value(const Parameter& parameter, std::string_view text, std::span<in
 
 Text parse_parameters(const Algorithm& algorithm, std::string_view list, Parameters& parameters) {
   const auto declared = algorithm.parameters;
-  const auto find = [&](std::string_view name) {
-    return std::find_if(declared.begin(), declared.end(), [&](auto& p) { return p.name == name; });
-  };
   const auto value_of = [&](auto parameter) {
     return std::span(parameters.values.begin() + (parameter - declared.begin()), parameter->words);
   };
-  const auto unnamed = find("");
+  const auto unnamed = std::ranges::find(declared, std::string_view(), &Parameter::name);
   const Text error = read_items(list, [&](std::string_view item) {
     const auto [key, text] = split_at(item, '=');
     if (!text && unnamed != declared.end()) return Text();
-    const auto named = find(key);
+    const auto named = std::ranges::find(declared, key, &Parameter::name);
     const bool known = key == "chunk" || (!key.empty() && named != declared.end());
     if (!text || !known) return unknown_parameter(algorithm, item);
     if (key == "chunk" ? parameters.chunk != 0 : is_set(value_of(named))) {
@@ -100,9 +96,9 @@ std::optional<Op> parse_op(std::string_view name, Text& error) {
   for (std::size_t index = 0; index < op_count; ++index) {
     const auto op = static_cast<Op>(index);
     if (op_name(op) == name) return op;
-    known = Text(known.view(), index == 0 ? "" : ", ", op_name(op));
+    known.append(Text(index == 0 ? "" : ", ", op_name(op)));
   }
-  error = Text("there is no collective ", quoted(name).view(), "; there are ", known.view());
+  error = Text("there is no collective ", quoted(name), "; there are ", known);
   return std::nullopt;
 }
 
@@ -121,31 +117,26 @@ std::optional<Choice> parse_spec(Op op, std::string_view spec, Text& error,
   const Algorithm& algorithm = choice.algorithm != nullptr ? *choice.algorithm : automatic;
   const Text cause = parse_parameters(algorithm, *halves.after, choice.parameters);
   if (cause.empty()) return choice;
-  error = Text("in ", quoted(spec).view(), ": ", cause.view());
+  error = Text("in ", quoted(spec), ": ", cause);
   return std::nullopt;
 }
 
 Text print_spec(const Choice& choice) {
   const Algorithm& algorithm = choice.algorithm != nullptr ? *choice.algorithm : automatic;
   const Parameters& parameters = choice.parameters;
-  Text spec(algorithm.name);
-  char separator = ':';
-  const auto add = [&](const Text& item) {
-    spec.append(separator);
-    spec.append(item.view());
-    separator = ',';
-  };
+  Text list;
+  const auto add = [&list](const Text& item) { list.append(Text(list.empty() ? ':' : ',', item)); };
   for (std::size_t i = 0; i < algorithm.parameters.size(); ++i) {
     const Parameter& parameter = algorithm.parameters[i];
     const auto value = std::span(parameters.values).subspan(i, parameter.words);
     if (!is_set(value)) continue;
     const Text text = parameter.print != nullptr ? parameter.print(value) : Text(value[0]);
-    add(parameter.name.empty() ? text : Text(parameter.name, '=', text.view()));
+    add(parameter.name.empty() ? text : Text(parameter.name, '=', text));
   }
   if (const std::size_t chunk = parameters.chunk; chunk != 0) {
     add(chunk % kibibyte == 0 ? Text("chunk=", chunk / kibibyte, 'K') : Text("chunk=", chunk));
   }
-  return spec;
+  return Text(algorithm.name, list);
 }
 
 }  // namespace tilecast::collectives

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
 #include <string_view>
 
+#include "base/memory/inplace_vector.hpp"
 #include "base/text/text.hpp"
 #include "collectives/schedule/schedule.hpp"
 
@@ -46,10 +46,8 @@ class Candidates {
       const auto fixed = std::span<const int>(given_.values).subspan(i, parameter.words);
       if (is_set(fixed)) std::copy(fixed.begin(), fixed.end(), &value);
     }
-    const auto known = all();
-    if (count_ < capacity && std::find(known.begin(), known.end(), candidate) == known.end()) {
-      list_[count_++] = candidate;
-    }
+    const bool known = std::ranges::find(list_, candidate) != list_.end();
+    if (!known && list_.size() < capacity) list_.push_back(candidate);
   }
 
   /// Values of the first parameter. Any above `useful` would behave like it, and count as it.
@@ -58,13 +56,12 @@ class Candidates {
   }
 
   [[nodiscard]] const Parameters& given() const { return given_; }
-  [[nodiscard]] std::span<const Parameters> all() const { return {list_.data(), count_}; }
+  [[nodiscard]] std::span<const Parameters> all() const { return list_; }
 
  private:
   Parameters given_;
   std::span<const Parameter> declared_;
-  std::size_t count_ = 0;
-  std::array<Parameters, capacity> list_;
+  base::InplaceVector<Parameters, capacity> list_;
 };
 
 /// `shape`, `step` and `add_candidates` may assume two cores or more, and that `why_unsupported`

@@ -36,11 +36,13 @@ struct Problem {
   std::span<const std::size_t> output_offsets = {};
 
   [[nodiscard]] int size() const { return group->size; }
+  [[nodiscard]] const mpb::Chip& chip() const { return *group->chip; }
+  [[nodiscard]] bool has_dma() const { return chip().capabilities.dma_ports > 0; }
 };
 
 /// The chip's time to combine one line of the call's elements.
 inline mpb::Picoseconds combine_cost(const Problem& problem) {
-  const mpb::Costs& costs = problem.group->chip->costs;
+  const mpb::Costs& costs = problem.chip().costs;
   return problem.arithmetic == mpb::Arithmetic::floating ? costs.combine_floats
                                                          : costs.combine_integers;
 }

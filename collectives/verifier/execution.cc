@@ -83,8 +83,7 @@ class Execution {
 
   void drop_transients(int rank) {
     for (const Block& block : core(rank).transients) {
-      const std::span<Symbol> values = memory(rank).write(block);
-      std::fill(values.begin(), values.end(), Symbol{});
+      std::ranges::fill(memory(rank).write(block), Symbol{});
     }
     core(rank).transients.clear();
   }
@@ -134,8 +133,7 @@ class Execution {
       deliver(rank, receive, read(rank, receive.source));
     } else {
       Slot& lane_slot = slot(from.peer, rank, from.lanes);
-      const auto reader = std::find_if(lane_slot.readers.begin(), lane_slot.readers.end(),
-                                       [rank](const Endpoint& to) { return to.peer == rank; });
+      const auto reader = std::ranges::find(lane_slot.readers, rank, &Endpoint::peer);
       if (reader == lane_slot.readers.end() || lane_slot.step != self.index ||
           lane_slot.sender != from.peer) {
         return false;
@@ -180,9 +178,7 @@ class Execution {
 
   /// Names a rank that is stuck in the earliest step, because the others only wait for those.
   void report_deadlock() {
-    const auto stuck =
-        std::min_element(cores_.begin(), cores_.end(),
-                         [](const RankState& a, const RankState& b) { return a.index < b.index; });
+    const auto stuck = std::ranges::min_element(cores_, {}, &RankState::index);
     const auto rank = static_cast<int>(stuck - cores_.begin());
     if (finished(rank)) return;
     const bool sending = stuck->sent < stuck->sends.size();

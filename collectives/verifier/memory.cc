@@ -64,8 +64,7 @@ std::size_t SymbolicMemory::address(const Block& block) const {
 std::span<const Symbol> SymbolicMemory::read(const Block& block) const {
   const auto values =
       std::span(values_).subspan(address(block) / element_bytes_, block.bytes / element_bytes_);
-  require(std::none_of(values.begin(), values.end(),
-                       [](Symbol value) { return value.expression == Symbol::undefined; }),
+  require(std::ranges::count(values, Symbol::undefined, &Symbol::expression) == 0,
           "nothing has been stored in part of the ", name(block.buffer));
   return values;
 }

@@ -98,8 +98,7 @@ void check_overlaps(const SymbolicMemory& memory, const Step& step) {
     if (receive.endpoint.peer == Receive::local) note(receive.source, false);
   }
   const std::span<BlockUse> uses(storage.data(), count);
-  std::sort(uses.begin(), uses.end(),
-            [](const BlockUse& a, const BlockUse& b) { return a.start < b.start; });
+  std::ranges::sort(uses, {}, &BlockUse::start);
 
   // How far the blocks reach that begin before the one at hand.
   std::size_t used_until = 0;

@@ -158,7 +158,7 @@ void check_results(AllRanks ranks, Mode mode) {
 /// An alltoallv can be in place only if each block is as long as the one that replaces it.
 bool can_be_in_place(const Problem& problem) {
   return problem.output_offsets.empty() ||
-         std::equal(problem.offsets.begin(), problem.offsets.end(), problem.output_offsets.begin());
+         std::ranges::equal(problem.offsets, problem.output_offsets);
 }
 
 }  // namespace

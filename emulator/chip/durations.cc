@@ -7,10 +7,6 @@
 namespace tilecast::emulator {
 namespace {
 
-Width width_of(int bytes_per_cycle, double megahertz) {
-  return {static_cast<std::uint32_t>(bytes_per_cycle), period_of(megahertz)};
-}
-
 /// A line's share of the time for a full packet.
 Picoseconds per_line(const Description& chip, Width width, std::uint64_t header = 0) {
   const std::uint64_t packet = chip.dma.ports > 0 ? chip.network.packet : chip.line;
@@ -51,18 +47,6 @@ void add_memory_costs(const Description& chip, mpb::Costs& costs) {
 }
 
 }  // namespace
-
-Width link_width(const Description& chip) {
-  return width_of(chip.network.link_bytes_per_cycle, chip.network.clock_mhz);
-}
-
-Width mpb_width(const Description& chip) {
-  return width_of(chip.network.mpb_bytes_per_cycle, chip.network.clock_mhz);
-}
-
-Width memory_width(const Description& chip) {
-  return width_of(chip.memory.bytes_per_cycle, chip.memory.clock_mhz);
-}
 
 bool is_scratchpad(const Description& chip) {
   return chip.dma.ports > 0 && chip.memory.controllers.empty() && chip.l1.size + chip.l2.size == 0;

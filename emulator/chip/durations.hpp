@@ -26,9 +26,18 @@ struct Width {
   }
 };
 
-Width link_width(const Description& chip);
-Width mpb_width(const Description& chip);
-Width memory_width(const Description& chip);
+inline Width width_of(int bytes_per_cycle, double megahertz) {
+  return {static_cast<std::uint32_t>(bytes_per_cycle), period_of(megahertz)};
+}
+inline Width link_width(const Description& chip) {
+  return width_of(chip.network.link_bytes_per_cycle, chip.network.clock_mhz);
+}
+inline Width mpb_width(const Description& chip) {
+  return width_of(chip.network.mpb_bytes_per_cycle, chip.network.clock_mhz);
+}
+inline Width memory_width(const Description& chip) {
+  return width_of(chip.memory.bytes_per_cycle, chip.memory.clock_mhz);
+}
 
 /// True if private memory lies on the tile with no cache, and DMA streams through it.
 bool is_scratchpad(const Description& chip);

@@ -6,6 +6,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "base/text/text.hpp"
 #include "emulator/chip/durations.hpp"
 
 namespace tilecast::emulator {
@@ -14,12 +15,15 @@ namespace {
 constexpr int default_side = 8;
 constexpr std::uint64_t max_mpb_bytes = std::uint64_t{4} << 30;
 
+template <class... Words>
+void require(bool condition, const Words&... words) {
+  if (!condition) throw std::invalid_argument(std::string(base::Text(words...).view()));
+}
+
 bool has_cores(const Description& chip, Tile tile) {
-  const auto lacks = [](const std::vector<int>& list, int index) {
-    return std::find(list.begin(), list.end(), index) == list.end();
-  };
   return tile.x >= 0 && tile.x < chip.grid.columns && tile.y >= 0 && tile.y < chip.grid.rows &&
-         lacks(chip.empty_columns, tile.x) && lacks(chip.empty_rows, tile.y);
+         std::ranges::count(chip.empty_columns, tile.x) == 0 &&
+         std::ranges::count(chip.empty_rows, tile.y) == 0;
 }
 
 std::vector<Tile> tiles_with_cores(const Description& chip) {
@@ -63,14 +67,10 @@ Floorplan::Floorplan(Description chip, int cores, std::vector<Tile> tiles)
   const int most = capacity(chip_);
   if (cores == 0) cores = static_cast<int>(tiles_.size());
   if (cores == 0) cores = fitted ? default_side * default_side * chip_.cores_per_tile : most;
-  if (cores < 1 || cores > most) {
-    throw std::invalid_argument("the chip " + chip_.name + " takes from 1 to " +
-                                std::to_string(most) + " cores, not " + std::to_string(cores));
-  }
-  if (chip_.mpb * static_cast<std::uint64_t>(cores) > max_mpb_bytes) {
-    throw std::invalid_argument(std::to_string(cores) + " MPBs of " + std::to_string(chip_.mpb) +
-                                " bytes pass the limit of 4 GiB in all; try --set mpb=8K");
-  }
+  require(cores >= 1 && cores <= most, "the chip ", chip_.name, " takes from 1 to ", most,
+          " cores, not ", cores);
+  require(chip_.mpb * static_cast<std::uint64_t>(cores) <= max_mpb_bytes, cores, " MPBs of ",
+          chip_.mpb, " bytes pass the limit of 4 GiB in all; try --set mpb=8K");
 
   if (tiles_.empty()) {
     if (fitted) chip_.grid = grid_for((cores - 1) / chip_.cores_per_tile + 1);
@@ -80,33 +80,22 @@ Floorplan::Floorplan(Description chip, int cores, std::vector<Tile> tiles)
     tiles_.resize(static_cast<std::size_t>(cores));
     return;
   }
-  if (cores != this->cores()) {
-    throw std::invalid_argument(std::to_string(cores) + " cores need a tile each, but " +
-                                std::to_string(tiles_.size()) + " tiles are named");
-  }
+  require(cores == this->cores(), cores, " cores need a tile each, but ", tiles_.size(),
+          " tiles are named");
   if (fitted) chip_.grid = grid_covering(tiles_);
   check_tiles();
 }
 
 void Floorplan::check_tiles() const {
-  const std::string grid =
-      std::to_string(chip_.grid.columns) + 'x' + std::to_string(chip_.grid.rows);
-  if (capacity(chip_) > max_cores) {
-    throw std::invalid_argument("these tiles need a grid of " + grid + ", and a chip has at most " +
-                                std::to_string(max_cores) + " cores");
-  }
+  const base::Text grid(chip_.grid.columns, 'x', chip_.grid.rows);
+  require(capacity(chip_) <= max_cores, "these tiles need a grid of ", grid,
+          ", and a chip has at most ", max_cores, " cores");
   std::map<std::pair<int, int>, int> named;
-  for (const Tile tile : tiles_) {
-    std::string fault;
-    if (!has_cores(chip_, tile)) {
-      fault = " is outside the " + grid + " grid of " + chip_.name + ", or has no core";
-    } else if (++named[{tile.x, tile.y}] > chip_.cores_per_tile) {
-      fault = " is named more often than it has cores, which is " +
-              std::to_string(chip_.cores_per_tile);
-    }
-    if (fault.empty()) continue;
-    throw std::invalid_argument("tile " + std::to_string(tile.x) + ',' + std::to_string(tile.y) +
-                                fault);
+  for (const auto [x, y] : tiles_) {
+    require(has_cores(chip_, {x, y}), "tile ", x, ',', y, " is outside the ", grid, " grid of ",
+            chip_.name, ", or has no core");
+    require(++named[{x, y}] <= chip_.cores_per_tile, "tile ", x, ',', y,
+            " is named more often than it has cores, which is ", chip_.cores_per_tile);
   }
 }
 

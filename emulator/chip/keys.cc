@@ -27,64 +27,59 @@ Value width(int& bytes_per_cycle) { return integer_value(bytes_per_cycle, 1, 655
 
 /// In the order of a printed file.
 std::vector<Key> keys_of(Description& chip) {
-  std::vector<Key> keys;
-  const auto add = [&keys](std::string name, Value value) {
-    keys.push_back({std::move(name), std::move(value)});
+  return {
+      {"format", format_value(chip.format)},
+      {"name", name_value(chip.name)},
+      {"topology", topology_value(chip.topology)},
+      {"grid", grid_value(chip.grid)},
+      {"empty_columns", indices_value(chip.empty_columns)},
+      {"empty_rows", indices_value(chip.empty_rows)},
+      {"cores_per_tile", integer_value(chip.cores_per_tile, 1, 64)},
+      {"mpb", size_value(chip.mpb, 512, 16 * mebibyte)},
+      {"line", size_value(chip.line, 32, mpb::max_line_bytes)},
+      {"core.clock_mhz", clock(chip.core.clock_mhz)},
+      {"core.clock_divider", integer_value(chip.core.clock_divider, 0, 64)},
+      {"core.overhead_cycles", integer_value(chip.core.overhead_cycles, 1, max_cycles)},
+      {"core.mpb_read_cycles", cycles(chip.core.mpb_read_cycles)},
+      {"core.mpb_write_cycles", cycles(chip.core.mpb_write_cycles)},
+      {"combine.integer_cycles", cycles(chip.combine.integer_cycles)},
+      {"combine.float_cycles", cycles(chip.combine.float_cycles)},
+      {"combine.bytes_per_cycle", rate_value(chip.combine.bytes_per_cycle)},
+      {"network.clock_mhz", clock(chip.network.clock_mhz)},
+      {"network.entry_cycles", cycles(chip.network.entry_cycles)},
+      {"network.hop_cycles", cycles(chip.network.hop_cycles)},
+      {"network.exit_cycles", cycles(chip.network.exit_cycles)},
+      {"network.link_bytes_per_cycle", width(chip.network.link_bytes_per_cycle)},
+      {"network.mpb_bytes_per_cycle", width(chip.network.mpb_bytes_per_cycle)},
+      {"network.header", size_value(chip.network.header, 0, 1024)},
+      {"network.packet", size_value(chip.network.packet, 32, mebibyte)},
+      {"dma.ports", integer_value(chip.dma.ports, 0, 4)},
+      {"dma.put_issue_cycles", integer_value(chip.dma.put.issue_cycles, 1, max_cycles)},
+      {"dma.put_start_cycles", cycles(chip.dma.put.start_cycles)},
+      {"dma.put_bytes_per_cycle", rate_value(chip.dma.put.bytes_per_cycle)},
+      {"dma.get_issue_cycles", integer_value(chip.dma.get.issue_cycles, 1, max_cycles)},
+      {"dma.get_start_cycles", cycles(chip.dma.get.start_cycles)},
+      {"dma.get_bytes_per_cycle", rate_value(chip.dma.get.bytes_per_cycle)},
+      {"l1.size", size_value(chip.l1.size, 0, 64 * mebibyte)},
+      {"l1.ways", integer_value(chip.l1.ways, 1, 64)},
+      {"l1.reserved", size_value(chip.l1.reserved, 0, 64 * mebibyte)},
+      {"l1.cycles", cycles(chip.l1.cycles)},
+      {"l2.size", size_value(chip.l2.size, 0, 64 * mebibyte)},
+      {"l2.ways", integer_value(chip.l2.ways, 1, 64)},
+      {"l2.reserved", size_value(chip.l2.reserved, 0, 64 * mebibyte)},
+      {"l2.cycles", cycles(chip.l2.cycles)},
+      {"memory.controllers", tiles_value(chip.memory.controllers)},
+      {"memory.clock_mhz", clock(chip.memory.clock_mhz)},
+      {"memory.bytes_per_cycle", width(chip.memory.bytes_per_cycle)},
+      {"memory.latency_cycles", cycles(chip.memory.latency_cycles)},
+      {"memory.read_core_cycles", cycles(chip.memory.read_core_cycles)},
+      {"memory.write_core_cycles", cycles(chip.memory.write_core_cycles)},
+      {"offload.issue_factor", integer_value(chip.offload.issue_factor, 0, 1000)},
+      {"offload.integer_factor", integer_value(chip.offload.integer_factor, 1, 1000)},
+      {"offload.float_factor", integer_value(chip.offload.float_factor, 1, 1000)},
+      {"link.latency_ns", real_value(chip.link.latency_ns, 0, 1e9)},
+      {"link.bytes_per_ns", real_value(chip.link.bytes_per_ns, 0.001, 1e6)},
   };
-  const auto add_dma = [&add](const std::string& prefix, DmaCosts& costs) {
-    add(prefix + "issue_cycles", integer_value(costs.issue_cycles, 1, max_cycles));
-    add(prefix + "start_cycles", cycles(costs.start_cycles));
-    add(prefix + "bytes_per_cycle", rate_value(costs.bytes_per_cycle));
-  };
-  const auto add_cache = [&add](const std::string& prefix, CacheDescription& cache) {
-    add(prefix + "size", size_value(cache.size, 0, 64 * mebibyte));
-    add(prefix + "ways", integer_value(cache.ways, 1, 64));
-    add(prefix + "reserved", size_value(cache.reserved, 0, 64 * mebibyte));
-    add(prefix + "cycles", cycles(cache.cycles));
-  };
-
-  add("format", format_value(chip.format));
-  add("name", name_value(chip.name));
-  add("topology", topology_value(chip.topology));
-  add("grid", grid_value(chip.grid));
-  add("empty_columns", indices_value(chip.empty_columns));
-  add("empty_rows", indices_value(chip.empty_rows));
-  add("cores_per_tile", integer_value(chip.cores_per_tile, 1, 64));
-  add("mpb", size_value(chip.mpb, 512, 16 * mebibyte));
-  add("line", size_value(chip.line, 32, mpb::max_line_bytes));
-  add("core.clock_mhz", clock(chip.core.clock_mhz));
-  add("core.clock_divider", integer_value(chip.core.clock_divider, 0, 64));
-  add("core.overhead_cycles", integer_value(chip.core.overhead_cycles, 1, max_cycles));
-  add("core.mpb_read_cycles", cycles(chip.core.mpb_read_cycles));
-  add("core.mpb_write_cycles", cycles(chip.core.mpb_write_cycles));
-  add("combine.integer_cycles", cycles(chip.combine.integer_cycles));
-  add("combine.float_cycles", cycles(chip.combine.float_cycles));
-  add("combine.bytes_per_cycle", rate_value(chip.combine.bytes_per_cycle));
-  add("network.clock_mhz", clock(chip.network.clock_mhz));
-  add("network.entry_cycles", cycles(chip.network.entry_cycles));
-  add("network.hop_cycles", cycles(chip.network.hop_cycles));
-  add("network.exit_cycles", cycles(chip.network.exit_cycles));
-  add("network.link_bytes_per_cycle", width(chip.network.link_bytes_per_cycle));
-  add("network.mpb_bytes_per_cycle", width(chip.network.mpb_bytes_per_cycle));
-  add("network.header", size_value(chip.network.header, 0, 1024));
-  add("network.packet", size_value(chip.network.packet, 32, mebibyte));
-  add("dma.ports", integer_value(chip.dma.ports, 0, 4));
-  add_dma("dma.put_", chip.dma.put);
-  add_dma("dma.get_", chip.dma.get);
-  add_cache("l1.", chip.l1);
-  add_cache("l2.", chip.l2);
-  add("memory.controllers", tiles_value(chip.memory.controllers));
-  add("memory.clock_mhz", clock(chip.memory.clock_mhz));
-  add("memory.bytes_per_cycle", width(chip.memory.bytes_per_cycle));
-  add("memory.latency_cycles", cycles(chip.memory.latency_cycles));
-  add("memory.read_core_cycles", cycles(chip.memory.read_core_cycles));
-  add("memory.write_core_cycles", cycles(chip.memory.write_core_cycles));
-  add("offload.issue_factor", integer_value(chip.offload.issue_factor, 0, 1000));
-  add("offload.integer_factor", integer_value(chip.offload.integer_factor, 1, 1000));
-  add("offload.float_factor", integer_value(chip.offload.float_factor, 1, 1000));
-  add("link.latency_ns", real_value(chip.link.latency_ns, 0, 1e9));
-  add("link.bytes_per_ns", real_value(chip.link.bytes_per_ns, 0.001, 1e6));
-  return keys;
 }
 
 /// The keys that the user may have meant: those of the same table, or else the top level.

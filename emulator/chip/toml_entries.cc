@@ -65,9 +65,8 @@ std::vector<Entry> read_entries(std::string_view text, const std::string& origin
                                 "); write key = 12 or key = \"text\"");
   }
   std::vector<Entry> entries;
-  for (auto& [line, entry] : by_line) {
-    entry.origin = origin + ':' + std::to_string(line);
-    entries.push_back(std::move(entry));
+  for (const auto& [line, entry] : by_line) {
+    entries.push_back({entry.key, entry.value, origin + ':' + std::to_string(line)});
   }
   return entries;
 }

@@ -189,12 +189,8 @@ Value name_value(std::string& field) {
              std::iscntrl(static_cast<unsigned char>(letter)) == 0;
     };
     text = trimmed(text);
-    if (text.empty() || text.size() > 64 || !std::all_of(text.begin(), text.end(), plain) ||
-        !is_utf8(text)) {
-      return false;
-    }
-    field = text;
-    return true;
+    const bool one_line = !text.empty() && text.size() <= 64 && std::ranges::all_of(text, plain);
+    return one_line && is_utf8(text) && store(field, std::optional(std::string(text)));
   };
   return {"1 to 64 bytes of UTF-8 on one line, with no double quote or backslash", read,
           [&field] { return quote(field); }};

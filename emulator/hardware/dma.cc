@@ -1,6 +1,5 @@
 // The timing of moves on a chip with DMA. Each packet flows from its source, through the core's
 // tile, to its targets, and the resources on its route work as a pipeline.
-#include <cmath>
 #include <cstdint>
 
 #include "emulator/hardware/hardware.hpp"

@@ -66,15 +66,9 @@ Picoseconds Hardware::poll_time(int core, int owner) const {
   return lead + network_.unloaded(trip.there, 0) + network_.unloaded(trip.back, line_);
 }
 
-void Hardware::add_poller(int core, int owner, Picoseconds period) {
-  if (floorplan_.tile(core) != floorplan_.tile(owner))
-    port_of(owner).add({mpb_width_.time_for(line_), period});
-}
-
-void Hardware::remove_poller(int core, int owner, Picoseconds period) {
-  if (floorplan_.tile(core) != floorplan_.tile(owner)) {
-    port_of(owner).remove({mpb_width_.time_for(line_), period});
-  }
+void Hardware::add_pollers(int count, int core, int owner, Picoseconds period) {
+  if (floorplan_.tile(core) == floorplan_.tile(owner)) return;
+  port_of(owner).add_pollers(count, mpb_width_.time_for(line_), period);
 }
 
 std::uint64_t Hardware::lines_of(const MoveInfo& move) const {

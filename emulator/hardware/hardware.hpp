@@ -72,8 +72,10 @@ class Hardware {
   /// `read_line` on an idle chip.
   [[nodiscard]] Picoseconds poll_time(int core, int owner) const;
   /// Counts, or stops counting, a core that polls that MPB once in each `period`.
-  void add_poller(int core, int owner, Picoseconds period);
-  void remove_poller(int core, int owner, Picoseconds period);
+  void add_poller(int core, int owner, Picoseconds period) { add_pollers(1, core, owner, period); }
+  void remove_poller(int core, int owner, Picoseconds period) {
+    add_pollers(-1, core, owner, period);
+  }
 
   // For a core that copies each line itself.
   [[nodiscard]] std::uint64_t lines_of(const MoveInfo& move) const;
@@ -126,6 +128,7 @@ class Hardware {
   void serve(Packet& packet, int owner, std::uint32_t bytes) {
     port_of(owner).serve(packet, mpb_width_.time_for(bytes), bytes);
   }
+  void add_pollers(int count, int core, int owner, Picoseconds period);
   void pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) const;
   /// Adds the time that a packet spends within the tile: private reads, combining and private
   /// writes.

@@ -12,10 +12,10 @@ namespace tilecast::emulator {
 
 using mpb::Picoseconds;
 
-/// Pseudo-random bits that depend only on the arguments.
-constexpr std::uint64_t scramble(std::uint64_t seed, std::uint64_t dma, std::uint64_t index) {
+/// Pseudo-random bits that depend only on the arguments: number `index` of one of a seed's streams.
+constexpr std::uint64_t scramble(std::uint64_t seed, std::uint64_t stream, std::uint64_t index) {
   const auto mix = [](std::uint64_t bits) { return base::scramble(bits + base::golden_step); };
-  return mix(mix(mix(seed) + dma) + index);
+  return mix(mix(mix(seed) + stream) + index);
 }
 
 struct Noise {
@@ -52,8 +52,8 @@ class Interruptions {
            phase_;
   }
 
-  [[nodiscard]] Picoseconds draw(std::uint64_t dma, Picoseconds index, Picoseconds limit) const {
-    return static_cast<Picoseconds>(scramble(key_, dma, static_cast<std::uint64_t>(index)) %
+  [[nodiscard]] Picoseconds draw(std::uint64_t stream, Picoseconds index, Picoseconds limit) const {
+    return static_cast<Picoseconds>(scramble(key_, stream, static_cast<std::uint64_t>(index)) %
                                     static_cast<std::uint64_t>(limit));
   }
   [[nodiscard]] Picoseconds start_in_period(Picoseconds number) const {

@@ -12,11 +12,8 @@ Memories::Memories(const Floorplan& floorplan, Network& network)
   if (is_scratchpad(chip_)) return;
 
   for (const Tile tile : floorplan.tiles()) {
-    Hierarchy core = {AddressMap(chip_.line),
-                      Cache(chip_.l1, chip_.line),
-                      Cache(chip_.l2, chip_.line),
-                      hierarchies_.size(),
-                      {}};
+    Hierarchy core = {AddressMap(chip_.line), {chip_.l1, chip_.line}, {chip_.l2, chip_.line}};
+    core.bank = hierarchies_.size();
     for (std::size_t index = 0; index < controllers.size(); ++index) {
       const RoundTrip trip = network.topology().round_trip(tile, controllers[index]);
       if (index != 0 && trip.there.hops() >= core.trip.there.hops()) continue;

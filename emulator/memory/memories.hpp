@@ -41,7 +41,7 @@ class Memories {
     Cache l1;
     Cache l2;
     std::size_t bank = 0;
-    RoundTrip trip;
+    RoundTrip trip = {};  ///< To its memory controller, if the chip has any.
   };
 
   void access_lines(Packet& packet, Hierarchy& core, Picoseconds cycle,

@@ -14,14 +14,12 @@ namespace tilecast::emulator {
 
 class MpbPort {
  public:
-  /// One waiting core's polls.
-  struct Poller {
-    Picoseconds service = 0;
-    Picoseconds period = 1;
-  };
-
-  void add(Poller poller) { change(poller, 1); }
-  void remove(Poller poller) { change(poller, -1); }
+  /// Counts so many more waiting cores, or fewer if it is negative. Each polls once in a `period`,
+  /// and a poll occupies the port for `service`.
+  void add_pollers(int count, Picoseconds service, Picoseconds period) {
+    load_ += count * (service * full_load / period);
+    round_ += count * service;
+  }
 
   void serve(Packet& packet, Picoseconds duration, std::uint32_t bytes) {
     if (round_ == 0 || !packet.contends) return packet.pass(resource_, duration, bytes);
@@ -45,11 +43,6 @@ class MpbPort {
     packet.queued += start - packet.head;
     packet.head = start;
     packet.stretch(duration);
-  }
-
-  void change(Poller poller, int sign) {
-    load_ += sign * (poller.service * full_load / poller.period);
-    round_ += sign * poller.service;
   }
 
   [[no_unique_address]] Resource resource_;

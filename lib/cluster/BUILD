@@ -6,7 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     visibility = ["//visibility:public"],
     deps = [
-        "//collectives/registry",
+        "//collectives/operations",
         "//lib:tilecast",
         "//lib/cxx/calls",
         "//lib/runtime",

@@ -55,7 +55,8 @@ class ClusterTeam final : public TeamState, public lib::Bridge {
  private:
   static constexpr int most_channels = 32'767;  // The least MPI_TAG_UB that MPI allows.
 
-  /// A named algorithm is for the stages on each chip, and these calls have none of their own kind.
+  /// A named algorithm applies to the on-chip stage that runs the same collective. An allreduce and
+  /// an allgather have no such stage.
   void check_algorithm(const lib::Invocation& call) const {
     const collectives::Op op = call.problem.op;
     if (op != collectives::Op::allreduce && op != collectives::Op::allgather) return;

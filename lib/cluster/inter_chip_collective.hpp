@@ -3,10 +3,8 @@
 // so the next chunk comes up and the previous one goes down while a gateway is busy with this one.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "lib/cluster/gateway_collectives.hpp"

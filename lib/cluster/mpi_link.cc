@@ -6,7 +6,7 @@
 #include <chrono>
 #include <thread>
 
-#include "collectives/registry/spec.hpp"
+#include "collectives/operations/operations.hpp"
 
 namespace tilecast::lib::cluster {
 namespace {

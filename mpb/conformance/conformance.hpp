@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstdint>
-#include <string_view>
 
 #include "mpb/conformance/fixture.hpp"
 #include "mpb/conformance/flags.hpp"
@@ -65,8 +64,8 @@ void check(P& port, auto print) {
   struct Requirement {
     const char* name;
     void (*check)(Fixture<P>&);
-    bool then_barrier =
-        true;  ///< A barrier follows; there can be none until flags are known to work.
+    /// No barrier can follow until flags are known to work.
+    bool then_barrier = true;
   };
   // Each relies only on those before it.
   static constexpr std::array<Requirement, 15> requirements = {{
