@@ -58,6 +58,7 @@ LAYERS = [
     "launcher/native",
     "launcher/emulated",
     "launcher/scc",
+    "bench/bounds",
     "bench/loops",
     "bench/results",
     "bench/sweep",

@@ -4,6 +4,7 @@ hosted_library(
     name = "team_library",
     hdrs = ["team_library.hpp"],
     deps = [
+        "//bench/bounds",
         "//bench/loops",
         "//lib:tilecast",
     ],

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <memory>
 
+#include "bench/bounds/bounds.hpp"
 #include "bench/measure/bursts.hpp"
 #include "bench/results/wording.hpp"
-#include "collectives/planner/bounds.hpp"
 #include "collectives/planner/planner.hpp"
 #include "collectives/registry/registry.hpp"
 #include "lib/runtime/backend.hpp"
@@ -13,9 +13,7 @@
 namespace tilecast::bench {
 namespace {
 
-using collectives::Caches;
-
-double microseconds(collectives::Bound bound) { return static_cast<double>(bound.time) / 1e6; }
+double microseconds(Bound bound) { return static_cast<double>(bound.time) / 1e6; }
 
 Forecast forecast_collective(detail::TeamState& team, const Point& point, Caches caches) {
   const Cell cell = cell_of(point);
@@ -41,11 +39,11 @@ Forecast forecast_burst(const Team& team, const Point& point) {
     return {.refusal = "it does not fit in the " + spell_bytes(team.mpb_available()) +
                        " of MPB that are free"};
   }
-  using Kind = collectives::Burst::Kind;
-  const collectives::Burst burst{.kind = cell_of(point).op == PairOp::put ? Kind::put : Kind::get,
-                                 .peer = Bursts::peer_in(team),
-                                 .bytes = point.bytes,
-                                 .count = static_cast<std::size_t>(point.burst)};
+  using Kind = Burst::Kind;
+  const Burst burst{.kind = cell_of(point).op == PairOp::put ? Kind::put : Kind::get,
+                    .peer = Bursts::peer_in(team),
+                    .bytes = point.bytes,
+                    .count = static_cast<std::size_t>(point.burst)};
   return {.bound_us = microseconds(burst_bound(state_of(team).backend->chip(), burst))};
 }
 

@@ -6,6 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     copts = ["-O0"],
     deps = [
+        "//bench/bounds",
         "//bench/results",
         "//cli/command",
         "//collectives/executor",

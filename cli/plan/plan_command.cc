@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "bench/bounds/bounds.hpp"
 #include "bench/results/wording.hpp"
 #include "cli/plan/plan_target.hpp"
 #include "cli/plan/steps.hpp"
-#include "collectives/planner/bounds.hpp"
 #include "collectives/planner/planner.hpp"
 #include "collectives/registry/registry.hpp"
 #include "collectives/schedule/problem.hpp"
@@ -141,8 +141,8 @@ void print_candidates(const Query& query, const Decision& chosen) {
 }
 
 void print_bounds(const Problem& problem) {
-  const collectives::Bound warm = lower_bound(problem, collectives::Caches::warm);
-  const collectives::Bound cold = lower_bound(problem, collectives::Caches::cold);
+  const bench::Bound warm = lower_bound(problem, bench::Caches::warm);
+  const bench::Bound cold = lower_bound(problem, bench::Caches::cold);
   if (warm.time == 0) return;
   std::cout << "Lower bound: " << spell_time(warm.time) << ", set by " << warm.limit << '\n';
   if (cold.time == warm.time) return;

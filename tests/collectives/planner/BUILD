@@ -11,6 +11,7 @@ catch_test(
         "topology_aware_test.cc",
     ],
     deps = [
+        "//bench/bounds",
         "//collectives/executor",
         "//collectives/patterns",
         "//collectives/planner",

@@ -1,5 +1,5 @@
 // Bounds that can be worked out by hand. commands_test.sh compares them with emulated times.
-#include "collectives/planner/bounds.hpp"
+#include "bench/bounds/bounds.hpp"
 
 #include <cstdint>
 #include <string>
@@ -9,6 +9,9 @@
 
 namespace tilecast::collectives {
 namespace {
+
+using bench::Bound;
+using bench::Caches;
 
 constexpr std::size_t kibibyte = 1024;
 

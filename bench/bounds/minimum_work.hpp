@@ -7,7 +7,9 @@
 
 #include "collectives/schedule/problem.hpp"
 
-namespace tilecast::collectives {
+namespace tilecast::bench {
+
+using collectives::Op;
 
 /// What one core must do.
 struct MinimumWork {
@@ -70,4 +72,4 @@ inline std::int64_t blocks_across(Op op, std::int64_t near, std::int64_t far) {
   return op == Op::alltoall ? near * far : std::max(near, far);
 }
 
-}  // namespace tilecast::collectives
+}  // namespace tilecast::bench

@@ -8,7 +8,7 @@
 #include "collectives/schedule/problem.hpp"
 #include "mpb/port/chip.hpp"
 
-namespace tilecast::collectives {
+namespace tilecast::bench {
 
 /// Whether the buffers are cached, as far as they fit, when the call begins.
 enum class Caches : std::uint8_t { warm, cold };
@@ -20,7 +20,7 @@ struct Bound {
 
 /// From a common start until the last core returns. Computing it takes time in proportion to the
 /// team. The forms with counts have no bound, because their blocks may be empty.
-Bound lower_bound(const Problem& problem, Caches caches);
+Bound lower_bound(const collectives::Problem& problem, Caches caches);
 
 /// A message from one core's private memory to another's.
 Bound message_bound(const mpb::Chip& chip, int from, int to, std::size_t bytes, Caches caches);
@@ -36,4 +36,4 @@ struct Burst {
 };
 Bound burst_bound(const mpb::Chip& chip, const Burst& burst);
 
-}  // namespace tilecast::collectives
+}  // namespace tilecast::bench

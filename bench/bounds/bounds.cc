@@ -1,16 +1,21 @@
-#include "collectives/planner/bounds.hpp"
+#include "bench/bounds/bounds.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 
-#include "collectives/planner/minimum_work.hpp"
+#include "bench/bounds/minimum_work.hpp"
 #include "collectives/planner/saturating.hpp"
 #include "collectives/schedule/problem.hpp"
 
-namespace tilecast::collectives {
+namespace tilecast::bench {
 namespace {
 
+using collectives::accrue;
+using collectives::Group;
+using collectives::longest_time;
+using collectives::Problem;
+using collectives::times;
 using mpb::Picoseconds;
 using mpb::Tile;
 
@@ -230,4 +235,4 @@ Bound burst_bound(const mpb::Chip& chip, const Burst& burst) {
   return bound;
 }
 
-}  // namespace tilecast::collectives
+}  // namespace tilecast::bench
