@@ -31,17 +31,14 @@ class Backend {
   [[nodiscard]] Progress& progress() const { return *services_.progress; }
   [[nodiscard]] Requests& requests() const { return *services_.requests; }
 
-  // The port's observer, as mpb/port/port.hpp describes it.
-  virtual void enter(const mpb::Call& call) = 0;
-  virtual void leave() = 0;
-  virtual void note(const mpb::Event& event) = 0;
-
-  /// Checks that nothing is still under way, and completes this core's last writes.
-  virtual void finish() = 0;
+  void enter(const mpb::Call& call) { lifecycle_.enter(call); }
+  void leave() { lifecycle_.leave(); }
+  void note(const mpb::Event& event) { lifecycle_.note(event); }
+  void finish() { lifecycle_.finish(); }
 
   template <class... Parts>
   [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
-    end_job(base::Text(parts...).view());
+    lifecycle_.end_job(base::Text(parts...).view());
     __builtin_trap();
   }
 
@@ -62,14 +59,15 @@ class Backend {
     Requests* requests;
   };
 
-  Backend(const mpb::Chip& chip, std::span<std::byte> memory, const Settings& settings)
-      : chip_(chip), settings_(settings), arena_(memory) {}
+  Backend(Lifecycle& lifecycle, const mpb::Chip& chip, std::span<std::byte> memory,
+          const Settings& settings)
+      : lifecycle_(lifecycle), chip_(chip), settings_(settings), arena_(memory) {}
   ~Backend() = default;
 
   void provide(const Services& services) { services_ = services; }
-  virtual void end_job(std::string_view message) = 0;
 
  private:
+  Lifecycle& lifecycle_;
   Services services_{};
   const char* deferred_failure_ = nullptr;
   const mpb::Chip& chip_;

@@ -20,11 +20,11 @@
 namespace tilecast::lib {
 
 template <mpb::Port P>
-class Runtime final : public Backend, private rma::Lender {
+class Runtime final : private Lifecycle, public Backend, private rma::Lender {
  public:
   /// Collective if the settings have a `first_count`. `memory` has the same size on every core.
   Runtime(P& port, std::span<std::byte> memory, const Settings& settings)
-      : Backend(port.chip(), memory, settings),
+      : Backend(*this, port.chip(), memory, settings),
         port_(port),
         one_sided_(port),
         messenger_(port, arena(), *this, settings.synchronous_sends, settings.first_count),

@@ -20,6 +20,20 @@ namespace tilecast::lib {
 using rma::Arrival;
 using rma::Envelope;
 
+/// The port's observer, as mpb/port/port.hpp describes it, and the two ways in which a job ends.
+class Lifecycle {
+ public:
+  virtual void enter(const mpb::Call& call) = 0;
+  virtual void leave() = 0;
+  virtual void note(const mpb::Event& event) = 0;
+  /// Checks that nothing is still under way, and completes this core's last writes.
+  virtual void finish() = 0;
+  virtual void end_job(std::string_view message) = 0;
+
+ protected:
+  ~Lifecycle() = default;
+};
+
 /// The port's time, as mpb/port/port.hpp describes it.
 class Clock {
  public:
