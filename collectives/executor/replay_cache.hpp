@@ -18,7 +18,7 @@ namespace tilecast::collectives {
 struct ReplayKey {
   Signature signature;
   std::size_t bytes = 0;
-  /// The input's address less the output's; one value for all that cannot overlap.
+  /// The input's address less the output's; a fixed value if they are too far apart to overlap.
   std::uintptr_t shift = 0;
 
   static ReplayKey of(const Problem& problem, const std::byte* input, const std::byte* output);

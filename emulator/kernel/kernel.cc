@@ -95,7 +95,7 @@ void SimulationKernel::run_actor(Actor& actor) {
 
 bool SimulationKernel::must_wait(Actor& actor, const Command& command, Body body) {
   if (job_.conditions.perturb && !std::exchange(actor.perturbed, true)) {
-    // Mostly short, but one delay in 2^k is up to 2^k issues long.
+    // Mostly short, but one delay in 2^k lasts up to 2^k times as long as issuing a put.
     const std::uint64_t bits = scramble(job_.conditions.seed, actor.priority(), actor.draws++);
     const auto longest =
         static_cast<std::uint64_t>(state_.hardware.issue(actor.processor, -1, true))

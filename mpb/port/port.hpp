@@ -49,7 +49,7 @@ struct ClusterLink {
   }
 };
 
-/// The longest write that is worth expecting. Longer ones measured slower.
+/// The longest write that is worth prefetching with `expect_write`. Longer ones measured slower.
 inline constexpr std::size_t longest_expected = 2048;
 
 /// When the program starts, every core's MPB holds zeros and every lock is free.

@@ -7,7 +7,7 @@ namespace tilecast::rma {
 
 /// Lends lines of this core's MPB that only this core writes. Sends borrow the slots of the world's
 /// collectives in this way. A collective cannot begin while they are lent. So they may be kept only
-/// during a blocking call, or while their return needs no new call on another core.
+/// during a blocking call, or once the receiver has matched the send.
 class Lender {
  public:
   /// Empty if there is nothing to lend now. With `may_wait`, it may wait for the readers of an

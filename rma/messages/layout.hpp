@@ -2,7 +2,7 @@
 //
 //   control line | credit | doorbells | an eager mailbox for each sender | rendezvous slots
 //
-// An MPB of 8 KiB has only the control line, the credit and one doorbell, for any number of cores.
+// The SCC's MPB has only the control line, the credit and one doorbell, for any number of cores.
 #pragma once
 
 #include <algorithm>

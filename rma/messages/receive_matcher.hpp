@@ -137,7 +137,7 @@ class ReceiveMatcher {
       for (int core = begin; core < end; ++core) {
         const auto found = eager_.find(core, receive->envelope);
         if (!found) continue;
-        // If its match request fails, it must get this message before any younger receive does.
+        // Its match request is outstanding. Stop, so that no younger receive takes this message.
         if (receive == requester_) return;
         receive->arrival = receive->kind == MessageOp::Kind::probe
                                ? eager_.describe(core, *found)

@@ -153,7 +153,8 @@ class RendezvousSender {
   FlagPoller<P>& poller_;
   const MessageLayout& layout_;
   Lender& lender_;
-  mpb::FlagValue credit_;  ///< As last read. A message ends with its last credit, so none is late.
+  /// As last read. A send ends only after its last credit, so none arrives during the next send.
+  mpb::FlagValue credit_;
   RendezvousHeader header_;
   const std::byte* data_ = nullptr;
   mpb::Address control_line_;
