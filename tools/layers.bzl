@@ -11,6 +11,7 @@ LAYERS = [
     "mpb/topology",
     "mpb/port",
     "mpb/conformance",
+    "mpb/report",
     "mpb/shm",
     "mpb/scc",
     "mpb/riscv",

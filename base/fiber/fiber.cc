@@ -4,6 +4,8 @@
 #include <cxxabi.h>
 
 #include <boost/context/fiber.hpp>
+#include <cfenv>
+#include <cstdint>
 #include <utility>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -23,6 +25,33 @@ struct Exceptions {
   unsigned int uncaught = 0;
 };
 
+/// Keeps one side's floating-point environment while the other side runs.
+class SavedFloatingPoint {
+ public:
+#ifdef __x86_64__
+  // Boost switches all of it but the x87's exception flags, which are seldom set.
+  SavedFloatingPoint() {
+    constexpr std::uint16_t exception_flags = 0x3f;
+    std::uint16_t status = 0;
+    asm volatile("fnstsw %0" : "=a"(status));
+    saved_ = (status & exception_flags) != 0;
+    if (!saved_) return;
+    std::fegetenv(&environment_);
+    asm volatile("fnclex");
+  }
+#else
+  SavedFloatingPoint() { std::fegetenv(&environment_); }
+#endif
+
+  void restore() const {
+    if (saved_) std::fesetenv(&environment_);
+  }
+
+ private:
+  bool saved_ = true;
+  std::fenv_t environment_;
+};
+
 /// The stack belongs to the fiber's creator.
 struct BorrowedStack {
   void deallocate(context::stack_context& /*stack*/) {}
@@ -38,12 +67,11 @@ struct OtherStack {
   void finish_switch(void* frames) { __sanitizer_finish_switch_fiber(frames, &bottom, &size); }
   /// What the frames above `lowest` point to is lost on purpose, and so no leak to report.
   void abandon(const void* lowest) const {
-    ASAN_UNPOISON_MEMORY_REGION(bottom, size);
-    constexpr std::ptrdiff_t switch_words = 128;  // The switch saves registers below the frame.
+    constexpr std::ptrdiff_t switch_words = 512;  // The switch saves registers below the frame.
     const auto* const top = static_cast<const void* const*>(bottom) + size / sizeof(void*);
-    for (auto* word = static_cast<const void* const*>(lowest) - switch_words; word < top; ++word) {
-      __lsan_ignore_object(*word);
-    }
+    const auto* word = static_cast<const void* const*>(lowest) - switch_words;
+    ASAN_UNPOISON_MEMORY_REGION(word, static_cast<std::size_t>(top - word) * sizeof(void*));
+    for (; word < top; ++word) __lsan_ignore_object(*word);
   }
 #else
   void start_switch(void** /*frames*/) const {}
@@ -62,7 +90,7 @@ struct Fiber::State {
   std::function<void()> body;
   const std::byte* frame = nullptr;  ///< Its innermost frame while it is suspended.
   OtherStack other_stack;
-  Exceptions* thread_exceptions = reinterpret_cast<Exceptions*>(abi::__cxa_get_globals());
+  Exceptions* thread_exceptions = nullptr;  ///< Of the thread that resumed it last.
 
   State() : other() {}
   ~State() { other_stack.abandon(frame); }
@@ -71,11 +99,13 @@ struct Fiber::State {
     // Each side keeps its exceptions on its own stack and switches with none. Boost 1.88 and later
     // save and restore them too, which then changes nothing.
     const Exceptions own = std::exchange(*thread_exceptions, {});
+    const SavedFloatingPoint floating_point;
     void* frames = nullptr;
     other_stack.start_switch(&frames);
     context::fiber from = std::move(other).resume();
     other.swap(from);
     other_stack.finish_switch(frames);
+    floating_point.restore();
     *thread_exceptions = own;
   }
 };
@@ -84,7 +114,7 @@ Fiber::Fiber(std::span<std::byte> stack, std::function<void()> body)
     : state_(std::make_unique<State>()) {
   State& state = *state_;
   state.body = std::move(body);
-  state.frame = stack.data() + stack.size() / 2;
+  state.frame = stack.data() + stack.size() - 1024;
   state.other_stack = {stack.data(), stack.size()};
   context::stack_context bounds;
   bounds.size = stack.size();
@@ -108,6 +138,7 @@ void Fiber::resume() {
   for (std::ptrdiff_t at = -2 * line; at < 14 * line; at += line) {
     __builtin_prefetch(state_->frame + at);
   }
+  state_->thread_exceptions = reinterpret_cast<Exceptions*>(abi::__cxa_get_globals());
   state_->switch_context();
 }
 

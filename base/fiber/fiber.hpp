@@ -9,7 +9,7 @@
 namespace tilecast::base {
 
 /// Destroying one abandons it. Its stack is never unwound, because destructors there may be
-/// collective.
+/// collective. It has its own exceptions and its own floating-point environment.
 class Fiber {
  public:
   /// `body` starts at the first `resume`. It must neither return nor throw.

@@ -7,6 +7,7 @@ hosted_library(
     deps = [
         "//base/fiber",
         "//base/mapping",
+        "//base/text",
         "//emulator/check",
         "//emulator/job",
         "//emulator/kernel",

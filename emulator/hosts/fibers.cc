@@ -2,21 +2,24 @@
 // in the host's cache.
 #include "emulator/hosts/fibers.hpp"
 
-#include <sys/mman.h>
-
-#include <cerrno>
+#include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "base/fiber/fiber.hpp"
+#include "base/fiber/stacks.hpp"
 #include "base/mapping/reservation.hpp"
 #include "emulator/kernel/kernel.hpp"
 
 namespace tilecast::emulator {
 namespace {
 
-constexpr std::size_t stack_bytes = std::size_t{8} << 20;
-constexpr std::size_t guard_bytes = std::size_t{64} << 10;
 constexpr std::size_t shared_memory_bytes = std::size_t{64} << 20;
+
+/// 16 GiB, and less where all guards together would pass 4 TiB.
+std::size_t guard_bytes(std::size_t cores) {
+  return std::min(std::size_t{16} << 30, (std::size_t{4} << 40) / cores);
+}
 
 class FiberHost final : public Host {
  public:
@@ -24,13 +27,13 @@ class FiberHost final : public Host {
       : config_(port_config_of(job, observed)),
         function_(function),
         mpbs_(job.floorplan.tiles().size() * config_.chip.mpb_bytes, "the MPBs"),
-        stacks_(job.floorplan.tiles().size() * (guard_bytes + stack_bytes), "the cores' stacks"),
+        stacks_(job.floorplan.tiles().size(), guard_bytes(job.floorplan.tiles().size())),
         command_memory_(CommandBuffer::bytes_for(config_.chip.mpb_bytes), "a command buffer"),
         own_statuses_(view.statuses == nullptr ? job.floorplan.tiles().size() : 0),
         statuses_(view.statuses == nullptr ? own_statuses_.data() : view.statuses),
         heartbeat_(view.heartbeat == nullptr ? own_heartbeat_ : *view.heartbeat) {
     for (int core = 0; core < job.floorplan.cores(); ++core) {
-      cores_.push_back(std::make_unique<Core>(*this, core));
+      cores_.push_back(std::make_unique<Core>(*this, core, view.crash_sink));
     }
   }
 
@@ -43,7 +46,10 @@ class FiberHost final : public Host {
   CoreState resume(int core) override {
     Core& resumed = *cores_[static_cast<std::size_t>(core)];
     heartbeat_.beat(core);
+    // A core may itself run a simulation.
+    const RunningCore* const outer = std::exchange(running_core, &resumed.identity);
     resumed.fiber.resume();
+    running_core = outer;
     heartbeat_.beat(-1);
     return resumed.ended ? CoreState::ended : CoreState::yielded;
   }
@@ -51,12 +57,16 @@ class FiberHost final : public Host {
 
  private:
   struct Core final : CoreHost {
-    Core(FiberHost& owner, int core)
+    Core(FiberHost& owner, int core, CrashSink sink)
         : host(owner),
           port(core, host.config_, *this, host.command_buffer(core), host.statuses_[core]),
+          identity{&port, host.stack_of(core), sink},
           fiber(host.stack_of(core), [this] { run(); }) {}
 
-    void hand_over() override { fiber.suspend(); }
+    void hand_over() override {
+      if (running_core != &identity) refuse_second_thread(identity);
+      fiber.suspend();
+    }
     std::byte* own_mpb() override {
       return host.mpbs() + static_cast<std::size_t>(port.core()) * host.config_.chip.mpb_bytes;
     }
@@ -82,26 +92,17 @@ class FiberHost final : public Host {
 
     FiberHost& host;
     Port port;
+    RunningCore identity;
     base::Fiber fiber;
     bool ended = false;
   };
 
-  std::span<std::byte> stack_of(int core) {
-    const auto index = static_cast<std::size_t>(core);
-    const std::span<std::byte> region =
-        stacks_.bytes().subspan(index * (guard_bytes + stack_bytes), guard_bytes + stack_bytes);
-    if (mprotect(region.data(), guard_bytes, PROT_NONE) != 0) {
-      throw std::runtime_error("cannot guard the stack of core " + std::to_string(core) + " (" +
-                               std::strerror(errno) + "); raise vm.max_map_count");
-    }
-    // Stagger the stacks' tops, or they would all map to the same few sets of the host's cache.
-    return region.subspan(guard_bytes, stack_bytes - index % 16 * 256);
-  }
+  std::span<std::byte> stack_of(int core) { return stacks_[static_cast<std::size_t>(core)]; }
 
   PortConfig config_;
   const CoreFunction& function_;
   base::Reservation mpbs_;
-  base::Reservation stacks_;
+  base::Stacks stacks_;
   base::Reservation command_memory_;
   std::optional<base::Reservation> shared_;
   std::vector<CoreStatus> own_statuses_;
@@ -128,6 +129,7 @@ Statistics run_on_fibers(const Job& job, const CoreFunction& function, const Obs
                          StatusView view) {
   check_job(job);
   FiberHost host(job, function, !observers.empty(), view);
+  const CrashReporter reporter;
   return SimulationKernel(job, host, observers).run();
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "emulator/hosts/crashes.hpp"
 #include "emulator/job/job.hpp"
 #include "emulator/job/observer.hpp"
 #include "emulator/port/port.hpp"
@@ -27,6 +28,7 @@ struct Heartbeat {
 struct StatusView {
   Heartbeat* heartbeat = nullptr;
   CoreStatus* statuses = nullptr;  ///< By core.
+  CrashSink crash_sink = nullptr;  ///< For a job on fibers; null for stderr.
 };
 
 using CoreFunction = std::function<void(Port&)>;

@@ -54,7 +54,8 @@ class Observer {
   /// The core's function has returned, or its process has exited.
   virtual void core_ended(ActorTime /*at*/) {}
 
-  /// The call's strings last for the whole job, and equal strings have equal pointers.
+  /// The call's strings last for the whole job, and equal strings have equal pointers. Its
+  /// `request` lasts until the core's next call.
   virtual void entered(ActorTime /*at*/, const mpb::Call& /*call*/) {}
   virtual void left(ActorTime /*at*/) {}
   /// The buffer lies in the core's process: compare its address, but never dereference it. Under

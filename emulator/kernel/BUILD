@@ -9,5 +9,6 @@ hosted_library(
         "//emulator/job",
         "//emulator/port",
         "//mpb/port",
+        "//mpb/report",
     ],
 )

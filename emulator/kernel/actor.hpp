@@ -99,6 +99,7 @@ struct Actor final : EventHandler {
   Picoseconds poll_period = 0;
   int lock = 0;  ///< The one it waits for.
 
+  mpb::Call request;  ///< Of the call that it enters next, or entered last.
   std::uint64_t tasks = 0;  ///< Queued, the one that runs included.
   std::uint64_t draws = 0;  ///< How many random delays it has drawn.
   Picoseconds clock_read = -1;

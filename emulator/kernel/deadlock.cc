@@ -3,27 +3,16 @@
 #include <map>
 
 #include "emulator/kernel/kernel.hpp"
+#include "mpb/report/wait_report.hpp"
 
 namespace tilecast::emulator {
 namespace {
 
+using mpb::name_cores;
+
 constexpr std::size_t groups_shown = 8;
 constexpr std::size_t cores_shown = 4;
 constexpr std::size_t watches_shown = 3;
-
-/// Such as "core 3" or "cores 0-2, 5".
-std::string name_cores(std::span<const int> cores) {
-  constexpr std::size_t longest = 80;
-  std::string text = cores.size() == 1 ? "core " : "cores ";
-  for (std::size_t first = 0, last = 0; first < cores.size(); first = ++last) {
-    if (text.size() > longest)
-      return text + " and " + std::to_string(cores.size() - first) + " more";
-    while (last + 1 < cores.size() && cores[last + 1] == cores[last] + 1) ++last;
-    text += (first == 0 ? "" : ", ") + std::to_string(cores[first]);
-    if (last != first) text += '-' + std::to_string(cores[last]);
-  }
-  return text;
-}
 
 std::string describe(const mpb::Watch& watch, mpb::FlagValue holds) {
   const char* const until = watch.until == mpb::Until::reached ? "reach "
@@ -42,15 +31,19 @@ std::string SimulationKernel::wait_reason(const Actor& actor) const {
     return "the lock of core " + std::to_string(actor.lock) + ", which core " +
            std::to_string(locks_.holder(actor.lock)) + " holds";
   }
-  std::string text;
+  std::string flags;
   std::size_t shown = 0;
   for (const mpb::Watch& watch : actor.watches) {
     if (shown++ == watches_shown) {
-      return text + ", or " + std::to_string(actor.watches.size() - watches_shown) + " more";
+      flags += ", or " + std::to_string(actor.watches.size() - watches_shown) + " more";
+      break;
     }
-    text += (text.empty() ? "" : ", or ") + describe(watch, flags_.value(watch.flag));
+    flags += (flags.empty() ? "" : ", or ") + describe(watch, flags_.value(watch.flag));
   }
-  return text;
+  const mpb::JobLogs logs = {job_.floorplan.cores(), [this](int core) -> const mpb::CallLog& {
+                               return host_.status(core).log;
+                             }};
+  return mpb::describe_wait(logs, actor.core(), flags);
 }
 
 std::string SimulationKernel::deadlock_report() const {
@@ -78,12 +71,8 @@ std::string SimulationKernel::deadlock_report() const {
   for (const auto& [call, cores] : std::span(groups).first(std::min(groups.size(), groups_shown))) {
     const std::size_t shown = std::min(cores.size(), cores_shown);
     for (const int core : std::span(cores).first(shown)) {
-      for (const auto& actor : cores_[static_cast<std::size_t>(core)].actors) {
-        if (actor->state == Actor::State::idle || actor->state == Actor::State::ended) continue;
-        report += actor->context == 0 ? "\n  core " + std::to_string(core) + " waits" + call
-                                      : "\n    its offload engine waits";
-        report += " for " + wait_reason(*actor);
-      }
+      report += "\n  core " + std::to_string(core) + " waits" + call + " for " +
+                wait_reason(*cores_[static_cast<std::size_t>(core)].actors.front());
     }
     if (shown == cores.size()) continue;
     report += "\n  and " + name_cores(std::span(cores).subspan(shown)) + call;

@@ -210,6 +210,11 @@ void SimulationKernel::execute(Actor& actor, const Command& command, Body body) 
     next += kept.size() + 1;
     if (*text != nullptr) *text = kept.c_str();
   }
+  if (command.value != 0) {
+    actor.request = call;
+    return;
+  }
+  if (call.has_request) call.request = &actor.request;
   state_.notify(&Observer::entered, actor, call);
 }
 

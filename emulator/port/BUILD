@@ -6,9 +6,10 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     deps = [
         "//base/fiber",
-        "//base/mapping",
+        "//base/memory",
         "//base/text",
         "//emulator/hardware",
         "//mpb/port",
+        "//mpb/report",
     ],
 )

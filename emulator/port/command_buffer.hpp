@@ -10,6 +10,7 @@
 #include <string>
 
 #include "mpb/port/port.hpp"
+#include "mpb/report/call_log.hpp"
 
 namespace tilecast::emulator {
 
@@ -39,7 +40,8 @@ enum class Opcode : std::uint8_t {
   end_core,     ///< The kernel appends this itself to a core's last batch.
   fail,         ///< The message. Value: the status.
   // The rest are only for observers.
-  enter,  ///< A `Call`, then its four strings, each with its null.
+  enter,  ///< A `Call`, then its four strings, each with its null. Value: 1 if it is the
+          ///< `request` of the next one.
   leave,
   note,  ///< An `Event`. Value: a digest of its buffer.
   invalidate,
@@ -104,22 +106,35 @@ class CommandBuffer {
   std::byte* memory_;
 };
 
-/// The outermost call that a core is in, for deadlock and timeout reports. The launcher may read it
-/// at any time.
-struct CoreStatus {
-  bool in_call = false;
+/// A call's name and place, as text that another process can read.
+struct CallText {
   int line = 0;
-  mpb::Address awaited = {};  ///< The first flag that it waits for.
   std::array<char, 40> name{};
   std::array<char, 80> file{};  ///< A long path keeps only its end.
 
-  /// Such as "barrier (app.cc:12)"; empty outside a call.
-  [[nodiscard]] std::string call() const {
-    if (!in_call) return {};
+  [[nodiscard]] std::string text() const {
     std::string text(name.data(), strnlen(name.data(), name.size()));
     if (file[0] == '\0') return text;
     return text + " (" + std::string(file.data(), strnlen(file.data(), file.size())) + ':' +
            std::to_string(line) + ')';
+  }
+};
+
+/// The outermost call that a core is in, for deadlock and timeout reports. The launcher may read it
+/// at any time.
+struct CoreStatus {
+  bool in_call = false;
+  bool has_request = false;
+  mpb::Address awaited = {};  ///< The first flag that it waits for.
+  CallText outermost;
+  CallText request;
+  mpb::CallLog log;
+
+  /// Such as "barrier (app.cc:12)" or "Request::wait (app.cc:14) on recv (app.cc:13)"; empty
+  /// outside a call.
+  [[nodiscard]] std::string call() const {
+    if (!in_call) return {};
+    return has_request ? outermost.text() + " on " + request.text() : outermost.text();
   }
 };
 

@@ -9,12 +9,17 @@
 #include <span>
 #include <string_view>
 
+#include "base/memory/memcheck.hpp"
 #include "mpb/port/call.hpp"
 
 namespace tilecast::emulator::check {
 
 inline std::uint64_t digest_of(std::span<const std::byte> bytes) {
-  return std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  std::uint64_t digest =
+      std::hash<std::string_view>()({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  // A buffer may be uninitialised until its message comes.
+  base::mark_initialised(&digest, sizeof digest);
+  return digest;
 }
 
 /// Hashing at every call of a polling loop would cost more than the run, so hashing has a budget.

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "base/fiber/fiber.hpp"
-#include "base/mapping/reservation.hpp"
+#include "base/fiber/stacks.hpp"
 #include "base/text/text.hpp"
 
 namespace tilecast::emulator {
@@ -37,9 +37,9 @@ struct Port::TaskQueue {
     void* argument = nullptr;
   };
 
-  explicit TaskQueue(Port& port) : fiber(stack.bytes(), [this, &port] { port.run_tasks(*this); }) {}
+  explicit TaskQueue(Port& port) : fiber(stack[0], [this, &port] { port.run_tasks(*this); }) {}
 
-  base::Reservation stack{std::size_t{1} << 20, "an offload engine's stack"};
+  base::Stacks stack{1, std::size_t{256} << 20};
   base::Fiber fiber;
   Context context = {.depth = 1, .calls = 1};
   std::uint64_t name = 0;
@@ -51,6 +51,10 @@ Port::Port(int core, const PortConfig& config, CoreHost& host, CommandBuffer com
     : core_(core), config_(config), host_(host), commands_(commands), status_(status) {}
 
 Port::~Port() = default;
+
+std::span<const std::byte> Port::task_stack() const {
+  return queue_ != nullptr ? queue_->stack[0] : std::span<std::byte>();
+}
 
 void Port::suspend_task() { queue_->fiber.suspend(); }
 
@@ -75,7 +79,10 @@ std::uint64_t Port::query(Opcode opcode, std::uint64_t value) {
 }
 
 void Port::charge_host_time() {
-  const auto nanoseconds = static_cast<double>(thread_nanoseconds() - host_nanoseconds_);
+  // The clocks of two threads cannot be compared, and a new thread may have an old one's id.
+  const std::int64_t passed = thread_nanoseconds() - host_nanoseconds_;
+  if (passed < 0 || host_thread_ != std::this_thread::get_id()) return;
+  const auto nanoseconds = static_cast<double>(passed);
   post(Opcode::pass_time, static_cast<std::uint64_t>(nanoseconds * 1000 * config_.host_time_scale));
 }
 
@@ -92,7 +99,10 @@ void Port::prepare_return() {
     own_.cached_flag = {};
   }
   if (!held_.empty()) held_.program_runs();
-  if (config_.host_time_scale > 0) host_nanoseconds_ = thread_nanoseconds();
+  if (config_.host_time_scale > 0) {
+    host_thread_ = std::this_thread::get_id();
+    host_nanoseconds_ = thread_nanoseconds();
+  }
 }
 
 void Port::begin() { prepare_return(); }
@@ -142,17 +152,28 @@ void Port::end_job(const std::string& message, int status) {
 void Port::enter(const mpb::Call& call) {
   enter_library();
   if (context_->calls++ == 0) {
-    if (std::exchange(copied_name_, call.name) != call.name) copy_tail(status_.name, call.name);
+    CallText& text = status_.outermost;
+    if (std::exchange(copied_name_, call.name) != call.name) copy_tail(text.name, call.name);
     if (std::exchange(copied_file_, call.where.file) != call.where.file) {
-      copy_tail(status_.file, call.where.file);
+      copy_tail(text.file, call.where.file);
     }
-    status_.line = call.where.line;
+    text.line = call.where.line;
+    status_.has_request = call.has_request;
+    if (call.has_request) {
+      copy_tail(status_.request.name, call.request->name);
+      copy_tail(status_.request.file, call.request->where.file);
+      status_.request.line = call.request->where.line;
+    }
     status_.in_call = true;
+    call_ = &call;
   }
-  if (config_.observed) post_call(call);
+  status_.log.entered(call);
+  if (!config_.observed) return;
+  if (call.has_request) post_call(*call.request, true);
+  post_call(call, false);
 }
 
-void Port::post_call(const mpb::Call& call) {
+void Port::post_call(const mpb::Call& call, bool is_request) {
   std::array<std::string_view, 4> texts;
   std::size_t count = 0;
   std::size_t bytes = sizeof call;
@@ -161,7 +182,7 @@ void Port::post_call(const mpb::Call& call) {
         std::string_view(text == nullptr ? "" : text).substr(0, CommandBuffer::max_body_bytes / 8);
     bytes += texts[count++].size() + 1;
   }
-  std::byte* const body = reserve(Opcode::enter, 0, bytes);
+  std::byte* const body = reserve(Opcode::enter, is_request ? 1 : 0, bytes);
   std::memcpy(body, &call, sizeof call);
   auto* next = reinterpret_cast<char*>(body + sizeof call);
   for (const std::string_view text : texts) {
@@ -173,7 +194,10 @@ void Port::post_call(const mpb::Call& call) {
 
 void Port::leave() {
   if (config_.observed) post(Opcode::leave);
-  if (--context_->calls == 0) status_.in_call = false;
+  if (--context_->calls == 0) {
+    status_.in_call = false;
+    call_ = nullptr;
+  }
   leave_library();
 }
 

@@ -9,6 +9,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "emulator/port/command_buffer.hpp"
@@ -86,6 +87,8 @@ class Port {
   void note(const mpb::Event& event) {
     if (config_.observed) post_event(event);
   }
+  void joined(std::uint64_t team) { status_.log.use_team(team); }
+  void find_messages_in(const mpb::UnmatchedMessages& source) { messages_ = &source; }
 
   [[nodiscard]] std::byte* shared_memory(std::size_t bytes);
   void set_clock_divider(int core, int divider);
@@ -109,6 +112,8 @@ class Port {
   void finish();
   /// In place of `finish`, for a status other than 0. It ends the job.
   [[noreturn]] void exit(int status);
+  /// The stack of the offloaded task that is running; empty if none is.
+  [[nodiscard]] std::span<const std::byte> task_stack() const;
 
  private:
   struct TaskQueue;
@@ -166,7 +171,7 @@ class Port {
     if (!body.empty()) std::memcpy(target, body.data(), body.size());
     commit(body.size());
   }
-  void post_call(const mpb::Call& call);
+  void post_call(const mpb::Call& call, bool is_request);
   void post_event(const mpb::Event& event);
 
   /// Returns when the kernel replies to this context. The reply is valid until the next command.
@@ -204,8 +209,11 @@ class Port {
   CoreStatus& status_;
   const char* copied_name_ = nullptr;  ///< The sources of the strings in `status_`.
   const char* copied_file_ = nullptr;
+  const mpb::Call* call_ = nullptr;  ///< The outermost.
+  const mpb::UnmatchedMessages* messages_ = nullptr;
   bool has_pointers_ = false;
   std::int64_t host_nanoseconds_ = 0;  ///< When the program's own code last began to run.
+  std::thread::id host_thread_;  ///< The thread whose clock that is.
   check::HeldBuffers held_;            ///< Empty unless the job is checked.
   Context own_;
   Context* context_ = &own_;

@@ -150,7 +150,10 @@ mpb::FlagValue Port::read_flag(mpb::Address flag) {
   }
   for (const mpb::Watch& watch : watches) check_flag(watch.flag);
   post(Opcode::wait, 0, std::as_bytes(watches));
-  if (queue_ == nullptr) status_.awaited = watches.front().flag;
+  if (queue_ == nullptr) {
+    status_.awaited = watches.front().flag;
+    status_.log.blocks(call_, messages_);
+  }
   const std::size_t index = hand_over();
   if (queue_ == nullptr) status_.awaited = {};
   return {index, cache_line(watches[index].flag)};

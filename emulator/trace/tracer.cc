@@ -42,7 +42,16 @@ Json details_of(const MoveInfo& move) {
 Json details_of(const mpb::Call& call) {
   Json details = Json::object();
   if (call.where.file != nullptr) details = {{"file", call.where.file}, {"line", call.where.line}};
+  if (call.has_request) {
+    Json request = details_of(*call.request);
+    details["request"] = call.request->name;
+    for (const auto& [key, value] : request.items()) {
+      details[key == "file" || key == "line" ? "request_" + key : key] = value;
+    }
+    return details;
+  }
   if (call.peer >= 0) details[call.kind == mpb::CallKind::collective ? "root" : "peer"] = call.peer;
+  if (call.tag >= 0) details["tag"] = call.tag;
   if (call.bytes > 0) details["bytes"] = call.bytes;
   if (*call.type != '\0') details["type"] = call.type;
   if (*call.op != '\0') details["operator"] = call.op;

@@ -81,6 +81,7 @@ class OneProcess final : public EmulatedMachine {
 
   [[nodiscard]] hosted::Mode mode() const override { return hosted::Mode::one_process; }
   void exited(int /*core*/) override { exited_ = true; }
+  [[nodiscard]] int running_core() const override { return segment_.status_view().heartbeat->core; }
 
   std::optional<JobResult> failure() override {
     const emulator::Heartbeat& heartbeat = *segment_.status_view().heartbeat;

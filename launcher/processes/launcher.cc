@@ -113,8 +113,12 @@ class Launch {
     }
     if (std::optional<JobResult> result = machine_.failure()) return result;
 
-    const std::string who = processes_ < machine_.cores() ? "the process that runs all cores"
-                                                          : "core " + std::to_string(exit.core);
+    // A SIGKILL comes from outside, whichever core is running.
+    const bool killed = WIFSIGNALED(exit.wait_status) && WTERMSIG(exit.wait_status) == SIGKILL;
+    const int running = killed ? -1 : machine_.running_core();
+    const int core = processes_ < machine_.cores() ? running : exit.core;
+    const std::string who =
+        core < 0 ? "the process that runs all cores" : "core " + std::to_string(core);
     if (WIFEXITED(exit.wait_status)) {
       const int status = WEXITSTATUS(exit.wait_status);
       return JobResult{status, who + " exited with status " + std::to_string(status)};

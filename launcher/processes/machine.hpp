@@ -54,6 +54,9 @@ class Machine {
   /// "core 5 " in a report. Called while the cores run.
   virtual std::string activity(int core) = 0;
 
+  /// Where one process runs all cores: the one whose code it is running or ended in, or else -1.
+  [[nodiscard]] virtual int running_core() const { return -1; }
+
   /// The JSON text for --stats. Called once, when every core has exited with 0.
   virtual std::string statistics() = 0;
   /// What to print after a job that succeeded, if anything. Formatted as `JobResult::message`.

@@ -7,9 +7,9 @@ hosted_library(
     visibility = ["//visibility:public"],
     deps = [
         "//collectives/registry",
-        "//lib:tilecast",
         "//lib/cxx/calls",
         "//lib/runtime",
+        "//lib:tilecast",
         "@mpi",
     ],
 )

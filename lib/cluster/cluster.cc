@@ -47,6 +47,7 @@ class ClusterTeam final : public TeamState, public lib::Bridge {
     if (unwinding) return backend->fail_later("an exception destroyed the cluster");
     const lib::Observed observed(
         *backend, lib::call_of(*this, mpb::CallKind::collective, "~Cluster", {nullptr, 0}));
+    if (shared_.use_count() > 1) backend->fail("a cluster is destroyed before its streams");
     // If a core fails from here on, no other chip needs it any more.
     perform({.problem = {.op = collectives::Op::barrier}});
     if (shared_->link) shared_->link->finish();

@@ -1,7 +1,9 @@
 // One core's runtime, as the interfaces see it: its services, its observer, and how to end the job.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -13,6 +15,13 @@
 
 namespace tilecast::lib {
 
+/// A serial number for each of the first buffers that exist at once, and 0 in the unused entries.
+/// A slice that no longer finds its buffer's number has outlived it.
+struct BufferSerials {
+  std::uint64_t latest = 0;
+  std::array<std::uint64_t, 256> entries{};
+};
+
 class Backend {
  public:
   Backend(const Backend&) = delete;
@@ -21,6 +30,7 @@ class Backend {
   [[nodiscard]] const mpb::Chip& chip() const { return chip_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] base::Arena& arena() { return arena_; }
+  [[nodiscard]] BufferSerials& buffer_serials() { return buffer_serials_; }
   [[nodiscard]] TeamState& world() const { return *services_.world; }
 
   [[nodiscard]] Clock& clock() const { return *services_.clock; }
@@ -75,6 +85,7 @@ class Backend {
   const mpb::Chip& chip_;
   Settings settings_;
   base::Arena arena_;
+  BufferSerials buffer_serials_;
 };
 
 inline mpb::Call call_of(const TeamState& team, mpb::CallKind kind, const char* name) {

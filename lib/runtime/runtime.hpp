@@ -20,7 +20,7 @@
 namespace tilecast::lib {
 
 template <mpb::Port P>
-class Runtime final : public Backend, private rma::Lender {
+class Runtime final : public Backend, private rma::Lender, private mpb::UnmatchedMessages {
  public:
   /// Collective if the settings have a `first_count`. `memory` has the same size on every core.
   Runtime(P& port, std::span<std::byte> memory, const Settings& settings)
@@ -37,6 +37,9 @@ class Runtime final : public Backend, private rma::Lender {
         clock_(port) {
     provide({&teams_.world(), &clock_, &access_, &teams_, &dispatcher_, &messages_, &progress_,
              &requests_});
+    if constexpr (mpb::ReportsDeadlocks<P>) {
+      port.find_messages_in(static_cast<const mpb::UnmatchedMessages&>(*this));
+    }
     if (settings.world_planner != nullptr) {
       teams_.world().communicator().plan_with(*settings.world_planner);
     }
@@ -68,6 +71,9 @@ class Runtime final : public Backend, private rma::Lender {
   void end_job(std::string_view message) override { port_.fail(message); }
   rma::Extent lend(bool may_wait) override { return teams_.world().lend(may_wait); }
   void take_back() override { teams_.world().take_back(); }
+  [[nodiscard]] std::size_t list_unmatched(std::span<mpb::Message> messages) const override {
+    return messenger_.list_unmatched(messages);
+  }
 
   P& port_;
   rma::OneSided<P> one_sided_;

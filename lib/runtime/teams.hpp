@@ -103,6 +103,7 @@ class PortTeams final : public Teams {
     base::Arena& arena = backend_.arena();
     arena.release(const_cast<int*>(team.group.cores.data()));
     arena.release(team.scratch().data());
+    team.id = 0;  // For a `TeamRef` that outlives it.
     arena.release(&team);
   }
 
@@ -158,6 +159,7 @@ class PortTeams final : public Teams {
     auto* team = new (home)
         TeamContext<P>(state, port_, progress_, backend_.arena(), region, scratch, first);
     progress_.add(*team);
+    if constexpr (mpb::ReportsDeadlocks<P>) port_.joined(state.id);
     return *team;
   }
 

@@ -25,8 +25,14 @@ struct SourceLocation {
   int line = 0;
 };
 
+/// For a call, or an interface, whose messages have no tag. -1 is any tag.
+inline constexpr int no_tag = -2;
+
 struct Call {
   CallKind kind = CallKind::access;
+  bool has_request = false;    ///< It waits for `request`, or tests it.
+  std::int16_t sends_to = -1;  ///< The core to which it sends messages with `tag`, if any.
+  int tag = no_tag;
   const char* name = "";  ///< As the program spells it, such as "broadcast".
   SourceLocation where = {};
   std::uint64_t team = 0;  ///< The same on all members of a team, and on no other team of theirs.
@@ -35,7 +41,37 @@ struct Call {
   std::size_t bytes = 0;     ///< What all parties must agree on; 0 if each core has its own count.
   const char* type = "";     ///< The elements, such as "float64" or "12-byte".
   const char* op = "";       ///< The operator, such as "sum".
-  std::uint64_t counts = 0;  ///< A digest of the blocks' counts, where all members pass the same.
+  union {
+    std::uint64_t counts = 0;  ///< A digest of the blocks' counts, where all members pass the same.
+    const Call* request;       ///< With `has_request`: the call that began it.
+  };
+};
+
+/// A send or a receive, for a deadlock report.
+struct Message {
+  std::uint64_t context;
+  std::size_t bytes;
+  int peer;  ///< -1 for any core.
+  int tag;
+  bool send;
+};
+
+/// The sends and receives that a core has begun, and that have not found their match.
+class UnmatchedMessages {
+ public:
+  /// Fills the start of `messages`, and returns how many it filled.
+  [[nodiscard]] virtual std::size_t list_unmatched(std::span<Message> messages) const = 0;
+
+ protected:
+  ~UnmatchedMessages() = default;
+};
+
+/// A port that reports deadlocks. The runtime tells it of each team that the core joins, and where
+/// to find the core's messages.
+template <class P>
+concept ReportsDeadlocks = requires(P& port, std::uint64_t team, const UnmatchedMessages& source) {
+  port.joined(team);
+  port.find_messages_in(source);
 };
 
 /// Facts that only the library knows, and that a checker needs.

@@ -7,7 +7,9 @@ hosted_library(
     deps = [
         "//base/hash",
         "//base/mapping",
+        "//base/memory",
         "//base/text",
         "//mpb/port",
+        "//mpb/report",
     ],
 )

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "mpb/report/wait_report.hpp"
 #include "mpb/shm/waiter.hpp"
 
 namespace tilecast::mpb::shm {
@@ -25,6 +26,7 @@ struct DeadlockDetector::Wait {
   bool watches_more = false;
   CallKind kind = CallKind::access;
   int peer = -1;
+  int sends_to = -1;
   std::string call;
 };
 
@@ -64,6 +66,7 @@ std::optional<DeadlockDetector::Wait> DeadlockDetector::observe(int core) const 
   }
   wait.kind = state.call.kind;
   wait.peer = state.call.peer < shared_state_.chip().cores ? state.call.peer.load() : -1;
+  if (state.call.sends_to < shared_state_.chip().cores) wait.sends_to = state.call.sends_to;
   for (const char character : state.call.text) {
     if (character == '\0') break;
     wait.call += character;
@@ -79,7 +82,11 @@ bool DeadlockDetector::still_blocked(int core, const Wait& wait) const {
 // core writes; a program's own flags may be written by any core.
 std::vector<int> DeadlockDetector::possible_writers(int core, const Wait& wait) const {
   const bool message = wait.kind == CallKind::send || wait.kind == CallKind::receive;
-  if (message && wait.peer >= 0) return {wait.peer};
+  if (message && wait.peer >= 0) {
+    // A sendrecv may have received from a core that has gone, and wait for its other peer.
+    if (wait.sends_to >= 0 && wait.sends_to != wait.peer) return {wait.peer, wait.sends_to};
+    return {wait.peer};
+  }
 
   std::vector<int> cores;
   if (wait.watches_more) cores.push_back(anybody);
@@ -97,27 +104,34 @@ std::vector<int> DeadlockDetector::possible_writers(int core, const Wait& wait) 
   return cores;
 }
 
-std::string DeadlockDetector::describe(int core, const Wait& wait) const {
-  std::string text = wait.call.empty() ? "waits" : "waits in " + wait.call;
-  if (wait.watches.empty()) return text;
+std::string DeadlockDetector::describe_flags(int core, const Wait& wait) const {
   const Address first = wait.watches.front().flag;
   std::vector<int> cores = possible_writers(core, wait);
   std::erase(cores, anybody);
 
   if (first == shared_state_.lock(first.core)) {
-    text += " for lock " + std::to_string(first.core);
-    return cores.empty() ? text : text + ", held by core " + std::to_string(cores.front());
+    const std::string lock = "lock " + std::to_string(first.core);
+    return cores.empty() ? lock : lock + ", held by core " + std::to_string(cores.front());
   }
   if (cores.empty()) {
-    return text + " for the flag at byte " + std::to_string(first.offset) + " of " +
+    return "the flag at byte " + std::to_string(first.offset) + " of " +
            (first.core == core ? "its own MPB" : "the MPB of core " + std::to_string(first.core));
   }
-  text += " for core ";
+  std::string text = "core ";
   for (const int other : cores) {
     if (other != cores.front()) text += other == cores.back() ? " or " : ", ";
     text += std::to_string(other);
   }
   return text;
+}
+
+std::string DeadlockDetector::describe(int core, const Wait& wait) const {
+  std::string text = wait.call.empty() ? "waits" : "waits in " + wait.call;
+  if (wait.watches.empty()) return text;
+  const JobLogs logs = {shared_state_.chip().cores, [this](int other) -> const CallLog& {
+                          return shared_state_.state(other).log;
+                        }};
+  return text + " for " + describe_wait(logs, core, describe_flags(core, wait));
 }
 
 std::string DeadlockDetector::activity(int core) const {

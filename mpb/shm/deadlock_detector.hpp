@@ -16,7 +16,8 @@ class DeadlockDetector {
   /// The core will write nothing more, though it may never have left the job, or joined it.
   void exited(int core);
 
-  /// Such as "waits in barrier (app.cc:12) for core 3". It follows the core's name in a report.
+  /// Such as "waits in barrier (app.cc:12) for core 3, which has not come". It follows the
+  /// core's name in a report.
   [[nodiscard]] std::string activity(int core) const;
 
   /// Such as "core 3 has exited, but core 0 waits in ...", if some core waits for nothing but
@@ -34,6 +35,7 @@ class DeadlockDetector {
   [[nodiscard]] std::optional<Wait> observe(int core) const;
   [[nodiscard]] bool still_blocked(int core, const Wait& wait) const;
   [[nodiscard]] std::vector<int> possible_writers(int core, const Wait& wait) const;
+  [[nodiscard]] std::string describe_flags(int core, const Wait& wait) const;
   [[nodiscard]] std::string describe(int core, const Wait& wait) const;
 
   const SharedState& shared_state_;

@@ -8,6 +8,7 @@ namespace tilecast::mpb::shm {
 Port::Port(const SharedState& shared_state, int core, Failure failure)
     : shared_state_(shared_state),
       counters_(shared_state.state(core).counters),
+      log_(shared_state.state(core).log),
       core_(core),
       waiter_(shared_state, core),
       failure_(failure) {

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/memory/memcheck.hpp"
 #include "mpb/port/direct_move.hpp"
 #include "mpb/port/port.hpp"
 #include "mpb/shm/adaptive_copier.hpp"
@@ -50,6 +51,9 @@ class Port {
       move_bytes(move, from, to_mpb);
     }
     if (move.then.flag) write_flag(move.then);
+    if (under_valgrind_ && to_mpb != nullptr) [[unlikely]] {
+      mark_initialised(to_mpb, move.bytes);
+    }
   }
   void expect_write(Address first, std::size_t bytes) {
     if (chip().crowded()) return;
@@ -89,11 +93,14 @@ class Port {
   /// Messages name the outermost call, which is the program's own.
   void enter(const Call& call) {
     if (depth_++ == 0) call_ = &call;
+    log_.entered(call);
   }
   void leave() {
     if (--depth_ == 0) call_ = nullptr;
   }
   void note(const Event& /*event*/) {}
+  void joined(std::uint64_t team) { log_.use_team(team); }
+  void find_messages_in(const UnmatchedMessages& source) { waiter_.find_messages_in(source); }
 
  private:
   static bool travels_with_flag(const Move& move) {
@@ -116,11 +123,17 @@ class Port {
     }
   }
 
+  [[gnu::cold, gnu::noinline]] static void mark_initialised(std::byte* first, std::size_t bytes) {
+    base::mark_initialised(first, bytes);
+  }
+
   /// By value, so that a caller's move can stay in registers.
   void move_long(Move move, const std::byte* from, std::byte* to_mpb);
 
   const SharedState& shared_state_;
   Counters& counters_;
+  CallLog& log_;
+  bool under_valgrind_ = base::under_valgrind();
   int core_;
   int depth_ = 0;
   const Call* call_ = nullptr;

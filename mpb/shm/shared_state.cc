@@ -14,7 +14,7 @@ namespace tilecast::mpb::shm {
 namespace {
 
 /// Rises with each change to the layout. The sizes catch a change that forgot to say so.
-constexpr std::uint64_t layout_version = 1;
+constexpr std::uint64_t layout_version = 2;
 constexpr std::uint64_t signature = layout_version << 32 | sizeof(CoreState) << 8 | sizeof(Tile);
 
 constexpr unsigned sleeper_set_bits = 10;

@@ -14,6 +14,7 @@
 #include "base/mapping/segment.hpp"
 #include "mpb/port/chip.hpp"
 #include "mpb/port/port.hpp"
+#include "mpb/report/call_log.hpp"
 
 namespace tilecast::mpb::shm {
 
@@ -68,7 +69,8 @@ class SharedWatch {
 struct SharedCall {
   std::atomic<CallKind> kind;
   std::atomic<int> peer;
-  std::array<std::atomic<char>, 120> text;  ///< Ends with a zero. Empty outside any call.
+  std::atomic<int> sends_to;
+  std::array<std::atomic<char>, 160> text;  ///< Ends with a zero. Empty outside any call.
 };
 
 struct Counters {
@@ -87,6 +89,7 @@ struct CoreState {
   std::atomic<std::uint32_t> watch_count;              ///< It may exceed what `watches` holds.
   std::array<SharedWatch, 32> watches;
   SharedCall call;
+  alignas(line_pair) CallLog log;
   alignas(line_pair) Counters counters;  ///< For others to read once the core has gone.
 };
 

@@ -69,6 +69,13 @@ void publish(SharedCall& shared, const Call* call) {
   }
   shared.kind.store(call != nullptr ? call->kind : CallKind::access, std::memory_order_relaxed);
   shared.peer.store(call != nullptr ? call->peer : -1, std::memory_order_relaxed);
+  shared.sends_to.store(call != nullptr ? call->sends_to : -1, std::memory_order_relaxed);
+}
+
+base::Text name_and_line(const Call& call) {
+  if (call.where.file == nullptr) return base::Text(call.name);
+  const std::string_view path = call.where.file;
+  return base::Text(call.name, " (", path.substr(path.rfind('/') + 1), ':', call.where.line, ')');
 }
 
 }  // namespace
@@ -86,9 +93,8 @@ void wake_matching(const SharedState& shared_state, Signal written) {
 }
 
 base::Text describe(const Call& call) {
-  if (call.where.file == nullptr) return base::Text(call.name);
-  const std::string_view path = call.where.file;
-  return base::Text(call.name, " (", path.substr(path.rfind('/') + 1), ':', call.where.line, ')');
+  if (!call.has_request) return name_and_line(call);
+  return base::Text(name_and_line(call).view(), " on ", name_and_line(*call.request).view());
 }
 
 Waiter::Waiter(const SharedState& shared_state, int core)
@@ -201,6 +207,7 @@ std::optional<Woken> Waiter::block(std::span<const Watch> watches, const Call* c
     if (const auto woken = poll_once(shared_state_, watches); woken || changed) return woken;
     if (stage_of(word) == SleepStage::sleeping) {
       publish(state_.call, call);
+      state_.log.blocks(call, messages_);
       if (!enter_stage(state_, word, SleepStage::blocked)) return poll_once(shared_state_, watches);
     }
   }

@@ -42,7 +42,7 @@ inline void wake_sleepers(const SharedState& shared_state, Signal written) {
   }
 }
 
-/// Such as "broadcast (app.cc:12)".
+/// Such as "broadcast (app.cc:12)" or "Request::wait (app.cc:14) on recv (app.cc:13)".
 base::Text describe(const Call& call);
 
 class Waiter {
@@ -71,6 +71,7 @@ class Waiter {
   /// The next wait is probably for the reply to a short message.
   void expect_reply() { reply_due_ = true; }
   void relax();
+  void find_messages_in(const UnmatchedMessages& source) { messages_ = &source; }
 
  private:
   static constexpr int tight_polls = 256;
@@ -87,6 +88,7 @@ class Waiter {
   int core_;
   bool has_processor_;
   bool reply_due_ = false;
+  const UnmatchedMessages* messages_ = nullptr;
   PollDelay poll_delay_;
   std::chrono::nanoseconds slow_yield_;
   unsigned idle_polls_ = 0;

@@ -124,6 +124,20 @@ class Messenger {
 
   [[nodiscard]] bool idle() const { return sends_.idle() && receives_.idle(); }
 
+  /// As `mpb::UnmatchedMessages`. Only RCCE's envelopes are synchronous, and it has no tags.
+  [[nodiscard]] std::size_t list_unmatched(std::span<mpb::Message> found) const {
+    std::size_t count = 0;
+    for (const MessageOp* op : {sends_.unmatched().first(), receives_.unmatched().first()}) {
+      for (; op != nullptr && count < found.size(); op = op->next) {
+        const Envelope& envelope = op->envelope;
+        found[count++] = {envelope.context, op->out.size() + op->in.size(), envelope.core,
+                          envelope.synchronous ? mpb::no_tag : envelope.tag,
+                          op->kind == MessageOp::Kind::send};
+      }
+    }
+    return count;
+  }
+
  private:
   [[nodiscard]] bool is_eager(const Envelope& envelope) const {
     return uses_eager_ && !envelope.synchronous;

@@ -36,6 +36,7 @@ class ReceiveMatcher {
         rendezvous_(port, poller, layout) {}
 
   [[nodiscard]] bool idle() const { return posted_.empty() && in_flight_ == nullptr; }
+  [[nodiscard]] const OpQueue& unmatched() const { return posted_; }
 
   void post(MessageOp& receive) { posted_.append(receive); }
   bool cancel(MessageOp& receive) { return &receive != requester_ && posted_.remove(receive); }

@@ -25,6 +25,7 @@ class SendMatcher {
         rendezvous_(port, poller, layout, lender, first_count) {}
 
   [[nodiscard]] bool idle() const { return queued_.empty() && in_flight_ == nullptr; }
+  [[nodiscard]] const OpQueue& unmatched() const { return queued_; }
   [[nodiscard]] bool has_queued(int core) const { return oldest_for(core) != nullptr; }
 
   void enqueue(MessageOp& send) {

@@ -1,4 +1,6 @@
 // Checks a send or a receive, and passes it on in terms of cores and bytes.
+#include <cstdint>
+
 #include "collectives/schedule/task.hpp"
 #include "lib/cxx/calls/arguments.hpp"
 
@@ -25,6 +27,8 @@ mpb::Call call_of(const TeamState& team, mpb::CallKind kind, const char* name,
                   const Message& message, std::size_t count, Site site) {
   mpb::Call call = lib::call_of(team, kind, name, site);
   call.peer = lib::core_or_none(team, message.peer);
+  call.tag = message.options.tag;
+  if (kind == mpb::CallKind::send) call.sends_to = static_cast<std::int16_t>(call.peer);
   call.bytes = count * message.type.bytes;
   call.type = message.type.name;
   return call;
@@ -63,8 +67,9 @@ lib::Envelope origin(const TeamState& team, const Message& from) {
 
 Received exchange(TeamState& team, Input out, const Message& to, Output in, const Message& from,
                   Site site) {
-  const lib::Observed observed(
-      *team.backend, call_of(team, mpb::CallKind::receive, "sendrecv", from, in.count, site));
+  mpb::Call call = call_of(team, mpb::CallKind::receive, "sendrecv", from, in.count, site);
+  call.sends_to = static_cast<std::int16_t>(lib::core_or_none(team, to.peer));
+  const lib::Observed observed(*team.backend, call);
   const std::span<const std::byte> sent = lib::bytes_of(team, out, to.type.bytes);
   const std::span<std::byte> target = lib::bytes_of(team, in, from.type.bytes);
   if (collectives::overlap(sent.data(), sent.size(), target.data(), target.size())) {

@@ -16,7 +16,17 @@ mpb::Call access_call(const TeamState& team, const char* name, int core, Site si
   return call;
 }
 
+/// Ends the job unless the array's buffer still has its lines.
+void require_lines(const MpbArray& array, const char* call, Site site) {
+  if (array.team == nullptr) fail_moved(*array.backend, "Buffer", call, site);
+  if (array.entry == nullptr || *array.entry == array.serial) return;
+  const lib::Observed observed(*array.backend, {.name = call, .where = {site.file, site.line}});
+  array.backend->fail("the Buffer that the slice was taken from has been destroyed");
+}
+
 mpb::Call access_call(const MpbArray& array, const Access& how, Site site) {
+  require_lines(array, how.put ? "put" : "get", site);
+  if (how.own != nullptr) require_lines(*how.own, how.put ? "put" : "get", site);
   const TeamState& team = *array.team;
   return access_call(team, how.put ? "put" : "get", lib::core_or_none(team, how.rank), site);
 }
@@ -111,7 +121,7 @@ mpb::Watch next_signal(const MpbArray& flag, std::uint64_t consumed) {
 }  // namespace
 
 void access(const MpbArray& array, const Access& how, Site site) {
-  lib::Backend& backend = *array.team->backend;
+  lib::Backend& backend = *array.backend;
   const lib::Observed observed(backend, access_call(array, how, site));
   auto [move, strides] = check(array, how);
   if (move.bytes == 0) return;
@@ -125,7 +135,7 @@ void access(const MpbArray& array, const Access& how, Site site) {
 }
 
 Pending* begin_access(const MpbArray& array, const Access& how, Site site) {
-  lib::Backend& backend = *array.team->backend;
+  lib::Backend& backend = *array.backend;
   const lib::Observed observed(backend, access_call(array, how, site));
   const mpb::Move move = check(array, how).first;
   if (move.bytes == 0) return nullptr;
@@ -135,6 +145,7 @@ Pending* begin_access(const MpbArray& array, const Access& how, Site site) {
 }
 
 MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site site) {
+  require_lines(array, "slice", site);
   if (first > array.count || count > array.count - first) {
     lib::Backend& backend = *array.team->backend;
     const lib::Observed observed(backend, access_call(*array.team, "slice", -1, site));
@@ -146,12 +157,26 @@ MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site
   return part;
 }
 
+MpbArray with_serial(MpbArray array) {
+  array.backend = array.team->backend;
+  lib::BufferSerials& serials = array.backend->buffer_serials();
+  for (std::uint64_t& entry : serials.entries) {
+    if (entry != 0) continue;
+    array.entry = &entry;
+    array.serial = entry = ++serials.latest;
+    break;
+  }
+  return array;
+}
+
 void* own_pointer(const MpbArray& array) {
+  require_lines(array, "local", {nullptr, 0});
   return array.team->backend->access().own_mpb() + array.offset;
 }
 
 void Allocation::release(bool later) {
   TeamState& team = *array_.team;
+  if (array_.entry != nullptr) *array_.entry = 0;
   if (later) return team.backend->teams().release(team, array_.offset, true);
   const lib::Observed observed(*team.backend,
                                lib::call_of(team, mpb::CallKind::release, "release", site_));
@@ -161,16 +186,23 @@ void Allocation::release(bool later) {
 }  // namespace detail
 
 Flag::Flag(const detail::MpbArray& array, detail::Site site)
-    : line_(array, site), consumed_(array.team->backend->settings().first_count) {}
+    : array_(array), line_(array, site), consumed_(array.team->backend->settings().first_count) {
+  array_.backend = array.team->backend;
+}
+
+const detail::TeamState& Flag::team_for(const char* call, detail::Site site) const {
+  if (array_.team == nullptr) detail::fail_moved(*array_.backend, "Flag", call, site);
+  return *array_.team;
+}
 
 void Flag::signal(int rank, detail::Site site) const {
-  const detail::TeamState& team = *line_.array().team;
+  const detail::TeamState& team = team_for("signal", site);
   lib::Backend& backend = *team.backend;
   const lib::Observed observed(
       backend, detail::access_call(team, "signal", lib::core_or_none(team, rank), site));
   lib::require_rank(team, "rank", rank);
   // There is no remote increment, and the last writer may have been another core.
-  const mpb::Address flag = detail::address_of(line_.array(), rank);
+  const mpb::Address flag = detail::address_of(array_, rank);
   const mpb::FlagValue count = backend.access().read_flag(flag) + 1;
   backend.access().write_flag({flag, count});
   // Where writes are posted, the next writer could otherwise still read the old count.
@@ -178,16 +210,16 @@ void Flag::signal(int rank, detail::Site site) const {
 }
 
 void Flag::wait(detail::Site site) {
-  const detail::TeamState& team = *line_.array().team;
+  const detail::TeamState& team = team_for("Flag::wait", site);
   const lib::Observed observed(*team.backend, detail::access_call(team, "Flag::wait", -1, site));
-  team.backend->access().wait(detail::next_signal(line_.array(), consumed_));
+  team.backend->access().wait(detail::next_signal(array_, consumed_));
   ++consumed_;
 }
 
 bool Flag::test(detail::Site site) {
-  const detail::TeamState& team = *line_.array().team;
+  const detail::TeamState& team = team_for("Flag::test", site);
   const lib::Observed observed(*team.backend, detail::access_call(team, "Flag::test", -1, site));
-  const mpb::Watch watch = detail::next_signal(line_.array(), consumed_);
+  const mpb::Watch watch = detail::next_signal(array_, consumed_);
   if (!watch.met_by(team.backend->access().read_flag(watch.flag))) {
     team.backend->progress().relax();
     return false;

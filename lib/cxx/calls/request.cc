@@ -21,10 +21,17 @@ Pending* make_request(Pending* pending, const mpb::Call& call, std::span<const s
 
 namespace {
 
-/// A wait is named after what it waits for. A destructor has no site, so it cites that call's.
-mpb::Call waiting_for(const detail::Pending& pending, detail::Site site) {
-  mpb::Call call = pending.call;
-  call.kind = mpb::CallKind::wait;
+/// `begun` must outlive the result. A destructor has no site, so it cites that call's.
+mpb::Call waiting_for(const mpb::Call& begun, const char* name, detail::Site site) {
+  mpb::Call call = {.kind = mpb::CallKind::wait,
+                    .has_request = true,
+                    .name = name,
+                    .where = begun.where,
+                    .team = begun.team,
+                    .team_size = begun.team_size,
+                    .peer = begun.peer,
+                    .bytes = begun.bytes};
+  call.request = &begun;
   if (site.file != nullptr) call.where = {site.file, site.line};
   return call;
 }
@@ -44,7 +51,8 @@ Received finish_request(detail::Pending& pending) {
 bool Request::test(detail::Site site) {
   if (pending_ == nullptr) return true;
   lib::Backend& backend = *pending_->team->backend;
-  const lib::Observed observed(backend, waiting_for(*pending_, site));
+  const mpb::Call begun = pending_->call;
+  const lib::Observed observed(backend, waiting_for(begun, "Request::test", site));
   backend.progress().poll();
   if (!backend.requests().complete(*pending_)) {
     backend.progress().relax();
@@ -56,7 +64,9 @@ bool Request::test(detail::Site site) {
 
 Received Request::wait(detail::Site site) {
   if (pending_ != nullptr) {
-    const lib::Observed observed(*pending_->team->backend, waiting_for(*pending_, site));
+    const mpb::Call begun = pending_->call;
+    const char* const name = site.file != nullptr ? "Request::wait" : "~Request";
+    const lib::Observed observed(*pending_->team->backend, waiting_for(begun, name, site));
     received_ = finish_request(*std::exchange(pending_, nullptr));
   }
   return received_;

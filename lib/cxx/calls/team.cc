@@ -42,9 +42,20 @@ void destroy_team(TeamState& team, bool unwinding) {
   team.backend->teams().destroy(team, false);
 }
 
-int run_program(Backend& backend, detail::Program program) {
+int call_program(Backend& backend, detail::Program program) {
+  const std::size_t free = backend.teams().available(backend.world());
   Team world(backend.world());
   const int status = program.call(program.function, world);
+  if (status != 0 || backend.teams().available(backend.world()) == free) return status;
+  backend.finish();  // An exception may have postponed releases.
+  if (backend.teams().available(backend.world()) != free) {
+    backend.fail("the core's function returns while a buffer, flag, stream or team still exists");
+  }
+  return status;
+}
+
+int run_program(Backend& backend, detail::Program program) {
+  const int status = call_program(backend, program);
   if (status == 0) backend.finish();
   return status;
 }
@@ -83,60 +94,67 @@ struct SplitEntry {
 
 }  // namespace
 
-int Team::rank() const { return state_->rank; }
-int Team::size() const { return state_->group.size; }
-Tile Team::tile() const { return tile(rank()); }
+Team::Team(detail::TeamState& state)
+    : Operations(detail::TeamRef(state)), owned_(state.parent != nullptr ? &state : nullptr) {}
+
+int Team::rank() const { return state("rank").rank; }
+int Team::size() const { return state("size").group.size; }
+Tile Team::tile() const { return tile(state("tile").rank); }
 
 Tile Team::tile(int rank, Site site) const {
-  if (lib::core_or_none(*state_, rank) < 0) {
-    const lib::Observed observed(*state_->backend,
-                                 lib::call_of(*state_, mpb::CallKind::access, "tile", site));
-    lib::require_rank(*state_, "rank", rank);
+  detail::TeamState& team = state("tile", site);
+  if (lib::core_or_none(team, rank) < 0) {
+    const lib::Observed observed(*team.backend,
+                                 lib::call_of(team, mpb::CallKind::access, "tile", site));
+    lib::require_rank(team, "rank", rank);
   }
-  const mpb::Tile tile = state_->group.tile(rank);
+  const mpb::Tile tile = team.group.tile(rank);
   return {tile.x, tile.y};
 }
 
-Duration Team::now() const { return Duration(state_->backend->clock().now()); }
-void Team::compute(std::uint64_t cycles) { state_->backend->clock().compute(cycles); }
-std::size_t Team::mpb_available() const { return state_->backend->teams().available(*state_); }
+Duration Team::now() const { return Duration(state("now").backend->clock().now()); }
+void Team::compute(std::uint64_t cycles) { state("compute").backend->clock().compute(cycles); }
+std::size_t Team::mpb_available() const { return team_.backend->teams().available(state("mpb_available")); }
 
 detail::MpbArray Team::reserve(std::size_t count, detail::Type type, bool required, Site site) {
-  mpb::Call call = lib::call_of(*state_, mpb::CallKind::allocate, "allocate", site);
+  detail::TeamState& team = state("allocate", site);
+  mpb::Call call = lib::call_of(team, mpb::CallKind::allocate, "allocate", site);
   call.bytes = count * type.bytes;
   call.type = type.name;
-  const lib::Observed observed(*state_->backend, call);
-  return allocate_lines(*state_, count, type.bytes, std::nullopt, required);
+  const lib::Observed observed(*team.backend, call);
+  return allocate_lines(team, count, type.bytes, std::nullopt, required);
 }
 
-Flag Team::flag(Site site) { return Flag(allocate_flag(*state_, true, site), site); }
+Flag Team::flag(Site site) { return Flag(allocate_flag(state("flag", site), true, site), site); }
 
 std::optional<Flag> Team::try_flag(Site site) {
-  const detail::MpbArray array = allocate_flag(*state_, false, site);
+  const detail::MpbArray array = allocate_flag(state("try_flag", site), false, site);
   if (array.team == nullptr) return std::nullopt;
   return Flag(array, site);
 }
 
 Lock Team::lock_of(int rank, Site site) {
-  const lib::Observed observed(*state_->backend,
-                               lib::call_of(*state_, mpb::CallKind::access, "lock_of", site));
-  lib::require_rank(*state_, "rank", rank);
-  return Lock(*state_, state_->group.core(rank));
+  detail::TeamState& team = state("lock_of", site);
+  const lib::Observed observed(*team.backend,
+                               lib::call_of(team, mpb::CallKind::access, "lock_of", site));
+  lib::require_rank(team, "rank", rank);
+  return Lock(team, team.group.core(rank));
 }
 
 Team Team::split(int color, const SplitOptions& options, Site site) {
-  lib::Backend& backend = *state_->backend;
-  mpb::Call call = lib::call_of(*state_, mpb::CallKind::collective, "split", site);
+  detail::TeamState& team = state("split", site);
+  lib::Backend& backend = *team.backend;
+  mpb::Call call = lib::call_of(team, mpb::CallKind::collective, "split", site);
   call.bytes = options.mpb_bytes;
   const lib::Observed observed(backend, call);
-  lib::require_agreement(*state_, "sizes", options.mpb_bytes);
+  lib::require_agreement(team, "sizes", options.mpb_bytes);
 
   const auto count = static_cast<std::size_t>(size());
   auto* all = static_cast<SplitEntry*>(lib::reserve_private(backend, count * sizeof(SplitEntry)));
   const SplitEntry own{color, options.key, rank()};
   backend.collectives().perform(
-      *state_,
-      {.problem = {.op = collectives::Op::allgather, .group = &state_->group, .bytes = sizeof own},
+      team,
+      {.problem = {.op = collectives::Op::allgather, .group = &team.group, .bytes = sizeof own},
        .input = reinterpret_cast<const std::byte*>(&own),
        .output = reinterpret_cast<std::byte*>(all),
        .algorithm = lib::planners_choice});
@@ -149,16 +167,16 @@ Team Team::split(int color, const SplitOptions& options, Site site) {
 
   auto* cores = static_cast<int*>(lib::reserve_private(backend, members.size() * sizeof(int)));
   std::transform(members.begin(), members.end(), cores,
-                 [this](const SplitEntry& member) { return state_->group.core(member.rank); });
-  detail::TeamState& team =
-      backend.teams().divide(*state_, {cores, members.size()}, options.mpb_bytes);
+                 [&team](const SplitEntry& member) { return team.group.core(member.rank); });
+  detail::TeamState& made =
+      backend.teams().divide(team, {cores, members.size()}, options.mpb_bytes);
   backend.arena().release(cores);
   backend.arena().release(all);
-  return Team(team);
+  return Team(made);
 }
 
 void Team::destroy(bool later) {
-  if (state_->parent != nullptr) lib::destroy_team(*state_, later);
+  lib::destroy_team(*owned_, later);
 }
 
 }  // namespace tilecast

@@ -1,5 +1,6 @@
 // What each built-in operator makes of two elements. Kernels of every width are compiled from
-// these, so all give the same bits. Each is commutative down to the bit, NaNs included.
+// these, so all give the same bits. Each is commutative down to the bit, NaNs included. None raises
+// a floating-point exception for a quiet NaN, as `<` and the processor's own min and max would.
 #pragma once
 
 #include <bit>
@@ -34,8 +35,20 @@ bool beats(T a, T b) {
   if constexpr (std::floating_point<T>) {
     const bool a_negative = __builtin_signbit(a) != 0;
     if (a_negative != (__builtin_signbit(b) != 0)) return a_negative == lowest;
+    return lowest ? __builtin_isless(a, b) : __builtin_isless(b, a);
+  } else {
+    return lowest ? a < b : b < a;
   }
-  return lowest ? a < b : b < a;
+}
+
+/// All ones if either is the bits of a NaN, and else zero. It is integer arithmetic, because a
+/// compiler may move a floating-point comparison ahead of the test that guards it.
+template <class T, class Bits>
+Bits nan_mask(Bits a, Bits b) {
+  constexpr Bits magnitude = ~Bits{0} >> 1;
+  constexpr auto infinity = std::bit_cast<Bits>(std::numeric_limits<T>::infinity());
+  const Bits borrows = (infinity - (a & magnitude)) | (infinity - (b & magnitude));
+  return Bits{0} - (borrows >> (std::numeric_limits<Bits>::digits - 1));
 }
 
 /// The better of the two by `beats`, in a form without branches where that can be vectorised.
@@ -43,11 +56,15 @@ template <bool lowest, class T>
 T extreme(T a, T b) {
   if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
     using Bits = std::conditional_t<std::same_as<T, float>, std::uint32_t, std::uint64_t>;
-    // Between numbers, these differ only if they are zeros of opposite sign.
+    // With a NaN, both operands become zero before they are compared.
+    const Bits unordered = nan_mask<T>(std::bit_cast<Bits>(a), std::bit_cast<Bits>(b));
+    a = std::bit_cast<T>(std::bit_cast<Bits>(a) & ~unordered);
+    b = std::bit_cast<T>(std::bit_cast<Bits>(b) & ~unordered);
+    // These differ only if the operands are zeros of opposite sign.
     const auto one = std::bit_cast<Bits>((lowest ? a < b : a > b) ? a : b);
     const auto other = std::bit_cast<Bits>((lowest ? b < a : b > a) ? b : a);
-    const auto number = std::bit_cast<T>(lowest ? one | other : one & other);
-    return __builtin_isunordered(a, b) ? std::numeric_limits<T>::quiet_NaN() : number;
+    constexpr auto nan = std::bit_cast<Bits>(std::numeric_limits<T>::quiet_NaN());
+    return std::bit_cast<T>((lowest ? one | other : one & other) | (nan & unordered));
   } else {
     return quieted(beats<lowest>(b, a) ? b : a);
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <new>
 
 #include "lib/cxx/calls/arguments.hpp"
@@ -266,6 +267,10 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
       lib::call_of(team, collective ? mpb::CallKind::collective : mpb::CallKind::access,
                    name_of(call.kind), site);
   opening.peer = lib::core_or_none(team, call.peer);
+  if (!collective) opening.tag = options.tag;
+  if (call.kind.end == StreamKind::End::send) {
+    opening.sends_to = static_cast<std::int16_t>(opening.peer);
+  }
   opening.type = call.type.name;
   opening.op = call.op.name;
   const lib::Observed observed(backend, opening);

@@ -6,10 +6,12 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     deps = [
         "//base/mapping",
+        "//base/memory",
         "//collectives/planner",
         "//emulator/hosts",
         "//emulator/port",
         "//lib/cxx",
+        "//lib/cxx/calls",
         "//lib/cxx/include",
         "//lib/runtime",
         "//lib/start/launch",

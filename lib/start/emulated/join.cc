@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "base/mapping/reservation.hpp"
+#include "base/memory/memcheck.hpp"
 #include "emulator/hosts/job_segment.hpp"
 #include "lib/start/emulated/core.hpp"
 #include "lib/start/emulated/simulate.hpp"
@@ -63,6 +64,9 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
 
  private:
   void hand_over() override {
+    // The kernel's reply overwrites the commands, which have padding.
+    const emulator::CommandBuffer commands = segment_.command_buffer(port_.core());
+    base::mark_initialised(commands.commands(), commands.header().command_bytes);
     handoff_.hand_back();
     handoff_.wait_for_kernel();
   }
@@ -89,10 +93,13 @@ std::unique_ptr<hosted::Attachment> join(const hosted::LaunchInfo& info,
 
 void run_all(const hosted::LaunchInfo& info, const lib::Settings& settings,
              detail::Program program) {
+  const CoreProgram on_each_core = core_program(program);
+  const DefaultFloatingPoint for_the_kernel;
   try {
     const auto segment = emulator::JobSegment::adopt(info.segment);
-    segment.store_statistics(
-        simulate(segment.job(), core_program(program), settings, segment.status_view()));
+    emulator::StatusView view = segment.status_view();
+    view.crash_sink = hosted::announce_failure;
+    segment.store_statistics(simulate(segment.job(), on_each_core, settings, view));
   } catch (const emulator::Failure& failure) {
     hosted::end_job(failure.what(), failure.status());
   } catch (const std::exception& error) {

@@ -3,6 +3,7 @@
 
 #include "base/mapping/reservation.hpp"
 #include "collectives/planner/planner.hpp"
+#include "lib/cxx/calls/run_program.hpp"
 #include "lib/start/emulated/core.hpp"
 #include "lib/start/launch/launch_info.hpp"
 #include "tilecast/simulate.hpp"
@@ -33,14 +34,18 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
 }
 
 emulated::CoreProgram emulated::core_program(detail::Program program) {
-  return [program](lib::Backend& backend, emulator::Port& /*port*/) {
-    Team world(backend.world());
-    return program.call(program.function, world);
+  std::fenv_t environment{};
+  std::fegetenv(&environment);
+  return [program, environment](lib::Backend& backend, emulator::Port& /*port*/) {
+    std::fesetenv(&environment);
+    return lib::call_program(backend, program);
   };
 }
 
 Timing detail::simulate(const std::string& chip, int cores, Program program,
                         const SimulateOptions& options) {
+  const emulated::CoreProgram on_each_core = emulated::core_program(program);
+  const emulated::DefaultFloatingPoint for_the_kernel;
   const emulator::Job job = {emulator::Floorplan(emulator::load_chip(chip, options.set), cores),
                              {.seed = options.seed.value_or(0),
                               .perturb = options.seed.has_value(),
@@ -49,7 +54,7 @@ Timing detail::simulate(const std::string& chip, int cores, Program program,
   const std::string algorithms = hosted::join_algorithms(options.algorithms);
   try {
     const emulator::Statistics statistics =
-        emulated::simulate(job, emulated::core_program(program), {algorithms});
+        emulated::simulate(job, on_each_core, {algorithms});
     return {Duration(statistics.time), statistics.cycles};
   } catch (const emulator::Failure& failure) {
     throw SimulationError(failure.what(), failure.status());

@@ -86,8 +86,8 @@ class Process {
 
   /// Calls the `detail::Program` that `program` points to, and lets no exception past.
   static int guarded(void* program, Team& world) {
-    const auto give_up = [&world](const char* what) {
-      end_job("core " + std::to_string(world.rank()) + ": uncaught exception: " + what);
+    const auto give_up = [core = world.rank()](const char* what) {
+      end_job("core " + std::to_string(core) + ": uncaught exception: " + what);
     };
     try {
       const auto& [call, function] = *static_cast<detail::Program*>(program);

@@ -5,9 +5,11 @@
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -39,6 +41,17 @@ void die_with_launcher(int socket) {
   fcntl(socket, F_SETFL, O_ASYNC);
   pollfd already_gone = {.fd = socket, .events = POLLIN, .revents = 0};
   if (poll(&already_gone, 1, 0) > 0) kill(getpid(), SIGKILL);
+}
+
+/// An abort message is one packet in every version: a byte of status, then the text.
+bool send_packet(int socket, int status, std::string_view text) {
+  auto first = static_cast<char>(status);
+  std::array<iovec, 2> parts = {
+      {{&first, 1}, {const_cast<char*>(text.data()), std::min(text.size(), packet_bytes - 1)}}};
+  msghdr packet = {};
+  packet.msg_iov = parts.data();
+  packet.msg_iovlen = parts.size();
+  return sendmsg(socket, &packet, MSG_NOSIGNAL) > 0;
 }
 
 }  // namespace
@@ -90,10 +103,12 @@ std::optional<LaunchInfo> take_launch_info() {
   return info;
 }
 
-// An abort message is one packet in every version: a byte of status, then the text.
 bool send_abort_message(int socket, const AbortMessage& failure) {
-  const std::string packet = static_cast<char>(failure.status) + failure.message;
-  return send(socket, packet.data(), std::min(packet.size(), packet_bytes), MSG_NOSIGNAL) > 0;
+  return send_packet(socket, failure.status, failure.message);
+}
+
+void announce_failure(std::string_view message, int status) {
+  send_packet(launcher_socket(), status, message);
 }
 
 std::optional<AbortMessage> receive_abort_message(int socket) {

@@ -12,7 +12,7 @@ namespace tilecast::hosted {
 
 /// Rises with every change that would make a launcher and a program misread each other: to
 /// `LaunchInfo`, or to the layout of a native or emulated segment.
-inline constexpr int protocol_version = 2;
+inline constexpr int protocol_version = 3;
 
 /// Holds "VERSION SOCKET ...". Those two fields keep their meaning in every version, so that any
 /// program can tell any launcher that they do not match.
@@ -47,6 +47,9 @@ struct AbortMessage {
 [[nodiscard]] bool send_abort_message(int socket, const AbortMessage& failure);
 /// Empty if none has been sent. It never waits.
 std::optional<AbortMessage> receive_abort_message(int socket);
+
+/// Tells the launcher why this process is about to end. It is safe in a signal handler.
+void announce_failure(std::string_view message, int status);
 
 /// Flushes the program's output and ends its process, and so the job. The launcher prints the first
 /// such message of a job, which should name the core; a process without a launcher prints its own.

@@ -7,10 +7,10 @@ hosted_library(
     hdrs = ["jobs.hpp"],
     visibility = ["//tests:__subpackages__"],
     deps = [
-        "//lib:tilecast",
         "//lib/cxx/calls",
         "//lib/runtime",
         "//lib/start/emulated",
+        "//lib:tilecast",
         "//tests/mpb/shm:threads",
     ],
 )

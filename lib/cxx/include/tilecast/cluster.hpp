@@ -23,7 +23,7 @@ class Cluster : private Team {
       : Team(detail::join_cluster(state_of(world), site)), cores_(world.size()) {}
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
-  ~Cluster() { detail::leave_cluster(*std::exchange(state_, nullptr), detail::unwinding()); }
+  ~Cluster() { detail::leave_cluster(*team_.state, detail::unwinding()); }
 
   using Team::rank;
   using Team::size;

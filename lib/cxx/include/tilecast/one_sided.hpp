@@ -18,7 +18,16 @@ struct MpbArray {
   std::uint32_t offset = 0;
   std::size_t count = 0;
   std::size_t element_bytes = 1;
+  lib::Backend* backend = nullptr;  ///< It stays when a move takes `team` away.
+  std::uint64_t* entry = nullptr;   ///< Holds `serial` while the buffer exists. It may be null.
+  std::uint64_t serial = 0;
+
+  /// Leaves this moved from.
+  MpbArray take() { return std::exchange(*this, {.backend = backend}); }
 };
+
+/// The array of a new buffer, with its serial number.
+MpbArray with_serial(MpbArray array);
 
 /// The other side of a put or get: private memory, or else `own` in this core's MPB.
 struct Access {
@@ -39,8 +48,8 @@ void* own_pointer(const MpbArray& array);
 class Allocation {
  public:
   explicit Allocation(const MpbArray& array, Site site) : array_(array), site_(site) {}
-  Allocation(Allocation&& other) noexcept
-      : array_(std::exchange(other.array_, {})), site_(other.site_) {}
+  Allocation(Allocation&& other) noexcept : array_(other.array_.take()), site_(other.site_) {}
+  /// The array that this held is released with `other`.
   Allocation& operator=(Allocation&& other) noexcept {
     std::swap(array_, other.array_);
     std::swap(site_, other.site_);
@@ -49,8 +58,6 @@ class Allocation {
   ~Allocation() {
     if (array_.team != nullptr) release(unwinding());
   }
-
-  [[nodiscard]] const MpbArray& array() const { return array_; }
 
  private:
   void release(bool later);
@@ -136,6 +143,9 @@ class Slice {
     return how;
   }
 
+  template <class>
+  friend class Buffer;
+
   detail::MpbArray array_;
 };
 
@@ -144,7 +154,14 @@ template <class T>
 class Buffer : public Slice<T> {
  public:
   explicit Buffer(const detail::MpbArray& array, detail::Site site)
-      : Slice<T>(array), lines_(array, site) {}
+      : Slice<T>(detail::with_serial(array)), lines_(this->array_, site) {}
+  Buffer(Buffer&& other) noexcept : Slice<T>(other.array_.take()), lines_(std::move(other.lines_)) {}
+  Buffer& operator=(Buffer&& other) noexcept {
+    this->array_ = other.array_.take();
+    lines_ = std::move(other.lines_);
+    return *this;
+  }
+  ~Buffer() = default;
 
  private:
   detail::Allocation lines_;
@@ -154,6 +171,15 @@ class Buffer : public Slice<T> {
 class Flag {
  public:
   explicit Flag(const detail::MpbArray& array, detail::Site site);
+  Flag(Flag&& other) noexcept
+      : array_(other.array_.take()), line_(std::move(other.line_)), consumed_(other.consumed_) {}
+  Flag& operator=(Flag&& other) noexcept {
+    array_ = other.array_.take();
+    line_ = std::move(other.line_);
+    consumed_ = other.consumed_;
+    return *this;
+  }
+  ~Flag() = default;
 
   /// Adds one to the counter at `rank`, after this core's earlier puts and gets. A counter has
   /// one writer at a time: a new one must be ordered after the last.
@@ -164,6 +190,9 @@ class Flag {
   [[nodiscard]] bool test(detail::Site site = {});
 
  private:
+  [[nodiscard]] const detail::TeamState& team_for(const char* call, detail::Site site) const;
+
+  detail::MpbArray array_;
   detail::Allocation line_;
   std::uint64_t consumed_ = 0;
 };

@@ -23,7 +23,7 @@ class Operations {
   static constexpr bool blocking = std::is_void_v<Result>;
 
  public:
-  explicit Operations(detail::TeamState* team) : state_(team) {}
+  explicit Operations(const detail::TeamRef& team) : team_(team) {}
 
   Result barrier(const Options& options = {}, Site site = {}) {
     return issue({.kind = Kind::barrier}, options, site);
@@ -137,9 +137,9 @@ class Operations {
     require_lifetime<D>();
     const detail::Message message{to, detail::type_of<T>(), options};
     if constexpr (blocking) {
-      detail::send(*state_, detail::input_of<T>(data), message, site);
+      detail::send(state("send", site), detail::input_of<T>(data), message, site);
     } else {
-      return Request(detail::begin_send(*state_, detail::input_of<T>(data), message, site));
+      return Request(detail::begin_send(state("send", site), detail::input_of<T>(data), message, site));
     }
   }
 
@@ -150,9 +150,9 @@ class Operations {
     const detail::Message message{from, detail::type_of<detail::Element<D>>(), options};
     const detail::Output target = detail::output_of(std::forward<D>(data));
     if constexpr (blocking) {
-      return detail::receive(*state_, target, message, site);
+      return detail::receive(state("recv", site), target, message, site);
     } else {
-      return Request(detail::begin_receive(*state_, target, message, site));
+      return Request(detail::begin_receive(state("recv", site), target, message, site));
     }
   }
 
@@ -192,13 +192,19 @@ class Operations {
   Result issue(const detail::Collective& call, const Options& options, Site site,
                [[maybe_unused]] std::size_t op_bytes = 0) {
     if constexpr (blocking) {
-      detail::perform(*state_, call, options, site);
+      detail::perform(state(call.kind, site), call, options, site);
     } else {
-      return Request(detail::begin(*state_, call, op_bytes, options, site));
+      return Request(detail::begin(state(call.kind, site), call, op_bytes, options, site));
     }
   }
 
-  detail::TeamState* state_;  // NOLINT(misc-non-private-member-variables-in-classes)
+  /// `call` is a name or a `Kind`. Only the result of `async()` can outlive its team.
+  template <class Name>
+  [[nodiscard]] detail::TeamState& state(Name call, Site site = {nullptr, 0}) const {
+    return blocking ? team_.get(call, site) : team_.get_if_alive(call, site);
+  }
+
+  detail::TeamRef team_;  // NOLINT(misc-non-private-member-variables-in-classes)
 
  private:
   template <class D>

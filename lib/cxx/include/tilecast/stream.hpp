@@ -20,6 +20,10 @@ struct StreamState {
   const std::byte* pop_end = nullptr;
 };
 
+/// What a moved-from stream points to. It has no elements and no space, so each call takes the path
+/// that checks, and nothing writes to it.
+inline constexpr StreamState no_stream;
+
 /// A point-to-point stream is shaped like a broadcast from its sending end.
 struct StreamKind {
   enum class End : std::uint8_t { collective, send, receive };
@@ -61,29 +65,35 @@ class Stream {
  public:
   class Iterator;
 
-  explicit Stream(detail::StreamState* state) : state_(state) {}
-  Stream(Stream&& other) noexcept : state_(std::exchange(other.state_, nullptr)) {}
+  Stream(detail::StreamState* state, lib::Backend& backend)
+      : state_(state), owned_(state), backend_(&backend) {}
+  Stream(Stream&& other) noexcept
+      : state_(std::exchange(other.state_, none())),
+        owned_(std::exchange(other.owned_, nullptr)),
+        backend_(other.backend_) {}
+  /// The stream that this held is destroyed with `other`.
   Stream& operator=(Stream&& other) noexcept {
-    std::swap(state_, other.state_);
+    state_ = std::exchange(other.state_, none());
+    std::swap(owned_, other.owned_);
     return *this;
   }
   ~Stream() {
-    if (state_ != nullptr) detail::destroy(*state_, detail::unwinding());
+    if (owned_ != nullptr) detail::destroy(*owned_, detail::unwinding());
   }
 
   void push(const T& element, Site site = {}) {
-    if (state_->push_next == state_->push_end) return detail::push(*state_, {&element, 1}, site);
+    if (state_->push_next == state_->push_end) return detail::push(state("push", site), {&element, 1}, site);
     __builtin_memcpy(state_->push_next, &element, sizeof(T));
     state_->push_next += sizeof(T);
   }
   void push(std::span<const T> elements, Site site = {}) {
-    detail::push(*state_, {elements.data(), elements.size()}, site);
+    detail::push(state("push", site), {elements.data(), elements.size()}, site);
   }
 
   [[nodiscard]] T pop(Site site = {}) {
     std::array<std::byte, sizeof(T)> bytes;
     if (state_->pop_next == state_->pop_end) {
-      detail::pop(*state_, {bytes.data(), 1}, true, site);
+      detail::pop(state("pop", site), {bytes.data(), 1}, true, site);
     } else {
       __builtin_memcpy(bytes.data(), state_->pop_next, sizeof(T));
       state_->pop_next += sizeof(T);
@@ -92,24 +102,33 @@ class Stream {
   }
   /// Fills `elements`, unless the stream ends first. Returns how many came.
   std::size_t pop(std::span<T> elements, Site site = {}) {
-    return detail::pop(*state_, {elements.data(), elements.size()}, false, site);
+    return detail::pop(state("pop", site), {elements.data(), elements.size()}, false, site);
   }
   /// Waits until there is an element to pop, or there will never be another.
   [[nodiscard]] bool done(Site site = {}) {
-    return state_->pop_next == state_->pop_end && detail::at_end(*state_, site);
+    return state_->pop_next == state_->pop_end && detail::at_end(state("Stream::done", site), site);
   }
 
   /// Sends what has been pushed, without waiting for a whole chunk.
-  void flush(Site site = {}) { detail::flush(*state_, site); }
+  void flush(Site site = {}) { detail::flush(state("flush", site), site); }
   /// Ends this core's pushing. A stream with a count closes by itself.
-  void close(Site site = {}) { detail::close(*state_, site); }
+  void close(Site site = {}) { detail::close(state("close", site), site); }
 
   /// A range-for pops to the end.
   Iterator begin() { return Iterator(*this); }
   std::default_sentinel_t end() { return {}; }
 
  private:
+  static detail::StreamState* none() { return const_cast<detail::StreamState*>(&detail::no_stream); }
+
+  [[nodiscard]] detail::StreamState& state(const char* call, Site site) const {
+    if (state_ != owned_) detail::fail_moved(*backend_, "Stream", call, site);
+    return *owned_;
+  }
+
   detail::StreamState* state_;
+  detail::StreamState* owned_;  ///< The same, unless this has been moved from.
+  lib::Backend* backend_;
 };
 
 /// Dereferencing pops, so it is done once for each element, and leaving a loop early loses none.

@@ -34,15 +34,22 @@ class Team : public Operations<void> {
   using StreamKind = detail::StreamKind;
 
  public:
-  explicit Team(detail::TeamState& state) : Operations(&state) {}
-  Team(Team&& other) noexcept : Operations(std::exchange(other.state_, nullptr)) {}
+  explicit Team(detail::TeamState& state);
+  Team(Team&& other) noexcept
+      : Operations(other.team_), owned_(std::exchange(other.owned_, nullptr)) {
+    other.team_.state = nullptr;
+  }
+  /// The team that this held is destroyed with `other`.
   Team& operator=(Team&& other) noexcept {
-    std::swap(state_, other.state_);
+    if (this == &other) return *this;
+    team_ = other.team_;
+    other.team_.state = nullptr;
+    std::swap(owned_, other.owned_);
     return *this;
   }
   /// For a team that came from a split, this is collective over the parent.
   ~Team() {
-    if (state_ != nullptr) destroy(detail::unwinding());
+    if (owned_ != nullptr) destroy(detail::unwinding());
   }
 
   [[nodiscard]] int rank() const;
@@ -57,7 +64,7 @@ class Team : public Operations<void> {
 
   /// The same calls, but each returns a `Request` at once. A team's collectives run in the order
   /// in which they were begun.
-  [[nodiscard]] Operations<Request> async() { return Operations<Request>(state_); }
+  [[nodiscard]] Operations<Request> async() { return Operations<Request>(team_); }
 
   using Operations::allreduce;
   using Operations::reduce;
@@ -99,7 +106,7 @@ class Team : public Operations<void> {
   Received sendrecv(const Sent& sent, int to, D&& received, int from,
                     const MessageOptions& options = {}, Site site = {}) {
     using T = detail::Element<const Sent&>;
-    return detail::exchange(*state_, detail::input_of<T>(sent), {to, detail::type_of<T>(), options},
+    return detail::exchange(state("sendrecv", site), detail::input_of<T>(sent), {to, detail::type_of<T>(), options},
                             detail::output_of(std::forward<D>(received)),
                             {from, detail::type_of<detail::Element<D>>(), options}, site);
   }
@@ -175,13 +182,12 @@ class Team : public Operations<void> {
   }
 
   /// For the library's own layers.
-  friend detail::TeamState& state_of(const Team& team) { return *team.state_; }
+  friend detail::TeamState& state_of(const Team& team) { return team.state("a call"); }
 
  private:
   template <class T>
   Stream<T> open(StreamKind kind, int peer, const StreamOptions& options, Site site) {
-    return Stream<T>(
-        detail::open_stream(*state_, {kind, detail::type_of<T>(), peer}, options, site));
+    return open<T>({kind, detail::type_of<T>(), peer}, options, site);
   }
 
   template <class T, class Op>
@@ -192,11 +198,19 @@ class Team : public Operations<void> {
                   "copyable. Capture by reference.");
     const detail::StreamCall call{kind, detail::type_of<T>(), root, detail::describe<T>(op),
                                   sizeof(Op)};
-    return Stream<T>(detail::open_stream(*state_, call, options, site));
+    return open<T>(call, options, site);
+  }
+
+  template <class T>
+  Stream<T> open(const detail::StreamCall& call, const StreamOptions& options, Site site) {
+    return Stream<T>(detail::open_stream(state("opening a stream", site), call, options, site),
+                     *team_.backend);
   }
 
   detail::MpbArray reserve(std::size_t count, detail::Type type, bool required, Site site);
   void destroy(bool later);
+
+  detail::TeamState* owned_;  ///< What the destructor destroys. Null for the world.
 };
 
 }  // namespace tilecast

@@ -7,13 +7,13 @@
 #include <span>
 
 #include "tilecast/detail/data.hpp"
+#include "tilecast/detail/handles.hpp"
 #include "tilecast/detail/op.hpp"
 #include "tilecast/operators.hpp"
 #include "tilecast/options.hpp"
 
 namespace tilecast::detail {
 
-struct TeamState;
 struct Pending;
 
 struct Collective {

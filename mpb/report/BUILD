@@ -1,0 +1,8 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "report",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = ["//mpb/port"],
+)
