@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -48,7 +49,7 @@ Stacks::Stacks(std::size_t count, std::size_t guard_bytes)
   guard_bytes_ = guarded ? std::max(std::min(guard_bytes, share) / mib * mib, mib) : 0;
   const int protection = guarded ? PROT_NONE : PROT_READ | PROT_WRITE;
   // Valgrind, and processors with short addresses, have less address space than any limit says.
-  while ((memory_ = map(count * (guard_bytes_ + stack_bytes_), protection)) == nullptr) {
+  while ((memory_ = map(count * stride(), protection)) == nullptr) {
     if (guard_bytes_ <= mib) {
       throw std::runtime_error("cannot map " + std::to_string(count) + " stacks of " +
                                std::to_string(stack_bytes_ / mib) +
@@ -59,7 +60,7 @@ Stacks::Stacks(std::size_t count, std::size_t guard_bytes)
   for (std::size_t index = 0; guarded && index < count; ++index) {
     if (mprotect((*this)[index].data(), stack_bytes_, PROT_READ | PROT_WRITE) == 0) continue;
     const std::string cause = std::strerror(errno);
-    munmap(memory_, count * (guard_bytes_ + stack_bytes_));
+    munmap(memory_, count * stride());
     throw std::runtime_error("cannot guard " + std::to_string(count) + " stacks of " +
                              std::to_string(stack_bytes_ / mib) + " MiB: " + cause +
                              " (see ulimit -s, vm.max_map_count and vm.overcommit_memory)");
@@ -69,13 +70,17 @@ Stacks::Stacks(std::size_t count, std::size_t guard_bytes)
 
 Stacks::~Stacks() {
   existing -= count_;
-  munmap(memory_, count_ * (guard_bytes_ + stack_bytes_));
+  munmap(memory_, count_ * stride());
+}
+
+// The extra page spreads the stacks over the sets of the host's TLB.
+std::size_t Stacks::stride() const {
+  return guard_bytes_ + stack_bytes_ + static_cast<std::size_t>(getpagesize());
 }
 
 std::span<std::byte> Stacks::operator[](std::size_t index) const {
   // Stagger the tops, or they would all map to the same few sets of the host's cache.
-  return {memory_ + index * (guard_bytes_ + stack_bytes_) + guard_bytes_,
-          stack_bytes_ - index % 16 * 256};
+  return {memory_ + index * stride() + guard_bytes_, stack_bytes_ - index % 16 * 256};
 }
 
 }  // namespace tilecast::base

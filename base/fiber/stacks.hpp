@@ -19,6 +19,8 @@ class Stacks {
   [[nodiscard]] std::span<std::byte> operator[](std::size_t index) const;
 
  private:
+  [[nodiscard]] std::size_t stride() const;
+
   std::size_t count_;
   std::size_t stack_bytes_;
   std::size_t guard_bytes_;

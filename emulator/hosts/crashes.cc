@@ -52,8 +52,7 @@ bool overflowed(std::span<const std::byte> stack, [[maybe_unused]] const siginfo
                 [[maybe_unused]] const ucontext_t& context) {
   const auto bottom = reinterpret_cast<std::uintptr_t>(stack.data());
 #if defined(__x86_64__)
-  return static_cast<std::uintptr_t>(context.uc_mcontext.gregs[REG_RSP]) < bottom + 4096 ||
-         context.uc_mcontext.gregs[REG_RSP] < 0;
+  return context.uc_mcontext.gregs[REG_RSP] < static_cast<greg_t>(bottom + 4096);
 #elif defined(__aarch64__)
   return context.uc_mcontext.sp < bottom + 4096;
 #else
@@ -130,7 +129,8 @@ CrashReporter::~CrashReporter() {
   const std::scoped_lock lock(handlers_mutex);
   if (--reporters != 0) return;
   for (const auto& [signal, name] : fatal_signals) {
-    if (action_of(signal).sa_sigaction == on_signal) static_cast<void>(std::signal(signal, SIG_DFL));
+    if (action_of(signal).sa_sigaction == on_signal)
+      static_cast<void>(std::signal(signal, SIG_DFL));
   }
 }
 
@@ -145,7 +145,6 @@ void refuse_second_thread(const RunningCore& core) {
 }  // namespace tilecast::emulator
 
 /// AddressSanitizer calls this before each report. A program's own definition takes its place.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 extern "C" [[gnu::weak]] void __asan_on_error() {
   using namespace tilecast;
   if (const emulator::RunningCore* const core = emulator::crashed_core()) {

@@ -214,7 +214,7 @@ void SimulationKernel::execute(Actor& actor, const Command& command, Body body) 
     actor.request = call;
     return;
   }
-  if (call.has_request) call.request = &actor.request;
+  if (call.request != nullptr) call.request = &actor.request;
   state_.notify(&Observer::entered, actor, call);
 }
 

@@ -158,8 +158,8 @@ void Port::enter(const mpb::Call& call) {
       copy_tail(text.file, call.where.file);
     }
     text.line = call.where.line;
-    status_.has_request = call.has_request;
-    if (call.has_request) {
+    status_.has_request = call.request != nullptr;
+    if (call.request != nullptr) {
       copy_tail(status_.request.name, call.request->name);
       copy_tail(status_.request.file, call.request->where.file);
       status_.request.line = call.request->where.line;
@@ -169,7 +169,7 @@ void Port::enter(const mpb::Call& call) {
   }
   status_.log.entered(call);
   if (!config_.observed) return;
-  if (call.has_request) post_call(*call.request, true);
+  if (call.request != nullptr) post_call(*call.request, true);
   post_call(call, false);
 }
 

@@ -213,7 +213,7 @@ class Port {
   const mpb::UnmatchedMessages* messages_ = nullptr;
   bool has_pointers_ = false;
   std::int64_t host_nanoseconds_ = 0;  ///< When the program's own code last began to run.
-  std::thread::id host_thread_;  ///< The thread whose clock that is.
+  std::thread::id host_thread_;        ///< The thread whose clock that is.
   check::HeldBuffers held_;            ///< Empty unless the job is checked.
   Context own_;
   Context* context_ = &own_;

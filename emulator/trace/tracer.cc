@@ -42,7 +42,7 @@ Json details_of(const MoveInfo& move) {
 Json details_of(const mpb::Call& call) {
   Json details = Json::object();
   if (call.where.file != nullptr) details = {{"file", call.where.file}, {"line", call.where.line}};
-  if (call.has_request) {
+  if (call.request != nullptr) {
     Json request = details_of(*call.request);
     details["request"] = call.request->name;
     for (const auto& [key, value] : request.items()) {

@@ -1,9 +1,7 @@
 // One core's runtime, as the interfaces see it: its services, its observer, and how to end the job.
 #pragma once
 
-#include <array>
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -15,13 +13,6 @@
 
 namespace tilecast::lib {
 
-/// A serial number for each of the first buffers that exist at once, and 0 in the unused entries.
-/// A slice that no longer finds its buffer's number has outlived it.
-struct BufferSerials {
-  std::uint64_t latest = 0;
-  std::array<std::uint64_t, 256> entries{};
-};
-
 class Backend {
  public:
   Backend(const Backend&) = delete;
@@ -30,7 +21,6 @@ class Backend {
   [[nodiscard]] const mpb::Chip& chip() const { return chip_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] base::Arena& arena() { return arena_; }
-  [[nodiscard]] BufferSerials& buffer_serials() { return buffer_serials_; }
   [[nodiscard]] TeamState& world() const { return *services_.world; }
 
   [[nodiscard]] Clock& clock() const { return *services_.clock; }
@@ -41,17 +31,14 @@ class Backend {
   [[nodiscard]] Progress& progress() const { return *services_.progress; }
   [[nodiscard]] Requests& requests() const { return *services_.requests; }
 
-  // The port's observer, as mpb/port/port.hpp describes it.
-  virtual void enter(const mpb::Call& call) = 0;
-  virtual void leave() = 0;
-  virtual void note(const mpb::Event& event) = 0;
-
-  /// Checks that nothing is still under way, and completes this core's last writes.
-  virtual void finish() = 0;
+  void enter(const mpb::Call& call) { lifecycle_.enter(call); }
+  void leave() { lifecycle_.leave(); }
+  void note(const mpb::Event& event) { lifecycle_.note(event); }
+  void finish() { lifecycle_.finish(); }
 
   template <class... Parts>
   [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
-    end_job(base::Text(parts...).view());
+    lifecycle_.end_job(base::Text(parts...).view());
     __builtin_trap();
   }
 
@@ -72,20 +59,20 @@ class Backend {
     Requests* requests;
   };
 
-  Backend(const mpb::Chip& chip, std::span<std::byte> memory, const Settings& settings)
-      : chip_(chip), settings_(settings), arena_(memory) {}
+  Backend(Lifecycle& lifecycle, const mpb::Chip& chip, std::span<std::byte> memory,
+          const Settings& settings)
+      : lifecycle_(lifecycle), chip_(chip), settings_(settings), arena_(memory) {}
   ~Backend() = default;
 
   void provide(const Services& services) { services_ = services; }
-  virtual void end_job(std::string_view message) = 0;
 
  private:
+  Lifecycle& lifecycle_;
   Services services_{};
   const char* deferred_failure_ = nullptr;
   const mpb::Chip& chip_;
   Settings settings_;
   base::Arena arena_;
-  BufferSerials buffer_serials_;
 };
 
 inline mpb::Call call_of(const TeamState& team, mpb::CallKind kind, const char* name) {

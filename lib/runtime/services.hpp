@@ -20,6 +20,20 @@ namespace tilecast::lib {
 using rma::Arrival;
 using rma::Envelope;
 
+/// The port's observer, as mpb/port/port.hpp describes it, and the two ways in which a job ends.
+class Lifecycle {
+ public:
+  virtual void enter(const mpb::Call& call) = 0;
+  virtual void leave() = 0;
+  virtual void note(const mpb::Event& event) = 0;
+  /// Checks that nothing is still under way, and completes this core's last writes.
+  virtual void finish() = 0;
+  virtual void end_job(std::string_view message) = 0;
+
+ protected:
+  ~Lifecycle() = default;
+};
+
 /// The port's time, as mpb/port/port.hpp describes it.
 class Clock {
  public:
@@ -57,11 +71,13 @@ class Access {
   ~Access() = default;
 };
 
-/// Teams and their MPB lines. All but `available` are collective, and synchronise. With `later`,
+/// Teams and their MPB lines. All but the queries are collective, and synchronise. With `later`,
 /// the work is done when the program next enters the library.
 class Teams {
  public:
   [[nodiscard]] virtual std::size_t available(TeamState& team) = 0;
+  /// True while a buffer, flag, request, stream or team that it made exists.
+  [[nodiscard]] virtual bool in_use(TeamState& team) = 0;
   /// With `flag`, the first line is made a flag of that value on every member.
   [[nodiscard]] virtual std::optional<rma::Extent> allocate(TeamState& team, std::size_t bytes,
                                                             std::optional<mpb::FlagValue> flag) = 0;

@@ -30,7 +30,6 @@ inline constexpr int no_tag = -2;
 
 struct Call {
   CallKind kind = CallKind::access;
-  bool has_request = false;    ///< It waits for `request`, or tests it.
   std::int16_t sends_to = -1;  ///< The core to which it sends messages with `tag`, if any.
   int tag = no_tag;
   const char* name = "";  ///< As the program spells it, such as "broadcast".
@@ -41,10 +40,9 @@ struct Call {
   std::size_t bytes = 0;     ///< What all parties must agree on; 0 if each core has its own count.
   const char* type = "";     ///< The elements, such as "float64" or "12-byte".
   const char* op = "";       ///< The operator, such as "sum".
-  union {
-    std::uint64_t counts = 0;  ///< A digest of the blocks' counts, where all members pass the same.
-    const Call* request;       ///< With `has_request`: the call that began it.
-  };
+  std::uint64_t counts = 0;  ///< A digest of the blocks' counts, where all members pass the same.
+  /// In a wait for a request, or a test of one: the call that began it.
+  const Call* request = nullptr;
 };
 
 /// A send or a receive, for a deadlock report.

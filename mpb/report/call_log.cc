@@ -30,7 +30,7 @@ void CallLog::use_team(std::uint64_t id) {
 
 void CallLog::blocks(const Call* call, const UnmatchedMessages* messages) {
   static constexpr Call none = {};
-  const Call& awaited = call == nullptr ? none : call->has_request ? *call->request : *call;
+  const Call& awaited = call == nullptr ? none : call->request != nullptr ? *call->request : *call;
   kind.store(awaited.kind);
   exchanges.store(awaited.kind == CallKind::receive && awaited.sends_to >= 0);
   team_size.store(awaited.team_size);

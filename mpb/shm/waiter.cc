@@ -93,7 +93,7 @@ void wake_matching(const SharedState& shared_state, Signal written) {
 }
 
 base::Text describe(const Call& call) {
-  if (!call.has_request) return name_and_line(call);
+  if (call.request == nullptr) return name_and_line(call);
   return base::Text(name_and_line(call).view(), " on ", name_and_line(*call.request).view());
 }
 

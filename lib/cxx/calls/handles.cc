@@ -10,13 +10,16 @@ void fail_moved(lib::Backend& backend, const char* type, const char* call, Site 
   backend.fail("the ", type, " has been moved from");
 }
 
+void fail_outlived(lib::Backend& backend, const char* type, const char* call, Site site) {
+  const lib::Observed observed(backend, {.name = call, .where = {site.file, site.line}});
+  backend.fail("the ", type, " has outlived its Team");
+}
+
 TeamRef::TeamRef(TeamState& team) : state(&team), backend(team.backend), id(team.id) {}
 
-// A destroyed team's memory stays in the arena, and no longer holds its id.
 TeamState& TeamRef::get_if_alive(const char* call, Site site) const {
-  if (get(call, site).id == id) return *state;
-  const lib::Observed observed(*backend, {.name = call, .where = {site.file, site.line}});
-  backend->fail("the Team that async() was called on has been destroyed");
+  if (get(call, site).id != id) fail_outlived(*backend, "result of async()", call, site);
+  return *state;
 }
 
 TeamState& TeamRef::get_if_alive(Op call, Site site) const {

@@ -16,17 +16,14 @@ mpb::Call access_call(const TeamState& team, const char* name, int core, Site si
   return call;
 }
 
-/// Ends the job unless the array's buffer still has its lines.
-void require_lines(const MpbArray& array, const char* call, Site site) {
+void require_team(const MpbArray& array, const char* call, Site site) {
   if (array.team == nullptr) fail_moved(*array.backend, "Buffer", call, site);
-  if (array.entry == nullptr || *array.entry == array.serial) return;
-  const lib::Observed observed(*array.backend, {.name = call, .where = {site.file, site.line}});
-  array.backend->fail("the Buffer that the slice was taken from has been destroyed");
+  if (array.team->id != array.team_id) fail_outlived(*array.backend, "Slice", call, site);
 }
 
 mpb::Call access_call(const MpbArray& array, const Access& how, Site site) {
-  require_lines(array, how.put ? "put" : "get", site);
-  if (how.own != nullptr) require_lines(*how.own, how.put ? "put" : "get", site);
+  require_team(array, how.put ? "put" : "get", site);
+  if (how.own != nullptr) require_team(*how.own, how.put ? "put" : "get", site);
   const TeamState& team = *array.team;
   return access_call(team, how.put ? "put" : "get", lib::core_or_none(team, how.rank), site);
 }
@@ -145,7 +142,7 @@ Pending* begin_access(const MpbArray& array, const Access& how, Site site) {
 }
 
 MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site site) {
-  require_lines(array, "slice", site);
+  require_team(array, "slice", site);
   if (first > array.count || count > array.count - first) {
     lib::Backend& backend = *array.team->backend;
     const lib::Observed observed(backend, access_call(*array.team, "slice", -1, site));
@@ -157,26 +154,13 @@ MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site
   return part;
 }
 
-MpbArray with_serial(MpbArray array) {
-  array.backend = array.team->backend;
-  lib::BufferSerials& serials = array.backend->buffer_serials();
-  for (std::uint64_t& entry : serials.entries) {
-    if (entry != 0) continue;
-    array.entry = &entry;
-    array.serial = entry = ++serials.latest;
-    break;
-  }
-  return array;
-}
-
 void* own_pointer(const MpbArray& array) {
-  require_lines(array, "local", {nullptr, 0});
+  require_team(array, "local", {nullptr, 0});
   return array.team->backend->access().own_mpb() + array.offset;
 }
 
 void Allocation::release(bool later) {
   TeamState& team = *array_.team;
-  if (array_.entry != nullptr) *array_.entry = 0;
   if (later) return team.backend->teams().release(team, array_.offset, true);
   const lib::Observed observed(*team.backend,
                                lib::call_of(team, mpb::CallKind::release, "release", site_));
@@ -186,9 +170,7 @@ void Allocation::release(bool later) {
 }  // namespace detail
 
 Flag::Flag(const detail::MpbArray& array, detail::Site site)
-    : array_(array), line_(array, site), consumed_(array.team->backend->settings().first_count) {
-  array_.backend = array.team->backend;
-}
+    : array_(array), line_(array, site), consumed_(array.team->backend->settings().first_count) {}
 
 const detail::TeamState& Flag::team_for(const char* call, detail::Site site) const {
   if (array_.team == nullptr) detail::fail_moved(*array_.backend, "Flag", call, site);

@@ -24,14 +24,13 @@ namespace {
 /// `begun` must outlive the result. A destructor has no site, so it cites that call's.
 mpb::Call waiting_for(const mpb::Call& begun, const char* name, detail::Site site) {
   mpb::Call call = {.kind = mpb::CallKind::wait,
-                    .has_request = true,
                     .name = name,
                     .where = begun.where,
                     .team = begun.team,
                     .team_size = begun.team_size,
                     .peer = begun.peer,
-                    .bytes = begun.bytes};
-  call.request = &begun;
+                    .bytes = begun.bytes,
+                    .request = &begun};
   if (site.file != nullptr) call.where = {site.file, site.line};
   return call;
 }

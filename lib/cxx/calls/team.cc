@@ -42,20 +42,9 @@ void destroy_team(TeamState& team, bool unwinding) {
   team.backend->teams().destroy(team, false);
 }
 
-int call_program(Backend& backend, detail::Program program) {
-  const std::size_t free = backend.teams().available(backend.world());
+int run_program(Backend& backend, detail::Program program) {
   Team world(backend.world());
   const int status = program.call(program.function, world);
-  if (status != 0 || backend.teams().available(backend.world()) == free) return status;
-  backend.finish();  // An exception may have postponed releases.
-  if (backend.teams().available(backend.world()) != free) {
-    backend.fail("the core's function returns while a buffer, flag, stream or team still exists");
-  }
-  return status;
-}
-
-int run_program(Backend& backend, detail::Program program) {
-  const int status = call_program(backend, program);
   if (status == 0) backend.finish();
   return status;
 }
@@ -71,7 +60,12 @@ detail::MpbArray allocate_lines(detail::TeamState& team, std::size_t count, std:
   const std::size_t bytes = lib::bytes_of(team, count, each);
   lib::require_agreement(team, "sizes", bytes);
   if (const std::optional<rma::Extent> lines = backend.teams().allocate(team, bytes, flag)) {
-    return {.team = &team, .offset = lines->offset, .count = count, .element_bytes = each};
+    return {.team = &team,
+            .offset = lines->offset,
+            .count = count,
+            .element_bytes = each,
+            .backend = &backend,
+            .team_id = team.id};
   }
   if (required) {
     backend.fail(bytes, " bytes do not fit in the MPB, where this team has ",
@@ -114,7 +108,9 @@ Tile Team::tile(int rank, Site site) const {
 
 Duration Team::now() const { return Duration(state("now").backend->clock().now()); }
 void Team::compute(std::uint64_t cycles) { state("compute").backend->clock().compute(cycles); }
-std::size_t Team::mpb_available() const { return team_.backend->teams().available(state("mpb_available")); }
+std::size_t Team::mpb_available() const {
+  return team_.backend->teams().available(state("mpb_available"));
+}
 
 detail::MpbArray Team::reserve(std::size_t count, detail::Type type, bool required, Site site) {
   detail::TeamState& team = state("allocate", site);
@@ -138,7 +134,8 @@ Lock Team::lock_of(int rank, Site site) {
   const lib::Observed observed(*team.backend,
                                lib::call_of(team, mpb::CallKind::access, "lock_of", site));
   lib::require_rank(team, "rank", rank);
-  return Lock(team, team.group.core(rank));
+  // A lock belongs to its core, and may outlive this team.
+  return Lock(team.backend->world(), team.group.core(rank));
 }
 
 Team Team::split(int color, const SplitOptions& options, Site site) {
@@ -175,8 +172,6 @@ Team Team::split(int color, const SplitOptions& options, Site site) {
   return Team(made);
 }
 
-void Team::destroy(bool later) {
-  lib::destroy_team(*owned_, later);
-}
+void Team::destroy(bool later) { lib::destroy_team(*owned_, later); }
 
 }  // namespace tilecast

@@ -11,7 +11,6 @@ hosted_library(
         "//emulator/hosts",
         "//emulator/port",
         "//lib/cxx",
-        "//lib/cxx/calls",
         "//lib/cxx/include",
         "//lib/runtime",
         "//lib/start/launch",

@@ -3,12 +3,29 @@
 
 #include "base/mapping/reservation.hpp"
 #include "collectives/planner/planner.hpp"
-#include "lib/cxx/calls/run_program.hpp"
 #include "lib/start/emulated/core.hpp"
 #include "lib/start/launch/launch_info.hpp"
 #include "tilecast/simulate.hpp"
 
 namespace tilecast {
+namespace {
+
+int call_with_world(lib::Backend& backend, detail::Program program) {
+  Team world(backend.world());
+  return program.call(program.function, world);
+}
+
+/// A handle's destructor needs its core, and a fiber ends with its function.
+void require_no_handles(lib::Backend& backend) {
+  if (!backend.teams().in_use(backend.world())) return;
+  backend.finish();  // An exception may have postponed releases.
+  if (!backend.teams().in_use(backend.world())) return;
+  backend.fail(
+      "its function returns while a buffer, flag, request, stream or team still exists, "
+      "which a core on a fiber cannot destroy later");
+}
+
+}  // namespace
 
 emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProgram& program,
                                         const lib::Settings& settings, emulator::StatusView view) {
@@ -38,7 +55,9 @@ emulated::CoreProgram emulated::core_program(detail::Program program) {
   std::fegetenv(&environment);
   return [program, environment](lib::Backend& backend, emulator::Port& /*port*/) {
     std::fesetenv(&environment);
-    return lib::call_program(backend, program);
+    const int status = call_with_world(backend, program);
+    if (status == 0) require_no_handles(backend);
+    return status;
   };
 }
 
@@ -53,8 +72,7 @@ Timing detail::simulate(const std::string& chip, int cores, Program program,
                               .check = options.check}};
   const std::string algorithms = hosted::join_algorithms(options.algorithms);
   try {
-    const emulator::Statistics statistics =
-        emulated::simulate(job, on_each_core, {algorithms});
+    const emulator::Statistics statistics = emulated::simulate(job, on_each_core, {algorithms});
     return {Duration(statistics.time), statistics.cycles};
   } catch (const emulator::Failure& failure) {
     throw SimulationError(failure.what(), failure.status());

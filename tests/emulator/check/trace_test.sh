@@ -23,6 +23,15 @@ test_a_collective_has_its_accesses_inside() {
   expect_in slices "core 1: write flag -> core 3: wait"
 }
 
+test_a_wait_has_its_own_name_and_cites_its_request() {
+  traced 0 --chip scc "$bugs" result_changed fixed
+  grep -qE '^core 1: Request::wait file=.* request=allreduce request_file=.* request_line=' slices ||
+    fail "no wait in: $(cat slices)"
+  expect_equal "$(grep -c '^core 1: allreduce file=' slices)" 1
+  traced 0 --chip scc "$bugs" buffer_reused_by_a_request fixed
+  expect_in slices "core 1: ~Request file="
+}
+
 test_the_tracks_end_with_the_job() {
   traced 0 --chip scc --stats stats.json "$bugs" operators_differ fixed
   expect_in slices "4 tracks end at $(python3 -c 'import json; print(json.load(open("stats.json"))["time_us"])')"

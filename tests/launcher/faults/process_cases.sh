@@ -96,8 +96,8 @@ test_an_uncaught_exception_ends_the_job_with_its_text() {
 test_a_deadlock_names_each_call_and_keeps_earlier_output() {
   expect_status 125 "${run[@]}" -n 4 "$subject" stuck
   expect_in output "deadlock"
-  expect_match output "core 0 waits in recv \(.*subject.cc:[0-9]+\)"
-  expect_match output " 3 waits in barrier \(.*subject.cc:[0-9]+\)"
+  expect_match output "core 0 waits in recv \(.*subject.cc:[0-9]+\) for core 1 to send a message with tag 0"
+  expect_match output " 3 waits in barrier \(.*subject.cc:[0-9]+\) for core 0, which has not come"
   expect_equal "$(grep -c 'got here' output)" 4
 }
 

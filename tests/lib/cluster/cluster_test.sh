@@ -54,4 +54,9 @@ test_an_algorithm_that_would_be_ignored_is_refused() {
   expect_in output "no choice of algorithm, so it cannot run 'ring'"
 }
 
+test_a_stream_that_outlives_the_cluster_is_refused() {
+  cluster 1 outlive
+  expect_in output "a cluster is destroyed before its streams"
+}
+
 run_cases

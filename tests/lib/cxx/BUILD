@@ -7,10 +7,10 @@ hosted_library(
     hdrs = ["jobs.hpp"],
     visibility = ["//tests:__subpackages__"],
     deps = [
+        "//lib:tilecast",
         "//lib/cxx/calls",
         "//lib/runtime",
         "//lib/start/emulated",
-        "//lib:tilecast",
         "//tests/mpb/shm:threads",
     ],
 )
@@ -34,6 +34,7 @@ catch_test(
     name = "lib_test",
     srcs = [
         "data_test.cc",
+        "deadlock_test.cc",
         "misuse_test.cc",
         "one_sided_test.cc",
         "overlap_test.cc",

@@ -1,7 +1,10 @@
 #include <array>
 #include <cstddef>
 #include <limits>
+#include <optional>
 #include <stdexcept>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "tests/catch.hpp"
@@ -98,6 +101,108 @@ TEST_CASE("lifetimes are checked") {
                           world.barrier();
                         }),
              Contains("the real cause"));
+}
+
+/// Leaves `handle` moved from, by construction or else by assignment, and calls `use` on it.
+template <class Make, class Use>
+void check_moved_from(const std::string& type, const std::string& call, Make make, Use use) {
+  for (const bool assign : {false, true}) {
+    CHECK_THAT(failure_of(2,
+                          [&](Team& world) {
+                            auto handle = make(world);
+                            auto other = assign ? make(world) : std::move(handle);
+                            if (assign)
+                              other = std::move(handle);  // NOLINT(bugprone-use-after-move)
+                            use(handle);                  // NOLINT(bugprone-use-after-move)
+                          }),
+               Contains(" in " + call) && Contains("the " + type + " has been moved from"));
+  }
+}
+
+TEST_CASE("a handle that has been moved from says so") {
+  const auto team = [](const std::string& call, const Body& use) {
+    check_moved_from("Team", call, [](Team& world) { return world.split(0); }, use);
+  };
+  team("barrier", [](Team& t) { t.barrier(); });
+  team("barrier", [](Team& t) { t.async().barrier().wait(); });
+  team("rank", [](Team& t) { (void)t.rank(); });
+  team("now", [](Team& t) { (void)t.now(); });
+  team("send", [](Team& t) { t.send(1, 0); });
+  team("split", [](Team& t) { (void)t.split(0); });
+  team("allocate", [](Team& t) { (void)t.allocate<int>(1); });
+  team("lock_of", [](Team& t) { (void)t.lock_of(0); });
+  team("opening a stream", [](Team& t) { (void)t.open_broadcast<int>(0); });
+
+  const auto buffer = [](const std::string& call, const std::function<void(Buffer<int>&)>& use) {
+    check_moved_from("Buffer", call, [](Team& world) { return world.allocate<int>(8); }, use);
+  };
+  buffer("put", [](Buffer<int>& b) { b.put(1, 0); });
+  buffer("get", [](Buffer<int>& b) { b.get(Ints(1), 0); });
+  buffer("slice", [](Buffer<int>& b) { (void)b.slice(0, 0); });
+  buffer("local", [](Buffer<int>& b) { (void)b.local(); });
+
+  const auto flag = [](const std::string& call, const std::function<void(Flag&)>& use) {
+    check_moved_from("Flag", call, [](Team& world) { return world.flag(); }, use);
+  };
+  flag("signal", [](Flag& f) { f.signal(0); });
+  flag("Flag::wait", [](Flag& f) { f.wait(); });
+  flag("Flag::test", [](Flag& f) { (void)f.test(); });
+
+  const auto stream = [](const std::string& call, const std::function<void(Stream<int>&)>& use) {
+    check_moved_from(
+        "Stream", call, [](Team& world) { return world.open_allreduce<int>(sum); }, use);
+  };
+  stream("push", [](Stream<int>& s) { s.push(1); });
+  stream("pop", [](Stream<int>& s) { (void)s.pop(); });
+  stream("Stream::done", [](Stream<int>& s) { (void)s.done(); });
+  stream("close", [](Stream<int>& s) { s.close(); });
+}
+
+TEST_CASE("handles can be swapped and assigned to again, and release all that they held") {
+  REQUIRE_NOTHROW(run_everywhere(4, [](Team& world) {
+    const std::size_t available = world.mpb_available();
+    {
+      Team pair = world.split(world.rank() / 2);
+      Team all = world.split(0);
+      std::swap(pair, all);
+      expect(pair.allreduce(1, sum) == 4 && all.allreduce(1, sum) == 2);
+      const Team taken = std::move(pair);
+      pair = world.split(world.rank());
+      expect(pair.size() == 1 && taken.size() == 4);
+
+      std::vector<Buffer<int>> buffers;
+      for (std::size_t count = 1; count <= 3; ++count)
+        buffers.push_back(world.allocate<int>(count));
+      const Slice<int> last = buffers.back();
+      buffers.erase(buffers.begin());
+      expect(buffers[0].size() == 2 && buffers[1].local().data() == last.local().data());
+    }
+    expect(world.mpb_available() == available);
+  }));
+}
+
+TEST_CASE("what outlives its team says so, except a lock, which is its core's") {
+  CHECK_THAT(failure_of(2,
+                        [](Team& world) {
+                          auto later = world.split(0).async();
+                          const Team next = world.split(0);
+                          later.barrier().wait();
+                        }),
+             Contains("the result of async() has outlived its Team"));
+  CHECK_THAT(failure_of(2,
+                        [](Team& world) {
+                          const Slice<int> slice = world.split(0).allocate<int>(1).slice(0, 1);
+                          slice.put(1, 0);
+                        }),
+             Contains("the Slice has outlived its Team"));
+  CHECK_NOTHROW(run_everywhere(2, [](Team& world) {
+    Lock lock = world.split(0).lock_of(1);
+    // These take the private memory that the team had.
+    std::vector<Request> barriers;
+    for (int i = 0; i < 20; ++i) barriers.push_back(world.async().barrier());
+    lock.lock();
+    lock.unlock();
+  }));
 }
 
 TEST_CASE("streams refuse misuse") {

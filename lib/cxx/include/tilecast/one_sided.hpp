@@ -19,15 +19,11 @@ struct MpbArray {
   std::size_t count = 0;
   std::size_t element_bytes = 1;
   lib::Backend* backend = nullptr;  ///< It stays when a move takes `team` away.
-  std::uint64_t* entry = nullptr;   ///< Holds `serial` while the buffer exists. It may be null.
-  std::uint64_t serial = 0;
+  std::uint64_t team_id = 0;
 
   /// Leaves this moved from.
   MpbArray take() { return std::exchange(*this, {.backend = backend}); }
 };
-
-/// The array of a new buffer, with its serial number.
-MpbArray with_serial(MpbArray array);
 
 /// The other side of a put or get: private memory, or else `own` in this core's MPB.
 struct Access {
@@ -154,8 +150,9 @@ template <class T>
 class Buffer : public Slice<T> {
  public:
   explicit Buffer(const detail::MpbArray& array, detail::Site site)
-      : Slice<T>(detail::with_serial(array)), lines_(this->array_, site) {}
-  Buffer(Buffer&& other) noexcept : Slice<T>(other.array_.take()), lines_(std::move(other.lines_)) {}
+      : Slice<T>(array), lines_(array, site) {}
+  Buffer(Buffer&& other) noexcept
+      : Slice<T>(other.array_.take()), lines_(std::move(other.lines_)) {}
   Buffer& operator=(Buffer&& other) noexcept {
     this->array_ = other.array_.take();
     lines_ = std::move(other.lines_);

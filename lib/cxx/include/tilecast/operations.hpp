@@ -139,7 +139,8 @@ class Operations {
     if constexpr (blocking) {
       detail::send(state("send", site), detail::input_of<T>(data), message, site);
     } else {
-      return Request(detail::begin_send(state("send", site), detail::input_of<T>(data), message, site));
+      return Request(
+          detail::begin_send(state("send", site), detail::input_of<T>(data), message, site));
     }
   }
 

@@ -82,7 +82,8 @@ class Stream {
   }
 
   void push(const T& element, Site site = {}) {
-    if (state_->push_next == state_->push_end) return detail::push(state("push", site), {&element, 1}, site);
+    if (state_->push_next == state_->push_end)
+      return detail::push(state("push", site), {&element, 1}, site);
     __builtin_memcpy(state_->push_next, &element, sizeof(T));
     state_->push_next += sizeof(T);
   }
@@ -119,7 +120,9 @@ class Stream {
   std::default_sentinel_t end() { return {}; }
 
  private:
-  static detail::StreamState* none() { return const_cast<detail::StreamState*>(&detail::no_stream); }
+  static detail::StreamState* none() {
+    return const_cast<detail::StreamState*>(&detail::no_stream);
+  }
 
   [[nodiscard]] detail::StreamState& state(const char* call, Site site) const {
     if (state_ != owned_) detail::fail_moved(*backend_, "Stream", call, site);

@@ -106,7 +106,8 @@ class Team : public Operations<void> {
   Received sendrecv(const Sent& sent, int to, D&& received, int from,
                     const MessageOptions& options = {}, Site site = {}) {
     using T = detail::Element<const Sent&>;
-    return detail::exchange(state("sendrecv", site), detail::input_of<T>(sent), {to, detail::type_of<T>(), options},
+    return detail::exchange(state("sendrecv", site), detail::input_of<T>(sent),
+                            {to, detail::type_of<T>(), options},
                             detail::output_of(std::forward<D>(received)),
                             {from, detail::type_of<detail::Element<D>>(), options}, site);
   }

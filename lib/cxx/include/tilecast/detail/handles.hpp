@@ -19,6 +19,11 @@ struct TeamState;
 [[noreturn, gnu::cold]] void fail_moved(lib::Backend& backend, const char* type, const char* call,
                                         Site site);
 
+/// Ends the job: `call` was made on a `type` whose team has been destroyed. A destroyed team's
+/// memory stays in the arena and no longer holds its id, so a handle that keeps the id can tell.
+[[noreturn, gnu::cold]] void fail_outlived(lib::Backend& backend, const char* type,
+                                           const char* call, Site site);
+
 struct TeamRef {
   explicit TeamRef(TeamState& team);
 
