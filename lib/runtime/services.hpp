@@ -71,11 +71,13 @@ class Access {
   ~Access() = default;
 };
 
-/// Teams and their MPB lines. All but `available` are collective, and synchronise. With `later`,
+/// Teams and their MPB lines. All but the queries are collective, and synchronise. With `later`,
 /// the work is done when the program next enters the library.
 class Teams {
  public:
   [[nodiscard]] virtual std::size_t available(TeamState& team) = 0;
+  /// True while a buffer, flag, request, stream or team that it made exists.
+  [[nodiscard]] virtual bool in_use(TeamState& team) = 0;
   /// With `flag`, the first line is made a flag of that value on every member.
   [[nodiscard]] virtual std::optional<rma::Extent> allocate(TeamState& team, std::size_t bytes,
                                                             std::optional<mpb::FlagValue> flag) = 0;

@@ -39,6 +39,10 @@ class PortTeams final : public Teams {
     return TeamContext<P>::of(team).heap().available();
   }
 
+  bool in_use(TeamState& team) override {
+    return !TeamContext<P>::of(team).heap().empty() || team.dependants > 0;
+  }
+
   std::optional<rma::Extent> allocate(TeamState& state, std::size_t bytes,
                                       std::optional<mpb::FlagValue> flag) override {
     auto& team = TeamContext<P>::of(state);
@@ -93,7 +97,7 @@ class PortTeams final : public Teams {
     auto& team = TeamContext<P>::of(state);
     progress_.await_detached();
     if (later) return postpone({&team, std::nullopt});
-    if (!team.heap().empty() || team.dependants > 0) {
+    if (in_use(team)) {
       backend_.fail("a team is destroyed before its buffers, flags, requests, streams or teams");
     }
     auto& parent = TeamContext<P>::of(*team.parent);
@@ -103,6 +107,7 @@ class PortTeams final : public Teams {
     base::Arena& arena = backend_.arena();
     arena.release(const_cast<int*>(team.group.cores.data()));
     arena.release(team.scratch().data());
+    team.id = 0;  // For a handle that outlives it.
     arena.release(&team);
   }
 
@@ -158,6 +163,7 @@ class PortTeams final : public Teams {
     auto* team = new (home)
         TeamContext<P>(state, port_, progress_, backend_.arena(), region, scratch, first);
     progress_.add(*team);
+    if constexpr (mpb::ReportsDeadlocks<P>) port_.joined(state.id);
     return *team;
   }
 

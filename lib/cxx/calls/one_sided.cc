@@ -16,7 +16,14 @@ mpb::Call access_call(const TeamState& team, const char* name, int core, Site si
   return call;
 }
 
+void require_team(const MpbArray& array, const char* call, Site site) {
+  if (array.team == nullptr) fail_moved(*array.backend, "Buffer", call, site);
+  if (array.team->id != array.team_id) fail_outlived(*array.backend, "Slice", call, site);
+}
+
 mpb::Call access_call(const MpbArray& array, const Access& how, Site site) {
+  require_team(array, how.put ? "put" : "get", site);
+  if (how.own != nullptr) require_team(*how.own, how.put ? "put" : "get", site);
   const TeamState& team = *array.team;
   return access_call(team, how.put ? "put" : "get", lib::core_or_none(team, how.rank), site);
 }
@@ -111,7 +118,7 @@ mpb::Watch next_signal(const MpbArray& flag, std::uint64_t consumed) {
 }  // namespace
 
 void access(const MpbArray& array, const Access& how, Site site) {
-  lib::Backend& backend = *array.team->backend;
+  lib::Backend& backend = *array.backend;
   const lib::Observed observed(backend, access_call(array, how, site));
   auto [move, strides] = check(array, how);
   if (move.bytes == 0) return;
@@ -125,7 +132,7 @@ void access(const MpbArray& array, const Access& how, Site site) {
 }
 
 Pending* begin_access(const MpbArray& array, const Access& how, Site site) {
-  lib::Backend& backend = *array.team->backend;
+  lib::Backend& backend = *array.backend;
   const lib::Observed observed(backend, access_call(array, how, site));
   const mpb::Move move = check(array, how).first;
   if (move.bytes == 0) return nullptr;
@@ -135,6 +142,7 @@ Pending* begin_access(const MpbArray& array, const Access& how, Site site) {
 }
 
 MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site site) {
+  require_team(array, "slice", site);
   if (first > array.count || count > array.count - first) {
     lib::Backend& backend = *array.team->backend;
     const lib::Observed observed(backend, access_call(*array.team, "slice", -1, site));
@@ -147,6 +155,7 @@ MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site
 }
 
 void* own_pointer(const MpbArray& array) {
+  require_team(array, "local", {nullptr, 0});
   return array.team->backend->access().own_mpb() + array.offset;
 }
 
@@ -161,16 +170,21 @@ void Allocation::release(bool later) {
 }  // namespace detail
 
 Flag::Flag(const detail::MpbArray& array, detail::Site site)
-    : line_(array, site), consumed_(array.team->backend->settings().first_count) {}
+    : array_(array), line_(array, site), consumed_(array.team->backend->settings().first_count) {}
+
+const detail::TeamState& Flag::team_for(const char* call, detail::Site site) const {
+  if (array_.team == nullptr) detail::fail_moved(*array_.backend, "Flag", call, site);
+  return *array_.team;
+}
 
 void Flag::signal(int rank, detail::Site site) const {
-  const detail::TeamState& team = *line_.array().team;
+  const detail::TeamState& team = team_for("signal", site);
   lib::Backend& backend = *team.backend;
   const lib::Observed observed(
       backend, detail::access_call(team, "signal", lib::core_or_none(team, rank), site));
   lib::require_rank(team, "rank", rank);
   // There is no remote increment, and the last writer may have been another core.
-  const mpb::Address flag = detail::address_of(line_.array(), rank);
+  const mpb::Address flag = detail::address_of(array_, rank);
   const mpb::FlagValue count = backend.access().read_flag(flag) + 1;
   backend.access().write_flag({flag, count});
   // Where writes are posted, the next writer could otherwise still read the old count.
@@ -178,16 +192,16 @@ void Flag::signal(int rank, detail::Site site) const {
 }
 
 void Flag::wait(detail::Site site) {
-  const detail::TeamState& team = *line_.array().team;
+  const detail::TeamState& team = team_for("Flag::wait", site);
   const lib::Observed observed(*team.backend, detail::access_call(team, "Flag::wait", -1, site));
-  team.backend->access().wait(detail::next_signal(line_.array(), consumed_));
+  team.backend->access().wait(detail::next_signal(array_, consumed_));
   ++consumed_;
 }
 
 bool Flag::test(detail::Site site) {
-  const detail::TeamState& team = *line_.array().team;
+  const detail::TeamState& team = team_for("Flag::test", site);
   const lib::Observed observed(*team.backend, detail::access_call(team, "Flag::test", -1, site));
-  const mpb::Watch watch = detail::next_signal(line_.array(), consumed_);
+  const mpb::Watch watch = detail::next_signal(array_, consumed_);
   if (!watch.met_by(team.backend->access().read_flag(watch.flag))) {
     team.backend->progress().relax();
     return false;

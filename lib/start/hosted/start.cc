@@ -8,6 +8,8 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "lib/cxx/calls/run_program.hpp"
 #include "lib/runtime/backend.hpp"
@@ -61,7 +63,11 @@ class Process {
     const int status = lib::run_program(attach(), {guarded, &program});
     // A failed core stays attached until it exits. Otherwise the launcher would report the others
     // as deadlocked first.
-    if (status == 0 || !info_) attachment_.reset();
+    if (status != 0 && info_) return status;
+    // A handle that outlives the function, such as a static one, needs the runtime until the exit.
+    lib::Backend& backend = attachment_->backend();
+    if (backend.teams().in_use(backend.world())) kept_.push_back(std::move(attachment_));
+    attachment_.reset();
     return status;
   }
 
@@ -86,8 +92,8 @@ class Process {
 
   /// Calls the `detail::Program` that `program` points to, and lets no exception past.
   static int guarded(void* program, Team& world) {
-    const auto give_up = [&world](const char* what) {
-      end_job("core " + std::to_string(world.rank()) + ": uncaught exception: " + what);
+    const auto give_up = [core = world.rank()](const char* what) {
+      end_job("core " + std::to_string(core) + ": uncaught exception: " + what);
     };
     try {
       const auto& [call, function] = *static_cast<detail::Program*>(program);
@@ -103,6 +109,7 @@ class Process {
   std::optional<LaunchInfo> info_ = take_launch_info();
   bool joined_ = false;
   std::unique_ptr<Attachment> attachment_;
+  std::vector<std::unique_ptr<Attachment>> kept_;
 };
 
 }  // namespace

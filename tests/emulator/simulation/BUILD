@@ -35,3 +35,15 @@ sh_test(
         "//tests:cases",
     ],
 )
+
+# Only the system's compiler sees valgrind's header.
+sh_test(
+    name = "valgrind_test",
+    srcs = ["valgrind_test.sh"],
+    data = [
+        ":subject",
+        "//cli:tilecast",
+        "//tests:cases",
+    ],
+    tags = ["system_toolchain"],
+)

@@ -64,6 +64,76 @@ test_a_core_that_leaves_early_is_named() {
   expect_in output "core 2 called exit"
 }
 
+fibers=("$tilecast" run --chip scc -n 4 --one-process "$subject")
+
+# The launcher gives a process 64 MiB of stack.
+test_a_fiber_has_the_stack_of_a_process() {
+  local mebibytes
+  for mebibytes in 7 8 60; do
+    expect_status 0 "$tilecast" run --chip scc -n 4 "$subject" frame $mebibytes
+    expect_status 0 "${fibers[@]}" frame $mebibytes
+  done
+  ulimit -s $((200 * 1024))
+  expect_status 0 "${fibers[@]}" frame 190
+}
+
+# Without wide guards, these frames would end in the stack of core 1 or core 0.
+test_a_frame_that_passes_the_end_of_a_stack_names_the_core() {
+  local mebibytes
+  ulimit -c 0 -s $((64 * 1024))
+  for mebibytes in 63 64 100 128 4000; do
+    expect_status 139 "${fibers[@]}" frame $mebibytes
+    expect_in output "core 2 overflowed its stack of 64 MiB"
+  done
+  expect_status 139 "${fibers[@]}" recurse
+  expect_in output "core 2 overflowed its stack of 64 MiB"
+  ulimit -s $((8 * 1024))
+  expect_status 139 "$subject" frame 7 simulate
+  expect_in output "core 2 overflowed its stack of 8 MiB"
+}
+
+test_any_crash_on_a_fiber_names_its_core() {
+  local status task text
+  ulimit -c 0
+  while read -r status task text; do
+    expect_status "$status" "${fibers[@]}" "$task"
+    expect_equal "$(cat output)" "tilecast: core 2 $text"
+    [[ $task != quit ]] || continue
+    expect_status "$status" "$subject" "$task" simulate
+    expect_in output "tilecast: core 2 $text"
+  done <<'END'
+139 stray was killed by SIGSEGV
+134 abort was killed by SIGABRT
+9 quit exited with status 9
+END
+  expect_status 0 "$subject" exit simulate
+  expect_in output "core 2 called exit"
+}
+
+test_a_second_thread_may_call_the_library_except_on_a_fiber() {
+  expect_status 0 "$tilecast" run -n 4 "$subject" thread
+  expect_status 0 "$tilecast" run --chip scc -n 4 --host-time 1 "$subject" thread
+  expect_status 1 "${fibers[@]}" thread
+  expect_in output "core 2 calls the library from a second thread"
+  expect_status 1 "$subject" thread simulate
+  expect_in output "core 2 calls the library from a second thread"
+}
+
+test_a_handle_may_outlive_the_function_except_on_a_fiber() {
+  expect_status 0 "$subject" outlive
+  expect_status 0 "$tilecast" run -n 4 "$subject" outlive
+  expect_status 0 "$tilecast" run --chip scc -n 4 --check "$subject" outlive
+  expect_status 1 "${fibers[@]}" outlive
+  expect_in output "its function returns while a buffer, flag, request, stream or team still exists"
+}
+
+test_each_core_keeps_its_floating_point_traps_and_rounding() {
+  expect_status 0 "$tilecast" run -n 4 "$subject" traps
+  expect_status 0 "$tilecast" run --chip scc -n 4 "$subject" traps
+  expect_status 0 "${fibers[@]}" traps
+  expect_status 0 "$subject" traps simulate
+}
+
 test_a_core_that_never_calls_back_gets_a_warning() {
   "$tilecast" run --chip scc -n 4 "$subject" stall 2>processes &
   local first=$!

@@ -47,10 +47,13 @@ test_the_mpb_has_the_size_that_was_set() {
   expect_output "7 cores agree" "${run[@]}" -n 7 --set mpb=2K "$subject" sums 50
 }
 
-# In a dissemination barrier, but not in a tree, the last core waits for the one before it.
+# Core 0 does as much as the others in recursive doubling, and more at the root of a tree.
 test_a_chosen_algorithm_reaches_the_cores() {
-  expect_status 125 "${run[@]}" -n 4 --algo barrier=dissemination:k=2 "$subject" stuck
-  expect_match output "core 3 waits in barrier .* for core 1"
+  local choice
+  for choice in recursive-doubling:1 tree:k=3:2; do
+    expect_status 0 "${run[@]}" -n 4 --algo "allreduce=${choice%:*}" --stats stats "$subject" sums 1
+    expect_equal "$(grep -o '"bytes_moved": *[0-9]*' stats | sort -u | head -2 | wc -l)" "${choice#*:}"
+  done
 }
 
 test_a_core_that_exits_ends_the_job_though_others_are_busy() {
@@ -66,7 +69,7 @@ test_a_timeout_says_what_each_core_waits_for() {
     grep -q "core 1 waits" output && break
   done
   expect_in output "core 0 is computing or polling"
-  expect_match output "core 1 waits in barrier \(subject.cc:[0-9]+\) for core 0$"
+  expect_match output "core 1 waits in barrier \(subject.cc:[0-9]+\) for core 0, which has not come$"
 }
 
 test_more_memory_than_the_host_has_is_refused_at_once() {

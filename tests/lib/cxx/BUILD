@@ -34,6 +34,7 @@ catch_test(
     name = "lib_test",
     srcs = [
         "data_test.cc",
+        "deadlock_test.cc",
         "misuse_test.cc",
         "one_sided_test.cc",
         "overlap_test.cc",

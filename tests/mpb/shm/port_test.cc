@@ -129,7 +129,11 @@ TEST_CASE("a lock admits one core at a time") {
 }
 
 TEST_CASE("reports name the core, its outermost call and what it waits for") {
-  const Call outer = {.kind = CallKind::collective, .name = "barrier", .where = {"a/b.cc", 12}};
+  const Call outer = {.kind = CallKind::collective,
+                      .name = "barrier",
+                      .where = {"a/b.cc", 12},
+                      .team = 1,
+                      .team_size = 4};
   const Call inner = {.name = "get"};
   CHECK(failure_of(2, [&](Port& port) {
           port.enter(outer);
@@ -149,7 +153,7 @@ TEST_CASE("reports name the core, its outermost call and what it waits for") {
         "deadlock\n"
         "  core 0 has exited\n"
         "  core 1 waits for lock 2, held by core 0\n"
-        "  core 2 waits in barrier (b.cc:12) for core 3\n"
+        "  core 2 waits in barrier (b.cc:12) for cores 0-1, 3, which have not come\n"
         "  core 3 waits for the flag at byte 128 of its own MPB");
 }
 
