@@ -4,13 +4,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <ranges>
 
 namespace tilecast::emulator::check {
 namespace {
 
 using Word = std::uint64_t;
 
-/// The pattern depends on the address, so that a copy of unwritten lines counts as written.
+/// The pattern depends on the address, so that a store of what another line holds changes it.
 Word pattern_at(mpb::Address address) {
   return scramble(0, static_cast<std::uint64_t>(address.core), address.offset);
 }
@@ -25,6 +26,14 @@ auto overlapping(All& all, const Range& range) {
   return std::span(first, end);
 }
 
+/// The entries of `written` for the lines that `range` touches.
+template <class One>
+auto marks_of(One& one, const Range& range, std::uint32_t line_bytes) {
+  const Range lines = one.lines.intersection(range).whole_lines(line_bytes);
+  const auto first = one.written.begin() + (lines.begin - one.lines.begin) / line_bytes;
+  return std::ranges::subrange(first, first + lines.bytes() / line_bytes);
+}
+
 }  // namespace
 
 void Allocations::allocate(const Range& lines, const CallSite& site) {
@@ -37,7 +46,8 @@ void Allocations::allocate(const Range& lines, const CallSite& site) {
   mpbs_.store(lines.first(), pattern);
 
   // Keep what remains of released allocations, to report a later use of it.
-  std::vector<Allocation> kept{{lines, site, false, std::move(pattern)}};
+  std::vector<Allocation> kept{
+      {lines, site, false, std::move(pattern), std::vector<bool>(lines.bytes() / line_bytes_)}};
   for (const Allocation& old : overlapping(all_, lines)) {
     for (const Range rest : {Range{lines.core, old.lines.begin, lines.begin},
                              Range{lines.core, lines.end, old.lines.end}}) {
@@ -67,30 +77,33 @@ const Allocation* Allocations::find(const Range& range) const {
   return found.empty() ? nullptr : &found.front();
 }
 
-bool Allocations::holds_pattern(mpb::Address line) const {
-  for (std::size_t at = 0; at < line_bytes_; at += sizeof(Word)) {
-    const Word word = pattern_at(line + at);
-    if (std::memcmp(mpbs_.contents(line + at), &word, sizeof word) != 0) return false;
-  }
-  return true;
-}
-
 std::optional<Range> Allocations::unwritten(const Range& range) const {
   for (const Allocation& one : overlapping(all_, range)) {
     if (one.released) continue;
-    const Range lines = one.lines.intersection(range).whole_lines(line_bytes_);
-    Range run = lines;
-    while (run.begin < lines.end && !holds_pattern(run.first())) run.begin += line_bytes_;
-    if (run.begin == lines.end) continue;
-    run.end = run.begin;
-    while (run.end < lines.end && holds_pattern({run.core, run.end})) run.end += line_bytes_;
-    return run.intersection(range);
+    const auto lines = marks_of(one, range, line_bytes_);
+    const auto first = std::find(lines.begin(), lines.end(), false);
+    if (first == lines.end()) continue;
+    const auto offset_of = [&](auto mark) {
+      return one.lines.begin + static_cast<std::uint32_t>(mark - one.written.begin()) * line_bytes_;
+    };
+    return range.intersection(
+        {range.core, offset_of(first), offset_of(std::find(first, lines.end(), true))});
   }
   return std::nullopt;
 }
 
+void Allocations::mark_written(const Range& range) {
+  if (range.bytes() == 0) return;
+  for (Allocation& one : overlapping(all_, range)) {
+    if (one.released) continue;
+    const auto lines = marks_of(one, range, line_bytes_);
+    std::fill(lines.begin(), lines.end(), true);
+  }
+}
+
 void Allocations::record_write(mpb::Address target, std::span<const std::byte> bytes) {
   const Range written = Range::at(target, bytes.size());
+  mark_written(written);
   for (Allocation& one : overlapping(all_, written)) {
     const Range part = one.lines.intersection(written);
     std::memcpy(&one.copy[part.begin - one.lines.begin], &bytes[part.begin - written.begin],
@@ -113,6 +126,7 @@ void Allocations::find_stores(const Stored& stored) {
       for (std::uint32_t at = first; at <= last; ++at)
         changed[at - first] = now[at] != one.copy[at];
       const Range range = Range::at(one.lines.first() + first, changed.size());
+      mark_written(range);
       stored(range, std::move(changed));
       first = last;
     }

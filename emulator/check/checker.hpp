@@ -11,9 +11,10 @@
 
 namespace tilecast::emulator::check {
 
-/// Races, unwritten and released lines, stale lines and the write-combine buffer.
+/// Races, unwritten and released lines, stale lines, the write-combine buffer, and misused locks.
 std::unique_ptr<Observer> make_mpb_checker(const Floorplan& floorplan);
-/// Collectives, allocations and releases on which a team's cores differ.
+/// Collectives, allocations and releases on which a team's cores differ, and streams whose two ends
+/// do.
 std::unique_ptr<Observer> make_collective_checker(const Floorplan& floorplan);
 /// Private buffers that are in use, or of the wrong size for their message.
 std::unique_ptr<Observer> make_buffer_checker(const Floorplan& floorplan);

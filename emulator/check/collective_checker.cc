@@ -1,9 +1,11 @@
 // Finds mismatched collectives: it compares each core's nth collective call on a team with that of
-// the first core to make it.
+// the first core to make it. The two ends of a point-to-point stream are compared in the same way.
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "emulator/check/checker.hpp"
@@ -11,13 +13,19 @@
 namespace tilecast::emulator::check {
 namespace {
 
+/// A stream's count is optional: a core that passes none, and so has no `bytes`, suits any other.
+bool sizes_differ(const mpb::Call& first, const mpb::Call& second) {
+  const bool optional = std::string_view(first.name).starts_with("open_");
+  return first.bytes != second.bytes && !(optional && (first.bytes == 0 || second.bytes == 0));
+}
+
 /// What two calls differ in; null if nothing.
 const char* difference(const mpb::Call& first, const mpb::Call& second) {
   const auto same = [](std::string_view one, std::string_view other) { return one == other; };
   if (!same(first.name, second.name)) return "which call comes next";
   if (first.peer != second.peer) return "the root";
   if (!same(first.type, second.type)) return "the type";
-  if (first.bytes != second.bytes) return "the count";
+  if (sizes_differ(first, second)) return "the count";
   if (first.counts != second.counts) return "the counts of the blocks";
   return same(first.op, second.op) ? nullptr : "the operator";
 }
@@ -28,7 +36,8 @@ std::string line_for(const CallSite& site, const mpb::Call& call) {
   const auto add = [&](const std::string& detail) {
     details += (details.empty() ? ": " : ", ") + detail;
   };
-  if (call.peer >= 0) add("root at core " + std::to_string(call.peer));
+  if (call.peer >= 0 && call.kind == mpb::CallKind::collective)
+    add("root at core " + std::to_string(call.peer));
   if (call.bytes > 0) add(std::to_string(call.bytes) + " bytes");
   if (*call.type != '\0') add(call.type);
   if (*call.op != '\0') add(call.op);
@@ -83,7 +92,36 @@ class CollectiveChecker final : public Checker {
     std::shared_ptr<Collective> collective;
   };
 
+  struct StreamEnd {
+    CallSite site;
+    mpb::Call call;
+  };
+  /// The team, the sender, the receiver and the tag.
+  using StreamKey = std::tuple<std::uint64_t, int, int, std::uint64_t>;
+
+  /// Streams with the same key pair up in the order of their opening.
+  void open_end(const StreamEnd& own, bool sends) {
+    const int core = own.site.core;
+    const int peer = own.call.peer;
+    const StreamKey key{own.call.team, sends ? core : peer, sends ? peer : core, own.call.counts};
+    std::deque<StreamEnd>& waiting = unpaired_[key];
+    if (waiting.empty() || std::string_view(waiting.front().call.name) == own.call.name) {
+      return waiting.push_back(own);
+    }
+    const StreamEnd other = waiting.front();
+    waiting.pop_front();
+    if (waiting.empty()) unpaired_.erase(key);
+    const bool same_type = std::string_view(other.call.type) == own.call.type;
+    if (same_type && !sizes_differ(other.call, own.call)) return;
+    report(std::string("mismatch: the two ends of a stream disagree on ") +
+           (same_type ? "the count" : "the type") + line_for(other.site, other.call) +
+           line_for(own.site, own.call));
+  }
+
   void call_began(ActorTime at, const mpb::Call& call) override {
+    if (const std::string_view name = call.name; name == "open_send" || name == "open_recv") {
+      return open_end({site_of(at.core), call}, name == "open_send");
+    }
     if (call.kind > mpb::CallKind::release) return;
     CoreCalls& core = cores_[index(at.core)];
     const std::uint64_t number = ++core.calls[call.team];
@@ -99,6 +137,11 @@ class CollectiveChecker final : public Checker {
              std::to_string(number) + line_for(collective.site, collective.call) +
              line_for(site_of(at.core), call));
     }
+    // Later cores are compared with the first that passed a stream's count.
+    if (collective.call.bytes < call.bytes) {
+      collective.site = site_of(at.core);
+      collective.call = call;
+    }
     if (++collective.arrived == call.team_size) open_.erase(entry);
   }
 
@@ -106,6 +149,7 @@ class CollectiveChecker final : public Checker {
   std::size_t running_;
   /// By team and call number: the collectives that some core has yet to call.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::shared_ptr<Collective>> open_;
+  std::map<StreamKey, std::deque<StreamEnd>> unpaired_;
 };
 
 }  // namespace

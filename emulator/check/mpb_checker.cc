@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "emulator/check/checker.hpp"
+#include "emulator/check/lock_holders.hpp"
 #include "emulator/check/ordering.hpp"
 #include "emulator/check/shadow_mpbs.hpp"
 
@@ -31,6 +32,18 @@ Role role_of(const mpb::Call& call) {
   return name == "signal" ? Role::signal : Role::other;
 }
 
+/// A `Buffer` gives a pointer only on request. RCCE's allocations are pointers from the start.
+bool returns_pointer(const CallSite& allocation) {
+  return std::string_view(allocation.name) != "allocate";
+}
+
+/// True for a call that waits for a lock. While requests are pending it polls, and the kernel sees
+/// only attempts.
+bool waits_for_lock(const mpb::Call& call) {
+  const std::string_view name = call.name;
+  return call.peer >= 0 && (name == "lock" || name == "RCCE_acquire_lock");
+}
+
 class MpbChecker final : public Checker {
  public:
   explicit MpbChecker(const Floorplan& floorplan)
@@ -38,20 +51,26 @@ class MpbChecker final : public Checker {
         line_(static_cast<std::uint32_t>(floorplan.description().line)),
         cores_(floorplan.tiles().size()),
         running_(cores_.size()),
-        ordering_(cores_.size()) {}
+        ordering_(cores_.size()),
+        locks_(cores_.size()) {}
 
   void job_began(MpbContents& contents) override { mpbs_.emplace(contents, cores_.size(), line_); }
   void failing(ActorTime /*at*/, std::string_view /*message*/) override { report_unwritten(); }
-  void core_ended(ActorTime /*at*/) override {
+  void core_ended(ActorTime at) override {
+    locks_.require_none_held(at.core);
     if (--running_ == 0) report_unwritten();
   }
 
   void noted(ActorTime at, const mpb::Event& event, std::uint64_t /*digest*/) override {
     const Range lines = Range::at(event.lines, event.bytes);
+    Allocations& allocations = mpbs_->allocations(at.core);
     if (event.kind == mpb::Event::Kind::allocated) {
-      mpbs_->allocations(at.core).allocate(lines, site_of(at.core));
+      allocations.allocate(lines, site_of(at.core));
+      if (returns_pointer(site_of(at.core))) allocations.mark_written(lines);
+    } else if (event.kind == mpb::Event::Kind::exposed) {
+      allocations.mark_written(lines);
     } else if (event.kind == mpb::Event::Kind::released) {
-      mpbs_->allocations(at.core).release(lines);
+      allocations.release(lines);
     }
   }
 
@@ -138,8 +157,14 @@ class MpbChecker final : public Checker {
     if (ordering_.read(at.core, flag, !self.has_consumed)) self.has_consumed = true;
   }
 
-  void locked(ActorTime at, int lock) override { ordering_.lock(at.core, lock); }
-  void unlocked(ActorTime at, int lock) override { ordering_.unlock(at.core, lock); }
+  void locked(ActorTime at, int lock) override {
+    locks_.lock(site_of(at.core), lock);
+    ordering_.lock(at.core, lock);
+  }
+  void unlocked(ActorTime at, int lock) override {
+    locks_.unlock(site_of(at.core), lock);
+    ordering_.unlock(at.core, lock);
+  }
 
   void offloaded(ActorTime at, int context) override {
     processor({at.core, context}).tasks.push_back(Checker::site_of(at.core));
@@ -175,6 +200,7 @@ class MpbChecker final : public Checker {
 
   void call_began(ActorTime at, const mpb::Call& call) override {
     if (at.time - unwritten_at_ > report_delay) report_unwritten();
+    if (waits_for_lock(call)) locks_.require_not_held(site_of(at.core), call.peer);
     ContextState& self = processor(at);
     self.role = role_of(call);
     self.counter = {};
@@ -224,6 +250,7 @@ class MpbChecker final : public Checker {
   std::vector<std::vector<std::unique_ptr<ContextState>>> cores_;  ///< By core, then by context.
   std::size_t running_;
   Ordering ordering_;
+  LockHolders locks_;
   std::optional<ShadowMpbs> mpbs_;
   std::uint64_t accesses_ = 0;
   std::string unwritten_;

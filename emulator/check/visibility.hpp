@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -21,9 +22,18 @@ class LineCache {
 
   void invalidate() { copies_.clear(); }
 
-  /// Flag accesses bypass the cache, and evict any older copy of their line.
+  /// Flag accesses bypass the cache, and evict any older copy of their line, also one that came
+  /// with a longer read.
   void drop(const Range& line) {
-    std::erase_if(copies_, [&](const Copy& copy) { return copy.lines == line; });
+    // The parts that are appended do not overlap the line.
+    for (std::size_t at = 0, count = copies_.size(); at < count; ++at) {
+      if (!copies_[at].lines.overlaps(line)) continue;
+      Copy above = copies_[at];
+      above.lines.begin = line.end;
+      copies_[at].lines.end = line.begin;
+      if (above.lines.begin < above.lines.end) copies_.push_back(above);
+    }
+    std::erase_if(copies_, [](const Copy& copy) { return copy.lines.begin >= copy.lines.end; });
   }
   void load(const Copy& copy) { copies_.push_back(copy); }
 

@@ -1,10 +1,12 @@
 // Checks the arguments of puts, gets, flags and locks. rma/access carries them out.
 #include "tilecast/one_sided.hpp"
 
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+
 #include "collectives/schedule/task.hpp"
 #include "lib/cxx/calls/arguments.hpp"
-
-#include <cstdint>
 
 namespace tilecast {
 namespace detail {
@@ -108,6 +110,15 @@ mpb::Watch next_signal(const MpbArray& flag, std::uint64_t consumed) {
   return {address_of(flag, flag.team->rank), consumed + 1};
 }
 
+/// A lock's call comes from `site`, unless a wrapper of the standard library made it. The headers
+/// of libstdc++ and of libc++ both lie below a folder of this name.
+mpb::Call lock_call(const TeamState& team, const char* name, int core, Site site, Site obtained) {
+  constexpr std::string_view folder = "include/c++/";
+  const std::string_view file = site.file;
+  const bool wrapped = !std::ranges::search(file, folder).empty();
+  return access_call(team, name, core, wrapped ? obtained : site);
+}
+
 }  // namespace
 
 void access(const MpbArray& array, const Access& how, Site site) {
@@ -147,7 +158,11 @@ MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site
 }
 
 void* own_pointer(const MpbArray& array) {
-  return array.team->backend->access().own_mpb() + array.offset;
+  const TeamState& team = *array.team;
+  team.backend->note({.kind = mpb::Event::Kind::exposed,
+                      .lines = address_of(array, team.rank),
+                      .bytes = array.count * array.element_bytes});
+  return team.backend->access().own_mpb() + array.offset;
 }
 
 void Allocation::release(bool later) {
@@ -197,20 +212,22 @@ bool Flag::test(detail::Site site) {
 }
 
 void Lock::lock(detail::Site site) {
-  const lib::Observed observed(*team_->backend, detail::access_call(*team_, "lock", core_, site));
+  const lib::Observed observed(*team_->backend,
+                               detail::lock_call(*team_, "lock", core_, site, site_));
   team_->backend->access().lock(core_);
 }
 
 bool Lock::try_lock(detail::Site site) {
   lib::Backend& backend = *team_->backend;
-  const lib::Observed observed(backend, detail::access_call(*team_, "try_lock", core_, site));
+  const lib::Observed observed(backend, detail::lock_call(*team_, "try_lock", core_, site, site_));
   if (backend.access().try_lock(core_)) return true;
   backend.progress().relax();
   return false;
 }
 
 void Lock::unlock(detail::Site site) {
-  const lib::Observed observed(*team_->backend, detail::access_call(*team_, "unlock", core_, site));
+  const lib::Observed observed(*team_->backend,
+                               detail::lock_call(*team_, "unlock", core_, site, site_));
   team_->backend->access().unlock(core_);
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <new>
 
 #include "lib/cxx/calls/arguments.hpp"
@@ -241,8 +242,33 @@ std::size_t rows_in_chunk(TeamState& team, const StreamCall& call, std::size_t w
       1, std::clamp(budget, least_bytes, most_bytes) / call.type.bytes / widest);
 }
 
-TeamState& duplicate(TeamState& team, const StreamOptions& options, std::size_t element_bytes) {
-  lib::require_agreement(team, "element sizes", element_bytes);
+/// Ends the job unless all members open the same kind of stream, with the same root and element
+/// size. The three share one word, so that one round compares them. Its extremes differ first in
+/// the highest field on which any two members differ.
+void require_same_stream(TeamState& team, const StreamCall& call) {
+  constexpr unsigned kind_shift = 56;
+  constexpr unsigned root_shift = 32;
+  const auto [least, most] =
+      lib::extremes(team, static_cast<std::uint64_t>(call.kind.op) << kind_shift |
+                              static_cast<std::uint64_t>(call.peer) << root_shift |
+                              static_cast<std::uint32_t>(call.type.bytes));
+  if (least == most) return;
+  const auto kind = [](std::uint64_t word) { return static_cast<Op>(word >> kind_shift); };
+  const auto root = [](std::uint64_t word) { return word % (1ULL << kind_shift) >> root_shift; };
+  if (kind(least) != kind(most)) {
+    team.backend->fail("some members call ", name_of({kind(least)}), ", and others ",
+                       name_of({kind(most)}));
+  }
+  if (root(least) != root(most)) {
+    team.backend->fail("the members ask for different roots, from ", root(least), " to ",
+                       root(most));
+  }
+  team.backend->fail("the members ask for different element sizes, from ",
+                     static_cast<std::uint32_t>(least), " to ", static_cast<std::uint32_t>(most));
+}
+
+TeamState& duplicate(TeamState& team, const StreamCall& call, const StreamOptions& options) {
+  require_same_stream(team, call);
   lib::require_agreement(team, "chunks", options.chunk);
   lib::require_agreement(team, "sizes", options.mpb_bytes);
   if (team.bridge != nullptr) return team.bridge->duplicate(options.mpb_bytes);
@@ -268,17 +294,18 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
   opening.peer = lib::core_or_none(team, call.peer);
   opening.type = call.type.name;
   opening.op = call.op.name;
+  if (options.count != until_closed) opening.bytes = options.count * call.type.bytes;
+  if (!collective) opening.counts = static_cast<std::uint64_t>(options.tag);
   const lib::Observed observed(backend, opening);
   lib::require_rank(team, collective ? "the root" : "the other end", call.peer);
   if (options.tag < 0) backend.fail("the tag ", options.tag, " is negative");
 
-  lib::Rounds::Config config{
-      .team = collective ? &duplicate(team, options, call.type.bytes) : &team,
-      .kind = call.kind,
-      .peer = call.peer,
-      .tag = options.tag,
-      .combiner = lib::combiner_of(call.op),
-      .count = options.count};
+  lib::Rounds::Config config{.team = collective ? &duplicate(team, call, options) : &team,
+                             .kind = call.kind,
+                             .peer = call.peer,
+                             .tag = options.tag,
+                             .combiner = lib::combiner_of(call.op),
+                             .count = options.count};
   const auto ranks = static_cast<std::size_t>(team.group.size);
   const std::size_t widest = collectives::has_blocks(call.kind.op) ? ranks : 1;
   const std::size_t capacity =

@@ -168,10 +168,12 @@ class Flag {
   std::uint64_t consumed_ = 0;
 };
 
-/// A core's test-and-set register. It works with std::scoped_lock.
+/// A core's test-and-set register. It works with std::scoped_lock and the other standard wrappers,
+/// for whose calls a report names the line at which the `Lock` was obtained.
 class Lock {
  public:
-  explicit Lock(detail::TeamState& team, int core) : team_(&team), core_(core) {}
+  explicit Lock(detail::TeamState& team, int core, detail::Site site)
+      : team_(&team), core_(core), site_(site) {}
 
   void lock(detail::Site site = {});
   [[nodiscard]] bool try_lock(detail::Site site = {});
@@ -180,6 +182,7 @@ class Lock {
  private:
   detail::TeamState* team_;
   int core_;
+  detail::Site site_;
 };
 
 }  // namespace tilecast
