@@ -1,5 +1,5 @@
 load("//lib/rcce:program.bzl", "c89_program")
-load("//tools:rules.bzl", "catch_test", "program")
+load("//tools:rules.bzl", "catch_test", "hosted_library", "program")
 
 program(
     name = "bugs",
@@ -45,10 +45,30 @@ sh_test(
     ],
 )
 
+hosted_library(
+    name = "generator",
+    testonly = True,
+    srcs = ["generator.cc"],
+    hdrs = ["generator.hpp"],
+    deps = [
+        "//lib/cxx/include",
+        "//tests/lib/cxx:jobs",
+        "//tests/lib/cxx:mixture",
+    ],
+)
+
+program(
+    name = "generated",
+    testonly = True,
+    srcs = ["generated.cc"],
+    deps = [":generator"],
+)
+
 catch_test(
     name = "check_test",
     srcs = ["check_test.cc"],
     deps = [
+        ":generator",
         "//collectives/planner",
         "//collectives/registry",
         "//lib/cxx/calls",

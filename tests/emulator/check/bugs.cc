@@ -308,6 +308,107 @@ void both_send_first(Team& world, bool buggy) {
   if (!sends_first) world.send(1, partner);
 }
 
+/// The twin of this and the next three takes the lock, and gives it back.
+void unlock_of_a_free_lock(Team& world, bool buggy) {
+  auto lock = world.lock_of(0);
+  if (world.rank() != 1) return;
+  if (!buggy) lock.lock();
+  lock.unlock();  // cited
+}
+
+void unlock_by_another_core(Team& world, bool buggy) {
+  auto lock = world.lock_of(0);
+  if (world.rank() == 1) lock.lock();  // cited
+  world.barrier();
+  if (world.rank() == (buggy ? 2 : 1)) lock.unlock();  // cited
+  world.barrier();
+}
+
+/// With a request pending, the core would poll for ever, and no deadlock would be reported.
+void locked_twice(Team& world, bool buggy) {
+  auto lock = world.lock_of(0);
+  int value = 0;
+  const Request receive = world.async().recv(value, world.rank());
+  if (world.rank() == 1) {
+    lock.lock();             // cited
+    if (buggy) lock.lock();  // cited
+    lock.unlock();
+  }
+  world.send(1, world.rank());
+}
+
+void ends_with_a_lock(Team& world, bool buggy) {
+  auto lock = world.lock_of(0);
+  if (world.rank() == 1 && lock.try_lock() && !buggy) lock.unlock();  // cited
+}
+
+/// A pointer to one part of a buffer says nothing of the other lines.
+void unwritten_beside_a_pointer(Team& world, bool buggy) {
+  auto inbox = world.allocate<int>(16);  // cited
+  for (int& element : inbox.slice(0, buggy ? 8 : 16).local()) element = 1;
+  std::array<int, 16> all{};
+  inbox.get(all, world.rank());  // cited
+}
+
+void unwritten_since_reallocation(Team& world, bool buggy) {
+  world.allocate<int>(8).put(ones, world.rank());
+  auto inbox = world.allocate<int>(8);  // cited
+  if (!buggy) inbox.put(ones, world.rank());
+  Block block{};
+  inbox.get(block, world.rank());  // cited
+}
+
+void stream_roots_differ(Team& world, bool buggy) {
+  const int root = buggy && world.rank() == 2 ? 1 : 0;
+  auto stream = world.open_gather<int>(root, {.count = 0});  // cited
+}
+
+void stream_kinds_differ(Team& world, bool buggy) {
+  if (buggy && world.rank() == 2) {
+    world.open_allgather<int>().close();  // cited
+  } else {
+    world.open_gather<int>(0).close();  // cited
+  }
+}
+
+/// Core 0 need not know the count, and it comes first.
+void stream_counts_differ(Team& world, bool buggy) {
+  const std::size_t count = buggy && world.rank() == 2 ? 9 : 8;
+  const tilecast::StreamOptions options{.count =
+                                            world.rank() == 0 ? tilecast::until_closed : count};
+  if (world.rank() != 0) world.compute(a_while);
+  auto stream = world.open_broadcast<int>(1, options);  // cited
+  Block block{};
+  world.rank() == 1 ? stream.push(ones) : (void)stream.pop(block);
+}
+
+void stream_types_differ(Team& world, bool buggy) {
+  if (buggy && world.rank() == 2) {
+    world.open_allgather<float>().close();  // cited
+  } else {
+    world.open_allgather<int>().close();  // cited
+  }
+}
+
+void stream_operators_differ(Team& world, bool buggy) {
+  if (buggy && world.rank() == 2) {
+    world.open_allreduce<int>(tilecast::max).close();  // cited
+  } else {
+    world.open_allreduce<int>(tilecast::sum).close();  // cited
+  }
+}
+
+/// The twin opens its two ends in the other order, and the tags pair them.
+void stream_ends_differ(Team& world, bool buggy) {
+  if (world.rank() == 0) {
+    auto ints = world.open_send<int>(1, {.count = 0, .tag = 1});  // cited
+    auto floats = world.open_send<float>(1, {.count = 0, .tag = 2});
+  } else if (world.rank() == 1) {
+    auto floats = world.open_recv<float>(0, {.tag = buggy ? 1 : 2});  // cited
+    auto ints = world.open_recv<int>(0, {.tag = buggy ? 2 : 1});
+  }
+}
+
 /// No fault, but a name that a trace must quote. Its last byte is not UTF-8.
 void odd_file_name(Team& world, bool /*buggy*/) {
   world.barrier({}, {"a\"b\\c\td\xc3\xa9\xff.cc", 1});
@@ -351,6 +452,18 @@ constexpr std::array programs{
     PROGRAM(sizes_differ),
     PROGRAM(request_sizes_differ),
     PROGRAM(both_send_first),
+    PROGRAM(unlock_of_a_free_lock),
+    PROGRAM(unlock_by_another_core),
+    PROGRAM(locked_twice),
+    PROGRAM(ends_with_a_lock),
+    PROGRAM(unwritten_beside_a_pointer),
+    PROGRAM(unwritten_since_reallocation),
+    PROGRAM(stream_roots_differ),
+    PROGRAM(stream_kinds_differ),
+    PROGRAM(stream_counts_differ),
+    PROGRAM(stream_types_differ),
+    PROGRAM(stream_operators_differ),
+    PROGRAM(stream_ends_differ),
     PROGRAM(odd_file_name),
 };
 

@@ -1,6 +1,8 @@
 // The library itself gets no finding, and code that breaks the chip's visibility rules does.
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
@@ -10,6 +12,7 @@
 #include "lib/cxx/calls/arguments.hpp"
 #include "lib/start/emulated/simulate.hpp"
 #include "tests/catch.hpp"
+#include "tests/emulator/check/generator.hpp"
 #include "tests/lib/cxx/jobs.hpp"
 #include "tests/lib/cxx/mixture.hpp"
 #include "tilecast/simulate.hpp"
@@ -17,6 +20,7 @@
 namespace tilecast {
 namespace {
 
+using Catch::Contains;
 using collectives::Op;
 using emulator::Port;
 
@@ -171,6 +175,108 @@ TEST_CASE("a signal that comes late in a long row still orders its put") {
   expect_no_finding({"scc"}, 2, 1, body);
 }
 
+TEST_CASE("generated programs get no finding") {
+  for (std::uint64_t seed = 1; seed <= 60; ++seed)
+    CHECK(tests::check_generated_program(seed) == "");
+}
+
+TEST_CASE("a flag's line is fresh, though a get of the released buffer had it cached") {
+  const auto body = [](Team& world) {
+    {
+      const auto all = world.allocate<char>(world.mpb_available());
+      std::vector<char> data(all.size());
+      all.put(data, world.rank());
+      world.barrier();
+      all.get(data, 0);
+    }
+    for (int call = 0, value = 0; call < 4; ++call) world.broadcast(value, 0);
+  };
+  for (const Chip& chip : chips) expect_no_finding(chip, 2, 1, body);
+}
+
+TEST_CASE("a line counts as written, whatever the value") {
+  using Line = std::array<std::uint8_t, 32>;
+  const bool stores = GENERATE(false, true);
+  const auto body = [stores](Team& world) {
+    for (int value = 0; value < 256; ++value) {
+      const auto buffer = world.allocate<std::uint8_t>(sizeof(Line));
+      const auto byte = static_cast<std::uint8_t>(value);
+      stores ? (void)(buffer.local()[0] = byte) : buffer.put(byte, world.rank());
+      world.barrier();
+      Line line{};
+      buffer.get(line, 1 - world.rank());
+      tests::expect(line[0] == byte);
+    }
+  };
+  expect_no_finding({"scc"}, 2, 1, body);
+}
+
+TEST_CASE("stores come before the next signal, however often the pointer is obtained") {
+  const auto body = [](Team& world) {
+    constexpr int count = 1000;
+    const auto outbox = world.allocate<int>(count);
+    auto full = world.flag();
+    for (int at = 0; at < 20 * count; ++at)
+      outbox.local()[static_cast<std::size_t>(at % count)] = at;
+    full.signal(1 - world.rank());
+    full.wait();
+    std::vector<int> data(count);
+    outbox.get(data, 1 - world.rank());
+    tests::expect(data.back() == 20 * count - 1);
+  };
+  for (const Chip& chip : chips) expect_no_finding(chip, 2, 1, body);
+}
+
+/// The message that ends a job of two cores on the SCC.
+std::string failure_of(const tests::Body& body, bool check) {
+  try {
+    simulate("scc", 2, body, {.check = check});
+  } catch (const SimulationError& error) {
+    return error.what();
+  }
+  return {};
+}
+
+TEST_CASE("a report names the program's line when a standard wrapper takes the lock") {
+  const std::array<std::function<void(Lock&, Lock&)>, 5> wrappers{
+      [](Lock& lock, Lock& /*other*/) { const std::lock_guard held(lock); },
+      [](Lock& lock, Lock& /*other*/) { const std::scoped_lock held(lock); },
+      [](Lock& lock, Lock& /*other*/) { const std::unique_lock held(lock); },
+      [](Lock& lock, Lock& other) { const std::scoped_lock held(lock, other); },
+      [](Lock& lock, Lock& other) { std::lock(lock, other); }};
+  for (const auto& wrapper : wrappers) {
+    int line = 0;
+    const auto body = [&](Team& world) {
+      line = __LINE__ + 1;
+      std::array locks{world.lock_of(0), world.lock_of(1)};
+      if (world.rank() != 0) return;
+      locks[0].lock();
+      wrapper(locks[0], locks[1]);
+    };
+    // A deadlock, and a finding.
+    for (const bool check : {false, true}) {
+      const std::string report = failure_of(body, check);
+      CHECK_THAT(report, Contains("check_test.cc:" + std::to_string(line) + ')'));
+      CHECK_THAT(report, !Contains("c++"));
+    }
+  }
+}
+
+TEST_CASE("even an ordinary run refuses streams of different roots, kinds or element sizes") {
+  const auto roots = [](Team& world) {
+    (void)world.open_broadcast<int>(world.rank(), {.count = 0});
+  };
+  CHECK_THAT(failure_of(roots, false), Contains("different roots, from 0 to 1"));
+  const auto kinds = [](Team& world) {
+    (world.rank() == 0 ? world.open_gather<int>(1) : world.open_reduce<int>(sum, 0)).close();
+  };
+  CHECK_THAT(failure_of(kinds, false), Contains("call open_reduce, and others open_gather"));
+  const auto sizes = [](Team& world) {
+    world.rank() == 0 ? world.open_gather<int>(1).close() : world.open_gather<char>(1).close();
+  };
+  CHECK_THAT(failure_of(sizes, false), Contains("different element sizes, from 1 to 4"));
+}
+
 // The data is not on the heap, where the checker's own memory would decide what the caches hold.
 TEST_CASE("checking adds no virtual time") {
   const auto body = [](Team& world) {
@@ -230,6 +336,25 @@ TEST_CASE("a line stays stale until it is invalidated") {
   CHECK(finding.substr(0, finding.find('\n')) ==
         (invalidates ? ""
                      : "stale line: core 1 reads an old copy of bytes 64 to 95 of core 0's MPB"));
+}
+
+TEST_CASE("reading a flag refreshes its line of a longer copy, and no other") {
+  const std::uint32_t flag_line = GENERATE(0U, 1U);
+  const std::uint32_t read_line = GENERATE(0U, 1U);
+  const std::string finding = finding_of([&](Port& port) {
+    if (port.core() == 0) {
+      rma::wait(port, {flag, 1});
+      write(port, 64);
+      return port.write_flag({flag, 2});
+    }
+    read(port, 64);
+    port.write_flag({flag, 1});
+    rma::wait(port, {flag, 2});
+    port.read_flag(place + flag_line * 32);
+    std::array<std::byte, 8> data{};
+    port.move({.from_mpb = place + read_line * 32, .to_private = data.data(), .bytes = 8});
+  });
+  CHECK(finding.substr(0, finding.find(':')) == (flag_line == read_line ? "" : "stale line"));
 }
 
 TEST_CASE("a write that hits the cache never leaves it") {

@@ -55,6 +55,12 @@ test_lines_that_nobody_wrote() {
   finds unwritten_lines "unwritten lines: nobody has written bytes" "of core 1's MPB" \
     "core 0 reads them in get"
 }
+test_lines_beside_those_with_a_pointer() {
+  finds unwritten_beside_a_pointer "unwritten lines: " "they begin at byte 32 of"
+}
+test_lines_that_were_written_before_their_allocation() {
+  finds unwritten_since_reallocation "unwritten lines: "
+}
 test_a_put_after_free() {
   finds put_after_free "use after free: bytes" "core 0 writes them in put" "core 1 has released"
 }
@@ -88,6 +94,28 @@ test_a_request_shorter_than_its_send() {
 }
 test_sends_that_rely_on_buffering() { finds both_send_first "deadlock" "waits in send"; }
 
+test_an_unlock_of_a_free_lock() {
+  finds unlock_of_a_free_lock "lock misuse: core 1 unlocks the lock of core 0, which nobody holds"
+}
+test_an_unlock_by_another_core() {
+  finds unlock_by_another_core "lock misuse: core 2 unlocks the lock of core 0, which core 1 holds"
+}
+test_a_lock_taken_twice() {
+  finds locked_twice "lock misuse: core 1 waits for the lock of core 0, which it already holds"
+}
+test_a_lock_held_at_the_end() {
+  finds ends_with_a_lock "lock misuse: core 1 ends while it holds the lock of core 0"
+}
+
+test_stream_roots_that_differ() { finds stream_roots_differ "on the root" "root at core 1"; }
+test_stream_kinds_that_differ() { finds stream_kinds_differ "core 2 calls open_allgather"; }
+test_stream_counts_that_differ() { finds stream_counts_differ "on the count" "32 bytes" "36 bytes"; }
+test_stream_types_that_differ() { finds stream_types_differ "on the type" "float32" "int32"; }
+test_stream_operators_that_differ() { finds stream_operators_differ "on the operator" "max" "sum"; }
+test_stream_ends_that_differ() {
+  finds stream_ends_differ "the two ends of a stream disagree on the type" "float32" "int32"
+}
+
 # The SCC's MPB has 8,192 bytes, and the first allocation takes the last line.
 test_a_report_names_the_bytes() {
   expect_status 125 check -n 4 "$bugs" get_before_put buggy
@@ -110,6 +138,17 @@ test_rcce_flags_and_bytes() {
   expect_status 125 check -n 2 "$program" byte_not_polled buggy
   expect_in output "core 1 reads them in RCCE_get"
   expect_status 0 check -n 2 "$program" byte_not_polled fixed
+}
+
+test_rcce_locks() {
+  local program=$root/tests/emulator/check/rcce_bugs
+  expect_status 125 check -n 2 "$program" lock_not_acquired buggy
+  expect_in output "core 1 unlocks it in RCCE_release_lock"
+  expect_status 0 check -n 2 "$program" lock_not_acquired fixed
+}
+
+test_rcce_stores_of_the_value_that_was_there() {
+  expect_status 0 check -n 2 "$root/tests/emulator/check/rcce_bugs" store_that_changes_nothing fixed
 }
 
 test_the_examples_get_no_finding() {

@@ -40,10 +40,25 @@ static void byte_not_polled(int buggy) {
   }
 }
 
+static void lock_not_acquired(int buggy) {
+  if (RCCE_ue() != 1) return;
+  if (!buggy) RCCE_acquire_lock(0);
+  RCCE_release_lock(0);
+}
+
+/* No fault. */
+static void store_that_changes_nothing(void) {
+  t_vcharp outbox = RCCE_malloc(RCCE_LINE_SIZE);
+  outbox[0] = outbox[0];
+  RCCE_get(data, outbox, RCCE_LINE_SIZE, RCCE_ue());
+}
+
 int RCCE_APP(int argc, char** argv) {
   RCCE_init(&argc, &argv);
   if (argc != 3) return 2;
   if (strcmp(argv[1], "flag_set_twice") == 0) flag_set_twice(strcmp(argv[2], "buggy") == 0);
   if (strcmp(argv[1], "byte_not_polled") == 0) byte_not_polled(strcmp(argv[2], "buggy") == 0);
+  if (strcmp(argv[1], "lock_not_acquired") == 0) lock_not_acquired(strcmp(argv[2], "buggy") == 0);
+  if (strcmp(argv[1], "store_that_changes_nothing") == 0) store_that_changes_nothing();
   return RCCE_finalize();
 }

@@ -1,8 +1,12 @@
 #include "tests/lib/cxx/mixture.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <random>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -18,12 +22,14 @@ namespace {
 
 using collectives::Op;
 using Data = std::vector<std::uint32_t>;
+using Counts = std::vector<std::size_t>;
 
 /// One call. Its draws come from a seed that all cores share.
 class Call {
  public:
-  Call(Team& team, std::uint64_t seed, std::size_t salt, std::size_t longest)
-      : team_(team), dice_(static_cast<std::uint32_t>(seed)), salt_(salt) {
+  Call(Team& team, std::uint64_t seed, std::size_t salt, std::size_t longest,
+       const std::function<void()>& meanwhile)
+      : team_(team), meanwhile_(meanwhile), dice_(static_cast<std::uint32_t>(seed)), salt_(salt) {
     const std::array<std::size_t, 4> scales{4, 40, longest / 8, longest};
     count_ = roll(scales.at(roll(scales.size())) + 1);
     root_ = static_cast<int>(roll(size()));
@@ -31,10 +37,12 @@ class Call {
   }
 
   void run() {
-    constexpr std::array calls{&Call::barrier,  &Call::broadcast, &Call::broadcast,
-                               &Call::reduce,   &Call::allreduce, &Call::scatter,
-                               &Call::gather,   &Call::allgather, &Call::reduce_scatter,
-                               &Call::alltoall, &Call::scan,      &Call::shift};
+    constexpr std::array calls{&Call::barrier,        &Call::broadcast, &Call::broadcast,
+                               &Call::reduce,         &Call::allreduce, &Call::scatter,
+                               &Call::gather,         &Call::allgather, &Call::reduce_scatter,
+                               &Call::alltoall,       &Call::scan,      &Call::shift,
+                               &Call::exclusive_scan, &Call::scatterv,  &Call::gatherv,
+                               &Call::allgatherv,     &Call::alltoallv};
     (this->*calls.at(roll(calls.size())))();
   }
 
@@ -60,38 +68,68 @@ class Call {
     return summed(from, from + 1, offset, count);
   }
   [[nodiscard]] Data from_each(std::size_t offset) const {
+    return blocks(Counts(size(), count_),
+                  [&](std::size_t from) { return of(from, offset, count_); });
+  }
+
+  /// Uneven counts, of which the largest is `count_`. The result is the same for swapped ranks.
+  [[nodiscard]] Counts counts_of(std::size_t of_rank) const {
+    Counts counts;
+    for (std::size_t other = 0; other < size(); ++other) {
+      counts.push_back(count_ - (of_rank + other) * 7 % (count_ + 1));
+    }
+    return counts;
+  }
+  /// The first `counts[r]` elements of each `block(r)`, end to end.
+  [[nodiscard]] static Data blocks(const Counts& counts,
+                                   const std::function<Data(std::size_t)>& block) {
     Data all;
-    for (std::size_t from = 0; from < size(); ++from) {
-      const Data block = of(from, offset, count_);
-      all.insert(all.end(), block.begin(), block.end());
+    for (std::size_t from = 0; from < counts.size(); ++from) {
+      const Data one = block(from);
+      all.insert(all.end(), one.begin(), one.begin() + static_cast<std::ptrdiff_t>(counts[from]));
     }
     return all;
   }
+  [[nodiscard]] Data own_blocks(const Counts& counts) const {
+    return blocks(counts, [this](std::size_t from) { return of(from, 0, count_); });
+  }
 
-  /// Makes the call with any algorithm that has room here, blocking or not.
-  template <class Use>
-  void issue(Op op, Use use) {
+  /// Any algorithm that fits here. No public call tells which do, so this asks the planner.
+  Options choose(Op op, const Counts& counts) {
     detail::TeamState& state = state_of(team_);
     const auto rows = collectives::builtin_registry.algorithms(op);
     const collectives::Choice choice{rows[roll(rows.size())]};
-    const bool reduces =
-        op == Op::reduce || op == Op::allreduce || op == Op::reduce_scatter || op == Op::scan;
+    const bool reduces = op == Op::reduce || op == Op::allreduce || op == Op::reduce_scatter ||
+                         op == Op::scan || op == Op::exclusive_scan;
+    Counts offsets(counts.empty() ? 0 : 1);
+    for (const std::size_t count : counts) offsets.push_back(offsets.back() + count * 4);
     const collectives::Problem problem{
         .op = op,
         .group = &state.group,
         .root = op == Op::barrier ? 0 : root_,
         .bytes = op == Op::barrier ? 0 : std::max<std::size_t>(count_, 1) * 4,
-        .element_bytes = reduces ? 4U : 1U};
+        .element_bytes = reduces ? 4U : 1U,
+        .offsets = offsets,
+        .output_offsets = op == Op::alltoallv ? std::span(offsets) : std::span<std::size_t>()};
     const collectives::BufferBudget budget = state.backend->collectives().budget(state);
     const bool fits =
         collectives::search({problem, budget, choice, blocking_}).algorithm != nullptr;
     const Options options{.algorithm = fits && roll(3) != 0 ? choice.algorithm->name : "auto"};
     what_ = std::string(collectives::op_name(op)) + " by " + std::string(options.algorithm);
+    return options;
+  }
+
+  /// Makes the call, blocking or not.
+  template <class Use>
+  void issue(Op op, Use use, const Counts& counts = {}) {
+    const Options options = choose(op, counts);
     if (blocking_) {
       use(team_, options);
     } else {
       auto async = team_.async();
-      use(async, options).wait();
+      Request request = use(async, options);
+      meanwhile_();
+      request.wait();
     }
   }
 
@@ -174,6 +212,61 @@ class Call {
     check(data, from_each(rank() * count_));
   }
 
+  void exclusive_scan() {
+    Data data = of(rank(), 0, count_);
+    issue(Op::exclusive_scan,
+          [&](auto& on, const Options& how) { return on.exclusive_scan(data, sum, how); });
+    check(data, summed(0, std::max<std::size_t>(rank(), 1), 0, count_));
+  }
+
+  void scatterv() {
+    count_ /= size();
+    const Counts counts = counts_of(0);
+    const Data in = rank() == root() ? own_blocks(counts) : Data();
+    Data out(counts[rank()]);
+    issue(
+        Op::scatterv,
+        [&](auto& on, const Options& how) { return on.scatterv(in, counts, out, root_, how); },
+        counts);
+    check(out, of(rank(), 0, counts[rank()]));
+  }
+
+  void gatherv() {
+    count_ /= size();
+    const Counts counts = counts_of(0);
+    const Data in = of(rank(), 0, counts[rank()]);
+    const Data expected = rank() == root() ? own_blocks(counts) : Data();
+    Data out(expected.size());
+    issue(
+        Op::gatherv,
+        [&](auto& on, const Options& how) { return on.gatherv(in, out, counts, root_, how); },
+        counts);
+    check(out, expected);
+  }
+
+  void allgatherv() {
+    count_ /= size();
+    const Counts counts = counts_of(0);
+    const Data in = of(rank(), 0, counts[rank()]);
+    const Data expected = own_blocks(counts);
+    Data out(expected.size());
+    issue(
+        Op::allgatherv,
+        [&](auto& on, const Options& how) { return on.allgatherv(in, out, counts, how); }, counts);
+    check(out, expected);
+  }
+
+  /// It has no non-blocking form.
+  void alltoallv() {
+    count_ /= size();
+    blocking_ = true;
+    const Counts counts = counts_of(rank());
+    const Data in = blocks(counts, [this](std::size_t to) { return of(rank(), to, count_); });
+    Data out(in.size());
+    team_.alltoallv(in, counts, out, counts, choose(Op::alltoallv, counts));
+    check(out, blocks(counts, [this](std::size_t from) { return of(from, rank(), count_); }));
+  }
+
   void shift() {
     what_ = "sendrecv";
     const std::size_t from = (rank() + size() - root()) % size();
@@ -184,6 +277,7 @@ class Call {
   }
 
   Team& team_;
+  const std::function<void()>& meanwhile_;
   std::mt19937 dice_;
   std::size_t salt_;
   std::size_t count_ = 0;
@@ -200,12 +294,17 @@ void run_on(std::span<Team* const> teams, const Mixture& mixture) {
     // A call that comes again, with other data, may be replayed.
     const std::uint64_t seed = dice();
     for (int times = dice() % 4 == 0 ? 3 : 1; times > 0; --times) {
-      Call(team, seed, dice(), mixture.longest).run();
+      run_call(team, seed, dice(), mixture.longest, [] {});
     }
   }
 }
 
 }  // namespace
+
+void run_call(Team& team, std::uint64_t seed, std::size_t salt, std::size_t longest,
+              const std::function<void()>& meanwhile) {
+  Call(team, seed, salt, longest, meanwhile).run();
+}
 
 void run_mixture(Team& world, const Mixture& mixture) {
   if (!mixture.teams) return run_on(std::array{&world}, mixture);

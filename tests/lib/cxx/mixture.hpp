@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 #include "tilecast/tilecast.hpp"
 
@@ -14,6 +15,11 @@ struct Mixture {
   std::size_t longest = 3000;  ///< Elements of 4 bytes.
   bool teams = true;           ///< Also on teams that overlap, and on one split from those.
 };
+
+/// One of them, which `seed` chooses, on data that `salt` varies. If it is non-blocking,
+/// `meanwhile` runs before its wait. Throws on an error.
+void run_call(Team& team, std::uint64_t seed, std::size_t salt, std::size_t longest,
+              const std::function<void()>& meanwhile);
 
 /// Back to back, with changing roots, sizes and algorithms, and random delays. Throws on an error.
 void run_mixture(Team& world, const Mixture& mixture);
