@@ -186,6 +186,12 @@ void Port::post_event(const mpb::Event& event) {
   if (config_.checked) held_.note(event);
   post(Opcode::note, digest, std::as_bytes(std::span(&event, 1)));
   if (config_.checked && event.kind == Kind::allocated) query(Opcode::sync);
+  // These come while the program's own code runs. A handoff for a full command buffer would let it
+  // go on unsynchronised, and its plain stores would be seen too late.
+  if (event.kind == Kind::exposed &&
+      commands_.header().command_bytes >= CommandBuffer::flush_bytes / 2) {
+    query(Opcode::sync);
+  }
 }
 
 void Port::offload(void (*task)(void*), void* context, std::uint64_t queue) {

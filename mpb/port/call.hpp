@@ -35,7 +35,7 @@ struct Call {
   std::size_t bytes = 0;     ///< What all parties must agree on; 0 if each core has its own count.
   const char* type = "";     ///< The elements, such as "float64" or "12-byte".
   const char* op = "";       ///< The operator, such as "sum".
-  std::uint64_t counts = 0;  ///< A digest of the blocks' counts, where all members pass the same.
+  std::uint64_t counts = 0;  ///< A digest of the blocks' counts that all pass, or a stream's tag.
 };
 
 /// Facts that only the library knows, and that a checker needs.
@@ -46,11 +46,12 @@ struct Event {
     reading,    ///< A non-blocking operation reads `buffer` until it is `finished`.
     writing,    ///< ... writes it.
     finished,
-    reads,   ///< The blocking call that the core is in reads `buffer`.
-    writes,  ///< ... writes it.
-    stored,  ///< From a port that checks: the program has changed `buffer` while a request writes
-             ///< it.
-    misfit,  ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
+    reads,    ///< The blocking call that the core is in reads `buffer`.
+    writes,   ///< ... writes it.
+    stored,   ///< From a port that checks: the program has changed `buffer` while a request writes
+              ///< it.
+    misfit,   ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
+    exposed,  ///< The program has got a plain pointer to `lines`.
   };
   Kind kind = Kind::finished;
   Address lines = {};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "lib/runtime/backend.hpp"
@@ -69,12 +70,12 @@ inline void perform(TeamState& team, const Invocation& invocation) {
 void destroy_team(TeamState& team, bool unwinding);
 
 struct Extremes {
-  std::size_t least = 0;
-  std::size_t most = 0;
+  std::uint64_t least = 0;
+  std::uint64_t most = 0;
 };
 
 /// Collective: the range of the members' values.
-Extremes extremes(TeamState& team, std::size_t value);
+Extremes extremes(TeamState& team, std::uint64_t value);
 /// Collective: ends the job unless all members have the same value. `what` is a plural.
 void require_agreement(TeamState& team, const char* what, std::size_t value);
 

@@ -197,7 +197,8 @@ void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& i
     }
   }
   backend.arena().release(sent);
-  invocation.problem.bytes = lib::extremes(team, invocation.problem.bytes).most;
+  invocation.problem.bytes =
+      static_cast<std::size_t>(lib::extremes(team, invocation.problem.bytes).most);
 }
 
 [[gnu::noinline]] void check_and_perform(TeamState& team, const Collective& call,

@@ -12,9 +12,9 @@
 namespace tilecast {
 namespace lib {
 
-Extremes extremes(TeamState& team, std::size_t value) {
+Extremes extremes(TeamState& team, std::uint64_t value) {
   // The largest complement is the complement of the least.
-  std::array<std::uint64_t, 2> values{~std::uint64_t{value}, value};
+  std::array<std::uint64_t, 2> values{~value, value};
   auto* bytes = reinterpret_cast<std::byte*>(values.data());
   perform(team, {.problem = {.op = collectives::Op::allreduce,
                              .group = &team.group,
@@ -24,7 +24,7 @@ Extremes extremes(TeamState& team, std::size_t value) {
                  .output = bytes,
                  .combiner = combiner_of(detail::describe<std::uint64_t>(max)),
                  .algorithm = planners_choice});
-  return {static_cast<std::size_t>(~values[0]), static_cast<std::size_t>(values[1])};
+  return {~values[0], values[1]};
 }
 
 void require_agreement(TeamState& team, const char* what, std::size_t value) {
@@ -121,7 +121,7 @@ Lock Team::lock_of(int rank, Site site) {
   const lib::Observed observed(*state_->backend,
                                lib::call_of(*state_, mpb::CallKind::access, "lock_of", site));
   lib::require_rank(*state_, "rank", rank);
-  return Lock(*state_, state_->group.core(rank));
+  return Lock(*state_, state_->group.core(rank), site);
 }
 
 Team Team::split(int color, const SplitOptions& options, Site site) {
