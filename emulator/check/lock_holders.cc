@@ -2,6 +2,7 @@
 #include "emulator/check/lock_holders.hpp"
 
 #include <string>
+#include <utility>
 
 namespace tilecast::emulator::check {
 namespace {
@@ -17,8 +18,24 @@ std::string line_for_holder(const CallSite& holder) { return line_for(holder, " 
 
 }  // namespace
 
+void LockHolders::wait(const CallSite& site, int lock) {
+  LockState& state = at(lock);
+  if (state.holder && state.holder->core == site.core) {
+    report("lock misuse: " + site.who() + " waits for " + name_of(lock) +
+           ", which it already holds" + line_for_holder(*state.holder) +
+           line_for(site, " waits for it in "));
+  }
+  state.waiting.push_back(site);
+  require_obtainable(lock);
+}
+
+void LockHolders::lock(const CallSite& site, int lock) {
+  at(lock).holder = site;
+  std::erase_if(at(lock).waiting, [&](const CallSite& waiter) { return waiter.core == site.core; });
+}
+
 void LockHolders::unlock(const CallSite& site, int lock) {
-  std::optional<CallSite>& holder = holder_of(lock);
+  std::optional<CallSite>& holder = at(lock).holder;
   if (!holder || holder->core != site.core) {
     report("lock misuse: " + site.who() + " unlocks " + name_of(lock) + ", which " +
            (holder ? holder->who() + " holds" + line_for_holder(*holder) : "nobody holds") +
@@ -27,22 +44,20 @@ void LockHolders::unlock(const CallSite& site, int lock) {
   holder.reset();
 }
 
-void LockHolders::require_not_held(const CallSite& site, int lock) {
-  const std::optional<CallSite>& holder = holder_of(lock);
-  if (!holder || holder->core != site.core) return;
-  report("lock misuse: " + site.who() + " waits for " + name_of(lock) + ", which it already holds" +
-         line_for_holder(*holder) + line_for(site, " waits for it in "));
+void LockHolders::end(int core) {
+  for (int lock = 0; std::cmp_less(lock, locks_.size()); ++lock) {
+    LockState& state = at(lock);
+    if (!state.holder || state.holder->core != core) continue;
+    state.holder_ended = true;
+    require_obtainable(lock);
+  }
 }
 
-void LockHolders::require_none_held(int core) const {
-  int lock = 0;
-  for (const std::optional<CallSite>& holder : holders_) {
-    if (holder && holder->core == core) {
-      report("lock misuse: " + holder->who() + " ends while it holds " + name_of(lock) +
-             line_for_holder(*holder));
-    }
-    ++lock;
-  }
+void LockHolders::require_obtainable(int lock) {
+  const LockState& state = at(lock);
+  if (!state.holder || !state.holder_ended || state.waiting.empty()) return;
+  report("lock misuse: " + state.holder->who() + " has ended without unlocking " + name_of(lock) +
+         line_for_holder(*state.holder) + line_for(state.waiting.front(), " waits for it in "));
 }
 
 }  // namespace tilecast::emulator::check

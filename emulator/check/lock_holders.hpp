@@ -12,21 +12,27 @@ namespace tilecast::emulator::check {
 
 class LockHolders {
  public:
-  explicit LockHolders(std::size_t locks) : holders_(locks) {}
+  explicit LockHolders(std::size_t locks) : locks_(locks) {}
 
-  void lock(const CallSite& site, int lock) { holder_of(lock) = site; }
+  /// The call will not return without the lock.
+  void wait(const CallSite& site, int lock);
+  void lock(const CallSite& site, int lock);
   /// Only the holder may.
   void unlock(const CallSite& site, int lock);
-
-  /// For a core that is about to wait for the lock.
-  void require_not_held(const CallSite& site, int lock);
-  /// For a core that has ended.
-  void require_none_held(int core) const;
+  /// A core may end with a lock that nobody waits for, such as one that elected it.
+  void end(int core);
 
  private:
-  std::optional<CallSite>& holder_of(int lock) { return holders_[static_cast<std::size_t>(lock)]; }
+  struct LockState {
+    std::optional<CallSite> holder;  ///< The call that took it.
+    bool holder_ended = false;
+    std::vector<CallSite> waiting;
+  };
 
-  std::vector<std::optional<CallSite>> holders_;  ///< By lock: the call that took it.
+  LockState& at(int lock) { return locks_[static_cast<std::size_t>(lock)]; }
+  void require_obtainable(int lock);
+
+  std::vector<LockState> locks_;
 };
 
 }  // namespace tilecast::emulator::check

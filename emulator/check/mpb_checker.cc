@@ -57,7 +57,7 @@ class MpbChecker final : public Checker {
   void job_began(MpbContents& contents) override { mpbs_.emplace(contents, cores_.size(), line_); }
   void failing(ActorTime /*at*/, std::string_view /*message*/) override { report_unwritten(); }
   void core_ended(ActorTime at) override {
-    locks_.require_none_held(at.core);
+    locks_.end(at.core);
     if (--running_ == 0) report_unwritten();
   }
 
@@ -200,7 +200,7 @@ class MpbChecker final : public Checker {
 
   void call_began(ActorTime at, const mpb::Call& call) override {
     if (at.time - unwritten_at_ > report_delay) report_unwritten();
-    if (waits_for_lock(call)) locks_.require_not_held(site_of(at.core), call.peer);
+    if (waits_for_lock(call)) locks_.wait(site_of(at.core), call.peer);
     ContextState& self = processor(at);
     self.role = role_of(call);
     self.counter = {};

@@ -308,7 +308,6 @@ void both_send_first(Team& world, bool buggy) {
   if (!sends_first) world.send(1, partner);
 }
 
-/// The twin of this and the next three takes the lock, and gives it back.
 void unlock_of_a_free_lock(Team& world, bool buggy) {
   auto lock = world.lock_of(0);
   if (world.rank() != 1) return;
@@ -337,9 +336,23 @@ void locked_twice(Team& world, bool buggy) {
   world.send(1, world.rank());
 }
 
-void ends_with_a_lock(Team& world, bool buggy) {
+/// The twin ends with the lock too, but nobody waits for it.
+void wait_after_the_holder_ended(Team& world, bool buggy) {
   auto lock = world.lock_of(0);
-  if (world.rank() == 1 && lock.try_lock() && !buggy) lock.unlock();  // cited
+  if (world.rank() == 1) lock.lock();  // cited
+  if (world.rank() != 2) return;
+  world.compute(a_while);
+  buggy ? lock.lock() : (void)lock.try_lock();  // cited
+}
+
+void holder_ends_during_a_wait(Team& world, bool buggy) {
+  auto lock = world.lock_of(0);
+  if (world.rank() == 1) lock.lock();  // cited
+  world.barrier();
+  if (world.rank() == 2) lock.lock();  // cited
+  if (world.rank() != 1) return;
+  world.compute(a_while);
+  if (!buggy) lock.unlock();
 }
 
 /// A pointer to one part of a buffer says nothing of the other lines.
@@ -455,7 +468,8 @@ constexpr std::array programs{
     PROGRAM(unlock_of_a_free_lock),
     PROGRAM(unlock_by_another_core),
     PROGRAM(locked_twice),
-    PROGRAM(ends_with_a_lock),
+    PROGRAM(wait_after_the_holder_ended),
+    PROGRAM(holder_ends_during_a_wait),
     PROGRAM(unwritten_beside_a_pointer),
     PROGRAM(unwritten_since_reallocation),
     PROGRAM(stream_roots_differ),

@@ -103,8 +103,10 @@ test_an_unlock_by_another_core() {
 test_a_lock_taken_twice() {
   finds locked_twice "lock misuse: core 1 waits for the lock of core 0, which it already holds"
 }
-test_a_lock_held_at_the_end() {
-  finds ends_with_a_lock "lock misuse: core 1 ends while it holds the lock of core 0"
+test_a_wait_for_a_lock_whose_holder_ends() {
+  local ended=("lock misuse: core 1 has ended without unlocking the lock of core 0" "core 2 waits")
+  finds wait_after_the_holder_ended "${ended[@]}"
+  finds holder_ends_during_a_wait "${ended[@]}"
 }
 
 test_stream_roots_that_differ() { finds stream_roots_differ "on the root" "root at core 1"; }
