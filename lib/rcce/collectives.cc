@@ -1,5 +1,5 @@
 // RCCE's collectives. A communicator with a team gets the library's tuned algorithms. One without,
-// for which the MPB had no room, gets binomial trees of messages.
+// for which too little MPB was free, gets binomial trees of messages.
 #include <algorithm>
 #include <bit>
 #include <cstdint>
@@ -15,36 +15,38 @@ namespace {
 using detail::Collective;
 using detail::Op;
 
-/// Cores meet in their blocking collectives in the same order, so all groups can share a context.
+/// Cores make their blocking collectives in the same order, so all groups can share a context.
 class MessageTree {
  public:
   MessageTree(const RCCE_COMM& comm, int root)
-      : comm_(comm), root_(root), place_((comm.my_rank - root + comm.size) % comm.size) {
+      : comm_(comm), root_(root), relative_rank_((comm.my_rank - root + comm.size) % comm.size) {
     const auto all = static_cast<int>(std::bit_ceil(static_cast<unsigned>(comm.size)));
-    reach_ = place_ == 0 ? all : place_ & -place_;
+    parent_distance_ = relative_rank_ == 0 ? all : relative_rank_ & -relative_rank_;
   }
 
-  void spread(std::span<std::byte> data) const {
-    if (place_ != 0) backend().messages().receive(at(place_ - reach_), data);
-    for (int step = reach_ / 2; step > 0; step /= 2) {
-      if (place_ + step < comm_.size) backend().messages().send(at(place_ + step), data);
+  void broadcast(std::span<std::byte> data) const {
+    if (relative_rank_ != 0)
+      backend().messages().receive(at(relative_rank_ - parent_distance_), data);
+    for (int step = parent_distance_ / 2; step > 0; step /= 2) {
+      if (relative_rank_ + step < comm_.size)
+        backend().messages().send(at(relative_rank_ + step), data);
     }
   }
 
   /// Writes `out` at the root only.
-  void gather(std::span<const std::byte> in, std::byte* out, const detail::Operator& op) const {
-    auto* const total = static_cast<std::byte*>(lib::reserve_private(backend(), 2 * piece_bytes));
-    std::byte* const part = total + piece_bytes;
+  void reduce(std::span<const std::byte> in, std::byte* out, const detail::Operator& op) const {
+    auto* const total = static_cast<std::byte*>(lib::reserve_private(backend(), 2 * chunk_bytes));
+    std::byte* const part = total + chunk_bytes;
     std::size_t done = 0;
     do {
-      const std::size_t bytes = std::min(piece_bytes, in.size() - done);
+      const std::size_t bytes = std::min(chunk_bytes, in.size() - done);
       std::copy_n(in.data() + done, bytes, total);
-      for (int step = 1; step < reach_ && place_ + step < comm_.size; step *= 2) {
-        backend().messages().receive(at(place_ + step), {part, bytes});
+      for (int step = 1; step < parent_distance_ && relative_rank_ + step < comm_.size; step *= 2) {
+        backend().messages().receive(at(relative_rank_ + step), {part, bytes});
         if (bytes > 0) op.kernel(total, total, part, bytes / op.element_bytes, nullptr);
       }
-      if (place_ != 0) {
-        backend().messages().send(at(place_ - reach_), {total, bytes});
+      if (relative_rank_ != 0) {
+        backend().messages().send(at(relative_rank_ - parent_distance_), {total, bytes});
       } else {
         std::copy_n(total, bytes, out + done);
       }
@@ -55,16 +57,16 @@ class MessageTree {
 
  private:
   static constexpr std::uint64_t context = 0x5243'4345'0000'0002;
-  static constexpr std::size_t piece_bytes = 32 << 10;
+  static constexpr std::size_t chunk_bytes = 32 << 10;
 
-  [[nodiscard]] lib::Envelope at(int place) const {
-    return {.context = context, .core = comm_.member[(place + root_) % comm_.size]};
+  [[nodiscard]] lib::Envelope at(int relative_rank) const {
+    return {.context = context, .core = comm_.member[(relative_rank + root_) % comm_.size]};
   }
 
   const RCCE_COMM& comm_;
   int root_;
-  int place_;  ///< The rank, counted from the root.
-  int reach_;  ///< The distance to the parent. The children are at smaller powers of two.
+  int relative_rank_;    ///< The rank, counted from the root.
+  int parent_distance_;  ///< The distance to the parent. The children are at smaller powers of two.
 };
 
 int perform(const char* name, const RCCE_COMM& comm, const Collective& call) {
@@ -76,9 +78,9 @@ int perform(const char* name, const RCCE_COMM& comm, const Collective& call) {
   const MessageTree tree(comm, call.root);
   const std::span<std::byte> out = bytes_at(call.out.first, call.out.count * call.type.bytes);
   if (call.kind != Op::broadcast) {
-    tree.gather(bytes_at(call.in.first, call.in.count * call.type.bytes), out.data(), call.op);
+    tree.reduce(bytes_at(call.in.first, call.in.count * call.type.bytes), out.data(), call.op);
   }
-  if (call.kind != Op::reduce) tree.spread(out);
+  if (call.kind != Op::reduce) tree.broadcast(out);
   return RCCE_SUCCESS;
 }
 
@@ -129,15 +131,15 @@ using namespace tilecast;
 using namespace tilecast::rcce;
 
 int RCCE_barrier(RCCE_COMM* comm) {
-  if (comm == nullptr) return refuse(Topic::synch, RCCE_ERROR_COMM_UNDEFINED);
-  if (const int error = check(*comm, 0)) return refuse(Topic::synch, error);
+  if (comm == nullptr) return return_error(Topic::synch, RCCE_ERROR_COMM_UNDEFINED);
+  if (const int error = check(*comm, 0)) return return_error(Topic::synch, error);
   return perform("RCCE_barrier", *comm, {.kind = Op::barrier});
 }
 
 int RCCE_bcast(char* data, size_t size, int root, RCCE_COMM comm) {
-  if (const int error = check(comm, root)) return refuse(Topic::comm, error);
+  if (const int error = check(comm, root)) return return_error(Topic::comm, error);
   if (const int error = check_buffer(data, size, RCCE_ERROR_SOURCE)) {
-    return refuse(Topic::comm, error);
+    return return_error(Topic::comm, error);
   }
   if (size == 0) return RCCE_SUCCESS;
   return perform("RCCE_bcast", comm,
@@ -151,7 +153,7 @@ int RCCE_bcast(char* data, size_t size, int root, RCCE_COMM comm) {
 int RCCE_reduce(char* in, char* out, int count, int type, int op, int root, RCCE_COMM comm) {
   Collective call{.kind = Op::reduce, .root = root};
   if (const int error = prepare(in, out, count, type, op, comm, call)) {
-    return refuse(Topic::comm, error);
+    return return_error(Topic::comm, error);
   }
   return count == 0 ? RCCE_SUCCESS : perform("RCCE_reduce", comm, call);
 }
@@ -159,7 +161,7 @@ int RCCE_reduce(char* in, char* out, int count, int type, int op, int root, RCCE
 int RCCE_allreduce(char* in, char* out, int count, int type, int op, RCCE_COMM comm) {
   Collective call{.kind = Op::allreduce};
   if (const int error = prepare(in, out, count, type, op, comm, call)) {
-    return refuse(Topic::comm, error);
+    return return_error(Topic::comm, error);
   }
   return count == 0 ? RCCE_SUCCESS : perform("RCCE_allreduce", comm, call);
 }

@@ -17,16 +17,16 @@ constexpr std::size_t team_share = 8;
 constexpr int most_divisions = 5;
 constexpr std::size_t least_team_lines = 4;
 
-struct Group {
+struct MemberSet {
   std::span<int> members;
   lib::TeamState* team = nullptr;
-  Group* next = nullptr;
+  MemberSet* next = nullptr;
 };
 
-Group* groups = nullptr;
+MemberSet* member_sets = nullptr;
 int divisions = 0;
 
-Group& group_of(int (*color)(int rank, void* aux), void* aux) {
+MemberSet& member_set_of(int (*color)(int rank, void* aux), void* aux) {
   const auto bytes = static_cast<std::size_t>(cores()) * sizeof(int);
   int* const first = static_cast<int*>(lib::reserve_private(backend(), bytes));
   int* last = first;
@@ -34,18 +34,18 @@ Group& group_of(int (*color)(int rank, void* aux), void* aux) {
   for (int rank = 0; rank < cores(); ++rank) {
     if (rank == self() || color(rank, aux) == own) *last++ = rank;
   }
-  for (Group* known = groups; known != nullptr; known = known->next) {
+  for (MemberSet* known = member_sets; known != nullptr; known = known->next) {
     if (std::equal(first, last, known->members.begin(), known->members.end())) {
       backend().arena().release(first);
       return *known;
     }
   }
-  groups =
-      new (lib::reserve_private(backend(), sizeof(Group))) Group{{first, last}, nullptr, groups};
-  return *groups;
+  member_sets = new (lib::reserve_private(backend(), sizeof(MemberSet)))
+      MemberSet{{first, last}, nullptr, member_sets};
+  return *member_sets;
 }
 
-RCCE_COMM communicator_of(const Group& group) {
+RCCE_COMM communicator_of(const MemberSet& group) {
   const std::span<int> members = group.members;
   return {.size = static_cast<int>(members.size()),
           .my_rank =
@@ -56,7 +56,7 @@ RCCE_COMM communicator_of(const Group& group) {
 }
 
 /// Collective over the world.
-void find_team(Group& group) {
+void find_team(MemberSet& group) {
   lib::Backend& library = backend();
   lib::TeamState& world = library.world();
   const bool lacks_team = group.team == nullptr && group.members.size() > 1;
@@ -74,14 +74,14 @@ int check(const RCCE_COMM& comm, const int* result) {
 
 }  // namespace
 
-void open_world() {
-  Group& world = group_of([](int /*rank*/, void* /*aux*/) { return 0; }, nullptr);
+void init_world() {
+  MemberSet& world = member_set_of([](int /*rank*/, void* /*aux*/) { return 0; }, nullptr);
   world.team = &backend().world();
   RCCE_COMM_WORLD = communicator_of(world);
 }
 
-RCCE_COMM cores_alike(int (*color)(int rank, void* aux), void* aux) {
-  return communicator_of(group_of(color, aux));
+RCCE_COMM same_color(int (*color)(int rank, void* aux), void* aux) {
+  return communicator_of(member_set_of(color, aux));
 }
 
 }  // namespace tilecast::rcce
@@ -90,8 +90,9 @@ using namespace tilecast;
 using namespace tilecast::rcce;
 
 int RCCE_comm_split(int (*color)(int rank, void* aux), void* aux, RCCE_COMM* comm) {
-  if (comm == nullptr || color == nullptr) return refuse(Topic::synch, RCCE_ERROR_COMM_UNDEFINED);
-  Group& group = group_of(color, aux);
+  if (comm == nullptr || color == nullptr)
+    return return_error(Topic::synch, RCCE_ERROR_COMM_UNDEFINED);
+  MemberSet& group = member_set_of(color, aux);
   const auto observed = observe(mpb::CallKind::collective, "RCCE_comm_split");
   find_team(group);
   *comm = communicator_of(group);
@@ -99,20 +100,20 @@ int RCCE_comm_split(int (*color)(int rank, void* aux), void* aux, RCCE_COMM* com
 }
 
 int RCCE_comm_free(RCCE_COMM* comm) {
-  if (comm == nullptr) return refuse(Topic::synch, RCCE_ERROR_COMM_UNDEFINED);
-  if (const int error = check(*comm, &comm->size)) return refuse(Topic::synch, error);
+  if (comm == nullptr) return return_error(Topic::synch, RCCE_ERROR_COMM_UNDEFINED);
+  if (const int error = check(*comm, &comm->size)) return return_error(Topic::synch, error);
   comm->initialized = RCCE_COMM_NOT_INITIALIZED;
   return RCCE_SUCCESS;
 }
 
 int RCCE_comm_size(RCCE_COMM comm, int* size) {
-  if (const int error = check(comm, size)) return refuse(Topic::comm, error);
+  if (const int error = check(comm, size)) return return_error(Topic::comm, error);
   *size = comm.size;
   return RCCE_SUCCESS;
 }
 
 int RCCE_comm_rank(RCCE_COMM comm, int* rank) {
-  if (const int error = check(comm, rank)) return refuse(Topic::comm, error);
+  if (const int error = check(comm, rank)) return return_error(Topic::comm, error);
   *rank = comm.my_rank;
   return RCCE_SUCCESS;
 }

@@ -21,7 +21,7 @@ constexpr char meanings[][RCCE_MAX_ERROR_STRING] = {
     "The flag is not in the MPB",
     "A flag's status is neither set nor unset",
     "The flag could not be or was not allocated",
-    "The place for the result is null",
+    "The pointer for the result is null",
     "There is no such error code",
     "The power request is null",
     "The power controller failed",
@@ -70,7 +70,7 @@ unsigned reported_topics = 0;
 
 }  // namespace
 
-int refuse(Topic topic, int code) {
+int return_error(Topic topic, int code) {
   if ((reported_topics & bit(topic)) != 0) {
     std::fprintf(stderr, "RCCE error on core %d: %s\n", self(), meaning_of(code));
   }
@@ -82,21 +82,22 @@ int refuse(Topic topic, int code) {
 using namespace tilecast::rcce;
 
 int RCCE_error_string(int code, char* text, int* length) {
-  if (text == nullptr) return refuse(Topic::debug, RCCE_ERROR_VAL_UNDEFINED);
+  if (text == nullptr) return return_error(Topic::debug, RCCE_ERROR_VAL_UNDEFINED);
   const char* meaning = meaning_of(code);
   const char* shown = meaning != nullptr ? meaning : meaning_of(RCCE_ERROR_INVALID_ERROR_CODE);
-  report(length, std::snprintf(text, RCCE_MAX_ERROR_STRING, "%s", shown));
-  return meaning != nullptr ? RCCE_SUCCESS : refuse(Topic::debug, RCCE_ERROR_INVALID_ERROR_CODE);
+  set_result(length, std::snprintf(text, RCCE_MAX_ERROR_STRING, "%s", shown));
+  return meaning != nullptr ? RCCE_SUCCESS
+                            : return_error(Topic::debug, RCCE_ERROR_INVALID_ERROR_CODE);
 }
 
 int RCCE_debug_set(int topic) {
-  if (bits_of(topic) == 0) return refuse(Topic::debug, RCCE_ERROR_DEBUG_FLAG);
+  if (bits_of(topic) == 0) return return_error(Topic::debug, RCCE_ERROR_DEBUG_FLAG);
   reported_topics |= bits_of(topic);
   return RCCE_SUCCESS;
 }
 
 int RCCE_debug_unset(int topic) {
-  if (bits_of(topic) == 0) return refuse(Topic::debug, RCCE_ERROR_DEBUG_FLAG);
+  if (bits_of(topic) == 0) return return_error(Topic::debug, RCCE_ERROR_DEBUG_FLAG);
   reported_topics &= ~bits_of(topic);
   return RCCE_SUCCESS;
 }

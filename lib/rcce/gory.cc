@@ -9,9 +9,9 @@
 namespace tilecast::rcce {
 namespace {
 
-enum class Direction : std::uint8_t { put, get };
+enum class Operation : std::uint8_t { put, get };
 /// RCCE's own put and get move whole lines only.
-enum class Grain : std::uint8_t { byte = 1, line = RCCE_LINE_SIZE };
+enum class Granularity : std::uint8_t { byte = 1, line = RCCE_LINE_SIZE };
 
 bool in_program_mpb(const volatile void* pointer, std::size_t bytes) {
   const std::optional<std::uint32_t> offset = mpb_offset(pointer);
@@ -19,18 +19,18 @@ bool in_program_mpb(const volatile void* pointer, std::size_t bytes) {
 }
 
 /// One side of an access is in the MPB of `ue`. The other is private, or in this core's MPB.
-int check_access(Direction direction, t_vcharp target, t_vcharp source, int size, int ue,
-                 Grain grain) {
+int check_access(Operation operation, t_vcharp target, t_vcharp source, int size, int ue,
+                 Granularity granularity) {
   if (target == nullptr) return RCCE_ERROR_TARGET;
   if (source == nullptr) return RCCE_ERROR_SOURCE;
   if (!is_core(ue)) return RCCE_ERROR_ID;
-  const auto unit = static_cast<std::uint32_t>(grain);
+  const auto unit = static_cast<std::uint32_t>(granularity);
   const auto bytes = static_cast<std::size_t>(size);
   if (size < 0 || bytes % unit != 0) return RCCE_ERROR_MESSAGE_LENGTH;
 
   const std::optional<std::uint32_t> to = mpb_offset(target);
   const std::optional<std::uint32_t> from = mpb_offset(source);
-  const bool put = direction == Direction::put;
+  const bool put = operation == Operation::put;
   if (to ? !belongs_to_program(*to, bytes) : put) return RCCE_ERROR_TARGET;
   if (from ? !belongs_to_program(*from, bytes) : !put) return RCCE_ERROR_SOURCE;
   if (to && from && ue == self() && *to < *from + bytes && *from < *to + bytes) {
@@ -40,8 +40,8 @@ int check_access(Direction direction, t_vcharp target, t_vcharp source, int size
   return aligned ? RCCE_SUCCESS : RCCE_ERROR_ALIGNMENT;
 }
 
-void copy(Direction direction, t_vcharp target, t_vcharp source, std::size_t bytes, int ue) {
-  const bool put = direction == Direction::put;
+void copy(Operation operation, t_vcharp target, t_vcharp source, std::size_t bytes, int ue) {
+  const bool put = operation == Operation::put;
   mpb::Move move{.bytes = bytes};
   if (const std::optional<std::uint32_t> offset = mpb_offset(source)) {
     move.from_mpb = {put ? self() : ue, *offset};
@@ -56,13 +56,14 @@ void copy(Direction direction, t_vcharp target, t_vcharp source, std::size_t byt
   if (bytes > 0) backend().access().move(move);
 }
 
-int access(Direction direction, t_vcharp target, t_vcharp source, int size, int ue, Grain grain) {
-  if (const int error = check_access(direction, target, source, size, ue, grain)) {
-    return refuse(Topic::comm, error);
+int access(Operation operation, t_vcharp target, t_vcharp source, int size, int ue,
+           Granularity granularity) {
+  if (const int error = check_access(operation, target, source, size, ue, granularity)) {
+    return return_error(Topic::comm, error);
   }
   const auto observed =
-      observe(mpb::CallKind::access, direction == Direction::put ? "RCCE_put" : "RCCE_get", ue);
-  copy(direction, target, source, static_cast<std::size_t>(size), ue);
+      observe(mpb::CallKind::access, operation == Operation::put ? "RCCE_put" : "RCCE_get", ue);
+  copy(operation, target, source, static_cast<std::size_t>(size), ue);
   return RCCE_SUCCESS;
 }
 
@@ -100,8 +101,8 @@ struct Message {
   std::size_t size;
   int peer;
 
-  [[nodiscard]] int check(Direction direction) const {
-    const bool put = direction == Direction::put;
+  [[nodiscard]] int check(Operation operation) const {
+    const bool put = operation == Operation::put;
     if (!is_core(peer) || (peer == self() && size > 0)) return RCCE_ERROR_ID;
     if (size == 0) return RCCE_SUCCESS;
     if (chunk == 0) return RCCE_ERROR_MESSAGE_LENGTH;
@@ -122,7 +123,7 @@ struct Message {
   void send() const {
     const auto observed = observe(mpb::CallKind::access, "RCCE_send", peer);
     for (std::size_t done = 0; done < size; done += chunk) {
-      copy(Direction::put, combuf, at(done), std::min(chunk, size - done), self());
+      copy(Operation::put, combuf, at(done), std::min(chunk, size - done), self());
       write(*sent, RCCE_FLAG_SET, peer);
       await(*ready, RCCE_FLAG_SET);
       write(*ready, RCCE_FLAG_UNSET, self());
@@ -134,7 +135,7 @@ struct Message {
     for (std::size_t done = 0; done < size; done += chunk) {
       await(*sent, RCCE_FLAG_SET);
       write(*sent, RCCE_FLAG_UNSET, self());
-      copy(Direction::get, at(done), combuf, std::min(chunk, size - done), peer);
+      copy(Operation::get, at(done), combuf, std::min(chunk, size - done), peer);
       write(*ready, RCCE_FLAG_SET, peer);
     }
   }
@@ -147,19 +148,19 @@ using namespace tilecast;
 using namespace tilecast::rcce;
 
 int RCCE_put(t_vcharp target, t_vcharp source, int size, int ue) {
-  return access(Direction::put, target, source, size, ue, Grain::line);
+  return access(Operation::put, target, source, size, ue, Granularity::line);
 }
 
 int RCCE_get(t_vcharp target, t_vcharp source, int size, int ue) {
-  return access(Direction::get, target, source, size, ue, Grain::line);
+  return access(Operation::get, target, source, size, ue, Granularity::line);
 }
 
 int iRCCE_put(t_vcharp target, t_vcharp source, int size, int ue) {
-  return access(Direction::put, target, source, size, ue, Grain::byte);
+  return access(Operation::put, target, source, size, ue, Granularity::byte);
 }
 
 int iRCCE_get(t_vcharp target, t_vcharp source, int size, int ue) {
-  return access(Direction::get, target, source, size, ue, Grain::byte);
+  return access(Operation::get, target, source, size, ue, Granularity::byte);
 }
 
 int RCCE_put_char(t_vcharp target, t_vcharp source, int ue) {
@@ -173,15 +174,16 @@ int RCCE_get_char(t_vcharp target, t_vcharp source, int ue) {
 }
 
 int RCCE_flag_write(RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int ue) {
-  if (const int error = check_flag(flag, status, ue)) return refuse(Topic::synch, error);
+  if (const int error = check_flag(flag, status, ue)) return return_error(Topic::synch, error);
   const auto observed = observe(mpb::CallKind::access, "RCCE_flag_write", ue);
   write(*flag, status, ue);
   return RCCE_SUCCESS;
 }
 
 int RCCE_flag_read(RCCE_FLAG flag, RCCE_FLAG_STATUS* status, int ue) {
-  if (const int error = check_flag(&flag, RCCE_FLAG_SET, ue)) return refuse(Topic::synch, error);
-  if (status == nullptr) return refuse(Topic::synch, RCCE_ERROR_VAL_UNDEFINED);
+  if (const int error = check_flag(&flag, RCCE_FLAG_SET, ue))
+    return return_error(Topic::synch, error);
+  if (status == nullptr) return return_error(Topic::synch, RCCE_ERROR_VAL_UNDEFINED);
   const auto observed = observe(mpb::CallKind::access, "RCCE_flag_read", ue);
   *status = static_cast<RCCE_FLAG_STATUS>(backend().access().read_flag(address_of(flag, ue)));
   backend()
@@ -191,7 +193,7 @@ int RCCE_flag_read(RCCE_FLAG flag, RCCE_FLAG_STATUS* status, int ue) {
 }
 
 int RCCE_wait_until(RCCE_FLAG flag, RCCE_FLAG_STATUS status) {
-  if (const int error = check_flag(&flag, status, self())) return refuse(Topic::synch, error);
+  if (const int error = check_flag(&flag, status, self())) return return_error(Topic::synch, error);
   const auto observed = observe(mpb::CallKind::access, "RCCE_wait_until");
   await(flag, status);
   return RCCE_SUCCESS;
@@ -200,7 +202,7 @@ int RCCE_wait_until(RCCE_FLAG flag, RCCE_FLAG_STATUS status) {
 int RCCE_gory_send(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready, RCCE_FLAG* sent,
                    size_t size, int dest) {
   const Message message{data, combuf, chunk, ready, sent, size, dest};
-  if (const int error = message.check(Direction::put)) return refuse(Topic::comm, error);
+  if (const int error = message.check(Operation::put)) return return_error(Topic::comm, error);
   message.send();
   return RCCE_SUCCESS;
 }
@@ -208,7 +210,7 @@ int RCCE_gory_send(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready, 
 int RCCE_gory_recv(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready, RCCE_FLAG* sent,
                    size_t size, int source) {
   const Message message{data, combuf, chunk, ready, sent, size, source};
-  if (const int error = message.check(Direction::get)) return refuse(Topic::comm, error);
+  if (const int error = message.check(Operation::get)) return return_error(Topic::comm, error);
   message.receive();
   return RCCE_SUCCESS;
 }
@@ -216,11 +218,11 @@ int RCCE_gory_recv(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready, 
 int RCCE_gory_recv_test(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready,
                         RCCE_FLAG* sent, size_t size, int source, int* done) {
   const Message message{data, combuf, chunk, ready, sent, size, source};
-  if (const int error = message.check(Direction::get)) return refuse(Topic::comm, error);
-  if (done == nullptr) return refuse(Topic::comm, RCCE_ERROR_VAL_UNDEFINED);
-  RCCE_FLAG_STATUS offered = RCCE_FLAG_SET;
-  if (size > 0) RCCE_flag_read(*sent, &offered, self());
-  *done = offered == RCCE_FLAG_SET ? 1 : 0;
+  if (const int error = message.check(Operation::get)) return return_error(Topic::comm, error);
+  if (done == nullptr) return return_error(Topic::comm, RCCE_ERROR_VAL_UNDEFINED);
+  RCCE_FLAG_STATUS status = RCCE_FLAG_SET;
+  if (size > 0) RCCE_flag_read(*sent, &status, self());
+  *done = status == RCCE_FLAG_SET ? 1 : 0;
   if (*done != 0) message.receive();
   return RCCE_SUCCESS;
 }

@@ -38,8 +38,8 @@ Pointer pointer_to(std::optional<std::size_t> offset) {
   return offset ? reinterpret_cast<Pointer>(backend().access().own_mpb() + *offset) : nullptr;
 }
 
-std::optional<std::size_t> take_from_library(std::size_t bytes,
-                                             std::optional<mpb::FlagValue> flag) {
+std::optional<std::size_t> allocate_from_world(std::size_t bytes,
+                                               std::optional<mpb::FlagValue> flag) {
   const auto observed = observe(mpb::CallKind::allocate, "RCCE_malloc", -1, bytes);
   const std::optional<rma::Extent> lines =
       backend().teams().allocate(backend().world(), bytes, flag);
@@ -48,8 +48,8 @@ std::optional<std::size_t> take_from_library(std::size_t bytes,
   return lines->offset;
 }
 
-std::optional<std::size_t> take_buffer(std::size_t bytes) {
-  if (!has_pool()) return take_from_library(bytes, std::nullopt);
+std::optional<std::size_t> allocate_buffer(std::size_t bytes) {
+  if (!has_pool()) return allocate_from_world(bytes, std::nullopt);
   const std::optional<std::size_t> offset = backend().arena().insert(mpb_pool.lowest_fit(bytes));
   if (offset) fresh_begin = std::max(fresh_begin, *offset + bytes);
   return offset;
@@ -57,7 +57,7 @@ std::optional<std::size_t> take_buffer(std::size_t bytes) {
 
 std::optional<std::size_t> take_flag() {
   const std::size_t line = backend().chip().line_bytes;
-  if (!has_pool()) return take_from_library(line, RCCE_FLAG_UNSET);
+  if (!has_pool()) return allocate_from_world(line, RCCE_FLAG_UNSET);
   const std::optional<std::size_t> offset =
       backend().arena().insert(mpb_pool.highest_fit(line, line));
   if (!offset) return offset;
@@ -71,7 +71,7 @@ std::optional<std::size_t> take_flag() {
   return offset;
 }
 
-bool give_back(const volatile void* pointer) {
+bool release(const volatile void* pointer) {
   const std::optional<std::uint32_t> offset = mpb_offset(pointer);
   if (!offset || backend().arena().remove(mpb_pool, *offset) == 0) return false;
   if (!has_pool()) {
@@ -83,7 +83,7 @@ bool give_back(const volatile void* pointer) {
 
 }  // namespace
 
-void open_mpb_pool() {
+void init_mpb_pool() {
   lib::Backend& library = backend();
   if (has_pool()) return;
   const std::uint32_t line = library.chip().line_bytes;
@@ -125,32 +125,33 @@ using namespace tilecast::rcce;
 
 t_vcharp RCCE_malloc(size_t size) {
   if (size == 0 || size % RCCE_LINE_SIZE != 0 || size > RCCE_BUFF_SIZE_MAX) return nullptr;
-  return pointer_to<t_vcharp>(take_buffer(size));
+  return pointer_to<t_vcharp>(allocate_buffer(size));
 }
 
 t_vcharp RCCE_malloc_request(size_t size, size_t* got) {
   const std::size_t free_bytes =
       !has_pool() ? backend().teams().available(backend().world()) : mpb_pool.widest_gap();
   const std::size_t bytes = padded(std::min<std::size_t>({size, free_bytes, RCCE_BUFF_SIZE_MAX}));
-  report(got, bytes);
+  set_result(got, bytes);
   return RCCE_malloc(bytes);
 }
 
 t_vcharp iRCCE_malloc(size_t size) { return RCCE_malloc(padded(size)); }
 
 void RCCE_free(t_vcharp memory) {
-  if (memory != nullptr && !give_back(memory)) refuse(Topic::comm, RCCE_ERROR_TARGET);
+  if (memory != nullptr && !release(memory)) return_error(Topic::comm, RCCE_ERROR_TARGET);
 }
 
 int RCCE_flag_alloc(RCCE_FLAG* flag) {
-  if (flag == nullptr) return refuse(Topic::synch, RCCE_ERROR_FLAG_UNDEFINED);
+  if (flag == nullptr) return return_error(Topic::synch, RCCE_ERROR_FLAG_UNDEFINED);
   *flag = pointer_to<RCCE_FLAG>(take_flag());
-  return *flag != nullptr ? RCCE_SUCCESS : refuse(Topic::synch, RCCE_ERROR_FLAG_NOT_ALLOCATED);
+  return *flag != nullptr ? RCCE_SUCCESS
+                          : return_error(Topic::synch, RCCE_ERROR_FLAG_NOT_ALLOCATED);
 }
 
 int RCCE_flag_free(RCCE_FLAG* flag) {
-  if (flag == nullptr) return refuse(Topic::synch, RCCE_ERROR_FLAG_UNDEFINED);
-  if (!give_back(*flag)) return refuse(Topic::synch, RCCE_ERROR_FLAG_NOT_ALLOCATED);
+  if (flag == nullptr) return return_error(Topic::synch, RCCE_ERROR_FLAG_UNDEFINED);
+  if (!release(*flag)) return return_error(Topic::synch, RCCE_ERROR_FLAG_NOT_ALLOCATED);
   *flag = nullptr;
   return RCCE_SUCCESS;
 }
@@ -173,5 +174,5 @@ void RCCE_shfree(t_vcharp memory) {
   const std::uintptr_t offset =
       reinterpret_cast<std::uintptr_t>(memory) - reinterpret_cast<std::uintptr_t>(shared_base);
   if (memory != nullptr && backend().arena().remove(shared_pool, offset) == 0)
-    refuse(Topic::comm, RCCE_ERROR_TARGET);
+    return_error(Topic::comm, RCCE_ERROR_TARGET);
 }

@@ -36,9 +36,10 @@ int start_receive(char* data, std::size_t size, int source, iRCCE_RECV_REQUEST& 
 
 /// Only the first of the queued sends moves on by itself, so a call that blocks joins the queues.
 int send(char* data, std::size_t size, int dest) {
-  if (const int error = check_send(data, size, dest)) return refuse(Topic::comm, error);
+  if (const int error = check_send(data, size, dest)) return return_error(Topic::comm, error);
   if (size == 0) return RCCE_SUCCESS;
-  if (dest == self() && !has_requests(all_receives)) return refuse(Topic::comm, RCCE_ERROR_ID);
+  if (dest == self() && !has_requests(all_receives))
+    return return_error(Topic::comm, RCCE_ERROR_ID);
   const auto observed = observe(mpb::CallKind::send, "RCCE_send", dest, size);
   if (!has_requests(all_sends)) {
     backend().messages().send(envelope_for(dest), bytes_at(data, size));
@@ -50,9 +51,9 @@ int send(char* data, std::size_t size, int dest) {
 }
 
 int receive(char* data, std::size_t size, int source) {
-  if (const int error = check_receive(data, size, source)) return refuse(Topic::comm, error);
+  if (const int error = check_receive(data, size, source)) return return_error(Topic::comm, error);
   if (size == 0) return RCCE_SUCCESS;
-  if (source == self() && !has_requests(all_sends)) return refuse(Topic::comm, RCCE_ERROR_ID);
+  if (source == self() && !has_requests(all_sends)) return return_error(Topic::comm, RCCE_ERROR_ID);
   const auto observed = observe(mpb::CallKind::receive, "RCCE_recv", source, size);
   if (!has_requests(all_sends)) {
     const std::span<std::byte> buffer = bytes_at(data, size);
@@ -74,8 +75,8 @@ bool probe(int source) {
 }
 
 int receive_if_sent(char* data, std::size_t size, int source, int* done) {
-  if (const int error = check_receive(data, size, source)) return refuse(Topic::comm, error);
-  if (done == nullptr) return refuse(Topic::comm, RCCE_ERROR_VAL_UNDEFINED);
+  if (const int error = check_receive(data, size, source)) return return_error(Topic::comm, error);
+  if (done == nullptr) return return_error(Topic::comm, RCCE_ERROR_VAL_UNDEFINED);
   *done = size == 0 || probe(source) ? 1 : 0;
   return size > 0 && *done != 0 ? receive(data, size, latest_arrival().core) : RCCE_SUCCESS;
 }
@@ -83,12 +84,12 @@ int receive_if_sent(char* data, std::size_t size, int source, int* done) {
 template <class Request>
 int test(const char* name, const Request* request, int* done) {
   const int result = poll(name, [request] { return status(request); });
-  report(done, is_unfinished(result) ? 0 : 1);
+  set_result(done, is_unfinished(result) ? 0 : 1);
   return result;
 }
 
-int report_cancel(int result, int* cancelled) {
-  report(cancelled, result == iRCCE_SUCCESS ? 1 : 0);
+int return_cancel(int result, int* cancelled) {
+  set_result(cancelled, result == iRCCE_SUCCESS ? 1 : 0);
   return result;
 }
 
@@ -101,11 +102,11 @@ using namespace tilecast::rcce;
 int RCCE_send(char* data, size_t size, int dest) { return send(data, size, dest); }
 
 int RCCE_recv(char* data, size_t size, int source) {
-  return is_core(source) ? receive(data, size, source) : refuse(Topic::comm, RCCE_ERROR_ID);
+  return is_core(source) ? receive(data, size, source) : return_error(Topic::comm, RCCE_ERROR_ID);
 }
 
 int RCCE_recv_test(char* data, size_t size, int source, int* done) {
-  if (!is_core(source)) return refuse(Topic::comm, RCCE_ERROR_ID);
+  if (!is_core(source)) return return_error(Topic::comm, RCCE_ERROR_ID);
   return receive_if_sent(data, size, source, done);
 }
 
@@ -123,10 +124,10 @@ int iRCCE_srecv_test(char* data, size_t size, int source, int* done) {
 }
 
 int iRCCE_iprobe(int source, int* found, int* flag) {
-  if (!is_source(source)) return refuse(Topic::comm, RCCE_ERROR_ID);
+  if (!is_source(source)) return return_error(Topic::comm, RCCE_ERROR_ID);
   const bool sent = probe(source);
-  if (sent) report(found, latest_arrival().core);
-  report(flag, sent ? 1 : 0);
+  if (sent) set_result(found, latest_arrival().core);
+  set_result(flag, sent ? 1 : 0);
   return iRCCE_SUCCESS;
 }
 
@@ -141,7 +142,7 @@ int iRCCE_isend(char* data, size_t size, int dest, iRCCE_SEND_REQUEST* request) 
   if (request == nullptr) return send(data, size, dest);
   if (const int error = check_send(data, size, dest)) {
     start_send(data, 0, dest, *request);  // So that a wait for it returns.
-    return refuse(Topic::comm, error);
+    return return_error(Topic::comm, error);
   }
   const auto observed = observe(mpb::CallKind::send, "iRCCE_isend", dest, size);
   return start_send(data, size, dest, *request);
@@ -151,7 +152,7 @@ int iRCCE_irecv(char* data, size_t size, int source, iRCCE_RECV_REQUEST* request
   if (request == nullptr) return receive(data, size, source);
   if (const int error = check_receive(data, size, source)) {
     start_receive(data, 0, source, *request);
-    return refuse(Topic::comm, error);
+    return return_error(Topic::comm, error);
   }
   const auto observed = observe(mpb::CallKind::receive, "iRCCE_irecv", source, size);
   return start_receive(data, size, source, *request);
@@ -185,11 +186,11 @@ int iRCCE_irecv_wait(iRCCE_RECV_REQUEST* request) {
 }
 
 int iRCCE_isend_cancel(iRCCE_SEND_REQUEST* request, int* cancelled) {
-  return report_cancel(cancel(request), cancelled);
+  return return_cancel(cancel(request), cancelled);
 }
 
 int iRCCE_irecv_cancel(iRCCE_RECV_REQUEST* request, int* cancelled) {
-  return report_cancel(cancel(request), cancelled);
+  return return_cancel(cancel(request), cancelled);
 }
 
 int iRCCE_get_dest(iRCCE_SEND_REQUEST* request) {

@@ -1,5 +1,5 @@
 // Voltage and frequency. A domain is a square of four tiles, and its lowest rank is its master.
-// The books are kept on every port; a clock changes only where the port has such a control.
+// Every port records the settings; a clock changes only where the port has such a control.
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -77,9 +77,9 @@ int check_change(int& divider) {
 
 }  // namespace
 
-void open_power_domain() {
+void init_power_domain() {
   read_core_ids();
-  RCCE_P_COMM = cores_alike(domain_of, nullptr);
+  RCCE_P_COMM = same_color(domain_of, nullptr);
 }
 
 }  // namespace tilecast::rcce
@@ -100,15 +100,15 @@ int RCCE_power_domain_size() {
 
 // The clock must never outrun the voltage: it slows down at once, but speeds up only in the wait.
 int RCCE_iset_power(int divider, RCCE_REQUEST* request, int* new_divider, int* new_level) {
-  if (request == nullptr) return refuse(Topic::rpc, RCCE_ERROR_RPC_NOT_ALLOCATED);
-  if (const int error = check_change(divider)) return refuse(Topic::rpc, error);
+  if (request == nullptr) return return_error(Topic::rpc, RCCE_ERROR_RPC_NOT_ALLOCATED);
+  if (const int error = check_change(divider)) return return_error(Topic::rpc, error);
   *request = {.serial = ++domain.requests,
               .old_voltage_level = domain.level,
               .new_voltage_level = least_level(divider),
               .old_frequency_divider = domain.divider,
               .new_frequency_divider = divider};
-  report(new_divider, divider);
-  report(new_level, request->new_voltage_level);
+  set_result(new_divider, divider);
+  set_result(new_level, request->new_voltage_level);
   if (!is_master()) return RCCE_SUCCESS;
   domain.requested = true;
   if (divider > domain.divider) set_divider(divider);
@@ -116,10 +116,11 @@ int RCCE_iset_power(int divider, RCCE_REQUEST* request, int* new_divider, int* n
 }
 
 int RCCE_wait_power(RCCE_REQUEST* request) {
-  if (request == nullptr) return refuse(Topic::rpc, RCCE_ERROR_RPC_NOT_ALLOCATED);
+  if (request == nullptr) return return_error(Topic::rpc, RCCE_ERROR_RPC_NOT_ALLOCATED);
   if (!is_master()) return RCCE_SUCCESS;
-  if (!domain.requested) return refuse(Topic::rpc, RCCE_ERROR_NO_ACTIVE_RPC_REQUEST);
-  if (request->serial != domain.requests) return refuse(Topic::rpc, RCCE_ERROR_STALE_RPC_REQUEST);
+  if (!domain.requested) return return_error(Topic::rpc, RCCE_ERROR_NO_ACTIVE_RPC_REQUEST);
+  if (request->serial != domain.requests)
+    return return_error(Topic::rpc, RCCE_ERROR_STALE_RPC_REQUEST);
   domain.requested = false;
   domain.level = request->new_voltage_level;
   set_divider(request->new_frequency_divider);
@@ -127,10 +128,11 @@ int RCCE_wait_power(RCCE_REQUEST* request) {
 }
 
 int RCCE_set_frequency_divider(int divider, int* new_divider) {
-  report(new_divider, domain.divider);
-  if (const int error = check_change(divider)) return refuse(Topic::rpc, error);
-  if (least_level(divider) > domain.level) return refuse(Topic::rpc, RCCE_ERROR_FREQUENCY_EXCEEDED);
+  set_result(new_divider, domain.divider);
+  if (const int error = check_change(divider)) return return_error(Topic::rpc, error);
+  if (least_level(divider) > domain.level)
+    return return_error(Topic::rpc, RCCE_ERROR_FREQUENCY_EXCEEDED);
   if (is_master()) set_divider(divider);
-  report(new_divider, divider);
+  set_result(new_divider, divider);
   return RCCE_SUCCESS;
 }

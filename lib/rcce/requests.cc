@@ -80,7 +80,7 @@ int note_arrival(const lib::Arrival& arrival, std::span<const std::byte> buffer)
   latest = arrival;
   if (arrival.bytes <= PAD32byte(buffer.size())) return RCCE_SUCCESS;
   backend().note({mpb::Event::Kind::misfit, {arrival.core}, arrival.bytes, buffer});
-  return refuse(Topic::comm, RCCE_ERROR_MESSAGE_LENGTH);
+  return return_error(Topic::comm, RCCE_ERROR_MESSAGE_LENGTH);
 }
 
 void enqueue(iRCCE_SEND_REQUEST& request) {
@@ -143,7 +143,7 @@ void await_a_request() {
 }
 
 // The original's small sends need no further call of the sender's, so programs leave them unwaited.
-void close_requests() {
+void flush_sends() {
   await("RCCE_finalize", [] { return status(all_sends); });
 }
 

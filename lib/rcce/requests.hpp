@@ -42,12 +42,12 @@ inline bool is_unfinished(int status) {
 int cancel(iRCCE_SEND_REQUEST* request);
 int cancel(iRCCE_RECV_REQUEST* request);
 
-/// Moves all requests on without waiting.
+/// Advances all requests without waiting.
 void push_requests();
 /// Waits until one more request has finished. There must be one that has not.
 void await_a_request();
 
-/// One turn of a program's polling loop. `status` is asked after the requests have moved on.
+/// One iteration of a program's polling loop. `status` is called after the requests have advanced.
 template <class Status>
 int poll(const char* name, Status status) {
   const auto observed = observe(mpb::CallKind::wait, name);

@@ -20,8 +20,8 @@ lib::Backend* joined = nullptr;
   joined = &hosted::attach();
   RCCE_NP = cores();
   RCCE_IAM = self();
-  open_world();
-  open_power_domain();
+  init_world();
+  init_power_domain();
 }
 
 /// Programs call these while they poll memory, so other cores must get their turn.
@@ -49,13 +49,13 @@ int RCCE_init(int* /*argc*/, char*** /*argv*/) {
 }
 
 int RCCE_gory_init(int* /*argc*/, char*** /*argv*/) {
-  open_mpb_pool();
+  init_mpb_pool();
   return RCCE_SUCCESS;
 }
 
 // The core stays in the job until it exits: programs ask for their rank and the time afterwards.
 int RCCE_finalize() {
-  close_requests();
+  flush_sends();
   return RCCE_SUCCESS;
 }
 
@@ -72,14 +72,14 @@ double RCCE_wtime() {
 }
 
 int RCCE_acquire_lock(int ue) {
-  if (!is_core(ue)) return refuse(Topic::synch, RCCE_ERROR_ID);
+  if (!is_core(ue)) return return_error(Topic::synch, RCCE_ERROR_ID);
   const auto observed = observe(mpb::CallKind::access, "RCCE_acquire_lock", ue);
   backend().access().lock(ue);
   return RCCE_SUCCESS;
 }
 
 int RCCE_release_lock(int ue) {
-  if (!is_core(ue)) return refuse(Topic::synch, RCCE_ERROR_ID);
+  if (!is_core(ue)) return return_error(Topic::synch, RCCE_ERROR_ID);
   const auto observed = observe(mpb::CallKind::access, "RCCE_release_lock", ue);
   backend().access().unlock(ue);
   return RCCE_SUCCESS;

@@ -22,7 +22,7 @@ inline bool is_core(int ue) { return ue >= 0 && ue < cores(); }
 enum class Topic : std::uint8_t { synch, comm, rpc, debug };
 
 /// Returns `code`, which it also explains on stderr if the program has asked for that.
-int refuse(Topic topic, int code);
+int return_error(Topic topic, int code);
 
 /// Names a call in the port's messages, traces and checks while it lasts.
 inline lib::Observed observe(mpb::CallKind kind, const char* name, int peer = -1,
@@ -49,19 +49,19 @@ inline int check_buffer(const char* data, std::size_t size, int if_null) {
 
 /// Most results are optional.
 template <class T>
-void report(T* place, T value) {
-  if (place != nullptr) *place = value;
+void set_result(T* result, T value) {
+  if (result != nullptr) *result = value;
 }
 
 /// Each part's share of joining and leaving the job.
-void open_world();
-void open_power_domain();
-void close_requests();
+void init_world();
+void init_power_domain();
+void flush_sends();
 
 /// A communicator of the cores that have this one's colour. It has no team.
-RCCE_COMM cores_alike(int (*color)(int rank, void* aux), void* aux);
+RCCE_COMM same_color(int (*color)(int rank, void* aux), void* aux);
 
 /// Collective: takes MPB lines for a gory program, so that its allocations need not synchronise.
-void open_mpb_pool();
+void init_mpb_pool();
 
 }  // namespace tilecast::rcce

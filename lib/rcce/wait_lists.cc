@@ -23,12 +23,12 @@ void append(iRCCE_WAIT_LIST& list, const Entry& entry) {
 }
 
 /// Removes the first request that has finished, and returns its result; else `iRCCE_PENDING`.
-int take_finished(iRCCE_WAIT_LIST& list, Entry& taken) {
+int remove_finished(iRCCE_WAIT_LIST& list, Entry& removed) {
   Entry* before = nullptr;
   for (Entry* entry = list.first; entry != nullptr; before = entry, entry = entry->next) {
     const int result = entry->send != nullptr ? status(entry->send) : status(entry->receive);
     if (is_unfinished(result)) continue;
-    taken = *entry;
+    removed = *entry;
     (before == nullptr ? list.first : before->next) = entry->next;
     if (list.last == entry) list.last = before;
     backend().arena().release(entry);
@@ -38,21 +38,21 @@ int take_finished(iRCCE_WAIT_LIST& list, Entry& taken) {
 }
 
 /// `error` keeps the result of a request that failed.
-int take_all_finished(iRCCE_WAIT_LIST* list, int& error) {
+int remove_all_finished(iRCCE_WAIT_LIST* list, int& error) {
   if (list == nullptr) {
     return is_unfinished(status(all_sends)) ? iRCCE_PENDING : status(all_receives);
   }
-  Entry taken;
-  for (int result = 0; (result = take_finished(*list, taken)) != iRCCE_PENDING;) {
+  Entry removed;
+  for (int result = 0; (result = remove_finished(*list, removed)) != iRCCE_PENDING;) {
     if (result != iRCCE_SUCCESS) error = result;
   }
   return list->first == nullptr ? error : iRCCE_PENDING;
 }
 
-int report_any(int result, const Entry& taken, iRCCE_SEND_REQUEST** send,
+int return_any(int result, const Entry& removed, iRCCE_SEND_REQUEST** send,
                iRCCE_RECV_REQUEST** receive) {
-  report(send, taken.send);
-  report(receive, taken.receive);
+  set_result(send, removed.send);
+  set_result(receive, removed.receive);
   return result;
 }
 
@@ -61,7 +61,7 @@ int report_any(int result, const Entry& taken, iRCCE_SEND_REQUEST** send,
 
 using namespace tilecast::rcce;
 
-void iRCCE_init_wait_list(iRCCE_WAIT_LIST* list) { report(list, {}); }
+void iRCCE_init_wait_list(iRCCE_WAIT_LIST* list) { set_result(list, {}); }
 
 void iRCCE_add_to_wait_list(iRCCE_WAIT_LIST* list, iRCCE_SEND_REQUEST* send,
                             iRCCE_RECV_REQUEST* receive) {
@@ -72,29 +72,29 @@ void iRCCE_add_to_wait_list(iRCCE_WAIT_LIST* list, iRCCE_SEND_REQUEST* send,
 
 int iRCCE_test_all(iRCCE_WAIT_LIST* list, int* done) {
   int error = iRCCE_SUCCESS;
-  const int result = poll("iRCCE_test_all", [&] { return take_all_finished(list, error); });
-  report(done, is_unfinished(result) ? 0 : 1);
+  const int result = poll("iRCCE_test_all", [&] { return remove_all_finished(list, error); });
+  set_result(done, is_unfinished(result) ? 0 : 1);
   return error != iRCCE_SUCCESS ? error : result;
 }
 
 int iRCCE_wait_all(iRCCE_WAIT_LIST* list) {
   int error = iRCCE_SUCCESS;
-  return await("iRCCE_wait_all", [&] { return take_all_finished(list, error); });
+  return await("iRCCE_wait_all", [&] { return remove_all_finished(list, error); });
 }
 
 int iRCCE_test_any(iRCCE_WAIT_LIST* list, iRCCE_SEND_REQUEST** send, iRCCE_RECV_REQUEST** receive) {
-  Entry taken;
+  Entry removed;
   const int result = poll("iRCCE_test_any", [&] {
-    return list != nullptr ? take_finished(*list, taken) : iRCCE_NOT_ENQUEUED;
+    return list != nullptr ? remove_finished(*list, removed) : iRCCE_NOT_ENQUEUED;
   });
-  return report_any(result, taken, send, receive);
+  return return_any(result, removed, send, receive);
 }
 
 int iRCCE_wait_any(iRCCE_WAIT_LIST* list, iRCCE_SEND_REQUEST** send, iRCCE_RECV_REQUEST** receive) {
-  Entry taken;
+  Entry removed;
   const int result = await("iRCCE_wait_any", [&] {
     const bool empty = list == nullptr || list->first == nullptr;
-    return empty ? iRCCE_NOT_ENQUEUED : take_finished(*list, taken);
+    return empty ? iRCCE_NOT_ENQUEUED : remove_finished(*list, removed);
   });
-  return report_any(result, taken, send, receive);
+  return return_any(result, removed, send, receive);
 }
