@@ -15,8 +15,15 @@ inline constexpr std::uint32_t page_bytes = 4096;
 inline constexpr const char* mpb_device = "/dev/rckmpb";
 inline constexpr const char* uncached_device = "/dev/rckncm";
 
-inline constexpr std::uint32_t shared_memory_address = 0x80000000;
-inline constexpr std::uint32_t shared_memory_bytes = 64 << 20;
+/// Each entry of a core's look-up table (LUT) maps 16 MiB of its addresses. Linux keeps its console
+/// and its link to the host in the four entries from 0x80000000, so shared memory begins after
+/// them.
+inline constexpr std::uint32_t first_shared_entry = 0x84;
+inline constexpr std::uint32_t last_shared_entry = 0xBF;
+inline constexpr std::uint32_t shared_memory_address = first_shared_entry << 24;
+inline constexpr std::uint32_t shared_memory_bytes = 65 << 20;
+/// So many bytes at the start of shared memory are zeros when a job begins.
+inline constexpr std::uint32_t cleared_shared_bytes = 64 << 10;
 inline constexpr std::uint32_t tile_id_address = 0xF8000100;
 
 constexpr std::uint32_t mpb_address(int id) {
@@ -27,6 +34,11 @@ constexpr std::uint32_t mpb_address(int id) {
 constexpr std::uint32_t lock_address(int id) {
   const auto number = static_cast<std::uint32_t>(id);
   return 0xE0000200 + number / 2 * 0x01000000 + number % 2 * 0x200;
+}
+
+/// In the registers of the core's own tile.
+constexpr std::uint32_t lut_entry_address(int id, std::uint32_t entry) {
+  return 0xF8000000 + (id % 2 == 0 ? 0x800 : 0x1000) + 8 * entry;
 }
 
 /// The tile id register holds y in bits 10:7, x in 6:3 and the core in 2:0.

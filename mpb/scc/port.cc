@@ -81,7 +81,7 @@ void Port::write_flag(Signal signal) { store_line(at(signal.flag), signal.value,
 
 FlagValue Port::read_flag(Address flag) {
   invalidate();
-  return flag_at(at(flag)).load(std::memory_order_acquire);
+  return flag_at(at(word_of(flag))).load(std::memory_order_acquire);
 }
 
 // No signal crosses a remote shell, but when rccerun ends the job, the core's output closes.

@@ -27,7 +27,9 @@ class Port : public PollingPort<Port> {
   [[nodiscard]] int core() const { return rank_; }
   [[nodiscard]] const Chip& chip() const { return chip_; }
   std::byte* own_mpb() { return at({rank_, 0}); }
-  std::byte* shared_memory(std::size_t bytes);
+  std::byte* shared_memory(std::size_t bytes) {
+    return bytes <= shared_memory_bytes ? shared_memory_ : nullptr;
+  }
 
   void move(const Move& move);
   void invalidate() { invalidate_mpb_lines(); }
@@ -55,7 +57,8 @@ class Port : public PollingPort<Port> {
   CoreMapping& mapping(int core) { return cores_[static_cast<std::size_t>(core)]; }
   std::byte* at(Address address) { return mapping(address.core).mpb + address.offset; }
 
-  void map_cores();
+  void map_cores(int own_id);
+  void map_shared_memory(int own_id);
   void await_all_cores();
 
   Job job_;

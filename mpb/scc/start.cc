@@ -66,7 +66,9 @@ Job job_of_environment() {
 }  // namespace
 
 Port::Port() : job_(job_of_environment()) {
-  map_cores();
+  const int own_id = id_from(*map_register(tile_id_address));
+  map_cores(own_id);
+  map_shared_memory(own_id);
   chip_.mpb_bytes = own_line;
   chip_.line_bytes = line_bytes;
   chip_.topology.kind = Topology::Kind::mesh;
@@ -80,8 +82,7 @@ Port::Port() : job_(job_of_environment()) {
   first_cycle_ = cycles();
 }
 
-void Port::map_cores() {
-  const int own_id = id_from(*map_register(tile_id_address));
+void Port::map_cores(int own_id) {
   if (own_id >= max_cores || (job_.cores >> own_id & 1) == 0) {
     refuse("the program was started on core ", own_id, ", which is not in the job");
   }
@@ -93,6 +94,22 @@ void Port::map_cores() {
     mapping(rank) = {map(mpb_device, mpb_address(id), mpb_bytes), map_register(lock_address(id))};
     tiles_[static_cast<std::size_t>(rank)] = tile_of(id);
   }
+}
+
+// As in Intel's RCCE, each new entry maps the 16 MiB below those of the entry four before it, at
+// the same memory controller. Linux's four entries stay, so every core and job gets the same table.
+void Port::map_shared_memory(int own_id) {
+  const std::uint32_t table = lut_entry_address(own_id, 0);
+  std::byte* const entries = map(uncached_device, table, lut_entry_address(own_id, 256) - table);
+  const auto entry = [=](std::uint32_t number) {
+    return reinterpret_cast<volatile std::uint32_t*>(entries +
+                                                     (lut_entry_address(own_id, number) - table));
+  };
+  for (std::uint32_t number = first_shared_entry; number <= last_shared_entry; ++number) {
+    *entry(number) = *entry(number - 4) - 1;
+  }
+  shared_memory_ = map(uncached_device, shared_memory_address, shared_memory_bytes);
+  if (rank_ == 0) std::memset(shared_memory_, 0, cleared_shared_bytes);
 }
 
 // The MPBs and locks hold whatever the last job left, and cores start seconds apart. So each core
@@ -111,14 +128,6 @@ void Port::await_all_cores() {
       relax();
     }
   }
-}
-
-std::byte* Port::shared_memory(std::size_t bytes) {
-  if (bytes > shared_memory_bytes) return nullptr;
-  if (shared_memory_ == nullptr) {
-    shared_memory_ = map(uncached_device, shared_memory_address, shared_memory_bytes);
-  }
-  return shared_memory_;
 }
 
 }  // namespace tilecast::mpb::scc

@@ -7,7 +7,10 @@ int RCCE_APP(int argc, char** argv) {
   RCCE_init(&argc, &argv);
   const int me = RCCE_ue();
   const int cores = RCCE_num_ues();
-  volatile int* counter = (volatile int*)RCCE_shmalloc(sizeof(int));
+  /* Every core reaches all of the 64 MiB, and the counter is in its last bytes. */
+  t_vcharp shared = RCCE_shmalloc(RCCE_SHM_SIZE_MAX);
+  for (int at = 0; at < RCCE_SHM_SIZE_MAX; at += 1 << 20) shared[at + me] = 1;
+  volatile int* counter = (volatile int*)(shared + RCCE_SHM_SIZE_MAX) - 1;
   if (me == 0) *counter = 0;
   RCCE_barrier(&RCCE_COMM_WORLD);
   RCCE_acquire_lock(0);

@@ -10,6 +10,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdint>
 #include <cstdio>
@@ -56,6 +58,13 @@ std::vector<Window> windows;
 std::vector<std::byte*> opened_pages;
 std::optional<Write> write_under_way;
 
+/// The core's look-up table. An entry maps 16 MiB of addresses, and its value is the number of
+/// those 16 MiB in the file. Linux sets up four entries from 0x80, one for each quadrant.
+std::array<std::uint32_t, 256> lut{};
+constexpr std::array<std::uint32_t, 4> linux_memory{0x1F, 0x3F, 0x5F, 0x7F};
+std::uint32_t* entry_being_written = nullptr;
+const std::uint32_t* new_entry = nullptr;
+
 [[noreturn]] void refuse(const char* reason) {
   std::fprintf(stderr, "SCC stand-in: %s\n", reason);
   std::_Exit(70);
@@ -97,7 +106,15 @@ void access_register(const Window& window, std::size_t offset, bool writes) {
   const std::uint32_t address = window.physical + static_cast<std::uint32_t>(offset);
   auto& seen = *reinterpret_cast<std::uint32_t*>(window.seen + offset);
   const std::uint32_t in_tile = address & 0xFFFFFF;
-  if (address == 0xF8000100 && !writes) {
+  const std::uint32_t in_lut = address - (tile_id % 2 == 0 ? 0xF8000800 : 0xF8001000);
+  if (in_lut < 8 * lut.size() && in_lut % 8 == 0) {
+    const std::uint32_t entry = in_lut / 8;
+    seen = lut[entry];
+    if (!writes) return;
+    if (entry < 0x84 || entry > 0xBF) refuse("a write to a look-up table entry that is in use");
+    entry_being_written = &lut[entry];
+    new_entry = &seen;
+  } else if (address == 0xF8000100 && !writes) {
     seen = tile_id;
   } else if (address < 0xF8000000 && (in_tile == 0x200 || in_tile == 0x400)) {
     auto* lock = reinterpret_cast<std::uint32_t*>(window.file + offset);
@@ -122,7 +139,10 @@ void on_fault(int /*signal*/, siginfo_t* info, void* context) {
   const bool writes = (registers[REG_ERR] & 2) != 0;
   opened_pages.push_back(window->seen + offset / page * page);
   mprotect(opened_pages.back(), page, PROT_READ | PROT_WRITE);
-  if (window->physical >= 0xE0000000) {
+  if (window->physical < 0xC0000000) {
+    refuse(window->file != nullptr ? "an access to memory that Linux uses"
+                                   : "an access to memory that the look-up table does not map");
+  } else if (window->physical >= 0xE0000000) {
     access_register(*window, offset, writes);
   } else {
     if (write_under_way && writes) refuse("a write that crosses a page");
@@ -136,6 +156,8 @@ void on_fault(int /*signal*/, siginfo_t* info, void* context) {
 void on_step(int /*signal*/, siginfo_t* /*info*/, void* context) {
   if (write_under_way) finish_write(*write_under_way);
   write_under_way.reset();
+  if (entry_being_written != nullptr) *entry_being_written = *new_entry;
+  entry_being_written = nullptr;
   for (std::byte* opened : opened_pages) mprotect(opened, page, PROT_NONE);
   opened_pages.clear();
   static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL] &= ~single_step;
@@ -167,11 +189,30 @@ void power_on() {
   if (mpb_file < 0 || uncached_file < 0) refuse("cannot open the files in SCC_DEVICES");
   const auto id = static_cast<std::uint32_t>(std::strtoul(core, nullptr, 10));
   tile_id = (id / 12) << 7 | (id / 2 % 6) << 3 | id % 2;
+  std::ranges::copy(linux_memory, &lut[0x80]);
   path.emplace(mpb_file);
   opened_pages.reserve(8);
   handle(SIGSEGV, on_fault);
   handle(SIGTRAP, on_step);
   handle(SIGILL, on_illegal);
+}
+
+/// Shared memory is uncached, so the file will do. What the program must not touch traps.
+void translate(std::byte* seen, std::uint32_t physical, std::size_t bytes) {
+  constexpr std::uint32_t entry_bytes = 1 << 24;
+  for (std::size_t done = 0, part = 0; done < bytes; done += part) {
+    const std::uint32_t address = physical + static_cast<std::uint32_t>(done);
+    part = std::min<std::size_t>(bytes - done, entry_bytes - address % entry_bytes);
+    const std::uint32_t target = lut[address / entry_bytes];
+    const bool used_by_linux = std::ranges::count(linux_memory, target) > 0;
+    if (used_by_linux || target == 0 || target > linux_memory.back()) {
+      mprotect(seen + done, part, PROT_NONE);
+      windows.push_back({seen + done, used_by_linux ? seen + done : nullptr, part, address});
+    } else {
+      real_mmap(seen + done, part, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, uncached_file,
+                target * entry_bytes + address % entry_bytes);
+    }
+  }
 }
 
 bool is_mpb(std::uint32_t address, std::size_t bytes) {
@@ -197,7 +238,10 @@ void* map_device(void* hint, size_t bytes, int protection, int flags, int file, 
   const auto physical = static_cast<std::uint32_t>(offset);
   if ((flags & MAP_SHARED) == 0) refuse("a device must be mapped MAP_SHARED");
   if (last_is_mpb != is_mpb(physical, bytes)) refuse("this device has no such address");
-  if (physical < 0xC0000000) return mapped;  // Shared memory is uncached, so a file will do.
+  if (physical < 0xC0000000) {
+    translate(static_cast<std::byte*>(mapped), physical, bytes);
+    return mapped;
+  }
   void* seen = real_mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   windows.push_back(
       {static_cast<std::byte*>(seen), static_cast<std::byte*>(mapped), bytes, physical});
