@@ -14,21 +14,13 @@ hosted_library(
 
 hosted_library(
     name = "rcce",
-    srcs = [
-        "collectives.cc",
-        "communicators.cc",
-        "errors.cc",
-        "gory.cc",
-        "memory.cc",
-        "memory.hpp",
-        "messages.cc",
-        "power.cc",
-        "requests.cc",
-        "requests.hpp",
-        "session.cc",
-        "session.hpp",
-        "wait_lists.cc",
-    ],
+    srcs = glob(
+        [
+            "*.cc",
+            "*.hpp",
+        ],
+        exclude = ["core_ids.hpp"],
+    ),
     hdrs = [":public_headers"],
     includes = ["include"],
     visibility = ["//visibility:public"],
@@ -40,6 +32,7 @@ hosted_library(
         "//lib/runtime",
         "//lib/start/launch",
         "//mpb/scc:geometry",
+        "//mpb/scc:job",
     ] + select({
         "//tools/toolchains:is_scc": ["//lib/start/scc"],
         "//conditions:default": ["//lib/start/hosted"],

@@ -6,4 +6,7 @@ namespace tilecast::rcce {
 /// The ids by rank, with spaces between. Without it, a core's id is its rank.
 inline constexpr const char* core_ids_variable = "TILECAST_RCCE_CORES";
 
+/// No port runs a larger job.
+inline constexpr int max_cores = 16384;
+
 }  // namespace tilecast::rcce

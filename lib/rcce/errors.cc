@@ -26,7 +26,7 @@ constexpr char meanings[][RCCE_MAX_ERROR_STRING] = {
     "The power request is null",
     "The power controller failed",
     "A power request is already under way",
-    "The frequency divider is not from 2 to 16",
+    "The divider is out of range or too fast",
     "The voltage is too low for this frequency",
     "No power request is under way",
     "This power request is not the current one",

@@ -1,8 +1,11 @@
-// The gory interface: puts, gets, flags, and messages through the program's own buffer and flags.
+// The gory interface: puts, gets, and messages through the program's own buffer and flags.
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
+#include <optional>
 
 #include "iRCCE.h"
+#include "lib/rcce/flags.hpp"
 #include "lib/rcce/memory.hpp"
 #include "lib/rcce/session.hpp"
 
@@ -67,30 +70,6 @@ int access(Operation operation, t_vcharp target, t_vcharp source, int size, int 
   return RCCE_SUCCESS;
 }
 
-int check_flag(const RCCE_FLAG* flag) {
-  if (flag == nullptr || *flag == nullptr) return RCCE_ERROR_FLAG_UNDEFINED;
-  const std::uint32_t line = backend().chip().line_bytes;
-  const bool placed = in_program_mpb(*flag, line) && *mpb_offset(*flag) % line == 0;
-  return placed ? RCCE_SUCCESS : RCCE_ERROR_FLAG_NOT_IN_COMM_BUFFER;
-}
-
-int check_flag(const RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int ue) {
-  if (!is_core(ue)) return RCCE_ERROR_ID;
-  if (status != RCCE_FLAG_SET && status != RCCE_FLAG_UNSET) return RCCE_ERROR_FLAG_STATUS_UNDEFINED;
-  return check_flag(flag);
-}
-
-mpb::Address address_of(RCCE_FLAG flag, int ue) { return {ue, *mpb_offset(flag)}; }
-
-void write(RCCE_FLAG flag, RCCE_FLAG_STATUS status, int ue) {
-  backend().access().write_flag({address_of(flag, ue), static_cast<mpb::FlagValue>(status)});
-}
-
-void await(RCCE_FLAG flag, RCCE_FLAG_STATUS status) {
-  backend().access().wait(
-      {address_of(flag, self()), static_cast<mpb::FlagValue>(status), mpb::Until::equal});
-}
-
 /// RCCE's protocol, on flags that the program can see and may use for other things too.
 struct Message {
   char* data;
@@ -100,8 +79,11 @@ struct Message {
   RCCE_FLAG* sent;
   std::size_t size;
   int peer;
+  FlagLocation ready_flag = {};
+  FlagLocation sent_flag = {};
 
-  [[nodiscard]] int check(Operation operation) const {
+  /// Checks the arguments, and locates the flags.
+  [[nodiscard]] int prepare(Operation operation) {
     const bool put = operation == Operation::put;
     if (!is_core(peer) || (peer == self() && size > 0)) return RCCE_ERROR_ID;
     if (size == 0) return RCCE_SUCCESS;
@@ -112,8 +94,9 @@ struct Message {
     if (!in_program_mpb(combuf, std::min(chunk, size))) {
       return put ? RCCE_ERROR_TARGET : RCCE_ERROR_SOURCE;
     }
-    const int error = check_flag(ready);
-    return error != RCCE_SUCCESS ? error : check_flag(sent);
+    if (ready == nullptr || sent == nullptr) return RCCE_ERROR_FLAG_UNDEFINED;
+    const int error = locate(*ready, ready_flag);
+    return error != RCCE_SUCCESS ? error : locate(*sent, sent_flag);
   }
 
   [[nodiscard]] t_vcharp at(std::size_t done) const {
@@ -124,19 +107,19 @@ struct Message {
     const auto observed = observe(mpb::CallKind::access, "RCCE_send", peer);
     for (std::size_t done = 0; done < size; done += chunk) {
       copy(Operation::put, combuf, at(done), std::min(chunk, size - done), self());
-      write(*sent, RCCE_FLAG_SET, peer);
-      await(*ready, RCCE_FLAG_SET);
-      write(*ready, RCCE_FLAG_UNSET, self());
+      write_flag(sent_flag, RCCE_FLAG_SET, peer);
+      await_flag(ready_flag, RCCE_FLAG_SET);
+      write_flag(ready_flag, RCCE_FLAG_UNSET, self());
     }
   }
 
   void receive() const {
     const auto observed = observe(mpb::CallKind::access, "RCCE_recv", peer);
     for (std::size_t done = 0; done < size; done += chunk) {
-      await(*sent, RCCE_FLAG_SET);
-      write(*sent, RCCE_FLAG_UNSET, self());
+      await_flag(sent_flag, RCCE_FLAG_SET);
+      write_flag(sent_flag, RCCE_FLAG_UNSET, self());
       copy(Operation::get, at(done), combuf, std::min(chunk, size - done), peer);
-      write(*ready, RCCE_FLAG_SET, peer);
+      write_flag(ready_flag, RCCE_FLAG_SET, peer);
     }
   }
 };
@@ -173,52 +156,49 @@ int RCCE_get_char(t_vcharp target, t_vcharp source, int ue) {
   return result;
 }
 
-int RCCE_flag_write(RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int ue) {
-  if (const int error = check_flag(flag, status, ue)) return return_error(Topic::synch, error);
-  const auto observed = observe(mpb::CallKind::access, "RCCE_flag_write", ue);
-  write(*flag, status, ue);
-  return RCCE_SUCCESS;
+void* iRCCE_memcpy(void* target, const void* source, size_t size) {
+  auto* const to = static_cast<t_vcharp>(target);
+  auto* const from = static_cast<t_vcharp>(const_cast<void*>(source));
+  if (!mpb_offset(to) && !mpb_offset(from))
+    return size > 0 ? std::memcpy(target, source, size) : target;
+  // It has no result by which to report an error.
+  const auto observed = observe(mpb::CallKind::access, "iRCCE_memcpy");
+  for (t_vcharp side : {to, from}) {
+    if (mpb_offset(side) && !in_program_mpb(side, size))
+      backend().fail("a copy of ", size, " bytes leaves the program's part of the MPB");
+  }
+  copy(Operation::put, to, from, size, self());
+  return target;
 }
 
-int RCCE_flag_read(RCCE_FLAG flag, RCCE_FLAG_STATUS* status, int ue) {
-  if (const int error = check_flag(&flag, RCCE_FLAG_SET, ue))
-    return return_error(Topic::synch, error);
-  if (status == nullptr) return return_error(Topic::synch, RCCE_ERROR_VAL_UNDEFINED);
-  const auto observed = observe(mpb::CallKind::access, "RCCE_flag_read", ue);
-  *status = static_cast<RCCE_FLAG_STATUS>(backend().access().read_flag(address_of(flag, ue)));
-  backend()
-      .progress()
-      .relax();  // Either status may be the one that a loop is waiting to see change.
-  return RCCE_SUCCESS;
+void* iRCCE_memcpy_put(void* target, const void* source, size_t size) {
+  return iRCCE_memcpy(target, source, size);
 }
 
-int RCCE_wait_until(RCCE_FLAG flag, RCCE_FLAG_STATUS status) {
-  if (const int error = check_flag(&flag, status, self())) return return_error(Topic::synch, error);
-  const auto observed = observe(mpb::CallKind::access, "RCCE_wait_until");
-  await(flag, status);
-  return RCCE_SUCCESS;
+void* iRCCE_memcpy_get(void* target, const void* source, size_t size) {
+  return iRCCE_memcpy(target, source, size);
 }
 
 int RCCE_gory_send(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready, RCCE_FLAG* sent,
                    size_t size, int dest) {
-  const Message message{data, combuf, chunk, ready, sent, size, dest};
-  if (const int error = message.check(Operation::put)) return return_error(Topic::comm, error);
+  Message message{data, combuf, chunk, ready, sent, size, dest};
+  if (const int error = message.prepare(Operation::put)) return return_error(Topic::comm, error);
   message.send();
   return RCCE_SUCCESS;
 }
 
 int RCCE_gory_recv(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready, RCCE_FLAG* sent,
                    size_t size, int source) {
-  const Message message{data, combuf, chunk, ready, sent, size, source};
-  if (const int error = message.check(Operation::get)) return return_error(Topic::comm, error);
+  Message message{data, combuf, chunk, ready, sent, size, source};
+  if (const int error = message.prepare(Operation::get)) return return_error(Topic::comm, error);
   message.receive();
   return RCCE_SUCCESS;
 }
 
 int RCCE_gory_recv_test(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready,
                         RCCE_FLAG* sent, size_t size, int source, int* done) {
-  const Message message{data, combuf, chunk, ready, sent, size, source};
-  if (const int error = message.check(Operation::get)) return return_error(Topic::comm, error);
+  Message message{data, combuf, chunk, ready, sent, size, source};
+  if (const int error = message.prepare(Operation::get)) return return_error(Topic::comm, error);
   if (done == nullptr) return return_error(Topic::comm, RCCE_ERROR_VAL_UNDEFINED);
   RCCE_FLAG_STATUS status = RCCE_FLAG_SET;
   if (size > 0) RCCE_flag_read(*sent, &status, self());

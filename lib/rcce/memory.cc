@@ -1,4 +1,4 @@
-// Symmetric allocation of MPB space, flags and shared memory.
+// Symmetric allocation of MPB space.
 //
 // In RCCE an allocation does not synchronise. So a gory program gets a pool of lines at the start,
 // and divides it alone. Any other program leaves the MPB to messages and collectives, and each of
@@ -11,13 +11,13 @@
 
 #include "base/memory/first_fit.hpp"
 #include "iRCCE.h"
-#include "lib/cxx/calls/arguments.hpp"
+#include "lib/rcce/flags.hpp"
 #include "lib/rcce/session.hpp"
 
 namespace tilecast::rcce {
 namespace {
 
-/// As many lines as the SCC has, so that as many flags fit where lines are longer.
+/// As many lines as the SCC has.
 constexpr std::size_t pool_lines = RCCE_BUFF_SIZE_MAX / RCCE_LINE_SIZE;
 
 base::FirstFit mpb_pool(0, 0);
@@ -26,62 +26,62 @@ rma::Extent pool_extent;
 std::size_t fresh_begin = 0;
 std::size_t fresh_end = 0;
 
-base::FirstFit shared_pool(0, RCCE_SHM_SIZE_MAX);
-std::byte* shared_base = nullptr;
-
-bool has_pool() { return pool_extent.bytes > 0; }
-
 std::size_t padded(std::size_t size) { return PAD32byte(size); }
 
-template <class Pointer>
-Pointer pointer_to(std::optional<std::size_t> offset) {
-  return offset ? reinterpret_cast<Pointer>(backend().access().own_mpb() + *offset) : nullptr;
-}
-
-std::optional<std::size_t> allocate_from_world(std::size_t bytes,
-                                               std::optional<mpb::FlagValue> flag) {
+std::optional<std::size_t> allocate_from_world(std::size_t bytes) {
   const auto observed = observe(mpb::CallKind::allocate, "RCCE_malloc", -1, bytes);
   const std::optional<rma::Extent> lines =
-      backend().teams().allocate(backend().world(), bytes, flag);
+      backend().teams().allocate(backend().world(), bytes, std::nullopt);
   if (!lines) return std::nullopt;
   backend().arena().insert(mpb_pool.fit_at(lines->offset, lines->bytes));
   return lines->offset;
 }
 
 std::optional<std::size_t> allocate_buffer(std::size_t bytes) {
-  if (!has_pool()) return allocate_from_world(bytes, std::nullopt);
+  if (!has_pool()) return allocate_from_world(bytes);
   const std::optional<std::size_t> offset = backend().arena().insert(mpb_pool.lowest_fit(bytes));
   if (offset) fresh_begin = std::max(fresh_begin, *offset + bytes);
   return offset;
 }
 
-std::optional<std::size_t> take_flag() {
-  const std::size_t line = backend().chip().line_bytes;
-  if (!has_pool()) return allocate_from_world(line, RCCE_FLAG_UNSET);
-  const std::optional<std::size_t> offset =
-      backend().arena().insert(mpb_pool.highest_fit(line, line));
-  if (!offset) return offset;
-  if (*offset < fresh_begin || *offset + line > fresh_end) {
-    // Its last use must be over before it is cleared, and its next must not begin before that.
-    RCCE_barrier(&RCCE_COMM_WORLD);
-    backend().access().write_flag({{self(), static_cast<std::uint32_t>(*offset)}, RCCE_FLAG_UNSET});
-    RCCE_barrier(&RCCE_COMM_WORLD);
-  }
-  fresh_end = std::min(fresh_end, *offset);
-  return offset;
-}
-
-bool release(const volatile void* pointer) {
-  const std::optional<std::uint32_t> offset = mpb_offset(pointer);
-  if (!offset || backend().arena().remove(mpb_pool, *offset) == 0) return false;
-  if (!has_pool()) {
-    const auto observed = observe(mpb::CallKind::release, "RCCE_free");
-    backend().teams().release(backend().world(), *offset, /*later=*/false);
-  }
-  return true;
+void clear(std::size_t offset, std::size_t bytes) {
+  static constexpr std::array<std::byte, mpb::max_line_bytes * pool_lines> zeros{};
+  backend().access().move({.from_private = zeros.data(),
+                           .to_mpb = {self(), static_cast<std::uint32_t>(offset)},
+                           .bytes = bytes,
+                           .registers = mpb::Registers::source});
 }
 
 }  // namespace
+
+bool has_pool() { return pool_extent.bytes > 0; }
+
+std::optional<std::uint32_t> allocate_flag_line() {
+  const std::optional<std::size_t> offset =
+      has_pool() ? backend().arena().insert(mpb_pool.highest_fit(RCCE_LINE_SIZE, RCCE_LINE_SIZE))
+                 : allocate_from_world(RCCE_LINE_SIZE);
+  if (!offset) return std::nullopt;
+  if (*offset < fresh_begin || *offset + RCCE_LINE_SIZE > fresh_end) {
+    // Its last use must be over before it is cleared, and its next must not begin before that.
+    if (has_pool()) RCCE_barrier(&RCCE_COMM_WORLD);
+    {
+      const auto observed = observe(mpb::CallKind::wait, "RCCE_flag_alloc");
+      clear(*offset, RCCE_LINE_SIZE);
+    }
+    RCCE_barrier(&RCCE_COMM_WORLD);
+  }
+  fresh_end = std::min(fresh_end, *offset);
+  return static_cast<std::uint32_t>(*offset);
+}
+
+bool release(std::uint32_t offset) {
+  if (backend().arena().remove(mpb_pool, offset) == 0) return false;
+  if (!has_pool()) {
+    const auto observed = observe(mpb::CallKind::release, "RCCE_free");
+    backend().teams().release(backend().world(), offset, /*later=*/false);
+  }
+  return true;
+}
 
 void init_mpb_pool() {
   lib::Backend& library = backend();
@@ -92,16 +92,16 @@ void init_mpb_pool() {
     const auto observed = observe(mpb::CallKind::allocate, "RCCE_init", -1, bytes);
     pool_extent =
         library.teams().allocate(library.world(), bytes, std::nullopt).value_or(rma::Extent{});
-    static constexpr std::array<std::byte, mpb::max_line_bytes * pool_lines> zeros{};
-    library.access().move({.from_private = zeros.data(),
-                           .to_mpb = {self(), pool_extent.offset},
-                           .bytes = pool_extent.bytes,
-                           .registers = mpb::Registers::source});
+    clear(pool_extent.offset, pool_extent.bytes);
   }
   RCCE_barrier(&RCCE_COMM_WORLD);
   fresh_begin = pool_extent.offset;
   fresh_end = pool_extent.end();
   mpb_pool = {fresh_begin, fresh_end};
+}
+
+t_vcharp mpb_pointer(std::size_t offset) {
+  return reinterpret_cast<t_vcharp>(backend().access().own_mpb() + offset);
 }
 
 std::optional<std::uint32_t> mpb_offset(const volatile void* pointer) {
@@ -125,54 +125,25 @@ using namespace tilecast::rcce;
 
 t_vcharp RCCE_malloc(size_t size) {
   if (size == 0 || size % RCCE_LINE_SIZE != 0 || size > RCCE_BUFF_SIZE_MAX) return nullptr;
-  return pointer_to<t_vcharp>(allocate_buffer(size));
+  if (at_flag_limit()) return nullptr;
+  const std::optional<std::size_t> offset = allocate_buffer(size);
+  return offset ? mpb_pointer(*offset) : nullptr;
 }
 
 t_vcharp RCCE_malloc_request(size_t size, size_t* got) {
   const std::size_t free_bytes =
       !has_pool() ? backend().teams().available(backend().world()) : mpb_pool.widest_gap();
   const std::size_t bytes = padded(std::min<std::size_t>({size, free_bytes, RCCE_BUFF_SIZE_MAX}));
-  set_result(got, bytes);
-  return RCCE_malloc(bytes);
+  t_vcharp memory = RCCE_malloc(bytes);
+  set_result(got, memory != nullptr ? bytes : 0);
+  return memory;
 }
 
 t_vcharp iRCCE_malloc(size_t size) { return RCCE_malloc(padded(size)); }
 
 void RCCE_free(t_vcharp memory) {
-  if (memory != nullptr && !release(memory)) return_error(Topic::comm, RCCE_ERROR_TARGET);
-}
-
-int RCCE_flag_alloc(RCCE_FLAG* flag) {
-  if (flag == nullptr) return return_error(Topic::synch, RCCE_ERROR_FLAG_UNDEFINED);
-  *flag = pointer_to<RCCE_FLAG>(take_flag());
-  return *flag != nullptr ? RCCE_SUCCESS
-                          : return_error(Topic::synch, RCCE_ERROR_FLAG_NOT_ALLOCATED);
-}
-
-int RCCE_flag_free(RCCE_FLAG* flag) {
-  if (flag == nullptr) return return_error(Topic::synch, RCCE_ERROR_FLAG_UNDEFINED);
-  if (!release(*flag)) return return_error(Topic::synch, RCCE_ERROR_FLAG_NOT_ALLOCATED);
-  *flag = nullptr;
-  return RCCE_SUCCESS;
-}
-
-t_vcharp RCCE_shmalloc(size_t size) {
-  if (size == 0 || size > RCCE_SHM_SIZE_MAX) return nullptr;
-  const std::optional<std::size_t> offset =
-      backend().arena().insert(shared_pool.lowest_fit(padded(size)));
-  if (!offset) return nullptr;
-  std::byte* const base = backend().access().shared_memory(*offset + size);
-  if (base == nullptr) {
-    backend().arena().remove(shared_pool, *offset);
-    return nullptr;
-  }
-  shared_base = base;
-  return reinterpret_cast<t_vcharp>(base + *offset);
-}
-
-void RCCE_shfree(t_vcharp memory) {
-  const std::uintptr_t offset =
-      reinterpret_cast<std::uintptr_t>(memory) - reinterpret_cast<std::uintptr_t>(shared_base);
-  if (memory != nullptr && backend().arena().remove(shared_pool, offset) == 0)
+  if (memory == nullptr) return;
+  const std::optional<std::uint32_t> offset = mpb_offset(memory);
+  if (!offset || holds_flags(*offset) || !release(*offset))
     return_error(Topic::comm, RCCE_ERROR_TARGET);
 }

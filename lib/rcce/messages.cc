@@ -9,6 +9,7 @@ namespace tilecast::rcce {
 namespace {
 
 static_assert(iRCCE_ANY_SOURCE == rma::any_core);
+static_assert(static_cast<std::size_t>(iRCCE_ANY_LENGTH) == any_length);
 
 bool is_source(int source) { return source == iRCCE_ANY_SOURCE || is_core(source); }
 
@@ -17,7 +18,8 @@ int check_send(const char* data, std::size_t size, int dest) {
 }
 
 int check_receive(const char* data, std::size_t size, int source) {
-  return is_source(source) ? check_buffer(data, size, RCCE_ERROR_TARGET) : RCCE_ERROR_ID;
+  if (!is_source(source)) return RCCE_ERROR_ID;
+  return check_buffer(data, size == any_length ? 1 : size, RCCE_ERROR_TARGET);
 }
 
 bool has_requests(const auto* kind) { return status(kind) != iRCCE_SUCCESS; }
@@ -34,7 +36,7 @@ int start_receive(char* data, std::size_t size, int source, iRCCE_RECV_REQUEST& 
   return status(&request);
 }
 
-/// Only the first of the queued sends moves on by itself, so a call that blocks joins the queues.
+/// Only the first of the queued sends advances by itself, so a call that blocks joins the queues.
 int send(char* data, std::size_t size, int dest) {
   if (const int error = check_send(data, size, dest)) return return_error(Topic::comm, error);
   if (size == 0) return RCCE_SUCCESS;
@@ -54,8 +56,8 @@ int receive(char* data, std::size_t size, int source) {
   if (const int error = check_receive(data, size, source)) return return_error(Topic::comm, error);
   if (size == 0) return RCCE_SUCCESS;
   if (source == self() && !has_requests(all_sends)) return return_error(Topic::comm, RCCE_ERROR_ID);
-  const auto observed = observe(mpb::CallKind::receive, "RCCE_recv", source, size);
-  if (!has_requests(all_sends)) {
+  const auto observed = observe(mpb::CallKind::receive, "RCCE_recv", source, known_length(size));
+  if (!has_requests(all_sends) && size != any_length) {
     const std::span<std::byte> buffer = bytes_at(data, size);
     return note_arrival(backend().messages().receive(envelope_for(source), buffer), buffer);
   }
@@ -102,10 +104,12 @@ using namespace tilecast::rcce;
 int RCCE_send(char* data, size_t size, int dest) { return send(data, size, dest); }
 
 int RCCE_recv(char* data, size_t size, int source) {
+  if (size == any_length) return return_error(Topic::comm, RCCE_ERROR_MESSAGE_LENGTH);
   return is_core(source) ? receive(data, size, source) : return_error(Topic::comm, RCCE_ERROR_ID);
 }
 
 int RCCE_recv_test(char* data, size_t size, int source, int* done) {
+  if (size == any_length) return return_error(Topic::comm, RCCE_ERROR_MESSAGE_LENGTH);
   if (!is_core(source)) return return_error(Topic::comm, RCCE_ERROR_ID);
   return receive_if_sent(data, size, source, done);
 }
@@ -154,7 +158,7 @@ int iRCCE_irecv(char* data, size_t size, int source, iRCCE_RECV_REQUEST* request
     start_receive(data, 0, source, *request);
     return return_error(Topic::comm, error);
   }
-  const auto observed = observe(mpb::CallKind::receive, "iRCCE_irecv", source, size);
+  const auto observed = observe(mpb::CallKind::receive, "iRCCE_irecv", source, known_length(size));
   return start_receive(data, size, source, *request);
 }
 

@@ -2,16 +2,14 @@
 // Every port records the settings; a clock changes only where the port has such a control.
 #include <algorithm>
 #include <array>
-#include <cstdlib>
+#include <cstdint>
+#include <cstdio>
 
-#include "lib/cxx/calls/arguments.hpp"
-#include "lib/rcce/core_ids.hpp"
 #include "lib/rcce/session.hpp"
+#include "lib/rcce/shared_memory.hpp"
 #include "mpb/scc/geometry.hpp"
 
 RCCE_COMM RCCE_P_COMM;
-int* RC_COREID = nullptr;
-int RC_MY_COREID = 0;
 
 namespace tilecast::rcce {
 namespace {
@@ -32,26 +30,27 @@ struct Domain {
 };
 Domain domain;
 
-/// A host has no tiles, so its cores stand where their ids would on an SCC.
-int domain_of(int rank, void* /*aux*/ = nullptr) {
-  const mpb::Chip& chip = backend().chip();
-  const bool host = chip.topology.kind == mpb::Topology::Kind::shared_memory;
-  const mpb::Tile tile =
-      host ? mpb::scc::tile_of(RC_COREID[rank]) : chip.tiles[static_cast<std::size_t>(rank)];
-  return tile.y / 2 * (((host ? mpb::scc::columns : chip.topology.columns) + 1) / 2) + tile.x / 2;
+bool is_host() { return backend().chip().topology.kind == mpb::Topology::Kind::shared_memory; }
+int columns() { return is_host() ? mpb::scc::columns : backend().chip().topology.columns; }
+int rows() { return is_host() ? mpb::scc::rows : backend().chip().topology.rows; }
+
+/// A host has no tiles, so its cores lie where their ids would on an SCC.
+mpb::Tile tile_of(int rank) {
+  return is_host() ? mpb::scc::tile_of(RC_COREID[rank])
+                   : backend().chip().tiles[static_cast<std::size_t>(rank)];
 }
 
-void read_core_ids() {
-  const auto count = static_cast<std::size_t>(cores());
-  RC_COREID = static_cast<int*>(lib::reserve_private(backend(), count * sizeof(int)));
-  const char* rest = std::getenv(core_ids_variable);
+int domain_at(mpb::Tile tile) { return tile.y / 2 * ((columns() + 1) / 2) + tile.x / 2; }
+int domain_of(int rank, void* /*aux*/ = nullptr) { return domain_at(tile_of(rank)); }
+
+/// What the master of the tile's domain has set.
+int divider_at(mpb::Tile tile) {
   for (int rank = 0; rank < cores(); ++rank) {
-    char* end = nullptr;
-    const long id = rest != nullptr ? std::strtol(rest, &end, 10) : rank;
-    RC_COREID[rank] = rest != nullptr && end == rest ? rank : static_cast<int>(id);
-    rest = end;
+    if (domain_of(rank) != domain_at(tile)) continue;
+    const int divider = shared_header().dividers[static_cast<std::size_t>(rank)];
+    return divider != 0 ? divider : default_divider;
   }
-  RC_MY_COREID = RC_COREID[self()];
+  return default_divider;
 }
 
 int least_level(int divider) {
@@ -64,6 +63,7 @@ bool is_master() { return RCCE_power_domain_master() == self(); }
 
 void set_divider(int divider) {
   domain.divider = divider;
+  shared_header().dividers[static_cast<std::size_t>(self())] = static_cast<std::uint8_t>(divider);
   for (int i = 0; i < RCCE_P_COMM.size; ++i) {
     backend().clock().set_divider(RCCE_P_COMM.member[i], divider);
   }
@@ -75,15 +75,22 @@ int check_change(int& divider) {
   return domain.requested ? RCCE_ERROR_MULTIPLE_RPC_REQUESTS : RCCE_SUCCESS;
 }
 
+int set_frequency(int divider, int* new_divider, int if_too_fast) {
+  set_result(new_divider, domain.divider);
+  if (const int error = check_change(divider)) return return_error(Topic::rpc, error);
+  if (least_level(divider) > domain.level) return return_error(Topic::rpc, if_too_fast);
+  if (is_master()) set_divider(divider);
+  set_result(new_divider, divider);
+  return RCCE_SUCCESS;
+}
+
 }  // namespace
 
-void init_power_domain() {
-  read_core_ids();
-  RCCE_P_COMM = same_color(domain_of, nullptr);
-}
+void init_power_domain() { RCCE_P_COMM = same_color(domain_of, nullptr); }
 
 }  // namespace tilecast::rcce
 
+using namespace tilecast;
 using namespace tilecast::rcce;
 
 int RCCE_power_domain() { return domain_of(self()); }
@@ -127,12 +134,22 @@ int RCCE_wait_power(RCCE_REQUEST* request) {
   return RCCE_SUCCESS;
 }
 
+int RCCE_strict_set_frequency_divider(int divider, int* new_divider) {
+  return set_frequency(divider, new_divider, RCCE_ERROR_FDIVIDER);
+}
+
+// Programs of tilecast 0.1.0 expect this code.
 int RCCE_set_frequency_divider(int divider, int* new_divider) {
-  set_result(new_divider, domain.divider);
-  if (const int error = check_change(divider)) return return_error(Topic::rpc, error);
-  if (least_level(divider) > domain.level)
-    return return_error(Topic::rpc, RCCE_ERROR_FREQUENCY_EXCEEDED);
-  if (is_master()) set_divider(divider);
-  set_result(new_divider, divider);
-  return RCCE_SUCCESS;
+  return set_frequency(divider, new_divider, RCCE_ERROR_FREQUENCY_EXCEEDED);
+}
+
+// Weak, since programs also bring a copy of their own.
+[[gnu::weak]] void print_dividers() {
+  int last_row = rows() - 1;
+  for (int rank = 0; rank < cores(); ++rank) last_row = std::max(last_row, tile_of(rank).y);
+  std::printf("Dividers by tile:");
+  for (int y = 0; y <= last_row; ++y) {
+    for (int x = 0; x < columns(); ++x) std::printf(" %d", divider_at({x, y}));
+  }
+  std::printf("\n");
 }

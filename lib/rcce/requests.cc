@@ -1,5 +1,9 @@
 #include "lib/rcce/requests.hpp"
 
+#include <algorithm>
+#include <climits>
+#include <cstdint>
+
 namespace tilecast::rcce {
 namespace {
 
@@ -28,7 +32,15 @@ bool is_complete(const Request& request) {
 /// Tells a checker whose the buffer is.
 template <class Request>
 void note(mpb::Event::Kind kind, const Request& request) {
-  backend().note({.kind = kind, .buffer = bytes_at(request.privbuf, request.size)});
+  backend().note({.kind = kind, .buffer = bytes_at(request.privbuf, known_length(request.size))});
+}
+
+/// A buffer for any length is taken to reach as far as an `int` can count.
+std::span<std::byte> buffer_of(const iRCCE_RECV_REQUEST& request) {
+  const std::size_t addressable = UINTPTR_MAX - reinterpret_cast<std::uintptr_t>(request.privbuf);
+  return bytes_at(request.privbuf, request.size == any_length
+                                       ? std::min<std::size_t>(INT_MAX, addressable)
+                                       : request.size);
 }
 
 /// Takes a request out of its queue. Its operation is complete, or has never begun.
@@ -61,7 +73,8 @@ void collect_finished() {
     }
     const lib::Arrival arrival = retire(*link);
     request.source = arrival.core;
-    request.result = note_arrival(arrival, bytes_at(request.privbuf, request.size));
+    if (request.size == any_length) request.size = arrival.bytes;
+    request.result = note_arrival(arrival, buffer_of(request));
   }
 }
 
@@ -94,7 +107,7 @@ void enqueue(iRCCE_RECV_REQUEST& request) {
   link_to(receives, &request) = &request;
   note(mpb::Event::Kind::writing, request);
   request.operation = backend().messages().begin_receive(
-      backend().world(), envelope_for(request.source), bytes_at(request.privbuf, request.size));
+      backend().world(), envelope_for(request.source), buffer_of(request));
   collect_finished();
 }
 

@@ -1,9 +1,8 @@
-// Joining and leaving the job, the clock, locks and fences.
+// Joining and leaving the job, the clock, and fences.
 #include "lib/rcce/session.hpp"
 
 #include <atomic>
 #include <cstdint>
-#include <cstdlib>
 
 #include "iRCCE.h"
 #include "lib/start/launch/start.hpp"
@@ -20,6 +19,7 @@ lib::Backend* joined = nullptr;
   joined = &hosted::attach();
   RCCE_NP = cores();
   RCCE_IAM = self();
+  init_core_ids();
   init_world();
   init_power_domain();
 }
@@ -71,20 +71,6 @@ double RCCE_wtime() {
   return static_cast<double>(backend().clock().now()) * 1e-12;
 }
 
-int RCCE_acquire_lock(int ue) {
-  if (!is_core(ue)) return return_error(Topic::synch, RCCE_ERROR_ID);
-  const auto observed = observe(mpb::CallKind::access, "RCCE_acquire_lock", ue);
-  backend().access().lock(ue);
-  return RCCE_SUCCESS;
-}
-
-int RCCE_release_lock(int ue) {
-  if (!is_core(ue)) return return_error(Topic::synch, RCCE_ERROR_ID);
-  const auto observed = observe(mpb::CallKind::access, "RCCE_release_lock", ue);
-  backend().access().unlock(ue);
-  return RCCE_SUCCESS;
-}
-
 void RCCE_fence() { fence(); }
 void RCCE_shflush() { fence(); }
 void RC_cache_invalidate() { fence(); }
@@ -92,8 +78,4 @@ void RC_cache_invalidate() { fence(); }
 int RCCE_DCMflush() {
   fence();
   return RCCE_SUCCESS;
-}
-
-void RCCE_qsort(char* base, size_t count, size_t size, int (*compare)(const void*, const void*)) {
-  if (count > 0) std::qsort(base, count, size, compare);
 }

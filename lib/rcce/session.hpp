@@ -47,6 +47,11 @@ inline int check_buffer(const char* data, std::size_t size, int if_null) {
   return data == nullptr && size > 0 ? if_null : RCCE_SUCCESS;
 }
 
+/// `iRCCE_ANY_LENGTH`, as it arrives in a size.
+inline constexpr std::size_t any_length = SIZE_MAX;
+/// The bytes of a buffer that an observer may look at.
+inline std::size_t known_length(std::size_t size) { return size == any_length ? 0 : size; }
+
 /// Most results are optional.
 template <class T>
 void set_result(T* result, T value) {
@@ -54,6 +59,7 @@ void set_result(T* result, T value) {
 }
 
 /// Each part's share of joining and leaving the job.
+void init_core_ids();
 void init_world();
 void init_power_domain();
 void flush_sends();

@@ -4,17 +4,20 @@
 #include "lib/cxx/calls/arguments.hpp"
 #include "lib/rcce/requests.hpp"
 
-/// One of the two is null.
-struct _iRCCE_WAIT_LISTELEM {
-  iRCCE_SEND_REQUEST* send = nullptr;
-  iRCCE_RECV_REQUEST* receive = nullptr;
-  _iRCCE_WAIT_LISTELEM* next = nullptr;
-};
-
 namespace tilecast::rcce {
 namespace {
 
-using Entry = _iRCCE_WAIT_LISTELEM;
+using Entry = iRCCE_WAIT_LISTELEM;
+
+/// Each is null if the entry is of the other kind.
+iRCCE_SEND_REQUEST* send_of(const Entry& entry) {
+  return entry.type == iRCCE_WAIT_LIST_SEND_TYPE ? static_cast<iRCCE_SEND_REQUEST*>(entry.req)
+                                                 : nullptr;
+}
+iRCCE_RECV_REQUEST* receive_of(const Entry& entry) {
+  return entry.type == iRCCE_WAIT_LIST_RECV_TYPE ? static_cast<iRCCE_RECV_REQUEST*>(entry.req)
+                                                 : nullptr;
+}
 
 void append(iRCCE_WAIT_LIST& list, const Entry& entry) {
   auto* added = new (lib::reserve_private(backend(), sizeof(Entry))) Entry(entry);
@@ -26,7 +29,8 @@ void append(iRCCE_WAIT_LIST& list, const Entry& entry) {
 int remove_finished(iRCCE_WAIT_LIST& list, Entry& removed) {
   Entry* before = nullptr;
   for (Entry* entry = list.first; entry != nullptr; before = entry, entry = entry->next) {
-    const int result = entry->send != nullptr ? status(entry->send) : status(entry->receive);
+    const int result =
+        send_of(*entry) != nullptr ? status(send_of(*entry)) : status(receive_of(*entry));
     if (is_unfinished(result)) continue;
     removed = *entry;
     (before == nullptr ? list.first : before->next) = entry->next;
@@ -42,7 +46,7 @@ int remove_all_finished(iRCCE_WAIT_LIST* list, int& error) {
   if (list == nullptr) {
     return is_unfinished(status(all_sends)) ? iRCCE_PENDING : status(all_receives);
   }
-  Entry removed;
+  Entry removed{};
   for (int result = 0; (result = remove_finished(*list, removed)) != iRCCE_PENDING;) {
     if (result != iRCCE_SUCCESS) error = result;
   }
@@ -51,8 +55,8 @@ int remove_all_finished(iRCCE_WAIT_LIST* list, int& error) {
 
 int return_any(int result, const Entry& removed, iRCCE_SEND_REQUEST** send,
                iRCCE_RECV_REQUEST** receive) {
-  set_result(send, removed.send);
-  set_result(receive, removed.receive);
+  set_result(send, send_of(removed));
+  set_result(receive, receive_of(removed));
   return result;
 }
 
@@ -66,8 +70,8 @@ void iRCCE_init_wait_list(iRCCE_WAIT_LIST* list) { set_result(list, {}); }
 void iRCCE_add_to_wait_list(iRCCE_WAIT_LIST* list, iRCCE_SEND_REQUEST* send,
                             iRCCE_RECV_REQUEST* receive) {
   if (list == nullptr) return;
-  if (send != nullptr) append(*list, {.send = send});
-  if (receive != nullptr) append(*list, {.receive = receive});
+  if (send != nullptr) append(*list, {iRCCE_WAIT_LIST_SEND_TYPE, nullptr, send});
+  if (receive != nullptr) append(*list, {iRCCE_WAIT_LIST_RECV_TYPE, nullptr, receive});
 }
 
 int iRCCE_test_all(iRCCE_WAIT_LIST* list, int* done) {
@@ -83,7 +87,7 @@ int iRCCE_wait_all(iRCCE_WAIT_LIST* list) {
 }
 
 int iRCCE_test_any(iRCCE_WAIT_LIST* list, iRCCE_SEND_REQUEST** send, iRCCE_RECV_REQUEST** receive) {
-  Entry removed;
+  Entry removed{};
   const int result = poll("iRCCE_test_any", [&] {
     return list != nullptr ? remove_finished(*list, removed) : iRCCE_NOT_ENQUEUED;
   });
@@ -91,7 +95,7 @@ int iRCCE_test_any(iRCCE_WAIT_LIST* list, iRCCE_SEND_REQUEST** send, iRCCE_RECV_
 }
 
 int iRCCE_wait_any(iRCCE_WAIT_LIST* list, iRCCE_SEND_REQUEST** send, iRCCE_RECV_REQUEST** receive) {
-  Entry removed;
+  Entry removed{};
   const int result = await("iRCCE_wait_any", [&] {
     const bool empty = list == nullptr || list->first == nullptr;
     return empty ? iRCCE_NOT_ENQUEUED : remove_finished(*list, removed);

@@ -74,7 +74,11 @@ extern "C" {
 #endif
 
 typedef volatile unsigned char* t_vcharp;
-typedef volatile int* RCCE_FLAG;
+#ifdef SINGLEBITFLAGS
+typedef struct RCCE_FLAG_BIT* RCCE_FLAG; /* A handle. */
+#else
+typedef t_vcharp RCCE_FLAG; /* The flag's byte in this core's MPB. */
+#endif
 typedef int RCCE_FLAG_STATUS;
 
 /* Any copy is as good as the original. */
@@ -134,8 +138,9 @@ int RCCE_get_char(t_vcharp target, t_vcharp source, int ue);
 int RCCE_flag_alloc(RCCE_FLAG* flag);
 int RCCE_flag_free(RCCE_FLAG* flag);
 int RCCE_flag_write(RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int ue);
-int RCCE_flag_read(RCCE_FLAG flag, RCCE_FLAG_STATUS* status, int ue);
-int RCCE_wait_until(RCCE_FLAG flag, RCCE_FLAG_STATUS status);
+/* `flag` is an RCCE_FLAG. */
+int RCCE_flag_read(const volatile void* flag, RCCE_FLAG_STATUS* status, int ue);
+int RCCE_wait_until(const volatile void* flag, RCCE_FLAG_STATUS status);
 
 int RCCE_power_domain(void);
 int RCCE_power_domain_master(void);
@@ -165,7 +170,26 @@ int RCCE_gory_recv_test(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* re
 #define RCCE_recv_test RCCE_gory_recv_test
 #endif
 
-void RCCE_qsort(char* base, size_t count, size_t size, int (*compare)(const void*, const void*));
+/* In two calls tilecast 0.1.0 differed from the original, and its programs rely on that. With
+   -DRCCE_STRICT, or any of the original's build options, both behave as the original's. */
+int RCCE_byte_flag_alloc(RCCE_FLAG* flag);
+int RCCE_bit_flag_alloc(RCCE_FLAG* flag);
+int RCCE_strict_set_frequency_divider(int divider, int* new_divider);
+
+#if defined(RCCE_STRICT) || defined(SCC) || defined(COPPERRIDGE) || defined(SHMADD) || \
+    defined(RC_POWER_MANAGEMENT) || defined(SINGLEBITFLAGS) || defined(USE_BYTE_FLAGS)
+#define RCCE_set_frequency_divider RCCE_strict_set_frequency_divider
+#ifdef SINGLEBITFLAGS
+#define RCCE_flag_alloc RCCE_bit_flag_alloc
+#else
+#define RCCE_flag_alloc RCCE_byte_flag_alloc
+#endif
+#endif
+
+/* Internal in the original, so programs declare them too. These declarations make one of another
+   type an error, where the linker would accept it. */
+extern int RC_COREID[]; /* By rank, for all cores of the job, even beyond RCCE_MAXNP. */
+int RCCE_qsort(char* base, size_t count, size_t size, int (*compare)(const void*, const void*));
 
 #ifdef __cplusplus
 }

@@ -19,10 +19,13 @@ extern "C" {
 /* RCCE_init sets these. */
 extern int RCCE_NP;
 extern int RCCE_IAM;
-extern int* RC_COREID; /* By rank. */
 extern int RC_MY_COREID;
 
 void RC_cache_invalidate(void);
+/* Orders two ints, for RCCE_qsort. */
+int id_compare(const void* left, const void* right);
+/* Prints one line, with the frequency divider of each tile. */
+void print_dividers(void);
 
 #ifdef __cplusplus
 }

@@ -1,9 +1,11 @@
-/* The interface of RWTH Aachen's iRCCE: non-blocking messages on top of RCCE's simple interface.
-   Requests move on only inside calls. */
+/* The interface of RWTH Aachen's iRCCE 2.0, which adds non-blocking messages, multicast, tagged
+   flags and counters to RCCE's simple interface. Requests advance only inside calls. */
 #ifndef IRCCE_H
 #define IRCCE_H
 
 #include "RCCE.h"
+
+#define iRCCE_VERSION "2.0"
 
 #define iRCCE_SUCCESS 0
 #define iRCCE_ERROR (-1)
@@ -11,6 +13,12 @@
 #define iRCCE_RESERVED (-3) /* Queued behind another request. */
 #define iRCCE_NOT_ENQUEUED (-4)
 #define iRCCE_ANY_SOURCE (-1)
+/* A size for a receive whose buffer is long enough for any message that may come. */
+#define iRCCE_ANY_LENGTH (-1)
+#define iRCCE_MAX_TAGGED_LEN 28
+
+#define iRCCE_WAIT_LIST_RECV_TYPE 0
+#define iRCCE_WAIT_LIST_SEND_TYPE 1
 
 #ifdef __cplusplus
 extern "C" {
@@ -36,10 +44,21 @@ typedef struct _iRCCE_RECV_REQUEST {
   struct _iRCCE_RECV_REQUEST* next;
 } iRCCE_RECV_REQUEST;
 
+typedef struct _iRCCE_WAIT_LISTELEM {
+  int type; /* Tells which kind of request `req` points to. */
+  struct _iRCCE_WAIT_LISTELEM* next;
+  void* req;
+} iRCCE_WAIT_LISTELEM;
+
 typedef struct {
-  struct _iRCCE_WAIT_LISTELEM* first;
-  struct _iRCCE_WAIT_LISTELEM* last;
+  iRCCE_WAIT_LISTELEM* first;
+  iRCCE_WAIT_LISTELEM* last;
 } iRCCE_WAIT_LIST;
+
+/* A counter that all cores share. */
+typedef struct {
+  volatile int value; /* The library's. */
+} iRCCE_AIR;
 
 int iRCCE_init(void);
 
@@ -90,6 +109,46 @@ t_vcharp iRCCE_malloc(size_t size);
 
 int iRCCE_barrier(RCCE_COMM* comm);
 int iRCCE_bcast(char* data, size_t size, int root, RCCE_COMM comm);
+
+/* Either side may be private memory, shared memory or this core's MPB. They return `target`. */
+void* iRCCE_memcpy(void* target, const void* source, size_t size);
+void* iRCCE_memcpy_put(void* target, const void* source, size_t size);
+void* iRCCE_memcpy_get(void* target, const void* source, size_t size);
+
+/* One core sends, and all others receive. iRCCE_mcast does whichever is this core's part. */
+int iRCCE_msend(char* data, size_t size);
+int iRCCE_mrecv(char* data, size_t size, int source);
+int iRCCE_mcast(char* data, size_t size, int root);
+
+int iRCCE_flag_alloc(RCCE_FLAG* flag);
+int iRCCE_flag_write(RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int ue);
+int iRCCE_flag_read(RCCE_FLAG flag, RCCE_FLAG_STATUS* status, int ue);
+int iRCCE_wait_until(RCCE_FLAG flag, RCCE_FLAG_STATUS status);
+
+/* A tagged flag has a line to itself. A core that sees its new status also sees the new tag. */
+int iRCCE_flag_alloc_tagged(RCCE_FLAG* flag);
+int iRCCE_flag_write_tagged(RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int ue, void* tag, int size);
+int iRCCE_flag_read_tagged(RCCE_FLAG flag, RCCE_FLAG_STATUS* status, int ue, void* tag, int size);
+int iRCCE_wait_tagged(RCCE_FLAG flag, RCCE_FLAG_STATUS status, void* tag, int size);
+int iRCCE_test_tagged(RCCE_FLAG flag, RCCE_FLAG_STATUS status, int* done, void* tag, int size);
+int iRCCE_get_max_tagged_len(void);
+
+/* All cores allocate their counters in the same order. A counter starts at 0. */
+int iRCCE_atomic_alloc(iRCCE_AIR** counter);
+int iRCCE_atomic_inc(iRCCE_AIR* counter, int* before);
+int iRCCE_atomic_read(iRCCE_AIR* counter, int* value);
+int iRCCE_atomic_write(iRCCE_AIR* counter, int value);
+
+#ifdef SINGLEBITFLAGS
+#define iRCCE_flag_alloc RCCE_bit_flag_alloc
+#endif
+
+#define iRCCE_issend_test iRCCE_isend_test
+#define iRCCE_issend_wait iRCCE_isend_wait
+#define iRCCE_issend_push iRCCE_isend_push
+#define iRCCE_isrecv_test iRCCE_irecv_test
+#define iRCCE_isrecv_wait iRCCE_irecv_wait
+#define iRCCE_isrecv_push iRCCE_irecv_push
 
 #define RCCE_SEND_REQUEST iRCCE_SEND_REQUEST
 #define RCCE_RECV_REQUEST iRCCE_RECV_REQUEST

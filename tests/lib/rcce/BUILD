@@ -1,12 +1,48 @@
 load("//lib/rcce:program.bzl", "c89_program")
 load("//tools:rules.bzl", "program")
 
-C_PROGRAMS = [
-    "gory",
-    "ircce",
-    "power",
-    "simple",
-]
+exports_files(
+    glob([
+        "*.c",
+        "*.h",
+    ]),
+    visibility = ["//tests/mpb/ports/scc:__pkg__"],
+)
+
+# Each has a source and its build options.
+C_PROGRAMS = {
+    "bit_flags": (
+        "flags.c",
+        [
+            "GORY",
+            "SINGLEBITFLAGS",
+        ],
+    ),
+    "byte_flags": (
+        "flags.c",
+        [
+            "GORY",
+            "RCCE_STRICT",
+        ],
+    ),
+    "default_flags": (
+        "flags.c",
+        ["GORY"],
+    ),
+    "gory": (
+        "gory.c",
+        ["GORY"],
+    ),
+    "internals": ("internals.c", []),
+    "ircce": ("ircce.c", []),
+    "ircce2": ("ircce2.c", []),
+    "power": (
+        "power.c",
+        ["RC_POWER_MANAGEMENT"],
+    ),
+    "simple": ("simple.c", []),
+    "simple_flags": ("flags.c", []),
+}
 
 [c89_program(
     name = name,
@@ -14,10 +50,10 @@ C_PROGRAMS = [
     srcs = [
         "check.c",
         "check.h",
-        name + ".c",
+        source,
     ],
-    local_defines = ["GORY"] if name == "gory" else [],
-) for name in C_PROGRAMS]
+    local_defines = options,
+) for name, (source, options) in C_PROGRAMS.items()]
 
 program(
     name = "identity",
@@ -36,7 +72,7 @@ program(
 sh_test(
     name = "rcce_test",
     srcs = ["rcce_test.sh"],
-    data = C_PROGRAMS + [
+    data = C_PROGRAMS.keys() + [
         ":identity",
         "//cli:tilecast",
         "//cli/rccerun",

@@ -92,6 +92,7 @@ static void flags(void) {
   CHECK(RCCE_flag_write(NULL, RCCE_FLAG_SET, ME) == RCCE_ERROR_FLAG_UNDEFINED);
   CHECK(RCCE_flag_read(flag, NULL, ME) == RCCE_ERROR_VAL_UNDEFINED);
   CHECK(RCCE_wait_until(&status, RCCE_FLAG_SET) == RCCE_ERROR_FLAG_NOT_IN_COMM_BUFFER);
+  RCCE_free(flag); /* It is no buffer, and stays. */
   copy = flag;
   OK(RCCE_flag_free(&flag));
   CHECK(RCCE_flag_free(&copy) == RCCE_ERROR_FLAG_NOT_ALLOCATED);
@@ -122,13 +123,13 @@ static void messages(void) {
 
 static int by_parity(int rank, void* aux) { return rank % *(int*)aux; }
 
-/* All of them start unset, although their lines have held data. */
+/* Without a build option, 256 flags fill the MPB. All start unset, though their lines held data. */
 static void a_full_mpb_of_flags(void) {
   RCCE_FLAG flag;
   RCCE_COMM half;
   int count = 0, two = 2;
   for (; RCCE_flag_alloc(&flag) == RCCE_SUCCESS; ++count) CHECK(*flag == RCCE_FLAG_UNSET);
-  CHECK(count >= 100 && count <= 256 && RCCE_malloc(64) == NULL);
+  CHECK(count == 256 - 3 && RCCE_malloc(64) == NULL); /* Three are in use already. */
   OK(RCCE_comm_split(by_parity, &two, &half));
   OK(RCCE_barrier(&half));
 }

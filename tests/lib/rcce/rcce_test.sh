@@ -32,6 +32,40 @@ test_gory_interface() { passes_everywhere gory; }
 test_ircce() { passes_everywhere ircce; }
 test_more_than_48_cores() { passes simple -n 50; }
 
+# passes_on_every_chip PROGRAM: natively, emulated, and under the checker.
+passes_on_every_chip() {
+  passes "$1" -n 2
+  passes "$1" -n 7 --set mpb=8K
+  for chip in scc wormhole epiphany mesh torus; do
+    passes "$1" -n 5 --chip "$chip"
+    passes "$1" -n 3 --chip "$chip" --check --seed 1
+  done
+}
+
+test_flags_without_an_option() { passes_on_every_chip default_flags; }
+test_byte_flags() { passes_on_every_chip byte_flags; }
+test_bit_flags() { passes_on_every_chip bit_flags; }
+test_flags_of_the_simple_interface() { passes_on_every_chip simple_flags; }
+test_ircce_2() { passes_on_every_chip ircce2; }
+
+test_a_wait_for_a_flag_that_nobody_sets_is_a_deadlock() {
+  for chip in native scc; do
+    ! "$tilecast" run -n 2 --chip $chip "$programs/byte_flags" deadlock 2>output || fail "it ended"
+    expect_in output deadlock
+    expect_in output RCCE_wait_until
+  done
+}
+
+test_internal_names() {
+  printf '%s\n' 47 08 00 >hosts
+  for where in -clock=1 -emulator; do
+    # shellcheck disable=SC2086 # An option and its value.
+    expect_status 0 "$rccerun" -nue 3 -f hosts ${where/=/ } "$programs/internals"
+    expect_in output 'ids 47 8 0'
+    expect_in output 'tile: 3 3 3 3 3 3 3 3 3 3 3 3 3 3 3 3 8 8 3 3 3 3 8 8'
+  done
+}
+
 test_the_checker_finds_only_the_message_that_is_too_long() {
   passes gory -n 3 --check
   passes ircce -n 3 --check

@@ -41,24 +41,64 @@ cc_binary(
     ],
 )
 
+program(
+    name = "touch",
+    srcs = ["touch.cc"],
+    deps = [":stand_in"],
+)
+
+# Programs of tests/lib/rcce, each with its source and build options.
+RCCE_PROGRAMS = {
+    "bit_flags": (
+        "flags.c",
+        [
+            "GORY",
+            "SINGLEBITFLAGS",
+        ],
+    ),
+    "byte_flags": (
+        "flags.c",
+        [
+            "GORY",
+            "RCCE_STRICT",
+        ],
+    ),
+    "internals": ("internals.c", []),
+    "ircce2": ("ircce2.c", []),
+}
+
+[cc_binary(
+    name = name,
+    srcs = ["//tests/lib/rcce:" + file for file in [
+        "check.c",
+        "check.h",
+        source,
+    ]],
+    local_defines = options,
+    deps = [
+        ":stand_in",
+        "//:rcce",
+    ],
+) for name, (source, options) in RCCE_PROGRAMS.items()]
+
+PROGRAMS = RCCE_PROGRAMS.keys() + [
+    "collectives",
+    "conformance",
+    "shift",
+    "touch",
+]
+
 [cross_built(
     name = name + ".scc",
     platform = "//tools/toolchains:scc",
     target = name,
-) for name in [
-    "collectives",
-    "shift",
-    "conformance",
-]]
+) for name in PROGRAMS]
 
 sh_test(
     name = "scc_test",
     srcs = ["scc_test.sh"],
-    data = [
-        "collectives.scc",
-        "conformance.scc",
+    data = [name + ".scc" for name in PROGRAMS] + [
         "remote_shell.sh",
-        "shift.scc",
         "//cli/rccerun",
         "//tests:cases",
         "//tools/package:libtilecast-scc.a",

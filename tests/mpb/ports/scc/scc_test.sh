@@ -5,13 +5,15 @@ here=$PWD/tests/mpb/ports/scc
 rccerun=$PWD/cli/rccerun/rccerun
 archive=$PWD/tools/package/libtilecast-scc.a
 
-# A chip as a crashed job leaves it: noise in the MPBs, and every lock held (a 0 in its file).
+# A chip as a crashed job leaves it: noise in the MPBs and in shared memory, and every lock held
+# (a 0 in its file).
 power_on() {
   export SCC_DEVICES=$PWD
   truncate -s 4G rckmpb rckncm
   for tile in 0 6 23; do
     dd if=/dev/urandom of=rckmpb bs=16K count=1 seek=$(((0xC0 + tile) << 10)) conv=notrunc status=none
   done
+  dd if=/dev/urandom of=rckncm bs=64K count=1 seek=$((0x1E << 8)) conv=notrunc status=none
   printf '%s\n' 47 00 01 12 >hosts
 }
 
@@ -49,6 +51,30 @@ test_an_rcce_program_twice() {
     LATE_CORE=$late expect_status 0 start 4 shift.scc "$awkward"
     expect_in output "core 0 of 4: token 101, sum 410, counter 4, argument <$awkward>"
     expect_in output "core 3 of 4: token 104, sum 410, counter 4, argument <$awkward>"
+  done
+}
+
+test_the_stand_in_guards_the_memory_of_linux() {
+  power_on
+  for address in 80000900 80200000 83200000; do
+    SCC_CORE=0 expect_status 70 "$here/touch.scc" $address
+    expect_in output "memory that Linux uses"
+  done
+  SCC_CORE=0 expect_status 70 "$here/touch.scc" 84000000
+  expect_in output "the look-up table does not map"
+}
+
+test_core_ids_are_the_chips() {
+  power_on
+  expect_status 0 start 4 internals.scc
+  expect_in output "ids 47 12 1 0"
+}
+
+test_flags_that_share_lines_and_ircce_2() {
+  power_on
+  for program in byte_flags bit_flags ircce2; do
+    expect_status 0 start 3 $program.scc brief
+    expect_in output passed
   done
 }
 
