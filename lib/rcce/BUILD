@@ -27,12 +27,14 @@ hosted_library(
     deps = [
         ":core_ids",
         "//base/memory",
+        "//collectives/patterns",
         "//collectives/schedule",
         "//lib/cxx/calls",
         "//lib/runtime",
         "//lib/start/launch",
         "//mpb/scc:geometry",
         "//mpb/scc:job",
+        "//rma/group",
     ] + select({
         "//tools/toolchains:is_scc": ["//lib/start/scc"],
         "//conditions:default": ["//lib/start/hosted"],

@@ -1,17 +1,19 @@
 // RCCE's collectives. A communicator with a team gets the library's tuned algorithms. One without,
 // for which too little MPB was free, gets binomial trees of messages.
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 
+#include "collectives/patterns/partition.hpp"
 #include "collectives/schedule/task.hpp"
 #include "iRCCE.h"
 #include "lib/cxx/calls/arguments.hpp"
 #include "lib/rcce/session.hpp"
+#include "rma/group/group.hpp"
 
 namespace tilecast::rcce {
 namespace {
 
+using collectives::Partition;
 using detail::Collective;
 using detail::Op;
 
@@ -19,37 +21,33 @@ using detail::Op;
 class MessageTree {
  public:
   MessageTree(const RCCE_COMM& comm, int root)
-      : comm_(comm), root_(root), relative_rank_((comm.my_rank - root + comm.size) % comm.size) {
-    const auto all = static_cast<int>(std::bit_ceil(static_cast<unsigned>(comm.size)));
-    parent_distance_ = relative_rank_ == 0 ? all : relative_rank_ & -relative_rank_;
-  }
+      : rank_(comm.my_rank),
+        group_(rma::make_group(backend().chip(), comm.size,
+                               {comm.member, static_cast<std::size_t>(comm.size)})),
+        tree_(group_, root, Partition::Cut::halves) {}
 
   void broadcast(std::span<std::byte> data) const {
-    if (relative_rank_ != 0)
-      backend().messages().receive(at(relative_rank_ - parent_distance_), data);
-    for (int step = parent_distance_ / 2; step > 0; step /= 2) {
-      if (relative_rank_ + step < comm_.size)
-        backend().messages().send(at(relative_rank_ + step), data);
+    for (int round = 0; round < tree_.rounds(); ++round) {
+      const Partition::Edges edges = tree_.core_round(rank_, round).edges;
+      for (const Partition::Edge& edge : edges) {
+        if (edge.child == rank_) {
+          backend().messages().receive(at(edge.parent), data);
+        } else {
+          backend().messages().send(at(edge.child), data);
+        }
+      }
     }
   }
 
   /// Writes `out` at the root only.
   void reduce(std::span<const std::byte> in, std::byte* out, const detail::Operator& op) const {
     auto* const total = static_cast<std::byte*>(lib::reserve_private(backend(), 2 * chunk_bytes));
-    std::byte* const part = total + chunk_bytes;
     std::size_t done = 0;
     do {
       const std::size_t bytes = std::min(chunk_bytes, in.size() - done);
       std::copy_n(in.data() + done, bytes, total);
-      for (int step = 1; step < parent_distance_ && relative_rank_ + step < comm_.size; step *= 2) {
-        backend().messages().receive(at(relative_rank_ + step), {part, bytes});
-        if (bytes > 0) op.kernel(total, total, part, bytes / op.element_bytes, nullptr);
-      }
-      if (relative_rank_ != 0) {
-        backend().messages().send(at(relative_rank_ - parent_distance_), {total, bytes});
-      } else {
-        std::copy_n(total, bytes, out + done);
-      }
+      reduce_chunk({total, bytes}, total + chunk_bytes, op);
+      if (rank_ == tree_.root()) std::copy_n(total, bytes, out + done);
       done += bytes;
     } while (done < in.size());
     backend().arena().release(total);
@@ -59,14 +57,26 @@ class MessageTree {
   static constexpr std::uint64_t context = 0x5243'4345'0000'0002;
   static constexpr std::size_t chunk_bytes = 32 << 10;
 
-  [[nodiscard]] lib::Envelope at(int relative_rank) const {
-    return {.context = context, .core = comm_.member[(relative_rank + root_) % comm_.size]};
+  [[nodiscard]] lib::Envelope at(int rank) const {
+    return {.context = context, .core = group_.core(rank)};
   }
 
-  const RCCE_COMM& comm_;
-  int root_;
-  int relative_rank_;    ///< The rank, counted from the root.
-  int parent_distance_;  ///< The distance to the parent. The children are at smaller powers of two.
+  void reduce_chunk(std::span<std::byte> total, std::byte* scratch,
+                    const detail::Operator& op) const {
+    for (int round = tree_.rounds() - 1; round >= 0; --round) {
+      const Partition::Edges edges = tree_.core_round(rank_, round).edges;
+      for (const Partition::Edge& edge : edges) {
+        if (edge.child == rank_) return backend().messages().send(at(edge.parent), total);
+        backend().messages().receive(at(edge.child), {scratch, total.size()});
+        if (total.empty()) continue;
+        op.kernel(total.data(), total.data(), scratch, total.size() / op.element_bytes, nullptr);
+      }
+    }
+  }
+
+  int rank_;
+  rma::Group group_;
+  Partition tree_;
 };
 
 int perform(const char* name, const RCCE_COMM& comm, const Collective& call) {

@@ -1,4 +1,5 @@
-/* What version 2.0 added to iRCCE. With an argument its messages are short. */
+/* What version 2.0 added to iRCCE. With an argument its messages are short, and one is too long
+   for its receive, which the checker would report. */
 #include "iRCCE_lib.h"
 #include "tests/lib/rcce/check.h"
 
@@ -58,17 +59,17 @@ static void copies(void) {
   RCCE_free((t_vcharp)lines);
 }
 
-static void multicast(void) {
+static void multicast(int too_long) {
   fill(out, longest, ME);
   OK(iRCCE_mcast(out, longest, 1));
   CHECK(is_filled(out, longest, 1));
 
   memset(in, -1, sizeof in);
   if (ME == 0) {
-    OK(iRCCE_msend(out, 200));
+    OK(iRCCE_msend(out, too_long ? 200 : 64));
     OK(iRCCE_msend(out, 70));
   } else {
-    CHECK(iRCCE_mrecv(in, 40, 0) == RCCE_ERROR_MESSAGE_LENGTH);
+    CHECK(iRCCE_mrecv(in, 40, 0) == (too_long ? RCCE_ERROR_MESSAGE_LENGTH : RCCE_SUCCESS));
     CHECK(is_filled(in, 40, 1) && in[40] == (char)-1);
     OK(iRCCE_mrecv(in, (size_t)iRCCE_ANY_LENGTH, iRCCE_ANY_SOURCE));
     CHECK(iRCCE_get_length() == 70 && iRCCE_get_source(NULL) == 0 && is_filled(in, 70, 1));
@@ -141,7 +142,7 @@ int RCCE_APP(int argc, char** argv) {
   any_length();
   a_wait_list_has_public_nodes();
   copies();
-  multicast();
+  multicast(argc > 1);
   tagged_flags();
   counters();
   return pass();
