@@ -18,9 +18,10 @@ using Kind = Access::Kind;
 /// The calls whose accesses are checked by special rules.
 enum class Role : std::uint8_t {
   other,
-  transfer,  ///< It touches only lines that the program names.
-  signal,    ///< It reads a counter, and writes it plus one.
-  rcce,      ///< A transfer of one byte is how RCCE programs write and poll flags of their own.
+  transfer,   ///< It touches only lines that the program names.
+  signal,     ///< It reads a counter, and writes it plus one.
+  rcce,       ///< A transfer of one byte is how RCCE programs write and poll flags of their own.
+  rcce_flag,  ///< Its moves from and to registers are a flag's byte, or the tag of a tagged flag.
 };
 
 Role role_of(const mpb::Call& call) {
@@ -28,6 +29,7 @@ Role role_of(const mpb::Call& call) {
   if (call.kind != mpb::CallKind::access) return Role::other;
   if (name == "put" || name == "get") return Role::transfer;
   if (name == "RCCE_put" || name == "RCCE_get") return Role::rcce;
+  if (name.starts_with("RCCE_") || name.starts_with("iRCCE_")) return Role::rcce_flag;
   return name == "signal" ? Role::signal : Role::other;
 }
 
@@ -65,9 +67,15 @@ class MpbChecker final : public Checker {
   }
 
   void move_began(ActorTime at, Serial move, const MoveInfo& info,
-                  std::span<const std::byte> /*source*/) override {
+                  std::span<const std::byte> source) override {
     const Role role = processor(at).role;
     if (role == Role::rcce && info.bytes == 1) return move_byte(at, move, info);
+    if (role == Role::rcce_flag && info.registers != mpb::Registers::none &&
+        mpbs_->belongs_to_program(Range::at(info.to_mpb ? info.to_mpb : info.from_mpb, 1))) {
+      // A tag belongs to its flag, and may be polled with it.
+      if (info.bytes == 1) write_flag_byte(at, move, info.to_mpb, source.front());
+      return;
+    }
     StartedMove started{.serial = move};
     if (info.from_mpb) started.read = make(at, Kind::read, Range::at(info.from_mpb, info.bytes));
     if (info.to_mpb) started.write = make(at, Kind::write, Range::at(info.to_mpb, info.bytes));
@@ -128,7 +136,7 @@ class MpbChecker final : public Checker {
   void flag_read(ActorTime at, mpb::Address flag, std::span<const std::byte> /*line*/,
                  Picoseconds /*until*/) override {
     ContextState& self = processor(at);
-    const Range line = Range::at(flag, line_);
+    const Range line = Range::at(flag, 1).whole_lines(line_);
     self.cache.drop(line);
     self.cache.load({line, site_of(at), accesses_});
     if (self.role == Role::signal && !self.counter) self.counter = flag;
@@ -211,6 +219,13 @@ class MpbChecker final : public Checker {
 
   void report_unwritten() const {
     if (!unwritten_.empty()) report(unwritten_);
+  }
+
+  void write_flag_byte(ActorTime at, Serial move, mpb::Address byte, std::byte value) {
+    const auto access = make(at, Kind::own_flag, Range::at(byte, 1));
+    access->value = std::to_integer<mpb::FlagValue>(value);
+    mpbs_->write(access, ordering_.clock(at.core));
+    ordering_.begin_write(at.core, move, byte, false);
   }
 
   void move_byte(ActorTime at, Serial move, const MoveInfo& info) {

@@ -26,6 +26,11 @@ std::string name_cores(std::span<const int> cores) {
 }
 
 std::string describe(const mpb::Watch& watch, mpb::FlagValue holds) {
+  if (watch.until >= mpb::Until::bits_set) {
+    return "the flag at byte " + std::to_string(watch.flag.offset) + " of core " +
+           std::to_string(watch.flag.core) + "'s MPB to be " +
+           (watch.until == mpb::Until::bits_set ? "set" : "unset");
+  }
   const char* const until = watch.until == mpb::Until::reached ? "reach "
                             : watch.until == mpb::Until::equal ? "equal "
                                                                : "differ from ";

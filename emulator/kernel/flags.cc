@@ -106,7 +106,8 @@ void Flags::wake(Actor& actor, std::size_t met) {
 }
 
 void Flags::reply_with_line(Actor& actor, mpb::Address flag, std::size_t index) {
-  const std::span<const std::byte> line = {at(flag), state_.chip.line};
+  const std::span<const std::byte> line = {at(flag) - (flag.offset & (state_.chip.line - 1)),
+                                           state_.chip.line};
   state_.notify(&Observer::flag_read, actor, flag, line, actor.time);
   state_.reader.reply(actor, index, line);
 }

@@ -20,7 +20,7 @@ class Flags final : public MpbContents {
     return at(address);
   }
   [[nodiscard]] mpb::FlagValue value(mpb::Address flag) const {
-    return load<mpb::FlagValue>(at(flag));
+    return load<mpb::FlagValue>(at(mpb::word_of(flag)));
   }
   void store(mpb::Address address, std::span<const std::byte> bytes) override;
   /// Stores without waking anybody; `changed` must follow.

@@ -46,7 +46,7 @@ void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload
   if (info.reads_mpb()) payload = {flags_.contents(info.from_mpb), info.bytes};
   pending.data.assign(payload.begin(), payload.end());
   state_.notify(&Observer::move_began, actor, pending.serial, info,
-                info.reads_mpb() ? payload : std::span<const std::byte>());
+                info.reads_mpb() || info.bytes == 1 ? payload : std::span<const std::byte>());
   if (info.core_needs_source()) reply_with_source(pending);
 }
 

@@ -129,14 +129,15 @@ void Port::await_all_but(std::size_t count) {
 }
 
 mpb::FlagValue Port::cache_line(mpb::Address flag) {
-  context_->cached_flag = flag;
+  const std::uint32_t in_line = flag.offset & (chip().line_bytes - 1);
+  context_->cached_flag = {flag.core, flag.offset - in_line};
   std::memcpy(context_->line.data(), commands_.reply(), context_->line.size());
-  return load<mpb::FlagValue>(context_->line.data());
+  return load<mpb::FlagValue>(&context_->line[in_line & ~(mpb::flag_bytes - 1)]);
 }
 
 mpb::FlagValue Port::read_flag(mpb::Address flag) {
   const Scope scope(*this);
-  check_flag(flag);
+  check_range(mpb::word_of(flag), mpb::flag_bytes);
   post(Opcode::read_flag, 0, std::as_bytes(std::span(&flag, 1)));
   hand_over();
   return cache_line(flag);
@@ -148,7 +149,7 @@ mpb::FlagValue Port::read_flag(mpb::Address flag) {
   if (watches.empty() || watches.size() > most) {
     fail(base::Text("a wait needs from 1 to ", most, " flags, not ", watches.size()).view());
   }
-  for (const mpb::Watch& watch : watches) check_flag(watch.flag);
+  for (const mpb::Watch& watch : watches) check_range(mpb::word_of(watch.flag), mpb::flag_bytes);
   post(Opcode::wait, 0, std::as_bytes(watches));
   if (queue_ == nullptr) status_.awaited = watches.front().flag;
   const std::size_t index = hand_over();

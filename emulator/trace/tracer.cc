@@ -100,6 +100,13 @@ class Tracer final : public Observer {
     const std::string name = (info.started ? "start " : "") + std::string(name_of(info));
     const Track& track = begin_access(at, name, details_of(info));
     if (info.then.flag) in_flight_[move] = {track.number, track.now};
+    if (info.to_mpb && info.bytes == 1) byte_writes_[move] = {track.number, track.now};
+  }
+  /// A single byte may be a flag.
+  void data_landing(ActorTime /*at*/, Serial move, mpb::Address target,
+                    std::span<const std::byte> /*bytes*/) override {
+    if (const auto write = byte_writes_.extract(move))
+      flags_[{target.core, target.offset}] = write.mapped();
   }
   void move_returned(ActorTime at, Serial /*move*/) override { end_access(track_of(at), at.time); }
 
@@ -230,6 +237,7 @@ class Tracer final : public Observer {
   TraceFile file_;
   std::map<int, Track> tracks_;
   std::unordered_map<Serial, TrackTime> in_flight_;  ///< Where each flag write began.
+  std::unordered_map<Serial, TrackTime> byte_writes_;
   std::map<std::pair<int, std::uint32_t>, TrackTime>
       flags_;  ///< The same, for each flag's last write.
   std::vector<TrackTime> unlocks_;

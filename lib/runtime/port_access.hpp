@@ -37,6 +37,9 @@ class PortAccess final : public Access {
   }
 
   void write_flag(mpb::Signal signal) override { one_sided_.write_flag(signal); }
+  void write_flag_byte(mpb::Address byte, std::byte value) override {
+    one_sided_.write_flag_byte(byte, value);
+  }
   mpb::FlagValue read_flag(mpb::Address flag) override { return port_.read_flag(flag); }
   mpb::FlagValue wait(const mpb::Watch& watch) override {
     return rma::WaitMode::block(progress_).await(port_, watch);

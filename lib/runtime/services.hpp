@@ -47,6 +47,7 @@ class Access {
   virtual void move(const mpb::Move& move) = 0;
   [[nodiscard]] virtual Pending* begin_move(TeamState& team, const mpb::Move& move) = 0;
   virtual void write_flag(mpb::Signal signal) = 0;
+  virtual void write_flag_byte(mpb::Address byte, std::byte value) = 0;
   [[nodiscard]] virtual mpb::FlagValue read_flag(mpb::Address flag) = 0;
   virtual mpb::FlagValue wait(const mpb::Watch& watch) = 0;
   [[nodiscard]] virtual bool try_lock(int core) = 0;

@@ -25,6 +25,15 @@ struct Address {
 using FlagValue = std::uint64_t;
 inline constexpr std::uint32_t flag_bytes = sizeof(FlagValue);
 
+/// Flags may also share a line, as single bytes. To read or watch such a byte is to read the
+/// aligned word that holds it, which this finds.
+constexpr Address word_of(Address byte) { return {byte.core, byte.offset & ~(flag_bytes - 1)}; }
+
+/// That byte of its word. Every port is little-endian.
+constexpr std::uint8_t byte_in(FlagValue word, Address byte) {
+  return static_cast<std::uint8_t>(word >> byte.offset % flag_bytes * 8);
+}
+
 struct Signal {
   Address flag;
   FlagValue value = 0;

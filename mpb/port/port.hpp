@@ -19,7 +19,8 @@ constexpr bool reached(FlagValue counter, FlagValue goal) {
   return static_cast<std::int64_t>(counter - goal) >= 0;
 }
 
-enum class Until : std::uint8_t { reached, equal, different };
+/// For the last two, a watch names a byte, and its value selects bits of that byte.
+enum class Until : std::uint8_t { reached, equal, different, bits_set, bits_clear };
 
 /// A condition on a flag, which may lie in any core's MPB.
 struct Watch {
@@ -29,6 +30,9 @@ struct Watch {
 
   [[nodiscard]] constexpr bool met_by(FlagValue seen) const {
     if (until == Until::reached) return reached(seen, value);
+    if (until >= Until::bits_set) [[unlikely]] {
+      return ((byte_in(seen, flag) & value) != 0) == (until == Until::bits_set);
+    }
     return (seen == value) == (until == Until::equal);
   }
 };
@@ -57,6 +61,7 @@ inline constexpr std::size_t longest_expected = 2048;
 /// Each capability that a port declares needs these functions too:
 ///
 ///   coherent       expect_write(first, bytes): a hint that these lines will be written soon.
+///                  write_flag_byte(byte, value): as `write_flag`, but it changes one byte only.
 ///   shared_memory  shared_memory(bytes): the start of that memory, the same in each call, or null
 ///                  if it has fewer bytes.
 ///   clock_control  set_clock_divider(core, divider)

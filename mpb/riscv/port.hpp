@@ -48,7 +48,9 @@ class Port : public PollingPort<Port> {
   void write_flag(Signal signal) {
     flag(signal.flag).store(signal.value, std::memory_order_release);
   }
-  FlagValue read_flag(Address address) { return flag(address).load(std::memory_order_acquire); }
+  FlagValue read_flag(Address address) {
+    return flag(word_of(address)).load(std::memory_order_acquire);
+  }
   void relax() { sleep_for(hart_, 500); }
 
   bool try_lock(int core) { return lock_of(core).exchange(1, std::memory_order_acquire) == 0; }

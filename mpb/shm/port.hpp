@@ -72,6 +72,10 @@ class Port {
     shared_state_.flag(signal.flag).store(signal.value, std::memory_order_release);
     wake_sleepers(shared_state_, signal);
   }
+  void write_flag_byte(Address byte, std::byte value) {
+    std::atomic_ref(*shared_state_.at(byte)).store(value, std::memory_order_release);
+    wake_sleepers(shared_state_, {byte, read_flag(byte)});
+  }
   [[nodiscard]] FlagValue read_flag(Address flag) const {
     return shared_state_.flag(flag).load(std::memory_order_acquire);
   }

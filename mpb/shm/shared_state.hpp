@@ -109,7 +109,7 @@ class SharedState {
     return mpbs_ + static_cast<std::size_t>(address.core) * stride_ + address.offset;
   }
   [[nodiscard]] std::atomic_ref<FlagValue> flag(Address address) const {
-    return std::atomic_ref(*reinterpret_cast<FlagValue*>(at(address)));
+    return std::atomic_ref(*reinterpret_cast<FlagValue*>(at(word_of(address))));
   }
   /// A lock is a flag that holds 0, or its holder plus one.
   [[nodiscard]] Address lock(int core) const { return {core, chip_.mpb_bytes}; }

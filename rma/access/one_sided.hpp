@@ -36,6 +36,19 @@ class OneSided {
     port_.write_flag(signal);
   }
 
+  /// For a flag that shares its line: no other byte is written.
+  void write_flag_byte(mpb::Address byte, std::byte value) {
+    complete_all();
+    if constexpr (P::capabilities.coherent) {
+      port_.write_flag_byte(byte, value);
+    } else {
+      rma::move(port_, {.from_private = &value,
+                        .to_mpb = byte,
+                        .bytes = 1,
+                        .registers = mpb::Registers::source});
+    }
+  }
+
   void unlock(int core) {
     complete_all();
     port_.unlock(core);

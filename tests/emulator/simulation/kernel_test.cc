@@ -257,7 +257,8 @@ TEST_CASE("the first failure in virtual time becomes an exception") {
   CHECK_THROWS_WITH(two.run([](Port& port) { port.move(put(0, 2, 8)); }), Contains("no core 2"));
   CHECK_THROWS_WITH(two.run([](Port& port) { port.move(put(0, 1, 8193)); }),
                     Contains("outside an MPB"));
-  CHECK_THROWS_WITH(two.run([](Port& port) { port.read_flag({0, 8}); }), Contains("starts a line"));
+  CHECK_THROWS_WITH(two.run([](Port& port) { port.write_flag({{0, 8}, 1}); }),
+                    Contains("starts a line"));
   CHECK_THROWS_WITH(simulate("scc", 2, mixed_collectives, {.offload = true}),
                     Contains("no offload engine"));
 }
