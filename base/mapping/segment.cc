@@ -27,6 +27,7 @@ constexpr int madvise_collapse = 25;  // Since Linux 6.1, and not yet in every C
 
 /// The file begins with the extension, as a hole, and its length tells the size of the segment.
 constexpr std::size_t segment_offset = Segment::extension_capacity;
+static_assert(segment_offset % huge_page == 0, "or the segment could have no huge pages");
 
 std::string spell(std::size_t bytes) {
   return std::to_string((bytes + (std::size_t{1} << 20) - 1) >> 20) + " MiB";

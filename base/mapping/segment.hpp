@@ -32,7 +32,7 @@ class Segment {
   /// The extension is more shared memory, which costs nothing until it is requested. This reserves
   /// its first `bytes`, and returns its start, or null if there is not so much. It is thread-safe.
   [[nodiscard]] std::byte* extension(std::size_t bytes) const;
-  static constexpr std::size_t extension_capacity = (std::size_t{64} << 20) + (64 << 10);
+  static constexpr std::size_t extension_capacity = std::size_t{66} << 20;
 
  private:
   struct Impl;

@@ -16,6 +16,7 @@ std::byte* shared_base = nullptr;
 
 // Programs count on the first allocation being aligned to a page.
 static_assert(sizeof(SharedHeader) % 4096 == 0);
+static_assert(sizeof(SharedHeader) <= 64 << 10, "the SCC port clears no more than this");
 
 }  // namespace
 

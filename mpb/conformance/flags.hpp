@@ -24,6 +24,8 @@ void check_flags(Fixture<P>& test) {
   for (int core = 0; core < test.cores(); ++core) await({core, first_flag}, value_of(core));
   test->write_flag({{test.next(), second_flag}, value_of(test.self())});
   await({test.self(), second_flag}, value_of(test.previous()));
+  test.require(test->read_flag({test.self(), second_flag + 5}) == value_of(test.previous()),
+               "a read that names a byte of a flag must return the whole flag");
 }
 
 /// `wait_any` names the watch that is met, by each kind of condition and across the wrap.

@@ -29,9 +29,11 @@ inline constexpr std::uint32_t flag_bytes = sizeof(FlagValue);
 /// aligned word that holds it, which this finds.
 constexpr Address word_of(Address byte) { return {byte.core, byte.offset & ~(flag_bytes - 1)}; }
 
-/// That byte of its word. Every port is little-endian.
+/// The first bit of that byte in its word. Every port is little-endian.
+constexpr std::uint32_t shift_of(Address byte) { return byte.offset % flag_bytes * 8; }
+
 constexpr std::uint8_t byte_in(FlagValue word, Address byte) {
-  return static_cast<std::uint8_t>(word >> byte.offset % flag_bytes * 8);
+  return static_cast<std::uint8_t>(word >> shift_of(byte));
 }
 
 struct Signal {

@@ -74,7 +74,8 @@ class Port {
   }
   void write_flag_byte(Address byte, std::byte value) {
     std::atomic_ref(*shared_state_.at(byte)).store(value, std::memory_order_release);
-    wake_sleepers(shared_state_, {byte, read_flag(byte)});
+    // Only watches of this very byte can match, so its neighbours need not be read.
+    wake_sleepers(shared_state_, {byte, std::to_integer<FlagValue>(value) << shift_of(byte)});
   }
   [[nodiscard]] FlagValue read_flag(Address flag) const {
     return shared_state_.flag(flag).load(std::memory_order_acquire);

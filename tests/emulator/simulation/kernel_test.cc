@@ -201,7 +201,7 @@ TEST_CASE("a store through a plain pointer has its place in virtual time") {
         port.compute(999);
         seen.push_back(static_cast<int>(*shared));
       }
-      seen.push_back(port.shared_memory((64 << 20) + 1) == nullptr);
+      seen.push_back(port.shared_memory((66 << 20) + 1) == nullptr);
     }
   });
   CHECK(seen == std::vector{0, 1, 1});

@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
 load("//lib/rcce:program.bzl", "c89_program")
 load("//tools:rules.bzl", "program")
 
@@ -69,11 +70,28 @@ program(
     deps = ["//lib/rcce"],
 )
 
+cc_library(
+    name = "internals_source",
+    testonly = True,
+    textual_hdrs = ["internals.c"],
+)
+
+program(
+    name = "internals_cxx",
+    testonly = True,
+    srcs = ["internals_cxx.cc"],
+    deps = [
+        ":internals_source",
+        "//lib/rcce",
+    ],
+)
+
 sh_test(
     name = "rcce_test",
     srcs = ["rcce_test.sh"],
     data = C_PROGRAMS.keys() + [
         ":identity",
+        ":internals_cxx",
         "//cli:tilecast",
         "//cli/rccerun",
         "//examples/rcce:stencil",

@@ -8,6 +8,7 @@ extern int RC_MY_COREID, RCCE_NP, RCCE_IAM;
 int RCCE_qsort(char*, size_t, size_t, int (*)(const void*, const void*));
 int id_compare(const void*, const void*);
 void print_dividers(void);
+void RC_cache_invalidate(void);
 /* NOLINTEND(readability-redundant-declaration) */
 
 int RCCE_APP(int argc, char** argv) {
@@ -19,6 +20,7 @@ int RCCE_APP(int argc, char** argv) {
   if (RCCE_qsort((char*)ids, (size_t)RCCE_NP, sizeof(int), id_compare) != RCCE_SUCCESS) return 1;
   if (RCCE_IAM == RCCE_NP - 1) RCCE_set_frequency_divider(8, &i);
   RCCE_barrier(&RCCE_COMM_WORLD);
+  RC_cache_invalidate();
   if (RCCE_IAM != 0) return 0;
   printf("ids");
   for (i = 0; i < RCCE_NP; ++i) printf(" %d", -ids[i]);

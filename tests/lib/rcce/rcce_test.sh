@@ -64,6 +64,8 @@ test_internal_names() {
     expect_in output 'ids 47 8 0'
     expect_in output 'tile: 3 3 3 3 3 3 3 3 3 3 3 3 3 3 3 3 8 8 3 3 3 3 8 8'
   done
+  expect_status 0 "$rccerun" -nue 3 -f hosts "$programs/internals_cxx"
+  expect_in output 'ids 47 8 0'
 }
 
 test_the_checker_finds_only_the_message_that_is_too_long() {

@@ -193,7 +193,7 @@ TEST_CASE("a segment is private and reserved at once, and its extension only on 
   CHECK(segment.extension(4 * mib) == extension);
   CHECK(base::Segment::adopt(dup(segment.descriptor())).extension(6)[5] == std::byte{9});
   CHECK(segment.data()[5] == std::byte{0});
-  CHECK(segment.extension(64 * mib + 1) == nullptr);
+  CHECK(segment.extension(base::Segment::extension_capacity + 1) == nullptr);
 }
 
 TEST_CASE("spare memory is the least that the machine or any enclosing control group allows") {
