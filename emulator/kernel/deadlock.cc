@@ -15,6 +15,11 @@ constexpr std::size_t cores_shown = 4;
 constexpr std::size_t watches_shown = 3;
 
 std::string describe(const mpb::Watch& watch, mpb::FlagValue holds) {
+  if (watch.until >= mpb::Until::bits_set) {
+    return "the flag at byte " + std::to_string(watch.flag.offset) + " of core " +
+           std::to_string(watch.flag.core) + "'s MPB to be " +
+           (watch.until == mpb::Until::bits_set ? "set" : "unset");
+  }
   const char* const until = watch.until == mpb::Until::reached ? "reach "
                             : watch.until == mpb::Until::equal ? "equal "
                                                                : "differ from ";

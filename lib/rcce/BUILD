@@ -14,32 +14,27 @@ hosted_library(
 
 hosted_library(
     name = "rcce",
-    srcs = [
-        "collectives.cc",
-        "communicators.cc",
-        "errors.cc",
-        "gory.cc",
-        "memory.cc",
-        "memory.hpp",
-        "messages.cc",
-        "power.cc",
-        "requests.cc",
-        "requests.hpp",
-        "session.cc",
-        "session.hpp",
-        "wait_lists.cc",
-    ],
+    srcs = glob(
+        [
+            "*.cc",
+            "*.hpp",
+        ],
+        exclude = ["core_ids.hpp"],
+    ),
     hdrs = [":public_headers"],
     includes = ["include"],
     visibility = ["//visibility:public"],
     deps = [
         ":core_ids",
         "//base/memory",
+        "//collectives/patterns",
         "//collectives/schedule",
         "//lib/cxx/calls",
         "//lib/runtime",
         "//lib/start/launch",
         "//mpb/scc:geometry",
+        "//mpb/scc:job",
+        "//rma/group",
     ] + select({
         "//tools/toolchains:is_scc": ["//lib/start/scc"],
         "//conditions:default": ["//lib/start/hosted"],

@@ -1,17 +1,20 @@
-// The gory interface: puts, gets, flags, and messages through the program's own buffer and flags.
+// The gory interface: puts, gets, and messages through the program's own buffer and flags.
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
+#include <optional>
 
 #include "iRCCE.h"
+#include "lib/rcce/flags.hpp"
 #include "lib/rcce/memory.hpp"
 #include "lib/rcce/session.hpp"
 
 namespace tilecast::rcce {
 namespace {
 
-enum class Direction : std::uint8_t { put, get };
+enum class Operation : std::uint8_t { put, get };
 /// RCCE's own put and get move whole lines only.
-enum class Grain : std::uint8_t { byte = 1, line = RCCE_LINE_SIZE };
+enum class Granularity : std::uint8_t { byte = 1, line = RCCE_LINE_SIZE };
 
 bool in_program_mpb(const volatile void* pointer, std::size_t bytes) {
   const std::optional<std::uint32_t> offset = mpb_offset(pointer);
@@ -19,18 +22,18 @@ bool in_program_mpb(const volatile void* pointer, std::size_t bytes) {
 }
 
 /// One side of an access is in the MPB of `ue`. The other is private, or in this core's MPB.
-int check_access(Direction direction, t_vcharp target, t_vcharp source, int size, int ue,
-                 Grain grain) {
+int check_access(Operation operation, t_vcharp target, t_vcharp source, int size, int ue,
+                 Granularity granularity) {
   if (target == nullptr) return RCCE_ERROR_TARGET;
   if (source == nullptr) return RCCE_ERROR_SOURCE;
   if (!is_core(ue)) return RCCE_ERROR_ID;
-  const auto unit = static_cast<std::uint32_t>(grain);
+  const auto unit = static_cast<std::uint32_t>(granularity);
   const auto bytes = static_cast<std::size_t>(size);
   if (size < 0 || bytes % unit != 0) return RCCE_ERROR_MESSAGE_LENGTH;
 
   const std::optional<std::uint32_t> to = mpb_offset(target);
   const std::optional<std::uint32_t> from = mpb_offset(source);
-  const bool put = direction == Direction::put;
+  const bool put = operation == Operation::put;
   if (to ? !belongs_to_program(*to, bytes) : put) return RCCE_ERROR_TARGET;
   if (from ? !belongs_to_program(*from, bytes) : !put) return RCCE_ERROR_SOURCE;
   if (to && from && ue == self() && *to < *from + bytes && *from < *to + bytes) {
@@ -40,8 +43,8 @@ int check_access(Direction direction, t_vcharp target, t_vcharp source, int size
   return aligned ? RCCE_SUCCESS : RCCE_ERROR_ALIGNMENT;
 }
 
-void copy(Direction direction, t_vcharp target, t_vcharp source, std::size_t bytes, int ue) {
-  const bool put = direction == Direction::put;
+void copy(Operation operation, t_vcharp target, t_vcharp source, std::size_t bytes, int ue) {
+  const bool put = operation == Operation::put;
   mpb::Move move{.bytes = bytes};
   if (const std::optional<std::uint32_t> offset = mpb_offset(source)) {
     move.from_mpb = {put ? self() : ue, *offset};
@@ -56,38 +59,15 @@ void copy(Direction direction, t_vcharp target, t_vcharp source, std::size_t byt
   if (bytes > 0) backend().access().move(move);
 }
 
-int access(Direction direction, t_vcharp target, t_vcharp source, int size, int ue, Grain grain) {
-  if (const int error = check_access(direction, target, source, size, ue, grain)) {
-    return refuse(Topic::comm, error);
+int access(Operation operation, t_vcharp target, t_vcharp source, int size, int ue,
+           Granularity granularity) {
+  if (const int error = check_access(operation, target, source, size, ue, granularity)) {
+    return return_error(Topic::comm, error);
   }
   const auto observed =
-      observe(mpb::CallKind::access, direction == Direction::put ? "RCCE_put" : "RCCE_get", ue);
-  copy(direction, target, source, static_cast<std::size_t>(size), ue);
+      observe(mpb::CallKind::access, operation == Operation::put ? "RCCE_put" : "RCCE_get", ue);
+  copy(operation, target, source, static_cast<std::size_t>(size), ue);
   return RCCE_SUCCESS;
-}
-
-int check_flag(const RCCE_FLAG* flag) {
-  if (flag == nullptr || *flag == nullptr) return RCCE_ERROR_FLAG_UNDEFINED;
-  const std::uint32_t line = backend().chip().line_bytes;
-  const bool placed = in_program_mpb(*flag, line) && *mpb_offset(*flag) % line == 0;
-  return placed ? RCCE_SUCCESS : RCCE_ERROR_FLAG_NOT_IN_COMM_BUFFER;
-}
-
-int check_flag(const RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int ue) {
-  if (!is_core(ue)) return RCCE_ERROR_ID;
-  if (status != RCCE_FLAG_SET && status != RCCE_FLAG_UNSET) return RCCE_ERROR_FLAG_STATUS_UNDEFINED;
-  return check_flag(flag);
-}
-
-mpb::Address address_of(RCCE_FLAG flag, int ue) { return {ue, *mpb_offset(flag)}; }
-
-void write(RCCE_FLAG flag, RCCE_FLAG_STATUS status, int ue) {
-  backend().access().write_flag({address_of(flag, ue), static_cast<mpb::FlagValue>(status)});
-}
-
-void await(RCCE_FLAG flag, RCCE_FLAG_STATUS status) {
-  backend().access().wait(
-      {address_of(flag, self()), static_cast<mpb::FlagValue>(status), mpb::Until::equal});
 }
 
 /// RCCE's protocol, on flags that the program can see and may use for other things too.
@@ -99,9 +79,12 @@ struct Message {
   RCCE_FLAG* sent;
   std::size_t size;
   int peer;
+  FlagLocation ready_flag = {};
+  FlagLocation sent_flag = {};
 
-  [[nodiscard]] int check(Direction direction) const {
-    const bool put = direction == Direction::put;
+  /// Checks the arguments, and locates the flags.
+  [[nodiscard]] int prepare(Operation operation) {
+    const bool put = operation == Operation::put;
     if (!is_core(peer) || (peer == self() && size > 0)) return RCCE_ERROR_ID;
     if (size == 0) return RCCE_SUCCESS;
     if (chunk == 0) return RCCE_ERROR_MESSAGE_LENGTH;
@@ -111,8 +94,9 @@ struct Message {
     if (!in_program_mpb(combuf, std::min(chunk, size))) {
       return put ? RCCE_ERROR_TARGET : RCCE_ERROR_SOURCE;
     }
-    const int error = check_flag(ready);
-    return error != RCCE_SUCCESS ? error : check_flag(sent);
+    if (ready == nullptr || sent == nullptr) return RCCE_ERROR_FLAG_UNDEFINED;
+    const int error = locate(*ready, ready_flag);
+    return error != RCCE_SUCCESS ? error : locate(*sent, sent_flag);
   }
 
   [[nodiscard]] t_vcharp at(std::size_t done) const {
@@ -122,20 +106,20 @@ struct Message {
   void send() const {
     const auto observed = observe(mpb::CallKind::access, "RCCE_send", peer);
     for (std::size_t done = 0; done < size; done += chunk) {
-      copy(Direction::put, combuf, at(done), std::min(chunk, size - done), self());
-      write(*sent, RCCE_FLAG_SET, peer);
-      await(*ready, RCCE_FLAG_SET);
-      write(*ready, RCCE_FLAG_UNSET, self());
+      copy(Operation::put, combuf, at(done), std::min(chunk, size - done), self());
+      write_flag(sent_flag, RCCE_FLAG_SET, peer);
+      await_flag(ready_flag, RCCE_FLAG_SET);
+      write_flag(ready_flag, RCCE_FLAG_UNSET, self());
     }
   }
 
   void receive() const {
     const auto observed = observe(mpb::CallKind::access, "RCCE_recv", peer);
     for (std::size_t done = 0; done < size; done += chunk) {
-      await(*sent, RCCE_FLAG_SET);
-      write(*sent, RCCE_FLAG_UNSET, self());
-      copy(Direction::get, at(done), combuf, std::min(chunk, size - done), peer);
-      write(*ready, RCCE_FLAG_SET, peer);
+      await_flag(sent_flag, RCCE_FLAG_SET);
+      write_flag(sent_flag, RCCE_FLAG_UNSET, self());
+      copy(Operation::get, at(done), combuf, std::min(chunk, size - done), peer);
+      write_flag(ready_flag, RCCE_FLAG_SET, peer);
     }
   }
 };
@@ -147,19 +131,19 @@ using namespace tilecast;
 using namespace tilecast::rcce;
 
 int RCCE_put(t_vcharp target, t_vcharp source, int size, int ue) {
-  return access(Direction::put, target, source, size, ue, Grain::line);
+  return access(Operation::put, target, source, size, ue, Granularity::line);
 }
 
 int RCCE_get(t_vcharp target, t_vcharp source, int size, int ue) {
-  return access(Direction::get, target, source, size, ue, Grain::line);
+  return access(Operation::get, target, source, size, ue, Granularity::line);
 }
 
 int iRCCE_put(t_vcharp target, t_vcharp source, int size, int ue) {
-  return access(Direction::put, target, source, size, ue, Grain::byte);
+  return access(Operation::put, target, source, size, ue, Granularity::byte);
 }
 
 int iRCCE_get(t_vcharp target, t_vcharp source, int size, int ue) {
-  return access(Direction::get, target, source, size, ue, Grain::byte);
+  return access(Operation::get, target, source, size, ue, Granularity::byte);
 }
 
 int RCCE_put_char(t_vcharp target, t_vcharp source, int ue) {
@@ -172,55 +156,53 @@ int RCCE_get_char(t_vcharp target, t_vcharp source, int ue) {
   return result;
 }
 
-int RCCE_flag_write(RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int ue) {
-  if (const int error = check_flag(flag, status, ue)) return refuse(Topic::synch, error);
-  const auto observed = observe(mpb::CallKind::access, "RCCE_flag_write", ue);
-  write(*flag, status, ue);
-  return RCCE_SUCCESS;
+void* iRCCE_memcpy(void* target, const void* source, size_t size) {
+  auto* const to = static_cast<t_vcharp>(target);
+  auto* const from = static_cast<t_vcharp>(const_cast<void*>(source));
+  if (!mpb_offset(to) && !mpb_offset(from))
+    return size > 0 ? std::memcpy(target, source, size) : target;
+  // It has no result by which to report an error.
+  const auto observed = observe(mpb::CallKind::access, "iRCCE_memcpy");
+  for (t_vcharp side : {to, from}) {
+    if (mpb_offset(side) && !in_program_mpb(side, size))
+      backend().fail("a copy of ", size, " bytes leaves the program's part of the MPB");
+  }
+  copy(Operation::put, to, from, size, self());
+  return target;
 }
 
-int RCCE_flag_read(RCCE_FLAG flag, RCCE_FLAG_STATUS* status, int ue) {
-  if (const int error = check_flag(&flag, RCCE_FLAG_SET, ue)) return refuse(Topic::synch, error);
-  if (status == nullptr) return refuse(Topic::synch, RCCE_ERROR_VAL_UNDEFINED);
-  const auto observed = observe(mpb::CallKind::access, "RCCE_flag_read", ue);
-  *status = static_cast<RCCE_FLAG_STATUS>(backend().access().read_flag(address_of(flag, ue)));
-  backend()
-      .progress()
-      .relax();  // Either status may be the one that a loop is waiting to see change.
-  return RCCE_SUCCESS;
+void* iRCCE_memcpy_put(void* target, const void* source, size_t size) {
+  return iRCCE_memcpy(target, source, size);
 }
 
-int RCCE_wait_until(RCCE_FLAG flag, RCCE_FLAG_STATUS status) {
-  if (const int error = check_flag(&flag, status, self())) return refuse(Topic::synch, error);
-  const auto observed = observe(mpb::CallKind::access, "RCCE_wait_until");
-  await(flag, status);
-  return RCCE_SUCCESS;
+void* iRCCE_memcpy_get(void* target, const void* source, size_t size) {
+  return iRCCE_memcpy(target, source, size);
 }
 
 int RCCE_gory_send(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready, RCCE_FLAG* sent,
                    size_t size, int dest) {
-  const Message message{data, combuf, chunk, ready, sent, size, dest};
-  if (const int error = message.check(Direction::put)) return refuse(Topic::comm, error);
+  Message message{data, combuf, chunk, ready, sent, size, dest};
+  if (const int error = message.prepare(Operation::put)) return return_error(Topic::comm, error);
   message.send();
   return RCCE_SUCCESS;
 }
 
 int RCCE_gory_recv(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready, RCCE_FLAG* sent,
                    size_t size, int source) {
-  const Message message{data, combuf, chunk, ready, sent, size, source};
-  if (const int error = message.check(Direction::get)) return refuse(Topic::comm, error);
+  Message message{data, combuf, chunk, ready, sent, size, source};
+  if (const int error = message.prepare(Operation::get)) return return_error(Topic::comm, error);
   message.receive();
   return RCCE_SUCCESS;
 }
 
 int RCCE_gory_recv_test(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* ready,
                         RCCE_FLAG* sent, size_t size, int source, int* done) {
-  const Message message{data, combuf, chunk, ready, sent, size, source};
-  if (const int error = message.check(Direction::get)) return refuse(Topic::comm, error);
-  if (done == nullptr) return refuse(Topic::comm, RCCE_ERROR_VAL_UNDEFINED);
-  RCCE_FLAG_STATUS offered = RCCE_FLAG_SET;
-  if (size > 0) RCCE_flag_read(*sent, &offered, self());
-  *done = offered == RCCE_FLAG_SET ? 1 : 0;
+  Message message{data, combuf, chunk, ready, sent, size, source};
+  if (const int error = message.prepare(Operation::get)) return return_error(Topic::comm, error);
+  if (done == nullptr) return return_error(Topic::comm, RCCE_ERROR_VAL_UNDEFINED);
+  RCCE_FLAG_STATUS status = RCCE_FLAG_SET;
+  if (size > 0) RCCE_flag_read(*sent, &status, self());
+  *done = status == RCCE_FLAG_SET ? 1 : 0;
   if (*done != 0) message.receive();
   return RCCE_SUCCESS;
 }

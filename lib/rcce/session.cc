@@ -1,9 +1,8 @@
-// Joining and leaving the job, the clock, locks and fences.
+// Joining and leaving the job, the clock, and fences.
 #include "lib/rcce/session.hpp"
 
 #include <atomic>
 #include <cstdint>
-#include <cstdlib>
 
 #include "iRCCE.h"
 #include "lib/start/launch/start.hpp"
@@ -20,8 +19,9 @@ lib::Backend* joined = nullptr;
   joined = &hosted::attach();
   RCCE_NP = cores();
   RCCE_IAM = self();
-  open_world();
-  open_power_domain();
+  init_core_ids();
+  init_world();
+  init_power_domain();
 }
 
 /// Programs call these while they poll memory, so other cores must get their turn.
@@ -49,13 +49,13 @@ int RCCE_init(int* /*argc*/, char*** /*argv*/) {
 }
 
 int RCCE_gory_init(int* /*argc*/, char*** /*argv*/) {
-  open_mpb_pool();
+  init_mpb_pool();
   return RCCE_SUCCESS;
 }
 
 // The core stays in the job until it exits: programs ask for their rank and the time afterwards.
 int RCCE_finalize() {
-  close_requests();
+  flush_sends();
   return RCCE_SUCCESS;
 }
 
@@ -71,20 +71,6 @@ double RCCE_wtime() {
   return static_cast<double>(backend().clock().now()) * 1e-12;
 }
 
-int RCCE_acquire_lock(int ue) {
-  if (!is_core(ue)) return refuse(Topic::synch, RCCE_ERROR_ID);
-  const auto observed = observe(mpb::CallKind::access, "RCCE_acquire_lock", ue);
-  backend().access().lock(ue);
-  return RCCE_SUCCESS;
-}
-
-int RCCE_release_lock(int ue) {
-  if (!is_core(ue)) return refuse(Topic::synch, RCCE_ERROR_ID);
-  const auto observed = observe(mpb::CallKind::access, "RCCE_release_lock", ue);
-  backend().access().unlock(ue);
-  return RCCE_SUCCESS;
-}
-
 void RCCE_fence() { fence(); }
 void RCCE_shflush() { fence(); }
 void RC_cache_invalidate() { fence(); }
@@ -92,8 +78,4 @@ void RC_cache_invalidate() { fence(); }
 int RCCE_DCMflush() {
   fence();
   return RCCE_SUCCESS;
-}
-
-void RCCE_qsort(char* base, size_t count, size_t size, int (*compare)(const void*, const void*)) {
-  if (count > 0) std::qsort(base, count, size, compare);
 }

@@ -22,7 +22,7 @@ inline bool is_core(int ue) { return ue >= 0 && ue < cores(); }
 enum class Topic : std::uint8_t { synch, comm, rpc, debug };
 
 /// Returns `code`, which it also explains on stderr if the program has asked for that.
-int refuse(Topic topic, int code);
+int return_error(Topic topic, int code);
 
 /// Names a call in the port's messages, traces and checks while it lasts.
 inline lib::Observed observe(mpb::CallKind kind, const char* name, int peer = -1,
@@ -47,21 +47,27 @@ inline int check_buffer(const char* data, std::size_t size, int if_null) {
   return data == nullptr && size > 0 ? if_null : RCCE_SUCCESS;
 }
 
+/// `iRCCE_ANY_LENGTH`, as it arrives in a size.
+inline constexpr std::size_t any_length = SIZE_MAX;
+/// The bytes of a buffer that an observer may look at.
+inline std::size_t known_length(std::size_t size) { return size == any_length ? 0 : size; }
+
 /// Most results are optional.
 template <class T>
-void report(T* place, T value) {
-  if (place != nullptr) *place = value;
+void set_result(T* result, T value) {
+  if (result != nullptr) *result = value;
 }
 
 /// Each part's share of joining and leaving the job.
-void open_world();
-void open_power_domain();
-void close_requests();
+void init_core_ids();
+void init_world();
+void init_power_domain();
+void flush_sends();
 
 /// A communicator of the cores that have this one's colour. It has no team.
-RCCE_COMM cores_alike(int (*color)(int rank, void* aux), void* aux);
+RCCE_COMM same_color(int (*color)(int rank, void* aux), void* aux);
 
 /// Collective: takes MPB lines for a gory program, so that its allocations need not synchronise.
-void open_mpb_pool();
+void init_mpb_pool();
 
 }  // namespace tilecast::rcce

@@ -25,6 +25,17 @@ struct Address {
 using FlagValue = std::uint64_t;
 inline constexpr std::uint32_t flag_bytes = sizeof(FlagValue);
 
+/// Flags may also share a line, as single bytes. To read or watch such a byte is to read the
+/// aligned word that holds it, which this finds.
+constexpr Address word_of(Address byte) { return {byte.core, byte.offset & ~(flag_bytes - 1)}; }
+
+/// The first bit of that byte in its word. Every port is little-endian.
+constexpr std::uint32_t shift_of(Address byte) { return byte.offset % flag_bytes * 8; }
+
+constexpr std::uint8_t byte_in(FlagValue word, Address byte) {
+  return static_cast<std::uint8_t>(word >> shift_of(byte));
+}
+
 struct Signal {
   Address flag;
   FlagValue value = 0;
