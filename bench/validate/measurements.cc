@@ -59,12 +59,12 @@ double line_cost(const Description& chip, MoveKind kind, emulator::Tile tile) {
     if (port.core() != 0) return Picoseconds{0};
     const auto time_of = [&](std::size_t lines) {
       std::vector<std::byte> words(lines * port.chip().line_bytes);
-      const mpb::Move read = {.from_mpb = {1, 0},
+      const mpb::Move read = {.from_address = {1, 0},
                               .to_private = words.data(),
                               .bytes = words.size(),
                               .registers = mpb::Registers::target};
       const mpb::Move write = {.from_private = words.data(),
-                               .to_mpb = {1, 0},
+                               .to_address = {1, 0},
                                .bytes = words.size(),
                                .registers = mpb::Registers::source};
       const Picoseconds start = port.align();
@@ -83,7 +83,7 @@ double burst(const Description& chip, MoveKind kind, std::size_t bytes, int coun
     if (port.core() != 0) return Picoseconds{0};
     const int source = kind == MoveKind::get ? 1 : 0;
     for (int transfer = 0; transfer < count; ++transfer) {
-      rma::start(port, {.from_mpb = {source, 0}, .to_mpb = {1 - source, 0}, .bytes = bytes});
+      rma::start(port, {.from_address = {source, 0}, .to_address = {1 - source, 0}, .bytes = bytes});
     }
     port.await_all_but(0);
     return port.now();

@@ -80,16 +80,16 @@ class OcBroadcast {
     }
     if (buffer_used) await_children(node, count - 2);
     if (node.is_root()) {
-      rma::move(port_, {.from_private = chunk.data(), .to_mpb = buffer, .bytes = chunk.size()});
+      rma::move(port_, {.from_private = chunk.data(), .to_address = buffer, .bytes = chunk.size()});
       notify(node.children_to_notify, count);
       return;
     }
     const int parent = group_->core(node.parent);
     rma::move(port_,
-              {.from_mpb = {parent, buffer.offset}, .to_mpb = buffer, .bytes = chunk.size()});
+              {.from_address = {parent, buffer.offset}, .to_address = buffer, .bytes = chunk.size()});
     port_.write_flag({flag(parent, node.child_number), count});
     notify(node.children_to_notify, count);
-    rma::move(port_, {.from_mpb = buffer, .to_private = chunk.data(), .bytes = chunk.size()});
+    rma::move(port_, {.from_address = buffer, .to_private = chunk.data(), .bytes = chunk.size()});
   }
 
   void notify(std::span<const int> ranks, rma::Sequence count) {

@@ -117,14 +117,14 @@ class Communicator {
   }
 
   /// Collective: skips ahead to `sequence`, in strides small enough for wrapping comparisons.
-  void skip_to(rma::Sequence sequence) {
+  void advance_to(rma::Sequence sequence) {
     constexpr rma::Sequence stride = rma::Sequence{1} << 62U;
     fence();
     while (sequence - channel_.next() > stride) {
-      channel_.skip_to(channel_.next() + stride / 2);
+      channel_.advance_to(channel_.next() + stride / 2);
       fence();
     }
-    channel_.skip_to(sequence);
+    channel_.advance_to(sequence);
     fence();
   }
 
@@ -221,7 +221,7 @@ class Communicator {
 
   BufferBudget budget_;
   LineUse use_;
-  std::uint32_t clean_cells_;  ///< These hold a tag or zero.
+  std::uint32_t clean_cells_;  ///< These hold a flag value or zero.
   /// False while a slot may hold a non-blocking call's data, whose readers may be waiting for
   /// something else from this core first.
   bool may_wait_for_readers_ = true;

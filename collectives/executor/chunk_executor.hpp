@@ -40,7 +40,7 @@ class ChunkExecutor {
     const bool complete = signals() ? pass_signals(mode) : move_chunks(mode);
     channel_.credits().publish();
     if (!complete) return false;
-    if (has_dma()) in_flight_.release_all();
+    if (has_dma()) in_flight_.await_all();
     if (plan().hears_from_all) channel_.credits().all_passed(first_);
     return true;
   }
@@ -105,10 +105,10 @@ class ChunkExecutor {
     if (!slot) return false;
     const SendChunk& send = chunks_.next_send();
     const mpb::Move move{.from_private = buffers_.at(send.block),
-                         .to_mpb = slot->data(),
+                         .to_address = slot->data(),
                          .bytes = send.block.bytes,
                          .then = slot->ready(),
-                         .link = pushes() ? send.link : mpb::Direction::any};
+                         .hint = pushes() ? send.hint : mpb::Direction::any};
     if (pushes() && has_dma()) {
       rma::start(port_, move);
       if (!channel_.fits_cell(move.bytes)) in_flight_.add(move.from_private, move.bytes);
@@ -129,7 +129,7 @@ class ChunkExecutor {
   /// A short call is likely to be repeated: next, or after another core has been the root. So this
   /// prefetches the slots of both.
   void prefetch_next_call(const SendChunk& send) {
-    if (plan().chunk > mpb::longest_expected) return;
+    if (plan().chunk > mpb::max_prefetch_bytes) return;
     const rma::Sequence at = sequence(send.tick + plan().ticks, send.lane);
     channel_.prefetch(at, send.block.bytes);
     if (!chunks_.receiving()) channel_.prefetch(at + plan().ticks * plan().lanes, send.block.bytes);
@@ -157,12 +157,12 @@ class ChunkExecutor {
                    .operand_first = recv.combine == Combine::append};
     }
     if (recv.peer != Receive::local) {
-      const int host = pushes() ? port_.core() : channel_.group().core(recv.peer);
-      const rma::SlotRef slot = channel_.locate(host, sequence(recv.tick, recv.lane), move.bytes);
+      const int owner = pushes() ? port_.core() : channel_.group().core(recv.peer);
+      const rma::SlotRef slot = channel_.locate(owner, sequence(recv.tick, recv.lane), move.bytes);
       const mpb::Watch watch = slot.filled();
       const mpb::FlagValue seen = channel_.credits().await(watch, mode);
       if (!mode.blocks() && !watch.met_by(seen)) return false;
-      move.from_mpb = slot.data();
+      move.from_address = slot.data();
       if (paced_ && recv.tick > 0) channel_.credits().infer(recv.peer, sequence(recv.tick - 1));
     } else {
       move.from_private = buffers_.at(recv.source);
@@ -180,10 +180,10 @@ class ChunkExecutor {
   /// so that it is read only once.
   void deliver(mpb::Move& move) {
     if (has_dma()) {
-      in_flight_.release(move.to_private, move.bytes);
+      in_flight_.await_reads_of(move.to_private, move.bytes);
     } else if (chunks_.send_relays_recv()) {
       if (const std::optional<rma::SlotRef> slot = claim_slot(rma::WaitMode::poll())) {
-        move.to_mpb = slot->data();
+        move.to_address = slot->data();
         move.then = slot->ready();
         if (chunks_.recv_is_transient()) move.to_private = nullptr;
         rma::move(port_, move);

@@ -89,8 +89,8 @@ void ChunkIterator::pop_recv() {
   find_recv();
 }
 
-std::uint32_t ChunkIterator::lane_of(const Endpoint& route) const {
-  return static_cast<std::uint32_t>(pushes_ ? route.lanes.in : route.lanes.out);
+std::uint32_t ChunkIterator::lane_of(const Endpoint& endpoint) const {
+  return static_cast<std::uint32_t>(pushes_ ? endpoint.lanes.in : endpoint.lanes.out);
 }
 
 Block ChunkIterator::chunk_of(const Block& block, std::size_t offset) const {
@@ -111,7 +111,7 @@ void ChunkIterator::find_send() {
            .tick = sends_.tick,
            .lane = lane_of(first->endpoint),
            .peer = first->endpoint.peer,
-           .link = first->endpoint.link};
+           .hint = first->endpoint.hint};
 }
 
 void ChunkIterator::find_recv() {

@@ -53,7 +53,7 @@ class ChunkIterator {
   void load(Cursor& cursor, const Cursor& other, std::size_t index);
   template <class Item>
   const Item* seek(Cursor& cursor, const Cursor& other);
-  [[nodiscard]] std::uint32_t lane_of(const Endpoint& route) const;
+  [[nodiscard]] std::uint32_t lane_of(const Endpoint& endpoint) const;
   [[nodiscard]] Block chunk_of(const Block& block, std::size_t offset) const;
   void find_send();
   void find_recv();

@@ -27,7 +27,7 @@ struct SendChunk {
   std::uint64_t tick = 0;  ///< From the start of the schedule; the same on every core.
   std::uint32_t lane = 0;
   int peer = 0;  ///< The first of its readers.
-  mpb::Direction link = mpb::Direction::any;
+  mpb::Direction hint = mpb::Direction::any;
 };
 
 /// One chunk of a `Receive`.

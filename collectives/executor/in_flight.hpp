@@ -23,14 +23,14 @@ class InFlight {
   }
 
   /// Returns when these bytes may be written.
-  void release(const std::byte* target, std::size_t bytes) {
+  void await_reads_of(const std::byte* target, std::size_t bytes) {
     for (std::size_t later = 0; later < count_; ++later) {
       const Source& source = sources_[(end_ - 1 - later) % sources_.size()];
       if (overlap(source.first, source.bytes, target, bytes)) return keep_latest(later);
     }
   }
 
-  void release_all() {
+  void await_all() {
     if (count_ > 0) keep_latest(0);
   }
 

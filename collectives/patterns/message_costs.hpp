@@ -31,7 +31,7 @@ inline MessageCosts message_costs(const Problem& problem, std::size_t bytes) {
   const mpb::Picoseconds put =
       costs.issue + lines * (problem.has_dma() ? costs.link_service : costs.mpb.write);
   const mpb::Picoseconds read = costs.mpb.read + (posted ? 0 : 2 * transit);
-  const mpb::Picoseconds waiting = chip.crowded() ? costs.context_switch : 0;
+  const mpb::Picoseconds waiting = chip.oversubscribed() ? costs.context_switch : 0;
   return {.latency = costs.startup + transit + waiting + (posted ? 0 : put),
           .send = posted ? put : 0,
           .receive = std::max<mpb::Picoseconds>(costs.issue + lines * (read + combine), 1)};

@@ -104,8 +104,8 @@ void StepReader::add(const Problem& problem, int rank, std::size_t index, StepAc
   int lane = -1;
   for (const auto& [endpoint, block] : step_.sends()) {
     const auto [there, back] =
-        group.chip->topology.round_trip(group.tile(rank), group.tile(endpoint.peer), endpoint.link);
-    note_farthest({rank, endpoint.peer, there.hops(), endpoint.link, index});
+        group.chip->topology.round_trip(group.tile(rank), group.tile(endpoint.peer), endpoint.hint);
+    note_farthest({rank, endpoint.peer, there.hops(), endpoint.hint, index});
     tally(activity.sends, weight, block.bytes, there.hops());
     const bool original = source || block.buffer == Buffer::input;
     if (endpoint.lanes.out != lane) tally(activity.sent_blocks, weight, block.bytes);
@@ -123,8 +123,8 @@ void StepReader::add(const Problem& problem, int rank, std::size_t index, StepAc
     if (receive.endpoint.peer == Receive::local) {
       tally(activity.copies, weight, bytes);
     } else {
-      const mpb::Route route = group.route(receive.endpoint.peer, rank, receive.endpoint.link);
-      note_farthest({receive.endpoint.peer, rank, route.hops(), receive.endpoint.link, index});
+      const mpb::Route route = group.route(receive.endpoint.peer, rank, receive.endpoint.hint);
+      note_farthest({receive.endpoint.peer, rank, route.hops(), receive.endpoint.hint, index});
       tally(activity.receives, weight, bytes, route.hops());
       if (route.hops() > 0) activity.arriving[index_of(route.back().direction)] += weight;
       activity.last_source = receive.endpoint.peer;
@@ -184,18 +184,18 @@ int StepReader::count_link_sharers(const Problem& problem, const StepActivity& a
       if (rank >= group.size || (late && i > 0 && starts_early(problem, rank, flow.step))) continue;
       const int weight = i == 0 ? 1 : stride;
       for (const auto& [endpoint, block] : read(problem, rank, flow.step).sends()) {
-        counter.add(group.route(rank, endpoint.peer, endpoint.link).front(), weight, block.bytes);
+        counter.add(group.route(rank, endpoint.peer, endpoint.hint).front(), weight, block.bytes);
       }
       for (const Receive& receive : step_.receives()) {
         if (receive.endpoint.peer == Receive::local) continue;
-        const mpb::Route route = group.route(receive.endpoint.peer, rank, receive.endpoint.link);
+        const mpb::Route route = group.route(receive.endpoint.peer, rank, receive.endpoint.hint);
         // A first segment has been counted at its sender.
         if (route.size() > 1) counter.add(route.back(), weight, receive.into.bytes);
       }
     }
     return counter.most();
   };
-  const mpb::Route route = group.route(flow.from, flow.to, flow.link);
+  const mpb::Route route = group.route(flow.from, flow.to, flow.hint);
   std::uint64_t bytes = 0;
   for (const mpb::Segment& segment : route) {
     bytes = std::max(bytes, load_on(segment, &segment == route.begin() ? flow.from : flow.to));

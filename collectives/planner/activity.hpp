@@ -21,7 +21,7 @@ struct Flow {
   int from = 0;
   int to = 0;
   int hops = -1;  ///< Negative if there is no such transfer.
-  mpb::Direction link = mpb::Direction::any;
+  mpb::Direction hint = mpb::Direction::any;
   std::size_t step = 0;
 };
 

@@ -36,7 +36,7 @@ class PlanCostModel {
                         : std::min(problem.bytes, profile.pass_bytes / profile.unit * chunk_)),
         step_costs_(problem, pass_bytes_, chunk_ * to_size(budget.lanes(shape)), budget,
                     schedule.protocol),
-        scheduling_delay_(chip_.crowded()
+        scheduling_delay_(chip_.oversubscribed()
                               ? chip_.costs.context_switch * ceil_div(chip_.cores, chip_.processors)
                               : 0) {}
 

@@ -12,7 +12,7 @@ namespace {
 
 /// True if cores share processors, or the links between a workstation's caches.
 bool cores_interfere(const mpb::Chip& chip) {
-  return chip.crowded() || (!chip.topology.has_links() && chip.topology.columns > 1);
+  return chip.oversubscribed() || (!chip.topology.has_links() && chip.topology.columns > 1);
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ mpb::LineCosts costs_within(const Problem& problem, std::size_t bytes) {
 /// and targets, so only short ones stay in a core's own cache, and none where cores share one.
 mpb::LineCosts mpb_costs(const mpb::Chip& chip, std::size_t tick_bytes) {
   const mpb::Costs& costs = chip.costs;
-  const bool stays = !chip.crowded() && tick_bytes <= costs.cache_bytes / 8;
+  const bool stays = !chip.oversubscribed() && tick_bytes <= costs.cache_bytes / 8;
   if (chip.topology.has_links() || stays) return costs.mpb;
   return {costs.mpb.read + costs.memory.read, costs.mpb.write + costs.memory.write};
 }

@@ -42,7 +42,7 @@ struct Lanes {
 struct Endpoint {
   int peer = 0;  ///< A rank.
   Lanes lanes = {};
-  mpb::Direction link = mpb::Direction::any;  ///< The route hint. Both ends give the same one.
+  mpb::Direction hint = mpb::Direction::any;  ///< The route hint. Both ends give the same one.
 };
 
 struct Send {

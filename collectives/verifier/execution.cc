@@ -138,7 +138,7 @@ class Execution {
           lane_slot.sender != from.peer) {
         return false;
       }
-      require(reader->lanes == from.lanes && reader->link == from.link, "it and rank ", from.peer,
+      require(reader->lanes == from.lanes && reader->hint == from.hint, "it and rank ", from.peer,
               " name different lanes or links");
       deliver(rank, receive, lane_slot.values);
       lane_slot.readers.erase(reader);

@@ -43,18 +43,18 @@ class BufferChecker final : public Checker {
       : Checker(floorplan), cores_(floorplan.tiles().size()) {}
 
   void noted(ActorTime at, const mpb::Event& event, std::uint64_t digest) override {
-    if (event.kind == Kind::misfit) report_size_mismatch(at.core, event);
+    if (event.kind == Kind::size_mismatch) report_size_mismatch(at.core, event);
     if (event.kind == Kind::stored)
       report_change(holder(at.core, event)->second, "after ", site_of(at.core));
     if (event.buffer.empty()) return;
     if (event.kind == Kind::finished) return finish(at.core, event, digest);
 
     Core& core = cores_[index(at.core)];
-    const bool writes = event.kind == Kind::writing || event.kind == Kind::writes;
+    const bool writes = event.kind == Kind::request_writes || event.kind == Kind::writes;
     const Use use = {
         site_of(at.core), calls_of(at.core), event.buffer.size(), writes, digest, writes};
     require_free(core, begin_of(event), use);
-    if (event.kind != Kind::reading && event.kind != Kind::writing) return;
+    if (event.kind != Kind::request_reads && event.kind != Kind::request_writes) return;
     core.longest = core.held.empty() ? use.bytes : std::max(core.longest, use.bytes);
     core.held.emplace(begin_of(event), use);
   }

@@ -90,14 +90,14 @@ class MpbChecker final : public Checker {
     const Role role = processor(at).role;
     if (role == Role::rcce && info.bytes == 1) return move_byte(at, move, info);
     if (role == Role::rcce_flag && info.registers != mpb::Registers::none &&
-        mpbs_->belongs_to_program(Range::at(info.to_mpb ? info.to_mpb : info.from_mpb, 1))) {
+        mpbs_->belongs_to_program(Range::at(info.to_address ? info.to_address : info.from_address, 1))) {
       // A tag belongs to its flag, and may be polled with it.
-      if (info.bytes == 1) write_flag_byte(at, move, info.to_mpb, source.front());
+      if (info.bytes == 1) write_flag_byte(at, move, info.to_address, source.front());
       return;
     }
     StartedMove started{.serial = move};
-    if (info.from_mpb) started.read = make(at, Kind::read, Range::at(info.from_mpb, info.bytes));
-    if (info.to_mpb) started.write = make(at, Kind::write, Range::at(info.to_mpb, info.bytes));
+    if (info.from_address) started.read = make(at, Kind::read, Range::at(info.from_address, info.bytes));
+    if (info.to_address) started.write = make(at, Kind::write, Range::at(info.to_address, info.bytes));
     // A started move is ordered by its own signal, or else only once its core has awaited it.
     const bool unordered = info.started && !info.then.flag;
     for (Access* access : started.accesses()) {
@@ -105,9 +105,9 @@ class MpbChecker final : public Checker {
       if (access != nullptr && unordered) access->epoch = Access::in_flight;
     }
 
-    if (info.to_mpb) mpbs_->require_uncached(*started.write, processor(at).cache);
-    if (info.from_mpb) read(at, started.read);
-    if (info.to_mpb) {
+    if (info.to_address) mpbs_->require_uncached(*started.write, processor(at).cache);
+    if (info.from_address) read(at, started.read);
+    if (info.to_address) {
       mpbs_->write(started.write, ordering_.clock(at.core));
       processor(at).combining.write(started.write, line_, epoch(at));
     }
@@ -255,10 +255,10 @@ class MpbChecker final : public Checker {
   }
 
   void move_byte(ActorTime at, Serial move, const MoveInfo& info) {
-    if (info.from_mpb) ordering_.read(at.core, info.from_mpb, false);
-    if (!info.to_mpb) return;
-    mpbs_->write(make(at, Kind::shared_flag, Range::at(info.to_mpb, 1)), ordering_.clock(at.core));
-    ordering_.begin_write(at.core, move, info.to_mpb, false);
+    if (info.from_address) ordering_.read(at.core, info.from_address, false);
+    if (!info.to_address) return;
+    mpbs_->write(make(at, Kind::shared_flag, Range::at(info.to_address, 1)), ordering_.clock(at.core));
+    ordering_.begin_write(at.core, move, info.to_address, false);
   }
 
   std::uint32_t line_;

@@ -8,8 +8,8 @@ namespace tilecast::emulator {
 
 void Hardware::begin_dma(Processor processor, const MoveInfo& move, DmaTransfer& dma) const {
   const int core = processor.core;
-  const bool gets = move.reads_mpb() && move.from_mpb.core != core;
-  const bool puts = is_remote(core, move.to_mpb);
+  const bool gets = move.reads_address() && move.from_address.core != core;
+  const bool puts = is_remote(core, move.to_address);
   dma.done = 0;
   dma.arrives = 0;
   if (!gets && !puts) {
@@ -18,21 +18,21 @@ void Hardware::begin_dma(Processor processor, const MoveInfo& move, DmaTransfer&
     dma.start_up = 0;
     return;
   }
-  if (puts) dma.target = round_trip(core, move.to_mpb.core, move.link);
+  if (puts) dma.target = round_trip(core, move.to_address.core, move.hint);
   if (gets)
-    dma.source = round_trip(core, move.from_mpb.core, puts ? mpb::Direction::any : move.link);
+    dma.source = round_trip(core, move.from_address.core, puts ? mpb::Direction::any : move.hint);
   // The first link decides the DMA port. With two ports, east and south share one, as on a one-way
   // torus.
   const mpb::Direction link = (puts ? dma.target : dma.source).there.front().direction;
   dma.queue = index_of(link) % (dma_queues() - 1);
-  const int owner = gets ? move.from_mpb.core : move.to_mpb.core;
+  const int owner = gets ? move.from_address.core : move.to_address.core;
   dma.issue = issue(processor, owner, !gets);
   dma.start_up = lead_time(core, owner, !gets);
 }
 
 void Hardware::pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) const {
   if (costs.bytes_per_cycle == 0) return;
-  packet.stretch(duration_of(bytes / costs.bytes_per_cycle, mpb_width_.period));
+  packet.serialise(duration_of(bytes / costs.bytes_per_cycle, mpb_width_.period));
 }
 
 [[gnu::flatten]] Picoseconds Hardware::send_packet(Processor processor, const MoveInfo& move,
@@ -41,30 +41,30 @@ void Hardware::pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) 
   const auto bytes =
       static_cast<std::uint32_t>(std::min(chip_.network.packet, move.bytes - dma.done));
   Packet packet = packet_at(start);
-  if (move.reads_mpb() && move.from_mpb.core != core) {
+  if (move.reads_address() && move.from_address.core != core) {
     // One request serves all packets of a get.
     if (dma.done == 0) {
       Packet request = packet;
-      network_.carry(request, dma.source.there, 0);
+      network_.transmit(request, dma.source.there, 0);
       dma.request_time = request.tail - start;
     }
     packet.delay(dma.request_time);
-    serve(packet, move.from_mpb.core, bytes);
+    serve(packet, move.from_address.core, bytes);
     pace(packet, chip_.dma.get, bytes);
-    network_.carry(packet, dma.source.back, bytes);
-  } else if (move.reads_mpb()) {
+    network_.transmit(packet, dma.source.back, bytes);
+  } else if (move.reads_address()) {
     serve(packet, core, bytes);
   }
 
   if (bytes != 0) pass_private(packet, processor, move, dma.done, bytes);
 
-  if (move.to_mpb) {
+  if (move.to_address) {
     const std::uint32_t sent = move.with_flag ? line_ : bytes;
-    if (move.to_mpb.core != core) {
+    if (move.to_address.core != core) {
       pace(packet, chip_.dma.put, sent);
-      network_.carry(packet, dma.target.there, sent);
+      network_.transmit(packet, dma.target.there, sent);
     }
-    serve(packet, move.to_mpb.core, sent);
+    serve(packet, move.to_address.core, sent);
   }
   dma.done += bytes;
   dma.arrives = std::max(dma.arrives, packet.tail);
@@ -75,17 +75,17 @@ void Hardware::pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) 
 WriteTimes Hardware::finish_dma(int core, const MoveInfo& move, const DmaTransfer& dma,
                                 Picoseconds start) {
   const mpb::Address flag = move.then.flag;
-  const bool follows_data = flag && flag.core == move.to_mpb.core;
+  const bool follows_data = flag && flag.core == move.to_address.core;
   WriteTimes written = {dma.arrives, dma.arrives};
   if (follows_data && !move.with_flag) {
     Packet signal = packet_at(start);
-    if (flag.core != core) network_.carry(signal, dma.target.there, line_);
+    if (flag.core != core) network_.transmit(signal, dma.target.there, line_);
     serve(signal, flag.core, line_);
     written.complete = written.lands = std::max(written.lands, signal.tail);
   }
-  if (is_remote(core, move.to_mpb)) {
+  if (is_remote(core, move.to_address)) {
     Packet acknowledgement = packet_at(written.lands);
-    network_.carry(acknowledgement, dma.target.back, 0);
+    network_.transmit(acknowledgement, dma.target.back, 0);
     written.complete = acknowledgement.tail;
   }
   if (flag && !follows_data) {

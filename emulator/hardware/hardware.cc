@@ -35,10 +35,10 @@ void Hardware::set_clock_divider(int core, int divider) {
     return packet.tail;
   }
   const RoundTrip trip = round_trip(core, owner);
-  network_.carry(packet, trip.there, 0);
-  packet.gather();
+  network_.transmit(packet, trip.there, 0);
+  packet.await_tail();
   serve(packet, owner, line_);
-  network_.carry(packet, trip.back, line_);
+  network_.transmit(packet, trip.back, line_);
   return packet.tail;
 }
 
@@ -49,13 +49,13 @@ void Hardware::set_clock_divider(int core, int divider) {
     return {packet.tail, packet.tail};
   }
   const RoundTrip trip = round_trip(core, owner);
-  network_.carry(packet, trip.there, line_);
+  network_.transmit(packet, trip.there, line_);
   serve(packet, owner, line_);
   const Picoseconds lands = packet.tail;
   // With DMA the write is posted: nothing comes back, and the core does not wait.
   if (has_dma()) return {lands, start};
-  packet.gather();
-  network_.carry(packet, trip.back, 0);
+  packet.await_tail();
+  network_.transmit(packet, trip.back, 0);
   return {lands, packet.tail};
 }
 
@@ -73,7 +73,7 @@ void Hardware::add_pollers(int count, int core, int owner, Picoseconds period) {
 
 std::uint64_t Hardware::lines_of(const MoveInfo& move) const {
   if (move.bytes == 0) return 0;
-  const std::uint64_t skew = std::max(move.from_mpb.offset % line_, move.to_mpb.offset % line_);
+  const std::uint64_t skew = std::max(move.from_address.offset % line_, move.to_address.offset % line_);
   return (skew + move.bytes + line_ - 1) / line_;
 }
 
@@ -84,8 +84,8 @@ WriteTimes Hardware::copy_line(Processor processor, const MoveInfo& move, std::u
   const auto reaches = [&](mpb::Address side) {
     return offset < (side.offset & (line_ - 1)) + move.bytes;
   };
-  if (move.reads_mpb() && reaches(move.from_mpb)) {
-    start = read_line(processor.core, move.from_mpb.core, start);
+  if (move.reads_address() && reaches(move.from_address)) {
+    start = read_line(processor.core, move.from_address.core, start);
   }
   if (offset < move.bytes) {
     Packet packet = packet_at(start);
@@ -93,8 +93,8 @@ WriteTimes Hardware::copy_line(Processor processor, const MoveInfo& move, std::u
                  static_cast<std::uint32_t>(std::min<std::uint64_t>(line_, move.bytes - offset)));
     start = packet.tail;
   }
-  if (!move.to_mpb || !reaches(move.to_mpb)) return {start, start};
-  return write_line(processor.core, move.to_mpb.core, start);
+  if (!move.to_address || !reaches(move.to_address)) return {start, start};
+  return write_line(processor.core, move.to_address.core, start);
 }
 
 [[gnu::flatten]] void Hardware::pass_private(Packet& packet, Processor processor,

@@ -15,23 +15,23 @@ struct MoveInfo {
   std::uint64_t to_private = 0;
   std::uint64_t operand = 0;
 
-  mpb::Address from_mpb = {};
-  mpb::Address to_mpb = {};
+  mpb::Address from_address = {};
+  mpb::Address to_address = {};
   std::uint64_t bytes = 0;
   mpb::Signal then = {};
   std::uint32_t element_bytes = 0;  ///< 0 unless it folds.
   bool floating = false;
-  mpb::Direction link = mpb::Direction::any;
+  mpb::Direction hint = mpb::Direction::any;
   mpb::Registers registers = mpb::Registers::none;
   bool from_cached_line = false;  ///< The source lies in the flag line that was read last.
-  bool with_flag = false;         ///< `to_mpb` lies in the line of `then`.
+  bool with_flag = false;         ///< `to_address` lies in the line of `then`.
   bool started = false;           ///< By `start`, not by `move`.
 
   [[nodiscard]] bool folds() const { return element_bytes != 0; }
-  [[nodiscard]] bool reads_mpb() const { return from_mpb && !from_cached_line; }
+  [[nodiscard]] bool reads_address() const { return from_address && !from_cached_line; }
   /// The kernel holds the MPBs, but only the core can fold or reach its private memory.
   [[nodiscard]] bool core_needs_source() const {
-    return reads_mpb() && (to_private != 0 || folds());
+    return reads_address() && (to_private != 0 || folds());
   }
 };
 

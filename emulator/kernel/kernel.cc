@@ -113,8 +113,8 @@ bool SimulationKernel::must_wait(Actor& actor, const Command& command, Body body
     };
     if (command.opcode == Opcode::move) {
       const auto info = load<MoveInfo>(body.data());
-      touch(info.from_mpb, info.bytes);
-      touch(info.to_mpb, info.bytes);
+      touch(info.from_address, info.bytes);
+      touch(info.to_address, info.bytes);
     } else if (command.opcode == Opcode::read_flag || command.opcode == Opcode::wait) {
       for (std::size_t at = 0; at < body.size(); at += sizeof(mpb::Watch)) {
         touch(load<mpb::Address>(&body[at]), mpb::flag_bytes);
@@ -165,7 +165,7 @@ void SimulationKernel::execute(Actor& actor, const Command& command, Body body) 
     case Opcode::sync:
       return sync(actor, command.value == with_pointers);
     case Opcode::align:
-      grain_ = std::max<Picoseconds>(1, static_cast<Picoseconds>(command.value));
+      period_ = std::max<Picoseconds>(1, static_cast<Picoseconds>(command.value));
       actor.state = Actor::State::aligning;
       return aligning_.push_back(&actor);
     case Opcode::forget_caches:
@@ -276,7 +276,7 @@ void SimulationKernel::end_task(Actor& actor) {
 
 bool SimulationKernel::release_aligned() {
   if (aligning_.empty() || aligning_.size() + ended_ < cores_.size()) return false;
-  const Picoseconds start = (state_.now() + grain_ - 1) / grain_ * grain_;
+  const Picoseconds start = (state_.now() + period_ - 1) / period_ * period_;
   for (Actor* actor : std::exchange(aligning_, {})) {
     actor->timeline.times.waiting += start - actor->time;
     actor->time = start;

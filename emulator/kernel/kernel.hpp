@@ -63,7 +63,7 @@ class SimulationKernel {
   std::vector<Core> cores_;
   std::size_t ended_ = 0;
   std::vector<Actor*> aligning_;
-  Picoseconds grain_ = 1;
+  Picoseconds period_ = 1;
   std::unordered_set<std::string> texts_;  ///< The interned strings of calls, for observers.
 };
 

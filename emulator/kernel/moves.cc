@@ -43,10 +43,10 @@ PendingMove& Moves::new_move(Actor& actor, const MoveInfo& info) {
 void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload) {
   Actor& actor = *pending.actor;
   const MoveInfo& info = pending.info;
-  if (info.reads_mpb()) payload = {flags_.contents(info.from_mpb), info.bytes};
+  if (info.reads_address()) payload = {flags_.contents(info.from_address), info.bytes};
   pending.data.assign(payload.begin(), payload.end());
   state_.notify(&Observer::move_began, actor, pending.serial, info,
-                info.reads_mpb() || info.bytes == 1 ? payload : std::span<const std::byte>());
+                info.reads_address() || info.bytes == 1 ? payload : std::span<const std::byte>());
   if (info.core_needs_source()) reply_with_source(pending);
 }
 
@@ -54,7 +54,7 @@ void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload
   Actor& actor = *pending.actor;
   const MoveInfo& info = pending.info;
   state_.reader.reply(actor, 0, pending.data);
-  if (!info.folds() || !info.to_mpb) return;
+  if (!info.folds() || !info.to_address) return;
   // Any other command means that the core ended inside its operator.
   const Command command = state_.reader.peek(actor);
   if (command.opcode != Opcode::folded) return;
@@ -123,7 +123,7 @@ void Moves::issue_dma(PendingMove& pending) {
 void Moves::send_packets(DmaQueue& queue, bool in_handler) {
   while (PendingMove* pending = queue.first) {
     const Picoseconds start = std::max(queue.free, pending->ready);
-    // A move that finds its DMA port free books its first packet when it is issued.
+    // A move that finds its DMA port free reserves its first packet when it is issued.
     const bool at_issue = !in_handler && pending->dma.done == 0 && start == pending->ready;
     if (in_handler && !state_.events.proceed(queue, start, queue.priority)) return;
     if (!in_handler && !at_issue) return state_.events.schedule(queue, start, queue.priority);
@@ -209,13 +209,13 @@ Picoseconds Moves::flags_land(int core, mpb::Address start, std::uint64_t bytes)
 }
 
 void Moves::schedule_landing(PendingMove& pending, Picoseconds time) {
-  if (!pending.info.to_mpb && !pending.info.then.flag) return recycle(pending);
+  if (!pending.info.to_address && !pending.info.then.flag) return recycle(pending);
   state_.events.schedule(pending, time, Priority::landing(pending.serial));
 }
 
 void Moves::land(PendingMove& pending) {
   const Actor& actor = *pending.actor;
-  const mpb::Address target = pending.info.to_mpb;
+  const mpb::Address target = pending.info.to_address;
   const mpb::Signal signal = pending.info.then;
   if (target) {
     state_.notify(&Observer::data_landing, actor, pending.serial, target, pending.data);

@@ -28,11 +28,11 @@ void Memories::access_lines(Packet& packet, Hierarchy& core, Picoseconds cycle,
                             const PrivateAccess& access) {
   const Picoseconds start = packet.tail;
   for (std::uint64_t done = 0; done < access.bytes; done += chip_.line) {
-    packet.gather();
+    packet.await_tail();
     access_line(packet, core, cycle,
                 core.addresses.line_of(access.address + done, access.buffer_end), access.write);
   }
-  packet.gather();
+  packet.await_tail();
   packet.slowest = std::max(packet.slowest, packet.tail - start);
 }
 
@@ -55,13 +55,13 @@ void Memories::access_bank(Packet& packet, Hierarchy& core, Picoseconds cycle, b
   const auto line = static_cast<std::uint32_t>(chip_.line);
   const bool off_tile = !memory.controllers.empty();
   packet.delay((write ? memory.write_core_cycles : memory.read_core_cycles) * cycle);
-  if (off_tile) network_.carry(packet, core.trip.there, write ? line : 0);
-  packet.gather();
+  if (off_tile) network_.transmit(packet, core.trip.there, write ? line : 0);
+  packet.await_tail();
   packet.pass(banks_[core.bank], width_.time_for(line), line);
   packet.delay(memory.latency_cycles * width_.period);
-  packet.gather();
-  if (off_tile) network_.carry(packet, core.trip.back, write ? 0 : line);
-  packet.gather();
+  packet.await_tail();
+  if (off_tile) network_.transmit(packet, core.trip.back, write ? 0 : line);
+  packet.await_tail();
 }
 
 void Memories::forget_caches(int core) {

@@ -38,11 +38,11 @@ class MpbPort {
     // The polls that arrive during an access are served before the next one.
     const Picoseconds polls = std::min(duration * std::min(load_, full_load) / full_load, round_);
     packet.delay(backlog);
-    const Picoseconds start = resource_.book(packet.now, packet.head, duration + polls);
+    const Picoseconds start = resource_.reserve(packet.now, packet.head, duration + polls);
     resource_.count(bytes, duration, backlog + start - packet.head);
     packet.queued += start - packet.head;
     packet.head = start;
-    packet.stretch(duration);
+    packet.serialise(duration);
   }
 
   [[no_unique_address]] Resource resource_;

@@ -13,7 +13,7 @@ Network::Network(const Description& chip, const mpb::Topology& topology)
       exit_(duration_of(chip.network.exit_cycles, width_.period)),
       links_(topology.link_numbers()) {}
 
-[[gnu::flatten]] void Network::carry(Packet& packet, const mpb::Route& route, std::uint32_t bytes) {
+[[gnu::flatten]] void Network::transmit(Packet& packet, const mpb::Route& route, std::uint32_t bytes) {
   const Picoseconds duration = width_.time_for(bytes + header_);
   Picoseconds head = packet.head + entry_;
   for (const mpb::Segment& segment : route) {
@@ -24,7 +24,7 @@ Network::Network(const Description& chip, const mpb::Topology& topology)
   packet.delay(entry_ + route.hops() * hop_ + exit_);
   packet.queued += head + exit_ - packet.head;
   packet.head = head + exit_;
-  packet.stretch(duration);
+  packet.serialise(duration);
 }
 
 Picoseconds Network::unloaded(const mpb::Route& route, std::uint32_t bytes) const {

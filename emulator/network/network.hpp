@@ -26,10 +26,10 @@ class Network {
 
   [[nodiscard]] const mpb::Topology& topology() const { return topology_; }
 
-  /// Moves a packet of `bytes` plus a header along the route, and books each link for it.
-  void carry(Packet& packet, const mpb::Route& route, std::uint32_t bytes);
+  /// Moves a packet of `bytes` plus a header along the route, and reserves each link for it.
+  void transmit(Packet& packet, const mpb::Route& route, std::uint32_t bytes);
 
-  /// How long `carry` takes on an empty network.
+  /// How long `transmit` takes on an empty network.
   [[nodiscard]] Picoseconds unloaded(const mpb::Route& route, std::uint32_t bytes) const;
 
   /// Only the links that carried anything.

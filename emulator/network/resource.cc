@@ -1,23 +1,23 @@
-// Booking a resource that has other bookings ahead.
+// Reserving a resource that has other reservations ahead.
 #include "emulator/network/resource.hpp"
 
 namespace tilecast::emulator {
 
-void Resource::set_aside(Picoseconds now) {
+void Resource::save_previous(Picoseconds now) {
   // Past intervals are dropped only when the vector would have to grow, which amortises the cost.
-  // `book_among_others` adds two more intervals after this one.
+  // `reserve_among_others` adds two more intervals after this one.
   if (earlier_.size() + 3 > earlier_.capacity()) {
     std::erase_if(earlier_, [now](const Interval& interval) { return interval.end <= now; });
   }
   earlier_.push_back(previous_);
 }
 
-Picoseconds Resource::book_among_others(Picoseconds now, Picoseconds arrival,
+Picoseconds Resource::reserve_among_others(Picoseconds now, Picoseconds arrival,
                                         Picoseconds duration) {
   if (previous_.end <= now) earlier_.clear();
-  set_aside(now);
+  save_previous(now);
   earlier_.push_back(last_);
-  const Picoseconds start = book_in_gap(arrival, duration);
+  const Picoseconds start = reserve_in_gap(arrival, duration);
   for (Interval* latest : {&last_, &previous_}) {
     *latest = earlier_.empty() ? Interval{} : earlier_.back();
     if (!earlier_.empty()) earlier_.pop_back();
@@ -25,7 +25,7 @@ Picoseconds Resource::book_among_others(Picoseconds now, Picoseconds arrival,
   return start;
 }
 
-Picoseconds Resource::book_in_gap(Picoseconds arrival, Picoseconds duration) {
+Picoseconds Resource::reserve_in_gap(Picoseconds arrival, Picoseconds duration) {
   auto next = earlier_.end();
   while (next != earlier_.begin() && std::prev(next)->end > arrival) --next;
   Picoseconds start = arrival;

@@ -1,6 +1,6 @@
 // Contention. A resource, such as a link or a port, serves one packet at a time. Packets are sent
-// in order of virtual time, and each books the earliest free interval at every resource on its
-// route, so a booking far ahead never holds up a packet that gets there sooner.
+// in order of virtual time, and each reserves the earliest free interval at every resource on its
+// route, so a reservation far ahead never holds up a packet that gets there sooner.
 #pragma once
 
 #include <algorithm>
@@ -24,17 +24,17 @@ struct Usage {
 
 class alignas(64) Resource {
  public:
-  /// The start of the first free `duration` at or after `arrival`. No booking will ever again ask
+  /// The start of the first free `duration` at or after `arrival`. No reservation will ever again ask
   /// for a time before `now`.
-  Picoseconds book(Picoseconds now, Picoseconds arrival, Picoseconds duration) {
+  Picoseconds reserve(Picoseconds now, Picoseconds arrival, Picoseconds duration) {
     if (arrival > last_.end) {
-      if (previous_.end > now) set_aside(now);
+      if (previous_.end > now) save_previous(now);
       previous_ = std::exchange(last_, {arrival, arrival + duration});
       return arrival;
     }
     if (arrival >= last_.start) return std::exchange(last_.end, last_.end + duration);
     if (previous_.end > now || arrival + duration > last_.start) {
-      return book_among_others(now, arrival, duration);
+      return reserve_among_others(now, arrival, duration);
     }
     previous_ = {arrival, arrival + duration};
     return arrival;
@@ -57,11 +57,11 @@ class alignas(64) Resource {
   };
 
   /// Copies `previous_` to `earlier_`.
-  void set_aside(Picoseconds now);
-  Picoseconds book_among_others(Picoseconds now, Picoseconds arrival, Picoseconds duration);
-  Picoseconds book_in_gap(Picoseconds arrival, Picoseconds duration);
+  void save_previous(Picoseconds now);
+  Picoseconds reserve_among_others(Picoseconds now, Picoseconds arrival, Picoseconds duration);
+  Picoseconds reserve_in_gap(Picoseconds arrival, Picoseconds duration);
 
-  // In order: `earlier_`, `previous_`, `last_`. Most bookings need only the last two, which share a
+  // In order: `earlier_`, `previous_`, `last_`. Most reservations need only the last two, which share a
   // line of the host's cache with the counts.
   Interval last_;
   Interval previous_;
@@ -72,7 +72,7 @@ class alignas(64) Resource {
 /// A packet in flight, with cut-through switching: its head moves on as soon as a resource accepts
 /// it, and its tail follows at the pace of the slowest resource so far.
 struct Packet {
-  Picoseconds now = 0;  ///< When it is booked, which may be before it leaves.
+  Picoseconds now = 0;  ///< When it is reserved, which may be before it leaves.
   bool contends = true;
   Picoseconds head = 0;
   Picoseconds tail = 0;
@@ -84,7 +84,7 @@ struct Packet {
     tail += latency;
   }
   /// Passes a resource that no other packet uses.
-  void stretch(Picoseconds duration) {
+  void serialise(Picoseconds duration) {
     tail = std::max(tail, head + duration);
     slowest = std::max(slowest, duration);
   }
@@ -92,17 +92,17 @@ struct Packet {
     const Picoseconds start = admit(resource, head, duration, bytes);
     queued += start - head;
     head = start;
-    stretch(duration);
+    serialise(duration);
   }
   /// Returns when the resource accepts it.
   Picoseconds admit(Resource& resource, Picoseconds arrival, Picoseconds duration,
                     std::uint32_t bytes) const {
-    const Picoseconds start = contends ? resource.book(now, arrival, duration) : arrival;
+    const Picoseconds start = contends ? resource.reserve(now, arrival, duration) : arrival;
     resource.count(bytes, duration, start - arrival);
     return start;
   }
   /// Store and forward: waits for the tail.
-  void gather() { head = tail; }
+  void await_tail() { head = tail; }
 };
 
 }  // namespace tilecast::emulator

@@ -32,7 +32,7 @@ enum class Opcode : std::uint8_t {
   relax,
   sync,        ///< Value: 0 or `with_pointers`. Reply: the time, after all earlier commands.
   read_clock,  ///< The same, but a loop of them advances time.
-  align,       ///< Value: the grain. Reply: the time.
+  align,       ///< Value: the period. Reply: the time.
   forget_caches,
   set_divider,  ///< A `Divider`.
   offload,      ///< Value: the context whose queue has one more task.

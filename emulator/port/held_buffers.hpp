@@ -29,7 +29,7 @@ class HeldBuffers {
  public:
   void note(const mpb::Event& event) {
     watching_ = false;
-    if (event.kind == mpb::Event::Kind::writing) {
+    if (event.kind == mpb::Event::Kind::request_writes) {
       if (!held_.emplace(event.buffer.data(), Held{event.buffer}).second) return;
       cost_ += cost_of(event.buffer);
       budget_ += checks_per_request * cost_of(event.buffer);

@@ -204,7 +204,7 @@ void Port::leave() {
 void Port::post_event(const mpb::Event& event) {
   using Kind = mpb::Event::Kind;
   std::uint64_t digest = 0;
-  if (config_.checked && (event.kind == Kind::reading || event.kind == Kind::finished)) {
+  if (config_.checked && (event.kind == Kind::request_reads || event.kind == Kind::finished)) {
     digest = check::digest_of(event.buffer);
   }
   if (config_.checked) held_.note(event);

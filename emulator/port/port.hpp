@@ -99,10 +99,10 @@ class Port {
   void offload(void (*task)(void*), void* context, std::uint64_t queue);
 
   // What only an emulator can do. None of it makes an access.
-  /// A barrier that costs nothing: all cores continue at the first multiple of `grain` after all
+  /// A barrier that costs nothing: all cores continue at the first multiple of `period` after all
   /// have arrived and the chip is idle. Returns that time.
-  Picoseconds align(Picoseconds grain = 1) {
-    return static_cast<Picoseconds>(query(Opcode::align, static_cast<std::uint64_t>(grain)));
+  Picoseconds align(Picoseconds period = 1) {
+    return static_cast<Picoseconds>(query(Opcode::align, static_cast<std::uint64_t>(period)));
   }
   /// From now on none of this core's buffers is in a cache.
   void forget_caches() { submit(Opcode::forget_caches); }

@@ -64,10 +64,10 @@ void Port::invalidate_overlap(mpb::Address start, std::size_t bytes) {
 MoveInfo Port::info_for(const mpb::Move& move, bool started) {
   if (move.then.flag) check_flag(move.then.flag);
   if (move.bytes == 0) return {.then = move.then, .started = started};
-  if (move.from_mpb) check_range(move.from_mpb, move.bytes);
-  if (move.to_mpb) check_range(move.to_mpb, move.bytes);
-  if ((move.from_private != nullptr) == static_cast<bool>(move.from_mpb) ||
-      (move.to_private == nullptr && !move.to_mpb)) {
+  if (move.from_address) check_range(move.from_address, move.bytes);
+  if (move.to_address) check_range(move.to_address, move.bytes);
+  if ((move.from_private != nullptr) == static_cast<bool>(move.from_address) ||
+      (move.to_private == nullptr && !move.to_address)) {
     fail("a move needs one source and at least one target");
   }
   const mpb::Combiner* const combiner = move.fold.combiner;
@@ -75,18 +75,18 @@ MoveInfo Port::info_for(const mpb::Move& move, bool started) {
       .from_private = address_of(move.from_private),
       .to_private = address_of(move.to_private),
       .operand = address_of(move.fold.operand),
-      .from_mpb = move.from_mpb,
-      .to_mpb = move.to_mpb,
+      .from_address = move.from_address,
+      .to_address = move.to_address,
       .bytes = move.bytes,
       .then = move.then,
       .element_bytes =
           combiner == nullptr ? 0 : static_cast<std::uint32_t>(combiner->element_bytes),
       .floating = combiner != nullptr && combiner->arithmetic == mpb::Arithmetic::floating,
-      .link = move.link,
+      .hint = move.hint,
       .registers = move.registers,
       .from_cached_line =
-          lies_in_line(move.from_mpb, move.bytes, context_->cached_flag, chip().line_bytes),
-      .with_flag = lies_in_line(move.to_mpb, move.bytes, move.then.flag, chip().line_bytes),
+          lies_in_line(move.from_address, move.bytes, context_->cached_flag, chip().line_bytes),
+      .with_flag = lies_in_line(move.to_address, move.bytes, move.then.flag, chip().line_bytes),
       .started = started,
   };
 }
@@ -96,8 +96,8 @@ MoveInfo Port::info_for(const mpb::Move& move, bool started) {
   const MoveInfo info = info_for(move, started);
   const std::byte* source = move.from_private;
   if (info.from_cached_line)
-    source = &context_->line[move.from_mpb.offset - context_->cached_flag.offset];
-  const std::size_t payload = info.to_mpb && source != nullptr ? move.bytes : 0;
+    source = &context_->line[move.from_address.offset - context_->cached_flag.offset];
+  const std::size_t payload = info.to_address && source != nullptr ? move.bytes : 0;
 
   std::byte* const body = reserve(Opcode::move, 0, sizeof info + payload);
   std::memcpy(body, &info, sizeof info);
@@ -106,14 +106,14 @@ MoveInfo Port::info_for(const mpb::Move& move, bool started) {
 
   if (info.core_needs_source()) {
     hand_over();
-    if (info.folds() && info.to_mpb) {
+    if (info.folds() && info.to_address) {
       mpb::move_bytes(move, commands_.reply(), reserve(Opcode::folded, 0, move.bytes));
       commit(move.bytes);
     } else {
       mpb::move_bytes(move, commands_.reply(), nullptr);
     }
   }
-  invalidate_overlap(info.to_mpb, info.bytes);
+  invalidate_overlap(info.to_address, info.bytes);
   invalidate_overlap(info.then.flag, mpb::flag_bytes);
 }
 

@@ -20,9 +20,9 @@ using Json = nlohmann::ordered_json;
 
 const char* name_of(const MoveInfo& move) {
   if (move.folds()) return "combine";
-  if (move.from_mpb && move.to_mpb) return "relay";
-  if (move.from_mpb) return "get";
-  return move.to_mpb ? "put" : "copy";
+  if (move.from_address && move.to_address) return "relay";
+  if (move.from_address) return "get";
+  return move.to_address ? "put" : "copy";
 }
 
 Json with_address(Json details, const char* key, mpb::Address address) {
@@ -34,8 +34,8 @@ Json with_address(Json details, const char* key, mpb::Address address) {
 }
 
 Json details_of(const MoveInfo& move) {
-  Json details = with_address({{"bytes", move.bytes}}, "from", move.from_mpb);
-  details = with_address(std::move(details), "to", move.to_mpb);
+  Json details = with_address({{"bytes", move.bytes}}, "from", move.from_address);
+  details = with_address(std::move(details), "to", move.to_address);
   return with_address(std::move(details), "flag", move.then.flag);
 }
 
@@ -109,7 +109,7 @@ class Tracer final : public Observer {
     const std::string name = (info.started ? "start " : "") + std::string(name_of(info));
     const Track& track = begin_access(at, name, details_of(info));
     if (info.then.flag) in_flight_[move] = {track.number, track.now};
-    if (info.to_mpb && info.bytes == 1) byte_writes_[move] = {track.number, track.now};
+    if (info.to_address && info.bytes == 1) byte_writes_[move] = {track.number, track.now};
   }
   /// A single byte may be a flag.
   void data_landing(ActorTime /*at*/, Serial move, mpb::Address target,

@@ -37,7 +37,7 @@ class ClusterTeam final : public TeamState, public lib::Bridge {
 
   TeamState& duplicate(std::size_t mpb_bytes) override {
     const int cores = local_.group.size;
-    return *new ClusterTeam(backend->teams().divide(local_, {}, mpb_bytes), shared_, rank / cores,
+    return *new ClusterTeam(backend->teams().split(local_, {}, mpb_bytes), shared_, rank / cores,
                             group.size / cores);
   }
 

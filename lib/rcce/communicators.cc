@@ -64,7 +64,7 @@ void find_team(MemberSet& group) {
   const std::size_t bytes = library.teams().available(world) / team_share;
   if (divisions == most_divisions || bytes < least_team_lines * library.chip().line_bytes) return;
   ++divisions;
-  group.team = &library.teams().divide(world, group.members, bytes);
+  group.team = &library.teams().split(world, group.members, bytes);
 }
 
 int check(const RCCE_COMM& comm, const int* result) {

@@ -44,7 +44,7 @@ void write_tag(const FlagLocation& flag, int ue, const Tag& tag) {
   TagBytes padded{};
   std::ranges::copy(tag.bytes(), padded.begin());
   backend().access().move({.from_private = padded.data(),
-                           .to_mpb = {ue, flag.offset + tag_offset},
+                           .to_address = {ue, flag.offset + tag_offset},
                            .bytes = padded.size(),
                            .registers = mpb::Registers::source});
 }
@@ -52,7 +52,7 @@ void write_tag(const FlagLocation& flag, int ue, const Tag& tag) {
 void read_tag(const FlagLocation& flag, int ue, const Tag& tag) {
   if (tag.empty()) return;
   TagBytes padded{};
-  backend().access().move({.from_mpb = {ue, flag.offset + tag_offset},
+  backend().access().move({.from_address = {ue, flag.offset + tag_offset},
                            .to_private = padded.data(),
                            .bytes = padded.size(),
                            .registers = mpb::Registers::target});

@@ -47,12 +47,12 @@ void copy(Operation operation, t_vcharp target, t_vcharp source, std::size_t byt
   const bool put = operation == Operation::put;
   mpb::Move move{.bytes = bytes};
   if (const std::optional<std::uint32_t> offset = mpb_offset(source)) {
-    move.from_mpb = {put ? self() : ue, *offset};
+    move.from_address = {put ? self() : ue, *offset};
   } else {
     move.from_private = bytes_at(source, bytes).data();
   }
   if (const std::optional<std::uint32_t> offset = mpb_offset(target)) {
-    move.to_mpb = {put ? ue : self(), *offset};
+    move.to_address = {put ? ue : self(), *offset};
   } else {
     move.to_private = bytes_at(target, bytes).data();
   }

@@ -47,7 +47,7 @@ std::optional<std::size_t> allocate_buffer(std::size_t bytes) {
 void clear(std::size_t offset, std::size_t bytes) {
   static constexpr std::array<std::byte, mpb::max_line_bytes * pool_lines> zeros{};
   backend().access().move({.from_private = zeros.data(),
-                           .to_mpb = {self(), static_cast<std::uint32_t>(offset)},
+                           .to_address = {self(), static_cast<std::uint32_t>(offset)},
                            .bytes = bytes,
                            .registers = mpb::Registers::source});
 }

@@ -92,20 +92,20 @@ lib::Arrival& latest_arrival() { return latest; }
 int note_arrival(const lib::Arrival& arrival, std::span<const std::byte> buffer) {
   latest = arrival;
   if (arrival.bytes <= PAD32byte(buffer.size())) return RCCE_SUCCESS;
-  backend().note({mpb::Event::Kind::misfit, {arrival.core}, arrival.bytes, buffer});
+  backend().note({mpb::Event::Kind::size_mismatch, {arrival.core}, arrival.bytes, buffer});
   return return_error(Topic::comm, RCCE_ERROR_MESSAGE_LENGTH);
 }
 
 void enqueue(iRCCE_SEND_REQUEST& request) {
   link_to(sends, &request) = &request;
-  note(mpb::Event::Kind::reading, request);
+  note(mpb::Event::Kind::request_reads, request);
   if (sends == &request) begin_first_send();
   collect_finished();
 }
 
 void enqueue(iRCCE_RECV_REQUEST& request) {
   link_to(receives, &request) = &request;
-  note(mpb::Event::Kind::writing, request);
+  note(mpb::Event::Kind::request_writes, request);
   request.operation = backend().messages().begin_receive(
       backend().world(), envelope_for(request.source), buffer_of(request));
   collect_finished();

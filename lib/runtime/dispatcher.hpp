@@ -68,7 +68,7 @@ class Dispatcher final : public Collectives {
   }
 
   Pending* begin(TeamState& state, const Invocation& call) override {
-    auto& pending = make_pending<PendingCollective>(state);
+    auto& pending = make_pending<CollectiveRequest>(state);
     if (call.empty()) return &pending;
     Context& team = Context::of(state);
     one_sided_.complete_all();
@@ -79,10 +79,10 @@ class Dispatcher final : public Collectives {
   }
 
  private:
-  /// Null unless the team is available, and has made such a call before.
+  /// Null unless the team is free, and has made such a call before.
   const collectives::Recording* recording_for(Context& team, const collectives::ReplayKey& key,
                                               std::string_view algorithm) {
-    if (!team.available() || !choices_.is_default(key.signature.op(), algorithm)) return nullptr;
+    if (!team.is_free() || !choices_.is_default(key.signature.op(), algorithm)) return nullptr;
     return team.communicator().recording_for(key);
   }
 
@@ -102,7 +102,7 @@ class Dispatcher final : public Collectives {
     QueuedTask queued;
     plan(team, call, true, queued.task);
     if (offloads(port_) && queued.task.plan.schedule.protocol == collectives::Protocol::slots) {
-      if (only_contributes(team, call)) return detach(team, queued.task);
+      if (only_contributes(team, call)) return offload_and_return(team, queued.task);
       team.enqueue(queued);
       progress_.wait_until([&] { return team.complete(queued); });
       return;
@@ -124,7 +124,7 @@ class Dispatcher final : public Collectives {
 
   /// The offload engine gets a copy of the input and the core returns, so that an interrupt of the
   /// core cannot delay the tree.
-  void detach(Context& team, const collectives::Task& task) {
+  void offload_and_return(Context& team, const collectives::Task& task) {
     QueuedTask& detached = progress_.await_detached();
     detached.task = task;
     detached.task.buffers.input = detached_input_.data();

@@ -31,7 +31,7 @@ class PortAccess final : public Access {
   }
 
   Pending* begin_move(TeamState& team, const mpb::Move& move) override {
-    auto& pending = make_pending<PendingMove>(team);
+    auto& pending = make_pending<MoveRequest>(team);
     pending.number = one_sided_.start(move);
     return &pending;
   }

@@ -45,7 +45,7 @@ class PortMessages final : public Messages {
 
   Pending* begin_send(TeamState& team, const Envelope& to,
                       std::span<const std::byte> data) override {
-    auto& pending = make_pending<PendingMessage>(team);
+    auto& pending = make_pending<MessageRequest>(team);
     messenger_.start_send(pending.transfer, to, data);
     progress_.launch_messages();
     return &pending;
@@ -53,7 +53,7 @@ class PortMessages final : public Messages {
 
   Pending* begin_receive(TeamState& team, const Envelope& from,
                          std::span<std::byte> data) override {
-    auto& pending = make_pending<PendingMessage>(team);
+    auto& pending = make_pending<MessageRequest>(team);
     messenger_.start_receive(pending.transfer, from, data);
     progress_.launch_messages();
     return &pending;
@@ -67,7 +67,7 @@ class PortMessages final : public Messages {
   }
 
   bool cancel(Pending& pending) override {
-    auto* message = pending_as<PendingMessage>(pending);
+    auto* message = pending_as<MessageRequest>(pending);
     return message != nullptr && messenger_.cancel(message->transfer);
   }
 

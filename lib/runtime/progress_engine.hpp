@@ -22,11 +22,11 @@ class ProgressEngine final : public Progress, public rma::Background {
 
   void add(TeamContext<P>& team) { link(teams_, team); }
   void remove(TeamContext<P>& team) { unlink(teams_, team); }
-  void attach(Activity& activity) override { link(activities_, activity); }
-  void detach(Activity& activity) override { unlink(activities_, activity); }
+  void attach(ProgressHook& hook) override { link(hooks_, hook); }
+  void detach(ProgressHook& hook) override { unlink(hooks_, hook); }
 
   [[nodiscard]] bool busy() const override {
-    return maybe_queued_ || activities_ != nullptr || !messenger_.idle();
+    return maybe_queued_ || hooks_ != nullptr || !messenger_.idle();
   }
 
   /// Starts a new operation, without advancing the others.
@@ -49,13 +49,13 @@ class ProgressEngine final : public Progress, public rma::Background {
         team->advance(watches_);
         maybe_queued_ = maybe_queued_ || !team->idle();
       }
-    } while (advance_activities(false));
+    } while (advance_hooks(false));
   }
 
   void relax() override {
     if (busy()) {
       poll();
-      advance_activities(true);
+      advance_hooks(true);
     }
     port_.relax();
   }
@@ -71,7 +71,7 @@ class ProgressEngine final : public Progress, public rma::Background {
 
   /// Waits for the team's earlier collectives, and reserves its lines for a blocking call.
   [[nodiscard]] typename TeamContext<P>::Busy occupy(TeamContext<P>& team) {
-    if (!team.available()) wait_until([&team] { return team.available(); });
+    if (!team.is_free()) wait_until([&team] { return team.is_free(); });
     return typename TeamContext<P>::Busy(team);
   }
 
@@ -117,17 +117,17 @@ class ProgressEngine final : public Progress, public rma::Background {
     *link = node.next;
   }
 
-  bool advance_activities(bool stalled) {
+  bool advance_hooks(bool stalled) {
     bool moved = false;
-    for (Activity* activity = activities_; activity != nullptr; activity = activity->next) {
-      moved = activity->advance(stalled) || moved;
+    for (ProgressHook* hook = hooks_; hook != nullptr; hook = hook->next) {
+      moved = hook->advance(stalled) || moved;
     }
     return moved;
   }
 
   /// After a poll: returns when another may find work.
   void sleep() {
-    if (advance_activities(true)) return;
+    if (advance_hooks(true)) return;
     if (watches_.empty()) rma::fail(port_, waits_for_itself);
     watches_.wait(port_);
   }
@@ -136,7 +136,7 @@ class ProgressEngine final : public Progress, public rma::Background {
   rma::Messenger<P>& messenger_;
   rma::WatchList watches_;
   TeamContext<P>* teams_ = nullptr;
-  Activity* activities_ = nullptr;
+  ProgressHook* hooks_ = nullptr;
   bool maybe_queued_ = false;
   QueuedTask detached_;
 };

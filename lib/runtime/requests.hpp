@@ -13,22 +13,22 @@
 
 namespace tilecast::lib {
 
-struct Operation : Pending {
+struct RequestState : Pending {
   enum class Kind : std::uint8_t { collective, message, move };
   Kind kind = Kind::collective;
 };
 
-struct PendingCollective : Operation {
+struct CollectiveRequest : RequestState {
   static constexpr Kind own_kind = Kind::collective;
   QueuedTask queued;
 };
 
-struct PendingMessage : Operation {
+struct MessageRequest : RequestState {
   static constexpr Kind own_kind = Kind::message;
   rma::MessageOp transfer;
 };
 
-struct PendingMove : Operation {
+struct MoveRequest : RequestState {
   static constexpr Kind own_kind = Kind::move;
   std::uint64_t number = 0;
 };
@@ -45,7 +45,7 @@ Made& make_pending(TeamState& team) {
 /// Null if the operation is of another kind.
 template <class Wanted>
 Wanted* pending_as(Pending& pending) {
-  auto& operation = static_cast<Operation&>(pending);
+  auto& operation = static_cast<RequestState&>(pending);
   return operation.kind == Wanted::own_kind ? &static_cast<Wanted&>(operation) : nullptr;
 }
 
@@ -63,18 +63,18 @@ class PortRequests final : public Requests {
       : progress_(progress), one_sided_(one_sided) {}
 
   bool complete(Pending& pending) override {
-    if (const auto* message = pending_as<PendingMessage>(pending)) return message->transfer.done;
-    if (const auto* collective = pending_as<PendingCollective>(pending)) {
+    if (const auto* message = pending_as<MessageRequest>(pending)) return message->transfer.done;
+    if (const auto* collective = pending_as<CollectiveRequest>(pending)) {
       return TeamContext<P>::of(*pending.team).complete(collective->queued);
     }
     // A put or get needs no other core, so a test may as well wait for it.
-    one_sided_.complete(static_cast<PendingMove&>(pending).number);
+    one_sided_.complete(static_cast<MoveRequest&>(pending).number);
     return true;
   }
 
   Arrival retire(Pending& pending) override {
     progress_.wait_until([&] { return complete(pending); });
-    const auto* message = pending_as<PendingMessage>(pending);
+    const auto* message = pending_as<MessageRequest>(pending);
     const Arrival arrival = message != nullptr ? message->transfer.arrival : Arrival{};
     --pending.team->dependants;
     base::Arena& arena = pending.team->backend->arena();

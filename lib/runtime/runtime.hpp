@@ -48,7 +48,7 @@ class Runtime final : private Lifecycle,
     }
     if (settings.first_count != 0) {
       messenger_.initialise();
-      teams_.world().communicator().skip_to(settings.first_count);
+      teams_.world().communicator().advance_to(settings.first_count);
     }
   }
 

@@ -87,7 +87,7 @@ class Teams {
   /// Collective over `parent`, as is `destroy`. `cores` are those of this core's new team, by rank,
   /// and are copied; none means all cores. `mpb_bytes` is as in `SplitOptions`, and is raised to
   /// the least that a team needs.
-  [[nodiscard]] virtual TeamState& divide(TeamState& parent, std::span<const int> cores,
+  [[nodiscard]] virtual TeamState& split(TeamState& parent, std::span<const int> cores,
                                           std::size_t mpb_bytes) = 0;
   virtual void destroy(TeamState& team, bool later) = 0;
 
@@ -145,15 +145,15 @@ class Messages {
 };
 
 /// Something above the runtime, such as a stream, that must advance whenever the core waits.
-class Activity {
+class ProgressHook {
  public:
   /// Never waits. `stalled` says that the core is about to. True if anything happened.
   virtual bool advance(bool stalled) = 0;
 
-  Activity* next = nullptr;  // NOLINT(misc-non-private-member-variables-in-classes)
+  ProgressHook* next = nullptr;  // NOLINT(misc-non-private-member-variables-in-classes)
 
  protected:
-  ~Activity() = default;
+  ~ProgressHook() = default;
 };
 
 /// The progress engine.
@@ -165,8 +165,8 @@ class Progress {
   virtual void relax() = 0;
   /// Advances them, and waits, until `done(context)`.
   virtual void wait_until(bool (*done)(void* context), void* context) = 0;
-  virtual void attach(Activity& activity) = 0;
-  virtual void detach(Activity& activity) = 0;
+  virtual void attach(ProgressHook& hook) = 0;
+  virtual void detach(ProgressHook& hook) = 0;
 
  protected:
   ~Progress() = default;
@@ -187,7 +187,7 @@ class Requests {
 class Bridge {
  public:
   virtual void perform(const Invocation& invocation) = 0;
-  /// As `Teams::divide`, with the same members.
+  /// As `Teams::split`, with the same members.
   [[nodiscard]] virtual TeamState& duplicate(std::size_t mpb_bytes) = 0;
   virtual void destroy(bool unwinding) = 0;
 

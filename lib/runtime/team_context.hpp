@@ -96,7 +96,7 @@ class TeamContext : public TeamState {
   }
 
   [[nodiscard]] bool idle() const { return completed_ == queued_; }
-  [[nodiscard]] bool available() const { return idle() && !occupied_; }
+  [[nodiscard]] bool is_free() const { return idle() && !occupied_; }
   [[nodiscard]] bool complete(const QueuedTask& task) const { return completed_ >= task.number; }
 
   void enqueue(QueuedTask& task) {
@@ -124,7 +124,7 @@ class TeamContext : public TeamState {
   }
 
   rma::Extent lend(bool may_wait) {
-    if (!available() || offloads(port_)) return {};
+    if (!is_free() || offloads(port_)) return {};
     // A wait advances the background, which may ask for the same lines.
     occupied_ = true;
     const rma::Extent lines = communicator_.idle_lines(may_wait);

@@ -61,7 +61,7 @@ class PortTeams final : public Teams {
     team.release(offset, [this](rma::Extent lines) { note(mpb::Event::Kind::released, lines); });
   }
 
-  TeamState& divide(TeamState& divided, std::span<const int> cores,
+  TeamState& split(TeamState& divided, std::span<const int> cores,
                     std::size_t mpb_bytes) override {
     auto& parent = TeamContext<P>::of(divided);
     const rma::Sequence first = backend_.settings().first_count;

@@ -68,17 +68,17 @@ class Fixture {
   void move(const Move& move) {
     port_.invalidate();
     port_.move(move);
-    if (move.to_mpb && !move.then.flag) port_.drain();
+    if (move.to_address && !move.then.flag) port_.drain();
   }
 
   void put(const Area& area, Address to, std::size_t bytes = area_bytes) {
-    move({.from_private = area.data(), .to_mpb = to, .bytes = bytes});
+    move({.from_private = area.data(), .to_address = to, .bytes = bytes});
   }
 
   void require_holds(Address from, const Area& expected, std::string_view what,
                      std::size_t bytes = area_bytes) {
     Area seen{};
-    move({.from_mpb = from, .to_private = seen.data(), .bytes = bytes});
+    move({.from_address = from, .to_private = seen.data(), .bytes = bytes});
     require_same(std::span(seen).first(bytes), expected, what);
   }
 

@@ -25,9 +25,9 @@ void check_copies(Fixture<P>& test) {
        {Case{0, area_bytes}, Case{5, 0}, Case{63, 2}, Case{3, 7}, Case{1, 127}, Case{30, 131}}) {
     const Area data = test.data_of(test.self(), ++round);
     test.put(pattern(0), there);
-    test.move({.from_private = data.data(), .to_mpb = there + offset, .bytes = bytes});
+    test.move({.from_private = data.data(), .to_address = there + offset, .bytes = bytes});
     Area back = pattern(0);
-    test.move({.from_mpb = there + offset, .to_private = back.data() + offset % 4, .bytes = bytes});
+    test.move({.from_address = there + offset, .to_private = back.data() + offset % 4, .bytes = bytes});
     test.require_same(back, overlaid(pattern(0), data, offset % 4, bytes), "a get");
     test.barrier();
     const Area sent = test.data_of(test.previous(), round);
@@ -44,12 +44,12 @@ void check_forwarding(Fixture<P>& test) {
   const Area data = test.data_of(test.self(), 0);
   test.put(data, source);
   Area kept{};
-  test.move({.from_mpb = source,
+  test.move({.from_address = source,
              .to_private = kept.data(),
-             .to_mpb = {test.next(), second_area},
+             .to_address = {test.next(), second_area},
              .bytes = area_bytes});
   test.require_same(kept, data, "the private one of two targets");
-  test.move({.from_mpb = source, .to_mpb = source + 16, .bytes = 8});
+  test.move({.from_address = source, .to_address = source + 16, .bytes = 8});
   test.barrier();
   test.require_holds({test.self(), second_area}, test.data_of(test.previous(), 0), "MPB to MPB");
   test.require_holds({test.next(), first_area},
@@ -78,11 +78,11 @@ void check_folds(Fixture<P>& test) {
   test.put(pattern(1), there);
 
   Area operand = pattern(2);
-  test.move({.from_mpb = there,
-             .to_mpb = {test.next(), second_area},
+  test.move({.from_address = there,
+             .to_address = {test.next(), second_area},
              .bytes = area_bytes,
              .fold = {&splice, operand.data(), false}});
-  test.move({.from_mpb = there,
+  test.move({.from_address = there,
              .to_private = operand.data(),
              .bytes = area_bytes,
              .fold = {&splice, operand.data(), true}});
@@ -115,7 +115,7 @@ void check_signals(Fixture<P>& test) {
       test,
       [&](const Area& data, Signal signal) {
         const Address to{test.next(), first_area};
-        test.move({.from_private = data.data(), .to_mpb = to, .bytes = bytes, .then = signal});
+        test.move({.from_private = data.data(), .to_address = to, .bytes = bytes, .then = signal});
       },
       [&](const Area& data) {
         test.require_holds({test.self(), first_area}, data, "data before a signal", bytes);
@@ -130,12 +130,12 @@ void check_payloads(Fixture<P>& test) {
       test,
       [&](const Area& data, Signal signal) {
         const Address to = signal.flag + flag_bytes;
-        test.move({.from_private = data.data(), .to_mpb = to, .bytes = bytes, .then = signal});
+        test.move({.from_private = data.data(), .to_address = to, .bytes = bytes, .then = signal});
       },
       [&](const Area& data) {
         Area seen{};
         const Address from{test.self(), first_flag + flag_bytes};
-        test->move({.from_mpb = from, .to_private = seen.data(), .bytes = bytes});
+        test->move({.from_address = from, .to_private = seen.data(), .bytes = bytes});
         test.require_same(std::span(seen).first(bytes), data, "a flag's payload");
       });
 }
@@ -149,11 +149,11 @@ void check_started_moves(Fixture<P>& test) {
         const Address there{test.next(), first_area};
         Area back{};
         test->invalidate();
-        test->start({.from_private = data.data(), .to_mpb = there, .bytes = area_bytes});
+        test->start({.from_private = data.data(), .to_address = there, .bytes = area_bytes});
         test->start(
-            {.from_private = data.data(), .to_mpb = there + area_bytes, .bytes = area_bytes});
+            {.from_private = data.data(), .to_address = there + area_bytes, .bytes = area_bytes});
         test->await_all_but(1);
-        test->start({.from_mpb = there, .to_private = back.data(), .bytes = area_bytes});
+        test->start({.from_address = there, .to_private = back.data(), .bytes = area_bytes});
         test->await_all_but(0);
         test.require_same(back, data, "a started get of an awaited put");
         test->write_flag(signal);

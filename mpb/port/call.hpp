@@ -77,14 +77,14 @@ struct Event {
   enum class Kind : std::uint8_t {
     allocated,  ///< `lines` now belong to the program, and hold nothing yet.
     released,   ///< The program may no longer touch `lines` on any core.
-    reading,    ///< A non-blocking operation reads `buffer` until it is `finished`.
-    writing,    ///< ... writes it.
+    request_reads,    ///< A non-blocking operation reads `buffer` until it is `finished`.
+    request_writes,    ///< ... writes it.
     finished,
     reads,    ///< The blocking call that the core is in reads `buffer`.
     writes,   ///< ... writes it.
     stored,   ///< From a port that checks: the program has changed `buffer` while a request writes
               ///< it.
-    misfit,   ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
+    size_mismatch,   ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
     exposed,  ///< The program has got a plain pointer to `lines`.
   };
   Kind kind = Kind::finished;

@@ -30,7 +30,7 @@ struct Chip {
   Costs costs;
 
   /// True if the cores take turns on the processors.
-  [[nodiscard]] constexpr bool crowded() const { return processors < cores; }
+  [[nodiscard]] constexpr bool oversubscribed() const { return processors < cores; }
 };
 
 }  // namespace tilecast::mpb

@@ -1,5 +1,5 @@
 // The one way in which data travels: a move reads each line once, may combine it with private
-// data, and writes it to private memory, to an MPB, or to both.
+// data, and writes it to private memory, to an address, or to both.
 #pragma once
 
 #include <cstddef>
@@ -9,15 +9,25 @@
 
 namespace tilecast::mpb {
 
-/// A byte in some core's MPB. The default is nowhere.
+/// The memories of a core that other cores can reach. Remote memory is a part of its main memory.
+enum class Space : std::uint8_t { mpb, remote };
+
+/// A byte in one of some core's spaces. The default is nowhere.
 struct Address {
+  constexpr Address() = default;
+  constexpr Address(int its_core, std::size_t its_offset, Space its_space = Space::mpb)
+      : core(its_core), space(its_space), offset(its_offset) {}
+
   int core = -1;
-  std::uint32_t offset = 0;
+  Space space = Space::mpb;
+  std::size_t offset = 0;
 
   constexpr explicit operator bool() const { return core >= 0; }
   constexpr Address operator+(std::size_t bytes) const {
-    return {core, offset + static_cast<std::uint32_t>(bytes)};
+    return {core, offset + bytes, space};
   }
+  [[nodiscard]] constexpr bool in_mpb() const { return core >= 0 && space == Space::mpb; }
+  [[nodiscard]] constexpr bool in_remote_memory() const { return space == Space::remote; }
   friend bool operator==(Address, Address) = default;
 };
 
@@ -27,10 +37,14 @@ inline constexpr std::uint32_t flag_bytes = sizeof(FlagValue);
 
 /// Flags may also share a line, as single bytes. To read or watch such a byte is to read the
 /// aligned word that holds it, which this finds.
-constexpr Address word_of(Address byte) { return {byte.core, byte.offset & ~(flag_bytes - 1)}; }
+constexpr Address word_of(Address byte) {
+  return {byte.core, byte.offset & ~std::size_t{flag_bytes - 1}, byte.space};
+}
 
 /// The first bit of that byte in its word. Every port is little-endian.
-constexpr std::uint32_t shift_of(Address byte) { return byte.offset % flag_bytes * 8; }
+constexpr std::uint32_t shift_of(Address byte) {
+  return static_cast<std::uint32_t>(byte.offset % flag_bytes) * 8;
+}
 
 constexpr std::uint8_t byte_in(FlagValue word, Address byte) {
   return static_cast<std::uint8_t>(word >> shift_of(byte));
@@ -70,15 +84,15 @@ enum class Registers : std::uint8_t { none, source, target };
 /// targets is written. Source and targets do not overlap, except that a fold may work in place.
 struct Move {
   const std::byte* from_private = nullptr;
-  Address from_mpb = {};
+  Address from_address = {};
   std::byte* to_private = nullptr;
-  Address to_mpb = {};
+  Address to_address = {};
   std::size_t bytes = 0;
   Fold fold = {};
-  /// Written after the data, and never visible before it. If `to_mpb` lies in this flag's line,
+  /// Written after the data, and never visible before it. If `to_address` lies in this flag's line,
   /// both travel as one line, whose other bytes become unspecified.
   Signal then = {};
-  Direction link = Direction::any;
+  Direction hint = Direction::any;
   Registers registers = Registers::none;
 };
 

@@ -54,7 +54,7 @@ struct ClusterLink {
 };
 
 /// The longest write that is worth prefetching with `expect_write`. Longer ones measured slower.
-inline constexpr std::size_t longest_expected = 2048;
+inline constexpr std::size_t max_prefetch_bytes = 2048;
 
 /// When the program starts, every core's MPB holds zeros and every lock is free.
 ///

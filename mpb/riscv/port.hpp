@@ -37,8 +37,8 @@ class Port : public PollingPort<Port> {
   std::byte* own_mpb() { return at({hart_, 0}); }
 
   void move(const Move& move) {
-    move_bytes(move, move.from_mpb ? at(move.from_mpb) : move.from_private,
-               move.to_mpb ? at(move.to_mpb) : nullptr);
+    move_bytes(move, move.from_address ? at(move.from_address) : move.from_private,
+               move.to_address ? at(move.to_address) : nullptr);
     if (move.then.flag) write_flag(move.then);
   }
   // RAM is coherent, so nothing is ever stale or held back.

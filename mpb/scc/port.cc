@@ -46,29 +46,29 @@ void store_line(std::byte* line, FlagValue value, const Payload& payload) {
 }  // namespace
 
 void Port::move(const Move& move) {
-  const std::byte* from = move.from_mpb ? at(move.from_mpb) : move.from_private;
+  const std::byte* from = move.from_address ? at(move.from_address) : move.from_private;
 
   // The data passes through private memory if it is wanted there, or combined, or if reading it may
   // bring the target's lines into the cache.
   std::array<std::byte, mpb_bytes> staging;
   if (move.to_private != nullptr || move.fold.combiner != nullptr ||
-      move.from_mpb.core == move.to_mpb.core) {
+      move.from_address.core == move.to_address.core) {
     Move first_half = move;
     if (move.to_private == nullptr) first_half.to_private = staging.data();
     move_bytes(first_half, from, nullptr);
     from = first_half.to_private;
-    if (move.from_mpb && move.to_mpb) invalidate();
+    if (move.from_address && move.to_address) invalidate();
   }
 
   const Address flag = move.then.flag;
   Payload payload{};
   std::size_t carried = 0;  // The bytes that travel in the flag's line.
-  const std::uint32_t offset = move.to_mpb.offset - flag.offset - flag_bytes;
-  if (flag && move.to_mpb.core == flag.core && offset < payload.size()) {
+  const std::uint32_t offset = move.to_address.offset - flag.offset - flag_bytes;
+  if (flag && move.to_address.core == flag.core && offset < payload.size()) {
     carried = std::min(move.bytes, payload.size() - offset);
     std::copy_n(from, carried, &payload[offset]);
   }
-  if (move.to_mpb) store(at(move.to_mpb + carried), from + carried, move.bytes - carried);
+  if (move.to_address) store(at(move.to_address + carried), from + carried, move.bytes - carried);
   // Writing the flag's line flushes the data's last line from the write-combine buffer.
   if (flag) store_line(at(flag), move.then.value, payload);
 }

@@ -24,13 +24,13 @@ Port::~Port() {
   state.status = Status::left;
 }
 
-void Port::move_long(Move move, const std::byte* from, std::byte* to_mpb) {
+void Port::move_long(Move move, const std::byte* from, std::byte* to_address) {
   // Cores that share a processor read each other's writes from its cache, so use ordinary stores.
-  if (chip().crowded() || (move.to_private == nullptr && move.fold.combiner != nullptr)) {
-    return move_bytes(move, from, to_mpb);
+  if (chip().oversubscribed() || (move.to_private == nullptr && move.fold.combiner != nullptr)) {
+    return move_bytes(move, from, to_address);
   }
   if (move.to_private != nullptr) move_bytes(move, from, nullptr);
-  copier_.copy(to_mpb, move.to_private != nullptr ? move.to_private : from, move.bytes);
+  copier_.copy(to_address, move.to_private != nullptr ? move.to_private : from, move.bytes);
 }
 
 bool Port::try_lock(int core) {

@@ -41,22 +41,22 @@ class Port {
 
   void move(const Move& move) {
     counters_.bytes_moved += move.bytes;
-    const std::byte* from = move.from_mpb ? shared_state_.at(move.from_mpb) : move.from_private;
-    std::byte* to_mpb = move.to_mpb ? shared_state_.at(move.to_mpb) : nullptr;
+    const std::byte* from = move.from_address ? shared_state_.at(move.from_address) : move.from_private;
+    std::byte* to_address = move.to_address ? shared_state_.at(move.to_address) : nullptr;
     if (travels_with_flag(move)) {
-      copy_words(to_mpb, from, move.bytes);
-    } else if (to_mpb != nullptr && move.bytes >= AdaptiveCopier::least_bytes) {
-      move_long(move, from, to_mpb);
+      copy_words(to_address, from, move.bytes);
+    } else if (to_address != nullptr && move.bytes >= AdaptiveCopier::least_bytes) {
+      move_long(move, from, to_address);
     } else {
-      move_bytes(move, from, to_mpb);
+      move_bytes(move, from, to_address);
     }
     if (move.then.flag) write_flag(move.then);
-    if (under_valgrind_ && to_mpb != nullptr) [[unlikely]] {
-      mark_initialised(to_mpb, move.bytes);
+    if (under_valgrind_ && to_address != nullptr) [[unlikely]] {
+      mark_initialised(to_address, move.bytes);
     }
   }
   void expect_write(Address first, std::size_t bytes) {
-    if (chip().crowded()) return;
+    if (chip().oversubscribed()) return;
     waiter_.expect_reply();
     for (std::size_t done = 0; done < bytes; done += line_bytes) {
 #ifdef __x86_64__
@@ -109,7 +109,7 @@ class Port {
 
  private:
   static bool travels_with_flag(const Move& move) {
-    return move.then.flag && move.to_mpb == move.then.flag + flag_bytes &&
+    return move.then.flag && move.to_address == move.then.flag + flag_bytes &&
            move.to_private == nullptr && move.fold.combiner == nullptr;
   }
 
@@ -133,7 +133,7 @@ class Port {
   }
 
   /// By value, so that a caller's move can stay in registers.
-  void move_long(Move move, const std::byte* from, std::byte* to_mpb);
+  void move_long(Move move, const std::byte* from, std::byte* to_address);
 
   const SharedState& shared_state_;
   Counters& counters_;

@@ -101,7 +101,7 @@ Waiter::Waiter(const SharedState& shared_state, int core)
     : shared_state_(shared_state),
       state_(shared_state.state(core)),
       core_(core),
-      has_processor_(!shared_state.chip().crowded()),
+      has_processor_(!shared_state.chip().oversubscribed()),
       // Far more than all the cores of a processor take to poll their flags once.
       slow_yield_(1ms + 20us * (shared_state.chip().cores / shared_state.chip().processors)) {}
 

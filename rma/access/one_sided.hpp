@@ -43,7 +43,7 @@ class OneSided {
       port_.write_flag_byte(byte, value);
     } else {
       rma::move(port_, {.from_private = &value,
-                        .to_mpb = byte,
+                        .to_address = byte,
                         .bytes = 1,
                         .registers = mpb::Registers::source});
     }

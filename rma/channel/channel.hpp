@@ -2,12 +2,12 @@
 //
 // The chunk with sequence number s uses cell s mod R, and also slot s mod S if it is too long for
 // the cell. They lie in the sender's MPB if the chip pulls, and in the receiver's if it pushes. The
-// cell's flag is set to the tag of s once the data is there.
+// cell's flag is set to 2s + 1 once the data is there.
 //
 // The invariant: a line is written for s only when every core that read it for an earlier number
 // has published a credit beyond that number. Numbers rise through all of a team's collectives, so
 // this holds whatever the next root, tree or algorithm is, and however far behind a core is. Other
-// teams have other lines. A cell's flag only ever holds a tag or zero, so payload cannot pass for a
+// teams have other lines. A cell's flag only ever holds such a value or zero, so payload cannot pass for a
 // flag.
 #pragma once
 
@@ -27,13 +27,13 @@ struct SlotRef {
   int core = 0;
   std::uint32_t cell = 0;
   std::uint32_t start = 0;
-  mpb::FlagValue tag = 0;
+  mpb::FlagValue flag_value = 0;
 
   // Built where they are used. Copying a freshly built address as one word stalls a workstation
   // until its earlier stores are done, and one of those is on its way to another core.
   [[nodiscard]] mpb::Address data() const { return {core, start}; }
-  [[nodiscard]] mpb::Signal ready() const { return {{core, cell}, tag}; }
-  [[nodiscard]] mpb::Watch filled() const { return {{core, cell}, tag, mpb::Until::equal}; }
+  [[nodiscard]] mpb::Signal ready() const { return {{core, cell}, flag_value}; }
+  [[nodiscard]] mpb::Watch filled() const { return {{core, cell}, flag_value, mpb::Until::equal}; }
 };
 
 /// A reader is named by its rank, or by anything that has an overload of this.
@@ -68,7 +68,7 @@ class Channel {
   }
 
   /// Only between barriers, and by less than a quarter of the range of sequence numbers.
-  void skip_to(Sequence sequence) {
+  void advance_to(Sequence sequence) {
     next_ = sequence;
     credits_.forget();
     change(layout_);
@@ -94,14 +94,14 @@ class Channel {
     const std::uint32_t cell =
         layout_.line(static_cast<std::uint32_t>(sequence) & (layout_.cells - 1));
     const std::uint32_t data = fits_cell(bytes) ? cell + mpb::flag_bytes : slot_offset(sequence);
-    // The tag is odd, so that a cell that was never written matches no sequence number.
+    // The value is odd, so that a cell that was never written matches no sequence number.
     return {core, cell, data, sequence * 2 + 1};
   }
 
   /// Copies a chunk to private memory. If it lies in a cell, that cell's flag must have been read
   /// last.
   void fetch(const mpb::Move& move) const {
-    if (move.from_mpb && fits_cell(move.bytes)) return move_payload(port_, move);
+    if (move.from_address && fits_cell(move.bytes)) return move_payload(port_, move);
     rma::move(port_, move);
   }
 

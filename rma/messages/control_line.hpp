@@ -78,7 +78,7 @@ void write_line(P& port, mpb::Signal signal, const void* payload, std::size_t by
                 mpb::Registers registers = mpb::Registers::source) {
   if (bytes == 0) return port.write_flag(signal);
   move(port, {.from_private = static_cast<const std::byte*>(payload),
-              .to_mpb = signal.flag + mpb::flag_bytes,
+              .to_address = signal.flag + mpb::flag_bytes,
               .bytes = bytes,
               .then = signal,
               .registers = registers});
@@ -89,7 +89,7 @@ template <mpb::Port P>
 void read_payload(P& port, mpb::Address flag, void* payload, std::size_t bytes,
                   mpb::Registers registers = mpb::Registers::target) {
   if (bytes == 0) return;
-  move_payload(port, {.from_mpb = flag + mpb::flag_bytes,
+  move_payload(port, {.from_address = flag + mpb::flag_bytes,
                       .to_private = static_cast<std::byte*>(payload),
                       .bytes = bytes,
                       .registers = registers});

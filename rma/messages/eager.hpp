@@ -82,7 +82,7 @@ class EagerSender {
       __builtin_memcpy(header.inline_data.data(), &offset, sizeof offset);
       move(port_,
            {.from_private = data.data(),
-            .to_mpb = layout_.payloads(to.core, port_.core()) + static_cast<std::size_t>(offset),
+            .to_address = layout_.payloads(to.core, port_.core()) + static_cast<std::size_t>(offset),
             .bytes = bytes});
     } else {
       copy_inline(header.inline_data.data(), data.data(), data.size());
@@ -124,7 +124,7 @@ class EagerSender {
     if constexpr (P::capabilities.coherent) {
       const Mailbox& box = mailboxes_[static_cast<std::size_t>(core)];
       port_.expect_write(layout_.cell(core, port_.core(), box.sent), MessageLayout::cell_bytes);
-      if (bytes == 0 || bytes > mpb::longest_expected) return;
+      if (bytes == 0 || bytes > mpb::max_prefetch_bytes) return;
       const std::uint32_t end = payload_end(box, bytes);
       if (!has_space(core, end)) return;
       port_.expect_write(layout_.payloads(core, port_.core()) + payload_offset(end), bytes);
@@ -260,7 +260,7 @@ class EagerReceiver {
       std::uint64_t offset = 0;
       __builtin_memcpy(&offset, found.inline_data.data(), sizeof offset);
       move(port_,
-           {.from_mpb = layout_.payloads(port_.core(), sender) + static_cast<std::size_t>(offset),
+           {.from_address = layout_.payloads(port_.core(), sender) + static_cast<std::size_t>(offset),
             .to_private = data.data(),
             .bytes = bytes});
       mailbox(sender).freed_bytes += found.bytes();

@@ -26,7 +26,7 @@ class MessageLayout {
       : line_(chip.line_bytes),
         pushes_(chip.capabilities.posted_writes),
         shared_memory_(chip.topology.kind == mpb::Topology::Kind::shared_memory),
-        rotates_slots_(shared_memory_ && !chip.crowded()) {
+        rotates_slots_(shared_memory_ && !chip.oversubscribed()) {
     const auto cores = static_cast<std::uint32_t>(chip.cores);
     const bool large = chip.mpb_bytes >= large_mpb_bytes;
     if (large && shared_memory_ && line_ == cell_bytes) {

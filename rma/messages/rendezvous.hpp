@@ -134,7 +134,7 @@ class RendezvousSender {
 
   void put_chunk(mpb::Signal then) {
     move(port_, {.from_private = data_ + cursor_.offset(),
-                 .to_mpb = cursor_.slot(),
+                 .to_address = cursor_.slot(),
                  .bytes = cursor_.bytes(),
                  .then = then});
     cursor_.advance();
@@ -204,7 +204,7 @@ class RendezvousReceiver {
     ++credit_.value;
     const bool awaited = cursor_.is_last() || cursor_.slot_is_needed_again();
     if (cursor_.offset() < data_.size()) {
-      move(port_, {.from_mpb = cursor_.slot(),
+      move(port_, {.from_address = cursor_.slot(),
                    .to_private = data_.data() + cursor_.offset(),
                    .bytes = std::min(cursor_.bytes(), data_.size() - cursor_.offset()),
                    .then = awaited ? credit_ : mpb::Signal{}});

@@ -54,16 +54,16 @@ struct Blocks {
 /// The private side may be a plain pointer into this core's MPB.
 bool overlaps(const TeamState& team, const mpb::Move& move, std::size_t source_bytes,
               std::size_t target_bytes) {
-  if (move.from_mpb && move.to_mpb) {
-    return move.from_mpb.core == move.to_mpb.core && source_bytes > 0 &&
-           move.from_mpb.offset < move.to_mpb.offset + target_bytes &&
-           move.to_mpb.offset < move.from_mpb.offset + source_bytes;
+  if (move.from_address && move.to_address) {
+    return move.from_address.core == move.to_address.core && source_bytes > 0 &&
+           move.from_address.offset < move.to_address.offset + target_bytes &&
+           move.to_address.offset < move.from_address.offset + source_bytes;
   }
-  const mpb::Address far = move.from_mpb ? move.from_mpb : move.to_mpb;
+  const mpb::Address far = move.from_address ? move.from_address : move.to_address;
   if (far.core != team.group.core(team.rank) || team.backend->access().exposed_mpb() == nullptr)
     return false;
   const std::byte* lines = team.backend->access().exposed_mpb() + far.offset;
-  return move.from_mpb ? collectives::overlap(lines, source_bytes, move.to_private, target_bytes)
+  return move.from_address ? collectives::overlap(lines, source_bytes, move.to_private, target_bytes)
                        : collectives::overlap(move.from_private, source_bytes, lines, target_bytes);
 }
 
@@ -73,10 +73,10 @@ Blocks check(const MpbArray& array, const Access& how) {
   lib::require_rank(team, "rank", how.rank);
 
   mpb::Move move;
-  (how.put ? move.to_mpb : move.from_mpb) = address_of(array, how.rank);
+  (how.put ? move.to_address : move.from_address) = address_of(array, how.rank);
   std::size_t near_count = how.put ? how.source.count : how.target.count;
   if (how.own != nullptr) {
-    (how.put ? move.from_mpb : move.to_mpb) = address_of(*how.own, how.own->team->rank);
+    (how.put ? move.from_address : move.to_address) = address_of(*how.own, how.own->team->rank);
     near_count = how.own->count;
   } else {
     move.from_private = lib::bytes_of(team, how.source, each).data();
@@ -135,8 +135,8 @@ void access(const MpbArray& array, const Access& how, Site site) {
   if (move.bytes == 0) return;
   for (std::size_t block = 0; block < strides.blocks; ++block) {
     if (block > 0) {
-      skip(move.from_private, move.from_mpb, strides.source * array.element_bytes);
-      skip(move.to_private, move.to_mpb, strides.target * array.element_bytes);
+      skip(move.from_private, move.from_address, strides.source * array.element_bytes);
+      skip(move.to_private, move.to_address, strides.target * array.element_bytes);
     }
     backend.access().move(move);
   }

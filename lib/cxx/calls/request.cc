@@ -12,8 +12,8 @@ Pending* make_request(Pending* pending, const mpb::Call& call, std::span<const s
   pending->writes = writes;
   Backend& backend = *pending->team->backend;
   using Kind = mpb::Event::Kind;
-  if (!pending->reads.empty()) backend.note({.kind = Kind::reading, .buffer = reads});
-  if (!writes.empty()) backend.note({.kind = Kind::writing, .buffer = writes});
+  if (!pending->reads.empty()) backend.note({.kind = Kind::request_reads, .buffer = reads});
+  if (!writes.empty()) backend.note({.kind = Kind::request_writes, .buffer = writes});
   return pending;
 }
 

@@ -166,7 +166,7 @@ Team Team::split(int color, const SplitOptions& options, Site site) {
   std::transform(members.begin(), members.end(), cores,
                  [&team](const SplitEntry& member) { return team.group.core(member.rank); });
   detail::TeamState& made =
-      backend.teams().divide(team, {cores, members.size()}, options.mpb_bytes);
+      backend.teams().split(team, {cores, members.size()}, options.mpb_bytes);
   backend.arena().release(cores);
   backend.arena().release(all);
   return Team(made);

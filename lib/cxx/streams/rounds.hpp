@@ -17,7 +17,7 @@
 
 namespace tilecast::lib {
 
-class Rounds final : public Activity {
+class Rounds final : public ProgressHook {
  public:
   struct Config {
     TeamState* team = nullptr;

@@ -276,7 +276,7 @@ TeamState& duplicate(TeamState& team, const StreamCall& call, const StreamOption
   constexpr std::size_t plenty = std::size_t{512} << 10U;
   const std::size_t free = team.backend->teams().available(team);
   const std::size_t usual = free >= plenty ? free / 2 : 0;
-  return team.backend->teams().divide(team, team.group.cores,
+  return team.backend->teams().split(team, team.group.cores,
                                       options.mpb_bytes != 0 ? options.mpb_bytes : usual);
 }
 

@@ -289,9 +289,9 @@ TEST_CASE("multilink-bucket keeps every link of a torus busy with one slice") {
   for (std::size_t index = 0; index < bucket.shape.steps; ++index) {
     std::set<mpb::Direction> links;
     for (const Send& send : bucket.step(rank, index).sends()) {
-      const auto link = static_cast<std::size_t>(send.endpoint.link);
+      const auto link = static_cast<std::size_t>(send.endpoint.hint);
       REQUIRE(send.endpoint.peer == neighbours[link]);
-      links.insert(send.endpoint.link);
+      links.insert(send.endpoint.hint);
       carried[link] += send.block.bytes;
     }
     REQUIRE(links.size() == 4);
@@ -306,7 +306,7 @@ TEST_CASE("multilink-tree grows fivefold in each round, over four links") {
   Trial tree(team, team.problem(Op::broadcast, 1, GENERATE(0, 37, 60)), "multilink-tree");
   CHECK(tree.shape.steps == 3);
   std::set<mpb::Direction> links;
-  for (const Send& send : tree.step(tree.problem.root, 0).sends()) links.insert(send.endpoint.link);
+  for (const Send& send : tree.step(tree.problem.root, 0).sends()) links.insert(send.endpoint.hint);
   CHECK(links == std::set{mpb::Direction::east, mpb::Direction::west, mpb::Direction::south,
                           mpb::Direction::north});
 }

@@ -48,7 +48,7 @@ std::size_t bytes_on_busiest_link(const Decision& decision, const Problem& probl
   std::vector<std::size_t> loads(topology.link_numbers());
   for_each_send(decision, problem, [&](int rank, const Send& send) {
     for (const mpb::Segment& segment :
-         problem.group->route(rank, send.endpoint.peer, send.endpoint.link)) {
+         problem.group->route(rank, send.endpoint.peer, send.endpoint.hint)) {
       topology.for_each_link(segment, [&](std::size_t link) { loads[link] += send.block.bytes; });
     }
   });

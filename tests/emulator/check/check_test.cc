@@ -311,12 +311,12 @@ std::string finding_of(const emulator::CoreFunction& function) {
 
 void read(Port& port, std::size_t bytes) {
   std::array<std::byte, 64> data{};
-  port.move({.from_mpb = place, .to_private = data.data(), .bytes = bytes});
+  port.move({.from_address = place, .to_private = data.data(), .bytes = bytes});
 }
 
 void write(Port& port, std::size_t bytes) {
   const std::array<std::byte, 64> data{};
-  port.move({.from_private = data.data(), .to_mpb = place, .bytes = bytes});
+  port.move({.from_private = data.data(), .to_address = place, .bytes = bytes});
 }
 
 TEST_CASE("a line stays stale until it is invalidated") {
@@ -352,7 +352,7 @@ TEST_CASE("reading a flag refreshes its line of a longer copy, and no other") {
     rma::wait(port, {flag, 2});
     port.read_flag(place + flag_line * 32);
     std::array<std::byte, 8> data{};
-    port.move({.from_mpb = place + read_line * 32, .to_private = data.data(), .bytes = 8});
+    port.move({.from_address = place + read_line * 32, .to_private = data.data(), .bytes = 8});
   });
   CHECK(finding.substr(0, finding.find(':')) == (flag_line == read_line ? "" : "stale line"));
 }

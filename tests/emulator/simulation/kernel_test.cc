@@ -117,7 +117,7 @@ TEST_CASE("an observer is notified of all cores in order of virtual time") {
     if (port.core() == 1) return static_cast<void>(wait_for(port, {1, 512}));
     port.compute(100);
     port.enter({.name = "put"});
-    port.move({.from_mpb = {0, 0}, .to_mpb = {1, 0}, .bytes = 256, .then = {{1, 512}, 1}});
+    port.move({.from_address = {0, 0}, .to_address = {1, 0}, .bytes = 256, .then = {{1, 512}, 1}});
     port.leave();
   };
   run_on_fibers(Trial{"mesh", {}, "0,0:1,0"}.job(), signal, observers);

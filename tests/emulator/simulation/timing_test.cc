@@ -80,18 +80,18 @@ TEST_CASE("two flows on one link take turns") {
   CHECK(trial.run(flows).time == (50 + 64 * 16 + 4 + 5) * cycle);
 }
 
-TEST_CASE("a packet takes a gap before a booking that lies further ahead") {
+TEST_CASE("a packet takes a gap before a reservation that lies further ahead") {
   emulator::Resource resource;
-  CHECK(resource.book(0, 100, 10) == 100);
-  CHECK(resource.book(0, 20, 10) == 20);
-  CHECK(resource.book(0, 25, 10) == 30);
-  CHECK(resource.book(0, 95, 10) == 110);
-  CHECK(resource.book(0, 0, 60) == 40);
-  CHECK(resource.book(0, 0, 21) == 120);
-  CHECK(resource.book(0, 0, 20) == 0);
+  CHECK(resource.reserve(0, 100, 10) == 100);
+  CHECK(resource.reserve(0, 20, 10) == 20);
+  CHECK(resource.reserve(0, 25, 10) == 30);
+  CHECK(resource.reserve(0, 95, 10) == 110);
+  CHECK(resource.reserve(0, 0, 60) == 40);
+  CHECK(resource.reserve(0, 0, 21) == 120);
+  CHECK(resource.reserve(0, 0, 20) == 0);
 }
 
-TEST_CASE("bookings agree with a table of busy instants") {
+TEST_CASE("reservations agree with a table of busy instants") {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test repeats.
   emulator::Resource resource;
   std::string table(100000, '.');
@@ -101,17 +101,17 @@ TEST_CASE("bookings agree with a table of busy instants") {
     const std::size_t duration = 1 + random() % 9;
     const std::size_t start = table.find(std::string(duration, '.'), arrival);
     table.replace(start, duration, duration, '#');
-    wrong += resource.book(now, arrival, duration) != static_cast<Picoseconds>(start) ? 1 : 0;
+    wrong += resource.reserve(now, arrival, duration) != static_cast<Picoseconds>(start) ? 1 : 0;
   }
   CHECK(wrong == 0);
 }
 
-TEST_CASE("a resource forgets the past, however its bookings fall") {
+TEST_CASE("a resource forgets the past, however its reservations fall") {
   std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): a test repeats.
   emulator::Resource resource;
   std::size_t most = 0;
   for (Picoseconds now = 0; now < 1'000'000; now += 10) {
-    resource.book(now, now + random() % 200, 1 + random() % 9);
+    resource.reserve(now, now + random() % 200, 1 + random() % 9);
     most = std::max(most, resource.intervals());
   }
   CHECK(most < 100);
@@ -119,7 +119,7 @@ TEST_CASE("a resource forgets the past, however its bookings fall") {
 
 TEST_CASE("47 readers of one MPB queue at its port") {
   const auto readers = [](Port& port) {
-    if (port.core() != 0) load(port, {.from_mpb = {0, 0}, .bytes = 100 * 32});
+    if (port.core() != 0) load(port, {.from_address = {0, 0}, .bytes = 100 * 32});
   };
   // With no distance all first requests come at once: after 130 + 49 core cycles, their router and
   // their one flit. From then on the port serves a line in every 4 cycles; the last has a router.
@@ -144,7 +144,7 @@ TEST_CASE("cores that wait on a remote flag load its port") {
       if (port.core() != 1) return;
       port.compute(1000);
       const Picoseconds start = port.now();
-      load(port, {.from_mpb = {0, 0}, .bytes = 100 * 32});
+      load(port, {.from_address = {0, 0}, .bytes = 100 * 32});
       time = port.now() - start - 130 * scc_core;
       port.write_flag({{0, 4096}, 1});
     }));
@@ -204,9 +204,9 @@ TEST_CASE("a core that copies reads a fused move's source once, and pays for eac
   static_cast<void>(Trial{"scc", {}, "0,0:1,0"}.time_alone([&](Port& port) {
     load(port, {.from_private = data.data(), .bytes = data.size()});
     time = time_of(port, [&] {
-      port.move({.from_mpb = {1, 0},
+      port.move({.from_address = {1, 0},
                  .to_private = data.data(),
-                 .to_mpb = {0, 0},
+                 .to_address = {0, 0},
                  .bytes = data.size(),
                  .fold = {&combiner, data.data()}});
     });
@@ -229,7 +229,7 @@ TEST_CASE("DMA ports work at once, and a move within the tile does not wait for 
         (20 + 30 + 256 * 16 + 2 + 3) * cycle);
   CHECK(Trial{"torus", {}, cross}.time_alone([&](Port& port) {
     four_puts(port);
-    load(port, {.from_mpb = {0, 0}, .bytes = 256});
+    load(port, {.from_address = {0, 0}, .bytes = 256});
   }) == (4 * 20 + 4 + 1) * cycle);
 }
 
@@ -239,10 +239,10 @@ TEST_CASE("a payload travels with its flag, and needs no second read after the f
   const auto message = [&](Port& port) {
     if (port.core() == 0) {
       return port.start(
-          {.from_private = sent.data(), .to_mpb = {1, 8}, .bytes = 8, .then = {{1, 0}, 1}});
+          {.from_private = sent.data(), .to_address = {1, 8}, .bytes = 8, .then = {{1, 0}, 1}});
     }
     wait_for(port, {1, 0});
-    port.move({.from_mpb = {1, 8},
+    port.move({.from_address = {1, 8},
                .to_private = received.data(),
                .bytes = 8,
                .registers = mpb::Registers::target});
@@ -261,7 +261,7 @@ TEST_CASE("an offload engine is slower than its core, and works while the core c
   };
   const auto fold_and_report = [](void* context) {
     auto& [port, combiner, data] = *static_cast<Task*>(context);
-    port->move({.from_mpb = {0, 256},
+    port->move({.from_address = {0, 256},
                 .to_private = data.data(),
                 .bytes = data.size(),
                 .fold = {&combiner, data.data()}});

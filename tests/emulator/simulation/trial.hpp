@@ -51,8 +51,8 @@ struct Trial {
 };
 
 inline mpb::Move put(int from, int to, std::size_t bytes,
-                     mpb::Direction link = mpb::Direction::any) {
-  return {.from_mpb = {from, 0}, .to_mpb = {to, 0}, .bytes = bytes, .link = link};
+                     mpb::Direction hint = mpb::Direction::any) {
+  return {.from_address = {from, 0}, .to_address = {to, 0}, .bytes = bytes, .hint = link};
 }
 
 inline mpb::FlagValue wait_for(Port& port, mpb::Address flag, mpb::FlagValue value = 1) {

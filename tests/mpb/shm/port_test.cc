@@ -53,11 +53,11 @@ TEST_CASE("data arrives before its signal, round a ring whose cores pause at ran
     for (std::uint64_t lap = 1; lap <= laps; ++lap) {
       const std::uint64_t needed = port.core() == 0 ? lap - 1 : lap;
       rma::wait(port, {{before, 0}, needed});
-      port.move({.from_mpb = {before, 67}, .to_private = bytes, .bytes = sizeof block});
+      port.move({.from_address = {before, 67}, .to_private = bytes, .bytes = sizeof block});
       for (std::uint64_t& word : block) ++word;
       if (random() % (10 * sums.size()) == 0) std::this_thread::sleep_for(4ms);
       port.move({.from_private = bytes,
-                 .to_mpb = {port.core(), 67},
+                 .to_address = {port.core(), 67},
                  .bytes = sizeof block,
                  .then = {{port.core(), 0}, lap}});
     }
