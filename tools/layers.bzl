@@ -6,6 +6,7 @@ LAYERS = [
     "base/hash",
     "base/memory",
     "base/files",
+    "base/host",
     "base/mapping",
     "base/fiber",
     "mpb/topology",

@@ -15,7 +15,7 @@
 #include <utility>
 
 #include "base/files/descriptor.hpp"
-#include "base/mapping/spare_memory.hpp"
+#include "base/host/memory.hpp"
 
 namespace tilecast::base {
 namespace {
@@ -58,7 +58,10 @@ struct File : Descriptor {
 ipc::mapped_region map(const File& file, std::size_t offset, std::size_t bytes) {
   void* const space =
       mmap(nullptr, bytes + huge_page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (space == MAP_FAILED) refuse("map", bytes, last_error() + " (see ulimit -v)");
+  if (space == MAP_FAILED) {
+    const std::string cause = last_error();
+    refuse("map", bytes, cause + mapping_advice(bytes + huge_page, Protection::none));
+  }
   void* start = space;
   std::size_t left = bytes + huge_page;
   std::align(huge_page, bytes, start, left);
@@ -77,13 +80,16 @@ ipc::mapped_region map(const File& file, std::size_t offset, std::size_t bytes) 
 
 /// Asking for too much would not fail: it would bring SIGXFSZ, or the out-of-memory killer.
 void check_limits(std::size_t bytes) {
-  if (const std::size_t spare = spare_memory(); bytes > spare) {
-    refuse("reserve", bytes, "only " + spell(spare) + " is free");
-  }
-  rlimit file_size = {};
-  if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && segment_offset + bytes > file_size.rlim_cur) {
+  if (const SpareMemory spare = spare_memory(); bytes > spare.bytes) {
     refuse("reserve", bytes,
-           "raise the limit on file sizes (ulimit -f) to " + spell(segment_offset + bytes));
+           "only " + std::to_string(spare.bytes >> 20U) + " MiB is free " + spare.where);
+  }
+  const std::size_t length = segment_offset + bytes;
+  rlimit file_size = {};
+  if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && length > file_size.rlim_cur) {
+    refuse("reserve", bytes,
+           "raise the limit on file sizes (ulimit -f) to " + spell(length) + ", which in bash is " +
+               std::to_string(length / 1024));
   }
 }
 
@@ -105,8 +111,8 @@ Segment& Segment::operator=(Segment&& other) noexcept = default;
 Segment::~Segment() = default;
 
 Segment Segment::create(std::size_t bytes) {
-  check_limits(bytes);
   bytes = round_up(bytes, huge_page);
+  check_limits(bytes);
   const int descriptor = memfd_create("tilecast", MFD_CLOEXEC);
   if (descriptor < 0) refuse("create", bytes, last_error());
   auto impl = std::make_unique<Impl>(descriptor);

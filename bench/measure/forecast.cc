@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/text/suggestion.hpp"
 #include "bench/measure/bursts.hpp"
 #include "bench/results/wording.hpp"
 #include "collectives/planner/bounds.hpp"
@@ -73,7 +74,8 @@ std::string spec_error(TimedOp op, const std::string& spec) {
   }
   const std::vector<std::string> names = algorithm_names(op);
   if (std::find(names.begin(), names.end(), spec) != names.end()) return "";
-  return std::string(name_of(op)) + " has no algorithm '" + spec + "'; it has " + join(names, ", ");
+  return std::string(name_of(op)) + " has no algorithm '" + spec + "'; it has " +
+         join(names, ", ") + std::string(base::did_you_mean(spec, names).view());
 }
 
 Forecast forecast(const Team& team, const Point& point) {

@@ -4,8 +4,8 @@ hosted_library(
     name = "report",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
-    # Drawing takes little time, and optimising it would take long.
-    copts = ["-O0"],
+    # Enough for the largest sweep. Optimising fully would take long.
+    copts = ["-O1"],
     deps = [
         "//base/text",
         "//bench/results",

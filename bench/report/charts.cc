@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "bench/results/wording.hpp"
 
@@ -185,6 +186,7 @@ Markup cell_map(const Heading& heading, const Axis& columns, const Axis& rows,
 
   Canvas canvas;
   std::vector<LegendEntry> keys;
+  std::set<std::string_view> in_legend;
   for (const MapCell& cell : cells) {
     const double x = x_of(cell.column);
     const double y = y_of(cell.row);
@@ -200,8 +202,7 @@ Markup cell_map(const Heading& heading, const Axis& columns, const Axis& rows,
     }
     if (width >= 48) canvas.label(x, named ? y + 8 : y, middle, cell.figure, "#fff");
     canvas.add("</g>");
-    const auto same = [&](const LegendEntry& key) { return key.name == cell.key.name; };
-    if (std::none_of(keys.begin(), keys.end(), same)) keys.push_back(cell.key);
+    if (in_legend.insert(cell.key.name).second) keys.push_back(cell.key);
   }
   for (std::size_t row = 0; row < rows.stops.size(); ++row) {
     canvas.label(left - 8, y_of(row), end, shorten(rows.stops[row].label, 10));

@@ -1,6 +1,7 @@
 // Lays sections out as one page, or as separate pictures.
 #include <fmt/format.h>
 #include <cctype>
+#include <map>
 #include <set>
 
 #include "bench/report/page_assets.hpp"
@@ -15,7 +16,8 @@ class FileNames {
   std::string next(const Section& section, const Panel& panel, const Figure& figure) {
     const std::string stem = slug(slug(section.title) + ' ' + panel.topic + ' ' + figure.choice);
     std::string name = stem;
-    for (int copy = 2; !taken_.insert(name).second; ++copy) name = fmt::format("{}-{}", stem, copy);
+    int& copies = copies_.try_emplace(stem, 1).first->second;
+    while (!taken_.insert(name).second) name = fmt::format("{}-{}", stem, ++copies);
     return name + ".svg";
   }
 
@@ -35,6 +37,7 @@ class FileNames {
   }
 
   std::set<std::string> taken_;
+  std::map<std::string, int> copies_;  ///< The last number that each stem got.
 };
 
 Markup panel_markup(const Section& section, const Panel& panel, FileNames& names) {
@@ -56,6 +59,16 @@ Markup panel_markup(const Section& section, const Panel& panel, FileNames& names
 }
 
 }  // namespace
+
+std::vector<std::string> omissions_of(const Section& section) {
+  std::vector<std::string> omissions;
+  for (const Panel& panel : section.panels) {
+    if (panel.left_out == 0) continue;
+    omissions.push_back(fmt::format("only {} of the {} '{}' charts are drawn", panel.figures.size(),
+                                    panel.figures.size() + panel.left_out, panel.topic));
+  }
+  return omissions;
+}
 
 std::vector<Picture> pictures_of(const std::vector<Section>& sections) {
   FileNames names;
@@ -79,6 +92,7 @@ std::string page_of(const std::vector<Section>& sections) {
     links.add("<a href='#s{}'>{}</a>", ++number, section.title);
     body.add("<section id='s{}'><h2>{}</h2><ul class='facts'>", number, section.title);
     for (const std::string& fact : section.facts) body.add("<li>{}</li>", fact);
+    for (const std::string& omission : omissions_of(section)) body.add("<li>{}</li>", omission);
     body.add("</ul><div class='panels'>\n");
     for (const Panel& panel : section.panels) body.add("{}", panel_markup(section, panel, names));
     body.add("</div>");

@@ -20,6 +20,7 @@ struct Figure {
 struct Panel {
   std::string topic;  ///< A word or two, for the names of saved files.
   std::vector<Figure> figures;
+  std::size_t left_out = 0;  ///< Further figures, which were too many to draw.
 };
 
 struct Section {
@@ -30,9 +31,13 @@ struct Section {
 };
 
 /// One section for each operation on each machine. Of two rows for one point the later counts.
+/// Throws std::invalid_argument if the rows of a section have more keys than any chip.
 std::vector<Section> study_sections(const std::vector<Results>& files);
 
 Section run_section(const Statistics& run, const std::string& name);
+
+/// A sentence for each panel that lacks figures.
+std::vector<std::string> omissions_of(const Section& section);
 
 struct Picture {
   std::string file_name;  ///< Unique, and of lower-case letters, digits and dashes before ".svg".

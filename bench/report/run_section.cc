@@ -131,17 +131,18 @@ class MeshPicture {
 
   /// An arrow on the right-hand side of the grid line. One that wraps round points off the edge.
   void draw_link(const Statistics::Load& link) {
-    const std::map<std::string, int> angles = {
-        {"east", 0}, {"south", 90}, {"west", 180}, {"north", 270}};
-    if (!angles.contains(link.direction) || busiest_ == 0) return;
+    if (busiest_ == 0) return;
+    const auto& clockwise = Statistics::directions;
+    const auto turns =
+        std::find(clockwise.begin(), clockwise.end(), link.direction) - clockwise.begin();
     const double level = link.busy_us / busiest_;
     const double half = pitch_ * (detailed() ? 0.022 + 0.04 * level : 0.1);
     const double head = pitch_ * 0.1;
     canvas_.add(
         "<path transform='translate({} {})rotate({})' d='M{} {}h{}l{} {}l{} {}h{}z' "
         "fill='{}'>{}</path>\n",
-        x_of(link.x), y_of(link.y), angles.at(link.direction), side_ / 2, pitch_ * 0.02,
-        pitch_ - side_ - head, head, half, -head, half, side_ + head - pitch_, heat(level),
+        x_of(link.x), y_of(link.y), 90 * turns, side_ / 2, pitch_ * 0.02, pitch_ - side_ - head,
+        head, half, -head, half, side_ + head - pitch_, heat(level),
         tip(fmt::format("{} from {},{}\n{}", link.direction, link.x, link.y, load_of(link))));
   }
 

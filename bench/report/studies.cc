@@ -7,7 +7,9 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <numeric>
 #include <set>
+#include <stdexcept>
 
 #include "base/text/size.hpp"
 #include "bench/report/charts.hpp"
@@ -18,11 +20,17 @@ namespace tilecast::bench {
 namespace {
 
 constexpr std::string_view automatic = "auto";
+/// More than a menu can offer. A large sweep has a ranking for nearly every other row.
+constexpr std::size_t most_figures = 1000;
+/// Each key is a dimension, and the work grows with their square.
+constexpr std::size_t most_keys = 100;
 
 struct Dimension {
   Axis axis;
   std::vector<std::string> phrases;  ///< By stop, such as "48 cores".
   std::vector<std::size_t> stop_of;  ///< By row.
+
+  [[nodiscard]] bool varies() const { return axis.stops.size() > 1; }
 };
 
 std::optional<double> number_in(const std::string& text) {
@@ -54,6 +62,20 @@ Dimension make_dimension(const std::vector<Row>& rows, const std::string& name,
   return dimension;
 }
 
+/// The dimension as some of the rows have it, without phrases. A figure shows only its own stops,
+/// so that its size depends on its own rows alone.
+Dimension part_of(const Dimension& whole, const std::vector<std::size_t>& rows) {
+  std::map<std::size_t, std::size_t> renumbered;
+  for (const std::size_t row : rows) renumbered[whole.stop_of[row]];
+  Dimension part{{whole.axis.name, {}}, {}, {}};
+  for (auto& [stop, index] : renumbered) {
+    index = part.axis.stops.size();
+    part.axis.stops.push_back(whole.axis.stops[stop]);
+  }
+  for (const std::size_t row : rows) part.stop_of.push_back(renumbered[whole.stop_of[row]]);
+  return part;
+}
+
 /// Cores first, then size, then the rest.
 std::vector<Dimension> dimensions_of(const std::vector<Row>& rows) {
   std::vector dimensions = {
@@ -72,6 +94,11 @@ std::vector<Dimension> dimensions_of(const std::vector<Row>& rows) {
   std::set<std::string> keys;
   for (const Row& row : rows) {
     for (const auto& [key, value] : row.point.settings) keys.insert(key);
+  }
+  if (keys.size() > most_keys) {
+    throw std::invalid_argument(
+        fmt::format(R"(the "settings" of {} have {} different keys, and a report takes {})",
+                    shorten(rows.front().point.op, 32), keys.size(), most_keys));
   }
   for (const std::string& key : keys) {
     const auto value_of = [&](const Point& point) {
@@ -123,9 +150,9 @@ class Study {
     Section section{subject_ + ' ' + where_, facts_, {}, to_table(rows_)};
     for (std::size_t along = 0; along < dimensions_.size(); ++along) {
       add_panel(section, dimensions_[along].axis.name, {along}, [&](const Slice& slice) {
-        const Axis& axis = dimensions_[along].axis;
-        return line_chart(heading("time against " + axis.name, slice), axis,
-                          series_of(slice, along));
+        const Dimension part = part_of(dimensions_[along], slice.rows);
+        return line_chart(heading("time against " + part.axis.name, slice), part.axis,
+                          series_of(slice, part));
       });
     }
     const bool has_choice = colours_.size() > 1 || (colours_.empty() && !rows_[0].chosen.empty());
@@ -133,7 +160,8 @@ class Study {
       add_panel(section, "winners", {0, 1}, [&](const Slice& slice) { return winners(slice); });
     }
     add_panel(section, "ranking", {}, [&](const Slice& slice) {
-      return bar_chart(heading("ranking", slice), series_of(slice, 0));
+      return bar_chart(heading("ranking", slice),
+                       series_of(slice, part_of(dimensions_[0], slice.rows)));
     });
     return section;
   }
@@ -145,35 +173,60 @@ class Study {
     std::vector<std::string> phrases;
   };
 
+  /// The rows of each combination of the dimensions that are not `free`, in rising order.
+  [[nodiscard]] std::vector<std::vector<std::size_t>> group_rows(
+      const std::set<std::size_t>& free) const {
+    std::vector<const Dimension*> fixed;
+    for (std::size_t index = 0; index < dimensions_.size(); ++index) {
+      if (!free.contains(index) && dimensions_[index].varies())
+        fixed.push_back(&dimensions_[index]);
+    }
+    const auto precedes = [&fixed](std::size_t a, std::size_t b) {
+      for (const Dimension* one : fixed) {
+        if (one->stop_of[a] != one->stop_of[b]) return one->stop_of[a] < one->stop_of[b];
+      }
+      return false;
+    };
+    std::vector<std::size_t> order(rows_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), precedes);
+    std::vector<std::vector<std::size_t>> groups;
+    for (const std::size_t row : order) {
+      if (groups.empty() || precedes(groups.back().front(), row)) groups.emplace_back();
+      groups.back().push_back(row);
+    }
+    return groups;
+  }
+
   /// One figure for each combination of the dimensions that are not `free`, unless the rows there
-  /// all lie at one place.
+  /// all lie at one place. If there are too many, those drawn are evenly spaced.
   void add_panel(Section& section, const std::string& topic, const std::set<std::size_t>& free,
                  const std::function<Markup(const Slice&)>& draw) const {
-    std::map<std::vector<std::size_t>, Slice> slices;
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-      std::vector<std::size_t> fixed;
-      std::vector<std::string> phrases;
-      for (std::size_t index = 0; index < dimensions_.size(); ++index) {
-        if (free.contains(index)) continue;
-        const std::size_t stop = fixed.emplace_back(dimensions_[index].stop_of[row]);
-        if (!dimensions_[index].phrases[stop].empty())
-          phrases.push_back(dimensions_[index].phrases[stop]);
-      }
-      slices[fixed].rows.push_back(row);
-      slices[fixed].phrases = phrases;
-    }
-    Panel panel{topic, {}};
-    for (const auto& [fixed, slice] : slices) {
-      const auto spread = [&, &rows = slice.rows](std::size_t index) {
+    const auto varies = [&](std::size_t index) { return dimensions_[index].varies(); };
+    if (!free.empty() && std::none_of(free.begin(), free.end(), varies)) return;
+    std::vector<std::vector<std::size_t>> groups = group_rows(free);
+    std::erase_if(groups, [&](const std::vector<std::size_t>& rows) {
+      if (free.empty()) return rows.size() == 1 && !section.panels.empty();
+      return std::none_of(free.begin(), free.end(), [&](std::size_t index) {
         const std::vector<std::size_t>& stop_of = dimensions_[index].stop_of;
         return std::any_of(rows.begin(), rows.end(),
                            [&](std::size_t row) { return stop_of[row] != stop_of[rows.front()]; });
-      };
-      const bool informative = free.empty() ? slice.rows.size() > 1 || section.panels.empty()
-                                            : std::any_of(free.begin(), free.end(), spread);
-      if (informative) panel.figures.push_back({join(slice.phrases, ", "), draw(slice)});
+      });
+    });
+    if (groups.empty()) return;
+
+    const std::size_t drawn = std::min(groups.size(), most_figures);
+    Panel panel{topic, {}, groups.size() - drawn};
+    for (std::size_t figure = 1; figure <= drawn; ++figure) {
+      Slice slice{std::move(groups[figure * groups.size() / drawn - 1]), {}};
+      for (std::size_t index = 0; index < dimensions_.size(); ++index) {
+        const Dimension& dimension = dimensions_[index];
+        const std::string& phrase = dimension.phrases[dimension.stop_of[slice.rows.front()]];
+        if (!free.contains(index) && !phrase.empty()) slice.phrases.push_back(phrase);
+      }
+      panel.figures.push_back({join(slice.phrases, ", "), draw(slice)});
     }
-    if (!panel.figures.empty()) section.panels.push_back(std::move(panel));
+    section.panels.push_back(std::move(panel));
   }
 
   [[nodiscard]] Heading heading(const std::string& topic, const Slice& slice) const {
@@ -188,12 +241,13 @@ class Study {
     return {algorithm, series_colour(colours_.emplace(algorithm, colours_.size()).first->second)};
   }
 
-  std::vector<ChartSeries> series_of(const Slice& slice, std::size_t along) {
+  /// `along` is the slice's part of a dimension.
+  std::vector<ChartSeries> series_of(const Slice& slice, const Dimension& along) {
     std::map<std::string, std::map<std::size_t, ChartSeries::Mark>> times;
     std::map<std::size_t, ChartSeries::Mark> bounds;
-    for (const std::size_t index : slice.rows) {
-      const Row& row = rows_[index];
-      const std::size_t stop = dimensions_[along].stop_of[index];
+    for (std::size_t index = 0; index < slice.rows.size(); ++index) {
+      const Row& row = rows_[slice.rows[index]];
+      const std::size_t stop = along.stop_of[index];
       times[row.point.algorithm][stop] = {stop, row.time_us, row.stddev_us, tip_for(row)};
       if (!row.bound_us) continue;
       bounds[stop] = {stop, *row.bound_us, 0, "lower bound: " + spell_time(*row.bound_us)};
@@ -214,8 +268,10 @@ class Study {
   /// `auto` cannot win, since it runs one of the others. Where it is alone, its choice is shown.
   Markup winners(const Slice& slice) {
     std::map<std::pair<std::size_t, std::size_t>, std::vector<const Row*>> places;
-    for (const std::size_t row : slice.rows) {
-      places[{dimensions_[0].stop_of[row], dimensions_[1].stop_of[row]}].push_back(&rows_[row]);
+    const Dimension cores = part_of(dimensions_[0], slice.rows);
+    const Dimension sizes = part_of(dimensions_[1], slice.rows);
+    for (std::size_t index = 0; index < slice.rows.size(); ++index) {
+      places[{cores.stop_of[index], sizes.stop_of[index]}].push_back(&rows_[slice.rows[index]]);
     }
     std::vector<MapCell> cells;
     bool has_named = false;
@@ -239,7 +295,7 @@ class Study {
           {place.first, place.second, key, spell_time(best.time_us), join(lines, "\n")});
     }
     return cell_map(heading(has_named ? "which algorithm wins where" : "what auto chose", slice),
-                    dimensions_[0].axis, dimensions_[1].axis, cells);
+                    cores.axis, sizes.axis, cells);
   }
 
   std::vector<Row> rows_;

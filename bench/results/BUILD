@@ -12,10 +12,10 @@ hosted_library(
         ["*.hpp"],
         exclude = ["averages.hpp"],
     ),
-    # Formatting takes little time, and optimising the JSON library takes long.
-    copts = ["-O0"],
+    # Enough for the largest sweep. Optimising the JSON library fully takes long.
+    copts = ["-O1"],
     deps = [
-        "//base/files",
+        "//base/host",
         "//third_party:fmt",
         "//third_party:json",
     ],

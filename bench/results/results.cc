@@ -2,15 +2,14 @@
 #include "bench/results/results.hpp"
 
 #include <fmt/format.h>
-#include <sched.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <stdexcept>
 
-#include "base/files/files.hpp"
+#include "base/host/cpus.hpp"
+#include "base/host/kernel_files.hpp"
 #include "bench/results/wording.hpp"
 
 namespace tilecast::bench {
@@ -80,13 +79,11 @@ std::vector<Column> table_columns() {
 }
 
 /// Empty if the kernel does not tell.
-std::string processor_name() try {
-  const std::string info = base::read_file("/proc/cpuinfo");
+std::string processor_name() {
+  const std::string info = base::kernel_text("/proc/cpuinfo");
   const std::size_t colon = info.find(": ", info.find("model name"));
   if (colon == std::string::npos) return "";
   return info.substr(colon + 2, info.find('\n', colon) - colon - 2);
-} catch (const std::invalid_argument&) {
-  return "";
 }
 
 }  // namespace
@@ -111,9 +108,7 @@ std::vector<std::string> assignments(const Overrides& settings) {
 Host this_host() {
   utsname system{};
   uname(&system);
-  cpu_set_t allowed{};
-  sched_getaffinity(0, sizeof allowed, &allowed);
-  return {processor_name(), std::max(1, CPU_COUNT(&allowed)),
+  return {processor_name(), base::usable_cpus(),
           join({system.sysname, system.release, system.machine}, " ")};
 }
 

@@ -53,7 +53,7 @@ struct Row {
 
 struct Host {
   std::string cpu;
-  int cpus = 0;  ///< Those that this process may use.
+  int cpus = 0;  ///< As many as this process can keep busy.
   std::string system;
 };
 

@@ -14,6 +14,8 @@ struct Statistics {
   static constexpr int format = 1;
   static constexpr std::array<std::string_view, 4> activities = {"copying", "waiting", "computing",
                                                                  "interrupted"};
+  /// Clockwise.
+  static constexpr std::array<std::string_view, 4> directions = {"east", "south", "west", "north"};
   /// Microseconds, by activity.
   using Split = std::array<double, activities.size()>;
 
@@ -27,7 +29,7 @@ struct Statistics {
   struct Load {
     int x = 0;
     int y = 0;
-    std::string direction;
+    std::string direction;  ///< Of a link: one of `directions`.
     std::uint64_t bytes = 0;
     double busy_us = 0;
     double queued_us = 0;
@@ -47,7 +49,7 @@ struct Statistics {
 /// Throws std::invalid_argument, which names `source`, unless the text is such a file.
 Statistics parse_statistics(std::string_view json, const std::string& source);
 
-/// Of any format. False for a file of results, and for what is neither.
+/// Of any format, and even if damaged. False for a file of results, and for what is neither.
 bool holds_statistics(std::string_view json);
 
 }  // namespace tilecast::bench

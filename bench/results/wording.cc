@@ -9,6 +9,9 @@
 namespace tilecast::bench {
 namespace {
 
+/// A wider cell sticks out, or one of them would be paid for in every line.
+constexpr std::size_t widest_column = 200;
+
 /// In characters, not in the bytes of their UTF-8.
 std::size_t width_of(std::string_view text) {
   return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), [](char byte) {
@@ -59,7 +62,9 @@ std::string align_columns(const std::vector<std::vector<std::string>>& lines) {
     columns.resize(std::max(columns.size(), line.size()));
     for (std::size_t index = 0; index < line.size(); ++index) {
       const std::string& cell = line[index];
-      columns[index].width = std::max(columns[index].width, width_of(cell));
+      if (const std::size_t width = width_of(cell); width <= widest_column) {
+        columns[index].width = std::max(columns[index].width, width);
+      }
       if (&line != lines.data() && cell.find_first_of("-0123456789") != 0 && !cell.empty()) {
         columns[index].numeric = false;
       }
@@ -70,7 +75,8 @@ std::string align_columns(const std::vector<std::vector<std::string>>& lines) {
   for (const auto& line : lines) {
     std::string text;
     for (std::size_t index = 0; index < line.size(); ++index) {
-      const std::string padding(columns[index].width - width_of(line[index]), ' ');
+      const std::size_t width = columns[index].width;
+      const std::string padding(width - std::min(width, width_of(line[index])), ' ');
       text += columns[index].numeric ? padding + line[index] : line[index] + padding;
       text += "  ";
     }

@@ -7,6 +7,7 @@ hosted_library(
     copts = ["-O0"],
     deps = [
         "//base/files",
+        "//base/host",
         "//base/text",
         "//base/version",
         "//bench/results",

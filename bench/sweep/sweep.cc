@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "base/files/files.hpp"
+#include "base/host/memory.hpp"
 #include "bench/results/wording.hpp"
 #include "bench/sweep/saved_rows.hpp"
 #include "bench/sweep/worker.hpp"
@@ -213,7 +214,8 @@ std::string describe(const Point& point) {
 }
 
 std::uint64_t usable_memory() {
-  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 4 * 3;
+  static const std::uint64_t total = base::total_memory();  // It is asked for each point.
+  return total / 4 * 3;
 }
 
 }  // namespace tilecast::bench

@@ -83,7 +83,7 @@ void declare_grid(CommandLine& line, Grid& grid) {
   line.option("--sweep", "KEY=V1,V2", "Like --set, with each value in turn.", setting(grid, true),
               many);
   line.option(
-      "-n,--cores", "LIST",
+      "-n,-np,--cores", "LIST",
       "Core counts (default: all; 2 for put, get and pingpong). A generic chip grows to fit.",
       numbers(grid.cores, 1, most_cores));
   line.option("--sizes", "LIST",
@@ -118,8 +118,11 @@ void read_operands(const std::vector<std::string>& operands, Grid& grid) {
   const std::vector<std::string> known = op_names();
   const Reader add_ops = comma_separated([&](const std::string& name) {
     if (name != "all" && std::find(known.begin(), known.end(), name) == known.end()) {
+      std::vector<std::string> words = known;
+      words.emplace_back("all");
+      if (name != bench::program_op) words.emplace_back(bench::program_op);
       throw UsageError("there is no operation '" + name + "'; there are " +
-                       bench::join(known, ", "));
+                       bench::join(known, ", ") + suggest(name, words));
     }
     for (const std::string& op : known) {
       if (name == op || name == "all") grid.ops.push_back(op);
@@ -158,7 +161,8 @@ int bench_command(CommandLine& line) {
               text(sweep.output));
   line.option("--shard", "I/N", "Run only the Ith of N equal parts, counted from 1.",
               [&](const std::string& typed) { shard = bench::Shard::parse(typed); });
-  line.option("-j,--jobs", "N", "Emulated points that run at once (default: one for each CPU).",
+  line.option("-j,--jobs", "N",
+              "Emulated points that run at once (default: one for each usable CPU).",
               number(sweep.jobs, 1, 256));
   line.epilogue(examples);
   line.parse();

@@ -8,6 +8,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstdio>
 #include <iostream>
@@ -33,15 +34,11 @@ std::string help_entry(const std::string& term, const std::string& description) 
   return paragraph(term, description, /*indent=*/26);
 }
 
-/// Removes the "--" that ends the options, and refuses an unknown option before it.
-void drop_separator(std::vector<std::string>& words, bool only_first_word) {
-  const auto end = only_first_word && !words.empty() ? words.begin() + 1 : words.end();
-  const auto dashed = std::find_if(words.begin(), end, [](const std::string& word) {
-    return word.size() > 1 && word.front() == '-';
-  });
-  if (dashed == end) return;
-  if (*dashed != "--") throw UsageError("there is no option " + *dashed + "; see --help");
-  words.erase(dashed);
+bool is_option(const std::string& word) { return word.size() > 1 && word.front() == '-'; }
+
+/// CLI11 wants two dashes before a name of several letters, such as -np.
+std::string parser_name(const std::string& name) {
+  return name.size() > 2 && name[1] != '-' ? '-' + name : name;
 }
 
 /// A file that is opened later must not pass for stdin, stdout or stderr. Writes still fail.
@@ -92,11 +89,16 @@ void CommandLine::parse() {
   app.allow_extras()->prefix_command(runs_program_);
   std::vector<const CLI::Option*> found;
   for (const Parameter& option : options_) {
-    found.push_back(option.value.empty() ? app.add_flag(option.names)->disable_flag_override()
-                                         : app.add_option(option.names)->take_all());
+    std::string names;
+    for (const std::string& name : option.spellings()) {
+      names += (names.empty() ? "" : ",") + parser_name(name);
+    }
+    found.push_back(option.value.empty() ? app.add_flag(names)->disable_flag_override()
+                                         : app.add_option(names)->take_all());
   }
+  const std::vector<std::string> words = words_for_parser();
   try {
-    app.parse(std::vector<std::string>(words_.rbegin(), words_.rend()));
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::CallForHelp&) {
     std::cout << help();
     flush_output();
@@ -109,13 +111,78 @@ void CommandLine::parse() {
     throw UsageError(error.what());
   }
   std::vector<std::string> rest = app.remaining();
-  drop_separator(rest, runs_program_);
-  for (std::size_t i = 0; i < options_.size(); ++i) options_[i].read(found[i]->results());
+  drop_separator(rest);
+  for (std::size_t i = 0; i < options_.size(); ++i) read_option(options_[i], found[i]->results());
   read_operands(std::move(rest));
 }
 
+const CommandLine::Parameter* CommandLine::find_option(const std::string& name) const {
+  for (const Parameter& option : options_) {
+    const std::vector<std::string> names = option.spellings();
+    if (std::find(names.begin(), names.end(), name) != names.end()) return &option;
+  }
+  return nullptr;
+}
+
+void CommandLine::refuse_option(const std::string& word) const {
+  std::vector<std::string> known;
+  for (const Parameter& option : options_) {
+    for (const std::string& name : option.spellings()) known.push_back(name);
+  }
+  known.emplace_back("--help");
+  throw UsageError("there is no option " + word +
+                   suggest(word.substr(0, word.find('=')), known, "; see --help"));
+}
+
+// CLI11 would read "-np" as "-n p", and "-output" as "-o utput".
+std::vector<std::string> CommandLine::words_for_parser() const {
+  std::vector<std::string> words = words_;
+  for (std::size_t at = 0; at < words.size() && words[at] != "--"; ++at) {
+    std::string& word = words[at];
+    if (!is_option(word) && runs_program_) break;
+    const std::string name = word.substr(0, word.find('='));
+    if (!is_option(name)) continue;
+    const Parameter* const option = find_option(name);
+    if (option == nullptr) {
+      if (find_option('-' + name) != nullptr) refuse_option(word);
+      continue;
+    }
+    if (word == name && !option->value.empty()) ++at;
+    word.replace(0, name.size(), parser_name(name));
+  }
+  return words;
+}
+
+void CommandLine::read_option(const Parameter& option, const std::vector<std::string>& values) const
+    try {
+  option.read(values);
+} catch (const UsageError&) {
+  // A word such as "-nodes" is a wrong option, and not -n with a wrong value.
+  for (const std::string& value : values) {
+    const std::string word = option.spellings().front() + value;
+    const bool named = !value.empty() && std::isalpha(static_cast<unsigned char>(value[0])) != 0;
+    if (named && std::find(words_.begin(), words_.end(), word) != words_.end()) refuse_option(word);
+  }
+  throw;
+}
+
+// Removes the "--" that ends the options, and refuses an unknown option before it.
+void CommandLine::drop_separator(std::vector<std::string>& words) const {
+  const auto end = runs_program_ && !words.empty() ? words.begin() + 1 : words.end();
+  const auto dashed = std::find_if(words.begin(), end, is_option);
+  if (dashed == end) return;
+  if (*dashed != "--") refuse_option(*dashed);
+  words.erase(dashed);
+}
+
+std::vector<std::string> CommandLine::Parameter::spellings() const {
+  std::vector<std::string> each;
+  comma_separated(append(each))(names);
+  return each;
+}
+
 void CommandLine::Parameter::read(std::span<const std::string> values) const {
-  const std::string name = names.substr(0, names.find(','));
+  const std::string name = spellings().front();
   if (values.empty() && required(occurs)) throw UsageError(name + " is missing; see --help");
   if (values.size() > 1 && !repeats(occurs)) throw UsageError(name + " is given more than once");
   for (const std::string& typed : values) {
@@ -147,10 +214,8 @@ std::string CommandLine::help() const {
     entries += help_entry(operand.names, operand.help);
   }
   for (const Parameter& option : options_) {
-    std::string term = option.names;
-    if (const std::size_t comma = term.find(','); comma != std::string::npos) {
-      term.insert(comma + 1, " ");
-    }
+    std::string term;
+    for (const std::string& name : option.spellings()) term += (term.empty() ? "" : ", ") + name;
     if (!option.value.empty()) term += ' ' + option.value;
     entries += help_entry(term, option.help + (repeats(option.occurs) ? " May be repeated." : ""));
   }

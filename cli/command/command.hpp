@@ -32,6 +32,10 @@ class UsageError : public std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
+/// The end of a message about a wrong word: the nearest of the known ones, or else `otherwise`.
+std::string suggest(const std::string& typed, const std::vector<std::string>& known,
+                    const std::string& otherwise = "");
+
 /// Takes one value as typed, and throws to refuse it. The caller adds the option and the value to
 /// the message.
 using Reader = std::function<void(const std::string&)>;
@@ -55,7 +59,8 @@ class CommandLine {
   CommandLine(std::string name, std::string summary, std::vector<std::string> words);
 
   void flag(std::string names, std::string help, bool& target);
-  /// `names` is "--long" or "-s,--long"; `value` stands for the value in the help.
+  /// `names` is like "--long", "-s,--long" or "-n,-np,--long"; `value` stands for the value in the
+  /// help.
   void option(std::string names, std::string value, std::string help, Reader reader,
               Occurs occurs = Occurs::at_most_once);
   /// A word that is no option. Only the last operand may repeat.
@@ -80,9 +85,15 @@ class CommandLine {
     Reader reader;
     Occurs occurs = Occurs::at_most_once;
 
+    [[nodiscard]] std::vector<std::string> spellings() const;
     void read(std::span<const std::string> values) const;
   };
 
+  [[nodiscard]] const Parameter* find_option(const std::string& name) const;
+  [[noreturn]] void refuse_option(const std::string& word) const;
+  [[nodiscard]] std::vector<std::string> words_for_parser() const;
+  void read_option(const Parameter& option, const std::vector<std::string>& values) const;
+  void drop_separator(std::vector<std::string>& words) const;
   [[nodiscard]] std::string help() const;
   void read_operands(std::vector<std::string> words) const;
 

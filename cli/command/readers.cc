@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text/size.hpp"
+#include "base/text/suggestion.hpp"
 #include "cli/command/command.hpp"
 
 namespace tilecast::cli {
@@ -36,6 +37,12 @@ Reader bounded(Number& target, Number least, Number most, const char* kind) {
 
 }  // namespace
 
+std::string suggest(const std::string& typed, const std::vector<std::string>& known,
+                    const std::string& otherwise) {
+  const base::Text question = base::did_you_mean(typed, known);
+  return question.empty() ? otherwise : std::string(question.view());
+}
+
 Reader text(std::string& target) {
   return [&target](const std::string& value) {
     if (value.empty()) throw UsageError("the value is empty");
@@ -52,7 +59,7 @@ Reader choice(std::string& target, std::vector<std::string> allowed) {
     if (std::find(allowed.begin(), allowed.end(), value) == allowed.end()) {
       std::string list;
       for (const std::string& word : allowed) list += (list.empty() ? "" : ", ") + word;
-      throw UsageError("expected one of " + list);
+      throw UsageError("expected one of " + list + suggest(value, allowed));
     }
     target = value;
   };

@@ -64,10 +64,13 @@ int dispatch(std::vector<std::string> words) {
     return execute({name, "", help_command}, "tilecast", {});
   }
   if (name == "--version") return execute({name, "", version_command}, "tilecast", {});
+  std::vector<std::string> known = {"--help", "--version"};
   for (const Command& command : commands()) {
     if (command.name == name) return execute(command, "tilecast " + name, std::move(words));
+    known.emplace_back(command.name);
   }
-  std::cerr << "tilecast: there is no command '" << name << "'; see --help\n";
+  std::cerr << "tilecast: there is no command '" + name + "'" +
+                   suggest(name, known, "; see --help") + '\n';
   return usage_status;
 }
 

@@ -50,7 +50,7 @@ PlanOptions read_options(CommandLine& line) {
               text(options.chip));
   line.option("--set", "KEY=VALUE", "Override a key of the chip; natively, mpb.",
               append(options.settings), Occurs::any_number);
-  line.option("-n,--cores", "N", "The size of the team (default: all).",
+  line.option("-n,-np,--cores", "N", "The size of the team (default: all).",
               number(options.cores, 1, emulator::max_cores));
   line.option("--size", "BYTES", "Each core's block, or else the whole vector (default 1K).",
               size(options.bytes));

@@ -26,7 +26,7 @@ constexpr const char* help = R"(Run an RCCE program.
 
 Usage: rccerun -nue N [-f FILE] [-clock GHZ] [-emulator | -rsh COMMAND] PROGRAM [ARG]...
 
-  -nue N          How many cores.
+  -nue N          How many cores; also -np N.
   -f FILE         A host file with one core id on each line. The first N are used, and ranks
                   follow their sorted order (default: 00, 01, ...).
   -clock GHZ      The clock of a real SCC's cores, for RCCE_wtime (default 0.533).
@@ -50,6 +50,7 @@ struct Options {
 Options read_options(const std::vector<std::string>& words) {
   Options options;
   const std::map<std::string, Reader> readers{{"-nue", number(options.cores, 1, most_cores)},
+                                              {"-np", number(options.cores, 1, most_cores)},
                                               {"-f", text(options.host_file)},
                                               {"-clock", number(options.job.gigahertz, 0.001, 100)},
                                               {"-rsh", text(options.job.shell)}};
@@ -63,7 +64,11 @@ Options read_options(const std::vector<std::string>& words) {
       options.emulator = true;
       continue;
     }
-    if (!readers.contains(name)) throw UsageError("there is no option " + name + "; see --help");
+    if (!readers.contains(name)) {
+      std::vector<std::string> known = {"-emulator", "--help", "--version"};
+      for (const auto& [option, reader] : readers) known.push_back(option);
+      throw UsageError("there is no option " + name + suggest(name, known, "; see --help"));
+    }
     ++word;
     if (word == words.end() || word->empty()) throw UsageError(name + " needs a value");
     try {

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <filesystem>
+#include <iostream>
 #include <string>
 #include <vector>
 
@@ -64,6 +65,11 @@ int report_command(CommandLine& line) {
     mkdir(folder.c_str(), ACCESSPERMS);  // If this fails for good, so does the first write.
     for (const bench::Picture& picture : pictures_of(sections)) {
       base::replace_file(folder + '/' + picture.file_name, picture.svg);
+    }
+  }
+  for (const bench::Section& section : sections) {
+    for (const std::string& omission : omissions_of(section)) {
+      std::cerr << "tilecast report: " << section.title << ": " << omission << '\n';
     }
   }
   return 0;

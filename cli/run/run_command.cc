@@ -12,6 +12,7 @@
 #include "cli/run/emulation_options.hpp"
 #include "collectives/registry/spec.hpp"
 #include "launcher/emulated/emulated_machine.hpp"
+#include "launcher/native/mpirun_binding.hpp"
 #include "launcher/native/native_machine.hpp"
 #include "launcher/processes/core_process.hpp"
 #include "launcher/processes/launcher.hpp"
@@ -55,8 +56,8 @@ RunOptions read_options(CommandLine& line) {
   double timeout = 0;
 
   line.program("What each core runs. Core 0 reads standard input.", options.job.command);
-  line.option("-n,--cores", "CORES",
-              "How many cores (default: one for each allowed CPU, or all of the chip's).",
+  line.option("-n,-np,--cores", "CORES",
+              "How many cores (default: one for each usable CPU, or all of the chip's).",
               number(options.cores, 1, most_cores));
   options.emulation.declare(line);
   line.option("--algo", "OP=SPEC", "The algorithm of a collective, such as broadcast=oc:k=7.",
@@ -101,6 +102,10 @@ int run_command(CommandLine& line) {
   if (!options.stats.empty()) base::require_writable(options.stats);
 
   const std::unique_ptr<launcher::Machine> machine = make_machine_for(options);
+  if (options.cores != 1 && !options.emulation.one_process()) {
+    const std::string warning = launcher::mpirun_binding_warning();
+    if (!warning.empty()) std::cerr << "tilecast: warning: " + warning + '\n';
+  }
   const launcher::JobResult result = launcher::launch(options.job, *machine);
   const std::string message = result.status == 0 ? machine->summary() : result.message;
   if (!message.empty()) std::cerr << "tilecast: " + message + '\n';

@@ -1,11 +1,13 @@
 #include "collectives/registry/spec.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <span>
 
 #include "base/text/size.hpp"
+#include "base/text/suggestion.hpp"
 #include "collectives/schedule/spec_text.hpp"
 
 namespace tilecast::collectives {
@@ -33,6 +35,9 @@ Text unknown_name(const Registry& registry, Op op, std::string_view name) {
   Text error(op_name(op), " has no algorithm ", quoted(name).view(), "; it has auto");
   for (const Algorithm* known : registry.algorithms(op))
     error.append(Text(", ", known->name).view());
+  const Text question = base::did_you_mean(name, registry.algorithms(op), &Algorithm::name);
+  error.append(
+      (question.empty() ? base::did_you_mean(name, std::array{automatic.name}) : question).view());
   return error;
 }
 
@@ -42,6 +47,11 @@ Text unknown_parameter(const Algorithm& algorithm, std::string_view item) {
     error.append((known.usage.empty() ? Text(known.name, "=N, ") : Text(known.usage, ", ")).view());
   }
   error.append("chunk=BYTES");
+  if (const auto [key, value] = split_at(item, '='); value) {
+    const Text question = base::did_you_mean(key, algorithm.parameters, &Parameter::name);
+    error.append(
+        (question.empty() ? base::did_you_mean(key, std::array{"chunk"}) : question).view());
+  }
   return error;
 }
 
@@ -97,12 +107,15 @@ Text parse_parameters(const Algorithm& algorithm, std::string_view list, Paramet
 
 std::optional<Op> parse_op(std::string_view name, Text& error) {
   Text known;
+  std::array<std::string_view, op_count> names;
   for (std::size_t index = 0; index < op_count; ++index) {
     const auto op = static_cast<Op>(index);
     if (op_name(op) == name) return op;
+    names[index] = op_name(op);
     known = Text(known.view(), index == 0 ? "" : ", ", op_name(op));
   }
-  error = Text("there is no collective ", quoted(name).view(), "; there are ", known.view());
+  error = Text("there is no collective ", quoted(name).view(), "; there are ", known.view(),
+               base::did_you_mean(name, names).view());
   return std::nullopt;
 }
 

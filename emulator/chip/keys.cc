@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "base/text/suggestion.hpp"
 #include "emulator/chip/floorplan.hpp"
 #include "emulator/chip/values.hpp"
 
@@ -87,8 +88,8 @@ std::vector<Key> keys_of(Description& chip) {
   return keys;
 }
 
-/// The keys that the user may have meant: those of the same table, or else the top level.
-std::string suggestions(const std::vector<Key>& keys, const std::string& name) {
+/// The keys of the same table, or else those of the top level.
+std::string keys_beside(const std::vector<Key>& keys, const std::string& name) {
   const auto in_table = [&name](const Key& key) {
     return !key.table().empty() && (name + '.').starts_with(key.table());
   };
@@ -156,7 +157,8 @@ void assign(Description& chip, const Entry& entry) {
                                 ", not '" + entry.value + "'");
   }
   throw std::invalid_argument(entry.origin + ": there is no key '" + entry.key + "'; allowed are " +
-                              suggestions(keys, name));
+                              keys_beside(keys, name) +
+                              std::string(base::did_you_mean(name, keys, &Key::name).view()));
 }
 
 Conflict find_conflict(const Description& chip) {

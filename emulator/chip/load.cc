@@ -15,6 +15,7 @@ namespace tilecast::emulator {
 namespace {
 
 constexpr std::array built_in = {
+#include "base/text/suggestion.hpp"
 #include "emulator/chip/presets.inc"
 };
 
@@ -29,8 +30,9 @@ std::string read_chip_file(const std::string& path) {
     std::string names;
     for (const Preset& preset : built_in)
       names += (names.empty() ? "" : ", ") + std::string(preset.name);
-    throw std::invalid_argument("'" + path + "' is neither a built-in chip (" + names +
-                                ") nor a file that can be read (" + reason + ")");
+    throw std::invalid_argument(
+        "'" + path + "' is neither a built-in chip (" + names + ") nor a file that can be read (" +
+        reason + ")" + std::string(base::did_you_mean(path, built_in, &Preset::name).view()));
   }
   if (text.size() > longest) throw std::invalid_argument(path + ": a chip file has at most 1 MiB");
   if (text.find('\0') != std::string::npos) {

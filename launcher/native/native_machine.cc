@@ -2,6 +2,7 @@
 // detects deadlocks and writes the statistics.
 #include "launcher/native/native_machine.hpp"
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <nlohmann/json.hpp>
@@ -9,7 +10,9 @@
 #include <string_view>
 #include <utility>
 
+#include "base/host/cpus.hpp"
 #include "base/text/size.hpp"
+#include "base/text/suggestion.hpp"
 #include "launcher/native/placement.hpp"
 #include "mpb/shm/deadlock_detector.hpp"
 #include "mpb/shm/shared_state.hpp"
@@ -26,8 +29,10 @@ std::uint32_t read_mpb_bytes(const std::vector<std::string>& settings) {
   std::uint32_t mpb_bytes = 0;
   for (const std::string& setting : settings) {
     if (!setting.starts_with(key)) {
-      throw std::invalid_argument("--set '" + setting +
-                                  "': a native job has only mpb=SIZE; the others need --chip");
+      const std::string typed = setting.substr(0, setting.find('='));
+      throw std::invalid_argument(
+          "--set '" + setting + "': a native job has only mpb=SIZE; the others need --chip" +
+          std::string(typed == "mpb" ? "" : base::did_you_mean(typed, std::array{"mpb"}).view()));
     }
     const std::optional<std::uint64_t> bytes = base::parse_size(setting.substr(key.size()));
     if (!bytes) throw std::invalid_argument("--set '" + setting + "': expected a size such as 8K");
@@ -47,7 +52,7 @@ class NativeMachine final : public Machine {
   [[nodiscard]] int cores() const override { return shared_state_.chip().cores; }
   [[nodiscard]] int segment() const override { return shared_state_.segment().descriptor(); }
 
-  void prepare(int core) const override { bind_to(cpus_[static_cast<std::size_t>(core)]); }
+  void prepare(int core) const override { base::bind_to(cpus_[static_cast<std::size_t>(core)]); }
 
   void exited(int core) override {
     detector_.exited(core);
@@ -97,7 +102,7 @@ class NativeMachine final : public Machine {
 std::unique_ptr<Machine> make_native_machine(const NativeOptions& options) {
   const std::uint32_t mpb_bytes = read_mpb_bytes(options.settings);
   const HostCpus host = HostCpus::current();
-  const int cores = options.cores != 0 ? options.cores : static_cast<int>(host.allowed_cpus.size());
+  const int cores = options.cores != 0 ? options.cores : host.usable();
   shm::check_cores(cores);
   Placement placement = place(cores, host);
   placement.config.mpb_bytes = mpb_bytes;

@@ -10,7 +10,7 @@
 namespace tilecast::launcher {
 
 struct NativeOptions {
-  int cores = 0;                           ///< 0 for one on each allowed CPU.
+  int cores = 0;                           ///< 0 for one on each usable CPU.
   std::vector<std::string> settings = {};  ///< Each KEY=VALUE of --set.
 };
 

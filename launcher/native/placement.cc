@@ -5,21 +5,20 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <new>
+#include <utility>
 
 #include "base/files/descriptor.hpp"
+#include "base/host/cpus.hpp"
 
 namespace tilecast::launcher {
 namespace {
 
 using HwlocTopology = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
 using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
-
-/// One `cpu_set_t` holds 1,024 CPUs, and Linux allows 8,192.
-using CpuMask = std::array<cpu_set_t, 8>;
 
 std::vector<int> cpus_in(hwloc_const_bitmap_t set) {
   std::vector<int> cpus;
@@ -86,6 +85,71 @@ std::vector<hwloc_obj_t> choose_caches(hwloc_topology_t topology, int cores, int
   return caches;
 }
 
+/// Every CPU below the caches, in the order of the topology.
+std::vector<hwloc_obj_t> cpus_below(hwloc_topology_t topology,
+                                    const std::vector<hwloc_obj_t>& caches) {
+  std::vector<hwloc_obj_t> cpus;
+  hwloc_obj_t cpu = nullptr;
+  while ((cpu = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, cpu)) != nullptr) {
+    if (std::find(caches.begin(), caches.end(), last_cache(cpu)) != caches.end()) {
+      cpus.push_back(cpu);
+    }
+  }
+  return cpus;
+}
+
+/// Higher for the faster kinds of core in a hybrid processor; -1 if hwloc cannot tell.
+int speed_of(hwloc_topology_t topology, hwloc_obj_t cpu) {
+  int speed = -1;
+  if (const int kind = hwloc_cpukinds_get_by_cpuset(topology, cpu->cpuset, 0); kind >= 0) {
+    hwloc_cpukinds_get_info(topology, static_cast<unsigned>(kind), nullptr, &speed, nullptr,
+                            nullptr, 0);
+  }
+  return speed;
+}
+
+/// One CPU for each core, as rising indices into `cpus`. No physical core gives a second thread
+/// before all have given their first. `hwloc_distrib` does not ensure that: it weighs by threads.
+std::vector<std::size_t> choose_cpus(hwloc_topology_t topology,
+                                     const std::vector<hwloc_obj_t>& cpus, std::size_t cores) {
+  std::map<std::pair<unsigned, int>, std::vector<std::size_t>> by_preference;
+  for (std::size_t index = 0; index < cpus.size(); ++index) {
+    hwloc_obj_t cpu = cpus[index];
+    const unsigned thread = cpu->parent->type == HWLOC_OBJ_CORE ? cpu->sibling_rank : 0;
+    by_preference[{thread, -speed_of(topology, cpu)}].push_back(index);
+  }
+  std::vector<std::size_t> chosen;
+  for (const auto& [preference, equals] : by_preference) {
+    const std::size_t count = std::min(cores - chosen.size(), equals.size());
+    for (std::size_t i = 0; i < count; ++i) chosen.push_back(equals[i * equals.size() / count]);
+  }
+  std::sort(chosen.begin(), chosen.end());
+  return chosen;
+}
+
+/// The last-level cache of a CPU, and its NUMA node.
+std::pair<hwloc_obj_t, int> locality_of(hwloc_obj_t cpu) {
+  return {last_cache(cpu), hwloc_bitmap_first(cpu->nodeset)};
+}
+
+/// Gives each CPU to the core before it, or else after it, if that has the same locality. So a
+/// physical core stays whole, and the kernel can move a core away from another program.
+std::vector<std::vector<int>> divide(const std::vector<hwloc_obj_t>& cpus,
+                                     const std::vector<std::size_t>& chosen) {
+  std::vector<std::vector<int>> shares(chosen.size());
+  std::size_t before = 0;
+  for (std::size_t index = 0; index < cpus.size(); ++index) {
+    if (before + 1 < chosen.size() && chosen[before + 1] == index) ++before;
+    for (std::size_t core = before; core < std::min(before + 2, chosen.size()); ++core) {
+      if (locality_of(cpus[chosen[core]]) != locality_of(cpus[index])) continue;
+      shares[core].push_back(static_cast<int>(cpus[index]->os_index));
+      break;
+    }
+  }
+  for (std::vector<int>& share : shares) std::sort(share.begin(), share.end());
+  return shares;
+}
+
 /// Numbers things from 0, in the order in which they first come up.
 template <class T>
 int number_of(std::vector<T>& seen, T thing) {
@@ -93,60 +157,85 @@ int number_of(std::vector<T>& seen, T thing) {
   return static_cast<int>(std::find(seen.begin(), seen.end(), thing) - seen.begin());
 }
 
-}  // namespace
-
-HostCpus HostCpus::current() {
-  CpuMask mask{};
-  base::checked(sched_getaffinity(0, sizeof mask, mask.data()),
-                "cannot tell which CPUs are allowed");
-  HostCpus host = {.allowed_cpus = {}, .current_cpu = sched_getcpu()};
-  for (std::size_t cpu = 0; cpu < 8 * sizeof mask; ++cpu) {
-    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) {
-      host.allowed_cpus.push_back(static_cast<int>(cpu));
-    }
-  }
-  return host;
-}
-
-Placement place(int cores, const HostCpus& host) {
+Placement place_on_allowed_cpus(int cores, const HostCpus& host) {
   const auto count = static_cast<std::size_t>(cores);
-  Placement placement = {
-      .config = {.cores = cores, .processors = static_cast<int>(host.allowed_cpus.size())},
-      .cpus = {count, host.allowed_cpus}};
+  Placement placement = {.config = {.cores = cores, .processors = host.usable()},
+                         .cpus = {count, host.allowed_cpus}};
   const HwlocTopology topology =
       cores > 1 ? load(host) : HwlocTopology(nullptr, hwloc_topology_destroy);
   if (!topology) return placement;
 
   mpb::shm::JobConfig& config = placement.config;
-  config.processors = hwloc_get_nbobjs_by_type(topology.get(), HWLOC_OBJ_PU);
+  config.processors = std::min(hwloc_get_nbobjs_by_type(topology.get(), HWLOC_OBJ_PU), host.quota);
   hwloc_obj_t level_2 = hwloc_get_obj_by_type(topology.get(), HWLOC_OBJ_L2CACHE, 0);
   if (level_2 != nullptr && level_2->attr->cache.size > 0) {
     config.cache_bytes = level_2->attr->cache.size;
   }
 
-  std::vector<hwloc_obj_t> caches = choose_caches(topology.get(), cores, host.current_cpu);
-  std::vector<hwloc_cpuset_t> shares(count);
-  hwloc_distrib(topology.get(), caches.data(), static_cast<unsigned>(caches.size()), shares.data(),
-                static_cast<unsigned>(cores), INT_MAX, 0);
+  const std::vector<hwloc_obj_t> cpus =
+      cpus_below(topology.get(), choose_caches(topology.get(), cores, host.current_cpu));
+  std::vector<std::size_t> chosen;
+  if (count <= cpus.size()) {
+    chosen = choose_cpus(topology.get(), cpus, count);
+    placement.cpus = divide(cpus, chosen);
+  } else {
+    for (std::size_t core = 0; core < count; ++core) {
+      chosen.push_back(core * cpus.size() / count);
+      placement.cpus[core] = cpus_in(last_cache(cpus[chosen.back()])->cpuset);
+    }
+  }
 
   std::vector<hwloc_obj_t> columns;
   std::vector<int> rows;
-  for (std::size_t core = 0; core < count; ++core) {
-    const Bitmap share(shares[core], hwloc_bitmap_free);
-    hwloc_obj_t cpu =
-        hwloc_get_obj_inside_cpuset_by_type(topology.get(), share.get(), HWLOC_OBJ_PU, 0);
-    hwloc_obj_t cache = last_cache(cpu);
-    placement.cpus[core] = cpus_in(cores <= config.processors ? share.get() : cache->cpuset);
-    config.tiles.push_back(
-        {number_of(columns, cache), number_of(rows, hwloc_bitmap_first(cpu->nodeset))});
+  for (const std::size_t index : chosen) {
+    const auto [cache, node] = locality_of(cpus[index]);
+    config.tiles.push_back({number_of(columns, cache), number_of(rows, node)});
   }
   return placement;
 }
 
-void bind_to(const std::vector<int>& cpus) {
-  CpuMask mask{};
-  for (const int cpu : cpus) CPU_SET_S(static_cast<std::size_t>(cpu), sizeof mask, mask.data());
-  sched_setaffinity(0, sizeof mask, mask.data());
+/// One CPU from each share of a job as large as the quota. Which one depends on the current CPU,
+/// so that the jobs of several containers spread out.
+std::vector<int> cpus_for_quota(const HostCpus& host) {
+  const std::vector<std::vector<int>> shares = place_on_allowed_cpus(host.quota, host).cpus;
+  std::size_t offset = 0;
+  for (const std::vector<int>& share : shares) {
+    const auto current = std::find(share.begin(), share.end(), host.current_cpu);
+    if (current != share.end()) offset = static_cast<std::size_t>(current - share.begin());
+  }
+  std::vector<int> cpus;
+  for (const std::vector<int>& share : shares) {
+    // Without a topology, every share is the same.
+    if (!cpus.empty() && share == shares.front()) ++offset;
+    cpus.push_back(share[offset % share.size()]);
+  }
+  return cpus;
+}
+
+}  // namespace
+
+HostCpus HostCpus::current() {
+  return {.allowed_cpus = base::allowed_cpus(),
+          .current_cpu = sched_getcpu(),
+          .quota = base::cpu_quota()};
+}
+
+int HostCpus::usable() const { return std::min(static_cast<int>(allowed_cpus.size()), quota); }
+
+Placement place(int cores, const HostCpus& host) {
+  if (cores <= host.quota || std::ssize(host.allowed_cpus) <= host.quota) {
+    return place_on_allowed_cpus(cores, host);
+  }
+  // On a CPU of its own a core that yields still runs, and waiting would use up the quota.
+  HostCpus confined = host;
+  confined.allowed_cpus = cpus_for_quota(host);
+  return place_on_allowed_cpus(cores, confined);
+}
+
+int physical_cores(const HostCpus& host) {
+  const HwlocTopology topology = load(host);
+  if (!topology) return static_cast<int>(host.allowed_cpus.size());
+  return physical_cores(topology.get(), hwloc_get_root_obj(topology.get()));
 }
 
 }  // namespace tilecast::launcher

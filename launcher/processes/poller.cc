@@ -15,9 +15,9 @@ namespace {
 
 constexpr const char* cannot_watch = "cannot watch the cores";
 
-/// liburing returns -errno. An interruption or a timeout only ends the wait.
+/// liburing returns -errno. An interruption only ends the wait.
 void check_uring(int result) {
-  if (result >= 0 || result == -EINTR || result == -ETIME) return;
+  if (result >= 0 || result == -EINTR) return;
   throw std::system_error(-result, std::generic_category(), cannot_watch);
 }
 
@@ -33,7 +33,7 @@ class UringPoller final : public Poller {
     if (open_) io_uring_queue_exit(&ring_);
   }
 
-  /// A filter may let a ring be made and still refuse its use.
+  /// A filter may let a ring be made and still refuse its use. The feature marks Linux 5.11.
   [[nodiscard]] bool works() {
     if (!open_ || (ring_.features & IORING_FEAT_EXT_ARG) == 0) return false;
     io_uring_prep_nop(io_uring_get_sqe(&ring_));
@@ -49,11 +49,12 @@ class UringPoller final : public Poller {
   }
 
   std::vector<std::size_t> wait(std::chrono::milliseconds limit) override {
-    __kernel_timespec timeout = {.tv_sec = limit.count() / 1000,
-                                 .tv_nsec = limit.count() % 1000 * 1'000'000};
-    io_uring_cqe* completion = nullptr;
     check_uring(io_uring_submit(&ring_));
-    check_uring(io_uring_wait_cqe_timeout(&ring_, &completion, &timeout));
+    // Linux counts a sleep in io_uring_enter as waiting for I/O, so sleep on the ring's descriptor.
+    pollfd completions = {.fd = ring_.ring_fd, .events = POLLIN, .revents = 0};
+    const int count = poll(&completions, 1, static_cast<int>(limit.count()));
+    if (errno != EINTR) base::checked(count, cannot_watch);
+    io_uring_cqe* completion = nullptr;
     std::vector<std::size_t> ready;
     while (io_uring_peek_cqe(&ring_, &completion) == 0) {
       ready.push_back(completion->user_data);

@@ -10,6 +10,7 @@
 #include "base/files/files.hpp"
 #include "bench/loops/workload.hpp"
 #include "bench/results/results.hpp"
+#include "bench/results/statistics.hpp"
 #include "bench/results/wording.hpp"
 #include "bench/sweep/ranges.hpp"
 #include "bench/sweep/sweep.hpp"
@@ -96,7 +97,7 @@ TEST_CASE("a file that holds no results is refused, with its name and the cause"
            {R"({"format":1,"results":[)", "cut short"},
            {R"({"format":2,"results":[]})", "format 2"},
            {"[]", "format"},
-           {std::string(100000, '['), "too deeply"},
+           {R"({"a":)" + std::string(100000, '['), "too deeply"},
            {with_row(R"("cores":2,"bytes":8)"), "time_us"},
            {with_row(R"("cores":-2,"bytes":8,"time_us":1)"), "cores"},
            {with_row(R"("cores":2,"bytes":8,"time_us":"1")"), "time_us"},
@@ -105,12 +106,63 @@ TEST_CASE("a file that holds no results is refused, with its name and the cause"
   }
 }
 
+TEST_CASE("a syntax error is told its line, and a bad value its row") {
+  const auto [fields, cause] = GENERATE(table<std::string, std::string>({
+      {R"("cores":2 "bytes":8)", "line 3, column 48 is not JSON: unexpected string literal"},
+      {R"("cores":2,"bytes":8,"time_us":NaN)", "line 3, column 62 is not JSON: invalid literal"},
+      {R"("cores":2,"bytes":8,"time_us":1e999)", "line 3, column 66 is not JSON: number overflow"},
+      {"\"chip\":\"s\nc\"", "line 3, column 41 is not JSON: invalid string"},
+      {R"("cores":2,"bytes":8,"time_us":1}]} {)", "line 3, column 67 is not JSON"},
+      {R"("cores":2,"bytes":8)", R"(row 2 of "results": "time_us" is missing)"},
+      {R"("cores":0,"bytes":8,"time_us":1)", R"(row 2 of "results": "cores" must be a whole)"},
+      {R"("cores":2,"bytes":0.5,"time_us":1)", "to 18446744073709551615, not 0.5"},
+      {R"("cores":2,"bytes":8,"time_us":"1,5")", R"(must be a number from 0 to 1e20, not "1,5")"},
+      {R"("cores":2,"bytes":8,"time_us":1,"settings":{"mpb":[]})", R"("mpb" must be text)"},
+      {R"("cores":2,"bytes":8,"time_us":1},7,{)", R"(row 3 of "results": it must be an object)"},
+  }));
+  const std::string start = "\n{\"op\":\"put\",\"algorithm\":\"auto\",";
+  const std::string text = R"({"format":1,"results":[)" + start +
+                           R"("cores":2.0,"bytes":1e3,"time_us":1,"cycles":null},)" + start;
+  CHECK_THROWS_WITH(parse_results(text + fields + "}\n]}", "a.json"), Contains(cause));
+  CHECK_THROWS_WITH(parse_results(text, "a.json"), Contains("cut short at line 3"));
+  const Row first = parse_results(text + R"("cores":1,"bytes":0,"time_us":0}]})", "").rows.front();
+  CHECK((first.point.cores == 2 && first.point.bytes == 1000 && !first.cycles));
+}
+
+TEST_CASE("so it is in statistics") {
+  const auto [lists, cause] = GENERATE(table<std::string, std::string>({
+      {R"("cores":[,])", "line 2, column 10 is not JSON"},
+      {R"("cores":[{"x":0,"y":0},{"x":0,"y":2}])",
+       R"(row 2 of "cores": "y" must be a whole number from 0 to 1, not 2)"},
+      {R"("cores":[],"links":[{"x":0,"y":0,"direction":"up"}])",
+       R"(row 1 of "links": "direction" must be east)"},
+      {R"("cores":[],"links":[],"controllers":[{"x":0,"y":0,"busy_us":-1}])",
+       R"(row 1 of "controllers": "busy_us" must be a number)"},
+  }));
+  const std::string text = R"({"format":1,"time_us":1,"cycles":1,"chip":"c","columns":3,"rows":2,)"
+                           "\n" +
+                           lists + '}';
+  CHECK(holds_statistics(text));
+  CHECK_THROWS_WITH(parse_statistics(text, "a.json"), Contains(cause));
+}
+
+TEST_CASE("a file of another kind is told what it is") {
+  // What follows the trace's first key is no JSON, and is never looked at.
+  CHECK_THROWS_WITH(parse_results(R"({"format":1,"traceEvents":?)", ""), Contains("is a trace"));
+  CHECK_THROWS_WITH(parse_results(to_csv({awkward_row()}), ""), Contains("is CSV"));
+  CHECK_THROWS_WITH(parse_results(std::string("{\0}\0", 4), ""), Contains("UTF-16"));
+  CHECK_THROWS_WITH(parse_results("", ""), Contains("is empty"));
+  CHECK_THROWS_WITH(parse_results(R"({"name":"x"})", ""), Contains("not from 'tilecast bench'"));
+}
+
 TEST_CASE("in CSV and in a table, text stays text") {
   const std::string csv = to_csv({awkward_row()});
   CHECK(csv.starts_with("op,algorithm,cores,bytes,time_us,stddev_us,cycles,bound_us,"));
   CHECK_THAT(csv, Contains("\nbroadcast,\"recursive-multiplying:a3,a4\",1,0,0.1,0,"));
   CHECK_THAT(csv, Contains(",\"'=cmd|\"\"x\"\"\n.toml\",mpb=8K,"));
   CHECK(align_columns({{"name", "n"}, {"\033µ", "10"}}) == "name   n\n?µ    10\n");
+  const std::string huge(1000, 'x');
+  CHECK(align_columns({{"a", "b"}, {huge, "c"}}) == "a  b\n" + huge + "  c\n");
 }
 
 TEST_CASE("a write that fails leaves the earlier file intact") {

@@ -37,6 +37,33 @@ test_the_map_names_the_fastest_and_never_auto() {
   expect_in cells "early late a tie"
 }
 
+# sweep ROWS ALGORITHM CORES BYTES: the last three are expressions in awk, of the row's number i.
+sweep() {
+  awk 'BEGIN {
+    printf "{\"format\":1,\"results\":["
+    for (i = 0; i < '"$1"'; ++i)
+      printf "%s{\"op\":\"scan\",\"chip\":\"c\",\"algorithm\":\"a%d\",\"cores\":%d,\"bytes\":%d,\"time_us\":%d}\n",
+        i ? "," : "", '"$2, $3, $4"', i + 1
+    print "]}"
+  }'
+}
+
+test_the_largest_sweep_keeps_every_row_and_says_which_charts_it_lacks() {
+  sweep 100000 'i % 2' '1 + int(i / 2) % 100' 'int(i / 200)' >sweep.json
+  expect_status 0 tilecast report sweep.json -o page.html
+  expect_in output "scan on c: only 1000 of the 50000 'ranking' charts are drawn"
+  grep -q "only 1000 of the 50000" page.html
+  expect_equal "$(grep -c "data-file='scan-on-c-ranking" page.html)" 1000
+  expect_equal "$(grep -cE '^scan +a[01] ' page.html)" 100000
+}
+
+# Each size has core counts of its own, so a chart with all stops would grow with the whole file.
+test_a_chart_has_only_the_stops_of_its_own_rows() {
+  sweep 6 0 '11 + i' 'int(i / 2)' >sweep.json
+  tilecast report sweep.json --svg charts
+  expect_equal "$(grep -oE '>1[0-9]<' charts/scan-on-c-cores-1-b.svg | tr -d '<>' | sort | xargs)" "13 14"
+}
+
 test_newer_formats_are_refused() {
   echo '{"format":2,"time_us":1}' >run.json
   expect_status 2 tilecast report run.json -o page.html
@@ -52,6 +79,12 @@ test_wrong_files_are_refused_and_nothing_is_lost() {
   echo '{"format":1,"time_us":1,"cycles":1,"chip":"c","columns":9999,"rows":9999}' >huge.json
   head -c 40 results.json >cut.json
   local file
+  tilecast run -n 2 --chip scc --trace trace.json "$hello" >/dev/null 2>&1
+  expect_status 2 tilecast report trace.json -o page.html
+  expect_in output "it is a trace"
+  sed "s/\"op\"/\"settings\":{$(printf '"k%d":"",' {1..100})\"k\":\"\"},&/" results.json >keys.json
+  expect_status 2 tilecast report keys.json -o page.html
+  expect_in output "101 different keys"
   for file in missing.json cut.json huge.json .; do
     expect_status 2 tilecast report results.json "$file" -o page.html
     expect_in output "'$file'"

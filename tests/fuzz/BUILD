@@ -3,6 +3,7 @@
 load("//tools:rules.bzl", "hosted_library", "program")
 
 _PARSERS = {
+    "control_groups": ["//base/host"],
     "host_file": ["//cli/rccerun:host_file"],
     "scc_job": ["//mpb/scc:job"],
     "set": ["//emulator/chip"],

@@ -99,6 +99,16 @@ test_too_little_shared_memory_is_said_before_any_core_runs() {
   [[ ! -e ran ]] || fail "a core ran"
 }
 
+test_the_advice_on_file_sizes_can_be_followed() {
+  limited() { bash -c 'ulimit -f "$0"; exec "$@"' "$1" "${run[@]}" -n 4 "$subject" sums 1; }
+  expect_status 1 limited 1000
+  [[ $(<output) =~ to\ ([0-9]+)\ MiB,\ which\ in\ bash\ is\ ([0-9]+)$ ]] || fail "$(<output)"
+  local mebibytes=${BASH_REMATCH[1]} blocks=${BASH_REMATCH[2]}
+  expect_equal "$blocks" $((mebibytes * 1024))
+  expect_output "4 cores agree" limited "$blocks"
+  expect_message 1 "(ulimit -f) to $mebibytes MiB" limited $((blocks - 1))
+}
+
 test_too_few_open_files_are_raised_or_named() {
   expect_output "48 cores agree" \
     bash -c 'ulimit -S -n 48; exec "$@"' - "${run[@]}" -n 48 "$subject" sums 1

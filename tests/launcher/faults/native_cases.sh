@@ -35,6 +35,59 @@ test_a_wrong_call_exits_with_2_and_names_the_cause() {
   expect_message 2 "not --one-process" "${run[@]}" --chip scc --one-process --tag-output true
 }
 
+test_np_names_the_cores_as_for_mpirun() {
+  local spelling
+  for spelling in "-np 3" "--np 3" -np=3 -n3; do
+    # shellcheck disable=SC2086
+    expect_output "3 cores agree" "${run[@]}" --set mpb=8K $spelling --timeout 100 "$subject" sums 1
+  done
+  expect_output "-np 4 -chip" "${run[@]}" -np 1 echo -np 4 -chip
+  "${run[@]}" --stats -np -np 1 true
+  [[ -s ./-np ]] || fail "an option's value was changed"
+  expect_message 2 "-n is given more than once" "${run[@]}" -n 2 -np 3 true
+  expect_status 0 "$tilecast" plan barrier -np 5 --chip scc
+  expect_in output "on 5 cores"
+}
+
+test_a_typo_gets_the_nearest_name() {
+  local meant call
+  while read -r meant call; do
+    # shellcheck disable=SC2086
+    expect_message 2 "; did you mean '$meant'?" "$tilecast" $call
+  done <<'END'
+run rnu
+bench benchmark
+report help Reprot
+--version version
+--chip run --chpi=scc true
+--chip run -chip scc true
+--one-process run --one_process true
+--algo run --algorithm x true
+--noise run -noise 1ms:1us true
+--noise run -nosie 1ms:1us true
+-np run -np4 true
+--output bench barrier -output sweep.json
+--sizes bench barrier --size 8
+engine run --progress engin true
+json bench barrier --format jsno
+wormhole run --chip wormhol true
+mpb run --set mbp=8K true
+mpb chips scc --set mbp=8K
+network.hop_cycles chips scc --set hop_cycles=1
+broadcast plan bcast
+allreduce bench alreduce
+reduce-scatter run --algo reduce_scatter=ring true
+binomial run --algo broadcast=binomal true
+auto plan broadcast --algo atuo
+chunk plan broadcast --algo oc:chnk=96
+pipelined bench pingpong --algo pipeline
+oc-bcast reproduce ocbcast
+END
+  expect_message 2 "there is no command 'walk'; see --help" "$tilecast" walk
+  expect_message 2 "there is no option -x; see --help" "${run[@]}" -x true
+  expect_message 2 "there is no option -nodes; see --help" "${run[@]}" -nodes 2 true
+}
+
 test_a_program_started_alone_is_a_job_of_one_core() {
   expect_output "1 cores agree" "$subject" sums 3
 }

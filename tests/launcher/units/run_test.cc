@@ -1,5 +1,9 @@
 // The parts of the launcher that are pure functions: placement on made-up hosts, and whole lines.
+#include <hwloc.h>
+
+#include <cstdlib>
 #include <numeric>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -76,6 +80,63 @@ TEST_CASE("cores stay inside the allowed CPUs, whatever the topology") {
   SECTION("none of them known") {
     CHECK(place(2, {{8, 9}, 8, "pu:4"}).cpus == Cpus{{8, 9}, {8, 9}});
   }
+}
+
+/// Four cores with two threads, CPUs 0 to 7, and four with one: 8, 10, 12 and 14.
+HostCpus hybrid() { return {{0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14}, 0, "l3:1 core:8 pu:2"}; }
+
+TEST_CASE("no two cores share a physical core while another is idle") {
+  const int cores = GENERATE(range(2, 13));
+  std::vector<std::set<int>> users(8);
+  const Placement placement = place(cores, hybrid());
+  for (int core = 0; core < cores; ++core) {
+    REQUIRE(!placement.cpus[core].empty());
+    for (const int cpu : placement.cpus[core]) users[cpu / 2].insert(core);
+  }
+  int shared = 0;
+  for (const std::set<int>& some : users) shared += some.size() > 1 ? 1 : 0;
+  CHECK(shared == std::max(0, cores - 8));
+  CHECK(physical_cores(hybrid()) == 8);
+}
+
+TEST_CASE("each core gets a fast physical core while there are enough") {
+  // Only XML can describe kinds of core. CPUs 4 to 7 are the fast ones.
+  hwloc_topology_t topology = nullptr;
+  hwloc_topology_init(&topology);
+  hwloc_topology_set_synthetic(topology, "l3:1 core:8 pu:1");
+  hwloc_topology_load(topology);
+  hwloc_bitmap_t kind = hwloc_bitmap_alloc();
+  for (const int speed : {0, 1}) {
+    hwloc_bitmap_from_ulong(kind, 0xFUL << 4 * speed);
+    hwloc_cpukinds_register(topology, kind, speed, 0, nullptr, 0);
+  }
+  const char* const scratch = std::getenv("TEST_TMPDIR");
+  const std::string file = std::string(scratch != nullptr ? scratch : "/tmp") + "/hybrid.xml";
+  hwloc_topology_export_xml(topology, file.c_str(), 0);
+  hwloc_bitmap_free(kind);
+  hwloc_topology_destroy(topology);
+
+  setenv("HWLOC_XMLFILE", file.c_str(), 1);
+  CHECK(place(4, {first_cpus(8)}).cpus == Cpus{{0, 1, 2, 3, 4}, {5}, {6}, {7}});
+  CHECK(place(6, {first_cpus(8)}).cpus == Cpus{{0, 1}, {2, 3}, {4}, {5}, {6}, {7}});
+  unsetenv("HWLOC_XMLFILE");
+}
+
+TEST_CASE("under a CPU quota, a job keeps no more CPUs busy than the quota") {
+  HostCpus host = {first_cpus(64), 37, "l3:2 core:16 pu:2", /*quota=*/2};
+  CHECK(host.usable() == 2);
+  CHECK(place(2, host).config.processors == 2);
+  CHECK(place(2, host).cpus[0].size() == 16);  // Within its quota, it may move about.
+  // The current CPU, and its like in the other half of the cache.
+  CHECK(place(64, host).cpus == Cpus(64, {37, 53}));
+  CHECK(place(64, host).config.processors == 2);
+  host.quota = 1;
+  CHECK(place(3, host).cpus == Cpus(3, {37}));
+  host.quota = 100;
+  CHECK(host.usable() == 64);
+  CHECK(place(200, host).config.processors == 64);
+  // hwloc knows none of these CPUs.
+  CHECK(place(3, {{8, 9, 10, 11}, 9, "pu:4", 2}).cpus == Cpus(3, {9, 10}));
 }
 
 TEST_CASE("a line is held until it is whole, and tagged once") {

@@ -44,6 +44,21 @@ test_killing_one_core_ends_all_three_jobs() {
   done
 }
 
+test_a_chip_that_mpirun_binds_to_one_core_says_what_to_pass() {
+  # It takes Open MPI, and two physical cores.
+  [[ $("$mpirun" --version) == *"Open MPI"* ]] || return 0
+  (($(lscpu -p=core | grep -v '#' | sort -u | wc -l) > 1 && $(nproc) > 1)) || return 0
+  warnings() { timeout 120 "$@" 2>&1 </dev/null | grep -c 'give mpirun --bind-to none' || true; }
+  expect_equal "$(warnings "$mpirun" -n 2 "$tilecast" run -n 4 true)" 1
+  expect_equal "$(warnings "$mpirun" -n 1 sh -c '"$@"; true' - "$tilecast" run --chip scc true)" 1
+  expect_equal "$(warnings "$mpirun" -n 2 "$tilecast" run -n 1 true)" 0
+  expect_equal "$(warnings "$mpirun" --bind-to none -n 2 "$tilecast" run -n 4 true)" 0
+  expect_equal "$(warnings "$mpirun" --map-by slot:PE=2 -n 1 "$tilecast" run -n 4 true)" 0
+  local cpu
+  cpu=$(grep Cpus_allowed_list /proc/self/status | grep -oE '[0-9]+$')
+  expect_equal "$(warnings taskset -c "$cpu" "$mpirun" --bind-to none -n 1 "$tilecast" run true)" 0
+}
+
 test_chips_that_disagree_are_named() {
   cluster 1 disagree
   expect_in output "chip 1 calls allreduce on 8 bytes"

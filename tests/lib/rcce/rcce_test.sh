@@ -99,7 +99,7 @@ test_wrong_calls_are_refused() {
   refuses '-nue needs a value' -nue
   refuses '-nue 0' -nue 0 true
   refuses '-clock fast' -nue 1 -clock fast true
-  refuses 'no option -np' -np 2 true
+  refuses "no option -emulater; did you mean '-emulator'?" -np 2 -emulater true
   refuses 'an SCC has 48 cores' -nue 49 -emulator true
   refuses '-emulator excludes -rsh' -nue 1 -emulator -rsh false true
   expect_status 0 "$rccerun" --help

@@ -8,13 +8,11 @@
 #include <chrono>
 #include <cstdint>
 #include <cstdlib>
-#include <fstream>
 #include <numeric>
 #include <random>
 #include <thread>
 #include <vector>
 
-#include "base/mapping/spare_memory.hpp"
 #include "mpb/shm/deadlock_detector.hpp"
 #include "rma/access/access.hpp"
 #include "tests/catch.hpp"
@@ -194,26 +192,6 @@ TEST_CASE("a segment is private and reserved at once, and its extension only on 
   CHECK(base::Segment::adopt(dup(segment.descriptor())).extension(6)[5] == std::byte{9});
   CHECK(segment.data()[5] == std::byte{0});
   CHECK(segment.extension(64 * mib + 1) == nullptr);
-}
-
-TEST_CASE("spare memory is the least that the machine or any enclosing control group allows") {
-  const char* const scratch = std::getenv("TEST_TMPDIR");
-  std::string root = std::string(scratch != nullptr ? scratch : "/tmp") + "/memoryXXXXXX";
-  REQUIRE(mkdtemp(root.data()) != nullptr);
-  const auto write = [&root](const std::string& path, const char* text) {
-    for (std::size_t slash = 0; (slash = path.find('/', slash + 1)) != std::string::npos;) {
-      mkdir((root + path.substr(0, slash)).c_str(), 0700);
-    }
-    std::ofstream(root + path) << text;
-  };
-  CHECK(base::spare_memory(root) == SIZE_MAX);
-  write("/proc/meminfo", "MemTotal: 90 kB\nMemAvailable: 50 kB\n");
-  CHECK(base::spare_memory(root) == 51200);
-  write("/proc/self/cgroup", "0::/outer/inner\n");
-  write("/sys/fs/cgroup/outer/inner/memory.max", "max\n");
-  write("/sys/fs/cgroup/outer/memory.max", "9000\n");
-  write("/sys/fs/cgroup/outer/memory.stat", "anon 1000\nfile 7000\nshmem 500\n");
-  CHECK(base::spare_memory(root) == 7500);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Several chips as one: `mpirun -n 2 tilecast run -n 48 ./app`. Link with tilecast-mpi.
+// Several chips as one: `mpirun --bind-to none -n 2 tilecast run -n 48 ./app`.
+// Link with tilecast-mpi.
 #pragma once
 
 #include "tilecast/team.hpp"
