@@ -49,6 +49,8 @@ LAYERS = [
     "lib/cxx/streams",
     "lib/cxx",
     "lib/start/launch",
+    "lib/start/preload",
+    "lib/start/heap",
     "lib/start/native",
     "lib/start/emulated",
     "lib/start/hosted",

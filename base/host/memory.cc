@@ -42,7 +42,7 @@ std::uint64_t taken_in_group(const std::string& folder) {
 
 /// Empty unless the kernel refuses to overcommit.
 std::optional<std::uint64_t> left_to_commit(const std::string& root) {
-  if (kernel_number(root + "/proc/sys/vm/overcommit_memory") != 2U) return std::nullopt;
+  if (!refuses_to_overcommit(root)) return std::nullopt;
   const std::string path = root + "/proc/meminfo";
   return left_of(kibibytes(path, "CommitLimit:", UINT64_MAX), kibibytes(path, "Committed_AS:", 0));
 }
@@ -50,6 +50,10 @@ std::optional<std::uint64_t> left_to_commit(const std::string& root) {
 std::string mebibytes(std::uint64_t bytes) { return std::to_string(bytes >> 20U) + " MiB"; }
 
 }  // namespace
+
+bool refuses_to_overcommit(const std::string& root) {
+  return kernel_number(root + "/proc/sys/vm/overcommit_memory") == 2U;
+}
 
 std::uint64_t total_memory(const std::string& root) {
   std::uint64_t total = kibibytes(root + "/proc/meminfo", "MemTotal:", UINT64_MAX);

@@ -30,10 +30,11 @@ class FirstFit {
   /// The offset of the lowest block, or the end of the range.
   [[nodiscard]] std::size_t lowest_used() const { return empty() ? end_ : first_->offset; }
 
-  [[nodiscard]] std::optional<Fit> lowest_fit(std::size_t bytes) {
+  [[nodiscard]] std::optional<Fit> lowest_fit(std::size_t bytes, std::size_t from = 0) {
     std::optional<Fit> fit;
     for_each_gap([&](Block** link, std::size_t begin, std::size_t end) {
-      if (end - begin >= bytes) fit = {link, begin, bytes};
+      const std::size_t offset = std::max(begin, from);
+      if (offset <= end && end - offset >= bytes) fit = {link, offset, bytes};
       return !fit;
     });
     return fit;

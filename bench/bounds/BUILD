@@ -7,5 +7,6 @@ hosted_library(
     deps = [
         "//collectives/planner",
         "//collectives/schedule",
+        "//mpb/port",
     ],
 )

@@ -21,7 +21,7 @@ class BackendPort {
 
   [[nodiscard]] int core() const { return core_; }
   [[nodiscard]] const mpb::Chip& chip() const { return to_.chip(); }
-  std::byte* own_mpb() { return to_.access().own_mpb(); }
+  std::byte* own_mpb() { return to_.access().own(mpb::Space::mpb); }
 
   // The backend's moves are complete on return, and do their own invalidating and draining.
   void move(const mpb::Move& move) { to_.access().move(move); }

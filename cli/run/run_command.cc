@@ -45,6 +45,7 @@ struct RunOptions {
   launcher::Job job;
   int cores = 0;
   bool offload = false;
+  bool shared_heap = false;
   EmulationOptions emulation;
   std::string stats;
 };
@@ -65,6 +66,11 @@ RunOptions read_options(CommandLine& line) {
   line.option("--progress", "core|engine",
               "Who runs the collectives: the core (default), or an emulated tile's offload engine.",
               choice(progress, {"core", "engine"}));
+  line.flag(
+      "--shared-heap",
+      "Natively, put the program's long allocations where other cores can reach them, so that "
+      "long messages are copied once.",
+      options.shared_heap);
   line.option("--stats", "FILE", "Write the job's time and counters there, as JSON.",
               text(options.stats));
   line.option("--timeout", "SECONDS",
@@ -91,7 +97,9 @@ std::unique_ptr<launcher::Machine> make_machine_for(const RunOptions& options) {
                                            emulation.one_process());
   }
   if (options.offload) throw UsageError("--progress engine needs --chip: a host has no engine");
-  return launcher::make_native_machine({.cores = options.cores, .settings = emulation.settings()});
+  return launcher::make_native_machine({.cores = options.cores,
+                                        .settings = emulation.settings(),
+                                        .shared_heap = options.shared_heap});
 }
 
 }  // namespace

@@ -37,24 +37,26 @@ class DirectStep {
 
   void scatter() {
     if (rank_ != problem_.root) {
-      if (meets_root()) step_.receive({problem_.root, {.out = from_root() - near_}}, result());
+      if (meets_root())
+        step_.receive(get(problem_.root, {.out = from_root() - near_}, rank_), result());
       return;
     }
     const Buffer source = one_vector_ ? Buffer::output : Buffer::input;
     for (int d = near_; d <= far_; ++d) {
-      step_.send({ahead(d), {.out = d - near_}}, piece(ahead(d)).in(source));
+      step_.send(get(ahead(d), {.out = d - near_}, ahead(d)), piece(ahead(d)).in(source));
     }
     if (near_ == 1 && !one_vector_) step_.copy(piece(rank_).input(), result());
   }
 
   void gather() {
     if (rank_ != problem_.root) {
-      if (meets_root()) step_.send({problem_.root, {.in = from_root() - near_}}, contribution());
+      if (meets_root())
+        step_.send(put(problem_.root, {.in = from_root() - near_}, rank_), contribution());
       return;
     }
     keep_contribution();
     for (int d = near_; d <= far_; ++d) {
-      step_.receive({ahead(d), {.in = d - near_}}, piece(ahead(d)).output());
+      step_.receive_result({ahead(d), {.in = d - near_}}, piece(ahead(d)).output());
     }
   }
 
@@ -65,22 +67,24 @@ class DirectStep {
     keep_contribution();
     for (int d = near_; d <= far_; ++d) {
       const Lanes lanes{.in = d - near_};
-      if (ahead(d) != read_only_rank) step_.send({ahead(d), lanes}, own);
-      if (rank_ != read_only_rank) step_.receive({behind(d), lanes}, piece(behind(d)).output());
+      if (ahead(d) != read_only_rank) step_.send(put(ahead(d), lanes, rank_), own);
+      if (rank_ != read_only_rank)
+        step_.receive_result({behind(d), lanes}, piece(behind(d)).output());
     }
   }
 
   /// The result grows outwards from this core's operand, so one wide step keeps rank order.
   void reduce_scatter() {
     const auto lanes = [this](int d) { return Lanes{d - near_, d - near_}; };
-    for (int d = near_; d <= far_; ++d) step_.send({ahead(d), lanes(d)}, piece(ahead(d)).input());
+    for (int d = near_; d <= far_; ++d)
+      step_.send(get(ahead(d), lanes(d), ahead(d)), piece(ahead(d)).input());
     const Block into = result();
     Block operand = near_ == 1 ? piece(rank_).input() : into;
     for (int d = near_; d <= std::min(far_, rank_); ++d, operand = into) {
-      step_.prepend({behind(d), lanes(d)}, operand, into);
+      step_.prepend(get(behind(d), lanes(d), rank_), operand, into);
     }
     for (int d = far_; d >= std::max(near_, rank_ + 1); --d, operand = into) {
-      step_.append({behind(d), lanes(d)}, operand, into);
+      step_.append(get(behind(d), lanes(d), rank_), operand, into);
     }
   }
 
@@ -117,6 +121,15 @@ class DirectStep {
 
   [[nodiscard]] ByteRange piece(int owner) const {
     return one_vector_ ? pieces_[to_size(owner)] : block_of(problem_, owner);
+  }
+
+  // The owner of a piece does all its copying. Then the work is shared, and the piece stays in one
+  // cache.
+  [[nodiscard]] Endpoint get(int peer, Lanes lanes, int owner) const {
+    return Endpoint{peer, lanes}.get_at(piece(owner).offset);
+  }
+  [[nodiscard]] Endpoint put(int peer, Lanes lanes, int owner) const {
+    return Endpoint{peer, lanes}.put_at(piece(owner).offset);
   }
 
   /// Where this core has its own piece after a scatter or a reduce-scatter.
@@ -211,6 +224,8 @@ inline constexpr Algorithm algorithm{
     .shape = shape,
     .step = step,
     .add_candidates = add_candidates,
-    .parameters = declared};
+    .parameters = declared,
+    .zero_copy = seven_ops | ops(Op::scatterv, Op::gatherv, Op::allgatherv),
+    .one_sided = true};
 
 }  // namespace tilecast::collectives::direct

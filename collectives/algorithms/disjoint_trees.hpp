@@ -132,8 +132,9 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
     const auto leaving = [&](int depth) {
       return chunk_due(chunks, to_size(depth) * steps_per_buffered_hop, index, next).output();
     };
-    if (node.depth > 0) step.receive({node.parent, {tree, tree}}, leaving(node.depth - 1));
-    for (const int child : node.children) step.send({child, {tree, tree}}, leaving(node.depth));
+    if (node.depth > 0) step.receive_result({node.parent, {tree, tree}}, leaving(node.depth - 1));
+    for (const int child : node.children)
+      step.send_result({child, {tree, tree}}, leaving(node.depth));
   }
   step.idle_until(next);
 }
@@ -152,6 +153,7 @@ inline constexpr Algorithm algorithm{.name = "disjoint-trees",
                                      .add_candidates = add_candidates,
                                      .parameters = declared,
                                      .pipelined = true,
-                                     .streams_by_dma = true};
+                                     .streams_by_dma = true,
+                                     .zero_copy = ops(Op::broadcast)};
 
 }  // namespace tilecast::collectives::disjoint_trees

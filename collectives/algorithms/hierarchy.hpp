@@ -136,6 +136,7 @@ inline constexpr Algorithm algorithm{
     .step = pipelined_tree::step<Tree>,
     .add_candidates = add_candidates,
     .parameters = declared,
-    .pipelined = true};
+    .pipelined = true,
+    .zero_copy = ops(Op::broadcast, Op::allreduce)};
 
 }  // namespace tilecast::collectives::hierarchy

@@ -79,6 +79,7 @@ inline constexpr Algorithm algorithm{.name = "mesh-tree",
                                      .serves = ops(Op::broadcast, Op::reduce, Op::allreduce),
                                      .shape = pipelined_tree::shape<MeshTree>,
                                      .step = pipelined_tree::step<MeshTree>,
-                                     .pipelined = true};
+                                     .pipelined = true,
+                                     .zero_copy = ops(Op::broadcast, Op::allreduce)};
 
 }  // namespace tilecast::collectives::mesh_tree

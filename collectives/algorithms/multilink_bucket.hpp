@@ -32,6 +32,7 @@ inline constexpr Algorithm algorithm{.name = "multilink-bucket",
                                      .shape = bucket::shape<CrossedRings>,
                                      .step = bucket::step<CrossedRings>,
                                      .add_candidates = add_candidates,
+                                     .zero_copy = bucket::zero_copy_ops,
                                      .published = true};
 
 }  // namespace tilecast::collectives::multilink_bucket

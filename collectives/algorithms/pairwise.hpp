@@ -48,8 +48,11 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   for (int lane = 0; lane < k && first + lane < rounds(problem.size()); ++lane) {
     const int peer = partner(rank, first + lane, problem.size());
     if (peer == rank) continue;
-    step.send({peer, {lane, lane}}, leaving(peer));
-    step.receive({peer, {lane, lane}}, arriving(peer));
+    const Endpoint other{peer, {lane, lane}};
+    // With counts, a sender does not know where its block goes.
+    const bool puts = problem.op == Op::alltoall;
+    step.send(puts ? other.put_at(arriving(rank).offset) : other, leaving(peer));
+    step.receive(puts ? other.put_at(arriving(peer).offset) : other, arriving(peer));
   }
 }
 
@@ -59,14 +62,19 @@ inline void add_candidates(const Problem& problem, const BufferBudget& budget,
   candidates.add_radices({all, static_cast<int>(budget.cells), 16, 4}, all);
 }
 
-inline constexpr Algorithm algorithm{
-    .name = "pairwise", .serves = ops(Op::alltoall, Op::alltoallv), .shape = shape, .step = step};
+inline constexpr Algorithm algorithm{.name = "pairwise",
+                                     .serves = ops(Op::alltoall, Op::alltoallv),
+                                     .shape = shape,
+                                     .step = step,
+                                     .zero_copy = ops(Op::alltoall)};
 
 inline constexpr Algorithm wide{.name = "direct",
                                 .serves = ops(Op::alltoall, Op::alltoallv),
                                 .shape = shape,
                                 .step = step,
                                 .add_candidates = add_candidates,
-                                .parameters = direct::declared};
+                                .parameters = direct::declared,
+                                .zero_copy = ops(Op::alltoall),
+                                .one_sided = true};
 
 }  // namespace tilecast::collectives::pairwise

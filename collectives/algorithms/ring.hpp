@@ -28,6 +28,7 @@ inline constexpr Algorithm algorithm{.name = "ring",
                                      .serves = seven_ops | ops(Op::allgatherv),
                                      .shape = bucket::shape<OneRing>,
                                      .step = bucket::step<OneRing>,
+                                     .zero_copy = bucket::zero_copy_ops,
                                      .published = true};
 
 inline constexpr Algorithm pipelined{.name = "pipelined-ring",
@@ -44,6 +45,7 @@ inline constexpr Algorithm pipelined_with_reach{
     .step = bucket::step<OneRing, true>,
     .add_candidates = add_reaches,
     .parameters = declared,
-    .pipelined = true};
+    .pipelined = true,
+    .zero_copy = bucket::zero_copy_ops};
 
 }  // namespace tilecast::collectives::ring

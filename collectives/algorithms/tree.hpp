@@ -30,6 +30,7 @@ inline constexpr Algorithm algorithm{
     .step = pipelined_tree::step<KaryTree<Snake>>,
     .add_candidates = add_candidates,
     .parameters = declared,
-    .pipelined = true};
+    .pipelined = true,
+    .zero_copy = ops(Op::broadcast, Op::allreduce)};
 
 }  // namespace tilecast::collectives::tree

@@ -13,7 +13,9 @@
 #include "collectives/baselines/oc_bcast.hpp"
 #include "collectives/baselines/rendezvous.hpp"
 #include "collectives/executor/budget.hpp"
+#include "collectives/executor/one_sided_executor.hpp"
 #include "collectives/executor/task_executor.hpp"
+#include "collectives/planner/one_sided.hpp"
 #include "collectives/planner/planner.hpp"
 
 namespace tilecast::collectives {
@@ -29,16 +31,18 @@ class Communicator {
         group_(group),
         rank_(rank),
         scratch_(scratch),
-        channel_(port, group, rma::lay_out(region, port.chip().line_bytes), first),
-        executor_(channel_, rank),
+        channel_(port, group, rma::lay_out(region, port.chip()), first),
+        address_line_(channel_),
+        executor_(channel_, address_line_, rank),
+        one_sided_(channel_, address_line_, rank),
         oc_(port, channel_, blocking_),
         budget_(budget_of(channel_.layout(), port.chip(), scratch.size())),
-        clean_cells_(budget_.cells) {}
+        clean_lines_(channel_.layout().flag_lines()) {}
 
   static void prepare(P& port, rma::Extent region, rma::Sequence first) {
-    const rma::ChannelLayout layout = rma::lay_out(region, port.chip().line_bytes);
+    const rma::ChannelLayout layout = rma::lay_out(region, port.chip());
     port.write_flag({{port.core(), layout.credit}, first});
-    set_flags(port, layout, 0, layout.cells, 0);
+    set_flags(port, layout, 0, layout.flag_lines(), 0);
   }
 
   [[nodiscard]] const BufferBudget& budget() const { return budget_; }
@@ -56,14 +60,51 @@ class Communicator {
     task.buffers.scratch = scratch_.data();
   }
 
+  /// False for a call that `plan_one_sided` is sure to leave alone.
+  [[nodiscard]] bool may_be_one_sided(std::size_t bytes, const Choice& choice) const {
+    if constexpr (runs_one_sided) {
+      return bytes >= shortest_one_sided_ || choice.parameters.zero_copy == ZeroCopy::on;
+    }
+    return false;
+  }
+
+  /// Fills in the task's one-sided schedule, if it should have one.
+  void plan_one_sided(Task& task, const Choice& choice) {
+    task.one_sided = one_sided_schedule({task.problem, budget_, choice});
+    task.buffers.scratch = scratch_.data();
+  }
+
+  /// Collective, for a task that needs no other plan yet. False if it must run that after all.
+  bool perform_one_sided(const Task& task) {
+    if constexpr (runs_one_sided) {
+      if (!begin_one_sided(task)) return false;
+      return one_sided_.advance(blocking_, executor_.spare_step()) == Outcome::complete;
+    }
+    return false;
+  }
+
   /// Begins a non-blocking task, which must outlive its completion.
   void begin(const Task& task) {
     may_wait_for_readers_ = false;
+    if constexpr (runs_one_sided) {
+      if (begin_one_sided(task)) {
+        task_ = &task;
+        phase_ = Phase::one_sided;
+        return;
+      }
+    }
     begin_on_slots(task);
   }
 
   /// True once the task that was begun is complete.
   bool advance(const rma::WaitMode& mode) {
+    if constexpr (runs_one_sided) {
+      if (phase_ == Phase::one_sided) {
+        const Outcome outcome = one_sided_.advance(mode, executor_.spare_step());
+        if (outcome != Outcome::refused) return outcome == Outcome::complete;
+        begin_on_slots(*task_);
+      }
+    }
     while (executor_.advance(mode)) {
       if (phase_ == Phase::running) return true;
       if (phase_ == Phase::leaving) {
@@ -97,7 +138,8 @@ class Communicator {
   /// As `perform`, for a task whose plan every call with this key would get.
   void perform_and_record(const Task& task, const ReplayKey& key) {
     const bool plain = task.plan.schedule.protocol == Protocol::slots && lines_suit(task) &&
-                       task.plan.segment_bytes == 0 && task.problem.offsets.empty();
+                       task.plan.segment_bytes == 0 && task.problem.offsets.empty() &&
+                       !uses_puts(port_, task.plan.schedule);
     if (plain && replay_cache_.worth_recording(key)) {
       if (const Recording* recording = replay_cache_.record(key, executor_.iterate(task))) {
         return executor_.replay(*recording, task.buffers, task.combiner, blocking_);
@@ -112,7 +154,7 @@ class Communicator {
   void move_to(rma::Extent region, Between between) {
     fence();
     between();
-    initialise(rma::lay_out(region, port_.chip().line_bytes), {});
+    initialise(rma::lay_out(region, port_.chip()), {});
     fence();
   }
 
@@ -146,7 +188,10 @@ class Communicator {
     friend bool operator==(LineUse, LineUse) = default;
   };
 
-  enum class Phase : std::uint8_t { leaving, arriving, running };
+  enum class Phase : std::uint8_t { one_sided, leaving, arriving, running };
+
+  using Outcome = typename OneSidedExecutor<P>::Outcome;
+  static constexpr bool runs_one_sided = P::capabilities.zero_copy && P::capabilities.coherent;
 
   static void set_flags(P& port, const rma::ChannelLayout& layout, std::uint32_t first,
                         std::uint32_t end, mpb::FlagValue value) {
@@ -158,6 +203,13 @@ class Communicator {
   /// True if the executor can run the task on the lines as they are.
   [[nodiscard]] bool lines_suit(const Task& task) const {
     return use_.protocol == Protocol::slots || task.problem.op == Op::barrier;
+  }
+
+  /// A baseline's protocol has overwritten the address line.
+  bool begin_one_sided(const Task& task) {
+    if (!task.one_sided || use_.protocol != Protocol::slots) return false;
+    one_sided_.begin(task);
+    return true;
   }
 
   void begin_on_slots(const Task& task) {
@@ -196,12 +248,14 @@ class Communicator {
 
   void initialise(rma::ChannelLayout layout, LineUse use) {
     if (use.protocol == Protocol::slots) {
-      set_flags(port_, layout, clean_cells_, layout.cells, 0);
-      clean_cells_ = layout.cells;
+      set_flags(port_, layout, clean_lines_, layout.flag_lines(), 0);
+      if (layout.has_address_line) set_flags(port_, layout, layout.cells, layout.cells + 1, 0);
+      address_line_.restart();
+      clean_lines_ = layout.flag_lines();
     } else {
       set_flags(port_, layout, 0, use.flags,
                 use.protocol == Protocol::oc_bcast ? channel_.next() : 0);
-      clean_cells_ = 0;
+      clean_lines_ = 0;
       oc_.restart();
     }
     use_ = use;
@@ -216,12 +270,15 @@ class Communicator {
   int rank_;
   std::span<std::byte> scratch_;
   rma::Channel<P> channel_;
+  rma::AddressLine<P> address_line_;
   TaskExecutor<P> executor_;
+  OneSidedExecutor<P> one_sided_;
   OcBroadcast<P> oc_;
 
   BufferBudget budget_;
+  std::size_t shortest_one_sided_ = runs_one_sided ? shortest_one_sided_transfer(port_.chip()) : 0;
   LineUse use_;
-  std::uint32_t clean_cells_;  ///< These hold a flag value or zero.
+  std::uint32_t clean_lines_;  ///< These hold a flag value or zero.
   /// False while a slot may hold a non-blocking call's data, whose readers may be waiting for
   /// something else from this core first.
   bool may_wait_for_readers_ = true;

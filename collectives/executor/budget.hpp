@@ -15,7 +15,8 @@ inline BufferBudget budget_of(const rma::ChannelLayout& layout, const mpb::Chip&
           .inline_bytes = layout.line_bytes - mpb::flag_bytes,
           .slot_bytes = layout.slots.bytes,
           .whole_bytes = layout.whole.bytes,
-          .scratch_bytes = scratch_bytes};
+          .scratch_bytes = scratch_bytes,
+          .zero_copy = layout.has_address_line};
 }
 
 }  // namespace tilecast::collectives

@@ -12,6 +12,7 @@
 
 #include "collectives/executor/chunks.hpp"
 #include "collectives/executor/in_flight.hpp"
+#include "collectives/executor/put_targets.hpp"
 #include "collectives/schedule/task.hpp"
 #include "rma/channel/channel.hpp"
 
@@ -20,15 +21,16 @@ namespace tilecast::collectives {
 template <mpb::Port P, ChunkSource C>
 class ChunkExecutor {
  public:
-  /// The arguments must outlive it.
+  /// The arguments must outlive it. `targets` is null unless the call is zero-copy.
   ChunkExecutor(rma::Channel<P>& channel, InFlight<P>& in_flight, C& chunks, const Buffers& buffers,
-                const mpb::Combiner& combiner)
+                const mpb::Combiner& combiner, PutTargets<P>* targets = nullptr)
       : port_(channel.port()),
         channel_(channel),
         in_flight_(in_flight),
         chunks_(chunks),
         buffers_(buffers),
         combiner_(combiner),
+        targets_(targets),
         first_(channel.reserve(plan().ticks * plan().lanes, plan().chunk)),
         paced_(pushes() && has_dma() && !channel.fits_cell(plan().chunk)) {
     // Senders wait for this core's credit even if it has received nothing yet.
@@ -50,6 +52,7 @@ class ChunkExecutor {
   [[nodiscard]] bool pushes() const { return mpb::has<&mpb::Capabilities::posted_writes>(port_); }
   [[nodiscard]] bool has_dma() const { return mpb::has<&mpb::Capabilities::dma_ports>(port_); }
 
+  [[nodiscard]] bool zero_copy() const { return pushes() && targets_ != nullptr; }
   [[nodiscard]] const ChunkPlan& plan() const { return chunks_.plan(); }
   [[nodiscard]] bool signals() const { return plan().chunk == 0; }
 
@@ -101,6 +104,12 @@ class ChunkExecutor {
   }
 
   bool send_chunk(const rma::WaitMode& mode) {
+    if (zero_copy() && chunks_.next_send().put) {
+      const std::optional<mpb::Address> output =
+          targets_->output_of(chunks_.next_send().peer, mode);
+      if (!output) return false;
+      if (*output) return put_chunk(*output, mode);
+    }
     const std::optional<rma::SlotRef> slot = claim_slot(mode);
     if (!slot) return false;
     const SendChunk& send = chunks_.next_send();
@@ -115,6 +124,22 @@ class ChunkExecutor {
     } else {
       rma::move(port_, move);
     }
+    finish_send();
+    return true;
+  }
+
+  /// Writes the chunk to its place in the peer's output. The cell carries only the flag.
+  bool put_chunk(mpb::Address output, const rma::WaitMode& mode) {
+    const SendChunk& send = chunks_.next_send();
+    const rma::Sequence at = sequence(send.tick, send.lane);
+    if (!channel_.free_at(send.peer, at, 0, mode)) return false;
+    const std::byte* const source = buffers_.at(send.block);
+    rma::start(port_, {.from_private = source,
+                       .to_address = output + send.target,
+                       .bytes = send.block.bytes,
+                       .then = channel_.locate(output.core, at, 0).ready(),
+                       .hint = send.hint});
+    in_flight_.add(source, send.block.bytes);
     finish_send();
     return true;
   }
@@ -169,7 +194,8 @@ class ChunkExecutor {
     }
 
     // In a call that is in place, a local copy may be one onto itself.
-    if (move.from_private != move.to_private || recv.combine != Combine::none) deliver(move);
+    const bool in_place = move.from_private == move.to_private && recv.combine == Combine::none;
+    if (!in_place && !(zero_copy() && recv.put && targets_->takes_puts())) deliver(move);
     const std::uint64_t tick = recv.tick;
     chunks_.pop_recv();
     if (!chunks_.receiving() || chunks_.next_recv().tick != tick) acknowledge_received();
@@ -200,6 +226,7 @@ class ChunkExecutor {
   C& chunks_;
   const Buffers& buffers_;
   const mpb::Combiner& combiner_;
+  PutTargets<P>* targets_;
   rma::Sequence first_;
   /// If set, no member sends more than one tick ahead of its receives. A chunk of tick t then shows
   /// that its sender has received all before tick t - 1, which saves reading that sender's credit.

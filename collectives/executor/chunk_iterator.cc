@@ -111,7 +111,9 @@ void ChunkIterator::find_send() {
            .tick = sends_.tick,
            .lane = lane_of(first->endpoint),
            .peer = first->endpoint.peer,
-           .hint = first->endpoint.hint};
+           .hint = first->endpoint.hint,
+           .put = first->endpoint.path == Path::put,
+           .target = first->endpoint.far_offset + sends_.offset};
 }
 
 void ChunkIterator::find_recv() {
@@ -123,6 +125,7 @@ void ChunkIterator::find_recv() {
            .lane = lane_of(receive->endpoint),
            .peer = receive->endpoint.peer,
            .combine = receive->combine,
+           .put = receive->endpoint.path == Path::put,
            .source = chunk_of(receive->source, receives_.offset)};
 }
 

@@ -28,6 +28,8 @@ struct SendChunk {
   std::uint32_t lane = 0;
   int peer = 0;  ///< The first of its readers.
   mpb::Direction hint = mpb::Direction::any;
+  bool put = false;        ///< The schedule lets it skip the slots,
+  std::size_t target = 0;  ///< and go to this offset of the peer's output.
 };
 
 /// One chunk of a `Receive`.
@@ -38,6 +40,7 @@ struct RecvChunk {
   std::uint32_t lane = 0;
   int peer = 0;
   Combine combine = Combine::none;
+  bool put = false;
   Block source;
 };
 

@@ -11,11 +11,21 @@
 
 namespace tilecast::collectives {
 
+/// True if the executor lets the schedule's puts skip the slots.
+template <mpb::Port P>
+bool uses_puts(P& port, const Schedule& schedule) {
+  return mpb::has<&mpb::Capabilities::posted_writes>(port) &&
+         schedule.parameters.zero_copy == ZeroCopy::on;
+}
+
 template <mpb::Port P>
 class TaskExecutor {
  public:
-  TaskExecutor(rma::Channel<P>& channel, int rank)
-      : channel_(channel), rank_(rank), in_flight_(channel.port()) {}
+  TaskExecutor(rma::Channel<P>& channel, rma::AddressLine<P>& address_line, int rank)
+      : channel_(channel),
+        rank_(rank),
+        in_flight_(channel.port()),
+        targets_(channel, address_line) {}
 
   /// `task` must last until `advance` returns true.
   void begin(const Task& task) {
@@ -62,13 +72,19 @@ class TaskExecutor {
     problem_.bytes =
         plan.segment_bytes == 0 ? remaining_ : std::min(remaining_, plan.segment_bytes);
     remaining_ -= problem_.bytes;
+    const bool puts = uses_puts(channel_.port(), plan.schedule);
+    if constexpr (P::capabilities.zero_copy) {
+      if (puts) targets_.begin(plan.schedule, problem_, buffers_, rank_, spare_step());
+    }
     iterator_.begin(plan.schedule, problem_, buffers_, rank_);
-    chunk_executor_.emplace(channel_, in_flight_, iterator_, buffers_, task_->combiner);
+    chunk_executor_.emplace(channel_, in_flight_, iterator_, buffers_, task_->combiner,
+                            puts ? &targets_ : nullptr);
   }
 
   rma::Channel<P>& channel_;
   int rank_;
   InFlight<P> in_flight_;
+  PutTargets<P> targets_;
 
   const Task* task_ = nullptr;
   Problem problem_;  ///< The segment under way.

@@ -11,9 +11,14 @@
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/patterns/phases.hpp"
 #include "collectives/patterns/rings.hpp"
+#include "collectives/schedule/algorithm.hpp"
 #include "collectives/schedule/problem.hpp"
 
 namespace tilecast::collectives::bucket {
+
+/// Those that end in an allgather, whose transfers may be puts.
+inline constexpr OpSet zero_copy_ops =
+    ops(Op::broadcast, Op::allreduce, Op::allgather, Op::allgatherv);
 
 /// The sizes that are the same on all cores and for all slices. With a chunk, the collective runs
 /// in passes, each over one chunk of every piece. Only `OneRing` may have a chunk, or a reach above
@@ -146,12 +151,13 @@ class SliceStep {
     // A broadcast's root has everything, and its buffer may be read-only.
     const int read_only_rank = problem_.op == Op::broadcast ? problem_.root : -1;
     if (rank_at(now.next) != read_only_rank) {
-      step_.send(endpoint(now.next, hints(here_, now.next).out, distance),
-                 own ? own_piece().input() : piece(now.leaving, now.pieces).output());
+      const ByteRange leaving = piece(now.leaving, now.pieces);
+      step_.send(endpoint(now.next, hints(here_, now.next).out, distance).put_at(leaving.offset),
+                 own ? own_piece().input() : leaving.output());
     }
     if (rank_ != read_only_rank) {
-      step_.receive(endpoint(now.previous, hints(now.previous, here_).out, distance),
-                    piece(now.arriving, now.pieces).output());
+      step_.receive_result(endpoint(now.previous, hints(now.previous, here_).out, distance),
+                           piece(now.arriving, now.pieces).output());
     }
   }
 

@@ -42,11 +42,11 @@ class Pipeline {
   /// The root sends its first chunk in step `start`, and a core at depth d does so d steps later.
   void broadcast(std::size_t start, Lanes lanes) {
     const std::size_t first_send = start + to_size(node_.depth);
-    if (node_.depth > 0) step_.receive({node_.parent, lanes}, due(first_send - 1).output());
+    if (node_.depth > 0) step_.receive_result({node_.parent, lanes}, due(first_send - 1).output());
     if (node_.children == 0) return;
     const Block chunk = due(first_send).output();
     for (int child_index = 0; child_index < node_.children; ++child_index) {
-      step_.send({tree_.child(rank_, child_index), lanes}, chunk);
+      step_.send_result({tree_.child(rank_, child_index), lanes}, chunk);
     }
   }
 

@@ -99,6 +99,9 @@ void StepReader::add(const Problem& problem, int rank, std::size_t index, StepAc
   const auto note_farthest = [&](const Flow& flow) {
     if (flow.hops > activity.farthest.hops) activity.farthest = flow;
   };
+  const auto is_put = [this](const Endpoint& endpoint) {
+    return endpoint.path == Path::put && schedule_.parameters.zero_copy == ZeroCopy::on;
+  };
   activity.rank = rank;
   const bool source = problem.op == Op::broadcast && rank == problem.root;
   int lane = -1;
@@ -107,6 +110,7 @@ void StepReader::add(const Problem& problem, int rank, std::size_t index, StepAc
         group.chip->topology.round_trip(group.tile(rank), group.tile(endpoint.peer), endpoint.hint);
     note_farthest({rank, endpoint.peer, there.hops(), endpoint.hint, index});
     tally(activity.sends, weight, block.bytes, there.hops());
+    if (is_put(endpoint)) tally(activity.puts_out, weight, block.bytes);
     const bool original = source || block.buffer == Buffer::input;
     if (endpoint.lanes.out != lane) tally(activity.sent_blocks, weight, block.bytes);
     if (endpoint.lanes.out != lane && original) tally(activity.inputs, weight, block.bytes);
@@ -126,6 +130,7 @@ void StepReader::add(const Problem& problem, int rank, std::size_t index, StepAc
       const mpb::Route route = group.route(receive.endpoint.peer, rank, receive.endpoint.hint);
       note_farthest({receive.endpoint.peer, rank, route.hops(), receive.endpoint.hint, index});
       tally(activity.receives, weight, bytes, route.hops());
+      if (is_put(receive.endpoint)) tally(activity.puts_in, weight, bytes);
       if (route.hops() > 0) activity.arriving[index_of(route.back().direction)] += weight;
       activity.last_source = receive.endpoint.peer;
       if (activity.first_source < 0) activity.first_source = receive.endpoint.peer;

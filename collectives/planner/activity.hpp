@@ -30,6 +30,8 @@ struct StepActivity {
   Traffic sent_blocks;  ///< The distinct blocks among the sends.
   Traffic sends;
   Traffic receives;
+  Traffic puts_out;  ///< Those sends and receives that skip the slots.
+  Traffic puts_in;
   Traffic copies;      ///< Within its own private memory.
   Traffic reductions;  ///< The receives and copies that combine.
   Traffic stores;      ///< Those whose result is stored, and not only forwarded.

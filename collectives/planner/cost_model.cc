@@ -27,6 +27,7 @@ class PlanCostModel {
                 const Shape& shape, const ScheduleProfile& profile)
       : chip_(problem.chip()),
         profile_(profile),
+        puts_(budget.pushes && schedule.parameters.zero_copy == ZeroCopy::on),
         chunk_(std::min(schedule.parameters.chunk, shape.longest)),
         steps_(shape.steps),
         ticks_per_step_(chunk_ == 0 ? 1 : ceil_div(shape.longest, chunk_)),
@@ -49,11 +50,25 @@ class PlanCostModel {
     } else {
       accrue(all, std::max<std::size_t>(steps_ / profile_.steps, 1), along_path());
     }
+    if (puts_) all.time += address_reads();
     if (may_shrink()) all.work = 0;
     return all;
   }
 
  private:
+  /// A core reads the address of each peer that it puts to. A pipeline's are read together.
+  [[nodiscard]] Picoseconds address_reads() const {
+    Picoseconds total = 0;
+    Picoseconds most = 0;
+    for (const PathStep& step : profile_.path()) {
+      if (step.sender.puts_out.count == 0) continue;
+      const Picoseconds reads = step_costs_.cost(step.sender, {}, true).credit_poll;
+      if (!step.same_peers) accrue(total, step.repeats, reads);
+      most = std::max(most, reads);
+    }
+    return profile_.unit != 0 ? most : std::max(total, most);
+  }
+
   /// True if shorter chunks may be less work: they may fit a cache, or leave a slot to spare.
   [[nodiscard]] bool may_shrink() const {
     return step_costs_.tick_spills() || (profile_.unit != 0 && step_costs_.pass_spills()) ||
@@ -127,10 +142,14 @@ class PlanCostModel {
     return {.time = times(profile_.steps + 1, hop / buffered_hop)};
   }
 
-  static int depth(const Problem& problem, const BufferBudget& budget, const Schedule& schedule,
-                   const Shape& shape) {
+  [[nodiscard]] int depth(const Problem& problem, const BufferBudget& budget,
+                          const Schedule& schedule, const Shape& shape) const {
     if (schedule.protocol == Protocol::rendezvous || shape.longest == 0) return 1;
     if (schedule.protocol == Protocol::oc_bcast) return 2;
+    // A put needs only a cell, and a pipelined broadcast has nothing else.
+    if (puts_ && problem.op == Op::broadcast && profile_.unit != 0) {
+      return depth_of(problem, budget, shape, 0);
+    }
     return depth_of(problem, budget, shape, std::min(schedule.parameters.chunk, shape.longest));
   }
 
@@ -216,6 +235,7 @@ class PlanCostModel {
 
   const mpb::Chip& chip_;
   const ScheduleProfile& profile_;
+  bool puts_;  ///< The transfers that the schedule marks as puts skip the slots.
   std::size_t chunk_;
   std::size_t steps_;
   std::size_t ticks_per_step_;

@@ -137,6 +137,15 @@ std::size_t cached_segment(const Problem& problem, const Algorithm& algorithm) {
   return static_cast<std::size_t>(cache * 3 / 4 / granularity) * granularity;
 }
 
+/// A named algorithm runs as it is, unless its spec says otherwise. Reading a peer's address takes
+/// longer than copying a few lines.
+bool tries_puts(const Algorithm& algorithm, const Query& query) {
+  constexpr std::size_t least_bytes = 2048;
+  return query.budget.pushes && query.budget.zero_copy && query.problem.bytes >= least_bytes &&
+         query.problem.size() > 1 && (algorithm.zero_copy & ops(query.problem.op)) != 0 &&
+         query.choice.algorithm == nullptr && query.choice.parameters.zero_copy == ZeroCopy::unset;
+}
+
 /// Calls `visit(algorithm, plan)` for every schedule that the query allows.
 template <class Visit>
 void for_each_schedule(const Query& query, const Visit& visit) {
@@ -147,6 +156,10 @@ void for_each_schedule(const Query& query, const Visit& visit) {
     for (const Schedule& schedule : schedules_of(algorithm, query)) {
       visit(algorithm, Plan{schedule});
       if (segment != 0) visit(algorithm, Plan{schedule, segment});
+      if (!tries_puts(algorithm, query)) continue;
+      Plan zero_copy{schedule};
+      zero_copy.schedule.parameters.zero_copy = ZeroCopy::on;
+      visit(algorithm, zero_copy);
     }
   }
 }

@@ -166,16 +166,18 @@ StepCost StepCostModel::with_dma(const StepActivity& activity, Scale scale) cons
 
   // The parts of a move within the tile overlap, but a reduction reads and writes the same memory.
   const ChunkGroup copies = chunks_of(activity.copies, scale);
-  const std::int64_t moved = receives.all_lines() + copies.all_lines();
+  const std::int64_t put_in = chunks_of(activity.puts_in, scale).all_lines();
+  const std::int64_t through_slots = std::max<std::int64_t>(receives.all_lines() - put_in, 0);
+  const std::int64_t moved = through_slots + copies.all_lines();
   const std::int64_t folded = chunks_of(activity.reductions, scale).all_lines();
   const Picoseconds plain = std::max(costs_.mpb.read, private_.write);
   const Picoseconds fold = std::max({plain, combine_, private_.read + private_.write});
   const Picoseconds moving = (moved - folded) * plain + folded * fold;
-  const Picoseconds receiving = receives.count * (own_flag + local_issue_) +
-                                (receives.count > 0 ? own_flag : 0) + copies.count * local_issue_ +
-                                moving;
+  const Picoseconds receiving =
+      receives.count * (own_flag + local_issue_) - activity.puts_in.count * local_issue_ +
+      (receives.count > 0 ? own_flag : 0) + copies.count * local_issue_ + moving;
   const Picoseconds memory =
-      (sends.all_lines() + copies.all_lines() + folded + moved) * costs_.memory_service;
+      (sends.all_lines() + copies.all_lines() + folded + moved + put_in) * costs_.memory_service;
   const Picoseconds one_received = receiving / std::max<std::int64_t>(receives.count, 1);
   const Picoseconds arrivals = links - receives.sent_lines() * costs_.link_service;
   // Cores in lockstep all wait for the longest route.
@@ -185,11 +187,11 @@ StepCost StepCostModel::with_dma(const StepActivity& activity, Scale scale) cons
       flight + detour + std::max((sends.count - 1) * costs_.issue + stream, leaving);
   const Picoseconds round_trip =
       costs_.hop * activity.round_trip_hops / std::max<std::int64_t>(sends.count, 1);
-  const Picoseconds held_up = delay_of(moving, receives.all_lines(), costs_.mpb_service) +
+  const Picoseconds held_up = delay_of(moving, through_slots, costs_.mpb_service) +
                               delay_of(moving, sends.all_lines(), costs_.memory_service);
   return {
       .core = sends.count * costs_.issue + receiving + held_up,
-      .network = std::max({leaving, memory, 2 * receives.all_lines() * costs_.mpb_service}),
+      .network = std::max({leaving, memory, 2 * through_slots * costs_.mpb_service}),
       .one_sent = flight + stream,
       .all_sent = all_sent,
       .one_received = one_received,

@@ -69,11 +69,28 @@ base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& b
 
 }  // namespace
 
+base::Text why_not_zero_copy(const Algorithm& algorithm, const Problem& problem,
+                             const BufferBudget& budget) {
+  if ((algorithm.zero_copy & ops(problem.op)) == 0) {
+    return base::Text("has no zero-copy form of ", op_name(problem.op));
+  }
+  if (!problem.chip().capabilities.zero_copy) {
+    return base::Text(
+        "cannot be zero-copy on a chip whose cores cannot reach each other's buffers");
+  }
+  if (!budget.zero_copy) return base::Text("needs more free MPB space to be zero-copy");
+  if (budget.pushes || algorithm.one_sided) return base::Text();
+  return base::Text("is zero-copy only on a chip with DMA; here 'direct' is");
+}
+
 FeasibleSchedules::FeasibleSchedules(const Algorithm& algorithm, const Problem& problem,
                                      const BufferBudget& budget, Parameters given) {
   given = algorithm.with_context(given);
   base::Text reason;
   if (algorithm.why_unsupported != nullptr) reason = algorithm.why_unsupported(problem, given);
+  if (reason.empty() && given.zero_copy == ZeroCopy::on) {
+    reason = why_not_zero_copy(algorithm, problem, budget);
+  }
   if (reason.empty() && problem.size() == 1) {
     schedules_.push_back({one_core_shape, one_core_step, given});
   } else if (reason.empty()) {

@@ -28,4 +28,8 @@ class FeasibleSchedules {
   base::Text refusal_;
 };
 
+/// As words that follow the algorithm's name. Empty if it can run the problem zero-copy.
+base::Text why_not_zero_copy(const Algorithm& algorithm, const Problem& problem,
+                             const BufferBudget& budget);
+
 }  // namespace tilecast::collectives

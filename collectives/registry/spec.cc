@@ -18,8 +18,8 @@ using base::Text;
 constexpr std::size_t kibibyte = 1024;
 constexpr std::size_t most_chunk = std::size_t{1} << 30;
 
-/// What `auto` takes: a chunk, and nothing else.
-constexpr Algorithm automatic{.name = "auto"};
+/// What `auto` takes: no parameters of an algorithm's own.
+constexpr Algorithm automatic{.name = "auto", .zero_copy = ~OpSet{0}};
 
 /// Zero if the text is not a number in the range.
 int parse_count(std::string_view text, int least, int most) {
@@ -44,7 +44,7 @@ Text unknown_parameter(const Algorithm& algorithm, std::string_view item) {
   for (const Parameter& known : algorithm.parameters) {
     error.append(known.usage.empty() ? Text(known.name, "=N, ") : Text(known.usage, ", "));
   }
-  error.append("chunk=BYTES");
+  error.append(algorithm.zero_copy != 0 ? "zero-copy=0|1, chunk=BYTES" : "chunk=BYTES");
   if (const auto [key, value] = split_at(item, '='); value) {
     const Text question = base::did_you_mean(key, algorithm.parameters, &Parameter::name);
     error.append(
@@ -66,6 +66,12 @@ Text parse_chunk(std::string_view text, std::size_t& chunk) {
   return wrong_value("chunk", Text("a size from 1 to 1G, such as 96 or 3K"), text);
 }
 
+Text parse_zero_copy(std::string_view text, ZeroCopy& zero_copy) {
+  if (zero_copy != ZeroCopy::unset) return Text("zero-copy is given twice");
+  zero_copy = text == "1" ? ZeroCopy::on : ZeroCopy::off;
+  return text == "0" || text == "1" ? Text() : wrong_value("zero-copy", Text("0 or 1"), text);
+}
+
 Text parse_value(const Parameter& parameter, std::string_view text, std::span<int> value) {
   if (parameter.parse != nullptr) return parameter.parse(text, value);
   value[0] = parse_count(text, parameter.least, parameter.most);
@@ -85,6 +91,9 @@ Text parse_parameters(const Algorithm& algorithm, std::string_view list, Paramet
   const Text error = read_items(list, [&](std::string_view item) {
     const auto [key, text] = split_at(item, '=');
     if (!text && unnamed != declared.end()) return Text();
+    if (key == "zero-copy" && text && algorithm.zero_copy != 0) {
+      return parse_zero_copy(*text, parameters.zero_copy);
+    }
     const auto named = std::ranges::find(declared, key, &Parameter::name);
     const bool known = key == "chunk" || (!key.empty() && named != declared.end());
     if (!text || !known) return unknown_parameter(algorithm, item);
@@ -147,6 +156,9 @@ Text print_spec(const Choice& choice) {
   }
   if (const std::size_t chunk = parameters.chunk; chunk != 0) {
     add(chunk % kibibyte == 0 ? Text("chunk=", chunk / kibibyte, 'K') : Text("chunk=", chunk));
+  }
+  if (parameters.zero_copy != ZeroCopy::unset) {
+    add(Text("zero-copy=", parameters.zero_copy == ZeroCopy::on ? '1' : '0'));
   }
   return Text(algorithm.name, list);
 }

@@ -38,6 +38,7 @@ class Candidates {
   /// candidates beyond the capacity, are ignored.
   void add(Parameters candidate) {
     candidate.context = given_.context;
+    candidate.zero_copy = given_.zero_copy;
     if (given_.chunk != 0) candidate.chunk = given_.chunk;
     for (std::size_t i = 0; i < declared_.size(); ++i) {
       const Parameter& parameter = declared_[i];
@@ -85,6 +86,11 @@ struct Algorithm {
   /// A pipeline over several links at once, with `steps_per_buffered_hop`. It gains nothing where
   /// cores copy each line themselves, so `auto` does not try it there.
   bool streams_by_dma = false;
+  OpSet zero_copy = 0;  ///< The collectives in which it marks some transfers as puts or gets.
+  /// In those it marks all, and none waits for another core's: a core only reads what the call
+  /// began with, and only writes bytes that no other core touches. Its first parameter is the
+  /// number of peers in a step.
+  bool one_sided = false;
   bool published = false;  ///< A baseline, which stays as its paper has it.
 
   [[nodiscard]] constexpr Parameters with_context(Parameters given) const {

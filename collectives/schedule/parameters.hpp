@@ -11,6 +11,8 @@
 
 namespace tilecast::collectives {
 
+enum class ZeroCopy : std::uint8_t { unset, off, on };
+
 /// The arguments of a schedule's functions, beside the problem. Zero means "not chosen yet".
 struct Parameters {
   /// The most bytes that travel under one flag: a multiple of the element that fits a slot or a
@@ -18,6 +20,8 @@ struct Parameters {
   std::size_t chunk = 0;
   std::array<int, 8> values = {};  ///< In the order of `Algorithm::parameters`.
   const void* context = nullptr;   ///< `Algorithm::context`, which only the algorithm reads.
+  /// If on, the transfers that the schedule marks as puts or gets skip the slots.
+  ZeroCopy zero_copy = ZeroCopy::unset;
 
   /// The first parameter, where that is a radix such as the k of a k-ary tree.
   [[nodiscard]] constexpr int radix() const { return values[0]; }

@@ -69,6 +69,7 @@ struct BufferBudget {
   /// What the published protocols have instead of cells and slots, their flags included.
   std::uint32_t whole_bytes = 0;
   std::size_t scratch_bytes = 0;
+  bool zero_copy = false;  ///< The members can tell each other where their buffers lie.
 
   [[nodiscard]] int lanes(const Shape& shape) const {
     return pushes ? shape.in_lanes : shape.out_lanes;

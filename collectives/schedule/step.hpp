@@ -39,10 +39,30 @@ struct Lanes {
   friend bool operator==(Lanes, Lanes) = default;
 };
 
+/// How a transfer travels in a zero-copy call. In any other call, all go through slots.
+enum class Path : std::uint8_t {
+  slots,
+  /// The sender writes the receiver's output, as soon as the receiver has begun the call. So the
+  /// data must depend on all that the receiver does with those bytes before.
+  put,
+  /// The receiver reads the sender's input, or in a broadcast the root's output. It goes through
+  /// slots where writes are posted.
+  get,
+};
+
 struct Endpoint {
   int peer = 0;  ///< A rank.
   Lanes lanes = {};
   mpb::Direction hint = mpb::Direction::any;  ///< The route hint. Both ends give the same one.
+  Path path = Path::slots;                    ///< Both ends give the same one, and the same offset.
+  std::size_t far_offset = 0;                 ///< Of a put's target, or of a get's source.
+
+  [[nodiscard]] constexpr Endpoint put_at(std::size_t offset) const {
+    return {peer, lanes, hint, Path::put, offset};
+  }
+  [[nodiscard]] constexpr Endpoint get_at(std::size_t offset) const {
+    return {peer, lanes, hint, Path::get, offset};
+  }
 };
 
 struct Send {
@@ -79,6 +99,13 @@ class Step {
   }
   [[gnu::always_inline]] void receive(const Endpoint& from, const Block& into) {
     if (into.bytes > 0) add_receive(from, into, {}, Combine::none);
+  }
+  /// A part of the result, which lies at the same place at both ends, and may travel as a put.
+  [[gnu::always_inline]] void send_result(const Endpoint& to, const Block& block) {
+    send(to.put_at(block.offset), block);
+  }
+  [[gnu::always_inline]] void receive_result(const Endpoint& from, const Block& into) {
+    receive(from.put_at(into.offset), into);
   }
   /// into = operand op arriving
   [[gnu::always_inline]] void append(const Endpoint& from, const Block& operand,

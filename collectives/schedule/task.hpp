@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "collectives/schedule/schedule.hpp"
 
@@ -25,6 +26,8 @@ struct Task {
   Plan plan;
   Buffers buffers;
   mpb::Combiner combiner;
+  /// Runs in the plan's place if all members' buffers lie in remote memory.
+  std::optional<Schedule> one_sided = {};
 };
 
 /// What tells a team's problems of one length apart, in two words that compare quickly.
@@ -61,6 +64,11 @@ constexpr bool hears_from_all(const Problem& problem, int rank) {
   if (has_counts(problem.op) || is_scan(problem.op)) return false;
   return !is_rooted(problem.op) ||
          (rank == problem.root && only_at_root(operation(problem.op).out));
+}
+
+/// True for an alltoall in place, where each block that arrives replaces one that must leave first.
+inline bool is_swap(const Problem& problem, const Buffers& buffers) {
+  return problem.op == Op::alltoall && buffers.input == buffers.output;
 }
 
 /// True if two ranges of memory have a byte in common.

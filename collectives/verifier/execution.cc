@@ -11,6 +11,7 @@ namespace {
 struct Slot {
   std::size_t step = 0;
   int sender = 0;
+  Block block;
   std::vector<Endpoint> readers;  ///< Those yet to read it. The slot is empty if there are none.
   std::vector<Symbol> values;
 };
@@ -117,6 +118,7 @@ class Execution {
     const std::span<const Symbol> values = memory(rank).read(first.block);
     lane_slot.step = self.index;
     lane_slot.sender = rank;
+    lane_slot.block = first.block;
     lane_slot.values.assign(values.begin(), values.end());
     do {
       lane_slot.readers.push_back(self.sends[self.sent++].endpoint);
@@ -140,12 +142,41 @@ class Execution {
       }
       require(reader->lanes == from.lanes && reader->hint == from.hint, "it and rank ", from.peer,
               " name different lanes or links");
+      check_path(rank, receive, *reader, lane_slot);
       deliver(rank, receive, lane_slot.values);
       lane_slot.readers.erase(reader);
     }
     if (receive.transient) self.transients.push_back(receive.into);
     ++self.received;
     return true;
+  }
+
+  /// `sent` is the sender's endpoint.
+  void check_path(int rank, const Receive& receive, const Endpoint& sent, const Slot& from) {
+    require(sent.path == receive.endpoint.path && sent.far_offset == receive.endpoint.far_offset,
+            "it and rank ", from.sender, " name different paths");
+    const Op op = ranks_.front().problem.op;
+    if (sent.path == Path::get) {
+      require(from.block.offset == sent.far_offset &&
+                  from.block.buffer == (op == Op::broadcast ? Buffer::output : Buffer::input),
+              "a get does not name the block that rank ", from.sender, " sends");
+    }
+    if (sent.path != Path::put) return;
+    require(receive.combine == Combine::none && receive.into.buffer == Buffer::output &&
+                receive.into.offset == sent.far_offset,
+            "a put does not name the block that it is received into");
+    if (op == Op::alltoall) return;  // The executor refuses puts into an alltoall in place.
+    const std::span<const Symbol> old = memory(rank).write(receive.into);
+    for (std::size_t i = 0; i < std::min(old.size(), from.values.size()); ++i) {
+      const Symbol value = from.values[i];
+      if (i > 0 && old[i].expression == old[i - 1].expression &&
+          value.expression == from.values[i - 1].expression) {
+        continue;
+      }
+      require(old[i].expression == Symbol::undefined ||
+                  expressions_.contains(value.expression, old[i].expression),
+              "a put overwrites a value that its data does not depend on");
+    }
   }
 
   /// For a receive, which may not use what an earlier one of its step marked as transient.

@@ -59,6 +59,12 @@ class Expressions {
     return node.covers;
   }
 
+  /// True if `part` is `whole`, or went into it.
+  [[nodiscard]] bool contains(Expression whole, Expression part) const {
+    if (nodes_[whole].count <= nodes_[part].count) return same(whole, part);
+    return contains(nodes_[whole].left, part) || contains(nodes_[whole].right, part);
+  }
+
   /// True if they have the same operands and the same brackets.
   [[nodiscard]] bool same(Expression a, Expression b) const {
     if (a == b) return true;

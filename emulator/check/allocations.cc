@@ -30,8 +30,10 @@ auto overlapping(All& all, const Range& range) {
 template <class One>
 auto marks_of(One& one, const Range& range, std::uint32_t line_bytes) {
   const Range lines = one.lines.intersection(range).whole_lines(line_bytes);
-  const auto first = one.written.begin() + (lines.begin - one.lines.begin) / line_bytes;
-  return std::ranges::subrange(first, first + lines.bytes() / line_bytes);
+  const auto first = one.written.begin() +
+                     static_cast<std::ptrdiff_t>((lines.begin - one.lines.begin) / line_bytes);
+  return std::ranges::subrange(first,
+                               first + static_cast<std::ptrdiff_t>(lines.bytes() / line_bytes));
 }
 
 }  // namespace
@@ -84,7 +86,7 @@ std::optional<Range> Allocations::unwritten(const Range& range) const {
     const auto first = std::find(lines.begin(), lines.end(), false);
     if (first == lines.end()) continue;
     const auto offset_of = [&](auto mark) {
-      return one.lines.begin + static_cast<std::uint32_t>(mark - one.written.begin()) * line_bytes_;
+      return one.lines.begin + static_cast<std::size_t>(mark - one.written.begin()) * line_bytes_;
     };
     return range.intersection(
         {range.core, offset_of(first), offset_of(std::find(first, lines.end(), true))});
@@ -113,24 +115,11 @@ void Allocations::record_write(mpb::Address target, std::span<const std::byte> b
 
 void Allocations::find_stores(const Stored& stored) {
   for (Allocation& one : all_) {
-    const std::byte* const now = mpbs_.contents(one.lines.first());
-    if (std::memcmp(now, one.copy.data(), one.copy.size()) == 0) continue;
-    const std::uint32_t bytes = one.lines.bytes();
-    for (std::uint32_t first = 0; first < bytes; ++first) {
-      if (now[first] == one.copy[first]) continue;
-      std::uint32_t last = first;
-      for (std::uint32_t at = first; at < bytes && at <= last + sizeof(Word); ++at) {
-        if (now[at] != one.copy[at]) last = at;
-      }
-      std::vector<bool> changed(last - first + 1);
-      for (std::uint32_t at = first; at <= last; ++at)
-        changed[at - first] = now[at] != one.copy[at];
-      const Range range = Range::at(one.lines.first() + first, changed.size());
-      mark_written(range);
-      stored(range, std::move(changed));
-      first = last;
-    }
-    std::memcpy(one.copy.data(), now, bytes);
+    find_changes(one.lines, mpbs_.contents(one.lines.first()), one.copy,
+                 [&](const Range& range, std::vector<bool> changed) {
+                   mark_written(range);
+                   stored(range, std::move(changed));
+                 });
   }
 }
 

@@ -10,12 +10,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "emulator/check/report.hpp"
+#include "emulator/check/stores.hpp"
 #include "emulator/job/observer.hpp"
 
 namespace tilecast::emulator::check {
@@ -30,9 +30,6 @@ struct Allocation {
 
 class Allocations {
  public:
-  /// Reports plain stores. `changed` marks the bytes of `range` that they changed.
-  using Stored = std::function<void(const Range& range, std::vector<bool> changed)>;
-
   Allocations(MpbContents& mpbs, std::uint32_t line_bytes) : mpbs_(mpbs), line_bytes_(line_bytes) {}
 
   void allocate(const Range& lines, const CallSite& site);
@@ -46,7 +43,7 @@ class Allocations {
   /// Marks every line that `range` touches.
   void mark_written(const Range& range);
   void record_write(mpb::Address target, std::span<const std::byte> bytes);
-  /// Reports the stores since the last call. Changed bytes with short gaps form one range.
+  /// Reports the stores since the last call.
   void find_stores(const Stored& stored);
 
  private:

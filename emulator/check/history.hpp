@@ -1,5 +1,5 @@
-// Who last wrote each byte of an MPB, and who has read it since. Bytes with the same history share
-// a record, so a long move costs no more than a short one.
+// Who last wrote each byte of one memory, and who has read it since. Bytes with the same history
+// share a record, so a long move costs no more than a short one.
 #pragma once
 
 #include <algorithm>
@@ -33,9 +33,10 @@ struct Access {
   std::uint64_t number = 0;  ///< Rises with each access of the job.
   mpb::FlagValue value = 0;
   Epoch drained = 0;  ///< When its last line left the write-combine buffer, if it was ever there.
+  VectorClock published = {};  ///< Of a write to remote memory, for whoever waits for its bytes.
   std::vector<bool> changed = {};  ///< For stores: by byte of `range`.
 
-  [[nodiscard]] bool touches(std::uint32_t offset) const {
+  [[nodiscard]] bool touches(std::size_t offset) const {
     return changed.empty() || changed[offset - range.begin];
   }
   [[nodiscard]] bool is_flag() const { return kind >= Kind::shared_flag; }
@@ -75,16 +76,33 @@ class History {
     first->second.readers.clear();
   }
 
+  /// Calls `visit` with each write that a read of `range` would see.
+  template <class Visitor>
+  void for_each_writer(const Range& range, Visitor visit) const {
+    for (auto interval = std::prev(intervals_.upper_bound(range.begin));
+         interval != intervals_.end() && interval->first < range.end; ++interval) {
+      if (interval->second.writer != nullptr) visit(*interval->second.writer);
+    }
+  }
+
+  /// Drops all that is known of `range`.
+  void forget(const Range& range) {
+    const auto end = split_at(range.end);
+    const auto first = split_at(range.begin);
+    intervals_.erase(std::next(first), end);
+    first->second = {};
+  }
+
  private:
   struct Interval {
     Entry writer;
     std::vector<Entry> readers;
   };
   /// By first byte. Each lasts until the next.
-  using Intervals = std::map<std::uint32_t, Interval>;
+  using Intervals = std::map<std::size_t, Interval>;
 
   /// Splits the interval that contains `offset`, and returns the part that begins there.
-  Intervals::iterator split_at(std::uint32_t offset) {
+  Intervals::iterator split_at(std::size_t offset) {
     const auto around = std::prev(intervals_.upper_bound(offset));
     if (around->first == offset) return around;
     return intervals_.emplace_hint(std::next(around), offset, around->second);

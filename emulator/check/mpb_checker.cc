@@ -1,5 +1,6 @@
-// Finds races and other faults in MPB accesses. It turns the kernel's events into accesses, which
-// shadow_mpbs.hpp checks, and into the happens-before order of ordering.hpp.
+// Finds races and other faults in accesses to the MPBs and to remote memory. It turns the kernel's
+// events into accesses, which shadow_mpbs.hpp and shadow_remote_memory.hpp check, and into the
+// happens-before order of ordering.hpp.
 #include <array>
 #include <cstdint>
 #include <deque>
@@ -10,6 +11,7 @@
 #include "emulator/check/lock_holders.hpp"
 #include "emulator/check/ordering.hpp"
 #include "emulator/check/shadow_mpbs.hpp"
+#include "emulator/check/shadow_remote_memory.hpp"
 
 namespace tilecast::emulator::check {
 namespace {
@@ -56,7 +58,10 @@ class MpbChecker final : public Checker {
         ordering_(cores_.size()),
         locks_(cores_.size()) {}
 
-  void job_began(MpbContents& contents) override { mpbs_.emplace(contents, cores_.size(), line_); }
+  void job_began(MpbContents& contents) override {
+    mpbs_.emplace(contents, cores_.size(), line_);
+    remote_.emplace(contents, cores_.size());
+  }
   void failing(ActorTime /*at*/, std::string_view /*message*/) override { report_unwritten(); }
   void core_ended(ActorTime at) override {
     locks_.end(at.core);
@@ -65,6 +70,11 @@ class MpbChecker final : public Checker {
 
   void noted(ActorTime at, const mpb::Event& event, std::uint64_t /*digest*/) override {
     const Range lines = Range::at(event.lines, event.bytes);
+    if (event.lines.in_remote_memory()) {
+      if (event.kind == mpb::Event::Kind::allocated) remote_->allocate(lines, site_of(at.core));
+      if (event.kind == mpb::Event::Kind::released) remote_->release(lines);
+      return;
+    }
     Allocations& allocations = mpbs_->allocations(at.core);
     if (event.kind == mpb::Event::Kind::allocated) {
       allocations.allocate(lines, site_of(at.core));
@@ -83,6 +93,11 @@ class MpbChecker final : public Checker {
       mpbs_->require_allocated(*store);
       mpbs_->write(store, ordering_.clock(at.core));
     });
+    remote_->find_stores(at.core, [&](const Range& range, std::vector<bool> changed) {
+      const auto store = make(at, Kind::store, range);
+      store->changed = std::move(changed);
+      remote_->access(store, ordering_.clock(at.core));
+    });
   }
 
   void move_began(ActorTime at, Serial move, const MoveInfo& info,
@@ -90,27 +105,34 @@ class MpbChecker final : public Checker {
     const Role role = processor(at).role;
     if (role == Role::rcce && info.bytes == 1) return move_byte(at, move, info);
     if (role == Role::rcce_flag && info.registers != mpb::Registers::none &&
-        mpbs_->belongs_to_program(Range::at(info.to_address ? info.to_address : info.from_address, 1))) {
+        mpbs_->belongs_to_program(
+            Range::at(info.to_address ? info.to_address : info.from_address, 1))) {
       // A tag belongs to its flag, and may be polled with it.
       if (info.bytes == 1) write_flag_byte(at, move, info.to_address, source.front());
       return;
     }
     StartedMove started{.serial = move};
-    if (info.from_address) started.read = make(at, Kind::read, Range::at(info.from_address, info.bytes));
-    if (info.to_address) started.write = make(at, Kind::write, Range::at(info.to_address, info.bytes));
-    // A started move is ordered by its own signal, or else only once its core has awaited it.
-    const bool unordered = info.started && !info.then.flag;
+    if (info.from_address)
+      started.read = make(at, Kind::read, Range::at(info.from_address, info.bytes));
+    // The buffer checker guards the private buffers that a zero-copy transfer writes.
+    if (info.to_address && !is_exposed(info.to_address)) {
+      started.write = make(at, Kind::write, Range::at(info.to_address, info.bytes));
+    }
+    // A started move is ordered by its own signal, or else only once its core has awaited it. A
+    // word of remote memory is its own signal.
+    const bool is_word = info.to_address.in_remote_memory() && info.bytes <= mpb::flag_bytes;
+    const bool unordered = info.started && !info.then.flag && !is_word;
     for (Access* access : started.accesses()) {
-      if (access != nullptr && role == Role::transfer) mpbs_->require_allocated(*access);
-      if (access != nullptr && unordered) access->epoch = Access::in_flight;
+      if (access == nullptr) continue;
+      if (role == Role::transfer && access->range.space == mpb::Space::mpb) {
+        mpbs_->require_allocated(*access);
+      }
+      if (unordered) access->epoch = Access::in_flight;
     }
 
-    if (info.to_address) mpbs_->require_uncached(*started.write, processor(at).cache);
-    if (info.from_address) read(at, started.read);
-    if (info.to_address) {
-      mpbs_->write(started.write, ordering_.clock(at.core));
-      processor(at).combining.write(started.write, line_, epoch(at));
-    }
+    if (info.to_address.in_mpb()) mpbs_->require_uncached(*started.write, processor(at).cache);
+    if (started.read) read(at, started.read);
+    if (started.write) write(at, started.write);
     if (info.then.flag) flag_write_began(at, move, info.then);
     if (unordered) processor(at).started.push_back(std::move(started));
   }
@@ -126,6 +148,7 @@ class MpbChecker final : public Checker {
 
   void data_landing(ActorTime /*at*/, Serial move, mpb::Address target,
                     std::span<const std::byte> bytes) override {
+    if (target.in_remote_memory()) return remote_->record_write(target, bytes);
     mpbs_->allocations(target.core).record_write(target, bytes);
     if (bytes.size() == 1) ordering_.land(move, target);
   }
@@ -154,6 +177,12 @@ class MpbChecker final : public Checker {
 
   void flag_read(ActorTime at, mpb::Address flag, std::span<const std::byte> /*line*/,
                  Picoseconds /*until*/) override {
+    if (flag.in_remote_memory()) {
+      // A wait on a word is ordered after the writes that it sees, and races with none.
+      return remote_->history(flag.core).for_each_writer(
+          Range::at(flag, mpb::flag_bytes),
+          [&](const Access& write) { ordering_.merge(at.core, write.published); });
+    }
     ContextState& self = processor(at);
     const Range line = Range::at(flag, 1).whole_lines(line_);
     self.cache.drop(line);
@@ -232,7 +261,20 @@ class MpbChecker final : public Checker {
     return std::make_shared<Access>(Access{kind, site_of(at), range, epoch(at), ++accesses_});
   }
 
+  void write(ActorTime at, const std::shared_ptr<Access>& access) {
+    if (access->range.space == mpb::Space::remote) {
+      remote_->access(access, ordering_.clock(at.core));
+      access->published = ordering_.publish(at.core);
+      return;
+    }
+    mpbs_->write(access, ordering_.clock(at.core));
+    processor(at).combining.write(access, line_, epoch(at));
+  }
+
   void read(ActorTime at, const std::shared_ptr<Access>& access) {
+    if (access->range.space == mpb::Space::remote) {
+      return remote_->access(access, ordering_.clock(at.core));
+    }
     LineCache& cache = processor(at).cache;
     mpbs_->read(access, ordering_.clock(at.core), cache);
     cache.load({access->range.whole_lines(line_), access->site, accesses_});
@@ -257,7 +299,8 @@ class MpbChecker final : public Checker {
   void move_byte(ActorTime at, Serial move, const MoveInfo& info) {
     if (info.from_address) ordering_.read(at.core, info.from_address, false);
     if (!info.to_address) return;
-    mpbs_->write(make(at, Kind::shared_flag, Range::at(info.to_address, 1)), ordering_.clock(at.core));
+    mpbs_->write(make(at, Kind::shared_flag, Range::at(info.to_address, 1)),
+                 ordering_.clock(at.core));
     ordering_.begin_write(at.core, move, info.to_address, false);
   }
 
@@ -267,6 +310,7 @@ class MpbChecker final : public Checker {
   Ordering ordering_;
   LockHolders locks_;
   std::optional<ShadowMpbs> mpbs_;
+  std::optional<ShadowRemoteMemory> remote_;
   std::uint64_t accesses_ = 0;
   std::string unwritten_;
   Picoseconds unwritten_at_ = 0;

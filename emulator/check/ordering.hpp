@@ -22,6 +22,10 @@ class Ordering {
 
   [[nodiscard]] const VectorClock& clock(int core) const { return clocks_[index(core)]; }
 
+  /// For an order that passes through something other than a flag or a lock.
+  [[nodiscard]] VectorClock publish(int core) { return clocks_[index(core)].publish(); }
+  void merge(int core, const VectorClock& published) { clocks_[index(core)].merge(published); }
+
   void unlock(int core, int lock) { locks_[index(lock)] = clocks_[index(core)].publish(); }
   void lock(int core, int lock) { clocks_[index(core)].merge(locks_[index(lock)]); }
 

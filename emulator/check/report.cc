@@ -13,7 +13,8 @@ std::string CallSite::call() const {
 }
 
 std::string Range::text() const {
-  const std::string owner = " of core " + std::to_string(core) + "'s MPB";
+  const std::string owner = " of core " + std::to_string(core) +
+                            (space == mpb::Space::mpb ? "'s MPB" : "'s remote memory");
   if (bytes() == 1) return "byte " + std::to_string(begin) + owner;
   return "bytes " + std::to_string(begin) + " to " + std::to_string(end - 1) + owner;
 }

@@ -22,26 +22,27 @@ struct CallSite {
   [[nodiscard]] std::string call() const;
 };
 
-/// Some bytes of one core's MPB.
+/// Some bytes of one core's MPB or remote memory.
 struct Range {
   int core = 0;
-  std::uint32_t begin = 0;
-  std::uint32_t end = 0;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  mpb::Space space = mpb::Space::mpb;
 
   static Range at(mpb::Address first, std::size_t bytes) {
-    return {first.core, first.offset, (first + bytes).offset};
+    return {first.core, first.offset, first.offset + bytes, first.space};
   }
 
-  [[nodiscard]] mpb::Address first() const { return {core, begin}; }
-  [[nodiscard]] std::uint32_t bytes() const { return end - begin; }
+  [[nodiscard]] mpb::Address first() const { return {core, begin, space}; }
+  [[nodiscard]] std::size_t bytes() const { return end - begin; }
   [[nodiscard]] bool overlaps(const Range& other) const {
     return core == other.core && begin < other.end && other.begin < end;
   }
   /// The two ranges must overlap.
   [[nodiscard]] Range intersection(const Range& other) const {
-    return {core, std::max(begin, other.begin), std::min(end, other.end)};
+    return {core, std::max(begin, other.begin), std::min(end, other.end), space};
   }
-  [[nodiscard]] Range whole_lines(std::uint32_t line) const {
+  [[nodiscard]] Range whole_lines(std::size_t line) const {
     return {core, begin / line * line, (end + line - 1) / line * line};
   }
 

@@ -1,53 +1,10 @@
 // Checks each MPB access against the earlier ones, and words the findings.
 #include "emulator/check/shadow_mpbs.hpp"
+#include "emulator/check/races.hpp"
 
 #include <cstdint>
 
 namespace tilecast::emulator::check {
-namespace {
-
-using Kind = Access::Kind;
-
-/// A report's line on one access.
-std::string line_for(const Access& access) {
-  std::string action;
-  switch (access.kind) {
-    case Kind::read:
-      action = " reads them in ";
-      break;
-    case Kind::write:
-      action = " writes them in ";
-      break;
-    case Kind::store:
-      action = " stores to them through a pointer, after ";
-      break;
-    case Kind::own_flag:
-      action = " writes the flag " + std::to_string(access.value) + " there in ";
-      break;
-    case Kind::shared_flag:
-    case Kind::signal:
-      action = " writes a flag there in ";
-      break;
-  }
-  return "\n  " + access.site.who() + action + access.site.call();
-}
-
-/// True if two writes of a flag have the same effect in either order.
-bool commute(const Access& earlier, const Access& later) {
-  return later.kind == Kind::shared_flag ||
-         (later.kind == Kind::own_flag && earlier.value == later.value);
-}
-
-/// From the first byte that both accesses touch to the last.
-Range touched_by_both(const Access& one, const Access& other) {
-  const auto shared = [&](std::uint32_t at) { return one.touches(at) && other.touches(at); };
-  Range both = one.range.intersection(other.range);
-  while (both.bytes() > 0 && !shared(both.begin)) ++both.begin;
-  while (both.bytes() > 0 && !shared(both.end - 1)) --both.end;
-  return both;
-}
-
-}  // namespace
 
 ShadowMpbs::ShadowMpbs(MpbContents& contents, std::size_t cores, std::uint32_t line_bytes)
     : line_bytes_(line_bytes), mpbs_(cores, Mpb{{}, Allocations(contents, line_bytes)}) {}
@@ -73,16 +30,9 @@ void ShadowMpbs::write(const History::Entry& access, const VectorClock& clock) {
 
 void ShadowMpbs::require_order(const Access& earlier, const Access& later,
                                const VectorClock& clock) const {
-  if (clock.covers(earlier.site.core, earlier.epoch)) return;
-  const bool flags = earlier.is_flag() && later.is_flag();
-  if (flags && commute(earlier, later)) return;
-  const Range both = touched_by_both(earlier, later);
-  if (both.bytes() == 0) return;
-  report((flags ? "race: nothing orders two writers of the flag in "
-                : "race: nothing orders two accesses to ") +
-         both.text() + line_for(earlier) +
-         (earlier.epoch == Access::in_flight ? ", and has not waited for that to end" : "") +
-         line_for(later) + origin(both));
+  if (const std::optional<Range> both = race_between(earlier, later, clock)) {
+    report(describe_race(earlier, later, *both) + origin(*both));
+  }
 }
 
 void ShadowMpbs::require_visible(const Access& write, const Access& read, const VectorClock& clock,
@@ -125,9 +75,7 @@ std::string ShadowMpbs::unwritten(const Access& read) const {
 std::string ShadowMpbs::origin(const Range& range) const {
   if (!belongs_to_program(range)) return {};
   const Allocation& block = *of(range.core).allocations.find(range);
-  return "\n  they begin at byte " +
-         std::to_string(range.intersection(block.lines).begin - block.lines.begin) + " of what " +
-         block.site.who() + " got from " + block.site.call();
+  return describe_origin(range, block.lines, block.site);
 }
 
 }  // namespace tilecast::emulator::check

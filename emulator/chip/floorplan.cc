@@ -109,6 +109,8 @@ mpb::Chip Floorplan::chip() const {
           .capabilities = {.dma_ports = chip_.dma.ports,
                            .posted_writes = chip_.dma.ports > 0,
                            .shared_memory = true,
+                           .remote_memory = true,
+                           .zero_copy = is_scratchpad(chip_),
                            .clock_control = true,
                            .virtual_time = true},
           .processors = cores(),

@@ -28,29 +28,29 @@ void Hardware::set_clock_divider(int core, int divider) {
   }
 }
 
-[[gnu::flatten]] Picoseconds Hardware::read_line(int core, int owner, Picoseconds start) {
-  Packet packet = packet_at(start + lead_time(core, owner, false));
-  if (!crosses_network(core, owner)) {
-    serve(packet, owner, line_);
+[[gnu::flatten]] Picoseconds Hardware::read_line(int core, mpb::Address line, Picoseconds start) {
+  Packet packet = packet_at(start + lead_time(core, line, false));
+  if (!crosses_network(core, line)) {
+    serve(packet, line, line_);
     return packet.tail;
   }
-  const RoundTrip trip = round_trip(core, owner);
+  const RoundTrip trip = round_trip(core, line);
   network_.transmit(packet, trip.there, 0);
   packet.await_tail();
-  serve(packet, owner, line_);
+  serve(packet, line, line_);
   network_.transmit(packet, trip.back, line_);
   return packet.tail;
 }
 
-[[gnu::flatten]] WriteTimes Hardware::write_line(int core, int owner, Picoseconds start) {
-  Packet packet = packet_at(start + lead_time(core, owner, true));
-  if (!crosses_network(core, owner)) {
-    serve(packet, owner, line_);
+[[gnu::flatten]] WriteTimes Hardware::write_line(int core, mpb::Address line, Picoseconds start) {
+  Packet packet = packet_at(start + lead_time(core, line, true));
+  if (!crosses_network(core, line)) {
+    serve(packet, line, line_);
     return {packet.tail, packet.tail};
   }
-  const RoundTrip trip = round_trip(core, owner);
+  const RoundTrip trip = round_trip(core, line);
   network_.transmit(packet, trip.there, line_);
-  serve(packet, owner, line_);
+  serve(packet, line, line_);
   const Picoseconds lands = packet.tail;
   // With DMA the write is posted: nothing comes back, and the core does not wait.
   if (has_dma()) return {lands, start};
@@ -59,21 +59,22 @@ void Hardware::set_clock_divider(int core, int divider) {
   return {lands, packet.tail};
 }
 
-Picoseconds Hardware::poll_time(int core, int owner) const {
-  const Picoseconds lead = lead_time(core, owner, false);
-  if (!crosses_network(core, owner)) return lead + mpb_width_.time_for(line_);
-  const RoundTrip trip = round_trip(core, owner);
+Picoseconds Hardware::poll_time(int core, mpb::Address line) const {
+  const Picoseconds lead = lead_time(core, line, false);
+  if (!crosses_network(core, line)) return lead + mpb_width_.time_for(line_);
+  const RoundTrip trip = round_trip(core, line);
   return lead + network_.unloaded(trip.there, 0) + network_.unloaded(trip.back, line_);
 }
 
-void Hardware::add_pollers(int count, int core, int owner, Picoseconds period) {
-  if (floorplan_.tile(core) == floorplan_.tile(owner)) return;
-  port_of(owner).add_pollers(count, mpb_width_.time_for(line_), period);
+void Hardware::add_pollers(int count, int core, mpb::Address line, Picoseconds period) {
+  if (floorplan_.tile(core) == floorplan_.tile(line.core)) return;
+  port_of(line.core).add_pollers(count, mpb_width_.time_for(line_), period);
 }
 
 std::uint64_t Hardware::lines_of(const MoveInfo& move) const {
   if (move.bytes == 0) return 0;
-  const std::uint64_t skew = std::max(move.from_address.offset % line_, move.to_address.offset % line_);
+  const std::uint64_t skew =
+      std::max(move.from_address.offset % line_, move.to_address.offset % line_);
   return (skew + move.bytes + line_ - 1) / line_;
 }
 
@@ -85,7 +86,7 @@ WriteTimes Hardware::copy_line(Processor processor, const MoveInfo& move, std::u
     return offset < (side.offset & (line_ - 1)) + move.bytes;
   };
   if (move.reads_address() && reaches(move.from_address)) {
-    start = read_line(processor.core, move.from_address.core, start);
+    start = read_line(processor.core, move.from_address, start);
   }
   if (offset < move.bytes) {
     Packet packet = packet_at(start);
@@ -94,7 +95,7 @@ WriteTimes Hardware::copy_line(Processor processor, const MoveInfo& move, std::u
     start = packet.tail;
   }
   if (!move.to_address || !reaches(move.to_address)) return {start, start};
-  return write_line(processor.core, move.to_address.core, start);
+  return write_line(processor.core, move.to_address, start);
 }
 
 [[gnu::flatten]] void Hardware::pass_private(Packet& packet, Processor processor,

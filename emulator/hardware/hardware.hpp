@@ -59,22 +59,24 @@ class Hardware {
   [[nodiscard]] Picoseconds overhead(Processor processor) const {
     return issue_time(processor, chip_.core.overhead_cycles);
   }
-  /// The processor's time to begin a read or a write of `owner`'s MPB. The accesses below start
+  /// The processor's time to begin a read or a write of `target`. The accesses below start
   /// after it.
-  [[nodiscard]] Picoseconds issue(Processor processor, int owner, bool write) const {
-    if (!has_dma() || owner == processor.core) return overhead(processor);
+  [[nodiscard]] Picoseconds issue(Processor processor, mpb::Address target, bool write) const {
+    if (!has_dma() || is_on_tile(processor.core, target)) return overhead(processor);
     return issue_time(processor, (write ? chip_.dma.put : chip_.dma.get).issue_cycles);
   }
 
   /// Returns when the line, or the state of the lock, reaches the reader.
-  Picoseconds read_line(int core, int owner, Picoseconds start);
-  WriteTimes write_line(int core, int owner, Picoseconds start);
+  Picoseconds read_line(int core, mpb::Address line, Picoseconds start);
+  WriteTimes write_line(int core, mpb::Address line, Picoseconds start);
   /// `read_line` on an idle chip.
-  [[nodiscard]] Picoseconds poll_time(int core, int owner) const;
+  [[nodiscard]] Picoseconds poll_time(int core, mpb::Address line) const;
   /// Counts, or stops counting, a core that polls that MPB once in each `period`.
-  void add_poller(int core, int owner, Picoseconds period) { add_pollers(1, core, owner, period); }
-  void remove_poller(int core, int owner, Picoseconds period) {
-    add_pollers(-1, core, owner, period);
+  void add_poller(int core, mpb::Address line, Picoseconds period) {
+    add_pollers(1, core, line, period);
+  }
+  void remove_poller(int core, mpb::Address line, Picoseconds period) {
+    add_pollers(-1, core, line, period);
   }
 
   // For a core that copies each line itself.
@@ -101,16 +103,25 @@ class Hardware {
   [[nodiscard]] Packet packet_at(Picoseconds start) const {
     return {.now = now_, .contends = contention_, .head = start, .tail = start};
   }
+  [[nodiscard]] bool is_off_chip(mpb::Address address) const {
+    return address.in_remote_memory() && !chip_.memory.controllers.empty();
+  }
+  /// True for the core's own MPB, and for its own remote memory if that lies beside it.
+  [[nodiscard]] bool is_on_tile(int core, mpb::Address address) const {
+    return address.core == core && !is_off_chip(address);
+  }
   /// A core that copies goes through its router even for its own MPB.
-  [[nodiscard]] bool crosses_network(int core, int owner) const {
-    return owner != core || !has_dma();
+  [[nodiscard]] bool crosses_network(int core, mpb::Address address) const {
+    return !is_on_tile(core, address) || !has_dma();
   }
-  [[nodiscard]] static bool is_remote(int core, mpb::Address address) {
-    return address && address.core != core;
+  [[nodiscard]] bool is_far(int core, mpb::Address address) const {
+    return address && !is_on_tile(core, address);
   }
-  [[nodiscard]] RoundTrip round_trip(int core, int owner,
+  [[nodiscard]] RoundTrip round_trip(int core, mpb::Address address,
                                      mpb::Direction hint = mpb::Direction::any) const {
-    return network_.topology().round_trip(floorplan_.tile(core), floorplan_.tile(owner), hint);
+    const Tile there = is_off_chip(address) ? memories_.controller_of(address.core)
+                                            : floorplan_.tile(address.core);
+    return network_.topology().round_trip(floorplan_.tile(core), there, hint);
   }
   [[nodiscard]] MpbPort& port_of(int owner) {
     return ports_[network_.topology().router(floorplan_.tile(owner))];
@@ -118,17 +129,21 @@ class Hardware {
   [[nodiscard]] Picoseconds issue_time(Processor processor, int cycles) const {
     return cycle(processor.core) * cycles * (processor.offload ? chip_.offload.issue_factor : 1);
   }
-  [[nodiscard]] Picoseconds lead_time(int core, int owner, bool write) const {
+  [[nodiscard]] Picoseconds lead_time(int core, mpb::Address address, bool write) const {
+    if (!has_dma() && address.in_remote_memory()) {
+      return cycle(core) * (write ? chip_.memory.write_core_cycles : chip_.memory.read_core_cycles);
+    }
     if (!has_dma()) {
       return cycle(core) * (write ? chip_.core.mpb_write_cycles : chip_.core.mpb_read_cycles);
     }
     const DmaCosts& costs = write ? chip_.dma.put : chip_.dma.get;
-    return owner == core ? 0 : mpb_width_.period * costs.start_cycles;
+    return is_on_tile(core, address) ? 0 : mpb_width_.period * costs.start_cycles;
   }
-  void serve(Packet& packet, int owner, std::uint32_t bytes) {
-    port_of(owner).serve(packet, mpb_width_.time_for(bytes), bytes);
+  void serve(Packet& packet, mpb::Address address, std::uint32_t bytes) {
+    if (address.in_remote_memory()) return memories_.serve(packet, address.core, bytes);
+    port_of(address.core).serve(packet, mpb_width_.time_for(bytes), bytes);
   }
-  void add_pollers(int count, int core, int owner, Picoseconds period);
+  void add_pollers(int count, int core, mpb::Address line, Picoseconds period);
   void pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) const;
   /// Adds the time that a packet spends within the tile: private reads, combining and private
   /// writes.

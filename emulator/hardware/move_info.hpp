@@ -8,6 +8,12 @@
 
 namespace tilecast::emulator {
 
+/// On a chip whose private memory is a scratchpad, other cores can write any buffer. Its offset in
+/// remote memory is its address in the core's process plus this.
+inline constexpr std::size_t first_exposed_offset = std::size_t{1} << 55;
+
+constexpr bool is_exposed(mpb::Address address) { return address.offset >= first_exposed_offset; }
+
 /// A move of 0 bytes has no source and no target.
 struct MoveInfo {
   // Addresses in the core's process, or 0.
@@ -29,7 +35,7 @@ struct MoveInfo {
 
   [[nodiscard]] bool folds() const { return element_bytes != 0; }
   [[nodiscard]] bool reads_address() const { return from_address && !from_cached_line; }
-  /// The kernel holds the MPBs, but only the core can fold or reach its private memory.
+  /// The kernel reaches every address, but only the core can fold or reach its private memory.
   [[nodiscard]] bool core_needs_source() const {
     return reads_address() && (to_private != 0 || folds());
   }

@@ -38,6 +38,10 @@ class FiberHost final : public Host {
   }
 
   std::byte* mpbs() override { return mpbs_.bytes().data(); }
+  base::SparseMemory& remote_memory() override {
+    if (!remote_) remote_ = base::SparseMemory::create(cores_.size(), 1);
+    return *remote_;
+  }
   [[nodiscard]] const CoreStatus& status(int core) const override { return statuses_[core]; }
   CommandBuffer command_buffer(int /*core*/) override {
     return CommandBuffer(command_memory_.bytes().data());
@@ -76,6 +80,8 @@ class FiberHost final : public Host {
       return host.shared_->bytes().data();
     }
 
+    base::SparseMemory& remote_memory() override { return host.remote_memory(); }
+
     void run() {
       port.begin();
       try {
@@ -105,6 +111,7 @@ class FiberHost final : public Host {
   base::Stacks stacks_;
   base::Reservation command_memory_;
   std::optional<base::Reservation> shared_;
+  std::shared_ptr<base::SparseMemory> remote_;
   std::vector<CoreStatus> own_statuses_;
   CoreStatus* statuses_;
   Heartbeat own_heartbeat_;

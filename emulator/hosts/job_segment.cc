@@ -14,6 +14,7 @@ template <class Record, class Visit>
 void for_each_list(Record& statistics, Visit visit) {
   visit(statistics.cores);
   visit(statistics.engines);
+  visit(statistics.remote_bytes);
   visit(statistics.links);
   visit(statistics.mpbs);
   visit(statistics.controllers);

@@ -8,10 +8,11 @@ namespace {
 
 class ProcessHost final : public Host {
  public:
-  explicit ProcessHost(const JobSegment& segment)
-      : segment_(segment), view_(segment.status_view()) {}
+  ProcessHost(const JobSegment& segment, base::SparseMemory& remote)
+      : segment_(segment), remote_(remote), view_(segment.status_view()) {}
 
   std::byte* mpbs() override { return segment_.mpb(0); }
+  base::SparseMemory& remote_memory() override { return remote_; }
   [[nodiscard]] const CoreStatus& status(int core) const override { return view_.statuses[core]; }
   CommandBuffer command_buffer(int core) override { return segment_.command_buffer(core); }
 
@@ -32,13 +33,15 @@ class ProcessHost final : public Host {
 
  private:
   const JobSegment& segment_;
+  base::SparseMemory& remote_;
   StatusView view_;
 };
 
 }  // namespace
 
-Statistics run_on_processes(const Job& job, const JobSegment& segment, const Observers& observers) {
-  ProcessHost host(segment);
+Statistics run_on_processes(const Job& job, const JobSegment& segment, base::SparseMemory& remote,
+                            const Observers& observers) {
+  ProcessHost host(segment, remote);
   return SimulationKernel(job, host, observers).run();
 }
 

@@ -9,6 +9,7 @@ namespace tilecast::emulator {
 
 /// Returns when every core has ended, or its `Handoff` has been closed. Throws a `Failure` if a
 /// core fails, or at a deadlock or a finding; the cores then stay where they are.
-Statistics run_on_processes(const Job& job, const JobSegment& segment, const Observers& observers);
+Statistics run_on_processes(const Job& job, const JobSegment& segment, base::SparseMemory& remote,
+                            const Observers& observers);
 
 }  // namespace tilecast::emulator

@@ -50,7 +50,8 @@ struct Statistics {
   Picoseconds time = 0;      ///< Until the last core ends.
   std::uint64_t cycles = 0;  ///< The same, at the chip's nominal core clock.
   std::vector<Times> cores;
-  std::vector<Times> engines;  ///< Empty without offload. Their waits are not counted.
+  std::vector<Times> engines;               ///< Empty without offload. Their waits are not counted.
+  std::vector<std::uint64_t> remote_bytes;  ///< What each core moved from or to remote memory.
   std::vector<LinkUsage> links;
   std::vector<TileUsage> mpbs;
   std::vector<TileUsage> controllers;

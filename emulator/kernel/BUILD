@@ -5,6 +5,7 @@ hosted_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     deps = [
+        "//base/mapping",
         "//emulator/hardware",
         "//emulator/job",
         "//emulator/port",

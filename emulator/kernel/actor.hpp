@@ -20,6 +20,7 @@ struct Timeline {
   Times times;
   Interruptions noise;
   Picoseconds busy_until = 0;
+  std::uint64_t remote_bytes = 0;  ///< Moved from or to remote memory.
 };
 
 /// A started move that its actor has not yet awaited.
@@ -89,6 +90,8 @@ struct Actor final : EventHandler {
   std::size_t batch_bytes = 0;
   std::size_t next_command = 0;
 
+  std::vector<std::byte> long_data;  ///< Of a move whose bytes it sends, or reads, in parts.
+  std::size_t parts_read = 0;
   PendingMove* copying = nullptr;    ///< The move that it carries out line by line.
   std::vector<StartedMove> started;  ///< Oldest first.
   std::size_t max_in_flight = 0;     ///< The latest so many need not complete in this await.

@@ -1,6 +1,7 @@
 // Passes command buffers to the cores, and copies their batches out.
 #include "emulator/kernel/command_reader.hpp"
 
+#include <algorithm>
 #include <cstdint>
 
 namespace tilecast::emulator {
@@ -24,6 +25,7 @@ void CommandReader::reply(Actor& actor, std::uint64_t value, std::span<const std
   // A core and its offloaded tasks share one host thread and one buffer, so collect the earlier
   // actor's batch first. Both hosts thus run them in the same order.
   if (core.running != nullptr) collect(actor.core());
+  if (!core.deliveries.empty()) send_deliveries(actor.core());
   actor.next_command = actor.batch_bytes = 0;
   if (core.ended) return append_end(actor);
 
@@ -36,6 +38,33 @@ void CommandReader::reply(Actor& actor, std::uint64_t value, std::span<const std
   } else {
     read_batch(actor, buffer, state);
   }
+}
+
+[[gnu::noinline]] void CommandReader::send_deliveries(int core) {
+  Core& state = cores_[static_cast<std::size_t>(core)];
+  const CommandBuffer buffer = host_.command_buffer(core);
+  const std::size_t room = capacity_ - sizeof(Command);
+  std::size_t used = 0;
+  const auto send = [&] {
+    buffer.header() = {.context = BatchHeader::deliveries, .value = std::exchange(used, 0)};
+    if (state.ended) return;
+    Host::CoreState after = host_.resume(core);
+    if (after == Host::CoreState::running) after = host_.collect(core);
+    state.ended = after == Host::CoreState::ended;
+  };
+  for (const auto& [address, bytes] : state.deliveries) {
+    for (std::size_t done = 0; done < bytes.size();) {
+      if (room - used <= sizeof(Delivery)) send();
+      const Delivery record{address + done,
+                            std::min(bytes.size() - done, room - used - sizeof(Delivery))};
+      std::memcpy(buffer.reply() + used, &record, sizeof record);
+      std::memcpy(buffer.reply() + used + sizeof record, &bytes[done], record.bytes);
+      used += sizeof record + record.bytes;
+      done += record.bytes;
+    }
+  }
+  send();
+  state.deliveries.clear();
 }
 
 void CommandReader::collect(int core) {

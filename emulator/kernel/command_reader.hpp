@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "emulator/kernel/actor.hpp"
@@ -39,14 +40,22 @@ class CommandReader {
 
   void reply(Actor& actor, std::uint64_t value = 0, std::span<const std::byte> bytes = {});
 
+  /// Only a core can write its private memory. It gets these bytes before its next reply, and so
+  /// before it can have seen any flag that followed them.
+  void deliver(int core, std::uint64_t address, std::vector<std::byte> bytes) {
+    cores_[static_cast<std::size_t>(core)].deliveries.emplace_back(address, std::move(bytes));
+  }
+
  private:
   struct Core {
+    std::vector<std::pair<std::uint64_t, std::vector<std::byte>>> deliveries;
     Actor* running = nullptr;  ///< The actor whose code owns the command buffer.
     bool ended = false;
   };
 
   Core& core_of(const Actor& actor) { return cores_[static_cast<std::size_t>(actor.core())]; }
   void collect(int core);
+  void send_deliveries(int core);
   void read_batch(Actor& actor, const CommandBuffer& buffer, Host::CoreState state);
 
   Host& host_;

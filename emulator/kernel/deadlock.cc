@@ -15,6 +15,7 @@ constexpr std::size_t cores_shown = 4;
 constexpr std::size_t watches_shown = 3;
 
 std::string describe(const mpb::Watch& watch, mpb::FlagValue holds) {
+  if (watch.flag.in_remote_memory()) return "a write to its remote memory";
   if (watch.until >= mpb::Until::bits_set) {
     return "the flag at byte " + std::to_string(watch.flag.offset) + " of core " +
            std::to_string(watch.flag.core) + "'s MPB to be " +

@@ -17,8 +17,8 @@ void Flags::store(mpb::Address address, std::span<const std::byte> bytes) {
 }
 
 void Flags::read(Actor& actor, mpb::Address flag) {
-  actor.work(state_.hardware.issue(actor.processor, flag.core, false), &Times::waiting);
-  actor.work_until(state_.hardware.read_line(actor.core(), flag.core, actor.time), &Times::waiting);
+  actor.work(state_.hardware.issue(actor.processor, flag, false), &Times::waiting);
+  actor.work_until(state_.hardware.read_line(actor.core(), flag, actor.time), &Times::waiting);
   reply_with_line(actor, flag, 0);
 }
 
@@ -29,24 +29,24 @@ void Flags::read(Actor& actor, mpb::Address flag) {
   for (std::size_t met = 0; met < actor.watches.size(); ++met) {
     const mpb::Watch& watch = actor.watches[met];
     if (!watch.met_by(value(watch.flag))) continue;
-    for (std::size_t index = 0; index <= met; ++index) poll(actor, actor.watches[index].flag.core);
+    for (std::size_t index = 0; index <= met; ++index) poll(actor, actor.watches[index].flag);
     return reply_with_line(actor, watch.flag, met);
   }
   sleep(actor);
 }
 
 /// A loop of plain loads has its overhead once, but DMA must be issued again for each poll.
-Picoseconds Flags::poll_issue(const Actor& actor, int owner) const {
-  return state_.hardware.has_dma() ? state_.hardware.issue(actor.processor, owner, false) : 0;
+Picoseconds Flags::poll_issue(const Actor& actor, mpb::Address flag) const {
+  return state_.hardware.has_dma() ? state_.hardware.issue(actor.processor, flag, false) : 0;
 }
 
-Picoseconds Flags::poll_time(const Actor& actor, int owner) const {
-  return poll_issue(actor, owner) + state_.hardware.poll_time(actor.core(), owner);
+Picoseconds Flags::poll_time(const Actor& actor, mpb::Address flag) const {
+  return poll_issue(actor, flag) + state_.hardware.poll_time(actor.core(), flag);
 }
 
-void Flags::poll(Actor& actor, int owner) {
-  actor.work(poll_issue(actor, owner), &Times::waiting);
-  actor.work_until(state_.hardware.read_line(actor.core(), owner, actor.time), &Times::waiting);
+void Flags::poll(Actor& actor, mpb::Address flag) {
+  actor.work(poll_issue(actor, flag), &Times::waiting);
+  actor.work_until(state_.hardware.read_line(actor.core(), flag, actor.time), &Times::waiting);
 }
 
 void Flags::sleep(Actor& actor) {
@@ -63,10 +63,9 @@ void Flags::sleep(Actor& actor) {
   }
   if (watches_one_own_flag(actor)) return;
   actor.poll_period = 0;
-  for (const mpb::Watch& watch : actor.watches)
-    actor.poll_period += poll_time(actor, watch.flag.core);
+  for (const mpb::Watch& watch : actor.watches) actor.poll_period += poll_time(actor, watch.flag);
   for (const mpb::Watch& watch : actor.watches) {
-    state_.hardware.add_poller(actor.core(), watch.flag.core, actor.poll_period);
+    state_.hardware.add_poller(actor.core(), watch.flag, actor.poll_period);
   }
 }
 
@@ -90,7 +89,7 @@ void Flags::stop_polling(Actor& actor) {
   ++actor.waits;
   if (watches_one_own_flag(actor)) return;
   for (const mpb::Watch& watch : actor.watches) {
-    state_.hardware.remove_poller(actor.core(), watch.flag.core, actor.poll_period);
+    state_.hardware.remove_poller(actor.core(), watch.flag, actor.poll_period);
   }
 }
 
@@ -98,9 +97,9 @@ void Flags::wake(Actor& actor, std::size_t met) {
   const mpb::Address flag = actor.watches[met].flag;
   actor.idle_until(state_.now(), &Times::waiting);
   if (actor.watches.size() > 1) {
-    actor.work((actor.poll_period - poll_time(actor, flag.core)) / 2, &Times::waiting);
+    actor.work((actor.poll_period - poll_time(actor, flag)) / 2, &Times::waiting);
   }
-  poll(actor, flag.core);
+  poll(actor, flag);
   reply_with_line(actor, flag, met);
   actor.wake(state_.events);
 }

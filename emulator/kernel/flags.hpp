@@ -1,6 +1,7 @@
-// The MPBs' contents, and the actors that read or wait for flags in them. A waiting actor sleeps
-// until a store meets one of its watches, and then pays what its polling loop would on average:
-// half the time to poll its other flags, and one round trip for the flag that changed.
+// The contents of the MPBs and of remote memory, and the actors that read or wait for flags in
+// them. A waiting actor sleeps until a store meets one of its watches, and then pays what its
+// polling loop would on average: half the time to poll its other flags, and one round trip for the
+// flag that changed.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +15,8 @@ namespace tilecast::emulator {
 
 class Flags final : public MpbContents {
  public:
-  Flags(KernelState& state, std::byte* mpbs) : state_(state), mpbs_(mpbs), sleepers_(state.cores) {}
+  Flags(KernelState& state, Host& host)
+      : state_(state), host_(host), mpbs_(host.mpbs()), sleepers_(state.cores) {}
 
   [[nodiscard]] const std::byte* contents(mpb::Address address) const override {
     return at(address);
@@ -47,11 +49,13 @@ class Flags final : public MpbContents {
   };
 
   [[nodiscard]] std::byte* at(mpb::Address address) const {
-    return mpbs_ + static_cast<std::size_t>(address.core) * state_.chip.mpb + address.offset;
+    const auto core = static_cast<std::size_t>(address.core);
+    if (address.in_remote_memory()) return host_.remote_memory().part(core) + address.offset;
+    return mpbs_ + core * state_.chip.mpb + address.offset;
   }
-  [[nodiscard]] Picoseconds poll_issue(const Actor& actor, int owner) const;
-  [[nodiscard]] Picoseconds poll_time(const Actor& actor, int owner) const;
-  void poll(Actor& actor, int owner);
+  [[nodiscard]] Picoseconds poll_issue(const Actor& actor, mpb::Address flag) const;
+  [[nodiscard]] Picoseconds poll_time(const Actor& actor, mpb::Address flag) const;
+  void poll(Actor& actor, mpb::Address flag);
   void sleep(Actor& actor);
   void wake_sleepers(int core);
   void stop_polling(Actor& actor);
@@ -59,8 +63,9 @@ class Flags final : public MpbContents {
   void reply_with_line(Actor& actor, mpb::Address flag, std::size_t index);
 
   KernelState& state_;
+  Host& host_;
   std::byte* mpbs_;
-  std::vector<std::vector<Sleeper>> sleepers_;  ///< By the core whose MPB they watch.
+  std::vector<std::vector<Sleeper>> sleepers_;  ///< By the core whose memory they watch.
   std::vector<Sleeper> waking_;
 };
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/mapping/sparse_memory.hpp"
 #include "emulator/port/command_buffer.hpp"
 
 namespace tilecast::emulator {
@@ -18,6 +19,8 @@ class Host {
 
   /// The MPBs of all cores, one after the other. They hold zeros at first.
   [[nodiscard]] virtual std::byte* mpbs() = 0;
+  /// It has a part for each core.
+  [[nodiscard]] virtual base::SparseMemory& remote_memory() = 0;
   [[nodiscard]] virtual const CoreStatus& status(int core) const = 0;
 
   /// The kernel owns each buffer at first. Cores may share one if `resume` never returns `running`.

@@ -21,7 +21,7 @@ SimulationKernel::SimulationKernel(const Job& job, Host& host, const Observers& 
     : job_(job),
       host_(host),
       state_(job, host, observers),
-      flags_(state_, host.mpbs()),
+      flags_(state_, host),
       locks_(state_),
       moves_(state_, flags_),
       cores_(state_.cores) {
@@ -98,7 +98,7 @@ bool SimulationKernel::must_wait(Actor& actor, const Command& command, Body body
     // Mostly short, but one delay in 2^k lasts up to 2^k times as long as issuing a put.
     const std::uint64_t bits = scramble(job_.conditions.seed, actor.priority(), actor.draws++);
     const auto longest =
-        static_cast<std::uint64_t>(state_.hardware.issue(actor.processor, -1, true))
+        static_cast<std::uint64_t>(state_.hardware.issue(actor.processor, {}, true))
         << __builtin_ctzll(bits | 1U << 10);
     actor.work(static_cast<Picoseconds>((bits >> 16) % longest), &Times::interrupted);
     return true;
@@ -134,6 +134,11 @@ void SimulationKernel::execute(Actor& actor, const Command& command, Body body) 
   switch (command.opcode) {
     case Opcode::move:
       return moves_.begin(actor, load<MoveInfo>(body.data()), body.subspan(sizeof(MoveInfo)));
+    case Opcode::payload:
+      actor.long_data.insert(actor.long_data.end(), body.begin(), body.end());
+      return;
+    case Opcode::next_part:
+      return moves_.reply_with_part(actor);
     case Opcode::await:
       return moves_.await_all_but(actor, command.value);
     case Opcode::write_flag:
@@ -257,7 +262,7 @@ void SimulationKernel::sync(Actor& actor, bool pointers) {
 [[gnu::noinline]] void SimulationKernel::offload(Actor& actor, int context) {
   state_.notify(&Observer::offloaded, actor, context);
   // Submitting a task costs the core as much as issuing a put.
-  actor.work(state_.hardware.issue(actor.processor, -1, true), &Times::copying);
+  actor.work(state_.hardware.issue(actor.processor, {}, true), &Times::copying);
   Actor& queue = actor_of(actor.core(), context);
   if (queue.tasks++ != 0 || queue.state != Actor::State::idle) return;
   state_.notify(&Observer::task_began, queue);
@@ -292,6 +297,7 @@ Statistics SimulationKernel::statistics() const {
   for (const Core& core : cores_) {
     statistics.time = std::max(statistics.time, core.actors.front()->time);
     statistics.cores.push_back(core.own.times);
+    statistics.remote_bytes.push_back(core.own.remote_bytes + core.offload.remote_bytes);
     if (job_.conditions.offload) statistics.engines.push_back(core.offload.times);
   }
   const Picoseconds cycle = period_of(state_.chip.core.clock_mhz);

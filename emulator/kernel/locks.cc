@@ -4,27 +4,27 @@
 namespace tilecast::emulator {
 
 void Locks::try_lock(Actor& actor, int lock) {
-  actor.work(state_.hardware.issue(actor.processor, lock, false), &Times::waiting);
+  actor.work(state_.hardware.issue(actor.processor, {lock, 0}, false), &Times::waiting);
   if (at(lock).holder < 0 && at(lock).free_from <= actor.time) return grant(actor, lock);
-  actor.work_until(state_.hardware.read_line(actor.core(), lock, actor.time), &Times::waiting);
+  actor.work_until(state_.hardware.read_line(actor.core(), {lock, 0}, actor.time), &Times::waiting);
   state_.reader.reply(actor, 0);
 }
 
 void Locks::lock(Actor& actor, int lock) {
   state_.notify(&Observer::lock_wanted, actor, lock);
-  actor.work(state_.hardware.issue(actor.processor, lock, false), &Times::waiting);
+  actor.work(state_.hardware.issue(actor.processor, {lock, 0}, false), &Times::waiting);
   if (at(lock).holder < 0) return grant(actor, lock);
   actor.state = Actor::State::locking;
   actor.lock = lock;
-  actor.poll_period = state_.hardware.poll_time(actor.core(), lock);
-  state_.hardware.add_poller(actor.core(), lock, actor.poll_period);
+  actor.poll_period = state_.hardware.poll_time(actor.core(), {lock, 0});
+  state_.hardware.add_poller(actor.core(), {lock, 0}, actor.poll_period);
   at(lock).waiting.push_back(&actor);
 }
 
 void Locks::unlock(Actor& actor, int lock) {
   state_.notify(&Observer::unlocked, actor, lock);
-  actor.work(state_.hardware.issue(actor.processor, lock, true), &Times::copying);
-  const WriteTimes release = state_.hardware.write_line(actor.core(), lock, actor.time);
+  actor.work(state_.hardware.issue(actor.processor, {lock, 0}, true), &Times::copying);
+  const WriteTimes release = state_.hardware.write_line(actor.core(), {lock, 0}, actor.time);
   actor.work_until(release.complete, &Times::copying);
   Lock& state = at(lock);
   state.holder = -1;
@@ -33,7 +33,7 @@ void Locks::unlock(Actor& actor, int lock) {
 
   Actor& next = *state.waiting.front();
   state.waiting.erase(state.waiting.begin());
-  state_.hardware.remove_poller(next.core(), lock, next.poll_period);
+  state_.hardware.remove_poller(next.core(), {lock, 0}, next.poll_period);
   grant(next, lock);
   next.wake(state_.events);
 }
@@ -41,7 +41,7 @@ void Locks::unlock(Actor& actor, int lock) {
 void Locks::grant(Actor& actor, int lock) {
   at(lock).holder = actor.core();
   actor.idle_until(at(lock).free_from, &Times::waiting);
-  actor.work_until(state_.hardware.read_line(actor.core(), lock, actor.time), &Times::waiting);
+  actor.work_until(state_.hardware.read_line(actor.core(), {lock, 0}, actor.time), &Times::waiting);
   state_.notify(&Observer::locked, actor, lock);
   state_.reader.reply(actor, 1);
 }

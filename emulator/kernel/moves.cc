@@ -44,7 +44,14 @@ void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload
   Actor& actor = *pending.actor;
   const MoveInfo& info = pending.info;
   if (info.reads_address()) payload = {flags_.contents(info.from_address), info.bytes};
-  pending.data.assign(payload.begin(), payload.end());
+  if (actor.long_data.empty()) {
+    pending.data.assign(payload.begin(), payload.end());
+  } else {
+    pending.data = std::exchange(actor.long_data, {});
+  }
+  if (info.from_address.in_remote_memory() || info.to_address.in_remote_memory()) {
+    actor.timeline.remote_bytes += info.bytes;
+  }
   state_.notify(&Observer::move_began, actor, pending.serial, info,
                 info.reads_address() || info.bytes == 1 ? payload : std::span<const std::byte>());
   if (info.core_needs_source()) reply_with_source(pending);
@@ -53,6 +60,11 @@ void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload
 [[gnu::noinline]] void Moves::reply_with_source(PendingMove& pending) {
   Actor& actor = *pending.actor;
   const MoveInfo& info = pending.info;
+  if (info.bytes > CommandBuffer::part_bytes(state_.chip.mpb)) {
+    actor.long_data = std::exchange(pending.data, {});
+    actor.parts_read = 0;
+    return reply_with_part(actor);
+  }
   state_.reader.reply(actor, 0, pending.data);
   if (!info.folds() || !info.to_address) return;
   // Any other command means that the core ended inside its operator.
@@ -61,6 +73,13 @@ void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload
   const std::span<const std::byte> folded = CommandReader::body(actor, command);
   pending.data.assign(folded.begin(), folded.end());
   CommandReader::pop(actor, command);
+}
+
+[[gnu::noinline]] void Moves::reply_with_part(Actor& actor) {
+  const std::size_t part = CommandBuffer::part_bytes(state_.chip.mpb);
+  const std::span rest = std::span(actor.long_data).subspan(actor.parts_read++ * part);
+  state_.reader.reply(actor, 0, rest.first(std::min(part, rest.size())));
+  if (rest.size() <= part) actor.long_data = std::vector<std::byte>();
 }
 
 [[gnu::noinline]] void Moves::copy_line(Actor& actor) {
@@ -76,7 +95,7 @@ void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload
   if (info.then.flag && !info.with_flag) {
     // To a core that copies, a signal is a flag write like any other.
     if (info.bytes != 0) actor.work(hardware.overhead(actor.processor), &Times::copying);
-    written = hardware.write_line(actor.core(), info.then.flag.core, actor.time);
+    written = hardware.write_line(actor.core(), info.then.flag, actor.time);
     actor.work_until(written.complete, &Times::copying);
   }
   actor.copying = nullptr;
@@ -184,8 +203,8 @@ bool Moves::try_finish_await(Actor& actor) {
 [[gnu::flatten]] void Moves::write_flag(Actor& actor, mpb::Signal signal) {
   PendingMove& pending = new_move(actor, {.then = signal});
   state_.notify(&Observer::flag_write_began, actor, pending.serial, signal);
-  actor.work(state_.hardware.issue(actor.processor, signal.flag.core, true), &Times::copying);
-  const WriteTimes written = state_.hardware.write_line(actor.core(), signal.flag.core, actor.time);
+  actor.work(state_.hardware.issue(actor.processor, signal.flag, true), &Times::copying);
+  const WriteTimes written = state_.hardware.write_line(actor.core(), signal.flag, actor.time);
   actor.work_until(written.complete, &Times::copying);
 
   const Picoseconds lands = std::max(written.lands, flags_land(actor.core()));
@@ -200,7 +219,8 @@ bool Moves::try_finish_await(Actor& actor) {
 Picoseconds Moves::flags_land(int core, mpb::Address start, std::uint64_t bytes) const {
   Picoseconds lands = 0;
   for (const Posted& write : posted_[static_cast<std::size_t>(core)]) {
-    if (write.flag.core == start.core && write.flag.offset < start.offset + bytes &&
+    if (start.in_mpb() && write.flag.core == start.core &&
+        write.flag.offset < start.offset + bytes &&
         start.offset < write.flag.offset + state_.chip.line) {
       lands = write.lands;
     }
@@ -217,7 +237,10 @@ void Moves::land(PendingMove& pending) {
   const Actor& actor = *pending.actor;
   const mpb::Address target = pending.info.to_address;
   const mpb::Signal signal = pending.info.then;
-  if (target) {
+  if (is_exposed(target)) {
+    state_.reader.deliver(target.core, target.offset - first_exposed_offset,
+                          std::exchange(pending.data, {}));
+  } else if (target) {
     state_.notify(&Observer::data_landing, actor, pending.serial, target, pending.data);
     flags_.overwrite(target, pending.data);
   }

@@ -51,6 +51,8 @@ class Moves {
 
   /// `payload` holds the bytes for the MPB target, if the core already had them.
   void begin(Actor& actor, const MoveInfo& info, std::span<const std::byte> payload);
+  /// Replies with the next part of the source of the actor's long move.
+  void reply_with_part(Actor& actor);
   /// Copies the next line of the move that the actor is `copying`.
   void copy_line(Actor& actor);
   void await_all_but(Actor& actor, std::size_t count);

@@ -31,6 +31,16 @@ class Memories {
   }
   void forget_caches(int core);
 
+  /// The controller behind which a core's memory lies. The chip must have controllers.
+  [[nodiscard]] Tile controller_of(int core) const {
+    return chip_.memory.controllers[bank_of(core)];
+  }
+  /// Serves a packet for a core's remote memory, which no cache holds.
+  void serve(Packet& packet, int core, std::uint32_t bytes) {
+    packet.pass(banks_[bank_of(core)], width_.time_for(bytes), bytes);
+    if (!hierarchies_.empty()) packet.delay(chip_.memory.latency_cycles * width_.period);
+  }
+
   [[nodiscard]] const Usage& controller_usage(std::size_t index) const {
     return banks_[index].usage();
   }
@@ -43,6 +53,11 @@ class Memories {
     std::size_t bank = 0;
     RoundTrip trip = {};  ///< To its memory controller, if the chip has any.
   };
+
+  [[nodiscard]] std::size_t bank_of(int core) const {
+    const auto index = static_cast<std::size_t>(core);
+    return hierarchies_.empty() ? index : hierarchies_[index].bank;
+  }
 
   void access_lines(Packet& packet, Hierarchy& core, Picoseconds cycle,
                     const PrivateAccess& access);

@@ -18,8 +18,10 @@ namespace tilecast::emulator {
 enum class Opcode : std::uint8_t {
   move,  ///< A `MoveInfo`, then the target's bytes if the core has them. Reply: the source's bytes,
          ///< if the core needs them.
-  folded,  ///< The target's bytes, for a move whose source the core has just been given to fold.
-  await,   ///< Value: how many of the latest started moves may stay in flight.
+  folded,     ///< The target's bytes, for a move whose source the core has just been given to fold.
+  payload,    ///< The next part of the bytes of a move that follows, if they are too long for it.
+  next_part,  ///< Reply: the next part of the latest move's source.
+  await,      ///< Value: how many of the latest started moves may stay in flight.
   write_flag,  ///< A `Signal`.
   read_flag,   ///< An `Address`. Reply: the line.
   wait,        ///< `Watch`es. Reply: an index and the line.
@@ -74,8 +76,17 @@ T load(const std::byte* bytes) {
   return value;
 }
 
+/// Bytes that another core has put into a private buffer. They follow the record.
+struct Delivery {
+  std::uint64_t address = 0;  ///< In the core's process.
+  std::uint64_t bytes = 0;
+};
+
 /// The start of a command buffer. The commands follow it, or the bytes of a reply.
 struct BatchHeader {
+  /// As a `context`: the reply is `value` bytes of `Delivery` records, and asks for no command.
+  static constexpr std::int32_t deliveries = -1;
+
   std::uint32_t command_bytes = 0;
   std::int32_t context = 0;  ///< The context that the reply is for.
   std::uint64_t value = 0;   ///< The reply.
@@ -93,6 +104,11 @@ class CommandBuffer {
   }
   static constexpr std::size_t capacity(std::size_t mpb_bytes) {
     return flush_bytes + sizeof(Command) + max_body_bytes + mpb_bytes;
+  }
+
+  /// The data of a longer move travels in parts of this length.
+  static constexpr std::size_t part_bytes(std::size_t mpb_bytes) {
+    return max_body_bytes / 2 + mpb_bytes;
   }
 
   explicit CommandBuffer(std::byte* memory) : memory_(memory) {}

@@ -111,16 +111,6 @@ void Port::finish() {
   if (config_.host_time_scale > 0) charge_host_time();
 }
 
-std::byte* Port::own_mpb() {
-  if (!std::exchange(has_pointers_, true)) query(Opcode::sync, with_pointers);
-  return host_.own_mpb();
-}
-
-std::byte* Port::shared_memory(std::size_t bytes) {
-  if (!std::exchange(has_pointers_, true)) query(Opcode::sync, with_pointers);
-  return host_.shared_memory(bytes);
-}
-
 Picoseconds Port::now() { return static_cast<Picoseconds>(query(Opcode::read_clock)); }
 
 void Port::set_clock_divider(int core, int divider) {
@@ -189,7 +179,7 @@ void Port::post_call(const mpb::Call& call, bool is_request) {
     next = std::copy(text.begin(), text.end(), next);
     *next++ = '\0';
   }
-  commit(bytes);
+  append(bytes);
 }
 
 void Port::leave() {

@@ -12,6 +12,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/mapping/sparse_memory.hpp"
 #include "emulator/port/command_buffer.hpp"
 #include "emulator/port/held_buffers.hpp"
 #include "mpb/port/port.hpp"
@@ -38,6 +39,8 @@ class CoreHost {
   virtual void hand_over() = 0;
   [[nodiscard]] virtual std::byte* own_mpb() = 0;
   [[nodiscard]] virtual std::byte* shared_memory(std::size_t bytes) = 0;
+  /// It has a part for each core.
+  [[nodiscard]] virtual base::SparseMemory& remote_memory() = 0;
 
  protected:
   ~CoreHost() = default;
@@ -48,6 +51,8 @@ class Port {
   static constexpr mpb::Capabilities capabilities{.dma_ports = 4,
                                                   .posted_writes = true,
                                                   .shared_memory = true,
+                                                  .remote_memory = true,
+                                                  .zero_copy = true,
                                                   .clock_control = true,
                                                   .virtual_time = true,
                                                   .offload = true};
@@ -91,6 +96,10 @@ class Port {
   void find_messages_in(const mpb::UnmatchedMessages& source) { messages_ = &source; }
 
   [[nodiscard]] std::byte* shared_memory(std::size_t bytes);
+  [[nodiscard]] std::byte* own_remote_memory();
+  [[nodiscard]] base::Text commit(std::size_t offset, std::size_t bytes);
+  void decommit(std::size_t offset, std::size_t bytes);
+  [[nodiscard]] mpb::Address expose(const std::byte* buffer) const;
   void set_clock_divider(int core, int divider);
   [[nodiscard]] mpb::ClusterLink cluster_link() const { return config_.link; }
   void idle_until(Picoseconds time) {
@@ -152,8 +161,9 @@ class Port {
   void charge_host_time();
   void check_held_buffers();
   void prepare_return();
+  void use_pointers();
 
-  /// Returns space for a command's body. `commit` then adds the command to the batch.
+  /// Returns space for a command's body. `append` then adds the command to the batch.
   std::byte* reserve(Opcode opcode, std::uint64_t value, std::size_t body_bytes) {
     if (commands_.header().command_bytes >= CommandBuffer::flush_bytes) [[unlikely]]
       hand_over();
@@ -162,14 +172,14 @@ class Port {
     std::memcpy(target, &command, sizeof command);
     return target + sizeof command;
   }
-  /// The kernel reads committed commands even if the process exits before its next handoff.
-  void commit(std::size_t body_bytes) {
+  /// The kernel reads appended commands even if the process exits before its next handoff.
+  void append(std::size_t body_bytes) {
     commands_.header().command_bytes += static_cast<std::uint32_t>(Command::bytes_with(body_bytes));
   }
   void post(Opcode opcode, std::uint64_t value = 0, std::span<const std::byte> body = {}) {
     std::byte* const target = reserve(opcode, value, body.size());
     if (!body.empty()) std::memcpy(target, body.data(), body.size());
-    commit(body.size());
+    append(body.size());
   }
   void post_call(const mpb::Call& call, bool is_request);
   void post_event(const mpb::Event& event);
@@ -179,16 +189,20 @@ class Port {
     if (queue_ != nullptr) [[unlikely]] {
       suspend_task();
     } else {
-      for (host_.hand_over(); commands_.header().context != 0; host_.hand_over()) resume_task();
+      for (host_.hand_over(); commands_.header().context != 0; host_.hand_over()) {
+        commands_.header().context == BatchHeader::deliveries ? take_deliveries() : resume_task();
+      }
     }
     return commands_.header().value;
   }
   void suspend_task();
   void resume_task();
+  void take_deliveries();
   void submit(Opcode opcode, std::uint64_t value = 0);
   std::uint64_t query(Opcode opcode, std::uint64_t value = 0);
 
   void issue_move(const mpb::Move& move, bool started);
+  void issue_long_move(const mpb::Move& move, const MoveInfo& info);
   [[nodiscard]] MoveInfo info_for(const mpb::Move& move, bool started);
   mpb::FlagValue cache_line(mpb::Address flag);
   void invalidate_overlap(mpb::Address start, std::size_t bytes);

@@ -4,6 +4,7 @@
 #include "emulator/port/port.hpp"
 #include "mpb/port/direct_move.hpp"
 
+#include <algorithm>
 #include <cstdint>
 
 namespace tilecast::emulator {
@@ -15,7 +16,7 @@ std::uint64_t address_of(const std::byte* pointer) {
 
 bool lies_in_line(mpb::Address start, std::size_t bytes, mpb::Address line,
                   std::uint32_t line_bytes) {
-  return start && start.core == line.core && start.offset >= line.offset &&
+  return start.in_mpb() && start.core == line.core && start.offset >= line.offset &&
          start.offset + bytes <= line.offset + line_bytes;
 }
 
@@ -29,6 +30,8 @@ std::uint64_t Port::checked_core(int core) {
 }
 
 bool Port::in_range(mpb::Address start, std::size_t bytes) const {
+  // The runtime gives out only those addresses in remote memory that it has committed.
+  if (start.in_remote_memory()) return start.core >= 0 && start.core < chip().cores;
   return start.core >= 0 && start.core < chip().cores && bytes <= chip().mpb_bytes &&
          start.offset <= chip().mpb_bytes - bytes;
 }
@@ -55,7 +58,7 @@ void Port::fail_bad_address(mpb::Address start, std::size_t bytes) {
 
 void Port::invalidate_overlap(mpb::Address start, std::size_t bytes) {
   const mpb::Address line = context_->cached_flag;
-  if (start.core == line.core && start.offset < line.offset + chip().line_bytes &&
+  if (start.in_mpb() && start.core == line.core && start.offset < line.offset + chip().line_bytes &&
       line.offset < start.offset + bytes) {
     context_->cached_flag = {};
   }
@@ -94,6 +97,10 @@ MoveInfo Port::info_for(const mpb::Move& move, bool started) {
 [[gnu::flatten]] void Port::issue_move(const mpb::Move& move, bool started) {
   const Scope scope(*this);
   const MoveInfo info = info_for(move, started);
+  if (move.bytes > CommandBuffer::part_bytes(chip().mpb_bytes) &&
+      (move.from_address || move.to_address)) [[unlikely]] {
+    return issue_long_move(move, info);
+  }
   const std::byte* source = move.from_private;
   if (info.from_cached_line)
     source = &context_->line[move.from_address.offset - context_->cached_flag.offset];
@@ -102,18 +109,36 @@ MoveInfo Port::info_for(const mpb::Move& move, bool started) {
   std::byte* const body = reserve(Opcode::move, 0, sizeof info + payload);
   std::memcpy(body, &info, sizeof info);
   if (source != nullptr) mpb::move_bytes(move, source, payload != 0 ? body + sizeof info : nullptr);
-  commit(sizeof info + payload);
+  append(sizeof info + payload);
 
   if (info.core_needs_source()) {
     hand_over();
     if (info.folds() && info.to_address) {
       mpb::move_bytes(move, commands_.reply(), reserve(Opcode::folded, 0, move.bytes));
-      commit(move.bytes);
+      append(move.bytes);
     } else {
       mpb::move_bytes(move, commands_.reply(), nullptr);
     }
   }
   invalidate_overlap(info.to_address, info.bytes);
+  invalidate_overlap(info.then.flag, mpb::flag_bytes);
+}
+
+/// A move of remote memory that does not fit the command buffer. The kernel still sees one move.
+[[gnu::noinline]] void Port::issue_long_move(const mpb::Move& move, const MoveInfo& info) {
+  if (info.folds() || (move.to_private != nullptr && move.to_address)) {
+    fail("a move that is longer than an MPB must be a plain put or get");
+  }
+  const std::size_t part = CommandBuffer::part_bytes(chip().mpb_bytes);
+  for (std::size_t done = 0; move.from_private != nullptr && done < move.bytes; done += part) {
+    post(Opcode::payload, 0, {move.from_private + done, std::min(part, move.bytes - done)});
+  }
+  post(Opcode::move, 0, std::as_bytes(std::span(&info, 1)));
+  for (std::size_t done = 0; info.core_needs_source() && done < move.bytes; done += part) {
+    if (done > 0) post(Opcode::next_part);
+    hand_over();
+    std::memcpy(move.to_private + done, commands_.reply(), std::min(part, move.bytes - done));
+  }
   invalidate_overlap(info.then.flag, mpb::flag_bytes);
 }
 
@@ -129,8 +154,9 @@ void Port::await_all_but(std::size_t count) {
 }
 
 mpb::FlagValue Port::cache_line(mpb::Address flag) {
-  const std::uint32_t in_line = flag.offset & (chip().line_bytes - 1);
-  context_->cached_flag = {flag.core, flag.offset - in_line};
+  const std::size_t in_line = flag.offset & (chip().line_bytes - 1);
+  context_->cached_flag =
+      flag.in_mpb() ? mpb::Address{flag.core, flag.offset - in_line} : mpb::Address{};
   std::memcpy(context_->line.data(), commands_.reply(), context_->line.size());
   return load<mpb::FlagValue>(&context_->line[in_line & ~(mpb::flag_bytes - 1)]);
 }

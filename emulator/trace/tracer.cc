@@ -29,7 +29,9 @@ Json with_address(Json details, const char* key, mpb::Address address) {
   if (!address) return details;
   Json& object = details[key];
   object["core"] = address.core;
-  object["offset"] = address.offset;
+  if (address.in_remote_memory()) object["space"] = "remote";
+  // The address of a private buffer would differ from run to run.
+  if (!is_exposed(address)) object["offset"] = address.offset;
   return details;
 }
 
@@ -109,7 +111,7 @@ class Tracer final : public Observer {
     const std::string name = (info.started ? "start " : "") + std::string(name_of(info));
     const Track& track = begin_access(at, name, details_of(info));
     if (info.then.flag) in_flight_[move] = {track.number, track.now};
-    if (info.to_address && info.bytes == 1) byte_writes_[move] = {track.number, track.now};
+    if (info.to_address.in_mpb() && info.bytes == 1) byte_writes_[move] = {track.number, track.now};
   }
   /// A single byte may be a flag.
   void data_landing(ActorTime /*at*/, Serial move, mpb::Address target,
@@ -136,7 +138,8 @@ class Tracer final : public Observer {
     Track& track = track_of(at);
     if (!track.waits) {
       begin_access(at, "read flag", with_address({}, "flag", flag));
-    } else if (const auto write = flags_.find({flag.core, flag.offset}); write != flags_.end()) {
+    } else if (const auto write = flags_.find({flag.core, flag.offset});
+               flag.in_mpb() && write != flags_.end()) {
       draw_arrow(write->second, {track.number, std::max(track.now, at.time)});
     }
     end_access(track, until);
@@ -247,7 +250,7 @@ class Tracer final : public Observer {
   std::map<int, Track> tracks_;
   std::unordered_map<Serial, TrackTime> in_flight_;  ///< Where each flag write began.
   std::unordered_map<Serial, TrackTime> byte_writes_;
-  std::map<std::pair<int, std::uint32_t>, TrackTime>
+  std::map<std::pair<int, std::size_t>, TrackTime>
       flags_;  ///< The same, for each flag's last write.
   std::vector<TrackTime> unlocks_;
   std::int64_t arrows_ = 0;

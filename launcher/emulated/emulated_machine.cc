@@ -52,6 +52,8 @@ class EmulatedMachine : public Machine {
     const emulator::CoreStatus status = segment_.status_view().statuses[core];
     const std::string call = status.call().empty() ? "" : " in " + status.call();
     if (!status.awaited) return call.empty() ? "is outside the library" : "is" + call;
+    if (status.awaited.in_remote_memory())
+      return "waits" + call + " for a write to its remote memory";
     return "waits" + call + " for the flag at byte " + std::to_string(status.awaited.offset) +
            " of " +
            (status.awaited.core == core ? "its own"
@@ -66,6 +68,7 @@ class EmulatedMachine : public Machine {
   EmulatedMachine(emulator::Job job, bool observed, bool one_process)
       : job_(std::move(job)), segment_(emulator::JobSegment::create(job_, observed, one_process)) {
     statistics_.cores.resize(job_.floorplan.tiles().size());
+    statistics_.remote_bytes.resize(statistics_.cores.size());
   }
 
   emulator::Job job_;
@@ -113,6 +116,7 @@ class ProcessForEachCore final : public EmulatedMachine {
   }
 
   [[nodiscard]] hosted::Mode mode() const override { return hosted::Mode::emulated; }
+  [[nodiscard]] int remote_memory() const override { return remote_->descriptor(); }
   /// Under SCHED_BATCH a woken core does not preempt the simulation kernel, which may have more
   /// cores to wake.
   void prepare(int /*core*/) const override {
@@ -138,7 +142,7 @@ class ProcessForEachCore final : public EmulatedMachine {
  private:
   void run_kernel() {
     try {
-      statistics_ = emulator::run_on_processes(job_, segment_, observers_);
+      statistics_ = emulator::run_on_processes(job_, segment_, *remote_, observers_);
     } catch (const emulator::Failure& failure) {
       failure_ = JobResult{failure.status(), failure.what()};
     } catch (const std::exception& error) {
@@ -148,6 +152,8 @@ class ProcessForEachCore final : public EmulatedMachine {
   }
 
   emulator::Observers observers_;
+  std::shared_ptr<base::SparseMemory> remote_ =
+      base::SparseMemory::create(job_.floorplan.tiles().size(), 1);
   int exited_ = 0;
   std::atomic<bool> finished_ = false;  ///< Hands `failure_` and the statistics to the launcher.
   std::optional<JobResult> failure_;

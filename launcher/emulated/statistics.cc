@@ -105,19 +105,22 @@ std::string busiest_resource(const emulator::Statistics& statistics) {
 
 std::string statistics_json(const emulator::Job& job, const emulator::Statistics& statistics) {
   const emulator::Description& chip = job.floorplan.description();
-  const Json json = {{"format", 1},
-                     {"time_us", microseconds(statistics.time)},
-                     {"cycles", statistics.cycles},
-                     {"contention", job.conditions.contention},
-                     {"chip", chip.name},
-                     {"topology", emulator::topology_name(chip.topology)},
-                     {"columns", chip.grid.columns},
-                     {"rows", chip.grid.rows},
-                     {"cores", times_list(statistics.cores, job.floorplan)},
-                     {"engines", times_list(statistics.engines, job.floorplan)},
-                     {"links", link_list(statistics.links)},
-                     {"mpbs", tile_list(statistics.mpbs)},
-                     {"controllers", tile_list(statistics.controllers)}};
+  Json json = {{"format", 1},
+               {"time_us", microseconds(statistics.time)},
+               {"cycles", statistics.cycles},
+               {"contention", job.conditions.contention},
+               {"chip", chip.name},
+               {"topology", emulator::topology_name(chip.topology)},
+               {"columns", chip.grid.columns},
+               {"rows", chip.grid.rows},
+               {"cores", times_list(statistics.cores, job.floorplan)},
+               {"engines", times_list(statistics.engines, job.floorplan)},
+               {"links", link_list(statistics.links)},
+               {"mpbs", tile_list(statistics.mpbs)},
+               {"controllers", tile_list(statistics.controllers)}};
+  for (std::size_t core = 0; core < statistics.remote_bytes.size(); ++core) {
+    json["cores"][core]["remote_bytes"] = statistics.remote_bytes[core];
+  }
   return json.dump(1) + '\n';
 }
 

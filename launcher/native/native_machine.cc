@@ -14,6 +14,7 @@
 #include "base/text/size.hpp"
 #include "base/text/suggestion.hpp"
 #include "launcher/native/placement.hpp"
+#include "launcher/native/preload.hpp"
 #include "mpb/shm/deadlock_detector.hpp"
 #include "mpb/shm/shared_state.hpp"
 
@@ -44,15 +45,23 @@ std::uint32_t read_mpb_bytes(const std::vector<std::string>& settings) {
 
 class NativeMachine final : public Machine {
  public:
-  explicit NativeMachine(Placement placement)
+  NativeMachine(Placement placement, bool shared_heap)
       : cpus_(std::move(placement.cpus)),
-        shared_state_(shm::SharedState::create(placement.config)) {}
+        shared_state_(shm::SharedState::create(placement.config)) {
+    if (shared_heap) preload_.emplace();
+  }
 
   [[nodiscard]] hosted::Mode mode() const override { return hosted::Mode::native; }
   [[nodiscard]] int cores() const override { return shared_state_.chip().cores; }
   [[nodiscard]] int segment() const override { return shared_state_.segment().descriptor(); }
+  [[nodiscard]] int remote_memory() const override {
+    return shared_state_.remote_memory().descriptor();
+  }
 
-  void prepare(int core) const override { base::bind_to(cpus_[static_cast<std::size_t>(core)]); }
+  void prepare(int core) const override {
+    base::bind_to(cpus_[static_cast<std::size_t>(core)]);
+    if (preload_) preload_->set_environment();
+  }
 
   void exited(int core) override {
     detector_.exited(core);
@@ -83,6 +92,7 @@ class NativeMachine final : public Machine {
                                {"y", chip.tiles[core].y},
                                {"cpus", cpus_[core]},
                                {"bytes_moved", counters.bytes_moved},
+                               {"remote_bytes", counters.remote_bytes},
                                {"waits", counters.waits},
                                {"yields", counters.yields},
                                {"sleeps", counters.sleeps}});
@@ -94,6 +104,7 @@ class NativeMachine final : public Machine {
   std::vector<std::vector<int>> cpus_;
   shm::SharedState shared_state_;
   shm::DeadlockDetector detector_{shared_state_};
+  std::optional<Preload> preload_;
   std::chrono::nanoseconds last_exit_{};
 };
 
@@ -106,7 +117,7 @@ std::unique_ptr<Machine> make_native_machine(const NativeOptions& options) {
   shm::check_cores(cores);
   Placement placement = place(cores, host);
   placement.config.mpb_bytes = mpb_bytes;
-  return std::make_unique<NativeMachine>(std::move(placement));
+  return std::make_unique<NativeMachine>(std::move(placement), options.shared_heap);
 }
 
 }  // namespace tilecast::launcher

@@ -69,6 +69,7 @@ void exec_core(CoreProcess core) {
   dup2(core.error, STDERR_FILENO);
   core.info.socket = inherit(core.info.socket);
   core.info.segment = inherit(core.info.segment);
+  core.info.remote_memory = inherit(core.info.remote_memory);
   raise_stack_limit();
 
   setenv("TILECAST_CORE", std::to_string(core.info.core).c_str(), 1);

@@ -83,6 +83,7 @@ class Launch {
     return {.socket = socket,
             .mode = machine_.mode(),
             .segment = machine_.segment(),
+            .remote_memory = machine_.remote_memory(),
             .core = core,
             .algorithms = hosted::join_algorithms(job_.algorithms)};
   }

@@ -33,13 +33,15 @@ class Machine {
   /// The descriptor of the shared memory, or -1. It is close-on-exec here. Each core inherits it,
   /// and finds it in its `LaunchInfo`.
   [[nodiscard]] virtual int segment() const = 0;
+  /// The same for the remote memory.
+  [[nodiscard]] virtual int remote_memory() const { return -1; }
 
   /// The command that starts this core. By default it is the job's command.
   [[nodiscard]] virtual std::vector<std::string> command(
       int /*core*/, const std::vector<std::string>& job_command) const {
     return job_command;
   }
-  /// Runs in the core's process between fork and exec, so only async-signal-safe calls will do.
+  /// Runs in the core's process between fork and exec, while the launcher has one thread.
   virtual void prepare(int /*core*/) const {}
   /// Every process has been started. Only from now on may the machine have threads.
   virtual void started() {}

@@ -101,12 +101,13 @@ void init_mpb_pool() {
 }
 
 t_vcharp mpb_pointer(std::size_t offset) {
-  return reinterpret_cast<t_vcharp>(backend().access().own_mpb() + offset);
+  return reinterpret_cast<t_vcharp>(backend().access().own(mpb::Space::mpb) + offset);
 }
 
 std::optional<std::uint32_t> mpb_offset(const volatile void* pointer) {
-  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(pointer) -
-                                reinterpret_cast<std::uintptr_t>(backend().access().own_mpb());
+  const std::uintptr_t offset =
+      reinterpret_cast<std::uintptr_t>(pointer) -
+      reinterpret_cast<std::uintptr_t>(backend().access().own(mpb::Space::mpb));
   if (offset >= backend().chip().mpb_bytes) return std::nullopt;
   return static_cast<std::uint32_t>(offset);
 }

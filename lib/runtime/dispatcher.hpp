@@ -38,6 +38,10 @@ class Dispatcher final : public Collectives {
     Context& team = Context::of(state);
     note_buffers(port_, call.reads, call.writes);
     one_sided_.complete_all();  // A collective, such as a barrier, also completes this core's puts.
+    if (team.communicator().may_be_one_sided(call.problem.bytes, choice_of(call)) &&
+        perform_one_sided(team, call)) {
+      return;
+    }
     const auto key = collectives::ReplayKey::of(call.problem, call.input, call.output);
     const collectives::Recording* recording = recording_for(team, key, call.algorithm);
     if (recording == nullptr) return plan_and_perform(team, call, key);
@@ -51,7 +55,8 @@ class Dispatcher final : public Collectives {
     Context& team = Context::of(state);
     const collectives::Recording* recording =
         recording_for(team, {signature, data.size()}, algorithm);
-    if (recording == nullptr || teams_.has_postponed() || backend_.deferred_failure() != nullptr) {
+    if (recording == nullptr || teams_.has_postponed() || backend_.deferred_failure() != nullptr ||
+        team.communicator().may_be_one_sided(data.size(), choices_.default_for(signature.op()))) {
       return false;
     }
     port_.enter(call);
@@ -73,6 +78,9 @@ class Dispatcher final : public Collectives {
     Context& team = Context::of(state);
     one_sided_.complete_all();
     plan(team, call, false, pending.queued.task);
+    if (team.communicator().may_be_one_sided(call.problem.bytes, choice_of(call))) {
+      team.communicator().plan_one_sided(pending.queued.task, choice_of(call));
+    }
     team.enqueue(pending.queued);
     progress_.launch(team);
     return &pending;
@@ -86,15 +94,33 @@ class Dispatcher final : public Collectives {
     return team.communicator().recording_for(key);
   }
 
-  void plan(Context& team, const Invocation& call, bool blocking, collectives::Task& task) {
+  const collectives::Choice& choice_of(const Invocation& call) {
     const collectives::Op op = call.problem.op;
     const collectives::Choice* choice =
         call.algorithm.empty() ? &choices_.default_for(op) : choices_.find(op, call.algorithm);
     if (choice == nullptr) rma::fail(port_, Choices::error_for(op, call.algorithm).view());
+    return *choice;
+  }
+
+  static void describe(const Invocation& call, collectives::Task& task) {
     task.problem = call.problem;
     task.buffers = {.input = call.input, .output = call.output};
     task.combiner = call.combiner;
-    team.communicator().plan(task, *choice, blocking);
+  }
+
+  void plan(Context& team, const Invocation& call, bool blocking, collectives::Task& task) {
+    describe(call, task);
+    team.communicator().plan(task, choice_of(call), blocking);
+  }
+
+  /// False if the call must go through slots after all.
+  [[gnu::noinline]] bool perform_one_sided(Context& team, const Invocation& call) {
+    collectives::Task task;
+    describe(call, task);
+    team.communicator().plan_one_sided(task, choice_of(call));
+    if (!task.one_sided) return false;
+    const auto busy = progress_.occupy(team);
+    return team.communicator().perform_one_sided(task);
   }
 
   [[gnu::noinline]] void plan_and_perform(Context& team, const Invocation& call,

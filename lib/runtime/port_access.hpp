@@ -13,12 +13,18 @@ namespace tilecast::lib {
 template <mpb::Port P>
 class PortAccess final : public Access {
  public:
-  PortAccess(P& port, ProgressEngine<P>& progress, rma::OneSided<P>& one_sided)
-      : port_(port), progress_(progress), one_sided_(one_sided) {}
+  PortAccess(P& port, base::Arena& arena, ProgressEngine<P>& progress, rma::OneSided<P>& one_sided)
+      : port_(port), arena_(arena), progress_(progress), one_sided_(one_sided) {}
 
-  std::byte* own_mpb() override { return exposed_mpb_ = port_.own_mpb(); }
-  [[nodiscard]] const std::byte* exposed_mpb() const override { return exposed_mpb_; }
-
+  std::byte* own(mpb::Space space) override {
+    if constexpr (P::capabilities.remote_memory) {
+      if (space == mpb::Space::remote) return own_remote_memory_ = port_.own_remote_memory();
+    }
+    return own_mpb_ = port_.own_mpb();
+  }
+  [[nodiscard]] const std::byte* own_if_known(mpb::Space space) const override {
+    return space == mpb::Space::remote ? own_remote_memory_ : own_mpb_;
+  }
   std::byte* shared_memory([[maybe_unused]] std::size_t bytes) override {
     if constexpr (P::capabilities.shared_memory) return port_.shared_memory(bytes);
     return nullptr;
@@ -36,6 +42,22 @@ class PortAccess final : public Access {
     return &pending;
   }
 
+  void quiet() override { one_sided_.complete_all(); }
+
+  std::uint64_t atomic(const mpb::Atomic& atomic) override {
+    one_sided_.complete_all();
+    if constexpr (P::capabilities.atomics) {
+      if (mpb::has<&mpb::Capabilities::atomics>(port_)) return port_.atomic(atomic);
+    }
+    // The owner's lock guards its words. If the program holds that lock, it guards them already.
+    const int owner = atomic.word.core;
+    const bool held = !held_.empty() && held_[static_cast<std::size_t>(owner)];
+    if (!held) acquire(owner);
+    const std::uint64_t old = one_sided_.read_modify_write(atomic);
+    if (!held) port_.unlock(owner);
+    return old;
+  }
+
   void write_flag(mpb::Signal signal) override { one_sided_.write_flag(signal); }
   void write_flag_byte(mpb::Address byte, std::byte value) override {
     one_sided_.write_flag_byte(byte, value);
@@ -45,10 +67,22 @@ class PortAccess final : public Access {
     return rma::WaitMode::block(progress_).await(port_, watch);
   }
 
-  bool try_lock(int core) override { return port_.try_lock(core); }
-  void unlock(int core) override { one_sided_.unlock(core); }
-
+  bool try_lock(int core) override {
+    if (!port_.try_lock(core)) return false;
+    record_held(core, true);
+    return true;
+  }
   void lock(int core) override {
+    acquire(core);
+    record_held(core, true);
+  }
+  void unlock(int core) override {
+    one_sided_.unlock(core);
+    record_held(core, false);
+  }
+
+ private:
+  void acquire(int core) {
     // A core cannot sleep on a lock and on flags together, so it polls while it has other work.
     while (progress_.busy()) {
       if (port_.try_lock(core)) return;
@@ -57,11 +91,23 @@ class PortAccess final : public Access {
     port_.lock(core);
   }
 
- private:
+  void record_held(int core, bool held) {
+    if (mpb::has<&mpb::Capabilities::atomics>(port_)) return;
+    if (held_.empty()) {
+      const auto cores = static_cast<std::size_t>(port_.chip().cores);
+      held_ = rma::messages::allocate_array<bool>(port_, arena_, cores);
+      std::fill(held_.begin(), held_.end(), false);
+    }
+    held_[static_cast<std::size_t>(core)] = held;
+  }
+
   P& port_;
+  base::Arena& arena_;
   ProgressEngine<P>& progress_;
   rma::OneSided<P>& one_sided_;
-  std::byte* exposed_mpb_ = nullptr;
+  std::byte* own_mpb_ = nullptr;
+  std::byte* own_remote_memory_ = nullptr;
+  std::span<bool> held_;  ///< By core: the program holds its lock. Allocated when first needed.
 };
 
 }  // namespace tilecast::lib

@@ -23,6 +23,7 @@ class PortMessages final : public Messages {
     if (!progress_.busy()) return messenger_.send(to, data);
     messenger_.start_send(outgoing_, to, data);
     progress_.wait_until([&] { return outgoing_.done; });
+    rma::messages::await_dma(port_, outgoing_);
   }
 
   Arrival receive(const Envelope& from, std::span<std::byte> data) override {
@@ -40,6 +41,7 @@ class PortMessages final : public Messages {
     messenger_.start_receive(incoming_, from, received);
     messenger_.start_send(outgoing_, to, sent);
     progress_.wait_until([&] { return incoming_.done && outgoing_.done; });
+    rma::messages::await_dma(port_, outgoing_);
     return incoming_.arrival;
   }
 

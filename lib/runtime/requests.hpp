@@ -59,11 +59,14 @@ void note_buffers(P& port, std::span<const std::byte> reads, std::span<const std
 template <mpb::Port P>
 class PortRequests final : public Requests {
  public:
-  PortRequests(ProgressEngine<P>& progress, rma::OneSided<P>& one_sided)
-      : progress_(progress), one_sided_(one_sided) {}
+  PortRequests(P& port, ProgressEngine<P>& progress, rma::OneSided<P>& one_sided)
+      : port_(port), progress_(progress), one_sided_(one_sided) {}
 
   bool complete(Pending& pending) override {
-    if (const auto* message = pending_as<MessageRequest>(pending)) return message->transfer.done;
+    if (auto* message = pending_as<MessageRequest>(pending)) {
+      rma::messages::await_dma(port_, message->transfer);
+      return message->transfer.done;
+    }
     if (const auto* collective = pending_as<CollectiveRequest>(pending)) {
       return TeamContext<P>::of(*pending.team).complete(collective->queued);
     }
@@ -84,6 +87,7 @@ class PortRequests final : public Requests {
   }
 
  private:
+  P& port_;
   ProgressEngine<P>& progress_;
   rma::OneSided<P>& one_sided_;
 };

@@ -20,8 +20,8 @@
 namespace tilecast::lib {
 
 template <mpb::Port P>
-class Runtime final : private Lifecycle,
-                      public Backend,
+class Runtime final : public Backend,
+                      private Lifecycle,
                       private rma::Lender,
                       private mpb::UnmatchedMessages {
  public:
@@ -35,8 +35,8 @@ class Runtime final : private Lifecycle,
         teams_(port, *this, progress_, one_sided_, rma::Messenger<P>::reserved_bytes(port.chip())),
         dispatcher_(port, *this, progress_, one_sided_, teams_),
         messages_(port, progress_, messenger_),
-        access_(port, progress_, one_sided_),
-        requests_(progress_, one_sided_),
+        access_(port, arena(), progress_, one_sided_),
+        requests_(port, progress_, one_sided_),
         clock_(port) {
     provide({&teams_.world(), &clock_, &access_, &teams_, &dispatcher_, &messages_, &progress_,
              &requests_});

@@ -49,17 +49,22 @@ class Clock {
   ~Clock() = default;
 };
 
-/// Puts, gets, flags and locks. Pending operations advance during the waits.
+/// Puts, gets, atomics, flags and locks. Pending operations advance during the waits.
 class Access {
  public:
-  [[nodiscard]] virtual std::byte* own_mpb() = 0;
-  /// Null until `own_mpb` has been called, because the emulator is faster until then.
-  [[nodiscard]] virtual const std::byte* exposed_mpb() const = 0;
+  /// The start of one of this core's spaces, for plain pointers.
+  [[nodiscard]] virtual std::byte* own(mpb::Space space) = 0;
+  /// Null until `own` has been called, because the emulator is faster until then.
+  [[nodiscard]] virtual const std::byte* own_if_known(mpb::Space space) const = 0;
   /// Null if the chip has none, or fewer bytes.
   [[nodiscard]] virtual std::byte* shared_memory(std::size_t bytes) = 0;
 
   virtual void move(const mpb::Move& move) = 0;
   [[nodiscard]] virtual Pending* begin_move(TeamState& team, const mpb::Move& move) = 0;
+  /// Completes the puts and gets that this core has begun.
+  virtual void quiet() = 0;
+  /// It follows those puts and gets, and returns what the word held.
+  virtual std::uint64_t atomic(const mpb::Atomic& atomic) = 0;
   virtual void write_flag(mpb::Signal signal) = 0;
   virtual void write_flag_byte(mpb::Address byte, std::byte value) = 0;
   [[nodiscard]] virtual mpb::FlagValue read_flag(mpb::Address flag) = 0;
@@ -72,8 +77,8 @@ class Access {
   ~Access() = default;
 };
 
-/// Teams and their MPB lines. All but the queries are collective, and synchronise. With `later`,
-/// the work is done when the program next enters the library.
+/// Teams and their symmetric memory. All but the queries are collective, and synchronise. With
+/// `later`, the work is done when the program next enters the library.
 class Teams {
  public:
   [[nodiscard]] virtual std::size_t available(TeamState& team) = 0;
@@ -82,13 +87,19 @@ class Teams {
   /// With `flag`, the first line is made a flag of that value on every member.
   [[nodiscard]] virtual std::optional<rma::Extent> allocate(TeamState& team, std::size_t bytes,
                                                             std::optional<mpb::FlagValue> flag) = 0;
-  virtual void release(TeamState& team, std::uint32_t offset, bool later) = 0;
+  /// The offset of so many zeros in the remote memory of every member. If one has no room, it is
+  /// empty on all, and `refusal` says why.
+  [[nodiscard]] virtual std::optional<std::size_t> share(TeamState& team, std::size_t bytes,
+                                                         base::Text& refusal) = 0;
+  /// Undoes `allocate`, or in remote memory `share`.
+  virtual void release(TeamState& team, std::size_t offset, bool later,
+                       mpb::Space space = mpb::Space::mpb) = 0;
 
   /// Collective over `parent`, as is `destroy`. `cores` are those of this core's new team, by rank,
   /// and are copied; none means all cores. `mpb_bytes` is as in `SplitOptions`, and is raised to
   /// the least that a team needs.
   [[nodiscard]] virtual TeamState& split(TeamState& parent, std::span<const int> cores,
-                                          std::size_t mpb_bytes) = 0;
+                                         std::size_t mpb_bytes) = 0;
   virtual void destroy(TeamState& team, bool later) = 0;
 
  protected:

@@ -11,6 +11,7 @@
 
 #include "base/hash/scramble.hpp"
 #include "lib/runtime/progress_engine.hpp"
+#include "lib/runtime/remote_arrays.hpp"
 #include "lib/runtime/team_context.hpp"
 #include "rma/access/one_sided.hpp"
 
@@ -53,16 +54,22 @@ class PortTeams final : public Teams {
     });
   }
 
-  void release(TeamState& state, std::uint32_t offset, bool later) override {
-    auto& team = TeamContext<P>::of(state);
-    one_sided_.complete_all();
-    if (later) return postpone({&team, offset});
-    const auto busy = progress_.occupy(team);
-    team.release(offset, [this](rma::Extent lines) { note(mpb::Event::Kind::released, lines); });
+  std::optional<std::size_t> share(TeamState& team, std::size_t bytes,
+                                   base::Text& refusal) override {
+    return remote_arrays_.allocate(team, bytes, refusal);
   }
 
-  TeamState& split(TeamState& divided, std::span<const int> cores,
-                    std::size_t mpb_bytes) override {
+  void release(TeamState& state, std::size_t offset, bool later, mpb::Space space) override {
+    auto& team = TeamContext<P>::of(state);
+    one_sided_.complete_all();
+    if (later) return postpone({&team, offset, space});
+    if (space == mpb::Space::remote) return remote_arrays_.release(team, offset);
+    const auto busy = progress_.occupy(team);
+    team.release(static_cast<std::uint32_t>(offset),
+                 [this](rma::Extent lines) { note(mpb::Event::Kind::released, lines); });
+  }
+
+  TeamState& split(TeamState& divided, std::span<const int> cores, std::size_t mpb_bytes) override {
     auto& parent = TeamContext<P>::of(divided);
     const rma::Sequence first = backend_.settings().first_count;
     const std::size_t bytes =
@@ -122,7 +129,7 @@ class PortTeams final : public Teams {
                               entry.offset ? call_of(*entry.team, mpb::CallKind::release, "release")
                                            : destruction_of(*entry.team));
       if (entry.offset) {
-        release(*entry.team, *entry.offset, false);
+        release(*entry.team, *entry.offset, false, entry.space);
       } else {
         destroy(*entry.team, false);
       }
@@ -133,7 +140,8 @@ class PortTeams final : public Teams {
   /// The release of the lines at `offset`, or else of the team itself.
   struct Postponed {
     TeamContext<P>* team = nullptr;
-    std::optional<std::uint32_t> offset;
+    std::optional<std::size_t> offset;
+    mpb::Space space = mpb::Space::mpb;
   };
 
   /// So that ids do not meet by accident.
@@ -183,6 +191,7 @@ class PortTeams final : public Teams {
   ProgressEngine<P>& progress_;
   rma::OneSided<P>& one_sided_;
   TeamContext<P>& world_;
+  RemoteArrays<P> remote_arrays_{port_, backend_};
   std::size_t postponed_count_ = 0;
   std::array<Postponed, 256> postponed_;
 };

@@ -11,6 +11,9 @@ struct Capabilities {
   bool posted_writes = false;  ///< A remote write costs less than a remote read, so senders push.
   bool coherent = false;       ///< The MPBs lie in coherent caches.
   bool shared_memory = false;  ///< The cores share off-chip memory, mapped for plain pointers.
+  bool remote_memory = false;  ///< Addresses may lie in `Space::remote`.
+  bool atomics = false;        ///< Remote memory has atomic operations.
+  bool zero_copy = false;      ///< A program's own buffers may lie in remote memory.
   bool clock_control = false;  ///< A program can change the clock of a tile.
   bool virtual_time = false;   ///< Time passes only as the port is told.
   bool offload = false;        ///< Collectives run on a second processor of each tile.

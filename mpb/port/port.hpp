@@ -8,6 +8,8 @@
 #include <span>
 #include <string_view>
 
+#include "base/text/text.hpp"
+#include "mpb/port/atomic.hpp"
 #include "mpb/port/call.hpp"
 #include "mpb/port/chip.hpp"
 #include "mpb/port/move.hpp"
@@ -22,7 +24,7 @@ constexpr bool reached(FlagValue counter, FlagValue goal) {
 /// For the last two, a watch names a byte, and its value selects bits of that byte.
 enum class Until : std::uint8_t { reached, equal, different, bits_set, bits_clear };
 
-/// A condition on a flag, which may lie in any core's MPB.
+/// A condition on a flag, which may lie in any core's MPB, or on a word of remote memory.
 struct Watch {
   Address flag;
   FlagValue value = 0;
@@ -64,6 +66,17 @@ inline constexpr std::size_t max_prefetch_bytes = 2048;
 ///                  write_flag_byte(byte, value): as `write_flag`, but it changes one byte only.
 ///   shared_memory  shared_memory(bytes): the start of that memory, the same in each call, or null
 ///                  if it has fewer bytes.
+///   remote_memory  own_remote_memory(): as `own_mpb`.
+///                  commit(offset, bytes): makes these bytes of this core's remote memory ready for
+///                  use, as zeros. It returns a `base::Text` with the reason if it cannot.
+///                  decommit(offset, bytes): undoes that.
+///                  Moves may then name remote memory, and flag reads and watches its aligned
+///                  words. It needs no `invalidate` or `drain`, and a move of an aligned 4 or 8
+///                  bytes is never seen in part.
+///   atomics        atomic(operation): returns the old value. It follows this core's completed
+///                  moves, and later moves follow it.
+///   zero_copy      expose(pointer): the address in remote memory of a private buffer, or nowhere.
+///                  Where writes are posted, other cores may only write there.
 ///   clock_control  set_clock_divider(core, divider)
 ///   virtual_time   cluster_link(), and idle_until(time), which lets time pass.
 ///   offload        offload(task, context, queue): runs `task` on the offload engine, after the

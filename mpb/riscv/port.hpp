@@ -1,10 +1,12 @@
-// The port for RISC-V harts with no operating system. A region of RAM serves as each hart's MPB.
+// The port for RISC-V harts with no operating system. Two regions of RAM serve as each hart's MPB
+// and its remote memory.
 #pragma once
 
 #include <array>
 #include <atomic>
 
 #include "mpb/port/direct_move.hpp"
+#include "mpb/port/fixed_remote_memory.hpp"
 #include "mpb/port/polling_port.hpp"
 #include "mpb/riscv/board.hpp"
 
@@ -15,17 +17,19 @@ inline constexpr int max_harts = 16;
 /// What the harts share. It starts as zeros.
 struct Memory {
   alignas(64) std::array<std::array<std::byte, 8192>, max_harts> mpbs;
+  alignas(64) std::array<std::array<std::byte, 256 << 10>, max_harts> remote;
   std::array<std::atomic<int>, max_harts> locks;
   std::atomic<int> failures;
 };
 
 class Port : public PollingPort<Port> {
  public:
-  static constexpr Capabilities capabilities{};
+  static constexpr Capabilities capabilities{.remote_memory = true, .atomics = true};
 
   Port(Memory& memory, int hart, int harts) : memory_(memory), hart_(hart) {
     chip_.cores = chip_.processors = harts;
     chip_.line_bytes = 64;
+    chip_.capabilities = capabilities;
     chip_.tiles = std::span(tiles_).first(static_cast<std::size_t>(harts));
     // Round figures in picoseconds: the planner needs only their proportions.
     chip_.costs = {
@@ -36,9 +40,18 @@ class Port : public PollingPort<Port> {
   [[nodiscard]] const Chip& chip() const { return chip_; }
   std::byte* own_mpb() { return at({hart_, 0}); }
 
+  std::byte* own_remote_memory() { return at({hart_, 0, Space::remote}); }
+  base::Text commit(std::size_t offset, std::size_t bytes) {
+    return commit_within(memory_.remote[static_cast<std::size_t>(hart_)], offset, bytes);
+  }
+  void decommit(std::size_t /*offset*/, std::size_t /*bytes*/) {}
+  std::uint64_t atomic(const Atomic& atomic) { return apply_at(at(atomic.word), atomic); }
+
   void move(const Move& move) {
-    move_bytes(move, move.from_address ? at(move.from_address) : move.from_private,
-               move.to_address ? at(move.to_address) : nullptr);
+    const std::byte* from = move.from_address ? at(move.from_address) : move.from_private;
+    std::byte* to = move.to_address ? at(move.to_address) : nullptr;
+    if (move.to_address.in_remote_memory()) std::atomic_thread_fence(std::memory_order_release);
+    if (!move_word(move, from, to)) move_bytes(move, from, to);
     if (move.then.flag) write_flag(move.then);
   }
   // RAM is coherent, so nothing is ever stale or held back.
@@ -67,7 +80,9 @@ class Port : public PollingPort<Port> {
 
  private:
   std::byte* at(Address address) {
-    return memory_.mpbs[static_cast<std::size_t>(address.core)].data() + address.offset;
+    const auto hart = static_cast<std::size_t>(address.core);
+    return (address.in_remote_memory() ? memory_.remote[hart].data() : memory_.mpbs[hart].data()) +
+           address.offset;
   }
   std::atomic_ref<FlagValue> flag(Address address) {
     return std::atomic_ref(*reinterpret_cast<FlagValue*>(at(address)));

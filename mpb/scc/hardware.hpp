@@ -24,6 +24,9 @@ inline constexpr std::uint32_t shared_memory_address = first_shared_entry << 24;
 inline constexpr std::uint32_t shared_memory_bytes = 65 << 20;
 /// So many bytes at the start of shared memory are zeros when a job begins.
 inline constexpr std::uint32_t cleared_shared_bytes = 64 << 10;
+/// Remote memory follows at the next entry. The job's cores divide it equally.
+inline constexpr std::uint32_t remote_memory_address = (first_shared_entry + 5) << 24;
+inline constexpr std::uint32_t remote_memory_bytes = 384 << 20;
 inline constexpr std::uint32_t tile_id_address = 0xF8000100;
 
 constexpr std::uint32_t mpb_address(int id) {

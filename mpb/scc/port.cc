@@ -45,7 +45,16 @@ void store_line(std::byte* line, FlagValue value, const Payload& payload) {
 
 }  // namespace
 
+/// For a move whose only MPB access, if any, is its source or its signal.
+void Port::move_uncached(const Move& move) {
+  const std::byte* from = move.from_address ? at(move.from_address) : move.from_private;
+  std::byte* to = move.to_address ? at(move.to_address) : nullptr;
+  if (!move_word(move, from, to)) move_bytes(move, from, to);
+  if (move.then.flag) write_flag(move.then);
+}
+
 void Port::move(const Move& move) {
+  if (!move.to_address.in_mpb()) return move_uncached(move);
   const std::byte* from = move.from_address ? at(move.from_address) : move.from_private;
 
   // The data passes through private memory if it is wanted there, or combined, or if reading it may
@@ -63,7 +72,7 @@ void Port::move(const Move& move) {
   const Address flag = move.then.flag;
   Payload payload{};
   std::size_t carried = 0;  // The bytes that travel in the flag's line.
-  const std::uint32_t offset = move.to_address.offset - flag.offset - flag_bytes;
+  const std::size_t offset = move.to_address.offset - flag.offset - flag_bytes;
   if (flag && move.to_address.core == flag.core && offset < payload.size()) {
     carried = std::min(move.bytes, payload.size() - offset);
     std::copy_n(from, carried, &payload[offset]);

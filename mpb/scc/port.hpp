@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdint>
 
+#include "mpb/port/fixed_remote_memory.hpp"
 #include "mpb/port/polling_port.hpp"
 #include "mpb/scc/hardware.hpp"
 #include "mpb/scc/job.hpp"
@@ -16,7 +17,7 @@ namespace tilecast::mpb::scc {
 
 class Port : public PollingPort<Port> {
  public:
-  static constexpr Capabilities capabilities{.shared_memory = true};
+  static constexpr Capabilities capabilities{.shared_memory = true, .remote_memory = true};
 
   /// Joins the job that the environment describes. Returns when all its cores have cleared their
   /// MPBs and freed their locks. The mappings last as long as the process.
@@ -30,6 +31,12 @@ class Port : public PollingPort<Port> {
   std::byte* shared_memory(std::size_t bytes) {
     return bytes <= shared_memory_bytes ? shared_memory_ : nullptr;
   }
+
+  std::byte* own_remote_memory() { return at({rank_, 0, Space::remote}); }
+  base::Text commit(std::size_t offset, std::size_t bytes) {
+    return commit_within({own_remote_memory(), remote_bytes_}, offset, bytes);
+  }
+  void decommit(std::size_t /*offset*/, std::size_t /*bytes*/) {}
 
   void move(const Move& move);
   void invalidate() { invalidate_mpb_lines(); }
@@ -55,7 +62,11 @@ class Port : public PollingPort<Port> {
   static constexpr std::uint32_t own_line = mpb_bytes - line_bytes;
 
   CoreMapping& mapping(int core) { return cores_[static_cast<std::size_t>(core)]; }
-  std::byte* at(Address address) { return mapping(address.core).mpb + address.offset; }
+  std::byte* at(Address address) {
+    if (!address.in_remote_memory()) return mapping(address.core).mpb + address.offset;
+    return remote_memory_ + static_cast<std::size_t>(address.core) * remote_bytes_ + address.offset;
+  }
+  void move_uncached(const Move& move);
 
   void map_cores(int own_id);
   void map_shared_memory(int own_id);
@@ -67,6 +78,8 @@ class Port : public PollingPort<Port> {
   std::array<Tile, max_cores> tiles_{};
   std::array<CoreMapping, max_cores> cores_{};
   std::byte* shared_memory_ = nullptr;
+  std::byte* remote_memory_ = nullptr;  ///< Off the chip, and uncached.
+  std::size_t remote_bytes_ = 0;        ///< For each core.
   std::uint64_t first_cycle_ = 0;
   std::uint32_t polls_ = 0;
 };

@@ -109,6 +109,9 @@ void Port::map_shared_memory(int own_id) {
     *entry(number) = *entry(number - 4) - 1;
   }
   shared_memory_ = map(uncached_device, shared_memory_address, shared_memory_bytes);
+  remote_memory_ = map(uncached_device, remote_memory_address, remote_memory_bytes);
+  remote_bytes_ =
+      remote_memory_bytes / static_cast<std::uint32_t>(chip_.cores) / page_bytes * page_bytes;
   if (rank_ == 0) std::memset(shared_memory_, 0, cleared_shared_bytes);
 }
 

@@ -58,8 +58,9 @@ std::optional<DeadlockDetector::Wait> DeadlockDetector::observe(int core) const 
   for (std::size_t i = 0; i < std::min(count, state.watches.size()); ++i) {
     const Watch watch = state.watches[i].load();
     // A stray pointer in the program can reach this memory too.
-    if (watch.flag.core >= shared_state_.chip().cores ||
-        watch.flag.offset > shared_state_.chip().mpb_bytes) {
+    const std::size_t end = watch.flag.in_mpb() ? shared_state_.chip().mpb_bytes + flag_bytes
+                                                : shared_state_.remote_memory().part_bytes();
+    if (watch.flag.core >= shared_state_.chip().cores || watch.flag.offset >= end) {
       return std::nullopt;
     }
     wait.watches.push_back(watch);
@@ -113,6 +114,7 @@ std::string DeadlockDetector::describe_flags(int core, const Wait& wait) const {
     const std::string lock = "lock " + std::to_string(first.core);
     return cores.empty() ? lock : lock + ", held by core " + std::to_string(cores.front());
   }
+  if (first.in_remote_memory()) return "a write to its remote memory";
   if (cores.empty()) {
     return "the flag at byte " + std::to_string(first.offset) + " of " +
            (first.core == core ? "its own MPB" : "the MPB of core " + std::to_string(first.core));

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <stdexcept>
 
 namespace tilecast::mpb::shm {
 
@@ -22,6 +23,40 @@ Port::~Port() {
   CoreState& state = shared_state_.state(core_);
   state.left_at = shared_state_.elapsed().count();
   state.status = Status::left;
+}
+
+base::Text Port::commit(std::size_t offset, std::size_t bytes) {
+  try {
+    shared_state_.remote_memory().commit(static_cast<std::size_t>(core_), offset, bytes);
+  } catch (const std::runtime_error& error) {
+    return base::Text(error.what());
+  }
+  return base::Text();
+}
+
+void Port::decommit(std::size_t offset, std::size_t bytes) {
+  shared_state_.remote_memory().decommit(static_cast<std::size_t>(core_), offset, bytes);
+}
+
+std::uint64_t Port::atomic(const Atomic& atomic) {
+  counters_.bytes_moved += atomic.bytes;
+  counters_.remote_bytes += atomic.bytes;
+  const std::uint64_t old = apply_at(shared_state_.at(atomic.word), atomic);
+  wake_sleepers(shared_state_, {atomic.word});
+  return old;
+}
+
+void Port::move_remote(Move move) {
+  counters_.remote_bytes += move.bytes;
+  const std::byte* from =
+      move.from_address ? shared_state_.at(move.from_address) : move.from_private;
+  std::byte* to = move.to_address ? shared_state_.at(move.to_address) : nullptr;
+  // A core that sees any of these bytes also sees this core's earlier moves.
+  std::atomic_thread_fence(std::memory_order_acq_rel);
+  if (!move_word(move, from, to)) move_bytes(move, from, to);
+  if (under_valgrind_ && to != nullptr) mark_initialised(to, move.bytes);
+  if (move.to_address.in_remote_memory()) wake_sleepers(shared_state_, {move.to_address});
+  if (move.then.flag) write_flag(move.then);
 }
 
 void Port::move_long(Move move, const std::byte* from, std::byte* to_address) {

@@ -39,9 +39,24 @@ class Port {
     return shared_state_.segment().extension(bytes);
   }
 
+  [[nodiscard]] std::byte* own_remote_memory() const {
+    return shared_state_.at({core_, 0, Space::remote});
+  }
+  [[nodiscard]] base::Text commit(std::size_t offset, std::size_t bytes);
+  void decommit(std::size_t offset, std::size_t bytes);
+  std::uint64_t atomic(const Atomic& atomic);
+  [[nodiscard]] Address expose(const std::byte* buffer) const {
+    if (!shared_state_.remote_memory().contains(buffer)) return {};
+    return {core_, static_cast<std::size_t>(buffer - own_remote_memory()), Space::remote};
+  }
+
   void move(const Move& move) {
     counters_.bytes_moved += move.bytes;
-    const std::byte* from = move.from_address ? shared_state_.at(move.from_address) : move.from_private;
+    if (move.from_address.in_remote_memory() || move.to_address.in_remote_memory()) {
+      return move_remote(move);
+    }
+    const std::byte* from =
+        move.from_address ? shared_state_.at(move.from_address) : move.from_private;
     std::byte* to_address = move.to_address ? shared_state_.at(move.to_address) : nullptr;
     if (travels_with_flag(move)) {
       copy_words(to_address, from, move.bytes);
@@ -133,6 +148,7 @@ class Port {
   }
 
   /// By value, so that a caller's move can stay in registers.
+  void move_remote(Move move);
   void move_long(Move move, const std::byte* from, std::byte* to_address);
 
   const SharedState& shared_state_;

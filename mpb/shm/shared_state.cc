@@ -14,7 +14,7 @@ namespace tilecast::mpb::shm {
 namespace {
 
 /// Rises with each change to the layout. The sizes catch a change that forgot to say so.
-constexpr std::uint64_t layout_version = 2;
+constexpr std::uint64_t layout_version = 3;
 constexpr std::uint64_t signature = layout_version << 32 | sizeof(CoreState) << 8 | sizeof(Tile);
 
 constexpr unsigned sleeper_set_bits = 10;
@@ -94,17 +94,19 @@ void check_mpb_bytes(std::uint64_t bytes) {
 }
 
 void SharedWatch::store(const Watch& watch) {
-  packed_.store(static_cast<std::uint64_t>(watch.until) << 56 |
-                    static_cast<std::uint64_t>(watch.flag.core) << 32 | watch.flag.offset,
+  packed_.store(static_cast<std::uint64_t>(watch.until) << 61 |
+                    static_cast<std::uint64_t>(watch.flag.space) << 60 |
+                    static_cast<std::uint64_t>(watch.flag.core) << 48 | watch.flag.offset,
                 std::memory_order_relaxed);
   value_.store(watch.value, std::memory_order_relaxed);
 }
 
 Watch SharedWatch::load() const {
   const std::uint64_t packed = packed_.load(std::memory_order_relaxed);
-  return {.flag = {static_cast<int>(packed >> 32 & 0xff'ffff), static_cast<std::uint32_t>(packed)},
+  return {.flag = {static_cast<int>(packed >> 48 & (max_cores - 1)), packed & 0xffff'ffff'ffff,
+                   static_cast<Space>(packed >> 60 & 1)},
           .value = value_.load(std::memory_order_relaxed),
-          .until = static_cast<Until>(packed >> 56)};
+          .until = static_cast<Until>(packed >> 61)};
 }
 
 SharedState SharedState::create(const JobConfig& config) {
@@ -125,14 +127,16 @@ SharedState SharedState::create(const JobConfig& config) {
                                      .start = std::chrono::steady_clock::now()};
   std::copy(config.tiles.begin(), config.tiles.end(),
             reinterpret_cast<Tile*>(segment.data() + offsets.tiles));
-  return SharedState(std::move(segment));
+  return {std::move(segment),
+          base::SparseMemory::create(static_cast<std::size_t>(config.cores), 2)};
 }
 
-SharedState SharedState::adopt(int descriptor) {
-  return SharedState(base::Segment::adopt(descriptor));
+SharedState SharedState::adopt(int descriptor, std::shared_ptr<base::SparseMemory> remote) {
+  return {base::Segment::adopt(descriptor), std::move(remote)};
 }
 
-SharedState::SharedState(base::Segment segment) : segment_(std::move(segment)) {
+SharedState::SharedState(base::Segment segment, std::shared_ptr<base::SparseMemory> remote)
+    : segment_(std::move(segment)), remote_(std::move(remote)) {
   std::byte* const base = segment_.data();
   const SegmentHeader& header = *reinterpret_cast<const SegmentHeader*>(base);
   if (header.signature != signature) {
@@ -167,6 +171,7 @@ std::chrono::nanoseconds SharedState::elapsed() const {
 
 std::span<std::atomic<std::uint64_t>> SharedState::sleepers(Address flag) const {
   // Fibonacci hashing spreads both the lines of one MPB and one line of every MPB.
+  if (flag.in_remote_memory()) flag = lock(flag.core) + line_bytes;
   const auto line = static_cast<std::uint64_t>(at(flag) - mpbs_) / line_bytes;
   const std::size_t set = line * base::golden_step >> (64 - sleeper_set_bits);
   const std::size_t words = words_per_set(chip_.cores);

@@ -1,5 +1,8 @@
 // What the cores of a native job share, laid out in one segment: a description of the job, which
 // core sleeps on which flag, and each core's MPB followed by its lock.
+//
+// Remote memory is a second file, with two parts for each core: first those for symmetric arrays,
+// and then those for the cores' heaps. An offset counts from the core's first part.
 #pragma once
 
 #include <array>
@@ -7,11 +10,13 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "base/mapping/futex.hpp"
 #include "base/mapping/segment.hpp"
+#include "base/mapping/sparse_memory.hpp"
 #include "mpb/port/chip.hpp"
 #include "mpb/port/port.hpp"
 #include "mpb/report/call_log.hpp"
@@ -22,7 +27,11 @@ inline constexpr std::uint32_t line_bytes = 64;
 /// Processors fetch lines in pairs, so what different cores write lies this far apart.
 inline constexpr std::size_t line_pair = 128;
 
-inline constexpr Capabilities capabilities{.coherent = true, .shared_memory = true};
+inline constexpr Capabilities capabilities{.coherent = true,
+                                           .shared_memory = true,
+                                           .remote_memory = true,
+                                           .atomics = true,
+                                           .zero_copy = true};
 
 inline constexpr int max_cores = 4096;
 inline constexpr std::uint32_t min_mpb_bytes = 2048;
@@ -75,7 +84,8 @@ struct SharedCall {
 
 struct Counters {
   std::uint64_t bytes_moved;
-  std::uint64_t waits;  ///< Those that did not end at the first poll.
+  std::uint64_t remote_bytes;  ///< Those of them that came from, or went to, remote memory.
+  std::uint64_t waits;         ///< Those that did not end at the first poll.
   std::uint64_t yields;
   std::uint64_t sleeps;
 };
@@ -99,9 +109,10 @@ class SharedState {
   /// Throws `std::invalid_argument` for a job beyond the limits.
   static SharedState create(const JobConfig& config);
   /// Joins what another process created, and owns the descriptor from now on.
-  static SharedState adopt(int descriptor);
+  static SharedState adopt(int descriptor, std::shared_ptr<base::SparseMemory> remote);
 
   [[nodiscard]] const base::Segment& segment() const { return segment_; }
+  [[nodiscard]] base::SparseMemory& remote_memory() const { return *remote_; }
   [[nodiscard]] const Chip& chip() const { return chip_; }
   /// Since the job was created; the same clock on every core.
   [[nodiscard]] std::chrono::nanoseconds elapsed() const;
@@ -109,7 +120,11 @@ class SharedState {
   [[nodiscard]] CoreState& state(int core) const { return states_[static_cast<std::size_t>(core)]; }
 
   [[nodiscard]] std::byte* at(Address address) const {
-    return mpbs_ + static_cast<std::size_t>(address.core) * stride_ + address.offset;
+    const auto core = static_cast<std::size_t>(address.core);
+    if (address.in_remote_memory()) [[unlikely]] {
+      return remote_->part(core) + address.offset;
+    }
+    return mpbs_ + core * stride_ + address.offset;
   }
   [[nodiscard]] std::atomic_ref<FlagValue> flag(Address address) const {
     return std::atomic_ref(*reinterpret_cast<FlagValue*>(at(word_of(address))));
@@ -119,11 +134,12 @@ class SharedState {
 
   /// How many cores are not awake. While there is none, every cache keeps a copy of this line.
   [[nodiscard]] std::atomic<std::uint32_t>& sleeper_count() const { return *sleeper_count_; }
-  /// A bit for each core that may be sleeping on this flag. Several flags share one such set.
+  /// A bit for each core that may be sleeping on this flag. Several flags share one such set, as
+  /// do all words of one core's remote memory.
   [[nodiscard]] std::span<std::atomic<std::uint64_t>> sleepers(Address flag) const;
 
  private:
-  explicit SharedState(base::Segment segment);
+  SharedState(base::Segment segment, std::shared_ptr<base::SparseMemory> remote);
 
   std::byte* mpbs_ = nullptr;
   std::size_t stride_ = 0;
@@ -133,6 +149,7 @@ class SharedState {
   std::chrono::steady_clock::time_point start_;
   Chip chip_;
   base::Segment segment_;
+  std::shared_ptr<base::SparseMemory> remote_;
 };
 
 }  // namespace tilecast::mpb::shm

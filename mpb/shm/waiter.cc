@@ -36,12 +36,16 @@ void pause_processor() {
 #endif
 }
 
-bool ended_by(const CoreState& sleeper, Signal written) {
+bool ended_by(const SharedState& shared_state, const CoreState& sleeper, Signal written) {
   const std::size_t count = sleeper.watch_count.load(std::memory_order_relaxed);
   if (count > sleeper.watches.size()) return true;
   return std::any_of(sleeper.watches.begin(), sleeper.watches.begin() + count,
-                     [written](const SharedWatch& shared) {
+                     [&](const SharedWatch& shared) {
                        const Watch watch = shared.load();
+                       // A write to remote memory may cover many words, so look at the word itself.
+                       if (written.flag.in_remote_memory() && watch.flag.in_remote_memory()) {
+                         return watch.met_by(shared_state.flag(watch.flag).load());
+                       }
                        return watch.flag == written.flag && watch.met_by(written.value);
                      });
 }
@@ -86,7 +90,7 @@ void wake_matching(const SharedState& shared_state, Signal written) {
     // Acquire, to see the watches that the core stored before it set its bit.
     for (std::uint64_t bits = word.load(std::memory_order_acquire); bits != 0; bits &= bits - 1) {
       CoreState& sleeper = shared_state.state(first_core + std::countr_zero(bits));
-      if (ended_by(sleeper, written)) wake(sleeper);
+      if (ended_by(shared_state, sleeper, written)) wake(sleeper);
     }
     first_core += 64;
   }

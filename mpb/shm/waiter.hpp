@@ -34,7 +34,7 @@ inline std::optional<Woken> poll_once(const SharedState& shared_state,
 /// Wakes each core whose wait is ended by `written`.
 void wake_matching(const SharedState& shared_state, Signal written);
 
-/// Follows each write of a flag.
+/// Follows each write of a flag, or to remote memory. For the latter the value does not matter.
 inline void wake_sleepers(const SharedState& shared_state, Signal written) {
   std::atomic_signal_fence(std::memory_order_seq_cst);  // The compiler, at least, keeps the order.
   if (shared_state.sleeper_count().load(std::memory_order_relaxed) != 0) [[unlikely]] {

@@ -24,7 +24,7 @@ void move(P& port, const mpb::Move& move) {
   // Before writes too: a write that hits a cached line never leaves the SCC's L1.
   port.invalidate();
   port.move(move);
-  if (move.to_address && !move.then.flag) port.drain();
+  if (move.to_address.in_mpb() && !move.then.flag) port.drain();
 }
 
 /// As `move`, but it may still be under way when this returns.
@@ -32,7 +32,7 @@ template <mpb::Port P>
 void start(P& port, const mpb::Move& move) {
   port.invalidate();
   port.start(move);
-  if (move.to_address && !move.then.flag) port.drain();
+  if (move.to_address.in_mpb() && !move.then.flag) port.drain();
 }
 
 /// Copies the payload of the flag that was read last to private memory, with no second read of its

@@ -49,6 +49,22 @@ class OneSided {
     }
   }
 
+  /// An atomic operation as a get and a put. The caller must hold the lock that guards the word.
+  std::uint64_t read_modify_write(const mpb::Atomic& atomic) {
+    std::uint64_t old = 0;  // Every port is little-endian.
+    rma::move(port_, {.from_address = atomic.word,
+                      .to_private = reinterpret_cast<std::byte*>(&old),
+                      .bytes = atomic.bytes,
+                      .registers = mpb::Registers::target});
+    if (const std::uint64_t result = atomic.result(old); result != old) {
+      rma::move(port_, {.from_private = reinterpret_cast<const std::byte*>(&result),
+                        .to_address = atomic.word,
+                        .bytes = atomic.bytes,
+                        .registers = mpb::Registers::source});
+    }
+    return old;
+  }
+
   void unlock(int core) {
     complete_all();
     port_.unlock(core);

@@ -1,6 +1,6 @@
 // How a channel divides its lines:
 //
-//   | credit | cells ... | slots ...................... |
+//   | credit | cells ... | address line, for zero-copy calls | slots ...................... |
 //
 // A baseline's protocol uses everything after the credit line in its own way.
 #pragma once
@@ -23,7 +23,11 @@ struct ChannelLayout {
   std::uint32_t credit = 0;
   Extent whole;             ///< All but the credit line. It begins with the cells.
   std::uint32_t cells = 1;  ///< A power of two.
+  bool has_address_line = false;
   Extent slots;
+
+  /// The lines that hold flags: the cells, and then the address line.
+  [[nodiscard]] std::uint32_t flag_lines() const { return cells + (has_address_line ? 1 : 0); }
 
   [[nodiscard]] std::uint32_t line(std::uint32_t index) const {
     return whole.offset + index * line_bytes;
@@ -34,7 +38,8 @@ struct ChannelLayout {
   }
 };
 
-inline ChannelLayout lay_out(Extent region, std::uint32_t line_bytes) {
+inline ChannelLayout lay_out(Extent region, const mpb::Chip& chip) {
+  const std::uint32_t line_bytes = chip.line_bytes;
   // More cells let short collectives run further ahead, and admit wider steps. Beyond a few steps
   // of the widest fan they only take lines from the slots.
   constexpr std::uint32_t most_cells = 4 * max_fan;
@@ -45,7 +50,8 @@ inline ChannelLayout lay_out(Extent region, std::uint32_t line_bytes) {
                        .slots = {}};
   layout.cells =
       std::bit_floor(std::clamp(layout.whole.bytes / line_bytes / lines_per_cell, 1U, most_cells));
-  layout.slots = layout.after(layout.cells);
+  layout.has_address_line = chip.capabilities.zero_copy && layout.cells > 1;
+  layout.slots = layout.after(layout.flag_lines());
   return layout;
 }
 

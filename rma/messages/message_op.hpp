@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "base/memory/arena.hpp"
 #include "rma/access/access.hpp"
@@ -31,12 +32,13 @@ struct Arrival {
   std::size_t bytes = 0;  ///< As sent.
 };
 
-/// A send, receive or probe. Its owner keeps it in place until it is `done`, and reads only that
-/// and `arrival`.
+/// A send, receive or probe. Its owner keeps it in place until it is `done`, calls `await_dma`,
+/// and reads only `arrival`.
 struct MessageOp {
   enum class Kind : std::uint8_t { send, receive, probe };
 
   bool done = false;
+  bool in_dma = false;  ///< A send that is done, but whose buffer DMA may still be reading.
   Arrival arrival = {};
 
   Kind kind = Kind::send;
@@ -72,6 +74,12 @@ void check_fit(P& port, const Envelope& wanted, std::span<std::byte> buffer,
     fail(port, "core ", arrival.core, " sent ", arrival.bytes, " bytes with tag ", arrival.tag,
          ", but core ", port.core(), wanted.exact ? " expects " : " has room for ", capacity);
   }
+}
+
+/// Returns when the buffer of an operation that is done belongs to its owner again.
+template <mpb::Port P>
+void await_dma(P& port, MessageOp& op) {
+  if (P::capabilities.dma_ports > 0 && std::exchange(op.in_dma, false)) port.await_all_but(0);
 }
 
 /// Unmatched operations, oldest first.

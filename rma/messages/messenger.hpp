@@ -1,9 +1,10 @@
 // Point-to-point messages between cores, matched by context, source and tag in the order in which
-// they began. This is the entry point. A message travels in one of three ways:
+// they began. This is the entry point. A message travels in one of four ways:
 //
 //   eager       into the receiver's mailbox, before it is matched          eager.hpp
 //   inline      in the reply to the receiver's match request               control_line.hpp
 //   rendezvous  in chunks through a ring of slots, after it is matched     rendezvous.hpp
+//   zero-copy   straight into the receiver's buffer, after it is matched     zero_copy.hpp
 //
 // receive_matcher.hpp and send_matcher.hpp do the matching. docs/messages.md has the limits.
 #pragma once
@@ -83,6 +84,7 @@ class Messenger {
     enqueue_blocking(send);
     post_blocking(receive);
     finish();
+    messages::await_dma(port_, send);
     return receive.arrival;
   }
 
@@ -157,6 +159,7 @@ class Messenger {
     MessageOp send{.kind = MessageOp::Kind::send, .envelope = to, .out = data};
     enqueue_blocking(send);
     finish();
+    messages::await_dma(port_, send);
   }
 
   [[gnu::noinline]] Arrival receive_by_request(const Envelope& from, std::span<std::byte> data) {

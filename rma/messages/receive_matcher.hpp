@@ -191,11 +191,21 @@ class ReceiveMatcher {
       request.context = receive->envelope.context;
       request.tag = receive->envelope.tag;
       request.intent = probe ? MatchRequest::Intent::probe : MatchRequest::Intent::receive;
+      offer_buffer(*receive, request);
     }
     write_line(port_, {control_line(port_.core()), request_to(core)}, &request, sizeof request);
     peer_ = core;
     requester_ = receive;
     announce_ = announce;
+  }
+
+  /// A reply that follows a put has room for the message's length, but not for its tag too.
+  void offer_buffer(const MessageOp& receive, MatchRequest& request) {
+    const mpb::Address buffer = zero_copy_address(port_, receive.in.data(), receive.in.size());
+    if (!buffer || (layout_.pushes() && receive.envelope.tag == any_tag)) return;
+    request.capacity =
+        static_cast<std::uint32_t>(std::min<std::size_t>(receive.in.size(), UINT32_MAX));
+    request.target = buffer.offset & ((std::uint64_t{1} << 56U) - 1);
   }
 
   /// Handles a reply, and moves a rendezvous on. True if the line is free for another request.
@@ -235,6 +245,7 @@ class ReceiveMatcher {
 
   void accept_match(MessageOp& receive, ControlWord reply) {
     const mpb::Address line = control_line(port_.core());
+    if (reply.kind >= ControlWord::Kind::zero_copy) return accept_zero_copy(receive, reply);
     RendezvousHeader header{.bytes = reply.bytes};
     if (reply.kind == ControlWord::Kind::header) read_payload(port_, line, &header, sizeof header);
     receive.arrival = {.core = peer_,
@@ -250,6 +261,23 @@ class ReceiveMatcher {
     }
     posted_.remove(receive);
     rendezvous_.start(receive.in, peer_, header, reply.value());
+    in_flight_ = &receive;
+  }
+
+  void accept_zero_copy(MessageOp& receive, ControlWord reply) {
+    if (reply.kind == ControlWord::Kind::delivered) {
+      receive.arrival = {.core = peer_, .tag = receive.envelope.tag, .bytes = reply.number};
+      check_fit(port_, receive.envelope, receive.in, receive.arrival);
+      return complete(receive);
+    }
+    ZeroCopyHeader header;
+    read_payload(port_, control_line(port_.core()), &header, sizeof header);
+    receive.arrival = {.core = peer_,
+                       .tag = static_cast<int>(reply.number),
+                       .bytes = static_cast<std::size_t>(header.bytes)};
+    check_fit(port_, receive.envelope, receive.in, receive.arrival);
+    posted_.remove(receive);
+    rendezvous_.start_zero_copy(receive.in, peer_, header, reply.value());
     in_flight_ = &receive;
   }
 

@@ -15,6 +15,7 @@
 #include "rma/messages/control_line.hpp"
 #include "rma/messages/flag_poller.hpp"
 #include "rma/messages/layout.hpp"
+#include "rma/messages/zero_copy.hpp"
 
 namespace tilecast::rma::messages {
 
@@ -81,8 +82,25 @@ class RendezvousSender {
 
   [[nodiscard]] const RendezvousHeader& header() const { return header_; }
 
+  /// In place of `prepare`: replies with `reply` and a header, and puts this core's half.
+  void start_zero_copy(std::span<const std::byte> data, mpb::Address source, mpb::Address target,
+                       ControlWord reply) {
+    header_ = {.credit = credit_};
+    control_line_ = control_line(target.core);
+    reply.kind = ControlWord::Kind::zero_copy;
+    const ZeroCopyHeader header{data.size(), credit_, source.offset};
+    write_line(port_, {control_line_, reply.value()}, &header, sizeof header);
+    const Half half(data.size(), source.core < target.core);
+    move(port_, {.from_private = data.data() + half.offset,
+                 .to_address = target + half.offset,
+                 .bytes = half.bytes});
+    zero_copy_ = true;
+    signalled_ = 0;
+  }
+
   /// Call it once the header is on the control line. True when the receiver has got every chunk.
   bool advance(WatchList& watches) {
+    if (zero_copy_) return advance_zero_copy(watches);
     while (!cursor_.finished() || signalled_ < cursor_.count()) {
       const std::uint64_t filled = cursor_.count();
       if (signalled_ < filled) {
@@ -105,6 +123,15 @@ class RendezvousSender {
  private:
   static constexpr std::uint32_t max_chunk = 32 << 10;
   static constexpr std::uint32_t max_slots = 64;
+
+  bool advance_zero_copy(WatchList& watches) {
+    if (signalled_ == 0) {
+      if (!acknowledged(0, watches)) return false;
+      port_.write_flag(signal_for(1));
+    }
+    zero_copy_ = !acknowledged(1, watches);
+    return !zero_copy_;
+  }
 
   Extent find_space(std::size_t bytes, bool may_wait) {
     const Extent own = layout_.slots();
@@ -162,6 +189,7 @@ class RendezvousSender {
   std::uint64_t signalled_ = 0;
   std::uint32_t next_offset_ = 0;
   bool borrowed_ = false;
+  bool zero_copy_ = false;
 };
 
 template <mpb::Port P>
@@ -181,9 +209,29 @@ class RendezvousReceiver {
     if (filled_ == 0 || !cursor_.is_last()) port_.write_flag(credit_);
   }
 
+  /// Gets this core's half. The message fits `data`.
+  void start_zero_copy(std::span<std::byte> data, int sender, const ZeroCopyHeader& header,
+                       mpb::FlagValue reply) {
+    port_.write_flag({layout_.credit(sender), header.credit + 1});
+    const Half half(static_cast<std::size_t>(header.bytes), port_.core() <= sender);
+    const mpb::Address source{sender, static_cast<std::size_t>(header.source), mpb::Space::remote};
+    move(port_, {.from_address = source + half.offset,
+                 .to_private = data.data() + half.offset,
+                 .bytes = half.bytes,
+                 .then = {layout_.credit(sender), header.credit + 2}});
+    cursor_ = {};
+    seen_ = reply;
+    awaits_put_ = true;
+  }
+
   /// True when all has arrived.
   bool advance(WatchList& watches) {
     const mpb::Address control = control_line(port_.core());
+    if (awaits_put_ && poller_.read(control) == seen_) {
+      watches.add({control, seen_, mpb::Until::different});
+      return false;
+    }
+    awaits_put_ = false;
     while (!cursor_.finished()) {
       if (filled_ == static_cast<std::uint32_t>(cursor_.count())) {
         const mpb::FlagValue value = poller_.read(control);
@@ -222,6 +270,7 @@ class RendezvousReceiver {
   mpb::Signal credit_;
   mpb::FlagValue seen_ = 0;
   std::uint32_t filled_ = 0;
+  bool awaits_put_ = false;  ///< The sender's half of a zero-copy message.
 };
 
 }  // namespace tilecast::rma::messages

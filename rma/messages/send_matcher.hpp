@@ -35,7 +35,7 @@ class SendMatcher {
 
   /// For the only send of a blocking call: puts chunk 0 before the match request comes.
   void prepare(MessageOp& send, bool may_wait) {
-    if (is_inline(send) || layout_.pushes()) return;
+    if (is_inline(send) || layout_.pushes() || source_of(send)) return;
     rendezvous_.prepare(send.out, send.envelope.core, may_wait);
     prepared_ = true;
   }
@@ -53,6 +53,16 @@ class SendMatcher {
  private:
   [[nodiscard]] bool is_inline(const MessageOp& send) const {
     return send.out.size() <= layout_.inline_bytes();
+  }
+
+  [[nodiscard]] mpb::Address source_of(const MessageOp& send) const {
+    return zero_copy_address(port_, send.out.data(), send.out.size());
+  }
+
+  /// Nowhere unless the message goes straight to the buffer that the request names.
+  [[nodiscard]] mpb::Address target_of(const MessageOp& send, const MatchRequest& request) const {
+    if (is_inline(send) || send.out.size() > request.capacity || !source_of(send)) return {};
+    return {send.envelope.core, static_cast<std::size_t>(request.target), mpb::Space::remote};
   }
 
   [[nodiscard]] MessageOp* oldest_for(int core) const {
@@ -122,7 +132,9 @@ class SendMatcher {
   bool reply(MessageOp& head, const MatchRequest& request, WatchList& watches) {
     const auto [match, announced] = find_match(head, request);
     const bool consumed = match != nullptr && request.intent == MatchRequest::Intent::receive;
-    if (consumed && !is_inline(*match) && in_flight_ != nullptr) return false;
+    const mpb::Address target = consumed ? target_of(*match, request) : mpb::Address{};
+    const bool by_dma = target && layout_.pushes();
+    if (consumed && !is_inline(*match) && !by_dma && in_flight_ != nullptr) return false;
 
     ControlWord word{
         .kind = match != nullptr ? ControlWord::Kind::header : ControlWord::Kind::no_match,
@@ -131,7 +143,7 @@ class SendMatcher {
         .number = match != nullptr ? static_cast<std::uint32_t>(match->envelope.tag) : 0};
     head.wrote_doorbell = false;
     if (consumed) {
-      send_matched(*match, word, watches);
+      send_matched(*match, word, target, watches);
     } else {
       const RendezvousHeader header{.bytes = match != nullptr ? match->out.size() : 0};
       const mpb::Signal signal{control_line(head.envelope.core), word.value()};
@@ -140,7 +152,7 @@ class SendMatcher {
     return true;
   }
 
-  void send_matched(MessageOp& send, ControlWord word, WatchList& watches) {
+  void send_matched(MessageOp& send, ControlWord word, mpb::Address target, WatchList& watches) {
     const int core = send.envelope.core;
     queued_.remove(send);
     send.first_for_core = false;
@@ -154,10 +166,24 @@ class SendMatcher {
       send.done = true;
       return;
     }
-    if (!prepared_) rendezvous_.prepare(send.out, core, /*may_wait=*/false);
-    prepared_ = false;
-    write_line(port_, {control_line(core), word.value()}, &rendezvous_.header(),
-               sizeof(RendezvousHeader));
+    if (target && layout_.pushes()) {
+      word.kind = ControlWord::Kind::delivered;
+      word.number = static_cast<std::uint32_t>(send.out.size());
+      start(port_, {.from_private = send.out.data(),
+                    .to_address = target,
+                    .bytes = send.out.size(),
+                    .then = {control_line(core), word.value()}});
+      send.done = send.in_dma = true;
+      return;
+    }
+    if (target) {
+      rendezvous_.start_zero_copy(send.out, source_of(send), target, word);
+    } else {
+      if (!prepared_) rendezvous_.prepare(send.out, core, /*may_wait=*/false);
+      prepared_ = false;
+      write_line(port_, {control_line(core), word.value()}, &rendezvous_.header(),
+                 sizeof(RendezvousHeader));
+    }
     in_flight_ = &send;
     advance_rendezvous(watches);
   }

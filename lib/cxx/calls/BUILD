@@ -9,7 +9,6 @@ portable_library(
         "//base/hash",
         "//collectives/schedule",
         "//lib/cxx/include",
-        "//lib/cxx/kernels",
         "//lib/runtime",
     ],
 )

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 
+#include "lib/runtime/agreement.hpp"
 #include "lib/runtime/backend.hpp"
 #include "tilecast/detail/calls.hpp"
 
@@ -58,26 +59,8 @@ inline mpb::Combiner combiner_of(const detail::Operator& op) {
           .commutative = op.commutative};
 }
 
-/// For the library's own collectives, which `--algo` leaves alone.
-inline constexpr std::string_view planners_choice = "auto";
-
-inline void perform(TeamState& team, const Invocation& invocation) {
-  if (team.bridge != nullptr) return team.bridge->perform(invocation);
-  team.backend->collectives().perform(team, invocation);
-}
-
 /// For a team that came from a split, or that a stream has.
 void destroy_team(TeamState& team, bool unwinding);
-
-struct Extremes {
-  std::uint64_t least = 0;
-  std::uint64_t most = 0;
-};
-
-/// Collective: the range of the members' values.
-Extremes extremes(TeamState& team, std::uint64_t value);
-/// Collective: ends the job unless all members have the same value. `what` is a plural.
-void require_agreement(TeamState& team, const char* what, std::size_t value);
 
 Received received_of(const TeamState& team, const Arrival& arrival, std::size_t element_bytes);
 

@@ -6,32 +6,17 @@
 #include <string_view>
 
 #include "collectives/schedule/task.hpp"
-#include "lib/cxx/calls/arguments.hpp"
+#include "lib/cxx/calls/arrays.hpp"
 
 namespace tilecast {
 namespace detail {
 namespace {
 
-mpb::Call access_call(const TeamState& team, const char* name, int core, Site site) {
-  mpb::Call call = lib::call_of(team, mpb::CallKind::access, name, site);
-  call.peer = core;
-  return call;
-}
-
-void require_team(const MpbArray& array, const char* call, Site site) {
-  if (array.team == nullptr) fail_moved(*array.backend, "Buffer", call, site);
-  if (array.team->id != array.team_id) fail_outlived(*array.backend, "Slice", call, site);
-}
-
-mpb::Call access_call(const MpbArray& array, const Access& how, Site site) {
+mpb::Call access_call(const SymmetricArray& array, const Access& how, Site site) {
   require_team(array, how.put ? "put" : "get", site);
   if (how.own != nullptr) require_team(*how.own, how.put ? "put" : "get", site);
   const TeamState& team = *array.team;
   return access_call(team, how.put ? "put" : "get", lib::core_or_none(team, how.rank), site);
-}
-
-mpb::Address address_of(const MpbArray& array, int rank) {
-  return {array.team->group.core(rank), array.offset};
 }
 
 /// The elements from the start of the first block to the end of the last.
@@ -51,23 +36,25 @@ struct Blocks {
   Strides strides;
 };
 
-/// The private side may be a plain pointer into this core's MPB.
+/// The private side may be a plain pointer into this core's own part.
 bool overlaps(const TeamState& team, const mpb::Move& move, std::size_t source_bytes,
               std::size_t target_bytes) {
   if (move.from_address && move.to_address) {
-    return move.from_address.core == move.to_address.core && source_bytes > 0 &&
+    return move.from_address.core == move.to_address.core &&
+           move.from_address.space == move.to_address.space && source_bytes > 0 &&
            move.from_address.offset < move.to_address.offset + target_bytes &&
            move.to_address.offset < move.from_address.offset + source_bytes;
   }
   const mpb::Address far = move.from_address ? move.from_address : move.to_address;
-  if (far.core != team.group.core(team.rank) || team.backend->access().exposed_mpb() == nullptr)
-    return false;
-  const std::byte* lines = team.backend->access().exposed_mpb() + far.offset;
-  return move.from_address ? collectives::overlap(lines, source_bytes, move.to_private, target_bytes)
-                       : collectives::overlap(move.from_private, source_bytes, lines, target_bytes);
+  const std::byte* const own = team.backend->access().own_if_known(far.space);
+  if (far.core != team.group.core(team.rank) || own == nullptr) return false;
+  const std::byte* lines = own + far.offset;
+  return move.from_address
+             ? collectives::overlap(lines, source_bytes, move.to_private, target_bytes)
+             : collectives::overlap(move.from_private, source_bytes, lines, target_bytes);
 }
 
-Blocks check(const MpbArray& array, const Access& how) {
+Blocks check(const SymmetricArray& array, const Access& how) {
   const TeamState& team = *array.team;
   const std::size_t each = array.element_bytes;
   lib::require_rank(team, "rank", how.rank);
@@ -113,7 +100,7 @@ void skip(Pointer& pointer, mpb::Address& address, std::size_t bytes) {
   }
 }
 
-mpb::Watch next_signal(const MpbArray& flag, std::uint64_t consumed) {
+mpb::Watch next_signal(const SymmetricArray& flag, std::uint64_t consumed) {
   return {address_of(flag, flag.team->rank), consumed + 1};
 }
 
@@ -128,7 +115,7 @@ mpb::Call lock_call(const TeamState& team, const char* name, int core, Site site
 
 }  // namespace
 
-void access(const MpbArray& array, const Access& how, Site site) {
+void access(const SymmetricArray& array, const Access& how, Site site) {
   lib::Backend& backend = *array.backend;
   const lib::Observed observed(backend, access_call(array, how, site));
   auto [move, strides] = check(array, how);
@@ -142,7 +129,7 @@ void access(const MpbArray& array, const Access& how, Site site) {
   }
 }
 
-Pending* begin_access(const MpbArray& array, const Access& how, Site site) {
+Pending* begin_access(const SymmetricArray& array, const Access& how, Site site) {
   lib::Backend& backend = *array.backend;
   const lib::Observed observed(backend, access_call(array, how, site));
   const mpb::Move move = check(array, how).first;
@@ -152,39 +139,39 @@ Pending* begin_access(const MpbArray& array, const Access& how, Site site) {
                            {move.to_private, move.to_private != nullptr ? move.bytes : 0});
 }
 
-MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site site) {
+SymmetricArray slice(const SymmetricArray& array, std::size_t first, std::size_t count, Site site) {
   require_team(array, "slice", site);
   if (first > array.count || count > array.count - first) {
     lib::Backend& backend = *array.team->backend;
     const lib::Observed observed(backend, access_call(*array.team, "slice", -1, site));
     backend.fail(count, " elements from element ", first, " lie outside a slice of ", array.count);
   }
-  MpbArray part = array;
-  part.offset += static_cast<std::uint32_t>(first * array.element_bytes);
+  SymmetricArray part = array;
+  part.offset += first * array.element_bytes;
   part.count = count;
   return part;
 }
 
-void* own_pointer(const MpbArray& array) {
+void* own_pointer(const SymmetricArray& array) {
   require_team(array, "local", {nullptr, 0});
   const TeamState& team = *array.team;
   team.backend->note({.kind = mpb::Event::Kind::exposed,
                       .lines = address_of(array, team.rank),
                       .bytes = array.count * array.element_bytes});
-  return team.backend->access().own_mpb() + array.offset;
+  return team.backend->access().own(space_of(array)) + array.offset;
 }
 
 void Allocation::release(bool later) {
   TeamState& team = *array_.team;
-  if (later) return team.backend->teams().release(team, array_.offset, true);
+  if (later) return team.backend->teams().release(team, array_.offset, true, space_of(array_));
   const lib::Observed observed(*team.backend,
                                lib::call_of(team, mpb::CallKind::release, "release", site_));
-  team.backend->teams().release(team, array_.offset, false);
+  team.backend->teams().release(team, array_.offset, false, space_of(array_));
 }
 
 }  // namespace detail
 
-Flag::Flag(const detail::MpbArray& array, detail::Site site)
+Flag::Flag(const detail::SymmetricArray& array, detail::Site site)
     : array_(array), line_(array, site), consumed_(array.team->backend->settings().first_count) {}
 
 const detail::TeamState& Flag::team_for(const char* call, detail::Site site) const {

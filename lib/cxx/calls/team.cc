@@ -12,29 +12,6 @@
 namespace tilecast {
 namespace lib {
 
-Extremes extremes(TeamState& team, std::uint64_t value) {
-  // The largest complement is the complement of the least.
-  std::array<std::uint64_t, 2> values{~value, value};
-  auto* bytes = reinterpret_cast<std::byte*>(values.data());
-  perform(team, {.problem = {.op = collectives::Op::allreduce,
-                             .group = &team.group,
-                             .bytes = sizeof values,
-                             .element_bytes = sizeof values[0]},
-                 .input = bytes,
-                 .output = bytes,
-                 .combiner = combiner_of(detail::describe<std::uint64_t>(max)),
-                 .algorithm = planners_choice});
-  return {~values[0], values[1]};
-}
-
-void require_agreement(TeamState& team, const char* what, std::size_t value) {
-  const Extremes asked = extremes(team, value);
-  if (asked.least != asked.most) {
-    team.backend->fail("the members ask for different ", what, ", from ", asked.least, " to ",
-                       asked.most);
-  }
-}
-
 void destroy_team(TeamState& team, bool unwinding) {
   if (team.bridge != nullptr) return team.bridge->destroy(unwinding);
   if (unwinding) return team.backend->teams().destroy(team, true);
@@ -54,8 +31,8 @@ int run_program(Backend& backend, detail::Program program) {
 namespace {
 
 /// If the MPB is full the result has no team, or the job ends if the lines are `required`.
-detail::MpbArray allocate_lines(detail::TeamState& team, std::size_t count, std::size_t each,
-                                std::optional<mpb::FlagValue> flag, bool required) {
+detail::SymmetricArray allocate_lines(detail::TeamState& team, std::size_t count, std::size_t each,
+                                      std::optional<mpb::FlagValue> flag, bool required) {
   lib::Backend& backend = *team.backend;
   const std::size_t bytes = lib::bytes_of(team, count, each);
   lib::require_agreement(team, "sizes", bytes);
@@ -74,7 +51,7 @@ detail::MpbArray allocate_lines(detail::TeamState& team, std::size_t count, std:
   return {};
 }
 
-detail::MpbArray allocate_flag(detail::TeamState& team, bool required, detail::Site site) {
+detail::SymmetricArray allocate_flag(detail::TeamState& team, bool required, detail::Site site) {
   const lib::Observed observed(*team.backend,
                                lib::call_of(team, mpb::CallKind::allocate, "flag", site));
   return allocate_lines(team, 1, mpb::flag_bytes, team.backend->settings().first_count, required);
@@ -112,7 +89,8 @@ std::size_t Team::mpb_available() const {
   return team_.backend->teams().available(state("mpb_available"));
 }
 
-detail::MpbArray Team::reserve(std::size_t count, detail::Type type, bool required, Site site) {
+detail::SymmetricArray Team::reserve(std::size_t count, detail::Type type, bool required,
+                                     Site site) {
   detail::TeamState& team = state("allocate", site);
   mpb::Call call = lib::call_of(team, mpb::CallKind::allocate, "allocate", site);
   call.bytes = count * type.bytes;
@@ -124,7 +102,7 @@ detail::MpbArray Team::reserve(std::size_t count, detail::Type type, bool requir
 Flag Team::flag(Site site) { return Flag(allocate_flag(state("flag", site), true, site), site); }
 
 std::optional<Flag> Team::try_flag(Site site) {
-  const detail::MpbArray array = allocate_flag(state("try_flag", site), false, site);
+  const detail::SymmetricArray array = allocate_flag(state("try_flag", site), false, site);
   if (array.team == nullptr) return std::nullopt;
   return Flag(array, site);
 }
@@ -165,8 +143,7 @@ Team Team::split(int color, const SplitOptions& options, Site site) {
   auto* cores = static_cast<int*>(lib::reserve_private(backend, members.size() * sizeof(int)));
   std::transform(members.begin(), members.end(), cores,
                  [&team](const SplitEntry& member) { return team.group.core(member.rank); });
-  detail::TeamState& made =
-      backend.teams().split(team, {cores, members.size()}, options.mpb_bytes);
+  detail::TeamState& made = backend.teams().split(team, {cores, members.size()}, options.mpb_bytes);
   backend.arena().release(cores);
   backend.arena().release(all);
   return Team(made);

@@ -37,6 +37,7 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
  public:
   CoreProcess(const hosted::LaunchInfo& info, lib::Settings settings)
       : segment_(emulator::JobSegment::adopt(info.segment)),
+        remote_(base::SparseMemory::adopt(info.remote_memory)),
         config_(segment_.port_config()),
         handoff_(segment_.handoff(info.core)),
         port_(info.core, config_, *this, segment_.command_buffer(info.core),
@@ -72,8 +73,10 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
   }
   std::byte* own_mpb() override { return segment_.mpb(port_.core()); }
   std::byte* shared_memory(std::size_t bytes) override { return segment_.shared_memory(bytes); }
+  base::SparseMemory& remote_memory() override { return *remote_; }
 
   emulator::JobSegment segment_;
+  std::shared_ptr<base::SparseMemory> remote_;
   emulator::PortConfig config_;
   emulator::Handoff& handoff_;
   emulator::Port port_;

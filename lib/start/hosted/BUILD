@@ -4,11 +4,14 @@ hosted_library(
     name = "hosted",
     srcs = glob(["*.cc"]),
     deps = [
+        "//base/mapping",
         "//lib/cxx/calls",
         "//lib/cxx/include",
         "//lib/runtime",
         "//lib/start/emulated",
+        "//lib/start/heap",
         "//lib/start/launch",
         "//lib/start/native",
+        "//lib/start/preload",
     ],
 )

@@ -5,18 +5,25 @@
 
 #include <cstdio>
 #include <exception>
+#include <ios>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "base/mapping/sparse_memory.hpp"
 #include "lib/cxx/calls/run_program.hpp"
 #include "lib/runtime/backend.hpp"
 #include "lib/start/emulated/join.hpp"
+#include "lib/start/heap/remote_heap.hpp"
+#include "lib/start/heap/shared_heap.hpp"
 #include "lib/start/launch/launch_info.hpp"
 #include "lib/start/native/native.hpp"
+#include "lib/start/preload/hooks.hpp"
 #include "tilecast/run.hpp"
+#include "tilecast/vector.hpp"
 
 namespace tilecast {
 namespace hosted {
@@ -71,7 +78,35 @@ class Process {
     return status;
   }
 
+  /// Opens the remote heap, the first time, if this is a core of a native job. Returns why that
+  /// failed, or nothing.
+  const std::string& open_heap() {
+    std::call_once(heap_once_, [this] {
+      if (!info_ || info_->mode != Mode::native) return;
+      try {
+        const std::size_t cores = remote_memory()->parts() / 2;
+        remote_heap::open(remote_memory(), cores + static_cast<std::size_t>(info_->core));
+      } catch (const std::exception& error) {
+        heap_failure_ = error.what();
+      }
+    });
+    return heap_failure_;
+  }
+
+  void start_shared_heap() {
+    const std::string obstacle = open_heap().empty() ? share_heap() : open_heap();
+    if (obstacle.empty() || !info_ || info_->core != 0) return;
+    std::fprintf(stderr, "tilecast: --shared-heap has no effect: %s\n", obstacle.c_str());
+  }
+
  private:
+  /// The heap may need it before the core joins its job, and after it has left.
+  const std::shared_ptr<base::SparseMemory>& remote_memory() {
+    std::call_once(remote_once_,
+                   [this] { remote_ = base::SparseMemory::adopt(info_->remote_memory); });
+    return remote_;
+  }
+
   [[nodiscard]] std::string name() const {
     return "core " + std::to_string(info_ ? info_->core : 0);
   }
@@ -84,10 +119,10 @@ class Process {
     flush_by_lines();
   }
 
-  [[nodiscard]] std::unique_ptr<Attachment> join() const {
+  [[nodiscard]] std::unique_ptr<Attachment> join() {
     if (!info_) return make_job_of_one_core();
     if (info_->mode != Mode::native) return emulated::join(*info_, settings());
-    return join_native_job(*info_, settings());
+    return join_native_job(*info_, remote_memory(), settings());
   }
 
   /// Calls the `detail::Program` that `program` points to, and lets no exception past.
@@ -108,9 +143,20 @@ class Process {
 
   std::optional<LaunchInfo> info_ = take_launch_info();
   bool joined_ = false;
+  std::once_flag remote_once_;
+  std::shared_ptr<base::SparseMemory> remote_;
+  std::once_flag heap_once_;
+  std::string heap_failure_;
   std::unique_ptr<Attachment> attachment_;
   std::vector<std::unique_ptr<Attachment>> kept_;
 };
+
+/// Before the program's own constructors, so that their blocks are shared too.
+[[gnu::constructor(101)]] void start_shared_heap() {
+  if (!take_shared_heap_request()) return;
+  const std::ios_base::Init streams;  // For a message, since no other constructor has run.
+  Process::self().start_shared_heap();
+}
 
 }  // namespace
 
@@ -119,6 +165,23 @@ lib::Backend& attach() { return Process::self().attach(); }
 void detach() { Process::self().detach(); }
 
 }  // namespace hosted
+
+void* detail::allocate_remote(std::size_t count, std::size_t element_bytes,
+                              std::size_t alignment) noexcept {
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(count, element_bytes, &bytes) ||
+      bytes < hosted::shortest_remote_block) {
+    return nullptr;
+  }
+  hosted::Process::self().open_heap();
+  return hosted::remote_heap::allocate(bytes, alignment, false);
+}
+
+bool detail::release_remote(void* block) noexcept {
+  if (!hosted::remote_heap::holds(block)) return false;
+  hosted::remote_heap::release(block);
+  return true;
+}
 
 int detail::run(Program program) { return hosted::Process::self().run(program); }
 

@@ -66,7 +66,8 @@ std::string write_launch_info(const LaunchInfo& info) {
   std::ostringstream fields;
   fields.imbue(std::locale::classic());
   fields << protocol_version << ' ' << info.socket << ' ' << static_cast<int>(info.mode) << ' '
-         << info.segment << ' ' << info.core << ' ' << std::quoted(info.algorithms);
+         << info.segment << ' ' << info.remote_memory << ' ' << info.core << ' '
+         << std::quoted(info.algorithms);
   return fields.str();
 }
 
@@ -93,12 +94,14 @@ std::optional<LaunchInfo> take_launch_info() {
   }
 
   int mode = 0;
-  if (!(fields >> mode >> info.segment >> info.core >> std::quoted(info.algorithms))) {
+  if (!(fields >> mode >> info.segment >> info.remote_memory >> info.core >>
+        std::quoted(info.algorithms))) {
     end_job(std::string(launch_info_variable) + " was changed on its way from the launcher");
   }
   info.mode = static_cast<Mode>(mode);
   fcntl(info.socket, F_SETFD, FD_CLOEXEC);
   fcntl(info.segment, F_SETFD, FD_CLOEXEC);
+  fcntl(info.remote_memory, F_SETFD, FD_CLOEXEC);
   die_with_launcher(info.socket);
   return info;
 }

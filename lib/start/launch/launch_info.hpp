@@ -12,7 +12,7 @@ namespace tilecast::hosted {
 
 /// Rises with every change that would make a launcher and a program misread each other: to
 /// `LaunchInfo`, or to the layout of a native or emulated segment.
-inline constexpr int protocol_version = 3;
+inline constexpr int protocol_version = 4;
 
 /// Holds "VERSION SOCKET ...". Those two fields keep their meaning in every version, so that any
 /// program can tell any launcher that they do not match.
@@ -23,7 +23,8 @@ enum class Mode : std::uint8_t { native, emulated, one_process };
 struct LaunchInfo {
   int socket = -1;  ///< To the launcher. The core may send one message: why it failed.
   Mode mode = Mode::native;
-  int segment = -1;  ///< The descriptor of what the cores share.
+  int segment = -1;        ///< The descriptor of what the cores share.
+  int remote_memory = -1;  ///< That of their remote memory, if they are processes.
   int core = 0;
   std::string algorithms;  ///< As in `lib::Settings`.
 };

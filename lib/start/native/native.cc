@@ -33,9 +33,11 @@ class NativeAttachment final : public Attachment {
 
 }  // namespace
 
-std::unique_ptr<Attachment> join_native_job(const LaunchInfo& info, const lib::Settings& settings) {
-  return std::make_unique<NativeAttachment>(shm::SharedState::adopt(info.segment), info.core,
-                                            settings);
+std::unique_ptr<Attachment> join_native_job(const LaunchInfo& info,
+                                            std::shared_ptr<base::SparseMemory> remote,
+                                            const lib::Settings& settings) {
+  return std::make_unique<NativeAttachment>(
+      shm::SharedState::adopt(info.segment, std::move(remote)), info.core, settings);
 }
 
 std::unique_ptr<Attachment> make_job_of_one_core() {

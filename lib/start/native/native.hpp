@@ -3,13 +3,16 @@
 
 #include <memory>
 
+#include "base/mapping/sparse_memory.hpp"
 #include "lib/runtime/settings.hpp"
 #include "lib/start/launch/attachment.hpp"
 #include "lib/start/launch/launch_info.hpp"
 
 namespace tilecast::hosted {
 
-std::unique_ptr<Attachment> join_native_job(const LaunchInfo& info, const lib::Settings& settings);
+std::unique_ptr<Attachment> join_native_job(const LaunchInfo& info,
+                                            std::shared_ptr<base::SparseMemory> remote,
+                                            const lib::Settings& settings);
 std::unique_ptr<Attachment> make_job_of_one_core();
 
 }  // namespace tilecast::hosted

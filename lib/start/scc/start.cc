@@ -8,6 +8,7 @@
 #include "lib/cxx/calls/run_program.hpp"
 #include "lib/runtime/runtime.hpp"
 #include "mpb/scc/port.hpp"
+#include "tilecast/vector.hpp"
 
 namespace tilecast {
 namespace {
@@ -41,6 +42,13 @@ void hosted::detach() {
   core->runtime.finish();
   left = true;
 }
+
+// No transfer is zero-copy here, and remote memory is uncached.
+void* detail::allocate_remote(std::size_t /*count*/, std::size_t /*element_bytes*/,
+                              std::size_t /*alignment*/) noexcept {
+  return nullptr;
+}
+bool detail::release_remote(void* /*block*/) noexcept { return false; }
 
 int detail::run(Program program) {
   const int status = lib::run_program(hosted::attach(), program);

@@ -12,38 +12,39 @@
 namespace tilecast {
 namespace detail {
 
-/// The same elements in the MPB of each of a team's members.
-struct MpbArray {
+/// The same elements in the MPB, or the remote memory, of each of a team's members.
+struct SymmetricArray {
   TeamState* team = nullptr;
-  std::uint32_t offset = 0;
+  std::size_t offset = 0;
   std::size_t count = 0;
   std::size_t element_bytes = 1;
   lib::Backend* backend = nullptr;  ///< It stays when a move takes `team` away.
   std::uint64_t team_id = 0;
+  bool remote = false;
 
   /// Leaves this moved from.
-  MpbArray take() { return std::exchange(*this, {.backend = backend}); }
+  SymmetricArray take() { return std::exchange(*this, {.backend = backend, .remote = remote}); }
 };
 
-/// The other side of a put or get: private memory, or else `own` in this core's MPB.
+/// The other side of a put or get: private memory, or else this core's part of `own`.
 struct Access {
   bool put = true;
   int rank = 0;
   Input source = {};
   Output target = {};
-  const MpbArray* own = nullptr;
+  const SymmetricArray* own = nullptr;
   const Strides* strides = nullptr;
 };
 
-void access(const MpbArray& array, const Access& how, Site site);
-Pending* begin_access(const MpbArray& array, const Access& how, Site site);
-MpbArray slice(const MpbArray& array, std::size_t first, std::size_t count, Site site);
-void* own_pointer(const MpbArray& array);
+void access(const SymmetricArray& array, const Access& how, Site site);
+Pending* begin_access(const SymmetricArray& array, const Access& how, Site site);
+SymmetricArray slice(const SymmetricArray& array, std::size_t first, std::size_t count, Site site);
+void* own_pointer(const SymmetricArray& array);
 
 /// Owns an array, and releases it together with the team's other members.
 class Allocation {
  public:
-  explicit Allocation(const MpbArray& array, Site site) : array_(array), site_(site) {}
+  explicit Allocation(const SymmetricArray& array, Site site) : array_(array), site_(site) {}
   Allocation(Allocation&& other) noexcept : array_(other.array_.take()), site_(other.site_) {}
   /// The array that this held is released with `other`.
   Allocation& operator=(Allocation&& other) noexcept {
@@ -58,19 +59,19 @@ class Allocation {
  private:
   void release(bool later);
 
-  MpbArray array_;
+  SymmetricArray array_;
   Site site_;
 };
 
 }  // namespace detail
 
-/// Some elements at the same place in every member's MPB. A put or get covers as many elements as
-/// its other side has, from the slice's start. That side is private data, or a slice that stands
-/// for this core's own MPB.
+/// Some elements at the same place in every member's MPB or remote memory. A put or get covers as
+/// many elements as its other side has, from the slice's start. That side is private data, or a
+/// slice that stands for this core's own part.
 template <class T>
 class Slice {
  public:
-  explicit Slice(const detail::MpbArray& array) : array_(array) {}
+  explicit Slice(const detail::SymmetricArray& array) : array_(array) {}
 
   [[nodiscard]] std::size_t size() const { return array_.count; }
   [[nodiscard]] Slice slice(std::size_t first, std::size_t count, detail::Site site = {}) const {
@@ -141,15 +142,17 @@ class Slice {
 
   template <class>
   friend class Buffer;
+  template <class>
+  friend class Shared;
 
-  detail::MpbArray array_;
+  detail::SymmetricArray array_;
 };
 
 /// A slice that owns its lines. Destroying it is collective and synchronises the team.
 template <class T>
 class Buffer : public Slice<T> {
  public:
-  explicit Buffer(const detail::MpbArray& array, detail::Site site)
+  explicit Buffer(const detail::SymmetricArray& array, detail::Site site)
       : Slice<T>(array), lines_(array, site) {}
   Buffer(Buffer&& other) noexcept
       : Slice<T>(other.array_.take()), lines_(std::move(other.lines_)) {}
@@ -167,7 +170,7 @@ class Buffer : public Slice<T> {
 /// A counter in every member's MPB. Destroying it is collective and synchronises the team.
 class Flag {
  public:
-  explicit Flag(const detail::MpbArray& array, detail::Site site);
+  explicit Flag(const detail::SymmetricArray& array, detail::Site site);
   Flag(Flag&& other) noexcept
       : array_(other.array_.take()), line_(std::move(other.line_)), consumed_(other.consumed_) {}
   Flag& operator=(Flag&& other) noexcept {
@@ -189,7 +192,7 @@ class Flag {
  private:
   [[nodiscard]] const detail::TeamState& team_for(const char* call, detail::Site site) const;
 
-  detail::MpbArray array_;
+  detail::SymmetricArray array_;
   detail::Allocation line_;
   std::uint64_t consumed_ = 0;
 };

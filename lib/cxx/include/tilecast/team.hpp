@@ -11,6 +11,7 @@
 
 #include "tilecast/one_sided.hpp"
 #include "tilecast/operations.hpp"
+#include "tilecast/shared.hpp"
 #include "tilecast/stream.hpp"
 
 namespace tilecast {
@@ -124,10 +125,18 @@ class Team : public Operations<void> {
   /// Empty, on every member, if there is no room.
   template <class T>
   [[nodiscard]] std::optional<Buffer<T>> try_allocate(std::size_t count, Site site = {}) {
-    const detail::MpbArray array = reserve(count, detail::type_of<T>(), false, site);
+    const detail::SymmetricArray array = reserve(count, detail::type_of<T>(), false, site);
     if (array.team == nullptr) return std::nullopt;
     return Buffer<T>(array, site);
   }
+  /// Collective, and it synchronises. Each member gets `count` elements, which start as zeros.
+  template <class T>
+  [[nodiscard]] Shared<T> share(std::size_t count, Site site = {}) {
+    return Shared<T>(reserve_remote(count, detail::type_of<T>(), site), site);
+  }
+  /// Returns when all puts and gets that this core has begun are complete.
+  void quiet(Site site = {});
+
   [[nodiscard]] Flag flag(Site site = {});
   [[nodiscard]] std::optional<Flag> try_flag(Site site = {});
   [[nodiscard]] Lock lock_of(int rank, Site site = {});
@@ -208,7 +217,8 @@ class Team : public Operations<void> {
                      *team_.backend);
   }
 
-  detail::MpbArray reserve(std::size_t count, detail::Type type, bool required, Site site);
+  detail::SymmetricArray reserve(std::size_t count, detail::Type type, bool required, Site site);
+  detail::SymmetricArray reserve_remote(std::size_t count, detail::Type type, Site site);
   void destroy(bool later);
 
   detail::TeamState* owned_;  ///< What the destructor destroys. Null for the world.

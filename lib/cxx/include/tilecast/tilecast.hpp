@@ -5,6 +5,9 @@
 #include "tilecast/run.hpp"
 #include "tilecast/team.hpp"
 
+#if __STDC_HOSTED__
+#include "tilecast/vector.hpp"
+#endif
 #if __STDC_HOSTED__ && __has_include("tilecast/simulate.hpp")
 #include "tilecast/simulate.hpp"
 #endif

@@ -1,0 +1,59 @@
+// The memories to which a core has plain pointers, and what other cores put into its buffers.
+#include <cstring>
+#include <stdexcept>
+#include <utility>
+
+#include "emulator/hardware/move_info.hpp"
+#include "emulator/port/port.hpp"
+
+namespace tilecast::emulator {
+
+void Port::use_pointers() {
+  if (!std::exchange(has_pointers_, true)) query(Opcode::sync, with_pointers);
+}
+
+std::byte* Port::own_mpb() {
+  use_pointers();
+  return host_.own_mpb();
+}
+
+std::byte* Port::shared_memory(std::size_t bytes) {
+  use_pointers();
+  return host_.shared_memory(bytes);
+}
+
+std::byte* Port::own_remote_memory() {
+  use_pointers();
+  return host_.remote_memory().part(static_cast<std::size_t>(core_));
+}
+
+base::Text Port::commit(std::size_t offset, std::size_t bytes) {
+  try {
+    host_.remote_memory().commit(static_cast<std::size_t>(core_), offset, bytes);
+  } catch (const std::runtime_error& error) {
+    return base::Text(error.what());
+  }
+  return base::Text();
+}
+
+void Port::decommit(std::size_t offset, std::size_t bytes) {
+  query(Opcode::sync);  // The kernel may have yet to execute this core's accesses to these bytes.
+  host_.remote_memory().decommit(static_cast<std::size_t>(core_), offset, bytes);
+}
+
+mpb::Address Port::expose(const std::byte* buffer) const {
+  return {core_, first_exposed_offset + reinterpret_cast<std::uintptr_t>(buffer),
+          mpb::Space::remote};
+}
+
+void Port::take_deliveries() {
+  const std::byte* next = commands_.reply();
+  for (const std::byte* const end = next + commands_.header().value; next != end;) {
+    const auto delivery = load<Delivery>(next);
+    next += sizeof delivery;
+    std::memcpy(reinterpret_cast<void*>(delivery.address), next, delivery.bytes);
+    next += delivery.bytes;
+  }
+}
+
+}  // namespace tilecast::emulator

@@ -1,0 +1,86 @@
+// Symmetric arrays in remote memory. Teams allocate from one range on each core, so their members
+// have different gaps, and must search together for one that they all have.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "base/memory/first_fit.hpp"
+#include "lib/runtime/agreement.hpp"
+#include "mpb/port/port.hpp"
+
+namespace tilecast::lib {
+
+template <mpb::Port P>
+class RemoteArrays {
+ public:
+  RemoteArrays(P& port, Backend& backend) : port_(port), backend_(backend) {}
+
+  /// As `Teams::share`.
+  std::optional<std::size_t> allocate(TeamState& team, std::size_t wanted, base::Text& refusal) {
+    if constexpr (P::capabilities.remote_memory) {
+      const std::size_t bytes = whole_lines(std::clamp<std::size_t>(wanted, 1, range_bytes / 2));
+      const base::FirstFit::Fit fit = common_fit(team, bytes);
+      refusal = port_.commit(fit.offset, bytes);
+      if (refusal.empty()) note(mpb::Event::Kind::allocated, fit.offset, bytes);
+
+      // After this, every member's part holds zeros.
+      if (extremes(team, refusal.empty() ? 0 : 1).most == 0) {
+        base::FirstFit::insert(fit, *new (reserve_private(backend_, sizeof(base::FirstFit::Block)))
+                                        base::FirstFit::Block);
+        ++team.dependants;
+        return fit.offset;
+      }
+      if (refusal.empty()) {
+        give_back(fit.offset, bytes);
+        refusal = base::Text("the members together would take more than is free");
+      }
+    } else {
+      refusal = base::Text("this chip has none");
+    }
+    return std::nullopt;
+  }
+
+  /// Collective. This core's puts must be complete.
+  void release(TeamState& team, std::size_t offset) {
+    perform(team, {.problem = {.op = collectives::Op::barrier, .group = &team.group},
+                   .algorithm = planners_choice});
+    give_back(offset, backend_.arena().remove(blocks_, offset));
+    --team.dependants;
+  }
+
+ private:
+  /// Far more than any port can commit.
+  static constexpr std::size_t range_bytes = SIZE_MAX / 2;
+
+  static std::size_t whole_lines(std::size_t bytes) {
+    return (bytes + mpb::max_line_bytes - 1) / mpb::max_line_bytes * mpb::max_line_bytes;
+  }
+
+  /// Each member proposes its lowest gap from the highest proposal of the round before.
+  base::FirstFit::Fit common_fit(TeamState& team, std::size_t bytes) {
+    for (std::size_t from = 0;;) {
+      const base::FirstFit::Fit fit = *blocks_.lowest_fit(bytes, from);
+      const Extremes proposed = extremes(team, fit.offset);
+      if (proposed.least == proposed.most) return fit;
+      from = static_cast<std::size_t>(proposed.most);
+    }
+  }
+
+  void give_back(std::size_t offset, std::size_t bytes) {
+    note(mpb::Event::Kind::released, offset, bytes);
+    if constexpr (P::capabilities.remote_memory) port_.decommit(offset, bytes);
+  }
+
+  void note(mpb::Event::Kind kind, std::size_t offset, std::size_t bytes) {
+    port_.note({.kind = kind, .lines = {port_.core(), offset, mpb::Space::remote}, .bytes = bytes});
+  }
+
+  P& port_;
+  Backend& backend_;
+  base::FirstFit blocks_{0, range_bytes};
+};
+
+}  // namespace tilecast::lib

@@ -1,0 +1,14 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "heap",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    linkopts = ["-ldl"],
+    deps = [
+        "//base/host",
+        "//base/mapping",
+        "//lib/start/preload",
+        "//third_party:boost_interprocess",
+    ],
+)
