@@ -18,7 +18,11 @@ PlanTarget::PlanTarget(const std::string& chip, const std::vector<std::string>& 
                        int cores) {
   if (chip.empty()) {
     const auto machine = launcher::make_native_machine({.cores = cores, .settings = settings});
-    chip_ = shared_state_.emplace(mpb::shm::SharedState::adopt(dup(machine->segment()))).chip();
+    chip_ =
+        shared_state_
+            .emplace(mpb::shm::SharedState::adopt(
+                dup(machine->segment()), base::SparseMemory::adopt(dup(machine->remote_memory()))))
+            .chip();
   } else {
     chip_ = floorplan_.emplace(emulator::load_chip(chip, settings), cores).chip();
   }
@@ -32,7 +36,7 @@ PlanTarget::PlanTarget(const std::string& chip, const std::vector<std::string>& 
   }
   const rma::Extent region{for_messages, chip_.mpb_bytes - for_messages};
   const std::size_t scratch_bytes = hosted::arena_bytes / lib::world_scratch_share;
-  budget_ = collectives::budget_of(rma::lay_out(region, chip_.line_bytes), chip_, scratch_bytes);
+  budget_ = collectives::budget_of(rma::lay_out(region, chip_), chip_, scratch_bytes);
 }
 
 }  // namespace tilecast::cli

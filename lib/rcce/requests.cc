@@ -92,7 +92,7 @@ lib::Arrival& latest_arrival() { return latest; }
 int note_arrival(const lib::Arrival& arrival, std::span<const std::byte> buffer) {
   latest = arrival;
   if (arrival.bytes <= PAD32byte(buffer.size())) return RCCE_SUCCESS;
-  backend().note({mpb::Event::Kind::size_mismatch, {arrival.core}, arrival.bytes, buffer});
+  backend().note({mpb::Event::Kind::size_mismatch, {arrival.core, 0}, arrival.bytes, buffer});
   return return_error(Topic::comm, RCCE_ERROR_MESSAGE_LENGTH);
 }
 

@@ -70,7 +70,7 @@ void check_fit(P& port, const Envelope& wanted, std::span<std::byte> buffer,
   const std::size_t capacity = buffer.size();
   const bool too_long = arrival.bytes > capacity && !wanted.truncate;
   if (too_long || (arrival.bytes < capacity && wanted.exact)) {
-    port.note({mpb::Event::Kind::size_mismatch, {arrival.core}, arrival.bytes, buffer});
+    port.note({mpb::Event::Kind::size_mismatch, {arrival.core, 0}, arrival.bytes, buffer});
     fail(port, "core ", arrival.core, " sent ", arrival.bytes, " bytes with tag ", arrival.tag,
          ", but core ", port.core(), wanted.exact ? " expects " : " has room for ", capacity);
   }

@@ -41,7 +41,8 @@ TEST_CASE("auto finds a plan that fits, whatever the budget, the root and the or
   const std::string chip = GENERATE("scc", "torus");
   const TestChip setup(chip, GENERATE(1, 2, 13, 48));
   const auto lines = GENERATE(2U, 5U, 40U, 250U);
-  const BufferBudget budget = budget_of(rma::lay_out({0, lines * 32}, 32), setup.chip, 16384);
+  const BufferBudget budget =
+      budget_of(rma::lay_out({0, lines * 32}, setup.chip), setup.chip, 16384);
   const auto planner = std::make_unique<Planner>();
   std::minstd_rand random(lines);
   for (std::size_t call = 0; call < 6 * op_count; ++call) {
@@ -75,7 +76,7 @@ TEST_CASE("changing sizes and roots do not search again") {
 TEST_CASE("a plan does not outlive the budget that it was made for") {
   const TestChip setup("scc", 48);
   const Problem problem = setup.problem(Op::broadcast, mebibyte);
-  const BufferBudget cramped = budget_of(rma::lay_out({0, 64}, 32), setup.chip, 4096);
+  const BufferBudget cramped = budget_of(rma::lay_out({0, 64}, setup.chip), setup.chip, 4096);
   const auto planner = std::make_unique<Planner>();
   CHECK(planner->decide({problem, setup.budget, {}})->plan.schedule.parameters.chunk > 1000);
   CHECK(planner->decide({problem, cramped, {}})->plan.schedule.parameters.chunk == 24);

@@ -73,8 +73,7 @@ struct TestChip {
  private:
   void make_team() {
     group = rma::make_group(chip, chip.cores);
-    budget =
-        budget_of(rma::lay_out({0, chip.mpb_bytes}, chip.line_bytes), chip, std::size_t{1} << 26U);
+    budget = budget_of(rma::lay_out({0, chip.mpb_bytes}, chip), chip, std::size_t{1} << 26U);
   }
 };
 

@@ -158,7 +158,7 @@ TEST_CASE("reports name the core, its outermost call and what it waits for") {
 TEST_CASE("a second process sees the same job, and a core joins once") {
   const SharedState first = SharedState::create(
       {.cores = 2, .mpb_bytes = 4096, .processors = 6, .tiles = {{0, 0}, {2, 1}}});
-  const SharedState second = SharedState::adopt(dup(first.segment().descriptor()));
+  const SharedState second = SharedState::adopt(dup(first.segment().descriptor()), nullptr);
   CHECK(second.chip().mpb_bytes == 4096);
   CHECK(second.chip().processors == 6);
   CHECK(second.chip().tiles[1] == Tile{2, 1});
@@ -172,7 +172,7 @@ TEST_CASE("a second process sees the same job, and a core joins once") {
                     "core 0: an earlier program has been this core already");
 
   *first.segment().data() ^= std::byte{1};
-  CHECK_THROWS_WITH(SharedState::adopt(dup(first.segment().descriptor())),
+  CHECK_THROWS_WITH(SharedState::adopt(dup(first.segment().descriptor()), nullptr),
                     "the program was built against another version of tilecast than its "
                     "launcher; rebuild it");
 }
