@@ -13,10 +13,8 @@
 namespace tilecast::emulator::check {
 namespace {
 
-/// A stream's count is optional: a core that passes none, and so has no `bytes`, suits any other.
 bool sizes_differ(const mpb::Call& first, const mpb::Call& second) {
-  const bool optional = std::string_view(first.name).starts_with("open_");
-  return first.bytes != second.bytes && !(optional && (first.bytes == 0 || second.bytes == 0));
+  return first.bytes != second.bytes && !first.uncounted && !second.uncounted;
 }
 
 /// What two calls differ in; null if nothing.
@@ -138,7 +136,7 @@ class CollectiveChecker final : public Checker {
              line_for(site_of(at.core), call));
     }
     // Later cores are compared with the first that passed a stream's count.
-    if (collective.call.bytes < call.bytes) {
+    if (collective.call.uncounted && !call.uncounted) {
       collective.site = site_of(at.core);
       collective.call = call;
     }

@@ -27,7 +27,8 @@ struct SourceLocation {
 
 struct Call {
   CallKind kind = CallKind::access;
-  const char* name = "";  ///< As the program spells it, such as "broadcast".
+  bool uncounted = false;  ///< It opens a stream with no count, which suits any `bytes`.
+  const char* name = "";   ///< As the program spells it, such as "broadcast".
   SourceLocation where = {};
   std::uint64_t team = 0;  ///< The same on all members of a team, and on no other team of theirs.
   int team_size = 0;

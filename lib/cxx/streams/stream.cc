@@ -294,7 +294,8 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
   opening.peer = lib::core_or_none(team, call.peer);
   opening.type = call.type.name;
   opening.op = call.op.name;
-  if (options.count != until_closed) opening.bytes = options.count * call.type.bytes;
+  opening.uncounted = options.count == until_closed;
+  if (!opening.uncounted) opening.bytes = options.count * call.type.bytes;
   if (!collective) opening.counts = static_cast<std::uint64_t>(options.tag);
   const lib::Observed observed(backend, opening);
   lib::require_rank(team, collective ? "the root" : "the other end", call.peer);

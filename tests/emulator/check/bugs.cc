@@ -411,6 +411,16 @@ void stream_operators_differ(Team& world, bool buggy) {
   }
 }
 
+/// A count of 0 is a count.
+void stream_end_counts_differ(Team& world, bool buggy) {
+  if (world.rank() == 0) {
+    world.open_send<int>(1, {.count = 1}).push(1);  // cited
+  } else if (world.rank() == 1) {
+    auto stream = world.open_recv<int>(0, {.count = buggy ? 0U : 1U});  // cited
+    if (!buggy) (void)stream.pop();
+  }
+}
+
 /// The twin opens its two ends in the other order, and the tags pair them.
 void stream_ends_differ(Team& world, bool buggy) {
   if (world.rank() == 0) {
@@ -477,6 +487,7 @@ constexpr std::array programs{
     PROGRAM(stream_counts_differ),
     PROGRAM(stream_types_differ),
     PROGRAM(stream_operators_differ),
+    PROGRAM(stream_end_counts_differ),
     PROGRAM(stream_ends_differ),
     PROGRAM(odd_file_name),
 };

@@ -115,6 +115,7 @@ test_stream_counts_that_differ() { finds stream_counts_differ "on the count" "32
 test_stream_types_that_differ() { finds stream_types_differ "on the type" "float32" "int32"; }
 test_stream_operators_that_differ() { finds stream_operators_differ "on the operator" "max" "sum"; }
 test_stream_ends_that_differ() {
+  finds stream_end_counts_differ "the two ends of a stream disagree on the count"
   finds stream_ends_differ "the two ends of a stream disagree on the type" "float32" "int32"
 }
 
