@@ -20,7 +20,7 @@
 namespace tilecast::lib {
 
 template <mpb::Port P>
-class Runtime final : private Lifecycle, public Backend, private rma::Lender {
+class Runtime final : public Backend, private Lifecycle, private rma::Lender {
  public:
   /// Collective if the settings have a `first_count`. `memory` has the same size on every core.
   Runtime(P& port, std::span<std::byte> memory, const Settings& settings)
