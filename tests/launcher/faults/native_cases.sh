@@ -52,7 +52,7 @@ test_a_chosen_algorithm_reaches_the_cores() {
   local choice
   for choice in recursive-doubling:1 tree:k=3:2; do
     expect_status 0 "${run[@]}" -n 4 --algo "allreduce=${choice%:*}" --stats stats "$subject" sums 1
-    expect_equal "$(grep -o '"bytes_moved": *[0-9]*' stats | sort -u | head -2 | wc -l)" "${choice#*:}"
+    expect_equal "$(grep -o '"bytes_moved": *[0-9]*' stats | sort -u | head -2 | wc -l)" "${choice##*:}"
   done
 }
 
