@@ -114,9 +114,9 @@ test_a_second_thread_may_call_the_library_except_on_a_fiber() {
   expect_status 0 "$tilecast" run -n 4 "$subject" thread
   expect_status 0 "$tilecast" run --chip scc -n 4 --host-time 1 "$subject" thread
   expect_status 1 "${fibers[@]}" thread
-  expect_in output "core 2 calls the library from a second thread"
+  expect_in output "core 0 calls the library from a second thread"
   expect_status 1 "$subject" thread simulate
-  expect_in output "core 2 calls the library from a second thread"
+  expect_in output "core 0 calls the library from a second thread"
 }
 
 test_a_handle_may_outlive_the_function_except_on_a_fiber() {

@@ -95,10 +95,15 @@ int after_padding(tilecast::Team& world) {
       }
     }
   }
-  return 0;
+  const auto inbox = world.allocate<int>(1);
+  inbox.put(*std::make_unique_for_overwrite<int>(), world.rank());
+  world.barrier();
+  inbox.put(1, 1 - world.rank());
+  world.barrier();
+  return inbox.local()[0] == 1 ? 0 : 3;
 }
 
-void misbehave(tilecast::Team& world, std::string_view task) {
+void misbehave(std::string_view task) {
   if (task == "exit") std::exit(0);
   if (task == "quit") _exit(9);
   if (task == "stall") pause();
@@ -106,7 +111,6 @@ void misbehave(tilecast::Team& world, std::string_view task) {
   if (task == "abort") std::abort();
   if (task == "recurse") recurse(0);
   if (task == "stray") *reinterpret_cast<volatile char*>(task.size()) = 0;
-  if (task == "thread") std::thread([&world] { (void)world.now(); }).join();
 }
 
 }  // namespace
@@ -119,9 +123,10 @@ int main(int argc, char** argv) {
     if (task == "frame") return large_frame(world, std::stoul(argv[2]));
     if (task == "traps") return floating_point(world);
     if (task == "padding") return after_padding(world);
+    if (task == "thread") std::thread([&world] { world.barrier(); }).join();
     if (task == "outlive") outliving.at(static_cast<std::size_t>(world.rank())) = world.flag();
     if (world.rank() == 2 && task == "return") return 0;
-    if (world.rank() == 2) misbehave(world, task);
+    if (world.rank() == 2) misbehave(task);
     world.barrier();
     return 0;
   };
