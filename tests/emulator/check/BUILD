@@ -39,6 +39,7 @@ sh_test(
     data = [
         "read_trace.py",
         ":bugs",
+        ":rcce_bugs",
         "//cli:tilecast",
         "//examples:ring",
         "//tests:cases",

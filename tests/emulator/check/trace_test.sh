@@ -38,6 +38,13 @@ test_arrows_lead_from_signals_and_unlocks_to_waits() {
   grep -qE "^core .: write lock -> core .: wait" slices || fail "no arrow from an unlock"
 }
 
+test_an_arrow_leads_from_an_rcce_flag_to_its_wait() {
+  expect_status 0 "$root/cli/tilecast" run --trace trace.json -n 2 --chip scc \
+    "$root/tests/emulator/check/rcce_bugs" flag_set_twice fixed
+  python3 "$root/tests/emulator/check/read_trace.py" trace.json >slices
+  expect_in slices "core 0: put -> core 1: wait"
+}
+
 test_an_offload_engine_has_its_own_track() {
   traced 0 --chip mesh --progress engine "$bugs" operators_differ fixed
   expect_in slices "core 3 engine 1: allreduce > "

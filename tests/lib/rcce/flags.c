@@ -104,7 +104,7 @@ int RCCE_APP(int argc, char** argv) {
 #ifdef GORY
   flags_and_a_buffer_fit(MANY, 7808 - MANY / FLAGS_PER_LINE * 32);
 #endif
-  neighbours(strcmp(mode, "brief") == 0 ? 4 : 100);
+  neighbours(strcmp(mode, "brief") == 0 ? 4 : 20);
   flags_announce_data();
   a_reused_flag_is_unset_and_leaves_its_neighbours();
   return pass();

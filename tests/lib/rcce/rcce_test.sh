@@ -49,8 +49,9 @@ test_flags_of_the_simple_interface() { passes_on_every_chip simple_flags; }
 test_ircce_2() { passes_on_every_chip ircce2; }
 
 test_a_wait_for_a_flag_that_nobody_sets_is_a_deadlock() {
-  for chip in native scc; do
-    ! "$tilecast" run -n 2 --chip $chip "$programs/byte_flags" deadlock 2>output || fail "it ended"
+  for where in -clock=1 -emulator; do
+    # shellcheck disable=SC2086 # An option and its value.
+    expect_status 125 "$rccerun" -nue 2 ${where/=/ } "$programs/byte_flags" deadlock
     expect_in output deadlock
     expect_in output RCCE_wait_until
   done

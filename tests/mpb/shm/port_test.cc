@@ -100,6 +100,23 @@ TEST_CASE("a write wakes those sleepers whose wait it ends, and no other") {
   CHECK(shared_state.sleeper_count() == 0);
 }
 
+TEST_CASE("a flag of one byte wakes its own sleeper, and leaves its neighbours") {
+  const SharedState shared_state = SharedState::create({.cores = 2});
+  std::thread sleeper([&] {
+    Port port(shared_state, 1, throw_failure);
+    rma::wait(port, {{1, 13}, 4, Until::bits_set});
+  });
+  await_stage(shared_state, 1, SleepStage::blocked);
+  Port writer(shared_state, 0, throw_failure);
+  writer.write_flag_byte({1, 12}, std::byte{4});
+  writer.write_flag_byte({1, 13}, std::byte{3});
+  CHECK(stage_of(shared_state.state(1).futex) == SleepStage::blocked);
+  writer.write_flag_byte({1, 13}, std::byte{7});
+  CHECK(stage_of(shared_state.state(1).futex) == SleepStage::awake);
+  sleeper.join();
+  CHECK(writer.read_flag({1, 8}) == 0x0704'0000'0000);
+}
+
 TEST_CASE("a sleeper notices a write that missed it, and is not taken for deadlocked") {
   const SharedState shared_state = SharedState::create({.cores = 1});
   std::thread sleeper([&] {
