@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 
+#include "base/text/suggestion.hpp"
 #include "emulator/chip/description.hpp"
 #include "emulator/chip/keys.hpp"
 #include "emulator/chip/presets.hpp"
@@ -15,7 +16,6 @@ namespace tilecast::emulator {
 namespace {
 
 constexpr std::array built_in = {
-#include "base/text/suggestion.hpp"
 #include "emulator/chip/presets.inc"
 };
 
