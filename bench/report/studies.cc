@@ -7,12 +7,13 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <numeric>
 #include <set>
+#include <span>
 #include <stdexcept>
 
 #include "base/text/size.hpp"
 #include "bench/report/charts.hpp"
+#include "bench/report/grouping.hpp"
 #include "bench/report/report.hpp"
 #include "bench/results/wording.hpp"
 
@@ -22,15 +23,13 @@ namespace {
 constexpr std::string_view automatic = "auto";
 /// More than a menu can offer. A large sweep has a ranking for nearly every other row.
 constexpr std::size_t most_figures = 1000;
-/// Each key is a dimension, and the work grows with their square.
+/// Each key is a dimension, in which every row has a place.
 constexpr std::size_t most_keys = 100;
 
 struct Dimension {
   Axis axis;
   std::vector<std::string> phrases;  ///< By stop, such as "48 cores".
   std::vector<std::size_t> stop_of;  ///< By row.
-
-  [[nodiscard]] bool varies() const { return axis.stops.size() > 1; }
 };
 
 std::optional<double> number_in(const std::string& text) {
@@ -111,6 +110,12 @@ std::vector<Dimension> dimensions_of(const std::vector<Row>& rows) {
   return dimensions;
 }
 
+std::vector<Grouping::Column> stops_of(const std::vector<Dimension>& dimensions) {
+  std::vector<Grouping::Column> columns;
+  for (const Dimension& dimension : dimensions) columns.emplace_back(dimension.stop_of);
+  return columns;
+}
+
 std::string name_in(const std::string& spec) { return spec.substr(0, spec.find(':')); }
 
 std::string tip_for(const Row& row) {
@@ -127,7 +132,9 @@ std::string tip_for(const Row& row) {
 class Study {
  public:
   Study(std::vector<Row> rows, const std::string& host)
-      : rows_(std::move(rows)), dimensions_(dimensions_of(rows_)) {
+      : rows_(std::move(rows)),
+        dimensions_(dimensions_of(rows_)),
+        grouping_(stops_of(dimensions_)) {
     const Point& point = rows_.front().point;
     subject_ = point.op == program_op ? point.program : point.op;
     where_ = point.chip.empty() ? "natively" : "on " + point.chip;
@@ -149,7 +156,7 @@ class Study {
   Section section() {
     Section section{subject_ + ' ' + where_, facts_, {}, to_table(rows_)};
     for (std::size_t along = 0; along < dimensions_.size(); ++along) {
-      add_panel(section, dimensions_[along].axis.name, {along}, [&](const Slice& slice) {
+      add_panel(section, dimensions_[along].axis.name, {along, along + 1}, [&](const Slice& slice) {
         const Dimension part = part_of(dimensions_[along], slice.rows);
         return line_chart(heading("time against " + part.axis.name, slice), part.axis,
                           series_of(slice, part));
@@ -157,7 +164,7 @@ class Study {
     }
     const bool has_choice = colours_.size() > 1 || (colours_.empty() && !rows_[0].chosen.empty());
     if (has_choice) {
-      add_panel(section, "winners", {0, 1}, [&](const Slice& slice) { return winners(slice); });
+      add_panel(section, "winners", {0, 2}, [&](const Slice& slice) { return winners(slice); });
     }
     add_panel(section, "ranking", {}, [&](const Slice& slice) {
       return bar_chart(heading("ranking", slice),
@@ -173,44 +180,20 @@ class Study {
     std::vector<std::string> phrases;
   };
 
-  /// The rows of each combination of the dimensions that are not `free`, in rising order.
-  [[nodiscard]] std::vector<std::vector<std::size_t>> group_rows(
-      const std::set<std::size_t>& free) const {
-    std::vector<const Dimension*> fixed;
-    for (std::size_t index = 0; index < dimensions_.size(); ++index) {
-      if (!free.contains(index) && dimensions_[index].varies())
-        fixed.push_back(&dimensions_[index]);
-    }
-    const auto precedes = [&fixed](std::size_t a, std::size_t b) {
-      for (const Dimension* one : fixed) {
-        if (one->stop_of[a] != one->stop_of[b]) return one->stop_of[a] < one->stop_of[b];
-      }
-      return false;
-    };
-    std::vector<std::size_t> order(rows_.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), precedes);
-    std::vector<std::vector<std::size_t>> groups;
-    for (const std::size_t row : order) {
-      if (groups.empty() || precedes(groups.back().front(), row)) groups.emplace_back();
-      groups.back().push_back(row);
-    }
-    return groups;
-  }
-
-  /// One figure for each combination of the dimensions that are not `free`, unless the rows there
-  /// all lie at one place. If there are too many, those drawn are evenly spaced.
-  void add_panel(Section& section, const std::string& topic, const std::set<std::size_t>& free,
+  /// One figure for each combination of the dimensions outside `free`, unless the rows there all
+  /// lie at one place. If there are too many, those drawn are evenly spaced.
+  void add_panel(Section& section, const std::string& topic, DimensionRange free,
                  const std::function<Markup(const Slice&)>& draw) const {
-    const auto varies = [&](std::size_t index) { return dimensions_[index].varies(); };
-    if (!free.empty() && std::none_of(free.begin(), free.end(), varies)) return;
-    std::vector<std::vector<std::size_t>> groups = group_rows(free);
+    const auto varying = std::span(dimensions_).subspan(free.first, free.end - free.first);
+    const auto varies = [](const Dimension& one) { return one.axis.stops.size() > 1; };
+    if (!varying.empty() && std::none_of(varying.begin(), varying.end(), varies)) return;
+    Groups groups = grouping_.groups_outside(free);
     std::erase_if(groups, [&](const std::vector<std::size_t>& rows) {
-      if (free.empty()) return rows.size() == 1 && !section.panels.empty();
-      return std::none_of(free.begin(), free.end(), [&](std::size_t index) {
-        const std::vector<std::size_t>& stop_of = dimensions_[index].stop_of;
-        return std::any_of(rows.begin(), rows.end(),
-                           [&](std::size_t row) { return stop_of[row] != stop_of[rows.front()]; });
+      if (varying.empty()) return rows.size() == 1 && !section.panels.empty();
+      return std::all_of(varying.begin(), varying.end(), [&](const Dimension& one) {
+        return std::all_of(rows.begin(), rows.end(), [&](std::size_t row) {
+          return one.stop_of[row] == one.stop_of[rows.front()];
+        });
       });
     });
     if (groups.empty()) return;
@@ -222,7 +205,8 @@ class Study {
       for (std::size_t index = 0; index < dimensions_.size(); ++index) {
         const Dimension& dimension = dimensions_[index];
         const std::string& phrase = dimension.phrases[dimension.stop_of[slice.rows.front()]];
-        if (!free.contains(index) && !phrase.empty()) slice.phrases.push_back(phrase);
+        if ((index < free.first || index >= free.end) && !phrase.empty())
+          slice.phrases.push_back(phrase);
       }
       panel.figures.push_back({join(slice.phrases, ", "), draw(slice)});
     }
@@ -300,6 +284,7 @@ class Study {
 
   std::vector<Row> rows_;
   std::vector<Dimension> dimensions_;
+  Grouping grouping_;
   std::string subject_;
   std::string where_;
   std::vector<std::string> facts_;

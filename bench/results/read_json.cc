@@ -68,11 +68,23 @@ class Survey final : public nlohmann::json_sax<Json> {
     cause = cause.substr(0, std::min(cause.find("; last read"), cause.find(" parsing '")));
     const std::size_t dash = cause.find(" - ");
     cause.remove_prefix(dash != std::string_view::npos ? dash + 3 : cause.find(' ') + 1);
-    return stop(fmt::format("line {}, column {} is not JSON: {}", line,
-                            before.size() - before.rfind('\n'), cause));
+    return stop(fmt::format("line {}, column {} is not JSON: {}, near '{}'", line,
+                            before.size() - before.rfind('\n'), cause, excerpt(before.size())));
   }
 
  private:
+  /// Some of the line round a byte, safe for a terminal.
+  [[nodiscard]] std::string excerpt(std::size_t at) const {
+    constexpr std::size_t reach = 12;
+    const std::size_t first =
+        std::max(text_.substr(0, at).rfind('\n') + 1, at - std::min(at, reach));
+    std::string text(
+        text_.substr(first, std::min(text_.find_first_of("\r\n", at), at + reach) - first));
+    std::replace_if(
+        text.begin(), text.end(), [](char byte) { return byte < ' ' || byte > '~'; }, '?');
+    return text;
+  }
+
   bool descend() { return ++depth_ <= 16 || stop("it is nested too deeply"); }
   bool ascend() {
     --depth_;

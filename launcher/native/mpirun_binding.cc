@@ -34,7 +34,7 @@ std::string mpirun_binding_warning() try {
   const HostCpus host = HostCpus::current();
   const std::size_t available = base::allowed_cpus(mpirun_process()).size();
   if (available <= host.allowed_cpus.size() || physical_cores(host) > 1) return "";
-  return "mpirun has bound this whole chip to one core of the host, which has " +
+  return "mpirun has bound this whole chip to one physical core, though it may use " +
          std::to_string(available) +
          " CPUs; give mpirun --bind-to none, or --map-by slot:PE=N for N cores to each chip";
 } catch (const std::system_error&) {

@@ -111,6 +111,7 @@ TEST_CASE("a syntax error is told its line, and a bad value its row") {
       {R"("cores":2 "bytes":8)", "line 3, column 48 is not JSON: unexpected string literal"},
       {R"("cores":2,"bytes":8,"time_us":NaN)", "line 3, column 62 is not JSON: invalid literal"},
       {R"("cores":2,"bytes":8,"time_us":1e999)", "line 3, column 66 is not JSON: number overflow"},
+      {R"("time_us":n/a)", R"(, near ',"time_us":n/a}')"},
       {"\"chip\":\"s\nc\"", "line 3, column 41 is not JSON: invalid string"},
       {R"("cores":2,"bytes":8,"time_us":1}]} {)", "line 3, column 67 is not JSON"},
       {R"("cores":2,"bytes":8)", R"(row 2 of "results": "time_us" is missing)"},

@@ -48,6 +48,8 @@ test_a_chip_that_mpirun_binds_to_one_core_says_what_to_pass() {
   # It takes Open MPI, and two physical cores.
   [[ $("$mpirun" --version) == *"Open MPI"* ]] || return 0
   (($(lscpu -p=core | grep -v '#' | sort -u | wc -l) > 1 && $(nproc) > 1)) || return 0
+  # Open MPI binds nothing that may be oversubscribed.
+  unset OMPI_MCA_rmaps_base_oversubscribe PRTE_MCA_rmaps_default_mapping_policy
   warnings() { timeout 120 "$@" 2>&1 </dev/null | grep -c 'give mpirun --bind-to none' || true; }
   expect_equal "$(warnings "$mpirun" -n 2 "$tilecast" run -n 4 true)" 1
   expect_equal "$(warnings "$mpirun" -n 1 sh -c '"$@"; true' - "$tilecast" run --chip scc true)" 1
