@@ -47,8 +47,7 @@ Text unknown_parameter(const Algorithm& algorithm, std::string_view item) {
   error.append(algorithm.zero_copy != 0 ? "zero-copy=0|1, chunk=BYTES" : "chunk=BYTES");
   if (const auto [key, value] = split_at(item, '='); value) {
     const Text question = base::did_you_mean(key, algorithm.parameters, &Parameter::name);
-    error.append(
-        (question.empty() ? base::did_you_mean(key, std::array{"chunk"}) : question).view());
+    error.append(question.empty() ? base::did_you_mean(key, std::array{"chunk"}) : question);
   }
   return error;
 }
