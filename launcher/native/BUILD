@@ -18,6 +18,7 @@ hosted_library(
         "//base/host",
         "//base/text",
         "//launcher/processes",
+        "//lib/start/preload",
         "//mpb/shm",
         "//third_party:hwloc",
         "//third_party:json",
