@@ -4,5 +4,8 @@ hosted_library(
     name = "host",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
-    deps = ["//base/files"],
+    deps = [
+        "//base/files",
+        "//base/memory",
+    ],
 )

@@ -41,7 +41,15 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
   step.receive({from, {1, 1}}, after_wrap(from).output());
 }
 
-inline constexpr Algorithm algorithm{
-    .name = "bruck", .serves = ops(Op::allgather, Op::allgatherv), .shape = shape, .step = step};
+inline base::Text why_unsupported(const Problem& problem, const Parameters& /*given*/) {
+  return problem.private_layout ? base::Text("sends runs of blocks, so it takes no displacements")
+                                : base::Text();
+}
+
+inline constexpr Algorithm algorithm{.name = "bruck",
+                                     .serves = ops(Op::allgather, Op::allgatherv),
+                                     .shape = shape,
+                                     .step = step,
+                                     .why_unsupported = why_unsupported};
 
 }  // namespace tilecast::collectives::bruck

@@ -39,9 +39,7 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
   const auto leaving = [&](int peer) { return block_of(problem, peer).input(); };
-  const auto arriving = [&](int peer) {
-    return block_of(problem, peer, problem.output_offsets).output();
-  };
+  const auto arriving = [&](int peer) { return output_block_of(problem, peer).output(); };
   if (index == 0) step.copy(leaving(rank), arriving(rank));
   const int k = width(problem, parameters);
   const int first = static_cast<int>(index) * k;

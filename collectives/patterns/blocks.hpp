@@ -79,17 +79,22 @@ inline ByteRange all_blocks(const Problem& problem) {
   return {0, to_size(problem.size()) * problem.bytes};
 }
 
-/// A rank's block among P, whose bounds are `offsets` if the lengths vary.
-inline ByteRange block_of(const Problem& problem, int rank, std::span<const std::size_t> offsets) {
+/// A rank's block among P, with `offsets` and `starts` as in a `Problem`.
+inline ByteRange block_of(const Problem& problem, int rank, std::span<const std::size_t> offsets,
+                          const std::size_t* starts) {
   const std::size_t index = to_size(rank);
   if (offsets.empty()) return {index * problem.bytes, problem.bytes};
-  return {offsets[index], offsets[index + 1] - offsets[index]};
+  return {starts != nullptr ? starts[index] : offsets[index], offsets[index + 1] - offsets[index]};
 }
 inline ByteRange block_of(const Problem& problem, int rank) {
-  return block_of(problem, rank, problem.offsets);
+  return block_of(problem, rank, problem.offsets, problem.starts);
+}
+/// The same in the output of an alltoall.
+inline ByteRange output_block_of(const Problem& problem, int rank) {
+  return block_of(problem, rank, problem.output_offsets, problem.output_starts);
 }
 
-/// The blocks of the ranks from `first` up to `end`.
+/// The blocks of the ranks from `first` up to `end`. The layout must not be private.
 inline ByteRange blocks_of(const Problem& problem, int first, int end) {
   if (first >= end) return {};
   const std::size_t start = block_of(problem, first).offset;

@@ -9,7 +9,9 @@ namespace tilecast::collectives {
 std::optional<Schedule> one_sided_schedule(const Query& query) {
   const Problem& problem = query.problem;
   const Choice& choice = query.choice;
-  if (!query.budget.zero_copy || query.budget.pushes || problem.size() == 1) return std::nullopt;
+  if (!query.budget.zero_copy || query.budget.pushes || problem.size() == 1 ||
+      problem.private_layout)
+    return std::nullopt;
   if (choice.parameters.zero_copy != ZeroCopy::on) {
     const std::size_t shortest = shortest_one_sided_transfer(problem.chip());
     const std::size_t transfers = is_elementwise(problem.op) ? to_size(problem.size()) : 1;

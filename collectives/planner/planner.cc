@@ -54,8 +54,14 @@ Planner::CacheEntry& Planner::find_or_search(const Query& query, SizeAndRoot ins
   // These differ from call to call, and in an alltoall from core to core.
   problem.offsets = {};
   problem.output_offsets = {};
-  const CacheKey key{problem.op,     problem.arithmetic,    problem.order,
-                     query.blocking, problem.element_bytes, query.budget,
+  problem.starts = problem.output_starts = nullptr;
+  const CacheKey key{problem.op,
+                     problem.arithmetic,
+                     problem.order,
+                     query.blocking,
+                     problem.private_layout,
+                     problem.element_bytes,
+                     query.budget,
                      query.choice};
   // The oldest entry is evicted.
   return *new (&entries_[searches_++ % entries_.size()]) CacheEntry{

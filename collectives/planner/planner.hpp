@@ -33,6 +33,7 @@ class Planner {
     mpb::Arithmetic arithmetic = mpb::Arithmetic::integer;
     Order order = Order::any;
     bool blocking = true;
+    bool private_layout = false;
     std::size_t element_bytes = 1;
     BufferBudget budget;
     Choice choice;
@@ -40,8 +41,9 @@ class Planner {
     [[nodiscard]] bool match(const Query& query) const {
       const Problem& problem = query.problem;
       return op == problem.op && arithmetic == problem.arithmetic && order == problem.order &&
-             blocking == query.blocking && element_bytes == problem.element_bytes &&
-             budget == query.budget && choice == query.choice;
+             blocking == query.blocking && private_layout == problem.private_layout &&
+             element_bytes == problem.element_bytes && budget == query.budget &&
+             choice == query.choice;
     }
   };
 

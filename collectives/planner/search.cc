@@ -142,8 +142,9 @@ std::size_t cached_segment(const Problem& problem, const Algorithm& algorithm) {
 bool tries_puts(const Algorithm& algorithm, const Query& query) {
   constexpr std::size_t least_bytes = 2048;
   return query.budget.pushes && query.budget.zero_copy && query.problem.bytes >= least_bytes &&
-         query.problem.size() > 1 && (algorithm.zero_copy & ops(query.problem.op)) != 0 &&
-         query.choice.algorithm == nullptr && query.choice.parameters.zero_copy == ZeroCopy::unset;
+         query.problem.size() > 1 && !query.problem.private_layout &&
+         (algorithm.zero_copy & ops(query.problem.op)) != 0 && query.choice.algorithm == nullptr &&
+         query.choice.parameters.zero_copy == ZeroCopy::unset;
 }
 
 /// Calls `visit(algorithm, plan)` for every schedule that the query allows.

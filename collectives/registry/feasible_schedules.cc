@@ -20,7 +20,7 @@ void one_core_step(const Problem& problem, const Parameters& /*parameters*/, int
   const ByteRange block = block_of(problem, 0);
   const bool gathers = problem.op == Op::gatherv || problem.op == Op::allgatherv;
   const ByteRange from = gathers ? block.at(0) : block;
-  const ByteRange to = gathers ? block : block_of(problem, 0, problem.output_offsets);
+  const ByteRange to = gathers ? block : output_block_of(problem, 0);
   step.copy(from.input(), to.output());
 }
 
@@ -74,6 +74,7 @@ base::Text why_not_zero_copy(const Algorithm& algorithm, const Problem& problem,
   if ((algorithm.zero_copy & ops(problem.op)) == 0) {
     return base::Text("has no zero-copy form of ", op_name(problem.op));
   }
+  if (problem.private_layout) return base::Text("cannot be zero-copy with displacements");
   if (!problem.chip().capabilities.zero_copy) {
     return base::Text(
         "cannot be zero-copy on a chip whose cores cannot reach each other's buffers");

@@ -29,11 +29,17 @@ struct Problem {
   std::size_t element_bytes = 1;  ///< Blocks that are combined are cut at multiples of this.
   mpb::Arithmetic arithmetic = mpb::Arithmetic::integer;
   Order order = Order::any;
+  /// Each core places the blocks of an allgatherv as it likes. A transfer must then carry one
+  /// block, and cannot be a put.
+  bool private_layout = false;
   /// The forms with counts: P + 1 byte offsets that bound the blocks. They are the same on every
   /// core, except in alltoallv, where they describe this core's input, and `output_offsets` its
-  /// output.
+  /// output. In scatterv and gatherv, a core other than the root may know only its own block.
   std::span<const std::size_t> offsets = {};
   std::span<const std::size_t> output_offsets = {};
+  /// Where the P blocks begin, if they do not lie end to end. The offsets still give their lengths.
+  const std::size_t* starts = nullptr;
+  const std::size_t* output_starts = nullptr;
 
   [[nodiscard]] int size() const { return group->size; }
   [[nodiscard]] const mpb::Chip& chip() const { return *group->chip; }

@@ -99,7 +99,7 @@ class ResultCheck {
     if (memories_[to_size(rank)].output_bytes() == 0) return;
     for (const RankSchedule& from : ranks_) {
       if (own.op == Op::alltoall || own.op == Op::alltoallv) {
-        copied(rank, block_of(own, from.rank, own.output_offsets), from.rank,
+        copied(rank, output_block_of(own, from.rank), from.rank,
                block_of(from.problem, rank).offset);
       } else {
         copied(rank, block_of(own, from.rank), from.rank, 0);

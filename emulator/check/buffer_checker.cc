@@ -1,10 +1,13 @@
 // Finds private buffers that are used while a request holds them, and names both ends of a message
 // whose size differs from its receive's.
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <deque>
+#include <list>
 #include <map>
 #include <string_view>
+#include <tuple>
 
 #include "emulator/check/checker.hpp"
 
@@ -37,6 +40,52 @@ struct Send {
   std::size_t bytes = 0;
 };
 
+/// The uses of buffers by requests, which are all reads or all writes.
+class HeldRanges {
+ public:
+  void add(const mpb::Event& event, const Use& use) { uses_[key_of(event)].push_back(use); }
+
+  /// The oldest use of exactly the event's buffer; null if there is none.
+  [[nodiscard]] const Use* oldest(const mpb::Event& event) const {
+    const auto found = uses_.find(key_of(event));
+    return found == uses_.end() ? nullptr : &found->second.front();
+  }
+
+  void remove_oldest(const mpb::Event& event) {
+    const auto found = uses_.find(key_of(event));
+    found->second.pop_front();
+    if (found->second.empty()) uses_.erase(found);
+  }
+
+  /// Visits the oldest use of each range that overlaps the event's buffer.
+  template <class Visit>
+  void for_each_overlap(const mpb::Event& event, Visit visit) {
+    const std::uintptr_t begin = begin_of(event);
+    for (auto next = uses_.begin(); next != uses_.end();) {
+      const int size_class = std::get<0>(next->first);
+      const std::uintptr_t reach = std::min(begin, std::uintptr_t{1} << size_class);
+      const auto end = uses_.lower_bound({size_class, begin + event.buffer.size(), 0});
+      for (next = uses_.lower_bound({size_class, begin - reach, 0}); next != end; ++next) {
+        Use& use = next->second.front();
+        if (std::get<1>(next->first) + use.bytes > begin) visit(use);
+      }
+      next = uses_.lower_bound({size_class + 1, 0, 0});
+    }
+  }
+
+ private:
+  /// The bits in the length, the first byte, and the length. Among ranges of about one length,
+  /// those that overlap a buffer begin close to it.
+  using Key = std::tuple<int, std::uintptr_t, std::size_t>;
+
+  static Key key_of(const mpb::Event& event) {
+    return {static_cast<int>(std::bit_width(event.buffer.size())), begin_of(event),
+            event.buffer.size()};
+  }
+
+  std::map<Key, std::list<Use>> uses_;
+};
+
 class BufferChecker final : public Checker {
  public:
   explicit BufferChecker(const Floorplan& floorplan)
@@ -45,7 +94,7 @@ class BufferChecker final : public Checker {
   void noted(ActorTime at, const mpb::Event& event, std::uint64_t digest) override {
     if (event.kind == Kind::size_mismatch) report_size_mismatch(at.core, event);
     if (event.kind == Kind::stored)
-      report_change(holder(at.core, event)->second, "after ", site_of(at.core));
+      report_change(*holder(at.core, event), "after ", site_of(at.core));
     if (event.buffer.empty()) return;
     if (event.kind == Kind::finished) return finish(at.core, event, digest);
 
@@ -53,22 +102,20 @@ class BufferChecker final : public Checker {
     const bool writes = event.kind == Kind::request_writes || event.kind == Kind::writes;
     const Use use = {
         site_of(at.core), calls_of(at.core), event.buffer.size(), writes, digest, writes};
-    require_free(core, begin_of(event), use);
-    if (event.kind != Kind::request_reads && event.kind != Kind::request_writes) return;
-    core.longest = core.held.empty() ? use.bytes : std::max(core.longest, use.bytes);
-    core.held.emplace(begin_of(event), use);
+    require_free(core.written, event, use);
+    if (writes) require_free(core.read, event, use);
+    if (event.kind == Kind::request_reads) core.read.add(event, use);
+    if (event.kind == Kind::request_writes) core.written.add(event, use);
   }
 
  private:
   /// Enough to find a send among those in flight, in all but the rarest programs.
   static constexpr std::size_t remembered_sends = 256;
 
-  using Held = std::multimap<std::uintptr_t, Use>;  ///< By first byte.
-
   struct Core {
-    Held held;
-    std::size_t longest = 0;  ///< An upper bound on the size of a held buffer.
-    std::deque<Send> sends;   ///< The latest first.
+    HeldRanges read;
+    HeldRanges written;
+    std::deque<Send> sends;  ///< The latest first.
   };
 
   void call_began(ActorTime at, const mpb::Call& call) override {
@@ -81,38 +128,30 @@ class BufferChecker final : public Checker {
     if (sends.size() > remembered_sends) sends.pop_back();
   }
 
-  static void require_free(Core& core, std::uintptr_t begin, const Use& use) {
-    const auto end = core.held.lower_bound(begin + use.bytes);
-    for (auto other = core.held.lower_bound(begin - std::min(begin, core.longest)); other != end;
-         ++other) {
-      Use& held = other->second;
-      if (other->first + held.bytes <= begin || !(held.writes || use.writes)) continue;
+  static void require_free(HeldRanges& ranges, const mpb::Event& event, const Use& use) {
+    ranges.for_each_overlap(event, [&](Use& held) {
       // An in-place call writes some of what it reads.
       held.may_change = true;
-      if (held.call == use.call) continue;
+      if (held.call == use.call) return;
       report("buffer in use: " + use.site.who() +
              " passes memory to a call while a request still holds it\n  " + held.text() +
              " until it is waited for\n  " + use.text() + " that overlap them");
-    }
+    });
   }
 
-  /// The oldest request that holds the event's buffer, or `held.end()`.
-  [[nodiscard]] Held::const_iterator holder(int core, const mpb::Event& event) const {
-    const Held& held = cores_[index(core)].held;
-    const auto [first, end] = held.equal_range(begin_of(event));
-    const auto found = std::find_if(
-        first, end, [&](const auto& entry) { return entry.second.bytes == event.buffer.size(); });
-    return found == end ? held.end() : found;
+  /// The oldest request that holds the event's buffer, or null.
+  [[nodiscard]] const Use* holder(int core, const mpb::Event& event) const {
+    const Use* const writer = cores_[index(core)].written.oldest(event);
+    return writer != nullptr ? writer : cores_[index(core)].read.oldest(event);
   }
 
   void finish(int core, const mpb::Event& event, std::uint64_t digest) {
-    Held& held = cores_[index(core)].held;
-    const auto found = holder(core, event);
-    if (found == held.end()) return;
-    if (!found->second.may_change && found->second.digest != digest) {
-      report_change(found->second, "before ", {core, "that wait", site_of(core).where});
+    const Use* const use = holder(core, event);
+    if (use == nullptr) return;
+    if (!use->may_change && use->digest != digest) {
+      report_change(*use, "before ", {core, "that wait", site_of(core).where});
     }
-    held.erase(found);
+    (use->writes ? cores_[index(core)].written : cores_[index(core)].read).remove_oldest(event);
   }
 
   [[noreturn]] static void report_change(const Use& use, const char* when, const CallSite& site) {
@@ -128,9 +167,8 @@ class BufferChecker final : public Checker {
       return one.to < 0 || (one.to == receiver && one.bytes == event.bytes);
     });
     const CallSite& from = send != sends.end() ? send->site : site_of(sender);
-    const auto request = holder(receiver, event);
-    const bool blocking = request == cores_[index(receiver)].held.end();
-    const CallSite& to = blocking ? site_of(receiver) : request->second.site;
+    const Use* const request = holder(receiver, event);
+    const CallSite& to = request != nullptr ? request->site : site_of(receiver);
     report("mismatch: a receive differs in size from its send\n  " + from.who() + " sends " +
            std::to_string(event.bytes) + " bytes in " + from.call() + "\n  " + to.who() +
            " has a buffer of " + std::to_string(event.buffer.size()) + " bytes in " + to.call());

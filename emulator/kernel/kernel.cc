@@ -24,7 +24,9 @@ SimulationKernel::SimulationKernel(const Job& job, Host& host, const Observers& 
       flags_(state_, host),
       locks_(state_),
       moves_(state_, flags_),
-      cores_(state_.cores) {
+      cores_(state_.cores),
+      poll_watcher_(job.floorplan.cores(),
+                    [&](int core) -> const mpb::PollLog& { return host.status(core).polls; }) {
   int number = 0;
   for (Core& core : cores_) {
     core.own.noise = Interruptions(job.conditions.noise, job.conditions.seed, number++);
@@ -163,6 +165,7 @@ void SimulationKernel::execute(Actor& actor, const Command& command, Body body) 
       return actor.idle_until(std::min(static_cast<Picoseconds>(command.value), end_of_time),
                               &Times::waiting);
     case Opcode::relax:
+      if (++idle_polls_ % 16 == 0) watch_polls();
       return actor.work(state_.hardware.overhead(actor.processor), &Times::waiting);
     case Opcode::read_clock:
       read_clock(actor);

@@ -3,8 +3,10 @@
 // run.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_set>
@@ -14,6 +16,8 @@
 #include "emulator/kernel/kernel_state.hpp"
 #include "emulator/kernel/locks.hpp"
 #include "emulator/kernel/moves.hpp"
+#include "mpb/report/poll_watcher.hpp"
+#include "mpb/report/wait_report.hpp"
 
 namespace tilecast::emulator {
 
@@ -32,6 +36,9 @@ class SimulationKernel {
     Timeline own;
     Timeline offload;
     std::vector<std::unique_ptr<Actor>> actors;  ///< By context.
+    // As `sleep_of` last saw it.
+    Picoseconds time_at_look = -1;
+    bool awake = false;
   };
 
   void run_to_end();
@@ -50,7 +57,11 @@ class SimulationKernel {
   void end_task(Actor& actor);
   bool release_aligned();
 
+  void watch_polls();
+  [[nodiscard]] std::optional<std::uint64_t> sleep_of(int number);
   [[nodiscard]] std::string deadlock_report() const;
+  [[nodiscard]] std::string list_activities(bool polling) const;
+  [[nodiscard]] mpb::JobLogs logs() const;
   [[nodiscard]] std::string wait_reason(const Actor& actor) const;
   [[nodiscard]] Statistics statistics() const;
 
@@ -65,6 +76,11 @@ class SimulationKernel {
   std::vector<Actor*> aligning_;
   Picoseconds period_ = 1;
   std::unordered_set<std::string> texts_;  ///< The interned strings of calls, for observers.
+
+  mpb::PollWatcher poll_watcher_;
+  std::uint64_t idle_polls_ = 0;
+  std::chrono::steady_clock::time_point next_look_;
+  Picoseconds landing_at_look_ = 0;
 };
 
 }  // namespace tilecast::emulator

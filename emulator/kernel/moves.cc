@@ -26,6 +26,7 @@ PendingMove& Moves::new_move(Actor& actor, const MoveInfo& info) {
   pending.actor = &actor;
   pending.serial = ++serial_;
   pending.info = info;
+  if (info.to_address || info.then.flag) ++writes_in_flight_;
   return pending;
 }
 
@@ -237,6 +238,8 @@ void Moves::land(PendingMove& pending) {
   const Actor& actor = *pending.actor;
   const mpb::Address target = pending.info.to_address;
   const mpb::Signal signal = pending.info.then;
+  --writes_in_flight_;
+  last_landing_ = state_.now();
   if (is_exposed(target)) {
     state_.reader.deliver(target.core, target.offset - first_exposed_offset,
                           std::exchange(pending.data, {}));

@@ -66,6 +66,10 @@ class Moves {
   /// The same, counting only flags in the lines that these bytes touch.
   [[nodiscard]] Picoseconds flags_land(int core, mpb::Address start, std::uint64_t bytes) const;
 
+  /// Whether some write has yet to land, and when the last one did.
+  [[nodiscard]] bool writing() const { return writes_in_flight_ > 0; }
+  [[nodiscard]] Picoseconds last_landing() const { return last_landing_; }
+
  private:
   friend PendingMove;
   friend DmaQueue;
@@ -93,6 +97,8 @@ class Moves {
   KernelState& state_;
   Flags& flags_;
   Serial serial_ = 0;
+  std::size_t writes_in_flight_ = 0;
+  Picoseconds last_landing_ = 0;
   std::deque<PendingMove> pool_;
   PendingMove* free_list_ = nullptr;
   std::vector<DmaQueue> dma_queues_;         ///< By core, then by port.

@@ -11,6 +11,7 @@
 
 #include "mpb/port/port.hpp"
 #include "mpb/report/call_log.hpp"
+#include "mpb/report/poll_tracker.hpp"
 
 namespace tilecast::emulator {
 
@@ -145,6 +146,8 @@ struct CoreStatus {
   CallText outermost;
   CallText request;
   mpb::CallLog log;
+  mpb::PollLog polls;
+  CallText polled;  ///< Where `polls` says so, a call of its polling loop.
 
   /// Such as "barrier (app.cc:12)" or "Request::wait (app.cc:14) on recv (app.cc:13)"; empty
   /// outside a call.

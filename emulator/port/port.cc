@@ -111,7 +111,26 @@ void Port::finish() {
   if (config_.host_time_scale > 0) charge_host_time();
 }
 
-Picoseconds Port::now() { return static_cast<Picoseconds>(query(Opcode::read_clock)); }
+void Port::relax() {
+  const Scope scope(*this);
+  if (polls_.polled()) {
+    status_.polled = status_.outermost;
+    status_.log.blocks(call_, messages_);
+  }
+  post(Opcode::relax);
+}
+
+void Port::compute(std::uint64_t cycles) {
+  const Scope scope(*this);
+  if (context_->calls == 0) polls_.passes_time(/*tells_it=*/false);
+  post(Opcode::compute, cycles);
+}
+
+Picoseconds Port::now() {
+  const Scope scope(*this);
+  if (context_->calls == 0) polls_.passes_time(/*tells_it=*/true);
+  return static_cast<Picoseconds>(query(Opcode::read_clock));
+}
 
 void Port::set_clock_divider(int core, int divider) {
   const Scope scope(*this);

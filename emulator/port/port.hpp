@@ -80,16 +80,17 @@ class Port {
   void write_flag(mpb::Signal signal);
   mpb::FlagValue read_flag(mpb::Address flag);
   mpb::Woken wait_any(std::span<const mpb::Watch> watches);
-  void relax() { submit(Opcode::relax); }
+  void relax();
   bool try_lock(int core) { return query(Opcode::try_lock, checked_core(core)) != 0; }
   void lock(int core) { query(Opcode::lock, checked_core(core)); }
   void unlock(int core) { submit(Opcode::unlock, checked_core(core)); }
   Picoseconds now();
-  void compute(std::uint64_t cycles) { submit(Opcode::compute, cycles); }
+  void compute(std::uint64_t cycles);
   [[noreturn]] void fail(std::string_view message);
   void enter(const mpb::Call& call);
   void leave();
   void note(const mpb::Event& event) {
+    if (event.kind == mpb::Event::Kind::finished) polls_.acted();
     if (config_.observed) post_event(event);
   }
   void joined(std::uint64_t team) { status_.log.use_team(team); }
@@ -148,6 +149,7 @@ class Port {
   };
 
   void enter_library() {
+    if (context_->depth == 0) polls_.call_begins();
     if (context_->depth++ != 0) return;
     if (config_.host_time_scale > 0) charge_host_time();
     if (!held_.empty()) check_held_buffers();
@@ -156,7 +158,7 @@ class Port {
     if (context_->depth == 1 && (has_pointers_ || config_.host_time_scale > 0 || !held_.empty())) {
       prepare_return();
     }
-    --context_->depth;
+    if (--context_->depth == 0) polls_.call_returns();
   }
   void charge_host_time();
   void check_held_buffers();
@@ -221,6 +223,7 @@ class Port {
   CoreHost& host_;
   CommandBuffer commands_;
   CoreStatus& status_;
+  mpb::PollTracker polls_{status_.polls};
   const char* copied_name_ = nullptr;  ///< The sources of the strings in `status_`.
   const char* copied_file_ = nullptr;
   const mpb::Call* call_ = nullptr;  ///< The outermost.

@@ -97,6 +97,7 @@ MoveInfo Port::info_for(const mpb::Move& move, bool started) {
 [[gnu::flatten]] void Port::issue_move(const mpb::Move& move, bool started) {
   const Scope scope(*this);
   const MoveInfo info = info_for(move, started);
+  if (info.to_address || info.then.flag) polls_.acted();
   if (move.bytes > CommandBuffer::part_bytes(chip().mpb_bytes) &&
       (move.from_address || move.to_address)) [[unlikely]] {
     return issue_long_move(move, info);
@@ -149,6 +150,7 @@ void Port::await_all_but(std::size_t count) {
 [[gnu::flatten]] void Port::write_flag(mpb::Signal signal) {
   const Scope scope(*this);
   check_flag(signal.flag);
+  polls_.acted();
   invalidate_overlap(signal.flag, mpb::flag_bytes);
   post(Opcode::write_flag, 0, std::as_bytes(std::span(&signal, 1)));
 }

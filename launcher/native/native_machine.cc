@@ -5,6 +5,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <iostream>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <string_view>
@@ -72,7 +73,12 @@ class NativeMachine final : public Machine {
     if (const std::optional<std::string> stuck = detector_.wait_for_exited()) {
       return JobResult{finding_status, "deadlock: " + *stuck};
     }
-    if (!detector_.deadlocked()) return std::nullopt;
+    using Verdict = mpb::PollWatcher::Verdict;
+    const Verdict verdict = detector_.deadlocked() ? Verdict::deadlock : detector_.watch_polls();
+    if (verdict == Verdict::warning) {
+      std::cerr << std::string(mpb::PollWatcher::warning_text) + list_activities(*this) + '\n';
+    }
+    if (verdict != Verdict::deadlock) return std::nullopt;
     return JobResult{finding_status, "deadlock: no core can go on" + list_activities(*this)};
   }
 

@@ -2,6 +2,7 @@
 // is a word of shared memory, guarded by the last core's lock.
 #include <cstddef>
 #include <functional>
+#include <type_traits>
 
 #include "lib/rcce/locks.hpp"
 #include "lib/rcce/session.hpp"
@@ -22,10 +23,14 @@ template <class Change>
 int update(const char* name, iRCCE_AIR* counter, int* before, Change change) {
   if (!is_counter(counter)) return return_error(Topic::synch, RCCE_ERROR_TARGET);
   const auto observed = observe(mpb::CallKind::access, name, cores() - 1);
-  const ScopedLock lock(cores() - 1);
-  const int value = counter->value;
-  counter->value = change(value);
-  set_result(before, value);
+  {
+    const ScopedLock lock(cores() - 1);
+    const int value = counter->value;
+    counter->value = change(value);
+    set_result(before, value);
+  }
+  if (std::is_same_v<Change, std::identity>)
+    backend().progress().relax();  // Programs poll counters.
   return iRCCE_SUCCESS;
 }
 
@@ -47,9 +52,7 @@ int iRCCE_atomic_inc(iRCCE_AIR* counter, int* before) {
 }
 
 int iRCCE_atomic_read(iRCCE_AIR* counter, int* value) {
-  const int result = update("iRCCE_atomic_read", counter, value, std::identity());
-  backend().progress().relax();  // Programs poll counters.
-  return result;
+  return update("iRCCE_atomic_read", counter, value, std::identity());
 }
 
 int iRCCE_atomic_write(iRCCE_AIR* counter, int value) {

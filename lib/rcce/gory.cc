@@ -151,6 +151,7 @@ int RCCE_put_char(t_vcharp target, t_vcharp source, int ue) {
 }
 
 int RCCE_get_char(t_vcharp target, t_vcharp source, int ue) {
+  const auto observed = observe(mpb::CallKind::access, "RCCE_get_char", is_core(ue) ? ue : -1);
   const int result = iRCCE_get(target, source, 1, ue);
   backend().progress().relax();  // Programs poll such bytes as flags.
   return result;

@@ -1,32 +1,63 @@
 #include "lib/rcce/requests.hpp"
+#include "lib/runtime/completion_queue.hpp"
 
 #include <algorithm>
 #include <climits>
 #include <cstdint>
+#include <new>
+#include <utility>
 
 namespace tilecast::rcce {
 namespace {
 
-iRCCE_SEND_REQUEST* sends = nullptr;
-iRCCE_RECV_REQUEST* receives = nullptr;
+/// A request that is under way. The request's `operation` points here while its `self` is set.
+template <class Request>
+struct Operation : base::ListLink {
+  Request* request = nullptr;
+  lib::Pending* pending = nullptr;  ///< Null for a send that has not begun.
+  base::IntrusiveList<rma::Completion> wait_list_entries;
+};
+using Send = Operation<iRCCE_SEND_REQUEST>;
+using Receive = Operation<iRCCE_RECV_REQUEST>;
+
+struct Queues {
+  base::IntrusiveList<Send> sends;
+  std::span<base::IntrusiveList<Receive>> receives_by_source;  ///< `iRCCE_ANY_SOURCE` comes first.
+  lib::CompletionQueue receives{backend()};
+};
+
+Queues& queues() {
+  static Queues all;
+  return all;
+}
+
 lib::Arrival latest;
 
-/// The link that points to `request`, or else the null one at the end.
+base::IntrusiveList<Receive>& receives_from(int source) {
+  using List = base::IntrusiveList<Receive>;
+  std::span<List>& lists = queues().receives_by_source;
+  if (lists.empty()) {
+    const std::size_t count = static_cast<std::size_t>(cores()) + 1;
+    lists = {static_cast<List*>(lib::reserve_private(backend(), count * sizeof(List))), count};
+    for (List& list : lists) new (&list) List;
+  }
+  return lists[static_cast<std::size_t>(source - iRCCE_ANY_SOURCE)];
+}
+
+/// Null unless the request is under way. It may be a copy, or never have been initialised.
 template <class Request>
-Request*& link_to(Request*& first, const Request* request) {
-  Request** link = &first;
-  while (*link != nullptr && *link != request) link = &(*link)->next;
-  return *link;
+Operation<Request>* operation_of(const Request* request) {
+  if (request == nullptr || request->self != request) return nullptr;
+  return static_cast<Operation<Request>*>(request->operation);
 }
 
 template <class Request>
-lib::Pending& operation_of(const Request& request) {
-  return *static_cast<lib::Pending*>(request.operation);
-}
-
-template <class Request>
-bool is_complete(const Request& request) {
-  return backend().requests().complete(operation_of(request));
+Operation<Request>& make_operation(Request& request) {
+  auto* operation =
+      new (lib::reserve_private(backend(), sizeof(Operation<Request>))) Operation<Request>;
+  operation->request = request.self = &request;
+  request.operation = operation;
+  return *operation;
 }
 
 /// Tells a checker whose the buffer is.
@@ -45,33 +76,40 @@ std::span<std::byte> buffer_of(const iRCCE_RECV_REQUEST& request) {
 
 /// Takes a request out of its queue. Its operation is complete, or has never begun.
 template <class Request>
-lib::Arrival retire(Request*& link) {
-  Request& request = *link;
-  link = request.next;
+lib::Arrival retire(Operation<Request>& operation) {
+  Request& request = *operation.request;
+  lib::Pending* const pending = operation.pending;
+  request.self = nullptr;
   request.finished = 1;
+  operation.unlink();
+  while (rma::Completion* const entry = operation.wait_list_entries.front()) entry->report();
+  backend().arena().release(&operation);
   note(mpb::Event::Kind::finished, request);
-  return request.operation != nullptr ? backend().requests().retire(operation_of(request))
-                                      : lib::Arrival{};
+  return pending != nullptr ? backend().requests().retire(*pending) : lib::Arrival{};
 }
 
 void begin_first_send() {
-  if (sends == nullptr) return;
-  sends->operation = backend().messages().begin_send(backend().world(), envelope_for(sends->dest),
-                                                     bytes_at(sends->privbuf, sends->size));
+  Send* const send = queues().sends.front();
+  if (send == nullptr) return;
+  const iRCCE_SEND_REQUEST& request = *send->request;
+  send->pending = backend().messages().begin_send(backend().world(), envelope_for(request.dest),
+                                                  bytes_at(request.privbuf, request.size));
+}
+
+bool first_send_is_complete() {
+  const Send* const send = queues().sends.front();
+  return send != nullptr && backend().requests().complete(*send->pending);
 }
 
 void collect_finished() {
-  while (sends != nullptr && is_complete(*sends)) {
-    retire(sends);
+  while (first_send_is_complete()) {
+    retire(*queues().sends.front());
     begin_first_send();
   }
-  for (iRCCE_RECV_REQUEST** link = &receives; *link != nullptr;) {
-    iRCCE_RECV_REQUEST& request = **link;
-    if (!is_complete(request)) {
-      link = &request.next;
-      continue;
-    }
-    const lib::Arrival arrival = retire(*link);
+  while (const lib::Pending* const pending = queues().receives.first_complete()) {
+    Receive& receive = *static_cast<Receive*>(pending->holder);
+    iRCCE_RECV_REQUEST& request = *receive.request;
+    const lib::Arrival arrival = retire(receive);
     request.source = arrival.core;
     if (request.size == any_length) request.size = arrival.bytes;
     request.result = note_arrival(arrival, buffer_of(request));
@@ -79,10 +117,14 @@ void collect_finished() {
 }
 
 bool any_complete(void* /*context*/) {
-  for (const iRCCE_RECV_REQUEST* request = receives; request != nullptr; request = request->next) {
-    if (is_complete(*request)) return true;
-  }
-  return sends != nullptr && is_complete(*sends);
+  return queues().receives.first_complete() != nullptr || first_send_is_complete();
+}
+
+template <class Request>
+bool report_end_of(const Request* request, rma::Completion& completion) {
+  Operation<Request>* const operation = operation_of(request);
+  if (operation != nullptr) operation->wait_list_entries.push_back(completion);
+  return operation != nullptr;
 }
 
 }  // namespace
@@ -97,52 +139,62 @@ int note_arrival(const lib::Arrival& arrival, std::span<const std::byte> buffer)
 }
 
 void enqueue(iRCCE_SEND_REQUEST& request) {
-  link_to(sends, &request) = &request;
+  Send& send = make_operation(request);
+  queues().sends.push_back(send);
   note(mpb::Event::Kind::request_reads, request);
-  if (sends == &request) begin_first_send();
+  if (queues().sends.front() == &send) begin_first_send();
   collect_finished();
 }
 
 void enqueue(iRCCE_RECV_REQUEST& request) {
-  link_to(receives, &request) = &request;
+  Receive& receive = make_operation(request);
+  receives_from(request.source).push_back(receive);
   note(mpb::Event::Kind::request_writes, request);
-  request.operation = backend().messages().begin_receive(
+  receive.pending = backend().messages().begin_receive(
       backend().world(), envelope_for(request.source), buffer_of(request));
+  receive.pending->holder = &receive;
+  queues().receives.add(*receive.pending);
   collect_finished();
 }
 
 int status(const iRCCE_SEND_REQUEST* request) {
-  if (request == nullptr) return sends == nullptr ? iRCCE_SUCCESS : iRCCE_PENDING;
+  if (request == nullptr) return queues().sends.empty() ? iRCCE_SUCCESS : iRCCE_PENDING;
   if (request->finished != 0) return iRCCE_SUCCESS;
-  if (link_to(sends, request) == nullptr) return iRCCE_NOT_ENQUEUED;
-  return request == sends ? iRCCE_PENDING : iRCCE_RESERVED;
+  const Send* const send = operation_of(request);
+  if (send == nullptr) return iRCCE_NOT_ENQUEUED;
+  return send == queues().sends.front() ? iRCCE_PENDING : iRCCE_RESERVED;
 }
 
 int status(const iRCCE_RECV_REQUEST* request) {
-  if (request == nullptr) return receives == nullptr ? iRCCE_SUCCESS : iRCCE_PENDING;
+  if (request == nullptr) return queues().receives.any() == nullptr ? iRCCE_SUCCESS : iRCCE_PENDING;
   if (request->finished != 0) return request->result;
-  bool behind = false;
-  for (const iRCCE_RECV_REQUEST* older = receives; older != nullptr; older = older->next) {
-    if (older == request) return behind ? iRCCE_RESERVED : iRCCE_PENDING;
-    behind = behind || older->source == request->source;
-  }
-  return iRCCE_NOT_ENQUEUED;
+  const Receive* const receive = operation_of(request);
+  if (receive == nullptr) return iRCCE_NOT_ENQUEUED;
+  return receive == receives_from(request->source).front() ? iRCCE_PENDING : iRCCE_RESERVED;
 }
 
 int cancel(iRCCE_SEND_REQUEST* request) {
-  iRCCE_SEND_REQUEST*& link = link_to(sends, request);
-  if (link == nullptr) return iRCCE_NOT_ENQUEUED;
-  if (request == sends) return iRCCE_PENDING;
-  retire(link);
+  Send* const send = operation_of(request);
+  if (send == nullptr) return iRCCE_NOT_ENQUEUED;
+  if (send == queues().sends.front()) return iRCCE_PENDING;
+  retire(*send);
   return iRCCE_SUCCESS;
 }
 
 int cancel(iRCCE_RECV_REQUEST* request) {
-  iRCCE_RECV_REQUEST*& link = link_to(receives, request);
-  if (link == nullptr) return iRCCE_NOT_ENQUEUED;
-  if (!backend().messages().cancel(operation_of(*request))) return iRCCE_PENDING;
-  retire(link);
+  Receive* const receive = operation_of(request);
+  if (receive == nullptr) return iRCCE_NOT_ENQUEUED;
+  if (!backend().messages().cancel(*receive->pending)) return iRCCE_PENDING;
+  retire(*receive);
   return iRCCE_SUCCESS;
+}
+
+bool report_end(const iRCCE_SEND_REQUEST* request, rma::Completion& completion) {
+  return report_end_of(request, completion);
+}
+
+bool report_end(const iRCCE_RECV_REQUEST* request, rma::Completion& completion) {
+  return report_end_of(request, completion);
 }
 
 void push_requests() {

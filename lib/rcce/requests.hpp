@@ -42,6 +42,10 @@ inline bool is_unfinished(int status) {
 int cancel(iRCCE_SEND_REQUEST* request);
 int cancel(iRCCE_RECV_REQUEST* request);
 
+/// If the request is under way, `completion` will report its end, and the result is true.
+bool report_end(const iRCCE_SEND_REQUEST* request, rma::Completion& completion);
+bool report_end(const iRCCE_RECV_REQUEST* request, rma::Completion& completion);
+
 /// Advances all requests without waiting.
 void push_requests();
 /// Waits until one more request has finished. There must be one that has not.

@@ -25,7 +25,8 @@ lib::Backend* joined = nullptr;
 }
 
 /// Programs call these while they poll memory, so other cores must get their turn.
-void fence() {
+void fence(const char* name) {
+  const auto observed = observe(mpb::CallKind::access, name);
   std::atomic_thread_fence(std::memory_order_seq_cst);
   backend().progress().relax();
   backend().access().move({});
@@ -71,11 +72,11 @@ double RCCE_wtime() {
   return static_cast<double>(backend().clock().now()) * 1e-12;
 }
 
-void RCCE_fence() { fence(); }
-void RCCE_shflush() { fence(); }
-void RC_cache_invalidate() { fence(); }
+void RCCE_fence() { fence("RCCE_fence"); }
+void RCCE_shflush() { fence("RCCE_shflush"); }
+void RC_cache_invalidate() { fence("RC_cache_invalidate"); }
 
 int RCCE_DCMflush() {
-  fence();
+  fence("RCCE_DCMflush");
   return RCCE_SUCCESS;
 }

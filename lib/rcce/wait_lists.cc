@@ -19,23 +19,58 @@ iRCCE_RECV_REQUEST* receive_of(const Entry& entry) {
                                                  : nullptr;
 }
 
-void append(iRCCE_WAIT_LIST& list, const Entry& entry) {
-  auto* added = new (lib::reserve_private(backend(), sizeof(Entry))) Entry(entry);
-  (list.first == nullptr ? list.first : list.last->next) = added;
-  list.last = added;
+using Finished = base::IntrusiveList<rma::Completion>;
+
+/// An entry in the library's memory. Its `report_to` is the list's queue of finished requests,
+/// which lies there too, since a program may copy or abandon a list.
+struct Node : Entry, rma::Completion {
+  Node* previous = nullptr;
+};
+
+Node& node_of(Entry* entry) { return *static_cast<Node*>(entry); }
+
+/// False if the request is not under way.
+bool watch(Node& node) {
+  return send_of(node) != nullptr ? report_end(send_of(node), node)
+                                  : report_end(receive_of(node), node);
 }
 
-/// Removes the first request that has finished, and returns its result; else `iRCCE_PENDING`.
+void append(iRCCE_WAIT_LIST& list, const Entry& entry) {
+  auto* const node = new (lib::reserve_private(backend(), sizeof(Node))) Node;
+  static_cast<Entry&>(*node) = entry;
+  if (list.first == nullptr) {
+    node->report_to = new (lib::reserve_private(backend(), sizeof(Finished))) Finished;
+    list.first = node;
+  } else {
+    node->previous = &node_of(list.last);
+    node->report_to = node->previous->report_to;
+    list.last->next = node;
+  }
+  list.last = node;
+  if (!watch(*node)) node->report();
+}
+
+void remove(iRCCE_WAIT_LIST& list, Node& node) {
+  node.unlink();
+  (node.previous == nullptr ? list.first : node.previous->next) = node.next;
+  if (node.next != nullptr) {
+    node_of(node.next).previous = node.previous;
+  } else {
+    list.last = node.previous;
+  }
+  if (list.first == nullptr) backend().arena().release(node.report_to);
+  backend().arena().release(&node);
+}
+
+/// Removes the request that finished first, and returns its result; else `iRCCE_PENDING`.
 int remove_finished(iRCCE_WAIT_LIST& list, Entry& removed) {
-  Entry* before = nullptr;
-  for (Entry* entry = list.first; entry != nullptr; before = entry, entry = entry->next) {
+  if (list.first == nullptr) return iRCCE_PENDING;
+  while (auto* const node = static_cast<Node*>(node_of(list.first).report_to->front())) {
+    if (watch(*node)) continue;  // The program has begun the request since.
     const int result =
-        send_of(*entry) != nullptr ? status(send_of(*entry)) : status(receive_of(*entry));
-    if (is_unfinished(result)) continue;
-    removed = *entry;
-    (before == nullptr ? list.first : before->next) = entry->next;
-    if (list.last == entry) list.last = before;
-    backend().arena().release(entry);
+        send_of(*node) != nullptr ? status(send_of(*node)) : status(receive_of(*node));
+    removed = *node;
+    remove(list, *node);
     return result;
   }
   return iRCCE_PENDING;

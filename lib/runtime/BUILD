@@ -9,6 +9,7 @@ portable_library(
         "//base/memory",
         "//base/text",
         "//collectives/communicator",
+        "//collectives/patterns",
         "//collectives/registry",
         "//collectives/schedule",
         "//mpb/port",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -30,6 +31,8 @@ class Backend {
   [[nodiscard]] Messages& messages() const { return *services_.messages; }
   [[nodiscard]] Progress& progress() const { return *services_.progress; }
   [[nodiscard]] Requests& requests() const { return *services_.requests; }
+
+  [[nodiscard]] std::uint64_t next_request_serial() { return ++requests_begun_; }
 
   void enter(const mpb::Call& call) { lifecycle_.enter(call); }
   void leave() { lifecycle_.leave(); }
@@ -70,6 +73,7 @@ class Backend {
   Lifecycle& lifecycle_;
   Services services_{};
   const char* deferred_failure_ = nullptr;
+  std::uint64_t requests_begun_ = 0;
   const mpb::Chip& chip_;
   Settings settings_;
   base::Arena arena_;

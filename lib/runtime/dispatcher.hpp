@@ -2,11 +2,13 @@
 // from its team's queue, or on the offload engine.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
 #include <string_view>
 
+#include "lib/runtime/block_headers.hpp"
 #include "lib/runtime/choices.hpp"
 #include "lib/runtime/progress_engine.hpp"
 #include "lib/runtime/requests.hpp"
@@ -77,16 +79,53 @@ class Dispatcher final : public Collectives {
     if (call.empty()) return &pending;
     Context& team = Context::of(state);
     one_sided_.complete_all();
-    plan(team, call, false, pending.queued.task);
-    if (team.communicator().may_be_one_sided(call.problem.bytes, choice_of(call))) {
-      team.communicator().plan_one_sided(pending.queued.task, choice_of(call));
-    }
+    describe(call, pending.queued.task);
+    plan_queued(team, pending.queued.task, choice_of(call));
+    team.enqueue(pending.queued);
+    progress_.launch(team);
+    return &pending;
+  }
+
+  Pending* begin(TeamState& state, const Invocation& call, BlockHeaders& headers) override {
+    auto& pending = make_pending<RequestWithHeaders>(state);
+    Context& team = Context::of(state);
+    one_sided_.complete_all();
+    pending.headers = &headers;
+    pending.choice = choice_of(call);
+    plan(team, headers.exchange(), false, pending.exchange.task);
+    describe(call, pending.queued.task);
+    pending.queued.plan_late = plan_with_headers;
+    pending.queued.context = &pending;
+    team.enqueue(pending.exchange);
     team.enqueue(pending.queued);
     progress_.launch(team);
     return &pending;
   }
 
  private:
+  struct RequestWithHeaders : CollectiveRequest {
+    QueuedTask exchange;
+    BlockHeaders* headers = nullptr;
+    collectives::Choice choice;
+  };
+
+  static void plan_with_headers(void* context) {
+    auto& pending = *static_cast<RequestWithHeaders*>(context);
+    collectives::Task& task = pending.queued.task;
+    pending.headers->complete(task.problem);
+    // It is too late to leave an empty call out. Its schedule moves nothing.
+    task.problem.bytes = std::max<std::size_t>(task.problem.bytes, 1);
+    plan_queued(Context::of(*pending.team), task, pending.choice);
+  }
+
+  static void plan_queued(Context& team, collectives::Task& task,
+                          const collectives::Choice& choice) {
+    team.communicator().plan(task, choice, false);
+    if (team.communicator().may_be_one_sided(task.problem.bytes, choice)) {
+      team.communicator().plan_one_sided(task, choice);
+    }
+  }
+
   /// Null unless the team is free, and has made such a call before.
   const collectives::Recording* recording_for(Context& team, const collectives::ReplayKey& key,
                                               std::string_view algorithm) {

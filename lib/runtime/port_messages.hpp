@@ -68,6 +68,12 @@ class PortMessages final : public Messages {
     return incoming_.arrival;
   }
 
+  Arrival await_message(const Envelope& from) override {
+    messenger_.start_probe(incoming_, from, /*waits=*/true);
+    progress_.wait_until([&] { return incoming_.done; });
+    return incoming_.arrival;
+  }
+
   bool cancel(Pending& pending) override {
     auto* message = pending_as<MessageRequest>(pending);
     return message != nullptr && messenger_.cancel(message->transfer);

@@ -37,6 +37,7 @@ template <class Made>
 Made& make_pending(TeamState& team) {
   auto* made = new (reserve_private(*team.backend, sizeof(Made))) Made;
   made->team = &team;
+  made->serial = team.backend->next_request_serial();
   made->kind = Made::own_kind;
   ++team.dependants;
   return *made;
@@ -62,6 +63,24 @@ class PortRequests final : public Requests {
   PortRequests(P& port, ProgressEngine<P>& progress, rma::OneSided<P>& one_sided)
       : port_(port), progress_(progress), one_sided_(one_sided) {}
 
+  Pending* begin_nothing(TeamState& team, const Arrival& arrival) override {
+    auto& pending = make_pending<MessageRequest>(team);
+    pending.transfer.done = true;
+    pending.transfer.arrival = arrival;
+    return &pending;
+  }
+
+  bool report_completion(Pending& pending) override {
+    if (auto* message = pending_as<MessageRequest>(pending)) {
+      message->transfer.completion = &pending;
+      return message->transfer.done;
+    }
+    auto* collective = pending_as<CollectiveRequest>(pending);
+    if (collective == nullptr) return true;
+    collective->queued.completion = &pending;
+    return complete(pending);
+  }
+
   bool complete(Pending& pending) override {
     if (auto* message = pending_as<MessageRequest>(pending)) {
       rma::messages::await_dma(port_, message->transfer);
@@ -79,6 +98,7 @@ class PortRequests final : public Requests {
     progress_.wait_until([&] { return complete(pending); });
     const auto* message = pending_as<MessageRequest>(pending);
     const Arrival arrival = message != nullptr ? message->transfer.arrival : Arrival{};
+    pending.unlink();
     --pending.team->dependants;
     base::Arena& arena = pending.team->backend->arena();
     arena.release(pending.owned);

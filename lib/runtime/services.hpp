@@ -20,6 +20,11 @@ namespace tilecast::lib {
 using rma::Arrival;
 using rma::Envelope;
 
+class BlockHeaders;
+
+/// What a receive from the null rank finds.
+inline constexpr Arrival from_nobody = {.core = -2, .tag = rma::any_tag};
+
 /// The port's observer, as mpb/port/port.hpp describes it, and the two ways in which a job ends.
 class Lifecycle {
  public:
@@ -131,6 +136,9 @@ class Collectives {
                       std::span<std::byte> data, const mpb::Combiner& combiner,
                       std::string_view algorithm) = 0;
   [[nodiscard]] virtual Pending* begin(TeamState& team, const Invocation& invocation) = 0;
+  /// Begins the exchange of the headers, and then the call as they complete it.
+  [[nodiscard]] virtual Pending* begin(TeamState& team, const Invocation& invocation,
+                                       BlockHeaders& headers) = 0;
 
  protected:
   ~Collectives() = default;
@@ -148,6 +156,8 @@ class Messages {
                                                std::span<std::byte> data) = 0;
   /// The message that such a receive would match, if its send has begun.
   [[nodiscard]] virtual std::optional<Arrival> probe(const Envelope& from) = 0;
+  /// The same, but it waits for one.
+  virtual Arrival await_message(const Envelope& from) = 0;
   /// Withdraws a message that has not started, which then counts as complete.
   virtual bool cancel(Pending& pending) = 0;
 
@@ -185,6 +195,10 @@ class Progress {
 
 class Requests {
  public:
+  /// A request that is complete already, such as a message for the null rank.
+  [[nodiscard]] virtual Pending* begin_nothing(TeamState& team, const Arrival& arrival) = 0;
+  /// True if `retire` would wait for no other core. Otherwise the request will `report` that.
+  [[nodiscard]] virtual bool report_completion(Pending& pending) = 0;
   /// It does not advance the operation: `Progress` does.
   [[nodiscard]] virtual bool complete(Pending& pending) = 0;
   /// Waits for the operation, and destroys it.

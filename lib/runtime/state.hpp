@@ -6,6 +6,7 @@
 #include <span>
 
 #include "mpb/port/call.hpp"
+#include "rma/access/completion.hpp"
 #include "rma/group/group.hpp"
 
 namespace tilecast::lib {
@@ -29,8 +30,10 @@ struct TeamState {
 };
 
 /// A non-blocking operation. The runtime makes it, and `Requests::retire` destroys it.
-struct Pending {
+struct Pending : rma::Completion {
   TeamState* team = nullptr;
+  std::uint64_t serial = 0;          ///< Rises with each request of the core.
+  void* holder = nullptr;            ///< For the interface, to find its own handle.
   mpb::Call call;                    ///< The one that began it.
   std::span<const std::byte> reads;  ///< The program's buffers, for the observer.
   std::span<const std::byte> writes;

@@ -21,6 +21,10 @@ struct QueuedTask {
   TeamState* team = nullptr;
   std::uint64_t number = 0;
   QueuedTask* next = nullptr;
+  rma::Completion* completion = nullptr;
+  /// If set, it plans the task once the team's earlier ones are complete.
+  void (*plan_late)(void* context) = nullptr;
+  void* context = nullptr;
 };
 
 template <mpb::Port P>
@@ -102,11 +106,12 @@ class TeamContext : public TeamState {
   void enqueue(QueuedTask& task) {
     task.team = this;
     task.number = ++queued_;
-    if constexpr (P::capabilities.offload) {
-      if (offloads(port_)) return port_.offload(run_offloaded, &task, id);
-    }
+    task.next = nullptr;
     (first_ == nullptr ? first_ : last_->next) = &task;
     last_ = &task;
+    if constexpr (P::capabilities.offload) {
+      if (offloads(port_)) port_.offload(run_offloaded, &task, id);
+    }
   }
 
   /// Advances the queue as far as it goes without waiting.
@@ -114,9 +119,11 @@ class TeamContext : public TeamState {
     if (offloads(port_) && !idle()) {
       completed_ = port_.read_flag(completions_);
       if (!idle()) watches.add({completions_, completed_ + 1});
+      while (first_ != nullptr && complete(*first_)) pop();
+      return;
     }
-    for (; first_ != nullptr && !occupied_; first_ = first_->next) {
-      if (!begun_) communicator_.begin(first_->task);
+    for (; first_ != nullptr && !occupied_; pop()) {
+      if (!begun_) begin(*first_);
       begun_ = !communicator_.advance(rma::WaitMode::poll(watches));
       if (begun_) return;
       ++completed_;
@@ -142,10 +149,20 @@ class TeamContext : public TeamState {
     return {region.offset + line, region.bytes - line};
   }
 
+  void begin(const QueuedTask& queued) {
+    if (queued.plan_late != nullptr) queued.plan_late(queued.context);
+    communicator_.begin(queued.task);
+  }
+
+  void pop() {
+    if (first_->completion != nullptr) first_->completion->report();
+    first_ = first_->next;
+  }
+
   static void run_offloaded(void* context) {
     const QueuedTask& queued = *static_cast<QueuedTask*>(context);
     auto& team = of(*queued.team);
-    team.communicator_.begin(queued.task);
+    team.begin(queued);
     team.communicator_.advance(rma::WaitMode::block());
     team.port_.write_flag({team.completions_, queued.number});
   }

@@ -4,5 +4,8 @@ hosted_library(
     name = "report",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
-    deps = ["//mpb/port"],
+    deps = [
+        "//base/host",
+        "//mpb/port",
+    ],
 )

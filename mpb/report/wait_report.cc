@@ -147,4 +147,9 @@ std::string describe_wait(const JobLogs& logs, int core, const std::string& flag
   return (awaited.empty() ? flags : describe_awaited(logs, core, awaited)) + others;
 }
 
+std::string describe_poll(const JobLogs& logs, int core) {
+  const std::string awaited = describe_wait(logs, core, "");
+  return awaited.empty() || awaited.front() == ';' ? awaited : " for " + awaited;
+}
+
 }  // namespace tilecast::mpb

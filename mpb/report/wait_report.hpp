@@ -20,5 +20,7 @@ struct JobLogs {
 /// What follows "waits in CALL for ", such as "core 0 to send a message with tag 2". `flags` says
 /// which flag or lock the core waits for, and stands where the logs tell nothing better.
 std::string describe_wait(const JobLogs& logs, int core, const std::string& flags);
+/// What follows "polls in CALL": " for " and the same, or nothing if the call itself says it all.
+std::string describe_poll(const JobLogs& logs, int core);
 
 }  // namespace tilecast::mpb

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <utility>
 
-#include "mpb/report/wait_report.hpp"
 #include "mpb/shm/waiter.hpp"
 
 namespace tilecast::mpb::shm {
@@ -16,6 +15,15 @@ constexpr int anybody = -1;
 
 /// A core that has left may be about to exit with an error, which would explain more.
 constexpr std::chrono::milliseconds time_to_exit{500};
+
+std::string text_of(const SharedCall& call) {
+  std::string text;
+  for (const char character : call.text) {
+    if (character == '\0') break;
+    text += character;
+  }
+  return text;
+}
 
 }  // namespace
 
@@ -31,7 +39,10 @@ struct DeadlockDetector::Wait {
 };
 
 DeadlockDetector::DeadlockDetector(const SharedState& shared_state)
-    : shared_state_(shared_state), exited_(static_cast<std::size_t>(shared_state.chip().cores)) {}
+    : shared_state_(shared_state),
+      exited_(static_cast<std::size_t>(shared_state.chip().cores)),
+      polls_(shared_state.chip().cores,
+             [&](int core) -> const PollLog& { return shared_state.state(core).polls; }) {}
 
 void DeadlockDetector::exited(int core) { exited_[static_cast<std::size_t>(core)] = true; }
 
@@ -68,10 +79,7 @@ std::optional<DeadlockDetector::Wait> DeadlockDetector::observe(int core) const 
   wait.kind = state.call.kind;
   wait.peer = state.call.peer < shared_state_.chip().cores ? state.call.peer.load() : -1;
   if (state.call.sends_to < shared_state_.chip().cores) wait.sends_to = state.call.sends_to;
-  for (const char character : state.call.text) {
-    if (character == '\0') break;
-    wait.call += character;
-  }
+  wait.call = text_of(state.call);
   return still_blocked(core, wait) ? std::optional(std::move(wait)) : std::nullopt;
 }
 
@@ -127,20 +135,24 @@ std::string DeadlockDetector::describe_flags(int core, const Wait& wait) const {
   return text;
 }
 
+JobLogs DeadlockDetector::logs() const {
+  return {shared_state_.chip().cores,
+          [this](int core) -> const CallLog& { return shared_state_.state(core).log; }};
+}
+
 std::string DeadlockDetector::describe(int core, const Wait& wait) const {
   std::string text = wait.call.empty() ? "waits" : "waits in " + wait.call;
   if (wait.watches.empty()) return text;
-  const JobLogs logs = {shared_state_.chip().cores, [this](int other) -> const CallLog& {
-                          return shared_state_.state(other).log;
-                        }};
-  return text + " for " + describe_wait(logs, core, describe_flags(core, wait));
+  return text + " for " + describe_wait(logs(), core, describe_flags(core, wait));
 }
 
 std::string DeadlockDetector::activity(int core) const {
   if (gone(core) || shared_state_.state(core).status == Status::left) return how_gone(core);
   if (shared_state_.state(core).status == Status::expected) return "has not joined the job";
-  const std::optional<Wait> wait = observe(core);
-  return wait ? describe(core, *wait) : "is computing or polling";
+  if (const std::optional<Wait> wait = observe(core)) return describe(core, *wait);
+  const CoreState& state = shared_state_.state(core);
+  if (!state.polls.is_described()) return "is computing or polling";
+  return "polls in " + text_of(state.call) + describe_poll(logs(), core);
 }
 
 std::optional<std::string> DeadlockDetector::wait_for_exited() const {
@@ -171,6 +183,14 @@ bool DeadlockDetector::deadlocked() const {
   }
   return !waits.empty() && std::all_of(waits.begin(), waits.end(), [this](const auto& seen) {
     return still_blocked(seen.first, seen.second);
+  });
+}
+
+PollWatcher::Verdict DeadlockDetector::watch_polls() {
+  return polls_.look([this](int core) -> std::optional<std::uint64_t> {
+    if (gone(core)) return 0;
+    const std::optional<Wait> wait = observe(core);
+    return wait ? std::optional(wait->futex) : std::nullopt;
   });
 }
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "mpb/report/poll_watcher.hpp"
+#include "mpb/report/wait_report.hpp"
 #include "mpb/shm/shared_state.hpp"
 
 namespace tilecast::mpb::shm {
@@ -26,6 +28,8 @@ class DeadlockDetector {
   /// True if some core sleeps, and each of the others sleeps too or has gone. It is never true of a
   /// job that could go on. A core that polls is not asleep.
   [[nodiscard]] bool deadlocked() const;
+  /// The same question where some cores poll. It needs some tens of calls a second.
+  [[nodiscard]] PollWatcher::Verdict watch_polls();
 
  private:
   struct Wait;
@@ -36,10 +40,12 @@ class DeadlockDetector {
   [[nodiscard]] bool still_blocked(int core, const Wait& wait) const;
   [[nodiscard]] std::vector<int> possible_writers(int core, const Wait& wait) const;
   [[nodiscard]] std::string describe_flags(int core, const Wait& wait) const;
+  [[nodiscard]] JobLogs logs() const;
   [[nodiscard]] std::string describe(int core, const Wait& wait) const;
 
   const SharedState& shared_state_;
   std::vector<bool> exited_;
+  PollWatcher polls_;
 };
 
 }  // namespace tilecast::mpb::shm

@@ -11,6 +11,7 @@ Port::Port(const SharedState& shared_state, int core, Failure failure)
       counters_(shared_state.state(core).counters),
       log_(shared_state.state(core).log),
       core_(core),
+      polls_(shared_state.state(core).polls),
       waiter_(shared_state, core),
       failure_(failure) {
   // The flags have advanced since then, so a second program would find the others out of step.
@@ -42,6 +43,7 @@ std::uint64_t Port::atomic(const Atomic& atomic) {
   counters_.bytes_moved += atomic.bytes;
   counters_.remote_bytes += atomic.bytes;
   const std::uint64_t old = apply_at(shared_state_.at(atomic.word), atomic);
+  if (atomic.result(old) != old) polls_.acted();
   wake_sleepers(shared_state_, {atomic.word});
   return old;
 }
@@ -77,6 +79,13 @@ bool Port::try_lock(int core) {
 void Port::lock(int core) {
   const Watch released = {shared_state_.lock(core), 0, Until::equal};
   while (!try_lock(core)) wait_any({&released, 1});
+}
+
+// A poll may take a lock and release it, so this alone does not end a streak of polls.
+void Port::unlock(int core) {
+  const Signal released = {shared_state_.lock(core), 0};
+  shared_state_.flag(released.flag).store(released.value, std::memory_order_release);
+  wake_sleepers(shared_state_, released);
 }
 
 Picoseconds Port::now() const {

@@ -52,6 +52,7 @@ class Port {
 
   void move(const Move& move) {
     counters_.bytes_moved += move.bytes;
+    if (move.to_address) polls_.acted();
     if (move.from_address.in_remote_memory() || move.to_address.in_remote_memory()) {
       return move_remote(move);
     }
@@ -88,10 +89,12 @@ class Port {
   void drain() {}
 
   void write_flag(Signal signal) {
+    polls_.acted();
     shared_state_.flag(signal.flag).store(signal.value, std::memory_order_release);
     wake_sleepers(shared_state_, signal);
   }
   void write_flag_byte(Address byte, std::byte value) {
+    polls_.acted();
     std::atomic_ref(*shared_state_.at(byte)).store(value, std::memory_order_release);
     // Only watches of this very byte can match, so its neighbours need not be read.
     wake_sleepers(shared_state_, {byte, std::to_integer<FlagValue>(value) << shift_of(byte)});
@@ -100,11 +103,14 @@ class Port {
     return shared_state_.flag(flag).load(std::memory_order_acquire);
   }
   Woken wait_any(std::span<const Watch> watches) { return waiter_.wait(watches, call_); }
-  void relax() { waiter_.relax(); }
+  void relax() {
+    if (polls_.polled()) waiter_.publish(call_);
+    waiter_.relax();
+  }
 
   [[nodiscard]] bool try_lock(int core);
   void lock(int core);
-  void unlock(int core) { write_flag({shared_state_.lock(core), 0}); }
+  void unlock(int core);
 
   [[nodiscard]] Picoseconds now() const;
   void compute(std::uint64_t /*cycles*/) {}
@@ -112,13 +118,21 @@ class Port {
   [[noreturn]] void fail(std::string_view message) const;
   /// Messages name the outermost call, which is the program's own.
   void enter(const Call& call) {
-    if (depth_++ == 0) call_ = &call;
+    if (depth_ == 0) {
+      polls_.call_begins();
+      call_ = &call;
+    }
+    ++depth_;
     log_.entered(call);
   }
   void leave() {
-    if (--depth_ == 0) call_ = nullptr;
+    if (--depth_ != 0) return;
+    call_ = nullptr;
+    polls_.call_returns();
   }
-  void note(const Event& /*event*/) {}
+  void note(const Event& event) {
+    if (event.kind == Event::Kind::finished) polls_.acted();
+  }
   void joined(std::uint64_t team) { log_.use_team(team); }
   void find_messages_in(const UnmatchedMessages& source) { waiter_.find_messages_in(source); }
 
@@ -158,6 +172,7 @@ class Port {
   int core_;
   int depth_ = 0;
   const Call* call_ = nullptr;
+  PollTracker polls_;
   Waiter waiter_;
   AdaptiveCopier copier_;
   Failure failure_;

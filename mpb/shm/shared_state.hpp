@@ -20,6 +20,7 @@
 #include "mpb/port/chip.hpp"
 #include "mpb/port/port.hpp"
 #include "mpb/report/call_log.hpp"
+#include "mpb/report/poll_tracker.hpp"
 
 namespace tilecast::mpb::shm {
 
@@ -74,7 +75,8 @@ class SharedWatch {
   std::atomic<FlagValue> value_;
 };
 
-/// The call in which a core sleeps. It is valid while the futex word stays unchanged and `blocked`.
+/// The call in which a core sleeps or polls. It is valid while the futex word stays unchanged and
+/// `blocked`, or while the `PollLog` says so.
 struct SharedCall {
   std::atomic<CallKind> kind;
   std::atomic<int> peer;
@@ -100,6 +102,7 @@ struct CoreState {
   std::array<SharedWatch, 32> watches;
   SharedCall call;
   alignas(line_pair) CallLog log;
+  alignas(line_pair) PollLog polls;
   alignas(line_pair) Counters counters;  ///< For others to read once the core has gone.
 };
 

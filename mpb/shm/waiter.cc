@@ -65,7 +65,7 @@ bool enter_stage(CoreState& state, std::uint32_t& word, SleepStage stage) {
   return true;
 }
 
-void publish(SharedCall& shared, const Call* call) {
+void store_call(SharedCall& shared, const Call* call) {
   const base::Text description = call != nullptr ? describe(*call) : base::Text();
   const std::string_view text = description.view().substr(0, shared.text.size() - 1);
   for (std::size_t i = 0; i <= text.size(); ++i) {
@@ -125,6 +125,11 @@ Woken Waiter::wait_longer(std::span<const Watch> watches, const Call* call) {
 void Waiter::relax() {
   if (has_processor_ && ++idle_polls_ % 1024 != 0) return pause_processor();
   yield_once();
+}
+
+void Waiter::publish(const Call* call) {
+  store_call(state_.call, call);
+  state_.log.blocks(call, messages_);
 }
 
 void Waiter::yield_once() {
@@ -210,8 +215,7 @@ std::optional<Woken> Waiter::block(std::span<const Watch> watches, const Call* c
     const bool changed = state_.futex.load() != word;
     if (const auto woken = poll_once(shared_state_, watches); woken || changed) return woken;
     if (stage_of(word) == SleepStage::sleeping) {
-      publish(state_.call, call);
-      state_.log.blocks(call, messages_);
+      publish(call);
       if (!enter_stage(state_, word, SleepStage::blocked)) return poll_once(shared_state_, watches);
     }
   }

@@ -71,6 +71,8 @@ class Waiter {
   /// The next wait is probably for the reply to a short message.
   void expect_reply() { reply_due_ = true; }
   void relax();
+  /// Tells the deadlock detector of the call, which may be null.
+  void publish(const Call* call);
   void find_messages_in(const UnmatchedMessages& source) { messages_ = &source; }
 
  private:

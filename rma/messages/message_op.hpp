@@ -8,6 +8,7 @@
 
 #include "base/memory/arena.hpp"
 #include "rma/access/access.hpp"
+#include "rma/access/completion.hpp"
 
 namespace tilecast::rma {
 
@@ -47,10 +48,17 @@ struct MessageOp {
   std::span<std::byte> in = {};
   MessageOp* next = nullptr;
 
-  bool first_for_core = false;  ///< The oldest unmatched send to its core.
-  bool wrote_doorbell = false;  ///< That send has written the doorbell since the last reply.
-  bool announced = false;       ///< The receiver knows that this send is queued for it.
-  int next_sender = 0;          ///< No core below this one has a match for this receive.
+  bool first_for_core = false;       ///< The oldest unmatched send to its core.
+  bool wrote_doorbell = false;       ///< That send has written the doorbell since the last reply.
+  bool announced = false;            ///< The receiver knows that this send is queued for it.
+  int next_sender = 0;               ///< No core below this one has a match for this receive.
+  bool waits = false;                ///< A probe that goes on until it finds a message.
+  Completion* completion = nullptr;  ///< Its owner may set this at any time.
+
+  void finish() {
+    done = true;
+    if (completion != nullptr) completion->report();
+  }
 };
 
 namespace messages {

@@ -104,8 +104,8 @@ class Messenger {
 
   /// Looks for the message that such a receive would match. It waits for no send to begin, but may
   /// need a reply from a core that has begun one.
-  void start_probe(MessageOp& op, const Envelope& from) {
-    op = {.kind = MessageOp::Kind::probe, .envelope = from};
+  void start_probe(MessageOp& op, const Envelope& from, bool waits = false) {
+    op = {.kind = MessageOp::Kind::probe, .envelope = from, .waits = waits};
     receives_.post(op);
   }
 
@@ -114,7 +114,7 @@ class Messenger {
   bool cancel(MessageOp& op) {
     if (op.done) return false;
     const bool sends = op.kind == MessageOp::Kind::send;
-    op.done = sends ? sends_.cancel(op) : receives_.cancel(op);
+    if (sends ? sends_.cancel(op) : receives_.cancel(op)) op.finish();
     return op.done;
   }
 

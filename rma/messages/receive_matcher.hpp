@@ -120,7 +120,7 @@ class ReceiveMatcher {
   /// Nothing matches now: probes end empty, and receives wait for a doorbell or an eager header.
   void suspend(WatchList& watches) {
     for (MessageOp* receive = posted_.first(); receive != nullptr; receive = receive->next) {
-      if (receive->kind == MessageOp::Kind::probe) complete(*receive);
+      if (receive->kind == MessageOp::Kind::probe && !receive->waits) complete(*receive);
     }
     if (!layout_.has_mailboxes() && !posted_.empty()) watches.add(doorbell_set(0));
     for_each_mailbox([&](int core) {
@@ -151,7 +151,7 @@ class ReceiveMatcher {
 
   void complete(MessageOp& receive) {
     posted_.remove(receive);
-    receive.done = true;
+    receive.finish();
   }
 
   [[nodiscard]] bool has_queued(int core) const {
@@ -222,7 +222,7 @@ class ReceiveMatcher {
     }
     if (in_flight_ != nullptr) {
       if (!rendezvous_.advance(watches)) return false;
-      in_flight_->done = true;
+      in_flight_->finish();
       in_flight_ = nullptr;
     }
     return true;

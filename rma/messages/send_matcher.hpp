@@ -71,7 +71,7 @@ class SendMatcher {
 
   void advance_rendezvous(WatchList& watches) {
     if (in_flight_ == nullptr || !rendezvous_.advance(watches)) return;
-    in_flight_->done = true;
+    in_flight_->finish();
     in_flight_ = nullptr;
   }
 
@@ -163,7 +163,7 @@ class SendMatcher {
       word.bytes = static_cast<std::uint8_t>(send.out.size());
       write_line(port_, {control_line(core), word.value()}, send.out.data(), send.out.size(),
                  mpb::Registers::none);
-      send.done = true;
+      send.finish();
       return;
     }
     if (target && layout_.pushes()) {
@@ -173,7 +173,8 @@ class SendMatcher {
                     .to_address = target,
                     .bytes = send.out.size(),
                     .then = {control_line(core), word.value()}});
-      send.done = send.in_dma = true;
+      send.in_dma = true;
+      send.finish();
       return;
     }
     if (target) {

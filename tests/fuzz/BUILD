@@ -5,6 +5,7 @@ load("//tools:rules.bzl", "hosted_library", "program")
 _PARSERS = {
     "control_groups": ["//base/host"],
     "host_file": ["//cli/rccerun:host_file"],
+    "mapping": ["//base/host"],
     "scc_job": ["//mpb/scc:job"],
     "set": ["//emulator/chip"],
     "size": ["//base/text"],

@@ -7,6 +7,7 @@ portable_library(
     copts = LATENCY_COPTS,
     deps = [
         "//base/hash",
+        "//collectives/patterns",
         "//collectives/schedule",
         "//lib/cxx/include",
         "//lib/runtime",

@@ -8,6 +8,7 @@
 
 #include "lib/runtime/agreement.hpp"
 #include "lib/runtime/backend.hpp"
+#include "lib/runtime/request_calls.hpp"
 #include "tilecast/detail/calls.hpp"
 
 namespace tilecast::lib {
@@ -63,9 +64,5 @@ inline mpb::Combiner combiner_of(const detail::Operator& op) {
 void destroy_team(TeamState& team, bool unwinding);
 
 Received received_of(const TeamState& team, const Arrival& arrival, std::size_t element_bytes);
-
-/// Completes the record of a non-blocking operation, and tells the observer which buffers it holds.
-Pending* make_request(Pending* pending, const mpb::Call& call, std::span<const std::byte> reads,
-                      std::span<const std::byte> writes);
 
 }  // namespace tilecast::lib

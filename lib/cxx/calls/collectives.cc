@@ -2,14 +2,18 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <numeric>
 
 #include "base/hash/scramble.hpp"
+#include "collectives/patterns/blocks.hpp"
 #include "collectives/schedule/task.hpp"
 #include "lib/cxx/calls/arguments.hpp"
+#include "lib/runtime/block_headers.hpp"
 
 namespace tilecast::detail {
 namespace {
 
+using collectives::ByteRange;
 using collectives::has_counts;
 using collectives::is_rooted;
 using collectives::operation;
@@ -38,8 +42,9 @@ mpb::Call call_of(const TeamState& team, const Collective& call, Site site) {
   mpb::Call result =
       call_of(team, call, has_counts(call.kind) ? 0 : block_count(team, call) * call.type.bytes,
               is_rooted(call.kind) ? lib::core_or_none(team, call.root) : -1, site);
-  if (call.kind == Op::alltoallv) return result;
-  for (const std::size_t count : call.counts) {
+  if (call.kind != Op::allgatherv) return result;
+  result.counts = call.layout->blocks.displacements.size();
+  for (const std::size_t count : call.layout->blocks.counts) {
     result.counts = (result.counts + count) * base::golden_step;
   }
   return result;
@@ -52,16 +57,20 @@ collectives::Order order_of(const Collective& call, const Options& options) {
   return call.op.commutative ? Order::any : Order::by_rank;
 }
 
-/// The bytes that a call needs in order to hold the offsets of its blocks.
-std::size_t offsets_bytes(const TeamState& team, const Collective& call) {
-  return has_counts(call.kind) ? 2 * (size_of(team) + 1) * sizeof(std::size_t) : 0;
+/// The words that hold the offsets and the starts of one side's blocks.
+std::size_t layout_words(const TeamState& team) { return 2 * size_of(team) + 1; }
+
+/// The bytes that a call with counts needs: for the layouts of two sides, and then for its headers.
+std::size_t layout_bytes(const TeamState& team, const Collective& call) {
+  if (!has_counts(call.kind)) return 0;
+  return 2 * layout_words(team) * sizeof(std::size_t) + lib::BlockHeaders::bytes_for(team);
 }
 
 /// A call whose arguments have been checked.
 class CheckedCall {
  public:
-  /// `offsets` has `offsets_bytes`, and lasts as long as the call.
-  CheckedCall(TeamState& team, const Collective& call, const Options& options, void* offsets)
+  /// `layout` has `layout_bytes`, and lasts as long as the call.
+  CheckedCall(TeamState& team, const Collective& call, const Options& options, void* layout)
       : team_(team), call_(call), backend_(*team.backend) {
     collectives::Problem& problem = invocation_.problem;
     problem.op = call.kind;
@@ -71,15 +80,22 @@ class CheckedCall {
 
     if (is_rooted(call.kind)) lib::require_rank(team, "the root", call.root);
     problem.root = call.root;
+    auto* const words = static_cast<std::size_t*>(layout);
     if (has_counts(call.kind)) {
-      measure_counts(static_cast<std::size_t*>(offsets));
+      measure_blocks(words);
     } else {
       problem.bytes = lib::bytes_of(team, block_count(team, call), call.type.bytes);
     }
     take_buffers();
     if (call.op.kernel != nullptr) take_operator(options);
+    if (!lib::BlockHeaders::needed_by(call.kind)) return;
+    if (is_leaf()) problem.bytes = reads_.size() + writes_.size();
+    headers_ =
+        &lib::BlockHeaders::make(words + 2 * layout_words(team), team, problem, call.type.bytes);
   }
 
+  /// Null if the invocation is complete without them.
+  [[nodiscard]] lib::BlockHeaders* headers() const { return headers_; }
   [[nodiscard]] lib::Invocation& invocation() { return invocation_; }
   [[nodiscard]] std::span<const std::byte> reads() const { return reads_; }
   [[nodiscard]] std::span<const std::byte> writes() const {
@@ -87,46 +103,102 @@ class CheckedCall {
   }
 
  private:
-  void measure_counts(std::size_t* offsets) {
+  /// One side's blocks, as a `Problem` describes them.
+  struct SideLayout {
+    std::span<const std::size_t> offsets;
+    const std::size_t* starts = nullptr;
+  };
+
+  [[nodiscard]] bool is_leaf() const { return is_rooted(call_.kind) && team_.rank != call_.root; }
+
+  void measure_blocks(std::size_t* words) {
     collectives::Problem& problem = invocation_.problem;
-    problem.offsets = accumulate(call_.counts, offsets);
+    if (is_leaf() && call_.layout->blocks.counts.empty()) {
+      const std::size_t count = call_.kind == Op::scatterv ? call_.out.count : call_.in.count;
+      problem.bytes = lib::bytes_of(team_, count, call_.type.bytes);
+      return;
+    }
+    const SideLayout first =
+        measure(is_leaf() ? Blocks{call_.layout->blocks.counts} : call_.layout->blocks, words);
+    problem.offsets = first.offsets;
+    problem.starts = first.starts;
+    problem.private_layout = call_.kind == Op::allgatherv && first.starts != nullptr;
     if (call_.kind != Op::alltoallv) return;
-    problem.output_offsets = accumulate(call_.out_counts, offsets + size_of(team_) + 1);
+    const SideLayout second = measure(call_.layout->out_blocks, words + layout_words(team_));
+    problem.output_offsets = second.offsets;
+    problem.output_starts = second.starts;
   }
 
-  std::span<const std::size_t> accumulate(std::span<const std::size_t> counts,
-                                          std::size_t* offsets) {
-    if (counts.size() != size_of(team_)) {
-      backend_.fail("there are ", counts.size(), " counts for a team of ", team_.group.size);
+  SideLayout measure(const Blocks& blocks, std::size_t* words) {
+    const std::size_t size = size_of(team_);
+    if (blocks.counts.size() != size) {
+      backend_.fail("there are ", blocks.counts.size(), " counts for a team of ", size);
     }
+    if (blocks.displaced && blocks.displacements.size() != size) {
+      backend_.fail("there are ", blocks.displacements.size(), " displacements for a team of ",
+                    size);
+    }
+    std::size_t* const offsets = words;
+    std::size_t* const starts = words + size + 1;
     offsets[0] = 0;
-    for (std::size_t rank = 0; rank < counts.size(); ++rank) {
-      const std::size_t bytes = lib::bytes_of(team_, counts[rank], call_.type.bytes);
+    for (std::size_t rank = 0; rank < size; ++rank) {
+      const std::size_t bytes = lib::bytes_of(team_, blocks.counts[rank], call_.type.bytes);
       if (__builtin_add_overflow(offsets[rank], bytes, &offsets[rank + 1])) {
         backend_.fail("the counts add up to more than a size can hold");
       }
       invocation_.problem.bytes = std::max(invocation_.problem.bytes, bytes);
+      const bool placed = blocks.displaced && bytes > 0;
+      starts[rank] =
+          placed ? lib::bytes_of(team_, blocks.displacements[rank], call_.type.bytes) : 0;
     }
-    return {offsets, counts.size() + 1};
+    return {{offsets, size + 1}, blocks.displaced ? starts : nullptr};
   }
 
-  /// Where block `index` begins on a side with these offsets.
-  [[nodiscard]] std::size_t start_of(std::size_t index,
-                                     std::span<const std::size_t> offsets) const {
-    return offsets.empty() ? lib::bytes_of(team_, index, invocation_.problem.bytes)
-                           : offsets[index];
+  [[nodiscard]] ByteRange block(int rank, const SideLayout& layout) const {
+    return collectives::block_of(invocation_.problem, rank, layout.offsets, layout.starts);
+  }
+
+  void require_within(const char* name, std::size_t bytes, const SideLayout& layout) const {
+    const std::size_t each = call_.type.bytes;
+    for (int rank = 0; rank < team_.group.size; ++rank) {
+      const auto [start, length] = block(rank, layout);
+      if (start <= bytes && length <= bytes - start) continue;
+      backend_.fail("the block of rank ", rank, " has ", length / each, " elements from element ",
+                    start / each, ", but the ", name, " has ", bytes / each);
+    }
+  }
+
+  void require_disjoint(const SideLayout& layout) const {
+    const std::span ranks(
+        static_cast<int*>(lib::reserve_private(backend_, size_of(team_) * sizeof(int))),
+        size_of(team_));
+    std::iota(ranks.begin(), ranks.end(), 0);
+    const auto end = std::remove_if(ranks.begin(), ranks.end(),
+                                    [&](int rank) { return block(rank, layout).bytes == 0; });
+    std::sort(ranks.begin(), end,
+              [&](int one, int other) { return layout.starts[one] < layout.starts[other]; });
+    const auto clash = std::adjacent_find(ranks.begin(), end, [&](int lower, int upper) {
+      return layout.starts[upper] - layout.starts[lower] < block(lower, layout).bytes;
+    });
+    if (clash != end) {
+      backend_.fail("the blocks of ranks ", clash[0], " and ", clash[1], " overlap in the output");
+    }
+    backend_.arena().release(ranks.data());
   }
 
   template <class Byte>
   std::span<Byte> check_side(const char* name, Side side, std::span<Byte> given,
-                             std::span<const std::size_t> offsets) const {
+                             const SideLayout& layout) const {
     if (only_at_root(side) && team_.rank != call_.root) return {};
-    const auto rank = static_cast<std::size_t>(team_.rank);
-    std::size_t needed = invocation_.problem.bytes;
+    if (has_all_blocks(side) && layout.starts != nullptr) {
+      require_within(name, given.size(), layout);
+      if (!std::is_const_v<Byte>) require_disjoint(layout);
+      return given;
+    }
+    std::size_t needed = block(team_.rank, layout).bytes;
     if (has_all_blocks(side)) {
-      needed = start_of(size_of(team_), offsets);
-    } else if (!offsets.empty()) {
-      needed = offsets[rank + 1] - offsets[rank];
+      needed = layout.offsets.empty() ? lib::bytes_of(team_, size_of(team_), needed)
+                                      : layout.offsets.back();
     }
     if (given.size() != needed) {
       backend_.fail("the ", name, " has ", given.size() / call_.type.bytes, " elements, but needs ",
@@ -139,28 +211,32 @@ class CheckedCall {
   void take_buffers() {
     const collectives::Problem& problem = invocation_.problem;
     const collectives::Operation& sides = operation(call_.kind);
-    const auto rank = static_cast<std::size_t>(team_.rank);
-    const std::span<std::byte> out =
-        check_side("output", sides.out, lib::bytes_of(team_, call_.out, call_.type.bytes),
-                   problem.output_offsets.empty() ? problem.offsets : problem.output_offsets);
+    const SideLayout in_layout{problem.offsets, problem.starts};
+    const SideLayout out_layout = call_.kind == Op::alltoallv
+                                      ? SideLayout{problem.output_offsets, problem.output_starts}
+                                      : in_layout;
+    const std::span<std::byte> out = check_side(
+        "output", sides.out, lib::bytes_of(team_, call_.out, call_.type.bytes), out_layout);
     reads_ = call_.own_block_in_place
-                 ? out.subspan(rank * problem.bytes, problem.bytes)
+                 ? out.subspan(block(team_.rank, out_layout).offset, problem.bytes)
                  : check_side("input", sides.in, lib::bytes_of(team_, call_.in, call_.type.bytes),
-                              problem.offsets);
+                              in_layout);
     writes_ = out;
     invocation_.input = reads_.data();
     invocation_.output = out.data();
 
     if (!collectives::overlap(reads_.data(), reads_.size(), out.data(), out.size())) return;
     const auto own = [&](const std::byte* first, Side side) {
-      return has_all_blocks(side) ? first + start_of(rank, problem.offsets) : first;
+      return has_all_blocks(side) ? first + block(team_.rank, in_layout).offset : first;
     };
-    const bool same_blocks =
-        call_.kind != Op::alltoallv ||
-        std::equal(problem.offsets.begin(), problem.offsets.end(), problem.output_offsets.begin());
-    if (!same_blocks || own(reads_.data(), sides.in) != own(out.data(), sides.out)) {
-      backend_.fail("the input and the output overlap, but the call is not in place");
+    bool in_place = own(reads_.data(), sides.in) == own(out.data(), sides.out);
+    for (int rank = 0; call_.kind == Op::alltoallv && rank < team_.group.size; ++rank) {
+      const ByteRange leaving = block(rank, in_layout);
+      const ByteRange arriving = block(rank, out_layout);
+      in_place = in_place && leaving.bytes == arriving.bytes &&
+                 (leaving.bytes == 0 || leaving.offset == arriving.offset);
     }
+    if (!in_place) backend_.fail("the input and the output overlap, but the call is not in place");
   }
 
   void take_operator(const Options& options) {
@@ -175,44 +251,26 @@ class CheckedCall {
   const Collective& call_;
   lib::Backend& backend_;
   lib::Invocation invocation_;
+  lib::BlockHeaders* headers_ = nullptr;
   std::span<const std::byte> reads_;
   std::span<const std::byte> writes_;
 };
-
-/// In an alltoallv each core knows only its own counts. They are compared with the other ends',
-/// since a mismatch would garble data, and the schedule needs the longest of all.
-void agree_on_counts(TeamState& team, const Collective& call, lib::Invocation& invocation) {
-  const std::size_t size = size_of(team);
-  lib::Backend& backend = *team.backend;
-  auto* sent = static_cast<std::size_t*>(lib::reserve_private(backend, size * sizeof(size)));
-  backend.collectives().perform(
-      team, {.problem = {.op = Op::alltoall, .group = &team.group, .bytes = sizeof size},
-             .input = reinterpret_cast<const std::byte*>(call.counts.data()),
-             .output = reinterpret_cast<std::byte*>(sent),
-             .algorithm = lib::planners_choice});
-  for (std::size_t rank = 0; rank < size; ++rank) {
-    if (sent[rank] != call.out_counts[rank]) {
-      backend.fail("rank ", rank, " sends ", sent[rank], " elements, but this core expects ",
-                   call.out_counts[rank]);
-    }
-  }
-  backend.arena().release(sent);
-  invocation.problem.bytes =
-      static_cast<std::size_t>(lib::extremes(team, invocation.problem.bytes).most);
-}
 
 [[gnu::noinline]] void check_and_perform(TeamState& team, const Collective& call,
                                          const Options& options, Site site) {
   lib::Backend& backend = *team.backend;
   const lib::Observed observed(backend, call_of(team, call, site));
-  void* offsets =
-      has_counts(call.kind) ? lib::reserve_private(backend, offsets_bytes(team, call)) : nullptr;
-  CheckedCall checked(team, call, options, offsets);
-  if (call.kind == Op::alltoallv) agree_on_counts(team, call, checked.invocation());
+  void* layout =
+      has_counts(call.kind) ? lib::reserve_private(backend, layout_bytes(team, call)) : nullptr;
+  CheckedCall checked(team, call, options, layout);
+  if (const lib::BlockHeaders* headers = checked.headers()) {
+    lib::perform(team, headers->exchange());
+    headers->complete(checked.invocation().problem);
+  }
   checked.invocation().reads = checked.reads();
   checked.invocation().writes = checked.writes();
   lib::perform(team, checked.invocation());
-  if (offsets != nullptr) backend.arena().release(offsets);
+  if (layout != nullptr) backend.arena().release(layout);
 }
 
 /// Natively the checks take as long as moving a cache line. A call in place that the replay cache
@@ -246,12 +304,16 @@ Pending* begin(TeamState& team, const Collective& call, std::size_t op_bytes,
   lib::Backend& backend = *team.backend;
   const lib::Observed observed(backend, call_of(team, call, site));
   // No collective has both counts and an operator.
-  void* owned = lib::reserve_private(backend, offsets_bytes(team, call) + op_bytes);
+  const std::size_t bytes = call.op.context != nullptr ? op_bytes : layout_bytes(team, call);
+  void* owned = bytes > 0 ? lib::reserve_private(backend, bytes) : nullptr;
   CheckedCall checked(team, call, options, owned);
   if (call.op.context != nullptr) {
     checked.invocation().combiner.context = __builtin_memcpy(owned, call.op.context, op_bytes);
   }
-  Pending* pending = backend.collectives().begin(team, checked.invocation());
+  Pending* pending =
+      checked.headers() != nullptr
+          ? backend.collectives().begin(team, checked.invocation(), *checked.headers())
+          : backend.collectives().begin(team, checked.invocation());
   pending->owned = owned;
   return lib::make_request(pending, observed.call(), checked.reads(), checked.writes());
 }

@@ -1,5 +1,6 @@
 // Checks a send or a receive, and passes it on in terms of cores and bytes.
 #include <cstdint>
+#include <optional>
 
 #include "collectives/schedule/task.hpp"
 #include "lib/cxx/calls/arguments.hpp"
@@ -8,7 +9,8 @@ namespace tilecast {
 namespace lib {
 
 Received received_of(const TeamState& team, const Arrival& arrival, std::size_t element_bytes) {
-  if (arrival.core < 0) return {};
+  static_assert(from_nobody.core == null_rank && Arrival{}.core == any_rank);
+  if (arrival.core < 0) return {.from = arrival.core, .tag = arrival.tag};
   if (arrival.bytes % element_bytes != 0) {
     team.backend->fail("the message from core ", arrival.core, " has ", arrival.bytes,
                        " bytes, which is no whole number of ", element_bytes, "-byte elements");
@@ -54,12 +56,14 @@ lib::Envelope origin(const TeamState& team, const Message& from) {
 [[gnu::flatten]] void send(TeamState& team, Input data, const Message& to, Site site) {
   const lib::Observed observed(*team.backend,
                                call_of(team, mpb::CallKind::send, "send", to, data.count, site));
+  if (to.peer == null_rank) return;
   team.backend->messages().send(destination(team, to), lib::bytes_of(team, data, to.type.bytes));
 }
 
 [[gnu::flatten]] Received receive(TeamState& team, Output data, const Message& from, Site site) {
   const lib::Observed observed(
       *team.backend, call_of(team, mpb::CallKind::receive, "recv", from, data.count, site));
+  if (from.peer == null_rank) return lib::received_of(team, lib::from_nobody, 1);
   const lib::Arrival arrival = team.backend->messages().receive(
       origin(team, from), lib::bytes_of(team, data, from.type.bytes));
   return lib::received_of(team, arrival, from.type.bytes);
@@ -67,22 +71,56 @@ lib::Envelope origin(const TeamState& team, const Message& from) {
 
 Received exchange(TeamState& team, Input out, const Message& to, Output in, const Message& from,
                   Site site) {
-  mpb::Call call = call_of(team, mpb::CallKind::receive, "sendrecv", from, in.count, site);
+  mpb::Call call = from.peer == null_rank
+                       ? call_of(team, mpb::CallKind::send, "sendrecv", to, out.count, site)
+                       : call_of(team, mpb::CallKind::receive, "sendrecv", from, in.count, site);
   call.sends_to = static_cast<std::int16_t>(lib::core_or_none(team, to.peer));
   const lib::Observed observed(*team.backend, call);
   const std::span<const std::byte> sent = lib::bytes_of(team, out, to.type.bytes);
   const std::span<std::byte> target = lib::bytes_of(team, in, from.type.bytes);
+  lib::Messages& messages = team.backend->messages();
+  if (from.peer == null_rank) {
+    if (to.peer != null_rank) messages.send(destination(team, to), sent);
+    return lib::received_of(team, lib::from_nobody, 1);
+  }
+  if (to.peer == null_rank) {
+    return lib::received_of(team, messages.receive(origin(team, from), target), from.type.bytes);
+  }
   if (collectives::overlap(sent.data(), sent.size(), target.data(), target.size())) {
     team.backend->fail("the data to send overlaps the place for the data to receive");
   }
   const lib::Arrival arrival =
-      team.backend->messages().exchange(destination(team, to), sent, origin(team, from), target);
+      messages.exchange(destination(team, to), sent, origin(team, from), target);
   return lib::received_of(team, arrival, from.type.bytes);
+}
+
+Received probe(TeamState& team, const Message& from, Site site) {
+  const lib::Observed observed(*team.backend,
+                               call_of(team, mpb::CallKind::receive, "probe", from, 0, site));
+  const lib::Arrival arrival = from.peer == null_rank
+                                   ? lib::from_nobody
+                                   : team.backend->messages().await_message(origin(team, from));
+  return lib::received_of(team, arrival, from.type.bytes);
+}
+
+bool try_probe(TeamState& team, const Message& from, Received& found, Site site) {
+  lib::Backend& backend = *team.backend;
+  const lib::Observed observed(backend,
+                               call_of(team, mpb::CallKind::receive, "try_probe", from, 0, site));
+  const std::optional<lib::Arrival> arrival =
+      from.peer == null_rank ? lib::from_nobody : backend.messages().probe(origin(team, from));
+  if (arrival) {
+    found = lib::received_of(team, *arrival, from.type.bytes);
+  } else {
+    backend.progress().relax();
+  }
+  return arrival.has_value();
 }
 
 Pending* begin_send(TeamState& team, Input data, const Message& to, Site site) {
   const lib::Observed observed(*team.backend,
                                call_of(team, mpb::CallKind::send, "send", to, data.count, site));
+  if (to.peer == null_rank) return lib::make_empty_request(team, observed.call());
   const std::span<const std::byte> bytes = lib::bytes_of(team, data, to.type.bytes);
   Pending* pending = team.backend->messages().begin_send(team, destination(team, to), bytes);
   return lib::make_request(pending, observed.call(), bytes, {});
@@ -91,6 +129,8 @@ Pending* begin_send(TeamState& team, Input data, const Message& to, Site site) {
 Pending* begin_receive(TeamState& team, Output data, const Message& from, Site site) {
   const lib::Observed observed(
       *team.backend, call_of(team, mpb::CallKind::receive, "recv", from, data.count, site));
+  if (from.peer == null_rank)
+    return lib::make_empty_request(team, observed.call(), lib::from_nobody);
   const std::span<std::byte> bytes = lib::bytes_of(team, data, from.type.bytes);
   Pending* pending = team.backend->messages().begin_receive(team, origin(team, from), bytes);
   pending->element_bytes = from.type.bytes;

@@ -31,7 +31,7 @@ std::size_t reach_of(const TeamState& team, const Strides& strides, std::size_t 
 }
 
 /// A checked access: its first block, and how the others follow.
-struct Blocks {
+struct CheckedAccess {
   mpb::Move first;
   Strides strides;
 };
@@ -54,9 +54,10 @@ bool overlaps(const TeamState& team, const mpb::Move& move, std::size_t source_b
              : collectives::overlap(move.from_private, source_bytes, lines, target_bytes);
 }
 
-Blocks check(const SymmetricArray& array, const Access& how) {
+CheckedAccess check(const SymmetricArray& array, const Access& how) {
   const TeamState& team = *array.team;
   const std::size_t each = array.element_bytes;
+  if (how.rank == null_rank) return {};
   lib::require_rank(team, "rank", how.rank);
 
   mpb::Move move;
@@ -133,7 +134,7 @@ Pending* begin_access(const SymmetricArray& array, const Access& how, Site site)
   lib::Backend& backend = *array.backend;
   const lib::Observed observed(backend, access_call(array, how, site));
   const mpb::Move move = check(array, how).first;
-  if (move.bytes == 0) return nullptr;
+  if (move.bytes == 0) return lib::make_empty_request(*array.team, observed.call());
   return lib::make_request(backend.access().begin_move(*array.team, move), observed.call(),
                            {move.from_private, move.from_private != nullptr ? move.bytes : 0},
                            {move.to_private, move.to_private != nullptr ? move.bytes : 0});
@@ -184,6 +185,7 @@ void Flag::signal(int rank, detail::Site site) const {
   lib::Backend& backend = *team.backend;
   const lib::Observed observed(
       backend, detail::access_call(team, "signal", lib::core_or_none(team, rank), site));
+  if (rank == null_rank) return;
   lib::require_rank(team, "rank", rank);
   // There is no remote increment, and the last writer may have been another core.
   const mpb::Address flag = detail::address_of(array_, rank);

@@ -8,8 +8,10 @@ portable_library(
     ],
     hdrs = ["kernels.hpp"],
     # The vectoriser turns a comparison into a mask only if it may ignore floating-point traps.
+    # With fused multiply-adds, a complex product would depend on the order of its operands.
     copts = [
         "-O3",
+        "-ffp-contract=off",
         "-fno-trapping-math",
     ],
     deps = ["//lib/cxx/include"],

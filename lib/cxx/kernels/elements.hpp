@@ -86,6 +86,20 @@ T arithmetic(T a, T b) {
   return quieted(static_cast<T>(op == Builtin::sum ? Wide{a} + Wide{b} : Wide{a} * Wide{b}));
 }
 
+/// It has the layout of a `std::complex`.
+template <class T>
+struct ComplexParts {
+  T real;
+  T imaginary;
+};
+
+template <Builtin op, class T>
+ComplexParts<T> arithmetic(ComplexParts<T> a, ComplexParts<T> b) {
+  if (op == Builtin::sum) return {quieted(a.real + b.real), quieted(a.imaginary + b.imaginary)};
+  return {quieted(a.real * b.real - a.imaginary * b.imaginary),
+          quieted(a.real * b.imaginary + a.imaginary * b.real)};
+}
+
 template <Builtin op, std::unsigned_integral T>
 T bitwise(T a, T b) {
   if (op >= Builtin::logical_and) {

@@ -53,6 +53,15 @@ template <Builtin op, class T>
 /// By `Width`.
 using Widths = std::array<Kernel, 1 + TILECAST_AVX2>;
 
+template <Builtin op, class T>
+constexpr Widths vectorised() {
+#if TILECAST_AVX2
+  return {&baseline<op, T>, &avx2<op, T>};
+#else
+  return {&baseline<op, T>};
+#endif
+}
+
 /// Only comparisons need the sign, so signed integers share the other kernels with unsigned ones.
 template <Builtin op, class T>
 constexpr Widths widths() {
@@ -65,18 +74,21 @@ constexpr Widths widths() {
   } else if constexpr (std::signed_integral<T> && op != Builtin::min && op != Builtin::max) {
     return widths<op, std::make_unsigned_t<T>>();
   } else {
-#if TILECAST_AVX2
-    return {&baseline<op, T>, &avx2<op, T>};
-#else
-    return {&baseline<op, T>};
-#endif
+    return vectorised<op, T>();
   }
 }
 
 template <Builtin op, class... Ts>
 constexpr auto by_scalar() {
-  std::array<Widths, sizeof...(Ts)> row{};
+  std::array<Widths, detail::scalar_names.size()> row{};
   ((row[static_cast<std::size_t>(detail::scalar_of<Ts>())] = widths<op, Ts>()), ...);
+  if constexpr (op <= Builtin::prod) {
+    using enum detail::Scalar;
+    row[static_cast<std::size_t>(complex_float)] = vectorised<op, ComplexParts<float>>();
+    row[static_cast<std::size_t>(complex_double)] = vectorised<op, ComplexParts<double>>();
+    row[static_cast<std::size_t>(complex_long_double)] =
+        vectorised<op, ComplexParts<long double>>();
+  }
   return row;
 }
 

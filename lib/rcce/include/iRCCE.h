@@ -31,7 +31,7 @@ typedef struct _iRCCE_SEND_REQUEST {
   int dest;
   int finished;
   void* operation; /* This and the rest are the library's. */
-  struct _iRCCE_SEND_REQUEST* next;
+  struct _iRCCE_SEND_REQUEST* self;
 } iRCCE_SEND_REQUEST;
 
 typedef struct _iRCCE_RECV_REQUEST {
@@ -41,7 +41,7 @@ typedef struct _iRCCE_RECV_REQUEST {
   int finished;
   int result; /* This and the rest are the library's. */
   void* operation;
-  struct _iRCCE_RECV_REQUEST* next;
+  struct _iRCCE_RECV_REQUEST* self;
 } iRCCE_RECV_REQUEST;
 
 typedef struct _iRCCE_WAIT_LISTELEM {
@@ -86,7 +86,8 @@ int iRCCE_irecv_wait(iRCCE_RECV_REQUEST* request);
 int iRCCE_irecv_push(void);
 int iRCCE_irecv_cancel(iRCCE_RECV_REQUEST* request, int* cancelled);
 
-/* A request leaves a list when a test or a wait reports it. */
+/* A request leaves a list when a test or a wait reports it. They are reported in the order in which
+   they finish. */
 void iRCCE_init_wait_list(iRCCE_WAIT_LIST* list);
 void iRCCE_add_to_wait_list(iRCCE_WAIT_LIST* list, iRCCE_SEND_REQUEST* send,
                             iRCCE_RECV_REQUEST* receive);

@@ -1,6 +1,7 @@
 // The collectives and messages that a team offers in both a blocking and a non-blocking form.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <span>
 #include <type_traits>
@@ -64,22 +65,61 @@ class Operations {
     return issue(in_place<D>(Kind::alltoall, blocks), options, site);
   }
 
-  /// Rank r's block has `counts[r]` elements, and the blocks lie end to end. Every member passes
-  /// the same counts.
+  /// Rank r's block has `counts[r]` elements. The blocks lie end to end, or else begin at element
+  /// `displacements[r]`. Only the root needs either.
   template <class In, class Out>
   Result scatterv(In&& in, Counts counts, Out&& out, int root, const Options& options = {},
                   Site site = {}) {
-    return issue(between<In, Out>(Kind::scatterv, in, out, root, counts), options, site);
+    return issue_with_counts(between<In, Out>(Kind::scatterv, in, out, root), {{counts}}, options,
+                             site);
+  }
+  template <class In, class Out, std::convertible_to<int> Rank>
+  Result scatterv(In&& in, Counts counts, Counts displacements, Out&& out, Rank root,
+                  const Options& options = {}, Site site = {}) {
+    return issue_with_counts(between<In, Out>(Kind::scatterv, in, out, root),
+                             {{counts, displacements, true}}, options, site);
   }
   template <class In, class Out>
   Result gatherv(In&& in, Out&& out, Counts counts, int root, const Options& options = {},
                  Site site = {}) {
-    return issue(between<In, Out>(Kind::gatherv, in, out, root, counts), options, site);
+    return issue_with_counts(between<In, Out>(Kind::gatherv, in, out, root), {{counts}}, options,
+                             site);
   }
+  template <class In, class Out, std::convertible_to<int> Rank>
+  Result gatherv(In&& in, Out&& out, Counts counts, Counts displacements, Rank root,
+                 const Options& options = {}, Site site = {}) {
+    return issue_with_counts(between<In, Out>(Kind::gatherv, in, out, root),
+                             {{counts, displacements, true}}, options, site);
+  }
+
+  /// All members pass the same counts. If one passes displacements, each passes its own.
   template <class In, class Out>
   Result allgatherv(In&& in, Out&& out, Counts counts, const Options& options = {},
                     Site site = {}) {
-    return issue(between<In, Out>(Kind::allgatherv, in, out, 0, counts), options, site);
+    return issue_with_counts(between<In, Out>(Kind::allgatherv, in, out), {{counts}}, options,
+                             site);
+  }
+  template <class In, class Out, detail::Range Displacements>
+  Result allgatherv(In&& in, Out&& out, Counts counts, const Displacements& displacements,
+                    const Options& options = {}, Site site = {}) {
+    return issue_with_counts(between<In, Out>(Kind::allgatherv, in, out),
+                             {{counts, displacements, true}}, options, site);
+  }
+
+  /// This core sends `in_counts[r]` elements to rank r, and receives `out_counts[r]` from it.
+  template <detail::Range In, detail::Range Out>
+  Result alltoallv(In&& in, Counts in_counts, Out&& out, Counts out_counts,
+                   const Options& options = {}, Site site = {}) {
+    return issue_with_counts(between<In, Out>(Kind::alltoallv, in, out),
+                             {{in_counts}, {out_counts}}, options, site);
+  }
+  template <detail::Range In, detail::Range Out>
+  Result alltoallv(In&& in, Counts in_counts, Counts in_displacements, Out&& out, Counts out_counts,
+                   Counts out_displacements, const Options& options = {}, Site site = {}) {
+    return issue_with_counts(
+        between<In, Out>(Kind::alltoallv, in, out),
+        {{in_counts, in_displacements, true}, {out_counts, out_displacements, true}}, options,
+        site);
   }
 
   template <class In, detail::Range Out, class Op>
@@ -159,8 +199,7 @@ class Operations {
 
  protected:
   template <class In, class Out>
-  static detail::Collective between(Kind kind, const In& in, Out& out, int root = 0,
-                                    Counts counts = {}) {
+  static detail::Collective between(Kind kind, const In& in, Out& out, int root = 0) {
     using T = detail::Element<Out>;
     require_lifetime<In>();
     require_lifetime<Out>();
@@ -168,8 +207,7 @@ class Operations {
             .in = detail::input_of<T>(in),
             .out = detail::output_of(out),
             .type = detail::type_of<T>(),
-            .root = root,
-            .counts = counts};
+            .root = root};
   }
 
   template <class D>
@@ -197,6 +235,12 @@ class Operations {
     } else {
       return Request(detail::begin(state(call.kind, site), call, op_bytes, options, site));
     }
+  }
+
+  Result issue_with_counts(detail::Collective call, const detail::Layout& layout,
+                           const Options& options, Site site) {
+    call.layout = &layout;
+    return issue(call, options, site);
   }
 
   /// `call` is a name or a `Kind`. Only the result of `async()` can outlive its team.

@@ -109,6 +109,9 @@ enum class Scalar : std::uint8_t {
   float32,
   float64,
   long_double,
+  complex_float,
+  complex_double,
+  complex_long_double,
 };
 
 /// The fastest kernel that this processor can run; null if `op` does not apply to `scalar`.
@@ -121,6 +124,13 @@ concept Floating =
     std::same_as<T, float> || std::same_as<T, double> || std::same_as<T, long double>;
 template <class T>
 concept Number = Integer<T> || Floating<T>;
+/// A `std::complex`, recognised without its header, which is slow to compile.
+template <class T>
+concept Complex = Floating<typename T::value_type> &&
+                  sizeof(T) == 2 * sizeof(typename T::value_type) && requires(T number) {
+                    number.imag();
+                    { proj(number) } -> std::same_as<T>;
+                  };
 
 template <class T>
 inline constexpr bool is_located = false;
@@ -136,6 +146,10 @@ template <class T>
 constexpr Scalar scalar_of() {
   if constexpr (is_located<T>) {
     return scalar_of<decltype(T::value)>();
+  } else if constexpr (Complex<T>) {
+    constexpr int part = static_cast<int>(scalar_of<typename T::value_type>());
+    return static_cast<Scalar>(part - static_cast<int>(Scalar::float32) +
+                               static_cast<int>(Scalar::complex_float));
   } else if constexpr (Floating<T>) {
     if (std::same_as<T, float>) return Scalar::float32;
     return std::same_as<T, double> ? Scalar::float64 : Scalar::long_double;
@@ -150,6 +164,7 @@ constexpr bool builtin_takes(Builtin op) {
   if (op >= Builtin::min_loc) return is_located<T>;
   if (op >= Builtin::logical_and) return Integer<T>;
   if (op >= Builtin::bit_and) return Integer<T> || std::same_as<T, std::byte>;
+  if (Complex<T>) return op <= Builtin::prod;
   return Number<T> && (op >= Builtin::min || !std::same_as<T, bool>);
 }
 
@@ -191,7 +206,8 @@ Operator describe(const BuiltinOperator<op>& builtin) {
   constexpr bool fits = builtin_takes<T>(op);
   static_assert(fits || op > Builtin::max,
                 "sum, prod, min and max need integers or floating-point numbers, and bool has no "
-                "sum or product. For another type, pass a function of your own.");
+                "sum or product. std::complex has only those two. For another type, pass a "
+                "function of your own.");
   static_assert(fits || op < Builtin::bit_and || op > Builtin::logical_xor,
                 "Bitwise and logical operators need integers or bool.");
   static_assert(fits || op < Builtin::min_loc,
@@ -233,9 +249,20 @@ inline constexpr auto sized_name = [] {
   return name;
 }();
 
-inline constexpr std::array<const char*, 11> scalar_names = {
-    "int8",   "int16",  "int32",   "int64",   "uint8",      "uint16",
-    "uint32", "uint64", "float32", "float64", "long double"};
+inline constexpr std::array<const char*, 14> scalar_names = {"int8",
+                                                             "int16",
+                                                             "int32",
+                                                             "int64",
+                                                             "uint8",
+                                                             "uint16",
+                                                             "uint32",
+                                                             "uint64",
+                                                             "float32",
+                                                             "float64",
+                                                             "long double",
+                                                             "complex float32",
+                                                             "complex float64",
+                                                             "complex long double"};
 
 /// How messages name an element type.
 template <class T>
@@ -243,7 +270,7 @@ constexpr const char* type_name() {
   using Element = std::remove_cv_t<T>;
   if constexpr (std::same_as<Element, bool>) {
     return "bool";
-  } else if constexpr (Number<Element>) {
+  } else if constexpr (Number<Element> || Complex<Element>) {
     return scalar_names[static_cast<std::size_t>(scalar_of<Element>())];
   } else {
     return sized_name<sizeof(T)>.data();

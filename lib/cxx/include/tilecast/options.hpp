@@ -16,6 +16,8 @@ struct Options {
 };
 
 inline constexpr int any_rank = -1;
+/// A message, put, get or signal with this rank at its other end does nothing.
+inline constexpr int null_rank = -2;
 inline constexpr int any_tag = -1;
 
 struct MessageOptions {

@@ -92,16 +92,6 @@ class Team : public Operations<void> {
     return value;
   }
 
-  /// This core sends `in_counts[r]` elements to rank r, and receives `out_counts[r]` from it.
-  template <detail::Range In, detail::Range Out>
-  void alltoallv(In&& in, std::span<const std::size_t> in_counts, Out&& out,
-                 std::span<const std::size_t> out_counts, const Options& options = {},
-                 Site site = {}) {
-    detail::Collective call = between<In, Out>(Kind::alltoallv, in, out, 0, in_counts);
-    call.out_counts = out_counts;
-    issue(call, options, site);
-  }
-
   /// Sends and receives at once, so that a ring of these cannot deadlock.
   template <class Sent, class D>
   Received sendrecv(const Sent& sent, int to, D&& received, int from,
@@ -111,6 +101,22 @@ class Team : public Operations<void> {
                             {to, detail::type_of<T>(), options},
                             detail::output_of(std::forward<D>(received)),
                             {from, detail::type_of<detail::Element<D>>(), options}, site);
+  }
+
+  /// Waits for a message that such a `recv` would take, and leaves it there. The result counts
+  /// elements of type `T`.
+  template <class T = std::byte>
+  Received probe(int from, const MessageOptions& options = {}, Site site = {}) {
+    return detail::probe(state("probe", site), {from, detail::type_of<T>(), options}, site);
+  }
+  /// Empty if there is none yet.
+  template <class T = std::byte>
+  [[nodiscard]] std::optional<Received> try_probe(int from, const MessageOptions& options = {},
+                                                  Site site = {}) {
+    const detail::Message wanted{from, detail::type_of<T>(), options};
+    Received found;
+    if (!detail::try_probe(state("try_probe", site), wanted, found, site)) return std::nullopt;
+    return found;
   }
 
   /// The largest allocation that would succeed, in bytes. Collectives borrow what is not

@@ -1,6 +1,7 @@
 // tilecast: message passing for many-core chips. This is the one header that a program includes.
 #pragma once
 
+#include "tilecast/grid.hpp"
 #include "tilecast/operators.hpp"
 #include "tilecast/run.hpp"
 #include "tilecast/team.hpp"

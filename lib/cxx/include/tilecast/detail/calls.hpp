@@ -16,6 +16,19 @@ namespace tilecast::detail {
 
 struct Pending;
 
+/// One side's blocks, in a call with counts.
+struct Blocks {
+  std::span<const std::size_t> counts = {};
+  std::span<const std::size_t> displacements = {};
+  bool displaced = false;
+};
+
+/// The blocks of the long side; in an alltoallv, those of the input and those of the output.
+struct Layout {
+  Blocks blocks = {};
+  Blocks out_blocks = {};
+};
+
 struct Collective {
   Op kind = Op::barrier;
   Input in = {};
@@ -23,8 +36,7 @@ struct Collective {
   Type type = {};
   int root = 0;
   Operator op = {};
-  std::span<const std::size_t> counts = {};
-  std::span<const std::size_t> out_counts = {};
+  const Layout* layout = nullptr;   ///< Only in a call with counts.
   bool own_block_in_place = false;  ///< An allgather whose input is this rank's block of `out`.
 };
 
@@ -39,6 +51,9 @@ void send(TeamState& team, Input data, const Message& to, Site site);
 Received receive(TeamState& team, Output data, const Message& from, Site site);
 Received exchange(TeamState& team, Input out, const Message& to, Output in, const Message& from,
                   Site site);
+Received probe(TeamState& team, const Message& from, Site site);
+/// Leaves `found` alone if it returns false.
+bool try_probe(TeamState& team, const Message& from, Received& found, Site site);
 
 /// `op_bytes` is the size of the object that `call.op.context` points to, which is copied.
 Pending* begin(TeamState& team, const Collective& call, std::size_t op_bytes,

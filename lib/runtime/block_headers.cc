@@ -1,0 +1,77 @@
+#include "lib/runtime/block_headers.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "collectives/patterns/blocks.hpp"
+#include "lib/runtime/agreement.hpp"
+
+namespace tilecast::lib {
+
+using collectives::Op;
+using collectives::to_size;
+
+std::size_t BlockHeaders::bytes_for(const TeamState& team) {
+  const std::size_t size = to_size(team.group.size);
+  return sizeof(BlockHeaders) + 2 * size * sizeof(Header) + (size + 1) * sizeof(std::size_t);
+}
+
+BlockHeaders& BlockHeaders::make(void* memory, TeamState& team, const collectives::Problem& problem,
+                                 std::size_t element_bytes) {
+  return *new (memory) BlockHeaders(team, problem, element_bytes);
+}
+
+BlockHeaders::BlockHeaders(TeamState& team, const collectives::Problem& problem,
+                           std::size_t element_bytes)
+    : team_(team),
+      rooted_(collectives::is_rooted(problem.op)),
+      root_(problem.root),
+      element_bytes_(element_bytes),
+      sent_(reinterpret_cast<Header*>(this + 1), to_size(problem.size())),
+      received_(sent_.data() + sent_.size(), sent_.size()),
+      offsets_(reinterpret_cast<std::size_t*>(received_.data() + sent_.size()), sent_.size() + 1) {
+  if (rooted_ && team.rank != root_) sent_ = {};
+  for (int rank = 0; to_size(rank) < sent_.size(); ++rank) {
+    const collectives::ByteRange block = collectives::block_of(problem, rank);
+    sent_[to_size(rank)] = {block.bytes, problem.bytes, block.offset};
+  }
+}
+
+Invocation BlockHeaders::exchange() const {
+  return {.problem = {.op = rooted_ ? Op::scatter : Op::alltoall,
+                      .group = &team_.group,
+                      .root = root_,
+                      .bytes = sizeof(Header)},
+          .input = reinterpret_cast<const std::byte*>(sent_.data()),
+          .output = reinterpret_cast<std::byte*>(received_.data()),
+          .algorithm = planners_choice};
+}
+
+void BlockHeaders::complete(collectives::Problem& problem) const {
+  if (!rooted_) {
+    for (int rank = 0; rank < problem.size(); ++rank) {
+      const Header& header = received_[to_size(rank)];
+      const std::size_t expected = collectives::output_block_of(problem, rank).bytes;
+      if (header.bytes != expected) {
+        team_.backend->fail("rank ", rank, " sends ", header.bytes / element_bytes_,
+                            " elements, but this core expects ", expected / element_bytes_);
+      }
+      problem.bytes = std::max(problem.bytes, header.longest);
+    }
+  } else if (team_.rank != root_) {
+    const Header& header = received_.front();
+    if (header.bytes != problem.bytes) {
+      team_.backend->fail("this core's block has ", problem.bytes / element_bytes_,
+                          " elements, but the root's count for it is ",
+                          header.bytes / element_bytes_);
+    }
+    const auto after = offsets_.begin() + team_.rank + 1;
+    std::fill(offsets_.begin(), after, header.start);
+    std::fill(after, offsets_.end(), header.start + header.bytes);
+    problem.offsets = offsets_;
+    problem.starts = nullptr;
+    problem.bytes = header.longest;
+  }
+}
+
+}  // namespace tilecast::lib
