@@ -78,6 +78,7 @@ broadcast plan bcast
 allreduce bench alreduce
 reduce-scatter run --algo reduce_scatter=ring true
 binomial run --algo broadcast=binomal true
+recursive-multiplying plan allreduce --algo recursive-multipyling
 auto plan broadcast --algo atuo
 chunk plan broadcast --algo oc:chnk=96
 pipelined bench pingpong --algo pipeline
