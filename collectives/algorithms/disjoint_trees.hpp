@@ -117,7 +117,8 @@ inline Shape shape(const Problem& problem, const Parameters& parameters) {
   return {.steps = chunks.count() + to_size(height - 1) * steps_per_buffered_hop,
           .longest = chunks.length,
           .out_lanes = trees,
-          .in_lanes = trees};
+          .in_lanes = trees,
+          .slack = parameters.zero_copy == ZeroCopy::on ? steps_per_buffered_hop - 1 : 0};
 }
 
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,

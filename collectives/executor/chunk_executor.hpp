@@ -91,11 +91,16 @@ class ChunkExecutor {
     }
   }
 
+  /// How many ticks a paced send may be ahead of the receives. A put needs no slot, but only a
+  /// cell.
+  [[nodiscard]] std::uint64_t lead(bool put) const { return put && zero_copy() ? 8 : 1; }
+
   /// Reading a receiver's credit stalls a paced core for a round trip over busy links, so an early
   /// send is not retried within the tick in which it failed.
   [[nodiscard]] bool may_run_ahead() const {
     const std::uint64_t now = chunks_.next_recv().tick;
-    return !paced_ || (chunks_.next_send().tick <= now + 1 && failed_in_ != now);
+    return !paced_ ||
+           (chunks_.next_send().tick <= now + lead(chunks_.next_send().put) && failed_in_ != now);
   }
 
   void acknowledge_received() {
@@ -188,7 +193,9 @@ class ChunkExecutor {
       const mpb::FlagValue seen = channel_.credits().await(watch, mode);
       if (!mode.blocks() && !watch.met_by(seen)) return false;
       move.from_address = slot.data();
-      if (paced_ && recv.tick > 0) channel_.credits().infer(recv.peer, sequence(recv.tick - 1));
+      if (paced_ && recv.tick >= lead(recv.put)) {
+        channel_.credits().infer(recv.peer, sequence(recv.tick - lead(recv.put)));
+      }
     } else {
       move.from_private = buffers_.at(recv.source);
     }
@@ -203,7 +210,7 @@ class ChunkExecutor {
   }
 
   /// Without DMA, a chunk that is forwarded is copied to memory and to the next slot in one move,
-  /// so that it is read only once.
+  /// so that it is read only once. With DMA the core would then wait for the whole transfer.
   void deliver(mpb::Move& move) {
     if (has_dma()) {
       in_flight_.await_reads_of(move.to_private, move.bytes);
@@ -228,8 +235,9 @@ class ChunkExecutor {
   const mpb::Combiner& combiner_;
   PutTargets<P>* targets_;
   rma::Sequence first_;
-  /// If set, no member sends more than one tick ahead of its receives. A chunk of tick t then shows
-  /// that its sender has received all before tick t - 1, which saves reading that sender's credit.
+  /// If set, no member sends more than `lead` ticks ahead of its receives. A chunk of tick t then
+  /// shows that its sender has received all before tick t - `lead`, which saves reading that
+  /// sender's credit.
   bool paced_;
   std::optional<std::uint64_t> failed_in_;  ///< The last tick in which an early send failed.
 };

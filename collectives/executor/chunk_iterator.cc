@@ -65,6 +65,7 @@ void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, cons
   rank_ = rank;
   pushes_ = problem.group->chip->capabilities.posted_writes && shape.longest != 0;
   steps_ = shape.steps;
+  slack_ = shape.slack;
   chunk_ = schedule.parameters.chunk;
   ticks_per_step_ = shape.longest <= chunk_ ? 1 : (shape.longest - 1) / chunk_ + 1;
   const int lanes = pushes_ ? shape.in_lanes : shape.out_lanes;
@@ -130,9 +131,9 @@ void ChunkIterator::find_recv() {
 }
 
 bool ChunkIterator::awaits_receive(std::size_t item) const {
-  if (sends_.index <= receives_.index) return false;
+  if (sends_.index <= receives_.index + slack_) return false;
   // A signal must follow all earlier receives, and the steps between the cursors are not loaded.
-  if (send_.block.bytes == 0 || receives_.step->next() < sends_.index) return true;
+  if (send_.block.bytes == 0 || receives_.step->next() + slack_ < sends_.index) return true;
   const std::span<const Receive> receives = receives_.step->receives();
   // Backwards, because a chain of combinations into one block ends last.
   for (std::size_t i = receives.size(); i-- > 0;) {

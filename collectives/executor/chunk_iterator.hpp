@@ -67,6 +67,7 @@ class ChunkIterator {
   int rank_ = 0;
   bool pushes_ = false;
   std::size_t steps_ = 0;
+  std::size_t slack_ = 0;
   std::size_t chunk_ = 0;
   std::size_t ticks_per_step_ = 1;
 

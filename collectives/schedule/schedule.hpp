@@ -21,6 +21,8 @@ struct Shape {
   int in_lanes = 1;
   std::size_t scratch_bytes = 0;
   Order order = Order::any;
+  /// No send depends on a receive of the `slack` steps before its own, so it may run further ahead.
+  std::size_t slack = 0;
 };
 
 /// How a schedule's transfers travel in a blocking call. Other calls always use `slots`.
