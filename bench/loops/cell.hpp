@@ -79,10 +79,22 @@ constexpr std::size_t size_of(Element element) {
   return with_type(element, [](auto zero) { return sizeof zero; });
 }
 
+/// What a program does round its calls.
+enum class Style : std::uint8_t {
+  plain,         ///< Nothing: the calls are in place, and back to back.
+  touched,       ///< Every core reads and writes each line of its buffer before each call.
+  out_of_place,  ///< The input and the output are apart.
+  jittered,      ///< Each core comes to each call up to some thousand cycles late.
+};
+
+inline constexpr std::array<std::string_view, 4> style_names = {"plain", "touched", "out-of-place",
+                                                                "jittered"};
+
 struct Cell {
   TimedOp op = Op::barrier;
   std::size_t bytes = 0;  ///< Of each block, or else of the whole vector.
   Element element = Element::float64;
+  Style style = Style::plain;
 };
 
 }  // namespace tilecast::bench

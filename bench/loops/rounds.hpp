@@ -13,7 +13,7 @@ template <class L>
 concept Library = requires(L& library, const Workload& workload, std::span<double> values) {
   { library.rank() } -> std::same_as<int>;
   { library.size() } -> std::same_as<int>;
-  // One call, in place. In a ping-pong the root, 0 or 1, sends to the other of the two.
+  // One call. In a ping-pong the root, 0 or 1, sends to the other of the two.
   library.call(workload, /*root=*/0);
   // Outside the timed part: an allreduce for the maximum, which also serves as a barrier.
   library.maximize(values);
@@ -23,9 +23,9 @@ template <Library L>
 class Rounds {
  public:
   /// The root goes round the first `roots` ranks.
-  Rounds(L& library, const Cell& cell, int roots)
+  Rounds(L& library, const Cell& cell, int roots, std::byte* memory = nullptr)
       : library_(library),
-        workload_(cell, library.rank(), library.size()),
+        workload_(cell, library.rank(), library.size(), memory),
         roots_(cell.op == PairOp::pingpong ? 2 : roots) {}
 
   void run(std::uint64_t calls, Coverage coverage) {

@@ -1,5 +1,5 @@
-// One core's buffer for a cell: what goes into each call, and what must come out. Every call works
-// in place, and its data depends on the round, so that nothing stale passes for a result.
+// One core's buffer for a cell: what goes into each call, and what must come out. Its data
+// depends on the round, so that nothing stale passes for a result.
 #pragma once
 
 #include <algorithm>
@@ -80,27 +80,47 @@ std::span<T> elements_of(std::span<std::byte> data) {
 
 class Workload {
  public:
-  Workload(const Cell& cell, int rank, int cores)
+  /// It allocates its memory unless it is given some, which must have `bytes_needed`.
+  Workload(const Cell& cell, int rank, int cores, std::byte* memory = nullptr)
       : cell_(cell),
         rank_(rank),
         cores_(cores),
         blocks_(collectives::has_blocks(cell.op.collective) ? cores : 1) {
-    // Left untouched, so that the blocks which this core never uses take no memory.
-    memory_.reset(static_cast<std::byte*>(
-        std::aligned_alloc(page_bytes, (total_bytes() / page_bytes + 1) * page_bytes)));
-    if (!memory_) throw std::bad_alloc();
+    if (memory == nullptr) {
+      // Left untouched, so that the blocks which this core never uses take no memory.
+      owned_.reset(static_cast<std::byte*>(std::aligned_alloc(page_bytes, bytes_needed())));
+      memory = owned_.get();
+    }
+    if (memory == nullptr) throw std::bad_alloc();
+    output_ = memory;
+    input_ = in_place() ? memory : memory + bytes_needed() / 2;
+  }
+
+  [[nodiscard]] std::size_t bytes_needed() const {
+    return (total_bytes() / page_bytes + 1) * page_bytes * (in_place() ? 1 : 2);
+  }
+
+  /// A broadcast and a message have only one buffer.
+  [[nodiscard]] bool in_place() const {
+    return cell_.style != Style::out_of_place || cell_.op.collective == Op::broadcast;
   }
 
   [[nodiscard]] const Cell& cell() const { return cell_; }
-  [[nodiscard]] std::span<std::byte> all() const { return {memory_.get(), total_bytes()}; }
+  [[nodiscard]] std::span<std::byte> all() const { return {output_, total_bytes()}; }
   [[nodiscard]] std::span<std::byte> block(int index) const {
-    return {memory_.get() + static_cast<std::size_t>(index) * cell_.bytes, cell_.bytes};
+    return {output_ + static_cast<std::size_t>(index) * cell_.bytes, cell_.bytes};
+  }
+  /// The input that corresponds to a part of the output.
+  [[nodiscard]] std::span<std::byte> input_for(std::span<std::byte> output) const {
+    return {input_ + (output.data() - output_), output.size()};
   }
 
   /// Writes this core's input.
   void prepare(Round round, Coverage coverage) const {
+    if (cell_.style == Style::touched) touch_lines();
+    if (cell_.style == Style::jittered) dawdle(round);
     const auto write_block = [&](int index, int to) {
-      Pattern(round.number, rank_, to).write(part(index, coverage));
+      Pattern(round.number, rank_, to).write(input_for(part(index, coverage)));
     };
     switch (cell_.op.collective) {
       case Op::broadcast:
@@ -141,6 +161,16 @@ class Workload {
     const std::span<std::byte> data = block(index);
     return coverage == Coverage::whole ? data
                                        : data.first(std::min(data.size(), Pattern::word_bytes));
+  }
+
+  void touch_lines() const {
+    constexpr std::size_t line_bytes = 64;
+    volatile std::byte* const first = output_;
+    for (std::size_t at = 0; at < total_bytes(); at += line_bytes) first[at] = first[at];
+  }
+
+  void dawdle(Round round) const {
+    for (std::int64_t left = 2 * offset(round, rank_, 0); left > 0; --left) asm volatile("");
   }
 
   [[nodiscard]] bool correct(Round round, Coverage coverage) const {
@@ -186,7 +216,7 @@ class Workload {
   void write_terms(Round round, int index, Coverage coverage) const {
     with_type(cell_.element, [&]<class T>(T) {
       std::size_t element = 0;
-      for (T& term : elements_of<T>(part(index, coverage))) {
+      for (T& term : elements_of<T>(input_for(part(index, coverage)))) {
         term = static_cast<T>(rank_ + 1 + offset(round, index, element++));
       }
     });
@@ -209,7 +239,9 @@ class Workload {
   int rank_;
   int cores_;
   int blocks_;
-  std::unique_ptr<std::byte, Free> memory_;
+  std::unique_ptr<std::byte, Free> owned_;
+  std::byte* input_ = nullptr;
+  std::byte* output_ = nullptr;
 };
 
 }  // namespace tilecast::bench

@@ -31,13 +31,14 @@ class TeamLibrary {
       case Op::broadcast:
         return team_.broadcast(all, root, options_);
       case Op::scatter:
-        return team_.scatter(all, workload.block(rank_), root, options_);
+        return team_.scatter(workload.input_for(all), workload.block(rank_), root, options_);
       case Op::gather:
-        return team_.gather(workload.block(rank_), all, root, options_);
+        return team_.gather(workload.input_for(workload.block(rank_)), all, root, options_);
       case Op::allgather:
-        return team_.allgather(all, options_);
+        if (workload.in_place()) return team_.allgather(all, options_);
+        return team_.allgather(workload.input_for(workload.block(rank_)), all, options_);
       case Op::alltoall:
-        return team_.alltoall(all, options_);
+        return team_.alltoall(workload.input_for(all), all, options_);
       default:
         return with_type(workload.cell().element, [&]<class T>(T) { reduce<T>(workload, root); });
     }
@@ -49,15 +50,16 @@ class TeamLibrary {
   template <class T>
   void reduce(const Workload& workload, int root) {
     const std::span<T> all = elements_of<T>(workload.all());
+    const std::span<T> input = elements_of<T>(workload.input_for(workload.all()));
     switch (workload.cell().op.collective) {
       case Op::reduce:
-        return team_.reduce(all, sum, root, options_);
+        return team_.reduce(input, all, sum, root, options_);
       case Op::allreduce:
-        return team_.allreduce(all, sum, options_);
+        return team_.allreduce(input, all, sum, options_);
       case Op::reduce_scatter:
-        return team_.reduce_scatter(all, elements_of<T>(workload.block(rank_)), sum, options_);
+        return team_.reduce_scatter(input, elements_of<T>(workload.block(rank_)), sum, options_);
       default:
-        return team_.scan(all, sum, options_);
+        return team_.scan(input, all, sum, options_);
     }
   }
 

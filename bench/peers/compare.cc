@@ -137,7 +137,9 @@ class Comparison {
       settings_[column].push_back(contestant);
       if (column.find("mpi") != std::string::npos) {
         peers_.push_back(contestant);
-      } else if (column != "floor" && column != "baseline") {
+      } else if (column == "floor") {
+        floors_.push_back(contestant);
+      } else if (column != "baseline") {
         ours_.push_back(contestant);
       }
     }
@@ -147,7 +149,7 @@ class Comparison {
   void print_table(const std::string& unit) const {
     const bool has_floor = contains(columns_, "floor");
     const bool has_baseline = contains(columns_, "baseline");
-    const auto print = [](const std::string& entry) { fmt::print(" {:>11}", entry); };
+    const auto print = [](const std::string& entry) { fmt::print(" {:>13}", entry); };
     fmt::print("{:<24}", "times in " + unit);
     for (const std::string& column : columns_) print(column);
     for (const std::string& own : ours_) print(own == ours_[0] ? "speed-up" : '(' + own + ')');
@@ -160,7 +162,7 @@ class Comparison {
       for (const std::string& column : columns_)
         print(spell_figure(cell.best(settings_.at(column))));
       for (const std::string& own : ours_) print(spell_ratio(cell.best(peers_, own)));
-      const std::optional<double> share = cell.best({"floor"}, ours_[0]);
+      const std::optional<double> share = cell.best(floors_, ours_[0]);
       if (has_floor) print(share ? spell_ratio(1 / *share) : "-");
       if (has_baseline) print(spell_ratio(cell.best({"baseline"}, ours_[0])));
       fmt::print("\n");
@@ -168,17 +170,22 @@ class Comparison {
   }
 
   void print_mean_against_peers(const Names& ops) const {
-    SpeedUps own;
     SpeedUps floor;
+    std::size_t count = 0;
+    for (const std::string& contestant : ours_) {
+      SpeedUps own;
+      for (const CellTimes& cell : cells_) {
+        if (contains(ops, cell.op)) own.add(cell, cell.best(peers_, contestant));
+      }
+      own.print("of " + join(ops, ", ") + (contestant == ours_[0] ? "" : " (" + contestant + ')'));
+      count = own.count();
+    }
     for (const CellTimes& cell : cells_) {
-      if (!contains(ops, cell.op)) continue;
-      own.add(cell, cell.best(peers_, ours_[0]));
-      floor.add(cell, cell.best(peers_, "floor"));
+      std::optional<double> best;
+      for (const std::string& setting : floors_) best = std::max(best, cell.best(peers_, setting));
+      if (contains(ops, cell.op)) floor.add(cell, best);
     }
-    own.print("of " + join(ops, ", "));
-    if (own.count() > 0 && floor.count() == own.count()) {
-      fmt::print("  the floor has {:.2f}\n", floor.mean());
-    }
+    if (count > 0 && floor.count() == count) fmt::print("  the floor has {:.2f}\n", floor.mean());
   }
 
   void print_mean_against_baseline() const {
@@ -192,6 +199,7 @@ class Comparison {
   Names columns_;
   std::map<std::string, Names> settings_;  ///< The contestants of each column.
   Names peers_;
+  Names floors_;
   Names ours_;
 };
 

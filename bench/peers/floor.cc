@@ -1,9 +1,10 @@
 // The floor: the plainest hand-written code for each cell, with no library in the way.
 //
-//   floor PROCESSES [the arguments of contestant.hpp]
+//   floor one-copy|two-copies PROCESSES [the arguments of contestant.hpp]
 //
 // Two processes pass a short message in a cache line each way, and a long one through a ring of
-// slots. More than two share the CPUs, and have only a barrier: one counter, and sched_yield.
+// slots. With one-copy their buffers are shared, and each copies half of a long one between two
+// barriers. More than two share the CPUs, and have only a barrier: one counter, and sched_yield.
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -22,6 +23,9 @@ namespace tilecast::bench {
 namespace {
 
 constexpr int most_processes = 1024;
+constexpr std::size_t shortest_copied_once = 16384;
+/// The distance between the two processes' shared buffers. Only what is touched takes memory.
+constexpr std::size_t buffer_bytes = std::size_t{4} << 30;
 constexpr std::size_t slots = 8;
 constexpr std::size_t slot_bytes = 32768;
 
@@ -46,7 +50,9 @@ struct Shared {
 
 class BareLibrary {
  public:
-  BareLibrary(Shared& shared, int rank, int size) : shared_(shared), rank_(rank), size_(size) {}
+  /// `buffers` is null unless they are shared.
+  BareLibrary(Shared& shared, std::byte* buffers, int rank, int size)
+      : shared_(shared), buffers_(buffers), rank_(rank), size_(size) {}
 
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
@@ -54,6 +60,10 @@ class BareLibrary {
   void call(const Workload& workload, int root) {
     const TimedOp op = workload.cell().op;
     if (op == Op::barrier) return barrier();
+    if (buffers_ != nullptr && op != Op::alltoall &&
+        workload.cell().bytes >= shortest_copied_once) {
+      return copy_once(workload, root);
+    }
     const bool one_way = collectives::is_rooted(op.collective);
     const bool sends = (rank_ == root) != (op == Op::reduce);
     const std::span in = workload.block(collectives::has_blocks(op.collective) ? 1 - rank_ : 0);
@@ -78,6 +88,32 @@ class BareLibrary {
   }
 
  private:
+  void copy_once(const Workload& workload, int root) {
+    const TimedOp op = workload.cell().op;
+    const std::size_t half = workload.cell().bytes / 2;
+    const std::span own = op == Op::allgather ? workload.block(rank_)
+                                              : workload.all().subspan(rank_ == 0 ? 0 : half, half);
+    const std::span other(rank_ == 0 ? own.data() + buffer_bytes : own.data() - buffer_bytes,
+                          own.size());
+    barrier();
+    if (collectives::combines(op.collective)) {
+      double* term = elements_of<double>(other).data();
+      const bool sums_here = op == Op::allreduce || rank_ == root;
+      const bool sums_there = op == Op::allreduce || rank_ != root;
+      for (double& value : elements_of<double>(own)) {
+        const double sum = value + *term;
+        if (sums_here) value = sum;
+        if (sums_there) *term = sum;
+        ++term;
+      }
+    } else if (op == Op::allgather || rank_ == root) {
+      std::ranges::copy(own, other.begin());
+    } else {
+      std::ranges::copy(other, own.begin());
+    }
+    barrier();
+  }
+
   void barrier() {
     if (size_ == 2) {
       send({});
@@ -121,6 +157,7 @@ class BareLibrary {
   Outbox& theirs() { return shared_.outbox[static_cast<std::size_t>(1 - rank_)]; }
 
   Shared& shared_;
+  std::byte* buffers_;
   int rank_;
   int size_;
   std::uint64_t sent_ = 0;
@@ -140,13 +177,20 @@ void bind_to_cpu(int rank) {
   sched_setaffinity(0, sizeof cpus, &cpus);
 }
 
+void* map_shared(std::size_t bytes) {
+  void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                            MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc();
+  return memory;
+}
+
 int run_job(std::span<char* const> words) {
+  const bool one_copy = !words.empty() && std::string_view(words[0]) == "one-copy";
   const int size = words.size() > 1 ? std::stoi(words[1]) : 0;
   if (size < 2 || size > most_processes) throw std::invalid_argument("2 to 1024 processes");
-  void* const memory =
-      mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) throw std::bad_alloc();
-  auto* const shared = new (memory) Shared{};
+  auto* const shared = new (map_shared(sizeof(Shared))) Shared{};
+  auto* const buffers =
+      static_cast<std::byte*>(one_copy && size == 2 ? map_shared(2 * buffer_bytes) : nullptr);
 
   for (int rank = 0; rank < size; ++rank) {
     const pid_t child = fork();
@@ -154,8 +198,9 @@ int run_job(std::span<char* const> words) {
     if (child > 0) continue;
     prctl(PR_SET_PDEATHSIG, SIGKILL);  // So a failure of one ends all.
     bind_to_cpu(rank);
-    BareLibrary library(*shared, rank, size);
-    compete(library, words.subspan(1));
+    BareLibrary library(*shared, buffers, rank, size);
+    compete(library, words.subspan(1),
+            rank == 1 && buffers != nullptr ? buffers + buffer_bytes : buffers);
     return 0;
   }
   int status = 0;
@@ -169,7 +214,7 @@ int run_job(std::span<char* const> words) {
 
 int main(int argc, char** argv) {
   try {
-    return tilecast::bench::run_job({argv, argv + argc});
+    return tilecast::bench::run_job({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "floor: %s\n", error.what());
     return 1;

@@ -23,6 +23,8 @@ class MpiLibrary {
 
   void call(const Workload& workload, int root) const {
     void* const data = workload.all().data();
+    void* const input = workload.input_for(workload.all()).data();
+    const void* const source = workload.in_place() ? MPI_IN_PLACE : input;
     const auto bytes = static_cast<int>(workload.cell().bytes);
     const int doubles = bytes / static_cast<int>(sizeof(double));
     if (workload.cell().op.pair == PairOp::pingpong) {
@@ -41,17 +43,19 @@ class MpiLibrary {
         MPI_Bcast(data, bytes, MPI_BYTE, root, MPI_COMM_WORLD);
         break;
       case Op::reduce:
-        MPI_Reduce(rank_ == root ? MPI_IN_PLACE : data, rank_ == root ? data : nullptr, doubles,
+        MPI_Reduce(rank_ == root ? source : input, rank_ == root ? data : nullptr, doubles,
                    MPI_DOUBLE, MPI_SUM, root, MPI_COMM_WORLD);
         break;
       case Op::allreduce:
-        MPI_Allreduce(MPI_IN_PLACE, data, doubles, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+        MPI_Allreduce(source, data, doubles, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
         break;
       case Op::allgather:
-        MPI_Allgather(MPI_IN_PLACE, bytes, MPI_BYTE, data, bytes, MPI_BYTE, MPI_COMM_WORLD);
+        MPI_Allgather(
+            workload.in_place() ? source : workload.input_for(workload.block(rank_)).data(), bytes,
+            MPI_BYTE, data, bytes, MPI_BYTE, MPI_COMM_WORLD);
         break;
       case Op::alltoall:
-        MPI_Alltoall(MPI_IN_PLACE, bytes, MPI_BYTE, data, bytes, MPI_BYTE, MPI_COMM_WORLD);
+        MPI_Alltoall(source, bytes, MPI_BYTE, data, bytes, MPI_BYTE, MPI_COMM_WORLD);
         break;
       default:
         throw std::invalid_argument(not_compared);

@@ -8,8 +8,11 @@ usage() {
   cat <<'END'
 Usage: ./dev bench [SECTION]... [--ops OP,...] [--sizes BYTES,...] [OPTION]...
 
-Sections (default: all, in about 3 minutes):
+Sections (default: all, in about 5 minutes):
   pair       2 cores, against Open MPI, MPICH and the hand-written floor
+  touched    the same, with each line of the buffers read and written before each call
+  apart      the same, with the input apart from the output
+  jittered   the same, with the cores coming to each call at random times
   crowd      48 processes on 2 CPUs, against Open MPI
   startup    an empty job of 48 processes, against Open MPI and MPICH
   simulator  the emulator, against SimGrid's SMPI
@@ -20,7 +23,7 @@ Sections (default: all, in about 3 minutes):
   --alone    leave out the MPIs and SimGrid
   --no-build use the last build of tilecast
   --baseline FOLDER
-             also time another checkout, such as a release's, in all sections but simulator. Build
+             also time another checkout, such as a release's, in pair, crowd and startup. Build
              //cli:tilecast and //bench/peers:tilecast there first. A relative path starts at the
              root of this checkout.
 END
@@ -44,7 +47,7 @@ crowd=48
 sections=() ops='' sizes='' rounds='' baseline='' alone='' build=yes
 while (($# > 0)); do
   case $1 in
-    pair | crowd | startup | simulator) sections+=("$1") ;;
+    pair | touched | apart | jittered | crowd | startup | simulator) sections+=("$1") ;;
     --ops | --sizes | --rounds)
       (($# > 1)) || fail "$1 needs a value"
       printf -v "${1#--}" %s "${2//,/ }"
@@ -62,7 +65,7 @@ while (($# > 0)); do
   esac
   shift
 done
-((${#sections[@]} > 0)) || sections=(pair crowd startup simulator)
+((${#sections[@]} > 0)) || sections=(pair touched apart jittered crowd startup simulator)
 [[ $rounds =~ ^([1-9][0-9]*)?$ ]] || fail "--rounds takes a whole number above 0"
 [[ $sizes =~ ^([1-9][0-9]*[KM]?( |$))*$ ]] || fail "--sizes takes a list such as 8,64K,1M"
 [[ $ops =~ ^((barrier|pingpong|broadcast|(all)?reduce|allgather|alltoall)( |$))*$ ]] ||
@@ -116,7 +119,8 @@ job() {
   case $contestant in
     tilecast) "$tilecast" run -n "$processes" "$ours" "$@" ;;
     baseline) "$baseline/cli/tilecast" run -n "$processes" "$baseline/bench/peers/tilecast" "$@" ;;
-    floor) "$floor" "$processes" "$@" ;;
+    shared-heap) "$tilecast" run -n "$processes" --shared-heap "$ours" "$@" ;;
+    floor/*) "$floor" "${contestant#*/}" "$processes" "$@" ;;
     mpich*)
       local cma=1
       [[ $contestant == */two-copies ]] && cma=0
@@ -212,11 +216,25 @@ pair() {
   ((${#chosen[@]} > 0)) || return 0
   means="barrier,pingpong,broadcast barrier,pingpong,broadcast,allreduce reduce,allgather,alltoall" \
     contest "2 cores" 7 pair_turn \
-    tilecast ${baseline:+baseline} {openmpi,mpich}/{one-copy,two-copies} floor
+    tilecast shared-heap ${baseline:+baseline} {openmpi,mpich,floor}/{one-copy,two-copies}
 }
 
+# Two cores in another style of bench/loops/cell.hpp: STYLE OPS SIZES [CONTESTANT]...
+styled() {
+  mapfile -t chosen < <(cells "$2" "$3")
+  ((${#chosen[@]} > 0)) || return 0
+  chosen=("$1" "${chosen[@]}")
+  means=${2// /,} contest "2 cores, $1" 5 pair_turn \
+    tilecast shared-heap {openmpi,mpich}/{one-copy,two-copies} "${@:4}"
+}
+touched() {
+  styled touched "barrier pingpong broadcast allreduce" "8 1K 64K 1M 16M" floor/{one-copy,two-copies}
+}
+apart() { styled out-of-place "allreduce reduce allgather alltoall" "8 1K 64K 1M"; }
+jittered() { styled jittered "barrier pingpong broadcast allreduce" "8 1K 64K" floor/two-copies; }
+
 crowd_turn() {
-  if [[ $1 != floor ]]; then
+  if [[ $1 != floor/* ]]; then
     job "$1" "$crowd" 3 30000 "${chosen[@]}"
   elif [[ ${chosen[0]} == barrier:0 ]]; then
     job "$1" "$crowd" 3 30000 barrier:0
@@ -227,7 +245,7 @@ crowd() {
   mapfile -t chosen < <(cells "barrier broadcast allreduce" "8 1K 64K 1M")
   ((${#chosen[@]} > 0)) || return 0
   means="barrier,broadcast,allreduce" contest "$crowd processes on 2 CPUs" 3 crowd_turn \
-    tilecast ${baseline:+baseline} openmpi/{one-copy,two-copies} floor
+    tilecast shared-heap ${baseline:+baseline} openmpi/{one-copy,two-copies} floor/two-copies
 }
 
 startup_turn() { whole_job "empty-job 0" "$1" "$crowd"; }

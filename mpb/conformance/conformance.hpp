@@ -8,6 +8,7 @@
 #include "mpb/conformance/fixture.hpp"
 #include "mpb/conformance/flags.hpp"
 #include "mpb/conformance/moves.hpp"
+#include "mpb/conformance/remote_memory.hpp"
 #include "mpb/conformance/visibility.hpp"
 
 namespace tilecast::mpb::conformance {
@@ -68,7 +69,7 @@ void check(P& port, auto print) {
     bool then_barrier = true;
   };
   // Each relies only on those before it.
-  static constexpr std::array<Requirement, 15> requirements = {{
+  static constexpr std::array<Requirement, 18> requirements = {{
       {"description", check_description, false},
       {"clean start", check_clean_start, false},
       {"clock", check_clock, false},
@@ -84,6 +85,9 @@ void check(P& port, auto print) {
       {"payloads", check_payloads},
       {"started moves", check_started_moves},
       {"own MPB", check_own_mpb},
+      {"remote memory", check_remote_memory},
+      {"atomics", check_atomics},
+      {"zero-copy", check_zero_copy},
   }};
   Fixture<P> test(port);
   for (const Requirement& requirement : requirements) {

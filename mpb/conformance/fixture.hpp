@@ -68,7 +68,7 @@ class Fixture {
   void move(const Move& move) {
     port_.invalidate();
     port_.move(move);
-    if (move.to_address && !move.then.flag) port_.drain();
+    if (move.to_address.in_mpb() && !move.then.flag) port_.drain();
   }
 
   void put(const Area& area, Address to, std::size_t bytes = area_bytes) {

@@ -12,12 +12,12 @@
 
 namespace tilecast::mpb::riscv {
 
-inline constexpr int max_harts = 16;
+inline constexpr int max_harts = 48;
 
 /// What the harts share. It starts as zeros.
 struct Memory {
   alignas(64) std::array<std::array<std::byte, 8192>, max_harts> mpbs;
-  alignas(64) std::array<std::array<std::byte, 256 << 10>, max_harts> remote;
+  alignas(64) std::array<std::array<std::byte, 128 << 10>, max_harts> remote;
   std::array<std::atomic<int>, max_harts> locks;
   std::atomic<int> failures;
 };

@@ -32,6 +32,58 @@ void get_after_put_by_luck(Team& world, bool buggy) {
   }
 }
 
+void remote_get_without_a_wait(Team& world, bool buggy) {
+  auto data = world.share<int>(8);  // cited
+  auto ready = world.share<int>(1);
+  Block block{};
+  if (world.rank() == 0) {
+    data.put(ones, 1);  // cited
+    ready.put(1, 1);
+  } else if (world.rank() == 1) {
+    world.compute(a_while);
+    if (!buggy) ready.wait_until(0, [](int seen) { return seen == 1; });
+    data.get(block, 1);  // cited
+  }
+}
+
+void put_among_atomics(Team& world, bool buggy) {
+  auto count = world.share<long>(1);
+  if (world.rank() == 1) count.fetch_add(0, 1, 0);   // cited
+  if (world.rank() == 2 && buggy) count.put(5L, 0);  // cited
+  if (world.rank() == 2 && !buggy) count.exchange(0, 5, 0);
+}
+
+void remote_store_without_a_barrier(Team& world, bool buggy) {
+  auto data = world.share<int>(8);
+  data.local()[3] = 1;
+  if (!buggy) world.barrier();
+  Block block{};
+  world.compute(a_while);
+  if (world.rank() == 0) data.get(block, 1);  // cited
+}
+
+void remote_put_without_quiet(Team& world, bool buggy) {
+  auto data = world.share<int>(8);
+  auto ready = world.share<int>(1);
+  Block block{};
+  if (world.rank() == 0) {
+    const Request put = data.start_put(ones, 1);  // cited
+    if (!buggy) world.quiet();
+    ready.put(1, 1);
+    world.compute(a_while);
+  } else if (world.rank() == 1) {
+    ready.wait_until(0, [](int seen) { return seen == 1; });
+    data.get(block, 1);  // cited
+  }
+}
+
+void slice_of_a_destroyed_array(Team& world, bool buggy) {
+  std::optional data = world.share<int>(8);
+  const tilecast::Slice<int> slice = data->slice(0, 8);
+  if (buggy) data.reset();
+  if (world.rank() == 0) slice.put(ones, 0);  // cited
+}
+
 void get_before_put(Team& world, bool buggy) {
   auto inbox = world.allocate<int>(8);
   auto full = world.flag();
@@ -489,6 +541,11 @@ constexpr std::array programs{
     PROGRAM(stream_operators_differ),
     PROGRAM(stream_end_counts_differ),
     PROGRAM(stream_ends_differ),
+    PROGRAM(remote_get_without_a_wait),
+    PROGRAM(put_among_atomics),
+    PROGRAM(remote_store_without_a_barrier),
+    PROGRAM(remote_put_without_quiet),
+    PROGRAM(slice_of_a_destroyed_array),
     PROGRAM(odd_file_name),
 };
 

@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("//tools:rules.bzl", "catch_test", "hosted_library", "program")
 
 hosted_library(
@@ -39,7 +40,9 @@ catch_test(
         "one_sided_test.cc",
         "overlap_test.cc",
         "repeat_test.cc",
+        "shared_test.cc",
         "stress_test.cc",
+        "zero_copy_test.cc",
     ],
     deps = [
         ":jobs",
@@ -73,6 +76,45 @@ sh_test(
         "//examples/lu:lu.hpp",
         "//examples/stencil",
         "//lib/cxx/include:public_headers",
+        "//tests:cases",
+    ],
+)
+
+hosted_library(
+    name = "heap_programs",
+    testonly = True,
+    srcs = ["heap_job.cc"],
+    deps = ["//lib:tilecast"],
+)
+
+program(
+    name = "heap_job",
+    testonly = True,
+    deps = [":heap_programs"],
+)
+
+cc_binary(
+    name = "heap_job_with_own_malloc",
+    testonly = True,
+    srcs = ["own_malloc.c"],
+    deps = [":heap_programs"],
+)
+
+program(
+    name = "tickets",
+    testonly = True,
+    srcs = ["//tests/mpb/ports:tickets.cc"],
+    deps = ["//lib:tilecast"],
+)
+
+sh_test(
+    name = "remote_memory_test",
+    srcs = ["remote_memory_test.sh"],
+    data = [
+        ":heap_job",
+        ":heap_job_with_own_malloc",
+        ":tickets",
+        "//cli:tilecast",
         "//tests:cases",
     ],
 )

@@ -1,1 +1,4 @@
-exports_files(["collectives.cc"])
+exports_files([
+    "collectives.cc",
+    "tickets.cc",
+])

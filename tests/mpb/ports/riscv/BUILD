@@ -11,11 +11,14 @@ program(
     ],
 )
 
-program(
-    name = "collectives",
-    srcs = ["//tests/mpb/ports:collectives.cc"],
+[program(
+    name = name,
+    srcs = ["//tests/mpb/ports:%s.cc" % name],
     deps = ["//lib/start/riscv"],
-)
+) for name in [
+    "collectives",
+    "tickets",
+]]
 
 # The portable core as the harts get it, with the runtime's templates instantiated.
 archive(
@@ -38,6 +41,7 @@ cross_built(
 ) for name in [
     "collectives",
     "conformance",
+    "tickets",
 ]]
 
 sh_test(
@@ -47,6 +51,7 @@ sh_test(
         "collectives.elf",
         "conformance.elf",
         "core.a",
+        "tickets.elf",
         "//tests:cases",
     ],
 )

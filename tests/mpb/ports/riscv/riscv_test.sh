@@ -16,14 +16,16 @@ test_harts_broadcast_and_reduce() {
   expect_status 0 boot 3 collectives.elf
 }
 
+test_every_ticket_is_taken_once() { expect_status 0 boot 48 tickets.elf; }
+
 test_a_failure_is_named_and_ends_the_job() {
   expect_status 1 boot 1 conformance.elf
   expect_in output "tilecast: core 0: requirement 'description' is not met"
 }
 
 test_too_many_harts_are_refused() {
-  expect_status 1 boot 17 conformance.elf
-  expect_in output "more than 16 harts"
+  expect_status 1 boot 49 conformance.elf
+  expect_in output "more than 48 harts"
 }
 
 # symbols TYPES: those of the portable core that nm marks with one of these letters.

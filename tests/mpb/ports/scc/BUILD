@@ -23,14 +23,17 @@ program(
     ],
 )
 
-program(
-    name = "collectives",
-    srcs = ["//tests/mpb/ports:collectives.cc"],
+[program(
+    name = name,
+    srcs = ["//tests/mpb/ports:%s.cc" % name],
     deps = [
         ":stand_in",
         "//lib/start/scc",
     ],
-)
+) for name in [
+    "collectives",
+    "tickets",
+]]
 
 cc_binary(
     name = "shift",
@@ -85,6 +88,7 @@ PROGRAMS = RCCE_PROGRAMS.keys() + [
     "collectives",
     "conformance",
     "shift",
+    "tickets",
     "touch",
 ]
 

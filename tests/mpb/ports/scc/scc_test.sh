@@ -43,6 +43,11 @@ test_collectives() {
   expect_status 0 start 3 collectives.scc
 }
 
+test_every_ticket_is_taken_once() {
+  power_on
+  expect_status 0 start 3 tickets.scc
+}
+
 # The second job finds the first one's announcements and counters in the MPBs.
 test_an_rcce_program_twice() {
   power_on
