@@ -12,6 +12,7 @@
 #include "bench/results/wording.hpp"
 #include "cli/plan/plan_target.hpp"
 #include "cli/plan/steps.hpp"
+#include "collectives/planner/one_sided.hpp"
 #include "collectives/planner/planner.hpp"
 #include "collectives/registry/registry.hpp"
 #include "collectives/schedule/problem.hpp"
@@ -149,7 +150,8 @@ void print_bounds(const Problem& problem) {
   std::cout << "With cold buffers: " << spell_time(cold.time) << ", set by " << cold.limit << '\n';
 }
 
-void print_schedule(const PlanOptions& options, Problem problem, const Decision& chosen) {
+void print_schedule(const PlanOptions& options, Problem problem, const Decision& chosen,
+                    bool one_sided) {
   const collectives::Plan& plan = chosen.plan;
   const bool segmented = plan.segment_bytes != 0 && plan.segment_bytes < problem.bytes;
   if (segmented) problem.bytes = plan.segment_bytes;
@@ -157,6 +159,7 @@ void print_schedule(const PlanOptions& options, Problem problem, const Decision&
             << spell_count(plan.schedule.shape(problem).steps, "step");
   if (segmented) std::cout << " for each segment of " << spell_bytes(problem.bytes);
   std::cout << '\n';
+  if (one_sided) std::cout << "If all buffers lie in remote memory, it runs one-sided instead.\n";
   if (options.steps == 0) return;
   std::cout << "\nThe steps of rank " << options.rank << ":\n";
   print_steps(std::cout, plan.schedule, problem, options.rank, options.steps);
@@ -193,7 +196,7 @@ int plan_command(CommandLine& line) {
   print_candidates(query, *chosen);
   // The costs of the native machine are rough estimates, so they give no lower bound.
   if (target.emulated()) print_bounds(problem);
-  print_schedule(options, problem, *chosen);
+  print_schedule(options, problem, *chosen, one_sided_schedule(query).has_value());
   return 0;
 }
 

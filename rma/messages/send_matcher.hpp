@@ -69,6 +69,15 @@ class SendMatcher {
     return queued_.find([core](const MessageOp& send) { return send.envelope.core == core; });
   }
 
+  static std::uint64_t bit_of(int core) { return std::uint64_t{1} << core % 64; }
+
+  /// Until a put's signal has landed, the control line still holds the request that it answers.
+  void await_put_to(int core) {
+    if ((putting_ & bit_of(core)) == 0) return;
+    port_.await_all_but(0);
+    putting_ = 0;
+  }
+
   void advance_rendezvous(WatchList& watches) {
     if (in_flight_ == nullptr || !rendezvous_.advance(watches)) return;
     in_flight_->done = true;
@@ -80,12 +89,14 @@ class SendMatcher {
   void serve(MessageOp& head, WatchList& watches) {
     const mpb::Watch requested{control_line(head.envelope.core), request_to(port_.core()),
                                mpb::Until::equal};
+    await_put_to(head.envelope.core);
     // Writing and clearing the doorbell take three accesses, so poll once more for a late request.
     while (poller_.met(requested) ||
            (!head.wrote_doorbell && !head.announced && poller_.met(requested))) {
       MatchRequest request;
       read_payload(port_, requested.flag, &request, sizeof request);
       if (!reply(head, request, watches) || !head.first_for_core) return;
+      await_put_to(head.envelope.core);
     }
     watches.add(requested);
     update_doorbell(head, watches);
@@ -174,6 +185,7 @@ class SendMatcher {
                     .bytes = send.out.size(),
                     .then = {control_line(core), word.value()}});
       send.done = send.in_dma = true;
+      putting_ |= bit_of(core);
       return;
     }
     if (target) {
@@ -195,6 +207,7 @@ class SendMatcher {
   RendezvousSender<P> rendezvous_;
   MessageOp* in_flight_ = nullptr;
   bool prepared_ = false;
+  std::uint64_t putting_ = 0;  ///< A bit for each core, modulo 64, to which a put may be under way.
 };
 
 }  // namespace tilecast::rma::messages

@@ -52,7 +52,7 @@ struct Trial {
 
 inline mpb::Move put(int from, int to, std::size_t bytes,
                      mpb::Direction hint = mpb::Direction::any) {
-  return {.from_address = {from, 0}, .to_address = {to, 0}, .bytes = bytes, .hint = link};
+  return {.from_address = {from, 0}, .to_address = {to, 0}, .bytes = bytes, .hint = hint};
 }
 
 inline mpb::FlagValue wait_for(Port& port, mpb::Address flag, mpb::FlagValue value = 1) {

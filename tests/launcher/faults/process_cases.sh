@@ -118,9 +118,9 @@ test_two_jobs_at_once_do_not_meet() {
 test_the_segment_has_no_name_and_only_its_owner_may_open_it() {
   start_job -n 3 "$subject" forever
   eventually all_running
-  local segment
-  segment=$(find "/proc/$launcher/fd" -lname '/memfd:tilecast*')
-  expect_equal "$(stat -L -c '%a %h' "$segment")" "600 0"
+  # The MPBs, and remote memory.
+  find "/proc/$launcher/fd" -lname '/memfd:tilecast*' -exec stat -L -c '%a %h' {} + >modes
+  expect_equal "$(xargs <modes)" "600 0 600 0"
   kill "$launcher"
   expect_end 143 "$launcher"
 }
