@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <vector>
+#include <deque>
 
 #include "emulator/job/observer.hpp"
 #include "emulator/kernel/event_queue.hpp"
@@ -93,7 +94,7 @@ struct Actor final : EventHandler {
   std::vector<std::byte> long_data;  ///< Of a move whose bytes it sends, or reads, in parts.
   std::size_t parts_read = 0;
   PendingMove* copying = nullptr;    ///< The move that it carries out line by line.
-  std::vector<StartedMove> started;  ///< Oldest first.
+  std::deque<StartedMove> started;  ///< Oldest first.
   std::size_t max_in_flight = 0;     ///< The latest so many need not complete in this await.
   std::vector<Serial> returned;      ///< Complete moves that observers have yet to be notified of.
 

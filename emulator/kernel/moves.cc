@@ -119,13 +119,9 @@ void Moves::issue_dma(PendingMove& pending) {
   if (info.started) {
     // A program need never await its moves, so drop those that are complete: they delay no later
     // await.
-    if (!state_.observed && actor.started.size() == actor.started.capacity()) {
-      const auto in_flight = [this](const StartedMove& move) {
-        return move.complete > state_.now();
-      };
-      actor.started.erase(actor.started.begin(),
-                          std::find_if(actor.started.begin(), actor.started.end(), in_flight));
-      actor.started.reserve(2 * actor.started.size());
+    while (!state_.observed && !actor.started.empty() &&
+           actor.started.front().complete <= state_.now()) {
+      actor.started.pop_front();
     }
     actor.started.push_back({pending.serial});
   } else {
@@ -185,18 +181,17 @@ void Moves::await_all_but(Actor& actor, std::size_t count) {
 
 bool Moves::try_finish_await(Actor& actor) {
   if (actor.started.size() <= actor.max_in_flight) return true;
-  const std::span<const StartedMove> due(actor.started.data(),
-                                         actor.started.size() - actor.max_in_flight);
+  const std::size_t due = actor.started.size() - actor.max_in_flight;
   Picoseconds complete = 0;
   // Search backwards: the latest move is the likeliest to be unfinished.
-  for (std::size_t left = due.size(); left > 0; --left) {
-    if (due[left - 1].complete == StartedMove::unknown) return false;
-    complete = std::max(complete, due[left - 1].complete);
+  for (std::size_t left = due; left > 0; --left) {
+    if (actor.started[left - 1].complete == StartedMove::unknown) return false;
+    complete = std::max(complete, actor.started[left - 1].complete);
   }
-  if (state_.observed) {
-    for (const StartedMove& move : due) actor.returned.push_back(move.serial);
+  for (std::size_t left = due; left > 0; --left) {
+    if (state_.observed) actor.returned.push_back(actor.started.front().serial);
+    actor.started.pop_front();
   }
-  actor.started.erase(actor.started.begin(), actor.started.begin() + std::ssize(due));
   if (complete > actor.time) actor.idle_until(complete, &Times::copying);
   return true;
 }

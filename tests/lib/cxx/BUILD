@@ -1,3 +1,4 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
 load("//tools:rules.bzl", "catch_test", "hosted_library", "program")
 
 hosted_library(
@@ -35,15 +36,20 @@ catch_test(
     srcs = [
         "data_test.cc",
         "deadlock_test.cc",
+        "grid_test.cc",
         "misuse_test.cc",
         "one_sided_test.cc",
         "overlap_test.cc",
         "repeat_test.cc",
+        "shared_test.cc",
+        "requests_test.cc",
         "stress_test.cc",
+        "zero_copy_test.cc",
     ],
     deps = [
         ":jobs",
         ":mixture",
+        "//base/memory",
     ],
 )
 
@@ -54,6 +60,26 @@ program(
     deps = [
         ":jobs",
         ":mixture",
+    ],
+)
+
+program(
+    name = "polls",
+    testonly = True,
+    srcs = ["polls.cc"],
+    deps = [
+        ":jobs",
+        "//base/host",
+    ],
+)
+
+sh_test(
+    name = "polls_test",
+    srcs = ["polls_test.sh"],
+    data = [
+        ":polls",
+        "//cli:tilecast",
+        "//tests:cases",
     ],
 )
 
@@ -73,6 +99,45 @@ sh_test(
         "//examples/lu:lu.hpp",
         "//examples/stencil",
         "//lib/cxx/include:public_headers",
+        "//tests:cases",
+    ],
+)
+
+hosted_library(
+    name = "heap_programs",
+    testonly = True,
+    srcs = ["heap_job.cc"],
+    deps = ["//lib:tilecast"],
+)
+
+program(
+    name = "heap_job",
+    testonly = True,
+    deps = [":heap_programs"],
+)
+
+cc_binary(
+    name = "heap_job_with_own_malloc",
+    testonly = True,
+    srcs = ["own_malloc.c"],
+    deps = [":heap_programs"],
+)
+
+program(
+    name = "tickets",
+    testonly = True,
+    srcs = ["//tests/mpb/ports:tickets.cc"],
+    deps = ["//lib:tilecast"],
+)
+
+sh_test(
+    name = "remote_memory_test",
+    srcs = ["remote_memory_test.sh"],
+    data = [
+        ":heap_job",
+        ":heap_job_with_own_malloc",
+        ":tickets",
+        "//cli:tilecast",
         "//tests:cases",
     ],
 )

@@ -124,6 +124,69 @@ static void wait_lists(void) {
   CHECK(iRCCE_test_all(NULL, &done) == iRCCE_SUCCESS && done && came(0, NEXT, 1));
 }
 
+/* The list holds the requests backwards, so its order is not that in which they finish. */
+static void a_long_wait_list(void) {
+  enum { COUNT = 3000 };
+  static iRCCE_SEND_REQUEST many_sends[COUNT];
+  static iRCCE_RECV_REQUEST many_receives[COUNT];
+  static int words[COUNT];
+  iRCCE_WAIT_LIST list;
+  iRCCE_RECV_REQUEST* receive;
+  int i;
+  iRCCE_init_wait_list(&list);
+  for (i = 0; ME == 1 && i < COUNT; ++i) iRCCE_irecv((char*)&words[i], 4, 0, &many_receives[i]);
+  for (i = COUNT; ME == 1 && i-- > 0;) iRCCE_add_to_wait_list(&list, NULL, &many_receives[i]);
+  meet();
+  for (i = 0; ME == 0 && i < COUNT; ++i) {
+    words[i] = i;
+    iRCCE_add_to_wait_list(&list, &many_sends[i], NULL); /* Before it has begun. */
+    iRCCE_isend((char*)&words[i], 4, 1, &many_sends[i]);
+  }
+  for (i = 0; ME == 1 && i < COUNT; ++i) {
+    OK(iRCCE_wait_any(&list, NULL, &receive));
+    CHECK(receive == &many_receives[i] && words[i] == i);
+  }
+  OK(iRCCE_wait_all(&list));
+  CHECK(list.first == NULL && (ME != 0 || many_sends[COUNT - 1].finished));
+  meet();
+}
+
+static void a_server_serves_its_clients_in_turn(void) {
+  static iRCCE_RECV_REQUEST from[8];
+  static int words[8], served[8];
+  iRCCE_WAIT_LIST list;
+  iRCCE_RECV_REQUEST* done;
+  int client, count, more = 1;
+  while (ME != 0 && more) {
+    OK(RCCE_send((char*)&more, 4, 0));
+    OK(RCCE_recv((char*)&more, 4, 0));
+  }
+  if (ME != 0) return;
+  iRCCE_init_wait_list(&list);
+  for (client = 1; client < CORES; ++client) {
+    iRCCE_irecv((char*)&words[client], 4, client, &from[client]);
+    iRCCE_add_to_wait_list(&list, NULL, &from[client]);
+  }
+  for (count = 0; iRCCE_wait_any(&list, NULL, &done) == iRCCE_SUCCESS; ++count) {
+    client = done->source;
+    more = count < 700;
+    OK(RCCE_send((char*)&more, 4, client));
+    if (!more) continue;
+    ++served[client];
+    iRCCE_irecv((char*)&words[client], 4, client, done);
+    iRCCE_add_to_wait_list(&list, NULL, done);
+  }
+  for (client = 1; client < CORES; ++client) CHECK(served[client] >= 90);
+}
+
+static void poll_for_ever(void) {
+  int done = 0;
+  if (ME == 0) iRCCE_irecv(in[0], SIZE, 1, &receives[0]);
+  while (ME == 0 && !done) iRCCE_irecv_test(&receives[0], &done);
+  while (ME == 1 && !done) RCCE_recv_test(in[0], SIZE, 0, &done);
+  iRCCE_probe(iRCCE_ANY_SOURCE, NULL);
+}
+
 static void any_source_and_probes(void) {
   int i, source = -1, flag = 1, sum = 0;
   OK(iRCCE_iprobe(iRCCE_ANY_SOURCE, &source, &flag));
@@ -177,12 +240,18 @@ static void misuse_and_nothing(void) {
 int RCCE_APP(int argc, char** argv) {
   OK(RCCE_init(&argc, &argv));
   OK(iRCCE_init());
+  if (argc == 2 && strcmp(argv[1], "poll") == 0) poll_for_ever();
+  if (argc == 2 && strcmp(argv[1], "serve") == 0) {
+    a_server_serves_its_clients_in_turn();
+    return pass();
+  }
   misuse_and_nothing();
   blocking();
   queues_keep_their_order();
   a_blocking_receive_moves_the_queue_on();
   cancelling();
   wait_lists();
+  a_long_wait_list();
   any_source_and_probes();
   the_mpb_and_collectives();
   prepare();
