@@ -116,9 +116,8 @@ class Workload {
   }
 
   /// Writes this core's input.
-  void prepare(Round round, Coverage coverage) const {
-    if (cell_.style == Style::touched) touch_lines();
-    if (cell_.style == Style::jittered) dawdle(round);
+  [[gnu::always_inline]] void prepare(Round round, Coverage coverage) const {
+    if (cell_.style != Style::plain) act_before_call(round);
     const auto write_block = [&](int index, int to) {
       Pattern(round.number, rank_, to).write(input_for(part(index, coverage)));
     };
@@ -161,6 +160,12 @@ class Workload {
     const std::span<std::byte> data = block(index);
     return coverage == Coverage::whole ? data
                                        : data.first(std::min(data.size(), Pattern::word_bytes));
+  }
+
+  /// Out of line, so that a plain loop stays short.
+  [[gnu::noinline]] void act_before_call(Round round) const {
+    if (cell_.style == Style::touched) touch_lines();
+    if (cell_.style == Style::jittered) dawdle(round);
   }
 
   void touch_lines() const {

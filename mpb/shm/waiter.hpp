@@ -51,23 +51,20 @@ class Waiter {
 
   /// `call` is for reports, and may be null.
   Woken wait(std::span<const Watch> watches, const Call* call) {
-    const bool for_reply = std::exchange(reply_due_, false);
-    if (for_reply) poll_delay_.wait();
-    if (const std::optional<Woken> woken = poll_once(shared_state_, watches)) {
-      if (for_reply) poll_delay_.hit();
-      return *woken;
+    std::optional<Woken> woken;
+    if (watches.size() == 1) {
+      // Each poll is an acquire, after which the compiler would work out the address again.
+      const Watch watch = watches.front();
+      woken = poll_briefly([watch, flag = shared_state_.flag(watch.flag)] {
+        const FlagValue seen = flag.load(std::memory_order_acquire);
+        return watch.met_by(seen) ? std::optional(Woken{0, seen}) : std::nullopt;
+      });
+    } else {
+      woken = poll_briefly([&] { return poll_once(shared_state_, watches); });
     }
-    ++state_.counters.waits;
-    // A pause instruction takes up to half as long as a cache miss, so the first polls omit it.
-    for (int polls = 0; has_processor_ && polls < tight_polls; ++polls) {
-      if (const std::optional<Woken> woken = poll_once(shared_state_, watches)) {
-        if (for_reply) poll_delay_.missed(polls);
-        return *woken;
-      }
-    }
-    if (for_reply) poll_delay_.missed_widely();
-    return wait_longer(watches, call);
+    return woken ? *woken : wait_longer(watches, call);
   }
+
   /// The next wait is probably for the reply to a short message.
   void expect_reply() { reply_due_ = true; }
   void relax();
@@ -75,6 +72,26 @@ class Waiter {
 
  private:
   static constexpr int tight_polls = 256;
+
+  template <class Poll>
+  std::optional<Woken> poll_briefly(const Poll& poll) {
+    const bool for_reply = std::exchange(reply_due_, false);
+    if (for_reply) poll_delay_.wait();
+    if (const std::optional<Woken> woken = poll()) {
+      if (for_reply) poll_delay_.hit();
+      return woken;
+    }
+    ++state_.counters.waits;
+    // A pause instruction takes up to half as long as a cache miss, so the first polls omit it.
+    for (int polls = 0; has_processor_ && polls < tight_polls; ++polls) {
+      if (const std::optional<Woken> woken = poll()) {
+        if (for_reply) poll_delay_.missed(polls);
+        return woken;
+      }
+    }
+    if (for_reply) poll_delay_.missed_widely();
+    return std::nullopt;
+  }
 
   Woken wait_longer(std::span<const Watch> watches, const Call* call);
   void yield_once();
