@@ -12,6 +12,7 @@
 
 #include "collectives/executor/chunks.hpp"
 #include "collectives/executor/in_flight.hpp"
+#include "collectives/executor/put_targets.hpp"
 #include "collectives/schedule/task.hpp"
 #include "rma/channel/channel.hpp"
 
@@ -20,15 +21,16 @@ namespace tilecast::collectives {
 template <mpb::Port P, ChunkSource C>
 class ChunkExecutor {
  public:
-  /// The arguments must outlive it.
+  /// The arguments must outlive it. `targets` is null unless the call is zero-copy.
   ChunkExecutor(rma::Channel<P>& channel, InFlight<P>& in_flight, C& chunks, const Buffers& buffers,
-                const mpb::Combiner& combiner)
+                const mpb::Combiner& combiner, PutTargets<P>* targets = nullptr)
       : port_(channel.port()),
         channel_(channel),
         in_flight_(in_flight),
         chunks_(chunks),
         buffers_(buffers),
         combiner_(combiner),
+        targets_(targets),
         first_(channel.reserve(plan().ticks * plan().lanes, plan().chunk)),
         paced_(pushes() && has_dma() && !channel.fits_cell(plan().chunk)) {
     // Senders wait for this core's credit even if it has received nothing yet.
@@ -40,7 +42,7 @@ class ChunkExecutor {
     const bool complete = signals() ? pass_signals(mode) : move_chunks(mode);
     channel_.credits().publish();
     if (!complete) return false;
-    if (has_dma()) in_flight_.release_all();
+    if (has_dma()) in_flight_.await_all();
     if (plan().hears_from_all) channel_.credits().all_passed(first_);
     return true;
   }
@@ -50,6 +52,7 @@ class ChunkExecutor {
   [[nodiscard]] bool pushes() const { return mpb::has<&mpb::Capabilities::posted_writes>(port_); }
   [[nodiscard]] bool has_dma() const { return mpb::has<&mpb::Capabilities::dma_ports>(port_); }
 
+  [[nodiscard]] bool zero_copy() const { return pushes() && targets_ != nullptr; }
   [[nodiscard]] const ChunkPlan& plan() const { return chunks_.plan(); }
   [[nodiscard]] bool signals() const { return plan().chunk == 0; }
 
@@ -88,11 +91,16 @@ class ChunkExecutor {
     }
   }
 
+  /// How many ticks a paced send may be ahead of the receives. A put needs no slot, but only a
+  /// cell.
+  [[nodiscard]] std::uint64_t lead(bool put) const { return put && zero_copy() ? 8 : 1; }
+
   /// Reading a receiver's credit stalls a paced core for a round trip over busy links, so an early
   /// send is not retried within the tick in which it failed.
   [[nodiscard]] bool may_run_ahead() const {
     const std::uint64_t now = chunks_.next_recv().tick;
-    return !paced_ || (chunks_.next_send().tick <= now + 1 && failed_in_ != now);
+    return !paced_ ||
+           (chunks_.next_send().tick <= now + lead(chunks_.next_send().put) && failed_in_ != now);
   }
 
   void acknowledge_received() {
@@ -101,20 +109,42 @@ class ChunkExecutor {
   }
 
   bool send_chunk(const rma::WaitMode& mode) {
+    if (zero_copy() && chunks_.next_send().put) {
+      const std::optional<mpb::Address> output =
+          targets_->output_of(chunks_.next_send().peer, mode);
+      if (!output) return false;
+      if (*output) return put_chunk(*output, mode);
+    }
     const std::optional<rma::SlotRef> slot = claim_slot(mode);
     if (!slot) return false;
     const SendChunk& send = chunks_.next_send();
     const mpb::Move move{.from_private = buffers_.at(send.block),
-                         .to_mpb = slot->data(),
+                         .to_address = slot->data(),
                          .bytes = send.block.bytes,
                          .then = slot->ready(),
-                         .link = pushes() ? send.link : mpb::Direction::any};
+                         .hint = pushes() ? send.hint : mpb::Direction::any};
     if (pushes() && has_dma()) {
       rma::start(port_, move);
       if (!channel_.fits_cell(move.bytes)) in_flight_.add(move.from_private, move.bytes);
     } else {
       rma::move(port_, move);
     }
+    finish_send();
+    return true;
+  }
+
+  /// Writes the chunk to its place in the peer's output. The cell carries only the flag.
+  bool put_chunk(mpb::Address output, const rma::WaitMode& mode) {
+    const SendChunk& send = chunks_.next_send();
+    const rma::Sequence at = sequence(send.tick, send.lane);
+    if (!channel_.free_at(send.peer, at, 0, mode)) return false;
+    const std::byte* const source = buffers_.at(send.block);
+    rma::start(port_, {.from_private = source,
+                       .to_address = output + send.target,
+                       .bytes = send.block.bytes,
+                       .then = channel_.locate(output.core, at, 0).ready(),
+                       .hint = send.hint});
+    in_flight_.add(source, send.block.bytes);
     finish_send();
     return true;
   }
@@ -129,7 +159,7 @@ class ChunkExecutor {
   /// A short call is likely to be repeated: next, or after another core has been the root. So this
   /// prefetches the slots of both.
   void prefetch_next_call(const SendChunk& send) {
-    if (plan().chunk > mpb::longest_expected) return;
+    if (plan().chunk > mpb::max_prefetch_bytes) return;
     const rma::Sequence at = sequence(send.tick + plan().ticks, send.lane);
     channel_.prefetch(at, send.block.bytes);
     if (!chunks_.receiving()) channel_.prefetch(at + plan().ticks * plan().lanes, send.block.bytes);
@@ -157,19 +187,22 @@ class ChunkExecutor {
                    .operand_first = recv.combine == Combine::append};
     }
     if (recv.peer != Receive::local) {
-      const int host = pushes() ? port_.core() : channel_.group().core(recv.peer);
-      const rma::SlotRef slot = channel_.locate(host, sequence(recv.tick, recv.lane), move.bytes);
+      const int owner = pushes() ? port_.core() : channel_.group().core(recv.peer);
+      const rma::SlotRef slot = channel_.locate(owner, sequence(recv.tick, recv.lane), move.bytes);
       const mpb::Watch watch = slot.filled();
       const mpb::FlagValue seen = channel_.credits().await(watch, mode);
       if (!mode.blocks() && !watch.met_by(seen)) return false;
-      move.from_mpb = slot.data();
-      if (paced_ && recv.tick > 0) channel_.credits().infer(recv.peer, sequence(recv.tick - 1));
+      move.from_address = slot.data();
+      if (paced_ && recv.tick >= lead(recv.put)) {
+        channel_.credits().infer(recv.peer, sequence(recv.tick - lead(recv.put)));
+      }
     } else {
       move.from_private = buffers_.at(recv.source);
     }
 
     // In a call that is in place, a local copy may be one onto itself.
-    if (move.from_private != move.to_private || recv.combine != Combine::none) deliver(move);
+    const bool in_place = move.from_private == move.to_private && recv.combine == Combine::none;
+    if (!in_place && !(zero_copy() && recv.put && targets_->takes_puts())) deliver(move);
     const std::uint64_t tick = recv.tick;
     chunks_.pop_recv();
     if (!chunks_.receiving() || chunks_.next_recv().tick != tick) acknowledge_received();
@@ -177,13 +210,13 @@ class ChunkExecutor {
   }
 
   /// Without DMA, a chunk that is forwarded is copied to memory and to the next slot in one move,
-  /// so that it is read only once.
+  /// so that it is read only once. With DMA the core would then wait for the whole transfer.
   void deliver(mpb::Move& move) {
     if (has_dma()) {
-      in_flight_.release(move.to_private, move.bytes);
+      in_flight_.await_reads_of(move.to_private, move.bytes);
     } else if (chunks_.send_relays_recv()) {
       if (const std::optional<rma::SlotRef> slot = claim_slot(rma::WaitMode::poll())) {
-        move.to_mpb = slot->data();
+        move.to_address = slot->data();
         move.then = slot->ready();
         if (chunks_.recv_is_transient()) move.to_private = nullptr;
         rma::move(port_, move);
@@ -200,9 +233,11 @@ class ChunkExecutor {
   C& chunks_;
   const Buffers& buffers_;
   const mpb::Combiner& combiner_;
+  PutTargets<P>* targets_;
   rma::Sequence first_;
-  /// If set, no member sends more than one tick ahead of its receives. A chunk of tick t then shows
-  /// that its sender has received all before tick t - 1, which saves reading that sender's credit.
+  /// If set, no member sends more than `lead` ticks ahead of its receives. A chunk of tick t then
+  /// shows that its sender has received all before tick t - `lead`, which saves reading that
+  /// sender's credit.
   bool paced_;
   std::optional<std::uint64_t> failed_in_;  ///< The last tick in which an early send failed.
 };

@@ -65,6 +65,7 @@ void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, cons
   rank_ = rank;
   pushes_ = problem.group->chip->capabilities.posted_writes && shape.longest != 0;
   steps_ = shape.steps;
+  slack_ = shape.slack;
   chunk_ = schedule.parameters.chunk;
   ticks_per_step_ = shape.longest <= chunk_ ? 1 : (shape.longest - 1) / chunk_ + 1;
   const int lanes = pushes_ ? shape.in_lanes : shape.out_lanes;
@@ -89,8 +90,8 @@ void ChunkIterator::pop_recv() {
   find_recv();
 }
 
-std::uint32_t ChunkIterator::lane_of(const Endpoint& route) const {
-  return static_cast<std::uint32_t>(pushes_ ? route.lanes.in : route.lanes.out);
+std::uint32_t ChunkIterator::lane_of(const Endpoint& endpoint) const {
+  return static_cast<std::uint32_t>(pushes_ ? endpoint.lanes.in : endpoint.lanes.out);
 }
 
 Block ChunkIterator::chunk_of(const Block& block, std::size_t offset) const {
@@ -111,7 +112,9 @@ void ChunkIterator::find_send() {
            .tick = sends_.tick,
            .lane = lane_of(first->endpoint),
            .peer = first->endpoint.peer,
-           .link = first->endpoint.link};
+           .hint = first->endpoint.hint,
+           .put = first->endpoint.path == Path::put,
+           .target = first->endpoint.far_offset + sends_.offset};
 }
 
 void ChunkIterator::find_recv() {
@@ -123,13 +126,14 @@ void ChunkIterator::find_recv() {
            .lane = lane_of(receive->endpoint),
            .peer = receive->endpoint.peer,
            .combine = receive->combine,
+           .put = receive->endpoint.path == Path::put,
            .source = chunk_of(receive->source, receives_.offset)};
 }
 
 bool ChunkIterator::awaits_receive(std::size_t item) const {
-  if (sends_.index <= receives_.index) return false;
+  if (sends_.index <= receives_.index + slack_) return false;
   // A signal must follow all earlier receives, and the steps between the cursors are not loaded.
-  if (send_.block.bytes == 0 || receives_.step->next() < sends_.index) return true;
+  if (send_.block.bytes == 0 || receives_.step->next() + slack_ < sends_.index) return true;
   const std::span<const Receive> receives = receives_.step->receives();
   // Backwards, because a chain of combinations into one block ends last.
   for (std::size_t i = receives.size(); i-- > 0;) {

@@ -53,7 +53,7 @@ class ChunkIterator {
   void load(Cursor& cursor, const Cursor& other, std::size_t index);
   template <class Item>
   const Item* seek(Cursor& cursor, const Cursor& other);
-  [[nodiscard]] std::uint32_t lane_of(const Endpoint& route) const;
+  [[nodiscard]] std::uint32_t lane_of(const Endpoint& endpoint) const;
   [[nodiscard]] Block chunk_of(const Block& block, std::size_t offset) const;
   void find_send();
   void find_recv();
@@ -67,6 +67,7 @@ class ChunkIterator {
   int rank_ = 0;
   bool pushes_ = false;
   std::size_t steps_ = 0;
+  std::size_t slack_ = 0;
   std::size_t chunk_ = 0;
   std::size_t ticks_per_step_ = 1;
 

@@ -1,11 +1,13 @@
 #include "collectives/registry/spec.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <span>
 
 #include "base/text/size.hpp"
+#include "base/text/suggestion.hpp"
 #include "collectives/schedule/spec_text.hpp"
 
 namespace tilecast::collectives {
@@ -16,8 +18,8 @@ using base::Text;
 constexpr std::size_t kibibyte = 1024;
 constexpr std::size_t most_chunk = std::size_t{1} << 30;
 
-/// What `auto` takes: a chunk, and nothing else.
-constexpr Algorithm automatic{.name = "auto"};
+/// What `auto` takes: no parameters of an algorithm's own.
+constexpr Algorithm automatic{.name = "auto", .zero_copy = ~OpSet{0}};
 
 /// Zero if the text is not a number in the range.
 int parse_count(std::string_view text, int least, int most) {
@@ -32,6 +34,8 @@ int parse_count(std::string_view text, int least, int most) {
 Text unknown_name(const Registry& registry, Op op, std::string_view name) {
   Text error(op_name(op), " has no algorithm ", quoted(name), "; it has auto");
   for (const Algorithm* known : registry.algorithms(op)) error.append(Text(", ", known->name));
+  const Text question = base::did_you_mean(name, registry.algorithms(op), &Algorithm::name);
+  error.append(question.empty() ? base::did_you_mean(name, std::array{automatic.name}) : question);
   return error;
 }
 
@@ -40,7 +44,11 @@ Text unknown_parameter(const Algorithm& algorithm, std::string_view item) {
   for (const Parameter& known : algorithm.parameters) {
     error.append(known.usage.empty() ? Text(known.name, "=N, ") : Text(known.usage, ", "));
   }
-  error.append("chunk=BYTES");
+  error.append(algorithm.zero_copy != 0 ? "zero-copy=0|1, chunk=BYTES" : "chunk=BYTES");
+  if (const auto [key, value] = split_at(item, '='); value) {
+    const Text question = base::did_you_mean(key, algorithm.parameters, &Parameter::name);
+    error.append(question.empty() ? base::did_you_mean(key, std::array{"chunk"}) : question);
+  }
   return error;
 }
 
@@ -55,6 +63,12 @@ Text parse_chunk(std::string_view text, std::size_t& chunk) {
   chunk = static_cast<std::size_t>(bytes);
   if (bytes != 0 && bytes <= most_chunk) return Text();
   return wrong_value("chunk", Text("a size from 1 to 1G, such as 96 or 3K"), text);
+}
+
+Text parse_zero_copy(std::string_view text, ZeroCopy& zero_copy) {
+  if (zero_copy != ZeroCopy::unset) return Text("zero-copy is given twice");
+  zero_copy = text == "1" ? ZeroCopy::on : ZeroCopy::off;
+  return text == "0" || text == "1" ? Text() : wrong_value("zero-copy", Text("0 or 1"), text);
 }
 
 Text parse_value(const Parameter& parameter, std::string_view text, std::span<int> value) {
@@ -76,6 +90,9 @@ Text parse_parameters(const Algorithm& algorithm, std::string_view list, Paramet
   const Text error = read_items(list, [&](std::string_view item) {
     const auto [key, text] = split_at(item, '=');
     if (!text && unnamed != declared.end()) return Text();
+    if (key == "zero-copy" && text && algorithm.zero_copy != 0) {
+      return parse_zero_copy(*text, parameters.zero_copy);
+    }
     const auto named = std::ranges::find(declared, key, &Parameter::name);
     const bool known = key == "chunk" || (!key.empty() && named != declared.end());
     if (!text || !known) return unknown_parameter(algorithm, item);
@@ -93,12 +110,15 @@ Text parse_parameters(const Algorithm& algorithm, std::string_view list, Paramet
 
 std::optional<Op> parse_op(std::string_view name, Text& error) {
   Text known;
+  std::array<std::string_view, op_count> names;
   for (std::size_t index = 0; index < op_count; ++index) {
     const auto op = static_cast<Op>(index);
     if (op_name(op) == name) return op;
+    names[index] = op_name(op);
     known.append(Text(index == 0 ? "" : ", ", op_name(op)));
   }
-  error = Text("there is no collective ", quoted(name), "; there are ", known);
+  error = Text("there is no collective ", quoted(name), "; there are ", known,
+               base::did_you_mean(name, names));
   return std::nullopt;
 }
 
@@ -135,6 +155,9 @@ Text print_spec(const Choice& choice) {
   }
   if (const std::size_t chunk = parameters.chunk; chunk != 0) {
     add(chunk % kibibyte == 0 ? Text("chunk=", chunk / kibibyte, 'K') : Text("chunk=", chunk));
+  }
+  if (parameters.zero_copy != ZeroCopy::unset) {
+    add(Text("zero-copy=", parameters.zero_copy == ZeroCopy::on ? '1' : '0'));
   }
   return Text(algorithm.name, list);
 }

@@ -21,6 +21,8 @@ struct Shape {
   int in_lanes = 1;
   std::size_t scratch_bytes = 0;
   Order order = Order::any;
+  /// No send depends on a receive of the `slack` steps before its own, so it may run further ahead.
+  std::size_t slack = 0;
 };
 
 /// How a schedule's transfers travel in a blocking call. Other calls always use `slots`.
@@ -69,6 +71,7 @@ struct BufferBudget {
   /// What the published protocols have instead of cells and slots, their flags included.
   std::uint32_t whole_bytes = 0;
   std::size_t scratch_bytes = 0;
+  bool zero_copy = false;  ///< The members can tell each other where their buffers lie.
 
   [[nodiscard]] int lanes(const Shape& shape) const {
     return pushes ? shape.in_lanes : shape.out_lanes;

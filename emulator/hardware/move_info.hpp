@@ -8,6 +8,12 @@
 
 namespace tilecast::emulator {
 
+/// On a chip whose private memory is a scratchpad, other cores can write any buffer. Its offset in
+/// remote memory is its address in the core's process plus this.
+inline constexpr std::size_t first_exposed_offset = std::size_t{1} << 55;
+
+constexpr bool is_exposed(mpb::Address address) { return address.offset >= first_exposed_offset; }
+
 /// A move of 0 bytes has no source and no target.
 struct MoveInfo {
   // Addresses in the core's process, or 0.
@@ -15,23 +21,23 @@ struct MoveInfo {
   std::uint64_t to_private = 0;
   std::uint64_t operand = 0;
 
-  mpb::Address from_mpb = {};
-  mpb::Address to_mpb = {};
+  mpb::Address from_address = {};
+  mpb::Address to_address = {};
   std::uint64_t bytes = 0;
   mpb::Signal then = {};
   std::uint32_t element_bytes = 0;  ///< 0 unless it folds.
   bool floating = false;
-  mpb::Direction link = mpb::Direction::any;
+  mpb::Direction hint = mpb::Direction::any;
   mpb::Registers registers = mpb::Registers::none;
   bool from_cached_line = false;  ///< The source lies in the flag line that was read last.
-  bool with_flag = false;         ///< `to_mpb` lies in the line of `then`.
+  bool with_flag = false;         ///< `to_address` lies in the line of `then`.
   bool started = false;           ///< By `start`, not by `move`.
 
   [[nodiscard]] bool folds() const { return element_bytes != 0; }
-  [[nodiscard]] bool reads_mpb() const { return from_mpb && !from_cached_line; }
-  /// The kernel holds the MPBs, but only the core can fold or reach its private memory.
+  [[nodiscard]] bool reads_address() const { return from_address && !from_cached_line; }
+  /// The kernel reaches every address, but only the core can fold or reach its private memory.
   [[nodiscard]] bool core_needs_source() const {
-    return reads_mpb() && (to_private != 0 || folds());
+    return reads_address() && (to_private != 0 || folds());
   }
 };
 

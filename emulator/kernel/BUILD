@@ -5,9 +5,11 @@ hosted_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     deps = [
+        "//base/mapping",
         "//emulator/hardware",
         "//emulator/job",
         "//emulator/port",
         "//mpb/port",
+        "//mpb/report",
     ],
 )

@@ -7,8 +7,10 @@ hosted_library(
     deps = [
         "//base/fiber",
         "//base/mapping",
+        "//base/memory",
         "//base/text",
         "//emulator/hardware",
         "//mpb/port",
+        "//mpb/report",
     ],
 )

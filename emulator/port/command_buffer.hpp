@@ -10,6 +10,7 @@
 #include <string>
 
 #include "mpb/port/port.hpp"
+#include "mpb/report/call_log.hpp"
 
 namespace tilecast::emulator {
 
@@ -17,8 +18,10 @@ namespace tilecast::emulator {
 enum class Opcode : std::uint8_t {
   move,  ///< A `MoveInfo`, then the target's bytes if the core has them. Reply: the source's bytes,
          ///< if the core needs them.
-  folded,  ///< The target's bytes, for a move whose source the core has just been given to fold.
-  await,   ///< Value: how many of the latest started moves may stay in flight.
+  folded,     ///< The target's bytes, for a move whose source the core has just been given to fold.
+  payload,    ///< The next part of the bytes of a move that follows, if they are too long for it.
+  next_part,  ///< Reply: the next part of the latest move's source.
+  await,      ///< Value: how many of the latest started moves may stay in flight.
   write_flag,  ///< A `Signal`.
   read_flag,   ///< An `Address`. Reply: the line.
   wait,        ///< `Watch`es. Reply: an index and the line.
@@ -31,7 +34,7 @@ enum class Opcode : std::uint8_t {
   relax,
   sync,        ///< Value: 0 or `with_pointers`. Reply: the time, after all earlier commands.
   read_clock,  ///< The same, but a loop of them advances time.
-  align,       ///< Value: the grain. Reply: the time.
+  align,       ///< Value: the period. Reply: the time.
   forget_caches,
   set_divider,  ///< A `Divider`.
   offload,      ///< Value: the context whose queue has one more task.
@@ -39,7 +42,8 @@ enum class Opcode : std::uint8_t {
   end_core,     ///< The kernel appends this itself to a core's last batch.
   fail,         ///< The message. Value: the status.
   // The rest are only for observers.
-  enter,  ///< A `Call`, then its four strings, each with its null.
+  enter,  ///< A `Call`, then its four strings, each with its null. Value: 1 if it is the
+          ///< `request` of the next one.
   leave,
   note,  ///< An `Event`. Value: a digest of its buffer.
   invalidate,
@@ -72,8 +76,17 @@ T load(const std::byte* bytes) {
   return value;
 }
 
+/// Bytes that another core has put into a private buffer. They follow the record.
+struct Delivery {
+  std::uint64_t address = 0;  ///< In the core's process.
+  std::uint64_t bytes = 0;
+};
+
 /// The start of a command buffer. The commands follow it, or the bytes of a reply.
 struct BatchHeader {
+  /// As a `context`: the reply is `value` bytes of `Delivery` records, and asks for no command.
+  static constexpr std::int32_t deliveries = -1;
+
   std::uint32_t command_bytes = 0;
   std::int32_t context = 0;  ///< The context that the reply is for.
   std::uint64_t value = 0;   ///< The reply.
@@ -93,6 +106,11 @@ class CommandBuffer {
     return flush_bytes + sizeof(Command) + max_body_bytes + mpb_bytes;
   }
 
+  /// The data of a longer move travels in parts of this length.
+  static constexpr std::size_t part_bytes(std::size_t mpb_bytes) {
+    return max_body_bytes / 2 + mpb_bytes;
+  }
+
   explicit CommandBuffer(std::byte* memory) : memory_(memory) {}
 
   [[nodiscard]] BatchHeader& header() const { return *reinterpret_cast<BatchHeader*>(memory_); }
@@ -104,22 +122,35 @@ class CommandBuffer {
   std::byte* memory_;
 };
 
-/// The outermost call that a core is in, for deadlock and timeout reports. The launcher may read it
-/// at any time.
-struct CoreStatus {
-  bool in_call = false;
+/// A call's name and place, as text that another process can read.
+struct CallText {
   int line = 0;
-  mpb::Address awaited = {};  ///< The first flag that it waits for.
   std::array<char, 40> name{};
   std::array<char, 80> file{};  ///< A long path keeps only its end.
 
-  /// Such as "barrier (app.cc:12)"; empty outside a call.
-  [[nodiscard]] std::string call() const {
-    if (!in_call) return {};
+  [[nodiscard]] std::string text() const {
     std::string text(name.data(), strnlen(name.data(), name.size()));
     if (file[0] == '\0') return text;
     return text + " (" + std::string(file.data(), strnlen(file.data(), file.size())) + ':' +
            std::to_string(line) + ')';
+  }
+};
+
+/// The outermost call that a core is in, for deadlock and timeout reports. The launcher may read it
+/// at any time.
+struct CoreStatus {
+  bool in_call = false;
+  bool has_request = false;
+  mpb::Address awaited = {};  ///< The first flag that it waits for.
+  CallText outermost;
+  CallText request;
+  mpb::CallLog log;
+
+  /// Such as "barrier (app.cc:12)" or "Request::wait (app.cc:14) on recv (app.cc:13)"; empty
+  /// outside a call.
+  [[nodiscard]] std::string call() const {
+    if (!in_call) return {};
+    return has_request ? outermost.text() + " on " + request.text() : outermost.text();
   }
 };
 

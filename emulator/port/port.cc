@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "base/fiber/fiber.hpp"
-#include "base/mapping/reservation.hpp"
+#include "base/fiber/stacks.hpp"
 #include "base/text/text.hpp"
 
 namespace tilecast::emulator {
@@ -37,9 +37,9 @@ struct Port::TaskQueue {
     void* argument = nullptr;
   };
 
-  explicit TaskQueue(Port& port) : fiber(stack.bytes(), [this, &port] { port.run_tasks(*this); }) {}
+  explicit TaskQueue(Port& port) : fiber(stack[0], [this, &port] { port.run_tasks(*this); }) {}
 
-  base::Reservation stack{std::size_t{1} << 20, "an offload engine's stack"};
+  base::Stacks stack{1, std::size_t{256} << 20};
   base::Fiber fiber;
   Context context = {.depth = 1, .calls = 1};
   std::uint64_t name = 0;
@@ -51,6 +51,10 @@ Port::Port(int core, const PortConfig& config, CoreHost& host, CommandBuffer com
     : core_(core), config_(config), host_(host), commands_(commands), status_(status) {}
 
 Port::~Port() = default;
+
+std::span<const std::byte> Port::task_stack() const {
+  return queue_ != nullptr ? queue_->stack[0] : std::span<std::byte>();
+}
 
 void Port::suspend_task() { queue_->fiber.suspend(); }
 
@@ -75,7 +79,10 @@ std::uint64_t Port::query(Opcode opcode, std::uint64_t value) {
 }
 
 void Port::charge_host_time() {
-  const auto nanoseconds = static_cast<double>(thread_nanoseconds() - host_nanoseconds_);
+  // The clocks of two threads cannot be compared, and a new thread may have an old one's id.
+  const std::int64_t passed = thread_nanoseconds() - host_nanoseconds_;
+  if (passed < 0 || host_thread_ != std::this_thread::get_id()) return;
+  const auto nanoseconds = static_cast<double>(passed);
   post(Opcode::pass_time, static_cast<std::uint64_t>(nanoseconds * 1000 * config_.host_time_scale));
 }
 
@@ -92,23 +99,16 @@ void Port::prepare_return() {
     own_.cached_flag = {};
   }
   if (!held_.empty()) held_.program_runs();
-  if (config_.host_time_scale > 0) host_nanoseconds_ = thread_nanoseconds();
+  if (config_.host_time_scale > 0) {
+    host_thread_ = std::this_thread::get_id();
+    host_nanoseconds_ = thread_nanoseconds();
+  }
 }
 
 void Port::begin() { prepare_return(); }
 
 void Port::finish() {
   if (config_.host_time_scale > 0) charge_host_time();
-}
-
-std::byte* Port::own_mpb() {
-  if (!std::exchange(has_pointers_, true)) query(Opcode::sync, with_pointers);
-  return host_.own_mpb();
-}
-
-std::byte* Port::shared_memory(std::size_t bytes) {
-  if (!std::exchange(has_pointers_, true)) query(Opcode::sync, with_pointers);
-  return host_.shared_memory(bytes);
 }
 
 Picoseconds Port::now() { return static_cast<Picoseconds>(query(Opcode::read_clock)); }
@@ -142,17 +142,28 @@ void Port::end_job(const std::string& message, int status) {
 void Port::enter(const mpb::Call& call) {
   enter_library();
   if (context_->calls++ == 0) {
-    if (std::exchange(copied_name_, call.name) != call.name) copy_tail(status_.name, call.name);
+    CallText& text = status_.outermost;
+    if (std::exchange(copied_name_, call.name) != call.name) copy_tail(text.name, call.name);
     if (std::exchange(copied_file_, call.where.file) != call.where.file) {
-      copy_tail(status_.file, call.where.file);
+      copy_tail(text.file, call.where.file);
     }
-    status_.line = call.where.line;
+    text.line = call.where.line;
+    status_.has_request = call.request != nullptr;
+    if (call.request != nullptr) {
+      copy_tail(status_.request.name, call.request->name);
+      copy_tail(status_.request.file, call.request->where.file);
+      status_.request.line = call.request->where.line;
+    }
     status_.in_call = true;
+    call_ = &call;
   }
-  if (config_.observed) post_call(call);
+  status_.log.entered(call);
+  if (!config_.observed) return;
+  if (call.request != nullptr) post_call(*call.request, true);
+  post_call(call, false);
 }
 
-void Port::post_call(const mpb::Call& call) {
+void Port::post_call(const mpb::Call& call, bool is_request) {
   std::array<std::string_view, 4> texts;
   std::size_t count = 0;
   std::size_t bytes = sizeof call;
@@ -161,31 +172,40 @@ void Port::post_call(const mpb::Call& call) {
         std::string_view(text == nullptr ? "" : text).substr(0, CommandBuffer::max_body_bytes / 8);
     bytes += texts[count++].size() + 1;
   }
-  std::byte* const body = reserve(Opcode::enter, 0, bytes);
+  std::byte* const body = reserve(Opcode::enter, is_request ? 1 : 0, bytes);
   std::memcpy(body, &call, sizeof call);
   auto* next = reinterpret_cast<char*>(body + sizeof call);
   for (const std::string_view text : texts) {
     next = std::copy(text.begin(), text.end(), next);
     *next++ = '\0';
   }
-  commit(bytes);
+  append(bytes);
 }
 
 void Port::leave() {
   if (config_.observed) post(Opcode::leave);
-  if (--context_->calls == 0) status_.in_call = false;
+  if (--context_->calls == 0) {
+    status_.in_call = false;
+    call_ = nullptr;
+  }
   leave_library();
 }
 
 void Port::post_event(const mpb::Event& event) {
   using Kind = mpb::Event::Kind;
   std::uint64_t digest = 0;
-  if (config_.checked && (event.kind == Kind::reading || event.kind == Kind::finished)) {
+  if (config_.checked && (event.kind == Kind::request_reads || event.kind == Kind::finished)) {
     digest = check::digest_of(event.buffer);
   }
   if (config_.checked) held_.note(event);
   post(Opcode::note, digest, std::as_bytes(std::span(&event, 1)));
   if (config_.checked && event.kind == Kind::allocated) query(Opcode::sync);
+  // These come while the program's own code runs. A handoff for a full command buffer would let it
+  // go on unsynchronised, and its plain stores would be seen too late.
+  if (event.kind == Kind::exposed &&
+      commands_.header().command_bytes >= CommandBuffer::flush_bytes / 2) {
+    query(Opcode::sync);
+  }
 }
 
 void Port::offload(void (*task)(void*), void* context, std::uint64_t queue) {

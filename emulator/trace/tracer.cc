@@ -20,29 +20,40 @@ using Json = nlohmann::ordered_json;
 
 const char* name_of(const MoveInfo& move) {
   if (move.folds()) return "combine";
-  if (move.from_mpb && move.to_mpb) return "relay";
-  if (move.from_mpb) return "get";
-  return move.to_mpb ? "put" : "copy";
+  if (move.from_address && move.to_address) return "relay";
+  if (move.from_address) return "get";
+  return move.to_address ? "put" : "copy";
 }
 
 Json with_address(Json details, const char* key, mpb::Address address) {
   if (!address) return details;
   Json& object = details[key];
   object["core"] = address.core;
-  object["offset"] = address.offset;
+  if (address.in_remote_memory()) object["space"] = "remote";
+  // The address of a private buffer would differ from run to run.
+  if (!is_exposed(address)) object["offset"] = address.offset;
   return details;
 }
 
 Json details_of(const MoveInfo& move) {
-  Json details = with_address({{"bytes", move.bytes}}, "from", move.from_mpb);
-  details = with_address(std::move(details), "to", move.to_mpb);
+  Json details = with_address({{"bytes", move.bytes}}, "from", move.from_address);
+  details = with_address(std::move(details), "to", move.to_address);
   return with_address(std::move(details), "flag", move.then.flag);
 }
 
 Json details_of(const mpb::Call& call) {
   Json details = Json::object();
   if (call.where.file != nullptr) details = {{"file", call.where.file}, {"line", call.where.line}};
+  if (call.request != nullptr) {
+    Json request = details_of(*call.request);
+    details["request"] = call.request->name;
+    for (const auto& [key, value] : request.items()) {
+      details[key == "file" || key == "line" ? "request_" + key : key] = value;
+    }
+    return details;
+  }
   if (call.peer >= 0) details[call.kind == mpb::CallKind::collective ? "root" : "peer"] = call.peer;
+  if (call.tag >= 0) details["tag"] = call.tag;
   if (call.bytes > 0) details["bytes"] = call.bytes;
   if (*call.type != '\0') details["type"] = call.type;
   if (*call.op != '\0') details["operator"] = call.op;
@@ -100,7 +111,7 @@ class Tracer final : public Observer {
     const std::string name = (info.started ? "start " : "") + std::string(name_of(info));
     const Track& track = begin_access(at, name, details_of(info));
     if (info.then.flag) in_flight_[move] = {track.number, track.now};
-    if (info.to_mpb && info.bytes == 1) byte_writes_[move] = {track.number, track.now};
+    if (info.to_address.in_mpb() && info.bytes == 1) byte_writes_[move] = {track.number, track.now};
   }
   /// A single byte may be a flag.
   void data_landing(ActorTime /*at*/, Serial move, mpb::Address target,
@@ -127,7 +138,8 @@ class Tracer final : public Observer {
     Track& track = track_of(at);
     if (!track.waits) {
       begin_access(at, "read flag", with_address({}, "flag", flag));
-    } else if (const auto write = flags_.find({flag.core, flag.offset}); write != flags_.end()) {
+    } else if (const auto write = flags_.find({flag.core, flag.offset});
+               flag.in_mpb() && write != flags_.end()) {
       draw_arrow(write->second, {track.number, std::max(track.now, at.time)});
     }
     end_access(track, until);
@@ -238,7 +250,7 @@ class Tracer final : public Observer {
   std::map<int, Track> tracks_;
   std::unordered_map<Serial, TrackTime> in_flight_;  ///< Where each flag write began.
   std::unordered_map<Serial, TrackTime> byte_writes_;
-  std::map<std::pair<int, std::uint32_t>, TrackTime>
+  std::map<std::pair<int, std::size_t>, TrackTime>
       flags_;  ///< The same, for each flag's last write.
   std::vector<TrackTime> unlocks_;
   std::int64_t arrows_ = 0;

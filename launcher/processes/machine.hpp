@@ -33,13 +33,15 @@ class Machine {
   /// The descriptor of the shared memory, or -1. It is close-on-exec here. Each core inherits it,
   /// and finds it in its `LaunchInfo`.
   [[nodiscard]] virtual int segment() const = 0;
+  /// The same for the remote memory.
+  [[nodiscard]] virtual int remote_memory() const { return -1; }
 
   /// The command that starts this core. By default it is the job's command.
   [[nodiscard]] virtual std::vector<std::string> command(
       int /*core*/, const std::vector<std::string>& job_command) const {
     return job_command;
   }
-  /// Runs in the core's process between fork and exec, so only async-signal-safe calls will do.
+  /// Runs in the core's process between fork and exec, while the launcher has one thread.
   virtual void prepare(int /*core*/) const {}
   /// Every process has been started. Only from now on may the machine have threads.
   virtual void started() {}
@@ -53,6 +55,9 @@ class Machine {
   /// Such as "waits in barrier (app.cc:12) for core 3" or "is in send (app.cc:20)"; it follows
   /// "core 5 " in a report. Called while the cores run.
   virtual std::string activity(int core) = 0;
+
+  /// Where one process runs all cores: the one whose code it is running or ended in, or else -1.
+  [[nodiscard]] virtual int running_core() const { return -1; }
 
   /// The JSON text for --stats. Called once, when every core has exited with 0.
   virtual std::string statistics() = 0;

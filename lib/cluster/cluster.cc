@@ -37,7 +37,7 @@ class ClusterTeam final : public TeamState, public lib::Bridge {
 
   TeamState& duplicate(std::size_t mpb_bytes) override {
     const int cores = local_.group.size;
-    return *new ClusterTeam(backend->teams().divide(local_, {}, mpb_bytes), shared_, rank / cores,
+    return *new ClusterTeam(backend->teams().split(local_, {}, mpb_bytes), shared_, rank / cores,
                             group.size / cores);
   }
 
@@ -47,6 +47,7 @@ class ClusterTeam final : public TeamState, public lib::Bridge {
     if (unwinding) return backend->fail_later("an exception destroyed the cluster");
     const lib::Observed observed(
         *backend, lib::call_of(*this, mpb::CallKind::collective, "~Cluster", {nullptr, 0}));
+    if (shared_.use_count() > 1) backend->fail("a cluster is destroyed before its streams");
     // If a core fails from here on, no other chip needs it any more.
     perform({.problem = {.op = collectives::Op::barrier}});
     if (shared_->link) shared_->link->finish();

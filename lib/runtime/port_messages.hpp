@@ -23,6 +23,7 @@ class PortMessages final : public Messages {
     if (!progress_.busy()) return messenger_.send(to, data);
     messenger_.start_send(outgoing_, to, data);
     progress_.wait_until([&] { return outgoing_.done; });
+    rma::messages::await_dma(port_, outgoing_);
   }
 
   Arrival receive(const Envelope& from, std::span<std::byte> data) override {
@@ -40,12 +41,13 @@ class PortMessages final : public Messages {
     messenger_.start_receive(incoming_, from, received);
     messenger_.start_send(outgoing_, to, sent);
     progress_.wait_until([&] { return incoming_.done && outgoing_.done; });
+    rma::messages::await_dma(port_, outgoing_);
     return incoming_.arrival;
   }
 
   Pending* begin_send(TeamState& team, const Envelope& to,
                       std::span<const std::byte> data) override {
-    auto& pending = make_pending<PendingMessage>(team);
+    auto& pending = make_pending<MessageRequest>(team);
     messenger_.start_send(pending.transfer, to, data);
     progress_.launch_messages();
     return &pending;
@@ -53,7 +55,7 @@ class PortMessages final : public Messages {
 
   Pending* begin_receive(TeamState& team, const Envelope& from,
                          std::span<std::byte> data) override {
-    auto& pending = make_pending<PendingMessage>(team);
+    auto& pending = make_pending<MessageRequest>(team);
     messenger_.start_receive(pending.transfer, from, data);
     progress_.launch_messages();
     return &pending;
@@ -67,7 +69,7 @@ class PortMessages final : public Messages {
   }
 
   bool cancel(Pending& pending) override {
-    auto* message = pending_as<PendingMessage>(pending);
+    auto* message = pending_as<MessageRequest>(pending);
     return message != nullptr && messenger_.cancel(message->transfer);
   }
 

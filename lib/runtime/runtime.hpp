@@ -20,7 +20,10 @@
 namespace tilecast::lib {
 
 template <mpb::Port P>
-class Runtime final : public Backend, private Lifecycle, private rma::Lender {
+class Runtime final : public Backend,
+                      private Lifecycle,
+                      private rma::Lender,
+                      private mpb::UnmatchedMessages {
  public:
   /// Collective if the settings have a `first_count`. `memory` has the same size on every core.
   Runtime(P& port, std::span<std::byte> memory, const Settings& settings)
@@ -32,17 +35,20 @@ class Runtime final : public Backend, private Lifecycle, private rma::Lender {
         teams_(port, *this, progress_, one_sided_, rma::Messenger<P>::reserved_bytes(port.chip())),
         dispatcher_(port, *this, progress_, one_sided_, teams_),
         messages_(port, progress_, messenger_),
-        access_(port, progress_, one_sided_),
-        requests_(progress_, one_sided_),
+        access_(port, arena(), progress_, one_sided_),
+        requests_(port, progress_, one_sided_),
         clock_(port) {
     provide({&teams_.world(), &clock_, &access_, &teams_, &dispatcher_, &messages_, &progress_,
              &requests_});
+    if constexpr (mpb::ReportsDeadlocks<P>) {
+      port.find_messages_in(static_cast<const mpb::UnmatchedMessages&>(*this));
+    }
     if (settings.world_planner != nullptr) {
       teams_.world().communicator().plan_with(*settings.world_planner);
     }
     if (settings.first_count != 0) {
       messenger_.initialise();
-      teams_.world().communicator().skip_to(settings.first_count);
+      teams_.world().communicator().advance_to(settings.first_count);
     }
   }
 
@@ -68,6 +74,9 @@ class Runtime final : public Backend, private Lifecycle, private rma::Lender {
   void end_job(std::string_view message) override { port_.fail(message); }
   rma::Extent lend(bool may_wait) override { return teams_.world().lend(may_wait); }
   void take_back() override { teams_.world().take_back(); }
+  [[nodiscard]] std::size_t list_unmatched(std::span<mpb::Message> messages) const override {
+    return messenger_.list_unmatched(messages);
+  }
 
   P& port_;
   rma::OneSided<P> one_sided_;

@@ -25,8 +25,14 @@ struct SourceLocation {
   int line = 0;
 };
 
+/// For a call, or an interface, whose messages have no tag. -1 is any tag.
+inline constexpr int no_tag = -2;
+
 struct Call {
   CallKind kind = CallKind::access;
+  bool uncounted = false;  ///< It opens a stream with no count, which suits any `bytes`.
+  std::int16_t sends_to = -1;  ///< The core to which it sends messages with `tag`, if any.
+  int tag = no_tag;
   const char* name = "";  ///< As the program spells it, such as "broadcast".
   SourceLocation where = {};
   std::uint64_t team = 0;  ///< The same on all members of a team, and on no other team of theirs.
@@ -35,7 +41,36 @@ struct Call {
   std::size_t bytes = 0;     ///< What all parties must agree on; 0 if each core has its own count.
   const char* type = "";     ///< The elements, such as "float64" or "12-byte".
   const char* op = "";       ///< The operator, such as "sum".
-  std::uint64_t counts = 0;  ///< A digest of the blocks' counts, where all members pass the same.
+  std::uint64_t counts = 0;  ///< A digest of the blocks' counts that all pass, or a stream's tag.
+  /// In a wait for a request, or a test of one: the call that began it.
+  const Call* request = nullptr;
+};
+
+/// A send or a receive, for a deadlock report.
+struct Message {
+  std::uint64_t context;
+  std::size_t bytes;
+  int peer;  ///< -1 for any core.
+  int tag;
+  bool send;
+};
+
+/// The sends and receives that a core has begun, and that have not found their match.
+class UnmatchedMessages {
+ public:
+  /// Fills the start of `messages`, and returns how many it filled.
+  [[nodiscard]] virtual std::size_t list_unmatched(std::span<Message> messages) const = 0;
+
+ protected:
+  ~UnmatchedMessages() = default;
+};
+
+/// A port that reports deadlocks. The runtime tells it of each team that the core joins, and where
+/// to find the core's messages.
+template <class P>
+concept ReportsDeadlocks = requires(P& port, std::uint64_t team, const UnmatchedMessages& source) {
+  port.joined(team);
+  port.find_messages_in(source);
 };
 
 /// Facts that only the library knows, and that a checker needs.
@@ -43,14 +78,15 @@ struct Event {
   enum class Kind : std::uint8_t {
     allocated,  ///< `lines` now belong to the program, and hold nothing yet.
     released,   ///< The program may no longer touch `lines` on any core.
-    reading,    ///< A non-blocking operation reads `buffer` until it is `finished`.
-    writing,    ///< ... writes it.
+    request_reads,    ///< A non-blocking operation reads `buffer` until it is `finished`.
+    request_writes,    ///< ... writes it.
     finished,
-    reads,   ///< The blocking call that the core is in reads `buffer`.
-    writes,  ///< ... writes it.
-    stored,  ///< From a port that checks: the program has changed `buffer` while a request writes
-             ///< it.
-    misfit,  ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
+    reads,    ///< The blocking call that the core is in reads `buffer`.
+    writes,   ///< ... writes it.
+    stored,   ///< From a port that checks: the program has changed `buffer` while a request writes
+              ///< it.
+    size_mismatch,   ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
+    exposed,  ///< The program has got a plain pointer to `lines`.
   };
   Kind kind = Kind::finished;
   Address lines = {};

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/memory/memcheck.hpp"
 #include "mpb/port/direct_move.hpp"
 #include "mpb/port/port.hpp"
 #include "mpb/shm/adaptive_copier.hpp"
@@ -38,21 +39,39 @@ class Port {
     return shared_state_.segment().extension(bytes);
   }
 
+  [[nodiscard]] std::byte* own_remote_memory() const {
+    return shared_state_.at({core_, 0, Space::remote});
+  }
+  [[nodiscard]] base::Text commit(std::size_t offset, std::size_t bytes);
+  void decommit(std::size_t offset, std::size_t bytes);
+  std::uint64_t atomic(const Atomic& atomic);
+  [[nodiscard]] Address expose(const std::byte* buffer) const {
+    if (!shared_state_.remote_memory().contains(buffer)) return {};
+    return {core_, static_cast<std::size_t>(buffer - own_remote_memory()), Space::remote};
+  }
+
   void move(const Move& move) {
     counters_.bytes_moved += move.bytes;
-    const std::byte* from = move.from_mpb ? shared_state_.at(move.from_mpb) : move.from_private;
-    std::byte* to_mpb = move.to_mpb ? shared_state_.at(move.to_mpb) : nullptr;
+    if (move.from_address.in_remote_memory() || move.to_address.in_remote_memory()) {
+      return move_remote(move);
+    }
+    const std::byte* from =
+        move.from_address ? shared_state_.at(move.from_address) : move.from_private;
+    std::byte* to_address = move.to_address ? shared_state_.at(move.to_address) : nullptr;
     if (travels_with_flag(move)) {
-      copy_words(to_mpb, from, move.bytes);
-    } else if (to_mpb != nullptr && move.bytes >= AdaptiveCopier::least_bytes) {
-      move_long(move, from, to_mpb);
+      copy_words(to_address, from, move.bytes);
+    } else if (to_address != nullptr && move.bytes >= AdaptiveCopier::least_bytes) {
+      move_long(move, from, to_address);
     } else {
-      move_bytes(move, from, to_mpb);
+      move_bytes(move, from, to_address);
     }
     if (move.then.flag) write_flag(move.then);
+    if (under_valgrind_ && to_address != nullptr) [[unlikely]] {
+      mark_initialised(to_address, move.bytes);
+    }
   }
   void expect_write(Address first, std::size_t bytes) {
-    if (chip().crowded()) return;
+    if (chip().oversubscribed()) return;
     waiter_.expect_reply();
     for (std::size_t done = 0; done < bytes; done += line_bytes) {
 #ifdef __x86_64__
@@ -94,15 +113,18 @@ class Port {
   /// Messages name the outermost call, which is the program's own.
   void enter(const Call& call) {
     if (depth_++ == 0) call_ = &call;
+    log_.entered(call);
   }
   void leave() {
     if (--depth_ == 0) call_ = nullptr;
   }
   void note(const Event& /*event*/) {}
+  void joined(std::uint64_t team) { log_.use_team(team); }
+  void find_messages_in(const UnmatchedMessages& source) { waiter_.find_messages_in(source); }
 
  private:
   static bool travels_with_flag(const Move& move) {
-    return move.then.flag && move.to_mpb == move.then.flag + flag_bytes &&
+    return move.then.flag && move.to_address == move.then.flag + flag_bytes &&
            move.to_private == nullptr && move.fold.combiner == nullptr;
   }
 
@@ -121,11 +143,18 @@ class Port {
     }
   }
 
+  [[gnu::cold, gnu::noinline]] static void mark_initialised(std::byte* first, std::size_t bytes) {
+    base::mark_initialised(first, bytes);
+  }
+
   /// By value, so that a caller's move can stay in registers.
-  void move_long(Move move, const std::byte* from, std::byte* to_mpb);
+  void move_remote(Move move);
+  void move_long(Move move, const std::byte* from, std::byte* to_address);
 
   const SharedState& shared_state_;
   Counters& counters_;
+  CallLog& log_;
+  bool under_valgrind_ = base::under_valgrind();
   int core_;
   int depth_ = 0;
   const Call* call_ = nullptr;

@@ -36,12 +36,16 @@ void pause_processor() {
 #endif
 }
 
-bool ended_by(const CoreState& sleeper, Signal written) {
+bool ended_by(const SharedState& shared_state, const CoreState& sleeper, Signal written) {
   const std::size_t count = sleeper.watch_count.load(std::memory_order_relaxed);
   if (count > sleeper.watches.size()) return true;
   return std::any_of(sleeper.watches.begin(), sleeper.watches.begin() + count,
-                     [written](const SharedWatch& shared) {
+                     [&](const SharedWatch& shared) {
                        const Watch watch = shared.load();
+                       // A write to remote memory may cover many words, so look at the word itself.
+                       if (written.flag.in_remote_memory() && watch.flag.in_remote_memory()) {
+                         return watch.met_by(shared_state.flag(watch.flag).load());
+                       }
                        return watch.flag == written.flag && watch.met_by(written.value);
                      });
 }
@@ -69,6 +73,13 @@ void publish(SharedCall& shared, const Call* call) {
   }
   shared.kind.store(call != nullptr ? call->kind : CallKind::access, std::memory_order_relaxed);
   shared.peer.store(call != nullptr ? call->peer : -1, std::memory_order_relaxed);
+  shared.sends_to.store(call != nullptr ? call->sends_to : -1, std::memory_order_relaxed);
+}
+
+base::Text name_and_line(const Call& call) {
+  if (call.where.file == nullptr) return base::Text(call.name);
+  const std::string_view path = call.where.file;
+  return base::Text(call.name, " (", path.substr(path.rfind('/') + 1), ':', call.where.line, ')');
 }
 
 }  // namespace
@@ -79,23 +90,22 @@ void wake_matching(const SharedState& shared_state, Signal written) {
     // Acquire, to see the watches that the core stored before it set its bit.
     for (std::uint64_t bits = word.load(std::memory_order_acquire); bits != 0; bits &= bits - 1) {
       CoreState& sleeper = shared_state.state(first_core + std::countr_zero(bits));
-      if (ended_by(sleeper, written)) wake(sleeper);
+      if (ended_by(shared_state, sleeper, written)) wake(sleeper);
     }
     first_core += 64;
   }
 }
 
 base::Text describe(const Call& call) {
-  if (call.where.file == nullptr) return base::Text(call.name);
-  const std::string_view path = call.where.file;
-  return base::Text(call.name, " (", path.substr(path.rfind('/') + 1), ':', call.where.line, ')');
+  if (call.request == nullptr) return name_and_line(call);
+  return base::Text(name_and_line(call).view(), " on ", name_and_line(*call.request).view());
 }
 
 Waiter::Waiter(const SharedState& shared_state, int core)
     : shared_state_(shared_state),
       state_(shared_state.state(core)),
       core_(core),
-      has_processor_(!shared_state.chip().crowded()),
+      has_processor_(!shared_state.chip().oversubscribed()),
       // Far more than all the cores of a processor take to poll their flags once.
       slow_yield_(1ms + 20us * (shared_state.chip().cores / shared_state.chip().processors)) {}
 
@@ -201,6 +211,7 @@ std::optional<Woken> Waiter::block(std::span<const Watch> watches, const Call* c
     if (const auto woken = poll_once(shared_state_, watches); woken || changed) return woken;
     if (stage_of(word) == SleepStage::sleeping) {
       publish(state_.call, call);
+      state_.log.blocks(call, messages_);
       if (!enter_stage(state_, word, SleepStage::blocked)) return poll_once(shared_state_, watches);
     }
   }

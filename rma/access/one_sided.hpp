@@ -43,10 +43,26 @@ class OneSided {
       port_.write_flag_byte(byte, value);
     } else {
       rma::move(port_, {.from_private = &value,
-                        .to_mpb = byte,
+                        .to_address = byte,
                         .bytes = 1,
                         .registers = mpb::Registers::source});
     }
+  }
+
+  /// An atomic operation as a get and a put. The caller must hold the lock that guards the word.
+  std::uint64_t read_modify_write(const mpb::Atomic& atomic) {
+    std::uint64_t old = 0;  // Every port is little-endian.
+    rma::move(port_, {.from_address = atomic.word,
+                      .to_private = reinterpret_cast<std::byte*>(&old),
+                      .bytes = atomic.bytes,
+                      .registers = mpb::Registers::target});
+    if (const std::uint64_t result = atomic.result(old); result != old) {
+      rma::move(port_, {.from_private = reinterpret_cast<const std::byte*>(&result),
+                        .to_address = atomic.word,
+                        .bytes = atomic.bytes,
+                        .registers = mpb::Registers::source});
+    }
+    return old;
   }
 
   void unlock(int core) {

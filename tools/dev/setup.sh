@@ -85,7 +85,7 @@ need_bazel() {
 
 # What the library and the command are built from.
 build_packages=(g++ pkg-config libboost-dev libboost-context-dev libhwloc-dev liburing-dev
-  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev)
+  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev valgrind)
 cross_packages=(g++-i686-linux-gnu g++-riscv64-linux-gnu)
 
 # need_build [PACKAGE]...

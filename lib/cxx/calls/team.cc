@@ -12,29 +12,6 @@
 namespace tilecast {
 namespace lib {
 
-Extremes extremes(TeamState& team, std::size_t value) {
-  // The largest complement is the complement of the least.
-  std::array<std::uint64_t, 2> values{~std::uint64_t{value}, value};
-  auto* bytes = reinterpret_cast<std::byte*>(values.data());
-  perform(team, {.problem = {.op = collectives::Op::allreduce,
-                             .group = &team.group,
-                             .bytes = sizeof values,
-                             .element_bytes = sizeof values[0]},
-                 .input = bytes,
-                 .output = bytes,
-                 .combiner = combiner_of(detail::describe<std::uint64_t>(max)),
-                 .algorithm = planners_choice});
-  return {static_cast<std::size_t>(~values[0]), static_cast<std::size_t>(values[1])};
-}
-
-void require_agreement(TeamState& team, const char* what, std::size_t value) {
-  const Extremes asked = extremes(team, value);
-  if (asked.least != asked.most) {
-    team.backend->fail("the members ask for different ", what, ", from ", asked.least, " to ",
-                       asked.most);
-  }
-}
-
 void destroy_team(TeamState& team, bool unwinding) {
   if (team.bridge != nullptr) return team.bridge->destroy(unwinding);
   if (unwinding) return team.backend->teams().destroy(team, true);
@@ -54,13 +31,18 @@ int run_program(Backend& backend, detail::Program program) {
 namespace {
 
 /// If the MPB is full the result has no team, or the job ends if the lines are `required`.
-detail::MpbArray allocate_lines(detail::TeamState& team, std::size_t count, std::size_t each,
-                                std::optional<mpb::FlagValue> flag, bool required) {
+detail::SymmetricArray allocate_lines(detail::TeamState& team, std::size_t count, std::size_t each,
+                                      std::optional<mpb::FlagValue> flag, bool required) {
   lib::Backend& backend = *team.backend;
   const std::size_t bytes = lib::bytes_of(team, count, each);
   lib::require_agreement(team, "sizes", bytes);
   if (const std::optional<rma::Extent> lines = backend.teams().allocate(team, bytes, flag)) {
-    return {.team = &team, .offset = lines->offset, .count = count, .element_bytes = each};
+    return {.team = &team,
+            .offset = lines->offset,
+            .count = count,
+            .element_bytes = each,
+            .backend = &backend,
+            .team_id = team.id};
   }
   if (required) {
     backend.fail(bytes, " bytes do not fit in the MPB, where this team has ",
@@ -69,7 +51,7 @@ detail::MpbArray allocate_lines(detail::TeamState& team, std::size_t count, std:
   return {};
 }
 
-detail::MpbArray allocate_flag(detail::TeamState& team, bool required, detail::Site site) {
+detail::SymmetricArray allocate_flag(detail::TeamState& team, bool required, detail::Site site) {
   const lib::Observed observed(*team.backend,
                                lib::call_of(team, mpb::CallKind::allocate, "flag", site));
   return allocate_lines(team, 1, mpb::flag_bytes, team.backend->settings().first_count, required);
@@ -83,60 +65,71 @@ struct SplitEntry {
 
 }  // namespace
 
-int Team::rank() const { return state_->rank; }
-int Team::size() const { return state_->group.size; }
-Tile Team::tile() const { return tile(rank()); }
+Team::Team(detail::TeamState& state)
+    : Operations(detail::TeamRef(state)), owned_(state.parent != nullptr ? &state : nullptr) {}
+
+int Team::rank() const { return state("rank").rank; }
+int Team::size() const { return state("size").group.size; }
+Tile Team::tile() const { return tile(state("tile").rank); }
 
 Tile Team::tile(int rank, Site site) const {
-  if (lib::core_or_none(*state_, rank) < 0) {
-    const lib::Observed observed(*state_->backend,
-                                 lib::call_of(*state_, mpb::CallKind::access, "tile", site));
-    lib::require_rank(*state_, "rank", rank);
+  detail::TeamState& team = state("tile", site);
+  if (lib::core_or_none(team, rank) < 0) {
+    const lib::Observed observed(*team.backend,
+                                 lib::call_of(team, mpb::CallKind::access, "tile", site));
+    lib::require_rank(team, "rank", rank);
   }
-  const mpb::Tile tile = state_->group.tile(rank);
+  const mpb::Tile tile = team.group.tile(rank);
   return {tile.x, tile.y};
 }
 
-Duration Team::now() const { return Duration(state_->backend->clock().now()); }
-void Team::compute(std::uint64_t cycles) { state_->backend->clock().compute(cycles); }
-std::size_t Team::mpb_available() const { return state_->backend->teams().available(*state_); }
-
-detail::MpbArray Team::reserve(std::size_t count, detail::Type type, bool required, Site site) {
-  mpb::Call call = lib::call_of(*state_, mpb::CallKind::allocate, "allocate", site);
-  call.bytes = count * type.bytes;
-  call.type = type.name;
-  const lib::Observed observed(*state_->backend, call);
-  return allocate_lines(*state_, count, type.bytes, std::nullopt, required);
+Duration Team::now() const { return Duration(state("now").backend->clock().now()); }
+void Team::compute(std::uint64_t cycles) { state("compute").backend->clock().compute(cycles); }
+std::size_t Team::mpb_available() const {
+  return team_.backend->teams().available(state("mpb_available"));
 }
 
-Flag Team::flag(Site site) { return Flag(allocate_flag(*state_, true, site), site); }
+detail::SymmetricArray Team::reserve(std::size_t count, detail::Type type, bool required,
+                                     Site site) {
+  detail::TeamState& team = state("allocate", site);
+  mpb::Call call = lib::call_of(team, mpb::CallKind::allocate, "allocate", site);
+  call.bytes = count * type.bytes;
+  call.type = type.name;
+  const lib::Observed observed(*team.backend, call);
+  return allocate_lines(team, count, type.bytes, std::nullopt, required);
+}
+
+Flag Team::flag(Site site) { return Flag(allocate_flag(state("flag", site), true, site), site); }
 
 std::optional<Flag> Team::try_flag(Site site) {
-  const detail::MpbArray array = allocate_flag(*state_, false, site);
+  const detail::SymmetricArray array = allocate_flag(state("try_flag", site), false, site);
   if (array.team == nullptr) return std::nullopt;
   return Flag(array, site);
 }
 
 Lock Team::lock_of(int rank, Site site) {
-  const lib::Observed observed(*state_->backend,
-                               lib::call_of(*state_, mpb::CallKind::access, "lock_of", site));
-  lib::require_rank(*state_, "rank", rank);
-  return Lock(*state_, state_->group.core(rank));
+  detail::TeamState& team = state("lock_of", site);
+  const lib::Observed observed(*team.backend,
+                               lib::call_of(team, mpb::CallKind::access, "lock_of", site));
+  lib::require_rank(team, "rank", rank);
+  // A lock belongs to its core, and may outlive this team.
+  return Lock(team.backend->world(), team.group.core(rank), site);
 }
 
 Team Team::split(int color, const SplitOptions& options, Site site) {
-  lib::Backend& backend = *state_->backend;
-  mpb::Call call = lib::call_of(*state_, mpb::CallKind::collective, "split", site);
+  detail::TeamState& team = state("split", site);
+  lib::Backend& backend = *team.backend;
+  mpb::Call call = lib::call_of(team, mpb::CallKind::collective, "split", site);
   call.bytes = options.mpb_bytes;
   const lib::Observed observed(backend, call);
-  lib::require_agreement(*state_, "sizes", options.mpb_bytes);
+  lib::require_agreement(team, "sizes", options.mpb_bytes);
 
   const auto count = static_cast<std::size_t>(size());
   auto* all = static_cast<SplitEntry*>(lib::reserve_private(backend, count * sizeof(SplitEntry)));
   const SplitEntry own{color, options.key, rank()};
   backend.collectives().perform(
-      *state_,
-      {.problem = {.op = collectives::Op::allgather, .group = &state_->group, .bytes = sizeof own},
+      team,
+      {.problem = {.op = collectives::Op::allgather, .group = &team.group, .bytes = sizeof own},
        .input = reinterpret_cast<const std::byte*>(&own),
        .output = reinterpret_cast<std::byte*>(all),
        .algorithm = lib::planners_choice});
@@ -149,16 +142,13 @@ Team Team::split(int color, const SplitOptions& options, Site site) {
 
   auto* cores = static_cast<int*>(lib::reserve_private(backend, members.size() * sizeof(int)));
   std::transform(members.begin(), members.end(), cores,
-                 [this](const SplitEntry& member) { return state_->group.core(member.rank); });
-  detail::TeamState& team =
-      backend.teams().divide(*state_, {cores, members.size()}, options.mpb_bytes);
+                 [&team](const SplitEntry& member) { return team.group.core(member.rank); });
+  detail::TeamState& made = backend.teams().split(team, {cores, members.size()}, options.mpb_bytes);
   backend.arena().release(cores);
   backend.arena().release(all);
-  return Team(team);
+  return Team(made);
 }
 
-void Team::destroy(bool later) {
-  if (state_->parent != nullptr) lib::destroy_team(*state_, later);
-}
+void Team::destroy(bool later) { lib::destroy_team(*owned_, later); }
 
 }  // namespace tilecast

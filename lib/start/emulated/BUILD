@@ -6,6 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     deps = [
         "//base/mapping",
+        "//base/memory",
         "//collectives/planner",
         "//emulator/hosts",
         "//emulator/port",

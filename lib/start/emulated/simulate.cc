@@ -8,6 +8,24 @@
 #include "tilecast/simulate.hpp"
 
 namespace tilecast {
+namespace {
+
+int call_with_world(lib::Backend& backend, detail::Program program) {
+  Team world(backend.world());
+  return program.call(program.function, world);
+}
+
+/// A handle's destructor needs its core, and a fiber ends with its function.
+void require_no_handles(lib::Backend& backend) {
+  if (!backend.teams().in_use(backend.world())) return;
+  backend.finish();  // An exception may have postponed releases.
+  if (!backend.teams().in_use(backend.world())) return;
+  backend.fail(
+      "its function returns while a buffer, flag, request, stream or team still exists, "
+      "which a core on a fiber cannot destroy later");
+}
+
+}  // namespace
 
 emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProgram& program,
                                         const lib::Settings& settings, emulator::StatusView view) {
@@ -33,14 +51,20 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
 }
 
 emulated::CoreProgram emulated::core_program(detail::Program program) {
-  return [program](lib::Backend& backend, emulator::Port& /*port*/) {
-    Team world(backend.world());
-    return program.call(program.function, world);
+  std::fenv_t environment{};
+  std::fegetenv(&environment);
+  return [program, environment](lib::Backend& backend, emulator::Port& /*port*/) {
+    std::fesetenv(&environment);
+    const int status = call_with_world(backend, program);
+    if (status == 0) require_no_handles(backend);
+    return status;
   };
 }
 
 Timing detail::simulate(const std::string& chip, int cores, Program program,
                         const SimulateOptions& options) {
+  const emulated::CoreProgram on_each_core = emulated::core_program(program);
+  const emulated::DefaultFloatingPoint for_the_kernel;
   const emulator::Job job = {emulator::Floorplan(emulator::load_chip(chip, options.set), cores),
                              {.seed = options.seed.value_or(0),
                               .perturb = options.seed.has_value(),
@@ -48,8 +72,7 @@ Timing detail::simulate(const std::string& chip, int cores, Program program,
                               .check = options.check}};
   const std::string algorithms = hosted::join_algorithms(options.algorithms);
   try {
-    const emulator::Statistics statistics =
-        emulated::simulate(job, emulated::core_program(program), {algorithms});
+    const emulator::Statistics statistics = emulated::simulate(job, on_each_core, {algorithms});
     return {Duration(statistics.time), statistics.cycles};
   } catch (const emulator::Failure& failure) {
     throw SimulationError(failure.what(), failure.status());

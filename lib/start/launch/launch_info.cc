@@ -5,9 +5,11 @@
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -41,6 +43,17 @@ void die_with_launcher(int socket) {
   if (poll(&already_gone, 1, 0) > 0) kill(getpid(), SIGKILL);
 }
 
+/// An abort message is one packet in every version: a byte of status, then the text.
+bool send_packet(int socket, int status, std::string_view text) {
+  auto first = static_cast<char>(status);
+  std::array<iovec, 2> parts = {
+      {{&first, 1}, {const_cast<char*>(text.data()), std::min(text.size(), packet_bytes - 1)}}};
+  msghdr packet = {};
+  packet.msg_iov = parts.data();
+  packet.msg_iovlen = parts.size();
+  return sendmsg(socket, &packet, MSG_NOSIGNAL) > 0;
+}
+
 }  // namespace
 
 std::string join_algorithms(std::span<const std::string> choices) {
@@ -53,7 +66,8 @@ std::string write_launch_info(const LaunchInfo& info) {
   std::ostringstream fields;
   fields.imbue(std::locale::classic());
   fields << protocol_version << ' ' << info.socket << ' ' << static_cast<int>(info.mode) << ' '
-         << info.segment << ' ' << info.core << ' ' << std::quoted(info.algorithms);
+         << info.segment << ' ' << info.remote_memory << ' ' << info.core << ' '
+         << std::quoted(info.algorithms);
   return fields.str();
 }
 
@@ -80,20 +94,24 @@ std::optional<LaunchInfo> take_launch_info() {
   }
 
   int mode = 0;
-  if (!(fields >> mode >> info.segment >> info.core >> std::quoted(info.algorithms))) {
+  if (!(fields >> mode >> info.segment >> info.remote_memory >> info.core >>
+        std::quoted(info.algorithms))) {
     end_job(std::string(launch_info_variable) + " was changed on its way from the launcher");
   }
   info.mode = static_cast<Mode>(mode);
   fcntl(info.socket, F_SETFD, FD_CLOEXEC);
   fcntl(info.segment, F_SETFD, FD_CLOEXEC);
+  fcntl(info.remote_memory, F_SETFD, FD_CLOEXEC);
   die_with_launcher(info.socket);
   return info;
 }
 
-// An abort message is one packet in every version: a byte of status, then the text.
 bool send_abort_message(int socket, const AbortMessage& failure) {
-  const std::string packet = static_cast<char>(failure.status) + failure.message;
-  return send(socket, packet.data(), std::min(packet.size(), packet_bytes), MSG_NOSIGNAL) > 0;
+  return send_packet(socket, failure.status, failure.message);
+}
+
+void announce_failure(std::string_view message, int status) {
+  send_packet(launcher_socket(), status, message);
 }
 
 std::optional<AbortMessage> receive_abort_message(int socket) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cfenv>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -94,6 +95,35 @@ TEMPLATE_TEST_CASE("a NaN wins, and -0 is below +0", "", float, double, long dou
   CHECK(result_of<TestType>(prod, 0.5, -3) == -1.5);
   // x86 would make this NaN negative, and RISC-V positive.
   CHECK_FALSE(std::signbit(result_of(sum, infinity, -infinity)));
+}
+
+TEMPLATE_TEST_CASE("a quiet NaN raises no floating-point exception", "", float, double,
+                   long double) {
+  const TestType nan = Limits<TestType>::quiet_NaN();
+  std::vector<TestType> left;
+  std::vector<TestType> right;
+  for (int i = 0; i < 67; ++i) {
+    left.push_back(i % 2 == 0 ? nan : 1);
+    right.push_back(i % 3 == 0 ? -nan : 2);
+  }
+  std::vector<TestType> out(left.size());
+  for (const Builtin op : {Builtin::sum, Builtin::prod, Builtin::min, Builtin::max}) {
+    for (const kernels::Width width : {kernels::Width::baseline, kernels::widest()}) {
+      std::feclearexcept(FE_ALL_EXCEPT);
+      kernels::find(op, detail::scalar_of<TestType>(), width)(
+          reinterpret_cast<std::byte*>(out.data()), reinterpret_cast<const std::byte*>(left.data()),
+          reinterpret_cast<const std::byte*>(right.data()), out.size(), nullptr);
+      const int raised = std::fetestexcept(FE_ALL_EXCEPT);
+      CAPTURE(op, width);
+      CHECK(raised == 0);
+    }
+  }
+  std::feclearexcept(FE_ALL_EXCEPT);
+  for (std::size_t i = 0; i < 6; ++i) {
+    result_of(min_loc, Located{left[i], 0}, Located{right[i], 1});
+    result_of(max_loc, Located{left[i], 0}, Located{right[i], 1});
+  }
+  CHECK(std::fetestexcept(FE_ALL_EXCEPT) == 0);
 }
 
 TEST_CASE("among equal values the lowest index wins") {

@@ -32,6 +32,58 @@ void get_after_put_by_luck(Team& world, bool buggy) {
   }
 }
 
+void remote_get_without_a_wait(Team& world, bool buggy) {
+  auto data = world.share<int>(8);  // cited
+  auto ready = world.share<int>(1);
+  Block block{};
+  if (world.rank() == 0) {
+    data.put(ones, 1);  // cited
+    ready.put(1, 1);
+  } else if (world.rank() == 1) {
+    world.compute(a_while);
+    if (!buggy) ready.wait_until(0, [](int seen) { return seen == 1; });
+    data.get(block, 1);  // cited
+  }
+}
+
+void put_among_atomics(Team& world, bool buggy) {
+  auto count = world.share<long>(1);
+  if (world.rank() == 1) count.fetch_add(0, 1, 0);   // cited
+  if (world.rank() == 2 && buggy) count.put(5L, 0);  // cited
+  if (world.rank() == 2 && !buggy) count.exchange(0, 5, 0);
+}
+
+void remote_store_without_a_barrier(Team& world, bool buggy) {
+  auto data = world.share<int>(8);
+  data.local()[3] = 1;
+  if (!buggy) world.barrier();
+  Block block{};
+  world.compute(a_while);
+  if (world.rank() == 0) data.get(block, 1);  // cited
+}
+
+void remote_put_without_quiet(Team& world, bool buggy) {
+  auto data = world.share<int>(8);
+  auto ready = world.share<int>(1);
+  Block block{};
+  if (world.rank() == 0) {
+    const Request put = data.start_put(ones, 1);  // cited
+    if (!buggy) world.quiet();
+    ready.put(1, 1);
+    world.compute(a_while);
+  } else if (world.rank() == 1) {
+    ready.wait_until(0, [](int seen) { return seen == 1; });
+    data.get(block, 1);  // cited
+  }
+}
+
+void slice_of_a_destroyed_array(Team& world, bool buggy) {
+  std::optional data = world.share<int>(8);
+  const tilecast::Slice<int> slice = data->slice(0, 8);
+  if (buggy) data.reset();
+  if (world.rank() == 0) slice.put(ones, 0);  // cited
+}
+
 void get_before_put(Team& world, bool buggy) {
   auto inbox = world.allocate<int>(8);
   auto full = world.flag();
@@ -308,6 +360,130 @@ void both_send_first(Team& world, bool buggy) {
   if (!sends_first) world.send(1, partner);
 }
 
+void unlock_of_a_free_lock(Team& world, bool buggy) {
+  auto lock = world.lock_of(0);
+  if (world.rank() != 1) return;
+  if (!buggy) lock.lock();
+  lock.unlock();  // cited
+}
+
+void unlock_by_another_core(Team& world, bool buggy) {
+  auto lock = world.lock_of(0);
+  if (world.rank() == 1) lock.lock();  // cited
+  world.barrier();
+  if (world.rank() == (buggy ? 2 : 1)) lock.unlock();  // cited
+  world.barrier();
+}
+
+/// With a request pending, the core would poll for ever, and no deadlock would be reported.
+void locked_twice(Team& world, bool buggy) {
+  auto lock = world.lock_of(0);
+  int value = 0;
+  const Request receive = world.async().recv(value, world.rank());
+  if (world.rank() == 1) {
+    lock.lock();             // cited
+    if (buggy) lock.lock();  // cited
+    lock.unlock();
+  }
+  world.send(1, world.rank());
+}
+
+/// The twin ends with the lock too, but nobody waits for it.
+void wait_after_the_holder_ended(Team& world, bool buggy) {
+  auto lock = world.lock_of(0);
+  if (world.rank() == 1) lock.lock();  // cited
+  if (world.rank() != 2) return;
+  world.compute(a_while);
+  buggy ? lock.lock() : (void)lock.try_lock();  // cited
+}
+
+void holder_ends_during_a_wait(Team& world, bool buggy) {
+  auto lock = world.lock_of(0);
+  if (world.rank() == 1) lock.lock();  // cited
+  world.barrier();
+  if (world.rank() == 2) lock.lock();  // cited
+  if (world.rank() != 1) return;
+  world.compute(a_while);
+  if (!buggy) lock.unlock();
+}
+
+/// A pointer to one part of a buffer says nothing of the other lines.
+void unwritten_beside_a_pointer(Team& world, bool buggy) {
+  auto inbox = world.allocate<int>(16);  // cited
+  for (int& element : inbox.slice(0, buggy ? 8 : 16).local()) element = 1;
+  std::array<int, 16> all{};
+  inbox.get(all, world.rank());  // cited
+}
+
+void unwritten_since_reallocation(Team& world, bool buggy) {
+  world.allocate<int>(8).put(ones, world.rank());
+  auto inbox = world.allocate<int>(8);  // cited
+  if (!buggy) inbox.put(ones, world.rank());
+  Block block{};
+  inbox.get(block, world.rank());  // cited
+}
+
+void stream_roots_differ(Team& world, bool buggy) {
+  const int root = buggy && world.rank() == 2 ? 1 : 0;
+  auto stream = world.open_gather<int>(root, {.count = 0});  // cited
+}
+
+void stream_kinds_differ(Team& world, bool buggy) {
+  if (buggy && world.rank() == 2) {
+    world.open_allgather<int>().close();  // cited
+  } else {
+    world.open_gather<int>(0).close();  // cited
+  }
+}
+
+/// Core 0 need not know the count, and it comes first.
+void stream_counts_differ(Team& world, bool buggy) {
+  const std::size_t count = buggy && world.rank() == 2 ? 9 : 8;
+  const tilecast::StreamOptions options{.count =
+                                            world.rank() == 0 ? tilecast::until_closed : count};
+  if (world.rank() != 0) world.compute(a_while);
+  auto stream = world.open_broadcast<int>(1, options);  // cited
+  Block block{};
+  world.rank() == 1 ? stream.push(ones) : (void)stream.pop(block);
+}
+
+void stream_types_differ(Team& world, bool buggy) {
+  if (buggy && world.rank() == 2) {
+    world.open_allgather<float>().close();  // cited
+  } else {
+    world.open_allgather<int>().close();  // cited
+  }
+}
+
+void stream_operators_differ(Team& world, bool buggy) {
+  if (buggy && world.rank() == 2) {
+    world.open_allreduce<int>(tilecast::max).close();  // cited
+  } else {
+    world.open_allreduce<int>(tilecast::sum).close();  // cited
+  }
+}
+
+/// A count of 0 is a count.
+void stream_end_counts_differ(Team& world, bool buggy) {
+  if (world.rank() == 0) {
+    world.open_send<int>(1, {.count = 1}).push(1);  // cited
+  } else if (world.rank() == 1) {
+    auto stream = world.open_recv<int>(0, {.count = buggy ? 0U : 1U});  // cited
+    if (!buggy) (void)stream.pop();
+  }
+}
+
+/// The twin opens its two ends in the other order, and the tags pair them.
+void stream_ends_differ(Team& world, bool buggy) {
+  if (world.rank() == 0) {
+    auto ints = world.open_send<int>(1, {.count = 0, .tag = 1});  // cited
+    auto floats = world.open_send<float>(1, {.count = 0, .tag = 2});
+  } else if (world.rank() == 1) {
+    auto floats = world.open_recv<float>(0, {.tag = buggy ? 1 : 2});  // cited
+    auto ints = world.open_recv<int>(0, {.tag = buggy ? 2 : 1});
+  }
+}
+
 /// No fault, but a name that a trace must quote. Its last byte is not UTF-8.
 void odd_file_name(Team& world, bool /*buggy*/) {
   world.barrier({}, {"a\"b\\c\td\xc3\xa9\xff.cc", 1});
@@ -351,6 +527,25 @@ constexpr std::array programs{
     PROGRAM(sizes_differ),
     PROGRAM(request_sizes_differ),
     PROGRAM(both_send_first),
+    PROGRAM(unlock_of_a_free_lock),
+    PROGRAM(unlock_by_another_core),
+    PROGRAM(locked_twice),
+    PROGRAM(wait_after_the_holder_ended),
+    PROGRAM(holder_ends_during_a_wait),
+    PROGRAM(unwritten_beside_a_pointer),
+    PROGRAM(unwritten_since_reallocation),
+    PROGRAM(stream_roots_differ),
+    PROGRAM(stream_kinds_differ),
+    PROGRAM(stream_counts_differ),
+    PROGRAM(stream_types_differ),
+    PROGRAM(stream_operators_differ),
+    PROGRAM(stream_end_counts_differ),
+    PROGRAM(stream_ends_differ),
+    PROGRAM(remote_get_without_a_wait),
+    PROGRAM(put_among_atomics),
+    PROGRAM(remote_store_without_a_barrier),
+    PROGRAM(remote_put_without_quiet),
+    PROGRAM(slice_of_a_destroyed_array),
     PROGRAM(odd_file_name),
 };
 

@@ -1,12 +1,24 @@
-// A program for run_test.sh. Its first argument names what it does.
+// A program for the shell tests here. Its first argument names what it does. With `simulate` as its
+// last, it runs four cores by itself.
+#include <alloca.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <cfenv>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <ctime>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
+#include "tilecast/simulate.hpp"
 #include "tilecast/tilecast.hpp"
 
 namespace {
@@ -33,19 +45,92 @@ void burn_cpu_time(std::clock_t ticks) {
   }
 }
 
+/// Takes that much stack, and touches only its far end.
+void take_stack(std::size_t mebibytes) {
+  auto* const frame = static_cast<volatile char*>(alloca(mebibytes << 20U));
+  for (int i = 0; i < 4096; ++i) frame[i] = -1;
+}
+
+/// Core 2 makes a large frame, and no core's own locals may change.
+int large_frame(tilecast::Team& world, std::size_t mebibytes) {
+  std::array<int, 1 << 19> own;
+  own.fill(world.rank());
+  world.barrier();
+  if (world.rank() == 2) take_stack(mebibytes);
+  world.barrier();
+  return std::ranges::count(own, world.rank()) == std::ssize(own) ? 0 : 3;
+}
+
+int recurse(int depth) {
+  const std::array<volatile int, 256> frame = {depth};
+  return depth < 0 ? 0 : recurse(depth + 1) + frame[0];
+}
+
+/// `main` has enabled traps. They and this core's rounding mode must outlast the calls.
+int floating_point(tilecast::Team& world) {
+  const int rounding = world.rank() % 2 == 0 ? FE_UPWARD : FE_DOWNWARD;
+  std::fesetround(rounding);
+  std::vector<double> values(100, world.rank() == 2 ? NAN : 0.5);
+  world.allreduce(values, tilecast::min);
+  const bool kept = std::fegetround() == rounding && fegetexcept() == FE_ALL_EXCEPT;
+  fedisableexcept(FE_ALL_EXCEPT);
+  return kept && std::isnan(values.back()) ? 0 : 3;
+}
+
+/// Uninitialised bytes travel first, as padding does, and then numbers on which the core branches.
+int after_padding(tilecast::Team& world) {
+  for (const std::size_t count : {2U, 30U, 3000U}) {
+    const auto unset = std::make_unique_for_overwrite<int[]>(count);
+    std::vector<int> values(count);
+    for (int root = 0; root < 2; ++root) {
+      for (int round = 0; round < 40; ++round) {
+        world.broadcast(world.rank() == root ? std::span(unset.get(), count) : values, root);
+      }
+    }
+    for (int round = 0; round < 40; ++round) {
+      values.assign(count, round);
+      world.allreduce(values, tilecast::sum);
+      for (const int value : values) {
+        if (value != 2 * round) return 3;
+      }
+    }
+  }
+  const auto inbox = world.allocate<int>(1);
+  inbox.put(*std::make_unique_for_overwrite<int>(), world.rank());
+  world.barrier();
+  inbox.put(1, 1 - world.rank());
+  world.barrier();
+  return inbox.local()[0] == 1 ? 0 : 3;
+}
+
+void misbehave(std::string_view task) {
+  if (task == "exit") std::exit(0);
+  if (task == "quit") _exit(9);
+  if (task == "stall") pause();
+  if (task == "burn") burn_cpu_time(CLOCKS_PER_SEC / 50);
+  if (task == "abort") std::abort();
+  if (task == "recurse") recurse(0);
+  if (task == "stray") *reinterpret_cast<volatile char*>(task.size()) = 0;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   const std::string_view task = argc > 1 ? argv[1] : "";
-  return tilecast::run([task](tilecast::Team& world) {
+  std::array<std::optional<tilecast::Flag>, 4> outliving;
+  const auto core = [&](tilecast::Team& world) {
     if (task == "mixture") return mixture(world);
-    if (world.rank() == 2) {
-      if (task == "return") return 0;
-      if (task == "exit") std::exit(0);
-      if (task == "stall") pause();
-      if (task == "burn") burn_cpu_time(CLOCKS_PER_SEC / 50);
-    }
+    if (task == "frame") return large_frame(world, std::stoul(argv[2]));
+    if (task == "traps") return floating_point(world);
+    if (task == "padding") return after_padding(world);
+    if (task == "thread") std::thread([&world] { world.barrier(); }).join();
+    if (task == "outlive") outliving.at(static_cast<std::size_t>(world.rank())) = world.flag();
+    if (world.rank() == 2 && task == "return") return 0;
+    if (world.rank() == 2) misbehave(task);
     world.barrier();
     return 0;
-  });
+  };
+  if (task == "traps") feenableexcept(FE_ALL_EXCEPT);
+  if (std::string_view(argv[argc - 1]) != "simulate") return tilecast::run(core);
+  tilecast::simulate("scc", 4, core);
 }

@@ -96,8 +96,8 @@ test_an_uncaught_exception_ends_the_job_with_its_text() {
 test_a_deadlock_names_each_call_and_keeps_earlier_output() {
   expect_status 125 "${run[@]}" -n 4 "$subject" stuck
   expect_in output "deadlock"
-  expect_match output "core 0 waits in recv \(.*subject.cc:[0-9]+\)"
-  expect_match output " 3 waits in barrier \(.*subject.cc:[0-9]+\)"
+  expect_match output "core 0 waits in recv \(.*subject.cc:[0-9]+\) for core 1 to send a message with tag 0"
+  expect_match output " 3 waits in barrier \(.*subject.cc:[0-9]+\) for core 0, which has not come"
   expect_equal "$(grep -c 'got here' output)" 4
 }
 
@@ -118,9 +118,9 @@ test_two_jobs_at_once_do_not_meet() {
 test_the_segment_has_no_name_and_only_its_owner_may_open_it() {
   start_job -n 3 "$subject" forever
   eventually all_running
-  local segment
-  segment=$(find "/proc/$launcher/fd" -lname '/memfd:tilecast*')
-  expect_equal "$(stat -L -c '%a %h' "$segment")" "600 0"
+  # The MPBs, and remote memory.
+  find "/proc/$launcher/fd" -lname '/memfd:tilecast*' -exec stat -L -c '%a %h' {} + >modes
+  expect_equal "$(xargs <modes)" "600 0 600 0"
   kill "$launcher"
   expect_end 143 "$launcher"
 }

@@ -2,6 +2,7 @@
 #include <csignal>
 #include <cstdio>
 #include <numeric>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -91,7 +92,10 @@ void check_streams(Cluster& cluster) {
 int main(int argc, char** argv) {
   const std::string_view mode = argc > 1 ? argv[1] : "";
   return tilecast::run([mode](tilecast::Team& world) {
+    std::optional<tilecast::Stream<int>> outliving;
     Cluster cluster(world);
+    if (mode == "outlive") outliving = cluster.open_broadcast<int>(0);
+    if (outliving) return;
     if (mode == "kill" && cluster.rank() == 7) std::raise(SIGKILL);
     if (mode == "disagree") cluster.allreduce(Ints(cluster.chip() == 1 ? 2 : 3), tilecast::sum);
     if (mode == "named") cluster.allreduce(Ints(2), tilecast::sum, {.algorithm = "ring"});

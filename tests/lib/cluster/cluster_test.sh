@@ -44,6 +44,23 @@ test_killing_one_core_ends_all_three_jobs() {
   done
 }
 
+test_a_chip_that_mpirun_binds_to_one_core_says_what_to_pass() {
+  # It takes Open MPI, and two physical cores.
+  [[ $("$mpirun" --version) == *"Open MPI"* ]] || return 0
+  (($(lscpu -p=core | grep -v '#' | sort -u | wc -l) > 1 && $(nproc) > 1)) || return 0
+  # Open MPI binds nothing that may be oversubscribed.
+  unset OMPI_MCA_rmaps_base_oversubscribe PRTE_MCA_rmaps_default_mapping_policy
+  warnings() { timeout 120 "$@" 2>&1 </dev/null | grep -c 'give mpirun --bind-to none' || true; }
+  expect_equal "$(warnings "$mpirun" -n 2 "$tilecast" run -n 4 true)" 1
+  expect_equal "$(warnings "$mpirun" -n 1 sh -c '"$@"; true' - "$tilecast" run --chip scc true)" 1
+  expect_equal "$(warnings "$mpirun" -n 2 "$tilecast" run -n 1 true)" 0
+  expect_equal "$(warnings "$mpirun" --bind-to none -n 2 "$tilecast" run -n 4 true)" 0
+  expect_equal "$(warnings "$mpirun" --map-by slot:PE=2 -n 1 "$tilecast" run -n 4 true)" 0
+  local cpu
+  cpu=$(grep Cpus_allowed_list /proc/self/status | grep -oE '[0-9]+$')
+  expect_equal "$(warnings taskset -c "$cpu" "$mpirun" --bind-to none -n 1 "$tilecast" run true)" 0
+}
+
 test_chips_that_disagree_are_named() {
   cluster 1 disagree
   expect_in output "chip 1 calls allreduce on 8 bytes"
@@ -52,6 +69,11 @@ test_chips_that_disagree_are_named() {
 test_an_algorithm_that_would_be_ignored_is_refused() {
   cluster 1 named
   expect_in output "no choice of algorithm, so it cannot run 'ring'"
+}
+
+test_a_stream_that_outlives_the_cluster_is_refused() {
+  cluster 1 outlive
+  expect_in output "a cluster is destroyed before its streams"
 }
 
 run_cases

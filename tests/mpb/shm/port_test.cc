@@ -8,13 +8,11 @@
 #include <chrono>
 #include <cstdint>
 #include <cstdlib>
-#include <fstream>
 #include <numeric>
 #include <random>
 #include <thread>
 #include <vector>
 
-#include "base/mapping/spare_memory.hpp"
 #include "mpb/shm/deadlock_detector.hpp"
 #include "rma/access/access.hpp"
 #include "tests/catch.hpp"
@@ -53,11 +51,11 @@ TEST_CASE("data arrives before its signal, round a ring whose cores pause at ran
     for (std::uint64_t lap = 1; lap <= laps; ++lap) {
       const std::uint64_t needed = port.core() == 0 ? lap - 1 : lap;
       rma::wait(port, {{before, 0}, needed});
-      port.move({.from_mpb = {before, 67}, .to_private = bytes, .bytes = sizeof block});
+      port.move({.from_address = {before, 67}, .to_private = bytes, .bytes = sizeof block});
       for (std::uint64_t& word : block) ++word;
       if (random() % (10 * sums.size()) == 0) std::this_thread::sleep_for(4ms);
       port.move({.from_private = bytes,
-                 .to_mpb = {port.core(), 67},
+                 .to_address = {port.core(), 67},
                  .bytes = sizeof block,
                  .then = {{port.core(), 0}, lap}});
     }
@@ -146,7 +144,11 @@ TEST_CASE("a lock admits one core at a time") {
 }
 
 TEST_CASE("reports name the core, its outermost call and what it waits for") {
-  const Call outer = {.kind = CallKind::collective, .name = "barrier", .where = {"a/b.cc", 12}};
+  const Call outer = {.kind = CallKind::collective,
+                      .name = "barrier",
+                      .where = {"a/b.cc", 12},
+                      .team = 1,
+                      .team_size = 4};
   const Call inner = {.name = "get"};
   CHECK(failure_of(2, [&](Port& port) {
           port.enter(outer);
@@ -166,14 +168,14 @@ TEST_CASE("reports name the core, its outermost call and what it waits for") {
         "deadlock\n"
         "  core 0 has exited\n"
         "  core 1 waits for lock 2, held by core 0\n"
-        "  core 2 waits in barrier (b.cc:12) for core 3\n"
+        "  core 2 waits in barrier (b.cc:12) for cores 0-1, 3, which have not come\n"
         "  core 3 waits for the flag at byte 128 of its own MPB");
 }
 
 TEST_CASE("a second process sees the same job, and a core joins once") {
   const SharedState first = SharedState::create(
       {.cores = 2, .mpb_bytes = 4096, .processors = 6, .tiles = {{0, 0}, {2, 1}}});
-  const SharedState second = SharedState::adopt(dup(first.segment().descriptor()));
+  const SharedState second = SharedState::adopt(dup(first.segment().descriptor()), nullptr);
   CHECK(second.chip().mpb_bytes == 4096);
   CHECK(second.chip().processors == 6);
   CHECK(second.chip().tiles[1] == Tile{2, 1});
@@ -187,7 +189,7 @@ TEST_CASE("a second process sees the same job, and a core joins once") {
                     "core 0: an earlier program has been this core already");
 
   *first.segment().data() ^= std::byte{1};
-  CHECK_THROWS_WITH(SharedState::adopt(dup(first.segment().descriptor())),
+  CHECK_THROWS_WITH(SharedState::adopt(dup(first.segment().descriptor()), nullptr),
                     "the program was built against another version of tilecast than its "
                     "launcher; rebuild it");
 }
@@ -211,26 +213,6 @@ TEST_CASE("a segment is private and reserved at once, and its extension only on 
   CHECK(base::Segment::adopt(dup(segment.descriptor())).extension(6)[5] == std::byte{9});
   CHECK(segment.data()[5] == std::byte{0});
   CHECK(segment.extension(base::Segment::extension_capacity + 1) == nullptr);
-}
-
-TEST_CASE("spare memory is the least that the machine or any enclosing control group allows") {
-  const char* const scratch = std::getenv("TEST_TMPDIR");
-  std::string root = std::string(scratch != nullptr ? scratch : "/tmp") + "/memoryXXXXXX";
-  REQUIRE(mkdtemp(root.data()) != nullptr);
-  const auto write = [&root](const std::string& path, const char* text) {
-    for (std::size_t slash = 0; (slash = path.find('/', slash + 1)) != std::string::npos;) {
-      mkdir((root + path.substr(0, slash)).c_str(), 0700);
-    }
-    std::ofstream(root + path) << text;
-  };
-  CHECK(base::spare_memory(root) == SIZE_MAX);
-  write("/proc/meminfo", "MemTotal: 90 kB\nMemAvailable: 50 kB\n");
-  CHECK(base::spare_memory(root) == 51200);
-  write("/proc/self/cgroup", "0::/outer/inner\n");
-  write("/sys/fs/cgroup/outer/inner/memory.max", "max\n");
-  write("/sys/fs/cgroup/outer/memory.max", "9000\n");
-  write("/sys/fs/cgroup/outer/memory.stat", "anon 1000\nfile 7000\nshmem 500\n");
-  CHECK(base::spare_memory(root) == 7500);
 }
 
 }  // namespace

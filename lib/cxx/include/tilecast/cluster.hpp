@@ -1,4 +1,5 @@
-// Several chips as one: `mpirun -n 2 tilecast run -n 48 ./app`. Link with tilecast-mpi.
+// Several chips as one: `mpirun --bind-to none -n 2 tilecast run -n 48 ./app`.
+// Link with tilecast-mpi.
 #pragma once
 
 #include "tilecast/team.hpp"
@@ -23,7 +24,7 @@ class Cluster : private Team {
       : Team(detail::join_cluster(state_of(world), site)), cores_(world.size()) {}
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
-  ~Cluster() { detail::leave_cluster(*std::exchange(state_, nullptr), detail::unwinding()); }
+  ~Cluster() { detail::leave_cluster(*team_.state, detail::unwinding()); }
 
   using Team::rank;
   using Team::size;
