@@ -71,6 +71,7 @@ LAYERS = [
     "bench/validate",
     "bench/peers",
     "bench/streams",
+    "bench/heap",
     "cli/command",
     "cli/run",
     "cli/chips",

@@ -7,6 +7,7 @@ hosted_library(
     deps = [
         "//base/files",
         "//base/host",
+        "//base/memory",
         "//third_party:boost_interprocess",
     ],
 )

@@ -20,6 +20,7 @@
 #include "base/host/memory.hpp"
 #include "base/mapping/segment.hpp"
 #include "base/mapping/shared_file.hpp"
+#include "base/memory/memcheck.hpp"
 
 namespace tilecast::base {
 namespace {
@@ -102,7 +103,10 @@ std::byte* SparseMemory::map() {
     // A core dump would touch every page.
     madvise(impl_->region.get_address(), length, MADV_DONTDUMP);
     impl_->is_huge.resize(length / huge_page);
-    data_ = static_cast<std::byte*>(impl_->region.get_address()) + header_bytes;
+    std::byte* const first = static_cast<std::byte*>(impl_->region.get_address()) + header_bytes;
+    // So would valgrind's search for leaks, which reads all that it takes for initialised.
+    mark_uninitialised(first, length - header_bytes);
+    data_ = first;
   }
   return data_;
 }
@@ -126,6 +130,7 @@ void SparseMemory::commit(std::size_t index, std::size_t offset, std::size_t byt
     refuse_memory("reserve", bytes, cause);
   }
   use_huge_pages(block);
+  mark_initialised(block.data(), bytes);
 }
 
 void SparseMemory::decommit(std::size_t index, std::size_t offset, std::size_t bytes) {

@@ -41,7 +41,9 @@ void Port::decommit(std::size_t offset, std::size_t bytes) {
 std::uint64_t Port::atomic(const Atomic& atomic) {
   counters_.bytes_moved += atomic.bytes;
   counters_.remote_bytes += atomic.bytes;
-  const std::uint64_t old = apply_at(shared_state_.at(atomic.word), atomic);
+  std::byte* const word = shared_state_.at(atomic.word);
+  if (under_valgrind_) mark_initialised(word, atomic.bytes);
+  const std::uint64_t old = apply_at(word, atomic);
   wake_sleepers(shared_state_, {atomic.word});
   return old;
 }
@@ -51,6 +53,8 @@ void Port::move_remote(Move move) {
   const std::byte* from =
       move.from_address ? shared_state_.at(move.from_address) : move.from_private;
   std::byte* to = move.to_address ? shared_state_.at(move.to_address) : nullptr;
+  if (under_valgrind_ && move.from_address)
+    mark_initialised(shared_state_.at(move.from_address), move.bytes);
   // A core that sees any of these bytes also sees this core's earlier moves.
   std::atomic_thread_fence(std::memory_order_acq_rel);
   if (!move_word(move, from, to)) move_bytes(move, from, to);

@@ -8,6 +8,7 @@ hosted_library(
     deps = [
         "//base/host",
         "//base/mapping",
+        "//base/memory",
         "//lib/start/preload",
         "//third_party:boost_interprocess",
     ],

@@ -18,6 +18,7 @@
 #include <utility>
 
 #include "base/host/memory.hpp"
+#include "base/memory/memcheck.hpp"
 
 namespace tilecast::hosted::remote_heap {
 namespace {
@@ -112,6 +113,7 @@ void* allocate_from(Heap& heap, std::size_t bytes, std::size_t alignment, bool z
   new (static_cast<Header*>(block) - 1) Header{allocation, bytes};
   const std::span data(static_cast<std::byte*>(block), bytes);
   heap.memory->use_huge_pages(data);
+  base::mark_initialised(block, bytes);  // Valgrind would not see another core write it.
   if (zeroed && is_long(bytes)) {
     heap.memory->clear(data);
   } else if (zeroed) {

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "base/memory/memcheck.hpp"
 #include "lib/start/heap/remote_heap.hpp"
 #include "lib/start/preload/hooks.hpp"
 
@@ -30,7 +31,8 @@ std::string share_heap() {
   static const HeapHooks hooks{range.data(), range.data() + range.size(), remote_heap::allocate,
                                remote_heap::release, remote_heap::usable_bytes};
   // An allocator in the program itself comes before the preloaded one, which cannot tell.
-  void* volatile trial = install(&hooks) ? std::malloc(shortest_remote_block) : nullptr;
+  void* volatile trial =
+      !base::under_valgrind() && install(&hooks) ? std::malloc(shortest_remote_block) : nullptr;
   const bool works = remote_heap::holds(trial);
   std::free(trial);
   if (works) return {};

@@ -35,6 +35,13 @@ test_the_shared_heap_steps_aside_for_another_allocator() {
   expect_equal "$(grep -c 'shared-heap has no effect: .* allocator of its own' output)" 1
 }
 
+# Valgrind's search for leaks must not touch all of remote memory.
+test_valgrind_finds_nothing_and_ends() {
+  ulimit -f $((4 << 20))
+  expect_remote_bytes 800000 --shared-heap valgrind -q --error-exitcode=9 "$job" vector
+  expect_in output "shared-heap has no effect"
+}
+
 test_with_dma_any_buffer_takes_puts_and_a_trace_shows_them() {
   expect_remote_bytes 400000 --chip wormhole --shared-heap --trace trace \
     --algo allreduce=ring:zero-copy=1 "$job" malloc

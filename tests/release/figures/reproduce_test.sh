@@ -65,11 +65,11 @@ END
 
 test_streaming() {
   expect_equal "$(figures streaming Claim)" "18% 16"
-  expect_equal "$(figures streaming Result)" "4 16 5% 10% -69% -28%"
+  expect_equal "$(figures streaming Result)" "4 16 5% 8% -69% -28%"
   expect_table streaming <<'END'
 wormhole 4 21.5 ms 20.4 ms 5%
-wormhole 8 12.4 ms 11.3 ms 10%
-wormhole 16 7.72 ms 7.01 ms 10%
+wormhole 8 12.3 ms 11.4 ms 8%
+wormhole 16 7.71 ms 7.18 ms 7%
 scc 4 44.6 ms 62 ms -28%
 scc 8 27.5 ms 52.3 ms -47%
 scc 16 19.1 ms 61.2 ms -69%

@@ -1,0 +1,7 @@
+load("//tools:rules.bzl", "program")
+
+program(
+    name = "heap",
+    srcs = ["heap.cc"],
+    deps = ["//lib:tilecast"],
+)
