@@ -4,5 +4,8 @@ hosted_library(
     name = "fiber",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
-    deps = ["//third_party:boost_context"],
+    deps = [
+        "//base/host",
+        "//third_party:boost_context",
+    ],
 )

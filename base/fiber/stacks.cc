@@ -12,6 +12,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/host/memory.hpp"
+
 namespace tilecast::base {
 namespace {
 
@@ -39,6 +41,12 @@ std::byte* map(std::size_t bytes, int protection) {
   return static_cast<std::byte*>(start);
 }
 
+[[noreturn]] void refuse(std::size_t count, std::size_t stack_bytes, const std::string& cause) {
+  throw std::runtime_error("cannot map " + std::to_string(count) + " stacks of " +
+                           std::to_string(stack_bytes / mib) +
+                           " MiB, a size that follows ulimit -s: " + cause);
+}
+
 }  // namespace
 
 Stacks::Stacks(std::size_t count, std::size_t guard_bytes)
@@ -51,9 +59,10 @@ Stacks::Stacks(std::size_t count, std::size_t guard_bytes)
   // Valgrind, and processors with short addresses, have less address space than any limit says.
   while ((memory_ = map(count * stride(), protection)) == nullptr) {
     if (guard_bytes_ <= mib) {
-      throw std::runtime_error("cannot map " + std::to_string(count) + " stacks of " +
-                               std::to_string(stack_bytes_ / mib) +
-                               " MiB: " + std::strerror(errno) + " (see ulimit -s and ulimit -v)");
+      const std::string cause = std::strerror(errno);
+      refuse(count, stack_bytes_,
+             cause + mapping_advice(count * stride(),
+                                    guarded ? Protection::none : Protection::writable));
     }
     guard_bytes_ = std::max(guard_bytes_ / 16 / mib * mib, mib);
   }
@@ -61,9 +70,8 @@ Stacks::Stacks(std::size_t count, std::size_t guard_bytes)
     if (mprotect((*this)[index].data(), stack_bytes_, PROT_READ | PROT_WRITE) == 0) continue;
     const std::string cause = std::strerror(errno);
     munmap(memory_, count * stride());
-    throw std::runtime_error("cannot guard " + std::to_string(count) + " stacks of " +
-                             std::to_string(stack_bytes_ / mib) + " MiB: " + cause +
-                             " (see ulimit -s, vm.max_map_count and vm.overcommit_memory)");
+    const std::string advice = mapping_advice(count * stack_bytes_, Protection::writable);
+    refuse(count, stack_bytes_, cause + (advice.empty() ? " (see vm.max_map_count)" : advice));
   }
   existing += count;
 }

@@ -48,8 +48,6 @@ struct FlagLine {
 };
 
 FlagLine* lines = nullptr;
-std::size_t live_flags = 0;
-bool limit_reached = false;
 
 /// The link to the first line that passes `test`, or else the null one at the end.
 template <class Test>
@@ -97,7 +95,6 @@ int allocate(RCCE_FLAG* flag, FlagKind kind) {
   const std::size_t index = unset_flag_in(*line);
   line->allocated[index] = 1;
   ++line->live;
-  ++live_flags;
   *flag = line->handle(index);
   return RCCE_SUCCESS;
 }
@@ -127,25 +124,14 @@ bool holds_flags(std::uint32_t offset) {
   return find_line([offset](FlagLine& line) { return line.offset == offset; }) != nullptr;
 }
 
-bool at_flag_limit() { return limit_reached; }
-
 }  // namespace tilecast::rcce
 
 using namespace tilecast::rcce;
 
 int RCCE_bit_flag_alloc(RCCE_FLAG* flag) { return allocate(flag, FlagKind::bit); }
-int RCCE_byte_flag_alloc(RCCE_FLAG* flag) { return allocate(flag, FlagKind::byte); }
+int RCCE_flag_alloc(RCCE_FLAG* flag) { return allocate(flag, FlagKind::byte); }
 int iRCCE_flag_alloc(RCCE_FLAG* flag) { return allocate(flag, FlagKind::byte); }
 int iRCCE_flag_alloc_tagged(RCCE_FLAG* flag) { return allocate(flag, FlagKind::tagged); }
-
-// Programs of tilecast 0.1.0 expect that a gory MPB is full after at most 256 flags.
-int RCCE_flag_alloc(RCCE_FLAG* flag) {
-  constexpr std::size_t limit = 256;
-  if (flag == nullptr || live_flags < limit || !has_pool()) return allocate(flag, FlagKind::byte);
-  limit_reached = true;
-  *flag = nullptr;
-  return return_error(Topic::synch, RCCE_ERROR_FLAG_NOT_ALLOCATED);
-}
 
 int RCCE_flag_free(RCCE_FLAG* flag) {
   if (flag == nullptr) return return_error(Topic::synch, RCCE_ERROR_FLAG_UNDEFINED);
@@ -156,8 +142,6 @@ int RCCE_flag_free(RCCE_FLAG* flag) {
   }
   line->allocated[line->index_of(*flag)] = 0;
   *flag = nullptr;
-  --live_flags;
-  limit_reached = false;
   if (--line->live > 0) return RCCE_SUCCESS;
   link = line->next;
   release(line->offset);

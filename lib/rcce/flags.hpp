@@ -22,8 +22,6 @@ int locate(const volatile void* flag, FlagLocation& location);
 bool is_tagged(const FlagLocation& flag);
 /// True if the line at this offset has been allocated for flags.
 bool holds_flags(std::uint32_t offset);
-/// True from when `RCCE_flag_alloc` refuses a flag for its limit, until one is freed.
-bool at_flag_limit();
 
 // These are for use inside an observed call.
 void write_flag(const FlagLocation& flag, RCCE_FLAG_STATUS status, int ue);

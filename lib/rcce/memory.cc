@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <new>
 
 #include "base/memory/first_fit.hpp"
 #include "iRCCE.h"
@@ -33,13 +34,12 @@ std::optional<std::size_t> allocate_from_world(std::size_t bytes) {
   const std::optional<rma::Extent> lines =
       backend().teams().allocate(backend().world(), bytes, std::nullopt);
   if (!lines) return std::nullopt;
-  backend().arena().insert(mpb_pool.fit_at(lines->offset, lines->bytes));
-  return lines->offset;
+  return insert_block(mpb_pool.fit_at(lines->offset, lines->bytes));
 }
 
 std::optional<std::size_t> allocate_buffer(std::size_t bytes) {
   if (!has_pool()) return allocate_from_world(bytes);
-  const std::optional<std::size_t> offset = backend().arena().insert(mpb_pool.lowest_fit(bytes));
+  const std::optional<std::size_t> offset = insert_block(mpb_pool.lowest_fit(bytes));
   if (offset) fresh_begin = std::max(fresh_begin, *offset + bytes);
   return offset;
 }
@@ -54,11 +54,18 @@ void clear(std::size_t offset, std::size_t bytes) {
 
 }  // namespace
 
+std::optional<std::size_t> insert_block(const std::optional<base::FirstFit::Fit>& fit) {
+  if (!fit) return std::nullopt;
+  using Block = base::FirstFit::Block;
+  base::FirstFit::insert(*fit, *new (lib::reserve_private(backend(), sizeof(Block))) Block);
+  return fit->offset;
+}
+
 bool has_pool() { return pool_extent.bytes > 0; }
 
 std::optional<std::uint32_t> allocate_flag_line() {
   const std::optional<std::size_t> offset =
-      has_pool() ? backend().arena().insert(mpb_pool.highest_fit(RCCE_LINE_SIZE, RCCE_LINE_SIZE))
+      has_pool() ? insert_block(mpb_pool.highest_fit(RCCE_LINE_SIZE, RCCE_LINE_SIZE))
                  : allocate_from_world(RCCE_LINE_SIZE);
   if (!offset) return std::nullopt;
   if (*offset < fresh_begin || *offset + RCCE_LINE_SIZE > fresh_end) {
@@ -126,7 +133,6 @@ using namespace tilecast::rcce;
 
 t_vcharp RCCE_malloc(size_t size) {
   if (size == 0 || size % RCCE_LINE_SIZE != 0 || size > RCCE_BUFF_SIZE_MAX) return nullptr;
-  if (at_flag_limit()) return nullptr;
   const std::optional<std::size_t> offset = allocate_buffer(size);
   return offset ? mpb_pointer(*offset) : nullptr;
 }

@@ -6,8 +6,13 @@
 #include <optional>
 
 #include "RCCE.h"
+#include "base/memory/first_fit.hpp"
 
 namespace tilecast::rcce {
+
+/// Records a block and returns its offset; nothing if there is no `fit`. Ends the job if the arena
+/// cannot hold the record, because an allocation that failed on one core would not be symmetric.
+std::optional<std::size_t> insert_block(const std::optional<base::FirstFit::Fit>& fit);
 
 /// True in a gory program, which gets all its lines at the start.
 bool has_pool();

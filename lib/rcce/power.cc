@@ -75,15 +75,6 @@ int check_change(int& divider) {
   return domain.requested ? RCCE_ERROR_MULTIPLE_RPC_REQUESTS : RCCE_SUCCESS;
 }
 
-int set_frequency(int divider, int* new_divider, int if_too_fast) {
-  set_result(new_divider, domain.divider);
-  if (const int error = check_change(divider)) return return_error(Topic::rpc, error);
-  if (least_level(divider) > domain.level) return return_error(Topic::rpc, if_too_fast);
-  if (is_master()) set_divider(divider);
-  set_result(new_divider, divider);
-  return RCCE_SUCCESS;
-}
-
 }  // namespace
 
 void init_power_domain() { RCCE_P_COMM = same_color(domain_of, nullptr); }
@@ -134,13 +125,13 @@ int RCCE_wait_power(RCCE_REQUEST* request) {
   return RCCE_SUCCESS;
 }
 
-int RCCE_strict_set_frequency_divider(int divider, int* new_divider) {
-  return set_frequency(divider, new_divider, RCCE_ERROR_FDIVIDER);
-}
-
-// Programs of tilecast 0.1.0 expect this code.
 int RCCE_set_frequency_divider(int divider, int* new_divider) {
-  return set_frequency(divider, new_divider, RCCE_ERROR_FREQUENCY_EXCEEDED);
+  set_result(new_divider, domain.divider);
+  if (const int error = check_change(divider)) return return_error(Topic::rpc, error);
+  if (least_level(divider) > domain.level) return return_error(Topic::rpc, RCCE_ERROR_FDIVIDER);
+  if (is_master()) set_divider(divider);
+  set_result(new_divider, divider);
+  return RCCE_SUCCESS;
 }
 
 // Weak, since programs also bring a copy of their own.

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/memory/first_fit.hpp"
+#include "lib/rcce/memory.hpp"
 #include "lib/rcce/session.hpp"
 
 namespace tilecast::rcce {
@@ -34,8 +35,7 @@ using namespace tilecast::rcce;
 
 t_vcharp RCCE_shmalloc(size_t size) {
   if (size == 0 || size > RCCE_SHM_SIZE_MAX) return nullptr;
-  const std::optional<std::size_t> offset =
-      backend().arena().insert(shared_pool.lowest_fit(PAD32byte(size)));
+  const std::optional<std::size_t> offset = insert_block(shared_pool.lowest_fit(PAD32byte(size)));
   if (!offset) return nullptr;
   std::byte* const base = backend().access().shared_memory(*offset + size);
   if (base == nullptr) {

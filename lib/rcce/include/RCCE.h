@@ -138,7 +138,8 @@ int RCCE_get_char(t_vcharp target, t_vcharp source, int ue);
 int RCCE_flag_alloc(RCCE_FLAG* flag);
 int RCCE_flag_free(RCCE_FLAG* flag);
 int RCCE_flag_write(RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int ue);
-/* `flag` is an RCCE_FLAG. */
+/* `flag` is an RCCE_FLAG of either kind, or a pointer to any byte that the program has allocated.
+ */
 int RCCE_flag_read(const volatile void* flag, RCCE_FLAG_STATUS* status, int ue);
 int RCCE_wait_until(const volatile void* flag, RCCE_FLAG_STATUS status);
 
@@ -170,20 +171,11 @@ int RCCE_gory_recv_test(char* data, t_vcharp combuf, size_t chunk, RCCE_FLAG* re
 #define RCCE_recv_test RCCE_gory_recv_test
 #endif
 
-/* In two calls tilecast 0.1.0 differed from the original, and its programs rely on that. With
-   -DRCCE_STRICT, or any of the original's build options, both behave as the original's. */
-int RCCE_byte_flag_alloc(RCCE_FLAG* flag);
+/* With -DSINGLEBITFLAGS a flag is a bit, not a byte. One library has both kinds. */
 int RCCE_bit_flag_alloc(RCCE_FLAG* flag);
-int RCCE_strict_set_frequency_divider(int divider, int* new_divider);
 
-#if defined(RCCE_STRICT) || defined(SCC) || defined(COPPERRIDGE) || defined(SHMADD) || \
-    defined(RC_POWER_MANAGEMENT) || defined(SINGLEBITFLAGS) || defined(USE_BYTE_FLAGS)
-#define RCCE_set_frequency_divider RCCE_strict_set_frequency_divider
 #ifdef SINGLEBITFLAGS
 #define RCCE_flag_alloc RCCE_bit_flag_alloc
-#else
-#define RCCE_flag_alloc RCCE_byte_flag_alloc
-#endif
 #endif
 
 /* Internal in the original, so programs declare them too. These declarations make one of another

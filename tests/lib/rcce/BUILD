@@ -21,13 +21,6 @@ C_PROGRAMS = {
     ),
     "byte_flags": (
         "flags.c",
-        [
-            "GORY",
-            "RCCE_STRICT",
-        ],
-    ),
-    "default_flags": (
-        "flags.c",
         ["GORY"],
     ),
     "gory": (
@@ -37,10 +30,7 @@ C_PROGRAMS = {
     "internals": ("internals.c", []),
     "ircce": ("ircce.c", []),
     "ircce2": ("ircce2.c", []),
-    "power": (
-        "power.c",
-        ["RC_POWER_MANAGEMENT"],
-    ),
+    "power": ("power.c", []),
     "simple": ("simple.c", []),
     "simple_flags": ("flags.c", []),
 }

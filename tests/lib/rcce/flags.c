@@ -2,15 +2,12 @@
    does less, and with `deadlock` it waits for a flag that nobody sets. */
 #include "tests/lib/rcce/check.h"
 
-#if defined(SINGLEBITFLAGS)
+#ifdef SINGLEBITFLAGS
 #define FLAGS_PER_LINE 256
 #define MANY 4096
-#elif defined(RCCE_STRICT)
-#define FLAGS_PER_LINE 32
-#define MANY 1024
 #else
 #define FLAGS_PER_LINE 32
-#define MANY 256
+#define MANY 1024
 #endif
 
 static RCCE_FLAG flags[MANY];

@@ -123,13 +123,14 @@ static void messages(void) {
 
 static int by_parity(int rank, void* aux) { return rank % *(int*)aux; }
 
-/* Without a build option, 256 flags fill the MPB. All start unset, though their lines held data. */
+/* Each line holds 32 flags. All start unset, although their lines have held data. */
 static void a_full_mpb_of_flags(void) {
   RCCE_FLAG flag;
   RCCE_COMM half;
   int count = 0, two = 2;
   for (; RCCE_flag_alloc(&flag) == RCCE_SUCCESS; ++count) CHECK(*flag == RCCE_FLAG_UNSET);
-  CHECK(count == 256 - 3 && RCCE_malloc(64) == NULL); /* Three are in use already. */
+  CHECK(count >= 200 * 32 && (count + 3) % 32 == 0); /* Three are in use already. */
+  CHECK(RCCE_malloc(32) == NULL);
   OK(RCCE_comm_split(by_parity, &two, &half));
   OK(RCCE_barrier(&half));
 }

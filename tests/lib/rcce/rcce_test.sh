@@ -42,7 +42,6 @@ passes_on_every_chip() {
   done
 }
 
-test_flags_without_an_option() { passes_on_every_chip default_flags; }
 test_byte_flags() { passes_on_every_chip byte_flags; }
 test_bit_flags() { passes_on_every_chip bit_flags; }
 test_flags_of_the_simple_interface() { passes_on_every_chip simple_flags; }

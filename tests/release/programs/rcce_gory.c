@@ -128,7 +128,7 @@ static void a_full_mpb_of_flags(void) {
   RCCE_COMM half;
   int count = 0, two = 2;
   for (; RCCE_flag_alloc(&flag) == RCCE_SUCCESS; ++count) CHECK(*flag == RCCE_FLAG_UNSET);
-  CHECK(count >= 100 && count <= 256 && RCCE_malloc(64) == NULL);
+  CHECK(count >= 100 * 32 && RCCE_malloc(64) == NULL);
   OK(RCCE_comm_split(by_parity, &two, &half));
   OK(RCCE_barrier(&half));
 }

@@ -287,7 +287,7 @@ static void a_master(void) {
   CHECK(divider == 4 && level == 0);
   CHECK(RCCE_iset_power(3, &second, &divider, &level) == RCCE_ERROR_MULTIPLE_RPC_REQUESTS);
   OK(RCCE_wait_power(&first));
-  CHECK(RCCE_set_frequency_divider(3, &divider) == RCCE_ERROR_FREQUENCY_EXCEEDED && divider == 4);
+  CHECK(RCCE_set_frequency_divider(3, &divider) == RCCE_ERROR_FDIVIDER && divider == 4);
   OK(RCCE_iset_power(2, &second, &divider, &level));
   CHECK(level == 4 && RCCE_wait_power(&first) == RCCE_ERROR_STALE_RPC_REQUEST);
   OK(RCCE_wait_power(&second));

@@ -61,10 +61,7 @@ RCCE_PROGRAMS = {
     ),
     "byte_flags": (
         "flags.c",
-        [
-            "GORY",
-            "RCCE_STRICT",
-        ],
+        ["GORY"],
     ),
     "internals": ("internals.c", []),
     "ircce2": ("ircce2.c", []),
