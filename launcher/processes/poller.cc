@@ -33,7 +33,8 @@ class UringPoller final : public Poller {
     if (open_) io_uring_queue_exit(&ring_);
   }
 
-  /// A filter may let a ring be made and still refuse its use. The feature marks Linux 5.11.
+  /// A seccomp filter may let a ring be made and still refuse its use. `IORING_FEAT_EXT_ARG` is not
+  /// used itself: it shows that Linux is 5.11 or later.
   [[nodiscard]] bool works() {
     if (!open_ || (ring_.features & IORING_FEAT_EXT_ARG) == 0) return false;
     io_uring_prep_nop(io_uring_get_sqe(&ring_));

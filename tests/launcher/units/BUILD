@@ -7,6 +7,7 @@ catch_test(
         "run_test.cc",
     ],
     deps = [
+        "//base/fiber",
         "//base/files",
         "//base/host",
         "//base/mapping",

@@ -15,6 +15,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/fiber/stacks.hpp"
 #include "base/files/descriptor.hpp"
 #include "base/host/cpus.hpp"
 #include "base/host/kernel_files.hpp"
@@ -143,6 +144,7 @@ TEST_CASE("a mapping that fails blames a ulimit only if it exceeds that one") {
   // No processor has so much address space.
   CHECK_THROWS_WITH(Reservation(std::size_t{1} << 60U, "a test"), !Contains("ulimit"));
   CHECK_THROWS_WITH(Reservation(std::size_t{1} << 62U, "a test"), Contains(option));
+  CHECK_THROWS_WITH(Stacks(std::size_t{1} << 29U, 0), Contains("stacks") && !Contains(option));
   setrlimit(resource, &before);
 }
 
