@@ -5,7 +5,7 @@
 #include "cli/command/command.hpp"
 #include "collectives/executor/budget.hpp"
 #include "launcher/native/native_machine.hpp"
-#include "lib/runtime/teams.hpp"
+#include "lib/runtime/message_transport.hpp"
 #include "lib/start/launch/attachment.hpp"
 #include "rma/channel/layout.hpp"
 #include "rma/messages/layout.hpp"

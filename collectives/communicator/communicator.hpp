@@ -50,14 +50,26 @@ class Communicator {
   /// Uses a planner that other cores share. All of them must have the same group.
   void plan_with(Planner& planner) { shared_planner_ = &planner; }
 
-  /// Fills in the task's plan and scratch space, or ends the job.
-  void plan(Task& task, const Choice& choice, bool blocking) {
-    const Query request{task.problem, budget_, choice, blocking};
-    const Decision* decision =
-        (shared_planner_ != nullptr ? *shared_planner_ : planner_).decide(request);
-    if (decision == nullptr) rma::fail(port_, refusal(request).view());
+  /// All but the credit line.
+  [[nodiscard]] rma::Extent lines() const { return channel_.layout().whole; }
+
+  /// Fills in the task's plan and scratch space. False if no plan fits.
+  bool try_plan(Task& task, const Choice& choice, bool blocking) {
+    const Decision* decision = (shared_planner_ != nullptr ? *shared_planner_ : planner_)
+                                   .decide({task.problem, budget_, choice, blocking});
+    if (decision == nullptr) return false;
     task.plan = decision->plan;
     task.buffers.scratch = scratch_.data();
+    return true;
+  }
+
+  /// Ends the job with the reason why no plan fits.
+  [[noreturn]] void refuse(const Task& task, const Choice& choice, bool blocking) {
+    rma::fail(port_, refusal({task.problem, budget_, choice, blocking}).view());
+  }
+
+  void plan(Task& task, const Choice& choice, bool blocking) {
+    if (!try_plan(task, choice, blocking)) refuse(task, choice, blocking);
   }
 
   /// False for a call that `plan_one_sided` is sure to leave alone.
@@ -108,9 +120,11 @@ class Communicator {
     while (executor_.advance(mode)) {
       if (phase_ == Phase::running) return true;
       if (phase_ == Phase::leaving) {
-        initialise(channel_.layout(), {});
+        initialise(task_ != nullptr ? channel_.layout() : layout_on(destination_), {});
         phase_ = Phase::arriving;
         executor_.begin(fence_);
+      } else if (task_ == nullptr) {
+        return true;
       } else {
         phase_ = Phase::running;
         executor_.begin(*task_);
@@ -148,14 +162,22 @@ class Communicator {
     perform(task);
   }
 
-  /// Collective: moves the channel to `region`. Each member calls `between` while no line is in
+  /// Collective: moves the channel's `lines()`. Each member calls `between` while no line is in
   /// use.
   template <class Between>
-  void move_to(rma::Extent region, Between between) {
+  void move_to(rma::Extent lines, Between between) {
     fence();
     between();
-    initialise(rma::lay_out(region, port_.chip()), {});
+    initialise(layout_on(lines), {});
     fence();
+  }
+
+  /// As `move_to`, but `advance` completes it.
+  void begin_move(rma::Extent lines) {
+    destination_ = lines;
+    task_ = nullptr;
+    phase_ = Phase::leaving;
+    begin_fence();
   }
 
   /// Collective: skips ahead to `sequence`, in strides small enough for wrapping comparisons.
@@ -239,14 +261,28 @@ class Communicator {
     }
   }
 
-  void fence() {
+  void begin_fence() {
     fence_.problem.group = &group_;
     plan(fence_, {}, true);
     executor_.begin(fence_);
+  }
+
+  void fence() {
+    begin_fence();
     executor_.advance(blocking_);
   }
 
+  /// The credit line stays where it is, however far from `lines`.
+  [[nodiscard]] rma::ChannelLayout layout_on(rma::Extent lines) const {
+    const std::uint32_t line = channel_.layout().line_bytes;
+    rma::ChannelLayout layout =
+        rma::lay_out({lines.offset - line, lines.bytes + line}, port_.chip());
+    layout.credit = channel_.layout().credit;
+    return layout;
+  }
+
   void initialise(rma::ChannelLayout layout, LineUse use) {
+    if (layout.whole.offset != lines().offset) clean_lines_ = 0;
     if (use.protocol == Protocol::slots) {
       set_flags(port_, layout, clean_lines_, layout.flag_lines(), 0);
       if (layout.has_address_line) set_flags(port_, layout, layout.cells, layout.cells + 1, 0);
@@ -283,7 +319,8 @@ class Communicator {
   /// something else from this core first.
   bool may_wait_for_readers_ = true;
 
-  const Task* task_ = nullptr;
+  const Task* task_ = nullptr;  ///< Null in a move to `destination_`.
+  rma::Extent destination_;
   Phase phase_ = Phase::running;
   Task fence_;  ///< A barrier, planned before the lines change their use.
   ReplayCache replay_cache_;

@@ -9,5 +9,6 @@ portable_library(
         "//collectives/schedule",
         "//mpb/port",
         "//rma/channel",
+        "//rma/messages",
     ],
 )

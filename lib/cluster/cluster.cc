@@ -37,13 +37,13 @@ class ClusterTeam final : public TeamState, public lib::Bridge {
 
   TeamState& duplicate(std::size_t mpb_bytes) override {
     const int cores = local_.group.size;
-    return *new ClusterTeam(backend->teams().split(local_, {}, mpb_bytes), shared_, rank / cores,
-                            group.size / cores);
+    TeamState& local = backend->teams().split(local_, {}, {lib::MpbClaim::Kind::stream, mpb_bytes});
+    return *new ClusterTeam(local, shared_, rank / cores, group.size / cores);
   }
 
   void destroy(bool unwinding) override {
     const std::unique_ptr<ClusterTeam> self(this);
-    if (local_.parent != nullptr) return lib::destroy_team(local_, unwinding);
+    if (!local_.is_world()) return lib::destroy_team(local_, unwinding);
     if (unwinding) return backend->fail_later("an exception destroyed the cluster");
     const lib::Observed observed(
         *backend, lib::call_of(*this, mpb::CallKind::collective, "~Cluster", {nullptr, 0}));
@@ -77,7 +77,7 @@ TeamState& join_cluster(TeamState& world, Site site) {
   lib::Backend& backend = *world.backend;
   const lib::Observed observed(backend,
                                lib::call_of(world, mpb::CallKind::collective, "Cluster", site));
-  if (world.parent != nullptr) backend.fail("a cluster is made of the world, not of a split team");
+  if (!world.is_world()) backend.fail("a cluster is made of the world, not of a split team");
 
   auto shared = std::make_shared<SharedLink>();
   std::array<int, 2> place{};

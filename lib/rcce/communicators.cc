@@ -2,6 +2,7 @@
 // copied freely, and splitting in a loop costs nothing after the first time.
 #include <algorithm>
 #include <new>
+#include <utility>
 
 #include "lib/cxx/calls/arguments.hpp"
 #include "lib/rcce/session.hpp"
@@ -11,20 +12,17 @@ RCCE_COMM RCCE_COMM_WORLD;
 namespace tilecast::rcce {
 namespace {
 
-/// Teams take an eighth each of the MPB that is free, until half of it is gone. Groups that come
-/// later have no team.
-constexpr std::size_t team_share = 8;
-constexpr int most_divisions = 5;
-constexpr std::size_t least_team_lines = 4;
+/// The part of the free MPB that a busy communicator borrows. The program may need the rest.
+constexpr std::size_t pool_share = 9;
 
 struct MemberSet {
   std::span<int> members;
   lib::TeamState* team = nullptr;
   MemberSet* next = nullptr;
+  bool has_been_split = false;  ///< `RCCE_comm_split` has returned it before.
 };
 
 MemberSet* member_sets = nullptr;
-int divisions = 0;
 
 MemberSet& member_set_of(int (*color)(int rank, void* aux), void* aux) {
   const auto bytes = static_cast<std::size_t>(cores()) * sizeof(int);
@@ -40,8 +38,12 @@ MemberSet& member_set_of(int (*color)(int rank, void* aux), void* aux) {
       return *known;
     }
   }
+  const std::span members(first, last);
+  lib::TeamState& world = backend().world();
+  lib::TeamState& team =
+      last - first == cores() ? world : backend().teams().team_of(world, members);
   member_sets = new (lib::reserve_private(backend(), sizeof(MemberSet)))
-      MemberSet{{first, last}, nullptr, member_sets};
+      MemberSet{members, &team, member_sets};
   return *member_sets;
 }
 
@@ -56,15 +58,12 @@ RCCE_COMM communicator_of(const MemberSet& group) {
 }
 
 /// Collective over the world.
-void find_team(MemberSet& group) {
-  lib::Backend& library = backend();
-  lib::TeamState& world = library.world();
-  const bool lacks_team = group.team == nullptr && group.members.size() > 1;
-  if (lib::extremes(world, lacks_team ? 1 : 0).most == 0) return;
-  const std::size_t bytes = library.teams().available(world) / team_share;
-  if (divisions == most_divisions || bytes < least_team_lines * library.chip().line_bytes) return;
-  ++divisions;
-  group.team = &library.teams().split(world, group.members, bytes);
+void make_room_for(MemberSet& group) {
+  lib::TeamState& world = backend().world();
+  const bool is_new = !std::exchange(group.has_been_split, true) && group.team != &world &&
+                      group.members.size() > 1;
+  if (lib::extremes(world, is_new ? 1 : 0).most > 0)
+    backend().teams().extend_pool(world, pool_share);
 }
 
 int check(const RCCE_COMM& comm, const int* result) {
@@ -75,9 +74,7 @@ int check(const RCCE_COMM& comm, const int* result) {
 }  // namespace
 
 void init_world() {
-  MemberSet& world = member_set_of([](int /*rank*/, void* /*aux*/) { return 0; }, nullptr);
-  world.team = &backend().world();
-  RCCE_COMM_WORLD = communicator_of(world);
+  RCCE_COMM_WORLD = same_color([](int /*rank*/, void* /*aux*/) { return 0; }, nullptr);
 }
 
 RCCE_COMM same_color(int (*color)(int rank, void* aux), void* aux) {
@@ -94,7 +91,7 @@ int RCCE_comm_split(int (*color)(int rank, void* aux), void* aux, RCCE_COMM* com
     return return_error(Topic::synch, RCCE_ERROR_COMM_UNDEFINED);
   MemberSet& group = member_set_of(color, aux);
   const auto observed = observe(mpb::CallKind::collective, "RCCE_comm_split");
-  find_team(group);
+  make_room_for(group);
   *comm = communicator_of(group);
   return RCCE_SUCCESS;
 }

@@ -64,7 +64,7 @@ void init_world();
 void init_power_domain();
 void flush_sends();
 
-/// A communicator of the cores that have this one's colour. It has no team.
+/// A communicator of the cores that have this one's colour. It waits for no other core.
 RCCE_COMM same_color(int (*color)(int rank, void* aux), void* aux);
 
 /// Collective: takes MPB lines for a gory program, so that its allocations need not synchronise.

@@ -9,6 +9,8 @@ portable_library(
         "//base/memory",
         "//base/text",
         "//collectives/communicator",
+        "//collectives/executor",
+        "//collectives/planner",
         "//collectives/registry",
         "//collectives/schedule",
         "//mpb/port",

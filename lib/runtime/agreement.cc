@@ -19,18 +19,22 @@ void keep_larger(std::byte* out, const std::byte* left, const std::byte* right, 
 
 }  // namespace
 
+Invocation largest_of(const TeamState& team, std::span<std::uint64_t> words) {
+  auto* bytes = reinterpret_cast<std::byte*>(words.data());
+  return {.problem = {.op = collectives::Op::allreduce,
+                      .group = &team.group,
+                      .bytes = words.size_bytes(),
+                      .element_bytes = sizeof words[0]},
+          .input = bytes,
+          .output = bytes,
+          .combiner = {.kernel = keep_larger, .element_bytes = sizeof words[0]},
+          .algorithm = planners_choice};
+}
+
 Extremes extremes(TeamState& team, std::uint64_t value) {
   // The largest complement is the complement of the least.
   std::array<std::uint64_t, 2> values{~value, value};
-  auto* bytes = reinterpret_cast<std::byte*>(values.data());
-  perform(team, {.problem = {.op = collectives::Op::allreduce,
-                             .group = &team.group,
-                             .bytes = sizeof values,
-                             .element_bytes = sizeof values[0]},
-                 .input = bytes,
-                 .output = bytes,
-                 .combiner = {.kernel = keep_larger, .element_bytes = sizeof values[0]},
-                 .algorithm = planners_choice});
+  perform(team, largest_of(team, values));
   return {~values[0], values[1]};
 }
 

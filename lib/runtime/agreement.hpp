@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "lib/runtime/backend.hpp"
@@ -15,6 +16,16 @@ inline void perform(TeamState& team, const Invocation& invocation) {
   if (team.bridge != nullptr) return team.bridge->perform(invocation);
   team.backend->collectives().perform(team, invocation);
 }
+
+/// Fills in what a task takes from its call.
+inline void describe(const Invocation& call, collectives::Task& task) {
+  task.problem = call.problem;
+  task.buffers = {.input = call.input, .output = call.output};
+  task.combiner = call.combiner;
+}
+
+/// The allreduce that replaces each word with the largest of the members'.
+Invocation largest_of(const TeamState& team, std::span<std::uint64_t> words);
 
 struct Extremes {
   std::uint64_t least = 0;

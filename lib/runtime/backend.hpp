@@ -83,7 +83,7 @@ inline mpb::Call call_of(const TeamState& team, mpb::CallKind kind, const char* 
 }
 
 inline mpb::Call destruction_of(const TeamState& team) {
-  return call_of(*team.parent, mpb::CallKind::collective, "~Team");
+  return call_of(team, mpb::CallKind::wait, "~Team");
 }
 
 /// Allocates from the arena, and ends the job if that is full.

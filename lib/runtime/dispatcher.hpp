@@ -1,5 +1,5 @@
 // Decides how each of a core's collectives runs: from the replay cache, on the executor at once,
-// from its team's queue, or on the offload engine.
+// or from its team's queue, which may pass it to the offload engine or send it as messages.
 #pragma once
 
 #include <array>
@@ -30,7 +30,7 @@ class Dispatcher final : public Collectives {
   }
 
   collectives::BufferBudget budget(TeamState& team) override {
-    return Context::of(team).communicator().budget();
+    return Context::of(team).lines().budget();
   }
 
   void perform(TeamState& state, const Invocation& call) override {
@@ -38,14 +38,17 @@ class Dispatcher final : public Collectives {
     Context& team = Context::of(state);
     note_buffers(port_, call.reads, call.writes);
     one_sided_.complete_all();  // A collective, such as a barrier, also completes this core's puts.
-    if (team.communicator().may_be_one_sided(call.problem.bytes, choice_of(call)) &&
-        perform_one_sided(team, call)) {
-      return;
+    const collectives::Problem& problem = call.problem;
+    if (team.uses_engine() && !names_baseline(call)) return offload(team, call);
+    if (!team.is_ready(problem.op, problem.bytes) && !await_ready(team, call)) {
+      return perform_queued(team, call);
     }
-    const auto key = collectives::ReplayKey::of(call.problem, call.input, call.output);
+    if (team.may_be_one_sided(problem, choice_of(call)) && perform_one_sided(team, call)) return;
+    const auto key = collectives::ReplayKey::of(problem, call.input, call.output);
     const collectives::Recording* recording = recording_for(team, key, call.algorithm);
     if (recording == nullptr) return plan_and_perform(team, call, key);
     const typename Context::Busy busy(team);
+    team.lines().count(problem.op, problem.bytes);
     team.communicator().perform(*recording, call.input, call.output, call.combiner);
   }
 
@@ -53,6 +56,7 @@ class Dispatcher final : public Collectives {
               std::span<std::byte> data, const mpb::Combiner& combiner,
               std::string_view algorithm) override {
     Context& team = Context::of(state);
+    if (!team.is_ready(signature.op(), data.size())) return false;
     const collectives::Recording* recording =
         recording_for(team, {signature, data.size()}, algorithm);
     if (recording == nullptr || teams_.has_postponed() || backend_.deferred_failure() != nullptr ||
@@ -67,6 +71,7 @@ class Dispatcher final : public Collectives {
     note_buffers(port_, data, unchanged ? data.first(0) : data);
     one_sided_.complete_all();
     const typename Context::Busy busy(team);
+    team.lines().count(signature.op(), data.size());
     team.communicator().perform(*recording, data.data(), data.data(), combiner);
     port_.leave();
     return true;
@@ -77,20 +82,17 @@ class Dispatcher final : public Collectives {
     if (call.empty()) return &pending;
     Context& team = Context::of(state);
     one_sided_.complete_all();
-    plan(team, call, false, pending.queued.task);
-    if (team.communicator().may_be_one_sided(call.problem.bytes, choice_of(call))) {
-      team.communicator().plan_one_sided(pending.queued.task, choice_of(call));
-    }
+    queue_entry(call, pending.queued);
     team.enqueue(pending.queued);
     progress_.launch(team);
     return &pending;
   }
 
  private:
-  /// Null unless the team is free, and has made such a call before.
+  /// Null unless the team has made such a call before.
   const collectives::Recording* recording_for(Context& team, const collectives::ReplayKey& key,
                                               std::string_view algorithm) {
-    if (!team.is_free() || !choices_.is_default(key.signature.op(), algorithm)) return nullptr;
+    if (!choices_.is_default(key.signature.op(), algorithm)) return nullptr;
     return team.communicator().recording_for(key);
   }
 
@@ -102,43 +104,71 @@ class Dispatcher final : public Collectives {
     return *choice;
   }
 
-  static void describe(const Invocation& call, collectives::Task& task) {
-    task.problem = call.problem;
-    task.buffers = {.input = call.input, .output = call.output};
-    task.combiner = call.combiner;
+  bool names_baseline(const Invocation& call) {
+    const collectives::Algorithm* algorithm = choice_of(call).algorithm;
+    return algorithm != nullptr && algorithm->protocol != collectives::Protocol::slots;
   }
 
-  void plan(Context& team, const Invocation& call, bool blocking, collectives::Task& task) {
-    describe(call, task);
-    team.communicator().plan(task, choice_of(call), blocking);
+  void queue_entry(const Invocation& call, QueuedTask& queued) {
+    describe(call, queued.task);
+    queued.choice = choice_of(call);
   }
 
-  /// False if the call must go through slots after all.
+  /// Waits for the team's earlier collectives. False, on all members, if the call needs the queue.
+  /// A baseline's protocol cannot run from there, so for its sake a vote is put off.
+  [[gnu::noinline]] bool await_ready(Context& team, const Invocation& call) {
+    const auto busy = progress_.occupy(team);
+    TeamLines<P>& lines = team.lines();
+    lines.resume();
+    return lines.is_ready(call.problem.op, call.problem.bytes) ||
+           (!lines.borrows() && names_baseline(call));
+  }
+
+  [[gnu::noinline]] void perform_queued(Context& team, const Invocation& call) {
+    QueuedTask queued;
+    queue_entry(call, queued);
+    progress_.perform(team, queued);
+  }
+
+  /// False if the call must go another way after all.
   [[gnu::noinline]] bool perform_one_sided(Context& team, const Invocation& call) {
     collectives::Task task;
     describe(call, task);
+    TeamLines<P>& lines = team.lines();
+    // Members that queue the call try this only if it has a plan too.
+    const bool may_lack_plan =
+        lines.borrows() || lines.lends() || lines.has_long_elements(call.problem);
+    if (may_lack_plan && !lines.plan(task, choice_of(call), false)) return false;
     team.communicator().plan_one_sided(task, choice_of(call));
     if (!task.one_sided) return false;
-    const auto busy = progress_.occupy(team);
-    return team.communicator().perform_one_sided(task);
+    const typename Context::Busy busy(team);
+    if (!team.communicator().perform_one_sided(task)) return false;
+    lines.count(call.problem.op, call.problem.bytes);
+    return true;
   }
 
   [[gnu::noinline]] void plan_and_perform(Context& team, const Invocation& call,
                                           const collectives::ReplayKey& key) {
-    QueuedTask queued;
-    plan(team, call, true, queued.task);
-    if (offloads(port_) && queued.task.plan.schedule.protocol == collectives::Protocol::slots) {
-      if (only_contributes(team, call)) return offload_and_return(team, queued.task);
-      team.enqueue(queued);
-      progress_.wait_until([&] { return team.complete(queued); });
-      return;
+    collectives::Task task;
+    describe(call, task);
+    TeamLines<P>& lines = team.lines();
+    if (!lines.plan(task, choice_of(call), true)) {
+      if (lines.borrows() || !names_baseline(call)) return perform_queued(team, call);
+      teams_.settle(team);
+      team.communicator().plan(task, choice_of(call), true);
     }
     const auto busy = progress_.occupy(team);
+    lines.count(call.problem.op, call.problem.bytes);
     if (choices_.is_default(call.problem.op, call.algorithm)) {
-      team.communicator().perform_and_record(queued.task, key);
+      team.communicator().perform_and_record(task, key);
     } else {
-      team.communicator().perform(queued.task);
+      team.communicator().perform(task);
     }
+  }
+
+  [[gnu::noinline]] void offload(Context& team, const Invocation& call) {
+    if (only_contributes(team, call)) return offload_and_return(team, call);
+    perform_queued(team, call);
   }
 
   /// True for a reduction of a few bytes whose result goes to another core.
@@ -150,15 +180,19 @@ class Dispatcher final : public Collectives {
 
   /// The offload engine gets a copy of the input and the core returns, so that an interrupt of the
   /// core cannot delay the tree.
-  void offload_and_return(Context& team, const collectives::Task& task) {
+  void offload_and_return(Context& team, const Invocation& call) {
     QueuedTask& detached = progress_.await_detached();
-    detached.task = task;
+    queue_entry(call, detached);
     detached.task.buffers.input = detached_input_.data();
-    rma::move(port_, {.from_private = task.buffers.input,
+    rma::move(port_, {.from_private = call.input,
                       .to_private = detached_input_.data(),
-                      .bytes = task.problem.bytes,
+                      .bytes = call.problem.bytes,
                       .registers = mpb::Registers::target});
     team.enqueue(detached);
+    progress_.add(team);
+    rma::WatchList ignored({});
+    team.advance_on_core(ignored);
+    if (team.needs_core()) progress_.await_detached();
   }
 
   P& port_;

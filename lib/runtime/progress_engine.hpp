@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <span>
+#include <utility>
 
 #include "lib/runtime/team_context.hpp"
 #include "rma/access/wait_mode.hpp"
@@ -20,8 +21,13 @@ class ProgressEngine final : public Progress, public rma::Background {
         watches_(rma::messages::allocate_watches(
             port, arena, 2 * static_cast<std::size_t>(port.chip().cores) + spare_watches)) {}
 
-  void add(TeamContext<P>& team) { link(teams_, team); }
-  void remove(TeamContext<P>& team) { unlink(teams_, team); }
+  /// It polls the team until that is idle.
+  void add(TeamContext<P>& team) {
+    if (!std::exchange(team.listed, true)) link(teams_, team);
+  }
+  void remove(TeamContext<P>& team) {
+    if (std::exchange(team.listed, false)) unlink(teams_, team);
+  }
   void attach(ProgressHook& hook) override { link(hooks_, hook); }
   void detach(ProgressHook& hook) override { unlink(hooks_, hook); }
 
@@ -32,8 +38,16 @@ class ProgressEngine final : public Progress, public rma::Background {
   /// Starts a new operation, without advancing the others.
   void launch(TeamContext<P>& team) {
     rma::WatchList ignored({});
-    team.advance(ignored);
-    maybe_queued_ = maybe_queued_ || !team.idle();
+    if (team.advance(ignored)) launch_messages();
+    if (team.idle()) return;
+    add(team);
+    maybe_queued_ = true;
+  }
+  /// Queues the task, and waits for it.
+  void perform(TeamContext<P>& team, QueuedTask& task) {
+    team.enqueue(task);
+    add(team);
+    wait_until([&] { return team.complete(task); });
   }
   void launch_messages() {
     rma::WatchList ignored({});
@@ -44,12 +58,7 @@ class ProgressEngine final : public Progress, public rma::Background {
     do {
       watches_.clear();
       if (!messenger_.idle()) messenger_.advance(watches_);
-      maybe_queued_ = false;
-      for (TeamContext<P>* team = teams_; team != nullptr; team = team->next) {
-        team->advance(watches_);
-        maybe_queued_ = maybe_queued_ || !team->idle();
-      }
-    } while (advance_hooks(false));
+    } while (advance_teams() || advance_hooks(false));
   }
 
   void relax() override {
@@ -115,6 +124,23 @@ class ProgressEngine final : public Progress, public rma::Background {
     Node** link = &first;
     while (*link != &node) link = &(*link)->next;
     *link = node.next;
+  }
+
+  /// True if one has begun messages.
+  bool advance_teams() {
+    bool began = false;
+    for (TeamContext<P>** link = &teams_; *link != nullptr;) {
+      TeamContext<P>& team = **link;
+      began = team.advance(watches_) || began;
+      team.listed = !team.idle();
+      if (team.listed) {
+        link = &team.next;
+      } else {
+        *link = team.next;
+      }
+    }
+    maybe_queued_ = teams_ != nullptr;
+    return began;
   }
 
   bool advance_hooks(bool stalled) {

@@ -1,6 +1,7 @@
 // The runtime on one port: it owns the services. Instantiate it in one source file for each port.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <string_view>
@@ -32,7 +33,8 @@ class Runtime final : public Backend,
         one_sided_(port),
         messenger_(port, arena(), *this, settings.synchronous_sends, settings.first_count),
         progress_(port, arena(), messenger_),
-        teams_(port, *this, progress_, one_sided_, rma::Messenger<P>::reserved_bytes(port.chip())),
+        teams_(port, *this, progress_, one_sided_, messenger_,
+               rma::Messenger<P>::reserved_bytes(port.chip())),
         dispatcher_(port, *this, progress_, one_sided_, teams_),
         messages_(port, progress_, messenger_),
         access_(port, arena(), progress_, one_sided_),
@@ -75,7 +77,14 @@ class Runtime final : public Backend,
   rma::Extent lend(bool may_wait) override { return teams_.world().lend(may_wait); }
   void take_back() override { teams_.world().take_back(); }
   [[nodiscard]] std::size_t list_unmatched(std::span<mpb::Message> messages) const override {
-    return messenger_.list_unmatched(messages);
+    // The messages that carry a collective are not the program's.
+    std::array<mpb::Message, rma::max_fan> all;
+    std::size_t count = 0;
+    for (const mpb::Message& message : std::span(all).first(messenger_.list_unmatched(all))) {
+      if (count == messages.size()) break;
+      if (!is_collectives_context(message.context)) messages[count++] = message;
+    }
+    return count;
   }
 
   P& port_;

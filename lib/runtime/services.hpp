@@ -77,12 +77,23 @@ class Access {
   ~Access() = default;
 };
 
-/// Teams and their symmetric memory. All but the queries are collective, and synchronise. With
+/// What a new team takes from its parent's MPB.
+struct MpbClaim {
+  enum class Kind : std::uint8_t {
+    team,    ///< As `SplitOptions::mpb_bytes`.
+    stream,  ///< As `StreamOptions::mpb_bytes`.
+    none,    ///< It borrows lines while it is busy.
+  };
+  Kind kind = Kind::none;
+  std::size_t bytes = 0;  ///< Raised to the least that a team needs, unless it is 0.
+};
+
+/// Teams and their symmetric memory. Allocations and releases are collective, and synchronise. With
 /// `later`, the work is done when the program next enters the library.
 class Teams {
  public:
   [[nodiscard]] virtual std::size_t available(TeamState& team) = 0;
-  /// True while a buffer, flag, request, stream or team that it made exists.
+  /// True while a buffer, flag, request or stream that it made exists, or for the world a team.
   [[nodiscard]] virtual bool in_use(TeamState& team) = 0;
   /// With `flag`, the first line is made a flag of that value on every member.
   [[nodiscard]] virtual std::optional<rma::Extent> allocate(TeamState& team, std::size_t bytes,
@@ -95,11 +106,19 @@ class Teams {
   virtual void release(TeamState& team, std::size_t offset, bool later,
                        mpb::Space space = mpb::Space::mpb) = 0;
 
-  /// Collective over `parent`, as is `destroy`. `cores` are those of this core's new team, by rank,
-  /// and are copied; none means all cores. `mpb_bytes` is as in `SplitOptions`, and is raised to
-  /// the least that a team needs.
+  /// Collective over `parent`. `cores` are those of this core's new team, by rank, and are copied;
+  /// none means all cores.
   [[nodiscard]] virtual TeamState& split(TeamState& parent, std::span<const int> cores,
-                                         std::size_t mpb_bytes) = 0;
+                                         MpbClaim claim) = 0;
+  /// Collective over `cores`, which are distinct members of `parent`. The team borrows its lines.
+  [[nodiscard]] virtual TeamState& subteam(TeamState& parent, std::span<const int> cores) = 0;
+  /// As `subteam`, but it waits for no other core. So the list is all that tells the team apart: a
+  /// core may have only one with this list and parent at a time.
+  [[nodiscard]] virtual TeamState& team_of(TeamState& parent, std::span<const int> cores) = 0;
+  /// Collective: sets aside one part in `share` of the free lines, so that one more of the teams
+  /// that borrow from this one can be busy. They come back when no core has such a team.
+  virtual void extend_pool(TeamState& team, std::size_t share) = 0;
+  /// It waits for no other core.
   virtual void destroy(TeamState& team, bool later) = 0;
 
  protected:

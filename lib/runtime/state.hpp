@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "lib/runtime/team_ids.hpp"
 #include "mpb/port/call.hpp"
 #include "rma/group/group.hpp"
 
@@ -19,13 +20,14 @@ namespace tilecast::detail {
 
 struct TeamState {
   lib::Backend* backend = nullptr;
-  TeamState* parent = nullptr;  ///< Null for the world.
   lib::Bridge* bridge =
       nullptr;  ///< Set for a team that spans chips, which the runtime never sees.
   rma::Group group;
   int rank = 0;
   std::uint64_t id = 0;  ///< As `mpb::Call::team`.
   int dependants = 0;    ///< Requests and streams that refer to it.
+
+  [[nodiscard]] bool is_world() const { return id == lib::world_id; }
 };
 
 /// A non-blocking operation. The runtime makes it, and `Requests::retire` destroys it.

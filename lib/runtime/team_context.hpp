@@ -1,23 +1,23 @@
-// One core's state for one team: the team's region of the MPB, and its queue of collectives.
-//
-// A team owns the same lines on all its members. It allocates some to the program, or to the teams
-// that are split from it, and its collectives use the rest.
+// One core's state for one team: its lines, and its queue of collectives.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
 
-#include "collectives/communicator/communicator.hpp"
 #include "lib/runtime/backend.hpp"
-#include "rma/memory/symmetric_heap.hpp"
+#include "lib/runtime/team_lines.hpp"
 
 namespace tilecast::lib {
 
-/// A non-blocking collective. Those of one team complete in the order of their numbers.
+/// A collective that waits for its turn, and is planned when that comes. Those of one team complete
+/// in the order of their numbers.
 struct QueuedTask {
   collectives::Task task;
+  collectives::Choice choice;
+  bool only_vote = false;  ///< It has no task, but holds a vote whether or not one is due.
   TeamState* team = nullptr;
   std::uint64_t number = 0;
   QueuedTask* next = nullptr;
@@ -29,11 +29,11 @@ bool offloads(P& port) {
 }
 
 template <mpb::Port P>
-class TeamContext : public TeamState {
+class TeamContext final : public TeamState, private Leaseholder {
   using Communicator = collectives::Communicator<P>;
 
  public:
-  /// Keeps the team's lines from being lent while a blocking call uses them.
+  /// Keeps the team's lines from being lent or offered while a blocking call uses them.
   class Busy {
    public:
     explicit Busy(TeamContext& team) : team_(team) { team_.occupied_ = true; }
@@ -45,17 +45,9 @@ class TeamContext : public TeamState {
     TeamContext& team_;
   };
 
-  /// `region` is as `prepare` left it, or else zeros.
-  TeamContext(const TeamState& state, P& port, rma::Background& background, base::Arena& arena,
-              rma::Extent region, std::span<std::byte> scratch, rma::Sequence first)
-      : TeamState(state),
-        port_(port),
-        completions_{port.core(), region.offset},
-        region_(region),
-        scratch_(scratch),
-        heap_(arena, without_completions(port, region), rma::least_lines * port.chip().line_bytes,
-              port.chip().line_bytes),
-        communicator_(port, background, group, rank, heap_.unclaimed(), scratch, first) {}
+  /// It must then `own` lines, or borrow them.
+  TeamContext(const TeamState& state, const TeamResources<P>& resources)
+      : TeamState(state), port_(resources.port), lines_(resources, *this, *this) {}
 
   static TeamContext& of(TeamState& team) { return static_cast<TeamContext&>(team); }
 
@@ -63,108 +55,191 @@ class TeamContext : public TeamState {
     return (rma::least_lines + (offloads(port) ? 1 : 0)) * port.chip().line_bytes;
   }
 
-  [[nodiscard]] Communicator& communicator() { return communicator_; }
-  [[nodiscard]] rma::Extent region() const { return region_; }
-  [[nodiscard]] std::span<std::byte> scratch() const { return scratch_; }
-  [[nodiscard]] rma::SymmetricHeap& heap() { return heap_; }
+  /// Makes lines ready for a new team to own.
+  static void prepare(P& port, rma::Extent lines, rma::Sequence first) {
+    if (offloads(port)) port.write_flag({{port.core(), lines.offset}, 0});
+    Communicator::prepare(port, without_completions(port, lines), first);
+  }
+
+  /// As `TeamLines::own`, with lines as `prepare` left them.
+  void own(rma::Extent lines, std::size_t scratch_bytes, rma::Sequence first,
+           Region<P>* lender = nullptr, Grant* grant = nullptr) {
+    completions_ = lines.offset;
+    lines_.own(without_completions(port_, lines), scratch_bytes, first, lender, grant);
+  }
+
+  [[nodiscard]] TeamLines<P>& lines() { return lines_; }
+  [[nodiscard]] Communicator& communicator() { return lines_.communicator(); }
   /// A number that the members agree on, and that is new each time.
   [[nodiscard]] std::uint64_t next_serial() { return ++serial_; }
 
-  /// Collective, and only while the team is `Busy`. Every member calls `initialise` on the lines
-  /// before any member can use them.
-  template <class Initialise>
-  std::optional<rma::Extent> allocate(std::size_t bytes, Initialise initialise) {
-    const std::optional<rma::Extent> lines = heap_.allocate(bytes);
-    communicator_.move_to(heap_.unclaimed(), [&] {
-      if (lines) initialise(*lines);
-    });
-    return lines;
-  }
-
-  /// Collective, and only while the team is `Busy`. `abandon` is called when nobody uses the lines
-  /// any more, and before the collectives do.
-  template <class Abandon>
-  void release(std::uint32_t offset, Abandon abandon) {
-    const rma::Extent lines = heap_.release(offset);
-    communicator_.move_to(heap_.unclaimed(), [&] { abandon(lines); });
-  }
-
-  /// Makes lines of this team ready to be the region of a new one.
-  void prepare(rma::Extent region, rma::Sequence first) {
-    if (offloads(port_)) port_.write_flag({{port_.core(), region.offset}, 0});
-    Communicator::prepare(port_, without_completions(port_, region), first);
-  }
+  /// Each buffer and flag pins the team's lines, which it then neither offers nor gives up.
+  void pin() { ++pins_; }
+  void unpin() { --pins_; }
+  [[nodiscard]] bool pinned() const { return pins_ > 0; }
 
   [[nodiscard]] bool idle() const { return completed_ == queued_; }
   [[nodiscard]] bool is_free() const { return idle() && !occupied_; }
   [[nodiscard]] bool complete(const QueuedTask& task) const { return completed_ >= task.number; }
 
+  /// True if a blocking call can use the communicator at once.
+  [[nodiscard]] bool is_ready(collectives::Op op, std::size_t bytes) const {
+    return is_free() && lines_.is_ready(op, bytes);
+  }
+
+  /// Only a team that owns its lines uses the offload engine.
+  [[nodiscard]] bool uses_engine() const { return offloads(port_) && !lines_.borrows(); }
+  /// True if some of the queue is not with the offload engine.
+  [[nodiscard]] bool needs_core() const { return first_ != nullptr; }
+
+  [[nodiscard]] bool may_be_one_sided(const collectives::Problem& problem,
+                                      const collectives::Choice& choice) {
+    return communicator().may_be_one_sided(problem.bytes, choice) &&
+           !lines_.must_keep_schedule(problem);
+  }
+
   void enqueue(QueuedTask& task) {
     task.team = this;
     task.number = ++queued_;
-    if constexpr (P::capabilities.offload) {
-      if (offloads(port_)) return port_.offload(run_offloaded, &task, id);
-    }
+    task.next = nullptr;
     (first_ == nullptr ? first_ : last_->next) = &task;
     last_ = &task;
   }
 
-  /// Advances the queue as far as it goes without waiting.
-  void advance(rma::WatchList& watches) {
-    if (offloads(port_) && !idle()) {
-      completed_ = port_.read_flag(completions_);
-      if (!idle()) watches.add({completions_, completed_ + 1});
-    }
-    for (; first_ != nullptr && !occupied_; first_ = first_->next) {
-      if (!begun_) communicator_.begin(first_->task);
-      begun_ = !communicator_.advance(rma::WaitMode::poll(watches));
-      if (begun_) return;
-      ++completed_;
+  /// As `advance`, but it does not look at what the offload engine has done.
+  void advance_on_core(rma::WatchList& watches) {
+    while (first_ != nullptr && !occupied_ && advance_first(*first_, watches)) {
+      first_ = first_->next;
+      stage_ = Stage::waiting;
     }
   }
 
+  /// Advances the queue as far as it goes without waiting. True if it has begun messages, which the
+  /// messenger must advance before the core sleeps.
+  bool advance(rma::WatchList& watches) {
+    advance_on_core(watches);
+    while (engine_is_busy()) {
+      const mpb::Address flag{port_.core(), completions_};
+      completed_ = std::max(completed_, port_.read_flag(flag));
+      if (engine_is_busy()) {
+        watches.add({flag, completed_ + 1});
+        break;
+      }
+      advance_on_core(watches);
+    }
+    return lines_.take_new_messages();
+  }
+
+  /// Only for the world.
   rma::Extent lend(bool may_wait) {
-    if (!is_free() || offloads(port_)) return {};
+    if (occupied_ || !(idle() || lines_.sends_messages()) || offloads(port_)) return {};
     // A wait advances the background, which may ask for the same lines.
     occupied_ = true;
-    const rma::Extent lines = communicator_.idle_lines(may_wait);
+    const rma::Extent lines = communicator().idle_lines(may_wait);
     occupied_ = lines.bytes > 0;
     return lines;
   }
   void take_back() { occupied_ = false; }
 
+  // The progress engine's list.
   TeamContext* next = nullptr;  // NOLINT(misc-non-private-member-variables-in-classes)
+  bool listed = false;          // NOLINT(misc-non-private-member-variables-in-classes)
 
  private:
-  /// An offload engine counts its finished tasks in the region's first line.
-  static rma::Extent without_completions(P& port, rma::Extent region) {
+  /// Of the first task in the queue.
+  enum class Stage : std::uint8_t { waiting, before_vote, voting, before_messages, running };
+
+  /// An offload engine counts its finished tasks in the first line that the team owns.
+  static rma::Extent without_completions(P& port, rma::Extent lines) {
     const std::uint32_t line = offloads(port) ? port.chip().line_bytes : 0;
-    return {region.offset + line, region.bytes - line};
+    return {lines.offset + line, lines.bytes - line};
   }
 
   static void run_offloaded(void* context) {
     const QueuedTask& queued = *static_cast<QueuedTask*>(context);
     auto& team = of(*queued.team);
-    team.communicator_.begin(queued.task);
-    team.communicator_.advance(rma::WaitMode::block());
-    team.port_.write_flag({team.completions_, queued.number});
+    team.communicator().begin(queued.task);
+    team.communicator().advance(rma::WaitMode::block());
+    team.port_.write_flag({{team.port_.core(), team.completions_}, queued.number});
   }
 
-  P& port_;
-  mpb::Address completions_;
-  rma::Extent region_;
-  std::span<std::byte> scratch_;
-  std::uint64_t serial_ = 0;
+  std::optional<std::uint64_t> offer_lease() override {
+    if (!is_free() || pinned()) return std::nullopt;
+    return lines_.offer_lease();
+  }
+  void lose_lease() override { lines_.lose_lease(); }
 
+  [[nodiscard]] bool engine_is_busy() const {
+    return P::capabilities.offload && completed_ < offloaded_;
+  }
+
+  /// True once the task is complete, or is with the offload engine.
+  bool advance_first(QueuedTask& queued, rma::WatchList& watches) {
+    const collectives::Problem& problem = queued.task.problem;
+    if (stage_ == Stage::waiting) {
+      lines_.resume();
+      stage_ = Stage::before_vote;
+      if (!queued.only_vote && !lines_.vote_is_due(problem.op, problem.bytes)) {
+        if (lines_.plan(queued.task, queued.choice, false)) return begin(queued, watches);
+        // The task may fit once the lines that have been dropped are back.
+        if (!lines_.lends()) stage_ = Stage::before_messages;
+      }
+    }
+    if (engine_is_busy()) return false;
+    if (stage_ == Stage::before_vote) {
+      lines_.begin_vote();
+      stage_ = Stage::voting;
+    }
+    if (stage_ == Stage::voting) {
+      if (!lines_.advance(watches)) return false;
+      if (queued.only_vote) return finish(watches);
+      if (lines_.plan(queued.task, queued.choice, false)) return begin(queued, watches);
+      stage_ = Stage::before_messages;
+    }
+    if (stage_ == Stage::before_messages) {
+      lines_.count(problem.op, problem.bytes);
+      lines_.begin_as_messages(queued.task, queued.choice);
+    }
+    return finish(watches);
+  }
+
+  /// For a task that has a plan.
+  bool begin(QueuedTask& queued, rma::WatchList& watches) {
+    lines_.count(queued.task.problem.op, queued.task.problem.bytes);
+    if constexpr (P::capabilities.offload) {
+      if (uses_engine()) {
+        offloaded_ = queued.number;
+        port_.offload(run_offloaded, &queued, id);
+        return true;
+      }
+    }
+    if (may_be_one_sided(queued.task.problem, queued.choice)) {
+      communicator().plan_one_sided(queued.task, queued.choice);
+    }
+    lines_.begin(queued.task);
+    return finish(watches);
+  }
+
+  bool finish(rma::WatchList& watches) {
+    stage_ = Stage::running;
+    if (!lines_.advance(watches)) return false;
+    ++completed_;
+    return true;
+  }
+
+  bool occupied_ = false;  ///< By a blocking call, or by a message that borrows the slots.
+  Stage stage_ = Stage::waiting;
+  int pins_ = 0;
   std::uint64_t queued_ = 0;
   std::uint64_t completed_ = 0;
+  P& port_;
+  TeamLines<P> lines_;
+
   QueuedTask* first_ = nullptr;
   QueuedTask* last_ = nullptr;
-  bool begun_ = false;
-  bool occupied_ = false;  ///< By a blocking call, or by a message that borrows the slots.
-
-  rma::SymmetricHeap heap_;
-  Communicator communicator_;
+  std::uint64_t offloaded_ = 0;  ///< The number of the last task that the offload engine got.
+  std::uint32_t completions_ = 0;
+  std::uint64_t serial_ = 0;
 };
 
 }  // namespace tilecast::lib

@@ -96,6 +96,13 @@ std::vector<int> absent_cores(const JobLogs& logs, int core) {
 std::string describe_collective(const JobLogs& logs, int core) {
   const std::vector<int> absent = absent_cores(logs, core);
   if (absent.empty()) {
+    // A log forgets a team that its core has not used for long.
+    const CallLog& log = logs.of(core);
+    int unknown = log.team_size.load();
+    for (int other = 0; other < logs.cores; ++other) {
+      if (calls_on(logs.of(other), log.own.context.load())) --unknown;
+    }
+    if (unknown > 0) return std::to_string(unknown) + " of its team's cores to come";
     return "its team, whose cores have all begun a collective call; --check tells if they differ";
   }
   return name_cores(absent) + (absent.size() == 1 ? ", which has" : ", which have") + " not come";

@@ -1,6 +1,7 @@
 // The cores of a team, and where they lie on the chip.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 
@@ -28,6 +29,12 @@ struct Group {
 
   [[nodiscard]] int core(int rank) const {
     return cores.empty() ? rank : cores[static_cast<std::size_t>(rank)];
+  }
+  /// -1 if the core is no member.
+  [[nodiscard]] int rank_of(int member) const {
+    if (cores.empty()) return member < size ? member : -1;
+    const auto found = std::find(cores.begin(), cores.end(), member);
+    return found != cores.end() ? static_cast<int>(found - cores.begin()) : -1;
   }
   [[nodiscard]] mpb::Tile tile(int rank) const {
     return chip->tiles[static_cast<std::size_t>(core(rank))];

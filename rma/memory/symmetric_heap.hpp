@@ -1,5 +1,5 @@
 // Symmetric allocation of MPB lines: members that make the same calls get the same lines. They are
-// allocated from the top, so that collectives can use what is left at the bottom.
+// allocated from the top, so that what is left for collectives stays in one piece.
 #pragma once
 
 #include <cstddef>
@@ -24,11 +24,13 @@ class SymmetricHeap {
 
   /// The largest allocation that would succeed.
   [[nodiscard]] std::size_t available() { return blocks_.widest_gap(); }
-  /// The part of the region below every allocation.
-  [[nodiscard]] Extent unclaimed() const {
-    return extent(region_.offset, blocks_.lowest_used() - region_.offset);
+  /// The longest run of lines that no allocation has. The kept ones count.
+  [[nodiscard]] Extent unclaimed() {
+    const std::size_t lowest = blocks_.lowest_used() - region_.offset;
+    const std::size_t widest = available();
+    const auto gap = blocks_.highest_fit(widest, line_bytes_);
+    return gap && widest > lowest ? extent(gap->offset, widest) : extent(region_.offset, lowest);
   }
-  [[nodiscard]] bool empty() const { return blocks_.empty(); }
 
   /// Whole lines. Empty if the region, or the arena that holds the records, is full.
   [[nodiscard]] std::optional<Extent> allocate(std::size_t bytes) {
@@ -41,6 +43,8 @@ class SymmetricHeap {
 
   /// Returns the lines that began at `offset`; none if nothing did.
   Extent release(std::uint32_t offset) { return extent(offset, arena_.remove(blocks_, offset)); }
+  /// Undoes a `release`, before the arena is used for anything else.
+  void restore(Extent lines) { arena_.insert(blocks_.fit_at(lines.offset, lines.bytes)); }
 
  private:
   static Extent extent(std::size_t offset, std::size_t bytes) {

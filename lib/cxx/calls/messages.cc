@@ -13,8 +13,7 @@ Received received_of(const TeamState& team, const Arrival& arrival, std::size_t 
     team.backend->fail("the message from core ", arrival.core, " has ", arrival.bytes,
                        " bytes, which is no whole number of ", element_bytes, "-byte elements");
   }
-  int rank = team.group.cores.empty() ? arrival.core : 0;
-  while (team.group.core(rank) != arrival.core) ++rank;
+  const int rank = team.group.rank_of(arrival.core);
   return {.from = rank, .tag = arrival.tag, .count = arrival.bytes / element_bytes};
 }
 

@@ -1,10 +1,11 @@
-// A team's queries, allocations and splits.
+// A team's queries, allocations, and the teams that it makes.
 #include "tilecast/team.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <tuple>
+#include <utility>
 
 #include "lib/cxx/calls/arguments.hpp"
 #include "lib/cxx/calls/run_program.hpp"
@@ -45,6 +46,10 @@ detail::SymmetricArray allocate_lines(detail::TeamState& team, std::size_t count
             .team_id = team.id};
   }
   if (required) {
+    if (bytes <= backend.teams().available(team)) {
+      backend.fail("other teams are using the lines that this team needs for ", bytes,
+                   " bytes; split it with mpb_bytes to give it lines of its own");
+    }
     backend.fail(bytes, " bytes do not fit in the MPB, where this team has ",
                  backend.teams().available(team), " free");
   }
@@ -57,6 +62,28 @@ detail::SymmetricArray allocate_flag(detail::TeamState& team, bool required, det
   return allocate_lines(team, 1, mpb::flag_bytes, team.backend->settings().first_count, required);
 }
 
+/// For a query, which the observer hears of only if it fails.
+void require_member(const detail::TeamState& team, int rank, const char* name, detail::Site site) {
+  if (lib::core_or_none(team, rank) >= 0) return;
+  const lib::Observed observed(*team.backend,
+                               lib::call_of(team, mpb::CallKind::access, name, site));
+  lib::require_rank(team, "rank", rank);
+}
+
+/// Ends the job unless the ranks are distinct members of the team, and this core's is among them.
+void check_members(const detail::TeamState& team, std::span<const int> ranks) {
+  lib::Backend& backend = *team.backend;
+  const auto size = static_cast<std::size_t>(team.group.size);
+  auto* listed = static_cast<bool*>(lib::reserve_private(backend, size));
+  std::fill_n(listed, size, false);
+  for (const int rank : ranks) {
+    lib::require_rank(team, "rank", rank);
+    if (std::exchange(listed[rank], true)) backend.fail("rank ", rank, " is listed twice");
+  }
+  if (!listed[team.rank]) backend.fail("this core's rank, ", team.rank, ", is not listed");
+  backend.arena().release(listed);
+}
+
 struct SplitEntry {
   int color;
   int key;
@@ -66,7 +93,7 @@ struct SplitEntry {
 }  // namespace
 
 Team::Team(detail::TeamState& state)
-    : Operations(detail::TeamRef(state)), owned_(state.parent != nullptr ? &state : nullptr) {}
+    : Operations(detail::TeamRef(state)), owned_(state.is_world() ? nullptr : &state) {}
 
 int Team::rank() const { return state("rank").rank; }
 int Team::size() const { return state("size").group.size; }
@@ -74,11 +101,7 @@ Tile Team::tile() const { return tile(state("tile").rank); }
 
 Tile Team::tile(int rank, Site site) const {
   detail::TeamState& team = state("tile", site);
-  if (lib::core_or_none(team, rank) < 0) {
-    const lib::Observed observed(*team.backend,
-                                 lib::call_of(team, mpb::CallKind::access, "tile", site));
-    lib::require_rank(team, "rank", rank);
-  }
+  require_member(team, rank, "tile", site);
   const mpb::Tile tile = team.group.tile(rank);
   return {tile.x, tile.y};
 }
@@ -143,10 +166,48 @@ Team Team::split(int color, const SplitOptions& options, Site site) {
   auto* cores = static_cast<int*>(lib::reserve_private(backend, members.size() * sizeof(int)));
   std::transform(members.begin(), members.end(), cores,
                  [&team](const SplitEntry& member) { return team.group.core(member.rank); });
-  detail::TeamState& made = backend.teams().split(team, {cores, members.size()}, options.mpb_bytes);
+  detail::TeamState& made = backend.teams().split(team, {cores, members.size()},
+                                                  {lib::MpbClaim::Kind::team, options.mpb_bytes});
   backend.arena().release(cores);
   backend.arena().release(all);
   return Team(made);
+}
+
+Team Team::duplicate(Site site) {
+  detail::TeamState& team = state("duplicate", site);
+  const lib::Observed observed(*team.backend,
+                               lib::call_of(team, mpb::CallKind::collective, "duplicate", site));
+  return Team(team.backend->teams().split(team, team.group.cores, {}));
+}
+
+Team Team::subteam(std::span<const int> ranks, Site site) {
+  detail::TeamState& team = state("subteam", site);
+  lib::Backend& backend = *team.backend;
+  mpb::Call call = lib::call_of(team, mpb::CallKind::access, "subteam", site);
+  {
+    const lib::Observed observed(backend, call);
+    check_members(team, ranks);
+  }
+  const std::span cores(static_cast<int*>(lib::reserve_private(backend, ranks.size_bytes())),
+                        ranks.size());
+  std::ranges::transform(ranks, cores.begin(), [&team](int rank) { return team.group.core(rank); });
+
+  // To the observer, it is a collective of all who pass this list.
+  call.kind = mpb::CallKind::collective;
+  call.team = lib::derive_id(team.id, cores);
+  call.team_size = static_cast<int>(cores.size());
+  const lib::Observed observed(backend, call);
+  detail::TeamState& made = backend.teams().subteam(team, cores);
+  backend.arena().release(cores.data());
+  return Team(made);
+}
+
+std::optional<int> Team::translate(int rank, const Team& other, Site site) const {
+  const detail::TeamState& team = state("translate", site);
+  const detail::TeamState& target = other.state("translate", site);
+  require_member(team, rank, "translate", site);
+  const int found = target.group.rank_of(team.group.core(rank));
+  return found >= 0 ? std::optional(found) : std::nullopt;
 }
 
 void Team::destroy(bool later) { lib::destroy_team(*owned_, later); }

@@ -236,8 +236,10 @@ std::size_t rows_in_chunk(TeamState& team, const StreamCall& call, std::size_t w
   // The two ends of a point-to-point stream, and all chips, must choose alike.
   const bool by_slots = call.kind.collective() && team.bridge == nullptr &&
                         chip.topology.kind != mpb::Topology::Kind::shared_memory;
+  // A team that borrows its lines has a budget beyond the MPB.
   const std::size_t budget =
-      by_slots ? team.backend->collectives().budget(team).slot_bytes / 2 : chip.mpb_bytes / 4;
+      by_slots ? std::min(team.backend->collectives().budget(team).slot_bytes, chip.mpb_bytes) / 2
+               : chip.mpb_bytes / 4;
   return std::max<std::size_t>(
       1, std::clamp(budget, least_bytes, most_bytes) / call.type.bytes / widest);
 }
@@ -272,12 +274,8 @@ TeamState& duplicate(TeamState& team, const StreamCall& call, const StreamOption
   lib::require_agreement(team, "chunks", options.chunk);
   lib::require_agreement(team, "sizes", options.mpb_bytes);
   if (team.bridge != nullptr) return team.bridge->duplicate(options.mpb_bytes);
-  // With a large MPB, take half rather than a quarter: a longer ring of slots is faster.
-  constexpr std::size_t plenty = std::size_t{512} << 10U;
-  const std::size_t free = team.backend->teams().available(team);
-  const std::size_t usual = free >= plenty ? free / 2 : 0;
   return team.backend->teams().split(team, team.group.cores,
-                                      options.mpb_bytes != 0 ? options.mpb_bytes : usual);
+                                     {lib::MpbClaim::Kind::stream, options.mpb_bytes});
 }
 
 OpenStream& opened(StreamState& stream) { return static_cast<OpenStream&>(stream); }

@@ -42,6 +42,7 @@ catch_test(
         "repeat_test.cc",
         "shared_test.cc",
         "stress_test.cc",
+        "teams_test.cc",
         "zero_copy_test.cc",
     ],
     deps = [

@@ -92,6 +92,17 @@ TEST_CASE("a stream between two cores names its peer and its tag") {
                {"core 0 waits in pop (", "for core 1 to send a message with tag 4"});
 }
 
+TEST_CASE("a collective on one of many teams shows none of the library's messages") {
+  check_report(4,
+               [](Team& world) {
+                 std::vector<Team> teams;
+                 for (int i = 0; i < 60; ++i) teams.push_back(world.split(world.rank() % 2));
+                 if (world.rank() == 0) teams.front().barrier();
+                 world.barrier();
+               },
+               {") for 1 of its team's cores to come\n"});
+}
+
 TEST_CASE("a collective names the members that have not come") {
   check_report(6,
                [](Team& world) {

@@ -32,7 +32,8 @@ struct Received {
 
 struct SplitOptions {
   int key = 0;  ///< Orders the new team's ranks; equal keys keep the parent's order.
-  /// The MPB bytes that the new team takes from its parent; 0 for a quarter of what is free.
+  /// The MPB bytes that the new team takes from its parent for as long as it lives. With 0 it takes
+  /// a quarter of what is free, until there are so many teams that they must share.
   std::size_t mpb_bytes = 0;
 };
 

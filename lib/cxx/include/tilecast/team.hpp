@@ -27,8 +27,8 @@ struct Tile {
   friend bool operator==(Tile, Tile) = default;
 };
 
-/// All members make a team's collective calls, allocations and splits in the same order. What a
-/// team has made must be destroyed before it is.
+/// All members make a team's collective calls, allocations and splits in the same order. A team's
+/// buffers, flags, requests and streams must be destroyed before it is.
 class Team : public Operations<void> {
   using Kind = detail::Op;
   using Site = detail::Site;
@@ -48,7 +48,7 @@ class Team : public Operations<void> {
     std::swap(owned_, other.owned_);
     return *this;
   }
-  /// For a team that came from a split, this is collective over the parent.
+  /// It waits for no other core, and the teams that this one has made may live on.
   ~Team() {
     if (owned_ != nullptr) destroy(detail::unwinding());
   }
@@ -146,6 +146,12 @@ class Team : public Operations<void> {
   /// Collective. The members whose tiles share this core's y, or its x.
   [[nodiscard]] Team row(Site site = {}) { return split(tile().y, {}, site); }
   [[nodiscard]] Team column(Site site = {}) { return split(tile().x, {}, site); }
+  /// Collective. The same members and ranks, with collectives and messages of its own.
+  [[nodiscard]] Team duplicate(Site site = {});
+  /// Collective over the listed ranks alone, which all pass the same list. `ranks[i]` gets rank i.
+  [[nodiscard]] Team subteam(std::span<const int> ranks, Site site = {});
+  /// The rank in `other` of this team's `rank`. Empty if that core is no member of `other`.
+  [[nodiscard]] std::optional<int> translate(int rank, const Team& other, Site site = {}) const;
 
   /// The two ends of a point-to-point stream. Opening one never waits.
   template <class T>

@@ -1,0 +1,88 @@
+// Plans the collectives that travel as messages, and holds what their executors share.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "collectives/executor/message_executor.hpp"
+#include "lib/runtime/backend.hpp"
+#include "lib/runtime/planner_cache.hpp"
+
+namespace tilecast::lib {
+
+/// The part of the arena that a team's collectives have as scratch space. It must not depend on
+/// what else a core has allocated, or the members would plan differently.
+inline constexpr std::size_t world_scratch_share = 4;
+inline constexpr std::size_t team_scratch_share = 256;
+
+template <mpb::Port P>
+class MessageTransport {
+ public:
+  using Executor = collectives::MessageExecutor<P>;
+
+  MessageTransport(P& port, Backend& backend, rma::Messenger<P>& messenger)
+      : shared_{port, messenger, backend.arena(), step_}, planners_(backend) {}
+
+  [[nodiscard]] const typename Executor::Shared& shared() const { return shared_; }
+  [[nodiscard]] PlannerCache& planners() { return planners_; }
+  [[nodiscard]] std::size_t scratch_bytes() const {
+    return shared_.arena.capacity() / team_scratch_share;
+  }
+
+  /// Messages are like pushed chunks, in that a sender pays for each of them. The slots stand for
+  /// the staging buffers, and have room for an element in every lane.
+  [[nodiscard]] collectives::BufferBudget budget(std::size_t element_bytes = 1,
+                                                 std::uint32_t lanes = rma::max_fan) const {
+    constexpr std::size_t most_bytes = UINT32_MAX / rma::max_fan - mpb::max_line_bytes;
+    const std::size_t elements =
+        (std::min(element_bytes, most_bytes) + mpb::max_line_bytes) * rma::max_fan;
+    const auto bytes = static_cast<std::uint32_t>(std::max(scratch_bytes(), elements));
+    return {.pushes = true,
+            .cells = lanes,
+            .inline_bytes = shared_.port.chip().line_bytes - mpb::flag_bytes,
+            .slot_bytes = bytes,
+            .whole_bytes = bytes,
+            .scratch_bytes = bytes};
+  }
+
+  /// Fills in the task's plan if one fits `budget`. `members` is as in `PlannerCache`.
+  bool try_plan(collectives::Task& task, const collectives::Choice& choice,
+                const collectives::BufferBudget& budget, std::uint64_t members) {
+    const collectives::Decision* decision =
+        planners_.find(members).planner.decide({task.problem, budget, choice, false});
+    if (decision != nullptr) task.plan = decision->plan;
+    return decision != nullptr;
+  }
+
+  /// Fills in a plan that suits messages, or ends the job.
+  void plan(collectives::Task& task, collectives::Choice choice, std::uint64_t members) {
+    const bool named = choice.algorithm != nullptr;
+    const collectives::BufferBudget room =
+        budget(task.problem.element_bytes, named ? rma::max_fan : usual_lanes);
+    choice.parameters.zero_copy = collectives::ZeroCopy::unset;
+    if (!named && task.problem.op == collectives::Op::barrier) choice = narrow_barrier();
+    if (try_plan(task, choice, room, members)) return;
+    rma::fail(shared_.port, collectives::refusal({task.problem, room, choice, false}).view());
+  }
+
+ private:
+  // The planner knows the cost of a chunk, and a message costs more. So `auto` gets narrow steps.
+  static constexpr std::uint32_t usual_lanes = 4;
+
+  const collectives::Choice& narrow_barrier() {
+    if (barrier_.algorithm == nullptr) {
+      base::Text unused;
+      barrier_ = collectives::parse_spec(collectives::Op::barrier, "dissemination:k=2", unused)
+                     .value_or(barrier_);
+    }
+    return barrier_;
+  }
+
+  collectives::Step step_;
+  typename Executor::Shared shared_;
+  PlannerCache planners_;
+  collectives::Choice barrier_;
+};
+
+}  // namespace tilecast::lib
