@@ -114,14 +114,21 @@ class Dispatcher final : public Collectives {
     queued.choice = choice_of(call);
   }
 
-  /// Waits for the team's earlier collectives. False, on all members, if the call needs the queue.
-  /// A baseline's protocol cannot run from there, so for its sake a vote is put off.
+  /// Waits for the team's earlier collectives, and holds a vote if one is due. False if the team
+  /// then has no lines.
   [[gnu::noinline]] bool await_ready(Context& team, const Invocation& call) {
-    const auto busy = progress_.occupy(team);
     TeamLines<P>& lines = team.lines();
-    lines.resume();
-    return lines.is_ready(call.problem.op, call.problem.bytes) ||
-           (!lines.borrows() && names_baseline(call));
+    const auto resume = [&] {
+      const auto busy = progress_.occupy(team);
+      lines.resume();
+    };
+    resume();
+    if (lines.vote_is_due(call.problem.op, call.problem.bytes)) {
+      teams_.settle(team);
+      lines.note_vote();
+      resume();
+    }
+    return lines.has_lines();
   }
 
   [[gnu::noinline]] void perform_queued(Context& team, const Invocation& call) {

@@ -182,7 +182,7 @@ class TeamContext final : public TeamState, private Leaseholder {
       if (!queued.only_vote && !lines_.vote_is_due(problem.op, problem.bytes)) {
         if (lines_.plan(queued.task, queued.choice, false)) return begin(queued, watches);
         // The task may fit once the lines that have been dropped are back.
-        if (!lines_.lends()) stage_ = Stage::before_messages;
+        if (!lines_.lends() || lines_.has_voted()) stage_ = Stage::before_messages;
       }
     }
     if (engine_is_busy()) return false;

@@ -105,8 +105,13 @@ class TeamLines {
   }
 
   [[nodiscard]] bool vote_is_due(Op op, std::size_t bytes) const {
-    return weight_ + weight_of(op, bytes) >= vote_at_ && (borrows() || synchronises(op, bytes));
+    return weight_ + weight_of(op, bytes) >= vote_at_ && !has_voted() &&
+           (borrows() || synchronises(op, bytes));
   }
+
+  /// A call has one vote at most. A blocking call holds it apart, and then says so.
+  void note_vote() { voted_before_ = calls_ + 1; }
+  [[nodiscard]] bool has_voted() const { return voted_before_ == calls_ + 1; }
 
   void count(Op op, std::size_t bytes) {
     ++calls_;
@@ -342,6 +347,7 @@ class TeamLines {
   bool on_channel_ = false;
   Phase phase_ = Phase::none;
   std::uint32_t period_ = 0;
+  std::uint64_t voted_before_ = 0;  ///< The number of a call.
 
   const TeamResources<P>& resources_;
   const TeamState& team_;

@@ -426,7 +426,12 @@ class Program {
     const SplitOptions options{.key = dice.one_in(2) ? -team.rank() : 0,
                                .mpb_bytes = dice.one_in(2) ? 0 : dice.below(available)};
     auto node = std::make_unique<Node>();
-    node->team = &node->owned.emplace(dice.one_in(8) ? team.row() : team.split(colour, options));
+    if (dice.one_in(4)) {
+      node->owned = team.duplicate();
+    } else {
+      node->owned = dice.one_in(8) ? team.row() : team.split(colour, options);
+    }
+    node->team = &*node->owned;
     return node;
   }
 

@@ -127,6 +127,7 @@ TEST_CASE("whichever teams are busy are as fast as an only team, and the world r
       for (const std::size_t i : {39, 0, 17, 22, 3, 12, 39, 0}) {
         expect(is_about(time_of_allreduce(teams[i]), alone[i % 4]));
       }
+      expect(is_about(time_of_allreduce(world), fresh));
     }
     for (int i = 0; i < 8; ++i) world.barrier();
     expect(is_about(time_of_allreduce(world), fresh));

@@ -1,0 +1,8 @@
+sh_test(
+    name = "lease_test",
+    srcs = ["lease_test.sh"],
+    data = [
+        "lease.pml",
+        "//tests:cases",
+    ],
+)
