@@ -37,6 +37,8 @@ bool is_about(Duration time, Duration reference) { return time * 10 <= reference
 void use_overlapping_teams(Team& world, std::uint64_t seed) {
   std::mt19937_64 dice(seed);
   std::optional<Team> whole = world.duplicate();
+  // The pool has one, two or three runs.
+  for (std::uint64_t more = seed % 3; more > 0; --more) (void)world.duplicate();
   std::vector<std::optional<Team>> teams(8);
   const auto renew = [&](std::optional<Team>& team) {
     team.reset();
@@ -46,7 +48,6 @@ void use_overlapping_teams(Team& world, std::uint64_t seed) {
     ranks.resize(1 + dice() % ranks.size());
     if (std::ranges::count(ranks, world.rank()) > 0) team = world.subteam(ranks);
   };
-  if (seed % 2 == 0) (void)world.duplicate();
   std::ranges::for_each(teams, renew);
 
   for (int burst = 0; burst < 30; ++burst) {
@@ -69,16 +70,23 @@ void use_overlapping_teams(Team& world, std::uint64_t seed) {
   }
 }
 
-TEST_CASE("teams with overlapping members take leases from each other") {
-  for (std::uint64_t seed = 1; seed <= 2; ++seed) {
+void check_overlapping_teams(std::uint64_t first_seed, std::uint64_t last_seed) {
+  for (std::uint64_t seed = first_seed; seed <= last_seed; ++seed) {
     CAPTURE(seed);
     const auto body = [seed](Team& world) { use_overlapping_teams(world, seed); };
     CHECK_NOTHROW(run_everywhere(5, body));
     CHECK_NOTHROW(run_job({.chip = "mesh", .offload = true}, 5, body));
     CHECK_NOTHROW(run_job({.chip = "scc", .first_count = ~std::uint64_t{20}}, 3, body));
-    CHECK_NOTHROW(simulate(seed == 1 ? "scc" : "wormhole", 6, body, {.seed = seed, .check = true}));
+    CHECK_NOTHROW(
+        simulate(seed % 4 < 2 ? "scc" : "wormhole", 6, body, {.seed = seed, .check = true}));
   }
 }
+
+TEST_CASE("teams with overlapping members take leases from each other") {
+  check_overlapping_teams(1, 3);
+}
+
+TEST_CASE("so they do with many more seeds", "[.leases]") { check_overlapping_teams(4, 200); }
 
 TEST_CASE("every collective and algorithm runs as messages") {
   REQUIRE_NOTHROW(run_everywhere(5, [](Team& world) {
