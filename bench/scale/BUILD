@@ -1,4 +1,16 @@
+load("//lib/rcce:program.bzl", "c89_program")
 load("//tools:rules.bzl", "program")
+
+program(
+    name = "requests",
+    srcs = ["requests.cc"],
+    deps = ["//lib:tilecast"],
+)
+
+c89_program(
+    name = "wait_lists",
+    srcs = ["wait_lists.c"],
+)
 
 program(
     name = "teams",

@@ -10,6 +10,7 @@ portable_library(
         "//base/text",
         "//collectives/communicator",
         "//collectives/executor",
+        "//collectives/patterns",
         "//collectives/planner",
         "//collectives/registry",
         "//collectives/schedule",

@@ -2,11 +2,13 @@
 // or from its team's queue, which may pass it to the offload engine or send it as messages.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
 #include <string_view>
 
+#include "lib/runtime/block_headers.hpp"
 #include "lib/runtime/choices.hpp"
 #include "lib/runtime/progress_engine.hpp"
 #include "lib/runtime/requests.hpp"
@@ -88,7 +90,35 @@ class Dispatcher final : public Collectives {
     return &pending;
   }
 
+  Pending* begin(TeamState& state, const Invocation& call, BlockHeaders& headers) override {
+    auto& pending = make_pending<RequestWithHeaders>(state);
+    Context& team = Context::of(state);
+    one_sided_.complete_all();
+    pending.headers = &headers;
+    queue_entry(headers.exchange(), pending.exchange);
+    queue_entry(call, pending.queued);
+    pending.queued.complete_problem = apply_headers;
+    pending.queued.context = &pending;
+    team.enqueue(pending.exchange);
+    team.enqueue(pending.queued);
+    progress_.launch(team);
+    return &pending;
+  }
+
  private:
+  struct RequestWithHeaders : CollectiveRequest {
+    QueuedTask exchange;
+    BlockHeaders* headers = nullptr;
+  };
+
+  static void apply_headers(void* context) {
+    auto& pending = *static_cast<RequestWithHeaders*>(context);
+    collectives::Problem& problem = pending.queued.task.problem;
+    pending.headers->complete(problem);
+    // It is too late to leave an empty call out. Its schedule moves nothing.
+    problem.bytes = std::max<std::size_t>(problem.bytes, 1);
+  }
+
   /// Null unless the team has made such a call before.
   const collectives::Recording* recording_for(Context& team, const collectives::ReplayKey& key,
                                               std::string_view algorithm) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "lib/runtime/backend.hpp"
 #include "lib/runtime/team_lines.hpp"
@@ -21,6 +22,10 @@ struct QueuedTask {
   TeamState* team = nullptr;
   std::uint64_t number = 0;
   QueuedTask* next = nullptr;
+  rma::Completion* completion = nullptr;
+  /// If set, it completes a problem with counts once the team's earlier tasks are complete.
+  void (*complete_problem)(void* context) = nullptr;
+  void* context = nullptr;
 };
 
 template <mpb::Port P>
@@ -102,7 +107,8 @@ class TeamContext final : public TeamState, private Leaseholder {
     task.team = this;
     task.number = ++queued_;
     task.next = nullptr;
-    (first_ == nullptr ? first_ : last_->next) = &task;
+    (oldest_ == nullptr ? oldest_ : last_->next) = &task;
+    if (first_ == nullptr) first_ = &task;
     last_ = &task;
   }
 
@@ -112,6 +118,7 @@ class TeamContext final : public TeamState, private Leaseholder {
       first_ = first_->next;
       stage_ = Stage::waiting;
     }
+    report_completions();
   }
 
   /// Advances the queue as far as it goes without waiting. True if it has begun messages, which the
@@ -121,6 +128,7 @@ class TeamContext final : public TeamState, private Leaseholder {
     while (engine_is_busy()) {
       const mpb::Address flag{port_.core(), completions_};
       completed_ = std::max(completed_, port_.read_flag(flag));
+      report_completions();
       if (engine_is_busy()) {
         watches.add({flag, completed_ + 1});
         break;
@@ -146,7 +154,7 @@ class TeamContext final : public TeamState, private Leaseholder {
   bool listed = false;          // NOLINT(misc-non-private-member-variables-in-classes)
 
  private:
-  /// Of the first task in the queue.
+  /// Of `first_`.
   enum class Stage : std::uint8_t { waiting, before_vote, voting, before_messages, running };
 
   /// An offload engine counts its finished tasks in the first line that the team owns.
@@ -156,8 +164,12 @@ class TeamContext final : public TeamState, private Leaseholder {
   }
 
   static void run_offloaded(void* context) {
-    const QueuedTask& queued = *static_cast<QueuedTask*>(context);
+    QueuedTask& queued = *static_cast<QueuedTask*>(context);
     auto& team = of(*queued.team);
+    if (queued.complete_problem != nullptr) {
+      queued.complete_problem(queued.context);
+      team.communicator().plan(queued.task, queued.choice, false);
+    }
     team.communicator().begin(queued.task);
     team.communicator().advance(rma::WaitMode::block());
     team.port_.write_flag({{team.port_.core(), team.completions_}, queued.number});
@@ -177,6 +189,12 @@ class TeamContext final : public TeamState, private Leaseholder {
   bool advance_first(QueuedTask& queued, rma::WatchList& watches) {
     const collectives::Problem& problem = queued.task.problem;
     if (stage_ == Stage::waiting) {
+      if (queued.complete_problem != nullptr) {
+        // Unless it may need a vote, the offload engine can plan it too.
+        if (uses_engine() && !lines_.lends()) return begin(queued, watches);
+        if (engine_is_busy()) return false;
+        std::exchange(queued.complete_problem, nullptr)(queued.context);
+      }
       lines_.resume();
       stage_ = Stage::before_vote;
       if (!queued.only_vote && !lines_.vote_is_due(problem.op, problem.bytes)) {
@@ -203,7 +221,13 @@ class TeamContext final : public TeamState, private Leaseholder {
     return finish(watches);
   }
 
-  /// For a task that has a plan.
+  void report_completions() {
+    for (; oldest_ != nullptr && complete(*oldest_); oldest_ = oldest_->next) {
+      if (oldest_->completion != nullptr) oldest_->completion->report();
+    }
+  }
+
+  /// For a task that has a plan, or that the offload engine will plan.
   bool begin(QueuedTask& queued, rma::WatchList& watches) {
     lines_.count(queued.task.problem.op, queued.task.problem.bytes);
     if constexpr (P::capabilities.offload) {
@@ -235,6 +259,7 @@ class TeamContext final : public TeamState, private Leaseholder {
   P& port_;
   TeamLines<P> lines_;
 
+  QueuedTask* oldest_ = nullptr;  ///< Those before `first_` are with the offload engine.
   QueuedTask* first_ = nullptr;
   QueuedTask* last_ = nullptr;
   std::uint64_t offloaded_ = 0;  ///< The number of the last task that the offload engine got.

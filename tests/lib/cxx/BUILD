@@ -36,11 +36,13 @@ catch_test(
     srcs = [
         "data_test.cc",
         "deadlock_test.cc",
+        "grid_test.cc",
         "misuse_test.cc",
         "one_sided_test.cc",
         "overlap_test.cc",
         "repeat_test.cc",
         "shared_test.cc",
+        "requests_test.cc",
         "stress_test.cc",
         "teams_test.cc",
         "zero_copy_test.cc",
@@ -48,6 +50,7 @@ catch_test(
     deps = [
         ":jobs",
         ":mixture",
+        "//base/memory",
     ],
 )
 
@@ -58,6 +61,26 @@ program(
     deps = [
         ":jobs",
         ":mixture",
+    ],
+)
+
+program(
+    name = "polls",
+    testonly = True,
+    srcs = ["polls.cc"],
+    deps = [
+        ":jobs",
+        "//base/host",
+    ],
+)
+
+sh_test(
+    name = "polls_test",
+    srcs = ["polls_test.sh"],
+    data = [
+        ":polls",
+        "//cli:tilecast",
+        "//tests:cases",
     ],
 )
 

@@ -9,6 +9,8 @@
 #include <numeric>
 #include <set>
 #include <vector>
+#include <complex>
+#include <algorithm>
 
 #include "tests/catch.hpp"
 #include "tests/lib/cxx/jobs.hpp"
@@ -163,6 +165,109 @@ TEST_CASE("a vector longer than the scratch space is reduced in segments") {
     const int factor = team.rank() == 3 ? 4 : 1;
     for (int i = 0; i < 700'001; ++i) expect(data[i] == factor * i);
   }));
+}
+
+/// Blocks in falling order of rank with gaps between them, which hold -1.
+struct Spread {
+  template <class Count>
+  Spread(int size, std::size_t gap, Count count_of) : counts(size), displacements(size) {
+    for (int rank = size; rank-- > 0; length += counts[rank] + gap) {
+      counts[rank] = count_of(rank);
+      displacements[rank] = length;
+    }
+  }
+
+  /// In remote memory, so that long calls are zero-copy.
+  template <class Value>
+  [[nodiscard]] vector<int> filled(Value value_of) const {
+    vector<int> data(length, -1);
+    for (int rank = 0; rank < std::ssize(counts); ++rank) {
+      std::fill_n(data.begin() + displacements[rank], counts[rank], value_of(rank));
+    }
+    return data;
+  }
+
+  std::vector<std::size_t> counts;
+  std::vector<std::size_t> displacements;
+  std::size_t length = 0;
+};
+
+template <class Calls, class Finish>
+void use_displacements(Team& world, Calls calls, std::size_t scale, Finish finish) {
+  const int own = world.rank();
+  const auto count_of = [scale](int rank) { return rank % 3 * scale; };
+  const auto nothing = [](int /*rank*/) { return 0; };
+  const Spread spread(world.size(), own + 1, count_of);
+  const vector<int> all = spread.filled([](int rank) { return rank + 100; });
+  const vector<int> block(count_of(own), own + 100);
+  const int root = world.size() - 1;
+  const std::vector<std::size_t> none;
+  const auto& counts = own == root ? spread.counts : none;
+  const auto& displacements = own == root ? spread.displacements : none;
+
+  vector<int> got(block.size());
+  finish([&] { return calls.scatterv(all, counts, displacements, got, root); });
+  expect(got == block);
+  got = spread.filled(nothing);
+  finish([&] { return calls.gatherv(block, got, counts, displacements, root); });
+  expect(own != root || got == all);
+  got = spread.filled(nothing);
+  finish([&] { return calls.allgatherv(block, got, spread.counts, spread.displacements); });
+  expect(got == all);
+
+  vector<int> packed(std::reduce(counts.begin(), counts.end()));
+  finish([&] { return calls.gatherv(block, packed, counts, root); });
+  got.assign(block.size(), 0);
+  finish([&] { return calls.scatterv(packed, counts, got, root); });
+  expect(got == block);
+
+  const Spread leaving(world.size(), 2, [&](int to) { return count_of(2 * own + to); });
+  const Spread arriving(world.size(), own, [&](int from) { return count_of(2 * from + own); });
+  const vector<int> sent = leaving.filled([own](int to) { return 10 * own + to; });
+  got = arriving.filled(nothing);
+  finish([&] {
+    return calls.alltoallv(sent, leaving.counts, leaving.displacements, got, arriving.counts,
+                           arriving.displacements);
+  });
+  expect(got == arriving.filled([own](int from) { return 10 * from + own; }));
+}
+
+TEST_CASE("blocks may lie anywhere, and only the root needs their counts") {
+  const Body body = [](Team& world) {
+    for (const std::size_t scale : {0, 1, 9000}) {
+      use_displacements<Team&>(world, world, scale, [](auto call) { call(); });
+      use_displacements(world, world.async(), scale, [&](auto call) {
+        // Beginning waits for nobody: the others begin only when they hear from rank 0.
+        int word = 0;
+        if (world.rank() > 0) world.recv(word, world.rank() - 1);
+        const Request request = call();
+        if (world.rank() + 1 < world.size()) world.send(word, world.rank() + 1);
+        expect(world.allreduce(1, sum) == world.size());
+      });
+    }
+  };
+  REQUIRE_NOTHROW(run_everywhere(1, body));
+  REQUIRE_NOTHROW(run_everywhere(5, body));
+  REQUIRE_NOTHROW(run_job({.chip = "wormhole", .mpb_bytes = 64 << 10}, 6, body));
+  REQUIRE_NOTHROW(run_job({.chip = "mesh", .offload = true}, 4, body));
+  for (const char* algorithm : {"ring", "pipelined-ring:k=2", "multilink-bucket", "direct"}) {
+    CHECK_NOTHROW(run_job({.chip = "scc", .algorithms = std::string("allgatherv=") + algorithm}, 4, body));
+  }
+}
+
+TEMPLATE_TEST_CASE("complex numbers have a sum and a product", "", float, double, long double) {
+  using Number = std::complex<TestType>;
+  REQUIRE_NOTHROW(run_everywhere(4, [](Team& world) {
+    const Number own(static_cast<TestType>(world.rank()), 1);
+    expect(world.allreduce(own, sum) == Number(6, 4));
+    // i (1 + i) (2 + i) (3 + i) = (-1 + i) (5 + 5i) = -10
+    std::vector<Number> many(101, own);
+    world.allreduce(many, prod);
+    expect(many == std::vector<Number>(101, -10));
+    const std::array prefixes = {Number(0, 1), Number(-1, 1), Number(-3, 1), Number(-10, 0)};
+    expect(world.scan(own, prod) == prefixes[world.rank()]);
+  }));
+  STATIC_REQUIRE_FALSE(detail::combines<std::remove_cv_t<decltype(max)>, Number>);
 }
 
 }  // namespace

@@ -51,6 +51,30 @@ TEST_CASE("collectives refuse wrong arguments") {
              Contains("rank 1 sends 2 elements, but this core expects 3"));
 }
 
+TEST_CASE("counts and displacements must fit") {
+  using Sizes = std::vector<std::size_t>;
+  Ints two(2);
+  Ints five(5);
+  const Sizes counts{2, 2};
+  const auto refusal = [](const Body& body) { return failure_of(2, body); };
+  CHECK_THAT(refusal([&](Team& t) { t.scatterv(five, counts, Sizes{0, 4}, two, 0); }),
+             Contains("block of rank 1 has 2 elements from element 4, but the input has 5"));
+  CHECK_THAT(refusal([&](Team& t) { t.gatherv(two, five, counts, Sizes{2, 1}, 0); }),
+             Contains("blocks of ranks 1 and 0 overlap in the output"));
+  CHECK_THAT(refusal([&](Team& t) { t.gatherv(two, five, counts, {}, 0); }),
+             Contains("0 displacements for a team of 2"));
+  CHECK_THAT(refusal([&](Team& t) { t.gatherv(two, five, {}, 0); }),
+             Contains("0 counts for a team of 2"));
+  const Sizes uneven{2, 3};
+  CHECK_THAT(refusal([&](Team& t) {
+               t.async().gatherv(two, five, t.rank() == 0 ? uneven : Sizes(), 0).wait();
+             }),
+             Contains("block has 2 elements, but the root's count for it is 3"));
+  CHECK_THAT(
+      refusal([&](Team& t) { t.allgatherv(two, five, counts, Sizes{3, 0}, {.algorithm = "bruck"}); }),
+      Contains("takes no displacements"));
+}
+
 TEST_CASE("sizes that overflow are refused") {
   constexpr std::size_t most = std::numeric_limits<std::size_t>::max();
   int one = 0;

@@ -57,6 +57,18 @@ test_a_wait_for_a_flag_that_nobody_sets_is_a_deadlock() {
   done
 }
 
+test_endless_tests_are_a_deadlock() {
+  for where in -clock=1 -emulator; do
+    # shellcheck disable=SC2086 # An option and its value.
+    expect_status 125 "$rccerun" -nue 3 ${where/=/ } "$programs/ircce" poll
+    expect_in output "core 0 polls in iRCCE_irecv_test for core 1 to send a message"
+  done
+}
+
+test_a_server_starves_no_client() {
+  expect_status 0 "$rccerun" -nue 8 -emulator "$programs/ircce" serve
+}
+
 test_internal_names() {
   printf '%s\n' 47 08 00 >hosts
   for where in -clock=1 -emulator; do

@@ -1,0 +1,96 @@
+// The CPU time of many requests at once, for N and for 10 N of them.
+//
+//   tilecast run -n 2 [--chip scc --one-process] [--check] requests [N]
+#include <algorithm>
+#include <cstddef>
+#include <cstdio>
+#include <ctime>
+#include <numeric>
+#include <random>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <tilecast/tilecast.hpp>
+#include <vector>
+#include <array>
+
+namespace {
+
+using tilecast::Request;
+using tilecast::Team;
+
+enum class Work { allreduce, message, put };
+enum class Order { forwards, backwards, shuffled, any };
+
+std::vector<std::size_t> indices(std::size_t count, Order order) {
+  std::vector<std::size_t> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  if (order == Order::backwards) std::ranges::reverse(all);
+  if (order >= Order::shuffled) std::ranges::shuffle(all, std::mt19937());
+  return all;
+}
+
+/// Messages are sent in `order` too, so that they match their receives in it.
+double seconds_for(Team& world, Work work, Order order, std::size_t count) {
+  const std::vector<std::size_t> sequence = indices(count, order);
+  const tilecast::Shared<int> target = world.share<int>(count);
+  std::vector<int> data(count, world.rank() == 0 ? 1 : 0);
+  std::vector<Request> requests(count);
+  world.barrier();
+  const std::clock_t begin = std::clock();
+  for (std::size_t step = 0; step < count; ++step) {
+    const std::size_t index = work == Work::message && world.rank() == 0 ? sequence[step] : step;
+    const std::span element(&data[index], 1);
+    const tilecast::MessageOptions tag = {.tag = static_cast<int>(index)};
+    if (work == Work::allreduce) {
+      requests[index] = world.async().allreduce(element, tilecast::sum);
+    } else if (work == Work::put) {
+      requests[index] = target.slice(index, 1).start_put(element, 1 - world.rank());
+    } else {
+      requests[index] = world.rank() == 0 ? world.async().send(element, 1, tag)
+                                          : world.async().recv(element, 0, tag);
+    }
+  }
+  if (order == Order::any) {
+    while (tilecast::wait_any(requests)) continue;
+  } else {
+    for (const std::size_t index : sequence) requests[index].wait();
+  }
+  world.barrier();
+  const double seconds = static_cast<double>(std::clock() - begin) / CLOCKS_PER_SEC;
+  const std::span<const int> result = work == Work::put ? target.local() : std::span(data);
+  if (world.rank() == 1 && std::ranges::count(result, 1) != std::ssize(result)) {
+    throw std::runtime_error("the data is wrong");
+  }
+  return seconds;
+}
+
+void report(Team& world, std::size_t few) {
+  constexpr std::array works = {"allreduce", "message", "put"};
+  constexpr std::array orders = {"forwards", "backwards", "shuffled", "wait_any"};
+  for (std::size_t work = 0; work < works.size(); ++work) {
+    for (std::size_t order = 0; order < orders.size(); ++order) {
+      const auto median = [&](std::size_t count) {
+        std::array<double, 3> runs{};
+        for (double& run : runs) run = seconds_for(world, Work(work), Order(order), count);
+        std::ranges::sort(runs);
+        return runs[1];
+      };
+      const double short_run = median(few);
+      const double long_run = median(10 * few);
+      if (world.rank() != 1) continue;
+      std::printf("%-9s %-9s %9.2f ms for %zu, %9.2f ms for %zu: %5.1f times\n", works[work],
+                  orders[order], short_run * 1e3, few, long_run * 1e3, 10 * few,
+                  long_run / short_run);
+    }
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return tilecast::run([&](Team& world) {
+    if (world.size() != 2) throw std::invalid_argument("this benchmark needs 2 cores");
+    report(world, argc > 1 ? std::stoul(argv[1]) : 10'000);
+  });
+}
