@@ -22,16 +22,19 @@ namespace tilecast::collectives {
 template <mpb::Port P>
 class MessageExecutor {
  public:
-  /// What all of a core's executors share. `step` is working space.
+  /// What all of a core's executors share.
   struct Shared {
     P& port;
     rma::Messenger<P>& messenger;
     base::Arena& arena;
-    Step& step;
+    Step& step;  ///< Working space.
+    /// Set whenever one begins messages. That may complete another's, and change what the messenger
+    /// waits for, so all must advance again before the core sleeps.
+    bool began_messages = false;
   };
 
   /// `task` must outlive it. No other messages may have this `context`.
-  MessageExecutor(const Shared& shared, const Task& task, int rank, std::uint64_t context)
+  MessageExecutor(Shared& shared, const Task& task, int rank, std::uint64_t context)
       : shared_(shared),
         task_(task),
         rank_(rank),
@@ -62,9 +65,6 @@ class MessageExecutor {
     }
     return false;
   }
-
-  /// True if it has begun messages since this was last asked, which the messenger must advance.
-  bool take_new_messages() { return std::exchange(new_messages_, false); }
 
  private:
   struct Transfer {
@@ -150,7 +150,7 @@ class MessageExecutor {
       shared_.messenger.start_send(add_transfer().message, envelope_of(send.endpoint),
                                    chunk_of(send.block));
     }
-    new_messages_ = true;
+    shared_.began_messages = true;
 
     if (longest - offset_ > schedule().parameters.chunk) {
       offset_ += schedule().parameters.chunk;
@@ -202,7 +202,7 @@ class MessageExecutor {
     return true;
   }
 
-  const Shared& shared_;
+  Shared& shared_;
   const Task& task_;
   int rank_;
   std::uint64_t context_;
@@ -220,7 +220,6 @@ class MessageExecutor {
   std::span<std::byte> tick_memory_;  ///< The transfers, and then the staging buffers.
   std::size_t count_ = 0;
   std::size_t done_ = 0;
-  bool new_messages_ = false;
 };
 
 }  // namespace tilecast::collectives

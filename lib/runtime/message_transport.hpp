@@ -24,7 +24,7 @@ class MessageTransport {
   MessageTransport(P& port, Backend& backend, rma::Messenger<P>& messenger)
       : shared_{port, messenger, backend.arena(), step_}, planners_(backend) {}
 
-  [[nodiscard]] const typename Executor::Shared& shared() const { return shared_; }
+  [[nodiscard]] typename Executor::Shared& shared() { return shared_; }
   [[nodiscard]] PlannerCache& planners() { return planners_; }
   [[nodiscard]] std::size_t scratch_bytes() const {
     return shared_.arena.capacity() / team_scratch_share;

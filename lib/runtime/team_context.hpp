@@ -121,8 +121,8 @@ class TeamContext final : public TeamState, private Leaseholder {
     report_completions();
   }
 
-  /// Advances the queue as far as it goes without waiting. True if it has begun messages, which the
-  /// messenger must advance before the core sleeps.
+  /// Advances the queue as far as it goes without waiting. True if it has begun messages: the
+  /// messenger and all teams must then advance again before the core sleeps.
   bool advance(rma::WatchList& watches) {
     advance_on_core(watches);
     while (engine_is_busy()) {

@@ -204,8 +204,10 @@ class TeamLines {
   }
 
   [[nodiscard]] bool sends_messages() const { return executor_ != nullptr; }
-  /// As `MessageExecutor::take_new_messages`.
-  bool take_new_messages() { return executor_ != nullptr && executor_->take_new_messages(); }
+  /// True if any team has begun messages since this was last asked.
+  bool take_new_messages() {
+    return std::exchange(resources_.transport.shared().began_messages, false);
+  }
 
  private:
   using Ballot = typename Pool::Ballot;
