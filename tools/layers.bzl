@@ -71,6 +71,7 @@ LAYERS = [
     "bench/validate",
     "bench/peers",
     "bench/streams",
+    "bench/scale",
     "cli/command",
     "cli/run",
     "cli/chips",

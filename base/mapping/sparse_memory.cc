@@ -34,6 +34,9 @@ constexpr std::size_t header_bytes = huge_page;
 
 constexpr std::size_t shortest_in_huge_pages = std::size_t{256} << 10;
 
+/// With thousands of processes, each still has room for what it uses sparsely.
+constexpr std::uint64_t least_share = std::uint64_t{32} << 20;
+
 /// Asking the kernel for the free memory takes long, so it is asked once in so many bytes.
 constexpr std::uint64_t admission_period = std::uint64_t{16} << 20;
 
@@ -62,7 +65,7 @@ std::shared_ptr<SparseMemory> SparseMemory::create(std::size_t processes, std::s
   const std::uint64_t parts = processes * parts_each;
   // Most of a limited address space is left to the program.
   const std::uint64_t allowed = std::min(limit_of(RLIMIT_AS) / 4, limit_of(RLIMIT_FSIZE));
-  const std::uint64_t share = std::min(total_memory() / processes,
+  const std::uint64_t share = std::min(std::max(total_memory() / processes, least_share),
                                        (std::max(allowed, header_bytes) - header_bytes) / parts);
   const Header header{parts, share - share % (share < huge_page ? page : huge_page), 0};
 
@@ -111,12 +114,24 @@ std::size_t SparseMemory::file_offset(const std::byte* pointer) {
   return header_bytes + static_cast<std::size_t>(pointer - part(0));
 }
 
-void SparseMemory::commit(std::size_t index, std::size_t offset, std::size_t bytes) {
+void SparseMemory::require_in_part(std::size_t offset, std::size_t bytes) const {
   if (offset > part_bytes_ || bytes > part_bytes_ - offset) {
     refuse_memory("reserve", bytes,
                   "each core's share of the host's memory is " +
                       std::to_string(part_bytes_ >> 20U) + " MiB, within ulimit -v and -f");
   }
+}
+
+void SparseMemory::populate(std::size_t index, std::size_t offset, std::size_t bytes) {
+  require_in_part(offset, bytes);
+  static const bool must_reserve = refuses_to_overcommit();
+  if (must_reserve && !impl_->file.reserve(file_offset(part(index) + offset), bytes)) {
+    refuse_memory("reserve", bytes, std::generic_category().message(errno));
+  }
+}
+
+void SparseMemory::commit(std::size_t index, std::size_t offset, std::size_t bytes) {
+  require_in_part(offset, bytes);
   const std::span block(part(index) + offset, bytes);
   admit(bytes);
   clear(block);

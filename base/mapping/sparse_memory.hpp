@@ -42,6 +42,8 @@ class SparseMemory {
   /// Makes bytes of a part ready for use, as zeros, after `admit`. No access to them will fault.
   void commit(std::size_t index, std::size_t offset, std::size_t bytes);
   void decommit(std::size_t index, std::size_t offset, std::size_t bytes);
+  /// As `commit`, for a few bytes that stay for good, and that others may be using already.
+  void populate(std::size_t index, std::size_t offset, std::size_t bytes);
 
   // The steps of those two, for an allocator that keeps its free pages.
 
@@ -64,6 +66,7 @@ class SparseMemory {
   explicit SparseMemory(std::unique_ptr<Impl> impl);
 
   [[gnu::cold]] std::byte* map();
+  void require_in_part(std::size_t offset, std::size_t bytes) const;
   [[nodiscard]] std::size_t file_offset(const std::byte* pointer);
 
   std::unique_ptr<Impl> impl_;

@@ -53,6 +53,7 @@ class MpbChecker final : public Checker {
   explicit MpbChecker(const Floorplan& floorplan)
       : Checker(floorplan),
         line_(static_cast<std::uint32_t>(floorplan.description().line)),
+        reserved_remote_bytes_(floorplan.chip().reserved_remote_bytes()),
         cores_(floorplan.tiles().size()),
         running_(cores_.size()),
         ordering_(cores_.size()),
@@ -60,7 +61,7 @@ class MpbChecker final : public Checker {
 
   void job_began(MpbContents& contents) override {
     mpbs_.emplace(contents, cores_.size(), line_);
-    remote_.emplace(contents, cores_.size());
+    remote_.emplace(contents, cores_.size(), reserved_remote_bytes_);
   }
   void failing(ActorTime /*at*/, std::string_view /*message*/) override { report_unwritten(); }
   void core_ended(ActorTime at) override {
@@ -112,7 +113,11 @@ class MpbChecker final : public Checker {
       return;
     }
     StartedMove started{.serial = move};
-    if (info.from_address)
+    // The library reads its own words of remote memory into registers to poll them.
+    const bool polls = info.from_address.in_remote_memory() &&
+                       info.from_address.offset < reserved_remote_bytes_ &&
+                       info.registers == mpb::Registers::target;
+    if (info.from_address && !polls)
       started.read = make(at, Kind::read, Range::at(info.from_address, info.bytes));
     // The buffer checker guards the private buffers that a zero-copy transfer writes.
     if (info.to_address && !is_exposed(info.to_address)) {
@@ -157,6 +162,9 @@ class MpbChecker final : public Checker {
   void drained(ActorTime at) override { processor(at).combining.drain(epoch(at)); }
 
   void flag_write_began(ActorTime at, Serial write, mpb::Signal signal) override {
+    if (signal.flag.in_remote_memory()) {
+      return this->write(at, make(at, Kind::write, Range::at(signal.flag, mpb::flag_bytes)));
+    }
     ContextState& self = processor(at);
     const Range line = Range::at(signal.flag, line_);
     Kind kind = mpbs_->belongs_to_program(line) ? Kind::own_flag : Kind::shared_flag;
@@ -170,8 +178,9 @@ class MpbChecker final : public Checker {
   }
 
   void flag_landing(ActorTime /*at*/, Serial write, mpb::Signal signal) override {
-    mpbs_->allocations(signal.flag.core)
-        .record_write(signal.flag, std::as_bytes(std::span(&signal.value, 1)));
+    const auto value = std::as_bytes(std::span(&signal.value, 1));
+    if (signal.flag.in_remote_memory()) return remote_->record_write(signal.flag, value);
+    mpbs_->allocations(signal.flag.core).record_write(signal.flag, value);
     ordering_.land(write, signal.flag);
   }
 
@@ -305,6 +314,7 @@ class MpbChecker final : public Checker {
   }
 
   std::uint32_t line_;
+  std::size_t reserved_remote_bytes_;
   std::vector<std::vector<std::unique_ptr<ContextState>>> cores_;  ///< By core, then by context.
   std::size_t running_;
   Ordering ordering_;

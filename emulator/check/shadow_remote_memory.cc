@@ -35,14 +35,14 @@ ShadowRemoteMemory::Array* ShadowRemoteMemory::find(const Range& range) {
 
 void ShadowRemoteMemory::access(const History::Entry& access, const VectorClock& clock) {
   const Array* const array = find(access->range);
-  if (array == nullptr) {
+  if (array == nullptr && access->range.end > reserved_bytes_) {
     report("use after free: " + access->range.text() + " are no longer the program's" +
            line_for(*access));
   }
   const auto require_order = [&](const Access& earlier) {
     if (const std::optional<Range> both = race_between(earlier, *access, clock)) {
       report(describe_race(earlier, *access, *both) +
-             describe_origin(*both, array->range, array->site));
+             (array != nullptr ? describe_origin(*both, array->range, array->site) : ""));
     }
   };
   History& history = memories_[index(access->range.core)].history;

@@ -15,8 +15,9 @@ namespace tilecast::emulator::check {
 
 class ShadowRemoteMemory {
  public:
-  ShadowRemoteMemory(const MpbContents& contents, std::size_t cores)
-      : contents_(contents), memories_(cores) {}
+  /// The first `reserved_bytes` of each core are the library's.
+  ShadowRemoteMemory(const MpbContents& contents, std::size_t cores, std::size_t reserved_bytes)
+      : contents_(contents), reserved_bytes_(reserved_bytes), memories_(cores) {}
 
   void allocate(const Range& range, const CallSite& site);
   void release(const Range& range);
@@ -51,6 +52,7 @@ class ShadowRemoteMemory {
   Array* find(const Range& range);
 
   const MpbContents& contents_;
+  std::size_t reserved_bytes_;
   std::vector<Memory> memories_;
 };
 

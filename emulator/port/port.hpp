@@ -99,6 +99,7 @@ class Port {
   [[nodiscard]] std::byte* own_remote_memory();
   [[nodiscard]] base::Text commit(std::size_t offset, std::size_t bytes);
   void decommit(std::size_t offset, std::size_t bytes);
+  [[nodiscard]] base::Text populate(mpb::Address first, std::size_t bytes);
   [[nodiscard]] mpb::Address expose(const std::byte* buffer) const;
   void set_clock_divider(int core, int divider);
   [[nodiscard]] mpb::ClusterLink cluster_link() const { return config_.link; }

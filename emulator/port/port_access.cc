@@ -16,7 +16,7 @@ std::uint64_t address_of(const std::byte* pointer) {
 
 bool lies_in_line(mpb::Address start, std::size_t bytes, mpb::Address line,
                   std::uint32_t line_bytes) {
-  return start.in_mpb() && start.core == line.core && start.offset >= line.offset &&
+  return start && start.space == line.space && start.core == line.core && start.offset >= line.offset &&
          start.offset + bytes <= line.offset + line_bytes;
 }
 
@@ -41,7 +41,8 @@ void Port::check_range(mpb::Address start, std::size_t bytes) {
 }
 
 void Port::check_flag(mpb::Address flag) {
-  if (!in_range(flag, mpb::flag_bytes) || (flag.offset & (chip().line_bytes - 1)) != 0) {
+  const std::size_t alignment = flag.in_mpb() ? chip().line_bytes : mpb::flag_bytes;
+  if (!in_range(flag, mpb::flag_bytes) || (flag.offset & (alignment - 1)) != 0) {
     fail_bad_address(flag, mpb::flag_bytes);
   }
 }

@@ -36,6 +36,15 @@ base::Text Port::commit(std::size_t offset, std::size_t bytes) {
   return base::Text();
 }
 
+base::Text Port::populate(mpb::Address first, std::size_t bytes) {
+  try {
+    host_.remote_memory().populate(static_cast<std::size_t>(first.core), first.offset, bytes);
+  } catch (const std::runtime_error& error) {
+    return base::Text(error.what());
+  }
+  return base::Text();
+}
+
 void Port::decommit(std::size_t offset, std::size_t bytes) {
   query(Opcode::sync);  // The kernel may have yet to execute this core's accesses to these bytes.
   host_.remote_memory().decommit(static_cast<std::size_t>(core_), offset, bytes);

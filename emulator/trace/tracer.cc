@@ -10,6 +10,7 @@
 #include <string>
 #include <unordered_map>
 #include <utility>
+#include <tuple>
 
 #include "emulator/trace/trace_file.hpp"
 
@@ -34,6 +35,10 @@ Json with_address(Json details, const char* key, mpb::Address address) {
   if (!is_exposed(address)) object["offset"] = address.offset;
   return details;
 }
+
+using FlagKey = std::tuple<int, mpb::Space, std::size_t>;
+
+FlagKey key_of(mpb::Address flag) { return {flag.core, flag.space, flag.offset}; }
 
 Json details_of(const MoveInfo& move) {
   Json details = with_address({{"bytes", move.bytes}}, "from", move.from_address);
@@ -117,7 +122,7 @@ class Tracer final : public Observer {
   void data_landing(ActorTime /*at*/, Serial move, mpb::Address target,
                     std::span<const std::byte> /*bytes*/) override {
     if (const auto write = byte_writes_.extract(move))
-      flags_[{target.core, target.offset}] = write.mapped();
+      flags_[key_of(target)] = write.mapped();
   }
   void move_returned(ActorTime at, Serial /*move*/) override { end_access(track_of(at), at.time); }
 
@@ -126,7 +131,7 @@ class Tracer final : public Observer {
     in_flight_[write] = {track.number, track.now};
   }
   void flag_landing(ActorTime /*at*/, Serial write, mpb::Signal signal) override {
-    flags_[{signal.flag.core, signal.flag.offset}] = in_flight_.extract(write).mapped();
+    flags_[key_of(signal.flag)] = in_flight_.extract(write).mapped();
   }
 
   void wait_began(ActorTime at, std::span<const mpb::Watch> watches) override {
@@ -138,8 +143,7 @@ class Tracer final : public Observer {
     Track& track = track_of(at);
     if (!track.waits) {
       begin_access(at, "read flag", with_address({}, "flag", flag));
-    } else if (const auto write = flags_.find({flag.core, flag.offset});
-               flag.in_mpb() && write != flags_.end()) {
+    } else if (const auto write = flags_.find(key_of(flag)); write != flags_.end()) {
       draw_arrow(write->second, {track.number, std::max(track.now, at.time)});
     }
     end_access(track, until);
@@ -250,8 +254,7 @@ class Tracer final : public Observer {
   std::map<int, Track> tracks_;
   std::unordered_map<Serial, TrackTime> in_flight_;  ///< Where each flag write began.
   std::unordered_map<Serial, TrackTime> byte_writes_;
-  std::map<std::pair<int, std::size_t>, TrackTime>
-      flags_;  ///< The same, for each flag's last write.
+  std::map<FlagKey, TrackTime> flags_;  ///< The same, for each flag's last write.
   std::vector<TrackTime> unlocks_;
   std::int64_t arrows_ = 0;
 

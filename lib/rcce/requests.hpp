@@ -21,7 +21,8 @@ inline lib::Envelope envelope_for(int core) {
           .core = core,
           .exact = false,
           .truncate = true,
-          .synchronous = true};
+          .synchronous = true,
+          .tagged = false};
 }
 
 /// The message that was received or probed last.

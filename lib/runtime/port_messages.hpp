@@ -49,7 +49,7 @@ class PortMessages final : public Messages {
                       std::span<const std::byte> data) override {
     auto& pending = make_pending<MessageRequest>(team);
     messenger_.start_send(pending.transfer, to, data);
-    progress_.launch_messages();
+    messenger_.linger(data.size());
     return &pending;
   }
 
@@ -57,13 +57,13 @@ class PortMessages final : public Messages {
                          std::span<std::byte> data) override {
     auto& pending = make_pending<MessageRequest>(team);
     messenger_.start_receive(pending.transfer, from, data);
-    progress_.launch_messages();
+    messenger_.linger(data.size());
     return &pending;
   }
 
   std::optional<Arrival> probe(const Envelope& from) override {
+    if (progress_.busy()) progress_.poll();
     messenger_.start_probe(incoming_, from);
-    progress_.wait_until([&] { return incoming_.done; });
     if (incoming_.arrival.core < 0) return std::nullopt;
     return incoming_.arrival;
   }

@@ -80,7 +80,7 @@ class RemoteArrays {
 
   P& port_;
   Backend& backend_;
-  base::FirstFit blocks_{0, range_bytes};
+  base::FirstFit blocks_{port_.chip().reserved_remote_bytes(), range_bytes};
 };
 
 }  // namespace tilecast::lib

@@ -47,7 +47,6 @@ class Runtime final : public Backend,
       teams_.world().communicator().plan_with(*settings.world_planner);
     }
     if (settings.first_count != 0) {
-      messenger_.initialise();
       teams_.world().communicator().advance_to(settings.first_count);
     }
   }

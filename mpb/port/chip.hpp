@@ -2,6 +2,9 @@
 // every core plans alike.
 #pragma once
 
+#include <algorithm>
+#include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -31,6 +34,16 @@ struct Chip {
 
   /// True if the cores take turns on the processors.
   [[nodiscard]] constexpr bool oversubscribed() const { return processors < cores; }
+
+  /// The start of each core's remote memory is the library's. It has this share for each core that
+  /// may send to it.
+  [[nodiscard]] constexpr std::uint32_t remote_bytes_per_sender() const {
+    const std::uint32_t even_share = (512U << 10U) / static_cast<std::uint32_t>(cores);
+    return std::clamp(std::bit_floor(even_share), 16 * line_bytes, 4096U);
+  }
+  [[nodiscard]] constexpr std::size_t reserved_remote_bytes() const {
+    return static_cast<std::size_t>(cores) * remote_bytes_per_sender();
+  }
 };
 
 }  // namespace tilecast::mpb

@@ -58,7 +58,8 @@ struct ClusterLink {
 /// The longest write that is worth prefetching with `expect_write`. Longer ones measured slower.
 inline constexpr std::size_t max_prefetch_bytes = 2048;
 
-/// When the program starts, every core's MPB holds zeros and every lock is free.
+/// When the program starts, every lock is free, and every core's MPB holds zeros. So do the
+/// `Chip::reserved_remote_bytes` at the start of its remote memory, which are never committed.
 ///
 /// Each capability that a port declares needs these functions too:
 ///
@@ -70,9 +71,9 @@ inline constexpr std::size_t max_prefetch_bytes = 2048;
 ///                  commit(offset, bytes): makes these bytes of this core's remote memory ready for
 ///                  use, as zeros. It returns a `base::Text` with the reason if it cannot.
 ///                  decommit(offset, bytes): undoes that.
-///                  Moves may then name remote memory, and flag reads and watches its aligned
-///                  words. It needs no `invalidate` or `drain`, and a move of an aligned 4 or 8
-///                  bytes is never seen in part.
+///                  Moves may then name remote memory, and any aligned word of it may be a flag,
+///                  whose write changes that word only. It needs no `invalidate` or `drain`, and a
+///                  move of an aligned 4 or 8 bytes is never seen in part.
 ///   atomics        atomic(operation): returns the old value. It follows this core's completed
 ///                  moves, and later moves follow it.
 ///   zero_copy      expose(pointer): the address in remote memory of a private buffer, or nowhere.
@@ -104,7 +105,7 @@ concept Port = requires(P& port, const Move& move, Signal signal, Address flag, 
   port.drain();
 
   // Flags need neither `invalidate` nor `drain`. A write follows this core's completed moves and
-  // its earlier flag writes to that MPB, and leaves the rest of the flag's line unspecified. Moves
+  // its earlier flag writes to that core, and leaves the rest of the flag's line unspecified. Moves
   // after a read follow that read. The line that was read last stays cached, so moving its payload
   // without `invalidate` needs no second access.
   port.write_flag(signal);
@@ -127,6 +128,13 @@ concept Port = requires(P& port, const Move& move, Signal signal, Address flag, 
   port.enter(call);
   port.leave();
   port.note(event);
+};
+
+/// A port whose reserved remote memory may be missing until it is needed. `populate` makes some of
+/// it, at any core, ready for use without changing it, or returns the reason why it cannot.
+template <class P>
+concept PopulatesOnDemand = requires(P& port, Address first, std::size_t bytes) {
+  { port.populate(first, bytes) } -> std::same_as<base::Text>;
 };
 
 /// Whether this job's chip has a capability. It is a constant if the port never has it.

@@ -86,7 +86,10 @@ void Port::drain() {
   *static_cast<volatile std::byte*>(at({rank_, own_line + flag_bytes})) = std::byte{1};
 }
 
-void Port::write_flag(Signal signal) { store_line(at(signal.flag), signal.value, {}); }
+void Port::write_flag(Signal signal) {
+  if (signal.flag.in_mpb()) return store_line(at(signal.flag), signal.value, {});
+  flag_at(at(signal.flag)).store(signal.value, std::memory_order_release);
+}
 
 FlagValue Port::read_flag(Address flag) {
   invalidate();

@@ -119,6 +119,7 @@ void Port::map_shared_memory(int own_id) {
 // clears its own, and touches no other's until all show this job's nonce.
 void Port::await_all_cores() {
   for (std::uint32_t line = 0; line < own_line; line += line_bytes) write_flag({{rank_, line}, 0});
+  std::memset(own_remote_memory(), 0, chip_.reserved_remote_bytes());
   unlock(rank_);
   write_flag({{rank_, own_line}, job_.nonce});
 

@@ -44,6 +44,7 @@ class Port {
   }
   [[nodiscard]] base::Text commit(std::size_t offset, std::size_t bytes);
   void decommit(std::size_t offset, std::size_t bytes);
+  [[nodiscard]] base::Text populate(Address first, std::size_t bytes);
   std::uint64_t atomic(const Atomic& atomic);
   [[nodiscard]] Address expose(const std::byte* buffer) const {
     if (!shared_state_.remote_memory().contains(buffer)) return {};

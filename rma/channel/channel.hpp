@@ -4,11 +4,9 @@
 // the cell. They lie in the sender's MPB if the chip pulls, and in the receiver's if it pushes. The
 // cell's flag is set to 2s + 1 once the data is there.
 //
-// The invariant: a line is written for s only when every core that read it for an earlier number
-// has published a credit beyond that number. Numbers rise through all of a team's collectives, so
-// this holds whatever the next root, tree or algorithm is, and however far behind a core is. Other
-// teams have other lines. A cell's flag only ever holds such a value or zero, so payload cannot pass for a
-// flag.
+// Both are credit rings (ring.hpp). Numbers rise through all of a team's collectives, so the
+// invariant holds whatever the next root, tree or algorithm is, and however far behind a core is.
+// A cell's flag only ever holds such a value or zero, so payload cannot pass for a flag.
 #pragma once
 
 #include <algorithm>
@@ -19,6 +17,7 @@
 #include "base/memory/uninitialised.hpp"
 #include "rma/channel/credits.hpp"
 #include "rma/channel/layout.hpp"
+#include "rma/channel/ring.hpp"
 
 namespace tilecast::rma {
 
@@ -49,7 +48,7 @@ class Channel {
         layout_(layout),
         next_(first),
         slots_used_until_(first),
-        divided_at_(first),
+        slots_{.origin = first},
         credits_(port, group, layout.credit, first) {}
 
   [[nodiscard]] P& port() const { return port_; }
@@ -61,7 +60,7 @@ class Channel {
   /// Only once all members have finished with the old layout.
   void change(const ChannelLayout& layout) {
     layout_ = layout;
-    slot_count_ = 0;
+    slots_.slots = 0;
     divided_for_ = 0;
     first_read_ = end_read_;
     slots_used_until_ = next_;
@@ -93,7 +92,7 @@ class Channel {
     if (core < 0) __builtin_unreachable();
     const std::uint32_t cell =
         layout_.line(static_cast<std::uint32_t>(sequence) & (layout_.cells - 1));
-    const std::uint32_t data = fits_cell(bytes) ? cell + mpb::flag_bytes : slot_offset(sequence);
+    const std::uint32_t data = fits_cell(bytes) ? cell + mpb::flag_bytes : slots_.offset_of(sequence);
     // The value is odd, so that a cell that was never written matches no sequence number.
     return {core, cell, data, sequence * 2 + 1};
   }
@@ -152,28 +151,19 @@ class Channel {
     int end_reader = 0;
   };
 
-  [[nodiscard]] std::uint32_t slot_offset(Sequence sequence) const {
-    const auto index = static_cast<std::uint32_t>((sequence - divided_at_) % slot_count_);
-    return layout_.slots.offset + index * slot_bytes_;
-  }
-
   void divide_slots(std::size_t chunk) {
     divided_for_ = chunk;
     const std::uint32_t line = layout_.line_bytes;
     const std::uint32_t lines = layout_.slots.bytes / line;
     const auto chunk_lines = static_cast<std::uint32_t>((chunk + line - 1) / line);
     const std::uint32_t count = std::min(layout_.cells, lines / chunk_lines);
-    if (count == slot_count_) return;
-    slot_count_ = count;
-    slot_bytes_ = lines / count * line;
-    divided_at_ = slots_used_until_;
+    if (count == slots_.slots) return;
+    slots_ = {layout_.slots.offset, lines / count * line, count, slots_used_until_};
   }
 
   /// Every earlier use of the slot for `sequence` has a number below this.
   [[nodiscard]] Sequence reuse_limit(Sequence sequence, std::size_t bytes) const {
-    if (fits_cell(bytes)) return sequence - layout_.cells + 1;
-    const Sequence previous_use = sequence - slot_count_ + 1;
-    return mpb::reached(previous_use, divided_at_) ? previous_use : divided_at_;
+    return fits_cell(bytes) ? credit_to_reuse(sequence, layout_.cells) : slots_.credit_for(sequence);
   }
 
   [[nodiscard]] bool is_known_read(const PendingRead& read) const {
@@ -202,10 +192,8 @@ class Channel {
   Sequence next_;
 
   Sequence slots_used_until_;
-  Sequence divided_at_;  ///< Below this number the slots had another size.
+  SlotRing slots_;
   std::size_t divided_for_ = 0;
-  std::uint32_t slot_count_ = 0;
-  std::uint32_t slot_bytes_ = 0;
 
   std::size_t first_read_ = 0;
   std::size_t end_read_ = 0;

@@ -12,11 +12,10 @@
 #include "mpb/port/port.hpp"
 #include "rma/access/access.hpp"
 #include "rma/access/wait_mode.hpp"
+#include "rma/channel/ring.hpp"
 #include "rma/group/group.hpp"
 
 namespace tilecast::rma {
-
-using Sequence = mpb::FlagValue;
 
 template <mpb::Port P>
 class Credits {

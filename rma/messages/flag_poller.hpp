@@ -1,9 +1,9 @@
-// Reads flags, and skips a read that would only repeat what a wait has just seen. On the SCC each
-// access is a sixth of a short message's time.
+// Reads flags, and skips the reads that a wait makes needless. On the SCC each access is a quarter
+// of a short message's time.
 #pragma once
 
+#include <optional>
 #include <span>
-#include <utility>
 
 #include "mpb/port/port.hpp"
 #include "rma/access/watch_list.hpp"
@@ -15,24 +15,48 @@ class FlagPoller {
  public:
   explicit FlagPoller(P& port) : port_(port) {}
 
-  /// This core's next access must be a `read`, so that the flag's line is still in its cache.
+  /// The flag's value, if it meets the watch.
+  [[nodiscard]] std::optional<mpb::FlagValue> poll(const mpb::Watch& watch) {
+    mpb::FlagValue value = seen_.value;
+    if (seen_.flag == watch.flag) {
+      seen_.flag = {};
+    } else if (only_waits_) {
+      return std::nullopt;
+    } else {
+      value = port_.read_flag(watch.flag);
+    }
+    return watch.met_by(value) ? std::optional(value) : std::nullopt;
+  }
+
+  /// The same, but a watch that is not met is added to `watches`.
+  [[nodiscard]] std::optional<mpb::FlagValue> poll(const mpb::Watch& watch, WatchList& watches) {
+    const std::optional<mpb::FlagValue> value = poll(watch);
+    if (!value) watches.add(watch);
+    return value;
+  }
+
   void wait(WatchList& watches) {
     const std::span<const mpb::Watch> flags = watches.flags();
     if (flags.empty()) return watches.wait(port_);
     const mpb::Woken woken = port_.wait_any(flags);
-    seen_ = {flags[woken.index].flag, woken.value};
+    remember({flags[woken.index].flag, woken.value});
     watches.clear();
   }
 
-  [[nodiscard]] mpb::FlagValue read(mpb::Address flag) {
-    return std::exchange(seen_.flag, {}) == flag ? seen_.value : port_.read_flag(flag);
-  }
+  /// The next poll of that flag finds this.
+  void remember(mpb::Signal seen) { seen_ = seen; }
 
-  [[nodiscard]] bool met(const mpb::Watch& watch) { return watch.met_by(read(watch.flag)); }
+  /// For a caller that will wait for whatever is not met: polls read nothing, and the wait does.
+  void leave_reads_to_waits() { only_waits_ = true; }
+  void reset() {
+    only_waits_ = false;
+    seen_ = {};
+  }
 
  private:
   P& port_;
   mpb::Signal seen_;
+  bool only_waits_ = false;
 };
 
 }  // namespace tilecast::rma::messages

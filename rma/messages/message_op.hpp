@@ -1,13 +1,17 @@
-// A send, receive or probe that is under way, the envelope that it is matched by, and their queue.
+// A send, receive or probe that is under way, and the envelope that it is matched by.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <utility>
+#include <new>
 
 #include "base/memory/arena.hpp"
 #include "rma/access/access.hpp"
+#include "rma/messages/keyed_queues.hpp"
+#include "rma/messages/list.hpp"
+#include "rma/messages/packet.hpp"
 
 namespace tilecast::rma {
 
@@ -21,8 +25,8 @@ struct Envelope {
   int tag = 0;
   bool exact = true;      ///< A receive refuses a message that is shorter than its buffer.
   bool truncate = false;  ///< A receive drops what does not fit, instead of refusing it.
-  /// The send waits for its receive. All sends and receives of a context must agree on this.
-  bool synchronous = false;
+  bool synchronous = false;  ///< A send is not done before a receive has matched it.
+  bool tagged = true;        ///< False if the interface has no tags, so that reports name none.
 };
 
 /// What a receive or probe found.
@@ -45,18 +49,27 @@ struct MessageOp {
   Envelope envelope = {};
   std::span<const std::byte> out = {};
   std::span<std::byte> in = {};
-  MessageOp* next = nullptr;
 
-  bool first_for_core = false;  ///< The oldest unmatched send to its core.
-  bool wrote_doorbell = false;  ///< That send has written the doorbell since the last reply.
-  bool announced = false;       ///< The receiver knows that this send is queued for it.
-  int next_sender = 0;          ///< No core below this one has a match for this receive.
+  /// What it has yet to send, or for a cleared send the kind of its clear-to-send.
+  messages::Packet::Kind owed = messages::Packet::Kind::nothing;
+  bool in_slots = false;
+  bool posted = false;       ///< A receive that is not matched yet.
+  std::uint32_t number = 0;  ///< The message's, among those between the two cores.
+  std::uint64_t age = 0;     ///< Of a posted receive: older ones have less.
+  std::size_t moved = 0;     ///< The bytes that have gone through the mailbox.
+  std::size_t far = 0;       ///< The other end's buffer, in its remote memory.
+  std::size_t far_bytes = 0;
+
+  /// Under its envelope while it is posted, and under its number while it waits for a packet.
+  messages::Entry<MessageOp> entry = {};
+  messages::Link<MessageOp> queued = {};  ///< While it has something to send.
+  messages::Link<MessageOp> unmatched = {};
 };
 
 namespace messages {
 
-constexpr bool wants_core(const Envelope& wanted, int core) {
-  return wanted.core == core || wanted.core == any_core;
+constexpr Key key_of(const Envelope& envelope) {
+  return {envelope.context, envelope.core, envelope.tag};
 }
 
 constexpr bool wants_tag(const Envelope& wanted, std::uint64_t context, int tag) {
@@ -82,47 +95,6 @@ void await_dma(P& port, MessageOp& op) {
   if (P::capabilities.dma_ports > 0 && std::exchange(op.in_dma, false)) port.await_all_but(0);
 }
 
-/// Unmatched operations, oldest first.
-class OpQueue {
- public:
-  [[nodiscard]] bool empty() const { return first_ == nullptr; }
-  [[nodiscard]] MessageOp* first() const { return first_; }
-
-  // A blocking call takes its operation off the queue before it returns, which GCC cannot see.
-#pragma GCC diagnostic push
-#if !defined(__clang__) && __GNUC__ >= 12
-#pragma GCC diagnostic ignored "-Wdangling-pointer"
-#endif
-  void append(MessageOp& op) {
-    op.next = nullptr;
-    (empty() ? first_ : last_->next) = &op;
-    last_ = &op;
-  }
-#pragma GCC diagnostic pop
-
-  /// False if it is not here. `op.next` is kept, so that a loop can go on from it.
-  bool remove(const MessageOp& op) {
-    MessageOp* before = nullptr;
-    for (MessageOp* at = first_; at != &op; before = at, at = at->next) {
-      if (at == nullptr) return false;
-    }
-    (before == nullptr ? first_ : before->next) = op.next;
-    if (last_ == &op) last_ = before;
-    return true;
-  }
-
-  template <class Test>
-  [[nodiscard]] MessageOp* find(Test test) const {
-    MessageOp* at = first_;
-    while (at != nullptr && !test(*at)) at = at->next;
-    return at;
-  }
-
- private:
-  MessageOp* first_ = nullptr;
-  MessageOp* last_ = nullptr;
-};
-
 /// `count` objects from the arena, or the end of the job.
 template <class T, mpb::Port P>
 std::span<T> allocate_array(P& port, base::Arena& arena, std::size_t count) {
@@ -131,6 +103,13 @@ std::span<T> allocate_array(P& port, base::Arena& arena, std::size_t count) {
     fail(port, "the private arena has no room for ", count * sizeof(T), " bytes of message state");
   }
   return array;
+}
+
+/// An object from the arena, with `extra` bytes behind it, or the end of the job.
+template <class T, mpb::Port P, class... Arguments>
+T& allocate(P& port, base::Arena& arena, std::size_t extra, Arguments&&... arguments) {
+  void* const memory = allocate_array<std::byte>(port, arena, sizeof(T) + extra).data();
+  return *new (memory) T(std::forward<Arguments>(arguments)...);
 }
 
 /// Not initialised, so that a large job touches only the few that it uses.

@@ -20,17 +20,16 @@ mpb::Address zero_copy_address(P& port, const std::byte* buffer, std::size_t byt
   return {};
 }
 
-/// The part of a message that one end copies in coherent memory. The lower core takes the first
-/// half whichever way the message goes, so that data which goes back and forth stays in one cache.
-struct Half {
-  Half(std::size_t total, bool first) {
-    const std::size_t middle = total / 2 / mpb::max_line_bytes * mpb::max_line_bytes;
-    offset = first ? 0 : middle;
-    bytes = first ? middle : total - middle;
-  }
-
-  std::size_t offset;
-  std::size_t bytes;
+struct Part {
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
 };
+
+/// What one end copies in coherent memory. The lower core takes the first half whichever way the
+/// message goes, so that data which goes back and forth stays in one cache.
+constexpr Part half_of(std::size_t total, bool first) {
+  const std::size_t middle = total / 2 / mpb::max_line_bytes * mpb::max_line_bytes;
+  return first ? Part{0, middle} : Part{middle, total - middle};
+}
 
 }  // namespace tilecast::rma::messages

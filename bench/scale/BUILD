@@ -1,0 +1,7 @@
+load("//tools:rules.bzl", "program")
+
+program(
+    name = "messages",
+    srcs = ["messages.cc"],
+    deps = ["//lib:tilecast"],
+)

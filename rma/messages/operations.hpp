@@ -1,0 +1,74 @@
+// The operations that a core has under way, and what each still waits for. Both halves of the
+// protocol (sender.hpp, receiver.hpp) keep their books here.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/memory/arena.hpp"
+#include "rma/messages/keyed_queues.hpp"
+#include "rma/messages/list.hpp"
+#include "rma/messages/message_op.hpp"
+#include "rma/messages/peers.hpp"
+
+namespace tilecast::rma::messages {
+
+template <mpb::Port P>
+class Operations {
+ public:
+  using Unmatched = List<MessageOp, &MessageOp::unmatched>;
+  using Working = List<Peer<P>, &Peer<P>::working>;
+
+  Operations(base::Arena& arena, Peers<P>& peers) : peers_(peers), by_number_(arena) {}
+
+  [[nodiscard]] bool empty() const { return count_ == 0; }
+  [[nodiscard]] const Unmatched& unmatched() const { return unmatched_; }
+  /// The peers for which there is something to send, put or get.
+  [[nodiscard]] Working& working() { return working_; }
+
+  void open(MessageOp& op) {
+    ++count_;
+    unmatched_.append(op);
+  }
+  void matched(MessageOp& op) { unmatched_.remove(op); }
+
+  /// An operation is done once it has nothing to wait for, and nothing to send.
+  void settle(MessageOp& op) {
+    if (op.entry.item != nullptr || op.queued.listed || op.in_slots) return;
+    unmatched_.remove(op);
+    op.done = true;
+    --count_;
+  }
+
+  void enqueue(Peer<P>& peer, OpQueue& queue, MessageOp& op, Packet::Kind owed) {
+    op.owed = owed;
+    queue.append(op);
+    working_.append(peer);
+  }
+
+  void await_packet(Peer<P>& peer, MessageOp& op) {
+    by_number_.append(op.entry, key(peer, op.kind, op.number), op);
+    peers_.await(peer);
+  }
+  void stop_awaiting(Peer<P>& peer, MessageOp& op) {
+    by_number_.remove(op.entry);
+    peers_.stop_awaiting(peer);
+  }
+  /// Null if no such operation waits for a packet.
+  [[nodiscard]] MessageOp* find(const Peer<P>& peer, MessageOp::Kind kind, std::uint32_t number) {
+    return by_number_.oldest(key(peer, kind, number));
+  }
+
+ private:
+  static Key key(const Peer<P>& peer, MessageOp::Kind kind, std::uint32_t number) {
+    return {static_cast<std::uint64_t>(kind), peer.core, static_cast<int>(number)};
+  }
+
+  Peers<P>& peers_;
+  KeyedQueues<MessageOp> by_number_;
+  Unmatched unmatched_;
+  Working working_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace tilecast::rma::messages

@@ -1,0 +1,129 @@
+// What a core keeps for each core with which it exchanges messages, and the lists of those that
+// need its attention. Nothing is allocated for a pair before its first message.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "base/memory/arena.hpp"
+#include "rma/messages/connection.hpp"
+#include "rma/messages/doorbell.hpp"
+#include "rma/messages/list.hpp"
+#include "rma/messages/message_op.hpp"
+#include "rma/messages/ready_receives.hpp"
+#include "rma/messages/slot_transfer.hpp"
+
+namespace tilecast::rma::messages {
+
+using OpQueue = List<MessageOp, &MessageOp::queued>;
+
+template <mpb::Port P>
+struct Peer {
+  Connection<P> connection;
+  int core = 0;
+  std::uint32_t next_sent = 0;  ///< The number of the next message each way.
+  std::uint32_t next_taken = 0;
+  std::size_t unexpected = 0;
+  std::size_t held_bytes = 0;  ///< What the eager ones among them take of the arena.
+
+  OpQueue outbox = {};   ///< Sends that have yet to go, in order, and receives that owe a reply.
+  OpQueue cleared = {};  ///< Sends that have their clear-to-send.
+  Details sent_details = {};  ///< Of the latest ready-to-send each way.
+  Details taken_details = {};
+
+  MessageOp* reading = nullptr;  ///< The receive that is passing through the peer's slots.
+  SlotReceiver slots = {};
+
+  ReadyReceives* ready = nullptr;  ///< Only with DMA.
+  std::uint32_t epoch = 0;         ///< Of this core's own ready-to-receive packets.
+  bool epoch_used = false;
+
+  std::size_t awaiting = 0;  ///< Operations that wait for a packet from it.
+  Sequence announced = 0;    ///< Its packets, as the doorbell last gave them.
+  Link<Peer> awaited = {};
+  Link<Peer> working = {};
+  Link<Peer> turn = {};
+};
+
+template <mpb::Port P>
+class Peers {
+ public:
+  Peers(P& port, base::Arena& arena, const MessageLayout& layout, std::uint32_t first_number)
+      : port_(port),
+        arena_(arena),
+        layout_(layout),
+        doorbell_(port, layout),
+        first_number_(first_number) {}
+
+  [[nodiscard]] Peer<P>* find(int core) const {
+    return table_.empty() ? nullptr : table_[static_cast<std::size_t>(core)];
+  }
+
+  Peer<P>& operator[](int core) {
+    Peer<P>* const peer = find(core);
+    return peer != nullptr ? *peer : connect(core);
+  }
+
+  Doorbell<P>& doorbell() {
+    if (table_.empty()) open();
+    return doorbell_;
+  }
+
+  /// Those from which some operation waits for a packet.
+  [[nodiscard]] const auto& awaited() const { return awaited_; }
+  void await(Peer<P>& peer) {
+    if (peer.awaiting++ == 0) awaited_.append(peer);
+  }
+  void stop_awaiting(Peer<P>& peer) {
+    if (--peer.awaiting == 0) awaited_.remove(peer);
+  }
+
+ private:
+  [[gnu::cold, gnu::noinline]] void open() {
+    const int cores = port_.chip().cores;
+    table_ = allocate_array<Peer<P>*>(port_, arena_, static_cast<std::size_t>(cores));
+    std::fill(table_.begin(), table_.end(), nullptr);
+    populate(layout_.count(port_.core(), 0), table_.size() * layout_.count_bytes());
+  }
+
+  [[gnu::cold, gnu::noinline]] Peer<P>& connect(int core) {
+    const int self = port_.core();
+    Doorbell<P>& bell = doorbell();
+    populate(layout_.count(core, self), layout_.count_bytes());
+    populate(layout_.mailbox(core, self), layout_.mailbox_bytes());
+    populate(layout_.mailbox(self, core), layout_.mailbox_bytes());
+    auto& peer = allocate<Peer<P>>(port_, arena_, 0,
+                                   Peer<P>{.connection = {port_, layout_, bell, core},
+                                           .core = core,
+                                           .next_sent = first_number_,
+                                           .next_taken = first_number_});
+    if (mpb::has<&mpb::Capabilities::dma_ports>(port_)) {
+      peer.ready = &allocate<ReadyReceives>(port_, arena_, 0);
+    }
+    table_[static_cast<std::size_t>(core)] = &peer;
+    return peer;
+  }
+
+  void populate([[maybe_unused]] mpb::Address first, [[maybe_unused]] std::size_t bytes) {
+    if (!layout_.has_doorbell()) return;
+    if (!mpb::has<&mpb::Capabilities::remote_memory>(port_)) {
+      fail(port_, "messages need remote memory, and this chip has none");
+    }
+    if constexpr (mpb::PopulatesOnDemand<P>) {
+      const base::Text refusal = port_.populate(first, bytes);
+      if (!refusal.empty()) fail(port_, "there is no room for a mailbox: ", refusal.view());
+    }
+  }
+
+  P& port_;
+  base::Arena& arena_;
+  const MessageLayout& layout_;
+  Doorbell<P> doorbell_;
+  std::uint32_t first_number_;
+  std::span<Peer<P>*> table_;
+  List<Peer<P>, &Peer<P>::awaited> awaited_;
+};
+
+}  // namespace tilecast::rma::messages
