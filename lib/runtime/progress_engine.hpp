@@ -35,6 +35,10 @@ class ProgressEngine final : public Progress, public rma::Background {
     team.advance(ignored);
     maybe_queued_ = maybe_queued_ || !team.idle();
   }
+  void launch_messages() {
+    rma::WatchList ignored({});
+    if (!messenger_.idle()) messenger_.advance(ignored);
+  }
 
   void poll() override {
     do {

@@ -11,6 +11,24 @@ namespace tilecast::mpb::conformance {
 
 constexpr Address remote(int core, std::size_t offset) { return {core, offset, Space::remote}; }
 
+/// The reserved bytes start as zeros, and a flag write there changes one word.
+template <Port P>
+void check_reserved_memory(Fixture<P>& test) {
+  const Address area = remote(test.next(), test->chip().reserved_remote_bytes() - area_bytes);
+  if constexpr (PopulatesOnDemand<P>) {
+    test.require(test->populate(area, area_bytes).empty(), "populate refuses");
+  }
+  test.require_holds(area, Area{}, "reserved memory");
+  Area expected = test.data_of(test.self(), 0);
+  test.put(expected, area);
+  const FlagValue value = 0x8765432100000002;
+  test->write_flag({area + flag_bytes, value});
+  test.wait({area + flag_bytes, value, Until::equal});
+  __builtin_memcpy(&expected[flag_bytes], &value, sizeof value);
+  test.require_holds(area, expected, "around a flag");
+  test.barrier();
+}
+
 /// Committed bytes are zeros, every kind of move reaches them, and a core can wait on a word.
 template <Port P>
 void check_remote_memory(Fixture<P>& test) {
@@ -18,6 +36,7 @@ void check_remote_memory(Fixture<P>& test) {
     constexpr std::size_t word = 2 * area_bytes + flag_bytes;
     constexpr std::size_t bytes = word + flag_bytes;
     test.require(!test->commit(0, SIZE_MAX / 2).empty(), "commit grants any length");
+    check_reserved_memory(test);
     for (std::size_t round = 0; round < 2; ++round) {
       test.require(test->commit(0, bytes).empty(), "commit refuses ", bytes, " bytes");
       test.require_holds(remote(test.self(), 1), Area{}, "newly committed memory");

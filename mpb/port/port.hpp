@@ -59,7 +59,7 @@ struct ClusterLink {
 inline constexpr std::size_t max_prefetch_bytes = 2048;
 
 /// When the program starts, every lock is free, and every core's MPB holds zeros. So do the
-/// `Chip::reserved_remote_bytes` at the start of its remote memory, which are never committed.
+/// `Chip::reserved_remote_bytes` at the start of its remote memory, which need no `commit`.
 ///
 /// Each capability that a port declares needs these functions too:
 ///

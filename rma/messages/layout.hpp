@@ -118,7 +118,7 @@ class MessageLayout {
   [[nodiscard]] constexpr std::uint32_t signal_bytes() const { return shared_memory_ ? 2048 : 256; }
   /// On a chip, the doorbell comes between the first chunk and the second.
   [[nodiscard]] constexpr std::uint32_t longest_single_chunk() const {
-    return shared_memory_ ? signal_bytes() : 2 * signal_bytes();
+    return shared_memory_ ? signal_bytes() : 3 * signal_bytes();
   }
 
   std::uint32_t line_;

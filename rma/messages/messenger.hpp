@@ -120,16 +120,19 @@ class Messenger {
     serve(peer);
   }
 
-  /// Looks for the message that such a receive would match. It is done at once.
-  void start_probe(MessageOp& op, const Envelope& from) {
-    op = {.done = true, .kind = MessageOp::Kind::probe, .envelope = from};
+  /// Looks for the message that such a receive would match. It is done at once, unless there is none
+  /// and it `waits`.
+  void start_probe(MessageOp& op, const Envelope& from, bool waits = false) {
+    op = {.kind = MessageOp::Kind::probe, .envelope = from};
     serve_all_now_and_then(from);
     const messages::Unexpected* found = receiver_.find(from);
     while (found == nullptr &&
            (from.core == any_core ? mailboxes_.poll_all(taker()) : take(peers_[from.core]))) {
       found = receiver_.find(from);
     }
+    if (found == nullptr && waits) return receiver_.post_probe(op);
     if (found != nullptr) op.arrival = found->header.arrival();
+    op.done = true;
   }
 
   /// Withdraws a receive that is not matched, or a send that still waits for room in the mailbox.

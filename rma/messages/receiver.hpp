@@ -35,7 +35,9 @@ class Receiver {
         budget_(std::min(arena.capacity() / 16 / static_cast<std::size_t>(port.chip().cores),
                          max_budget)) {}
 
-  [[nodiscard]] bool wants_any_core() const { return matcher_.wants_any_core(); }
+  [[nodiscard]] bool wants_any_core() const {
+    return matcher_.wants_any_core() || (probe_ != nullptr && probe_->envelope.core == any_core);
+  }
   [[nodiscard]] const Unexpected* find(const Envelope& from) {
     return matcher_.find_unexpected(from);
   }
@@ -47,6 +49,13 @@ class Receiver {
     }
     matcher_.post(receive);
     if (receive.envelope.core != any_core) peers_.await(peers_[receive.envelope.core]);
+  }
+
+  /// For a probe that has found nothing, and waits. A core has one such at a time.
+  void post_probe(MessageOp& probe) {
+    operations_.open(probe);
+    probe_ = &probe;
+    if (probe.envelope.core != any_core) peers_.await(peers_[probe.envelope.core]);
   }
 
   void withdraw(MessageOp& receive) {
@@ -223,6 +232,11 @@ class Receiver {
     matcher_.add(message);
     ++peer.unexpected;
     peer.held_bytes += held_for(header);
+    if (probe_ != nullptr && find(probe_->envelope) != nullptr) {
+      if (probe_->envelope.core != any_core) peers_.stop_awaiting(peer);
+      probe_->arrival = header.arrival();
+      operations_.settle(*std::exchange(probe_, nullptr));
+    }
     return message;
   }
 
@@ -293,6 +307,7 @@ class Receiver {
   Peers<P>& peers_;
   Operations<P>& operations_;
   Matcher matcher_;
+  MessageOp* probe_ = nullptr;
   /// Of unexpected eager messages, for each sender. One mailbox's worth may come on top, before
   /// that sender reads the refusal.
   std::size_t budget_;

@@ -6,6 +6,10 @@
  * A receive, the credit that follows it and the start of the next call are one step here. That is
  * the earliest that a writer could see them, and the executor publishes before every wait.
  *
+ * A credit that a paced core infers must never exceed the real one. Then it admits no write that
+ * reading the line would not, so the model asserts that, and need not keep it. Between two calls a
+ * message may borrow a core's slots; messages.pml follows it until it gives them back.
+ *
  * The environment gives CALLS, PUSHES and FAULT, so that one build of the verifier serves all. */
 
 #define CORES 3
@@ -23,8 +27,10 @@
 #define FLOOR_AT_THE_END 5
 #define NO_CREDIT_AT_THE_START 6
 #define FALLING_LANES 7
+#define NO_PACING 8
+#define NO_WAIT_BEFORE_LENDING 9
 
-mtype = { BARRIER, BROADCAST, CHAIN, SCATTER, GATHER, ALLTOALL, IN_CELL, NARROW, WIDE };
+mtype = { BARRIER, BROADCAST, CHAIN, SCATTER, GATHER, ALLTOALL, SWAP, IN_CELL, NARROW, WIDE };
 
 typedef Call { mtype kind; mtype size; byte root; byte begun };
 typedef Mpb { byte credit; byte cell[CELLS]; byte line[LINES] };
@@ -65,9 +71,20 @@ Mpb mpb[CORES];
 #define retires(n, rest) (!is_old(n) || (passed(reads.item[n].peers, reads.item[n].at + 1) && rest))
 #define free_here retires(0, retires(1, retires(2, true)))
 
-/* ChunkIterator: only an alltoall has sends whose data is final before they are due. */
+/* Channel::slots_idle, for a core that has sent nothing in this call: it may as well not have begun. */
+#define is_read(n) (n >= reads.count || reads.item[n].at >= lend_limit || \
+  fault == NO_WAIT_BEFORE_LENDING || passed(reads.item[n].peers, reads.item[n].at + 1))
+#define may_lend (!pushes && (reads.count == 0 || reads.item[reads.count - 1].at < first) && \
+  is_read(0) && is_read(1) && is_read(2))
+
+/* ChunkExecutor::paced_ and may_run_ahead */
+#define paced (pushes && size != IN_CELL)
+#define may_run_ahead (!paced || fault == NO_PACING || next_send.at <= next_recv.at + 1)
+
+/* ChunkIterator: only an alltoall and a swap have sends whose data is final before they are due. */
 #define next_send_is_due (sends.count > 0 && (recvs.count == 0 || next_send.at <= next_recv.at))
-#define may_next_send (next_send_is_due || (sends.count > 0 && kind == ALLTOALL))
+#define may_next_send (next_send_is_due || \
+  (sends.count > 0 && (kind == ALLTOALL || kind == SWAP) && may_run_ahead))
 #define may_take (recvs.count > 0 && !next_send_is_due)
 #define host (pushes -> me : core_of(next_recv.peers))
 
@@ -104,6 +121,7 @@ inline choose(it) {
   :: it.kind = CHAIN
   :: it.kind = GATHER
   :: it.kind = ALLTOALL
+  :: pushes -> it.kind = SWAP /* Long enough for pacing to matter. */
   :: !pushes -> it.kind = SCATTER /* Pushed, it uses the slots of a broadcast. */
   fi;
   if
@@ -134,6 +152,12 @@ inline list_transfers(root_core) {
   :: kind == GATHER ->
     transfer(first, after(root_core, 1), only(root_core));
     transfer(first + 1, after(root_core, 2), only(root_core))
+  :: kind == SWAP ->
+    for (i : 0 .. 2) {
+      transfer(first + i, root_core, only(after(root_core, 1)));
+      transfer(first + i, after(root_core, 1), only(root_core))
+    }
+    i = 0
   :: kind == ALLTOALL || kind == BARRIER ->
     append(sends, first, only(after(me, 1)));
     append(recvs, first, only(after(me, 2)));
@@ -145,7 +169,8 @@ inline list_transfers(root_core) {
 /* Channel::reserve */
 inline reserve() {
   first = next;
-  next = next + (kind == BROADCAST -> 1 : 2);
+  next = next + (kind == BROADCAST -> 1 : (kind == SWAP -> 3 : 2));
+  lend_limit = (pushes -> 0 : slots_used_until);
   if
   :: size != IN_CELL && slots != (size == WIDE -> 1 : 2) ->
     slots = (size == WIDE -> 1 : 2);
@@ -195,13 +220,14 @@ inline finish() {
   kind = 0;
   size = 0;
   first = 0;
+  lend_limit = 0;
   hears_from_all = false;
   done++
 }
 
 proctype Core(byte me) {
   byte next = FIRST, floor = FIRST, cut_at = FIRST, slots_used_until = FIRST;
-  byte done, first, slots, i;
+  byte done, first, slots, lend_limit, i;
   mtype kind, size;
   bool hears_from_all;
   Queue sends, recvs, reads;
@@ -236,8 +262,15 @@ proctype Core(byte me) {
           kind != BARRIER && may_take && mpb[host].cell[next_recv.at % CELLS] == next_recv.at ->
           assert(size == IN_CELL || (mpb[host].line[first_line(next_recv.at)] == next_recv.at &&
                                      mpb[host].line[last_line(next_recv.at)] == next_recv.at));
+          assert(!paced || next_recv.at == first ||
+                 mpb[core_of(next_recv.peers)].credit >= next_recv.at - 1); /* Credits::infer */
           drop_first(recvs);
           report_credit()
+        }
+      :: d_step {
+          kind != 0 && mpb[me].line[0] + mpb[me].line[1] != 0 && may_lend ->
+          mpb[me].line[0] = 0;
+          mpb[me].line[1] = 0
         }
       fi;
       if

@@ -40,13 +40,13 @@ class Endpoint final : public rma::Lender {
         lent_{barrier_flag_ + port.chip().line_bytes, setup.lent_lines * port.chip().line_bytes},
         arena_({memory_.get(), arena_bytes}),
         messenger_(port, arena_, *this, setup.synchronous, setup.first_count),
-        watches_(2 * static_cast<std::size_t>(port.chip().cores) + 8) {
-    messenger_.initialise();
+        watches_(3 * static_cast<std::size_t>(port.chip().cores) + 8) {
     barrier();
   }
 
   rma::Messenger<P>* operator->() { return &messenger_; }
   [[nodiscard]] int core() const { return port_.core(); }
+  [[nodiscard]] P& port() const { return port_; }
   [[nodiscard]] int cores() const { return port_.chip().cores; }
 
   /// Independent of messages, which move on while it waits.
@@ -58,14 +58,15 @@ class Endpoint final : public rma::Lender {
     }
   }
 
-  rma::Arrival wait(const rma::MessageOp& op) {
+  rma::Arrival wait(rma::MessageOp& op) {
     wait_until([&] { return op.done; }, nullptr);
+    rma::messages::await_dma(port_, op);
     return op.arrival;
   }
 
-  rma::Arrival probe(const rma::Envelope& from) {
+  rma::Arrival probe(const rma::Envelope& from, bool waits = false) {
     rma::MessageOp op;
-    messenger_.start_probe(op, from);
+    messenger_.start_probe(op, from, waits);
     return wait(op);
   }
 
@@ -81,8 +82,7 @@ class Endpoint final : public rma::Lender {
   }
 
   rma::Extent lend(bool may_wait) override {
-    expect(!may_wait || messenger_.idle(), "a wait for the lines could deliver the send behind it");
-    if (may_wait) poll();  // As a runtime does while it waits for the lines.
+    expect(!may_wait, "a message would wait for the readers of a collective");
     expect(!out_, "the lines are lent twice");
     out_ = lent_.bytes > 0;
     return lent_;
@@ -91,7 +91,7 @@ class Endpoint final : public rma::Lender {
   [[nodiscard]] bool lent_out() const { return out_; }
 
  private:
-  static constexpr std::size_t arena_bytes = 1 << 20;
+  static constexpr std::size_t arena_bytes = 2 << 20;
 
   template <class Condition>
   void wait_until(Condition done, const mpb::Watch* also) {

@@ -1,8 +1,9 @@
-// Messages between threads, with and without eager mailboxes.
+// Messages between threads, with mailboxes in the MPB and in remote memory.
 #include <sys/mman.h>
 
 #include <array>
 #include <cstdint>
+#include <algorithm>
 
 #include "tests/catch.hpp"
 #include "tests/mpb/shm/threads.hpp"
@@ -32,8 +33,21 @@ TEST_CASE("an MPB of 8 KiB gives up three lines, and no MPB more than a quarter"
     CHECK(rma::Messenger<Port>::reserved_bytes(chip) == 96);
     chip.line_bytes = 64;
     for (chip.mpb_bytes = 2048; chip.mpb_bytes <= 1 << 30; chip.mpb_bytes *= 2) {
-      CHECK(rma::Messenger<Port>::reserved_bytes(chip) <= chip.mpb_bytes / 4 + 2 * 64);
+      CHECK(rma::Messenger<Port>::reserved_bytes(chip) <= chip.mpb_bytes / 4 + 3 * 64);
     }
+  }
+}
+
+TEST_CASE("the mailboxes fit the reserved part of remote memory") {
+  mpb::Chip chip;
+  chip.line_bytes = GENERATE(32U, 64U);
+  chip.capabilities.posted_writes = GENERATE(false, true);
+  for (const int cores : {1, 2, 48, 129, 480, 1025, 16384}) {
+    chip.cores = cores;
+    const rma::messages::MessageLayout layout(chip);
+    CHECK(layout.count(0, cores).offset <= layout.mailbox(0, 0).offset);
+    CHECK(layout.mailbox(0, cores).offset <= chip.reserved_remote_bytes());
+    CHECK(layout.cells() >= 4);
   }
 }
 
@@ -65,7 +79,7 @@ TEST_CASE("a send that nobody wants yet holds up no other") {
     if (endpoint.core() == 2) endpoint->receive({.core = 0, .tag = 2}, got);
     endpoint.barrier();
     if (endpoint.core() == 0) {
-      for (const rma::MessageOp& send : sends) endpoint.wait(send);
+      for (rma::MessageOp& send : sends) endpoint.wait(send);
     } else {
       endpoint->receive({.core = 0, .tag = endpoint.core() - 1}, got);
       expect(got == sent, "garbled");
@@ -75,9 +89,10 @@ TEST_CASE("a send that nobody wants yet holds up no other") {
 
 TEST_CASE("a synchronous send is not done before its receive has begun") {
   CHECK_NOTHROW(on_endpoints(2, large, [](Endpoint<Port>& endpoint) {
-    const rma::Envelope peer{.core = 1 - endpoint.core(), .synchronous = true};
+    const rma::Envelope peer{.core = 1 - endpoint.core(), .synchronous = endpoint.core() == 0};
     rma::MessageOp send;
     if (endpoint.core() == 0) endpoint->start_send(send, peer, {});
+    if (endpoint.core() == 1) endpoint.probe(peer, /*waits=*/true);
     endpoint.barrier();
     expect(!send.done, "done too early");
     endpoint.barrier();
@@ -109,23 +124,53 @@ TEST_CASE("a probe reports a message and leaves it") {
   }));
 }
 
-TEST_CASE("only what has not started can be cancelled") {
+TEST_CASE("a send can be cancelled until it enters the mailbox") {
   CHECK_NOTHROW(on_endpoints(2, GENERATE(small, large), [](Endpoint<Port>& endpoint) {
-    std::array<Bytes, 3> data{payload(0, 50'000), payload(1, 50'000), payload(2, 50'000)};
-    std::array<rma::MessageOp, 3> transfers;
-    if (endpoint.core() == 1) {
-      endpoint->start_receive(transfers[0], {.core = 0}, data[0]);
-      endpoint.poll();
-      expect(endpoint->cancel(transfers[0]) && endpoint->idle(), "the receive stays");
+    constexpr int count = 100;  // More than any mailbox has cells.
+    std::vector<rma::MessageOp> sends(count);
+    if (endpoint.core() == 0) {
+      for (int tag = 0; tag < count; ++tag) {
+        endpoint->start_send(sends[tag], {.core = 1, .tag = tag, .synchronous = true}, {});
+      }
+      expect(!endpoint->cancel(sends[0]) && endpoint->cancel(sends[count - 2]), "wrong send");
     }
     endpoint.barrier();
-    if (endpoint.core() == 0) {
-      for (int i = 0; i < 3; ++i) endpoint->start_send(transfers[i], {.core = 1}, data[i]);
-      expect(!endpoint->cancel(transfers[0]) && endpoint->cancel(transfers[1]), "wrong send");
+    for (int tag = 0; tag < count; ++tag) {
+      if (endpoint.core() == 0) endpoint.wait(sends[tag]);
+      if (endpoint.core() == 0 || tag == count - 2) continue;
+      expect(endpoint->receive({.core = 0, .tag = rma::any_tag}, {}).tag == tag, "wrong message");
     }
-    for (const int i : {0, 2}) {
-      endpoint.core() == 0 ? endpoint.wait(transfers[i]) : endpoint->receive({.core = 0}, data[1]);
-      expect(endpoint.core() == 0 || data[1] == payload(i, 50'000), "wrong message");
+  }));
+}
+
+TEST_CASE("a long message arrives whichever buffers lie in remote memory") {
+  static constexpr std::size_t bytes = 100'001;
+  CHECK_NOTHROW(on_endpoints(2, GENERATE(small, large), [](Endpoint<Port>& endpoint) {
+    Port& port = endpoint.port();
+    const std::size_t offset = port.chip().reserved_remote_bytes();
+    expect(port.commit(offset, bytes).empty(), "no remote memory");
+    Bytes own(bytes);
+    for (unsigned round = 0; round < 16; ++round) {
+      const bool exposed = (round >> endpoint.core() & 1U) != 0;
+      const std::span data(exposed ? port.own_remote_memory() + offset : own.data(), bytes);
+      Bytes expected = payload(round, bytes);
+      rma::MessageOp op;
+      if (endpoint.core() == 0) {
+        std::ranges::copy(expected, data.begin());
+        if ((round & 4U) != 0) {
+          endpoint->send({.core = 1}, data);
+          continue;
+        }
+        endpoint->start_send(op, {.core = 1}, data);
+        endpoint.wait(op);
+        continue;
+      }
+      const std::size_t kept = round < 8 ? bytes : bytes / 2;
+      std::ranges::fill(data, std::byte{});
+      endpoint->receive({.core = 0, .truncate = true}, data.first(kept));
+      expected.resize(kept);
+      expected.resize(bytes);
+      expect(std::ranges::equal(data, expected), "garbled");
     }
   }));
 }
@@ -153,10 +198,22 @@ TEST_CASE("a message of the wrong size ends the job, unless the receive allows i
   CHECK_NOTHROW(deliver(bytes / 3, {.exact = false, .truncate = true}));
 }
 
-TEST_CASE("a blocking send to oneself that can never be received is refused") {
+TEST_CASE("a blocking send to oneself is kept, unless it is synchronous or too long") {
+  CHECK_NOTHROW(on_endpoints(1, small, [](Endpoint<Port>& endpoint) {
+    for (int round = 0; round < 50; ++round) {
+      Bytes got(100'000);
+      endpoint->send({}, payload(round, got.size()));
+      endpoint->receive({}, got);
+      expect(got == payload(round, got.size()), "garbled");
+    }
+  }));
   CHECK_THROWS_WITH(
-      on_endpoints(1, small, [](Endpoint<Port>& endpoint) { endpoint->send({}, {}); }),
-      Catch::Contains("sends to itself"));
+      on_endpoints(1, small,
+                   [](Endpoint<Port>& endpoint) { endpoint->send({.synchronous = true}, {}); }),
+      Catch::Contains("sends to itself, and has begun no receive"));
+  CHECK_THROWS_WITH(
+      on_endpoints(1, small, [](Endpoint<Port>& endpoint) { endpoint->send({}, Bytes(1 << 20)); }),
+      Catch::Contains("sends to itself more than"));
 }
 
 TEST_CASE("a message may be longer than 2 GiB") {

@@ -8,6 +8,8 @@
 #include <deque>
 #include <random>
 #include <tuple>
+#include <utility>
+#include <vector>
 
 #include "tests/rma/messages/endpoint.hpp"
 
@@ -28,6 +30,9 @@ class Stress {
       const std::array kinds{&Stress::blocking, &Stress::ring, &Stress::by_tag, &Stress::wildcards};
       (this->*kinds[script_() % kinds.size()])();
       expect(endpoint_->idle() && !endpoint_.lent_out(), "something is left after a round");
+      for (const Bytes& data : std::exchange(cancelled_, {})) {
+        expect(data == Bytes(data.size()), "a cancelled receive has got data");
+      }
     }
     endpoint_.barrier();
   }
@@ -125,9 +130,18 @@ class Stress {
     return incoming;
   }
 
+  /// Races with the message. Nothing may reach a buffer whose receive was cancelled.
+  void cancel_and_repeat(Pending& pending, const rma::Envelope& from) {
+    maybe_delay();
+    if (!endpoint_->cancel(pending.op)) return;
+    cancelled_.push_back(std::exchange(pending.data, Bytes(pending.data.size())));
+    endpoint_->start_receive(pending.op, from, pending.data);
+  }
+
   void start_receive(std::deque<Pending>& receives, const rma::Envelope& from, std::size_t bytes) {
     Pending& pending = receives.emplace_back(Pending{Bytes(bytes)});
     endpoint_->start_receive(pending.op, from, pending.data);
+    if (jitter_() % 4 == 0) cancel_and_repeat(pending, from);
     if (jitter_() % 2 == 0) endpoint_.poll();
     if (jitter_() % 3 == 0) endpoint_.wait(pending.op);
     maybe_delay();
@@ -182,6 +196,7 @@ class Stress {
   std::mt19937 script_;
   std::mt19937 jitter_;
   std::size_t longest_;
+  std::vector<Bytes> cancelled_;
   std::uint64_t context_ = 0;
   std::uint64_t messages_ = 0;
 };
