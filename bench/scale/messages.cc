@@ -2,6 +2,7 @@
 // figures on core 0; docs/performance.md has the commands.
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstdio>
 #include <ctime>
 #include <numeric>
@@ -11,7 +12,6 @@
 #include <string_view>
 #include <tilecast/tilecast.hpp>
 #include <vector>
-#include <cstdint>
 
 namespace {
 
@@ -67,7 +67,8 @@ void many_to_one(Team& world) {
     });
     if (world.rank() != 0) continue;
     require(sum == long{world.size()} * (world.size() - 1) / 2, "a message is lost");
-    std::printf("many-to-one, %s, %d cores: %.2f us\n", named ? "named" : "any", world.size(), time);
+    std::printf("many-to-one, %s, %d cores: %.2f us\n", named ? "named" : "any", world.size(),
+                time);
   }
 }
 
@@ -139,7 +140,9 @@ void halo(Team& world) {
   constexpr std::array<int, 4> steps{1, -1, 8, -8};
   std::array<std::array<char, 512>, 4> out{};
   std::array<std::array<char, 512>, 4> in{};
-  const auto rank_at = [&](int step) { return (world.rank() + 8 * world.size() + step) % world.size(); };
+  const auto rank_at = [&](int step) {
+    return (world.rank() + 8 * world.size() + step) % world.size();
+  };
   double time = timed(world, [&] {
     for (int round = 0; round < rounds; ++round) {
       std::array<Request, 8> requests;
@@ -147,7 +150,8 @@ void halo(Team& world) {
         requests[i] = world.async().recv(in[i], rank_at(-steps[i]), {.tag = static_cast<int>(i)});
       }
       for (std::size_t i = 0; i < 4; ++i) {
-        requests[4 + i] = world.async().send(out[i], rank_at(steps[i]), {.tag = static_cast<int>(i)});
+        requests[4 + i] =
+            world.async().send(out[i], rank_at(steps[i]), {.tag = static_cast<int>(i)});
       }
       for (Request& request : requests) request.wait();
     }

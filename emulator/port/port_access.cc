@@ -16,8 +16,8 @@ std::uint64_t address_of(const std::byte* pointer) {
 
 bool lies_in_line(mpb::Address start, std::size_t bytes, mpb::Address line,
                   std::uint32_t line_bytes) {
-  return start && start.space == line.space && start.core == line.core && start.offset >= line.offset &&
-         start.offset + bytes <= line.offset + line_bytes;
+  return start && start.space == line.space && start.core == line.core &&
+         start.offset >= line.offset && start.offset + bytes <= line.offset + line_bytes;
 }
 
 }  // namespace

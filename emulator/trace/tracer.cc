@@ -8,9 +8,9 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
-#include <tuple>
 
 #include "emulator/trace/trace_file.hpp"
 
@@ -121,8 +121,7 @@ class Tracer final : public Observer {
   /// A single byte may be a flag.
   void data_landing(ActorTime /*at*/, Serial move, mpb::Address target,
                     std::span<const std::byte> /*bytes*/) override {
-    if (const auto write = byte_writes_.extract(move))
-      flags_[key_of(target)] = write.mapped();
+    if (const auto write = byte_writes_.extract(move)) flags_[key_of(target)] = write.mapped();
   }
   void move_returned(ActorTime at, Serial /*move*/) override { end_access(track_of(at), at.time); }
 

@@ -36,7 +36,8 @@ base::Text Port::commit(std::size_t offset, std::size_t bytes) {
 
 base::Text Port::populate(Address first, std::size_t bytes) {
   try {
-    shared_state_.remote_memory().populate(static_cast<std::size_t>(first.core), first.offset, bytes);
+    shared_state_.remote_memory().populate(static_cast<std::size_t>(first.core), first.offset,
+                                           bytes);
   } catch (const std::runtime_error& error) {
     return base::Text(error.what());
   }

@@ -92,7 +92,8 @@ class Channel {
     if (core < 0) __builtin_unreachable();
     const std::uint32_t cell =
         layout_.line(static_cast<std::uint32_t>(sequence) & (layout_.cells - 1));
-    const std::uint32_t data = fits_cell(bytes) ? cell + mpb::flag_bytes : slots_.offset_of(sequence);
+    const std::uint32_t data =
+        fits_cell(bytes) ? cell + mpb::flag_bytes : slots_.offset_of(sequence);
     // The value is odd, so that a cell that was never written matches no sequence number.
     return {core, cell, data, sequence * 2 + 1};
   }
@@ -163,7 +164,8 @@ class Channel {
 
   /// Every earlier use of the slot for `sequence` has a number below this.
   [[nodiscard]] Sequence reuse_limit(Sequence sequence, std::size_t bytes) const {
-    return fits_cell(bytes) ? credit_to_reuse(sequence, layout_.cells) : slots_.credit_for(sequence);
+    return fits_cell(bytes) ? credit_to_reuse(sequence, layout_.cells)
+                            : slots_.credit_for(sequence);
   }
 
   [[nodiscard]] bool is_known_read(const PendingRead& read) const {

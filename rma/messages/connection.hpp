@@ -16,7 +16,8 @@
 
 namespace tilecast::rma::messages {
 
-/// Copies a cell's data as words, the last of which may overlap. A call of memcpy would take longer.
+/// Copies a cell's data as words, the last of which may overlap. A call of memcpy would take
+/// longer.
 [[gnu::always_inline]] inline void copy_inline(std::byte* to, const std::byte* from,
                                                std::size_t bytes) {
   constexpr std::size_t word = 8;
@@ -57,7 +58,8 @@ class Connection {
 
   /// False while the receiver holds as much unmatched data from this core as it will.
   bool takes_eager() {
-    if ((credit_ & refuses_eager) != 0) [[unlikely]] read_credit();
+    if ((credit_ & refuses_eager) != 0) [[unlikely]]
+      read_credit();
     return (credit_ & refuses_eager) == 0;
   }
 
@@ -150,7 +152,8 @@ class Connection {
         return copy_inline(target.data(), body<Line>().data(), bytes);
       }
     }
-    if (bytes > 0) move(port_, {.from_address = place, .to_private = target.data(), .bytes = bytes});
+    if (bytes > 0)
+      move(port_, {.from_address = place, .to_private = target.data(), .bytes = bytes});
   }
 
   /// To save writes, the sender is told only when a part of a ring has come free.

@@ -58,7 +58,8 @@ class Doorbell {
       std::array<mpb::FlagValue, batch> words;
       read(layout_.count(port_.core(), first), words.data(), bytes);
       const auto* const counts = reinterpret_cast<const std::uint8_t*>(words.data());
-      for (int i = 0; i < count; ++i) visit(first + i, counts[static_cast<std::size_t>(i) * stride]);
+      for (int i = 0; i < count; ++i)
+        visit(first + i, counts[static_cast<std::size_t>(i) * stride]);
     }
   }
 

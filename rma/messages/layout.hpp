@@ -58,7 +58,9 @@ class MessageLayout {
   [[nodiscard]] constexpr bool has_doorbell() const { return space_ == mpb::Space::remote; }
   [[nodiscard]] static constexpr mpb::Address doorbell(int receiver) { return {receiver, 0}; }
   /// Posted writes are ordered only if they are flag writes, and those are words.
-  [[nodiscard]] constexpr std::uint32_t count_bytes() const { return pushes_ ? mpb::flag_bytes : 1; }
+  [[nodiscard]] constexpr std::uint32_t count_bytes() const {
+    return pushes_ ? mpb::flag_bytes : 1;
+  }
   [[nodiscard]] constexpr mpb::Address count(int receiver, int sender) const {
     return {receiver, static_cast<std::size_t>(sender) * count_bytes(), mpb::Space::remote};
   }

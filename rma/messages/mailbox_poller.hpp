@@ -19,8 +19,8 @@ class MailboxPoller {
   MailboxPoller(P& port, FlagPoller<P>& poller, const MessageLayout& layout, Peers<P>& peers)
       : port_(port), poller_(poller), layout_(layout), peers_(peers) {}
 
-  // In these, `take(peer)` takes one packet if there is one, and says so. `wants_any()` says whether
-  // a receive from any core is still posted.
+  // In these, `take(peer)` takes one packet if there is one, and says so. `wants_any()` says
+  // whether a receive from any core is still posted.
 
   /// Takes the peer's packets while some are awaited, but no more than its mailbox holds.
   template <class Take>

@@ -3,9 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <span>
 #include <utility>
-#include <new>
 
 #include "base/memory/arena.hpp"
 #include "rma/access/access.hpp"
@@ -23,8 +23,8 @@ struct Envelope {
   std::uint64_t context = 0;  ///< A team's id.
   int core = 0;
   int tag = 0;
-  bool exact = true;      ///< A receive refuses a message that is shorter than its buffer.
-  bool truncate = false;  ///< A receive drops what does not fit, instead of refusing it.
+  bool exact = true;         ///< A receive refuses a message that is shorter than its buffer.
+  bool truncate = false;     ///< A receive drops what does not fit, instead of refusing it.
   bool synchronous = false;  ///< A send is not done before a receive has matched it.
   bool tagged = true;        ///< False if the interface has no tags, so that reports name none.
 };

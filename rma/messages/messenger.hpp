@@ -33,7 +33,8 @@ class Messenger {
     return messages::MessageLayout(chip).bytes();
   }
 
-  /// With `synchronous`, every send waits for its receive. Messages are numbered from `first_count`.
+  /// With `synchronous`, every send waits for its receive. Messages are numbered from
+  /// `first_count`.
   Messenger(P& port, base::Arena& arena, Lender& lender, bool synchronous,
             mpb::FlagValue first_count)
       : port_(port),
@@ -120,8 +121,8 @@ class Messenger {
     serve(peer);
   }
 
-  /// Looks for the message that such a receive would match. It is done at once, unless there is none
-  /// and it `waits`.
+  /// Looks for the message that such a receive would match. It is done at once, unless there is
+  /// none and it `waits`.
   void start_probe(MessageOp& op, const Envelope& from, bool waits = false) {
     op = {.kind = MessageOp::Kind::probe, .envelope = from};
     serve_all_now_and_then(from);
@@ -163,8 +164,8 @@ class Messenger {
     if (!receiver_.is_worth_a_hint(bytes) || sender_.uncleared() == 0) return;
     const mpb::Chip& chip = port_.chip();
     const mpb::Costs& costs = chip.costs;
-    const mpb::Picoseconds trip =
-        2 * (costs.issue + costs.startup) + (chip.topology.columns + chip.topology.rows) * costs.hop;
+    const mpb::Picoseconds trip = 2 * (costs.issue + costs.startup) +
+                                  (chip.topology.columns + chip.topology.rows) * costs.hop;
     const mpb::Picoseconds transfer = static_cast<mpb::Picoseconds>(bytes / chip.line_bytes) *
                                       std::max(costs.link_service, costs.port_service);
     if (transfer < 2 * trip) return;

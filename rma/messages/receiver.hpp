@@ -297,7 +297,8 @@ class Receiver {
 
   void copy(std::span<const std::byte> from, std::span<std::byte> to) {
     const std::size_t bytes = std::min(from.size(), to.size());
-    if (bytes > 0) port_.move({.from_private = from.data(), .to_private = to.data(), .bytes = bytes});
+    if (bytes > 0)
+      port_.move({.from_private = from.data(), .to_private = to.data(), .bytes = bytes});
   }
 
   P& port_;

@@ -206,10 +206,11 @@ class Sender {
     const Part part = send.owed == Kind::clear_to_half
                           ? half_of(send.far_bytes, port_.core() < peer.core)
                           : Part{0, send.far_bytes};
-    peer.connection.send_after({.from_private = send.out.data() + part.offset,
-                                .to_address = {peer.core, send.far + part.offset, mpb::Space::remote},
-                                .bytes = part.bytes},
-                               {.kind = Kind::delivered, .number = send.number});
+    peer.connection.send_after(
+        {.from_private = send.out.data() + part.offset,
+         .to_address = {peer.core, send.far + part.offset, mpb::Space::remote},
+         .bytes = part.bytes},
+        {.kind = Kind::delivered, .number = send.number});
     send.in_dma = has_dma();
     operations_.settle(send);
   }

@@ -36,7 +36,9 @@ class ChunkCursor {
   [[nodiscard]] bool finished() const { return offset_ == total_; }
   [[nodiscard]] Sequence count() const { return count_; }
   [[nodiscard]] std::size_t offset() const { return offset_; }
-  [[nodiscard]] std::size_t bytes() const { return std::min<std::size_t>(ring_.slot_bytes, left()); }
+  [[nodiscard]] std::size_t bytes() const {
+    return std::min<std::size_t>(ring_.slot_bytes, left());
+  }
   [[nodiscard]] std::uint32_t slot() const { return ring_.offset_of(count_); }
   [[nodiscard]] Sequence credit_needed() const { return ring_.credit_for(count_); }
   /// True if the sender will wait for this chunk's credit.

@@ -46,13 +46,13 @@ inline one_sided() {
     :: !offers
     fi
   }
-  d_step {
+  atomic {
     assert(outcome[call] != (offers -> 2 : 1));
     outcome[call] = (offers -> 1 : 2)
   }
   if
   :: offers ->
-    d_step { touch(0); touch(1); touch(2) }
+    atomic { touch(0); touch(1); touch(2) }
     credit[me] = call;
     fault == NO_WAIT_AT_THE_END || (credit[0] >= call && credit[1] >= call && credit[2] >= call)
   :: else
@@ -83,7 +83,7 @@ proctype Core(byte me) {
     :: pushes -> put()
     :: else -> one_sided()
     fi;
-    d_step { lent[me] = 0; offers = false; other = 0 }
+    atomic { lent[me] = 0; offers = false; other = 0 }
   }
 }
 

@@ -236,6 +236,7 @@ proctype Core(byte me) {
   :: atomic {
       if
       :: kind == 0 && done < calls
+      :: kind != 0 && sends.count == 0 && recvs.count == 0 /* It has no part in the call. */
       /* A signal is a write of the sender's credit line. */
       :: d_step {
           kind == BARRIER && next_send_is_due ->

@@ -1,9 +1,9 @@
 // Messages between threads, with mailboxes in the MPB and in remote memory.
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <algorithm>
 
 #include "tests/catch.hpp"
 #include "tests/mpb/shm/threads.hpp"
