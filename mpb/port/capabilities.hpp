@@ -1,4 +1,4 @@
-// What only some chips have. Everything works without any of them.
+// What only some chips have. Everything works without any of them, but messages need remote memory.
 #pragma once
 
 namespace tilecast::mpb {

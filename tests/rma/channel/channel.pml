@@ -30,7 +30,7 @@
 #define NO_PACING 8
 #define NO_WAIT_BEFORE_LENDING 9
 
-mtype = { BARRIER, BROADCAST, CHAIN, SCATTER, GATHER, ALLTOALL, SWAP, IN_CELL, NARROW, WIDE };
+mtype = { BARRIER, BROADCAST, CHAIN, SCATTER, GATHER, ALLTOALL, SHIFT, IN_CELL, NARROW, WIDE };
 
 typedef Call { mtype kind; mtype size; byte root; byte begun };
 typedef Mpb { byte credit; byte cell[CELLS]; byte line[LINES] };
@@ -81,10 +81,10 @@ Mpb mpb[CORES];
 #define paced (pushes && size != IN_CELL)
 #define may_run_ahead (!paced || fault == NO_PACING || next_send.at <= next_recv.at + 1)
 
-/* ChunkIterator: only an alltoall and a swap have sends whose data is final before they are due. */
+/* ChunkIterator: only an alltoall and a shift have sends whose data is final before they are due. */
 #define next_send_is_due (sends.count > 0 && (recvs.count == 0 || next_send.at <= next_recv.at))
 #define may_next_send (next_send_is_due || \
-  (sends.count > 0 && (kind == ALLTOALL || kind == SWAP) && may_run_ahead))
+  (sends.count > 0 && (kind == ALLTOALL || kind == SHIFT) && may_run_ahead))
 #define may_take (recvs.count > 0 && !next_send_is_due)
 #define host (pushes -> me : core_of(next_recv.peers))
 
@@ -121,13 +121,14 @@ inline choose(it) {
   :: it.kind = CHAIN
   :: it.kind = GATHER
   :: it.kind = ALLTOALL
-  :: pushes -> it.kind = SWAP /* Long enough for pacing to matter. */
+  :: pushes -> it.kind = SHIFT /* Long enough for pacing to matter. */
   :: !pushes -> it.kind = SCATTER /* Pushed, it uses the slots of a broadcast. */
   fi;
   if
-  :: it.size = IN_CELL
+  :: it.kind != SHIFT -> it.size = IN_CELL
   :: it.kind != BARRIER -> it.size = NARROW
-  :: it.kind != BARRIER && it.kind != SCATTER -> it.size = WIDE /* One slot admits one lane. */
+  :: it.kind != BARRIER && it.kind != SCATTER && it.kind != SHIFT ->
+    it.size = WIDE /* One slot admits one lane. */
   fi;
   if
   :: it.root = 0
@@ -152,10 +153,10 @@ inline list_transfers(root_core) {
   :: kind == GATHER ->
     transfer(first, after(root_core, 1), only(root_core));
     transfer(first + 1, after(root_core, 2), only(root_core))
-  :: kind == SWAP ->
+  :: kind == SHIFT ->
     for (i : 0 .. 2) {
       transfer(first + i, root_core, only(after(root_core, 1)));
-      transfer(first + i, after(root_core, 1), only(root_core))
+      transfer(first + i, after(root_core, 1), only(after(root_core, 2)))
     }
     i = 0
   :: kind == ALLTOALL || kind == BARRIER ->
@@ -169,7 +170,7 @@ inline list_transfers(root_core) {
 /* Channel::reserve */
 inline reserve() {
   first = next;
-  next = next + (kind == BROADCAST -> 1 : (kind == SWAP -> 3 : 2));
+  next = next + (kind == BROADCAST -> 1 : (kind == SHIFT -> 3 : 2));
   lend_limit = (pushes -> 0 : slots_used_until);
   if
   :: size != IN_CELL && slots != (size == WIDE -> 1 : 2) ->

@@ -23,7 +23,7 @@ search() {
   local model=${1%:*} fault=0
   [[ $# == 1 ]] ||
     fault=$(awk -v name="$2" '$1 == "#define" && $2 == name { print $3 }' "$models/$model.pml")
-  CALLS=3 PUSHES=${1#*:} PART=${1#*:} FAULT=${fault:?} "$TEST_TMPDIR/$model" -n -w21 >output
+  CALLS=3 PUSHES=${1#*:} PART=${1#*:} FAULT=${fault:?} "$TEST_TMPDIR/$model" -n -w22 >output
 }
 
 holds() {
