@@ -17,3 +17,9 @@ program(
     srcs = ["teams.cc"],
     deps = ["//lib:tilecast"],
 )
+
+program(
+    name = "messages",
+    srcs = ["messages.cc"],
+    deps = ["//lib:tilecast"],
+)

@@ -38,7 +38,7 @@ class ProgressEngine final : public Progress, public rma::Background {
   /// Starts a new operation, without advancing the others.
   void launch(TeamContext<P>& team) {
     rma::WatchList ignored({});
-    if (team.advance(ignored)) launch_messages();
+    team.advance(ignored);
     if (team.idle()) return;
     add(team);
     maybe_queued_ = true;
@@ -48,10 +48,6 @@ class ProgressEngine final : public Progress, public rma::Background {
     team.enqueue(task);
     add(team);
     wait_until([&] { return team.complete(task); });
-  }
-  void launch_messages() {
-    rma::WatchList ignored({});
-    if (!messenger_.idle()) messenger_.advance(ignored);
   }
 
   void poll() override {
