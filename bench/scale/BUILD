@@ -11,3 +11,15 @@ c89_program(
     name = "wait_lists",
     srcs = ["wait_lists.c"],
 )
+
+program(
+    name = "teams",
+    srcs = ["teams.cc"],
+    deps = ["//lib:tilecast"],
+)
+
+program(
+    name = "messages",
+    srcs = ["messages.cc"],
+    deps = ["//lib:tilecast"],
+)

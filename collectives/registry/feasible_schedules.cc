@@ -20,7 +20,8 @@ void one_core_step(const Problem& problem, const Parameters& /*parameters*/, int
   const ByteRange block = block_of(problem, 0);
   const bool gathers = problem.op == Op::gatherv || problem.op == Op::allgatherv;
   const ByteRange from = gathers ? block.at(0) : block;
-  const ByteRange to = gathers ? block : output_block_of(problem, 0);
+  ByteRange to = gathers ? block : output_block_of(problem, 0);
+  to.bytes = from.bytes;  // With counts, the problem's length is only a bound.
   step.copy(from.input(), to.output());
 }
 

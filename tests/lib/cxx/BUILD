@@ -44,6 +44,7 @@ catch_test(
         "shared_test.cc",
         "requests_test.cc",
         "stress_test.cc",
+        "teams_test.cc",
         "zero_copy_test.cc",
     ],
     deps = [
