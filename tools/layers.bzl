@@ -71,7 +71,11 @@ LAYERS = [
     "bench/validate",
     "bench/peers",
     "bench/streams",
+<<<<<<< HEAD
     "bench/scale",
+=======
+    "bench/heap",
+>>>>>>> me
     "cli/command",
     "cli/run",
     "cli/chips",
