@@ -71,11 +71,8 @@ LAYERS = [
     "bench/validate",
     "bench/peers",
     "bench/streams",
-<<<<<<< HEAD
-    "bench/scale",
-=======
     "bench/heap",
->>>>>>> me
+    "bench/scale",
     "cli/command",
     "cli/run",
     "cli/chips",

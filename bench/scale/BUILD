@@ -5,3 +5,9 @@ program(
     srcs = ["messages.cc"],
     deps = ["//lib:tilecast"],
 )
+
+program(
+    name = "teams",
+    srcs = ["teams.cc"],
+    deps = ["//lib:tilecast"],
+)

@@ -103,7 +103,7 @@ class SlotSender {
   Extent find_space(std::size_t bytes) {
     const Extent own = layout_.slots();
     if (bytes <= own.bytes && !layout_.rotates_slots()) return own;
-    const Extent lent = lender_.lend(/*may_wait=*/false);
+    const Extent lent = lender_.lend();
     // A ring that is much smaller than the mailbox's would be slower than that.
     borrowed_ = lent.bytes > own.bytes &&
                 lent.bytes >= std::min<std::size_t>(bytes, layout_.payload_bytes() / 4);
