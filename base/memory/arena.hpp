@@ -1,8 +1,10 @@
 // The private memory that the host hands over at start-up. The portable core has no other heap.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <new>
 #include <optional>
 #include <span>
@@ -13,7 +15,7 @@
 namespace tilecast::base {
 
 /// It touches only the memory that it allocates, so a host may supply far more address space than a
-/// program will use.
+/// program will use. Allocating and releasing take constant time, until it is nearly full.
 class Arena {
  public:
   static constexpr std::size_t alignment = 64;
@@ -24,7 +26,6 @@ class Arena {
     begin_ = memory.data() + skew;
     // Rounded so that hosts which align their memory differently still plan alike.
     capacity_ = (memory.size() - alignment) / alignment * alignment;
-    blocks_ = {0, capacity_};
   }
 
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
@@ -52,9 +53,20 @@ class Arena {
   std::size_t remove(FirstFit& blocks, std::size_t offset);
 
  private:
+  struct Block;
+
+  [[nodiscard]] Block* find_free(std::size_t bytes, bool thoroughly) const;
+  void add_free(Block& block);
+  void remove_free(Block& block);
+  static void resize(Block& block, std::size_t bytes);
+
   std::byte* begin_ = nullptr;
   std::size_t capacity_ = 0;
-  FirstFit blocks_{0, 0};  ///< Each block begins with its own record.
+  /// Blocks lie end to end up to here. No two neighbours are free, and the last is in use.
+  std::size_t used_ = 0;
+  Block* last_ = nullptr;
+  /// Lists of the free blocks, by the number of bits in their lengths.
+  std::array<Block*, std::numeric_limits<std::size_t>::digits + 1> free_{};
 };
 
 }  // namespace tilecast::base

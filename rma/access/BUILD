@@ -4,6 +4,7 @@ portable_library(
     name = "access",
     hdrs = glob(["*.hpp"]),
     deps = [
+        "//base/memory",
         "//base/text",
         "//mpb/port",
     ],

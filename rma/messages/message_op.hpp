@@ -9,6 +9,7 @@
 
 #include "base/memory/arena.hpp"
 #include "rma/access/access.hpp"
+#include "rma/access/completion.hpp"
 #include "rma/messages/keyed_queues.hpp"
 #include "rma/messages/list.hpp"
 #include "rma/messages/packet.hpp"
@@ -64,6 +65,13 @@ struct MessageOp {
   messages::Entry<MessageOp> entry = {};
   messages::Link<MessageOp> queued = {};  ///< While it has something to send.
   messages::Link<MessageOp> unmatched = {};
+
+  Completion* completion = nullptr;  ///< Its owner may set this at any time.
+
+  void finish() {
+    done = true;
+    if (completion != nullptr) completion->report();
+  }
 };
 
 namespace messages {

@@ -36,7 +36,7 @@ class Operations {
   void settle(MessageOp& op) {
     if (op.entry.item != nullptr || op.queued.listed || op.in_slots) return;
     unmatched_.remove(op);
-    op.done = true;
+    op.finish();
     --count_;
   }
 
