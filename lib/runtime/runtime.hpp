@@ -73,7 +73,7 @@ class Runtime final : public Backend,
 
  private:
   void end_job(std::string_view message) override { port_.fail(message); }
-  rma::Extent lend(bool may_wait) override { return teams_.world().lend(may_wait); }
+  rma::Extent lend() override { return teams_.world().lend(); }
   void take_back() override { teams_.world().take_back(); }
   [[nodiscard]] std::size_t list_unmatched(std::span<mpb::Message> messages) const override {
     // The messages that carry a collective are not the program's.

@@ -139,11 +139,9 @@ class TeamContext final : public TeamState, private Leaseholder {
   }
 
   /// Only for the world.
-  rma::Extent lend(bool may_wait) {
+  rma::Extent lend() {
     if (occupied_ || !(idle() || lines_.sends_messages()) || offloads(port_)) return {};
-    // A wait advances the background, which may ask for the same lines.
-    occupied_ = true;
-    const rma::Extent lines = communicator().idle_lines(may_wait);
+    const rma::Extent lines = communicator().idle_lines();
     occupied_ = lines.bytes > 0;
     return lines;
   }

@@ -142,7 +142,7 @@ class Channel {
   }
 
   /// True if nobody will read this core's slots again.
-  bool slots_idle(const WaitMode& mode) { return await_readers(slots_used_until_, mode); }
+  bool slots_idle() { return await_readers(slots_used_until_, WaitMode::poll()); }
 
  private:
   /// Consecutive ranks whose credit has not been seen to pass `sequence`.

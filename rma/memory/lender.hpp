@@ -10,9 +10,8 @@ namespace tilecast::rma {
 /// during a blocking call, or once the receiver has matched the send.
 class Lender {
  public:
-  /// Empty if there is nothing to lend now. With `may_wait`, it may wait for the readers of an
-  /// earlier collective.
-  virtual Extent lend(bool may_wait) = 0;
+  /// Empty if there is nothing to lend now. It never waits for the readers of a collective.
+  virtual Extent lend() = 0;
   virtual void take_back() = 0;
 
  protected:

@@ -81,8 +81,7 @@ class Endpoint final : public rma::Lender {
     port_.relax();
   }
 
-  rma::Extent lend(bool may_wait) override {
-    expect(!may_wait, "a message would wait for the readers of a collective");
+  rma::Extent lend() override {
     expect(!out_, "the lines are lent twice");
     out_ = lent_.bytes > 0;
     return lent_;
