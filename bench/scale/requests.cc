@@ -2,6 +2,7 @@
 //
 //   tilecast run -n 2 [--chip scc --one-process] [--check] requests [N]
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdio>
 #include <ctime>
@@ -12,7 +13,6 @@
 #include <string>
 #include <tilecast/tilecast.hpp>
 #include <vector>
-#include <array>
 
 namespace {
 

@@ -1,7 +1,8 @@
-/* The CPU time of 10,000 and of 100,000 messages on one of iRCCE's wait lists.
+/* The CPU time of N and of 10 N messages on one of iRCCE's wait lists.
 
-     rccerun -nue 2 [-emulator] wait_lists */
+     rccerun -nue 2 [-emulator] wait_lists [N] */
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "iRCCE.h"
@@ -34,16 +35,21 @@ static double milliseconds_for(int count, int one_by_one) {
 }
 
 int RCCE_APP(int argc, char** argv) {
+  const int count = argc > 1 ? (int)strtol(argv[1], NULL, 10) : MANY / 10;
   int one_by_one;
   RCCE_init(&argc, &argv);
-  if (RCCE_num_ues() != 2) return fputs("this benchmark needs 2 cores\n", stderr), 1;
-  milliseconds_for(MANY, 0); /* So that no run pays for touching memory first. */
+  if (RCCE_num_ues() != 2 || count < 1 || count > MANY / 10) {
+    fputs("this benchmark needs 2 cores, and an N from 1 to 10000\n", stderr);
+    return 1;
+  }
+  milliseconds_for(10 * count, 0); /* So that no run pays for touching memory first. */
   for (one_by_one = 0; one_by_one < 2; ++one_by_one) {
-    const double few = milliseconds_for(MANY / 10, one_by_one);
-    const double many = milliseconds_for(MANY, one_by_one);
+    const double few = milliseconds_for(count, one_by_one);
+    const double many = milliseconds_for(10 * count, one_by_one);
     if (RCCE_ue() != 1) continue;
     printf("%s %9.2f ms for %d, %9.2f ms for %d: %5.1f times\n",
-           one_by_one ? "iRCCE_wait_any" : "iRCCE_wait_all", few, MANY / 10, many, MANY, many / few);
+           one_by_one ? "iRCCE_wait_any" : "iRCCE_wait_all", few, count, many, 10 * count,
+           many / few);
   }
   return RCCE_finalize();
 }

@@ -1,16 +1,16 @@
 // Awkward data, through the public interface.
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <limits>
 #include <mutex>
 #include <numeric>
 #include <set>
 #include <vector>
-#include <complex>
-#include <algorithm>
 
 #include "tests/catch.hpp"
 #include "tests/lib/cxx/jobs.hpp"
@@ -251,7 +251,8 @@ TEST_CASE("blocks may lie anywhere, and only the root needs their counts") {
   REQUIRE_NOTHROW(run_job({.chip = "wormhole", .mpb_bytes = 64 << 10}, 6, body));
   REQUIRE_NOTHROW(run_job({.chip = "mesh", .offload = true}, 4, body));
   for (const char* algorithm : {"ring", "pipelined-ring:k=2", "multilink-bucket", "direct"}) {
-    CHECK_NOTHROW(run_job({.chip = "scc", .algorithms = std::string("allgatherv=") + algorithm}, 4, body));
+    CHECK_NOTHROW(
+        run_job({.chip = "scc", .algorithms = std::string("allgatherv=") + algorithm}, 4, body));
   }
 }
 

@@ -1,8 +1,8 @@
 // Cartesian grids.
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <vector>
-#include <algorithm>
 
 #include "tests/catch.hpp"
 #include "tests/lib/cxx/jobs.hpp"
@@ -70,8 +70,9 @@ TEST_CASE("neighbours exchange halos") {
       for (const bool wraps : {false, true}) {
         Grid<2> grid(world, {.periodic = {wraps, true}});
         const auto [row, column] = grid.coordinates();
-        const std::array neighbours = {grid.rank_at({row - 1, column}), grid.rank_at({row + 1, column}),
-                                       grid.rank_at({row, column - 1}), grid.rank_at({row, column + 1})};
+        const std::array neighbours = {
+            grid.rank_at({row - 1, column}), grid.rank_at({row + 1, column}),
+            grid.rank_at({row, column - 1}), grid.rank_at({row, column + 1})};
         expect((neighbours[0] == null_rank) == (!wraps && row == 0));
         expect(grid.shift(0).from == neighbours[0] && grid.shift(1, -1).to == neighbours[2]);
 
@@ -89,7 +90,10 @@ TEST_CASE("neighbours exchange halos") {
         std::vector<int> long_halo(3000);
         std::vector<int> other_halo(3000);
         got.fill(-1);
-        grid.exchange({{sent[0], got[0]}, {sent[1], got[1]}, {long_edge, long_halo}, {long_edge, other_halo}});
+        grid.exchange({{sent[0], got[0]},
+                       {sent[1], got[1]},
+                       {long_edge, long_halo},
+                       {long_edge, other_halo}});
         expect(got[0] == expected[0] && got[1] == expected[1]);
         expect(long_halo == std::vector(3000, 4 * neighbours[2] + 2));
         expect(other_halo == std::vector(3000, 4 * neighbours[3] + 2));
@@ -111,11 +115,13 @@ TEST_CASE("a grid refuses wrong arguments") {
   std::array<int, 2> two{};
   CHECK_THAT(failure_of(2, [&](Team& t) { Grid<1>(t).exchange(four, two); }),
              Contains("both need 2 blocks of one length"));
-  CHECK_THAT(failure_of(2, [&](Team& t) { Grid<1>(t).exchange(four, four); }), Contains("overlaps"));
-  CHECK_THAT(failure_of(2, [](Team& t) {
-               const Grid<1> grid(t.split(0));
-               (void)grid.shift(0);
-             }),
+  CHECK_THAT(failure_of(2, [&](Team& t) { Grid<1>(t).exchange(four, four); }),
+             Contains("overlaps"));
+  CHECK_THAT(failure_of(2,
+                        [](Team& t) {
+                          const Grid<1> grid(t.split(0));
+                          (void)grid.shift(0);
+                        }),
              Contains("the Grid has outlived its Team"));
 }
 

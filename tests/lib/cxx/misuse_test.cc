@@ -70,9 +70,10 @@ TEST_CASE("counts and displacements must fit") {
                t.async().gatherv(two, five, t.rank() == 0 ? uneven : Sizes(), 0).wait();
              }),
              Contains("block has 2 elements, but the root's count for it is 3"));
-  CHECK_THAT(
-      refusal([&](Team& t) { t.allgatherv(two, five, counts, Sizes{3, 0}, {.algorithm = "bruck"}); }),
-      Contains("takes no displacements"));
+  CHECK_THAT(refusal([&](Team& t) {
+               t.allgatherv(two, five, counts, Sizes{3, 0}, {.algorithm = "bruck"});
+             }),
+             Contains("takes no displacements"));
 }
 
 TEST_CASE("sizes that overflow are refused") {

@@ -153,7 +153,8 @@ TEST_CASE("a server serves its clients in turn") {
       served[client] += more;
       if (more != 0) requests[client] = world.async().recv(words[client], client);
       if (new_array_each_time) {
-        requests = std::vector(std::move_iterator(requests.begin()), std::move_iterator(requests.end()));
+        requests =
+            std::vector(std::move_iterator(requests.begin()), std::move_iterator(requests.end()));
       }
     }
     expect(*std::min_element(served.begin() + 1, served.end()) >= 90);
@@ -181,8 +182,9 @@ TEST_CASE("a probe tells the length of a message, and leaves it") {
       expect(got == Ints(count, 7));
     }
   }));
-  CHECK_THAT(failure_of(2, [](Team& world) { world.probe(1 - world.rank(), {.tag = 3}); }),
-             Contains("core 0 waits in probe (") && Contains("core 1 to send a message with tag 3"));
+  CHECK_THAT(
+      failure_of(2, [](Team& world) { world.probe(1 - world.rank(), {.tag = 3}); }),
+      Contains("core 0 waits in probe (") && Contains("core 1 to send a message with tag 3"));
 }
 
 TEST_CASE("a message is either cancelled or delivered") {
