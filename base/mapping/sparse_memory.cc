@@ -184,10 +184,10 @@ void SparseMemory::use_huge_pages(std::span<std::byte> block) {
   }
 }
 
-void SparseMemory::copy_touched(std::size_t index, std::byte* target) {
-  const std::byte* const source = part(index);
+void SparseMemory::copy_touched(std::span<const std::byte> pages, std::byte* target) {
+  const std::byte* const source = pages.data();
   const auto first = static_cast<off_t>(file_offset(source));
-  const off_t end = first + static_cast<off_t>(part_bytes_);
+  const off_t end = first + static_cast<off_t>(pages.size());
   for (off_t data = lseek(descriptor(), first, SEEK_DATA); data >= 0 && data < end;) {
     const off_t hole = std::min(lseek(descriptor(), data, SEEK_HOLE), end);
     std::memcpy(target + (data - first), source + (data - first),

@@ -56,8 +56,8 @@ class SparseMemory {
   void use_huge_pages(std::span<std::byte> block);
   static constexpr std::size_t longest_in_huge_pages = std::size_t{64} << 20;
 
-  /// Copies those pages of a part that have been touched to the same offsets of `target`.
-  void copy_touched(std::size_t index, std::byte* target);
+  /// Copies those of `pages` that have been touched to the same offsets of `target`.
+  void copy_touched(std::span<const std::byte> pages, std::byte* target);
 
  private:
   struct Impl;

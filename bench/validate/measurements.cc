@@ -83,7 +83,8 @@ double burst(const Description& chip, MoveKind kind, std::size_t bytes, int coun
     if (port.core() != 0) return Picoseconds{0};
     const int source = kind == MoveKind::get ? 1 : 0;
     for (int transfer = 0; transfer < count; ++transfer) {
-      rma::start(port, {.from_address = {source, 0}, .to_address = {1 - source, 0}, .bytes = bytes});
+      rma::start(port,
+                 {.from_address = {source, 0}, .to_address = {1 - source, 0}, .bytes = bytes});
     }
     port.await_all_but(0);
     return port.now();

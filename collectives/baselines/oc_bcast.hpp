@@ -85,8 +85,9 @@ class OcBroadcast {
       return;
     }
     const int parent = group_->core(node.parent);
-    rma::move(port_,
-              {.from_address = {parent, buffer.offset}, .to_address = buffer, .bytes = chunk.size()});
+    rma::move(
+        port_,
+        {.from_address = {parent, buffer.offset}, .to_address = buffer, .bytes = chunk.size()});
     port_.write_flag({flag(parent, node.child_number), count});
     notify(node.children_to_notify, count);
     rma::move(port_, {.from_address = buffer, .to_private = chunk.data(), .bytes = chunk.size()});

@@ -37,7 +37,7 @@ class Communicator {
         one_sided_(channel_, address_line_, rank),
         oc_(port, channel_, blocking_),
         budget_(budget_of(channel_.layout(), port.chip(), scratch.size())),
-        clean_lines_(channel_.layout().flag_lines()) {}
+        clean_lines_(channel_.layout().cells) {}
 
   static void prepare(P& port, rma::Extent region, rma::Sequence first) {
     const rma::ChannelLayout layout = rma::lay_out(region, port.chip());
@@ -251,7 +251,7 @@ class Communicator {
       set_flags(port_, layout, clean_lines_, layout.flag_lines(), 0);
       if (layout.has_address_line) set_flags(port_, layout, layout.cells, layout.cells + 1, 0);
       address_line_.restart();
-      clean_lines_ = layout.flag_lines();
+      clean_lines_ = layout.cells;
     } else {
       set_flags(port_, layout, 0, use.flags,
                 use.protocol == Protocol::oc_bcast ? channel_.next() : 0);

@@ -65,14 +65,15 @@ class OneSidedExecutor {
   /// the first has written in the nearest cache.
   static constexpr std::size_t turn_bytes = 16 << 10;
 
-  /// Empty unless the buffers that other cores will touch lie in remote memory.
+  /// Empty unless the buffers that other cores will touch lie in remote memory. A core that offers
+  /// waits for the others' answers, so one with no buffer in remote memory never does.
   [[nodiscard]] std::optional<rma::BufferOffsets> own_offer() const {
     const Op op = task_->problem.op;
     const Buffers& buffers = task_->buffers;
     const bool scatters = op == Op::scatter || op == Op::scatterv || op == Op::reduce_scatter;
     const mpb::Address input = channel_.port().expose(buffers.input);
     const mpb::Address output = channel_.port().expose(buffers.output);
-    if (((scatters || combines(op)) && buffers.input != nullptr && !input) ||
+    if ((!input && !output) || ((scatters || combines(op)) && buffers.input != nullptr && !input) ||
         (!scatters && buffers.output != nullptr && !output) || is_swap(task_->problem, buffers)) {
       return std::nullopt;
     }

@@ -52,7 +52,7 @@ bool overflowed(std::span<const std::byte> stack, [[maybe_unused]] const siginfo
                 [[maybe_unused]] const ucontext_t& context) {
   const auto bottom = reinterpret_cast<std::uintptr_t>(stack.data());
 #if defined(__x86_64__)
-  return context.uc_mcontext.gregs[REG_RSP] < static_cast<greg_t>(bottom + 4096);
+  return static_cast<std::uintptr_t>(context.uc_mcontext.gregs[REG_RSP]) < bottom + 4096;
 #elif defined(__aarch64__)
   return context.uc_mcontext.sp < bottom + 4096;
 #else

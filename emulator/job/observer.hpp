@@ -59,8 +59,8 @@ class Observer {
   virtual void entered(ActorTime /*at*/, const mpb::Call& /*call*/) {}
   virtual void left(ActorTime /*at*/) {}
   /// The buffer lies in the core's process: compare its address, but never dereference it. Under
-  /// `check`, `request_reads` and `finished` come with a digest of the buffer, and after `allocated` the
-  /// core waits until all observers have been notified.
+  /// `check`, `request_reads` and `finished` come with a digest of the buffer, and after
+  /// `allocated` the core waits until all observers have been notified.
   virtual void noted(ActorTime /*at*/, const mpb::Event& /*event*/, std::uint64_t /*digest*/) {}
   virtual void computed(ActorTime /*at*/, Picoseconds /*until*/) {}
   /// The core has stored through a plain pointer to its MPB or to shared memory, or may have.

@@ -13,7 +13,8 @@ Network::Network(const Description& chip, const mpb::Topology& topology)
       exit_(duration_of(chip.network.exit_cycles, width_.period)),
       links_(topology.link_numbers()) {}
 
-[[gnu::flatten]] void Network::transmit(Packet& packet, const mpb::Route& route, std::uint32_t bytes) {
+[[gnu::flatten]] void Network::transmit(Packet& packet, const mpb::Route& route,
+                                        std::uint32_t bytes) {
   const Picoseconds duration = width_.time_for(bytes + header_);
   Picoseconds head = packet.head + entry_;
   for (const mpb::Segment& segment : route) {

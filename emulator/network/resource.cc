@@ -13,7 +13,7 @@ void Resource::save_previous(Picoseconds now) {
 }
 
 Picoseconds Resource::reserve_among_others(Picoseconds now, Picoseconds arrival,
-                                        Picoseconds duration) {
+                                           Picoseconds duration) {
   if (previous_.end <= now) earlier_.clear();
   save_previous(now);
   earlier_.push_back(last_);

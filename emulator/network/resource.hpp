@@ -24,8 +24,8 @@ struct Usage {
 
 class alignas(64) Resource {
  public:
-  /// The start of the first free `duration` at or after `arrival`. No reservation will ever again ask
-  /// for a time before `now`.
+  /// The start of the first free `duration` at or after `arrival`. No reservation will ever again
+  /// ask for a time before `now`.
   Picoseconds reserve(Picoseconds now, Picoseconds arrival, Picoseconds duration) {
     if (arrival > last_.end) {
       if (previous_.end > now) save_previous(now);
@@ -61,8 +61,8 @@ class alignas(64) Resource {
   Picoseconds reserve_among_others(Picoseconds now, Picoseconds arrival, Picoseconds duration);
   Picoseconds reserve_in_gap(Picoseconds arrival, Picoseconds duration);
 
-  // In order: `earlier_`, `previous_`, `last_`. Most reservations need only the last two, which share a
-  // line of the host's cache with the counts.
+  // In order: `earlier_`, `previous_`, `last_`. Most reservations need only the last two, which
+  // share a line of the host's cache with the counts.
   Interval last_;
   Interval previous_;
   Usage usage_;

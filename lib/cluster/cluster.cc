@@ -101,6 +101,6 @@ TeamState& join_cluster(TeamState& world, Site site) {
   return *team;
 }
 
-void leave_cluster(TeamState& team, bool unwinding) { team.bridge->destroy(unwinding); }
+void leave_cluster(TeamState& cluster, bool unwinding) { cluster.bridge->destroy(unwinding); }
 
 }  // namespace tilecast::detail

@@ -27,7 +27,8 @@ void check_copies(Fixture<P>& test) {
     test.put(pattern(0), there);
     test.move({.from_private = data.data(), .to_address = there + offset, .bytes = bytes});
     Area back = pattern(0);
-    test.move({.from_address = there + offset, .to_private = back.data() + offset % 4, .bytes = bytes});
+    test.move(
+        {.from_address = there + offset, .to_private = back.data() + offset % 4, .bytes = bytes});
     test.require_same(back, overlaid(pattern(0), data, offset % 4, bytes), "a get");
     test.barrier();
     const Area sent = test.data_of(test.previous(), round);

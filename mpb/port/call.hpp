@@ -30,7 +30,7 @@ inline constexpr int no_tag = -2;
 
 struct Call {
   CallKind kind = CallKind::access;
-  bool uncounted = false;  ///< It opens a stream with no count, which suits any `bytes`.
+  bool uncounted = false;      ///< It opens a stream with no count, which suits any `bytes`.
   std::int16_t sends_to = -1;  ///< The core to which it sends messages with `tag`, if any.
   int tag = no_tag;
   const char* name = "";  ///< As the program spells it, such as "broadcast".
@@ -76,17 +76,17 @@ concept ReportsDeadlocks = requires(P& port, std::uint64_t team, const Unmatched
 /// Facts that only the library knows, and that a checker needs.
 struct Event {
   enum class Kind : std::uint8_t {
-    allocated,  ///< `lines` now belong to the program, and hold nothing yet.
-    released,   ///< The program may no longer touch `lines` on any core.
-    request_reads,    ///< A non-blocking operation reads `buffer` until it is `finished`.
-    request_writes,    ///< ... writes it.
+    allocated,       ///< `lines` now belong to the program, and hold nothing yet.
+    released,        ///< The program may no longer touch `lines` on any core.
+    request_reads,   ///< A non-blocking operation reads `buffer` until it is `finished`.
+    request_writes,  ///< ... writes it.
     finished,
-    reads,    ///< The blocking call that the core is in reads `buffer`.
-    writes,   ///< ... writes it.
-    stored,   ///< From a port that checks: the program has changed `buffer` while a request writes
-              ///< it.
-    size_mismatch,   ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
-    exposed,  ///< The program has got a plain pointer to `lines`.
+    reads,   ///< The blocking call that the core is in reads `buffer`.
+    writes,  ///< ... writes it.
+    stored,  ///< From a port that checks: the program has changed `buffer` while a request writes
+             ///< it.
+    size_mismatch,  ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
+    exposed,        ///< The program has got a plain pointer to `lines`.
   };
   Kind kind = Kind::finished;
   Address lines = {};

@@ -23,9 +23,7 @@ struct Address {
   std::size_t offset = 0;
 
   constexpr explicit operator bool() const { return core >= 0; }
-  constexpr Address operator+(std::size_t bytes) const {
-    return {core, offset + bytes, space};
-  }
+  constexpr Address operator+(std::size_t bytes) const { return {core, offset + bytes, space}; }
   [[nodiscard]] constexpr bool in_mpb() const { return core >= 0 && space == Space::mpb; }
   [[nodiscard]] constexpr bool in_remote_memory() const { return space == Space::remote; }
   friend bool operator==(Address, Address) = default;

@@ -14,8 +14,12 @@ namespace tilecast::mpb {
 template <class T>
 class Relaxed {
  public:
-  [[nodiscard]] T load() const { return __atomic_load_n(&value_, __ATOMIC_RELAXED); }
-  void store(T value) { __atomic_store_n(&value_, value, __ATOMIC_RELAXED); }
+  [[nodiscard]] T load() const {
+    T value;
+    __atomic_load(&value_, &value, __ATOMIC_RELAXED);
+    return value;
+  }
+  void store(T value) { __atomic_store(&value_, &value, __ATOMIC_RELAXED); }
 
  private:
   T value_ = {};

@@ -108,7 +108,8 @@ class Rendezvous {
 
   void put_chunk(int to, std::span<const std::byte> chunk, std::uint32_t offset) {
     const int self = port_.core();
-    move(port_, {.from_private = chunk.data(), .to_address = {self, offset}, .bytes = chunk.size()});
+    move(port_,
+         {.from_private = chunk.data(), .to_address = {self, offset}, .bytes = chunk.size()});
     port_.write_flag({sent(self), sent_to(to)});
   }
 
@@ -122,7 +123,8 @@ class Rendezvous {
   }
 
   void get(int from, std::span<std::byte> chunk, std::uint32_t offset) {
-    move(port_, {.from_address = {from, offset}, .to_private = chunk.data(), .bytes = chunk.size()});
+    move(port_,
+         {.from_address = {from, offset}, .to_private = chunk.data(), .bytes = chunk.size()});
   }
 
   void get_chunk(int from, std::span<std::byte> chunk, std::uint32_t offset) {

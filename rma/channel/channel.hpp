@@ -7,8 +7,8 @@
 // The invariant: a line is written for s only when every core that read it for an earlier number
 // has published a credit beyond that number. Numbers rise through all of a team's collectives, so
 // this holds whatever the next root, tree or algorithm is, and however far behind a core is. Other
-// teams have other lines. A cell's flag only ever holds such a value or zero, so payload cannot pass for a
-// flag.
+// teams have other lines. A cell's flag only ever holds such a value or zero, so payload cannot
+// pass for a flag.
 #pragma once
 
 #include <algorithm>

@@ -80,10 +80,10 @@ class EagerSender {
     if (separate) {
       const std::uint64_t offset = payload_offset(end);
       __builtin_memcpy(header.inline_data.data(), &offset, sizeof offset);
-      move(port_,
-           {.from_private = data.data(),
-            .to_address = layout_.payloads(to.core, port_.core()) + static_cast<std::size_t>(offset),
-            .bytes = bytes});
+      move(port_, {.from_private = data.data(),
+                   .to_address =
+                       layout_.payloads(to.core, port_.core()) + static_cast<std::size_t>(offset),
+                   .bytes = bytes});
     } else {
       copy_inline(header.inline_data.data(), data.data(), data.size());
     }
@@ -259,10 +259,10 @@ class EagerReceiver {
     if (arrival.bytes > EagerHeader::inline_bytes) {
       std::uint64_t offset = 0;
       __builtin_memcpy(&offset, found.inline_data.data(), sizeof offset);
-      move(port_,
-           {.from_address = layout_.payloads(port_.core(), sender) + static_cast<std::size_t>(offset),
-            .to_private = data.data(),
-            .bytes = bytes});
+      move(port_, {.from_address =
+                       layout_.payloads(port_.core(), sender) + static_cast<std::size_t>(offset),
+                   .to_private = data.data(),
+                   .bytes = bytes});
       mailbox(sender).freed_bytes += found.bytes();
     } else {
       copy_inline(data.data(), found.inline_data.data(), bytes);

@@ -187,6 +187,7 @@ test_a_baseline_gets_a_ratio_for_each_cell_and_a_mean() {
 }
 
 test_times_that_cannot_be_compared_are_refused() {
+  # shellcheck disable=SC2317
   compare_times() { "$compare" us "$1" "" <<<"$2"; }
   expect_status 2 compare_times tilecast "tilecast 0 a warning"
   expect_in output "not 'tilecast 0 a warning'"

@@ -277,7 +277,7 @@ TeamState& duplicate(TeamState& team, const StreamCall& call, const StreamOption
   const std::size_t free = team.backend->teams().available(team);
   const std::size_t usual = free >= plenty ? free / 2 : 0;
   return team.backend->teams().split(team, team.group.cores,
-                                      options.mpb_bytes != 0 ? options.mpb_bytes : usual);
+                                     options.mpb_bytes != 0 ? options.mpb_bytes : usual);
 }
 
 OpenStream& opened(StreamState& stream) { return static_cast<OpenStream&>(stream); }

@@ -2,22 +2,20 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <boost/interprocess/mem_algo/rbtree_best_fit.hpp>
 #include <boost/interprocess/sync/mutex_family.hpp>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
 #include <functional>
 #include <mutex>
 #include <stdexcept>
-#include <string_view>
 #include <utility>
 
 #include "base/host/memory.hpp"
+#include "base/mapping/fork_copy.hpp"
 #include "base/memory/memcheck.hpp"
 
 namespace tilecast::hosted::remote_heap {
@@ -37,61 +35,57 @@ const Header& header_of(const void* block) { return static_cast<const Header*>(b
 
 /// Shorter blocks keep their pages when they are freed, because new ones are slow to get.
 bool is_long(std::size_t bytes) { return bytes > base::SparseMemory::longest_in_huge_pages; }
+constexpr std::size_t most_kept_bytes = 2 * base::SparseMemory::longest_in_huge_pages;
 
 struct Heap {
-  Heap(std::shared_ptr<base::SparseMemory> its_memory, std::size_t its_part)
+  Heap(std::shared_ptr<base::SparseMemory> its_memory, std::size_t part)
       : memory(std::move(its_memory)),
-        part(its_part),
         bytes(memory->part(part), memory->part_bytes()),
-        best_fit(*new (bytes.data()) BestFit(bytes.size(), 0)) {}
+        best_fit(*new (bytes.data()) BestFit(bytes.size(), 0)),
+        fork_copy(*memory, bytes, bytes.data()) {}
 
   std::shared_ptr<base::SparseMemory> memory;
-  std::size_t part;
   std::span<std::byte> bytes;
   BestFit& best_fit;
-  std::mutex mutex;  ///< Guards `best_fit`.
+  std::size_t kept_bytes = 0;  ///< Freed with their pages, and not allocated again.
+  std::mutex mutex;            ///< Guards those two.
   /// A forked child only frees blocks, since the file and its counts are its parent's.
   bool forked = false;
-  void* copy_for_child = nullptr;
+  base::ForkCopy fork_copy;
 };
 
 std::atomic<Heap*> opened;
 
 /// Set while this thread does the heap's own work, which may call `malloc`.
 thread_local constinit bool inside = false;
-
-// Shared pages are not copied on write. So the parent copies them before a fork, while no thread of
-// the child can run, and the child maps that copy in their place.
+/// Set while this thread holds the mutex for a fork. Older handlers of the fork run meanwhile, and
+/// must leave the heap as it is.
+thread_local constinit bool forking = false;
 
 void before_fork() {
   Heap& heap = *opened;
   heap.mutex.lock();
+  forking = true;
   if (heap.forked) return;
-  heap.copy_for_child = mmap(nullptr, heap.bytes.size(), PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (heap.copy_for_child == MAP_FAILED) return;
-  heap.memory->copy_touched(heap.part, static_cast<std::byte*>(heap.copy_for_child));
+  heap.fork_copy.before_fork();
+  // An older handler that runs in the child then faults, and cannot write to the parent's blocks.
+  madvise(heap.bytes.data(), heap.bytes.size(), MADV_DONTFORK);
 }
 
 void after_fork_in_parent() {
   Heap& heap = *opened;
-  if (!heap.forked && heap.copy_for_child != MAP_FAILED) {
-    munmap(heap.copy_for_child, heap.bytes.size());
+  if (!heap.forked) {
+    heap.fork_copy.after_fork_in_parent();
+    madvise(heap.bytes.data(), heap.bytes.size(), MADV_DOFORK);
   }
+  forking = false;
   heap.mutex.unlock();
 }
 
 void after_fork_in_child() {
   Heap& heap = *opened;
-  const std::size_t length = heap.bytes.size();
-  if (!std::exchange(heap.forked, true) &&
-      mremap(heap.copy_for_child, length, length, MREMAP_MAYMOVE | MREMAP_FIXED,
-             heap.bytes.data()) == MAP_FAILED) {
-    constexpr std::string_view message =
-        "tilecast: a forked child has no room for its copy of the heap (see ulimit -v)\n";
-    [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
-    _exit(EXIT_FAILURE);
-  }
+  if (!std::exchange(heap.forked, true)) heap.fork_copy.after_fork_in_child();
+  forking = false;
   heap.mutex.unlock();
 }
 
@@ -102,6 +96,7 @@ void* allocate_from(Heap& heap, std::size_t bytes, std::size_t alignment, bool z
   {
     const std::scoped_lock lock(heap.mutex);
     allocation = heap.best_fit.allocate(room);
+    heap.kept_bytes -= std::min(heap.kept_bytes, bytes);
   }
   if (allocation == nullptr) {
     heap.memory->retract(bytes);
@@ -147,8 +142,8 @@ bool holds(const void* block) noexcept {
 
 void* allocate(std::size_t bytes, std::size_t alignment, bool zeroed) noexcept {
   Heap* const heap = opened;
-  if (heap == nullptr || heap->forked || std::max(bytes, alignment) > heap->bytes.size() ||
-      std::exchange(inside, true)) {
+  if (heap == nullptr || heap->forked || forking ||
+      std::max(bytes, alignment) > heap->bytes.size() || std::exchange(inside, true)) {
     return nullptr;
   }
   void* block = nullptr;
@@ -162,13 +157,18 @@ void* allocate(std::size_t bytes, std::size_t alignment, bool zeroed) noexcept {
 }
 
 void release(void* block) noexcept {
+  if (forking) return;
   Heap& heap = *opened;
   const Header header = header_of(block);
+  const std::scoped_lock lock(heap.mutex);
   if (!heap.forked) {
-    if (is_long(header.bytes)) heap.memory->clear({static_cast<std::byte*>(block), header.bytes});
+    if (is_long(header.bytes) || heap.kept_bytes + header.bytes > most_kept_bytes) {
+      heap.memory->clear({static_cast<std::byte*>(block), header.bytes});
+    } else {
+      heap.kept_bytes += header.bytes;
+    }
     heap.memory->retract(header.bytes);
   }
-  const std::scoped_lock lock(heap.mutex);
   heap.best_fit.deallocate(header.allocation);
 }
 

@@ -2,6 +2,7 @@
 #include "lib/start/launch/start.hpp"
 
 #include <stdio_ext.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <exception>
@@ -35,6 +36,9 @@ void flush_by_lines() {
   static_cast<void>(std::fflush(stdout));
   static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
 }
+
+/// A child that is forked from this process must not open its parent's heap.
+constinit pid_t started_as = 0;
 
 class Process {
  public:
@@ -82,7 +86,7 @@ class Process {
   /// failed, or nothing.
   const std::string& open_heap() {
     std::call_once(heap_once_, [this] {
-      if (!info_ || info_->mode != Mode::native) return;
+      if (!info_ || info_->mode != Mode::native || getpid() != started_as) return;
       try {
         const std::size_t cores = remote_memory()->parts() / 2;
         remote_heap::open(remote_memory(), cores + static_cast<std::size_t>(info_->core));
@@ -153,6 +157,7 @@ class Process {
 
 /// Before the program's own constructors, so that their blocks are shared too.
 [[gnu::constructor(101)]] void start_shared_heap() {
+  started_as = getpid();
   if (!take_shared_heap_request()) return;
   const std::ios_base::Init streams;  // For a message, since no other constructor has run.
   Process::self().start_shared_heap();

@@ -176,8 +176,11 @@ TEST_CASE("a signal that comes late in a long row still orders its put") {
 }
 
 TEST_CASE("generated programs get no finding") {
-  for (std::uint64_t seed = 1; seed <= 60; ++seed)
-    CHECK(tests::check_generated_program(seed) == "");
+  for (std::uint64_t seed = 1; seed <= 60; ++seed) {
+    const std::string findings = tests::check_generated_program(seed);
+    INFO(findings);
+    CHECK(findings.empty());
+  }
 }
 
 TEST_CASE("a flag's line is fresh, though a get of the released buffer had it cached") {

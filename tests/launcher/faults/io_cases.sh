@@ -100,6 +100,7 @@ test_too_little_shared_memory_is_said_before_any_core_runs() {
 }
 
 test_the_advice_on_file_sizes_can_be_followed() {
+  # shellcheck disable=SC2317
   limited() { bash -c 'ulimit -f "$0"; exec "$@"' "$1" "${run[@]}" -n 4 "$subject" sums 1; }
   expect_status 1 limited 1000
   [[ $(<output) =~ to\ ([0-9]+)\ MiB,\ which\ in\ bash\ is\ ([0-9]+)$ ]] || fail "$(<output)"

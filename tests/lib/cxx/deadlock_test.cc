@@ -43,9 +43,8 @@ TEST_CASE("a wrong tag is shown from both sides") {
         first.wait();
       },
       {"core 0 waits in Request::wait (", ") on send (",
-       "for core 1 to receive 100000 bytes with tag 7; it has also begun a send of 100000 "
-       "bytes to core 2 with tag 7",
-       "core 2 waits in recv (",
+       "for core 1 to receive 100000 bytes with tag 7; it has also begun a send of 100000 ",
+       "bytes to core 2 with tag 7", "core 2 waits in recv (",
        "for core 0 to send a message with tag 8; core 0's last send to it was with tag 7"});
 }
 

@@ -1,6 +1,8 @@
 // Programs for remote_memory_test.sh: `heap_job NAME`. Each fails with an exception.
 #include <malloc.h>
+#include <pthread.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -25,6 +27,24 @@ using tilecast::Team;
 constexpr std::size_t count = 100'000;
 
 std::vector<long> made_before_main(count, 1);
+/// With the argument `early-fork`, a child is forked before the heap is open, and uses a vector.
+bool child_has_its_own_vector() {
+  std::string name;
+  std::ifstream arguments("/proc/self/cmdline");
+  while (std::getline(arguments, name, '\0') && name != "early-fork") continue;
+  if (name != "early-fork") return true;
+  // An older handler than the heap's own, which runs while that one holds the heap.
+  pthread_atfork([] { static_cast<void>(tilecast::vector<long>(count)); }, nullptr, nullptr);
+  const pid_t child = fork();
+  if (child == 0) usleep(50'000);
+  const tilecast::vector<long> own(count, child == 0 ? 2 : 1);
+  if (child == 0) _exit(0);
+  if (fork() == 0) _exit(0);
+  while (wait(nullptr) > 0) continue;
+  return std::ranges::count(own, 1) == count;
+}
+const bool early_fork_is_safe = child_has_its_own_vector();
+
 tilecast::vector<long> outlives_the_job(count, 1);
 
 void expect(bool condition, int line = __builtin_LINE()) {
@@ -115,6 +135,31 @@ void sparse(Team& world) {
   std::free(block);
 }
 
+void give_back() {
+  std::vector<tilecast::vector<char>> blocks(10, tilecast::vector<char>(std::size_t{30} << 20));
+  blocks.clear();
+  expect(resident_mib() < 160);
+}
+
+void fork_on_a_stack_in_the_heap() {
+  tilecast::vector<char> stack(count);
+  ucontext_t context;
+  getcontext(&context);
+  context.uc_stack = {.ss_sp = stack.data(), .ss_flags = 0, .ss_size = count};
+  makecontext(&context, [] { _exit(fork() < 0 ? 2 : 0); }, 0);
+  setcontext(&context);
+}
+
+/// Rank 1's gather must return before rank 0 has begun its own.
+void gather_from_ordinary_memory(Team& world) {
+  const std::vector<char> piece(8192);
+  std::vector<char> all(world.rank() == 2 ? 3 * piece.size() : 0);
+  int token = 0;
+  if (world.rank() == 0) world.recv(token, 1);
+  world.gather(piece, all, 2);
+  if (world.rank() == 1) world.send(token, 0);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -124,6 +169,10 @@ int main(int argc, char** argv) {
     if (name == "vector") return sums(world, outlives_the_job);
     if (name == "fork") return fork_among_threads(world);
     if (name == "sparse") return sparse(world);
+    if (name == "early-fork") return expect(early_fork_is_safe);
+    if (name == "give-back") return give_back();
+    if (name == "fork-on-heap") return fork_on_a_stack_in_the_heap();
+    if (name == "gather") return gather_from_ordinary_memory(world);
     expect(name == "too-much");
     static_cast<void>(world.share<char>(std::size_t{1} << 45));
   });

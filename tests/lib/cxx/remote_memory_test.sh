@@ -30,6 +30,23 @@ test_the_shared_heap_is_safe_with_fork_threads_and_realloc() {
   expect_remote_bytes 800000 --shared-heap "$job" fork
 }
 
+test_a_fork_before_the_heap_opens_or_with_an_older_handler_is_safe() {
+  expect_status 0 "$tilecast" run -n 1 "$job" early-fork
+}
+
+test_a_fork_on_a_stack_in_the_heap_is_refused() {
+  expect_status 1 "$tilecast" run -n 1 "$job" fork-on-heap
+  expect_in output "fork is called on a stack in remote memory"
+}
+
+test_freed_blocks_go_back_to_the_host() {
+  expect_status 0 "$tilecast" run -n 1 "$job" give-back
+}
+
+test_a_gather_from_ordinary_memory_waits_for_no_other_sender() {
+  expect_status 0 "$tilecast" run -n 3 "$job" gather
+}
+
 test_the_shared_heap_steps_aside_for_another_allocator() {
   expect_remote_bytes 0 --shared-heap "${job}_with_own_malloc" malloc
   expect_equal "$(grep -c 'shared-heap has no effect: .* allocator of its own' output)" 1

@@ -119,10 +119,11 @@ TEST_CASE("zero-copy collectives are right, also if one core's buffers cannot be
 }
 
 TEST_CASE("every algorithm with a zero-copy form is right in it, at any length") {
-  const auto forced = [](std::vector<std::string> ops, const std::string& spec) {
+  const auto forced = [](const std::vector<std::string>& ops, const std::string& spec) {
     std::string all;
-    for (const std::string& op : ops)
-      all += (all.empty() ? "" : ";") + op + '=' + spec + "zero-copy=1";
+    for (const std::string& op : ops) {
+      all.append(all.empty() ? "" : ";").append(op).append("=").append(spec).append("zero-copy=1");
+    }
     return all;
   };
   const std::vector<std::string> all = {"broadcast", "allreduce", "reduce",    "reduce-scatter",

@@ -2,14 +2,14 @@
    in falling order, and the dividers after the last core's domain has slowed down. */
 #include "RCCE.h"
 
-/* NOLINTBEGIN(readability-redundant-declaration) */
+/* NOLINTBEGIN(readability-redundant-declaration,modernize-redundant-void-arg) */
 extern int RC_COREID[RCCE_MAXNP];
 extern int RC_MY_COREID, RCCE_NP, RCCE_IAM;
 int RCCE_qsort(char*, size_t, size_t, int (*)(const void*, const void*));
 int id_compare(const void*, const void*);
 void print_dividers(void);
 void RC_cache_invalidate(void);
-/* NOLINTEND(readability-redundant-declaration) */
+/* NOLINTEND(readability-redundant-declaration,modernize-redundant-void-arg) */
 
 int RCCE_APP(int argc, char** argv) {
   int ids[RCCE_MAXNP];
