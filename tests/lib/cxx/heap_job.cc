@@ -141,10 +141,10 @@ void give_back() {
   expect(resident_mib() < 160);
 }
 
-void fork_on_a_stack_in_the_heap() {
-  tilecast::vector<char> stack(count);
+[[gnu::noinline]] void fork_on_a_stack_in_the_heap() {
   ucontext_t context;
   getcontext(&context);
+  static tilecast::vector<char> stack(count);
   context.uc_stack = {.ss_sp = stack.data(), .ss_flags = 0, .ss_size = count};
   makecontext(&context, [] { _exit(fork() < 0 ? 2 : 0); }, 0);
   setcontext(&context);
