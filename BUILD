@@ -1,4 +1,4 @@
-# What another workspace depends on: @tilecast//:tilecast and @tilecast//:rcce.
+# What another workspace depends on: @tilecast//:tilecast, @tilecast//:rcce and @tilecast//:shmem.
 
 package(default_visibility = ["//visibility:public"])
 
@@ -12,4 +12,9 @@ alias(
 alias(
     name = "rcce",
     actual = "//lib/rcce",
+)
+
+alias(
+    name = "shmem",
+    actual = "//lib/shmem",
 )

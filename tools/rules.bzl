@@ -57,6 +57,17 @@ def program(name, copts = [], **kwargs):
     """An executable."""
     cc_binary(name = name, copts = _strict() + copts, **kwargs)
 
+def shared_library(name, exports, **kwargs):
+    """A shared library that holds all that it needs of tilecast. `exports` is its version script."""
+    cc_binary(
+        name = name,
+        additional_linker_inputs = [exports],
+        linkopts = ["-Wl,--version-script=$(location %s),-soname,%s,--gc-sections" % (exports, name)],
+        linkshared = True,
+        visibility = ["//:__subpackages__"],
+        **kwargs
+    )
+
 def catch_test(name, deps = [], copts = [], size = "medium", **kwargs):
     """A Catch2 test. Its own code is barely optimised, because that halves the build."""
     cc_test(

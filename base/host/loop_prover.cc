@@ -27,7 +27,9 @@ bool runs_alone() {
   struct stat tasks = {};
   // A folder has two links, and one more for each folder in it.
   if (stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink != 3) return false;
-  constexpr std::array faults = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGSYS};
+  // These come only from a fault, or when the job ends.
+  constexpr std::array faults = {SIGSEGV, SIGBUS,  SIGFPE, SIGILL,
+                                 SIGTRAP, SIGABRT, SIGSYS, SIGTERM};
   for (int signal = 1; signal < NSIG; ++signal) {
     struct sigaction action = {};
     sigaction(signal, nullptr, &action);

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include <cerrno>
-#include <memory>
+#include <cstdint>
 #include <stdexcept>
 #include <system_error>
 
@@ -55,18 +55,18 @@ SharedFile SharedFile::create(std::size_t length, std::size_t wanted) {
   return file;
 }
 
-ipc::mapped_region SharedFile::map(std::size_t offset, std::size_t bytes) const {
+ipc::mapped_region SharedFile::map(std::size_t offset, std::size_t bytes, std::size_t alignment,
+                                   std::size_t aligned_byte) const {
   void* const space =
-      mmap(nullptr, bytes + huge_page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      mmap(nullptr, bytes + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (space == MAP_FAILED) {
     const std::string cause = last_error();
-    refuse_memory("map", bytes, cause + mapping_advice(bytes + huge_page, Protection::none));
+    refuse_memory("map", bytes, cause + mapping_advice(bytes + alignment, Protection::none));
   }
-  void* start = space;
-  std::size_t left = bytes + huge_page;
-  std::align(huge_page, bytes, start, left);
-  munmap(space, bytes + huge_page - left);
-  munmap(static_cast<std::byte*>(start) + bytes, left - bytes);
+  const std::size_t skipped = -(reinterpret_cast<std::uintptr_t>(space) + aligned_byte) % alignment;
+  std::byte* const start = static_cast<std::byte*>(space) + skipped;
+  munmap(space, skipped);
+  munmap(start + bytes, alignment - skipped);
   try {
     return {*this, ipc::read_write, static_cast<ipc::offset_t>(offset), bytes, start, MAP_FIXED};
   } catch (const ipc::interprocess_exception& error) {

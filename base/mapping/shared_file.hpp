@@ -24,8 +24,11 @@ class SharedFile : public Descriptor {
   /// One hole of `length` bytes. Messages speak of `wanted` bytes.
   static SharedFile create(std::size_t length, std::size_t wanted);
 
-  /// At a multiple of the huge page, or the kernel could not use one.
-  [[nodiscard]] boost::interprocess::mapped_region map(std::size_t offset, std::size_t bytes) const;
+  /// At a multiple of the huge page, or the kernel could not use one. Byte `aligned_byte` of the
+  /// mapping lies at a multiple of `alignment`.
+  [[nodiscard]] boost::interprocess::mapped_region map(std::size_t offset, std::size_t bytes,
+                                                       std::size_t alignment = huge_page,
+                                                       std::size_t aligned_byte = 0) const;
 
   /// Allocates the pages, so that no access to them can end in SIGBUS. On failure `errno` says why.
   [[nodiscard]] bool reserve(std::size_t offset, std::size_t bytes) const;

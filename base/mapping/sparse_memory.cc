@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
@@ -32,6 +33,11 @@ struct Header {
   std::uint64_t admitted;  ///< By all processes together.
 };
 constexpr std::size_t header_bytes = huge_page;
+
+/// Programs may declare much that they never touch, so together the parts take this much address
+/// space even on a smaller host. Valgrind can map little more.
+constexpr std::uint64_t usual_mapping = std::uint64_t{48} << 30;
+constexpr std::size_t most_alignment = std::size_t{256} << 20;
 
 constexpr std::size_t shortest_in_huge_pages = std::size_t{256} << 10;
 
@@ -62,13 +68,18 @@ struct SparseMemory::Impl {
 };
 
 std::shared_ptr<SparseMemory> SparseMemory::create(std::size_t processes, std::size_t parts_each) {
-  constexpr std::uint64_t page = 4096;
   const std::uint64_t parts = processes * parts_each;
   // Most of a limited address space is left to the program.
   const std::uint64_t allowed = std::min(limit_of(RLIMIT_AS) / 4, limit_of(RLIMIT_FSIZE));
-  const std::uint64_t share = std::min(std::max(total_memory() / processes, least_share),
-                                       (std::max(allowed, header_bytes) - header_bytes) / parts);
-  const Header header{parts, share - share % (share < huge_page ? page : huge_page), 0};
+  const std::uint64_t wanted = std::max(
+      {total_memory() / processes, std::min(total_memory(), usual_mapping / parts), least_share});
+  const std::uint64_t share =
+      std::min(wanted, (std::max(allowed, header_bytes) - header_bytes) / parts);
+  const std::uint64_t unit =
+      share < huge_page
+          ? 4096
+          : std::clamp<std::uint64_t>(std::bit_floor(share / 8), huge_page, most_alignment);
+  const Header header{parts, share - share % unit, 0};
 
   SharedFile file = SharedFile::create(header_bytes + parts * header.part_bytes, header_bytes);
   checked(static_cast<int>(pwrite(file.get(), &header, sizeof header, 0)),
@@ -98,11 +109,15 @@ SparseMemory::~SparseMemory() = default;
 
 int SparseMemory::descriptor() const { return impl_->file.get(); }
 
+std::size_t SparseMemory::part_alignment() const {
+  return std::size_t{1} << std::countr_zero(part_bytes_ | most_alignment);
+}
+
 std::byte* SparseMemory::map() {
   const std::scoped_lock lock(impl_->mutex);
   if (data_ == nullptr) {
     const std::size_t length = header_bytes + round_up(parts_ * part_bytes_, huge_page);
-    impl_->region = impl_->file.map(0, length);
+    impl_->region = impl_->file.map(0, length, std::max(part_alignment(), huge_page), header_bytes);
     // A core dump would touch every page.
     madvise(impl_->region.get_address(), length, MADV_DONTDUMP);
     impl_->is_huge.resize(length / huge_page);
@@ -119,7 +134,8 @@ std::size_t SparseMemory::file_offset(const std::byte* pointer) {
 }
 
 void SparseMemory::require_in_part(std::size_t offset, std::size_t bytes) const {
-  if (offset > part_bytes_ || bytes > part_bytes_ - offset) {
+  const std::size_t usable = part_bytes_ - alias_.size();
+  if (offset > usable || bytes > usable - offset) {
     refuse_memory("reserve", bytes,
                   "each core's share of the host's memory is " +
                       std::to_string(part_bytes_ >> 20U) + " MiB, within ulimit -v and -f");
@@ -197,6 +213,25 @@ void SparseMemory::use_huge_pages(std::span<std::byte> block) {
     impl_->is_huge[page] = true;
     impl_->file.use_huge_pages(page * huge_page, huge_page, file_start + page * huge_page);
   }
+}
+
+std::span<std::byte> SparseMemory::map_over(std::size_t index, std::span<std::byte> pages,
+                                            const std::function<void(std::byte* copy)>& fill) {
+  // The lowest eighth is kept for blocks that may be in use already.
+  require_in_part(part_bytes_ / 8, pages.size());
+  const std::size_t offset = part_bytes_ - pages.size();
+  populate(index, offset, pages.size());
+  std::byte* const copy = part(index) + offset;
+  const auto in_file = static_cast<off_t>(file_offset(copy));
+  mark_initialised(copy, pages.size());
+  fill(copy);
+  if (mmap(pages.data(), pages.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor(),
+           in_file) == MAP_FAILED) {
+    refuse_memory("map", pages.size(), std::generic_category().message(errno));
+  }
+  alias_ = pages;
+  aliased_ = copy;
+  return {copy, pages.size()};
 }
 
 void SparseMemory::copy_touched(std::span<const std::byte> pages, std::byte* target) {

@@ -1,9 +1,10 @@
-// Shared memory in equal parts, each as large as one process's share of the host's memory. Only the
+// Shared memory in equal parts, each at least one process's share of the host's memory. Only the
 // pages that are touched take memory, and a process maps it only when it first uses it.
 #pragma once
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -26,6 +27,9 @@ class SparseMemory {
   [[nodiscard]] int descriptor() const;
   [[nodiscard]] std::size_t parts() const { return parts_; }
   [[nodiscard]] std::size_t part_bytes() const { return part_bytes_; }
+
+  /// Each part begins at a multiple of this, in every process.
+  [[nodiscard]] std::size_t part_alignment() const;
 
   /// The parts follow each other.
   [[nodiscard]] std::byte* part(std::size_t index) {
@@ -58,12 +62,31 @@ class SparseMemory {
   void use_huge_pages(std::span<std::byte> block);
   static constexpr std::size_t longest_in_huge_pages = std::size_t{64} << 20;
 
+  /// Maps the end of a part over `pages`, which are whole, and returns that end. It holds zeros, so
+  /// `fill` first copies what is to be kept. A process can have one such alias.
+  std::span<std::byte> map_over(std::size_t index, std::span<std::byte> pages,
+                                const std::function<void(std::byte* copy)>& fill);
+  /// The same byte in its part, if `pointer` lies in the alias. Otherwise `pointer` itself.
+  [[nodiscard]] const std::byte* without_alias(const std::byte* pointer) const {
+    const std::size_t offset = offset_from(alias_.data(), pointer);
+    return offset < alias_.size() ? aliased_ + offset : pointer;
+  }
+  /// The reverse.
+  [[nodiscard]] std::byte* with_alias(std::byte* pointer) const {
+    const std::size_t offset = offset_from(aliased_, pointer);
+    return offset < alias_.size() ? &alias_[offset] : pointer;
+  }
+
   /// Copies those of `pages` that have been touched to the same offsets of `target`.
   void copy_touched(std::span<const std::byte> pages, std::byte* target);
 
  private:
   struct Impl;
   explicit SparseMemory(std::unique_ptr<Impl> impl);
+
+  static std::size_t offset_from(const std::byte* first, const std::byte* pointer) {
+    return reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(first);
+  }
 
   [[gnu::cold]] std::byte* map();
   void require_in_part(std::size_t offset, std::size_t bytes) const;
@@ -73,6 +96,8 @@ class SparseMemory {
   std::size_t parts_ = 0;
   std::size_t part_bytes_ = 0;
   std::atomic<std::byte*> data_ = nullptr;
+  std::span<std::byte> alias_;
+  std::byte* aliased_ = nullptr;
 };
 
 }  // namespace tilecast::base

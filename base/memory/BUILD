@@ -4,4 +4,5 @@ portable_library(
     name = "memory",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
+    deps = ["//base/hash"],
 )

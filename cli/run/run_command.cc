@@ -115,9 +115,9 @@ int run_command(CommandLine& line) {
     if (!warning.empty()) std::cerr << "tilecast: warning: " + warning + '\n';
   }
   const launcher::JobResult result = launcher::launch(options.job, *machine);
-  const std::string message = result.status == 0 ? machine->summary() : result.message;
+  const std::string message = result.finished() ? machine->summary() : result.message;
   if (!message.empty()) std::cerr << "tilecast: " + message + '\n';
-  if (result.status == 0 && !options.stats.empty()) {
+  if (result.finished() && !options.stats.empty()) {
     base::replace_file(options.stats, machine->statistics());
   }
   return result.status;

@@ -18,7 +18,9 @@ struct Access {
   enum class Kind : std::uint8_t {
     read,
     write,
-    store,        ///< Through a plain pointer, after the call `site`.
+    store,  ///< Through a plain pointer, after the call `site`.
+    touch,  ///< A load or a store through a plain pointer, after the call `site`.
+    atomic,
     shared_flag,  ///< A write of a flag whose protocol may let several cores write at once.
     own_flag,     ///< A write of a flag that the program sets and clears.
     signal,       ///< A flag write that adds one to a counter.
@@ -29,15 +31,20 @@ struct Access {
   Kind kind = Kind::read;
   CallSite site;
   Range range;
-  Epoch epoch = 0;
+  mutable Epoch epoch = 0;   ///< In which it is complete.
   std::uint64_t number = 0;  ///< Rises with each access of the job.
-  mpb::FlagValue value = 0;
+  mpb::FlagValue value = 0;  ///< Of a flag. For a relaxed put, a digest of its data.
+  Epoch issued = in_flight;  ///< In which a relaxed put was made.
   Epoch drained = 0;  ///< When its last line left the write-combine buffer, if it was ever there.
   VectorClock published = {};  ///< Of a write to remote memory, for whoever waits for its bytes.
   std::vector<bool> changed = {};  ///< For stores: by byte of `range`.
 
   [[nodiscard]] bool touches(std::size_t offset) const {
     return changed.empty() || changed[offset - range.begin];
+  }
+  /// True if it is a relaxed put, and only its completion is missing to order it before `clock`.
+  [[nodiscard]] bool lacks_completion(const VectorClock& clock) const {
+    return clock.covers(site.core, issued) && !clock.covers(site.core, epoch);
   }
   [[nodiscard]] bool is_flag() const { return kind >= Kind::shared_flag; }
 };

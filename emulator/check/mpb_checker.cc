@@ -10,6 +10,7 @@
 #include "emulator/check/checker.hpp"
 #include "emulator/check/lock_holders.hpp"
 #include "emulator/check/ordering.hpp"
+#include "emulator/check/relaxed_accesses.hpp"
 #include "emulator/check/shadow_mpbs.hpp"
 #include "emulator/check/shadow_remote_memory.hpp"
 
@@ -62,6 +63,7 @@ class MpbChecker final : public Checker {
   void job_began(MpbContents& contents) override {
     mpbs_.emplace(contents, cores_.size(), line_);
     remote_.emplace(contents, cores_.size(), reserved_remote_bytes_);
+    relaxed_.emplace(ordering_, *remote_, cores_.size());
   }
   void failing(ActorTime /*at*/, std::string_view /*message*/) override { report_unwritten(); }
   void core_ended(ActorTime at) override {
@@ -69,11 +71,12 @@ class MpbChecker final : public Checker {
     if (--running_ == 0) report_unwritten();
   }
 
-  void noted(ActorTime at, const mpb::Event& event, std::uint64_t /*digest*/) override {
+  void noted(ActorTime at, const mpb::Event& event, std::uint64_t digest) override {
+    if (at.context == 0) relaxed_->noted(site_of(at.core), event, digest);
     const Range lines = Range::at(event.lines, event.bytes);
+    if (event.kind == mpb::Event::Kind::released) remote_->release(lines);
     if (event.lines.in_remote_memory()) {
       if (event.kind == mpb::Event::Kind::allocated) remote_->allocate(lines, site_of(at.core));
-      if (event.kind == mpb::Event::Kind::released) remote_->release(lines);
       return;
     }
     Allocations& allocations = mpbs_->allocations(at.core);
@@ -94,15 +97,34 @@ class MpbChecker final : public Checker {
       mpbs_->require_allocated(*store);
       mpbs_->write(store, ordering_.clock(at.core));
     });
+    bool has_stored = false;
     remote_->find_stores(at.core, [&](const Range& range, std::vector<bool> changed) {
       const auto store = make(at, Kind::store, range);
       store->changed = std::move(changed);
+      store->published = ordering_.clock(at.core);  // For a core that polls these bytes.
       remote_->access(store, ordering_.clock(at.core));
+      has_stored = true;
     });
+    if (has_stored) static_cast<void>(ordering_.publish(at.core));
+  }
+
+  void list_forbidden(ActorTime at, ForbiddenRanges* ranges) override {
+    relaxed_->list_forbidden(at.core, *ranges);
+  }
+
+  void atomic_applied(ActorTime at, const mpb::Atomic& atomic, std::span<const std::byte> result,
+                      Picoseconds /*until*/) override {
+    relaxed_->atomic(site_of(at), Range::at(atomic.word, atomic.bytes), !result.empty());
+    if (!result.empty()) data_landing(at, 0, atomic.word, result);
   }
 
   void move_began(ActorTime at, Serial move, const MoveInfo& info,
                   std::span<const std::byte> source) override {
+    if (const mpb::Address far = info.to_address ? info.to_address : info.from_address;
+        is_relaxed(at, far)) {
+      return relaxed_->moved(site_of(at), Range::at(far, info.bytes),
+                             static_cast<bool>(info.to_address));
+    }
     const Role role = processor(at).role;
     if (role == Role::rcce && info.bytes == 1) return move_byte(at, move, info);
     if (role == Role::rcce_flag && info.registers != mpb::Registers::none &&
@@ -186,11 +208,12 @@ class MpbChecker final : public Checker {
 
   void flag_read(ActorTime at, mpb::Address flag, std::span<const std::byte> /*line*/,
                  Picoseconds /*until*/) override {
+    if (is_relaxed(at, flag)) return;
     if (flag.in_remote_memory()) {
       // A wait on a word is ordered after the writes that it sees, and races with none.
-      return remote_->history(flag.core).for_each_writer(
-          Range::at(flag, mpb::flag_bytes),
-          [&](const Access& write) { ordering_.merge(at.core, write.published); });
+      const Range word = Range::at(flag, mpb::flag_bytes);
+      return remote_->history(word).for_each_writer(
+          word, [&](const Access& write) { ordering_.merge(at.core, write.published); });
     }
     ContextState& self = processor(at);
     const Range line = Range::at(flag, 1).whole_lines(line_);
@@ -205,11 +228,11 @@ class MpbChecker final : public Checker {
 
   void locked(ActorTime at, int lock) override {
     locks_.lock(site_of(at.core), lock);
-    ordering_.lock(at.core, lock);
+    if (!relaxed_->in_atomic(at.core)) ordering_.lock(at.core, lock);
   }
   void unlocked(ActorTime at, int lock) override {
     locks_.unlock(site_of(at.core), lock);
-    ordering_.unlock(at.core, lock);
+    if (!relaxed_->in_atomic(at.core)) ordering_.unlock(at.core, lock);
   }
 
   void offloaded(ActorTime at, int context) override {
@@ -247,10 +270,18 @@ class MpbChecker final : public Checker {
   void call_began(ActorTime at, const mpb::Call& call) override {
     if (at.time - unwritten_at_ > report_delay) report_unwritten();
     if (waits_for_lock(call)) locks_.wait(site_of(at.core), call.peer);
+    relaxed_->call_began(at.core);
     ContextState& self = processor(at);
     self.role = role_of(call);
     self.counter = {};
     self.has_consumed = false;
+  }
+
+  /// Pending messages and collectives may advance during such a call, in the library's own memory.
+  bool is_relaxed(ActorTime at, mpb::Address address) {
+    if (at.context != 0 || !address || !relaxed_->governs(at.core)) return false;
+    if (address.in_mpb()) return mpbs_->belongs_to_program(Range::at(address, 1));
+    return address.offset >= reserved_remote_bytes_ && !is_exposed(address);
   }
 
   ContextState& processor(ActorTime at) {
@@ -321,6 +352,7 @@ class MpbChecker final : public Checker {
   LockHolders locks_;
   std::optional<ShadowMpbs> mpbs_;
   std::optional<ShadowRemoteMemory> remote_;
+  std::optional<RelaxedAccesses> relaxed_;
   std::uint64_t accesses_ = 0;
   std::string unwritten_;
   Picoseconds unwritten_at_ = 0;

@@ -34,6 +34,12 @@ std::string line_for(const Access& access) {
     case Kind::store:
       action = " stores to them through a pointer, after ";
       break;
+    case Kind::touch:
+      action = " uses them through a pointer, after ";
+      break;
+    case Kind::atomic:
+      action = " changes them atomically in ";
+      break;
     case Kind::own_flag:
       action = " writes the flag " + std::to_string(access.value) + " there in ";
       break;
@@ -59,6 +65,11 @@ std::string describe_race(const Access& earlier, const Access& later, const Rang
          both.text() + line_for(earlier) +
          (earlier.epoch == Access::in_flight ? ", and has not waited for that to end" : "") +
          line_for(later);
+}
+
+std::string describe_missing_completion(const Access& put, const Access& later, const Range& both) {
+  return "missing fence or quiet: a put may not have arrived in " + both.text() + line_for(put) +
+         ", and does not complete that in time" + line_for(later);
 }
 
 std::string describe_origin(const Range& range, const Range& block, const CallSite& site) {

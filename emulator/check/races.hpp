@@ -14,6 +14,9 @@ std::optional<Range> race_between(const Access& earlier, const Access& later,
 
 std::string describe_race(const Access& earlier, const Access& later, const Range& both);
 
+/// For a `put` that `lacks_completion`.
+std::string describe_missing_completion(const Access& put, const Access& later, const Range& both);
+
 // Further lines of a finding, each with a newline before it.
 std::string line_for(const Access& access);
 /// `site` has allocated `block`, which overlaps `range`.

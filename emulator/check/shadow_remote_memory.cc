@@ -21,9 +21,8 @@ void ShadowRemoteMemory::allocate(const Range& range, const CallSite& site) {
 }
 
 void ShadowRemoteMemory::release(const Range& range) {
-  Memory& memory = memories_[index(range.core)];
-  memory.arrays.erase(range.end);
-  memory.history.forget(range);
+  if (range.space == mpb::Space::remote) memories_[index(range.core)].arrays.erase(range.end);
+  history(range).forget(range);
 }
 
 ShadowRemoteMemory::Array* ShadowRemoteMemory::find(const Range& range) {
@@ -33,23 +32,35 @@ ShadowRemoteMemory::Array* ShadowRemoteMemory::find(const Range& range) {
                                                                            : nullptr;
 }
 
-void ShadowRemoteMemory::access(const History::Entry& access, const VectorClock& clock) {
-  const Array* const array = find(access->range);
-  if (array == nullptr && access->range.end > reserved_bytes_) {
-    report("use after free: " + access->range.text() + " are no longer the program's" +
-           line_for(*access));
+std::string ShadowRemoteMemory::origin_of(const Range& range) {
+  const Array* const array = range.space == mpb::Space::remote ? find(range) : nullptr;
+  return array != nullptr ? describe_origin(range, array->range, array->site) : "";
+}
+
+void ShadowRemoteMemory::require_allocated(const Access& access) {
+  const Range& range = access.range;
+  if (range.space == mpb::Space::mpb || range.end <= reserved_bytes_ || find(range) != nullptr)
+    return;
+  if (const Array* const array = find(Range::at(range.first(), 1))) {
+    report("out of bounds: " + range.text() + " run past the end of their block" +
+           line_for(access) + describe_origin(range, array->range, array->site));
   }
+  report("use after free: " + range.text() + " are no longer the program's" + line_for(access));
+}
+
+void ShadowRemoteMemory::access(const History::Entry& access, const VectorClock& clock) {
+  require_allocated(*access);
   const auto require_order = [&](const Access& earlier) {
     if (const std::optional<Range> both = race_between(earlier, *access, clock)) {
-      report(describe_race(earlier, *access, *both) +
-             (array != nullptr ? describe_origin(*both, array->range, array->site) : ""));
+      const auto describe =
+          earlier.lacks_completion(clock) ? describe_missing_completion : describe_race;
+      report(describe(earlier, *access, *both) + origin_of(*both));
     }
   };
-  History& history = memories_[index(access->range.core)].history;
   if (access->kind == Access::Kind::read) {
-    history.read(access, require_order);
+    history(access->range).read(access, require_order);
   } else {
-    history.write(access, require_order);
+    history(access->range).write(access, require_order);
   }
 }
 

@@ -1,5 +1,6 @@
 // The program's arrays in remote memory, and the accesses to them. No cache or write-combine buffer
-// hides these, and an array starts as zeros, so the findings are races and uses after free.
+// hides these, and an array starts as zeros, so the findings are races and uses after free. It
+// also takes the relaxed accesses to blocks in the MPB, which avoid both.
 #pragma once
 
 #include <cstddef>
@@ -29,7 +30,15 @@ class ShadowRemoteMemory {
   /// Reports the core's plain stores since the last call.
   void find_stores(int core, const Stored& stored);
 
-  [[nodiscard]] const History& history(int core) const { return memories_[index(core)].history; }
+  void require_allocated(const Access& access);
+  /// A finding's line on the array in which these bytes lie, if any.
+  [[nodiscard]] std::string origin_of(const Range& range);
+
+  /// Of the memory in which these bytes lie.
+  [[nodiscard]] History& history(const Range& range) {
+    Memory& memory = memories_[index(range.core)];
+    return range.space == mpb::Space::remote ? memory.history : memory.mpb_history;
+  }
 
  private:
   struct Array {
@@ -44,6 +53,7 @@ class ShadowRemoteMemory {
   };
   struct Memory {
     History history;
+    History mpb_history;
     std::map<std::size_t, Array> arrays;  ///< By their ends.
   };
 

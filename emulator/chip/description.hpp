@@ -45,6 +45,7 @@ struct NetworkDescription {
   int mpb_bytes_per_cycle = 256;
   std::uint64_t header = 0;
   std::uint64_t packet = 256;
+  bool atomics = false;
 };
 
 /// The costs of a put, or of a get.

@@ -110,6 +110,7 @@ mpb::Chip Floorplan::chip() const {
                            .posted_writes = chip_.dma.ports > 0,
                            .shared_memory = true,
                            .remote_memory = true,
+                           .atomics = chip_.network.atomics,
                            .zero_copy = is_scratchpad(chip_),
                            .clock_control = true,
                            .virtual_time = true},

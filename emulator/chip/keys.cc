@@ -54,6 +54,7 @@ std::vector<Key> keys_of(Description& chip) {
       {"network.mpb_bytes_per_cycle", width(chip.network.mpb_bytes_per_cycle)},
       {"network.header", size_value(chip.network.header, 0, 1024)},
       {"network.packet", size_value(chip.network.packet, 32, mebibyte)},
+      {"network.atomics", truth_value(chip.network.atomics)},
       {"dma.ports", integer_value(chip.dma.ports, 0, 4)},
       {"dma.put_issue_cycles", integer_value(chip.dma.put.issue_cycles, 1, max_cycles)},
       {"dma.put_start_cycles", cycles(chip.dma.put.start_cycles)},

@@ -196,6 +196,16 @@ Value name_value(std::string& field) {
           [&field] { return quote(field); }};
 }
 
+Value truth_value(bool& field) {
+  const auto read = [&field](std::string_view text) {
+    const std::string word = canonical(text);
+    if (word != "true" && word != "false") return false;
+    field = word == "true";
+    return true;
+  };
+  return {"true or false", read, [&field] { return std::string(field ? "true" : "false"); }};
+}
+
 Value topology_value(mpb::Topology::Kind& field) {
   const auto read = [&field](std::string_view text) {
     for (std::size_t index = 1; index < topologies.size(); ++index) {

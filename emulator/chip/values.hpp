@@ -19,6 +19,7 @@ struct Value {
 };
 
 Value integer_value(int& field, int least, int most);
+Value truth_value(bool& field);
 Value format_value(int& field);
 Value real_value(double& field, double least, double most);
 /// Zero stands for no limit.

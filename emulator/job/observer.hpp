@@ -5,6 +5,7 @@
 // A move reads its whole source when it begins, and its bytes land together when the last arrives.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -26,6 +27,13 @@ struct ActorTime {
 
 /// Numbers the moves and flag writes of a job from 1, as they begin.
 using Serial = std::uint64_t;
+
+/// Bytes of a core's remote memory that its own code must not touch yet.
+struct ForbiddenRange {
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;  ///< 0 in the unused entries, which come last.
+};
+using ForbiddenRanges = std::array<ForbiddenRange, 16>;
 
 /// The MPBs' contents.
 class MpbContents {
@@ -65,6 +73,9 @@ class Observer {
   virtual void computed(ActorTime /*at*/, Picoseconds /*until*/) {}
   /// The core has stored through a plain pointer to its MPB or to shared memory, or may have.
   virtual void ran_with_pointers(ActorTime /*at*/) {}
+  /// Under `check`, such a core is about to run its own code. It will note it as `touched` if that
+  /// code accesses the ranges that an observer puts here.
+  virtual void list_forbidden(ActorTime /*at*/, ForbiddenRanges* /*ranges*/) {}
 
   /// If the move `reads_address()`, `source` is what it read there.
   virtual void move_began(ActorTime /*at*/, Serial /*move*/, const MoveInfo& /*info*/,
@@ -85,6 +96,11 @@ class Observer {
   /// The flag's whole line has been read. The processor goes on at `until`.
   virtual void flag_read(ActorTime /*at*/, mpb::Address /*flag*/,
                          std::span<const std::byte> /*line*/, Picoseconds /*until*/) {}
+
+  /// The network's atomic is about to write `result`, which is empty if it changes nothing. The
+  /// processor goes on at `until`.
+  virtual void atomic_applied(ActorTime /*at*/, const mpb::Atomic& /*atomic*/,
+                              std::span<const std::byte> /*result*/, Picoseconds /*until*/) {}
 
   /// `lock` was called. `locked` follows, perhaps much later; it also follows a `try_lock` that
   /// won.

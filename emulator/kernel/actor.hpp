@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 #include <deque>
+#include <vector>
 
 #include "emulator/job/observer.hpp"
 #include "emulator/kernel/event_queue.hpp"
@@ -93,10 +93,10 @@ struct Actor final : EventHandler {
 
   std::vector<std::byte> long_data;  ///< Of a move whose bytes it sends, or reads, in parts.
   std::size_t parts_read = 0;
-  PendingMove* copying = nullptr;    ///< The move that it carries out line by line.
+  PendingMove* copying = nullptr;   ///< The move that it carries out line by line.
   std::deque<StartedMove> started;  ///< Oldest first.
-  std::size_t max_in_flight = 0;     ///< The latest so many need not complete in this await.
-  std::vector<Serial> returned;      ///< Complete moves that observers have yet to be notified of.
+  std::size_t max_in_flight = 0;    ///< The latest so many need not complete in this await.
+  std::vector<Serial> returned;     ///< Complete moves that observers have yet to be notified of.
 
   std::vector<mpb::Watch> watches;
   std::uint64_t waits = 0;  ///< Counts its wake-ups, to detect stale sleepers.
@@ -106,6 +106,7 @@ struct Actor final : EventHandler {
   mpb::Call request;        ///< Of the call that it enters next, or entered last.
   std::uint64_t tasks = 0;  ///< Queued, the one that runs included.
   std::uint64_t draws = 0;  ///< How many random delays it has drawn.
+  Picoseconds atomic_returns = 0;
   Picoseconds clock_read = -1;
   Picoseconds clock_loop_began = 0;
 };

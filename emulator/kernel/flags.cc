@@ -22,6 +22,24 @@ void Flags::read(Actor& actor, mpb::Address flag) {
   reply_with_line(actor, flag, 0);
 }
 
+[[gnu::noinline]] void Flags::send_atomic(Actor& actor, const mpb::Atomic& atomic) {
+  actor.work(state_.hardware.issue(actor.processor, atomic.word, false), &Times::copying);
+  actor.atomic_returns = state_.hardware.read_line(actor.core(), atomic.word, actor.time);
+  actor.idle_until((actor.time + actor.atomic_returns) / 2, &Times::copying);
+}
+
+[[gnu::noinline]] void Flags::apply_atomic(Actor& actor, const mpb::Atomic& atomic) {
+  std::uint64_t old = 0;  // The host is little-endian.
+  std::memcpy(&old, at(atomic.word), atomic.bytes);
+  const std::uint64_t result = atomic.result(old);
+  const auto bytes = std::as_bytes(std::span(&result, 1)).first(result != old ? atomic.bytes : 0);
+  if (atomic.word.in_remote_memory()) actor.timeline.remote_bytes += atomic.bytes;
+  state_.notify(&Observer::atomic_applied, actor, atomic, bytes, actor.atomic_returns);
+  if (!bytes.empty()) store(atomic.word, bytes);
+  actor.idle_until(actor.atomic_returns, &Times::copying);
+  state_.reader.reply(actor, old);
+}
+
 [[gnu::flatten]] void Flags::wait(Actor& actor) {
   state_.notify(&Observer::wait_began, actor, std::span<const mpb::Watch>(actor.watches));
   if (!state_.hardware.has_dma())

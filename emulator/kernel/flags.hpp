@@ -36,6 +36,9 @@ class Flags final : public MpbContents {
   void read(Actor& actor, mpb::Address flag);
   /// Waits until one of the actor's `watches` is met.
   void wait(Actor& actor);
+  /// An atomic takes as long as reading a line, and takes effect halfway.
+  void send_atomic(Actor& actor, const mpb::Atomic& atomic);
+  void apply_atomic(Actor& actor, const mpb::Atomic& atomic);
 
  private:
   /// It is stale once its actor has been woken, perhaps through another MPB.

@@ -151,6 +151,10 @@ void SimulationKernel::execute(Actor& actor, const Command& command, Body body) 
       actor.watches.resize(body.size() / sizeof(mpb::Watch));
       std::memcpy(actor.watches.data(), body.data(), body.size());
       return flags_.wait(actor);
+    case Opcode::send_atomic:
+      return flags_.send_atomic(actor, load<mpb::Atomic>(body.data()));
+    case Opcode::apply_atomic:
+      return flags_.apply_atomic(actor, load<mpb::Atomic>(body.data()));
     case Opcode::try_lock:
       return locks_.try_lock(actor, number);
     case Opcode::lock:
@@ -254,7 +258,14 @@ void SimulationKernel::read_clock(Actor& actor) {
 }
 
 void SimulationKernel::sync(Actor& actor, bool pointers) {
-  state_.reader.reply(actor, static_cast<std::uint64_t>(actor.time));
+  const auto time = static_cast<std::uint64_t>(actor.time);
+  if (pointers && job_.conditions.check) {
+    ForbiddenRanges ranges{};
+    state_.notify(&Observer::list_forbidden, actor, &ranges);
+    state_.reader.reply(actor, time, std::as_bytes(std::span(ranges)));
+  } else {
+    state_.reader.reply(actor, time);
+  }
   if (!pointers) return;
   // Virtual time stops while the core runs, so that its plain stores happen at a defined time.
   state_.reader.peek(actor);

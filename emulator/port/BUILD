@@ -10,6 +10,7 @@ hosted_library(
         "//base/memory",
         "//base/text",
         "//emulator/hardware",
+        "//emulator/job",
         "//mpb/port",
         "//mpb/report",
     ],

@@ -23,11 +23,13 @@ enum class Opcode : std::uint8_t {
   payload,    ///< The next part of the bytes of a move that follows, if they are too long for it.
   next_part,  ///< Reply: the next part of the latest move's source.
   await,      ///< Value: how many of the latest started moves may stay in flight.
-  write_flag,  ///< A `Signal`.
-  read_flag,   ///< An `Address`. Reply: the line.
-  wait,        ///< `Watch`es. Reply: an index and the line.
-  try_lock,    ///< Value: the lock, as for the next two. Reply: 1 or 0.
-  lock,        ///< Reply: 1.
+  write_flag,    ///< A `Signal`.
+  read_flag,     ///< An `Address`. Reply: the line.
+  wait,          ///< `Watch`es. Reply: an index and the line.
+  send_atomic,   ///< An `Atomic`, which travels to its word.
+  apply_atomic,  ///< The same again, once it has arrived. Reply: the old value.
+  try_lock,      ///< Value: the lock, as for the next two. Reply: 1 or 0.
+  lock,          ///< Reply: 1.
   unlock,
   compute,     ///< Value: cycles.
   pass_time,   ///< Value: picoseconds of computing.
@@ -51,7 +53,8 @@ enum class Opcode : std::uint8_t {
   drain,
 };
 
-/// In a `sync`: the core has plain pointers into memory that others see.
+/// In a `sync`: the core has plain pointers into memory that others see. Under `check`, the reply
+/// then holds `ForbiddenRanges`.
 inline constexpr std::uint64_t with_pointers = 1;
 
 struct Divider {

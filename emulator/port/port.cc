@@ -99,6 +99,7 @@ void Port::prepare_return() {
     own_.cached_flag = {};
   }
   if (!held_.empty()) held_.program_runs();
+  if (has_pointers_ && config_.checked) watch_forbidden_ranges();
   if (config_.host_time_scale > 0) {
     host_thread_ = std::this_thread::get_id();
     host_nanoseconds_ = thread_nanoseconds();
@@ -213,7 +214,8 @@ void Port::leave() {
 void Port::post_event(const mpb::Event& event) {
   using Kind = mpb::Event::Kind;
   std::uint64_t digest = 0;
-  if (config_.checked && (event.kind == Kind::request_reads || event.kind == Kind::finished)) {
+  if (config_.checked && (event.kind == Kind::request_reads || event.kind == Kind::finished ||
+                          event.kind == Kind::relaxed_put)) {
     digest = check::digest_of(event.buffer);
   }
   if (config_.checked) held_.note(event);

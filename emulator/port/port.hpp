@@ -15,6 +15,7 @@
 #include "base/mapping/sparse_memory.hpp"
 #include "emulator/port/command_buffer.hpp"
 #include "emulator/port/held_buffers.hpp"
+#include "emulator/port/watchpoints.hpp"
 #include "mpb/port/port.hpp"
 
 namespace tilecast::emulator {
@@ -52,6 +53,7 @@ class Port {
                                                   .posted_writes = true,
                                                   .shared_memory = true,
                                                   .remote_memory = true,
+                                                  .atomics = true,
                                                   .zero_copy = true,
                                                   .clock_control = true,
                                                   .virtual_time = true,
@@ -101,6 +103,7 @@ class Port {
   [[nodiscard]] base::Text commit(std::size_t offset, std::size_t bytes);
   void decommit(std::size_t offset, std::size_t bytes);
   [[nodiscard]] base::Text populate(mpb::Address first, std::size_t bytes);
+  std::uint64_t atomic(const mpb::Atomic& atomic);
   [[nodiscard]] mpb::Address expose(const std::byte* buffer) const;
   void set_clock_divider(int core, int divider);
   [[nodiscard]] mpb::ClusterLink cluster_link() const { return config_.link; }
@@ -123,6 +126,7 @@ class Port {
   void finish();
   /// In place of `finish`, for a status other than 0. It ends the job.
   [[noreturn]] void exit(int status);
+  [[nodiscard]] base::SparseMemory& remote_memory() { return host_.remote_memory(); }
   /// The stack of the offloaded task that is running; empty if none is.
   [[nodiscard]] std::span<const std::byte> task_stack() const;
 
@@ -151,6 +155,8 @@ class Port {
 
   void enter_library() {
     if (context_->depth == 0) polls_.call_begins();
+    if (watchpoints_.armed()) [[unlikely]]
+      watchpoints_.disarm();
     if (context_->depth++ != 0) return;
     if (config_.host_time_scale > 0) charge_host_time();
     if (!held_.empty()) check_held_buffers();
@@ -165,6 +171,7 @@ class Port {
   void check_held_buffers();
   void prepare_return();
   void use_pointers();
+  void watch_forbidden_ranges();
 
   /// Returns space for a command's body. `append` then adds the command to the batch.
   std::byte* reserve(Opcode opcode, std::uint64_t value, std::size_t body_bytes) {
@@ -233,6 +240,7 @@ class Port {
   std::int64_t host_nanoseconds_ = 0;  ///< When the program's own code last began to run.
   std::thread::id host_thread_;        ///< The thread whose clock that is.
   check::HeldBuffers held_;            ///< Empty unless the job is checked.
+  check::Watchpoints watchpoints_;
   Context own_;
   Context* context_ = &own_;
   TaskQueue* queue_ = nullptr;                      ///< The one that runs, if any.

@@ -4,12 +4,46 @@
 #include <utility>
 
 #include "emulator/hardware/move_info.hpp"
+#include "emulator/job/observer.hpp"
 #include "emulator/port/port.hpp"
 
 namespace tilecast::emulator {
 
 void Port::use_pointers() {
   if (!std::exchange(has_pointers_, true)) query(Opcode::sync, with_pointers);
+}
+
+void Port::watch_forbidden_ranges() {
+  const auto ranges = load<ForbiddenRanges>(commands_.reply());
+  if (ranges.front().bytes == 0) return;
+  std::byte* const own = remote_memory().part(static_cast<std::size_t>(core_));
+  check::Watchpoints::Ranges watched{};
+  for (std::size_t index = 0; index < ranges.size(); ++index) {
+    watched.at(index) = {remote_memory().with_alias(own + ranges[index].offset),
+                         ranges[index].bytes};
+  }
+  watchpoints_.arm(watched, this, [](void* self, const std::byte* touched) {
+    Port& port = *static_cast<Port*>(self);
+    base::SparseMemory& memory = port.remote_memory();
+    const auto offset = static_cast<std::size_t>(memory.without_alias(touched) -
+                                                 memory.part(static_cast<std::size_t>(port.core_)));
+    port.note({.kind = mpb::Event::Kind::touched,
+               .lines = {port.core_, offset, mpb::Space::remote},
+               .bytes = 1});
+    port.query(Opcode::sync);
+  });
+}
+
+std::uint64_t Port::atomic(const mpb::Atomic& atomic) {
+  const Scope scope(*this);
+  check_range(atomic.word, atomic.bytes);
+  invalidate_overlap(atomic.word, atomic.bytes);
+  for (const Opcode opcode : {Opcode::send_atomic, Opcode::apply_atomic}) {
+    post(opcode, 0, std::as_bytes(std::span(&atomic, 1)));
+  }
+  const std::uint64_t old = hand_over();
+  if (atomic.result(old) != old) polls_.acted();
+  return old;
 }
 
 std::byte* Port::own_mpb() {

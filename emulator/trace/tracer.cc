@@ -148,6 +148,11 @@ class Tracer final : public Observer {
     end_access(track, until);
   }
 
+  void atomic_applied(ActorTime at, const mpb::Atomic& atomic,
+                      std::span<const std::byte> /*result*/, Picoseconds until) override {
+    end_access(begin_access(at, "atomic", with_address({}, "word", atomic.word)), until);
+  }
+
   void lock_wanted(ActorTime at, int lock) override {
     begin_access(at, "wait", {{"lock", lock}}).waits = true;
   }

@@ -7,6 +7,7 @@ hosted_library(
     deps = [
         "//base/files",
         "//lib/start/launch",
+        "//third_party:libdw",
         "//third_party:liburing",
     ],
 )

@@ -15,6 +15,7 @@
 #include "launcher/processes/forwarder.hpp"
 #include "launcher/processes/open_file_limit.hpp"
 #include "launcher/processes/signals.hpp"
+#include "launcher/processes/source_lines.hpp"
 
 namespace tilecast::launcher {
 namespace {
@@ -43,14 +44,18 @@ class Launch {
     JobResult result = supervise();
 
     const int stop = signals_.stop_request();
-    children_.end(stop != 0 ? stop : result.status != 0 ? SIGTERM : 0);
+    children_.end(stop != 0 ? stop : !result.finished() ? SIGTERM : 0);
     // Wait for a slow reader, unless a signal requests a stop.
     while (!forwarder_.finish(output_grace) && signals_.stop_request() == 0) {
     }
     if (signals_.stop_request() != 0) signals_.exit_by_stop_signal();
 
     if (result.message.empty()) result = lost_output().value_or(result);
-    if (!result.message.empty()) forwarder_.end_error_line();
+    if (result.message.empty()) return result;
+    forwarder_.end_error_line();
+    for (const base::Descriptor& socket : sockets_)
+      hosted::receive_abort_message(socket.get(), &modules_);
+    result.message = with_source_lines(result.message, modules_);
     return result;
   }
 
@@ -105,8 +110,9 @@ class Launch {
   std::optional<JobResult> check_exit(const Children::Exit& exit) {
     // Look for an abort message whatever the status, which a wrapper script may have hidden.
     const int socket = sockets_[static_cast<std::size_t>(exit.core)].get();
-    if (std::optional<hosted::AbortMessage> failure = hosted::receive_abort_message(socket)) {
-      return JobResult{failure->status, std::move(failure->message)};
+    if (std::optional<hosted::AbortMessage> failure =
+            hosted::receive_abort_message(socket, &modules_)) {
+      return JobResult{failure->status, std::move(failure->message), /*aborted=*/true};
     }
     if (exit.wait_status == 0) {
       machine_.exited(exit.core);
@@ -151,6 +157,7 @@ class Launch {
   base::Descriptor no_input_{
       base::checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "cannot open /dev/null")};
   std::vector<base::Descriptor> sockets_;  ///< By core.
+  std::set<std::string> modules_;
   Forwarder forwarder_;
   Children children_{signals_};  ///< Last, so that an exception ends the processes first.
 };

@@ -16,7 +16,10 @@ inline constexpr int finding_status = 125;  ///< A deadlock, or a finding of --c
 /// How a job ended.
 struct JobResult {
   int status = 0;
-  std::string message;  ///< Names the core and the cause. No prefix, and no newline at its end.
+  std::string message;   ///< Names the core and the cause. No prefix, and no newline at its end.
+  bool aborted = false;  ///< One core has ended it, with any status.
+
+  [[nodiscard]] bool finished() const { return status == 0 && !aborted; }
 };
 
 /// The launcher calls it from one thread. Its destructor runs when every core is gone.

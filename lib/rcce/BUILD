@@ -31,6 +31,7 @@ hosted_library(
         "//collectives/schedule",
         "//lib/cxx/calls",
         "//lib/runtime",
+        "//lib/start/callers",
         "//lib/start/launch",
         "//mpb/scc:geometry",
         "//mpb/scc:job",

@@ -10,8 +10,9 @@ namespace {
 using detail::Collective;
 using detail::Op;
 
-int perform(const RCCE_COMM& comm, const Collective& call) {
-  detail::perform(*static_cast<lib::TeamState*>(comm.team), call, {}, {nullptr, 0});
+[[gnu::always_inline]] inline int perform(const RCCE_COMM& comm, const Collective& call) {
+  const auto [file, line] = caller();
+  detail::perform(*static_cast<lib::TeamState*>(comm.team), call, {}, {file, line});
   return RCCE_SUCCESS;
 }
 

@@ -20,7 +20,8 @@ bool is_counter(const iRCCE_AIR* counter) {
 
 /// Replaces the counter's value by `change` of it.
 template <class Change>
-int update(const char* name, iRCCE_AIR* counter, int* before, Change change) {
+[[gnu::always_inline]] inline int update(const char* name, iRCCE_AIR* counter, int* before,
+                                         Change change) {
   if (!is_counter(counter)) return return_error(Topic::synch, RCCE_ERROR_TARGET);
   const auto observed = observe(mpb::CallKind::access, name, cores() - 1);
   {

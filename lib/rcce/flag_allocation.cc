@@ -73,7 +73,7 @@ FlagLine* line_with_space(FlagKind kind) {
 }
 
 /// Prefers a flag that has never been used, because that needs no synchronisation.
-std::size_t unset_flag_in(FlagLine& line) {
+[[gnu::always_inline]] inline std::size_t unset_flag_in(FlagLine& line) {
   if (line.first_fresh < line.capacity()) return line.first_fresh++;
   const auto index =
       static_cast<std::size_t>(std::ranges::find(line.allocated, 0) - line.allocated.begin());
@@ -87,7 +87,7 @@ std::size_t unset_flag_in(FlagLine& line) {
   return index;
 }
 
-int allocate(RCCE_FLAG* flag, FlagKind kind) {
+[[gnu::always_inline]] inline int allocate(RCCE_FLAG* flag, FlagKind kind) {
   if (flag == nullptr) return return_error(Topic::synch, RCCE_ERROR_FLAG_UNDEFINED);
   *flag = nullptr;
   FlagLine* const line = line_with_space(kind);

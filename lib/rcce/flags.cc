@@ -68,8 +68,8 @@ int check(const volatile void* flag, RCCE_FLAG_STATUS status, int ue, const Tag&
   return tag.empty() || is_tagged(location) ? RCCE_SUCCESS : RCCE_ERROR_FLAG_UNDEFINED;
 }
 
-int write(const char* name, const RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int ue,
-          const Tag& tag = {}) {
+[[gnu::always_inline]] inline int write(const char* name, const RCCE_FLAG* flag,
+                                        RCCE_FLAG_STATUS status, int ue, const Tag& tag = {}) {
   FlagLocation location;
   if (const int error = check(flag != nullptr ? *flag : nullptr, status, ue, tag, location))
     return return_error(Topic::synch, error);
@@ -79,8 +79,8 @@ int write(const char* name, const RCCE_FLAG* flag, RCCE_FLAG_STATUS status, int 
   return tag.result();
 }
 
-int read(const char* name, const volatile void* flag, RCCE_FLAG_STATUS* status, int ue,
-         const Tag& tag = {}) {
+[[gnu::always_inline]] inline int read(const char* name, const volatile void* flag,
+                                       RCCE_FLAG_STATUS* status, int ue, const Tag& tag = {}) {
   FlagLocation location;
   if (const int error = check(flag, RCCE_FLAG_SET, ue, tag, location))
     return return_error(Topic::synch, error);
@@ -93,8 +93,8 @@ int read(const char* name, const volatile void* flag, RCCE_FLAG_STATUS* status, 
   return tag.result();
 }
 
-int wait(const char* name, const volatile void* flag, RCCE_FLAG_STATUS status,
-         const Tag& tag = {}) {
+[[gnu::always_inline]] inline int wait(const char* name, const volatile void* flag,
+                                       RCCE_FLAG_STATUS status, const Tag& tag = {}) {
   FlagLocation location;
   if (const int error = check(flag, status, self(), tag, location))
     return return_error(Topic::synch, error);

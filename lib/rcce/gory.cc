@@ -59,8 +59,8 @@ void copy(Operation operation, t_vcharp target, t_vcharp source, std::size_t byt
   if (bytes > 0) backend().access().move(move);
 }
 
-int access(Operation operation, t_vcharp target, t_vcharp source, int size, int ue,
-           Granularity granularity) {
+[[gnu::always_inline]] inline int access(Operation operation, t_vcharp target, t_vcharp source,
+                                         int size, int ue, Granularity granularity) {
   if (const int error = check_access(operation, target, source, size, ue, granularity)) {
     return return_error(Topic::comm, error);
   }

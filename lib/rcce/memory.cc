@@ -29,7 +29,7 @@ std::size_t fresh_end = 0;
 
 std::size_t padded(std::size_t size) { return PAD32byte(size); }
 
-std::optional<std::size_t> allocate_from_world(std::size_t bytes) {
+[[gnu::always_inline]] inline std::optional<std::size_t> allocate_from_world(std::size_t bytes) {
   const auto observed = observe(mpb::CallKind::allocate, "RCCE_malloc", -1, bytes);
   const std::optional<rma::Extent> lines =
       backend().teams().allocate(backend().world(), bytes, std::nullopt);
@@ -37,7 +37,7 @@ std::optional<std::size_t> allocate_from_world(std::size_t bytes) {
   return insert_block(mpb_pool.fit_at(lines->offset, lines->bytes));
 }
 
-std::optional<std::size_t> allocate_buffer(std::size_t bytes) {
+[[gnu::always_inline]] inline std::optional<std::size_t> allocate_buffer(std::size_t bytes) {
   if (!has_pool()) return allocate_from_world(bytes);
   const std::optional<std::size_t> offset = insert_block(mpb_pool.lowest_fit(bytes));
   if (offset) fresh_begin = std::max(fresh_begin, *offset + bytes);

@@ -37,7 +37,7 @@ int start_receive(char* data, std::size_t size, int source, iRCCE_RECV_REQUEST& 
 }
 
 /// Only the first of the queued sends advances by itself, so a call that blocks joins the queues.
-int send(char* data, std::size_t size, int dest) {
+[[gnu::always_inline]] inline int send(char* data, std::size_t size, int dest) {
   if (const int error = check_send(data, size, dest)) return return_error(Topic::comm, error);
   if (size == 0) return RCCE_SUCCESS;
   if (dest == self() && !has_requests(all_receives))
@@ -52,7 +52,7 @@ int send(char* data, std::size_t size, int dest) {
   return await("RCCE_send", [&] { return status(&request); });
 }
 
-int receive(char* data, std::size_t size, int source) {
+[[gnu::always_inline]] inline int receive(char* data, std::size_t size, int source) {
   if (const int error = check_receive(data, size, source)) return return_error(Topic::comm, error);
   if (size == 0) return RCCE_SUCCESS;
   if (source == self() && !has_requests(all_sends)) return return_error(Topic::comm, RCCE_ERROR_ID);
@@ -67,7 +67,7 @@ int receive(char* data, std::size_t size, int source) {
 }
 
 /// True if there is a message, which is then the latest.
-bool probe(int source) {
+[[gnu::always_inline]] inline bool probe(int source) {
   return poll("iRCCE_iprobe", [source] {
            const std::optional<lib::Arrival> arrival =
                backend().messages().probe(envelope_for(source));
@@ -76,7 +76,8 @@ bool probe(int source) {
          }) == iRCCE_SUCCESS;
 }
 
-int receive_if_sent(char* data, std::size_t size, int source, int* done) {
+[[gnu::always_inline]] inline int receive_if_sent(char* data, std::size_t size, int source,
+                                                  int* done) {
   if (const int error = check_receive(data, size, source)) return return_error(Topic::comm, error);
   if (done == nullptr) return return_error(Topic::comm, RCCE_ERROR_VAL_UNDEFINED);
   *done = size == 0 || probe(source) ? 1 : 0;
@@ -84,7 +85,7 @@ int receive_if_sent(char* data, std::size_t size, int source, int* done) {
 }
 
 template <class Request>
-int test(const char* name, const Request* request, int* done) {
+[[gnu::always_inline]] inline int test(const char* name, const Request* request, int* done) {
   const int result = poll(name, [request] { return status(request); });
   set_result(done, is_unfinished(result) ? 0 : 1);
   return result;

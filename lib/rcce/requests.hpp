@@ -54,7 +54,7 @@ void await_a_request();
 
 /// One iteration of a program's polling loop. `status` is called after the requests have advanced.
 template <class Status>
-int poll(const char* name, Status status) {
+[[gnu::always_inline]] inline int poll(const char* name, Status status) {
   const auto observed = observe(mpb::CallKind::wait, name);
   push_requests();
   const int result = status();
@@ -63,7 +63,7 @@ int poll(const char* name, Status status) {
 }
 
 template <class Status>
-int await(const char* name, Status status) {
+[[gnu::always_inline]] inline int await(const char* name, Status status) {
   const auto observed = observe(mpb::CallKind::wait, name);
   for (;; await_a_request()) {
     if (const int result = status(); !is_unfinished(result)) return result;

@@ -25,7 +25,7 @@ lib::Backend* joined = nullptr;
 }
 
 /// Programs call these while they poll memory, so other cores must get their turn.
-void fence(const char* name) {
+[[gnu::always_inline]] inline void fence(const char* name) {
   const auto observed = observe(mpb::CallKind::access, name);
   std::atomic_thread_fence(std::memory_order_seq_cst);
   backend().progress().relax();

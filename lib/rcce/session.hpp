@@ -8,6 +8,7 @@
 
 #include "RCCE_lib.h"
 #include "lib/runtime/backend.hpp"
+#include "lib/start/callers/callers.hpp"
 
 namespace tilecast::rcce {
 
@@ -24,13 +25,20 @@ enum class Topic : std::uint8_t { synch, comm, rpc, debug };
 /// Returns `code`, which it also explains on stderr if the program has asked for that.
 int return_error(Topic topic, int code);
 
+/// Where the program called the public function. Whatever uses this is inlined into that function.
+[[gnu::always_inline]] inline mpb::SourceLocation caller() {
+  backend();  // The launcher must be known.
+  return hosted::caller_at(__builtin_return_address(0));
+}
+
 /// Names a call in the port's messages, traces and checks while it lasts.
-inline lib::Observed observe(mpb::CallKind kind, const char* name, int peer = -1,
-                             std::size_t bytes = 0) {
+[[gnu::always_inline]] inline lib::Observed observe(mpb::CallKind kind, const char* name,
+                                                    int peer = -1, std::size_t bytes = 0) {
   const lib::TeamState& world = backend().world();
   return {backend(),
           {.kind = kind,
            .name = name,
+           .where = caller(),
            .team = world.id,
            .team_size = world.group.size,
            .peer = peer,

@@ -25,6 +25,10 @@ class PortAccess final : public Access {
   [[nodiscard]] const std::byte* own_if_known(mpb::Space space) const override {
     return space == mpb::Space::remote ? own_remote_memory_ : own_mpb_;
   }
+  std::byte* pointer_to(mpb::Address address) override {
+    if constexpr (requires { port_.pointer_to(address); }) return port_.pointer_to(address);
+    return address.core == port_.core() ? own(address.space) + address.offset : nullptr;
+  }
   std::byte* shared_memory([[maybe_unused]] std::size_t bytes) override {
     if constexpr (P::capabilities.shared_memory) return port_.shared_memory(bytes);
     return nullptr;
@@ -35,6 +39,8 @@ class PortAccess final : public Access {
                  {move.to_private, move.to_private != nullptr ? move.bytes : 0});
     rma::move(port_, move);
   }
+
+  void start(const mpb::Move& move) override { one_sided_.start(move); }
 
   Pending* begin_move(TeamState& team, const mpb::Move& move) override {
     auto& pending = make_pending<MoveRequest>(team);
@@ -52,9 +58,12 @@ class PortAccess final : public Access {
     // The owner's lock guards its words. If the program holds that lock, it guards them already.
     const int owner = atomic.word.core;
     const bool held = !held_.empty() && held_[static_cast<std::size_t>(owner)];
+    port_.note(
+        {.kind = mpb::Event::Kind::atomic_begins, .lines = atomic.word, .bytes = atomic.bytes});
     if (!held) acquire(owner);
     const std::uint64_t old = one_sided_.read_modify_write(atomic);
     if (!held) port_.unlock(owner);
+    port_.note({.kind = mpb::Event::Kind::atomic_ends});
     return old;
   }
 
@@ -65,6 +74,10 @@ class PortAccess final : public Access {
   mpb::FlagValue read_flag(mpb::Address flag) override { return port_.read_flag(flag); }
   mpb::FlagValue wait(const mpb::Watch& watch) override {
     return rma::WaitMode::block(progress_).await(port_, watch);
+  }
+  void wait_any(std::span<const mpb::Watch> watches) override {
+    if (progress_.busy()) return progress_.relax();
+    port_.wait_any(watches);
   }
 
   bool try_lock(int core) override {

@@ -19,10 +19,11 @@ class RemoteArrays {
   RemoteArrays(P& port, Backend& backend) : port_(port), backend_(backend) {}
 
   /// As `Teams::share`.
-  std::optional<std::size_t> allocate(TeamState& team, std::size_t wanted, base::Text& refusal) {
+  std::optional<std::size_t> allocate(TeamState& team, std::size_t wanted, std::size_t alignment,
+                                      base::Text& refusal) {
     if constexpr (P::capabilities.remote_memory) {
       const std::size_t bytes = whole_lines(std::clamp<std::size_t>(wanted, 1, range_bytes / 2));
-      const base::FirstFit::Fit fit = common_fit(team, bytes);
+      const base::FirstFit::Fit fit = common_fit(team, bytes, alignment);
       refusal = port_.commit(fit.offset, bytes);
       if (refusal.empty()) note(mpb::Event::Kind::allocated, fit.offset, bytes);
 
@@ -60,9 +61,9 @@ class RemoteArrays {
   }
 
   /// Each member proposes its lowest gap from the highest proposal of the round before.
-  base::FirstFit::Fit common_fit(TeamState& team, std::size_t bytes) {
+  base::FirstFit::Fit common_fit(TeamState& team, std::size_t bytes, std::size_t alignment) {
     for (std::size_t from = 0;;) {
-      const base::FirstFit::Fit fit = *blocks_.lowest_fit(bytes, from);
+      const base::FirstFit::Fit fit = *blocks_.lowest_fit(bytes, from, alignment);
       const Extremes proposed = extremes(team, fit.offset);
       if (proposed.least == proposed.most) return fit;
       from = static_cast<std::size_t>(proposed.most);

@@ -61,10 +61,14 @@ class Access {
   [[nodiscard]] virtual std::byte* own(mpb::Space space) = 0;
   /// Null until `own` has been called, because the emulator is faster until then.
   [[nodiscard]] virtual const std::byte* own_if_known(mpb::Space space) const = 0;
+  /// Null unless this core can reach those bytes with plain loads and stores.
+  [[nodiscard]] virtual std::byte* pointer_to(mpb::Address address) = 0;
   /// Null if the chip has none, or fewer bytes.
   [[nodiscard]] virtual std::byte* shared_memory(std::size_t bytes) = 0;
 
   virtual void move(const mpb::Move& move) = 0;
+  /// It is complete after `quiet`.
+  virtual void start(const mpb::Move& move) = 0;
   [[nodiscard]] virtual Pending* begin_move(TeamState& team, const mpb::Move& move) = 0;
   /// Completes the puts and gets that this core has begun.
   virtual void quiet() = 0;
@@ -74,6 +78,8 @@ class Access {
   virtual void write_flag_byte(mpb::Address byte, std::byte value) = 0;
   [[nodiscard]] virtual mpb::FlagValue read_flag(mpb::Address flag) = 0;
   virtual mpb::FlagValue wait(const mpb::Watch& watch) = 0;
+  /// Returns when one of them is met, or sooner if other operations are pending.
+  virtual void wait_any(std::span<const mpb::Watch> watches) = 0;
   [[nodiscard]] virtual bool try_lock(int core) = 0;
   virtual void lock(int core) = 0;
   virtual void unlock(int core) = 0;
@@ -106,7 +112,8 @@ class Teams {
   /// The offset of so many zeros in the remote memory of every member. If one has no room, it is
   /// empty on all, and `refusal` says why.
   [[nodiscard]] virtual std::optional<std::size_t> share(TeamState& team, std::size_t bytes,
-                                                         base::Text& refusal) = 0;
+                                                         base::Text& refusal,
+                                                         std::size_t alignment = 1) = 0;
   /// Undoes `allocate`, or in remote memory `share`.
   virtual void release(TeamState& team, std::size_t offset, bool later,
                        mpb::Space space = mpb::Space::mpb) = 0;
@@ -117,9 +124,10 @@ class Teams {
                                          MpbClaim claim) = 0;
   /// Collective over `cores`, which are distinct members of `parent`. The team borrows its lines.
   [[nodiscard]] virtual TeamState& subteam(TeamState& parent, std::span<const int> cores) = 0;
-  /// As `subteam`, but it waits for no other core. So the list is all that tells the team apart: a
-  /// core may have only one with this list and parent at a time.
-  [[nodiscard]] virtual TeamState& team_of(TeamState& parent, std::span<const int> cores) = 0;
+  /// As `subteam`, but it waits for no other core. So only its arguments tell the team apart: a
+  /// core may have only one with this parent, list and number at a time.
+  [[nodiscard]] virtual TeamState& team_of(TeamState& parent, std::span<const int> cores,
+                                           std::uint64_t number = 0) = 0;
   /// Collective: sets aside one part in `share` of the free lines, so that one more of the teams
   /// that borrow from this one can be busy. They come back when no core has such a team.
   virtual void extend_pool(TeamState& team, std::size_t share) = 0;

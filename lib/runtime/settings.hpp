@@ -16,6 +16,8 @@ struct Settings {
   std::string_view algorithms = {};
   /// A send returns only once it has been received, which shows up programs that rely on buffering.
   bool synchronous_sends = false;
+  /// A checker observes the job, so an interface must tell it what the runtime cannot know.
+  bool checked = false;
   /// Where all counters start. Tests put it just below the wrap.
   mpb::FlagValue first_count = 0;
   /// Cores that take turns in one address space may share the world's plans, and search only once.

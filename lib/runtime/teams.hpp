@@ -70,9 +70,9 @@ class PortTeams final : public Teams {
     return allocated;
   }
 
-  std::optional<std::size_t> share(TeamState& team, std::size_t bytes,
-                                   base::Text& refusal) override {
-    return remote_arrays_.allocate(team, bytes, refusal);
+  std::optional<std::size_t> share(TeamState& team, std::size_t bytes, base::Text& refusal,
+                                   std::size_t alignment) override {
+    return remote_arrays_.allocate(team, bytes, alignment, refusal);
   }
 
   void release(TeamState& state, std::size_t offset, bool later, mpb::Space space) override {
@@ -108,8 +108,8 @@ class PortTeams final : public Teams {
     return team;
   }
 
-  TeamState& team_of(TeamState& parent, std::span<const int> cores) override {
-    Context& team = make(cores, derive_id(~parent.id, cores));
+  TeamState& team_of(TeamState& parent, std::span<const int> cores, std::uint64_t number) override {
+    Context& team = make(cores, derive_id(~parent.id + number, cores));
     team.lines().borrow(Context::of(parent).lines().home());
     return team;
   }

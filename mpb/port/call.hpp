@@ -87,11 +87,24 @@ struct Event {
              ///< it.
     size_mismatch,  ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
     exposed,        ///< The program has got a plain pointer to `lines`.
+    atomic_begins,  ///< Until `atomic_ends`, the locks and moves are one atomic operation.
+    atomic_ends,
+    // OpenSHMEM and MPI order their one-sided calls less than the C++ interface does. Each of the
+    // next four says so of the rest of the current call, which accesses `lines.core`.
+    relaxed_get,
+    relaxed_poll,    ///< It reads words that others may be writing.
+    relaxed_put,     ///< It is complete only after `quiet`. `buffer` is its source.
+    relaxed_update,  ///< It writes too, but is complete when the call returns.
+    fence,  ///< To each core, the earlier puts of `context` are delivered before its later writes.
+    quiet,  ///< The puts of `context` are complete.
+    observed,  ///< A poll has found what it wanted in `lines`.
+    touched,  ///< From a port that checks: the program's own code has accessed the byte at `lines`.
   };
   Kind kind = Kind::finished;
   Address lines = {};
   std::size_t bytes = 0;  ///< The length of `lines`.
   std::span<const std::byte> buffer = {};
+  std::uint64_t context = 0;
 };
 
 }  // namespace tilecast::mpb

@@ -65,6 +65,7 @@ inline constexpr std::size_t max_prefetch_bytes = 2048;
 ///
 ///   coherent       expect_write(first, bytes): a hint that these lines will be written soon.
 ///                  write_flag_byte(byte, value): as `write_flag`, but it changes one byte only.
+///                  Optionally pointer_to(address), for programs that use plain pointers.
 ///   shared_memory  shared_memory(bytes): the start of that memory, the same in each call, or null
 ///                  if it has fewer bytes.
 ///   remote_memory  own_remote_memory(): as `own_mpb`.

@@ -46,7 +46,9 @@ class Port {
   void decommit(std::size_t offset, std::size_t bytes);
   [[nodiscard]] base::Text populate(Address first, std::size_t bytes);
   std::uint64_t atomic(const Atomic& atomic);
+  [[nodiscard]] std::byte* pointer_to(Address address) const { return shared_state_.at(address); }
   [[nodiscard]] Address expose(const std::byte* buffer) const {
+    buffer = shared_state_.remote_memory().without_alias(buffer);
     if (!shared_state_.remote_memory().contains(buffer)) return {};
     return {core_, static_cast<std::size_t>(buffer - own_remote_memory()), Space::remote};
   }

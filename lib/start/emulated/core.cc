@@ -10,11 +10,13 @@ namespace {
 class Core final : public hosted::Attachment {
  public:
   Core(emulator::Port& port, std::span<std::byte> arena, const lib::Settings& settings)
-      : runtime_(port, arena, settings) {}
+      : port_(port), runtime_(port, arena, settings) {}
 
   lib::Backend& backend() override { return runtime_; }
+  base::SparseMemory& remote_memory() override { return port_.remote_memory(); }
 
  private:
+  emulator::Port& port_;
   lib::Runtime<emulator::Port> runtime_;
 };
 

@@ -50,6 +50,7 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
       on_exit(ExitHook::exiting, &ExitHook::instance());
     }
     settings.synchronous_sends |= config_.checked;
+    settings.checked = config_.checked;
     handoff_.wait_for_kernel();
     core_ = attach(port_, arena_.bytes(), settings);
     port_.begin();
@@ -62,6 +63,7 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
   }
 
   lib::Backend& backend() override { return core_->backend(); }
+  base::SparseMemory& remote_memory() override { return *remote_; }
 
  private:
   void hand_over() override {
@@ -73,7 +75,6 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
   }
   std::byte* own_mpb() override { return segment_.mpb(port_.core()); }
   std::byte* shared_memory(std::size_t bytes) override { return segment_.shared_memory(bytes); }
-  base::SparseMemory& remote_memory() override { return *remote_; }
 
   emulator::JobSegment segment_;
   std::shared_ptr<base::SparseMemory> remote_;

@@ -37,6 +37,7 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
   lib::Settings its_settings = settings;
   its_settings.world_planner = planner.get();
   its_settings.synchronous_sends |= job.conditions.check;
+  its_settings.checked = job.conditions.check;
 
   const auto run_core = [&](emulator::Port& port) {
     const auto core = static_cast<std::size_t>(port.core());

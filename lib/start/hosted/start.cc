@@ -48,15 +48,15 @@ class Process {
     return *process;
   }
 
-  lib::Backend& attach() {
-    if (attachment_) return attachment_->backend();
+  Attachment& attach() {
+    if (attachment_) return *attachment_;
     join_once();
     try {
       attachment_ = join();
     } catch (const std::exception& error) {
       end_job(name() + " cannot join the job: " + error.what());
     }
-    return attachment_->backend();
+    return *attachment_;
   }
 
   void detach() {
@@ -71,7 +71,7 @@ class Process {
       emulated::run_all(*info_, settings(), program);
       return 0;
     }
-    const int status = lib::run_program(attach(), {guarded, &program});
+    const int status = lib::run_program(attach().backend(), {guarded, &program});
     // A failed core stays attached until it exits. Otherwise the launcher would report the others
     // as deadlocked first.
     if (status != 0 && info_) return status;
@@ -165,7 +165,9 @@ class Process {
 
 }  // namespace
 
-lib::Backend& attach() { return Process::self().attach(); }
+lib::Backend& attach() { return Process::self().attach().backend(); }
+
+base::SparseMemory& attach_remote_memory() { return Process::self().attach().remote_memory(); }
 
 void detach() { Process::self().detach(); }
 

@@ -4,6 +4,9 @@
 
 #include <cstddef>
 
+namespace tilecast::base {
+class SparseMemory;
+}
 namespace tilecast::lib {
 class Backend;
 }
@@ -21,6 +24,8 @@ class Attachment {
   virtual ~Attachment() = default;
 
   virtual lib::Backend& backend() = 0;
+  /// It has a part for each core.
+  virtual base::SparseMemory& remote_memory() = 0;
 };
 
 }  // namespace tilecast::hosted

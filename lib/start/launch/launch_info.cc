@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -106,6 +107,15 @@ std::optional<LaunchInfo> take_launch_info() {
   return info;
 }
 
+bool launched_on_emulator() {
+  const char* const text = std::getenv(launch_info_variable);
+  std::istringstream fields(text != nullptr ? text : "");
+  int version = 0;
+  int socket = 0;
+  int mode = 0;
+  return fields >> version >> socket >> mode && static_cast<Mode>(mode) != Mode::native;
+}
+
 bool send_abort_message(int socket, const AbortMessage& failure) {
   return send_packet(socket, failure.status, failure.message);
 }
@@ -114,12 +124,24 @@ void announce_failure(std::string_view message, int status) {
   send_packet(launcher_socket(), status, message);
 }
 
-std::optional<AbortMessage> receive_abort_message(int socket) {
-  std::string packet(packet_bytes, '\0');
-  const ssize_t length = recv(socket, packet.data(), packet.size(), MSG_DONTWAIT);
-  if (length <= 0) return std::nullopt;
-  packet.resize(static_cast<std::size_t>(length));
-  return AbortMessage{static_cast<unsigned char>(packet.front()), packet.substr(1)};
+// The path is followed by a null byte, which no text of an abort message holds. The launcher reads
+// these packets only at the end, so a full socket must not make the core wait.
+void announce_module(std::string_view path) {
+  std::array<char, PATH_MAX + 2> packet{};
+  const std::size_t length = path.copy(&packet[1], PATH_MAX);
+  send(launcher_socket(), packet.data(), length + 2, MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+std::optional<AbortMessage> receive_abort_message(int socket, std::set<std::string>* modules) {
+  std::string buffer(packet_bytes, '\0');
+  for (ssize_t length = 0;
+       (length = recv(socket, buffer.data(), buffer.size(), MSG_DONTWAIT)) > 0;) {
+    const std::string text = buffer.substr(1, static_cast<std::size_t>(length) - 1);
+    if (!text.ends_with('\0'))
+      return AbortMessage{static_cast<unsigned char>(buffer.front()), text};
+    if (modules != nullptr) modules->emplace(text, 0, text.size() - 1);
+  }
+  return std::nullopt;
 }
 
 void end_job(std::string_view message, int status) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,15 +40,26 @@ std::string write_launch_info(const LaunchInfo& info);
 /// the program's own children do not join the job. From now on the process dies with its launcher.
 std::optional<LaunchInfo> take_launch_info();
 
-/// Why a core ends the job.
+/// Whether the launch info, which must not have been taken yet, is that of an emulated job.
+bool launched_on_emulator();
+
+/// Why a core ends the job. With no text, the program has asked for that.
 struct AbortMessage {
   int status = 1;
   std::string message;
 };
 
 [[nodiscard]] bool send_abort_message(int socket, const AbortMessage& failure);
-/// Empty if none has been sent. It never waits.
-std::optional<AbortMessage> receive_abort_message(int socket);
+/// Empty if none has been sent. It never waits. It adds the paths that the core has announced to
+/// `modules`.
+std::optional<AbortMessage> receive_abort_message(int socket,
+                                                  std::set<std::string>* modules = nullptr);
+
+/// Tells the launcher of a program or a shared library whose code a message may name.
+void announce_module(std::string_view path);
+/// Such a place is written "FILE+offset:NUMBER", with the last part of that path.
+inline constexpr std::string_view offset_suffix = "+offset";
+inline constexpr std::size_t longest_module_name = 32;
 
 /// Tells the launcher why this process is about to end. It is safe in a signal handler.
 void announce_failure(std::string_view message, int status);

@@ -23,6 +23,7 @@ class NativeAttachment final : public Attachment {
         runtime_(port_, arena_.bytes(), settings) {}
 
   lib::Backend& backend() override { return runtime_; }
+  base::SparseMemory& remote_memory() override { return shared_state_.remote_memory(); }
 
  private:
   shm::SharedState shared_state_;

@@ -1,0 +1,158 @@
+#include "emulator/check/relaxed_accesses.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "emulator/check/races.hpp"
+
+namespace tilecast::emulator::check {
+namespace {
+
+using Kind = Access::Kind;
+using Noted = mpb::Event::Kind;
+
+constexpr std::size_t most_incoming = 64;
+
+/// It counts as complete from the moment that it was made.
+void take_as_arrived(const Access& write) { write.epoch = std::min(write.epoch, write.issued); }
+
+}  // namespace
+
+Access RelaxedAccesses::make(Kind kind, const CallSite& site, const Range& range) const {
+  return {kind, site, range, ordering_.clock(site.core).epoch()};
+}
+
+void RelaxedAccesses::complete(const Puts& puts, int core) {
+  for (const History::Entry& put : puts)
+    put->epoch = std::min(put->epoch, ordering_.clock(core).epoch());
+}
+
+void RelaxedAccesses::noted(const CallSite& site, const mpb::Event& event, std::uint64_t digest) {
+  CoreState& self = state_of(site.core);
+  const Range range = Range::at(event.lines, event.bytes);
+  switch (event.kind) {
+    case Noted::atomic_begins:
+      self.atomic = {range};
+      break;
+    case Noted::atomic_ends:
+      if (self.atomic && !self.atomic->has_written) atomic(site, self.atomic->word, false);
+      self.atomic.reset();
+      break;
+    case Noted::relaxed_put:
+    case Noted::relaxed_update:
+      complete(std::exchange(self.contexts[event.context].fenced[range.core], {}), site.core);
+      [[fallthrough]];
+    case Noted::relaxed_get:
+    case Noted::relaxed_poll:
+      self.call = event;
+      self.digest = digest;
+      break;
+    case Noted::fence: {
+      Context& context = self.contexts[event.context];
+      for (const History::Entry& put : std::exchange(context.unfenced, {})) {
+        context.fenced[put->range.core].push_back(put);
+      }
+      break;
+    }
+    case Noted::quiet:
+      if (const auto context = self.contexts.extract(event.context)) {
+        complete(context.mapped().unfenced, site.core);
+        for (const auto& [target, puts] : context.mapped().fenced) complete(puts, site.core);
+      }
+      break;
+    case Noted::observed:
+      observe(site.core, range);
+      break;
+    case Noted::touched:
+      require_arrived(make(Kind::touch, site, range));
+      break;
+    default:
+      break;
+  }
+}
+
+void RelaxedAccesses::moved(const CallSite& site, const Range& range, bool writes) {
+  CoreState& self = state_of(site.core);
+  if (self.atomic) {
+    if (writes) atomic(site, range, true);
+    self.atomic->has_written |= writes;
+  } else if (self.call && self.call->kind == Noted::relaxed_poll) {
+    atomic(site, range, false);
+  } else if (!writes) {
+    memory_.access(std::make_shared<Access>(make(Kind::read, site, range)),
+                   ordering_.clock(site.core));
+  } else if (self.call && self.call->kind == Noted::relaxed_put) {
+    put(site, range);
+  } else {
+    write(std::make_shared<Access>(make(Kind::write, site, range)));
+  }
+}
+
+void RelaxedAccesses::put(const CallSite& site, const Range& range) {
+  CoreState& self = state_of(site.core);
+  const auto access = std::make_shared<Access>(make(Kind::write, site, range));
+  access->issued = std::exchange(access->epoch, Access::in_flight);
+  access->value = self.digest;
+  // Two puts of the same data have the same effect in either order.
+  memory_.history(range).for_each_writer(range, [&](const Access& earlier) {
+    if (earlier.site.core == site.core && earlier.range == range && earlier.value == self.digest) {
+      take_as_arrived(earlier);
+    }
+  });
+  write(access);
+  if (self.call) self.contexts[self.call->context].unfenced.push_back(access);
+  if (range.space == mpb::Space::mpb) return;
+  std::deque<History::Entry>& incoming = state_of(range.core).incoming;
+  if (incoming.size() == most_incoming) incoming.pop_front();
+  incoming.push_back(access);
+}
+
+void RelaxedAccesses::write(const std::shared_ptr<Access>& access) {
+  memory_.access(access, ordering_.clock(access->site.core));
+  access->published = ordering_.publish(access->site.core);
+}
+
+// One that changes nothing is a poll, which races with no write that it may be waiting for.
+void RelaxedAccesses::atomic(const CallSite& site, const Range& word, bool changes) {
+  if (!changes) {
+    const Access read = make(Kind::read, site, word);
+    memory_.require_allocated(read);
+    require_arrived(read);
+    return observe(site.core, word);
+  }
+  memory_.history(word).for_each_writer(word, [&](const Access& earlier) {
+    if (earlier.kind == Kind::atomic) ordering_.merge(site.core, earlier.published);
+  });
+  write(std::make_shared<Access>(make(Kind::atomic, site, word)));
+}
+
+void RelaxedAccesses::require_arrived(const Access& later) {
+  memory_.history(later.range).for_each_writer(later.range, [&](const Access& put) {
+    if (!put.lacks_completion(ordering_.clock(later.site.core))) return;
+    const Range bytes = later.kind == Kind::touch ? put.range : put.range.intersection(later.range);
+    report(describe_missing_completion(put, later, bytes) + memory_.origin_of(bytes));
+  });
+}
+
+void RelaxedAccesses::observe(int core, const Range& range) {
+  memory_.history(range).for_each_writer(range, [&](const Access& write) {
+    take_as_arrived(write);
+    ordering_.merge(core, write.published);
+  });
+}
+
+void RelaxedAccesses::list_forbidden(int core, ForbiddenRanges& ranges) {
+  const VectorClock& clock = ordering_.clock(core);
+  std::deque<History::Entry>& incoming = state_of(core).incoming;
+  std::erase_if(incoming, [&](const History::Entry& put) {
+    return clock.covers(put->site.core, put->epoch);
+  });
+  std::size_t count = 0;
+  for (const History::Entry& put : incoming) {
+    if (count < ranges.size() && put->lacks_completion(clock)) {
+      ranges.at(count++) = {put->range.begin, put->range.bytes()};
+    }
+  }
+}
+
+}  // namespace tilecast::emulator::check

@@ -1,0 +1,16 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "entry",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    linkopts = ["-ldl"],
+    deps = [
+        "//emulator/check",
+        "//emulator/job",
+        "//lib/runtime",
+        "//lib/start/callers",
+        "//lib/start/launch",
+    ],
+    alwayslink = True,
+)

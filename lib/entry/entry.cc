@@ -1,0 +1,45 @@
+#include "lib/entry/entry.hpp"
+
+#include <sched.h>
+
+#include "emulator/check/report.hpp"
+#include "emulator/job/job.hpp"
+#include "lib/runtime/request_calls.hpp"
+#include "lib/start/launch/launch_info.hpp"
+
+namespace tilecast::entry {
+
+constinit Threads threads;
+
+void Exclusive::unlock() const {
+  threads.mutex.unlock();
+  if (yields_) sched_yield();
+}
+
+void Entry::report_text(const char* kind, const base::Text& text) const {
+  if (!backend_.settings().checked) backend_.fail(text.view());
+  static_cast<void>(backend_.clock().now());  // An earlier finding comes first.
+  const emulator::check::CallSite site{backend_.world().rank, call_.name, call_.where};
+  hosted::end_job(std::string(kind) + ": " + std::string(text.view()) + "\n  " + site.who() +
+                      " calls " + site.call(),
+                  emulator::Failure::finding);
+}
+
+void Entry::pause() {
+  relax();
+  backend_.leave();
+  exclusive_.release();
+  exclusive_.acquire();
+  // The observer must not count a collective twice.
+  if (call_.kind != mpb::CallKind::access) call_.kind = mpb::CallKind::wait;
+  backend_.enter(call_);
+}
+
+void Entry::perform_among_threads(lib::TeamState& team, const lib::Invocation& invocation) {
+  lib::Pending& pending = *lib::make_request(backend_.collectives().begin(team, invocation), call_,
+                                             invocation.reads, invocation.writes);
+  while (!backend_.requests().complete(pending)) pause();
+  lib::finish_request(pending);
+}
+
+}  // namespace tilecast::entry

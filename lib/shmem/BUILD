@@ -1,0 +1,15 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//tools:rules.bzl", "shared_library")
+
+shared_library(
+    name = "libtilecast-shmem.so",
+    exports = "exports.ld",
+    deps = ["//lib/shmem/typed"],
+)
+
+cc_library(
+    name = "shmem",
+    srcs = [":libtilecast-shmem.so"],
+    visibility = ["//visibility:public"],
+    deps = ["//lib/shmem/include"],
+)

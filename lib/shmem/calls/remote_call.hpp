@@ -1,0 +1,66 @@
+// What all calls that name another PE do first.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "lib/shmem/calls/teams.hpp"
+
+namespace tilecast::shmem {
+
+class RemoteCall : public Entry {
+ public:
+  /// `pe` is a rank in the context's team.
+  [[gnu::always_inline]] RemoteCall(Site site, shmem_ctx_t handle, int pe)
+      : RemoteCall(site, world(site), find_context(handle), pe) {}
+
+  [[nodiscard]] int core() const { return call().peer; }
+  [[nodiscard]] Context& context() const { return *context_; }
+
+  [[nodiscard]] mpb::Address twin(const void* first, std::size_t bytes) const {
+    const mpb::Address address = twin_of(first, bytes, core());
+    if (!address) report_not_symmetric(*this, first, bytes);
+    return address;
+  }
+  /// For an atomic or a wait.
+  [[nodiscard]] mpb::Address word(const void* first, std::size_t bytes) const {
+    const mpb::Address address = twin(first, bytes);
+    if ((address.offset & (bytes - 1)) != 0)
+      process.backend->fail("its variable of ", bytes, " bytes is not aligned");
+    return address;
+  }
+
+  /// Tells the checker how the call's accesses are ordered.
+  void declare(mpb::Event::Kind kind, std::span<const std::byte> source = {}) const {
+    note({.kind = kind,
+          .lines = {core(), 0},
+          .buffer = source,
+          .context = reinterpret_cast<std::uintptr_t>(context_)});
+  }
+  /// Tells it that the library keeps a buffer until the next quiet.
+  void hold(mpb::Event::Kind kind, const void* first, std::size_t bytes) const {
+    if (!process.checked) return;
+    note({.kind = kind,
+          .buffer = context_->held.emplace_back(static_cast<const std::byte*>(first), bytes)});
+  }
+
+  /// Programs wait in loops of reads, and the PE that they wait for may need this processor.
+  void has_read(mpb::Address address, std::uint64_t value = 0);
+
+ private:
+  [[gnu::always_inline]] RemoteCall(Site site, const lib::TeamState& all, Context* context, int pe)
+      : Entry(site, all, mpb::CallKind::access, core_of(context, pe)), context_(context) {
+    if (core() < 0) fail_bad_target(pe);
+  }
+
+  static int core_of(const Context* context, int pe) {
+    return context != nullptr && pe >= 0 && pe < context->state->group.size
+               ? context->state->group.core(pe)
+               : -1;
+  }
+  [[noreturn, gnu::cold]] void fail_bad_target(int pe) const;
+
+  Context* context_;
+};
+
+}  // namespace tilecast::shmem

@@ -1,0 +1,10 @@
+/* What the shared library exports. With `attach`, all of a process's interfaces share one runtime. */
+{
+  global:
+    shmem_*; pshmem_*;
+    start_pes; _my_pe; _num_pes; shmalloc; shfree; shrealloc; shmemalign;
+    pstart_pes; p_my_pe; p_num_pes; pshmalloc; pshfree; pshrealloc; pshmemalign;
+    clock; clock_gettime; gettimeofday; time; timespec_get;
+    _ZN8tilecast6hosted6attachEv; _ZN8tilecast6hosted20attach_remote_memoryEv;
+  local: *;
+};

@@ -1,0 +1,11 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "statics",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/files",
+        "//base/mapping",
+    ],
+)
