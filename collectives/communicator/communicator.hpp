@@ -97,7 +97,6 @@ class Communicator {
 
   /// Begins a non-blocking task, which must outlive its completion.
   void begin(const Task& task) {
-    may_wait_for_readers_ = false;
     if constexpr (runs_one_sided) {
       if (begin_one_sided(task)) {
         task_ = &task;
@@ -193,13 +192,10 @@ class Communicator {
   }
 
   /// Lines that no other core touches until the next collective; perhaps none.
-  rma::Extent idle_lines(bool may_wait) {
+  rma::Extent idle_lines() {
     if (budget_.pushes) return {};
     if (use_.protocol != Protocol::slots) return channel_.layout().after(use_.flags);
-    if (!channel_.slots_idle(may_wait && may_wait_for_readers_ ? blocking_ : rma::WaitMode::poll()))
-      return {};
-    may_wait_for_readers_ = true;
-    return channel_.layout().slots;
+    return channel_.slots_idle() ? channel_.layout().slots : rma::Extent{};
   }
 
  private:
@@ -315,9 +311,6 @@ class Communicator {
   std::size_t shortest_one_sided_ = runs_one_sided ? shortest_one_sided_transfer(port_.chip()) : 0;
   LineUse use_;
   std::uint32_t clean_lines_;  ///< These hold a flag value or zero.
-  /// False while a slot may hold a non-blocking call's data, whose readers may be waiting for
-  /// something else from this core first.
-  bool may_wait_for_readers_ = true;
 
   const Task* task_ = nullptr;  ///< Null in a move to `destination_`.
   rma::Extent destination_;
