@@ -18,7 +18,11 @@ inline bool under_valgrind() { return RUNNING_ON_VALGRIND != 0; }
 inline void mark_initialised(const void* first, std::size_t bytes) {
   static_cast<void>(VALGRIND_MAKE_MEM_DEFINED(first, bytes));
 }
+inline void mark_uninitialised(const void* first, std::size_t bytes) {
+  static_cast<void>(VALGRIND_MAKE_MEM_UNDEFINED(first, bytes));
+}
 #else
+inline void mark_uninitialised(const void* /*first*/, std::size_t /*bytes*/) {}
 inline bool under_valgrind() { return false; }
 inline void mark_initialised(const void* /*first*/, std::size_t /*bytes*/) {}
 #endif
