@@ -14,7 +14,10 @@ constexpr Address remote(int core, std::size_t offset) { return {core, offset, S
 /// The reserved bytes start as zeros, and a flag write there changes one word.
 template <Port P>
 void check_reserved_memory(Fixture<P>& test) {
-  const Address area = remote(test.next(), test->chip().reserved_remote_bytes() - area_bytes);
+  const std::size_t end = test->chip().reserved_remote_bytes();
+  test.require(test->commit(end, 1).empty(), "remote memory ends within its reserved part");
+  test->decommit(end, 1);
+  const Address area = remote(test.next(), end - area_bytes);
   if constexpr (PopulatesOnDemand<P>) {
     test.require(test->populate(area, area_bytes).empty(), "populate refuses");
   }

@@ -16,6 +16,7 @@ namespace tilecast::mpb {
 
 /// The longest line that a chip may have.
 inline constexpr std::uint32_t max_line_bytes = 64;
+inline constexpr std::uint32_t max_remote_bytes_per_sender = 4096;
 
 struct Chip {
   int cores = 1;
@@ -39,7 +40,7 @@ struct Chip {
   /// may send to it.
   [[nodiscard]] constexpr std::uint32_t remote_bytes_per_sender() const {
     const std::uint32_t even_share = (512U << 10U) / static_cast<std::uint32_t>(cores);
-    return std::clamp(std::bit_floor(even_share), 16 * line_bytes, 4096U);
+    return std::clamp(std::bit_floor(even_share), 16 * line_bytes, max_remote_bytes_per_sender);
   }
   [[nodiscard]] constexpr std::size_t reserved_remote_bytes() const {
     return static_cast<std::size_t>(cores) * remote_bytes_per_sender();

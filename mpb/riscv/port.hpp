@@ -14,10 +14,13 @@ namespace tilecast::mpb::riscv {
 
 inline constexpr int max_harts = 48;
 
+/// 128 KiB for the program, after what the library reserves.
+inline constexpr std::size_t remote_bytes = max_harts * max_remote_bytes_per_sender + (128 << 10);
+
 /// What the harts share. It starts as zeros.
 struct Memory {
   alignas(64) std::array<std::array<std::byte, 8192>, max_harts> mpbs;
-  alignas(64) std::array<std::array<std::byte, 128 << 10>, max_harts> remote;
+  alignas(64) std::array<std::array<std::byte, remote_bytes>, max_harts> remote;
   std::array<std::atomic<int>, max_harts> locks;
   std::atomic<int> failures;
 };
