@@ -57,6 +57,10 @@ def program(name, copts = [], **kwargs):
     """An executable."""
     cc_binary(name = name, copts = _strict() + copts, **kwargs)
 
+def c_program(name, copts = [], **kwargs):
+    """An executable in C11."""
+    cc_binary(name = name, copts = ["-std=gnu11"] + warning_copts() + copts, **kwargs)
+
 def shared_library(name, exports, **kwargs):
     """A shared library that holds all that it needs of tilecast. `exports` is its version script."""
     cc_binary(

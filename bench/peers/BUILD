@@ -50,3 +50,12 @@ program(
         "@mpi",
     ],
 )
+
+program(
+    name = "shmem",
+    srcs = ["shmem.cc"],
+    deps = [
+        "//bench/results:averages",
+        "//lib/shmem",
+    ],
+)

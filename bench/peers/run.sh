@@ -14,10 +14,12 @@ Sections (default: all, in about 5 minutes):
   apart      the same, with the input apart from the output
   jittered   the same, with the cores coming to each call at random times
   crowd      48 processes on 2 CPUs, against Open MPI
+  shmem      2 PEs of OpenSHMEM, against Open MPI's
   startup    an empty job of 48 processes, against Open MPI and MPICH
   simulator  the emulator, against SimGrid's SMPI
 
-  --ops      only these of barrier, pingpong, broadcast, allreduce, reduce, allgather, alltoall
+  --ops      only these of barrier, pingpong, broadcast, allreduce, reduce, allgather, alltoall;
+             in shmem, of barrier, fetch-add, put, broadcast, sum
   --sizes    only these sizes, such as 8,64K
   --rounds   the turns that each contestant gets
   --alone    leave out the MPIs and SimGrid
@@ -47,7 +49,7 @@ crowd=48
 sections=() ops='' sizes='' rounds='' baseline='' alone='' build=yes
 while (($# > 0)); do
   case $1 in
-    pair | touched | apart | jittered | crowd | startup | simulator) sections+=("$1") ;;
+    pair | touched | apart | jittered | crowd | shmem | startup | simulator) sections+=("$1") ;;
     --ops | --sizes | --rounds)
       (($# > 1)) || fail "$1 needs a value"
       printf -v "${1#--}" %s "${2//,/ }"
@@ -65,16 +67,16 @@ while (($# > 0)); do
   esac
   shift
 done
-((${#sections[@]} > 0)) || sections=(pair touched apart jittered crowd startup simulator)
+((${#sections[@]} > 0)) || sections=(pair touched apart jittered crowd shmem startup simulator)
 [[ $rounds =~ ^([1-9][0-9]*)?$ ]] || fail "--rounds takes a whole number above 0"
 [[ $sizes =~ ^([1-9][0-9]*[KM]?( |$))*$ ]] || fail "--sizes takes a list such as 8,64K,1M"
-[[ $ops =~ ^((barrier|pingpong|broadcast|(all)?reduce|allgather|alltoall)( |$))*$ ]] ||
+[[ $ops =~ ^((barrier|pingpong|broadcast|(all)?reduce|allgather|alltoall|fetch-add|put|sum)( |$))*$ ]] ||
   fail "--ops names an operation that is not compared; see --help"
 for binary in ${baseline:+cli/tilecast bench/peers/tilecast}; do
   [[ -x $baseline/$binary ]] || fail "--baseline: $baseline/$binary is not built; see --help"
 done
 if [[ $build ]]; then
-  (cd "$root" && "${BAZEL:-bazel}" build //cli:tilecast //bench/peers:{tilecast,floor,compare}) >&2
+  (cd "$root" && "${BAZEL:-bazel}" build //cli:tilecast //bench/peers:{tilecast,floor,compare,shmem}) >&2
 fi
 
 work=$(mktemp -d)
@@ -90,21 +92,22 @@ cpus=$(awk '/^Cpus_allowed_list/ {
 [[ $cpus == *,* ]] || fail "the comparison needs two CPUs"
 taskset -cp "$cpus" $$ >/dev/null
 
-# Prints the path of mpi.cc built for one MPI. A build is kept until a source changes.
+# Prints the path of mpi.cc built for one MPI, or of shmem.cc. A build is kept until a source changes.
 built_for() {
-  local name=$1 digest binary
-  digest=$(cat "$root"/bench/{loops/*.hpp,results/averages.hpp,peers/{*.hpp,mpi.cc}} \
+  local name=$1 source=${2:-mpi} digest binary
+  digest=$(cat "$root"/bench/{loops/*.hpp,results/averages.hpp,peers/{*.hpp,"$source".cc}} \
     "$root"/collectives/operations/{*.hpp,include/tilecast/detail/*.hpp} \
     <(echo "$openmpi $mpich") | cksum)
   binary=$cache/peers/$name-${digest%% *}
   if [[ ! -x $binary ]]; then
     local compiler=(smpicxx)
     [[ $name == openmpi ]] && compiler=(env "OMPI_CXX=${CXX:-g++}" "$openmpi/bin/mpicxx")
+    [[ $source == shmem ]] && compiler=(env "OSHMEM_CXX=${CXX:-g++}" "$openmpi/bin/oshc++")
     [[ $name == mpich ]] && compiler=(env "MPICH_CXX=${CXX:-g++}" "$mpich/bin/mpicxx")
     mkdir -p "$cache/peers"
     [[ $name == smpi ]] || compiler+=("-Wl,-rpath,$cache/$name/lib")
     "${compiler[@]}" -std=c++20 -O2 -I "$root" -I "$root/collectives/operations/include" \
-      "$root/bench/peers/mpi.cc" -o "$binary.$$" >&2 ||
+      "$root/bench/peers/$source.cc" -o "$binary.$$" >&2 ||
       fail "cannot compile against $name; ./dev bench installs it"
     mv "$binary.$$" "$binary"
   fi
@@ -120,6 +123,12 @@ job() {
     tilecast) "$tilecast" run -n "$processes" "$ours" "$@" ;;
     baseline) "$baseline/cli/tilecast" run -n "$processes" "$baseline/bench/peers/tilecast" "$@" ;;
     shared-heap) "$tilecast" run -n "$processes" --shared-heap "$ours" "$@" ;;
+    shmem) "$tilecast" run -n "$processes" "$root/bazel-bin/bench/peers/shmem" "$@" ;;
+    openmpi-shmem)
+      UCX_TLS=self,sm "$openmpi/bin/oshrun" --allow-run-as-root --bind-to none --mca btl self,sm \
+        -n 1 taskset -c "${cpus%,*}" "$for_oshmem" "$@" \
+        : -n 1 taskset -c "${cpus#*,}" "$for_oshmem" "$@"
+      ;;
     floor/*) "$floor" "${contestant#*/}" "$processes" "$@" ;;
     mpich*)
       local cma=1
@@ -175,8 +184,8 @@ cells() {
   local op size
   for op in $1; do
     [[ -z $ops || " $ops " == *" $op "* ]] || continue
-    if [[ $op == barrier ]]; then
-      echo barrier:0
+    if [[ $op == barrier || $op == fetch-add ]]; then
+      echo "$op:0"
       continue
     fi
     for size in ${sizes:-$2}; do echo "$op:$(numfmt --from=iec "$size")"; done
@@ -246,6 +255,13 @@ crowd() {
   ((${#chosen[@]} > 0)) || return 0
   means="barrier,broadcast,allreduce" contest "$crowd processes on 2 CPUs" 3 crowd_turn \
     tilecast shared-heap ${baseline:+baseline} openmpi/{one-copy,two-copies} floor/two-copies
+}
+
+shmem() {
+  mapfile -t chosen < <(cells "barrier fetch-add put broadcast sum" "8 1K 64K 1M")
+  ((${#chosen[@]} > 0)) || return 0
+  [[ $alone ]] || for_oshmem=$(built_for openmpi shmem)
+  means=barrier,fetch-add,put,broadcast,sum contest "2 PEs of OpenSHMEM" 7 pair_turn shmem openmpi-shmem
 }
 
 startup_turn() { whole_job "empty-job 0" "$1" "$crowd"; }

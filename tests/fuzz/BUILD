@@ -4,6 +4,7 @@ load("//tools:rules.bzl", "hosted_library", "program")
 
 _PARSERS = {
     "control_groups": ["//base/host"],
+    "heap_size": ["//lib/shmem/calls"],
     "host_file": ["//cli/rccerun:host_file"],
     "mapping": ["//base/host"],
     "scc_job": ["//mpb/scc:job"],

@@ -51,16 +51,32 @@ test_an_rcce_program_with_a_c_compiler() {
   expect_in output "5 cores"
 }
 
+test_an_openshmem_program_with_the_wrappers_and_pkg_config() {
+  local bin=$prefix/lib/tilecast/bin strict=(-Wall -Wextra -Werror -pedantic) way
+  "$bin/oshcc" "${strict[@]}" -std=c99 -c "$project/shmem_app.c" -o c99.o
+  "$bin/oshcc" -no-pie c99.o -o c99
+  "$bin/oshc++" "${strict[@]}" -x c++ "$project/shmem_app.c" -o cxx
+  build cc shmem_app.c tilecast-shmem -std=c11 -pedantic
+  for way in c99 cxx app; do
+    expect_status 0 "$bin/oshrun" -np 4 "./$way"
+    expect_in output "total 110 after 1 barrier"
+  done
+  expect_status 0 "$bin/oshrun" -n 9 --chip wormhole --check ./app
+  expect_in output "total 145"
+}
+
 # That it runs is the cluster tests' business.
 test_the_mpi_bridge_links() { build "$mpicxx" cluster_app.cc tilecast-mpi; }
 
-test_both_with_cmake() {
+test_each_interface_with_cmake() {
   expect_status 0 cmake -S "$project" -B . -DCMAKE_PREFIX_PATH="$prefix"
   expect_status 0 cmake --build .
   expect_status 0 tilecast run -n 2 ./app
   expect_in output "sum 3"
   expect_status 0 rccerun -nue 2 ./rcce_app
   expect_in output "2 cores"
+  expect_status 0 tilecast run -n 2 ./shmem_app
+  expect_in output "total 103"
   expect_status 0 tilecast run -n 2 ./loader ./libmodule.so
   expect_in output "sum 3"
 }

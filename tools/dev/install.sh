@@ -13,3 +13,4 @@ for tree in $("$BAZEL" cquery --output=files --ui_event_filters=-info --noshow_p
 done
 say "installed into $prefix; to use it:"
 printf '  export PATH=%q:%s PKG_CONFIG_PATH=%q\n' "$prefix/bin" "\$PATH" "$prefix/lib/pkgconfig" >&2
+say "the compilers and launchers of the standard interfaces are in $prefix/lib/tilecast/bin"

@@ -15,6 +15,24 @@ archive(
     deps = ["//:rcce"],
 )
 
+# Each script is installed under several names.
+_COMMANDS = {
+    "oshc++": "compiler.sh",
+    "oshcc": "compiler.sh",
+    "oshcxx": "compiler.sh",
+    "oshrun": "launcher.sh",
+}
+
+genrule(
+    name = "commands",
+    srcs = [
+        "compiler.sh",
+        "launcher.sh",
+    ],
+    outs = _COMMANDS.keys(),
+    cmd = " && ".join(["cp $(location %s) $(RULEDIR)/%s" % (script, name) for name, script in _COMMANDS.items()]),
+)
+
 install_tree(
     name = "tree",
     files = {
@@ -22,6 +40,10 @@ install_tree(
         ":libtilecast-rcce.a": "lib",
         "tilecast.pc.in": "lib/pkgconfig",
         "tilecast-rcce.pc.in": "lib/pkgconfig",
+        ":commands": "lib/tilecast/bin",
+        "tilecast-shmem.pc.in": "lib/pkgconfig",
+        "//lib/shmem:libtilecast-shmem.so": "lib/tilecast",
+        "//lib/shmem/include:public_headers": "include/tilecast/shmem",
         "tilecastConfig.cmake.in": "lib/cmake/tilecast",
         "tilecastConfigVersion.cmake.in": "lib/cmake/tilecast",
         "//cli:tilecast": "bin",

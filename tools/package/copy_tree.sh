@@ -6,6 +6,6 @@ umask 022
 tree=$1 prefix=$2
 find -L "$tree" -type f -printf '%P\0' | while IFS= read -r -d '' file; do
   mode=644
-  [[ $file != bin/* ]] || mode=755
+  [[ /$file != */bin/* ]] || mode=755
   install -D -m "$mode" "$tree/$file" "$prefix/$file"
 done

@@ -17,7 +17,7 @@ echo "$folder/$name.tar.gz"
 
 # The commands need shared libraries, and programs need whichever packages their -l flags name.
 touch "$stage/debian/control"
-depends=$(cd "$stage" && dpkg-shlibdeps -O root/usr/bin/* 2>warnings | sed 's/^shlibs:Depends=//') ||
+depends=$(cd "$stage" && dpkg-shlibdeps -O root/usr/bin/* root/usr/lib/tilecast/*.so 2>warnings | sed 's/^shlibs:Depends=//') ||
   { cat "$stage/warnings" >&2 && exit 1; }
 while read -r library; do
   file=$(gcc -print-file-name="lib$library.so")
@@ -36,8 +36,8 @@ Recommends: g++ (>= 4:12), pkg-config
 Section: devel
 Priority: optional
 Description: message passing for many-core chips, with an emulator
- One C++20 or RCCE program runs natively over shared memory, and in virtual
- time on an emulated mesh chip such as Intel's SCC.
+ One C++20, OpenSHMEM or RCCE program runs natively over shared memory, and in
+ virtual time on an emulated mesh chip such as Intel's SCC.
 END
 deb=$folder/tilecast_${version}_$architecture.deb
 dpkg-deb --root-owner-group -Zgzip --build "$stage/root" "$deb" >/dev/null

@@ -14,3 +14,6 @@ target_link_libraries(module PRIVATE tilecast::tilecast)
 
 add_executable(loader loader.c)
 target_link_libraries(loader PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(shmem_app shmem_app.c)
+target_link_libraries(shmem_app PRIVATE tilecast::shmem)

@@ -1,0 +1,8 @@
+load("//tools:rules.bzl", "c_program")
+
+c_program(
+    name = "hash_table",
+    srcs = ["hash_table.c"],
+    visibility = ["//tests:__subpackages__"],
+    deps = ["//:shmem"],
+)

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Runs the system's compiler with the flags of one of tilecast's interfaces. Its own name says which.
+set -euo pipefail
+
+self=$(realpath "$0")
+libraries=${self%/bin/*}
+includes=${libraries%/lib/tilecast}/include/tilecast
+
+case ${self##*/} in
+  oshcc) compiler=${TILECAST_CC:-cc} interface=shmem library=tilecast-shmem ;;
+  oshc++ | oshcxx) compiler=${TILECAST_CXX:-c++} interface=shmem library=tilecast-shmem ;;
+  *) echo "$0: no interface has a compiler of this name" >&2 && exit 2 ;;
+esac
+
+compile=("-I$includes/$interface")
+link=("-L$libraries" "-Wl,-rpath,$libraries" "-l$library" -lm)
+show='' links=yes arguments=()
+for argument; do
+  case $argument in
+    -show | -showme | --showme) show=yes ;;
+    -showme:compile | --showme:compile) echo "${compile[*]}" && exit ;;
+    -showme:link | --showme:link) echo "${link[*]}" && exit ;;
+    -c | -E | -S | -M | -MM | -fsyntax-only) links='' && arguments+=("$argument") ;;
+    *) arguments+=("$argument") ;;
+  esac
+done
+# With no file, as in `-v`, a library would make the compiler link.
+[[ $show || " ${arguments[*]}" == *" "[!-]* ]] || links=''
+
+read -ra command <<<"$compiler"
+command+=("${compile[@]}" "${arguments[@]}")
+[[ ! $links ]] || command+=("${link[@]}")
+[[ $show ]] || exec "${command[@]}"
+echo "${command[*]}"
