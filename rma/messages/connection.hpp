@@ -93,13 +93,16 @@ class Connection {
   /// The data lies in the cell if it fits. Otherwise DMA may still be reading it on return.
   void send_data(const Packet& packet, std::span<const std::byte> data) {
     const auto bytes = static_cast<std::uint32_t>(data.size());
-    mpb::Address place = cell(out_, sent_.cells) + mpb::flag_bytes;
-    if (bytes > layout_.inline_bytes()) {
-      sent_.bytes = payload_end(sent_.bytes, bytes);
-      place = payload(out_, sent_.bytes);
+    // Two calls, so that the compiler sees which of them travels in the flag's line.
+    if (bytes <= layout_.inline_bytes()) {
+      const mpb::Address body = cell(out_, sent_.cells) + mpb::flag_bytes;
+      send_after({.from_private = data.data(), .to_address = body, .bytes = bytes}, packet);
+      return prefetch_next(0);
     }
+    sent_.bytes = payload_end(sent_.bytes, bytes);
+    const mpb::Address place = payload(out_, sent_.bytes);
     send_after({.from_private = data.data(), .to_address = place, .bytes = bytes}, packet);
-    prefetch_next(payload_for(bytes));
+    prefetch_next(bytes);
   }
 
   /// The packet arrives after the move's data.

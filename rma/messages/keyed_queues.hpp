@@ -1,8 +1,8 @@
 // A hash table of queues. Finding a key's oldest item, appending and removing take constant time on
-// average, however many items share a key.
+// average, however many items share a key. It probes linearly, and keeps each key's hash, so that
+// a search touches no item but the one that it finds.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -10,6 +10,7 @@
 
 #include "base/hash/scramble.hpp"
 #include "base/memory/arena.hpp"
+#include "rma/messages/allocation.hpp"
 
 namespace tilecast::rma::messages {
 
@@ -28,7 +29,6 @@ struct Entry {
   T* item = nullptr;  ///< Null while it is in no queue.
   Entry* previous = nullptr;
   Entry* next = nullptr;
-  Entry* next_key = nullptr;  ///< In a key's oldest entry: that of the bucket's next key.
 };
 
 #pragma GCC diagnostic push
@@ -36,21 +36,21 @@ struct Entry {
 #pragma GCC diagnostic ignored "-Wdangling-pointer"  // As in list.hpp.
 #endif
 
-template <class T>
+template <class T, mpb::Port P>
 class KeyedQueues {
  public:
-  explicit KeyedQueues(base::Arena& arena) : arena_(arena) {}
+  KeyedQueues(P& port, base::Arena& arena) : port_(port), arena_(arena) {}
   KeyedQueues(const KeyedQueues&) = delete;
   KeyedQueues& operator=(const KeyedQueues&) = delete;
 
   [[nodiscard]] T* oldest(const Key& key) {
-    const Entry<T>* const entry = keys_ == 0 ? nullptr : link_to(key);
+    const Entry<T>* const entry = keys_ == 0 ? nullptr : buckets_[find(key)].first;
     return entry != nullptr ? entry->item : nullptr;
   }
 
   /// The length of a key's queue, or `most` if that is less.
   [[nodiscard]] std::uint32_t count(const Key& key, std::uint32_t most) {
-    const Entry<T>* const first = link_to(key);
+    const Entry<T>* const first = buckets_[find(key)].first;
     if (first == nullptr) return 0;
     std::uint32_t count = 1;
     for (const Entry<T>* at = first->next; at != first && count < most; at = at->next) ++count;
@@ -58,68 +58,78 @@ class KeyedQueues {
   }
 
   void append(Entry<T>& entry, const Key& key, T& item) {
-    Entry<T>*& first = link_to(key);
-    if (first != nullptr) {
+    Bucket& bucket = buckets_[find(key)];
+    if (Entry<T>* const first = bucket.first) {
       entry = {.key = key, .item = &item, .previous = first->previous, .next = first};
-      first->previous = first->previous->next = &entry;
+      entry.previous->next = &entry;
+      first->previous = &entry;
       return;
     }
     entry = {.key = key, .item = &item, .previous = &entry, .next = &entry};
-    first = &entry;
-    if (++keys_ > buckets_.size()) grow();
+    bucket = {hash_of(key), &entry};
+    if (++keys_ > buckets_.size() / 2) grow();
   }
 
   void remove(Entry<T>& entry) {
-    Entry<T>*& first = link_to(entry.key);
+    const std::size_t index = find(entry.key);
     entry.item = nullptr;
-    if (entry.next == &entry) {
-      first = entry.next_key;
-      --keys_;
-      return;
-    }
+    if (entry.next == &entry) return erase(index);
     entry.previous->next = entry.next;
     entry.next->previous = entry.previous;
-    if (first != &entry) return;
-    entry.next->next_key = entry.next_key;
-    first = entry.next;
+    if (buckets_[index].first == &entry) buckets_[index].first = entry.next;
   }
 
  private:
-  Entry<T>*& bucket_of(const Key& key) {
+  struct Bucket {
+    std::size_t hash = 0;
+    Entry<T>* first = nullptr;  ///< The key's oldest entry; null if the bucket is free.
+  };
+
+  static std::size_t hash_of(const Key& key) {
     const std::uint64_t pair = std::uint64_t{static_cast<std::uint32_t>(key.core)} << 32U |
                                static_cast<std::uint32_t>(key.tag);
-    const std::uint64_t hash = base::scramble(key.context * base::golden_step + pair);
-    return buckets_[static_cast<std::size_t>(hash) & (buckets_.size() - 1)];
+    return static_cast<std::size_t>(base::scramble(key.context * base::golden_step + pair));
   }
 
-  /// The link to the key's oldest entry, or else the null one at the end of its bucket.
-  Entry<T>*& link_to(const Key& key) {
-    Entry<T>** link = &bucket_of(key);
-    while (*link != nullptr && (*link)->key != key) link = &(*link)->next_key;
-    return *link;
-  }
+  [[nodiscard]] std::size_t wrap(std::size_t index) const { return index & (buckets_.size() - 1); }
 
-  /// If the arena is full, the table stays as it is, and only gets slower.
-  [[gnu::noinline]] void grow() {
-    const std::span<Entry<T>*> old = buckets_;
-    const auto larger = arena_.make_array<Entry<T>*>(4 * old.size());
-    if (larger.empty()) return;
-    std::fill(larger.begin(), larger.end(), nullptr);
-    buckets_ = larger;
-    for (Entry<T>* next : old) {
-      while (Entry<T>* const entry = next) {
-        next = entry->next_key;
-        Entry<T>*& bucket = bucket_of(entry->key);
-        entry->next_key = bucket;
-        bucket = entry;
-      }
+  /// The key's bucket, or else the free one that it would get.
+  [[nodiscard]] std::size_t find(const Key& key) const {
+    const std::size_t hash = hash_of(key);
+    for (std::size_t index = wrap(hash);; index = wrap(index + 1)) {
+      const Bucket& bucket = buckets_[index];
+      if (bucket.first == nullptr || (bucket.hash == hash && bucket.first->key == key))
+        return index;
     }
-    if (old.data() != first_buckets_.data()) arena_.release(static_cast<void*>(old.data()));
   }
 
+  /// Later keys move up into the hole, unless that lies before their own bucket.
+  void erase(std::size_t hole) {
+    for (std::size_t at = wrap(hole + 1); buckets_[at].first != nullptr; at = wrap(at + 1)) {
+      if (wrap(at - buckets_[at].hash) < wrap(at - hole)) continue;
+      buckets_[hole] = buckets_[at];
+      hole = at;
+    }
+    buckets_[hole] = {};
+    --keys_;
+  }
+
+  [[gnu::noinline]] void grow() {
+    const std::span<Bucket> old = buckets_;
+    buckets_ = allocate_array<Bucket>(port_, arena_, 2 * old.size());
+    for (const Bucket& bucket : old) {
+      if (bucket.first == nullptr) continue;
+      std::size_t index = wrap(bucket.hash);
+      while (buckets_[index].first != nullptr) index = wrap(index + 1);
+      buckets_[index] = bucket;
+    }
+    if (old.data() != first_buckets_.data()) arena_.release(old.data());
+  }
+
+  P& port_;
   base::Arena& arena_;
-  std::array<Entry<T>*, 16> first_buckets_{};
-  std::span<Entry<T>*> buckets_{first_buckets_};
+  std::array<Bucket, 16> first_buckets_{};
+  std::span<Bucket> buckets_{first_buckets_};
   std::size_t keys_ = 0;
 };
 

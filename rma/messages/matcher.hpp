@@ -2,13 +2,14 @@
 // that wants it, and a receive takes the oldest message that it wants, both in constant time.
 //
 // A receive has one of four patterns, as it names the core, the tag, both or neither. It is queued
-// under that pattern, and an unexpected message is queued under all four.
+// under that pattern, and an unexpected message under each pattern that has ever been sought.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "base/memory/arena.hpp"
 #include "rma/messages/keyed_queues.hpp"
@@ -35,15 +36,17 @@ struct Unexpected {
   Header header;
   MessageOp* own_send = nullptr;  ///< Of a message to this core itself that is not eager.
   std::array<Entry<Unexpected>, patterns> entries = {};
+  Link<Unexpected> arrived = {};
 
   [[nodiscard]] std::span<std::byte> data() {
     return {reinterpret_cast<std::byte*>(this + 1), header.bytes};
   }
 };
 
+template <mpb::Port P>
 class Matcher {
  public:
-  explicit Matcher(base::Arena& arena) : posted_(arena), unexpected_(arena) {}
+  Matcher(P& port, base::Arena& arena) : posted_(port, arena), unexpected_(port, arena) {}
 
   [[nodiscard]] bool wants_any_core() const { return counts_[1] + counts_[3] > 0; }
   [[nodiscard]] bool has_wildcards() const { return counts_[1] + counts_[2] + counts_[3] > 0; }
@@ -75,20 +78,37 @@ class Matcher {
   }
 
   void add(Unexpected& message) {
+    arrivals_.append(message);
     for (std::size_t pattern = 0; pattern < patterns; ++pattern) {
-      unexpected_.append(message.entries[pattern], masked(message.header.key, pattern), message);
+      if (sought_[pattern]) index(message, pattern);
     }
   }
 
   void remove(Unexpected& message) {
-    for (Entry<Unexpected>& entry : message.entries) unexpected_.remove(entry);
+    arrivals_.remove(message);
+    for (Entry<Unexpected>& entry : message.entries) {
+      if (entry.item != nullptr) unexpected_.remove(entry);
+    }
   }
 
   [[nodiscard]] Unexpected* find_unexpected(const Envelope& wanted) {
+    if (arrivals_.empty()) return nullptr;
+    const std::size_t pattern = pattern_of(wanted);
+    if (!std::exchange(sought_[pattern], true)) {
+      for (Unexpected* at = arrivals_.first(); at != nullptr; at = Arrivals::next(*at)) {
+        index(*at, pattern);
+      }
+    }
     return unexpected_.oldest(key_of(wanted));
   }
 
  private:
+  using Arrivals = List<Unexpected, &Unexpected::arrived>;
+
+  void index(Unexpected& message, std::size_t pattern) {
+    unexpected_.append(message.entries[pattern], masked(message.header.key, pattern), message);
+  }
+
   static std::size_t pattern_of(const Envelope& wanted) {
     return (wanted.core == any_core ? 1U : 0U) | (wanted.tag == any_tag ? 2U : 0U);
   }
@@ -98,8 +118,10 @@ class Matcher {
             (pattern & 2U) != 0 ? any_tag : key.tag};
   }
 
-  KeyedQueues<MessageOp> posted_;
-  KeyedQueues<Unexpected> unexpected_;
+  KeyedQueues<MessageOp, P> posted_;
+  KeyedQueues<Unexpected, P> unexpected_;
+  Arrivals arrivals_;
+  std::array<bool, patterns> sought_{};
   std::array<std::size_t, patterns> counts_{};  ///< Of the posted receives.
   std::uint64_t posts_ = 0;
 };

@@ -3,11 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <new>
 #include <span>
 #include <utility>
 
-#include "base/memory/arena.hpp"
 #include "rma/access/access.hpp"
 #include "rma/access/completion.hpp"
 #include "rma/messages/keyed_queues.hpp"
@@ -101,30 +99,6 @@ void check_fit(P& port, const Envelope& wanted, std::span<std::byte> buffer,
 template <mpb::Port P>
 void await_dma(P& port, MessageOp& op) {
   if (P::capabilities.dma_ports > 0 && std::exchange(op.in_dma, false)) port.await_all_but(0);
-}
-
-/// `count` objects from the arena, or the end of the job.
-template <class T, mpb::Port P>
-std::span<T> allocate_array(P& port, base::Arena& arena, std::size_t count) {
-  const std::span<T> array = arena.make_array<T>(count);
-  if (array.size() < count) {
-    fail(port, "the private arena has no room for ", count * sizeof(T), " bytes of message state");
-  }
-  return array;
-}
-
-/// An object from the arena, with `extra` bytes behind it, or the end of the job.
-template <class T, mpb::Port P, class... Arguments>
-T& allocate(P& port, base::Arena& arena, std::size_t extra, Arguments&&... arguments) {
-  void* const memory = allocate_array<std::byte>(port, arena, sizeof(T) + extra).data();
-  return *new (memory) T(std::forward<Arguments>(arguments)...);
-}
-
-/// Not initialised, so that a large job touches only the few that it uses.
-template <mpb::Port P>
-std::span<mpb::Watch> allocate_watches(P& port, base::Arena& arena, std::size_t count) {
-  const auto bytes = allocate_array<std::byte>(port, arena, count * sizeof(mpb::Watch));
-  return {reinterpret_cast<mpb::Watch*>(bytes.data()), count};
 }
 
 }  // namespace messages

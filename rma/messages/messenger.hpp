@@ -42,7 +42,7 @@ class Messenger {
         layout_(port.chip()),
         synchronous_(synchronous),
         peers_(port, arena, layout_, static_cast<std::uint32_t>(first_count)),
-        operations_(arena, peers_),
+        operations_(port, arena, peers_),
         sender_(port, poller_, layout_, lender, operations_),
         receiver_(port, arena, poller_, layout_, peers_, operations_),
         mailboxes_(port, poller_, layout_, peers_),

@@ -19,7 +19,8 @@ class Operations {
   using Unmatched = List<MessageOp, &MessageOp::unmatched>;
   using Working = List<Peer<P>, &Peer<P>::working>;
 
-  Operations(base::Arena& arena, Peers<P>& peers) : peers_(peers), by_number_(arena) {}
+  Operations(P& port, base::Arena& arena, Peers<P>& peers)
+      : peers_(peers), by_number_(port, arena) {}
 
   [[nodiscard]] bool empty() const { return count_ == 0; }
   [[nodiscard]] const Unmatched& unmatched() const { return unmatched_; }
@@ -65,7 +66,7 @@ class Operations {
   }
 
   Peers<P>& peers_;
-  KeyedQueues<MessageOp> by_number_;
+  KeyedQueues<MessageOp, P> by_number_;
   Unmatched unmatched_;
   Working working_;
   std::size_t count_ = 0;

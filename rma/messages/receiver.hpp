@@ -31,7 +31,7 @@ class Receiver {
         layout_(layout),
         peers_(peers),
         operations_(operations),
-        matcher_(arena),
+        matcher_(port, arena),
         budget_(std::min(arena.capacity() / 16 / static_cast<std::size_t>(port.chip().cores),
                          max_budget)) {}
 
@@ -307,7 +307,7 @@ class Receiver {
   const MessageLayout& layout_;
   Peers<P>& peers_;
   Operations<P>& operations_;
-  Matcher matcher_;
+  Matcher<P> matcher_;
   MessageOp* probe_ = nullptr;
   /// Of unexpected eager messages, for each sender. One mailbox's worth may come on top, before
   /// that sender reads the refusal.
