@@ -103,13 +103,15 @@ double match(Team& world, int count, bool receives_first) {
   return seconds;
 }
 
-void matching(Team& world) {
-  for (const bool receives_first : {true, false}) {
-    const double few = match(world, 10'000, receives_first);
-    const double many = match(world, 100'000, receives_first);
-    if (world.rank() != 0) continue;
-    std::printf("matching, %s first: 10,000 in %.4f s, 100,000 in %.4f s of CPU, %.1f times\n",
-                receives_first ? "receives" : "sends", few, many, many / few);
+/// The first run of each size also pays for touching its memory.
+void matching(Team& world, bool receives_first) {
+  std::array<double, 2> least{1e9, 1e9};
+  for (int run = 1; run <= 5; ++run) {
+    least[0] = std::min(least[0], match(world, 10'000, receives_first));
+    least[1] = std::min(least[1], match(world, 100'000, receives_first));
+    if (world.rank() != 0 || (run != 1 && run != 5)) continue;
+    std::printf("%s: 10,000 in %.4f s, 100,000 in %.4f s of CPU, %.1f times\n",
+                run == 1 ? "first run" : "best of 5", least[0], least[1], least[1] / least[0]);
   }
 }
 
@@ -197,9 +199,10 @@ struct Case {
   std::string_view name;
   void (*run)(Team&);
 };
-constexpr std::array<Case, 6> cases{{{"held-up", held_up},
+constexpr std::array<Case, 7> cases{{{"held-up", held_up},
                                      {"many-to-one", many_to_one},
-                                     {"matching", matching},
+                                     {"posted", [](Team& world) { matching(world, true); }},
+                                     {"unexpected", [](Team& world) { matching(world, false); }},
                                      {"fairness", fairness},
                                      {"halo", halo},
                                      {"overlap", overlap}}};
@@ -210,7 +213,8 @@ int main(int count, char** arguments) {
   const std::string_view name = count == 2 ? arguments[1] : "";
   const auto* const chosen = std::ranges::find(cases, name, &Case::name);
   if (chosen == cases.end()) {
-    std::fputs("usage: messages held-up|many-to-one|matching|fairness|halo|overlap\n", stderr);
+    std::fputs("usage: messages held-up|many-to-one|posted|unexpected|fairness|halo|overlap\n",
+               stderr);
     return 2;
   }
   return tilecast::run([chosen](Team& world) {

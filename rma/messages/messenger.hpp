@@ -209,7 +209,7 @@ class Messenger {
 
   bool send_at_once(const Envelope& to, std::span<const std::byte> data) {
     return !synchronous_ && !to.synchronous && to.core != port_.core() &&
-           !layout_.prefers_slots(data.size(), false) &&
+           (data.size() <= layout_.inline_bytes() || !layout_.prefers_slots(data.size(), false)) &&
            sender_.try_eager(peers_[to.core], to, data);
   }
 

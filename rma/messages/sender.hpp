@@ -42,11 +42,25 @@ class Sender {
   bool try_eager(Peer<P>& peer, const Envelope& to, std::span<const std::byte> data,
                  bool synchronous = false) {
     Connection<P>& connection = peer.connection;
-    if (data.size() > layout_.eager_bytes() || !connection.takes_eager()) return false;
-    if (!has_room(peer, to, connection.payload_for(data.size()))) return false;
-    Packet packet = header(peer, to, Kind::eager, data.size());
-    packet.synchronous = synchronous;
-    connection.send_data(packet, data);
+    const std::uint32_t payload = connection.payload_for(data.size());
+    // A synchronous one that is inline takes no more of the receiver than a ready-to-send would.
+    if (data.size() > layout_.eager_bytes() ||
+        !((synchronous && payload == 0) || connection.takes_eager())) {
+      return false;
+    }
+    std::uint32_t context = connection.index_of(to.context);
+    if (context == Packet::contexts) [[unlikely]] {
+      if (!connection.has_room(2, payload)) return false;
+      context = connection.name(to.context);
+    } else if (!connection.has_room(1, payload)) {
+      return false;
+    }
+    connection.send_data({.kind = Kind::eager,
+                          .synchronous = synchronous,
+                          .context = context,
+                          .length = static_cast<std::uint32_t>(data.size()),
+                          .number = static_cast<std::uint32_t>(to.tag)},
+                         data);
     count(peer, to);
     return true;
   }
@@ -54,7 +68,7 @@ class Sender {
   /// For the send of a blocking call on an idle core, which alone may hold slots before it is
   /// matched: puts chunk 0 at once. False if there are none.
   bool try_slots(Peer<P>& peer, MessageOp& send) {
-    if (source_of(send) || !has_room(peer, send.envelope, 0)) return false;
+    if (source_of(send) || !has_room(peer, send.envelope)) return false;
     const std::optional<std::uint64_t> place = slots_.begin(send.out);
     if (!place) return false;
     send_ready(peer, send, Kind::ready_in_slots, *place);
@@ -66,14 +80,15 @@ class Sender {
   bool send_header(Peer<P>& peer, MessageOp& send) {
     const Envelope& to = send.envelope;
     send.number = peer.next_sent;
-    if (try_eager(peer, to, send.out, to.synchronous)) {
+    const bool synchronous = to.synchronous || !peer.connection.takes_eager();
+    if (try_eager(peer, to, send.out, synchronous)) {
       peer.outbox.remove(send);
       send.in_dma = leaves_to_dma(send.out.size());
-      if (to.synchronous) operations_.await_packet(peer, send);
+      if (synchronous) operations_.await_packet(peer, send);
       operations_.settle(send);
       return true;
     }
-    if (!has_room(peer, to, 0)) return false;
+    if (!has_room(peer, to)) return false;
     peer.outbox.remove(send);
     operations_.await_packet(peer, send);
     send.owed = Kind::ready;
@@ -127,10 +142,10 @@ class Sender {
     return zero_copy_address(port_, send.out.data(), send.out.size());
   }
 
-  /// For a message's first packet, and for the one that names its context if that is new.
-  static bool has_room(Peer<P>& peer, const Envelope& to, std::uint32_t payload) {
+  /// For a ready-to-send, and for the one that names its context if that is new.
+  static bool has_room(Peer<P>& peer, const Envelope& to) {
     const bool named = peer.connection.index_of(to.context) < Packet::contexts;
-    return peer.connection.has_room(named ? 1 : 2, payload);
+    return peer.connection.has_room(named ? 1 : 2);
   }
 
   static Packet header(Peer<P>& peer, const Envelope& to, Kind kind, std::size_t bytes) {
