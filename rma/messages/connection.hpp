@@ -78,7 +78,8 @@ class Connection {
   [[gnu::noinline]] std::uint32_t name(std::uint64_t context) {
     const std::uint32_t index = --next_index_ % Packet::contexts;
     sent_contexts_[index] = context;
-    write(with_body(&context, sizeof context), {.kind = Packet::Kind::context, .context = index});
+    write(out_, with_body(&context, sizeof context),
+          {.kind = Packet::Kind::context, .context = index});
     return index;
   }
 
@@ -92,25 +93,26 @@ class Connection {
 
   /// The data lies in the cell if it fits. Otherwise DMA may still be reading it on return.
   void send_data(const Packet& packet, std::span<const std::byte> data) {
-    const auto bytes = static_cast<std::uint32_t>(data.size());
-    // Two calls, so that the compiler sees which of them travels in the flag's line.
-    if (bytes <= layout_.inline_bytes()) {
-      const mpb::Address body = cell(out_, sent_.cells) + mpb::flag_bytes;
-      send_after({.from_private = data.data(), .to_address = body, .bytes = bytes}, packet);
-      return prefetch_next(0);
-    }
-    sent_.bytes = payload_end(sent_.bytes, bytes);
-    const mpb::Address place = payload(out_, sent_.bytes);
-    send_after({.from_private = data.data(), .to_address = place, .bytes = bytes}, packet);
-    prefetch_next(bytes);
+    with_known_space(out_, [&](mpb::Address mailbox) {
+      const auto bytes = static_cast<std::uint32_t>(data.size());
+      // Two calls, so that the compiler sees which of them travels in the flag's line.
+      if (bytes <= layout_.inline_bytes()) {
+        const mpb::Address body = cell(mailbox, sent_.cells) + mpb::flag_bytes;
+        write(mailbox, {.from_private = data.data(), .to_address = body, .bytes = bytes}, packet);
+      } else {
+        sent_.bytes = payload_end(sent_.bytes, bytes);
+        const mpb::Address place = payload(mailbox, sent_.bytes);
+        write(mailbox, {.from_private = data.data(), .to_address = place, .bytes = bytes}, packet);
+      }
+    });
+    announce();
+    prefetch_next(payload_for(data.size()));
   }
 
   /// The packet arrives after the move's data.
   void send_after(const mpb::Move& move, const Packet& packet) {
-    write(move, packet);
-    if (!layout_.has_doorbell()) return;
-    doorbell_.ring(out_.core, sent_.cells);
-    if constexpr (!P::capabilities.coherent) exchange_credits_early();
+    write(out_, move, packet);
+    announce();
   }
 
   /// The payload that so much data takes.
@@ -135,10 +137,12 @@ class Connection {
   template <class Body>
   [[nodiscard]] Body body() const {
     Body body;
-    move(port_, {.from_address = cell(in_, taken_.cells) + mpb::flag_bytes,
-                 .to_private = reinterpret_cast<std::byte*>(&body),
-                 .bytes = sizeof body,
-                 .registers = mpb::Registers::target});
+    with_known_space(in_, [&](mpb::Address mailbox) {
+      move(port_, {.from_address = cell(mailbox, taken_.cells) + mpb::flag_bytes,
+                   .to_private = reinterpret_cast<std::byte*>(&body),
+                   .bytes = sizeof body,
+                   .registers = mpb::Registers::target});
+    });
     return body;
   }
 
@@ -242,8 +246,21 @@ class Connection {
             .registers = mpb::Registers::source};
   }
 
-  void write(mpb::Move move, const Packet& packet) {
-    move.then = {cell(out_, sent_.cells), packet.flag(sent_.cells)};
+  /// Natively, a move that the compiler knows to stay in the MPB is a few instructions.
+  template <class Access>
+  static void with_known_space(mpb::Address mailbox, Access access) {
+    if (P::capabilities.coherent && mailbox.in_mpb()) return access({mailbox.core, mailbox.offset});
+    access(mailbox);
+  }
+
+  void announce() {
+    if (!layout_.has_doorbell()) return;
+    doorbell_.ring(out_.core, sent_.cells);
+    if constexpr (!P::capabilities.coherent) exchange_credits_early();
+  }
+
+  void write(mpb::Address mailbox, mpb::Move move, const Packet& packet) {
+    move.then = {cell(mailbox, sent_.cells), packet.flag(sent_.cells)};
     ++sent_.cells;
     if (move.bytes == 0) return port_.write_flag(move.then);
     mpb::has<&mpb::Capabilities::dma_ports>(port_) ? start(port_, move) : rma::move(port_, move);
