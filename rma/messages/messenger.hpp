@@ -42,7 +42,7 @@ class Messenger {
         layout_(port.chip()),
         synchronous_(synchronous),
         peers_(port, arena, layout_, static_cast<std::uint32_t>(first_count)),
-        operations_(arena, peers_),
+        operations_(port, arena, peers_),
         sender_(port, poller_, layout_, lender, operations_),
         receiver_(port, arena, poller_, layout_, peers_, operations_),
         mailboxes_(port, poller_, layout_, peers_),
@@ -209,7 +209,7 @@ class Messenger {
 
   bool send_at_once(const Envelope& to, std::span<const std::byte> data) {
     return !synchronous_ && !to.synchronous && to.core != port_.core() &&
-           !layout_.prefers_slots(data.size(), false) &&
+           (data.size() <= layout_.inline_bytes() || !layout_.prefers_slots(data.size(), false)) &&
            sender_.try_eager(peers_[to.core], to, data);
   }
 
