@@ -107,6 +107,7 @@ class Port {
   [[nodiscard]] mpb::Address expose(const std::byte* buffer) const;
   void set_clock_divider(int core, int divider);
   [[nodiscard]] mpb::ClusterLink cluster_link() const { return config_.link; }
+  [[nodiscard]] bool in_call() const { return own_.depth > 0; }
   void idle_until(Picoseconds time) {
     submit(Opcode::idle_until, static_cast<std::uint64_t>(time));
   }

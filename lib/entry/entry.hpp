@@ -21,12 +21,11 @@ struct Threads {
   /// Set once, if several threads may call at once. A call that waits then lets the others in.
   bool multiple = false;
   std::mutex mutex;
-  /// A call is under way. A signal's handler may read it.
-  volatile bool inside = false;
 };
 extern Threads threads;
 
-/// Excludes the other threads while it lasts.
+/// Excludes the other threads while it lasts. With one thread it stores nothing outside the stack,
+/// which would spoil the proof that a loop polls for ever.
 class Exclusive {
  public:
   Exclusive() { acquire(); }
@@ -40,10 +39,8 @@ class Exclusive {
   void acquire() {
     if (threads.multiple) [[unlikely]]
       threads.mutex.lock();
-    threads.inside = true;
   }
   void release() {
-    threads.inside = false;
     if (threads.multiple) [[unlikely]]
       unlock();
   }

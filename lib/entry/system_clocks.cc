@@ -41,10 +41,8 @@ auto& next(const char* name) {
 bool is_emulated() { return emulated_process != 0 && gettid() == emulated_process; }
 
 std::int64_t emulated_nanoseconds() {
-  if (running != nullptr && (threads.multiple || !threads.inside)) {
-    const Exclusive exclusive;
-    latest = running->clock().now();
-  }
+  const Exclusive exclusive;
+  if (running != nullptr && !running->clock().in_call()) latest = running->clock().now();
   return latest / 1000;
 }
 

@@ -34,14 +34,17 @@ class Backend {
 
   [[nodiscard]] std::uint64_t next_request_serial() { return ++requests_begun_; }
 
-  void enter(const mpb::Call& call) { lifecycle_.enter(call); }
-  void leave() { lifecycle_.leave(); }
-  void note(const mpb::Event& event) { lifecycle_.note(event); }
-  void finish() { lifecycle_.finish(); }
+  void enter(const mpb::Call& call) { lifecycle_->enter(call); }
+  void leave() { lifecycle_->leave(); }
+  void note(const mpb::Event& event) { lifecycle_->note(event); }
+  void finish() { lifecycle_->finish(); }
+
+  /// For a runtime that is kept after its port has gone.
+  void replace(Lifecycle& lifecycle) { lifecycle_ = &lifecycle; }
 
   template <class... Parts>
   [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
-    lifecycle_.end_job(base::Text(parts...).view());
+    lifecycle_->end_job(base::Text(parts...).view());
     __builtin_trap();
   }
 
@@ -64,13 +67,13 @@ class Backend {
 
   Backend(Lifecycle& lifecycle, const mpb::Chip& chip, std::span<std::byte> memory,
           const Settings& settings)
-      : lifecycle_(lifecycle), chip_(chip), settings_(settings), arena_(memory) {}
+      : lifecycle_(&lifecycle), chip_(chip), settings_(settings), arena_(memory) {}
   ~Backend() = default;
 
   void provide(const Services& services) { services_ = services; }
 
  private:
-  Lifecycle& lifecycle_;
+  Lifecycle* lifecycle_;
   Services services_{};
   const char* deferred_failure_ = nullptr;
   std::uint64_t requests_begun_ = 0;

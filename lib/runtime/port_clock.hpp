@@ -15,6 +15,10 @@ class PortClock final : public Clock {
   explicit PortClock(P& port) : port_(port) {}
 
   mpb::Picoseconds now() override { return port_.now(); }
+  [[nodiscard]] bool in_call() const override {
+    if constexpr (P::capabilities.virtual_time) return port_.in_call();
+    return false;
+  }
   void compute(std::uint64_t cycles) override { port_.compute(cycles); }
 
   void set_divider([[maybe_unused]] int core, [[maybe_unused]] int divider) override {

@@ -43,6 +43,8 @@ class Lifecycle {
 class Clock {
  public:
   [[nodiscard]] virtual mpb::Picoseconds now() = 0;
+  /// On an emulated chip: a call is under way, so a signal's handler must not make another.
+  [[nodiscard]] virtual bool in_call() const = 0;
   virtual void compute(std::uint64_t cycles) = 0;
   /// Does nothing on a chip without `clock_control`.
   virtual void set_divider(int core, int divider) = 0;

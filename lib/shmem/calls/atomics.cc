@@ -25,9 +25,8 @@ int home_of(Site site, const long* lock) {
 
 bool is_free(std::uint64_t lock) { return lock / one_ticket == lock % one_ticket; }
 
-}  // namespace
-
-std::uint64_t atomic(Site site, shmem_ctx_t context, const Update& update, int pe) {
+[[gnu::noinline]] std::uint64_t atomic_observed(Site site, shmem_ctx_t context,
+                                                const Update& update, int pe) {
   RemoteCall call(site, context, pe);
   const mpb::Atomic operation{call.word(update.variable, update.bytes),
                               static_cast<std::uint32_t>(update.bytes), update.op, update.operand,
@@ -40,6 +39,20 @@ std::uint64_t atomic(Site site, shmem_ctx_t context, const Update& update, int p
     std::memcpy(update.fetch, &old, update.bytes);
   }
   return old;
+}
+
+}  // namespace
+
+std::uint64_t atomic(Site site, shmem_ctx_t context, const Update& update, int pe) {
+  const mpb::Address word = direct_twin(context, update.variable, update.bytes, pe);
+  // The others may change nothing, and would then be polls.
+  const bool changes =
+      update.operand != 0 && (update.op == AtomicOp::add || update.op == AtomicOp::bit_xor);
+  if (!word || !changes || (word.offset & (update.bytes - 1)) != 0 || update.fetch != nullptr) {
+    return atomic_observed(site, context, update, pe);
+  }
+  return process.backend->access().atomic(
+      {word, static_cast<std::uint32_t>(update.bytes), update.op, update.operand});
 }
 
 void set_lock(Site site, long* lock) {

@@ -21,7 +21,7 @@ struct HeapBlock {
 };
 
 struct Heap {
-  std::map<void*, HeapBlock> blocks;
+  std::map<void*, HeapBlock, std::less<>> blocks;
   std::size_t limit = 0;
   std::size_t used = 0;
 };
@@ -129,6 +129,20 @@ void release(Site site, void* block) {
   process.backend->teams().release(world(site), old.offset, false, old.space);
   heap().used -= old.bytes;
   heap().blocks.erase(block);
+}
+
+void require_not_freed(const Entry& call, const void* first) {
+  if (distance(process.statics.first, first) < process.statics.bytes) return;
+  if (auto found = heap().blocks.upper_bound(first); found != heap().blocks.begin()) {
+    const auto& [start, block] = *--found;
+    if (distance(start, first) < block.bytes) return;
+    if (distance(start, first) < block.bytes + -block.bytes % mpb::max_line_bytes) {
+      call.report("out of bounds", "its address lies just past the end of a block of ", block.bytes,
+                  " bytes");
+    }
+  }
+  call.report("use after free",
+              "its address lies in the symmetric heap, but in no block that is allocated");
 }
 
 void set_heap_limit(std::size_t bytes) { heap().limit = bytes; }

@@ -18,6 +18,9 @@ void* allocate(Site site, const Wanted& wanted);
 void* reallocate(Site site, void* block, std::size_t bytes);
 void release(Site site, void* block);
 
+/// For the checker, which might miss a block that the target has yet to free.
+void require_not_freed(const Entry& call, const void* first);
+
 /// The most bytes that all blocks together may ask for.
 void set_heap_limit(std::size_t bytes);
 void release_all_blocks(Site site);

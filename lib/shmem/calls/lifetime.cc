@@ -121,18 +121,20 @@ void init(Site site, int thread_level) {
   set_heap_limit(lib::extremes(all, heap).most);
   process.any_pe_has_threads = lib::extremes(all, entry::threads.multiple ? 1 : 0).most != 0;
   make_world_team();
+  process.direct = process.backend->chip().capabilities.coherent && !entry::threads.multiple;
 }
 
 void finalize(Site site) {
   if (process.starts == 0 || getpid() != pe_process) return;
   if (process.starts == 1) quiet_all_contexts(site);
   barrier(site, world(site));
-  --process.starts;
+  if (--process.starts == 0) process.direct = false;
 }
 
 void global_exit(int status) {
   static_cast<void>(hosted::attach());
   process.starts = 0;
+  process.direct = false;
   hosted::announce_failure("", status);
   std::exit(status);  // NOLINT(concurrency-mt-unsafe)
 }

@@ -30,6 +30,9 @@ struct Process {
   int starts = 0;                   ///< The calls of `init` that no `finalize` has matched.
   int thread_level = 0;
   bool checked = false;
+  /// It runs natively with one thread in the library, so nobody needs to hear of a call that
+  /// succeeds.
+  bool direct = false;
   bool any_pe_has_threads = false;
   bool debug = false;
   Segment heap;

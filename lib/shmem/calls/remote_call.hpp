@@ -4,9 +4,24 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "lib/shmem/calls/heap.hpp"
 #include "lib/shmem/calls/teams.hpp"
 
 namespace tilecast::shmem {
+
+inline int core_of(const Context* context, int pe) {
+  return context != nullptr && pe >= 0 && pe < context->state->group.size
+             ? context->state->group.core(pe)
+             : -1;
+}
+
+/// The short path of a call that cannot wait: nowhere unless it is `direct`, and its arguments are
+/// right. Otherwise it takes a `RemoteCall`.
+[[gnu::always_inline]] inline mpb::Address direct_twin(shmem_ctx_t context, const void* first,
+                                                       std::size_t bytes, int pe) {
+  return process.direct ? twin_of(first, bytes, core_of(find_context(context), pe))
+                        : mpb::Address();
+}
 
 class RemoteCall : public Entry {
  public:
@@ -20,6 +35,7 @@ class RemoteCall : public Entry {
   [[nodiscard]] mpb::Address twin(const void* first, std::size_t bytes) const {
     const mpb::Address address = twin_of(first, bytes, core());
     if (!address) report_not_symmetric(*this, first, bytes);
+    if (process.checked) require_not_freed(*this, first);
     return address;
   }
   /// For an atomic or a wait.
@@ -53,11 +69,6 @@ class RemoteCall : public Entry {
     if (core() < 0) fail_bad_target(pe);
   }
 
-  static int core_of(const Context* context, int pe) {
-    return context != nullptr && pe >= 0 && pe < context->state->group.size
-               ? context->state->group.core(pe)
-               : -1;
-  }
   [[noreturn, gnu::cold]] void fail_bad_target(int pe) const;
 
   Context* context_;

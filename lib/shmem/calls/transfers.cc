@@ -48,11 +48,22 @@ Context* context_to_order(shmem_ctx_t handle) {
   return context;
 }
 
+[[gnu::noinline]] void put_observed(Site site, shmem_ctx_t context, const Block& block, int pe,
+                                    Mode mode) {
+  const RemoteCall call(site, context, pe);
+  put_block(call, block, Kind::relaxed_put, mode);
+}
+
 }  // namespace
 
 void put(Site site, shmem_ctx_t context, const Block& block, int pe, Mode mode) {
-  const RemoteCall call(site, context, pe);
-  put_block(call, block, Kind::relaxed_put, mode);
+  std::size_t bytes = 0;
+  const bool sound =
+      !__builtin_mul_overflow(block.count, block.each, &bytes) && block.source != nullptr;
+  const mpb::Address target = direct_twin(context, block.dest, bytes, pe);
+  if (!sound || !target) return put_observed(site, context, block, pe, mode);
+  process.backend->access().move(
+      {.from_private = source_of(block), .to_address = target, .bytes = bytes});
 }
 
 void get(Site site, shmem_ctx_t context, const Block& block, int pe, Mode mode) {
@@ -140,21 +151,23 @@ void put_signal(Site site, shmem_ctx_t context, const Block& block, const Signal
 
 // No port orders its started moves, so a fence must wait for them.
 void fence(Site site, shmem_ctx_t context) {
+  std::atomic_thread_fence(std::memory_order_release);
+  if (process.direct && find_context(context) != nullptr) return;
   const Entry entry(site, world(site), mpb::CallKind::access);
   const Context* const found = context_to_order(context);
   if (found == nullptr) return;
   process.backend->access().quiet();
-  std::atomic_thread_fence(std::memory_order_release);
   note({.kind = Kind::fence, .context = reinterpret_cast<std::uintptr_t>(found)});
 }
 
 void quiet(Site site, shmem_ctx_t context) {
+  // A later load must not pass this PE's stores, or two PEs could each miss the other's.
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  if (process.direct && find_context(context) != nullptr) return;
   const Entry entry(site, world(site), mpb::CallKind::access);
   Context* const found = context_to_order(context);
   if (found == nullptr) return;
   process.backend->access().quiet();
-  // A later load must not pass this PE's stores, or two PEs could each miss the other's.
-  std::atomic_thread_fence(std::memory_order_seq_cst);
   if (!process.checked) return;
   note({.kind = Kind::quiet, .context = reinterpret_cast<std::uintptr_t>(found)});
   for (const std::span<const std::byte> buffer : std::exchange(found->held, {})) {

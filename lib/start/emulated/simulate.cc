@@ -15,14 +15,34 @@ int call_with_world(lib::Backend& backend, detail::Program program) {
   return program.call(program.function, world);
 }
 
-/// A handle's destructor needs its core, and a fiber ends with its function.
-void require_no_handles(lib::Backend& backend) {
-  if (!backend.teams().in_use(backend.world())) return;
-  backend.finish();  // An exception may have postponed releases.
-  if (!backend.teams().in_use(backend.world())) return;
-  backend.fail(
-      "its function returns while a buffer, flag, request, stream or team still exists, "
-      "which a core on a fiber cannot destroy later");
+/// Takes a runtime's calls once its core's function has returned.
+class Ended final : public lib::Lifecycle {
+ public:
+  void enter(const mpb::Call& /*call*/) override { end_job({}); }
+  void leave() override {}
+  void note(const mpb::Event& /*event*/) override { end_job({}); }
+  void finish() override {}
+  void end_job(std::string_view /*message*/) override {
+    hosted::end_job(
+        "a buffer, flag, request, stream or team is used or destroyed after its core's function "
+        "has returned, which a core on a fiber cannot do");
+  }
+};
+
+struct Runtimes {
+  explicit Runtimes(std::size_t cores)
+      : arenas(cores * hosted::arena_bytes, "the cores' arenas"), attachments(cores) {}
+
+  base::Reservation arenas;
+  std::vector<std::unique_ptr<hosted::Attachment>> attachments;
+};
+
+/// A program may leak a handle. If it destroys one instead, that must find its runtime.
+void keep_for_handles(std::unique_ptr<Runtimes> runtimes) {
+  static Ended ended;
+  for (const auto& attachment : runtimes->attachments) attachment->backend().replace(ended);
+  [[maybe_unused]] static Runtimes* volatile kept = nullptr;
+  kept = runtimes.release();
 }
 
 }  // namespace
@@ -30,9 +50,11 @@ void require_no_handles(lib::Backend& backend) {
 emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProgram& program,
                                         const lib::Settings& settings, emulator::StatusView view) {
   const std::size_t cores = job.floorplan.tiles().size();
-  const base::Reservation arenas(cores * hosted::arena_bytes, "the cores' arenas");
   // Kept off the cores' stacks, which a failure abandons.
-  std::vector<std::unique_ptr<hosted::Attachment>> attachments(cores);
+  auto runtimes = std::make_unique<Runtimes>(cores);
+  const base::Reservation& arenas = runtimes->arenas;
+  auto& attachments = runtimes->attachments;
+  bool handles_remain = false;
   const auto planner = std::make_unique<collectives::Planner>();
   lib::Settings its_settings = settings;
   its_settings.world_planner = planner.get();
@@ -47,8 +69,12 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
     lib::Backend& backend = attachments[core]->backend();
     if (const int status = program(backend, port); status != 0) port.exit(status);
     backend.finish();
+    handles_remain |= backend.teams().in_use(backend.world());
   };
-  return emulator::run_on_fibers(job, run_core, emulator::make_observers(job), view);
+  emulator::Statistics statistics =
+      emulator::run_on_fibers(job, run_core, emulator::make_observers(job), view);
+  if (handles_remain) keep_for_handles(std::move(runtimes));
+  return statistics;
 }
 
 emulated::CoreProgram emulated::core_program(detail::Program program) {
@@ -56,9 +82,7 @@ emulated::CoreProgram emulated::core_program(detail::Program program) {
   std::fegetenv(&environment);
   return [program, environment](lib::Backend& backend, emulator::Port& /*port*/) {
     std::fesetenv(&environment);
-    const int status = call_with_world(backend, program);
-    if (status == 0) require_no_handles(backend);
-    return status;
+    return call_with_world(backend, program);
   };
 }
 

@@ -124,7 +124,8 @@ test_a_handle_may_outlive_the_function_except_on_a_fiber() {
   expect_status 0 "$tilecast" run -n 4 "$subject" outlive
   expect_status 0 "$tilecast" run --chip scc -n 4 --check "$subject" outlive
   expect_status 1 "${fibers[@]}" outlive
-  expect_in output "its function returns while a buffer, flag, request, stream or team still exists"
+  expect_in output "is used or destroyed after its core's function has returned"
+  expect_status 0 "${fibers[@]}" leak
 }
 
 test_each_core_keeps_its_floating_point_traps_and_rounding() {

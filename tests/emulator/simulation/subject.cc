@@ -124,6 +124,7 @@ int main(int argc, char** argv) {
     if (task == "traps") return floating_point(world);
     if (task == "padding") return after_padding(world);
     if (task == "thread") std::thread([&world] { world.barrier(); }).join();
+    if (task == "leak") static_cast<void>(new tilecast::Flag(world.flag()));
     if (task == "outlive") outliving.at(static_cast<std::size_t>(world.rank())) = world.flag();
     if (world.rank() == 2 && task == "return") return 0;
     if (world.rank() == 2) misbehave(task);

@@ -71,7 +71,8 @@ static void global_exit(void) {
   printf("[%d]", me);
   shmem_barrier_all();
   if (me == 1) shmem_global_exit(number);
-  if (me == 2) pause();
+  /* On the emulator, a PE that stays outside the library stops time. */
+  if (me == 2 && shmem_ptr(&flag, 0) != NULL) pause();
   shmem_wait_until(&flag, SHMEM_CMP_EQ, 1);
 }
 
