@@ -33,6 +33,7 @@ LAYERS = [
     "collectives/baselines",
     "collectives/communicator",
     "emulator/chip",
+    "emulator/events",
     "emulator/network",
     "emulator/memory",
     "emulator/hardware",

@@ -23,6 +23,12 @@ void raise(Bound& bound, Picoseconds time, const char* limit) {
   if (time > bound.time) bound = {time, limit};
 }
 
+/// On either network, whichever a transfer takes by default.
+int fewest_hops(mpb::Topology topology, Tile from, Tile to) {
+  topology.default_hint = mpb::Direction::any;
+  return topology.route(from, to).hops();
+}
+
 /// The links that leave a router. As many enter it.
 int links_of(const mpb::Topology& topology, Tile tile) {
   int links = 0;
@@ -109,7 +115,7 @@ class Loads {
   void on_path(Bound& bound) const {
     int hops = 0;
     for (int rank = 0; rank < group_.size; ++rank) {
-      hops = std::max(hops, group_.route(root_, rank).hops());
+      hops = std::max(hops, fewest_hops(chip_.topology, group_.tile(root_), group_.tile(rank)));
     }
     raise(bound, costs_.local_issue + hops * costs_.hop, "the longest path");
   }
@@ -218,7 +224,8 @@ Bound burst_bound(const mpb::Chip& chip, const Burst& burst) {
   Bound bound;
   if (burst.bytes == 0) return bound;
   const mpb::Costs& costs = chip.costs;
-  const int hops = Group{.chip = &chip}.route(burst.core, burst.peer).hops();
+  const Group all{.chip = &chip};
+  const int hops = fewest_hops(chip.topology, all.tile(burst.core), all.tile(burst.peer));
   const Picoseconds round_trip = 2 * costs.hop * hops;
   const std::size_t lines = burst.bytes / chip.line_bytes;
   if (chip.capabilities.dma_ports == 0) {

@@ -2,11 +2,24 @@ load("//tools:rules.bzl", "hosted_library", "program")
 
 hosted_library(
     name = "validate",
-    srcs = ["measurements.cc"],
-    hdrs = ["measurements.hpp"],
+    srcs = [
+        "csv.cc",
+        "measurements.cc",
+        "tables.cc",
+        "traffic.cc",
+        "transfers.cc",
+    ],
+    hdrs = [
+        "csv.hpp",
+        "measurements.hpp",
+        "tables.hpp",
+    ],
     deps = [
+        "//base/text",
         "//emulator/chip",
         "//emulator/hosts",
+        "//emulator/network",
+        "//rma/access",
         "//rma/baselines",
     ],
 )

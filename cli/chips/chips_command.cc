@@ -27,7 +27,7 @@ int chips_command(CommandLine& line) {
     if (!settings.empty()) throw UsageError("--set needs a chip to change");
     for (const emulator::Preset& preset : emulator::presets()) {
       const std::string_view comment = preset.file.substr(0, preset.file.find('\n'));
-      std::cout << std::left << std::setw(9) << preset.name << comment.substr(1) << '\n';
+      std::cout << std::left << std::setw(10) << preset.name << comment.substr(1) << '\n';
     }
   } else if (const auto* preset = emulator::find_preset(name);
              preset != nullptr && settings.empty()) {

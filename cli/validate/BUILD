@@ -5,8 +5,10 @@ hosted_library(
     srcs = ["validate_command.cc"],
     hdrs = ["validate_command.hpp"],
     deps = [
+        "//base/files",
         "//bench/validate",
         "//cli/command",
         "//third_party:fmt",
+        "//third_party:json",
     ],
 )

@@ -36,6 +36,7 @@ struct RouteHints {
 inline RouteHints hints(const Group& group, int from, int to) {
   mpb::Topology topology = group.chip->topology;
   if (!topology.has_links()) return {.hops = std::max(to - from, from - to)};
+  topology.detours = {};  // Edges keep their shape, and the network takes them round dead links.
   if (topology.wraps()) topology.kind = mpb::Topology::Kind::torus;
   const mpb::Route route = topology.route(group.tile(from), group.tile(to));
   if (route.hops() == 0) return {};

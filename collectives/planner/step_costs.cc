@@ -162,7 +162,10 @@ StepCost StepCostModel::with_dma(const StepActivity& activity, Scale scale) cons
       sends.sent_lines() * std::max(costs_.port_service, costs_.link_service);
   const Picoseconds links = busiest_link(activity, sends, receives);
   const Picoseconds leaving = std::max(std::ranges::max(by_port) * stream, links);
-  const Picoseconds flight = costs_.issue + costs_.startup + sends.transit;
+  // A core that has several sends in a step has a peer for each.
+  const Picoseconds issue =
+      costs_.issue + (sends.count > 1 ? costs_.turn : 0) + (sends.in_cell ? 0 : costs_.setup);
+  const Picoseconds flight = issue + costs_.startup + sends.transit;
 
   // The parts of a move within the tile overlap, but a reduction reads and writes the same memory.
   const ChunkGroup copies = chunks_of(activity.copies, scale);
@@ -184,13 +187,13 @@ StepCost StepCostModel::with_dma(const StepActivity& activity, Scale scale) cons
   const Picoseconds detour =
       activity.exchanges ? costs_.hop * activity.farthest.hops - sends.transit : 0;
   const Picoseconds all_sent =
-      flight + detour + std::max((sends.count - 1) * costs_.issue + stream, leaving);
+      flight + detour + std::max((sends.count - 1) * issue + stream, leaving);
   const Picoseconds round_trip =
       costs_.hop * activity.round_trip_hops / std::max<std::int64_t>(sends.count, 1);
   const Picoseconds held_up = delay_of(moving, through_slots, costs_.mpb_service) +
                               delay_of(moving, sends.all_lines(), costs_.memory_service);
   return {
-      .core = sends.count * costs_.issue + receiving + held_up,
+      .core = sends.count * issue + receiving + held_up,
       .network = std::max({leaving, memory, 2 * through_slots * costs_.mpb_service}),
       .one_sent = flight + stream,
       .all_sent = all_sent,

@@ -31,7 +31,7 @@ enum class Role : std::uint8_t {
 Role role_of(const mpb::Call& call) {
   const std::string_view name = call.name;
   if (call.kind != mpb::CallKind::access) return Role::other;
-  if (name == "put" || name == "get") return Role::transfer;
+  if (name == "put" || name == "get" || name == "multicast") return Role::transfer;
   if (name == "RCCE_put" || name == "RCCE_get") return Role::rcce;
   if (name.starts_with("RCCE_") || name.starts_with("iRCCE_")) return Role::rcce_flag;
   return name == "signal" ? Role::signal : Role::other;

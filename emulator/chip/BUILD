@@ -13,6 +13,7 @@ genrule(
 hosted_library(
     name = "chip",
     srcs = [
+        "detour_tables.cc",
         "durations.cc",
         "floorplan.cc",
         "keys.cc",
@@ -23,6 +24,7 @@ hosted_library(
     ],
     hdrs = [
         "description.hpp",
+        "detour_tables.hpp",
         "durations.hpp",
         "floorplan.hpp",
         "keys.hpp",
@@ -34,6 +36,7 @@ hosted_library(
     deps = [
         "//base/text",
         "//mpb/port",
+        "//mpb/topology",
         "//third_party:tomlplusplus",
     ],
 )

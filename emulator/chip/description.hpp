@@ -36,7 +36,13 @@ struct CombineDescription {
   double bytes_per_cycle = 0;
 };
 
+enum class NetworkModel : std::uint8_t { packet, flit };
+/// The network of a one-way torus that a transfer takes unless it names one.
+enum class NetworkChoice : std::uint8_t { shorter, first, second };
+
 struct NetworkDescription {
+  NetworkModel model = NetworkModel::packet;
+  NetworkChoice choice = NetworkChoice::shorter;
   double clock_mhz = 1000;
   double entry_cycles = 0;
   double hop_cycles = 2;
@@ -45,20 +51,37 @@ struct NetworkDescription {
   int mpb_bytes_per_cycle = 256;
   std::uint64_t header = 0;
   std::uint64_t packet = 256;
+  bool tile_links = false;
+  int credit_cycles = 1;
   bool atomics = false;
+  bool multicast = false;
+  int backoff_cycles = 64;
+};
+
+/// The routers of the flit model.
+struct FlitDescription {
+  int request_channels = 2;
+  int answer_channels = 2;
+  int buffer_flits = 16;
+  int run_flits = 1;
+  int open_requests = 0;
 };
 
 /// The costs of a put, or of a get.
 struct DmaCosts {
   int issue_cycles = 20;
+  int turn_cycles = 0;
   int start_cycles = 30;
   double bytes_per_cycle = 0;
 };
 
 struct DmaDescription {
   int ports = 0;
+  int setup_cycles = 0;
   DmaCosts put;
   DmaCosts get;
+  double reply_bytes_per_cycle = 0;
+  double ack_bytes_per_cycle = 0;
 };
 
 struct CacheDescription {
@@ -69,6 +92,7 @@ struct CacheDescription {
 };
 
 struct MemoryDescription {
+  std::uint64_t size = 0;
   std::vector<Tile> controllers;
   double clock_mhz = 1000;
   int bytes_per_cycle = 256;
@@ -96,6 +120,8 @@ struct Description {
   GridSize grid;
   std::vector<int> empty_columns;
   std::vector<int> empty_rows;
+  std::vector<Tile> dead_tiles;
+  std::vector<Tile> dead_links;  ///< Two routers for each.
   int cores_per_tile = 1;
   std::uint64_t mpb = 8192;
   std::uint64_t line = 32;
@@ -103,6 +129,7 @@ struct Description {
   CoreDescription core;
   CombineDescription combine;
   NetworkDescription network;
+  FlitDescription flit;
   DmaDescription dma;
   CacheDescription l1;
   CacheDescription l2;

@@ -81,6 +81,8 @@ mpb::Costs costs_of(const Description& chip) {
   }
   const DmaCosts& put = chip.dma.put;
   costs.issue = put.issue_cycles * cycle;
+  costs.turn = put.turn_cycles * cycle;
+  costs.setup = chip.dma.setup_cycles * cycle;
   costs.startup = put.start_cycles * network_cycle + entry_exit_time(chip) / 2;
   costs.mpb = {costs.mpb_service, costs.mpb_service};
   if (put.bytes_per_cycle > 0) {

@@ -20,12 +20,6 @@ void require(bool condition, const Words&... words) {
   if (!condition) throw std::invalid_argument(std::string(base::Text(words...).view()));
 }
 
-bool has_cores(const Description& chip, Tile tile) {
-  return tile.x >= 0 && tile.x < chip.grid.columns && tile.y >= 0 && tile.y < chip.grid.rows &&
-         std::ranges::count(chip.empty_columns, tile.x) == 0 &&
-         std::ranges::count(chip.empty_rows, tile.y) == 0;
-}
-
 std::vector<Tile> tiles_with_cores(const Description& chip) {
   std::vector<Tile> tiles;
   for (int y = 0; y < chip.grid.rows; ++y) {
@@ -46,15 +40,36 @@ GridSize grid_for(int tiles) {
   return {side, (tiles + side - 1) / side};
 }
 
-GridSize grid_covering(const std::vector<Tile>& tiles) {
-  GridSize grid = {default_side, default_side};
+GridSize grid_covering(GridSize grid, const std::vector<Tile>& tiles) {
   for (const Tile tile : tiles) {
     grid = {std::max(grid.columns, tile.x + 1), std::max(grid.rows, tile.y + 1)};
   }
   return grid;
 }
 
+/// The grid for a job on a chip that fits its grid to each.
+GridSize fitted_grid(const Description& chip, int cores, const std::vector<Tile>& tiles) {
+  GridSize grid = grid_covering({default_side, default_side}, tiles);
+  if (tiles.empty() && cores > 0) {
+    grid =
+        grid_for((cores - 1) / chip.cores_per_tile + 1 + static_cast<int>(chip.dead_tiles.size()));
+  }
+  return grid_covering(grid_covering(grid, chip.dead_tiles), chip.dead_links);
+}
+
+mpb::Direction default_hint(NetworkChoice choice) {
+  if (choice == NetworkChoice::shorter) return mpb::Direction::any;
+  return choice == NetworkChoice::first ? mpb::Direction::east : mpb::Direction::north;
+}
+
 }  // namespace
+
+bool has_cores(const Description& chip, Tile tile) {
+  return tile.x >= 0 && tile.x < chip.grid.columns && tile.y >= 0 && tile.y < chip.grid.rows &&
+         std::ranges::count(chip.empty_columns, tile.x) == 0 &&
+         std::ranges::count(chip.empty_rows, tile.y) == 0 &&
+         std::ranges::count(chip.dead_tiles, tile) == 0;
+}
 
 int capacity(const Description& chip) {
   if (chip.grid.columns == 0) return max_cores;
@@ -63,27 +78,39 @@ int capacity(const Description& chip) {
 
 Floorplan::Floorplan(Description chip, int cores, std::vector<Tile> tiles)
     : chip_(std::move(chip)), tiles_(std::move(tiles)) {
-  const bool fitted = chip_.grid.columns == 0;
   const int most = capacity(chip_);
   if (cores == 0) cores = static_cast<int>(tiles_.size());
-  if (cores == 0) cores = fitted ? default_side * default_side * chip_.cores_per_tile : most;
+  if (chip_.grid.columns == 0 && cores <= most) {
+    chip_.grid = fitted_grid(chip_, cores, tiles_);
+    require((chip_.dead_tiles.empty() && chip_.dead_links.empty()) || capacity(chip_) <= most,
+            "the dead tiles and links need a grid of ", chip_.grid.columns, 'x', chip_.grid.rows,
+            ", and a chip has at most ", most, " cores");
+  }
+  if (cores == 0) cores = capacity(chip_);
   require(cores >= 1 && cores <= most, "the chip ", chip_.name, " takes from 1 to ", most,
           " cores, not ", cores);
   require(chip_.mpb * static_cast<std::uint64_t>(cores) <= max_mpb_bytes, cores, " MPBs of ",
           chip_.mpb, " bytes pass the limit of 4 GiB in all; try --set mpb=8K");
-
   if (tiles_.empty()) {
-    if (fitted) chip_.grid = grid_for((cores - 1) / chip_.cores_per_tile + 1);
-    for (const Tile tile : tiles_with_cores(chip_)) {
-      tiles_.insert(tiles_.end(), static_cast<std::size_t>(chip_.cores_per_tile), tile);
-    }
-    tiles_.resize(static_cast<std::size_t>(cores));
-    return;
+    fill_rows(cores);
+  } else {
+    require(cores == this->cores(), cores, " cores need a tile each, but ", tiles_.size(),
+            " tiles are named");
+    check_tiles();
   }
-  require(cores == this->cores(), cores, " cores need a tile each, but ", tiles_.size(),
-          " tiles are named");
-  if (fitted) chip_.grid = grid_covering(tiles_);
-  check_tiles();
+  try {
+    detours_ = std::make_shared<DetourTables>(chip_);
+  } catch (const DeadLinksError& error) {
+    require(false, "on a grid of ", chip_.grid.columns, 'x', chip_.grid.rows, ", dead_links ",
+            error.what());
+  }
+}
+
+void Floorplan::fill_rows(int cores) {
+  for (const Tile tile : tiles_with_cores(chip_)) {
+    tiles_.insert(tiles_.end(), static_cast<std::size_t>(chip_.cores_per_tile), tile);
+  }
+  tiles_.resize(static_cast<std::size_t>(cores));
 }
 
 void Floorplan::check_tiles() const {
@@ -103,7 +130,8 @@ mpb::Chip Floorplan::chip() const {
   return {.cores = cores(),
           .mpb_bytes = static_cast<std::uint32_t>(chip_.mpb),
           .line_bytes = static_cast<std::uint32_t>(chip_.line),
-          .topology = {chip_.topology, chip_.grid.columns, chip_.grid.rows, chip_.dma.ports > 1},
+          .topology = {chip_.topology, chip_.grid.columns, chip_.grid.rows, chip_.dma.ports > 1,
+                       default_hint(chip_.network.choice), detours_->view()},
           .tiles = tiles_,
           .controllers = chip_.memory.controllers,
           .capabilities = {.dma_ports = chip_.dma.ports,
@@ -111,6 +139,7 @@ mpb::Chip Floorplan::chip() const {
                            .shared_memory = true,
                            .remote_memory = true,
                            .atomics = chip_.network.atomics,
+                           .multicast = chip_.network.multicast && chip_.dma.ports > 0,
                            .zero_copy = is_scratchpad(chip_),
                            .clock_control = true,
                            .virtual_time = true},

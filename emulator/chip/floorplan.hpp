@@ -2,12 +2,15 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <vector>
 
 #include "emulator/chip/description.hpp"
+#include "emulator/chip/detour_tables.hpp"
 
 namespace tilecast::emulator {
 
+bool has_cores(const Description& chip, Tile tile);
 /// The most cores that a job may have on this chip.
 int capacity(const Description& chip);
 
@@ -28,10 +31,12 @@ class Floorplan {
   [[nodiscard]] mpb::Chip chip() const;
 
  private:
+  void fill_rows(int cores);
   void check_tiles() const;
 
   Description chip_;
   std::vector<Tile> tiles_;
+  std::shared_ptr<const DetourTables> detours_;
 };
 
 }  // namespace tilecast::emulator

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "base/text/suggestion.hpp"
+#include "emulator/chip/detour_tables.hpp"
 #include "emulator/chip/floorplan.hpp"
 #include "emulator/chip/values.hpp"
 
@@ -35,6 +36,8 @@ std::vector<Key> keys_of(Description& chip) {
       {"grid", grid_value(chip.grid)},
       {"empty_columns", indices_value(chip.empty_columns)},
       {"empty_rows", indices_value(chip.empty_rows)},
+      {"dead_tiles", tiles_value(chip.dead_tiles)},
+      {"dead_links", links_value(chip.dead_links)},
       {"cores_per_tile", integer_value(chip.cores_per_tile, 1, 64)},
       {"mpb", size_value(chip.mpb, 512, 16 * mebibyte)},
       {"line", size_value(chip.line, 32, mpb::max_line_bytes)},
@@ -46,6 +49,8 @@ std::vector<Key> keys_of(Description& chip) {
       {"combine.integer_cycles", cycles(chip.combine.integer_cycles)},
       {"combine.float_cycles", cycles(chip.combine.float_cycles)},
       {"combine.bytes_per_cycle", rate_value(chip.combine.bytes_per_cycle)},
+      {"network.model", model_value(chip.network.model)},
+      {"network.choice", choice_value(chip.network.choice)},
       {"network.clock_mhz", clock(chip.network.clock_mhz)},
       {"network.entry_cycles", cycles(chip.network.entry_cycles)},
       {"network.hop_cycles", cycles(chip.network.hop_cycles)},
@@ -54,14 +59,28 @@ std::vector<Key> keys_of(Description& chip) {
       {"network.mpb_bytes_per_cycle", width(chip.network.mpb_bytes_per_cycle)},
       {"network.header", size_value(chip.network.header, 0, 1024)},
       {"network.packet", size_value(chip.network.packet, 32, mebibyte)},
+      {"network.tile_links", truth_value(chip.network.tile_links)},
+      {"network.credit_cycles", integer_value(chip.network.credit_cycles, 1, max_cycles)},
       {"network.atomics", truth_value(chip.network.atomics)},
+      {"network.multicast", truth_value(chip.network.multicast)},
+      {"network.backoff_cycles", integer_value(chip.network.backoff_cycles, 1, max_cycles)},
+      {"flit.request_channels", integer_value(chip.flit.request_channels, 1, 64)},
+      {"flit.answer_channels", integer_value(chip.flit.answer_channels, 1, 64)},
+      {"flit.buffer_flits", integer_value(chip.flit.buffer_flits, 1, 65536)},
+      {"flit.run_flits", integer_value(chip.flit.run_flits, 1, 256)},
+      {"flit.open_requests", integer_value(chip.flit.open_requests, 0, 65536)},
       {"dma.ports", integer_value(chip.dma.ports, 0, 4)},
       {"dma.put_issue_cycles", integer_value(chip.dma.put.issue_cycles, 1, max_cycles)},
+      {"dma.put_turn_cycles", cycles(chip.dma.put.turn_cycles)},
       {"dma.put_start_cycles", cycles(chip.dma.put.start_cycles)},
       {"dma.put_bytes_per_cycle", rate_value(chip.dma.put.bytes_per_cycle)},
       {"dma.get_issue_cycles", integer_value(chip.dma.get.issue_cycles, 1, max_cycles)},
+      {"dma.get_turn_cycles", cycles(chip.dma.get.turn_cycles)},
       {"dma.get_start_cycles", cycles(chip.dma.get.start_cycles)},
       {"dma.get_bytes_per_cycle", rate_value(chip.dma.get.bytes_per_cycle)},
+      {"dma.setup_cycles", cycles(chip.dma.setup_cycles)},
+      {"dma.reply_bytes_per_cycle", rate_value(chip.dma.reply_bytes_per_cycle)},
+      {"dma.ack_bytes_per_cycle", rate_value(chip.dma.ack_bytes_per_cycle)},
       {"l1.size", size_value(chip.l1.size, 0, 64 * mebibyte)},
       {"l1.ways", integer_value(chip.l1.ways, 1, 64)},
       {"l1.reserved", size_value(chip.l1.reserved, 0, 64 * mebibyte)},
@@ -70,6 +89,7 @@ std::vector<Key> keys_of(Description& chip) {
       {"l2.ways", integer_value(chip.l2.ways, 1, 64)},
       {"l2.reserved", size_value(chip.l2.reserved, 0, 64 * mebibyte)},
       {"l2.cycles", cycles(chip.l2.cycles)},
+      {"memory.size", size_value(chip.memory.size, 0, mebibyte * mebibyte)},
       {"memory.controllers", tiles_value(chip.memory.controllers)},
       {"memory.clock_mhz", clock(chip.memory.clock_mhz)},
       {"memory.bytes_per_cycle", width(chip.memory.bytes_per_cycle)},
@@ -116,6 +136,12 @@ Conflict grid_conflict(const Description& chip) {
   for (const Tile tile : chip.memory.controllers) {
     if (tile.x >= grid.columns || tile.y >= grid.rows) return {"memory.controllers", within};
   }
+  // A grid that is fitted to a job grows to hold what is dead.
+  const auto outside = [grid](Tile tile) {
+    return grid.columns != 0 && (tile.x >= grid.columns || tile.y >= grid.rows);
+  };
+  if (std::ranges::any_of(chip.dead_tiles, outside)) return {"dead_tiles", within};
+  if (std::ranges::any_of(chip.dead_links, outside)) return {"dead_links", within};
   if (grid.columns * grid.rows > 4 * max_cores) {
     return {"grid", "gives " + std::to_string(grid.columns * grid.rows) +
                         " routers; a chip may have " + std::to_string(4 * max_cores) + ", with " +
@@ -167,6 +193,11 @@ Conflict find_conflict(const Description& chip) {
   for (const Conflict& conflict : {grid_conflict(chip), cache_conflict("l1.", chip.l1, chip.line),
                                    cache_conflict("l2.", chip.l2, chip.line)}) {
     if (!conflict.key.empty()) return conflict;
+  }
+  try {
+    if (chip.grid.columns != 0) static_cast<void>(DetourTables(chip));
+  } catch (const DeadLinksError& error) {
+    return {"dead_links", error.what()};
   }
   return {};
 }

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "base/text/size.hpp"
 #include "emulator/chip/keys.hpp"
@@ -16,6 +17,8 @@ namespace {
 
 constexpr int max_side = 1024;
 constexpr std::array<std::string_view, 4> topologies = {"", "mesh", "torus", "one-way-torus"};
+constexpr std::array<std::string_view, 2> models = {"packet", "flit"};
+constexpr std::array<std::string_view, 3> choices = {"shorter", "0", "1"};
 
 std::string_view trimmed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t");
@@ -121,6 +124,20 @@ std::string list_text(const std::vector<Element>& elements, ToText to_text) {
   return '[' + list + ']';
 }
 
+/// `words` are in the order of the enumeration. An empty one cannot be chosen.
+template <class Enum>
+Value word_value(Enum& field, std::span<const std::string_view> words, const char* allowed) {
+  const auto read = [&field, words](std::string_view text) {
+    for (std::size_t index = 0; index < words.size(); ++index) {
+      if (words[index].empty() || canonical(text) != canonical(words[index])) continue;
+      field = static_cast<Enum>(index);
+      return true;
+    }
+    return false;
+  };
+  return {allowed, read, [&field, words] { return quote(words[static_cast<std::size_t>(field)]); }};
+}
+
 }  // namespace
 
 std::string canonical(std::string_view name) {
@@ -207,16 +224,12 @@ Value truth_value(bool& field) {
 }
 
 Value topology_value(mpb::Topology::Kind& field) {
-  const auto read = [&field](std::string_view text) {
-    for (std::size_t index = 1; index < topologies.size(); ++index) {
-      if (canonical(text) != canonical(topologies[index])) continue;
-      field = static_cast<mpb::Topology::Kind>(index);
-      return true;
-    }
-    return false;
-  };
-  return {"mesh, torus or one-way-torus", read, [&field] { return quote(topology_name(field)); }};
+  return word_value(field, topologies, "mesh, torus or one-way-torus");
 }
+
+Value model_value(NetworkModel& field) { return word_value(field, models, "packet or flit"); }
+
+Value choice_value(NetworkChoice& field) { return word_value(field, choices, "shorter, 0 or 1"); }
 
 Value grid_value(GridSize& field) {
   const auto write = [&field] {
@@ -243,6 +256,16 @@ Value tiles_value(std::vector<Tile>& field) {
   return {"a list of routers: [[0, 0], [5, 0]] in a file, 0,0:5,0 after --set",
           [&field](std::string_view text) { return store(field, read_tiles(text)); },
           [&field, to_text] { return list_text(field, to_text); }};
+}
+
+Value links_value(std::vector<Tile>& field) {
+  Value links = tiles_value(field);
+  links.allowed =
+      "a list with two routers for each link: [[1, 1], [2, 1]] in a file, 1,1:2,1 after --set";
+  links.read = [&field, read = links.read](std::string_view text) {
+    return read(text) && field.size() % 2 == 0;
+  };
+  return links;
 }
 
 }  // namespace tilecast::emulator

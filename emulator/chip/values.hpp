@@ -27,8 +27,11 @@ Value rate_value(double& field);
 Value size_value(std::uint64_t& field, std::uint64_t least, std::uint64_t most);
 Value name_value(std::string& field);
 Value topology_value(mpb::Topology::Kind& field);
+Value model_value(NetworkModel& field);
+Value choice_value(NetworkChoice& field);
 Value grid_value(GridSize& field);
 Value indices_value(std::vector<int>& field);
 Value tiles_value(std::vector<Tile>& field);
+Value links_value(std::vector<Tile>& field);
 
 }  // namespace tilecast::emulator

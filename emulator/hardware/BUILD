@@ -7,6 +7,7 @@ hosted_library(
     deps = [
         "//base/hash",
         "//emulator/chip",
+        "//emulator/events",
         "//emulator/memory",
         "//emulator/network",
         "//mpb/port",

@@ -6,42 +6,57 @@
 
 namespace tilecast::emulator {
 
-void Hardware::begin_dma(Processor processor, const MoveInfo& move, DmaTransfer& dma) const {
+void Hardware::begin_dma(Processor processor, const MoveInfo& move, DmaTransfer& dma) {
   const int core = processor.core;
-  const bool gets = move.reads_address() && is_far(core, move.from_address);
-  const bool puts = is_far(core, move.to_address);
+  dma.gets = move.reads_address() && is_far(core, move.from_address);
+  dma.puts = is_far(core, move.to_address) || move.copy != Copy::only;
   dma.done = 0;
   dma.arrives = 0;
-  if (!gets && !puts) {
+  if (!dma.gets && !dma.puts && move.hint != mpb::Direction::any && chip_.network.tile_links) {
+    // A transfer that names its link goes through the router, even to its own tile.
+    dma.puts = static_cast<bool>(move.to_address);
+    dma.gets = !dma.puts && move.reads_address();
+  }
+  if (!dma.gets && !dma.puts) {
     dma.queue = dma_queues() - 1;
-    dma.issue = issue(processor, move.then.flag ? move.then.flag : mpb::Address{core, 0}, true);
+    const mpb::Address flag = move.then.flag ? move.then.flag : mpb::Address{core, 0};
+    dma.issue = issue(processor, flag, true) + turn_to(processor, flag, true);
     dma.start_up = 0;
     return;
   }
-  if (puts) dma.target = round_trip(core, move.to_address, move.hint);
-  if (gets)
-    dma.source = round_trip(core, move.from_address, puts ? mpb::Direction::any : move.hint);
-  // The first link decides the DMA port. With two ports, east and south share one, as on a one-way
-  // torus.
-  const mpb::Direction link = (puts ? dma.target : dma.source).there.front().direction;
-  dma.queue = index_of(link) % (dma_queues() - 1);
-  const mpb::Address far = gets ? move.from_address : move.to_address;
-  dma.issue = issue(processor, far, !gets);
-  dma.start_up = lead_time(core, far, !gets);
+  if (dma.puts) dma.target = round_trip(core, move.to_address, move.hint);
+  if (dma.gets) {
+    dma.source = round_trip(core, move.from_address, dma.puts ? mpb::Direction::any : move.hint);
+  }
+  dma.queue = dma_queue_of((dma.puts ? dma.target : dma.source).there.front().direction);
+  const DmaCosts& costs = dma.gets ? chip_.dma.get : chip_.dma.put;
+  dma.issue =
+      issue_time(processor, costs.issue_cycles + (move.with_flag ? 0 : chip_.dma.setup_cycles));
+  // A multicast is addressed to a rectangle, and not to any peer.
+  if (move.copy == Copy::only) {
+    dma.issue += turn_to(processor, dma.gets ? move.from_address : move.to_address, !dma.gets);
+  }
+  dma.start_up = mpb_width_.period * costs.start_cycles;
 }
 
-void Hardware::pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) const {
-  if (costs.bytes_per_cycle == 0) return;
-  packet.serialise(duration_of(bytes / costs.bytes_per_cycle, mpb_width_.period));
+/// A peer that is slower than the link falls behind, and the transfer ends later. Meanwhile the
+/// link is free for the replies of the next peer.
+void Hardware::pace_replies(Packet& packet, int core, const MoveInfo& move, const DmaTransfer& dma,
+                            std::uint32_t bytes) {
+  ReplyStream& stream = replies_[static_cast<std::size_t>(core) * dma_queues() + dma.queue];
+  if (std::exchange(stream.peer, move.from_address.core) != move.from_address.core)
+    stream.until = 0;
+  stream.until =
+      std::max(stream.until, packet.head) + time_at(chip_.dma.reply_bytes_per_cycle, bytes);
+  packet.tail = std::max(packet.tail, stream.until);
 }
 
 [[gnu::flatten]] Picoseconds Hardware::send_packet(Processor processor, const MoveInfo& move,
                                                    DmaTransfer& dma, Picoseconds start) {
-  const int core = processor.core;
   const auto bytes =
       static_cast<std::uint32_t>(std::min(chip_.network.packet, move.bytes - dma.done));
   Packet packet = packet_at(start);
-  if (move.reads_address() && is_far(core, move.from_address)) {
+  if (dma.gets) {
     // One request serves all packets of a get.
     if (dma.done == 0) {
       Packet request = packet;
@@ -50,7 +65,8 @@ void Hardware::pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) 
     }
     packet.delay(dma.request_time);
     serve(packet, move.from_address, bytes);
-    pace(packet, chip_.dma.get, bytes);
+    packet.serialise(time_at(chip_.dma.get.bytes_per_cycle, bytes));
+    if (!replies_.empty()) pace_replies(packet, processor.core, move, dma, bytes);
     network_.transmit(packet, dma.source.back, bytes);
   } else if (move.reads_address()) {
     serve(packet, move.from_address, bytes);
@@ -60,32 +76,32 @@ void Hardware::pace(Packet& packet, const DmaCosts& costs, std::uint32_t bytes) 
 
   if (move.to_address) {
     const std::uint32_t sent = move.with_flag ? line_ : bytes;
-    if (is_far(core, move.to_address)) {
-      pace(packet, chip_.dma.put, sent);
+    if (dma.puts) {
+      packet.serialise(time_at(chip_.dma.put.bytes_per_cycle, sent));
       network_.transmit(packet, dma.target.there, sent);
     }
     serve(packet, move.to_address, sent);
   }
   dma.done += bytes;
   dma.arrives = std::max(dma.arrives, packet.tail);
-  // Back pressure: the route buffers one packet, and a longer wait stalls the source.
-  return start + std::max(packet.slowest, packet.queued);
+  return packet.source_free(start);
 }
 
 WriteTimes Hardware::finish_dma(int core, const MoveInfo& move, const DmaTransfer& dma,
                                 Picoseconds start) {
   const mpb::Address flag = move.then.flag;
-  const bool follows_data =
-      flag && flag.core == move.to_address.core && !is_off_chip(move.to_address);
+  const bool follows_data = signal_follows(move);
   WriteTimes written = {dma.arrives, dma.arrives};
   if (follows_data && !move.with_flag) {
     Packet signal = packet_at(start);
-    if (flag.core != core) network_.transmit(signal, dma.target.there, line_);
+    if (dma.puts) network_.transmit(signal, dma.target.there, line_);
     serve(signal, flag, line_);
     written.complete = written.lands = std::max(written.lands, signal.tail);
   }
-  if (is_far(core, move.to_address)) {
-    Packet acknowledgement = packet_at(written.lands);
+  if (dma.puts) {
+    const std::uint64_t longest = std::min(move.bytes, chip_.network.packet);
+    Packet acknowledgement =
+        packet_at(written.lands + time_at(chip_.dma.ack_bytes_per_cycle, longest));
     network_.transmit(acknowledgement, dma.target.back, 0);
     written.complete = acknowledgement.tail;
   }
@@ -93,6 +109,39 @@ WriteTimes Hardware::finish_dma(int core, const MoveInfo& move, const DmaTransfe
     written.complete = written.lands = write_line(core, flag, written.complete).lands;
   }
   return written;
+}
+
+std::uint32_t Hardware::fetch_packet(Transaction& access, Processor processor, const MoveInfo& move,
+                                     DmaTransfer& dma, const TimeCallback& requested) {
+  const auto bytes =
+      static_cast<std::uint32_t>(std::min(chip_.network.packet, move.bytes - dma.done));
+  if (dma.gets) {
+    const Picoseconds paced = time_at(chip_.dma.get.bytes_per_cycle, bytes);
+    const Picoseconds earliest = now_ + paced;
+    access.send(dma.source.there, 0, PacketKind::request,
+                [requested, earliest](Picoseconds time) { requested(std::max(time, earliest)); });
+    access.await_tail();
+    serve(access, move.from_address, bytes);
+    access.serialise(std::max(paced, time_at(chip_.dma.reply_bytes_per_cycle, bytes)));
+    access.send(dma.source.back, bytes, PacketKind::answer);
+  } else if (move.reads_address()) {
+    serve(access, move.from_address, bytes);
+  }
+  if (bytes != 0) pass_private(access, processor, move, dma.done, bytes);
+  dma.done += bytes;
+  const std::uint32_t sent = move.with_flag ? line_ : bytes;
+  if (dma.puts) access.serialise(time_at(chip_.dma.put.bytes_per_cycle, sent));
+  return sent;
+}
+
+void Hardware::store_packet(Transaction& access, mpb::Address target, std::uint32_t bytes,
+                            const mpb::Route* back, TimeCallback landed) {
+  if (target) serve(access, target, bytes);
+  access.then(std::move(landed));
+  if (back == nullptr) return;
+  access.await_tail();
+  access.delay(time_at(chip_.dma.ack_bytes_per_cycle, bytes));
+  access.send(*back, 0, PacketKind::answer);
 }
 
 }  // namespace tilecast::emulator

@@ -14,6 +14,15 @@ inline constexpr std::size_t first_exposed_offset = std::size_t{1} << 55;
 
 constexpr bool is_exposed(mpb::Address address) { return address.offset >= first_exposed_offset; }
 
+/// A multicast reaches the kernel as one started move for each receiver, in a row.
+enum class Copy : std::uint8_t {
+  only,  ///< It is no multicast.
+  more,  ///< Another receiver's copy follows. Only the last brings the data.
+  last,
+  linked,  ///< The last, and its packets share one path.
+  held,    ///< ... which the next multicast takes over.
+};
+
 /// A move of 0 bytes has no source and no target.
 struct MoveInfo {
   // Addresses in the core's process, or 0.
@@ -32,6 +41,7 @@ struct MoveInfo {
   bool from_cached_line = false;  ///< The source lies in the flag line that was read last.
   bool with_flag = false;         ///< `to_address` lies in the line of `then`.
   bool started = false;           ///< By `start`, not by `move`.
+  Copy copy = Copy::only;
 
   [[nodiscard]] bool folds() const { return element_bytes != 0; }
   [[nodiscard]] bool reads_address() const { return from_address && !from_cached_line; }

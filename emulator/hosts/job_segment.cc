@@ -32,6 +32,9 @@ struct JobSegment::Header {
   std::size_t trace = 0;
   std::size_t tiles = 0;
   std::size_t controllers = 0;
+  std::size_t dead_links = 0;
+  std::size_t detour_entries = 0;
+  std::size_t detour_segments = 0;
   std::size_t statuses = 0;
   std::size_t mpbs = 0;
   std::size_t buffers = 0;  ///< For each core: a `Handoff`, then a command buffer.
@@ -61,6 +64,10 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
   const std::size_t trace_at = allocate(job.trace.size() + 1);
   const std::size_t tiles_at = allocate(tiles.size() * sizeof(Tile));
   const std::size_t controllers_at = allocate(controllers.size() * sizeof(Tile));
+  const mpb::Detours detours = job.floorplan.chip().topology.detours;
+  const std::size_t dead_links_at = allocate(detours.dead_links.size_bytes());
+  const std::size_t entries_at = allocate(detours.entries.size_bytes());
+  const std::size_t segments_at = allocate(detours.segments.size_bytes());
   const std::size_t statuses_at = allocate(tiles.size() * sizeof(CoreStatus));
   const std::size_t mpbs_at = allocate(processes * mpb_bytes);
   const std::size_t buffers_at = allocate(processes * buffer_bytes);
@@ -73,6 +80,9 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
                                      .trace = trace_at,
                                      .tiles = tiles_at,
                                      .controllers = controllers_at,
+                                     .dead_links = dead_links_at,
+                                     .detour_entries = entries_at,
+                                     .detour_segments = segments_at,
                                      .statuses = statuses_at,
                                      .mpbs = mpbs_at,
                                      .buffers = buffers_at,
@@ -81,6 +91,12 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
   job.trace.copy(segment.at<char>(trace_at), job.trace.size());
   std::uninitialized_copy(tiles.begin(), tiles.end(), segment.at<Tile>(tiles_at));
   std::uninitialized_copy(controllers.begin(), controllers.end(), segment.at<Tile>(controllers_at));
+  const auto store = [&segment]<class T>(std::span<const T> table, std::size_t offset) {
+    std::uninitialized_copy(table.begin(), table.end(), segment.at<T>(offset));
+  };
+  store(detours.dead_links, dead_links_at);
+  store(detours.entries, entries_at);
+  store(detours.segments, segments_at);
   std::uninitialized_default_construct_n(segment.at<CoreStatus>(statuses_at), tiles.size());
   return segment;
 }
@@ -95,6 +111,10 @@ PortConfig JobSegment::port_config() const {
   PortConfig config = header().config;
   config.chip.tiles = {at<Tile>(header().tiles), static_cast<std::size_t>(config.chip.cores)};
   config.chip.controllers = {at<Tile>(header().controllers), config.chip.controllers.size()};
+  auto& [dead_links, entries, segments] = config.chip.topology.detours;
+  dead_links = {at<mpb::Segment>(header().dead_links), dead_links.size()};
+  entries = {at<mpb::Detours::Entry>(header().detour_entries), entries.size()};
+  segments = {at<mpb::Segment>(header().detour_segments), segments.size()};
   return config;
 }
 

@@ -6,6 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     deps = [
         "//base/mapping",
+        "//emulator/events",
         "//emulator/hardware",
         "//emulator/job",
         "//emulator/port",

@@ -8,8 +8,8 @@
 #include <deque>
 #include <vector>
 
+#include "emulator/events/event_queue.hpp"
 #include "emulator/job/observer.hpp"
-#include "emulator/kernel/event_queue.hpp"
 
 namespace tilecast::emulator {
 
@@ -24,18 +24,18 @@ struct Timeline {
   std::uint64_t remote_bytes = 0;  ///< Moved from or to remote memory.
 };
 
+inline constexpr Picoseconds unknown_time = INT64_MAX;
+
 /// A started move that its actor has not yet awaited.
 struct StartedMove {
-  static constexpr Picoseconds unknown = INT64_MAX;
-
   Serial serial = 0;
-  Picoseconds complete = unknown;
+  Picoseconds complete = unknown_time;
 };
 
 struct Actor final : EventHandler {
   enum class State : std::uint8_t {
     ready,     ///< Runnable at `time`.
-    moving,    ///< In a blocking move whose last packet DMA has yet to send.
+    moving,    ///< Waits for an access whose end is not yet known.
     awaiting,  ///< Waits for started moves.
     watching,
     locking,
@@ -93,7 +93,11 @@ struct Actor final : EventHandler {
 
   std::vector<std::byte> long_data;  ///< Of a move whose bytes it sends, or reads, in parts.
   std::size_t parts_read = 0;
-  PendingMove* copying = nullptr;   ///< The move that it carries out line by line.
+  std::vector<PendingMove*> copies;  ///< Of the multicast that it is issuing.
+  PendingMove* copying = nullptr;    ///< The move that it carries out line by line.
+  /// With the flit model: the accesses that it must wait for before its next command.
+  Transaction* accesses = nullptr;
+  Kind accesses_kind = nullptr;
   std::deque<StartedMove> started;  ///< Oldest first.
   std::size_t max_in_flight = 0;    ///< The latest so many need not complete in this await.
   std::vector<Serial> returned;     ///< Complete moves that observers have yet to be notified of.

@@ -18,17 +18,26 @@ void Flags::store(mpb::Address address, std::span<const std::byte> bytes) {
 
 void Flags::read(Actor& actor, mpb::Address flag) {
   actor.work(state_.hardware.issue(actor.processor, flag, false), &Times::waiting);
-  actor.work_until(state_.hardware.read_line(actor.core(), flag, actor.time), &Times::waiting);
+  state_.read_line(actor, flag);
   reply_with_line(actor, flag, 0);
 }
 
 [[gnu::noinline]] void Flags::send_atomic(Actor& actor, const mpb::Atomic& atomic) {
   actor.work(state_.hardware.issue(actor.processor, atomic.word, false), &Times::copying);
+  if (state_.hardware.has_flits()) {
+    return state_.hardware.send_atomic(state_.accesses_of(actor, &Times::copying), actor.core(),
+                                       atomic.word);
+  }
   actor.atomic_returns = state_.hardware.read_line(actor.core(), atomic.word, actor.time);
   actor.idle_until((actor.time + actor.atomic_returns) / 2, &Times::copying);
 }
 
 [[gnu::noinline]] void Flags::apply_atomic(Actor& actor, const mpb::Atomic& atomic) {
+  if (state_.hardware.has_flits()) {
+    actor.atomic_returns = actor.time;
+    state_.hardware.return_atomic(state_.accesses_of(actor, &Times::copying), actor.core(),
+                                  atomic.word);
+  }
   std::uint64_t old = 0;  // The host is little-endian.
   std::memcpy(&old, at(atomic.word), atomic.bytes);
   const std::uint64_t result = atomic.result(old);
@@ -64,7 +73,7 @@ Picoseconds Flags::poll_time(const Actor& actor, mpb::Address flag) const {
 
 void Flags::poll(Actor& actor, mpb::Address flag) {
   actor.work(poll_issue(actor, flag), &Times::waiting);
-  actor.work_until(state_.hardware.read_line(actor.core(), flag, actor.time), &Times::waiting);
+  state_.read_line(actor, flag);
 }
 
 void Flags::sleep(Actor& actor) {

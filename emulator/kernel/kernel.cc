@@ -2,6 +2,7 @@
 #include "emulator/kernel/kernel.hpp"
 
 #include <cstdint>
+#include <iostream>
 
 namespace tilecast::emulator {
 namespace {
@@ -79,6 +80,10 @@ void SimulationKernel::run_actor(Actor& actor) {
     // The tasks of an offload engine take turns on it.
     actor.time = std::max(actor.time, actor.timeline.busy_until);
     if (!state_.events.proceed(actor, actor.time, actor.priority())) break;
+    if (actor.accesses != nullptr) [[unlikely]] {
+      await_accesses(actor);
+      continue;
+    }
     if (actor.copying != nullptr) {
       moves_.copy_line(actor);
       continue;
@@ -93,6 +98,24 @@ void SimulationKernel::run_actor(Actor& actor) {
     execute(actor, command, body);
   }
   actor.in_handler = false;
+}
+
+[[gnu::noinline]] void SimulationKernel::await_accesses(Actor& actor) {
+  Transaction& accesses = *std::exchange(actor.accesses, nullptr);
+  actor.state = Actor::State::moving;
+  accesses.then([this, &actor](Picoseconds time) {
+    actor.work_until(time, actor.accesses_kind);
+    actor.wake(state_.events);
+  });
+  accesses.run(actor.time);
+}
+
+[[gnu::noinline]] void SimulationKernel::warn_overfull(const Actor& actor, std::uint64_t bytes) {
+  if (std::exchange(warned_overfull_, true)) return;
+  std::cerr << "tilecast: warning: core " + std::to_string(actor.core()) + " has " +
+                   std::to_string(bytes) + " bytes of buffers, and the memory of a core of " +
+                   state_.chip.name + " holds " + std::to_string(state_.chip.memory.size) +
+                   " (memory.size); the job is timed as if they fitted\n";
 }
 
 bool SimulationKernel::must_wait(Actor& actor, const Command& command, Body body) {
@@ -122,6 +145,10 @@ bool SimulationKernel::must_wait(Actor& actor, const Command& command, Body body
         touch(load<mpb::Address>(&body[at]), mpb::flag_bytes);
       }
     }
+  }
+  if (lands == unknown_time) {
+    moves_.await_flag(actor);
+    return true;
   }
   if (lands > state_.now()) {
     actor.idle_until(lands, &Times::copying);
@@ -196,6 +223,8 @@ void SimulationKernel::execute(Actor& actor, const Command& command, Body body) 
       ++ended_;
       flags_.changed(actor.core());
       return state_.notify(&Observer::core_ended, actor);
+    case Opcode::overfull:
+      return warn_overfull(actor, command.value);
     case Opcode::fail:
       fail(state_.actor_time(actor), {reinterpret_cast<const char*>(body.data()), body.size()},
            number);

@@ -45,6 +45,8 @@ class SimulationKernel {
   [[noreturn]] void fail(ActorTime at, const std::string& message, int status) const;
   Actor& actor_of(int core, int context);
   void run_actor(Actor& actor);
+  void await_accesses(Actor& actor);
+  void warn_overfull(const Actor& actor, std::uint64_t bytes);
   /// True if the command must wait: for a random delay, or for the core's own flag writes.
   bool must_wait(Actor& actor, const Command& command, Body body);
   void execute(Actor& actor, const Command& command, Body body);
@@ -75,6 +77,7 @@ class SimulationKernel {
   std::size_t ended_ = 0;
   std::vector<Actor*> aligning_;
   Picoseconds period_ = 1;
+  bool warned_overfull_ = false;
   std::unordered_set<std::string> texts_;  ///< The interned strings of calls, for observers.
 
   mpb::PollWatcher poll_watcher_;

@@ -6,7 +6,7 @@ namespace tilecast::emulator {
 void Locks::try_lock(Actor& actor, int lock) {
   actor.work(state_.hardware.issue(actor.processor, {lock, 0}, false), &Times::waiting);
   if (at(lock).holder < 0 && at(lock).free_from <= actor.time) return grant(actor, lock);
-  actor.work_until(state_.hardware.read_line(actor.core(), {lock, 0}, actor.time), &Times::waiting);
+  state_.read_line(actor, {lock, 0});
   state_.reader.reply(actor, 0);
 }
 
@@ -24,11 +24,19 @@ void Locks::lock(Actor& actor, int lock) {
 void Locks::unlock(Actor& actor, int lock) {
   state_.notify(&Observer::unlocked, actor, lock);
   actor.work(state_.hardware.issue(actor.processor, {lock, 0}, true), &Times::copying);
-  const WriteTimes release = state_.hardware.write_line(actor.core(), {lock, 0}, actor.time);
-  actor.work_until(release.complete, &Times::copying);
+  if (state_.hardware.has_flits()) {
+    return state_.write_line(actor, {lock, 0},
+                             [this, lock](Picoseconds time) { release(lock, time); });
+  }
+  const WriteTimes written = state_.hardware.write_line(actor.core(), {lock, 0}, actor.time);
+  actor.work_until(written.complete, &Times::copying);
+  release(lock, written.lands);
+}
+
+void Locks::release(int lock, Picoseconds time) {
   Lock& state = at(lock);
   state.holder = -1;
-  state.free_from = release.lands;
+  state.free_from = time;
   if (state.waiting.empty()) return;
 
   Actor& next = *state.waiting.front();
@@ -41,7 +49,7 @@ void Locks::unlock(Actor& actor, int lock) {
 void Locks::grant(Actor& actor, int lock) {
   at(lock).holder = actor.core();
   actor.idle_until(at(lock).free_from, &Times::waiting);
-  actor.work_until(state_.hardware.read_line(actor.core(), {lock, 0}, actor.time), &Times::waiting);
+  state_.read_line(actor, {lock, 0});
   state_.notify(&Observer::locked, actor, lock);
   state_.reader.reply(actor, 1);
 }

@@ -27,6 +27,7 @@ class Locks {
   };
 
   Lock& at(int lock) { return locks_[static_cast<std::size_t>(lock)]; }
+  void release(int lock, Picoseconds time);
   void grant(Actor& actor, int lock);
 
   KernelState& state_;

@@ -10,7 +10,7 @@ namespace tilecast::emulator {
 void DmaQueue::handle_event() { moves.send_packets(*this, true); }
 
 Moves::Moves(KernelState& state, Flags& flags)
-    : state_(state), flags_(flags), posted_(state.cores) {
+    : state_(state), flags_(flags), posted_(state.cores), flag_orders_(state.cores) {
   const std::size_t queues =
       state.hardware.has_dma() ? state.cores * state.hardware.dma_queues() : 0;
   dma_queues_.reserve(queues);
@@ -45,7 +45,9 @@ void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload
   Actor& actor = *pending.actor;
   const MoveInfo& info = pending.info;
   if (info.reads_address()) payload = {flags_.contents(info.from_address), info.bytes};
-  if (actor.long_data.empty()) {
+  if (info.copy == Copy::more) {
+    pending.data.clear();
+  } else if (actor.long_data.empty()) {
     pending.data.assign(payload.begin(), payload.end());
   } else {
     pending.data = std::exchange(actor.long_data, {});
@@ -85,6 +87,7 @@ void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload
 
 [[gnu::noinline]] void Moves::copy_line(Actor& actor) {
   Hardware& hardware = state_.hardware;
+  if (hardware.has_flits()) return copy_line_by_flits(actor);
   PendingMove& pending = *actor.copying;
   const MoveInfo& info = pending.info;
   WriteTimes written = {actor.time, actor.time};
@@ -99,23 +102,21 @@ void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload
     written = hardware.write_line(actor.core(), info.then.flag, actor.time);
     actor.work_until(written.complete, &Times::copying);
   }
-  actor.copying = nullptr;
-  if (info.started) {
-    if (state_.observed) actor.started.push_back({pending.serial, actor.time});
-  } else if (state_.observed) {
-    actor.returned.push_back(pending.serial);
-  }
+  end_copy(actor);
   schedule_landing(pending, written.lands);
+}
+
+void Moves::end_copy(Actor& actor) {
+  const PendingMove& pending = *std::exchange(actor.copying, nullptr);
+  if (!state_.observed) return;
+  if (pending.info.started) return actor.started.push_back({pending.serial, actor.time});
+  actor.returned.push_back(pending.serial);
 }
 
 void Moves::issue_dma(PendingMove& pending) {
   Hardware& hardware = state_.hardware;
   Actor& actor = *pending.actor;
   const MoveInfo& info = pending.info;
-  hardware.begin_dma(actor.processor, info, pending.dma);
-  actor.work(pending.dma.issue, &Times::copying);
-  pending.ready = actor.time + pending.dma.start_up;
-  pending.next = nullptr;
   if (info.started) {
     // A program need never await its moves, so drop those that are complete: they delay no later
     // await.
@@ -127,7 +128,15 @@ void Moves::issue_dma(PendingMove& pending) {
   } else {
     actor.state = Actor::State::moving;
   }
+  if (info.copy == Copy::more) [[unlikely]]
+    return actor.copies.push_back(&pending);
 
+  hardware.begin_dma(actor.processor, info, pending.dma);
+  if (info.copy != Copy::only || hardware.has_flits()) [[unlikely]]
+    begin_transfer(pending);
+  actor.work(pending.dma.issue, &Times::copying);
+  pending.ready = actor.time + pending.dma.start_up;
+  pending.next = nullptr;
   DmaQueue& queue = dma_queues_[static_cast<std::size_t>(actor.core()) * hardware.dma_queues() +
                                 pending.dma.queue];
   const bool was_idle = queue.first == nullptr;
@@ -140,9 +149,12 @@ void Moves::send_packets(DmaQueue& queue, bool in_handler) {
   while (PendingMove* pending = queue.first) {
     const Picoseconds start = std::max(queue.free, pending->ready);
     // A move that finds its DMA port free reserves its first packet when it is issued.
-    const bool at_issue = !in_handler && pending->dma.done == 0 && start == pending->ready;
+    const bool at_issue =
+        !in_handler && pending->dma.done == 0 && start == pending->ready && !pending->transfer;
     if (in_handler && !state_.events.proceed(queue, start, queue.priority)) return;
     if (!in_handler && !at_issue) return state_.events.schedule(queue, start, queue.priority);
+    if (pending->transfer) [[unlikely]]
+      return send_next_packet(queue);
 
     const Processor processor = pending->actor->processor;
     queue.free = state_.hardware.send_packet(processor, pending->info, pending->dma, start);
@@ -159,19 +171,23 @@ void Moves::complete(PendingMove& pending, WriteTimes written) {
     written.lands = std::max(written.lands, flags_land(actor.core()));
     written.complete = std::max(written.complete, written.lands);
   }
-  if (pending.info.started) {
-    const auto precedes = [](const StartedMove& move, Serial serial) {
-      return move.serial < serial;
+  return_move(actor, pending.serial, pending.info.started, written.complete);
+  schedule_landing(pending, written.lands);
+}
+
+void Moves::return_move(Actor& actor, Serial move, bool started, Picoseconds complete) {
+  if (started) {
+    const auto precedes = [](const StartedMove& other, Serial serial) {
+      return other.serial < serial;
     };
-    std::lower_bound(actor.started.begin(), actor.started.end(), pending.serial, precedes)
-        ->complete = written.complete;
+    std::lower_bound(actor.started.begin(), actor.started.end(), move, precedes)->complete =
+        complete;
     if (actor.state == Actor::State::awaiting && try_finish_await(actor)) actor.wake(state_.events);
   } else {
-    if (state_.observed) actor.returned.push_back(pending.serial);
-    actor.idle_until(written.complete, &Times::copying);
+    if (state_.observed) actor.returned.push_back(move);
+    actor.idle_until(complete, &Times::copying);
     actor.wake(state_.events);
   }
-  schedule_landing(pending, written.lands);
 }
 
 void Moves::await_all_but(Actor& actor, std::size_t count) {
@@ -185,7 +201,7 @@ bool Moves::try_finish_await(Actor& actor) {
   Picoseconds complete = 0;
   // Search backwards: the latest move is the likeliest to be unfinished.
   for (std::size_t left = due; left > 0; --left) {
-    if (actor.started[left - 1].complete == StartedMove::unknown) return false;
+    if (actor.started[left - 1].complete == unknown_time) return false;
     complete = std::max(complete, actor.started[left - 1].complete);
   }
   for (std::size_t left = due; left > 0; --left) {
@@ -199,7 +215,11 @@ bool Moves::try_finish_await(Actor& actor) {
 [[gnu::flatten]] void Moves::write_flag(Actor& actor, mpb::Signal signal) {
   PendingMove& pending = new_move(actor, {.then = signal});
   state_.notify(&Observer::flag_write_began, actor, pending.serial, signal);
-  actor.work(state_.hardware.issue(actor.processor, signal.flag, true), &Times::copying);
+  actor.work(state_.hardware.issue(actor.processor, signal.flag, true) +
+                 state_.hardware.turn_to(actor.processor, signal.flag, true),
+             &Times::copying);
+  if (state_.hardware.has_flits()) [[unlikely]]
+    return write_flag_by_flits(pending);
   const WriteTimes written = state_.hardware.write_line(actor.core(), signal.flag, actor.time);
   actor.work_until(written.complete, &Times::copying);
 
@@ -239,8 +259,10 @@ void Moves::land(PendingMove& pending) {
     state_.reader.deliver(target.core, target.offset - first_exposed_offset,
                           std::exchange(pending.data, {}));
   } else if (target) {
-    state_.notify(&Observer::data_landing, actor, pending.serial, target, pending.data);
-    flags_.overwrite(target, pending.data);
+    const std::vector<std::byte>& data = pending.shared_data ? *pending.shared_data : pending.data;
+    state_.notify(&Observer::data_landing, actor, pending.serial, target, data);
+    flags_.overwrite(target, data);
+    if (pending.shared_data) pending.shared_data = nullptr;
   }
   if (signal.flag) {
     state_.notify(&Observer::flag_landing, actor, pending.serial, signal);

@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -15,6 +17,7 @@
 namespace tilecast::emulator {
 
 class Moves;
+struct Transfer;
 
 /// A move or a flag write in flight. Its one event is its landing.
 struct PendingMove final : EventHandler {
@@ -26,8 +29,10 @@ struct PendingMove final : EventHandler {
   Serial serial = 0;
   MoveInfo info;
   std::vector<std::byte> data;
-  std::uint64_t lines_done = 0;  ///< If a core copies.
-  DmaTransfer dma;               ///< With DMA.
+  std::shared_ptr<const std::vector<std::byte>> shared_data;  ///< In its place, in a multicast.
+  std::uint64_t lines_done = 0;                               ///< If a core copies.
+  DmaTransfer dma;                                            ///< With DMA.
+  std::shared_ptr<Transfer> transfer;  ///< Until it is sent, if its packets are transactions.
   Picoseconds ready = 0;
   PendingMove* next = nullptr;  ///< In its DMA queue, or in the free list.
 };
@@ -43,6 +48,11 @@ struct DmaQueue final : EventHandler {
   Picoseconds free = 0;
   PendingMove* first = nullptr;
   PendingMove* last = nullptr;
+
+  // A multicast must reserve its path before each packet, unless the last one has kept it.
+  std::shared_ptr<const MulticastTree> path;
+  bool asks_for_path = false;
+  std::uint64_t clashes = 0;
 };
 
 class Moves {
@@ -58,7 +68,10 @@ class Moves {
   void await_all_but(Actor& actor, std::size_t count);
   void write_flag(Actor& actor, mpb::Signal signal);
 
-  /// When the last of the core's flag writes lands. They land in order.
+  /// Stops the actor until the next of its core's flag writes whose time is unknown has one.
+  void await_flag(Actor& actor);
+
+  /// When the last of the core's flag writes lands, or `unknown_time`. They land in order.
   [[nodiscard]] Picoseconds flags_land(int core) const {
     const std::vector<Posted>& posted = posted_[static_cast<std::size_t>(core)];
     return posted.empty() ? 0 : posted.back().lands;
@@ -80,12 +93,27 @@ class Moves {
     Picoseconds lands = 0;
   };
 
+  /// A flag write or a signal that a transaction carries.
+  struct OrderedFlag {
+    PendingMove* move = nullptr;
+    Picoseconds arrives = unknown_time;
+    TimeCallback landed;  ///< Empty for a flag write.
+  };
+  struct FlagOrder {
+    std::map<Serial, OrderedFlag> flags;
+    Picoseconds last_landing = 0;
+    std::vector<Actor*> waiting;
+  };
+
   void grow_pool();
   void recycle(PendingMove& pending) { pending.next = std::exchange(free_list_, &pending); }
   PendingMove& new_move(Actor& actor, const MoveInfo& info);
   void read_source(PendingMove& pending, std::span<const std::byte> payload);
   void reply_with_source(PendingMove& pending);
   void issue_dma(PendingMove& pending);
+  void end_copy(Actor& actor);
+  /// The actor learns when a move is complete.
+  void return_move(Actor& actor, Serial move, bool started, Picoseconds complete);
   /// Sends the packets that are due. Outside the queue's own event, it sends only the first packet
   /// of a move that was just issued.
   void send_packets(DmaQueue& queue, bool in_handler);
@@ -93,6 +121,20 @@ class Moves {
   bool try_finish_await(Actor& actor);
   void schedule_landing(PendingMove& pending, Picoseconds time);
   void land(PendingMove& pending);
+
+  // transfers.cc: the moves whose completion is an event. These are multicasts, and all moves of
+  // the flit model.
+  void copy_line_by_flits(Actor& actor);
+  void write_flag_by_flits(PendingMove& pending);
+  void land_in_order(int core);
+  void begin_transfer(PendingMove& pending);
+  bool has_path(DmaQueue& queue, const Transfer& transfer);
+  void send_next_packet(DmaQueue& queue);
+  void packet_left(DmaQueue& queue, Picoseconds time);
+  void store_packet(Transaction& access, const std::shared_ptr<Transfer>& transfer,
+                    std::size_t target, std::uint32_t bytes, bool is_signal);
+  void land_target(const std::shared_ptr<Transfer>& transfer, std::size_t target, Picoseconds time);
+  void acknowledge(const std::shared_ptr<Transfer>& transfer, std::size_t target, Picoseconds time);
 
   KernelState& state_;
   Flags& flags_;
@@ -103,6 +145,7 @@ class Moves {
   PendingMove* free_list_ = nullptr;
   std::vector<DmaQueue> dma_queues_;         ///< By core, then by port.
   std::vector<std::vector<Posted>> posted_;  ///< By core.
+  std::vector<FlagOrder> flag_orders_;       ///< By core.
 };
 
 }  // namespace tilecast::emulator

@@ -24,19 +24,23 @@ Memories::Memories(const Floorplan& floorplan, Network& network)
   }
 }
 
-void Memories::access_lines(Packet& packet, Hierarchy& core, Picoseconds cycle,
+template <class Timed>
+void Memories::access_lines(Timed& packet, Hierarchy& core, Picoseconds cycle,
                             const PrivateAccess& access) {
-  const Picoseconds start = packet.tail;
+  packet.apply([](Packet& timed) { timed.stop_since = timed.tail; });
   for (std::uint64_t done = 0; done < access.bytes; done += chip_.line) {
     packet.await_tail();
     access_line(packet, core, cycle,
                 core.addresses.line_of(access.address + done, access.buffer_end), access.write);
   }
   packet.await_tail();
-  packet.slowest = std::max(packet.slowest, packet.tail - start);
+  packet.apply([](Packet& timed) {
+    timed.slowest = std::max(timed.slowest, timed.tail - timed.stop_since);
+  });
 }
 
-void Memories::access_line(Packet& packet, Hierarchy& core, Picoseconds cycle, std::uint64_t line,
+template <class Timed>
+void Memories::access_line(Timed& packet, Hierarchy& core, Picoseconds cycle, std::uint64_t line,
                            bool write) {
   if (!core.l1.exists() && !core.l2.exists()) return access_bank(packet, core, cycle, write);
 
@@ -50,19 +54,23 @@ void Memories::access_line(Packet& packet, Hierarchy& core, Picoseconds cycle, s
   access_bank(packet, core, cycle, false);
 }
 
-void Memories::access_bank(Packet& packet, Hierarchy& core, Picoseconds cycle, bool write) {
+template <class Timed>
+void Memories::access_bank(Timed& packet, Hierarchy& core, Picoseconds cycle, bool write) {
   const MemoryDescription& memory = chip_.memory;
   const auto line = static_cast<std::uint32_t>(chip_.line);
   const bool off_tile = !memory.controllers.empty();
   packet.delay((write ? memory.write_core_cycles : memory.read_core_cycles) * cycle);
-  if (off_tile) network_.transmit(packet, core.trip.there, write ? line : 0);
+  if (off_tile) transmit(network_, packet, core.trip.there, write ? line : 0, PacketKind::request);
   packet.await_tail();
   packet.pass(banks_[core.bank], width_.time_for(line), line);
   packet.delay(memory.latency_cycles * width_.period);
   packet.await_tail();
-  if (off_tile) network_.transmit(packet, core.trip.back, write ? 0 : line);
+  if (off_tile) transmit(network_, packet, core.trip.back, write ? 0 : line, PacketKind::answer);
   packet.await_tail();
 }
+
+template void Memories::access_lines(Packet&, Hierarchy&, Picoseconds, const PrivateAccess&);
+template void Memories::access_lines(Transaction&, Hierarchy&, Picoseconds, const PrivateAccess&);
 
 void Memories::forget_caches(int core) {
   if (hierarchies_.empty()) return;

@@ -7,7 +7,7 @@
 #include "emulator/chip/floorplan.hpp"
 #include "emulator/memory/address_map.hpp"
 #include "emulator/memory/cache.hpp"
-#include "emulator/network/network.hpp"
+#include "emulator/network/transaction.hpp"
 
 namespace tilecast::emulator {
 
@@ -23,8 +23,9 @@ class Memories {
  public:
   Memories(const Floorplan& floorplan, Network& network);
 
-  /// `cycle` is the period of the core's clock.
-  void access(Packet& packet, int core, Picoseconds cycle, const PrivateAccess& access) {
+  /// `cycle` is the period of the core's clock. `Timed` is a `Packet` or a `Transaction`.
+  template <class Timed>
+  void access(Timed& packet, int core, Picoseconds cycle, const PrivateAccess& access) {
     const auto index = static_cast<std::size_t>(core);
     if (!hierarchies_.empty()) return access_lines(packet, hierarchies_[index], cycle, access);
     packet.pass(banks_[index], width_.time_for(access.bytes), access.bytes);
@@ -36,7 +37,8 @@ class Memories {
     return chip_.memory.controllers[bank_of(core)];
   }
   /// Serves a packet for a core's remote memory, which no cache holds.
-  void serve(Packet& packet, int core, std::uint32_t bytes) {
+  template <class Timed>
+  void serve(Timed& packet, int core, std::uint32_t bytes) {
     packet.pass(banks_[bank_of(core)], width_.time_for(bytes), bytes);
     if (!hierarchies_.empty()) packet.delay(chip_.memory.latency_cycles * width_.period);
   }
@@ -59,11 +61,13 @@ class Memories {
     return hierarchies_.empty() ? index : hierarchies_[index].bank;
   }
 
-  void access_lines(Packet& packet, Hierarchy& core, Picoseconds cycle,
-                    const PrivateAccess& access);
-  void access_line(Packet& packet, Hierarchy& core, Picoseconds cycle, std::uint64_t line,
+  template <class Timed>
+  void access_lines(Timed& packet, Hierarchy& core, Picoseconds cycle, const PrivateAccess& access);
+  template <class Timed>
+  void access_line(Timed& packet, Hierarchy& core, Picoseconds cycle, std::uint64_t line,
                    bool write);
-  void access_bank(Packet& packet, Hierarchy& core, Picoseconds cycle, bool write);
+  template <class Timed>
+  void access_bank(Timed& packet, Hierarchy& core, Picoseconds cycle, bool write);
 
   const Description& chip_;
   Network& network_;

@@ -6,6 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     deps = [
         "//emulator/chip",
+        "//emulator/events",
         "//mpb/port",
         "//mpb/topology",
     ],

@@ -40,6 +40,10 @@ class alignas(64) Resource {
     return arrival;
   }
 
+  /// For a flit that slips between those of other packets. It waits for none of them, and cuts no
+  /// gap in two: the latest reservation grows instead, which costs nothing if that is long over.
+  void interleave(Picoseconds duration) { last_.end += duration; }
+
   void count(std::uint32_t bytes, Picoseconds busy, Picoseconds queued) {
     ++usage_.packets;
     usage_.bytes += bytes;
@@ -78,6 +82,7 @@ struct Packet {
   Picoseconds tail = 0;
   Picoseconds slowest = 0;  ///< The longest time that it spent in one resource.
   Picoseconds queued = 0;
+  Picoseconds stop_since = 0;  ///< When it entered a resource that takes several stages.
 
   void delay(Picoseconds latency) {
     head += latency;
@@ -103,6 +108,17 @@ struct Packet {
   }
   /// Store and forward: waits for the tail.
   void await_tail() { head = tail; }
+  /// So that one function can time a `Packet` now, or a `Transaction` later.
+  template <class Stage>
+  void apply(const Stage& stage) {
+    stage(*this);
+  }
+
+  /// Back pressure, for a packet that left at `start`: the route buffers one packet, and a longer
+  /// wait stalls the source.
+  [[nodiscard]] Picoseconds source_free(Picoseconds start) const {
+    return start + std::max(slowest, queued);
+  }
 };
 
 }  // namespace tilecast::emulator

@@ -44,6 +44,7 @@ enum class Opcode : std::uint8_t {
   end_task,     ///< The last of its batch.
   end_core,     ///< The kernel appends this itself to a core's last batch.
   fail,         ///< The message. Value: the status.
+  overfull,     ///< Value: the bytes of the core's buffers, which are more than its memory has.
   // The rest are only for observers.
   enter,  ///< A `Call`, then its four strings, each with its null. Value: 1 if it is the
           ///< `request` of the next one.

@@ -207,6 +207,7 @@ void Port::leave() {
   if (--context_->calls == 0) {
     status_.in_call = false;
     call_ = nullptr;
+    footprint_.end_call();
   }
   leave_library();
 }

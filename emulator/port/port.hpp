@@ -14,6 +14,7 @@
 
 #include "base/mapping/sparse_memory.hpp"
 #include "emulator/port/command_buffer.hpp"
+#include "emulator/port/footprint.hpp"
 #include "emulator/port/held_buffers.hpp"
 #include "emulator/port/watchpoints.hpp"
 #include "mpb/port/port.hpp"
@@ -23,11 +24,13 @@ namespace tilecast::emulator {
 using mpb::Picoseconds;
 
 struct MoveInfo;
+enum class Copy : std::uint8_t;
 
 /// What is the same for all ports of a job.
 struct PortConfig {
   mpb::Chip chip;
   mpb::ClusterLink link;
+  std::uint64_t memory_bytes = 0;  ///< For a core's buffers; 0 for no limit.
   bool observed = false;
   bool checked = false;
   double host_time_scale = 0;
@@ -54,6 +57,7 @@ class Port {
                                                   .shared_memory = true,
                                                   .remote_memory = true,
                                                   .atomics = true,
+                                                  .multicast = true,
                                                   .zero_copy = true,
                                                   .clock_control = true,
                                                   .virtual_time = true,
@@ -69,8 +73,8 @@ class Port {
   [[nodiscard]] int core() const { return core_; }
   [[nodiscard]] const mpb::Chip& chip() const { return config_.chip; }
   [[nodiscard]] std::byte* own_mpb();
-  void move(const mpb::Move& move) { issue_move(move, false); }
-  void start(const mpb::Move& move) { issue_move(move, true); }
+  void move(const mpb::Move& move) { issue_move(move, false, Copy{}); }
+  void start(const mpb::Move& move) { issue_move(move, true, Copy{}); }
   void await_all_but(std::size_t count);
   void invalidate() {
     context_->cached_flag = {};
@@ -94,6 +98,7 @@ class Port {
   void note(const mpb::Event& event) {
     if (event.kind == mpb::Event::Kind::finished) polls_.acted();
     if (config_.observed) post_event(event);
+    if (event.buffer.size() >= Footprint::least_bytes) count_buffer(event.kind, event.buffer);
   }
   void joined(std::uint64_t team) { status_.log.use_team(team); }
   void find_messages_in(const mpb::UnmatchedMessages& source) { messages_ = &source; }
@@ -104,6 +109,7 @@ class Port {
   void decommit(std::size_t offset, std::size_t bytes);
   [[nodiscard]] base::Text populate(mpb::Address first, std::size_t bytes);
   std::uint64_t atomic(const mpb::Atomic& atomic);
+  void multicast(const mpb::Multicast& puts);
   [[nodiscard]] mpb::Address expose(const std::byte* buffer) const;
   void set_clock_divider(int core, int divider);
   [[nodiscard]] mpb::ClusterLink cluster_link() const { return config_.link; }
@@ -173,6 +179,7 @@ class Port {
   void prepare_return();
   void use_pointers();
   void watch_forbidden_ranges();
+  void count_buffer(mpb::Event::Kind kind, std::span<const std::byte> buffer);
 
   /// Returns space for a command's body. `append` then adds the command to the batch.
   std::byte* reserve(Opcode opcode, std::uint64_t value, std::size_t body_bytes) {
@@ -212,7 +219,7 @@ class Port {
   void submit(Opcode opcode, std::uint64_t value = 0);
   std::uint64_t query(Opcode opcode, std::uint64_t value = 0);
 
-  void issue_move(const mpb::Move& move, bool started);
+  void issue_move(const mpb::Move& move, bool started, Copy copy);
   void issue_long_move(const mpb::Move& move, const MoveInfo& info);
   [[nodiscard]] MoveInfo info_for(const mpb::Move& move, bool started);
   mpb::FlagValue cache_line(mpb::Address flag);
@@ -242,6 +249,8 @@ class Port {
   std::thread::id host_thread_;        ///< The thread whose clock that is.
   check::HeldBuffers held_;            ///< Empty unless the job is checked.
   check::Watchpoints watchpoints_;
+  Footprint footprint_;
+  bool overfull_ = false;  ///< The kernel has been told so.
   Context own_;
   Context* context_ = &own_;
   TaskQueue* queue_ = nullptr;                      ///< The one that runs, if any.

@@ -95,9 +95,10 @@ MoveInfo Port::info_for(const mpb::Move& move, bool started) {
   };
 }
 
-[[gnu::flatten]] void Port::issue_move(const mpb::Move& move, bool started) {
+[[gnu::flatten]] void Port::issue_move(const mpb::Move& move, bool started, Copy copy) {
   const Scope scope(*this);
-  const MoveInfo info = info_for(move, started);
+  MoveInfo info = info_for(move, started);
+  info.copy = copy;
   if (info.to_address || info.then.flag) polls_.acted();
   if (move.bytes > CommandBuffer::part_bytes(chip().mpb_bytes) &&
       (move.from_address || move.to_address)) [[unlikely]] {
@@ -106,11 +107,13 @@ MoveInfo Port::info_for(const mpb::Move& move, bool started) {
   const std::byte* source = move.from_private;
   if (info.from_cached_line)
     source = &context_->line[move.from_address.offset - context_->cached_flag.offset];
-  const std::size_t payload = info.to_address && source != nullptr ? move.bytes : 0;
+  const std::size_t payload =
+      info.to_address && source != nullptr && copy != Copy::more ? move.bytes : 0;
 
   std::byte* const body = reserve(Opcode::move, 0, sizeof info + payload);
   std::memcpy(body, &info, sizeof info);
-  if (source != nullptr) mpb::move_bytes(move, source, payload != 0 ? body + sizeof info : nullptr);
+  if (source != nullptr && copy != Copy::more)
+    mpb::move_bytes(move, source, payload != 0 ? body + sizeof info : nullptr);
   append(sizeof info + payload);
 
   if (info.core_needs_source()) {
@@ -132,7 +135,8 @@ MoveInfo Port::info_for(const mpb::Move& move, bool started) {
     fail("a move that is longer than an MPB must be a plain put or get");
   }
   const std::size_t part = CommandBuffer::part_bytes(chip().mpb_bytes);
-  for (std::size_t done = 0; move.from_private != nullptr && done < move.bytes; done += part) {
+  const bool has_payload = move.from_private != nullptr && info.copy != Copy::more;
+  for (std::size_t done = 0; has_payload && done < move.bytes; done += part) {
     post(Opcode::payload, 0, {move.from_private + done, std::min(part, move.bytes - done)});
   }
   post(Opcode::move, 0, std::as_bytes(std::span(&info, 1)));
@@ -142,6 +146,31 @@ MoveInfo Port::info_for(const mpb::Move& move, bool started) {
     std::memcpy(move.to_private + done, commands_.reply(), std::min(part, move.bytes - done));
   }
   invalidate_overlap(info.then.flag, mpb::flag_bytes);
+}
+
+void Port::multicast(const mpb::Multicast& puts) {
+  const Scope scope(*this);
+  if (!chip().capabilities.multicast) fail("this chip has no multicast");
+  int last = chip().cores - 1;
+  while (last >= 0 && !puts.reaches(chip(), core_, last)) --last;
+  for (const mpb::Move& given : puts.moves) {
+    if (given.bytes == 0 || !given.to_address || given.to_private != nullptr ||
+        given.fold.combiner != nullptr ||
+        (given.from_address && given.from_address.core != core_)) {
+      fail("a multicast must be a plain put from this core's own memory");
+    }
+    if (given.to_address.in_remote_memory() && !chip().controllers.empty()) {
+      fail("a multicast cannot reach memory behind a controller");
+    }
+    mpb::Move move = given;
+    move.hint = puts.moves.front().hint;
+    Copy end = Copy::last;
+    if (puts.linked) end = &given == &puts.moves.back() ? Copy::linked : Copy::held;
+    for (int core = 0; core <= last; ++core) {
+      if (!puts.reaches(chip(), core_, core)) continue;
+      issue_move(copy_for(core, move), true, core == last ? end : Copy::more);
+    }
+  }
 }
 
 void Port::await_all_but(std::size_t count) {

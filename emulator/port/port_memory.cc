@@ -67,7 +67,22 @@ base::Text Port::commit(std::size_t offset, std::size_t bytes) {
   } catch (const std::runtime_error& error) {
     return base::Text(error.what());
   }
+  const std::byte* const own = host_.remote_memory().part(static_cast<std::size_t>(core_));
+  count_buffer(mpb::Event::Kind::allocated, {own + offset, bytes});
   return base::Text();
+}
+
+void Port::count_buffer(mpb::Event::Kind kind, std::span<const std::byte> buffer) {
+  using enum mpb::Event::Kind;
+  if (config_.memory_bytes == 0 || overfull_) return;
+  if (kind == finished || kind == released) return footprint_.remove(buffer);
+  if (kind == request_reads || kind == request_writes || kind == allocated) {
+    footprint_.add(buffer);
+  } else if ((kind == reads || kind == writes) && context_->calls > 0) {
+    footprint_.add_to_call(buffer);
+  }
+  overfull_ = footprint_.exceeds(config_.memory_bytes);
+  if (overfull_) post(Opcode::overfull, footprint_.bytes());
 }
 
 base::Text Port::populate(mpb::Address first, std::size_t bytes) {
@@ -82,6 +97,8 @@ base::Text Port::populate(mpb::Address first, std::size_t bytes) {
 void Port::decommit(std::size_t offset, std::size_t bytes) {
   query(Opcode::sync);  // The kernel may have yet to execute this core's accesses to these bytes.
   host_.remote_memory().decommit(static_cast<std::size_t>(core_), offset, bytes);
+  const std::byte* const own = host_.remote_memory().part(static_cast<std::size_t>(core_));
+  count_buffer(mpb::Event::Kind::released, {own + offset, bytes});
 }
 
 mpb::Address Port::expose(const std::byte* buffer) const {

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "lib/runtime/progress_engine.hpp"
 #include "lib/runtime/requests.hpp"
+#include "rma/access/multicast.hpp"
 #include "rma/access/one_sided.hpp"
 #include "rma/access/wait_mode.hpp"
 
@@ -46,6 +48,23 @@ class PortAccess final : public Access {
     auto& pending = make_pending<MoveRequest>(team);
     pending.number = one_sided_.start(move);
     return &pending;
+  }
+
+  void multicast(const TeamState& team, std::span<const int> ranks,
+                 const mpb::Move& move) override {
+    note_buffers(port_, {move.from_private, move.from_private != nullptr ? move.bytes : 0}, {});
+    const auto core_of = [&](int rank) { return team.group.core(rank); };
+    std::optional<mpb::Multicast> puts;
+    if (ranks.size() > 1 && mpb::has<&mpb::Capabilities::multicast>(port_)) {
+      puts = rma::multicast_to(port_.chip(), port_.core(), ranks, core_of);
+    }
+    if (puts) {
+      puts->moves = {&move, 1};
+      rma::start_multicast(port_, *puts);
+    } else {
+      for (const int rank : ranks) rma::start(port_, copy_for(core_of(rank), move));
+    }
+    port_.await_all_but(0);
   }
 
   void quiet() override { one_sided_.complete_all(); }

@@ -72,6 +72,9 @@ class Access {
   /// It is complete after `quiet`.
   virtual void start(const mpb::Move& move) = 0;
   [[nodiscard]] virtual Pending* begin_move(TeamState& team, const mpb::Move& move) = 0;
+  /// Puts to each of these distinct ranks, in place of the move's own target core.
+  virtual void multicast(const TeamState& team, std::span<const int> ranks,
+                         const mpb::Move& move) = 0;
   /// Completes the puts and gets that this core has begun.
   virtual void quiet() = 0;
   /// It follows those puts and gets, and returns what the word held.

@@ -69,7 +69,7 @@ void check(P& port, auto print) {
     bool then_barrier = true;
   };
   // Each relies only on those before it.
-  static constexpr std::array<Requirement, 18> requirements = {{
+  static constexpr std::array<Requirement, 19> requirements = {{
       {"description", check_description, false},
       {"clean start", check_clean_start, false},
       {"clock", check_clock, false},
@@ -84,6 +84,7 @@ void check(P& port, auto print) {
       {"signals", check_signals},
       {"payloads", check_payloads},
       {"started moves", check_started_moves},
+      {"multicast", check_multicast},
       {"own MPB", check_own_mpb},
       {"remote memory", check_remote_memory},
       {"atomics", check_atomics},

@@ -164,4 +164,32 @@ void check_started_moves(Fixture<P>& test) {
       });
 }
 
+/// A multicast and its signal reach the cores of its rectangle, and no others.
+template <Port P>
+void check_multicast(Fixture<P>& test) {
+  if constexpr (P::capabilities.multicast) {
+    const Chip& chip = test->chip();
+    if (!chip.capabilities.multicast) return;
+    for (const bool to_self : {false, true}) {
+      const Address own{test.self(), first_area};
+      const Area data = test.data_of(0, to_self ? 1 : 0);
+      const FlagValue value = 1000 + (to_self ? 1 : 0);
+      const Move put{.from_private = data.data(),
+                     .to_address = own,
+                     .bytes = area_bytes,
+                     .then = {{test.self(), first_flag}, value}};
+      const Multicast puts{{&put, 1}, {chip.tiles[0], chip.tiles[1]}, to_self};
+      test.put(pattern(0), own);
+      test.barrier();
+      if (test.self() == 0) test->multicast(puts);
+      const bool reached = puts.reaches(chip, 0, test.self());
+      if (reached) test.wait({put.then.flag, value, Until::equal});
+      if (reached) test.require_holds(own, data, "after the signal");
+      test->await_all_but(0);
+      test.barrier();
+      if (!reached) test.require_holds(own, pattern(0), "outside the rectangle");
+    }
+  }
+}
+
 }  // namespace tilecast::mpb::conformance

@@ -13,6 +13,7 @@ struct Capabilities {
   bool shared_memory = false;  ///< The cores share off-chip memory, mapped for plain pointers.
   bool remote_memory = false;  ///< Addresses may lie in `Space::remote`.
   bool atomics = false;        ///< Remote memory has atomic operations.
+  bool multicast = false;      ///< The network copies one put to a rectangle of tiles.
   bool zero_copy = false;      ///< A program's own buffers may lie in remote memory.
   bool clock_control = false;  ///< A program can change the clock of a tile.
   bool virtual_time = false;   ///< Time passes only as the port is told.

@@ -17,7 +17,9 @@ struct LineCosts {
 struct Costs {
   Picoseconds issue = 0;        ///< The core's time to begin a move or a flag access.
   Picoseconds local_issue = 0;  ///< ... one that needs no DMA port. Unknown if zero.
-  Picoseconds startup = 0;      ///< From then until a DMA transfer's first line leaves.
+  Picoseconds turn = 0;         ///< More than `issue`, if the core's last peer was another.
+  Picoseconds setup = 0;        ///< More than `issue`, for a move that is more than a flag's line.
+  Picoseconds startup = 0;      ///< From its issue until a DMA transfer's first line leaves.
   /// From one router to the next. In shared memory, the time to move a line between two cores.
   Picoseconds hop = 0;
 

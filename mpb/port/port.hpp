@@ -13,6 +13,7 @@
 #include "mpb/port/call.hpp"
 #include "mpb/port/chip.hpp"
 #include "mpb/port/move.hpp"
+#include "mpb/port/multicast.hpp"
 
 namespace tilecast::mpb {
 
@@ -77,6 +78,9 @@ inline constexpr std::size_t max_prefetch_bytes = 2048;
 ///                  move of an aligned 4 or 8 bytes is never seen in part.
 ///   atomics        atomic(operation): returns the old value. It follows this core's completed
 ///                  moves, and later moves follow it.
+///   multicast      multicast(puts): as `start` of each of its moves for each receiver, and it
+///   counts
+///                  as so many started moves. Remote memory behind a controller is no target.
 ///   zero_copy      expose(pointer): the address in remote memory of a private buffer, or nowhere.
 ///                  Where writes are posted, other cores may only write there.
 ///   clock_control  set_clock_divider(core, divider)

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace tilecast::mpb {
 
@@ -13,6 +14,19 @@ struct Tile {
   int y = 0;
 
   friend bool operator==(Tile, Tile) = default;
+};
+
+/// A rectangle of routers, with both corners. If `first` lies beyond `last` it wraps at the edge.
+struct TileRange {
+  Tile first;
+  Tile last;
+
+  [[nodiscard]] constexpr bool contains(Tile tile) const {
+    const auto between = [](int at, int from, int to) {
+      return from <= to ? at >= from && at <= to : at >= from || at <= to;
+    };
+    return between(tile.x, first.x, last.x) && between(tile.y, first.y, last.y);
+  }
 };
 
 /// The direction of a link. East is towards greater x, and south towards greater y. As a route
@@ -47,18 +61,26 @@ class Route {
       : segments_{first.hops > 0 ? first : second, second},
         count_((first.hops > 0 ? 1 : 0) + (second.hops > 0 ? 1 : 0)),
         hops_(first.hops + second.hops) {}
+  /// A route that goes round dead links. It points into `detour`, which is not empty.
+  constexpr explicit Route(std::span<const Segment> detour)
+      : detour_(detour.data()), count_(static_cast<int>(detour.size())) {
+    for (const Segment& segment : detour) hops_ += segment.hops;
+  }
 
-  [[nodiscard]] constexpr const Segment* begin() const { return segments_.data(); }
+  [[nodiscard]] constexpr const Segment* begin() const {
+    return detour_ != nullptr ? detour_ : segments_.data();
+  }
   [[nodiscard]] constexpr const Segment* end() const { return begin() + count_; }
   [[nodiscard]] constexpr int size() const { return count_; }
   [[nodiscard]] constexpr int hops() const { return hops_; }
 
   /// Within one tile these have no hops, but still a direction, which selects a DMA port.
-  [[nodiscard]] constexpr const Segment& front() const { return segments_.front(); }
+  [[nodiscard]] constexpr const Segment& front() const { return *begin(); }
   [[nodiscard]] constexpr const Segment& back() const { return count_ > 0 ? end()[-1] : front(); }
 
  private:
   std::array<Segment, 2> segments_ = {};
+  const Segment* detour_ = nullptr;
   int count_ = 0;
   int hops_ = 0;
 };

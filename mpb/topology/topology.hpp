@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "mpb/topology/detours.hpp"
 #include "mpb/topology/route.hpp"
 
 namespace tilecast::mpb {
@@ -17,6 +18,9 @@ struct Topology {
   int columns = 1;
   int rows = 1;
   bool follows_hints = false;  ///< Without this, route hints are ignored.
+  /// On a one-way torus, the hint of a transfer that has none. `any` takes the shorter route.
+  Direction default_hint = Direction::any;
+  Detours detours = {};
 
   [[nodiscard]] constexpr bool has_links() const { return kind != Kind::shared_memory; }
   /// True if links join the opposite edges of the chip.
@@ -74,7 +78,8 @@ struct Topology {
 
   /// The dimension-ordered route: along the row first, and on a torus in the shorter direction,
   /// with ties going east and south. A hint puts its dimension first, and on a torus it also sets
-  /// that dimension's direction. On a one-way torus it selects the network.
+  /// that dimension's direction. On a one-way torus it selects the network. A
+  /// route that would cross a dead link gives way to a detour.
   ///
   /// In shared memory, another cache is one hop away and another NUMA node two.
   [[nodiscard]] constexpr Route route(Tile from, Tile to, Direction hint = Direction::any) const {
@@ -84,15 +89,14 @@ struct Topology {
     }
     if (!follows_hints) hint = Direction::any;
     if (kind == Kind::one_way_torus) {
+      if (hint == Direction::any) hint = default_hint;
       if (hint != Direction::any) return one_way_route(from, to, is_forward(hint));
       const Route forward = one_way_route(from, to, true);
       const Route backward = one_way_route(from, to, false);
       return forward.hops() <= backward.hops() ? forward : backward;
     }
-    const Segment row = shorter(from, to, Direction::east, hint);
-    const Segment column = shorter(from, to, Direction::south, hint);
-    if (hint == column.direction) return {column, {{from.x, to.y}, row.direction, row.hops}};
-    return {row, {{to.x, from.y}, column.direction, column.hops}};
+    if (detours.dead_links.empty()) return two_way_route(from, to, hint);
+    return two_way_route_among_dead_links(from, to, hint);
   }
 
   /// The routes of a request and of its reply. On a one-way torus both use the same network.
@@ -101,6 +105,34 @@ struct Topology {
     const Route there = route(from, to, hint);
     if (kind != Kind::one_way_torus) return {there, route(to, from, opposite(hint))};
     return {there, one_way_route(to, from, is_forward(there.front().direction))};
+  }
+
+  /// The tile at which a route ends.
+  [[nodiscard]] constexpr Tile end_of(const Route& route) const {
+    return neighbour(route.back().from, route.back().direction, route.back().hops);
+  }
+
+  /// The network that a link belongs to. Only a one-way torus has a second.
+  [[nodiscard]] constexpr int network_of(Direction link) const {
+    return kind == Kind::one_way_torus && !is_forward(link) ? 1 : 0;
+  }
+
+  /// Numbers the ordered pairs of routers of each network.
+  [[nodiscard]] constexpr std::uint32_t pair(int network, Tile from, Tile to) const {
+    const std::size_t source = static_cast<std::size_t>(network) * routers() + router(from);
+    return static_cast<std::uint32_t>(source * routers() + router(to));
+  }
+
+  [[nodiscard, gnu::noinline]] constexpr bool crosses_dead_link(const Route& route) const {
+    for (const auto& [from, direction, hops] : route) {
+      for (const Segment& dead : detours.dead_links) {
+        const bool in_line = is_vertical(direction) ? dead.from.x == from.x : dead.from.y == from.y;
+        if (dead.direction == direction && in_line && distance(from, dead.from, direction) < hops) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
  private:
@@ -121,10 +153,31 @@ struct Topology {
     return segment(from, to, backward);
   }
 
+  [[nodiscard]] constexpr Route two_way_route(Tile from, Tile to, Direction hint) const {
+    const Segment row = shorter(from, to, Direction::east, hint);
+    const Segment column = shorter(from, to, Direction::south, hint);
+    if (hint == column.direction) return {column, {{from.x, to.y}, row.direction, row.hops}};
+    return {row, {{to.x, from.y}, column.direction, column.hops}};
+  }
+
+  [[nodiscard, gnu::noinline]] constexpr Route two_way_route_among_dead_links(
+      Tile from, Tile to, Direction hint) const {
+    const Route hinted = two_way_route(from, to, hint);
+    if (!crosses_dead_link(hinted)) return hinted;
+    return or_detour(two_way_route(from, to, Direction::any), pair(0, from, to));
+  }
+
   [[nodiscard]] constexpr Route one_way_route(Tile from, Tile to, bool forward) const {
     using enum Direction;
-    if (forward) return {segment(from, to, east), segment({to.x, from.y}, to, south)};
-    return {segment(from, to, north), segment({from.x, to.y}, to, west)};
+    Route route = forward ? Route{segment(from, to, east), segment({to.x, from.y}, to, south)}
+                          : Route{segment(from, to, north), segment({from.x, to.y}, to, west)};
+    if (!detours.dead_links.empty()) route = or_detour(route, pair(forward ? 0 : 1, from, to));
+    return route;
+  }
+
+  [[nodiscard, gnu::noinline]] constexpr Route or_detour(Route usual, std::uint32_t pair) const {
+    const Detours::Entry* const entry = detours.find(pair);
+    return entry == nullptr ? usual : Route(detours.segments.subspan(entry->first, entry->count));
   }
 };
 

@@ -61,6 +61,10 @@ CheckedAccess check(const SymmetricArray& array, const Access& how) {
   lib::require_rank(team, "rank", how.rank);
 
   mpb::Move move;
+  if (array.network >= 0 &&
+      team.backend->chip().topology.kind == mpb::Topology::Kind::one_way_torus) {
+    move.hint = array.network == 0 ? mpb::Direction::east : mpb::Direction::north;
+  }
   (how.put ? move.to_address : move.from_address) = address_of(array, how.rank);
   std::size_t near_count = how.put ? how.source.count : how.target.count;
   if (how.own != nullptr) {
@@ -138,6 +142,34 @@ Pending* begin_access(const SymmetricArray& array, const Access& how, Site site)
   return lib::make_request(backend.access().begin_move(*array.team, move), observed.call(),
                            {move.from_private, move.from_private != nullptr ? move.bytes : 0},
                            {move.to_private, move.to_private != nullptr ? move.bytes : 0});
+}
+
+void multicast(const SymmetricArray& array, Access how, std::span<const int> ranks, Site site) {
+  require_team(array, "multicast", site);
+  if (how.own != nullptr) require_team(*how.own, "multicast", site);
+  const TeamState& team = *array.team;
+  lib::Backend& backend = *array.backend;
+  const lib::Observed observed(backend, access_call(team, "multicast", -1, site));
+  mpb::Move move;
+  int previous = -1;
+  for (const int rank : ranks) {
+    lib::require_rank(team, "rank", rank);
+    if (rank <= previous) backend.fail("the ranks must ascend, and ", rank, " follows ", previous);
+    how.rank = previous = rank;
+    move = check(array, how).first;
+  }
+  if (move.bytes != 0) backend.access().multicast(team, ranks, move);
+}
+
+SymmetricArray on_network(const SymmetricArray& array, int network, Site site) {
+  require_team(array, "on_network", site);
+  if (network != 0 && network != 1) {
+    const lib::Observed observed(*array.backend, access_call(*array.team, "on_network", -1, site));
+    array.backend->fail("a network is 0 or 1, not ", network);
+  }
+  SymmetricArray same = array;
+  same.network = static_cast<std::int8_t>(network);
+  return same;
 }
 
 SymmetricArray slice(const SymmetricArray& array, std::size_t first, std::size_t count, Site site) {

@@ -1,5 +1,5 @@
 // The event queue against a sorted set.
-#include "emulator/kernel/event_queue.hpp"
+#include "emulator/events/event_queue.hpp"
 
 #include <cstdint>
 #include <deque>

@@ -21,6 +21,7 @@ struct SymmetricArray {
   lib::Backend* backend = nullptr;  ///< It stays when a move takes `team` away.
   std::uint64_t team_id = 0;
   bool remote = false;
+  std::int8_t network = -1;  ///< -1 leaves the choice to the chip.
 
   /// Leaves this moved from.
   SymmetricArray take() { return std::exchange(*this, {.backend = backend, .remote = remote}); }
@@ -38,6 +39,8 @@ struct Access {
 
 void access(const SymmetricArray& array, const Access& how, Site site);
 Pending* begin_access(const SymmetricArray& array, const Access& how, Site site);
+void multicast(const SymmetricArray& array, Access how, std::span<const int> ranks, Site site);
+SymmetricArray on_network(const SymmetricArray& array, int network, Site site);
 SymmetricArray slice(const SymmetricArray& array, std::size_t first, std::size_t count, Site site);
 void* own_pointer(const SymmetricArray& array);
 
@@ -77,6 +80,10 @@ class Slice {
   [[nodiscard]] Slice slice(std::size_t first, std::size_t count, detail::Site site = {}) const {
     return Slice(detail::slice(array_, first, count, site));
   }
+  /// The same elements, whose transfers use network 0 or 1 on a chip that has two.
+  [[nodiscard]] Slice on_network(int network, detail::Site site = {}) const {
+    return Slice(detail::on_network(array_, network, site));
+  }
   /// This core's elements, for plain loads and stores.
   [[nodiscard]] std::span<T> local() const {
     static_assert(alignof(T) <= 32,
@@ -100,6 +107,13 @@ class Slice {
   template <class D>
   void get(D&& target, int from, const Strides& strides, detail::Site site = {}) const {
     detail::access(array_, getting(std::forward<D>(target), from, &strides), site);
+  }
+
+  /// A put to each of `ranks`, which ascend. If they fill a rectangle of tiles on a chip with
+  /// multicast, the data leaves this core only once.
+  template <class D>
+  void multicast(const D& source, std::span<const int> ranks, detail::Site site = {}) const {
+    detail::multicast(array_, putting(source, 0, nullptr), ranks, site);
   }
 
   /// On a chip with DMA these return while the data is still moving.

@@ -1,5 +1,5 @@
 // The event loop, which advances the timing wheel bucket by bucket.
-#include "emulator/kernel/event_queue.hpp"
+#include "emulator/events/event_queue.hpp"
 
 #include <algorithm>
 #include <bit>

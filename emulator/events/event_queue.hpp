@@ -24,11 +24,13 @@ class EventHandler {
   ~EventHandler() = default;
 };
 
-/// Orders events of the same time, lowest first: writes land, then DMA sends, then actors run. No
-/// priority depends on when its event was scheduled, so a command that takes no time changes
-/// nothing.
+/// Orders events of the same time, lowest first: writes land, transactions go on, DMA sends, actors
+/// run, and then the routers move flits. No priority depends on when its event was scheduled, so a
+/// command that takes no time changes nothing.
 struct Priority {
   static constexpr std::uint64_t landing(std::uint64_t serial) { return serial; }
+  static constexpr std::uint64_t transaction(std::uint64_t serial) { return 1ULL << 61 | serial; }
+  static constexpr std::uint64_t routers = UINT64_MAX;
   static constexpr std::uint64_t dma(std::size_t index) { return 1ULL << 62 | index; }
   static constexpr std::uint64_t actor(int core, int context) {
     return 1ULL << 63 | static_cast<std::uint64_t>(core) << 32 |
@@ -43,7 +45,7 @@ class EventQueue {
  public:
   [[nodiscard]] const Picoseconds& now() const { return now_; }
 
-  /// A handler has at most one event at a time.
+  /// An event cannot be taken back.
   void schedule(EventHandler& handler, Picoseconds time, std::uint64_t priority) {
     const std::uint64_t bucket = bucket_of(time);
     if (bucket - current_ - 1 >= buckets - 1) [[unlikely]] {
