@@ -142,8 +142,7 @@ void FlitNetwork::arbitrate_at(Link& link, Cycle cycle) {
   bucket_at(cycle).links.push_back(&link);
 }
 
-/// Round-robin among the channels. As in one iteration of a separable allocator, a link that picks
-/// an input which another has just won stays idle for this cycle.
+/// Round-robin among the channels whose input is free.
 void FlitNetwork::arbitrate(Link& link) {
   if (link.due != now_) return;
   link.due = -1;
@@ -157,9 +156,6 @@ void FlitNetwork::arbitrate(Link& link) {
       return send_run(hop);
     }
     retry = std::min(retry, earliest);
-    if (hop.parent->link != nullptr && hop.parent->link->input_granted == now_) {
-      return arbitrate_at(link, now_ + 1);
-    }
   }
   if (retry != never) arbitrate_at(link, std::min(retry, now_ + std::ssize(wheel_) - 1));
 }
@@ -222,7 +218,6 @@ void FlitNetwork::drain(Hop& hop, int run) {
   if (freed == 0) return;
   if (hop.link != nullptr) {
     hop.link->input_free_from = std::max(hop.link->input_free_from, now_ + run);
-    hop.link->input_granted = now_;
     bucket_at(now_ + network_.credit_cycles).credits.push_back({&channel, freed});
   }
   if (forwarded < packet.flits) return;

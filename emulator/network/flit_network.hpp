@@ -2,8 +2,9 @@
 // and Towles, "Principles and Practices of Interconnection Networks". A link is looked at only when
 // flits or credits reach it, so idle and blocked routers cost no host time.
 //
-// No cycle of waiting packets can form. A packet takes a later set of channels when it crosses a
-// torus's edge, the dateline, and when it turns against the order of dimensions, as a detour does.
+// No cycle of waiting packets can form. A packet that will cross a torus's edge, the dateline, has
+// channels of its own until it gets there, as in Dally and Seitz's scheme. One that turns against
+// the order of dimensions, as a detour does, takes a later set of channels.
 // Multicasts have one channel, and take it on all their links in the order of their sending.
 #pragma once
 

@@ -50,7 +50,6 @@ flit::ChannelSet& FlitNetwork::set_of(Link& link, PacketKind kind, int turns,
     set->link = &link;
     set->channels.assign(index == 0 ? 1 : static_cast<std::size_t>(count),
                          {.credits = routers_.buffer_flits});
-    set->past_dateline = past_dateline;
   }
   return *set;
 }
@@ -90,13 +89,12 @@ void FlitNetwork::send(FlitPacket& packet, const mpb::Route& route, PacketKind k
   const bool vertical_first = topology_.network_of(route.front().direction) == 1;
   int hops = 0;
   int turns = 0;
-  bool past_dateline = false;
   for (const mpb::Segment& segment : route) {
     const Direction direction = segment.direction;
     if (hops > 0 && is_vertical(direction) == vertical_first) ++turns;
     const int along = is_vertical(direction) ? segment.from.y : segment.from.x;
     int to_edge = is_forward(direction) ? topology_.length(direction) - 1 - along : along;
-    past_dateline = false;
+    bool past_dateline = to_edge >= segment.hops;
     topology_.for_each_link(segment, [&](std::size_t link) {
       past_dateline |= to_edge-- == 0;
       last =
@@ -104,11 +102,10 @@ void FlitNetwork::send(FlitPacket& packet, const mpb::Route& route, PacketKind k
     });
   }
   Link& exit = tile_link(topology_.end_of(route), route.back().direction, true);
-  add_hop(*last, set_of(exit, kind, 0, past_dateline), exit_);
+  add_hop(*last, set_of(exit, kind, 0, false), exit_);
 
   if (kind != PacketKind::answer) packet.opened = nullptr;
-  const bool other_side = packet.opened != nullptr && packet.opened->past_dateline;
-  launch(source, entry.queues.at(kind != PacketKind::answer ? 0 : other_side ? 3 : 2));
+  launch(source, entry.queues.at(kind == PacketKind::answer ? 2 : 0));
 }
 
 void FlitNetwork::send(FlitPacket& packet, const MulticastTree& tree, std::uint32_t bytes,

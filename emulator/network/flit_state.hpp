@@ -44,8 +44,7 @@ struct ChannelSet {
   std::vector<Channel> channels;
   std::size_t next = 0;    ///< They are handed out in turn.
   Hop* waiting = nullptr;  ///< Oldest first, linked by `Hop::next`.
-  bool past_dateline = false;
-  int open_requests = 0;  ///< Out of the network: the requests that the tile has yet to answer.
+  int open_requests = 0;   ///< Out of the network: the requests that the tile has yet to answer.
 };
 
 struct Link {
@@ -53,12 +52,10 @@ struct Link {
   Cycle free_from = 0;
   Cycle due = -1;             ///< When it will next be arbitrated, if that is known.
   Cycle input_free_from = 0;  ///< The router's input at its far end also passes one flit a cycle.
-  Cycle input_granted = -1;
   Usage usage;
   std::vector<std::unique_ptr<ChannelSet>> sets;  ///< Each is made when it is first needed.
-  /// Into the network: the tile's requests, its multicasts, and the answers to each side of the
-  /// dateline.
-  std::array<Channel, 4> queues;
+  /// Into the network: the tile's requests, multicasts and answers.
+  std::array<Channel, 3> queues;
 };
 
 /// One packet on one link. The first has no link, and stands for the packet in its source's queue.

@@ -14,6 +14,7 @@ _PARSERS = {
         "//collectives/registry",
         "//collectives/verifier",
     ],
+    "table": ["//bench/validate"],
 }
 
 # Every build compiles these, so that they do not rot. Only clang can link the programs.

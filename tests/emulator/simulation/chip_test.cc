@@ -65,6 +65,11 @@ TEST_CASE("a wrong chip file gets its line, its key and what is allowed") {
       {"l1.size = 100", "l1.size must be a multiple of line times ways, 128"},
       {"memory.controllers = [[6, 0]]",
        "memory.controllers must lie within the grid, which is 6x4"},
+      {"network.model = 'fluid'", "network.model must be packet or flit"},
+      {"dead_tiles = [[6, 0]]", "dead_tiles must lie within the grid, which is 6x4"},
+      {"dead_links = [[1, 1]]", "dead_links must be a list with two routers for each link"},
+      {"dead_links = [[0, 0], [5, 0]]", "dead_links names 0,0 and 5,0, which no link joins"},
+      {"dead_links = [[[0, 0], [1, 0]], [[0, 0], [0, 1]]]", "dead_links cuts the chip in two"},
       {"Grid = '2x2'", "Grid was already given at my.toml:1"},
       {"mpb = 8K", "'mpb = 8K' is not TOML"},
   }));

@@ -80,9 +80,14 @@ TEST_CASE("any mixture of a chip's parts runs the library") {
       {"mesh", {"dma.ports=0", "cores_per_tile=3"}},
       {"mesh", {"grid=1x9", "dma.ports=3", "l1.size=3K", "l1.ways=3"}},
       {"torus", {"grid=2x4", "topology=one-way-torus", "network.hop_cycles=0", "mpb=2K"}},
+      {"mesh", {"dead_tiles=1,0", "dead_links=1,1:2,1"}},
+      {"blackhole", {"network.choice=1", "dead_links=2,2:3,2"}},
+      {"epiphany", {}},
   }));
-  CAPTURE(chip, set);
-  CHECK_NOTHROW(simulate(chip, 7, mixed_collectives, {.set = set, .seed = 3}));
+  std::vector<std::string> settings = set;
+  settings.emplace_back(GENERATE("network.model=packet", "network.model=flit"));
+  CAPTURE(chip, settings);
+  CHECK_NOTHROW(simulate(chip, 7, mixed_collectives, {.set = settings, .seed = 3}));
 }
 
 class EventLog : public emulator::Observer {

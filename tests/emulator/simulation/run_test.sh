@@ -178,4 +178,21 @@ test_validate_marks_what_was_fitted() {
   expect_in output "all 19 points: mean error"
 }
 
+test_validate_repeats_a_table() {
+  printf '%s\n' arch,pattern,mechanism,noc,grid,corner,master,transactions,bytes,cycles \
+    mesh,one-to-one,unicast,0,1x1,3:0,0:0,1,256,80 >my.csv
+  expect_status 0 "$tilecast" validate my.csv --set network.model=flit --format json
+  expect_in output '"emulated": 79.0'
+  sed -i s/3:0/9:0/ my.csv
+  expect_status 2 "$tilecast" validate my.csv
+  expect_in output "my.csv:2: worker 9:0 lies outside the 8x8"
+}
+
+test_buffers_beyond_the_memory_get_one_warning() {
+  expect_status 0 "$tilecast" bench broadcast --chip wormhole -n 3 --sizes 2M
+  [[ $(grep -c "warning: .*memory.size" output) == 1 ]]
+  expect_status 0 "$tilecast" bench broadcast --chip wormhole -n 3 --sizes 1M
+  [[ $(grep -c warning output) == 0 ]]
+}
+
 run_cases

@@ -9,7 +9,7 @@ int main() {
   const auto print = [](std::string_view text) {
     std::fwrite(text.data(), 1, text.size(), stderr);
   };
-  for (const char* chip : {"scc", "wormhole", "epiphany", "mesh", "torus"}) {
+  for (const char* chip : {"scc", "wormhole", "blackhole", "epiphany", "mesh", "torus"}) {
     for (const bool perturb : {false, true}) {
       std::fprintf(stderr, "%s%s\n", chip, perturb ? ", perturbed" : "");
       const emulator::Job job{.floorplan = emulator::Floorplan(emulator::load_chip(chip), 9),
