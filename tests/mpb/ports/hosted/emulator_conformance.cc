@@ -12,10 +12,12 @@ int main() {
   for (const char* chip : {"scc", "wormhole", "blackhole", "epiphany", "mesh", "torus"}) {
     for (const bool perturb : {false, true}) {
       std::fprintf(stderr, "%s%s\n", chip, perturb ? ", perturbed" : "");
-      const emulator::Job job{.floorplan = emulator::Floorplan(emulator::load_chip(chip), 9),
-                              .conditions = {.seed = 1, .perturb = perturb}};
-      emulator::run_on_fibers(
-          job, [&](emulator::Port& port) { tilecast::mpb::conformance::check(port, print); });
+      for (const char* model : {"network.model=packet", "network.model=flit"}) {
+        const emulator::Job job{emulator::Floorplan(emulator::load_chip(chip, {model}), 9),
+                                {.seed = 1, .perturb = perturb}};
+        emulator::run_on_fibers(
+            job, [&](emulator::Port& port) { tilecast::mpb::conformance::check(port, print); });
+      }
     }
   }
 }
