@@ -20,6 +20,8 @@
 namespace tilecast::base {
 namespace {
 
+constinit Mapping allowed;
+
 // The copy uses `syscall` for all that it does while memory is read-only, because the first call of
 // any other function would store its address.
 
@@ -51,7 +53,7 @@ bool protect_memory(std::uintptr_t stack_begin, std::uintptr_t stack_end) {
   const auto thread_data = reinterpret_cast<std::uintptr_t>(&errno);
   Mapping last;
   return for_each_mapping([&](const Mapping& mapping) {
-           if (mapping.shared || mapping.clock)
+           if ((mapping.shared && !allowed.contains(mapping.begin)) || mapping.clock)
              return protect(mapping.begin, mapping.end, PROT_NONE);
            if (mapping.contains(thread_data)) last = mapping;
            return !mapping.writable || mapping.contains(thread_data) || make_read_only(mapping);
@@ -87,6 +89,11 @@ Sandboxed enter_sandbox(std::uintptr_t stack_begin, std::uintptr_t stack_end, bo
                         protect_memory(stack_begin, stack_end) && forbid_system_calls();
   if (!confined) exit_with(1);
   return Sandboxed::inside;
+}
+
+void allow_in_sandbox(const void* first, std::size_t bytes) {
+  allowed.begin = reinterpret_cast<std::uintptr_t>(first);
+  allowed.end = allowed.begin + bytes;
 }
 
 void leave_sandbox() { exit_with(0); }

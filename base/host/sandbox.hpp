@@ -2,6 +2,7 @@
 // makes no system call, reads no clock and no shared memory, and stores only to its stack.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace tilecast::base {
@@ -16,5 +17,8 @@ enum class Sandboxed : std::uint8_t {
 /// may store between the two addresses, and finds `inside` set. The process must have one thread.
 Sandboxed enter_sandbox(std::uintptr_t stack_begin, std::uintptr_t stack_end, bool& inside);
 [[noreturn]] void leave_sandbox();
+
+/// Lets the copy read these pages, although they are shared. Only cores may write them.
+void allow_in_sandbox(const void* first, std::size_t bytes);
 
 }  // namespace tilecast::base

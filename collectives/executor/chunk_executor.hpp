@@ -239,7 +239,9 @@ class ChunkExecutor {
   /// shows that its sender has received all before tick t - `lead`, which saves reading that
   /// sender's credit.
   bool paced_;
-  std::optional<std::uint64_t> failed_in_;  ///< The last tick in which an early send failed.
+  /// The last tick in which an early send failed. Valgrind would report the test of an empty
+  /// optional.
+  std::uint64_t failed_in_ = UINT64_MAX;
 };
 
 }  // namespace tilecast::collectives

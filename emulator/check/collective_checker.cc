@@ -24,7 +24,11 @@ const char* difference(const mpb::Call& first, const mpb::Call& second) {
   if (first.peer != second.peer) return "the root";
   if (!same(first.type, second.type)) return "the type";
   if (sizes_differ(first, second)) return "the count";
-  if (first.counts != second.counts) return "the counts of the blocks";
+  if (first.counts != second.counts) {
+    return std::string_view(first.name).starts_with("shmem_")
+               ? "the dest, the strides or the members"
+               : "the counts of the blocks";
+  }
   return same(first.op, second.op) ? nullptr : "the operator";
 }
 

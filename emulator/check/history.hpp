@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <iterator>
 #include <map>
 #include <memory>
@@ -13,6 +14,11 @@
 #include "emulator/check/vector_clock.hpp"
 
 namespace tilecast::emulator::check {
+
+struct Access;
+
+/// One core's incomplete relaxed puts to one target on one context, oldest first.
+using PutSequence = std::deque<std::weak_ptr<const Access>>;
 
 struct Access {
   enum class Kind : std::uint8_t {
@@ -38,6 +44,10 @@ struct Access {
   Epoch drained = 0;  ///< When its last line left the write-combine buffer, if it was ever there.
   VectorClock published = {};  ///< Of a write to remote memory, for whoever waits for its bytes.
   std::vector<bool> changed = {};  ///< For stores: by byte of `range`.
+  // A relaxed put arrives after those of its sequence that fewer fences precede.
+  std::shared_ptr<PutSequence> sequence = {};
+  std::uint64_t fences = 0;
+  std::weak_ptr<const Access> signals = {};  ///< For a signal: the put that arrives before it.
 
   [[nodiscard]] bool touches(std::size_t offset) const {
     return changed.empty() || changed[offset - range.begin];
@@ -94,6 +104,7 @@ class History {
 
   /// Drops all that is known of `range`.
   void forget(const Range& range) {
+    if (range.bytes() == 0) return;
     const auto end = split_at(range.end);
     const auto first = split_at(range.begin);
     intervals_.erase(std::next(first), end);

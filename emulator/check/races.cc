@@ -54,6 +54,7 @@ std::string line_for(const Access& access) {
 std::optional<Range> race_between(const Access& earlier, const Access& later,
                                   const VectorClock& clock) {
   if (clock.covers(earlier.site.core, earlier.epoch)) return std::nullopt;
+  if (earlier.sequence == later.sequence && earlier.fences < later.fences) return std::nullopt;
   if (earlier.is_flag() && later.is_flag() && commute(earlier, later)) return std::nullopt;
   const Range both = touched_by_both(earlier, later);
   return both.bytes() == 0 ? std::nullopt : std::optional(both);
@@ -69,7 +70,7 @@ std::string describe_race(const Access& earlier, const Access& later, const Rang
 
 std::string describe_missing_completion(const Access& put, const Access& later, const Range& both) {
   return "missing fence or quiet: a put may not have arrived in " + both.text() + line_for(put) +
-         ", and does not complete that in time" + line_for(later);
+         ", with no quiet or fence that orders it before this:" + line_for(later);
 }
 
 std::string describe_origin(const Range& range, const Range& block, const CallSite& site) {

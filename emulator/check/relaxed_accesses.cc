@@ -13,8 +13,23 @@ using Noted = mpb::Event::Kind;
 
 constexpr std::size_t most_incoming = 64;
 
-/// It counts as complete from the moment that it was made.
-void take_as_arrived(const Access& write) { write.epoch = std::min(write.epoch, write.issued); }
+/// Completes those of the puts that fewer than `fences` fences precede.
+void complete(PutSequence& puts, std::uint64_t fences, Epoch epoch) {
+  for (; !puts.empty(); puts.pop_front()) {
+    const History::Entry put = puts.front().lock();
+    if (put == nullptr) continue;
+    if (put->fences >= fences) return;
+    put->epoch = std::min(put->epoch, epoch);
+  }
+}
+
+/// A write has been seen. So it counts as complete from when it was made, with all that it follows.
+void take_as_arrived(const Access& write) {
+  const History::Entry signalled = write.signals.lock();
+  const Access& put = signalled != nullptr ? *signalled : write;
+  put.epoch = std::min(put.epoch, put.issued);
+  if (put.sequence != nullptr) complete(*put.sequence, put.fences, put.issued);
+}
 
 }  // namespace
 
@@ -22,14 +37,10 @@ Access RelaxedAccesses::make(Kind kind, const CallSite& site, const Range& range
   return {kind, site, range, ordering_.clock(site.core).epoch()};
 }
 
-void RelaxedAccesses::complete(const Puts& puts, int core) {
-  for (const History::Entry& put : puts)
-    put->epoch = std::min(put->epoch, ordering_.clock(core).epoch());
-}
-
 void RelaxedAccesses::noted(const CallSite& site, const mpb::Event& event, std::uint64_t digest) {
   CoreState& self = state_of(site.core);
   const Range range = Range::at(event.lines, event.bytes);
+  const Epoch now = ordering_.clock(site.core).epoch();
   switch (event.kind) {
     case Noted::atomic_begins:
       self.atomic = {range};
@@ -38,27 +49,32 @@ void RelaxedAccesses::noted(const CallSite& site, const mpb::Event& event, std::
       if (self.atomic && !self.atomic->has_written) atomic(site, self.atomic->word, false);
       self.atomic.reset();
       break;
-    case Noted::relaxed_put:
     case Noted::relaxed_update:
-      complete(std::exchange(self.contexts[event.context].fenced[range.core], {}), site.core);
+      if (Context& context = self.contexts[event.context]; context.puts.contains(range.core)) {
+        complete(*context.puts[range.core], context.fences, now);
+      }
       [[fallthrough]];
+    case Noted::relaxed_put:
     case Noted::relaxed_get:
     case Noted::relaxed_poll:
       self.call = event;
       self.digest = digest;
       break;
-    case Noted::fence: {
-      Context& context = self.contexts[event.context];
-      for (const History::Entry& put : std::exchange(context.unfenced, {})) {
-        context.fenced[put->range.core].push_back(put);
-      }
+    case Noted::fence:
+      ++self.contexts[event.context].fences;
       break;
-    }
     case Noted::quiet:
-      if (const auto context = self.contexts.extract(event.context)) {
-        complete(context.mapped().unfenced, site.core);
-        for (const auto& [target, puts] : context.mapped().fenced) complete(puts, site.core);
+      for (const auto& [target, puts] : self.contexts[event.context].puts) {
+        // A copy, since a poll may yet find that some had arrived earlier.
+        PutSequence all = *puts;
+        complete(all, UINT64_MAX, now);
       }
+      self.contexts.erase(event.context);
+      break;
+    case Noted::reads:
+      if (event.lines)
+        memory_.access(std::make_shared<Access>(make(Kind::read, site, range)),
+                       ordering_.clock(site.core));
       break;
     case Noted::observed:
       observe(site.core, range);
@@ -93,14 +109,20 @@ void RelaxedAccesses::put(const CallSite& site, const Range& range) {
   const auto access = std::make_shared<Access>(make(Kind::write, site, range));
   access->issued = std::exchange(access->epoch, Access::in_flight);
   access->value = self.digest;
+  Context& context = self.contexts[self.call->context];
+  std::shared_ptr<PutSequence>& sequence = context.puts[range.core];
+  if (sequence == nullptr) sequence = std::make_shared<PutSequence>();
+  access->sequence = sequence;
+  access->fences = context.fences;
   // Two puts of the same data have the same effect in either order.
   memory_.history(range).for_each_writer(range, [&](const Access& earlier) {
     if (earlier.site.core == site.core && earlier.range == range && earlier.value == self.digest) {
-      take_as_arrived(earlier);
+      earlier.epoch = std::min(earlier.epoch, earlier.issued);
     }
   });
   write(access);
-  if (self.call) self.contexts[self.call->context].unfenced.push_back(access);
+  sequence->push_back(access);
+  self.latest_put = access;
   if (range.space == mpb::Space::mpb) return;
   std::deque<History::Entry>& incoming = state_of(range.core).incoming;
   if (incoming.size() == most_incoming) incoming.pop_front();
@@ -121,9 +143,13 @@ void RelaxedAccesses::atomic(const CallSite& site, const Range& word, bool chang
     return observe(site.core, word);
   }
   memory_.history(word).for_each_writer(word, [&](const Access& earlier) {
-    if (earlier.kind == Kind::atomic) ordering_.merge(site.core, earlier.published);
+    if (earlier.kind != Kind::atomic) return;
+    take_as_arrived(earlier);
+    ordering_.merge(site.core, earlier.published);
   });
-  write(std::make_shared<Access>(make(Kind::atomic, site, word)));
+  const auto access = std::make_shared<Access>(make(Kind::atomic, site, word));
+  access->signals = state_of(site.core).latest_put;
+  write(access);
 }
 
 void RelaxedAccesses::require_arrived(const Access& later) {

@@ -20,7 +20,10 @@ class RelaxedAccesses {
   RelaxedAccesses(Ordering& ordering, ShadowRemoteMemory& memory, std::size_t cores)
       : ordering_(ordering), memory_(memory), cores_(cores) {}
 
-  void call_began(int core) { state_of(core).call = {}; }
+  void call_began(int core) {
+    state_of(core).call = {};
+    state_of(core).latest_put = {};
+  }
   void noted(const CallSite& site, const mpb::Event& event, std::uint64_t digest);
 
   /// True if the core's moves of the program's memory belong to `moved`, and its reads of flags
@@ -35,12 +38,10 @@ class RelaxedAccesses {
   void list_forbidden(int core, ForbiddenRanges& ranges);
 
  private:
-  using Puts = std::vector<History::Entry>;
-
-  /// A context's incomplete puts.
+  /// What a context has done since its last quiet.
   struct Context {
-    Puts unfenced;
-    std::map<int, Puts> fenced;  ///< By target.
+    std::uint64_t fences = 0;
+    std::map<int, std::shared_ptr<PutSequence>> puts;  ///< By target.
   };
   struct AtomicUnderLock {
     Range word;
@@ -49,6 +50,7 @@ class RelaxedAccesses {
   struct CoreState {
     std::optional<mpb::Event> call;  ///< What it has said of its current call.
     std::uint64_t digest = 0;
+    std::weak_ptr<const Access> latest_put;  ///< In that call.
     std::optional<AtomicUnderLock> atomic;
     std::map<std::uint64_t, Context> contexts;
     std::deque<History::Entry> incoming;  ///< The latest puts to this core, oldest first.
@@ -56,7 +58,6 @@ class RelaxedAccesses {
 
   CoreState& state_of(int core) { return cores_[static_cast<std::size_t>(core)]; }
   [[nodiscard]] Access make(Access::Kind kind, const CallSite& site, const Range& range) const;
-  void complete(const Puts& puts, int core);
   void put(const CallSite& site, const Range& range);
   void write(const std::shared_ptr<Access>& access);
   void require_arrived(const Access& later);

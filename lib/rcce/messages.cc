@@ -91,6 +91,14 @@ template <class Request>
   return result;
 }
 
+[[gnu::always_inline]] inline int probe_once(int source, int* found, int* flag) {
+  if (!is_source(source)) return return_error(Topic::comm, RCCE_ERROR_ID);
+  const bool sent = probe(source);
+  if (sent) set_result(found, latest_arrival().core);
+  set_result(flag, sent ? 1 : 0);
+  return iRCCE_SUCCESS;
+}
+
 int return_cancel(int result, int* cancelled) {
   set_result(cancelled, result == iRCCE_SUCCESS ? 1 : 0);
   return result;
@@ -128,17 +136,11 @@ int iRCCE_srecv_test(char* data, size_t size, int source, int* done) {
   return receive_if_sent(data, size, source, done);
 }
 
-int iRCCE_iprobe(int source, int* found, int* flag) {
-  if (!is_source(source)) return return_error(Topic::comm, RCCE_ERROR_ID);
-  const bool sent = probe(source);
-  if (sent) set_result(found, latest_arrival().core);
-  set_result(flag, sent ? 1 : 0);
-  return iRCCE_SUCCESS;
-}
+int iRCCE_iprobe(int source, int* found, int* flag) { return probe_once(source, found, flag); }
 
 int iRCCE_probe(int source, int* found) {
   for (int sent = 0; sent == 0;) {
-    if (const int error = iRCCE_iprobe(source, found, &sent)) return error;
+    if (const int error = probe_once(source, found, &sent)) return error;
   }
   return iRCCE_SUCCESS;
 }

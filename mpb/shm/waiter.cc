@@ -22,6 +22,7 @@ constexpr int least_yields = 8;
 constexpr auto announced_spin_limit = 1us;
 /// Beyond the scheduler's next tick, so that the kernel need not set a timer for it.
 constexpr std::chrono::nanoseconds first_timeout = 5ms;
+constexpr std::chrono::nanoseconds shortest_timeout = yield_limit / 4;
 constexpr std::chrono::nanoseconds max_timeout = 1s;
 constexpr unsigned max_backoff = 256;
 /// After a context switch the clock's code is cold, and reading it adds a sixth to a barrier. So
@@ -209,7 +210,13 @@ std::optional<Woken> Waiter::block(std::span<const Watch> watches, const Call* c
                                    std::uint32_t word) {
   if (!enter_stage(state_, word, SleepStage::sleeping)) return poll_once(shared_state_, watches);
   ++state_.counters.sleeps;
-  for (auto limit = first_timeout;; limit = std::min(8 * limit, max_timeout)) {
+  // A plain store to a program's word wakes nobody, so look often enough to lose only an eighth.
+  const bool looks_often = std::ranges::any_of(watches, [this](const Watch& watch) {
+    return watch.flag.in_remote_memory() &&
+           watch.flag.offset >= shared_state_.chip().reserved_remote_bytes();
+  });
+  for (auto limit = looks_often ? shortest_timeout : first_timeout;;
+       limit = std::min(looks_often ? limit + limit / 8 : 8 * limit, max_timeout)) {
     base::futex_wait(state_.futex, word, limit);
     // Read the futex word first: whoever changed it had written the flag before.
     const bool changed = state_.futex.load() != word;

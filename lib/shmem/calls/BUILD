@@ -15,7 +15,6 @@ hosted_library(
         "//lib/cxx/include",
         "//lib/entry",
         "//lib/runtime",
-        "//lib/shmem/include",
         "//lib/start/launch",
         "//lib/start/statics",
     ],

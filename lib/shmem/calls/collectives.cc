@@ -1,11 +1,13 @@
 #include "lib/shmem/calls/collectives.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <numeric>
 #include <vector>
 
 #include "collectives/schedule/task.hpp"
+#include "lib/runtime/team_ids.hpp"
 
 namespace tilecast::shmem {
 namespace {
@@ -34,6 +36,8 @@ struct Agreed {
   int root = -1;
   const char* type = "";
   const char* op = "";
+  const void* dest = nullptr;
+  Strides strides = {1, 1};
 };
 
 mpb::Call call_of(Site site, const lib::TeamState& team, const Agreed& agreed) {
@@ -43,6 +47,11 @@ mpb::Call call_of(Site site, const lib::TeamState& team, const Agreed& agreed) {
   call.bytes = agreed.bytes;
   call.type = agreed.type;
   call.op = agreed.op;
+  if (process.checked && agreed.bytes > 0) {
+    const std::array strides{static_cast<int>(agreed.strides.dest),
+                             static_cast<int>(agreed.strides.source)};
+    call.counts = lib::derive_id(twin_of(agreed.dest, 1, 0).offset, strides);
+  }
   return call;
 }
 
@@ -63,6 +72,7 @@ class CollectiveCall : public Entry {
   void run(collectives::Problem problem, ConstBytes input, Bytes output,
            const mpb::Combiner& combiner = {}) {
     problem.group = &team_.group;
+    note_source(input);
     perform(team_, {.problem = problem,
                     .input = input.data(),
                     .output = output.data(),
@@ -117,7 +127,9 @@ void barrier(Site site, lib::TeamState& team) {
 }
 
 void broadcast(Site site, lib::TeamState& team, const Block& block, int root, RootDest root_dest) {
-  const Agreed agreed{.bytes = block.count * block.each, .root = root};
+  const Agreed agreed{.bytes = block.count * block.each,
+                      .root = root,
+                      .dest = root_dest == RootDest::written ? block.dest : nullptr};
   const bool is_root = team.rank == root;
   void* const data = is_root ? const_cast<void*>(block.source) : block.dest;
   if (block.count > UINT32_MAX || data == nullptr ||
@@ -128,6 +140,8 @@ void broadcast(Site site, lib::TeamState& team, const Block& block, int root, Ro
                          team.group.size - 1);
     const Bytes buffer(static_cast<std::byte*>(data), bytes_of(block.count, block.each));
     call.require_buffer(buffer);
+    if (root_dest == RootDest::written) call.require_buffer(dest_of(block, buffer.size()));
+    if (is_root) note_source(buffer);
     call.perform(team, {.problem = {.op = Op::broadcast,
                                     .group = &team.group,
                                     .root = root,
@@ -142,7 +156,7 @@ void broadcast(Site site, lib::TeamState& team, const Block& block, int root, Ro
 }
 
 void exchange(Site site, lib::TeamState& team, Op op, const Block& block) {
-  CollectiveCall call(site, team, {.bytes = block.count * block.each});
+  CollectiveCall call(site, team, {.bytes = block.count * block.each, .dest = block.dest});
   const std::size_t bytes = bytes_of(block.count, block.each);
   const Bytes output = dest_of(block, bytes_of(size_of(team), bytes));
   const ConstBytes input = source_of(block, op == Op::alltoall ? output.size() : bytes);
@@ -170,7 +184,8 @@ void collect(Site site, lib::TeamState& team, const Block& block) {
 
 void alltoall_strided(Site site, lib::TeamState& team, const Block& block, const Strides& strides) {
   if (strides.dest == 1 && strides.source == 1) return exchange(site, team, Op::alltoall, block);
-  CollectiveCall call(site, team, {.bytes = block.count * block.each});
+  CollectiveCall call(site, team,
+                      {.bytes = block.count * block.each, .dest = block.dest, .strides = strides});
   const std::size_t count = bytes_of(size_of(team), block.count);
   const ConstBytes input = source_of(block, reach_of(count, 1, strides.source, block.each));
   const Bytes output = dest_of(block, reach_of(count, 1, strides.dest, block.each));
@@ -195,7 +210,8 @@ void reduce(Site site, lib::TeamState& team, const Block& block, const Reduction
                                                                 : mpb::Arithmetic::integer};
   const Agreed agreed{.bytes = block.count * block.each,
                       .type = detail::scalar_names[static_cast<std::size_t>(reduction.scalar)],
-                      .op = reduction.name};
+                      .op = reduction.name,
+                      .dest = block.dest};
   Block operands = block;
   if (reduction.op == Op::allreduce && block.count <= longest_copied / block.each &&
       block.count > 0 && block.dest != nullptr && block.source != nullptr && is_native()) {

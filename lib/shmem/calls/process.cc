@@ -43,6 +43,12 @@ std::size_t reach_of(std::size_t count, std::size_t block, std::ptrdiff_t stride
          bytes_of(block, each);
 }
 
+void note_source(std::span<const std::byte> source) {
+  if (!process.checked || source.empty()) return;
+  const mpb::Address twin = twin_of(source.data(), source.size(), process.backend->world().rank);
+  if (twin) note({.kind = mpb::Event::Kind::reads, .lines = twin, .bytes = source.size()});
+}
+
 void explain(Site site, std::string_view text) {
   if (!process.debug) return;
   std::fprintf(stderr, "tilecast: PE %d in %s: %s\n", process.backend->world().rank, site.name,

@@ -91,6 +91,10 @@ inline void note(const mpb::Event& event) {
     process.backend->note(event);
 }
 
+/// Tells it that the call reads one of this PE's buffers, which others may write if it is
+/// symmetric.
+void note_source(std::span<const std::byte> source);
+
 /// Under SHMEM_DEBUG it goes to stderr.
 void explain(Site site, std::string_view text);
 

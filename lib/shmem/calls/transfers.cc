@@ -25,19 +25,27 @@ void transfer(const mpb::Move& move, Mode mode) {
   mode == Mode::blocking ? access.move(move) : access.start(move);
 }
 
-[[gnu::always_inline]] inline void put_block(const RemoteCall& call, const Block& block, Kind rule,
+[[gnu::always_inline]] inline void put_block(const RemoteCall& call, const Block& block,
                                              Mode mode) {
   const std::size_t bytes = bytes_of(block.count, block.each);
   if (bytes == 0) return;
   require_buffer(block.source, bytes);
   const mpb::Address target = call.twin(block.dest, bytes);
-  call.declare(rule, {source_of(block), bytes});
+  note_source({source_of(block), bytes});
+  call.declare(Kind::relaxed_put, {source_of(block), bytes});
   if (mode == Mode::non_blocking) call.hold(Kind::request_reads, block.source, bytes);
   transfer({.from_private = source_of(block), .to_address = target, .bytes = bytes}, mode);
 }
 
 std::size_t step(std::ptrdiff_t stride, const Block& block) {
   return static_cast<std::size_t>(stride) * block.each;
+}
+
+void complete_transfers() {
+  // An assumed cost. With none, a loop of quiets and plain loads would stop emulated time.
+  constexpr std::uint64_t cycles = 4;
+  process.backend->clock().compute(cycles);
+  process.backend->access().quiet();
 }
 
 /// Null for SHMEM_CTX_INVALID.
@@ -51,7 +59,7 @@ Context* context_to_order(shmem_ctx_t handle) {
 [[gnu::noinline]] void put_observed(Site site, shmem_ctx_t context, const Block& block, int pe,
                                     Mode mode) {
   const RemoteCall call(site, context, pe);
-  put_block(call, block, Kind::relaxed_put, mode);
+  put_block(call, block, mode);
 }
 
 }  // namespace
@@ -141,7 +149,7 @@ void put_signal(Site site, shmem_ctx_t context, const Block& block, const Signal
     process.backend->fail(update.op, " is neither SHMEM_SIGNAL_SET nor SHMEM_SIGNAL_ADD");
   }
   const mpb::Address signal = call.word(update.signal, sizeof *update.signal);
-  put_block(call, block, Kind::relaxed_update, mode);
+  put_block(call, block, mode);
   call.declare(Kind::relaxed_update);
   process.backend->access().atomic(
       {.word = signal,
@@ -156,7 +164,7 @@ void fence(Site site, shmem_ctx_t context) {
   const Entry entry(site, world(site), mpb::CallKind::access);
   const Context* const found = context_to_order(context);
   if (found == nullptr) return;
-  process.backend->access().quiet();
+  complete_transfers();
   note({.kind = Kind::fence, .context = reinterpret_cast<std::uintptr_t>(found)});
 }
 
@@ -167,7 +175,7 @@ void quiet(Site site, shmem_ctx_t context) {
   const Entry entry(site, world(site), mpb::CallKind::access);
   Context* const found = context_to_order(context);
   if (found == nullptr) return;
-  process.backend->access().quiet();
+  complete_transfers();
   if (!process.checked) return;
   note({.kind = Kind::quiet, .context = reinterpret_cast<std::uintptr_t>(found)});
   for (const std::span<const std::byte> buffer : std::exchange(found->held, {})) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/files/descriptor.hpp"
+#include "base/host/sandbox.hpp"
 #include "base/mapping/fork_copy.hpp"
 
 namespace tilecast::hosted {
@@ -88,6 +89,7 @@ Statics share_statics(base::SparseMemory& memory, std::size_t part) {
     }
   });
 
+  base::allow_in_sandbox(first, variables.size());
   fork_copy.emplace(memory, pages, first);
   pthread_atfork(
       [] {

@@ -54,7 +54,7 @@ test_a_put_that_is_not_awaited() { finds put_not_awaited "${put_and_get[@]}" "ha
 # The first 16 KiB of remote memory are the library's, on 4 cores.
 test_races_on_remote_memory() {
   finds remote_get_without_a_wait "$race 16384 to 16415 of core 1's remote memory" "got from share"
-  finds put_among_atomics "$race 16384 to 16391 of core 0's remote memory" "them in fetch_add"
+  finds put_among_atomics "$race 16384 to 16391 of core 0's remote memory" "atomically in fetch_add"
   finds remote_store_without_a_barrier "byte 16396 of core 1's remote memory" "core 1 stores"
   finds remote_put_without_quiet "of core 1's remote memory" "has not waited"
 }

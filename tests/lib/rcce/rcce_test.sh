@@ -60,7 +60,7 @@ test_endless_tests_are_a_deadlock() {
   for where in -clock=1 -emulator; do
     # shellcheck disable=SC2086 # An option and its value.
     expect_status 125 "$rccerun" -nue 3 ${where/=/ } "$programs/ircce" poll
-    expect_in output "core 0 polls in iRCCE_irecv_test for core 1 to send a message"
+    expect_in output "core 0 polls in iRCCE_irecv_test (in main) for core 1 to send a message"
   done
 }
 

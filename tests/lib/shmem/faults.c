@@ -43,6 +43,37 @@ static void fence_for_quiet(void) {
   }
 }
 
+static void fence_seen_by_nobody(void) {
+  if (me != 0) return;
+  shmem_p(&data, 7, 1); /* fence_seen_by_nobody */
+  shmem_fence();
+  shmem_p(&flag, 1, 1);
+  if (corrected) shmem_quiet();
+  shmem_get(&data, &data, 1, 1); /* fence_seen_by_nobody */
+}
+
+static void another_signal(void) {
+  static uint64_t signals[2];
+  const long source[2] = {1, 2};
+  if (me == 0) {
+    shmem_put_signal(values, source, 2, &signals[0], 1, SHMEM_SIGNAL_SET, 1); /* another_signal */
+    shmem_put_signal(values + 2, source, 2, &signals[1], 1, SHMEM_SIGNAL_SET, 1);
+  } else if (me == 1) {
+    shmem_signal_wait_until(&signals[corrected ? 0 : 1], SHMEM_CMP_EQ, 1);
+    shmem_get(&word, values, 1, me); /* another_signal */
+  }
+}
+
+static void no_barrier_before_a_sum(void) {
+  shmem_p(&word, 1, (me + 1) % 3); /* no_barrier_before_a_sum */
+  if (corrected) shmem_barrier_all();
+  shmem_sum_reduce(SHMEM_TEAM_WORLD, values, &word, 1); /* no_barrier_before_a_sum */
+}
+
+static void different_dests(void) {
+  shmem_sum_reduce(SHMEM_TEAM_WORLD, values + (corrected ? 0 : me), &word, 1); /* different_dests */
+}
+
 static void sync_for_barrier(void) {
   long* const block = shmem_calloc(1000, sizeof *block);
   shmem_p(block + 600, 7, (me + 1) % 3); /* sync_for_barrier */
@@ -114,9 +145,9 @@ static void different_blocks(void) {
 }
 
 static void lock_not_held(void) {
-  if (me != 0) return;
-  if (corrected) shmem_set_lock(&word);
-  shmem_clear_lock(&word); /* lock_not_held */
+  if (me == (corrected ? 0 : 1)) shmem_set_lock(&word);
+  shmem_barrier_all();
+  if (me == 0) shmem_clear_lock(&word); /* lock_not_held */
 }
 
 int main(int argc, char** argv) {
@@ -128,6 +159,10 @@ int main(int argc, char** argv) {
   CASE(missing_fence);
   CASE(fence_on_another_context);
   CASE(fence_for_quiet);
+  CASE(fence_seen_by_nobody);
+  CASE(another_signal);
+  CASE(no_barrier_before_a_sum);
+  CASE(different_dests);
   CASE(sync_for_barrier);
   CASE(get_after_put);
   CASE(two_puts);

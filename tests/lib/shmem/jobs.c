@@ -90,20 +90,21 @@ static long microseconds(clockid_t clock) {
   return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-/* PE 1 polls while PE 0 lets 500 microseconds pass. The host's sleep takes no emulated time. */
+/* PE 1 polls while PE 0 lets 100 microseconds pass. The host's sleep takes no emulated time. */
 static void clocks(void) {
   struct timeval before, after;
   const long start = microseconds(CLOCK_MONOTONIC);
   gettimeofday(&before, NULL);
   usleep(50000);
-  while (me == 0 && microseconds(CLOCK_MONOTONIC) < start + 500) continue;
+  while (me == 0 && microseconds(CLOCK_MONOTONIC) < start + 100) continue;
   if (me == 0) shmem_p(&flag, 1, 1);
-  while (me == 1 && (number == 0 ? !shmem_test(&flag, SHMEM_CMP_EQ, 1) : !shmem_g(&flag, 1)))
-    continue;
+  while (me == 1 && number == 0 && !shmem_test(&flag, SHMEM_CMP_EQ, 1)) continue;
+  while (me == 1 && number == 1 && !shmem_g(&flag, 1)) continue;
+  while (me == 1 && number == 2 && *(volatile long*)&flag == 0) shmem_quiet();
   gettimeofday(&after, NULL);
   const long passed[] = {microseconds(CLOCK_MONOTONIC) - start,
                          (after.tv_sec - before.tv_sec) * 1000000 + after.tv_usec - before.tv_usec};
-  for (int at = 0; at < 2; ++at) require(passed[at] > 490 && passed[at] < 520);
+  for (int at = 0; at < 2; ++at) require(passed[at] > 90 && passed[at] < 110);
   require(labs(microseconds(CLOCK_REALTIME) / 1000000 - time(NULL)) <= 1);
 }
 

@@ -3,7 +3,7 @@
 source tests/cases.sh
 
 here=$PWD/tests/lib/shmem
-run=("$PWD/cli/tilecast" run --timeout 100)
+run=("$PWD/cli/tilecast" run --timeout 60)
 hash_table=$PWD/examples/shmem/hash_table
 
 checklist() {
@@ -30,20 +30,22 @@ finding() {
   done
 }
 test_a_missing_fence_or_quiet_is_found() {
-  local names=(fence_for_quiet get_after_put two_puts) name
+  local names=(fence_for_quiet fence_seen_by_nobody another_signal get_after_put two_puts) name
   # Only there can the checker see a load.
   [[ $(uname -m) != x86_64 ]] || names+=(missing_fence fence_on_another_context sync_for_barrier)
   for name in "${names[@]}"; do finding "$name" "missing fence or quiet"; done
 }
 test_a_reused_source_is_found() { finding source_reused "buffer in use"; }
-test_races_are_found() { finding put_and_put race && finding put_and_atomic race; }
+test_races_are_found() {
+  for name in put_and_put put_and_atomic no_barrier_before_a_sum; do finding "$name" race; done
+}
 test_wrong_addresses_are_found() {
   finding not_symmetric "not symmetric"
   finding after_free "use after free"
   finding past_the_end "out of bounds"
 }
 test_calls_that_differ_are_found() {
-  for what in roots sizes blocks; do finding "different_$what" mismatch; done
+  for what in roots dests sizes blocks; do finding "different_$what" mismatch; done
 }
 test_a_lock_that_is_not_held_is_found() { finding lock_not_held "lock misuse"; }
 
@@ -93,7 +95,7 @@ test_an_endless_poll_is_reported() {
 
 test_the_clocks_tell_emulated_time() {
   for chip in scc wormhole; do
-    for poll in 0 1; do expect_status 0 "${run[@]}" -n 2 --chip "$chip" "$here/jobs" clocks "$poll"; done
+    for poll in 0 1 2; do expect_status 0 "${run[@]}" -n 2 --chip "$chip" "$here/jobs" clocks "$poll"; done
   done
 }
 

@@ -45,10 +45,10 @@ END
 
 # At 16 bytes a nanosecond, 63 blocks of 64 KiB take 258 us, and 2 x 63/64 of 1 MiB take 129 us.
 test_multilink() {
-  expect_equal "$(figures multilink Result)" "0.26 3.87 0.33 3.06"
+  expect_equal "$(figures multilink Result)" "0.28 3.58 0.33 3.11"
   expect_table multilink <<'END'
-allgather 64 KiB 260 µs 258 µs 67.1 µs
-allreduce 1 MiB 131 µs 129 µs 42.7 µs
+allgather 64 KiB 260 µs 258 µs 72.6 µs
+allreduce 1 MiB 131 µs 129 µs 42 µs
 END
 }
 
@@ -65,14 +65,14 @@ END
 
 test_streaming() {
   expect_equal "$(figures streaming Claim)" "18% 16"
-  expect_equal "$(figures streaming Result)" "4 16 5% 8% -69% -28%"
+  expect_equal "$(figures streaming Result)" "4 16 6% 9% -66% -28%"
   expect_table streaming <<'END'
-wormhole 4 21.5 ms 20.4 ms 5%
-wormhole 8 12.3 ms 11.4 ms 8%
-wormhole 16 7.71 ms 7.18 ms 7%
-scc 4 44.6 ms 62 ms -28%
-scc 8 27.5 ms 52.3 ms -47%
-scc 16 19.1 ms 61.2 ms -69%
+wormhole 4 21.5 ms 20.4 ms 6%
+wormhole 8 12.3 ms 11.3 ms 9%
+wormhole 16 7.71 ms 7.11 ms 8%
+scc 4 44.6 ms 61.9 ms -28%
+scc 8 27.5 ms 53.1 ms -48%
+scc 16 19.1 ms 56.1 ms -66%
 END
 }
 
