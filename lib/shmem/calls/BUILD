@@ -15,6 +15,7 @@ hosted_library(
         "//lib/cxx/include",
         "//lib/entry",
         "//lib/runtime",
+        "//lib/shmem/include",
         "//lib/start/launch",
         "//lib/start/statics",
     ],
