@@ -55,6 +55,14 @@ bool refuses_to_overcommit(const std::string& root) {
   return kernel_number(root + "/proc/sys/vm/overcommit_memory") == 2U;
 }
 
+bool limits_address_space(const std::string& root) {
+  const auto is_set = [](int resource) {
+    rlimit limit = {};
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  };
+  return is_set(RLIMIT_AS) || is_set(RLIMIT_DATA) || refuses_to_overcommit(root);
+}
+
 std::uint64_t total_memory(const std::string& root) {
   std::uint64_t total = kibibytes(root + "/proc/meminfo", "MemTotal:", UINT64_MAX);
   for (const std::string& folder : own_group_folders("memory", root)) {

@@ -21,6 +21,9 @@ SpareMemory spare_memory(const std::string& root = "");
 /// True under vm.overcommit_memory=2, where the first touch of a shared page may end in SIGBUS.
 bool refuses_to_overcommit(const std::string& root = "");
 
+/// True if untouched private pages count against a limit: `ulimit -v`, `ulimit -d`, or that one.
+bool limits_address_space(const std::string& root = "");
+
 enum class Protection : std::uint8_t { none, writable };
 
 /// Why a private mapping of `bytes` has just failed for lack of memory: the setting to change, in

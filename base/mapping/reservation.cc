@@ -25,6 +25,10 @@ Reservation::Reservation(std::size_t bytes, const char* purpose) {
   bytes_ = {static_cast<std::byte*>(start), bytes};
 }
 
+void Reservation::use_huge_pages(std::size_t offset) const {
+  madvise(bytes_.data() + offset, bytes_.size() - offset, MADV_HUGEPAGE);
+}
+
 Reservation::~Reservation() { munmap(bytes_.data(), bytes_.size()); }
 
 }  // namespace tilecast::base

@@ -15,6 +15,8 @@ class Reservation {
   ~Reservation();
 
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+  /// From `offset` on, which is a whole number of pages, if the host has them.
+  void use_huge_pages(std::size_t offset) const;
 
  private:
   std::span<std::byte> bytes_;

@@ -1,6 +1,7 @@
 // The private memory that the host hands over at start-up. The portable core has no other heap.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -19,9 +20,13 @@ namespace tilecast::base {
 class Arena {
  public:
   static constexpr std::size_t alignment = 64;
+  /// Buffers are sized as parts of an arena of at most this. What a host gives beyond it is for
+  /// records, whose number only the program bounds.
+  static constexpr std::size_t usual_bytes = std::size_t{256} << 20U;
 
   explicit Arena(std::span<std::byte> memory) {
-    const std::size_t skew = (0 - reinterpret_cast<std::uintptr_t>(memory.data())) % alignment;
+    const std::size_t skew =
+        (0 - header_bytes - reinterpret_cast<std::uintptr_t>(memory.data())) % alignment;
     if (memory.size() < skew + alignment) return;
     begin_ = memory.data() + skew;
     // Rounded so that hosts which align their memory differently still plan alike.
@@ -29,10 +34,14 @@ class Arena {
   }
 
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
+  /// One part in `parts`, for a buffer or a budget.
+  [[nodiscard]] std::size_t part(std::size_t parts) const {
+    return std::min(capacity_, usual_bytes - alignment) / parts;
+  }
 
   /// Uninitialised memory, or null if there is not enough.
   [[nodiscard]] void* allocate(std::size_t bytes);
-  /// Takes back what `allocate` returned; null is ignored.
+  /// Takes back what `allocate` returned, and may overwrite its first two words; null is ignored.
   void release(void* memory);
 
   /// `count` default-initialised objects, or none if there is not enough memory.
@@ -54,6 +63,8 @@ class Arena {
 
  private:
   struct Block;
+  /// What lies before each allocation.
+  static constexpr std::size_t header_bytes = sizeof(std::size_t) + sizeof(void*);
 
   [[nodiscard]] Block* find_free(std::size_t bytes, bool thoroughly) const;
   void add_free(Block& block);

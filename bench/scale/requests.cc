@@ -65,25 +65,51 @@ double seconds_for(Team& world, Work work, Order order, std::size_t count) {
   return seconds;
 }
 
+/// Core 0 has a request on each of so many teams, and core 1 comes to one after the other.
+double seconds_on_teams(Team& world, std::size_t count) {
+  std::vector<Team> teams;
+  while (teams.size() < count) teams.push_back(world.duplicate());
+  std::vector<int> data(count, 1);
+  std::vector<Request> requests(count);
+  world.barrier();
+  const std::clock_t begin = std::clock();
+  for (std::size_t index = 0; index < count; ++index) {
+    requests[index] = teams[index].async().allreduce(std::span(&data[index], 1), tilecast::sum);
+    if (world.rank() == 1) requests[index].wait();
+  }
+  while (tilecast::wait_any(requests)) continue;
+  const double seconds = static_cast<double>(std::clock() - begin) / CLOCKS_PER_SEC;
+  if (std::ranges::count(data, 2) != std::ssize(data)) throw std::runtime_error("a sum is wrong");
+  return seconds;
+}
+
+template <class Seconds>
+void print_row(Team& world, const char* work, const char* order, std::size_t few, Seconds seconds) {
+  const auto median = [&](std::size_t count) {
+    std::array<double, 5> runs{};
+    for (double& run : runs) run = seconds(count);
+    std::ranges::sort(runs);
+    return runs[2];
+  };
+  const double short_run = median(few);
+  const double long_run = median(10 * few);
+  if (world.rank() != 1) return;
+  std::printf("%-9s %-9s %9.2f ms for %zu, %9.2f ms for %zu: %5.1f times\n", work, order,
+              short_run * 1e3, few, long_run * 1e3, 10 * few, long_run / short_run);
+}
+
 void report(Team& world, std::size_t few) {
   constexpr std::array works = {"allreduce", "message", "put"};
   constexpr std::array orders = {"forwards", "backwards", "shuffled", "wait_any"};
   for (std::size_t work = 0; work < works.size(); ++work) {
     for (std::size_t order = 0; order < orders.size(); ++order) {
-      const auto median = [&](std::size_t count) {
-        std::array<double, 3> runs{};
-        for (double& run : runs) run = seconds_for(world, Work(work), Order(order), count);
-        std::ranges::sort(runs);
-        return runs[1];
-      };
-      const double short_run = median(few);
-      const double long_run = median(10 * few);
-      if (world.rank() != 1) continue;
-      std::printf("%-9s %-9s %9.2f ms for %zu, %9.2f ms for %zu: %5.1f times\n", works[work],
-                  orders[order], short_run * 1e3, few, long_run * 1e3, 10 * few,
-                  long_run / short_run);
+      print_row(world, works[work], orders[order], few, [&](std::size_t count) {
+        return seconds_for(world, Work(work), Order(order), count);
+      });
     }
   }
+  print_row(world, "teams", "wait_any", (few + 9) / 10,
+            [&](std::size_t count) { return seconds_on_teams(world, count); });
 }
 
 }  // namespace

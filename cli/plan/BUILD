@@ -6,6 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     copts = ["-O0"],
     deps = [
+        "//base/memory",
         "//bench/bounds",
         "//bench/results",
         "//cli/command",
@@ -16,7 +17,6 @@ hosted_library(
         "//emulator/chip",
         "//launcher/native",
         "//lib/runtime",
-        "//lib/start/launch",
         "//mpb/shm",
         "//rma/channel",
         "//rma/messages",

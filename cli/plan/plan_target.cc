@@ -2,11 +2,11 @@
 
 #include <unistd.h>
 
+#include "base/memory/arena.hpp"
 #include "cli/command/command.hpp"
 #include "collectives/executor/budget.hpp"
 #include "launcher/native/native_machine.hpp"
 #include "lib/runtime/message_transport.hpp"
-#include "lib/start/launch/attachment.hpp"
 #include "rma/channel/layout.hpp"
 #include "rma/messages/layout.hpp"
 
@@ -35,7 +35,7 @@ PlanTarget::PlanTarget(const std::string& chip, const std::vector<std::string>& 
                      " bytes is too small: the library needs " + std::to_string(least));
   }
   const rma::Extent region{for_messages, chip_.mpb_bytes - for_messages};
-  const std::size_t scratch_bytes = hosted::arena_bytes / lib::world_scratch_share;
+  const std::size_t scratch_bytes = base::Arena::usual_bytes / lib::world_scratch_share;
   budget_ = collectives::budget_of(rma::lay_out(region, chip_), chip_, scratch_bytes);
 }
 

@@ -66,9 +66,16 @@ class MessageExecutor {
     return false;
   }
 
+  /// True if `advance` can do nothing until a message is done, which then reports `completion`.
+  bool awaits_message(rma::Completion& completion) {
+    if (done_ == count_ || transfers()[done_].message.done) return false;
+    transfers()[done_].message.completion = &completion;
+    return true;
+  }
+
  private:
   struct Transfer {
-    rma::MessageOp message = {.done = true};  ///< A local copy has none.
+    rma::MessageOp message;   ///< A local copy has none, so it starts as done.
     mpb::Move delivery = {};  ///< Empty for a send, and for a chunk that arrives in its place.
   };
 
@@ -186,7 +193,11 @@ class MessageExecutor {
   [[nodiscard]] Transfer* transfers() const {
     return reinterpret_cast<Transfer*>(tick_memory_.data());
   }
-  Transfer& add_transfer() { return *new (transfers() + count_++) Transfer; }
+  Transfer& add_transfer() {
+    Transfer& transfer = *new (transfers() + count_++) Transfer;
+    transfer.message.done = true;
+    return transfer;
+  }
 
   /// False while a message of the tick is under way.
   bool finish_tick() {

@@ -97,12 +97,25 @@ inline mpb::Call destruction_of(const TeamState& team) {
 inline void* reserve_private(Backend& backend, std::size_t bytes) {
   void* memory = backend.arena().allocate(bytes);
   if (memory == nullptr) {
-    backend.fail("the library's private memory (", backend.arena().capacity(),
-                 " bytes) has no room for ", bytes,
-                 " more: there are too many teams, streams or requests at once");
+    backend.fail(
+        "the library's private memory (", backend.arena().capacity(), " bytes) has no room for ",
+        bytes, " more: there are too many teams, streams, requests or unmatched messages at once");
   }
   return memory;
 }
+
+/// A member of whatever a handle keeps in the arena without keeping a team. The handle may outlive
+/// the core's function, and the host then keeps the runtime.
+class RuntimeHold {
+ public:
+  explicit RuntimeHold(Backend& backend) : world_(backend.world()) { ++world_.dependants; }
+  RuntimeHold(const RuntimeHold&) = delete;
+  RuntimeHold& operator=(const RuntimeHold&) = delete;
+  ~RuntimeHold() { --world_.dependants; }
+
+ private:
+  TeamState& world_;
+};
 
 inline constexpr std::string_view waits_for_itself =
     "it waits for something that only this core could do";

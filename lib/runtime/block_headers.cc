@@ -72,6 +72,8 @@ void BlockHeaders::complete(collectives::Problem& problem) const {
     problem.starts = nullptr;
     problem.bytes = header.longest;
   }
+  // A member that has queued the call can no longer leave it out, so none may. It moves nothing.
+  problem.bytes = std::max<std::size_t>(problem.bytes, 1);
 }
 
 }  // namespace tilecast::lib

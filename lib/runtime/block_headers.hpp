@@ -1,6 +1,6 @@
-// In scatterv and gatherv only the root knows the counts, and in alltoallv each core knows only its
-// own. But all must plan for the same longest block, and a count that differs from the other end's
-// would garble data. So a short collective goes first, with a header for each block.
+// In scatterv and gatherv the root alone may know the counts, and in alltoallv each core knows only
+// its own. But all must plan for the same longest block, and a count that differs from the other
+// end's would garble data. So a short collective goes first, with a header for each block.
 #pragma once
 
 #include <cstddef>

@@ -66,6 +66,7 @@ CartesianGrid& CartesianGrid::make(TeamState& team, std::span<const int> extents
 void CartesianGrid::destroy(CartesianGrid& grid, Backend& backend) {
   backend.arena().release(grid.axes_.data());
   backend.arena().release(grid.sides_.data());
+  grid.~CartesianGrid();
   backend.arena().release(&grid);
 }
 

@@ -65,13 +65,14 @@ class CartesianGrid {
   };
 
   CartesianGrid(TeamState& team, std::span<Axis> axes, std::span<Side> sides)
-      : team_(team), axes_(axes), sides_(sides) {}
+      : team_(team), hold_(*team.backend), axes_(axes), sides_(sides) {}
 
   long long lay_out(std::size_t dimensions, const Box& stride, bool record);
   /// What a coordinate adds to a rank, or `no_rank`.
   [[nodiscard]] int rank_part(const Axis& axis, long long coordinate) const;
 
   TeamState& team_;
+  RuntimeHold hold_;
   std::span<Axis> axes_;
   std::span<Side> sides_;
 };

@@ -13,7 +13,8 @@ class CompletionQueue {
   /// A request is in one queue at most, until it is removed or retired.
   void add(Pending& pending) {
     pending.report_to = &complete_;
-    if (!backend_.requests().report_completion(pending)) return under_way_.push_back(pending);
+    if (!pending.team->backend->requests().report_completion(pending))
+      return under_way_.push_back(pending);
     // The oldest goes first, so that an interface that fills a new queue each time starves none.
     const Pending* const first = first_complete();
     if (first != nullptr && pending.serial < first->serial) return complete_.push_front(pending);

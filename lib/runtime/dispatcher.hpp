@@ -2,7 +2,6 @@
 // or from its team's queue, which may pass it to the offload engine or send it as messages.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
@@ -113,10 +112,7 @@ class Dispatcher final : public Collectives {
 
   static void apply_headers(void* context) {
     auto& pending = *static_cast<RequestWithHeaders*>(context);
-    collectives::Problem& problem = pending.queued.task.problem;
-    pending.headers->complete(problem);
-    // It is too late to leave an empty call out. Its schedule moves nothing.
-    problem.bytes = std::max<std::size_t>(problem.bytes, 1);
+    pending.headers->complete(pending.queued.task.problem);
   }
 
   /// Null unless the team has made such a call before.
@@ -173,8 +169,9 @@ class Dispatcher final : public Collectives {
     describe(call, task);
     TeamLines<P>& lines = team.lines();
     // Members that queue the call try this only if it has a plan too.
-    const bool may_lack_plan =
-        lines.borrows() || lines.lends() || lines.has_long_elements(call.problem);
+    const bool may_lack_plan = lines.borrows() || lines.lends() ||
+                               lines.has_long_elements(call.problem) ||
+                               lines.prefers_messages(call.problem, choice_of(call));
     if (may_lack_plan && !lines.plan(task, choice_of(call), false)) return false;
     team.communicator().plan_one_sided(task, choice_of(call));
     if (!task.one_sided) return false;

@@ -26,9 +26,7 @@ class MessageTransport {
 
   [[nodiscard]] typename Executor::Shared& shared() { return shared_; }
   [[nodiscard]] PlannerCache& planners() { return planners_; }
-  [[nodiscard]] std::size_t scratch_bytes() const {
-    return shared_.arena.capacity() / team_scratch_share;
-  }
+  [[nodiscard]] std::size_t scratch_bytes() const { return shared_.arena.part(team_scratch_share); }
 
   /// Messages are like pushed chunks, in that a sender pays for each of them. The slots stand for
   /// the staging buffers, and have room for an element in every lane.

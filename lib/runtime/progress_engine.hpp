@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "base/memory/intrusive_list.hpp"
 #include "lib/runtime/team_context.hpp"
 #include "rma/access/wait_mode.hpp"
 #include "rma/messages/messenger.hpp"
@@ -21,18 +22,24 @@ class ProgressEngine final : public Progress, public rma::Background {
         watches_(rma::messages::allocate_watches(
             port, arena, 2 * static_cast<std::size_t>(port.chip().cores) + spare_watches)) {}
 
-  /// It polls the team until that is idle.
+  /// It advances the team until that is idle.
   void add(TeamContext<P>& team) {
-    if (!std::exchange(team.listed, true)) link(teams_, team);
+    team.report_to = &woken_;
+    if (!Polled::is_listed(team)) polled_.push_front(team);
   }
   void remove(TeamContext<P>& team) {
-    if (std::exchange(team.listed, false)) unlink(teams_, team);
+    Polled::remove(team);
+    Woken::remove(static_cast<rma::Completion&>(team));
   }
-  void attach(ProgressHook& hook) override { link(hooks_, hook); }
-  void detach(ProgressHook& hook) override { unlink(hooks_, hook); }
+  void attach(ProgressHook& hook) override { hook.next = std::exchange(hooks_, &hook); }
+  void detach(ProgressHook& hook) override {
+    ProgressHook** link = &hooks_;
+    while (*link != &hook) link = &(*link)->next;
+    *link = hook.next;
+  }
 
   [[nodiscard]] bool busy() const override {
-    return maybe_queued_ || hooks_ != nullptr || !messenger_.idle();
+    return maybe_queued_ || !woken_.empty() || hooks_ != nullptr || !messenger_.idle();
   }
 
   /// Starts a new operation, without advancing the others.
@@ -106,36 +113,27 @@ class ProgressEngine final : public Progress, public rma::Background {
   }
 
  private:
+  using Polled = base::IntrusiveList<TeamContext<P>, PolledLink>;
+  using Woken = base::IntrusiveList<rma::Completion>;
+
   /// Two for each team that waits; with more, the core polls instead of sleeping.
   static constexpr std::size_t spare_watches = 128;
 
-  template <class Node>
-  static void link(Node*& first, Node& node) {
-    node.next = first;
-    first = &node;
-  }
-
-  template <class Node>
-  static void unlink(Node*& first, Node& node) {
-    Node** link = &first;
-    while (*link != &node) link = &(*link)->next;
-    *link = node.next;
-  }
-
-  /// True if one has begun messages.
+  /// True if one has begun messages. A team that waits for a message is not polled until that is
+  /// done, so the time does not grow with the number of those.
   bool advance_teams() {
-    bool began = false;
-    for (TeamContext<P>** link = &teams_; *link != nullptr;) {
-      TeamContext<P>& team = **link;
-      began = team.advance(watches_) || began;
-      team.listed = !team.idle();
-      if (team.listed) {
-        link = &team.next;
-      } else {
-        *link = team.next;
-      }
+    while (rma::Completion* const woken = woken_.front()) {
+      woken->unlink();
+      polled_.add(static_cast<TeamContext<P>&>(*woken));
     }
-    maybe_queued_ = teams_ != nullptr;
+    bool began = false;
+    for (TeamContext<P>* next = polled_.front(); next != nullptr;) {
+      TeamContext<P>& team = *next;
+      began = team.advance(watches_) || began;
+      next = polled_.next(team);
+      if (team.idle() || team.lines().awaits_message(team)) Polled::remove(team);
+    }
+    maybe_queued_ = !polled_.empty();
     return began;
   }
 
@@ -157,7 +155,8 @@ class ProgressEngine final : public Progress, public rma::Background {
   P& port_;
   rma::Messenger<P>& messenger_;
   rma::WatchList watches_;
-  TeamContext<P>* teams_ = nullptr;
+  Polled polled_;
+  Woken woken_;  ///< The teams whose message is done.
   ProgressHook* hooks_ = nullptr;
   bool maybe_queued_ = false;
   QueuedTask detached_;

@@ -106,7 +106,8 @@ struct MpbClaim {
 class Teams {
  public:
   [[nodiscard]] virtual std::size_t available(TeamState& team) = 0;
-  /// True while a buffer, flag, request or stream that it made exists, or for the world a team.
+  /// True while a buffer, flag, request or stream that it made exists. For the world, a team or
+  /// a `RuntimeHold` counts too.
   [[nodiscard]] virtual bool in_use(TeamState& team) = 0;
   /// With `flag`, the first line is made a flag of that value on every member.
   [[nodiscard]] virtual std::optional<rma::Extent> allocate(TeamState& team, std::size_t bytes,

@@ -26,7 +26,7 @@ struct TeamState {
   rma::Group group;
   int rank = 0;
   std::uint64_t id = 0;  ///< As `mpb::Call::team`.
-  int dependants = 0;    ///< Requests and streams that refer to it.
+  int dependants = 0;    ///< Requests, streams and shared arrays, and each `RuntimeHold`.
 
   [[nodiscard]] bool is_world() const { return id == lib::world_id; }
 };

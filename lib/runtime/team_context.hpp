@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "base/memory/intrusive_list.hpp"
 #include "lib/runtime/backend.hpp"
 #include "lib/runtime/team_lines.hpp"
 
@@ -33,8 +34,15 @@ bool offloads(P& port) {
   return mpb::has<&mpb::Capabilities::offload>(port);
 }
 
+/// For the progress engine's list of the teams that it polls.
+struct PolledLink : base::ListLink {};
+
+/// It is the `Completion` of a message for which its collective waits.
 template <mpb::Port P>
-class TeamContext final : public TeamState, private Leaseholder {
+class TeamContext final : public TeamState,
+                          public PolledLink,
+                          public rma::Completion,
+                          private Leaseholder {
   using Communicator = collectives::Communicator<P>;
 
  public:
@@ -147,10 +155,6 @@ class TeamContext final : public TeamState, private Leaseholder {
   }
   void take_back() { occupied_ = false; }
 
-  // The progress engine's list.
-  TeamContext* next = nullptr;  // NOLINT(misc-non-private-member-variables-in-classes)
-  bool listed = false;          // NOLINT(misc-non-private-member-variables-in-classes)
-
  private:
   /// Of `first_`.
   enum class Stage : std::uint8_t { waiting, before_vote, voting, before_messages, running };
@@ -195,7 +199,8 @@ class TeamContext final : public TeamState, private Leaseholder {
       }
       lines_.resume();
       stage_ = Stage::before_vote;
-      if (!queued.only_vote && !lines_.vote_is_due(problem.op, problem.bytes)) {
+      if (!queued.only_vote && !lines_.vote_is_due(problem.op, problem.bytes) &&
+          !lines_.needs_lease_bytes(problem)) {
         if (lines_.plan(queued.task, queued.choice, false)) return begin(queued, watches);
         // The task may fit once the lines that have been dropped are back.
         if (!lines_.lends() || lines_.has_voted()) stage_ = Stage::before_messages;

@@ -109,6 +109,11 @@ class TeamLines {
            (borrows() || synchronises(op, bytes));
   }
 
+  /// True if the call's schedule is that of a lease, whose length no vote has told the members yet.
+  [[nodiscard]] bool needs_lease_bytes(const collectives::Problem& problem) const {
+    return !lease_bytes_ && must_keep_schedule(problem);
+  }
+
   /// A call has one vote at most. A blocking call holds it apart, and then says so.
   void note_vote() { voted_before_ = calls_ + 1; }
   [[nodiscard]] bool has_voted() const { return voted_before_ == calls_ + 1; }
@@ -161,7 +166,26 @@ class TeamLines {
 
   /// Fills in a plan for the communicator. False if the team has no lines, or too few.
   bool plan(collectives::Task& task, const collectives::Choice& choice, bool blocking) {
-    return has_lines() && communicator_->try_plan(task, choice, blocking);
+    if (must_keep_schedule(task.problem)) {
+      if (!kept_lease_bytes_) kept_lease_bytes_ = lease_bytes_;
+      if (kept_lease_bytes_ != lease_bytes_) return false;
+    }
+    return has_lines() && !prefers_messages(task.problem, choice) &&
+           communicator_->try_plan(task, choice, blocking);
+  }
+
+  /// For an owner whose lines the program did not choose.
+  void allow_messages() { allows_messages_ = true; }
+
+  /// Through very few lines, a long call takes so many chunks that messages are faster. With DMA,
+  /// which moves a message in one piece, that begins sooner.
+  [[nodiscard]] bool prefers_messages(const collectives::Problem& problem,
+                                      const collectives::Choice& choice) const {
+    if (!allows_messages_ || borrows() || choice.algorithm != nullptr) return false;
+    P& port = resources_.port;
+    const std::uint32_t few_lines = mpb::has<&mpb::Capabilities::dma_ports>(port) ? 32 : 8;
+    const std::uint32_t bytes = communicator_->lines().bytes;
+    return bytes <= few_lines * port.chip().line_bytes && problem.bytes / 8 > bytes;
   }
 
   /// An element that a cell cannot hold may not fit in a slot either.
@@ -179,8 +203,10 @@ class TeamLines {
   /// For a task that `plan` has refused. It must outlive its completion.
   void begin_as_messages(collectives::Task& task, const collectives::Choice& choice) {
     MessageTransport<P>& transport = resources_.transport;
-    if (!borrows() && !has_long_elements(task.problem)) communicator_->refuse(task, choice, false);
-    if (lease_bytes_ == 0 || !must_keep_schedule(task.problem) ||
+    if (!borrows() && !has_long_elements(task.problem) && !prefers_messages(task.problem, choice)) {
+      communicator_->refuse(task, choice, false);
+    }
+    if (kept_lease_bytes_.value_or(0) == 0 || !must_keep_schedule(task.problem) ||
         !transport.try_plan(task, choice, lease_budget(), members_)) {
       transport.plan(task, choice, members_);
     }
@@ -204,6 +230,10 @@ class TeamLines {
   }
 
   [[nodiscard]] bool sends_messages() const { return executor_ != nullptr; }
+  /// As `MessageExecutor::awaits_message`.
+  bool awaits_message(rma::Completion& completion) {
+    return sends_messages() && executor_->awaits_message(completion);
+  }
   /// True if any team has begun messages since this was last asked.
   bool take_new_messages() {
     return std::exchange(resources_.transport.shared().began_messages, false);
@@ -249,7 +279,7 @@ class TeamLines {
 
   [[nodiscard]] collectives::BufferBudget lease_budget() const {
     const mpb::Chip& chip = resources_.port.chip();
-    return collectives::budget_of(rma::lay_out({0, lease_bytes_}, chip), chip,
+    return collectives::budget_of(rma::lay_out({0, kept_lease_bytes_.value_or(0)}, chip), chip,
                                   resources_.transport.scratch_bytes());
   }
 
@@ -364,7 +394,10 @@ class TeamLines {
   PlannerCache::Entry* planner_ = nullptr;
   std::size_t lease_ = 0;
   std::uint64_t leased_at_ = 0;
-  std::uint32_t lease_bytes_ = 0;  ///< As the last vote found.
+  std::optional<std::uint32_t> lease_bytes_;  ///< As the last vote found; zero without a pool.
+  /// The same at the first call that must keep its schedule. All such calls are planned for it.
+  std::optional<std::uint32_t> kept_lease_bytes_;
+  bool allows_messages_ = false;
 };
 
 }  // namespace tilecast::lib

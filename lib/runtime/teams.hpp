@@ -195,8 +195,8 @@ class PortTeams final : public Teams {
                     first_byte + Context::least_bytes(port_));
     }
     Context& world = make({}, world_id);
-    world.own({first_byte, chip.mpb_bytes - first_byte},
-              backend_.arena().capacity() / world_scratch_share, 0);
+    world.own({first_byte, chip.mpb_bytes - first_byte}, backend_.arena().part(world_scratch_share),
+              0);
     return world;
   }
 
@@ -252,7 +252,12 @@ class PortTeams final : public Teams {
                     " are free");
     }
     Grant& grant = region.add_grant(*lines);
-    if (claim.kind == MpbClaim::Kind::team && claim.bytes == 0) grant.revocable = &team;
+    if (claim.kind == MpbClaim::Kind::team && claim.bytes == 0) {
+      grant.revocable = &team;
+      if (!offloads(port_) && mpb::has<&mpb::Capabilities::remote_memory>(port_)) {
+        team.lines().allow_messages();
+      }
+    }
     team.own(*lines, transport_.scratch_bytes(), first, &region, &grant);
     parent.lines().expect_returns();
     return true;

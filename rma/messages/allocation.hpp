@@ -16,7 +16,9 @@ template <class T, mpb::Port P>
 std::span<T> allocate_array(P& port, base::Arena& arena, std::size_t count) {
   const std::span<T> array = arena.make_array<T>(count);
   if (array.size() < count) {
-    fail(port, "the private arena has no room for ", count * sizeof(T), " bytes of message state");
+    fail(port, "the library's private memory (", arena.capacity(), " bytes) has no room for ",
+         count * sizeof(T),
+         " more: too many messages are under way, or have come before their receives");
   }
   return array;
 }

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "base/hash/scramble.hpp"
 #include "base/memory/arena.hpp"
@@ -22,68 +23,82 @@ struct Key {
   friend bool operator==(const Key&, const Key&) = default;
 };
 
-/// An item's place in one queue. The entries of a key form a circle.
+/// An item's place in one queue. The items of a key form a circle.
 template <class T>
 struct Entry {
-  Key key = {};
-  T* item = nullptr;  ///< Null while it is in no queue.
-  Entry* previous = nullptr;
-  Entry* next = nullptr;
+  T* previous = nullptr;
+  T* next = nullptr;
+
+  [[nodiscard]] bool is_queued() const { return next != nullptr; }
 };
 
 #pragma GCC diagnostic push
 #if !defined(__clang__) && __GNUC__ >= 12
-#pragma GCC diagnostic ignored "-Wdangling-pointer"  // As in list.hpp.
+#pragma GCC diagnostic ignored "-Wdangling-pointer"  // As in intrusive_list.hpp.
 #endif
 
-template <class T, mpb::Port P>
+/// An `Index` gives an item's `entry`, and its `key`, which must not change while it is queued.
+template <class T, class Index, mpb::Port P>
 class KeyedQueues {
  public:
-  KeyedQueues(P& port, base::Arena& arena) : port_(port), arena_(arena) {}
+  KeyedQueues(P& port, base::Arena& arena, Index index = {})
+      : port_(port), arena_(arena), index_(index) {}
   KeyedQueues(const KeyedQueues&) = delete;
   KeyedQueues& operator=(const KeyedQueues&) = delete;
 
-  [[nodiscard]] T* oldest(const Key& key) {
-    const Entry<T>* const entry = keys_ == 0 ? nullptr : buckets_[find(key)].first;
-    return entry != nullptr ? entry->item : nullptr;
-  }
+  [[nodiscard]] bool empty() const { return keys_ == 0; }
+  [[nodiscard]] T* oldest(const Key& key) { return empty() ? nullptr : buckets_[find(key)].first; }
 
   /// The length of a key's queue, or `most` if that is less.
   [[nodiscard]] std::uint32_t count(const Key& key, std::uint32_t most) {
-    const Entry<T>* const first = buckets_[find(key)].first;
+    T* const first = oldest(key);
     if (first == nullptr) return 0;
     std::uint32_t count = 1;
-    for (const Entry<T>* at = first->next; at != first && count < most; at = at->next) ++count;
+    for (T* at = next(*first); at != first && count < most; at = next(*at)) ++count;
     return count;
   }
 
-  void append(Entry<T>& entry, const Key& key, T& item) {
+  /// Visits every item, and those of one key from the oldest on.
+  template <class Visit>
+  void for_each(Visit visit) {
+    for (const Bucket& bucket : buckets_) {
+      for (T* at = bucket.first; at != nullptr;
+           at = next(*at) != bucket.first ? next(*at) : nullptr) {
+        visit(*at);
+      }
+    }
+  }
+
+  void append(T& item) {
+    const Key key = index_.key(item);
     Bucket& bucket = buckets_[find(key)];
-    if (Entry<T>* const first = bucket.first) {
-      entry = {.key = key, .item = &item, .previous = first->previous, .next = first};
-      entry.previous->next = &entry;
-      first->previous = &entry;
+    if (T* const first = bucket.first) {
+      T* const last = std::exchange(index_.entry(*first).previous, &item);
+      index_.entry(*last).next = &item;
+      index_.entry(item) = {.previous = last, .next = first};
       return;
     }
-    entry = {.key = key, .item = &item, .previous = &entry, .next = &entry};
-    bucket = {hash_of(key), &entry};
+    index_.entry(item) = {.previous = &item, .next = &item};
+    bucket = {hash_of(key), &item};
     if (++keys_ > buckets_.size() / 2) grow();
   }
 
-  void remove(Entry<T>& entry) {
-    const std::size_t index = find(entry.key);
-    entry.item = nullptr;
-    if (entry.next == &entry) return erase(index);
-    entry.previous->next = entry.next;
-    entry.next->previous = entry.previous;
-    if (buckets_[index].first == &entry) buckets_[index].first = entry.next;
+  void remove(T& item) {
+    const std::size_t at = find(index_.key(item));
+    const Entry<T> entry = std::exchange(index_.entry(item), {});
+    if (entry.next == &item) return erase(at);
+    index_.entry(*entry.previous).next = entry.next;
+    index_.entry(*entry.next).previous = entry.previous;
+    if (buckets_[at].first == &item) buckets_[at].first = entry.next;
   }
 
  private:
   struct Bucket {
     std::size_t hash = 0;
-    Entry<T>* first = nullptr;  ///< The key's oldest entry; null if the bucket is free.
+    T* first = nullptr;  ///< The key's oldest item; null if the bucket is free.
   };
+
+  [[nodiscard]] T* next(T& item) const { return index_.entry(item).next; }
 
   static std::size_t hash_of(const Key& key) {
     const std::uint64_t pair = std::uint64_t{static_cast<std::uint32_t>(key.core)} << 32U |
@@ -98,8 +113,9 @@ class KeyedQueues {
     const std::size_t hash = hash_of(key);
     for (std::size_t index = wrap(hash);; index = wrap(index + 1)) {
       const Bucket& bucket = buckets_[index];
-      if (bucket.first == nullptr || (bucket.hash == hash && bucket.first->key == key))
+      if (bucket.first == nullptr || (bucket.hash == hash && index_.key(*bucket.first) == key)) {
         return index;
+      }
     }
   }
 
@@ -128,6 +144,7 @@ class KeyedQueues {
 
   P& port_;
   base::Arena& arena_;
+  Index index_;
   std::array<Bucket, 16> first_buckets_{};
   std::span<Bucket> buckets_{first_buckets_};
   std::size_t keys_ = 0;

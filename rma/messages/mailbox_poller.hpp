@@ -5,8 +5,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
+#include "base/memory/intrusive_list.hpp"
 #include "rma/access/watch_list.hpp"
 #include "rma/messages/flag_poller.hpp"
 #include "rma/messages/peers.hpp"
@@ -36,7 +36,7 @@ class MailboxPoller {
       if (!run_round(take, wanted) && whole) break;
     }
     if (wanted()) return;
-    for (Peer<P>* next = peers_.awaited().first(); next != nullptr;) {
+    for (Peer<P>* next = peers_.awaited().front(); next != nullptr;) {
       Peer<P>& peer = *next;
       next = peers_.awaited().next(peer);
       drain(peer, take);
@@ -54,7 +54,7 @@ class MailboxPoller {
   /// Adds flags of which one is met as soon as a wanted packet can be taken.
   void watch(bool wants_any, WatchList& watches) {
     if (!wants_any && !awaits_many()) {
-      for (Peer<P>* peer = peers_.awaited().first(); peer != nullptr;
+      for (Peer<P>* peer = peers_.awaited().front(); peer != nullptr;
            peer = peers_.awaited().next(*peer)) {
         watches.add(peer->connection.next_packet());
       }
@@ -62,8 +62,8 @@ class MailboxPoller {
       // Announced packets arrive without their senders' help, so a few of them are enough.
       std::size_t count = 0;
       for (const Turns* turns : {&round_, &next_round_}) {
-        for (Peer<P>* peer = turns->first(); peer != nullptr && count < few;
-             peer = Turns::next(*peer)) {
+        for (Peer<P>* peer = turns->front(); peer != nullptr && count < few;
+             peer = turns->next(*peer)) {
           if (!is_behind(*peer)) continue;
           watches.add(peer->connection.next_packet());
           ++count;
@@ -78,13 +78,13 @@ class MailboxPoller {
   }
 
  private:
-  using Turns = List<Peer<P>, &Peer<P>::turn>;
+  using Turns = base::IntrusiveList<Peer<P>, TurnLink>;
 
   /// So many mailboxes take no longer to read than the doorbell and the counts.
   static constexpr std::size_t few = 4;
 
   [[nodiscard]] bool awaits_many() const {
-    return layout_.has_doorbell() && peers_.awaited().size() > few;
+    return layout_.has_doorbell() && peers_.awaited_count() > few;
   }
   static bool is_behind(const Peer<P>& peer) { return peer.announced > peer.connection.taken(); }
 
@@ -94,20 +94,20 @@ class MailboxPoller {
     if (round_.empty()) begin_round();
     bool took = false;
     while (!round_.empty() && wanted()) {
-      Peer<P>& peer = *round_.first();
+      Peer<P>& peer = *round_.front();
       round_.remove(peer);
       if (!layout_.has_doorbell() || is_behind(peer)) took = take(peer) || took;
-      if (is_behind(peer)) next_round_.append(peer);
+      if (is_behind(peer)) next_round_.add(peer);
     }
     return took;
   }
 
   void begin_round() {
     if (!layout_.has_doorbell()) {
-      for (int core = 0; core < port_.chip().cores; ++core) round_.append(peers_[core]);
+      for (int core = 0; core < port_.chip().cores; ++core) round_.add(peers_[core]);
       return;
     }
-    round_ = std::exchange(next_round_, {});
+    while (Peer<P>* const peer = next_round_.front()) round_.push_back(*peer);
     peers_.doorbell().answer(poller_, [this](int core, std::uint8_t count) {
       const Peer<P>* const known = peers_.find(core);
       const Sequence taken = known != nullptr ? known->connection.taken() : 0;
@@ -116,7 +116,7 @@ class MailboxPoller {
       if (ahead == 0 || ahead > layout_.cells()) return;
       Peer<P>& peer = peers_[core];
       peer.announced = taken + ahead;
-      round_.append(peer);
+      round_.add(peer);
     });
   }
 

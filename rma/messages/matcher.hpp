@@ -2,7 +2,8 @@
 // that wants it, and a receive takes the oldest message that it wants, both in constant time.
 //
 // A receive has one of four patterns, as it names the core, the tag, both or neither. It is queued
-// under that pattern, and an unexpected message under each pattern that has ever been sought.
+// under that pattern. An unexpected message is queued under the last, and under each other that has
+// ever been sought.
 #pragma once
 
 #include <array>
@@ -24,6 +25,7 @@ struct Header {
   std::uint32_t number = 0;
   Packet::Kind kind = Packet::Kind::eager;
   bool synchronous = false;
+  /// As in `Details`. In a ready-to-send from this core itself, it is the address of the send.
   std::uint64_t place = 0;
 
   [[nodiscard]] Arrival arrival() const { return {key.core, key.tag, bytes}; }
@@ -34,9 +36,7 @@ inline constexpr std::size_t patterns = 4;
 /// A message that came before its receive. An eager one's data follows it in memory.
 struct Unexpected {
   Header header;
-  MessageOp* own_send = nullptr;  ///< Of a message to this core itself that is not eager.
   std::array<Entry<Unexpected>, patterns> entries = {};
-  Link<Unexpected> arrived = {};
 
   [[nodiscard]] std::span<std::byte> data() {
     return {reinterpret_cast<std::byte*>(this + 1), header.bytes};
@@ -46,7 +46,10 @@ struct Unexpected {
 template <mpb::Port P>
 class Matcher {
  public:
-  Matcher(P& port, base::Arena& arena) : posted_(port, arena), unexpected_(port, arena) {}
+  Matcher(P& port, base::Arena& arena)
+      : posted_(port, arena),
+        unexpected_{
+            {{port, arena, {0}}, {port, arena, {1}}, {port, arena, {2}}, {port, arena, {3}}}} {}
 
   [[nodiscard]] bool wants_any_core() const { return counts_[1] + counts_[3] > 0; }
   [[nodiscard]] bool has_wildcards() const { return counts_[1] + counts_[2] + counts_[3] > 0; }
@@ -57,13 +60,13 @@ class Matcher {
   void post(MessageOp& receive) {
     receive.posted = true;
     receive.age = ++posts_;
-    posted_.append(receive.entry, key_of(receive.envelope), receive);
+    posted_.append(receive);
     ++counts_[pattern_of(receive.envelope)];
   }
 
   void remove(MessageOp& receive) {
     receive.posted = false;
-    posted_.remove(receive.entry);
+    posted_.remove(receive);
     --counts_[pattern_of(receive.envelope)];
   }
 
@@ -78,36 +81,43 @@ class Matcher {
   }
 
   void add(Unexpected& message) {
-    arrivals_.append(message);
     for (std::size_t pattern = 0; pattern < patterns; ++pattern) {
-      if (sought_[pattern]) index(message, pattern);
+      if (indexed_[pattern]) unexpected_[pattern].append(message);
     }
   }
 
   void remove(Unexpected& message) {
-    arrivals_.remove(message);
-    for (Entry<Unexpected>& entry : message.entries) {
-      if (entry.item != nullptr) unexpected_.remove(entry);
+    for (std::size_t pattern = 0; pattern < patterns; ++pattern) {
+      if (indexed_[pattern]) unexpected_[pattern].remove(message);
     }
   }
 
   [[nodiscard]] Unexpected* find_unexpected(const Envelope& wanted) {
-    if (arrivals_.empty()) return nullptr;
+    auto& by_context = unexpected_.back();
+    if (by_context.empty()) return nullptr;
     const std::size_t pattern = pattern_of(wanted);
-    if (!std::exchange(sought_[pattern], true)) {
-      for (Unexpected* at = arrivals_.first(); at != nullptr; at = Arrivals::next(*at)) {
-        index(*at, pattern);
-      }
+    if (!std::exchange(indexed_[pattern], true)) {
+      by_context.for_each([&](Unexpected& message) { unexpected_[pattern].append(message); });
     }
-    return unexpected_.oldest(key_of(wanted));
+    return unexpected_[pattern].oldest(key_of(wanted));
   }
 
  private:
-  using Arrivals = List<Unexpected, &Unexpected::arrived>;
+  struct ByEnvelope {
+    static Entry<MessageOp>& entry(MessageOp& receive) { return receive.entry; }
+    static Key key(const MessageOp& receive) { return key_of(receive.envelope); }
+  };
 
-  void index(Unexpected& message, std::size_t pattern) {
-    unexpected_.append(message.entries[pattern], masked(message.header.key, pattern), message);
-  }
+  struct ByPattern {
+    std::size_t pattern;
+
+    [[nodiscard]] Entry<Unexpected>& entry(Unexpected& message) const {
+      return message.entries[pattern];
+    }
+    [[nodiscard]] Key key(const Unexpected& message) const {
+      return masked(message.header.key, pattern);
+    }
+  };
 
   static std::size_t pattern_of(const Envelope& wanted) {
     return (wanted.core == any_core ? 1U : 0U) | (wanted.tag == any_tag ? 2U : 0U);
@@ -118,10 +128,9 @@ class Matcher {
             (pattern & 2U) != 0 ? any_tag : key.tag};
   }
 
-  KeyedQueues<MessageOp, P> posted_;
-  KeyedQueues<Unexpected, P> unexpected_;
-  Arrivals arrivals_;
-  std::array<bool, patterns> sought_{};
+  KeyedQueues<MessageOp, ByEnvelope, P> posted_;
+  std::array<KeyedQueues<Unexpected, ByPattern, P>, patterns> unexpected_;
+  std::array<bool, patterns> indexed_{false, false, false, true};
   std::array<std::size_t, patterns> counts_{};  ///< Of the posted receives.
   std::uint64_t posts_ = 0;
 };

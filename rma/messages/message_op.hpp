@@ -3,13 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <span>
 #include <utility>
 
+#include "base/memory/intrusive_list.hpp"
 #include "rma/access/access.hpp"
 #include "rma/access/completion.hpp"
 #include "rma/messages/keyed_queues.hpp"
-#include "rma/messages/list.hpp"
 #include "rma/messages/packet.hpp"
 
 namespace tilecast::rma {
@@ -35,20 +36,26 @@ struct Arrival {
   std::size_t bytes = 0;  ///< As sent.
 };
 
+namespace messages {
+
+struct QueuedLink : base::ListLink {};  ///< While an operation has something to send.
+struct UnmatchedLink : base::ListLink {};
+
+}  // namespace messages
+
 /// A send, receive or probe. Its owner keeps it in place until it is `done`, calls `await_dma`,
 /// and reads only `arrival`.
-struct MessageOp {
+struct MessageOp : messages::QueuedLink, messages::UnmatchedLink {
   enum class Kind : std::uint8_t { send, receive, probe };
 
-  bool done = false;
-  bool in_dma = false;  ///< A send that is done, but whose buffer DMA may still be reading.
   Arrival arrival = {};
-
-  Kind kind = Kind::send;
   Envelope envelope = {};
   std::span<const std::byte> out = {};
   std::span<std::byte> in = {};
 
+  bool done = false;
+  bool in_dma = false;  ///< A send that is done, but whose buffer DMA may still be reading.
+  Kind kind = Kind::send;
   /// What it has yet to send, or for a cleared send the kind of its clear-to-send.
   messages::Packet::Kind owed = messages::Packet::Kind::nothing;
   bool in_slots = false;
@@ -61,10 +68,15 @@ struct MessageOp {
 
   /// Under its envelope while it is posted, and under its number while it waits for a packet.
   messages::Entry<MessageOp> entry = {};
-  messages::Link<MessageOp> queued = {};  ///< While it has something to send.
-  messages::Link<MessageOp> unmatched = {};
 
   Completion* completion = nullptr;  ///< Its owner may set this at any time.
+
+  /// Makes a new operation of one that is not under way.
+  void reset(Kind new_kind, Envelope other_end) {
+    new (this) MessageOp;
+    kind = new_kind;
+    envelope = other_end;
+  }
 
   void finish() {
     done = true;
@@ -73,6 +85,8 @@ struct MessageOp {
 };
 
 namespace messages {
+
+using OpQueue = base::IntrusiveList<MessageOp, QueuedLink>;
 
 constexpr Key key_of(const Envelope& envelope) {
   return {envelope.context, envelope.core, envelope.tag};

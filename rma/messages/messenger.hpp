@@ -124,7 +124,7 @@ class Messenger {
   /// Looks for the message that such a receive would match. It is done at once, unless there is
   /// none and it `waits`.
   void start_probe(MessageOp& op, const Envelope& from, bool waits = false) {
-    op = {.kind = MessageOp::Kind::probe, .envelope = from};
+    op.reset(MessageOp::Kind::probe, from);
     serve_all_now_and_then(from);
     const messages::Unexpected* found = receiver_.find(from);
     while (found == nullptr &&
@@ -141,7 +141,7 @@ class Messenger {
   bool cancel(MessageOp& op) {
     if (op.done) return false;
     if (op.kind == MessageOp::Kind::send) {
-      if (!op.queued.listed || op.owed != Packet::Kind::eager) return false;
+      if (!messages::OpQueue::is_listed(op) || op.owed != Packet::Kind::eager) return false;
       peers_[op.envelope.core].outbox.remove(op);
       operations_.settle(op);
       return true;
@@ -177,7 +177,7 @@ class Messenger {
   /// do. Its time does not grow with the number of operations.
   void advance(WatchList& watches) {
     mailboxes_.poll(taker(), [this] { return receiver_.wants_any_core(); });
-    for (Peer* next = operations_.working().first(); next != nullptr;) {
+    for (Peer* next = operations_.working().front(); next != nullptr;) {
       Peer& peer = *next;
       next = operations_.working().next(peer);
       work(peer, watches);
@@ -191,7 +191,7 @@ class Messenger {
   [[nodiscard]] std::size_t list_unmatched(std::span<mpb::Message> found) const {
     const auto& unmatched = operations_.unmatched();
     std::size_t count = 0;
-    for (const MessageOp* op = unmatched.first(); op != nullptr && count < found.size();
+    for (const MessageOp* op = unmatched.front(); op != nullptr && count < found.size();
          op = unmatched.next(*op)) {
       const Envelope& envelope = op->envelope;
       found[count++] = {envelope.context, op->out.size() + op->in.size(), envelope.core,
@@ -238,7 +238,8 @@ class Messenger {
   }
 
   void open(MessageOp& send, const Envelope& to, std::span<const std::byte> data) {
-    send = {.kind = MessageOp::Kind::send, .envelope = to, .out = data};
+    send.reset(MessageOp::Kind::send, to);
+    send.out = data;
     send.envelope.synchronous = to.synchronous || synchronous_;
     operations_.open(send);
   }
@@ -254,7 +255,8 @@ class Messenger {
   }
 
   void post(MessageOp& receive, const Envelope& from, std::span<std::byte> data) {
-    receive = {.kind = MessageOp::Kind::receive, .envelope = from, .in = data};
+    receive.reset(MessageOp::Kind::receive, from);
+    receive.in = data;
     serve_all_now_and_then(from);
     receiver_.post(receive);
   }
@@ -322,7 +324,7 @@ class Messenger {
 
   /// Empties the peer's outbox. False if the mailbox fills first.
   bool flush(Peer& peer) {
-    while (MessageOp* const op = peer.outbox.first()) {
+    while (MessageOp* const op = peer.outbox.front()) {
       const bool sends = op->kind == MessageOp::Kind::send;
       if (!(sends ? sender_.send_header(peer, *op) : receiver_.send_reply(peer, *op))) return false;
     }

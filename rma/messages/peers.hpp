@@ -8,28 +8,36 @@
 #include <span>
 
 #include "base/memory/arena.hpp"
+#include "base/memory/intrusive_list.hpp"
 #include "rma/messages/connection.hpp"
 #include "rma/messages/doorbell.hpp"
-#include "rma/messages/list.hpp"
 #include "rma/messages/message_op.hpp"
 #include "rma/messages/ready_receives.hpp"
 #include "rma/messages/slot_transfer.hpp"
 
 namespace tilecast::rma::messages {
 
-using OpQueue = List<MessageOp, &MessageOp::queued>;
+struct AwaitedLink : base::ListLink {};
+struct WorkingLink : base::ListLink {};
+struct TurnLink : base::ListLink {};
 
 template <mpb::Port P>
-struct Peer {
+struct Peer : AwaitedLink, WorkingLink, TurnLink {
+  Peer(const Connection<P>& its_connection, int its_core, std::uint32_t first_number)
+      : connection(its_connection),
+        core(its_core),
+        next_sent(first_number),
+        next_taken(first_number) {}
+
   Connection<P> connection;
-  int core = 0;
-  std::uint32_t next_sent = 0;  ///< The number of the next message each way.
-  std::uint32_t next_taken = 0;
+  int core;
+  std::uint32_t next_sent;  ///< The number of the next message each way.
+  std::uint32_t next_taken;
   std::size_t unexpected = 0;
   std::size_t held_bytes = 0;  ///< What the eager ones among them take of the arena.
 
-  OpQueue outbox = {};   ///< Sends that have yet to go, in order, and receives that owe a reply.
-  OpQueue cleared = {};  ///< Sends that have their clear-to-send.
+  OpQueue outbox;   ///< Sends that have yet to go, in order, and receives that owe a reply.
+  OpQueue cleared;  ///< Sends that have their clear-to-send.
   Details sent_details = {};  ///< Of the latest ready-to-send each way.
   Details taken_details = {};
 
@@ -42,9 +50,6 @@ struct Peer {
 
   std::size_t awaiting = 0;  ///< Operations that wait for a packet from it.
   Sequence announced = 0;    ///< Its packets, as the doorbell last gave them.
-  Link<Peer> awaited = {};
-  Link<Peer> working = {};
-  Link<Peer> turn = {};
 };
 
 template <mpb::Port P>
@@ -73,11 +78,16 @@ class Peers {
 
   /// Those from which some operation waits for a packet.
   [[nodiscard]] const auto& awaited() const { return awaited_; }
+  [[nodiscard]] std::size_t awaited_count() const { return awaited_count_; }
   void await(Peer<P>& peer) {
-    if (peer.awaiting++ == 0) awaited_.append(peer);
+    if (peer.awaiting++ > 0) return;
+    awaited_.push_back(peer);
+    ++awaited_count_;
   }
   void stop_awaiting(Peer<P>& peer) {
-    if (--peer.awaiting == 0) awaited_.remove(peer);
+    if (--peer.awaiting > 0) return;
+    awaited_.remove(peer);
+    --awaited_count_;
   }
 
  private:
@@ -94,11 +104,8 @@ class Peers {
     populate(layout_.count(core, self), layout_.count_bytes());
     populate(layout_.mailbox(core, self), layout_.mailbox_bytes());
     populate(layout_.mailbox(self, core), layout_.mailbox_bytes());
-    auto& peer = allocate<Peer<P>>(port_, arena_, 0,
-                                   Peer<P>{.connection = {port_, layout_, bell, core},
-                                           .core = core,
-                                           .next_sent = first_number_,
-                                           .next_taken = first_number_});
+    auto& peer = allocate<Peer<P>>(port_, arena_, 0, Connection<P>(port_, layout_, bell, core),
+                                   core, first_number_);
     if (mpb::has<&mpb::Capabilities::dma_ports>(port_)) {
       peer.ready = &allocate<ReadyReceives>(port_, arena_, 0);
     }
@@ -123,7 +130,8 @@ class Peers {
   Doorbell<P> doorbell_;
   std::uint32_t first_number_;
   std::span<Peer<P>*> table_;
-  List<Peer<P>, &Peer<P>::awaited> awaited_;
+  base::IntrusiveList<Peer<P>, AwaitedLink> awaited_;
+  std::size_t awaited_count_ = 0;
 };
 
 }  // namespace tilecast::rma::messages

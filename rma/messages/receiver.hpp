@@ -32,8 +32,8 @@ class Receiver {
         peers_(peers),
         operations_(operations),
         matcher_(port, arena),
-        budget_(std::min(arena.capacity() / 16 / static_cast<std::size_t>(port.chip().cores),
-                         max_budget)) {}
+        budget_(
+            std::min(arena.part(16) / static_cast<std::size_t>(port.chip().cores), max_budget)) {}
 
   [[nodiscard]] bool wants_any_core() const {
     return matcher_.wants_any_core() || (probe_ != nullptr && probe_->envelope.core == any_core);
@@ -179,7 +179,8 @@ class Receiver {
       copy(send.out, keep(self, header).data());
     } else {
       header.kind = Kind::ready;
-      keep(self, header).own_send = &send;
+      header.place = reinterpret_cast<std::uintptr_t>(&send);
+      keep(self, header);
       peers_.await(self);  // No packet will come, but a deadlock then looks like any other.
       return;
     }
@@ -187,7 +188,7 @@ class Receiver {
   }
 
   /// The most that a core keeps of its messages to itself.
-  [[nodiscard]] std::size_t own_budget() const { return arena_.capacity() / 8; }
+  [[nodiscard]] std::size_t own_budget() const { return arena_.part(8); }
 
  private:
   static constexpr std::size_t max_budget = 1 << 20;
@@ -198,6 +199,7 @@ class Receiver {
   static std::span<std::byte> rest_of(const MessageOp& receive) {
     return receive.in.subspan(std::min(receive.moved, receive.in.size()));
   }
+  /// A header alone is not counted, since no refusal could stop the next.
   static std::size_t held_for(const Header& header) {
     return header.kind == Kind::eager ? sizeof(Unexpected) + header.bytes : 0;
   }
@@ -248,10 +250,13 @@ class Receiver {
     peer.held_bytes -= held_for(header);
     if (peer.held_bytes <= budget_ / 2) peer.connection.refuse_eager(false);
     bind(receive, header);
-    if (message.own_send != nullptr) {
-      copy(message.own_send->out, receive.in);
+    if (peer.core == port_.core() && header.kind == Kind::ready) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer of its own would lengthen every
+      // record.
+      auto& send = *reinterpret_cast<MessageOp*>(static_cast<std::uintptr_t>(header.place));
+      copy(send.out, receive.in);
       peers_.stop_awaiting(peer);
-      operations_.settle(*message.own_send);
+      operations_.settle(send);
       operations_.settle(receive);
     } else {
       if (header.kind == Kind::eager) copy(message.data(), receive.in);
@@ -285,7 +290,7 @@ class Receiver {
     peer.slots.begin(layout_, place, receive.arrival.bytes - receive.moved, rest_of(receive));
     receive.in_slots = true;
     peer.reading = &receive;
-    operations_.working().append(peer);
+    operations_.working().add(peer);
   }
 
   void get(const Peer<P>& peer, MessageOp& receive, Part part) {

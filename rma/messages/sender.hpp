@@ -127,7 +127,7 @@ class Sender {
         in_slots_->in_slots = false;
         operations_.settle(*std::exchange(in_slots_, nullptr));
       }
-      MessageOp* const send = peer.cleared.first();
+      MessageOp* const send = peer.cleared.front();
       if (send == nullptr) return true;
       if (send->owed == Kind::clear ? send_part(peer, *send) : try_put(peer, *send)) continue;
       watches.add(peer.connection.more_credit());
@@ -181,7 +181,7 @@ class Sender {
   void enter_slots(Peer<P>& peer, MessageOp& send) {
     send.in_slots = true;
     in_slots_ = &send;
-    operations_.working().append(peer);
+    operations_.working().add(peer);
   }
 
   /// Passes the rest to the slots if there are any, and else sends one chunk through the mailbox.

@@ -27,6 +27,12 @@ std::size_t block_count(const TeamState& team, const Collective& call) {
   return has_all_blocks(operation(call.kind).in) ? call.out.count : call.in.count;
 }
 
+/// True for a form with counts in which all members pass the same, and so need no headers.
+bool shares_counts(const Collective& call) {
+  return call.kind == Op::allgatherv ||
+         (has_counts(call.kind) && is_rooted(call.kind) && !call.layout->blocks.displaced);
+}
+
 /// `bytes` and `peer` are as in the result.
 mpb::Call call_of(const TeamState& team, const Collective& call, std::size_t bytes, int peer,
                   Site site) {
@@ -42,8 +48,9 @@ mpb::Call call_of(const TeamState& team, const Collective& call, Site site) {
   mpb::Call result =
       call_of(team, call, has_counts(call.kind) ? 0 : block_count(team, call) * call.type.bytes,
               is_rooted(call.kind) ? lib::core_or_none(team, call.root) : -1, site);
-  if (call.kind != Op::allgatherv) return result;
-  result.counts = call.layout->blocks.displacements.size();
+  if (!shares_counts(call)) return result;
+  // It starts above zero, so that it differs from that of the other forms even if all counts are 0.
+  result.counts = 1 + call.layout->blocks.displacements.size();
   for (const std::size_t count : call.layout->blocks.counts) {
     result.counts = (result.counts + count) * base::golden_step;
   }
@@ -88,7 +95,7 @@ class CheckedCall {
     }
     take_buffers();
     if (call.op.kernel != nullptr) take_operator(options);
-    if (!lib::BlockHeaders::needed_by(call.kind)) return;
+    if (!has_counts(call.kind) || shares_counts(call)) return;
     if (is_leaf()) problem.bytes = reads_.size() + writes_.size();
     headers_ =
         &lib::BlockHeaders::make(words + 2 * layout_words(team), team, problem, call.type.bytes);
@@ -114,6 +121,9 @@ class CheckedCall {
   void measure_blocks(std::size_t* words) {
     collectives::Problem& problem = invocation_.problem;
     if (is_leaf() && call_.layout->blocks.counts.empty()) {
+      if (shares_counts(call_)) {
+        backend_.fail("this core passes no counts, which only the form with displacements allows");
+      }
       const std::size_t count = call_.kind == Op::scatterv ? call_.out.count : call_.in.count;
       problem.bytes = lib::bytes_of(team_, count, call_.type.bytes);
       return;

@@ -15,7 +15,13 @@ class WaitSet {
   /// Null only if all the requests are empty.
   static WaitSet* of(std::span<Request> requests) {
     WaitSet* set = requests.empty() ? nullptr : requests.front().set_;
-    if (set == nullptr || set->range_.empty()) set = make(requests);
+    if (set != nullptr && !set->range_.empty()) {
+      set->cover(requests);
+      // The requests may have outlived the job that made the set, and now belong to another.
+      const Pending* const example = set->queue_.any();
+      if (example == nullptr || example->team->backend == &set->backend_) return set;
+    }
+    set = make(requests);
     if (set != nullptr) set->cover(requests);
     return set;
   }
@@ -45,11 +51,14 @@ class WaitSet {
     } else {
       range_ = range_.first(!range_.empty() && &request == &range_.back() ? range_.size() - 1 : 0);
     }
-    if (--members_ == 0) backend_.arena().release(this);
+    if (--members_ > 0) return;
+    base::Arena& arena = backend_.arena();
+    this->~WaitSet();
+    arena.release(this);
   }
 
  private:
-  explicit WaitSet(lib::Backend& backend) : backend_(backend), queue_(backend) {}
+  explicit WaitSet(lib::Backend& backend) : backend_(backend), hold_(backend), queue_(backend) {}
 
   static WaitSet* make(std::span<Request> requests) {
     for (const Request& request : requests) {
@@ -74,6 +83,7 @@ class WaitSet {
   }
 
   lib::Backend& backend_;
+  lib::RuntimeHold hold_;
   lib::CompletionQueue queue_;
   std::size_t members_ = 0;
   /// The members. Once one has left from the middle, this is empty, and the set is not used again.

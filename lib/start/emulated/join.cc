@@ -81,7 +81,7 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
   emulator::PortConfig config_;
   emulator::Handoff& handoff_;
   emulator::Port port_;
-  base::Reservation arena_{hosted::arena_bytes, "the core's arena"};
+  base::Reservation arena_{hosted::arena_bytes(), "the core's arena"};
   std::unique_ptr<hosted::Attachment> core_;
 };
 

@@ -24,14 +24,14 @@ class Ended final : public lib::Lifecycle {
   void finish() override {}
   void end_job(std::string_view /*message*/) override {
     hosted::end_job(
-        "a buffer, flag, request, stream or team is used or destroyed after its core's function "
-        "has returned, which a core on a fiber cannot do");
+        "a buffer, flag, grid, request, stream or team is used or destroyed after its core's "
+        "function has returned, which a core on a fiber cannot do");
   }
 };
 
 struct Runtimes {
   explicit Runtimes(std::size_t cores)
-      : arenas(cores * hosted::arena_bytes, "the cores' arenas"), attachments(cores) {}
+      : arenas(cores * hosted::arena_bytes(cores), "the cores' arenas"), attachments(cores) {}
 
   base::Reservation arenas;
   std::vector<std::unique_ptr<hosted::Attachment>> attachments;
@@ -53,6 +53,7 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
   // Kept off the cores' stacks, which a failure abandons.
   auto runtimes = std::make_unique<Runtimes>(cores);
   const base::Reservation& arenas = runtimes->arenas;
+  const std::size_t arena_bytes = arenas.bytes().size() / cores;
   auto& attachments = runtimes->attachments;
   bool handles_remain = false;
   const auto planner = std::make_unique<collectives::Planner>();
@@ -64,8 +65,7 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
   const auto run_core = [&](emulator::Port& port) {
     const auto core = static_cast<std::size_t>(port.core());
     attachments[core] =
-        attach(port, arenas.bytes().subspan(core * hosted::arena_bytes, hosted::arena_bytes),
-               its_settings);
+        attach(port, arenas.bytes().subspan(core * arena_bytes, arena_bytes), its_settings);
     lib::Backend& backend = attachments[core]->backend();
     if (const int status = program(backend, port); status != 0) port.exit(status);
     backend.finish();

@@ -13,8 +13,8 @@ class Backend;
 
 namespace tilecast::hosted {
 
-/// The size of each core's arena, natively and on the emulator.
-inline constexpr std::size_t arena_bytes = std::size_t{256} << 20;
+/// The size of each arena, in a process that runs so many cores.
+std::size_t arena_bytes(std::size_t cores = 1);
 
 class Attachment {
  public:

@@ -1,6 +1,9 @@
 // The one place where the runtime is compiled for the shared-memory port.
 #include "lib/start/native/native.hpp"
 
+#include <unistd.h>
+
+#include <cstddef>
 #include <string>
 #include <utility>
 
@@ -15,12 +18,19 @@ namespace {
 
 namespace shm = mpb::shm;
 
+/// The world's scratch space, and what a program with few teams and requests uses after it.
+constexpr std::size_t sparse_bytes =
+    base::Arena::usual_bytes / lib::world_scratch_share + (8U << 20U);
+
 class NativeAttachment final : public Attachment {
  public:
   NativeAttachment(shm::SharedState shared_state, int core, const lib::Settings& settings)
       : shared_state_(std::move(shared_state)),
         port_(shared_state_, core, [](const std::string& message) { end_job(message); }),
-        runtime_(port_, arena_.bytes(), settings) {}
+        runtime_(port_, arena_.bytes(), settings) {
+    // Many requests miss the TLB more than the caches. A crowded host has no memory to spare.
+    if (port_.chip().cores <= sysconf(_SC_NPROCESSORS_ONLN)) arena_.use_huge_pages(sparse_bytes);
+  }
 
   lib::Backend& backend() override { return runtime_; }
   base::SparseMemory& remote_memory() override { return shared_state_.remote_memory(); }
@@ -28,7 +38,7 @@ class NativeAttachment final : public Attachment {
  private:
   shm::SharedState shared_state_;
   shm::Port port_;
-  base::Reservation arena_{arena_bytes, "the core's arena"};
+  base::Reservation arena_{arena_bytes(), "the core's arena"};
   lib::Runtime<shm::Port> runtime_;
 };
 

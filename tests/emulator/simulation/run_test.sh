@@ -128,6 +128,16 @@ test_a_handle_may_outlive_the_function_except_on_a_fiber() {
   expect_status 0 "${fibers[@]}" leak
 }
 
+test_a_grid_or_a_request_that_is_done_may_outlive_the_function_anywhere() {
+  local task
+  for task in grid requests; do
+    expect_status 0 "$subject" "$task"
+    expect_status 0 "$tilecast" run -n 4 "$subject" "$task"
+    expect_status 0 "$tilecast" run --chip scc -n 4 --check "$subject" "$task"
+    expect_status 0 "${fibers[@]}" "$task"
+  done
+}
+
 test_each_core_keeps_its_floating_point_traps_and_rounding() {
   expect_status 0 "$tilecast" run -n 4 "$subject" traps
   expect_status 0 "$tilecast" run --chip scc -n 4 "$subject" traps

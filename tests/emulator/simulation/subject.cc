@@ -118,6 +118,8 @@ void misbehave(std::string_view task) {
 int main(int argc, char** argv) {
   const std::string_view task = argc > 1 ? argv[1] : "";
   std::array<std::optional<tilecast::Flag>, 4> outliving;
+  std::array<std::optional<tilecast::Grid<1>>, 4> grids;
+  std::array<std::array<tilecast::Request, 1>, 4> requests;
   const auto core = [&](tilecast::Team& world) {
     if (task == "mixture") return mixture(world);
     if (task == "frame") return large_frame(world, std::stoul(argv[2]));
@@ -125,7 +127,13 @@ int main(int argc, char** argv) {
     if (task == "padding") return after_padding(world);
     if (task == "thread") std::thread([&world] { world.barrier(); }).join();
     if (task == "leak") static_cast<void>(new tilecast::Flag(world.flag()));
-    if (task == "outlive") outliving.at(static_cast<std::size_t>(world.rank())) = world.flag();
+    const auto own = static_cast<std::size_t>(world.rank());
+    if (task == "outlive") outliving.at(own) = world.flag();
+    if (task == "grid") grids.at(own).emplace(world);
+    if (task == "requests") {
+      requests.at(own)[0] = world.async().barrier();
+      if (!tilecast::wait_any(requests.at(own))) return 3;
+    }
     if (world.rank() == 2 && task == "return") return 0;
     if (world.rank() == 2) misbehave(task);
     world.barrier();

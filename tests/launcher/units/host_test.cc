@@ -127,6 +127,7 @@ TEST_CASE_METHOD(FakeHost, "strict overcommit is a limit, and is named") {
   CHECK(mapping_advice(5 * mib, Protection::writable, root).empty());
 
   write("/proc/sys/vm/overcommit_memory", "2");
+  CHECK(limits_address_space(root));
   CHECK(spare_memory(root).bytes == 3 * mib);
   CHECK_THAT(spare_memory(root).where, Contains("vm.overcommit_memory=2"));
   CHECK_THAT(mapping_advice(5 * mib, Protection::writable, root),
@@ -141,6 +142,7 @@ TEST_CASE("a mapping that fails blames a ulimit only if it exceeds that one") {
   getrlimit(resource, &before);
   const rlimit limit{rlim_t{1} << 61U, before.rlim_max};
   REQUIRE(setrlimit(resource, &limit) == 0);
+  CHECK(limits_address_space());
   // No processor has so much address space.
   CHECK_THROWS_WITH(Reservation(std::size_t{1} << 60U, "a test"), !Contains("ulimit"));
   CHECK_THROWS_WITH(Reservation(std::size_t{1} << 62U, "a test"), Contains(option));

@@ -216,9 +216,9 @@ void use_displacements(Team& world, Calls calls, std::size_t scale, Finish finis
   expect(got == all);
 
   vector<int> packed(std::reduce(counts.begin(), counts.end()));
-  finish([&] { return calls.gatherv(block, packed, counts, root); });
+  finish([&] { return calls.gatherv(block, packed, spread.counts, root); });
   got.assign(block.size(), 0);
-  finish([&] { return calls.scatterv(packed, counts, got, root); });
+  finish([&] { return calls.scatterv(packed, spread.counts, got, root); });
   expect(got == block);
 
   const Spread leaving(world.size(), 2, [&](int to) { return count_of(2 * own + to); });
@@ -254,6 +254,36 @@ TEST_CASE("blocks may lie anywhere, and only the root needs their counts") {
     CHECK_NOTHROW(
         run_job({.chip = "scc", .algorithms = std::string("allgatherv=") + algorithm}, 4, body));
   }
+}
+
+TEST_CASE("some members may block in a call with counts and others not, even if it is empty") {
+  const Body body = [](Team& world) {
+    Team copy = world.duplicate();
+    for (Team* team : {&world, &copy}) {
+      for (int round = 0; round < 12; ++round) {
+        const std::size_t scale = round % 4 == 3 ? 2 : 0;
+        if (team->rank() == round % 3) {
+          use_displacements<Team&>(*team, *team, scale, [](auto call) { call(); });
+        } else {
+          use_displacements(*team, team->async(), scale, [](auto call) { call().wait(); });
+        }
+        expect(team->allreduce(round, sum) == 3 * round);
+      }
+    }
+  };
+  REQUIRE_NOTHROW(run_everywhere(3, body));
+  REQUIRE_NOTHROW(run_job({.chip = "mesh", .offload = true}, 3, body));
+}
+
+TEST_CASE("with the same counts on every core, a gatherv needs no word from its root") {
+  REQUIRE_NOTHROW(run_job({.chip = "scc"}, 2, [](Team& world) {
+    std::array<int, 2> all{};
+    int word = world.rank() + 5;
+    if (world.rank() == 0) world.recv(all[0], 1);
+    world.gatherv(word, all, std::vector<std::size_t>{1, 1}, 0);
+    if (world.rank() == 1) world.send(word, 0);
+    expect(world.rank() == 1 || all == std::array{5, 6});
+  }));
 }
 
 TEMPLATE_TEST_CASE("complex numbers have a sum and a product", "", float, double, long double) {

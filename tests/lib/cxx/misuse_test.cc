@@ -63,13 +63,18 @@ TEST_CASE("counts and displacements must fit") {
              Contains("blocks of ranks 1 and 0 overlap in the output"));
   CHECK_THAT(refusal([&](Team& t) { t.gatherv(two, five, counts, {}, 0); }),
              Contains("0 displacements for a team of 2"));
-  CHECK_THAT(refusal([&](Team& t) { t.gatherv(two, five, {}, 0); }),
+  CHECK_THAT(refusal([&](Team& t) { t.gatherv(two, five, t.rank() == 0 ? Sizes() : counts, 0); }),
              Contains("0 counts for a team of 2"));
-  const Sizes uneven{2, 3};
   CHECK_THAT(refusal([&](Team& t) {
-               t.async().gatherv(two, five, t.rank() == 0 ? uneven : Sizes(), 0).wait();
+               t.gatherv(two, std::span(five).first(4), t.rank() == 0 ? counts : Sizes(), 0);
              }),
-             Contains("block has 2 elements, but the root's count for it is 3"));
+             Contains("only the form with displacements"));
+  const Sizes uneven{2, 3};
+  CHECK_THAT(
+      refusal([&](Team& t) {
+        t.async().gatherv(two, five, t.rank() == 0 ? uneven : Sizes(), Sizes{0, 2}, 0).wait();
+      }),
+      Contains("block has 2 elements, but the root's count for it is 3"));
   CHECK_THAT(refusal([&](Team& t) {
                t.allgatherv(two, five, counts, Sizes{3, 0}, {.algorithm = "bruck"});
              }),

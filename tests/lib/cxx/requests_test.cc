@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <random>
@@ -51,6 +53,49 @@ TEST_CASE("the arena's blocks never overlap, and all of it comes back") {
   CHECK((refusals > 0 && refusals < 1000));
   CHECK(arena.allocate(arena.capacity() - base::Arena::alignment) != nullptr);
   CHECK(arena.allocate(0) == nullptr);
+}
+
+TEST_CASE("a larger arena has room for more records, and the same buffers") {
+  constexpr std::size_t usual = base::Arena::usual_bytes;
+  const auto memory = std::make_unique_for_overwrite<std::byte[]>(2 * usual);
+  base::Arena arena({memory.get(), 2 * usual});
+  CHECK(arena.part(4) == base::Arena({memory.get(), usual}).capacity() / 4);
+  auto* const first = static_cast<std::byte*>(arena.allocate(112));
+  CHECK(reinterpret_cast<std::uintptr_t>(first) % base::Arena::alignment == 0);
+  CHECK(arena.allocate(usual) == first + 128);
+}
+
+TEST_CASE("a receiver keeps 350,000 short messages that come early in 48 MiB") {
+  CHECK_NOTHROW(run_job({}, 6, [](Team& world) {
+    constexpr std::size_t each = 70'000;
+    int word = world.rank();
+    if (world.rank() > 0) {
+      std::vector<Request> sends;
+      while (sends.size() < each) sends.push_back(world.async().send(word, 0, {.tag = 1}));
+      return world.send(word, 0, {.tag = 2});
+    }
+    for (int from = 1; from < 6; ++from) world.recv(word, from, {.tag = 2});
+    for (std::size_t i = 0; i < 5 * each; ++i) {
+      const int from = world.recv(word, any_rank, {.tag = 1}).from;
+      expect(word == from);
+    }
+  }));
+}
+
+TEST_CASE("requests that wait_any has seen may outlive their job, and serve another") {
+  std::array<std::vector<Request>, 2> kept;
+  const Body body = [&kept](Team& world) {
+    std::vector<Request>& requests = kept.at(static_cast<std::size_t>(world.rank()));
+    const int own = world.rank();
+    int got = -1;
+    requests.resize(2);
+    requests[0] = world.async().recv(got, 1 - own);
+    requests[1] = world.async().send(own, 1 - own);
+    while (wait_any(requests)) continue;
+    expect(got == 1 - own);
+  };
+  CHECK_NOTHROW(run_job({.chip = "scc"}, 2, body));
+  CHECK_NOTHROW(run_job({.chip = "scc"}, 2, body));
 }
 
 TEST_CASE("wait_any reports receives in the order in which they complete") {

@@ -272,6 +272,70 @@ TEST_CASE("a borrower's floating-point sums have the same bits with a lease and 
   }));
 }
 
+TEST_CASE("they have the same bits from the first call on, and when a pool comes later") {
+  CHECK_NOTHROW(run_job({.chip = "scc"}, 12, [](Team& world) {
+    const auto total = [](Team& team) {
+      std::mt19937 random(static_cast<unsigned>(team.rank()));
+      std::array<double, 16> data{};
+      for (double& value : data) value = static_cast<double>(random()) / 3.7e9 - 0.5;
+      team.allreduce(data, sum);
+      return data;
+    };
+    Ints all(12);
+    std::iota(all.begin(), all.end(), 0);
+    Team early = world.subteam(all);
+    const auto without_pool = total(early);
+    std::array teams{world.duplicate(), world.subteam(all)};
+    for (Team& team : teams) {
+      const auto first = total(team);
+      for (int i = 0; i < 3; ++i) expect(total(team) == first);
+    }
+    const Flag leased = early.flag();
+    expect(total(early) == without_pool);
+  }));
+}
+
+TEST_CASE("a split with few lines is no slower than messages, and keeps them for its flags") {
+  for (const char* chip : {"scc", "wormhole"}) {
+    CHECK_NOTHROW(run_job({.chip = chip}, 4, [](Team& world) {
+      std::vector<Team> teams;
+      while (teams.size() < 12) teams.push_back(world.split(0));
+      Team without_lines = world.subteam(Ints{0, 1, 2, 3});
+      const Duration as_messages = time_of_allreduce(without_lines);
+      expect(is_about(time_of_allreduce(teams.back()), as_messages));
+      std::vector<Flag> flags;
+      for (Team& team : teams) flags.push_back(team.flag());
+      Ints data(1000, 1);
+      if (world.rank() == 0) teams.back().allreduce(data, sum);
+      if (world.rank() != 0) teams.back().async().allreduce(data, sum).wait();
+      expect(data == Ints(1000, 4));
+    }));
+  }
+}
+
+TEST_CASE("requests on many teams complete as their other members come, in any order") {
+  REQUIRE_NOTHROW(run_everywhere(3, [](Team& world) {
+    std::vector<Team> teams;
+    while (teams.size() < 200) teams.push_back(world.duplicate());
+    Ints values(teams.size(), 1);
+    std::vector<Request> requests;
+    for (std::size_t i = 0; i < teams.size(); ++i) {
+      if (world.rank() == 0) {
+        requests.push_back(teams[i].async().allreduce(std::span(&values[i], 1), sum));
+      } else {
+        const std::size_t index = i * 7 % teams.size();
+        values[index] = teams[index].allreduce(1, sum);
+      }
+    }
+    // The teams must advance during a blocking receive too.
+    int word = 0;
+    if (world.rank() == 1) world.send(word, 0);
+    if (world.rank() == 0) world.recv(word, 1);
+    wait_all(requests);
+    expect(values == Ints(teams.size(), 3));
+  }));
+}
+
 TEST_CASE("a subteam has its list's ranks, and ranks translate between teams") {
   REQUIRE_NOTHROW(run_everywhere(4, [](Team& world) {
     if (world.rank() == 2) return;  // It takes no part.

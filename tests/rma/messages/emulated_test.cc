@@ -240,6 +240,20 @@ TEST_CASE("on the SCC, a ping-pong of any size is within 5% of RCCE's") {
   CHECK(time(bytes, false) < time(bytes, true) * 105 / 100);
 }
 
+TEST_CASE("a receiver that has no room for more headers names the cause") {
+  const auto flood = [](Port& port) {
+    Endpoint endpoint(port);
+    if (port.core() == 0) return void(endpoint->receive({.core = rma::any_core, .tag = 2}, {}));
+    // The arena of 2 MiB has room for 16,384 records of 128 bytes. Static, as the job fails.
+    static std::array<std::array<rma::MessageOp, 9000>, 2> sends;
+    for (rma::MessageOp& send : sends.at(static_cast<std::size_t>(port.core() - 1))) {
+      endpoint->start_send(send, {.core = 0, .tag = 1}, {});
+    }
+    endpoint.barrier();
+  };
+  CHECK_THROWS_WITH(run("wormhole", 3, flood), Catch::Contains("have come before their receives"));
+}
+
 TEST_CASE("on the SCC, overlapping put and get beats rendezvous") {
   const auto time = [](void (*body)(Port&, Endpoint<Port>&, Bytes&)) {
     const auto core = [body](Port& port) {

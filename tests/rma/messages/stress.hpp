@@ -48,7 +48,7 @@ class Stress {
 
   struct Pending {
     Bytes data;
-    rma::MessageOp op = {};
+    rma::MessageOp op;
   };
 
   int any_core() { return static_cast<int>(script_() % static_cast<unsigned>(endpoint_.cores())); }
@@ -122,7 +122,8 @@ class Stress {
     for (const Message& message : draw()) {
       if (message.to == endpoint_.core()) incoming.push_back(message);
       if (message.from != endpoint_.core()) continue;
-      Pending& pending = sends.emplace_back(Pending{payload(message.id, message.bytes)});
+      Pending& pending = sends.emplace_back();
+      pending.data = payload(message.id, message.bytes);
       endpoint_->start_send(pending.op, {context_, message.to, message.tag}, pending.data);
       if (jitter_() % 2 == 0) endpoint_.poll();
       maybe_delay();
@@ -139,7 +140,8 @@ class Stress {
   }
 
   void start_receive(std::deque<Pending>& receives, const rma::Envelope& from, std::size_t bytes) {
-    Pending& pending = receives.emplace_back(Pending{Bytes(bytes)});
+    Pending& pending = receives.emplace_back();
+    pending.data.resize(bytes);
     endpoint_->start_receive(pending.op, from, pending.data);
     if (jitter_() % 4 == 0) cancel_and_repeat(pending, from);
     if (jitter_() % 2 == 0) endpoint_.poll();
