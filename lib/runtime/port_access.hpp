@@ -40,6 +40,14 @@ class PortAccess final : public Access {
     rma::move(port_, move);
   }
 
+  void put(mpb::Address target, const std::byte* source, std::size_t bytes) override {
+    if constexpr (requires { port_.put(target, source, bytes); }) {
+      port_.put(target, source, bytes);
+    } else {
+      move({.from_private = source, .to_address = target, .bytes = bytes});
+    }
+  }
+
   void start(const mpb::Move& move) override { one_sided_.start(move); }
 
   Pending* begin_move(TeamState& team, const mpb::Move& move) override {

@@ -69,6 +69,9 @@ class Access {
   [[nodiscard]] virtual std::byte* shared_memory(std::size_t bytes) = 0;
 
   virtual void move(const mpb::Move& move) = 0;
+  /// The commonest move, with its arguments in registers. A copy of a `Move` would wait for the
+  /// stores of the put before it, so that their cache misses could not overlap.
+  virtual void put(mpb::Address target, const std::byte* source, std::size_t bytes) = 0;
   /// It is complete after `quiet`.
   virtual void start(const mpb::Move& move) = 0;
   [[nodiscard]] virtual Pending* begin_move(TeamState& team, const mpb::Move& move) = 0;

@@ -75,6 +75,10 @@ void Port::move_remote(Move move) {
   if (move.then.flag) write_flag(move.then);
 }
 
+[[gnu::flatten]] void Port::put(Address target, const std::byte* source, std::size_t bytes) {
+  move({.from_private = source, .to_address = target, .bytes = bytes});
+}
+
 void Port::move_long(Move move, const std::byte* from, std::byte* to_address) {
   // Cores that share a processor read each other's writes from its cache, so use ordinary stores.
   if (chip().oversubscribed() || (move.to_private == nullptr && move.fold.combiner != nullptr)) {

@@ -74,6 +74,7 @@ class Port {
       mark_initialised(to_address, move.bytes);
     }
   }
+  void put(Address target, const std::byte* source, std::size_t bytes);
   void expect_write(Address first, std::size_t bytes) {
     if (chip().oversubscribed()) return;
     waiter_.expect_reply();

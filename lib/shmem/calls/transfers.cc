@@ -70,8 +70,7 @@ void put(Site site, shmem_ctx_t context, const Block& block, int pe, Mode mode) 
       !__builtin_mul_overflow(block.count, block.each, &bytes) && block.source != nullptr;
   const mpb::Address target = direct_twin(context, block.dest, bytes, pe);
   if (!sound || !target) return put_observed(site, context, block, pe, mode);
-  process.backend->access().move(
-      {.from_private = source_of(block), .to_address = target, .bytes = bytes});
+  process.backend->access().put(target, source_of(block), bytes);
 }
 
 void get(Site site, shmem_ctx_t context, const Block& block, int pe, Mode mode) {
