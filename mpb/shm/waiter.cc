@@ -1,4 +1,5 @@
 #include "mpb/shm/waiter.hpp"
+#include "base/host/pause.hpp"
 
 #include <sched.h>
 
@@ -28,14 +29,6 @@ constexpr unsigned max_backoff = 256;
 /// After a context switch the clock's code is cold, and reading it adds a sixth to a barrier. So
 /// while yields are quick, the first yield of a wait is timed only once in so many waits.
 constexpr unsigned timing_period = 16;
-
-void pause_processor() {
-#if defined(__x86_64__) || defined(__i386__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("isb");
-#endif
-}
 
 bool ended_by(const SharedState& shared_state, const CoreState& sleeper, Signal written) {
   const std::size_t count = sleeper.watch_count.load(std::memory_order_relaxed);
@@ -124,7 +117,7 @@ Woken Waiter::wait_longer(std::span<const Watch> watches, const Call* call) {
 }
 
 void Waiter::relax() {
-  if (has_processor_ && ++idle_polls_ % 1024 != 0) return pause_processor();
+  if (has_processor_ && ++idle_polls_ % 1024 != 0) return base::pause_processor();
   yield_once();
 }
 
@@ -143,7 +136,7 @@ std::optional<Woken> Waiter::spin(std::span<const Watch> watches, std::chrono::n
   for (Clock::time_point start;;) {
     for (int poll = 0; poll < 256; ++poll) {
       if (const std::optional<Woken> woken = poll_once(shared_state_, watches)) return woken;
-      pause_processor();
+      base::pause_processor();
     }
     const Clock::time_point now = Clock::now();
     if (start == Clock::time_point{}) start = now;

@@ -7,6 +7,7 @@ hosted_library(
     copts = LATENCY_COPTS,
     deps = [
         "//base/hash",
+        "//base/host",
         "//base/mapping",
         "//base/memory",
         "//base/version",

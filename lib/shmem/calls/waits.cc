@@ -5,8 +5,10 @@
 #include <array>
 #include <compare>
 #include <cstring>
+#include <optional>
 
 #include "base/hash/scramble.hpp"
+#include "base/host/pause.hpp"
 #include "base/memory/uninitialised.hpp"
 
 namespace tilecast::shmem {
@@ -49,6 +51,26 @@ void note_observed(mpb::Address variable, const Comparison& comparison) {
   note({.kind = Kind::observed, .lines = variable, .bytes = comparison.bytes});
 }
 
+/// The short path of a wait, for a PE with a processor of its own. Empty if it has not ended soon.
+[[gnu::no_sanitize_address]] std::optional<std::uint64_t> spin_on(const void* variable,
+                                                                  const Comparison& comparison,
+                                                                  std::uint64_t value) {
+  constexpr int most_polls = 128;
+  const mpb::Address own = direct_twin(SHMEM_CTX_DEFAULT, variable, comparison.bytes, 0);
+  if (!own || process.backend->chip().oversubscribed() ||
+      (own.offset & (comparison.bytes - 1)) != 0 || comparison.cmp < SHMEM_CMP_EQ ||
+      comparison.cmp > SHMEM_CMP_LE) {
+    return std::nullopt;
+  }
+  const auto* const word = reinterpret_cast<const std::uint64_t*>(
+      static_cast<const std::byte*>(variable) - own.offset % mpb::flag_bytes);
+  for (int polls = 0; polls < most_polls; ++polls, base::pause_processor()) {
+    const std::uint64_t bits = __atomic_load_n(word, __ATOMIC_ACQUIRE) >> mpb::shift_of(own);
+    if (holds(comparison, bits, value)) return bits;
+  }
+  return std::nullopt;
+}
+
 /// One call's view of an array.
 class Scan {
  public:
@@ -73,7 +95,8 @@ class Scan {
       note_observed(variable, variables_.comparison);
       return true;
     }
-    if (unmet_ < most_watches) watches_[unmet_] = {mpb::word_of(variable), seen, mpb::Until::different};
+    if (unmet_ < most_watches)
+      watches_[unmet_] = {mpb::word_of(variable), seen, mpb::Until::different};
     ++unmet_;
     return false;
   }
@@ -146,6 +169,7 @@ std::uint64_t await(RemoteCall& call, mpb::Address variable, const Comparison& c
 
 std::uint64_t wait_until(Site site, const void* variable, const Comparison& comparison,
                          std::uint64_t value) {
+  if (const std::optional<std::uint64_t> seen = spin_on(variable, comparison, value)) return *seen;
   RemoteCall call(site, SHMEM_CTX_DEFAULT, world(site).rank);
   return await(call, call.word(variable, comparison.bytes), comparison, value);
 }
