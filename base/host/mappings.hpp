@@ -30,9 +30,10 @@ struct Mapping {
 
 /// A line of /proc/self/maps, such as "7f00-7f80 rw-p 00000000 00:00 0 [stack]".
 inline std::optional<Mapping> parse_mapping(std::string_view line) {
-  const char* const last = line.data() + line.size();
+  const char* const first = line.data();
+  const char* const last = first + line.size();
   Mapping mapping;
-  const auto begin = std::from_chars(line.data(), last, mapping.begin, 16);
+  const auto begin = std::from_chars(first, last, mapping.begin, 16);
   if (begin.ec != std::errc() || begin.ptr == last || *begin.ptr != '-') return std::nullopt;
   const auto end = std::from_chars(begin.ptr + 1, last, mapping.end, 16);
   const std::string_view rest(end.ptr, last);

@@ -17,9 +17,10 @@ const char* variable(std::string_view name) {
 }
 
 std::optional<std::size_t> parse_heap_size(std::string_view text) {
-  const char* const end = text.data() + text.size();
+  const char* const first = text.data();
+  const char* const end = first + text.size();
   double size = 0;
-  const auto [suffix, error] = std::from_chars(text.data(), end, size, std::chars_format::fixed);
+  const auto [suffix, error] = std::from_chars(first, end, size, std::chars_format::fixed);
   if (error != std::errc()) return std::nullopt;
   if (suffix != end) {
     const std::size_t unit = std::string_view("kKmMgGtT").find(*suffix);

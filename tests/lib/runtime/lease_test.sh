@@ -6,7 +6,8 @@ model=$PWD/tests/lib/runtime/lease.pml
 
 # search FAULT: leaves the verifier's report in the file `output`.
 search() {
-  spin -DFAULT="$1" -a "$model" && gcc -O0 -w -DSAFETY -o pan pan.c || fail "no verifier was built"
+  spin -DFAULT="$1" -a "$model" || fail "spin refuses the model"
+  gcc -O0 -w -DSAFETY -o pan pan.c || fail "no verifier was built"
   ./pan -n -m200000 >output
 }
 

@@ -108,11 +108,19 @@ static void test_locks(void) {
   for (int at = 0; me == 0 && at < pes; ++at) EXPECT(order[at] == at);
 }
 
+/* NOLINTNEXTLINE(readability-function-size): its macros repeat for each type. */
 void test_atomics(void) {
-  AMO_TYPES(EXTENDED_OF)
-  REAL_TYPES(EXTENDED_OF)
-  AMO_TYPES(STANDARD_OF) BITWISE_TYPES(BITWISE_OF) OLD_TYPES(OLD_EXTENDED_OF)
-      REAL_TYPES(OLD_EXTENDED_OF) OLD_TYPES(OLD_STANDARD_OF) EXTENDED(float, , )
-          STANDARD(size_t, , SHMEM_CTX_DEFAULT, ) BITWISE(int64_t, , ) OLD_EXTENDED(double, )
-              OLD_STANDARD(int, ) test_locks();
+  AMO_TYPES(EXTENDED_OF);
+  REAL_TYPES(EXTENDED_OF);
+  AMO_TYPES(STANDARD_OF);
+  BITWISE_TYPES(BITWISE_OF);
+  OLD_TYPES(OLD_EXTENDED_OF);
+  REAL_TYPES(OLD_EXTENDED_OF);
+  OLD_TYPES(OLD_STANDARD_OF);
+  EXTENDED(float, , );
+  STANDARD(size_t, , SHMEM_CTX_DEFAULT, );
+  BITWISE(int64_t, , );
+  OLD_EXTENDED(double, );
+  OLD_STANDARD(int, );
+  test_locks();
 }

@@ -72,6 +72,8 @@ static long sync[SHMEM_SYNC_SIZE];
   }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* NOLINTBEGIN(bugprone-integer-division): the expected values are whole numbers. */
+/* NOLINTNEXTLINE(readability-function-size): its macros repeat for each type. */
 static void test_moves(void) {
   int rank = me, size = pes;
   RMA_TYPES(TYPED_MOVES)
@@ -86,12 +88,15 @@ static void test_moves(void) {
   MOVES(int64_t, SET_64, 1)
   for (int at = 0; at < SHMEM_SYNC_SIZE; ++at) EXPECT(sync[at] == SHMEM_SYNC_VALUE);
 }
+/* NOLINTEND(bugprone-integer-division) */
 
+/* NOLINTNEXTLINE(readability-function-size): its macros repeat for each type. */
 static void test_reductions(void) {
-  INTEGER_TYPES(BITS)
-  RMA_TYPES(EXTREMES)
-  RMA_TYPES(ARITHMETIC)
-  ARITHMETIC(complexf, float _Complex) REDUCE(complexd, double _Complex, prod, 1 + I, all * value)
+  INTEGER_TYPES(BITS);
+  RMA_TYPES(EXTREMES);
+  RMA_TYPES(ARITHMETIC);
+  ARITHMETIC(complexf, float _Complex);
+  REDUCE(complexd, double _Complex, prod, 1 + I, all * value);
 }
 
 /* Between the heap and variables, and long enough to be copied only once. */

@@ -29,7 +29,8 @@ static void test_variables(void) {
   const pid_t child = fork();
   if (child == 0) {
     const int has_copy = initialised == 42 && large[sizeof large - 1] == left + 1;
-    initialised = large[sizeof large - 1] = 0;
+    initialised = 0;
+    large[sizeof large - 1] = 0;
     exit(!has_copy);
   }
   int status = -1;
