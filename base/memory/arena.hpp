@@ -51,7 +51,7 @@ class Arena {
     if (count > capacity_ / sizeof(T)) return {};
     auto* first = static_cast<T*>(allocate(count * sizeof(T)));
     if (first == nullptr) return {};
-    for (std::size_t i = 0; i < count; ++i) new (first + i) T;
+    for (std::size_t i = 0; i < count; ++i) new (static_cast<void*>(first + i)) T;
     return {first, count};
   }
 

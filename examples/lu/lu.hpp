@@ -31,7 +31,7 @@ inline constexpr std::uint64_t cycles_per_update = 4;
 class System {
  public:
   System(tilecast::Team& world, Size size) : world_(world), size_(size), right_(size.order) {
-    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): all cores draw alike.
+    std::mt19937 random(1);
     std::uniform_real_distribution<double> entry(-1, 1);
     columns_.resize(size.order);
     for (std::size_t j = 0; j < size.order; ++j) {

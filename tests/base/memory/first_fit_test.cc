@@ -32,7 +32,7 @@ std::size_t search(std::size_t bytes, std::size_t from, std::size_t alignment, b
 }  // namespace
 
 int main() {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
+  std::mt19937 random(1);
   FirstFit blocks(first, last);
   std::array<FirstFit::Block, 60> records{};
   for (int turn = 0; turn < 20'000; ++turn) {

@@ -92,7 +92,7 @@ TEST_CASE("a packet takes a gap before a reservation that lies further ahead") {
 }
 
 TEST_CASE("reservations agree with a table of busy instants") {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test repeats.
+  std::mt19937 random(1);
   emulator::Resource resource;
   std::string table(100000, '.');
   std::size_t wrong = 0;
@@ -107,7 +107,7 @@ TEST_CASE("reservations agree with a table of busy instants") {
 }
 
 TEST_CASE("a resource forgets the past, however its reservations fall") {
-  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): a test repeats.
+  std::mt19937 random(2);
   emulator::Resource resource;
   std::size_t most = 0;
   for (Picoseconds now = 0; now < 1'000'000; now += 10) {

@@ -36,7 +36,7 @@ TEST_CASE("a core learns when regular replies come, and forgets it when they sto
 }
 
 TEST_CASE("replies that come at random, or are there already, make no core late") {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test repeats.
+  std::mt19937 random(1);
   for (const unsigned spread : {1U, 1000U, 5000U}) {
     CAPTURE(spread);
     mpb::shm::PollDelay delay;
