@@ -69,6 +69,9 @@ class Access {
   [[nodiscard]] virtual std::byte* shared_memory(std::size_t bytes) = 0;
 
   virtual void move(const mpb::Move& move) = 0;
+  /// The commonest move, with its arguments in registers. A copy of a `Move` would wait for the
+  /// stores of the put before it, so that their cache misses could not overlap.
+  virtual void put(mpb::Address target, const std::byte* source, std::size_t bytes) = 0;
   /// It is complete after `quiet`.
   virtual void start(const mpb::Move& move) = 0;
   [[nodiscard]] virtual Pending* begin_move(TeamState& team, const mpb::Move& move) = 0;
@@ -109,7 +112,8 @@ struct MpbClaim {
 class Teams {
  public:
   [[nodiscard]] virtual std::size_t available(TeamState& team) = 0;
-  /// True while a buffer, flag, request or stream that it made exists, or for the world a team.
+  /// True while a buffer, flag, request or stream that it made exists. For the world, a team or
+  /// a `RuntimeHold` counts too.
   [[nodiscard]] virtual bool in_use(TeamState& team) = 0;
   /// With `flag`, the first line is made a flag of that value on every member.
   [[nodiscard]] virtual std::optional<rma::Extent> allocate(TeamState& team, std::size_t bytes,

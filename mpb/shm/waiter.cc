@@ -1,4 +1,5 @@
 #include "mpb/shm/waiter.hpp"
+#include "base/host/pause.hpp"
 
 #include <sched.h>
 
@@ -22,19 +23,12 @@ constexpr int least_yields = 8;
 constexpr auto announced_spin_limit = 1us;
 /// Beyond the scheduler's next tick, so that the kernel need not set a timer for it.
 constexpr std::chrono::nanoseconds first_timeout = 5ms;
+constexpr std::chrono::nanoseconds shortest_timeout = yield_limit / 4;
 constexpr std::chrono::nanoseconds max_timeout = 1s;
 constexpr unsigned max_backoff = 256;
 /// After a context switch the clock's code is cold, and reading it adds a sixth to a barrier. So
 /// while yields are quick, the first yield of a wait is timed only once in so many waits.
 constexpr unsigned timing_period = 16;
-
-void pause_processor() {
-#if defined(__x86_64__) || defined(__i386__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("isb");
-#endif
-}
 
 bool ended_by(const SharedState& shared_state, const CoreState& sleeper, Signal written) {
   const std::size_t count = sleeper.watch_count.load(std::memory_order_relaxed);
@@ -123,7 +117,7 @@ Woken Waiter::wait_longer(std::span<const Watch> watches, const Call* call) {
 }
 
 void Waiter::relax() {
-  if (has_processor_ && ++idle_polls_ % 1024 != 0) return pause_processor();
+  if (has_processor_ && ++idle_polls_ % 1024 != 0) return base::pause_processor();
   yield_once();
 }
 
@@ -142,7 +136,7 @@ std::optional<Woken> Waiter::spin(std::span<const Watch> watches, std::chrono::n
   for (Clock::time_point start;;) {
     for (int poll = 0; poll < 256; ++poll) {
       if (const std::optional<Woken> woken = poll_once(shared_state_, watches)) return woken;
-      pause_processor();
+      base::pause_processor();
     }
     const Clock::time_point now = Clock::now();
     if (start == Clock::time_point{}) start = now;
@@ -209,7 +203,13 @@ std::optional<Woken> Waiter::block(std::span<const Watch> watches, const Call* c
                                    std::uint32_t word) {
   if (!enter_stage(state_, word, SleepStage::sleeping)) return poll_once(shared_state_, watches);
   ++state_.counters.sleeps;
-  for (auto limit = first_timeout;; limit = std::min(8 * limit, max_timeout)) {
+  // A plain store to a program's word wakes nobody, so look often enough to lose only an eighth.
+  const bool looks_often = std::ranges::any_of(watches, [this](const Watch& watch) {
+    return watch.flag.in_remote_memory() &&
+           watch.flag.offset >= shared_state_.chip().reserved_remote_bytes();
+  });
+  for (auto limit = looks_often ? shortest_timeout : first_timeout;;
+       limit = std::min(looks_often ? limit + limit / 8 : 8 * limit, max_timeout)) {
     base::futex_wait(state_.futex, word, limit);
     // Read the futex word first: whoever changed it had written the flag before.
     const bool changed = state_.futex.load() != word;
