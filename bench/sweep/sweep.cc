@@ -150,6 +150,10 @@ class Sweep {
   void record(const Task& task, const Worker::Outcome& outcome) {
     const Point& point = task.point;
     if (outcome.status == 0) {
+      // Many points would give the same warning.
+      if (outcome.errors.starts_with("tilecast: warning") && !std::exchange(warned_, true)) {
+        line_.note(outcome.errors);
+      }
       Row row = parse_results(outcome.result, "a worker's result").rows.at(0);
       row.point = point;
       row.setup = task.setup;
@@ -191,6 +195,7 @@ class Sweep {
   std::list<Running> running_;
   std::size_t ended_ = 0;
   int status_ = 0;
+  bool warned_ = false;
   Rows rows_;
   Rows unsaved_;
   Clock::duration unsaved_work_{};

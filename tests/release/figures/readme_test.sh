@@ -23,8 +23,8 @@ test_validation() {
          ++points
        }
        END { printf "%d points, %d fitted, mean %.1f, worst %.1f", points, fitted, sum / points, worst }' table >errors
-  expect_equal "$(cat errors)" "19 points, 17 fitted, mean 0.8, worst 6.0"
-  grep -Eq '\b19\b.* 0\.8%.* 6\.0%' table || fail "no such summary in: $(cat table)"
+  expect_equal "$(cat errors)" "19 points, 17 fitted, mean 0.4, worst 2.0"
+  grep -Eq '\b19\b.* 0\.4%.* 2\.0%' table || fail "no such summary in: $(cat table)"
 }
 
 run_cases

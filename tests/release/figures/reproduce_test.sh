@@ -31,13 +31,13 @@ END
 
 test_recursive_multiplying() {
   expect_equal "$(figures recursive-multiplying Claim)" "8% 40%"
-  expect_equal "$(figures recursive-multiplying Result)" "20% 28% 0% 14%"
+  expect_equal "$(figures recursive-multiplying Result)" "12% 24% 0% 14%"
   expect_table recursive-multiplying <<'END'
-wormhole 16 518 ns 414 ns 20% a4,a4,chunk=8
-wormhole 48 840 ns 604 ns 28% a4,a4,a3,chunk=8
-wormhole 61 1.07 µs 790 ns 26% m5g8a7,n5g7a8,chunk=8
-wormhole 80 992 ns 753 ns 24% a5,a4,a4,chunk=8
-scc 16 5.46 µs 5.46 µs 0% a2,a2,a2,a2,chunk=8
+wormhole 16 550 ns 486 ns 12% a4,a4,chunk=8
+wormhole 48 887 ns 691 ns 22% a4,a4,a3,chunk=8
+wormhole 61 1.11 µs 842 ns 24% m1g20a3,a5,n1g15a4,chunk=8
+wormhole 80 1.03 µs 854 ns 17% a5,a4,a4,chunk=8
+scc 16 5.45 µs 5.45 µs 0% a2,a2,a2,a2,chunk=8
 scc 31 7.24 µs 6.92 µs 4% m7g12a2,a2,a3,n7g12a2,chunk=8
 scc 48 8.68 µs 7.49 µs 14% a3,a2,a2,a2,a2,chunk=8
 END
@@ -45,10 +45,10 @@ END
 
 # At 16 bytes a nanosecond, 63 blocks of 64 KiB take 258 us, and 2 x 63/64 of 1 MiB take 129 us.
 test_multilink() {
-  expect_equal "$(figures multilink Result)" "0.28 3.58 0.33 3.11"
+  expect_equal "$(figures multilink Result)" "0.28 3.62 0.32 3.14"
   expect_table multilink <<'END'
-allgather 64 KiB 260 µs 258 µs 72.6 µs
-allreduce 1 MiB 131 µs 129 µs 42 µs
+allgather 64 KiB 259 µs 258 µs 71.5 µs
+allreduce 1 MiB 130 µs 129 µs 41.5 µs
 END
 }
 
@@ -65,11 +65,11 @@ END
 
 test_streaming() {
   expect_equal "$(figures streaming Claim)" "18% 16"
-  expect_equal "$(figures streaming Result)" "4 16 6% 9% -66% -28%"
+  expect_equal "$(figures streaming Result)" "4 16 5% 11% -66% -28%"
   expect_table streaming <<'END'
-wormhole 4 21.5 ms 20.4 ms 6%
+wormhole 4 21.5 ms 20.4 ms 5%
 wormhole 8 12.3 ms 11.3 ms 9%
-wormhole 16 7.71 ms 7.11 ms 8%
+wormhole 16 7.72 ms 6.98 ms 11%
 scc 4 44.6 ms 61.9 ms -28%
 scc 8 27.5 ms 53.1 ms -48%
 scc 16 19.1 ms 56.1 ms -66%
