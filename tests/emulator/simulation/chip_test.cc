@@ -11,7 +11,7 @@ using Catch::Contains;
 std::string understood(const std::string& text) { return print_chip(parse_chip(text, "my.toml")); }
 
 TEST_CASE("a printed chip reads back the same") {
-  CHECK(presets().size() == 5);
+  CHECK(presets().size() == 6);
   for (const Preset& preset : presets()) {
     const std::string printed = print_chip(load_chip(std::string(preset.name)));
     CHECK(understood(printed) == printed);

@@ -69,7 +69,9 @@ TEST_CASE("a tile takes one flit a cycle out of the network, from whichever side
 TEST_CASE("a buffer that is shorter than the credits' round trip slows a stream") {
   // A flit takes 2 cycles to the next router and its credit 6 to return: 4 flits in 8 cycles.
   const Trial trial = {
-      "mesh", {flits, "flit.buffer_flits=4", "network.credit_cycles=6"}, "0,0:3,0"};
+      "mesh",
+      {flits, "flit.request_channels=1", "flit.buffer_flits=4", "network.credit_cycles=6"},
+      "0,0:3,0"};
   CHECK(trial.time_alone([](Port& port) { port.move(put(0, 1, 64 * 256)); }) ==
         Approx((60 + 2 * 64 * 16) * cycle).epsilon(0.01));
 }

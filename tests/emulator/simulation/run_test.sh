@@ -166,7 +166,7 @@ test_a_printed_chip_is_the_chip() {
   expect_status 0 "$tilecast" run --chip mine.toml -n 3 --stats file.json "$subject" mixture
   cmp preset.json file.json
   expect_status 0 "$tilecast" chips
-  expect_in output "uncalibrated"
+  expect_in output "roughly calibrated"
 }
 
 test_wrong_calls_are_refused() {
