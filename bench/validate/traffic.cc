@@ -60,7 +60,7 @@ class SyntheticTraffic {
     if (!load_.wants_latency)
       return static_cast<double>(packets_ * load_.flits) / nodes / overload_window;
     if (packets_ == 0) throw std::invalid_argument("the offered load is too low to make a packet");
-    return static_cast<double>(latencies_ / width_.period) / static_cast<double>(packets_);
+    return static_cast<double>(latencies_) / static_cast<double>(packets_ * width_.period);
   }
 
  private:
