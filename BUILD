@@ -1,4 +1,4 @@
-# What another workspace depends on: @tilecast//:tilecast, @tilecast//:rcce and @tilecast//:shmem.
+# What another workspace depends on: @tilecast//:tilecast, :rcce, :shmem and :mpi_abi.
 
 package(default_visibility = ["//visibility:public"])
 
@@ -17,4 +17,9 @@ alias(
 alias(
     name = "shmem",
     actual = "//lib/shmem",
+)
+
+alias(
+    name = "mpi_abi",
+    actual = "//lib/mpi",
 )

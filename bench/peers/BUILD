@@ -41,6 +41,15 @@ program(
     ],
 )
 
+program(
+    name = "our_mpi",
+    srcs = ["mpi.cc"],
+    deps = [
+        ":contestant",
+        "//lib/mpi",
+    ],
+)
+
 # run.sh builds this itself for each peer. Here it meets the project's warnings.
 program(
     name = "mpi",

@@ -22,7 +22,9 @@ const char* difference(const mpb::Call& first, const mpb::Call& second) {
   const auto same = [](std::string_view one, std::string_view other) { return one == other; };
   if (!same(first.name, second.name)) return "which call comes next";
   if (first.peer != second.peer) return "the root";
-  if (!same(first.type, second.type)) return "the type";
+  // A call that names no type, as for packed data, suits any.
+  const bool typed = *first.type != '\0' && *second.type != '\0';
+  if (typed && !same(first.type, second.type)) return "the type";
   if (sizes_differ(first, second)) return "the count";
   if (first.counts != second.counts) return "the counts of the blocks";
   return same(first.op, second.op) ? nullptr : "the operator";
@@ -135,8 +137,9 @@ class CollectiveChecker final : public Checker {
              std::to_string(number) + line_for(collective.site, collective.call) +
              line_for(site_of(at.core), call));
     }
-    // Later cores are compared with the first that passed a stream's count.
-    if (collective.call.uncounted && !call.uncounted) {
+    // Later cores are compared with the first that passed a stream's count, or a type.
+    if ((collective.call.uncounted && !call.uncounted) ||
+        (*collective.call.type == '\0' && *call.type != '\0')) {
       collective.site = site_of(at.core);
       collective.call = call;
     }

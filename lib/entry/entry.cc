@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include <utility>
+
 #include "emulator/check/report.hpp"
 #include "emulator/job/job.hpp"
 #include "lib/runtime/request_calls.hpp"
@@ -9,11 +11,36 @@
 
 namespace tilecast::entry {
 
+namespace {
+
+/// The thread's `Exclusive`s, if several threads may call.
+thread_local constinit int depth = 0;
+constinit bool yields = false;
+
+}  // namespace
+
 constinit Threads threads;
 
-void Exclusive::unlock() const {
+void Exclusive::lock() {
+  if (depth++ == 0) threads.mutex.lock();
+}
+
+void Exclusive::unlock() {
+  // The call that lets several threads in has begun without the mutex.
+  if (depth == 0 || --depth > 0) return;
+  const bool yielding = std::exchange(yields, false);
   threads.mutex.unlock();
-  if (yields_) sched_yield();
+  if (yielding) sched_yield();
+}
+
+void Exclusive::yield_on_leaving() { yields = true; }
+
+void Exclusive::make_way() {
+  if (depth == 0) return;
+  const int held = std::exchange(depth, 1);
+  unlock();
+  lock();
+  depth = held;
 }
 
 void Entry::report_text(const char* kind, const base::Text& text) const {
@@ -28,8 +55,7 @@ void Entry::report_text(const char* kind, const base::Text& text) const {
 void Entry::pause() {
   relax();
   backend_.leave();
-  exclusive_.release();
-  exclusive_.acquire();
+  Exclusive::make_way();
   // The observer must not count a collective twice.
   if (call_.kind != mpb::CallKind::access) call_.kind = mpb::CallKind::wait;
   backend_.enter(call_);

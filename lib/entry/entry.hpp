@@ -26,7 +26,7 @@ struct Threads {
 };
 extern Threads threads;
 
-/// Excludes the other threads while it lasts.
+/// Excludes the other threads while it lasts. A thread may have several at once.
 class Exclusive {
  public:
   Exclusive() { acquire(); }
@@ -35,23 +35,26 @@ class Exclusive {
   ~Exclusive() { release(); }
 
   /// The mutex is not fair, so a thread that polls must make way when it leaves.
-  void yield_on_leaving() { yields_ = true; }
+  static void yield_on_leaving();
+  /// Lets the other threads in for a moment.
+  static void make_way();
 
+ private:
   void acquire() {
     if (threads.multiple) [[unlikely]]
-      threads.mutex.lock();
+      lock();
+    was_inside_ = threads.inside;
     threads.inside = true;
   }
-  void release() {
-    threads.inside = false;
+  void release() const {
+    threads.inside = was_inside_;
     if (threads.multiple) [[unlikely]]
       unlock();
   }
+  static void lock();
+  static void unlock();
 
- private:
-  void unlock() const;
-
-  bool yields_ = false;
+  bool was_inside_ = false;
 };
 
 /// The caller must exclude the other threads.
@@ -90,7 +93,7 @@ class Entry {
   /// A poll has found nothing: other cores and threads get a turn.
   void relax() {
     backend_.progress().relax();
-    exclusive_.yield_on_leaving();
+    Exclusive::yield_on_leaving();
   }
   /// The same, in a loop of the library's own. To the observer it begins a new call.
   void pause();

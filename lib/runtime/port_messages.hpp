@@ -53,6 +53,17 @@ class PortMessages final : public Messages {
     return &pending;
   }
 
+  bool try_send(const Envelope& to, std::span<const std::byte> data) override {
+    return messenger_.try_send(to, data);
+  }
+
+  Pending* begin_buffered_send(TeamState& team, const Envelope& to, std::span<const std::byte> data,
+                               std::size_t offset) override {
+    auto& pending = make_pending<MessageRequest>(team);
+    messenger_.start_buffered_send(pending.transfer, to, data, offset);
+    return &pending;
+  }
+
   Pending* begin_receive(TeamState& team, const Envelope& from,
                          std::span<std::byte> data) override {
     auto& pending = make_pending<MessageRequest>(team);
@@ -72,6 +83,10 @@ class PortMessages final : public Messages {
     messenger_.start_probe(incoming_, from, /*waits=*/true);
     progress_.wait_until([&] { return incoming_.done; });
     return incoming_.arrival;
+  }
+
+  void set_aside(const Envelope& from, std::uint64_t context) override {
+    messenger_.set_aside(from, context);
   }
 
   bool cancel(Pending& pending) override {

@@ -179,12 +179,22 @@ class Messages {
                            std::span<std::byte> in) = 0;
   [[nodiscard]] virtual Pending* begin_send(TeamState& team, const Envelope& to,
                                             std::span<const std::byte> data) = 0;
+  /// Sends eagerly. False, with nothing done, if that would have to wait.
+  [[nodiscard]] virtual bool try_send(const Envelope& to, std::span<const std::byte> data) = 0;
+  /// For a short message to another core. The data is copied to `offset` in this core's remote
+  /// memory, and the receiver gets it from there. Those bytes are in use until it is complete.
+  [[nodiscard]] virtual Pending* begin_buffered_send(TeamState& team, const Envelope& to,
+                                                     std::span<const std::byte> data,
+                                                     std::size_t offset) = 0;
   [[nodiscard]] virtual Pending* begin_receive(TeamState& team, const Envelope& from,
                                                std::span<std::byte> data) = 0;
   /// The message that such a receive would match, if its send has begun.
   [[nodiscard]] virtual std::optional<Arrival> probe(const Envelope& from) = 0;
   /// The same, but it waits for one.
   virtual Arrival await_message(const Envelope& from) = 0;
+  /// Moves the message that a probe has just found to `context`, so that only a receive which names
+  /// that can match it.
+  virtual void set_aside(const Envelope& from, std::uint64_t context) = 0;
   /// Withdraws a message that has not started, which then counts as complete.
   virtual bool cancel(Pending& pending) = 0;
 

@@ -54,6 +54,7 @@ struct MessageOp {
   /// What it has yet to send, or for a cleared send the kind of its clear-to-send.
   messages::Packet::Kind owed = messages::Packet::Kind::nothing;
   bool in_slots = false;
+  bool buffered = false;     ///< A send whose data lies at `far` in this core's remote memory.
   bool posted = false;       ///< A receive that is not matched yet.
   std::uint32_t number = 0;  ///< The message's, among those between the two cores.
   std::uint64_t age = 0;     ///< Of a posted receive: older ones have less.

@@ -97,6 +97,15 @@ class Messenger {
     return receive.arrival;
   }
 
+  /// Sends eagerly, whatever else is under way. False if that would have to wait.
+  [[gnu::flatten]] bool try_send(const Envelope& to, std::span<const std::byte> data) {
+    if (synchronous_ || to.synchronous || to.core == port_.core()) return false;
+    Peer& peer = peers_[to.core];
+    if (!peer.outbox.empty() || !sender_.try_eager(peer, to, data)) return false;
+    if (sender_.leaves_to_dma(data.size())) port_.await_all_but(0);
+    return true;
+  }
+
   // These fill in `op`, and do what they can for it without waiting, so it may be done at once.
   // They may complete other operations with the same core too.
 
@@ -107,6 +116,23 @@ class Messenger {
     operations_.enqueue(peer, peer.outbox, op, Packet::Kind::eager);
     flush(peer);
     if (receiver_.is_worth_a_hint(data.size())) serve(peer);
+  }
+
+  /// Copies the data to `offset` in this core's remote memory, from which another core gets it
+  /// without this one's help.
+  void start_buffered_send(MessageOp& op, const Envelope& to, std::span<const std::byte> data,
+                           std::size_t offset) {
+    if (!data.empty()) {
+      move(port_, {.from_private = data.data(),
+                   .to_address = {port_.core(), offset, mpb::Space::remote},
+                   .bytes = data.size()});
+    }
+    open(op, to, data);
+    op.buffered = true;
+    op.far = offset;
+    Peer& peer = peers_[to.core];
+    operations_.enqueue(peer, peer.outbox, op, Packet::Kind::eager);
+    flush(peer);
   }
 
   void start_receive(MessageOp& op, const Envelope& from, std::span<std::byte> data) {
@@ -134,6 +160,10 @@ class Messenger {
     if (found == nullptr && waits) return receiver_.post_probe(op);
     if (found != nullptr) op.arrival = found->header.arrival();
     op.done = true;
+  }
+
+  void set_aside(const Envelope& from, std::uint64_t context) {
+    receiver_.set_aside(from, context);
   }
 
   /// Withdraws a receive that is not matched, or a send that still waits for room in the mailbox.

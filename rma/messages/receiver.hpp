@@ -58,6 +58,14 @@ class Receiver {
     if (probe.envelope.core != any_core) peers_.await(peers_[probe.envelope.core]);
   }
 
+  /// Moves the message that `find` finds to another context.
+  void set_aside(const Envelope& from, std::uint64_t context) {
+    Unexpected& message = *matcher_.find_unexpected(from);
+    matcher_.remove(message);
+    message.header.key.context = context;
+    matcher_.add(message);
+  }
+
   void withdraw(MessageOp& receive) {
     unpost(receive);
     operations_.settle(receive);
@@ -271,7 +279,7 @@ class Receiver {
     } else if (header.kind == Kind::ready) {
       reply(target_of(receive) ? Kind::clear_to_put : Kind::clear);
       operations_.await_packet(peer, receive);
-    } else if (target_of(receive)) {
+    } else if (P::capabilities.coherent && target_of(receive)) {
       reply(Kind::clear_to_half);
       operations_.await_packet(peer, receive);
     } else {

@@ -66,7 +66,7 @@ class Sender {
   bool send_header(Peer<P>& peer, MessageOp& send) {
     const Envelope& to = send.envelope;
     send.number = peer.next_sent;
-    if (try_eager(peer, to, send.out, to.synchronous)) {
+    if (!send.buffered && try_eager(peer, to, send.out, to.synchronous)) {
       peer.outbox.remove(send);
       send.in_dma = leaves_to_dma(send.out.size());
       if (to.synchronous) operations_.await_packet(peer, send);
@@ -76,6 +76,11 @@ class Sender {
     if (!has_room(peer, to, 0)) return false;
     peer.outbox.remove(send);
     operations_.await_packet(peer, send);
+    if (send.buffered) {
+      send.owed = Kind::nothing;
+      send_ready(peer, send, Kind::ready_exposed, send.far);
+      return true;
+    }
     send.owed = Kind::ready;
     ++uncleared_;
     // Where writes are posted, other cores cannot read this one's buffers.

@@ -17,6 +17,11 @@ archive(
 
 # Each script is installed under several names.
 _COMMANDS = {
+    "mpic++": "compiler.sh",
+    "mpicc": "compiler.sh",
+    "mpicxx": "compiler.sh",
+    "mpiexec": "launcher.sh",
+    "mpirun": "launcher.sh",
     "oshc++": "compiler.sh",
     "oshcc": "compiler.sh",
     "oshcxx": "compiler.sh",
@@ -44,6 +49,9 @@ install_tree(
         "tilecast-shmem.pc.in": "lib/pkgconfig",
         "//lib/shmem:libtilecast-shmem.so": "lib/tilecast",
         "//lib/shmem/include:public_headers": "include/tilecast/shmem",
+        "tilecast-mpi-abi.pc.in": "lib/pkgconfig",
+        "//lib/mpi:libmpi_abi.so.1": "lib/tilecast",
+        "//lib/mpi/include:public_headers": "include/tilecast/mpi",
         "tilecastConfig.cmake.in": "lib/cmake/tilecast",
         "tilecastConfigVersion.cmake.in": "lib/cmake/tilecast",
         "//cli:tilecast": "bin",

@@ -9,11 +9,14 @@ includes=${libraries%/lib/tilecast}/include/tilecast
 case ${self##*/} in
   oshcc) compiler=${TILECAST_CC:-cc} interface=shmem library=tilecast-shmem ;;
   oshc++ | oshcxx) compiler=${TILECAST_CXX:-c++} interface=shmem library=tilecast-shmem ;;
+  mpicc) compiler=${TILECAST_CC:-cc} interface=mpi library=mpi_abi ;;
+  mpic++ | mpicxx) compiler=${TILECAST_CXX:-c++} interface=mpi library=mpi_abi ;;
   *) echo "$0: no interface has a compiler of this name" >&2 && exit 2 ;;
 esac
 
 compile=("-I$includes/$interface")
-link=("-L$libraries" "-Wl,-rpath,$libraries" "-l$library" -lm)
+# With the new tags, LD_LIBRARY_PATH can name another library with the same ABI.
+link=("-L$libraries" "-Wl,-rpath,$libraries" "-Wl,--enable-new-dtags" "-l$library" -lm)
 show='' links=yes arguments=()
 for argument; do
   case $argument in

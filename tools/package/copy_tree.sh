@@ -8,4 +8,6 @@ find -L "$tree" -type f -printf '%P\0' | while IFS= read -r -d '' file; do
   mode=644
   [[ /$file != */bin/* ]] || mode=755
   install -D -m "$mode" "$tree/$file" "$prefix/$file"
+  # The name that the linker looks for.
+  [[ $file != *.so.[0-9] ]] || ln -sfn "${file##*/}" "$prefix/${file%.*}"
 done

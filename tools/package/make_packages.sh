@@ -36,8 +36,8 @@ Recommends: g++ (>= 4:12), pkg-config
 Section: devel
 Priority: optional
 Description: message passing for many-core chips, with an emulator
- One C++20, OpenSHMEM or RCCE program runs natively over shared memory, and in
- virtual time on an emulated mesh chip such as Intel's SCC.
+ One C++20, MPI, OpenSHMEM or RCCE program runs natively over shared memory,
+ and in virtual time on an emulated mesh chip such as Intel's SCC.
 END
 deb=$folder/tilecast_${version}_$architecture.deb
 dpkg-deb --root-owner-group -Zgzip --build "$stage/root" "$deb" >/dev/null

@@ -1,0 +1,8 @@
+/* What the shared library exports. With `attach`, all of a process's interfaces share one runtime. */
+{
+  global:
+    MPI_*; PMPI_*;
+    clock; clock_gettime; gettimeofday; time; timespec_get;
+    _ZN8tilecast6hosted6attachEv; _ZN8tilecast6hosted20attach_remote_memoryEv;
+  local: *;
+};

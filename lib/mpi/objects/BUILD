@@ -1,0 +1,15 @@
+load("//tools:rules.bzl", "LATENCY_COPTS", "hosted_library")
+
+hosted_library(
+    name = "objects",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    copts = LATENCY_COPTS,
+    deps = [
+        "//lib/entry",
+        "//lib/mpi/include",
+        "//lib/runtime",
+        "//lib/start/launch",
+    ],
+    alwayslink = True,
+)
