@@ -21,12 +21,11 @@ struct Threads {
   /// Set once, if several threads may call at once. A call that waits then lets the others in.
   bool multiple = false;
   std::mutex mutex;
-  /// A call is under way. A signal's handler may read it.
-  volatile bool inside = false;
 };
 extern Threads threads;
 
-/// Excludes the other threads while it lasts. A thread may have several at once.
+/// Excludes the other threads while it lasts. A thread may have several at once. With one thread it
+/// stores nothing outside the stack, which would spoil the proof that a loop polls for ever.
 class Exclusive {
  public:
   Exclusive() { acquire(); }
@@ -40,21 +39,16 @@ class Exclusive {
   static void make_way();
 
  private:
-  void acquire() {
+  static void acquire() {
     if (threads.multiple) [[unlikely]]
       lock();
-    was_inside_ = threads.inside;
-    threads.inside = true;
   }
-  void release() const {
-    threads.inside = was_inside_;
+  static void release() {
     if (threads.multiple) [[unlikely]]
       unlock();
   }
   static void lock();
   static void unlock();
-
-  bool was_inside_ = false;
 };
 
 /// The caller must exclude the other threads.

@@ -103,7 +103,7 @@ class Batch {
 };
 
 /// It checks all the handles.
-Ref<Request> first_active(std::span<MPI_Request> handles) {
+const Request* first_active(std::span<MPI_Request> handles) {
   Request* first = nullptr;
   for (MPI_Request handle : handles) {
     Request* const request = active_request(handle);
@@ -128,8 +128,8 @@ int oldest_complete(std::span<MPI_Request> handles) {
 bool complete_any(Site site, Mode mode, std::span<MPI_Request> handles, int& index,
                   MPI_Status* status) {
   index = MPI_UNDEFINED;
-  const Ref<Request> first = first_active(handles);
-  if (!first) {
+  const Request* const first = first_active(handles);
+  if (first == nullptr) {
     give_empty_status(status);
     return true;
   }
@@ -141,9 +141,9 @@ bool complete_any(Site site, Mode mode, std::span<MPI_Request> handles, int& ind
 
 void complete_some(Site site, Mode mode, std::span<MPI_Request> handles, int& count, int* indices,
                    MPI_Status* statuses) {
-  const Ref<Request> first = first_active(handles);
-  count = first ? 0 : MPI_UNDEFINED;
-  if (!first) return;
+  const Request* const first = first_active(handles);
+  count = first != nullptr ? 0 : MPI_UNDEFINED;
+  if (first == nullptr) return;
   int* const found = &AT(indices);
   WaitCall(site, *first).until(mode, [&] {
     count = 0;
@@ -162,14 +162,14 @@ void complete_some(Site site, Mode mode, std::span<MPI_Request> handles, int& co
 
 void complete_all(Site site, Mode mode, std::span<MPI_Request> handles, int& flag,
                   MPI_Status* statuses) {
-  const Ref<Request> first = first_active(handles);
+  const Request* const first = first_active(handles);
   const auto all_complete = [&] {
     return std::all_of(handles.begin(), handles.end(), [](MPI_Request handle) {
       Request* const request = active_request(handle);
       return request == nullptr || request->complete();
     });
   };
-  flag = mode == Mode::wait || !first || WaitCall(site, *first).until(mode, all_complete) ? 1 : 0;
+  flag = mode == Mode::wait || first == nullptr || WaitCall(site, *first).until(mode, all_complete) ? 1 : 0;
   if (flag == 0) return;
   Batch batch(site, statuses);
   for (MPI_Request& handle : handles) batch.complete(handle);

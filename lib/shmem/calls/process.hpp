@@ -30,6 +30,9 @@ struct Process {
   int starts = 0;                   ///< The calls of `init` that no `finalize` has matched.
   int thread_level = 0;
   bool checked = false;
+  /// It runs natively with one thread in the library, so nobody needs to hear of a call that
+  /// succeeds.
+  bool direct = false;
   bool any_pe_has_threads = false;
   bool debug = false;
   Segment heap;
@@ -87,6 +90,10 @@ inline void note(const mpb::Event& event) {
   if (process.checked) [[unlikely]]
     process.backend->note(event);
 }
+
+/// Tells it that the call reads one of this PE's buffers, which others may write if it is
+/// symmetric.
+void note_source(std::span<const std::byte> source);
 
 /// Under SHMEM_DEBUG it goes to stderr.
 void explain(Site site, std::string_view text);
