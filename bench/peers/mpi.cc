@@ -1,4 +1,5 @@
-// The contestant for Open MPI, MPICH and SimGrid. run.sh compiles it against each.
+// The contestant for Open MPI, MPICH and SimGrid, against each of which run.sh compiles it, and for
+// tilecast's own mpi.h.
 #include <mpi.h>
 
 #include <cstdio>

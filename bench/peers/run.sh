@@ -14,6 +14,7 @@ Sections (default: all, in about 5 minutes):
   apart      the same, with the input apart from the output
   jittered   the same, with the cores coming to each call at random times
   crowd      48 processes on 2 CPUs, against Open MPI
+  abi        2 cores through mpi.h, against the C++ interface, Open MPI and MPICH
   shmem      2 PEs of OpenSHMEM, against Open MPI's
   startup    an empty job of 48 processes, against Open MPI and MPICH
   simulator  the emulator, against SimGrid's SMPI
@@ -42,6 +43,7 @@ openmpi=$cache/openmpi
 mpich=$cache/mpich
 tilecast=$root/bazel-bin/cli/tilecast
 ours=$root/bazel-bin/bench/peers/tilecast
+our_mpi=$root/bazel-bin/bench/peers/our_mpi
 floor=$root/bazel-bin/bench/peers/floor
 compare=$root/bazel-bin/bench/peers/compare
 crowd=48
@@ -49,7 +51,7 @@ crowd=48
 sections=() ops='' sizes='' rounds='' baseline='' alone='' build=yes
 while (($# > 0)); do
   case $1 in
-    pair | touched | apart | jittered | crowd | shmem | startup | simulator) sections+=("$1") ;;
+    pair | touched | apart | jittered | crowd | abi | shmem | startup | simulator) sections+=("$1") ;;
     --ops | --sizes | --rounds)
       (($# > 1)) || fail "$1 needs a value"
       printf -v "${1#--}" %s "${2//,/ }"
@@ -67,7 +69,7 @@ while (($# > 0)); do
   esac
   shift
 done
-((${#sections[@]} > 0)) || sections=(pair touched apart jittered crowd shmem startup simulator)
+((${#sections[@]} > 0)) || sections=(pair touched apart jittered crowd abi shmem startup simulator)
 [[ $rounds =~ ^([1-9][0-9]*)?$ ]] || fail "--rounds takes a whole number above 0"
 [[ $sizes =~ ^([1-9][0-9]*[KM]?( |$))*$ ]] || fail "--sizes takes a list such as 8,64K,1M"
 [[ $ops =~ ^((barrier|pingpong|broadcast|(all)?reduce|allgather|alltoall|fetch-add|put|sum)( |$))*$ ]] ||
@@ -76,7 +78,7 @@ for binary in ${baseline:+cli/tilecast bench/peers/tilecast}; do
   [[ -x $baseline/$binary ]] || fail "--baseline: $baseline/$binary is not built; see --help"
 done
 if [[ $build ]]; then
-  (cd "$root" && "${BAZEL:-bazel}" build //cli:tilecast //bench/peers:{tilecast,floor,compare,shmem}) >&2
+  (cd "$root" && "${BAZEL:-bazel}" build //cli:tilecast //bench/peers:{tilecast,floor,compare,our_mpi,shmem}) >&2
 fi
 
 work=$(mktemp -d)
@@ -129,6 +131,8 @@ job() {
         -n 1 taskset -c "${cpus%,*}" "$for_oshmem" "$@" \
         : -n 1 taskset -c "${cpus#*,}" "$for_oshmem" "$@"
       ;;
+    abi) "$tilecast" run -n "$processes" "$our_mpi" "$@" ;;
+    abi-heap) "$tilecast" run -n "$processes" --shared-heap "$our_mpi" "$@" ;;
     floor/*) "$floor" "${contestant#*/}" "$processes" "$@" ;;
     mpich*)
       local cma=1
@@ -255,6 +259,15 @@ crowd() {
   ((${#chosen[@]} > 0)) || return 0
   means="barrier,broadcast,allreduce" contest "$crowd processes on 2 CPUs" 3 crowd_turn \
     tilecast shared-heap ${baseline:+baseline} openmpi/{one-copy,two-copies} floor/two-copies
+}
+
+abi() {
+  mapfile -t chosen < <(cells "barrier pingpong broadcast allreduce reduce allgather alltoall" \
+    "8 1K 64K 1M 16M")
+  ((${#chosen[@]} > 0)) || return 0
+  means="barrier,pingpong,broadcast barrier,pingpong,broadcast,allreduce reduce,allgather,alltoall" \
+    contest "2 cores through mpi.h" 7 pair_turn \
+    tilecast abi shared-heap abi-heap {openmpi,mpich}/{one-copy,two-copies}
 }
 
 shmem() {

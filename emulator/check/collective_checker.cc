@@ -126,8 +126,9 @@ class CollectiveChecker final : public Checker {
     if (const std::string_view name = call.name; name == "open_send" || name == "open_recv") {
       return open_end({site_of(at.core), call}, name == "open_send");
     }
-    if (call.kind > mpb::CallKind::release) return;
     CoreCalls& core = cores_[index(at.core)];
+    // What any other call releases is the core's own affair.
+    if (call.kind > mpb::CallKind::release) return core.collective.reset();
     const std::uint64_t number = ++core.calls[call.team];
     const auto [entry, is_first] = open_.try_emplace({call.team, number});
     if (is_first) entry->second = std::make_shared<Collective>(Collective{site_of(at.core), call});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <new>
+#include <optional>
 #include <utility>
 
 #include "base/hash/scramble.hpp"
@@ -11,17 +12,31 @@
 namespace tilecast::lib {
 namespace {
 
-/// Fills the zeros with factors of `product` that fall from `most`, each as small as can be.
-bool fill_zeros(std::span<int> extents, int product, int most) {
+/// `factor` times `base` to the power of `exponent`, or any number above `limit` if that is.
+long long times_power(long long factor, int base, std::ptrdiff_t exponent, int limit) {
+  for (; exponent > 0 && base > 1 && factor <= limit; --exponent) factor *= base;
+  return factor;
+}
+
+/// Finds factors of `product` that fall from `most` to no less than `least`, each as small as can
+/// be, and returns the first and the last. With `fills`, they replace the zeros.
+std::optional<std::pair<int, int>> factorise(std::span<int> extents, int product, int least,
+                                             int most, bool fills) {
   const auto zero = std::find(extents.begin(), extents.end(), 0);
-  if (zero == extents.end()) return product == 1;
-  for (*zero = 1; *zero <= std::min(product, most); ++*zero) {
-    if (product % *zero == 0 && fill_zeros({zero + 1, extents.end()}, product / *zero, *zero)) {
-      return true;
-    }
+  const auto later = std::count(zero + 1, extents.end(), 0);
+  const bool is_last = later == 0;
+  if (times_power(most, most, later, product) < product) return std::nullopt;
+  for (int factor = is_last ? std::max(product, least) : least;
+       factor <= most && times_power(factor, least, later, product) <= product; ++factor) {
+    if (product % factor != 0) continue;
+    const auto rest =
+        is_last ? std::pair(factor, factor)
+                : factorise({zero + 1, extents.end()}, product / factor, least, factor, fills);
+    if (!rest) continue;
+    if (fills) *zero = factor;
+    return std::pair(factor, rest->second);
   }
-  *zero = 0;
-  return false;
+  return std::nullopt;
 }
 
 template <class T>
@@ -43,7 +58,20 @@ bool CartesianGrid::choose_extents(int size, std::span<int> extents) {
     if (extent < 0 || (extent > 0 && size % extent != 0)) return false;
     if (extent > 0) size /= extent;
   }
-  return fill_zeros(extents, size, size);
+  if (std::find(extents.begin(), extents.end(), 0) == extents.end()) return size == 1;
+  // A longer first extent may allow a last one that is longer by more.
+  int best = 1;
+  int least_spread = size;
+  for (int least = 1; least < size;) {
+    const auto found = factorise(extents, size, least, size, /*fills=*/false);
+    if (!found) break;
+    if (found->first - found->second <= least_spread) {
+      least_spread = found->first - found->second;
+      best = least;
+    }
+    least = std::min(found->second, size - 1) + 1;
+  }
+  return factorise(extents, size, best, size, /*fills=*/true).has_value();
 }
 
 CartesianGrid& CartesianGrid::make(TeamState& team, std::span<const int> extents,

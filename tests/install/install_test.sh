@@ -51,6 +51,19 @@ test_an_rcce_program_with_a_c_compiler() {
   expect_in output "5 cores"
 }
 
+test_an_mpi_program_with_the_wrappers_and_pkg_config() {
+  local bin=$prefix/lib/tilecast/bin strict=(-Wall -Wextra -Werror -pedantic) way
+  "$bin/mpicc" "${strict[@]}" -std=c89 "$project/mpi_app.c" -o c89
+  "$bin/mpicxx" "${strict[@]}" -x c++ "$project/mpi_app.c" -o cxx
+  build cc mpi_app.c tilecast-mpi-abi -std=c11
+  for way in c89 cxx app; do
+    expect_status 0 "$bin/mpirun" -np 4 "./$way"
+    expect_in output "total 6 after 1 barrier"
+  done
+  expect_status 0 "$bin/mpiexec" -n 9 --chip wormhole --check ./app
+  expect_in output "total 36"
+}
+
 test_an_openshmem_program_with_the_wrappers_and_pkg_config() {
   local bin=$prefix/lib/tilecast/bin strict=(-Wall -Wextra -Werror -pedantic) way
   "$bin/oshcc" "${strict[@]}" -std=c99 -c "$project/shmem_app.c" -o c99.o
@@ -69,7 +82,8 @@ test_an_openshmem_program_with_the_wrappers_and_pkg_config() {
 test_the_mpi_bridge_links() { build "$mpicxx" cluster_app.cc tilecast-mpi; }
 
 test_each_interface_with_cmake() {
-  expect_status 0 cmake -S "$project" -B . -DCMAKE_PREFIX_PATH="$prefix"
+  local way
+  expect_status 0 cmake -S "$project" -B . -DCMAKE_PREFIX_PATH="$prefix" -DMPI_HOME="$prefix/lib/tilecast"
   expect_status 0 cmake --build .
   expect_status 0 tilecast run -n 2 ./app
   expect_in output "sum 3"
@@ -77,6 +91,10 @@ test_each_interface_with_cmake() {
   expect_in output "2 cores"
   expect_status 0 tilecast run -n 2 ./shmem_app
   expect_in output "total 103"
+  for way in mpi_app found_mpi_app; do
+    expect_status 0 tilecast run -n 3 "./$way"
+    expect_in output "total 3 after"
+  done
   expect_status 0 tilecast run -n 2 ./loader ./libmodule.so
   expect_in output "sum 3"
 }

@@ -135,7 +135,9 @@ void alltoallv(Site site, Communicator& members, const Blocks& in, const Blocks&
   const bool in_place = input == MPI_IN_PLACE && (has_output || op == Op::exclusive_scan);
   const Data in = data_of(in_place ? output.first : input, output.count, output.type);
   const Data out = has_output ? output.data() : in;
-  if (has_output && !in_place) require_apart(in, out);
+  if (!in_place && (has_output || op == Op::exclusive_scan)) {
+    require_apart(in, {reinterpret_cast<MPI_Aint>(output.first), in.count, in.type});
+  }
   const Reduction reduction(operation_of(handle), *in.type);
   // The first rank of an exclusive scan lends the runtime its input, which that only reads.
   run(site,

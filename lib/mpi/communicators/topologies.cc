@@ -98,6 +98,7 @@ Numbers follow_mesh(lib::TeamState& team, const Topology& grid) {
 }
 
 void make_grid(Site site, Communicator& parent, Topology grid, bool reorder, MPI_Comm& made) {
+  made = MPI_COMM_NULL;
   long long size = 1;
   for (const int extent : grid.extents) {
     if (extent < 1) fail(MPI_ERR_DIMS, "a dimension of %d is not positive", extent);

@@ -3,7 +3,10 @@ load("//tools:rules.bzl", "hosted_library")
 filegroup(
     name = "public_headers",
     srcs = glob(["**/*.h"]),
-    visibility = ["//tools/package:__pkg__"],
+    visibility = [
+        "//tests/lib/mpi:__pkg__",
+        "//tools/package:__pkg__",
+    ],
 )
 
 hosted_library(

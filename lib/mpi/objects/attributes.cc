@@ -80,7 +80,9 @@ int make_key(Kind owner, AttributeKey::Copy* on_copy, AttributeKey::Delete* on_d
 }
 
 void free_key(Kind owner, int& key) {
-  key_of(owner, key).withdraw(MPI_ERR_KEYVAL);
+  // Libraries free a key from its own delete callback, and so once for each attribute.
+  if (AttributeKey& found = key_of(owner, key); found.is_published())
+    found.withdraw(MPI_ERR_KEYVAL);
   key = MPI_KEYVAL_INVALID;
 }
 

@@ -41,12 +41,12 @@ void set_name(Named& object, const char* name);
 /// Copies as much as fits in `room` characters with its terminator, and returns that length.
 int copy_text(std::string_view text, char* to, std::size_t room);
 
+int make_key(Kind owner, AttributeKey::Copy* on_copy, AttributeKey::Delete* on_delete, void* state);
 template <class Copy, class Delete>
 int make_key(Kind owner, Copy* on_copy, Delete* on_delete, void* state) {
   return make_key(owner, reinterpret_cast<AttributeKey::Copy*>(on_copy),
                   reinterpret_cast<AttributeKey::Delete*>(on_delete), state);
 }
-int make_key(Kind owner, AttributeKey::Copy* on_copy, AttributeKey::Delete* on_delete, void* state);
 void free_key(Kind owner, int& key);
 
 void set_attribute(Named& object, int key, void* value);

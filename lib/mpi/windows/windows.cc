@@ -114,8 +114,8 @@ void free_window(Site site, Window& window) {
     fail(MPI_ERR_RMA_SYNC, "no MPI_Win_fence has ended the last accesses");
   }
   delete_attributes(window);
-  Call call(site, window.team(), mpb::CallKind::collective);
-  call.barrier(window.team());
+  Call(site, window.team(), mpb::CallKind::collective).barrier(window.team());
+  Call call(site);
   if (window.served) stop_serving(call, window);
   release_remote(window.own.lock);
   if (window.allocation) release_remote(window.allocation);

@@ -17,3 +17,11 @@ target_link_libraries(loader PRIVATE ${CMAKE_DL_LIBS})
 
 add_executable(shmem_app shmem_app.c)
 target_link_libraries(shmem_app PRIVATE tilecast::shmem)
+
+add_executable(mpi_app mpi_app.c)
+target_link_libraries(mpi_app PRIVATE tilecast::mpi_abi)
+
+# As a project that knows nothing of tilecast finds an MPI.
+find_package(MPI REQUIRED COMPONENTS C CXX)
+add_executable(found_mpi_app mpi_app.c)
+target_link_libraries(found_mpi_app PRIVATE MPI::MPI_C)

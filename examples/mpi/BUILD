@@ -1,0 +1,8 @@
+load("//tools:rules.bzl", "c_program")
+
+c_program(
+    name = "heat",
+    srcs = ["heat.c"],
+    visibility = ["//tests:__subpackages__"],
+    deps = ["//:mpi_abi"],
+)
