@@ -55,6 +55,16 @@ class Place {
   std::vector<Run> runs_;
 };
 
+/// In coherent memory an accumulate needs no copy of its target.
+void update_in_place(mpb::Address memory, const Access& access, const std::byte* operand) {
+  lib::Access& runtime = process.backend->access();
+  const std::span target(runtime.pointer_to(memory) + reach_of(access.target).first, access.bytes);
+  runtime.lock(memory.core);
+  if (access.update.fetches) unpack(target, access.result);
+  access.update.apply(operand, target);
+  runtime.unlock(memory.core);
+}
+
 /// Without `delivers`, it only shows the access to the checker, and the program gets no result.
 void access_directly(mpb::Address memory, const Target& target, const Access& access,
                      bool delivers) {
@@ -76,6 +86,11 @@ void access_directly(mpb::Address memory, const Target& target, const Access& ac
   declare(Noted::relaxed_get, memory.core, target);
   if (update.kind == Update::Kind::get && delivers && access.result.is_contiguous()) {
     return place.get(access.result.span().data());
+  }
+
+  if (update.is_atomic() && access.target.is_contiguous() &&
+      process.backend->chip().capabilities.coherent) {
+    return update_in_place(memory, access, operand);
   }
 
   std::array<std::byte, 64> small;

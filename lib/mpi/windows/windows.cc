@@ -200,8 +200,8 @@ DEFINE(Win_shared_query, (MPI_Win win, int rank, MPI_Aint* size, int* unit, void
     ++index;
   }
   const Part& part = window.parts[index];
-  void* first = std::cmp_equal(index, window.rank) ? window.base : nullptr;
-  if (first == nullptr && part.memory) first = pointer_to(part.memory);
+  void* first = std::cmp_equal(index, window.rank) && part.bytes > 0 ? window.base : nullptr;
+  if (first == nullptr && part.memory && part.bytes > 0) first = pointer_to(part.memory);
   AT(static_cast<void**>(base)) = first;
   AT(size) = first != nullptr ? part.bytes : 0;
   AT(unit) = part.unit;
