@@ -27,7 +27,8 @@ void Exclusive::lock() {
 
 void Exclusive::unlock() {
   // The call that lets several threads in has begun without the mutex.
-  if (depth == 0 || --depth > 0) return;
+  if (depth == 0) return;
+  if (--depth > 0) return;
   const bool yielding = std::exchange(yields, false);
   threads.mutex.unlock();
   if (yielding) sched_yield();

@@ -169,7 +169,9 @@ void complete_all(Site site, Mode mode, std::span<MPI_Request> handles, int& fla
       return request == nullptr || request->complete();
     });
   };
-  flag = mode == Mode::wait || first == nullptr || WaitCall(site, *first).until(mode, all_complete) ? 1 : 0;
+  flag = mode == Mode::wait || first == nullptr || WaitCall(site, *first).until(mode, all_complete)
+             ? 1
+             : 0;
   if (flag == 0) return;
   Batch batch(site, statuses);
   for (MPI_Request& handle : handles) batch.complete(handle);

@@ -91,7 +91,7 @@ static void threads(void) {
   MPI_Comm comms[3];
   pthread_t workers[3];
   for (int i = 0; i < 3; ++i) MPI_Comm_dup(WORLD, comms + i);
-  for (int i = 0; i < 3; ++i) pthread_create(workers + i, NULL, work, comms + i);
+  for (int i = 0; i < 3; ++i) pthread_create(workers + i, NULL, work, (void*)(comms + i));
   for (int i = 0; i < 3; ++i) pthread_join(workers[i], NULL);
 }
 

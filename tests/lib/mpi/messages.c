@@ -16,8 +16,7 @@ void test_messages(void) {
     const int count = draw_length() / (size / 4), ints = count * (size / 4), tag = draw(32768);
     const int gaps = draw(3), sent = gaps == 0 ? count : ints,
               room = gaps == 1 ? count + 1 : ints + 1;
-    const MPI_Datatype sent_type = gaps == 0 ? type : MPI_INT,
-                       room_type = gaps == 1 ? type : MPI_INT;
+    MPI_Datatype sent_type = gaps == 0 ? type : MPI_INT, room_type = gaps == 1 ? type : MPI_INT;
     int *const from = numbers_for(sent, sent_type), *const to = numbers_for(room, room_type);
     MPI_Request requests[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
     MPI_Status statuses[2];

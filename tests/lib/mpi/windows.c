@@ -76,13 +76,13 @@ static void end(enum Epoch epoch) {
 /* Each kind of access has a quarter of the right neighbour's window. */
 static void access_quarters(enum Epoch epoch, int count, MPI_Datatype type) {
   const MPI_Op ops[] = {MPI_SUM, MPI_MAX, MPI_BXOR, MPI_REPLACE, MPI_NO_OP};
-  const MPI_Op op = ops[draw(4)], fetching = ops[draw(5)];
+  MPI_Op op = ops[draw(4)], fetching = ops[draw(5)];
   const int quarter = ints_in(count, type);
   int *const in = numbers(quarter), *const got = numbers(quarter), *const old = numbers(quarter),
              size;
   MPI_Type_size(type, &size);
   const int plain = draw(2), own = plain ? count * size / 4 : count;
-  const MPI_Datatype own_type = plain ? MPI_INT : type;
+  MPI_Datatype own_type = plain ? MPI_INT : type;
   begin(epoch);
   if (epoch >= lock && draw(2)) {
     MPI_Request requests[4];
@@ -140,7 +140,7 @@ static void contend(void) {
 void test_windows(void) {
   for (enum Memory memory = allocated; memory < memories; ++memory) {
     MPI_Datatype drawn = draw_type();
-    const MPI_Datatype type = draw(2) ? MPI_INT : drawn;
+    MPI_Datatype type = draw(2) ? MPI_INT : drawn;
     const int count = 1 + (type == MPI_INT ? draw_length() : draw(3)),
               ints = 4 * ints_in(count, type);
     open_window(memory, ints);
