@@ -49,6 +49,7 @@ LAYERS = [
     "lib/cxx/streams",
     "lib/cxx",
     "lib/start/launch",
+    "lib/start/attachment",
     "lib/start/callers",
     "lib/start/statics",
     "lib/start/preload",

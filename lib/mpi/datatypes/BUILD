@@ -7,7 +7,6 @@ hosted_library(
     copts = LATENCY_COPTS,
     deps = [
         "//lib/cxx/include",
-        "//lib/cxx/kernels",
         "//lib/mpi/objects",
         "//mpb/port",
     ],

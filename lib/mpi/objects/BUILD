@@ -8,7 +8,6 @@ hosted_library(
     deps = [
         "//lib/entry",
         "//lib/mpi/include",
-        "//lib/runtime",
         "//lib/start/launch",
     ],
     alwayslink = True,

@@ -13,6 +13,7 @@ hosted_library(
         "//lib/cxx",
         "//lib/cxx/include",
         "//lib/runtime",
+        "//lib/start/attachment",
         "//lib/start/launch",
     ],
 )

@@ -7,7 +7,7 @@
 
 #include "emulator/port/port.hpp"
 #include "lib/runtime/settings.hpp"
-#include "lib/start/launch/attachment.hpp"
+#include "lib/start/attachment/attachment.hpp"
 
 namespace tilecast::emulated {
 

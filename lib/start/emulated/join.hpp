@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "lib/runtime/backend.hpp"
-#include "lib/start/launch/attachment.hpp"
+#include "lib/start/attachment/attachment.hpp"
 #include "lib/start/launch/launch_info.hpp"
 #include "tilecast/run.hpp"
 

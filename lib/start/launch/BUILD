@@ -4,8 +4,4 @@ hosted_library(
     name = "launch",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
-    deps = [
-        "//base/host",
-        "//base/memory",
-    ],
 )

@@ -9,6 +9,7 @@ hosted_library(
         "//base/mapping",
         "//lib/cxx",
         "//lib/runtime",
+        "//lib/start/attachment",
         "//lib/start/launch",
         "//mpb/shm",
     ],

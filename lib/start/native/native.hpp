@@ -5,7 +5,7 @@
 
 #include "base/mapping/sparse_memory.hpp"
 #include "lib/runtime/settings.hpp"
-#include "lib/start/launch/attachment.hpp"
+#include "lib/start/attachment/attachment.hpp"
 #include "lib/start/launch/launch_info.hpp"
 
 namespace tilecast::hosted {

@@ -1,4 +1,4 @@
-#include "lib/start/launch/attachment.hpp"
+#include "lib/start/attachment/attachment.hpp"
 
 #include <algorithm>
 #include <bit>
