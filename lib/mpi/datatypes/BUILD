@@ -7,6 +7,7 @@ hosted_library(
     copts = LATENCY_COPTS,
     deps = [
         "//lib/cxx/include",
+        "//lib/cxx/kernels",
         "//lib/mpi/objects",
         "//mpb/port",
     ],

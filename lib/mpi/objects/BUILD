@@ -8,6 +8,7 @@ hosted_library(
     deps = [
         "//lib/entry",
         "//lib/mpi/include",
+        "//lib/runtime",
         "//lib/start/launch",
     ],
     alwayslink = True,
