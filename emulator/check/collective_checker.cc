@@ -22,7 +22,9 @@ const char* difference(const mpb::Call& first, const mpb::Call& second) {
   const auto same = [](std::string_view one, std::string_view other) { return one == other; };
   if (!same(first.name, second.name)) return "which call comes next";
   if (first.peer != second.peer) return "the root";
-  if (!same(first.type, second.type)) return "the type";
+  // A call that names no type, as for packed data, suits any.
+  const bool typed = *first.type != '\0' && *second.type != '\0';
+  if (typed && !same(first.type, second.type)) return "the type";
   if (sizes_differ(first, second)) return "the count";
   if (first.counts != second.counts) {
     return std::string_view(first.name).starts_with("shmem_")
@@ -124,8 +126,9 @@ class CollectiveChecker final : public Checker {
     if (const std::string_view name = call.name; name == "open_send" || name == "open_recv") {
       return open_end({site_of(at.core), call}, name == "open_send");
     }
-    if (call.kind > mpb::CallKind::release) return;
     CoreCalls& core = cores_[index(at.core)];
+    // What any other call releases is the core's own affair.
+    if (call.kind > mpb::CallKind::release) return core.collective.reset();
     const std::uint64_t number = ++core.calls[call.team];
     const auto [entry, is_first] = open_.try_emplace({call.team, number});
     if (is_first) entry->second = std::make_shared<Collective>(Collective{site_of(at.core), call});
@@ -139,8 +142,9 @@ class CollectiveChecker final : public Checker {
              std::to_string(number) + line_for(collective.site, collective.call) +
              line_for(site_of(at.core), call));
     }
-    // Later cores are compared with the first that passed a stream's count.
-    if (collective.call.uncounted && !call.uncounted) {
+    // Later cores are compared with the first that passed a stream's count, or a type.
+    if ((collective.call.uncounted && !call.uncounted) ||
+        (*collective.call.type == '\0' && *call.type != '\0')) {
       collective.site = site_of(at.core);
       collective.call = call;
     }

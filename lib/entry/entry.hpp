@@ -24,8 +24,8 @@ struct Threads {
 };
 extern Threads threads;
 
-/// Excludes the other threads while it lasts. With one thread it stores nothing outside the stack,
-/// which would spoil the proof that a loop polls for ever.
+/// Excludes the other threads while it lasts. A thread may have several at once. With one thread it
+/// stores nothing outside the stack, which would spoil the proof that a loop polls for ever.
 class Exclusive {
  public:
   Exclusive() { acquire(); }
@@ -34,21 +34,21 @@ class Exclusive {
   ~Exclusive() { release(); }
 
   /// The mutex is not fair, so a thread that polls must make way when it leaves.
-  void yield_on_leaving() { yields_ = true; }
+  static void yield_on_leaving();
+  /// Lets the other threads in for a moment.
+  static void make_way();
 
-  void acquire() {
+ private:
+  static void acquire() {
     if (threads.multiple) [[unlikely]]
-      threads.mutex.lock();
+      lock();
   }
-  void release() {
+  static void release() {
     if (threads.multiple) [[unlikely]]
       unlock();
   }
-
- private:
-  void unlock() const;
-
-  bool yields_ = false;
+  static void lock();
+  static void unlock();
 };
 
 /// The caller must exclude the other threads.
@@ -87,7 +87,7 @@ class Entry {
   /// A poll has found nothing: other cores and threads get a turn.
   void relax() {
     backend_.progress().relax();
-    exclusive_.yield_on_leaving();
+    Exclusive::yield_on_leaving();
   }
   /// The same, in a loop of the library's own. To the observer it begins a new call.
   void pause();

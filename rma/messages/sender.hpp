@@ -81,7 +81,7 @@ class Sender {
     const Envelope& to = send.envelope;
     send.number = peer.next_sent;
     const bool synchronous = to.synchronous || !peer.connection.takes_eager();
-    if (try_eager(peer, to, send.out, synchronous)) {
+    if (!send.buffered && try_eager(peer, to, send.out, synchronous)) {
       peer.outbox.remove(send);
       send.in_dma = leaves_to_dma(send.out.size());
       if (synchronous) operations_.await_packet(peer, send);
@@ -91,6 +91,11 @@ class Sender {
     if (!has_room(peer, to)) return false;
     peer.outbox.remove(send);
     operations_.await_packet(peer, send);
+    if (send.buffered) {
+      send.owed = Kind::nothing;
+      send_ready(peer, send, Kind::ready_exposed, send.far);
+      return true;
+    }
     send.owed = Kind::ready;
     ++uncleared_;
     // Where writes are posted, other cores cannot read this one's buffers.
