@@ -112,7 +112,7 @@ struct Actor final : EventHandler {
   std::uint64_t draws = 0;  ///< How many random delays it has drawn.
   Picoseconds atomic_returns = 0;
   Picoseconds clock_read = -1;
-  Picoseconds clock_loop_began = 0;
+  std::uint64_t clock_reads = 0;  ///< How many have followed each other with nothing between.
 };
 
 }  // namespace tilecast::emulator

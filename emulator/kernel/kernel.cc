@@ -275,13 +275,22 @@ void SimulationKernel::execute(Actor& actor, const Command& command, Body body) 
 }
 
 void SimulationKernel::read_clock(Actor& actor) {
-  if (actor.clock_read != actor.time) {
-    actor.clock_loop_began = actor.time;
-  } else {
-    // A loop that only reads the clock advances in growing steps, and overshoots by 1/64 at most.
+  // Reads that follow each other may time computation that costs nothing, or wait for a time to
+  // come. Only a long run of them is taken as a wait, which then needs longer steps to end soon.
+  constexpr std::uint64_t reads_before_wait = 65'536;
+  constexpr Picoseconds longest_step = 10'000'000;
+  actor.clock_reads = actor.clock_read == actor.time ? actor.clock_reads + 1 : 0;
+  if (actor.clock_reads == reads_before_wait && !std::exchange(warned_of_clock_, true)) {
+    std::cerr << "tilecast: warning: core " + std::to_string(actor.core()) +
+                     " only reads the clock; from here on each read lets up to 10 us pass\n";
+  }
+  if (actor.clock_reads > 0) {
     const Picoseconds cycle = state_.hardware.cycle(actor.core());
-    const Picoseconds cycles = (actor.time - actor.clock_loop_began) / 64 / cycle;
-    compute(actor, static_cast<std::uint64_t>(std::max<Picoseconds>(cycles, 1)), cycle);
+    const std::uint64_t cycles = actor.clock_reads < reads_before_wait
+                                     ? 1
+                                     : std::min(actor.clock_reads - reads_before_wait,
+                                                static_cast<std::uint64_t>(longest_step / cycle));
+    compute(actor, std::max<std::uint64_t>(cycles, 1), cycle);
   }
   actor.clock_read = actor.time;
 }

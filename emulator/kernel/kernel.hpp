@@ -78,6 +78,7 @@ class SimulationKernel {
   std::vector<Actor*> aligning_;
   Picoseconds period_ = 1;
   bool warned_overfull_ = false;
+  bool warned_of_clock_ = false;
   std::unordered_set<std::string> texts_;  ///< The interned strings of calls, for observers.
 
   mpb::PollWatcher poll_watcher_;

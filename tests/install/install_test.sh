@@ -62,6 +62,11 @@ test_an_mpi_program_with_the_wrappers_and_pkg_config() {
   done
   expect_status 0 "$bin/mpiexec" -n 9 --chip wormhole --check ./app
   expect_in output "total 36"
+  # shellcheck disable=SC2016
+  expect_status 0 "$bin/mpirun" --timeout 50 --bind-to none -x ONE=1 -np 1 -genv TWO 2 --oversubscribe \
+    sh -c 'echo "$ONE $TWO $0"' -ppn
+  expect_in output "1 2 -ppn"
+  "$bin/mpicc" -xc - -o piped <"$project/mpi_app.c"
 }
 
 test_an_openshmem_program_with_the_wrappers_and_pkg_config() {

@@ -28,7 +28,7 @@ for argument; do
   esac
 done
 # With no file, as in `-v`, a library would make the compiler link.
-[[ $show || " ${arguments[*]}" == *" "[!-]* ]] || links=''
+[[ $show || " ${arguments[*]}" == *" "[!-]* || " ${arguments[*]} " == *" - "* ]] || links=''
 
 read -ra command <<<"$compiler"
 command+=("${compile[@]}" "${arguments[@]}")

@@ -146,7 +146,8 @@ void alltoallv(Site site, Communicator& members, const Blocks& in, const Blocks&
       request);
 }
 
-/// The runtime's blocks are equal, so for others all ranks compute the whole result.
+/// The runtime's blocks are equal. Others are widened to the longest, and then overlap; where that
+/// would more than double the data, all ranks compute the whole result instead.
 void reduce_scatter(Site site, Communicator& members, const void* input, const Buffer& output,
                     std::span<const int> counts, MPI_Op handle, MPI_Request* request) {
   const Data out = output.data();
@@ -164,6 +165,21 @@ void reduce_scatter(Site site, Communicator& members, const void* input, const B
   const bool equal =
       std::adjacent_find(counts.begin(), counts.end(), std::not_equal_to()) == counts.end();
   const Reduction reduction(operation_of(handle), *out.type);
+  const MPI_Count longest = equal ? out.count : std::ranges::max(counts);
+  if (!equal && longest * members.size <= 2 * total) {
+    Blocks widened;
+    MPI_Count start = 0;
+    for (const int count : counts) {
+      widened.push_back(displaced({in.origin, longest, in.type},
+                                  std::min(start, total - longest) * in.type->extent));
+      start += count;
+    }
+    const MPI_Count skipped = before - std::min(before, total - longest);
+    return run(site,
+               {Op::reduce_scatter, members, 0, widened, one(out), false, widened.front(),
+                &reduction, true, static_cast<std::size_t>(skipped * out.type->size)},
+               request);
+  }
   run(site,
       {equal ? Op::reduce_scatter : Op::allreduce, members, 0, one(in), one(out), false,
        equal ? out : in, &reduction, in_place || !equal,

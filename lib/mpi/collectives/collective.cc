@@ -123,7 +123,7 @@ class CollectiveRequest final : public Request {
   explicit CollectiveRequest(const Collective& collective)
       : Request(&collective.communicator),
         team_(collective.communicator.team),
-        in_(collective.in, /*may_scatter=*/true),
+        in_(collective.in, /*may_scatter=*/has_counts(collective.op)),
         out_(collective.out, /*may_scatter=*/collective.op != Op::allgatherv),
         skipped_(collective.skipped) {
     if (collective.stages_result) out_.stage(collective.block.bytes());

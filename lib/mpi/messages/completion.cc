@@ -125,16 +125,44 @@ int oldest_complete(std::span<MPI_Request> handles) {
   return found;
 }
 
+/// Where the last search of a long array stopped. A further search of the same array goes on from
+/// there, which is as fair as taking the oldest, and need not read all of it.
+constinit struct {
+  const MPI_Request* array = nullptr;
+  std::size_t next = 0;
+} last_search;
+
+constexpr std::size_t long_array = 64;
+
+template <class Condition>
+int next_in_turn(std::span<MPI_Request> handles, Condition wanted) {
+  std::size_t index = last_search.next;
+  for (std::size_t left = handles.size(); left > 0; --left, ++index) {
+    if (index >= handles.size()) index = 0;
+    Request* const request = active_request(handles[index]);
+    if (request != nullptr && wanted(*request)) return static_cast<int>(index);
+  }
+  return MPI_UNDEFINED;
+}
+
 bool complete_any(Site site, Mode mode, std::span<MPI_Request> handles, int& index,
                   MPI_Status* status) {
-  index = MPI_UNDEFINED;
-  const Request* const first = first_active(handles);
-  if (first == nullptr) {
+  index = next_in_turn(handles, [](const Request&) { return true; });
+  if (index == MPI_UNDEFINED) {
     give_empty_status(status);
     return true;
   }
-  const auto found = [&] { return (index = oldest_complete(handles)) != MPI_UNDEFINED; };
-  if (!WaitCall(site, *first).until(mode, found)) return false;
+  const Request& any = request_of(handles[static_cast<std::size_t>(index)]);
+  const auto found = [&] {
+    index = handles.data() == last_search.array
+                ? next_in_turn(handles, [](Request& request) { return request.complete(); })
+                : oldest_complete(handles);
+    return index != MPI_UNDEFINED;
+  };
+  if (!WaitCall(site, any).until(mode, found)) return false;
+  if (handles.size() >= long_array) {
+    last_search = {handles.data(), static_cast<std::size_t>(index) + 1};
+  }
   complete_one(site, handles[static_cast<std::size_t>(index)], status);
   return true;
 }

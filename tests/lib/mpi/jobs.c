@@ -95,15 +95,21 @@ static void threads(void) {
   for (int i = 0; i < 3; ++i) pthread_join(workers[i], NULL);
 }
 
-/* For an emulated chip, on which an hour passes in a moment. */
+/* For an emulated chip, on which only reads of the clock take time here. */
 static void clocks(void) {
   static int data[50000];
   struct timeval before, after;
   MPI_Request request;
   gettimeofday(&before, NULL);
-  for (const double start = MPI_Wtime(); MPI_Wtime() < start + 3600;) continue;
+  const double first = MPI_Wtime();
+  for (int i = 0; i < 2000; ++i) MPI_Wtime();
+  EXPECT(MPI_Wtime() < first + 1e-5);
+  while (me == 0 && MPI_Wtime() < first + 0.25) continue;
+  MPI_Barrier(WORLD);
   gettimeofday(&after, NULL);
-  EXPECT(after.tv_sec - before.tv_sec >= 3600 && after.tv_sec - before.tv_sec < 3700);
+  EXPECT((after.tv_sec - before.tv_sec) * 1000 + (after.tv_usec - before.tv_usec + 500) / 1000 <=
+         251);
+  EXPECT((after.tv_sec - before.tv_sec) * 1000000 + after.tv_usec - before.tv_usec >= 250000);
   /* Rank 0 only reads the clock, and its message must still go. */
   MPI_Barrier(WORLD);
   const double start = MPI_Wtime();
@@ -126,6 +132,64 @@ static void reorder(void) {
     MPI_Allreduce(MPI_IN_PLACE, &hops, 1, MPI_INT, MPI_SUM, grid);
     if (me == 0) printf("%d ", hops);
     MPI_Comm_free(&grid);
+  }
+}
+
+static int errors_seen;
+// NOLINTNEXTLINE(readability-non-const-parameter)
+static void count_error(MPI_Comm* comm, int* code, ...) {
+  errors_seen += *comm == WORLD && *code == MPI_ERR_RANK;
+}
+
+static void removed_names(void) {
+  double pair[2];
+  MPI_Aint first, second, lower, upper, extent;
+  MPI_Datatype vector, indexed, both;
+  MPI_Errhandler made, found;
+  MPI_Address(pair, &first);
+  MPI_Address(pair + 1, &second);
+  EXPECT(second - first == 8);
+  MPI_Type_hvector(2, 1, 12, MPI_INT, &vector);
+  MPI_Type_hindexed(2, (int[]){1, 2}, (MPI_Aint[]){4, 20}, MPI_INT, &indexed);
+  MPI_Type_struct(2, (int[]){1, 1}, (MPI_Aint[]){8, 32}, (MPI_Datatype[]){vector, indexed}, &both);
+  MPI_Type_lb(both, &lower);
+  MPI_Type_ub(both, &upper);
+  MPI_Type_extent(both, &extent);
+  EXPECT(lower == 8 && upper == 60 && extent == 52);
+  MPI_Errhandler_create(count_error, &made);
+  MPI_Errhandler_set(WORLD, made);
+  MPI_Errhandler_get(WORLD, &found);
+  MPI_Send(&me, 1, MPI_INT, ranks, 0, WORLD);
+  EXPECT(found == made && errors_seen == 1);
+}
+
+/* Each of many requests is complete whenever MPI_Waitany looks, and each must have its turn. */
+static void long_arrays(void) {
+  enum { count = 200 };
+  MPI_Request requests[count];
+  int turns[count] = {0}, index;
+  for (int i = 0; i < count; ++i)
+    MPI_Irecv(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, WORLD, requests + i);
+  for (int i = 0; i < 3 * count; ++i) {
+    MPI_Waitany(count, requests, &index, IGNORE);
+    ++turns[index];
+    if (i < 2 * count) MPI_Irecv(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, WORLD, requests + index);
+  }
+  for (int i = 0; i < count; ++i) EXPECT(turns[i] == 3);
+  MPI_Waitany(count, requests, &index, IGNORE);
+  EXPECT(index == MPI_UNDEFINED);
+}
+
+/* The last rank's block is one short, as when the ranks do not divide a length. */
+static void nearly_equal_blocks(void) {
+  enum { longest = 100 };
+  int counts[8], in[8 * longest], out[longest];
+  for (int i = 0; i < ranks; ++i) counts[i] = longest - (i == 1 || i == ranks - 1);
+  for (int i = 0; i < ranks * longest; ++i) in[i] = i + me;
+  MPI_Reduce_scatter(in, out, counts, MPI_INT, MPI_SUM, WORLD);
+  MPI_Reduce_scatter(MPI_IN_PLACE, in, counts, MPI_INT, MPI_SUM, WORLD);
+  for (int i = 0, at = me * longest - (me > 1); i < counts[me]; ++i, ++at) {
+    EXPECT(out[i] == at * ranks + ranks * (ranks - 1) / 2 && in[i] == out[i]);
   }
 }
 
@@ -167,9 +231,20 @@ static const struct {
   const char* name;
   void (*run)(void);
 } cases[] = {
-    NAMED(buffering),    NAMED(absent_owner), NAMED(many_communicators), NAMED(threads),
-    NAMED(clocks),       NAMED(reorder),      NAMED(left_out),           NAMED(bad_rank),
-    NAMED(stale_handle), NAMED(aborts),       NAMED(polls_for_ever),
+    NAMED(buffering),
+    NAMED(absent_owner),
+    NAMED(many_communicators),
+    NAMED(threads),
+    NAMED(clocks),
+    NAMED(reorder),
+    NAMED(left_out),
+    NAMED(bad_rank),
+    NAMED(stale_handle),
+    NAMED(aborts),
+    NAMED(polls_for_ever),
+    NAMED(removed_names),
+    NAMED(long_arrays),
+    NAMED(nearly_equal_blocks),
 };
 
 int main(int argc, char** argv) {

@@ -29,7 +29,7 @@ test_the_library_defines_what_the_header_declares() {
 }
 test_these_programs_call_every_function() {
   expect_equal "$(comm -23 <(rows "$root/lib/mpi/include/mpi/functions.h") \
-    <(symbols "$here"/{transcript,faults}))" ""
+    <(symbols "$here"/{transcript,faults,jobs}))" ""
 }
 
 # finding NAME KIND: the report names each line that is marked, and the correction gets none.
@@ -83,7 +83,16 @@ test_threads() {
   job 0 threads -n 3
   job 0 threads -n 2 --chip wormhole
 }
-test_the_clocks_tell_emulated_time() { job 0 clocks -n 2 --chip scc; }
+test_the_clocks_tell_emulated_time() {
+  job 0 clocks -n 2 --chip scc
+  expect_in output "core 0 only reads the clock"
+}
+test_names_that_mpi_3_removed() { job 0 removed_names -n 2; }
+test_waitany_serves_a_long_array_in_turn() { job 0 long_arrays -n 1; }
+test_a_reduce_scatter_of_nearly_equal_blocks() {
+  job 0 nearly_equal_blocks -n 5
+  job 0 nearly_equal_blocks -n 4 --check
+}
 test_a_reordered_grid_follows_the_mesh() {
   local plain reordered
   job 0 reorder -n 64 --chip mesh --set grid=8x8

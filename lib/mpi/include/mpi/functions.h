@@ -439,3 +439,18 @@ TILECAST_MPI(Type_toint, (MPI_Datatype handle))
 TILECAST_MPI_RETURNING(MPI_Datatype, Type_fromint, (int integer))
 TILECAST_MPI(Win_toint, (MPI_Win handle))
 TILECAST_MPI_RETURNING(MPI_Win, Win_fromint, (int integer))
+
+/* Names that MPI 3 removed. */
+TILECAST_MPI(Address, (void* place, MPI_Aint* address))
+TILECAST_MPI(Errhandler_create, (MPI_Comm_errhandler_function* function, MPI_Errhandler* handler))
+TILECAST_MPI(Errhandler_get, (MPI_Comm comm, MPI_Errhandler* handler))
+TILECAST_MPI(Errhandler_set, (MPI_Comm comm, MPI_Errhandler handler))
+TILECAST_MPI(Type_extent, (MPI_Datatype type, MPI_Aint* extent))
+TILECAST_MPI(Type_hindexed, (int count, int* lengths, MPI_Aint* displacements, MPI_Datatype type,
+    MPI_Datatype* made))
+TILECAST_MPI(Type_hvector, (int count, int length, MPI_Aint stride, MPI_Datatype type,
+    MPI_Datatype* made))
+TILECAST_MPI(Type_lb, (MPI_Datatype type, MPI_Aint* lower_bound))
+TILECAST_MPI(Type_struct, (int count, int* lengths, MPI_Aint* displacements, MPI_Datatype* types,
+    MPI_Datatype* made))
+TILECAST_MPI(Type_ub, (MPI_Datatype type, MPI_Aint* upper_bound))

@@ -586,15 +586,3 @@ TILECAST_MPI_LEFT_OUT(Isendrecv_replace, (void*, int, MPI_Datatype, int, int, in
 TILECAST_MPI_LEFT_OUT(Request_get_status_all, (int, const MPI_Request*, int*, MPI_Status*))
 TILECAST_MPI_LEFT_OUT(Request_get_status_any, (int, const MPI_Request*, int*, int*, MPI_Status*))
 TILECAST_MPI_LEFT_OUT(Request_get_status_some, (int, const MPI_Request*, int*, int*, MPI_Status*))
-
-/* The names that MPI 3 removed. */
-TILECAST_MPI_LEFT_OUT(Address, (void*, MPI_Aint*))
-TILECAST_MPI_LEFT_OUT(Errhandler_create, (MPI_Comm_errhandler_function*, MPI_Errhandler*))
-TILECAST_MPI_LEFT_OUT(Errhandler_get, (MPI_Comm comm, MPI_Errhandler*))
-TILECAST_MPI_LEFT_OUT(Errhandler_set, (MPI_Comm comm, MPI_Errhandler))
-TILECAST_MPI_LEFT_OUT(Type_extent, (MPI_Datatype, MPI_Aint*))
-TILECAST_MPI_LEFT_OUT(Type_hindexed, (int, int*, MPI_Aint*, MPI_Datatype, MPI_Datatype*))
-TILECAST_MPI_LEFT_OUT(Type_hvector, (int, int, MPI_Aint, MPI_Datatype, MPI_Datatype*))
-TILECAST_MPI_LEFT_OUT(Type_lb, (MPI_Datatype, MPI_Aint*))
-TILECAST_MPI_LEFT_OUT(Type_struct, (int, int*, MPI_Aint*, MPI_Datatype*, MPI_Datatype*))
-TILECAST_MPI_LEFT_OUT(Type_ub, (MPI_Datatype, MPI_Aint*))
