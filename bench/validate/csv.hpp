@@ -24,6 +24,10 @@ class CsvRow {
       : file_(std::move(file)), line_(line), cells_(std::move(cells)) {}
 
   [[nodiscard]] std::size_t line() const { return line_; }
+  /// For a column that a table may lack, or leave empty.
+  [[nodiscard]] bool has(std::string_view column) const {
+    return cells_.contains(column) && !text(column).empty();
+  }
   [[nodiscard]] const std::string& text(std::string_view column) const;
   /// Whichever of `allowed` the cell spells, in any letter case.
   [[nodiscard]] std::string_view word(std::string_view column,

@@ -25,6 +25,8 @@ constexpr std::int64_t warm_up = 6000;
 constexpr std::int64_t latency_window = 18000;
 constexpr std::int64_t overload_window = 10000;
 constexpr std::int64_t cool_down = 1000;
+/// Near saturation the latency of one run depends much on its random numbers.
+constexpr int latency_runs = 4;
 
 struct Load {
   std::string_view traffic;
@@ -45,9 +47,10 @@ int destination(std::string_view traffic, int source, std::uint64_t random) {
 
 class SyntheticTraffic {
  public:
-  SyntheticTraffic(const emulator::Floorplan& floorplan, const Load& load)
+  SyntheticTraffic(const emulator::Floorplan& floorplan, const Load& load, int seed)
       : floorplan_(floorplan),
         load_(load),
+        seed_(seed),
         width_(link_width(floorplan.description())),
         end_(warm_up + (load.wants_latency ? latency_window : overload_window)),
         network_(floorplan.description(), floorplan.chip().topology, events_, true) {}
@@ -66,7 +69,10 @@ class SyntheticTraffic {
  private:
   struct Source final : emulator::EventHandler {
     Source(SyntheticTraffic& owner, int its_node)
-        : traffic(owner), node(its_node), random(static_cast<std::uint64_t>(its_node)) {}
+        : traffic(owner),
+          node(its_node),
+          random(static_cast<std::uint64_t>(owner.seed_) * nodes +
+                 static_cast<std::uint64_t>(its_node)) {}
 
     /// The node's queue is not stored: a packet is drawn once the one before has left.
     void await_next(Picoseconds free) {
@@ -105,6 +111,7 @@ class SyntheticTraffic {
 
   const emulator::Floorplan& floorplan_;
   Load load_;
+  int seed_;
   emulator::Width width_;
   std::int64_t end_;
   emulator::EventQueue events_;
@@ -112,6 +119,19 @@ class SyntheticTraffic {
   std::int64_t packets_ = 0;
   Picoseconds latencies_ = 0;
 };
+
+double emulate(const emulator::Description& chip, const Load& load) {
+  if (chip.grid.columns != side || chip.grid.rows != side || chip.cores_per_tile != 1 ||
+      emulator::capacity(chip) != nodes) {
+    throw std::invalid_argument(
+        "synthetic traffic needs grid=8x8 with one core on every tile, and so no dead_tiles");
+  }
+  const emulator::Floorplan mesh(chip, nodes);
+  const int runs = load.wants_latency ? latency_runs : 1;
+  double sum = 0;
+  for (int seed = 0; seed < runs; ++seed) sum += SyntheticTraffic(mesh, load, seed).run();
+  return sum / runs;
+}
 
 }  // namespace
 
@@ -129,6 +149,7 @@ Experiment traffic_experiment(const CsvRow& row) {
                                "network.exit_cycles=3",
                                "network.credit_cycles=3",
                                "network.tile_links=true",
+                               "flit.run_flits=1",
                                "flit.request_channels=" + std::to_string(channels),
                                "flit.buffer_flits=" + std::to_string(buffer)};
   const base::Text what(load.traffic, " at ", row.text("offered"), ", ", channels, " x ", buffer,
@@ -140,9 +161,7 @@ Experiment traffic_experiment(const CsvRow& row) {
       .unit = load.wants_latency ? "cycles" : "flits/node/cycle",
       .measured = load.wants_latency ? row.positive("latency_cycles") : row.positive("accepted", 1),
       .emulate = [=](const ChipSettings& settings) {
-        const emulator::Floorplan mesh(emulator::load_chip("mesh", joined(router, settings)),
-                                       nodes);
-        return SyntheticTraffic(mesh, load).run();
+        return emulate(emulator::load_chip("mesh", joined(router, settings)), load);
       }};
 }
 

@@ -105,9 +105,10 @@ class LogicalGrid {
 
   [[nodiscard]] Tile router(Tile worker) const {
     if (worker.x >= std::ssize(columns_) || worker.y >= std::ssize(rows_)) {
-      throw std::invalid_argument(text_of("worker ", worker.x, ':', worker.y, " lies outside the ",
-                                          columns_.size(), 'x', rows_.size(),
-                                          " that the chip has"));
+      throw std::invalid_argument(text_of(
+          "worker ", worker.x, ':', worker.y, " lies outside the ", columns_.size(), 'x',
+          rows_.size(),
+          " that the chip has; try --set grid=COLUMNSxROWS, or fewer empty_rows or empty_columns"));
     }
     return {*std::next(columns_.begin(), worker.x), *std::next(rows_.begin(), worker.y)};
   }
@@ -132,15 +133,29 @@ struct Pattern {
   std::optional<Tile> master;  ///< Empty if every peer is one.
   bool multicast = false;
   bool linked = false;
+  bool by_columns = false;  ///< The order in which a master turns to the peers.
+
+  /// In that order. A dead tile is left out.
+  [[nodiscard]] std::vector<Tile> live_peers(const Description& chip,
+                                             const LogicalGrid& grid) const {
+    std::vector<Tile> tiles;
+    for (int index = 0; index < size.x * size.y; ++index) {
+      const Tile at =
+          by_columns ? Tile{index / size.y, index % size.y} : Tile{index % size.x, index / size.x};
+      const Tile tile = grid.router({corner.x + at.x, corner.y + at.y});
+      if (emulator::has_cores(chip, tile)) tiles.push_back(tile);
+    }
+    const bool only_master =
+        master && size != Tile{1, 1} && tiles == std::vector{grid.router(*master)};
+    if (tiles.empty() || only_master) throw std::invalid_argument("every peer is among dead_tiles");
+    return tiles;
+  }
 
   [[nodiscard]] double emulate(const Description& chip) const {
     const LogicalGrid grid(chip);
     const mpb::TileRange range = {grid.router(corner),
                                   grid.router({corner.x + size.x - 1, corner.y + size.y - 1})};
-    std::vector<Tile> tiles;
-    for (int y = 0; y < size.y; ++y) {
-      for (int x = 0; x < size.x; ++x) tiles.push_back(grid.router({corner.x + x, corner.y + y}));
-    }
+    std::vector<Tile> tiles = live_peers(chip, grid);
     const int peers = static_cast<int>(tiles.size());
     const int lone = master ? core_on(grid.router(*master), tiles) : -1;
     std::vector<double> cycles = run(chip, tiles, burst.bytes, [&](Port& port, std::byte* buffer) {
@@ -172,7 +187,8 @@ Experiment pattern_experiment(const CsvRow& row) {
                   row.pair("corner", ':', 0),
                   std::nullopt,
                   mechanism != "unicast",
-                  mechanism == "multicast-linked"};
+                  mechanism == "multicast-linked",
+                  row.has("order") && row.word("order", {"rows", "columns"}) == "columns"};
   if (pattern.multicast && pattern.burst.reads) row.refuse("mechanism", "unicast for a read");
   if (name.starts_with("all")) {
     static_cast<void>(row.word("master", {"all"}));
@@ -185,6 +201,7 @@ Experiment pattern_experiment(const CsvRow& row) {
   std::string what = text_of(name, ' ', mechanism, ' ', pattern.size.x, 'x', pattern.size.y, " at ",
                              pattern.corner.x, ':', pattern.corner.y);
   if (pattern.master) what += text_of(" by ", pattern.master->x, ':', pattern.master->y);
+  if (pattern.by_columns) what += " in columns";
   const std::string chip = chip_of(row, "arch");
   return {.chip = chip,
           .group = pattern.multicast ? "multicast" : group,
@@ -246,7 +263,8 @@ Experiment copy_experiment(const CsvRow& row) {
       return whole.chip().topology.route(first, tile).hops();
     });
     if (peer == whole.tiles().end()) {
-      throw std::invalid_argument(text_of("no core is ", hops, " hops from the first"));
+      throw std::invalid_argument(
+          text_of("no core is ", hops, " hops from the first; try --set grid=COLUMNSxROWS"));
     }
     const bool one_way = operation == "put-one-way";
     const auto transfers = [&](Port& port, std::byte* buffer) {

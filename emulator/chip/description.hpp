@@ -63,6 +63,7 @@ struct FlitDescription {
   int request_channels = 2;
   int answer_channels = 2;
   int buffer_flits = 16;
+  int pool_flits = 0;
   int run_flits = 1;
   int open_requests = 0;
 };

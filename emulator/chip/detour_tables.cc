@@ -59,10 +59,14 @@ class ShortestRoutes {
     }
   }
 
+  [[nodiscard]] bool reaches(Tile tile) const {
+    return reached_[topology_.router(tile)].hops != never;
+  }
+
   /// Empty if there is none.
   [[nodiscard]] std::vector<Segment> route_to(Tile at) const {
     std::vector<Segment> route;
-    if (reached_[topology_.router(at)].hops == never) return route;
+    if (!reaches(at)) return route;
     for (int left = reached_[topology_.router(at)].hops; left > 0; --left) {
       const auto& turns = reached_[topology_.router(at)].turns;
       const auto fewest = std::ranges::min_element(turns);
@@ -88,6 +92,28 @@ class ShortestRoutes {
   const Topology& topology_;
   std::vector<Reached> reached_;
 };
+
+/// Names the dead links at which the searches from one router stop.
+std::string why_unreachable(const Topology& topology, std::span<const Segment> dead, Tile from) {
+  constexpr int most_named = 8;
+  const int last_network = topology.network_of(Direction::north);
+  std::string links;
+  int count = 0;
+  for (int network = 0; network <= last_network; ++network) {
+    const ShortestRoutes routes(topology, dead, network, from);
+    for (const Segment& link : dead) {
+      const Tile to = topology.neighbour(link.from, link.direction);
+      if (topology.network_of(link.direction) != network || !routes.reaches(link.from) ||
+          routes.reaches(to) || ++count > most_named) {
+        continue;
+      }
+      links += (count > 1 ? "; " : "") + name_of(link.from) + " to " + name_of(to);
+    }
+  }
+  if (count > most_named) links += "; and " + std::to_string(count - most_named) + " more";
+  return "each would cross a dead link (" + links + ')' +
+         (last_network == 0 ? "" : " or change from one network to the other");
+}
 
 }  // namespace
 
@@ -143,8 +169,9 @@ void DetourTables::add_routes(const Description& chip, const Topology& healthy, 
       std::vector<Segment> route = search(network, to);
       if (route.empty() && two_networks) route = search(1 - network, to);
       if (route.empty()) {
-        throw DeadLinksError("cuts the chip in two: no route leads from " + name_of(from) + " to " +
-                             name_of(to));
+        throw DeadLinksError("cuts the chip in two: no route leads from tile " + name_of(from) +
+                             " to tile " + name_of(to) + ", because " +
+                             why_unreachable(healthy, dead_links_, from));
       }
       if (segments_.size() > max_segments) {
         throw DeadLinksError("breaks too many routes for a grid of this size");

@@ -119,8 +119,12 @@ void Floorplan::check_tiles() const {
           ", and a chip has at most ", max_cores, " cores");
   std::map<std::pair<int, int>, int> named;
   for (const auto [x, y] : tiles_) {
-    require(has_cores(chip_, {x, y}), "tile ", x, ',', y, " is outside the ", grid, " grid of ",
-            chip_.name, ", or has no core");
+    require(x >= 0 && x < chip_.grid.columns && y >= 0 && y < chip_.grid.rows, "tile ", x, ',', y,
+            " is outside the ", grid, " grid of ", chip_.name, "; try --set grid=COLUMNSxROWS");
+    require(std::ranges::count(chip_.dead_tiles, Tile{x, y}) == 0, "tile ", x, ',', y,
+            " has no core, because it is among dead_tiles");
+    require(has_cores(chip_, {x, y}), "tile ", x, ',', y, " of ", chip_.name,
+            " has no core, because it is in empty_columns or empty_rows");
     require(++named[{x, y}] <= chip_.cores_per_tile, "tile ", x, ',', y,
             " is named more often than it has cores, which is ", chip_.cores_per_tile);
   }

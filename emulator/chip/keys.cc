@@ -67,6 +67,7 @@ std::vector<Key> keys_of(Description& chip) {
       {"flit.request_channels", integer_value(chip.flit.request_channels, 1, 64)},
       {"flit.answer_channels", integer_value(chip.flit.answer_channels, 1, 64)},
       {"flit.buffer_flits", integer_value(chip.flit.buffer_flits, 1, 65536)},
+      {"flit.pool_flits", integer_value(chip.flit.pool_flits, 0, 65536)},
       {"flit.run_flits", integer_value(chip.flit.run_flits, 1, 256)},
       {"flit.open_requests", integer_value(chip.flit.open_requests, 0, 65536)},
       {"dma.ports", integer_value(chip.dma.ports, 0, 4)},

@@ -1,10 +1,12 @@
 // Allocates channels and links, and moves flits. They move in runs, which is one flit unless the
-// chip trades precision for host time. A run needs one credit, and may overdraw the rest.
+// chip trades precision for host time. A run may overdraw its channel's credits, but not the pool.
+//
+// Links are allocated as by one iteration of McKeown's iSLIP: each output grants one input, each
+// input accepts one grant, and an output whose grant is declined stays idle for that cycle.
 #include "emulator/network/flit_network.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <ranges>
 #include <utility>
 
 namespace tilecast::emulator {
@@ -19,9 +21,13 @@ void append(Hop*& list, Hop& hop) {
   hop.next = nullptr;
 }
 
-/// For a hop that owns a channel: it has a flit to send, and a credit.
-bool can_send(const Hop& hop) {
-  return hop.parent->arrived > hop.sent && hop.parent->at_front && hop.channel->credits > 0;
+/// How many turns a port is from the one that a round-robin arbiter serves first.
+unsigned turns_until(unsigned port, unsigned first) { return (port - first) % 16; }
+
+/// The router's input that the hop competes for. A source has none, and a multicast's branches
+/// read theirs together.
+flit::Link* input_of(const Hop& hop) {
+  return hop.packet->kind == PacketKind::multicast ? nullptr : hop.parent->link;
 }
 
 }  // namespace
@@ -35,20 +41,16 @@ bool can_send(const Hop& hop) {
   // What takes no time, such as an entry of 0 cycles, fills this bucket again.
   for (Bucket& bucket = wheel_[index]; (occupied_[index / 64] & bit) != 0;) {
     occupied_[index / 64] &= ~bit;
-    for (const auto [channel, count] : bucket.credits) {
-      channel->credits += count;
-      Hop* const owner = channel->owner;
-      if (owner != nullptr && can_send(*owner)) arbitrate_at(*owner->link, now_);
-    }
+    for (const auto [channel, count] : bucket.credits) return_credits(*channel, count);
     bucket.credits.clear();
     // A receiver may send here, but that adds only links.
     for (const auto [hop, count] : bucket.flits) receive(*hop, count);
     bucket.flits.clear();
     if (!bucket.links.empty()) occupied_[index / 64] &= ~bit;
-    // Backwards, so that the link which lost an input in the last cycle now asks first.
-    std::swap(bucket.links, arbitrated_);
-    for (Link* link : arbitrated_ | std::views::reverse) arbitrate(*link);
-    arbitrated_.clear();
+    // A link that asks again does so for a later cycle, and so in another bucket.
+    for (Link* link : bucket.links) grant(*link);
+    bucket.links.clear();
+    accept_grants();
   }
   running_ = false;
 
@@ -142,26 +144,85 @@ void FlitNetwork::arbitrate_at(Link& link, Cycle cycle) {
   bucket_at(cycle).links.push_back(&link);
 }
 
-/// Round-robin among the channels whose input is free.
-void FlitNetwork::arbitrate(Link& link) {
+/// Round-robin among the free inputs, and then among the channels of one.
+void FlitNetwork::grant(Link& link) {
   if (link.due != now_) return;
   link.due = -1;
+  const auto turns = [&link](const Hop& hop) {
+    return hop.parent->link == nullptr ? 0 : turns_until(hop.parent->link->port, link.next_input);
+  };
   Cycle retry = never;
-  for (Hop** at = &link.owners; *at != nullptr; at = &(*at)->next) {
-    Hop& hop = **at;
-    if (!can_send(hop)) continue;
-    const Cycle earliest = earliest_run(hop);
-    if (earliest <= now_) {
-      *at = hop.next;
-      return send_run(hop);
+  Hop* chosen = nullptr;
+  for (Hop* hop = link.owners; hop != nullptr; hop = hop->next) {
+    if (!can_send(*hop)) continue;
+    if (const Cycle earliest = earliest_run(*hop); earliest > now_) {
+      retry = std::min(retry, earliest);
+    } else if (chosen == nullptr || turns(*hop) < turns(*chosen)) {
+      chosen = hop;
     }
-    retry = std::min(retry, earliest);
   }
-  if (retry != never) arbitrate_at(link, std::min(retry, now_ + std::ssize(wheel_) - 1));
+  if (chosen == nullptr) {
+    if (retry != never) arbitrate_at(link, std::min(retry, now_ + std::ssize(wheel_) - 1));
+    return;
+  }
+  link.free_from = now_ + 1;
+  granted_.push_back(chosen);
+  Link* const input = input_of(*chosen);
+  if (input == nullptr) return;
+  if (input->accepted == nullptr ||
+      turns_until(link.port, input->next_output) <
+          turns_until(input->accepted->link->port, input->next_output)) {
+    input->accepted = chosen;
+  }
+}
+
+void FlitNetwork::accept_grants() {
+  for (Hop* hop : granted_) {
+    Link& link = *hop->link;
+    if (Link* const input = input_of(*hop)) {
+      if (input->accepted != hop) {
+        arbitrate_at(link, now_);
+        continue;
+      }
+      input->accepted = nullptr;
+      input->next_output = link.port + 1;
+    }
+    if (hop->parent->link != nullptr) link.next_input = hop->parent->link->port + 1;
+    Hop** at = &link.owners;
+    while (*at != hop) at = &(*at)->next;
+    *at = hop->next;
+    send_run(*hop);
+  }
+  granted_.clear();
+}
+
+/// A channel's first flit has a place of its own, and the others borrow from the link's pool.
+void FlitNetwork::use_buffer(Channel& channel, int flits) const {
+  const auto borrowed = [&] { return std::clamp(channel.used, 1, routers_.buffer_flits); };
+  channel.link->pool += borrowed();
+  channel.used += flits;
+  channel.link->pool -= borrowed();
+}
+
+void FlitNetwork::return_credits(Channel& channel, int flits) {
+  Link& link = *channel.link;
+  const bool exhausted = link.pool == 0;
+  use_buffer(channel, -flits);
+  if (exhausted || (channel.owner != nullptr && can_send(*channel.owner))) arbitrate_at(link, now_);
+}
+
+/// For a hop that owns a channel: it has a flit to send, and a credit.
+bool FlitNetwork::can_send(const Hop& hop) const {
+  const int used = hop.channel->used;
+  return hop.parent->arrived > hop.sent && hop.parent->at_front && used < routers_.buffer_flits &&
+         (used == 0 || hop.link->pool > 0);
 }
 
 int FlitNetwork::next_run(const Hop& hop) const {
-  return std::min(routers_.run_flits, hop.packet->flits - hop.sent);
+  const int run = std::min(routers_.run_flits, hop.parent->arrived - hop.sent);
+  const int used = hop.channel->used;
+  const int room = hop.link->pool + (used == 0 ? 1 : 0);
+  return room < routers_.buffer_flits - used ? std::min(run, room) : run;
 }
 
 flit::Cycle FlitNetwork::earliest_run(const Hop& hop) const {
@@ -189,7 +250,7 @@ void FlitNetwork::send_run(Hop& hop) {
   link.free_from = now_ + run;
   const bool tail = hop.sent == packet.flits;
   if (hop.child != nullptr) {
-    hop.channel->credits -= run;
+    use_buffer(*hop.channel, run);
     bucket_at(now_ + hop.latency).flits.push_back({&hop, run});
   } else if (tail) {
     bucket_at(now_ + hop.latency + run).flits.push_back({&hop, run});

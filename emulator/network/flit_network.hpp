@@ -2,9 +2,9 @@
 // and Towles, "Principles and Practices of Interconnection Networks". A link is looked at only when
 // flits or credits reach it, so idle and blocked routers cost no host time.
 //
-// No cycle of waiting packets can form. A packet that will cross a torus's edge, the dateline, has
-// channels of its own until it gets there, as in Dally and Seitz's scheme. One that turns against
-// the order of dimensions, as a detour does, takes a later set of channels.
+// No cycle of waiting packets can form. A packet that crosses a torus's edge, the dateline, takes
+// other channels until it turns. One that turns against the order of dimensions, as a detour does,
+// takes a later set of channels. Each channel has one flit of buffer that no other can borrow.
 // Multicasts have one channel, and take it on all their links in the order of their sending.
 #pragma once
 
@@ -78,7 +78,11 @@ class FlitNetwork final : private EventHandler {
   void request_channel(Hop& hop);
   void allocate_channels(ChannelSet& set);
   void arbitrate_at(Link& link, Cycle cycle);
-  void arbitrate(Link& link);
+  void grant(Link& link);
+  void accept_grants();
+  void use_buffer(Channel& channel, int flits) const;
+  void return_credits(Channel& channel, int flits);
+  [[nodiscard]] bool can_send(const Hop& hop) const;
   [[nodiscard]] int next_run(const Hop& hop) const;
   [[nodiscard]] Cycle earliest_run(const Hop& hop) const;
   void send_run(Hop& hop);
@@ -95,7 +99,7 @@ class FlitNetwork final : private EventHandler {
 
   std::vector<Bucket> wheel_;            ///< A power of two, and longer than any delay.
   std::vector<std::uint64_t> occupied_;  ///< A bit for each bucket.
-  std::vector<Link*> arbitrated_;
+  std::vector<Hop*> granted_;
   Cycle now_ = 0;
   Cycle wakes_at_ = never;
   bool running_ = false;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstdint>
 
 #include "emulator/network/flit_network.hpp"
 
@@ -18,6 +19,7 @@ FlitNetwork::FlitNetwork(const Description& chip, const mpb::Topology& topology,
       entry_(static_cast<int>(std::lround(network_.entry_cycles))),
       exit_(static_cast<int>(std::lround(network_.exit_cycles))),
       links_(3 * topology.link_numbers()) {
+  routers_.run_flits = std::min(routers_.run_flits, routers_.buffer_flits);
   const int longest = std::max({entry_, hop_latency(0) + 1, exit_, network_.credit_cycles});
   wheel_.resize(
       std::bit_ceil(static_cast<std::size_t>(std::max(longest + routers_.run_flits, 63)) + 1));
@@ -25,8 +27,13 @@ FlitNetwork::FlitNetwork(const Description& chip, const mpb::Topology& topology,
 }
 
 flit::Link& FlitNetwork::link_at(std::size_t number) {
-  if (!links_[number]) links_[number] = std::make_unique<Link>();
-  return *links_[number];
+  std::unique_ptr<Link>& link = links_[number];
+  if (!link) {
+    link = std::make_unique<Link>();
+    link->pool = routers_.pool_flits != 0 ? routers_.pool_flits : INT32_MAX / 2;
+    link->port = static_cast<unsigned>(number / topology_.routers());
+  }
+  return *link;
 }
 
 /// Without `tile_links`, a tile has a way in and out for each direction.
@@ -48,8 +55,7 @@ flit::ChannelSet& FlitNetwork::set_of(Link& link, PacketKind kind, int turns,
     const int count = answer ? routers_.answer_channels : routers_.request_channels;
     set = std::make_unique<ChannelSet>();
     set->link = &link;
-    set->channels.assign(index == 0 ? 1 : static_cast<std::size_t>(count),
-                         {.credits = routers_.buffer_flits});
+    set->channels.assign(index == 0 ? 1 : static_cast<std::size_t>(count), {.link = &link});
   }
   return *set;
 }
@@ -89,12 +95,13 @@ void FlitNetwork::send(FlitPacket& packet, const mpb::Route& route, PacketKind k
   const bool vertical_first = topology_.network_of(route.front().direction) == 1;
   int hops = 0;
   int turns = 0;
+  bool past_dateline = false;
   for (const mpb::Segment& segment : route) {
     const Direction direction = segment.direction;
     if (hops > 0 && is_vertical(direction) == vertical_first) ++turns;
     const int along = is_vertical(direction) ? segment.from.y : segment.from.x;
     int to_edge = is_forward(direction) ? topology_.length(direction) - 1 - along : along;
-    bool past_dateline = to_edge >= segment.hops;
+    past_dateline = false;
     topology_.for_each_link(segment, [&](std::size_t link) {
       past_dateline |= to_edge-- == 0;
       last =
@@ -102,7 +109,7 @@ void FlitNetwork::send(FlitPacket& packet, const mpb::Route& route, PacketKind k
     });
   }
   Link& exit = tile_link(topology_.end_of(route), route.back().direction, true);
-  add_hop(*last, set_of(exit, kind, 0, false), exit_);
+  add_hop(*last, set_of(exit, kind, 0, past_dateline), exit_);
 
   if (kind != PacketKind::answer) packet.opened = nullptr;
   launch(source, entry.queues.at(kind == PacketKind::answer ? 2 : 0));

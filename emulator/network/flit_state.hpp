@@ -31,8 +31,9 @@ struct Link;
 
 /// A virtual channel, with its buffer at the link's far end. Or a queue of packets in a tile.
 struct Channel {
+  Link* link = nullptr;
   Hop* owner = nullptr;  ///< From its head to its tail.
-  int credits = 0;
+  int used = 0;          ///< The flits whose credits have yet to return.
   Hop* front = nullptr;  ///< The packets in the buffer, linked by `Hop::behind`.
   Hop* back = nullptr;
   Cycle free_from = 0;  ///< For a tile's queue: when the last packet has left it.
@@ -52,6 +53,11 @@ struct Link {
   Cycle free_from = 0;
   Cycle due = -1;             ///< When it will next be arbitrated, if that is known.
   Cycle input_free_from = 0;  ///< The router's input at its far end also passes one flit a cycle.
+  int pool = 0;       ///< The flits that its channels may still borrow, beyond one of their own.
+  unsigned port = 0;  ///< Tells it from the other links at either of its routers.
+  unsigned next_input = 0;   ///< The port that it grants first.
+  unsigned next_output = 0;  ///< The port whose grant its far end accepts first.
+  Hop* accepted = nullptr;   ///< Of this cycle's grants to its far end.
   Usage usage;
   std::vector<std::unique_ptr<ChannelSet>> sets;  ///< Each is made when it is first needed.
   /// Into the network: the tile's requests, multicasts and answers.

@@ -1,6 +1,7 @@
 #include "emulator/network/multicast_tree.hpp"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 namespace tilecast::emulator {
@@ -14,11 +15,13 @@ MulticastTree::MulticastTree(const mpb::Topology& topology, Tile source,
   if (hint == Direction::any || !topology.follows_hints) hint = topology.default_hint;
   const bool second = hint != Direction::any && topology.network_of(hint) == 1;
   routes.default_hint = second ? Direction::north : Direction::east;
+  mpb::Topology healthy = routes;
+  healthy.detours = {};
   nodes.push_back({.tile = source, .direction = routes.default_hint});
 
   std::unordered_map<std::size_t, std::size_t> node_at = {{routes.router(source), 0}};
-  const auto extend = [&](std::size_t node, Tile to) {
-    for (const mpb::Segment& segment : routes.route(nodes[node].tile, to)) {
+  const auto extend = [&](std::size_t node, const mpb::Route& route) {
+    for (const mpb::Segment& segment : route) {
       for (int hop = 0; hop < segment.hops; ++hop) {
         const Node from = nodes[node];
         const Tile next = routes.neighbour(from.tile, segment.direction);
@@ -34,16 +37,31 @@ MulticastTree::MulticastTree(const mpb::Topology& topology, Tile source,
   };
 
   const auto hops_to_column = [&](Tile tile) {
-    return routes.route(source, {tile.x, source.y}).hops();
+    return healthy.route(source, {tile.x, source.y}).hops();
   };
   const int trunk = std::ranges::min(tiles, {}, hops_to_column).x;
+  const Tile foot = {trunk, source.y};
+  const auto is_broken = [&](const mpb::Route& route) { return routes.crosses_dead_link(route); };
+  std::vector<std::size_t> cut_off;
   for (const Tile tile : tiles) {
-    // Detours lead only to routers that have cores, and the trunk's may have none.
-    const std::size_t turn = routes.detours.dead_links.empty() ? extend(0, {trunk, tile.y}) : 0;
-    receivers.push_back({extend(turn, tile), routes.route(tile, source)});
+    const Tile fork = {trunk, tile.y};
+    const std::array path = {healthy.route(source, foot), healthy.route(foot, fork),
+                             healthy.route(fork, tile)};
+    std::size_t node = 0;
+    if (std::ranges::any_of(path, is_broken)) {
+      cut_off.push_back(receivers.size());
+    } else {
+      for (const mpb::Route& part : path) node = extend(node, part);
+    }
+    receivers.push_back({node, routes.route(tile, source)});
+  }
+  // These come last, so that they move no other receiver's path. They start at the source, because
+  // detours join only routers that have cores, and the trunk's may have none.
+  for (const std::size_t index : cut_off) {
+    receivers[index].node = extend(0, routes.route(source, tiles[index]));
   }
 
-  // Where two detours meet, the later one leaves a branch that leads nowhere.
+  // Where a detour meets the tree again, it leaves a branch that leads nowhere.
   std::vector<bool> needed(nodes.size());
   for (const Receiver& receiver : receivers) {
     for (std::size_t node = receiver.node; !needed[node]; node = nodes[node].parent) {

@@ -16,6 +16,7 @@ catch_test(
         "//emulator/events",
         "//emulator/hosts",
         "//emulator/kernel",
+        "//emulator/network",
         "//lib:tilecast",
     ],
 )

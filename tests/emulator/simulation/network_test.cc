@@ -6,6 +6,7 @@
 #include <tilecast/tilecast.hpp>
 
 #include "bench/validate/tables.hpp"
+#include "emulator/network/multicast_tree.hpp"
 #include "tests/catch.hpp"
 #include "tests/emulator/simulation/trial.hpp"
 
@@ -76,13 +77,27 @@ TEST_CASE("a buffer that is shorter than the credits' round trip slows a stream"
         Approx((60 + 2 * 64 * 16) * cycle).epsilon(0.01));
 }
 
+TEST_CASE("a channel has one flit of buffer, and borrows the others from its link's pool") {
+  const std::string runs = GENERATE("flit.run_flits=1", "flit.run_flits=8");
+  const auto cycles = [&](const char* pool) {
+    return Trial{"mesh",
+                 {flits, runs, pool, "flit.request_channels=1", "network.credit_cycles=6"},
+                 "0,0:3,0"}
+               .time_alone([](Port& port) { port.move(put(0, 1, 64 * 256)); }) /
+           cycle;
+  };
+  // A credit returns after 8 cycles, so 1 + 3 flits fill half of a link, and 1 + 15 all of it.
+  CHECK(cycles("flit.pool_flits=3") == Approx(60 + 2 * 64 * 16).epsilon(0.01));
+  CHECK(cycles("flit.pool_flits=15") == Approx(60 + 64 * 16).epsilon(0.01));
+}
+
 TEST_CASE("with the smallest buffers no route deadlocks, and none crosses a dead link") {
   const std::string topology = GENERATE("mesh", "torus", "one-way-torus");
-  const Trial trial = {
-      "mesh",
-      {flits, "topology=" + topology, "grid=4x4", "dead_tiles=3,3",
-       "dead_links=1,1:2,1:1,2:1,3:2,0:2,1", "flit.buffer_flits=1", "flit.request_channels=1",
-       "flit.answer_channels=1", "flit.open_requests=1"}};
+  const std::string buffers = GENERATE("flit.buffer_flits=1", "flit.pool_flits=1");
+  const Trial trial = {"mesh",
+                       {flits, "topology=" + topology, "grid=4x4", "dead_tiles=3,3",
+                        "dead_links=1,1:2,1:1,2:1,3:2,0:2,1", buffers, "flit.request_channels=1",
+                        "flit.answer_channels=1", "flit.open_requests=1"}};
   const emulator::Statistics statistics = trial.run([](Port& port) {
     for (int step = 1; step < 15; ++step) {
       const int peer = (port.core() + step) % 15;
@@ -110,6 +125,42 @@ TEST_CASE("a detour is a shortest route with the fewest turns") {
   CHECK(shape({0, 1}, {5, 1}) == std::pair(7, 3));
   CHECK(shape({0, 1}, {5, 4}) == std::pair(8, 2));
   CHECK(shape({0, 2}, {5, 2}) == std::pair(5, 1));
+}
+
+TEST_CASE("a multicast goes along X first, and a dead link moves only the paths that cross it") {
+  using mpb::Tile;
+  const std::vector<Tile> tiles = {{3, 3}, {4, 3}, {3, 4}, {4, 4}};
+  const auto tree = [&](Tile source, Direction network, const Settings& set = {}) {
+    const emulator::Floorplan floorplan(emulator::load_chip("wormhole", set));
+    return emulator::MulticastTree(floorplan.chip().topology, source, tiles, network).nodes;
+  };
+  const auto routers = [](const std::vector<emulator::MulticastTree::Node>& nodes) {
+    std::vector<Tile> result;
+    for (const auto& node : nodes) result.push_back(node.tile);
+    return result;
+  };
+  const auto first = tree({2, 2}, Direction::east);
+  CHECK(routers(first) == std::vector<Tile>{{2, 2}, {3, 2}, {3, 3}, {4, 3}, {3, 4}, {4, 4}});
+  const auto second = tree({6, 5}, Direction::north);
+  CHECK(routers(second) ==
+        std::vector<Tile>{{6, 5}, {5, 5}, {4, 5}, {4, 4}, {4, 3}, {3, 3}, {3, 4}});
+  CHECK(tree({2, 2}, Direction::east, {"dead_links=8,9:9,9"}) == first);
+  CHECK(tree({6, 5}, Direction::north, {"dead_links=8,9:9,9"}) == second);
+  // The unicast to 4,4 passes 4,2 and 4,3. The tree has 4,3 already, and needs only the last link.
+  const auto mended = tree({2, 2}, Direction::east, {"dead_links=3,4:4,4"});
+  REQUIRE(routers(mended) == routers(first));
+  CHECK(std::equal(first.begin(), first.end() - 1, mended.begin()));
+  CHECK(mended[mended.back().parent].tile == Tile{4, 3});
+}
+
+TEST_CASE("a chip that is cut in two is refused, with the links that cut it") {
+  CHECK_THROWS_WITH(emulator::load_chip("mesh", {"grid=3x2", "dead_links=1,0:2,0:0,0:0,1:1,1:2,1"}),
+                    Contains("from tile 0,0 to tile 2,0, because each would cross a dead link (1,0 "
+                             "to 2,0; 1,1 to 2,1)"));
+  // No link of the first network leaves 1,1, and none of the second enters 3,3.
+  CHECK_THROWS_WITH(
+      emulator::load_chip("wormhole", {"dead_links=1,1:2,1:1,1:1,2:3,3:4,3:3,3:3,4"}),
+      Contains("from tile 1,1 to tile 3,3") && Contains("from one network to the other"));
 }
 
 TEST_CASE("a multicast reserves its path for each packet, unless it is linked") {
@@ -174,6 +225,32 @@ TEST_CASE("a table means the same however it was saved, and a wrong cell is name
                     Contains("lacks the column hops"));
 }
 
+TEST_CASE("a pattern leaves out dead peers, and a row that does not fit the chip says why") {
+  const auto rows = bench::parse_table(
+      "arch,pattern,mechanism,noc,grid,corner,master,transactions,bytes,cycles\n"
+      "mesh,one-to-all,unicast,0,2x1,2:0,0:0,1,256,80\n",
+      "my.csv");
+  // Only the put over 3 hops is left.
+  CHECK(rows[0].emulate({"dead_tiles=2,0"}) == 20 + 30 + 6 + 16 + 6 + 1);
+  CHECK_THROWS_WITH(rows[0].emulate({"dead_tiles=2,0:3,0"}),
+                    Contains("every peer is among dead_tiles"));
+  CHECK_THROWS_WITH(rows[0].emulate({"dead_tiles=0,0"}),
+                    Contains("0,0 has no core, because it is among dead_tiles"));
+  CHECK_THROWS_WITH(rows[0].emulate({"grid=3x3"}), Contains("try --set grid="));
+}
+
+TEST_CASE("a master turns to its peers by rows, unless the table says by columns") {
+  const auto rows = bench::parse_table(
+      "arch,pattern,mechanism,noc,grid,corner,master,transactions,bytes,cycles,order\n"
+      "mesh,one-to-all,unicast,0,2x3,0:0,1:2,1,16,80,\n"
+      "mesh,one-to-all,unicast,0,2x3,0:0,1:2,1,16,80,columns\n",
+      "my.csv");
+  // The master is last in both orders. Before it comes 0:2, or else 1:1, which is dead, and so 1:0.
+  const Settings set = {"dead_tiles=1,1"};
+  CHECK(rows[0].emulate(set) == 4 * 20 + 30 + 2 * (2 + 1));
+  CHECK(rows[1].emulate(set) == 4 * 20 + 30 + 2 * (4 + 1));
+}
+
 TEST_CASE("synthetic traffic has BookSim's idle latency, and a hot spot is limited by its exit") {
   const auto rows = bench::parse_table(
       "traffic,vcs,vc_buffer_flits,packet_flits,offered,accepted,latency_cycles\n"
@@ -183,6 +260,16 @@ TEST_CASE("synthetic traffic has BookSim's idle latency, and a hot spot is limit
   // 8 hops on average, and the hot node gets 8 of 71 flits.
   CHECK(rows[0].emulate({model}) == Approx(3 * 8 + 4 + 16).epsilon(0.04));
   CHECK(rows[1].emulate({model}) == Approx(71.0 / 8 / 64).epsilon(0.12));
+  CHECK_THROWS_WITH(rows[0].emulate({"dead_tiles=2,2"}), Contains("no dead_tiles"));
+}
+
+TEST_CASE("the flit model's allocator loses as many cycles as BookSim's") {
+  // BookSim 2 accepts 0.397. An allocator that leaves no usable link idle accepts 0.42.
+  const auto rows = bench::parse_table(
+      "traffic,vcs,vc_buffer_flits,packet_flits,offered,accepted,latency_cycles\n"
+      "uniform,4,16,16,1,0.397,\n",
+      "my.csv");
+  CHECK(rows[0].emulate({flits}) == Approx(rows[0].measured).epsilon(0.025));
 }
 
 }  // namespace
