@@ -217,8 +217,9 @@ class CollectiveRequest final : public Request {
       process.backend->requests().retire(*pending_);
       --process.collectives_under_way;
     }
-    out_.unpack_all(skipped_);
+    // In this order, or the checker would take a result in place for the program's own store.
     held_.release();
+    out_.unpack_all(skipped_);
   }
 
   lib::TeamState& team_;
