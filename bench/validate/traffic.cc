@@ -5,6 +5,7 @@
 #include <deque>
 #include <random>
 #include <stdexcept>
+#include <vector>
 
 #include "base/text/text.hpp"
 #include "bench/validate/tables.hpp"
@@ -25,8 +26,9 @@ constexpr std::int64_t warm_up = 6000;
 constexpr std::int64_t latency_window = 18000;
 constexpr std::int64_t overload_window = 10000;
 constexpr std::int64_t cool_down = 1000;
-/// Near saturation the latency of one run depends much on its random numbers.
-constexpr int latency_runs = 4;
+/// Near saturation the latency of one run depends much on its random numbers, and a few
+/// runs are far slower than the rest. So the result is the median of several.
+constexpr int latency_runs = 5;
 
 struct Load {
   std::string_view traffic;
@@ -128,9 +130,11 @@ double emulate(const emulator::Description& chip, const Load& load) {
   }
   const emulator::Floorplan mesh(chip, nodes);
   const int runs = load.wants_latency ? latency_runs : 1;
-  double sum = 0;
-  for (int seed = 0; seed < runs; ++seed) sum += SyntheticTraffic(mesh, load, seed).run();
-  return sum / runs;
+  std::vector<double> results(static_cast<std::size_t>(runs));
+  int seed = 0;
+  for (double& result : results) result = SyntheticTraffic(mesh, load, seed++).run();
+  std::ranges::sort(results);
+  return results[results.size() / 2];
 }
 
 }  // namespace

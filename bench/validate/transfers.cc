@@ -143,7 +143,7 @@ struct Pattern {
       const Tile at =
           by_columns ? Tile{index / size.y, index % size.y} : Tile{index % size.x, index / size.x};
       const Tile tile = grid.router({corner.x + at.x, corner.y + at.y});
-      if (emulator::has_cores(chip, tile)) tiles.push_back(tile);
+      if (std::ranges::count(chip.dead_tiles, tile) == 0) tiles.push_back(tile);
     }
     const bool only_master =
         master && size != Tile{1, 1} && tiles == std::vector{grid.router(*master)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 
@@ -31,7 +32,13 @@ bool is_endpoint(const Description& chip, Tile tile) {
   return has_cores(chip, tile) || std::ranges::count(chip.memory.controllers, tile) != 0;
 }
 
-/// A breadth-first search from one router, over the live links of one network.
+constexpr int any_network = -1;
+
+bool is_in(const Topology& topology, int network, Direction direction) {
+  return network == any_network || topology.network_of(direction) == network;
+}
+
+/// A breadth-first search from one router, over the live links of a network.
 class ShortestRoutes {
  public:
   ShortestRoutes(const Topology& topology, std::span<const Segment> dead, int network, Tile source)
@@ -44,7 +51,7 @@ class ShortestRoutes {
       const Tile from = queue[index];
       const Reached& here = reached_[topology.router(from)];
       for (const Direction direction : mpb::directions) {
-        if (topology.network_of(direction) != network || !has_link(topology, from, direction) ||
+        if (!is_in(topology, network, direction) || !has_link(topology, from, direction) ||
             is_dead[topology.link(from, direction)]) {
           continue;
         }
@@ -94,16 +101,16 @@ class ShortestRoutes {
 };
 
 /// Names the dead links at which the searches from one router stop.
-std::string why_unreachable(const Topology& topology, std::span<const Segment> dead, Tile from) {
+std::string links_in_the_way(const Topology& topology, std::span<const Segment> dead, Tile from,
+                             std::initializer_list<int> networks) {
   constexpr int most_named = 8;
-  const int last_network = topology.network_of(Direction::north);
   std::string links;
   int count = 0;
-  for (int network = 0; network <= last_network; ++network) {
+  for (const int network : networks) {
     const ShortestRoutes routes(topology, dead, network, from);
     for (const Segment& link : dead) {
       const Tile to = topology.neighbour(link.from, link.direction);
-      if (topology.network_of(link.direction) != network || !routes.reaches(link.from) ||
+      if (!is_in(topology, network, link.direction) || !routes.reaches(link.from) ||
           routes.reaches(to) || ++count > most_named) {
         continue;
       }
@@ -111,8 +118,19 @@ std::string why_unreachable(const Topology& topology, std::span<const Segment> d
     }
   }
   if (count > most_named) links += "; and " + std::to_string(count - most_named) + " more";
-  return "each would cross a dead link (" + links + ')' +
-         (last_network == 0 ? "" : " or change from one network to the other");
+  return "The dead links in the way are " + links;
+}
+
+/// A one-way torus may be in one piece, and yet have no route within either network.
+std::string why_unreachable(const Topology& topology, std::span<const Segment> dead, Tile from,
+                            Tile to) {
+  const std::string tiles = "from tile " + name_of(from) + " to tile " + name_of(to);
+  if (!ShortestRoutes(topology, dead, any_network, from).reaches(to)) {
+    return "cuts the chip in two: no route leads " + tiles + ". " +
+           links_in_the_way(topology, dead, from, {any_network});
+  }
+  return "leaves neither network a route " + tiles + ", and a packet cannot change networks. " +
+         links_in_the_way(topology, dead, from, {0, 1});
 }
 
 }  // namespace
@@ -168,11 +186,7 @@ void DetourTables::add_routes(const Description& chip, const Topology& healthy, 
       }
       std::vector<Segment> route = search(network, to);
       if (route.empty() && two_networks) route = search(1 - network, to);
-      if (route.empty()) {
-        throw DeadLinksError("cuts the chip in two: no route leads from tile " + name_of(from) +
-                             " to tile " + name_of(to) + ", because " +
-                             why_unreachable(healthy, dead_links_, from));
-      }
+      if (route.empty()) throw DeadLinksError(why_unreachable(healthy, dead_links_, from, to));
       if (segments_.size() > max_segments) {
         throw DeadLinksError("breaks too many routes for a grid of this size");
       }

@@ -1,8 +1,9 @@
 // Allocates channels and links, and moves flits. They move in runs, which is one flit unless the
 // chip trades precision for host time. A run may overdraw its channel's credits, but not the pool.
 //
-// Links are allocated as by one iteration of McKeown's iSLIP: each output grants one input, each
-// input accepts one grant, and an output whose grant is declined stays idle for that cycle.
+// Both are allocated round-robin, as by McKeown's iSLIP. Links get one iteration: each output
+// grants one input, each input accepts one grant, and an output whose grant is declined idles for a
+// cycle.
 #include "emulator/network/flit_network.hpp"
 
 #include <algorithm>
@@ -19,6 +20,24 @@ void append(Hop*& list, Hop& hop) {
   while (*end != nullptr) end = &(*end)->next;
   *end = &hop;
   hop.next = nullptr;
+}
+
+/// Removes the hop that gets a free channel. The router's input channels take turns, but multicasts
+/// keep the order of their sending.
+Hop& take_next(Hop*& waiting, flit::Channel& channel) {
+  Hop** first = &waiting;
+  if (waiting->packet->kind != PacketKind::multicast) {
+    const auto turns = [&channel](const Hop* hop) {
+      return hop->parent->channel->number - channel.next_input;
+    };
+    for (Hop** at = &waiting->next; *at != nullptr; at = &(*at)->next) {
+      if (turns(*at) < turns(*first)) first = at;
+    }
+    flit::Channel& input = *(*first)->parent->channel;
+    channel.next_input = input.number + 1;
+    input.last_output = &channel;
+  }
+  return *std::exchange(*first, (*first)->next);
 }
 
 /// How many turns a port is from the one that a round-robin arbiter serves first.
@@ -117,17 +136,33 @@ void FlitNetwork::request_channel(Hop& hop) {
   allocate_channels(*hop.set);
 }
 
+/// The search begins after the channel that this input took last, if that is in the same set. A
+/// router takes a free channel even if its buffer is full, but a tile that has a choice does not.
+flit::Channel* FlitNetwork::free_channel(const Hop& hop) const {
+  std::vector<Channel>& channels = hop.set->channels;
+  if (channels.size() == 1) return channels[0].owner == nullptr ? channels.data() : nullptr;
+  const Channel* const last = hop.parent->channel->last_output;
+  const bool same_set = last != nullptr && last->set == hop.set;
+  std::size_t index = same_set ? static_cast<std::size_t>(last - channels.data()) + 1 : 0;
+  for (std::size_t left = channels.size(); left > 0; --left, ++index) {
+    if (index == channels.size()) index = 0;
+    Channel& channel = channels[index];
+    const bool has_room = channel.used < routers_.buffer_flits;
+    if (channel.owner == nullptr && (has_room || hop.parent->link != nullptr)) return &channel;
+  }
+  return nullptr;
+}
+
 void FlitNetwork::allocate_channels(ChannelSet& set) {
-  for (std::size_t left = set.channels.size(); left > 0 && set.waiting != nullptr; --left) {
+  while (set.waiting != nullptr) {
     if (routers_.open_requests != 0 && set.open_requests >= routers_.open_requests) return;
-    Channel& channel = set.channels[set.next];
-    if (++set.next == set.channels.size()) set.next = 0;
-    if (channel.owner != nullptr) continue;
-    Hop& hop = *std::exchange(set.waiting, set.waiting->next);
-    channel.owner = &hop;
-    hop.channel = &channel;
+    Channel* const channel = free_channel(*set.waiting);
+    if (channel == nullptr) return;
+    Hop& hop = take_next(set.waiting, *channel);
+    channel->owner = &hop;
+    hop.channel = channel;
     if (hop.child != nullptr) {
-      enqueue(hop, channel);
+      enqueue(hop, *channel);
     } else if (hop.packet->kind == PacketKind::request) {
       hop.packet->opened = &set;
       ++set.open_requests;
@@ -208,6 +243,7 @@ void FlitNetwork::return_credits(Channel& channel, int flits) {
   Link& link = *channel.link;
   const bool exhausted = link.pool == 0;
   use_buffer(channel, -flits);
+  if (channel.owner == nullptr) allocate_channels(*channel.set);
   if (exhausted || (channel.owner != nullptr && can_send(*channel.owner))) arbitrate_at(link, now_);
 }
 
@@ -252,8 +288,12 @@ void FlitNetwork::send_run(Hop& hop) {
   if (hop.child != nullptr) {
     use_buffer(*hop.channel, run);
     bucket_at(now_ + hop.latency).flits.push_back({&hop, run});
-  } else if (tail) {
-    bucket_at(now_ + hop.latency + run).flits.push_back({&hop, run});
+  } else {
+    if (tail) bucket_at(now_ + hop.latency + run).flits.push_back({&hop, run});
+    if (exits_need_credits_) {
+      use_buffer(*hop.channel, run);
+      bucket_at(now_ + hop.latency + network_.credit_cycles).credits.push_back({hop.channel, run});
+    }
   }
   if (tail) {
     hop.channel->owner = nullptr;

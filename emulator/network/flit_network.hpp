@@ -77,6 +77,7 @@ class FlitNetwork final : private EventHandler {
   void route_head(Hop& hop);
   void request_channel(Hop& hop);
   void allocate_channels(ChannelSet& set);
+  [[nodiscard]] Channel* free_channel(const Hop& hop) const;
   void arbitrate_at(Link& link, Cycle cycle);
   void grant(Link& link);
   void accept_grants();
@@ -95,6 +96,7 @@ class FlitNetwork final : private EventHandler {
   Width width_;
   int entry_;
   int exit_;
+  bool exits_need_credits_;  ///< A tile takes flits at once, so only a short buffer runs out.
   std::vector<std::unique_ptr<Link>> links_;  ///< As `Topology::link`, and then those of the tiles.
 
   std::vector<Bucket> wheel_;            ///< A power of two, and longer than any delay.

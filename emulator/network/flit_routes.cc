@@ -18,9 +18,10 @@ FlitNetwork::FlitNetwork(const Description& chip, const mpb::Topology& topology,
       width_(link_width(chip)),
       entry_(static_cast<int>(std::lround(network_.entry_cycles))),
       exit_(static_cast<int>(std::lround(network_.exit_cycles))),
+      exits_need_credits_(routers_.buffer_flits < exit_ + network_.credit_cycles),
       links_(3 * topology.link_numbers()) {
   routers_.run_flits = std::min(routers_.run_flits, routers_.buffer_flits);
-  const int longest = std::max({entry_, hop_latency(0) + 1, exit_, network_.credit_cycles});
+  const int longest = std::max({entry_, hop_latency(0) + 1, exit_ + network_.credit_cycles});
   wheel_.resize(
       std::bit_ceil(static_cast<std::size_t>(std::max(longest + routers_.run_flits, 63)) + 1));
   occupied_.resize(wheel_.size() / 64);
@@ -55,7 +56,11 @@ flit::ChannelSet& FlitNetwork::set_of(Link& link, PacketKind kind, int turns,
     const int count = answer ? routers_.answer_channels : routers_.request_channels;
     set = std::make_unique<ChannelSet>();
     set->link = &link;
-    set->channels.assign(index == 0 ? 1 : static_cast<std::size_t>(count), {.link = &link});
+    for (int which = 0; which < (index == 0 ? 1 : count); ++which) {
+      const unsigned number =
+          link.port << 24 | static_cast<unsigned>(index << 6) | static_cast<unsigned>(which);
+      set->channels.push_back({.link = &link, .set = set.get(), .number = number});
+    }
   }
   return *set;
 }
@@ -95,13 +100,12 @@ void FlitNetwork::send(FlitPacket& packet, const mpb::Route& route, PacketKind k
   const bool vertical_first = topology_.network_of(route.front().direction) == 1;
   int hops = 0;
   int turns = 0;
-  bool past_dateline = false;
   for (const mpb::Segment& segment : route) {
     const Direction direction = segment.direction;
     if (hops > 0 && is_vertical(direction) == vertical_first) ++turns;
     const int along = is_vertical(direction) ? segment.from.y : segment.from.x;
     int to_edge = is_forward(direction) ? topology_.length(direction) - 1 - along : along;
-    past_dateline = false;
+    bool past_dateline = false;
     topology_.for_each_link(segment, [&](std::size_t link) {
       past_dateline |= to_edge-- == 0;
       last =
@@ -109,7 +113,7 @@ void FlitNetwork::send(FlitPacket& packet, const mpb::Route& route, PacketKind k
     });
   }
   Link& exit = tile_link(topology_.end_of(route), route.back().direction, true);
-  add_hop(*last, set_of(exit, kind, 0, past_dateline), exit_);
+  add_hop(*last, set_of(exit, kind, 0, false), exit_);
 
   if (kind != PacketKind::answer) packet.opened = nullptr;
   launch(source, entry.queues.at(kind == PacketKind::answer ? 2 : 0));

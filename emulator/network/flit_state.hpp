@@ -26,15 +26,20 @@ namespace flit {
 using Cycle = std::int64_t;
 
 class FlitPacket;
+struct ChannelSet;
 struct Hop;
 struct Link;
 
 /// A virtual channel, with its buffer at the link's far end. Or a queue of packets in a tile.
 struct Channel {
   Link* link = nullptr;
-  Hop* owner = nullptr;  ///< From its head to its tail.
-  int used = 0;          ///< The flits whose credits have yet to return.
-  Hop* front = nullptr;  ///< The packets in the buffer, linked by `Hop::behind`.
+  ChannelSet* set = nullptr;
+  unsigned number = 0;                   ///< Tells it from the other channels into its router.
+  unsigned next_input = 0;               ///< The number of the channel whose packet gets it first.
+  const Channel* last_output = nullptr;  ///< The channel that its latest packet went on to.
+  Hop* owner = nullptr;                  ///< From its head to its tail.
+  int used = 0;                          ///< The flits whose credits have yet to return.
+  Hop* front = nullptr;                  ///< The packets in the buffer, linked by `Hop::behind`.
   Hop* back = nullptr;
   Cycle free_from = 0;  ///< For a tile's queue: when the last packet has left it.
 };
@@ -43,8 +48,7 @@ struct Channel {
 struct ChannelSet {
   Link* link = nullptr;
   std::vector<Channel> channels;
-  std::size_t next = 0;    ///< They are handed out in turn.
-  Hop* waiting = nullptr;  ///< Oldest first, linked by `Hop::next`.
+  Hop* waiting = nullptr;  ///< Linked by `Hop::next`.
   int open_requests = 0;   ///< Out of the network: the requests that the tile has yet to answer.
 };
 

@@ -40,13 +40,11 @@ MulticastTree::MulticastTree(const mpb::Topology& topology, Tile source,
     return healthy.route(source, {tile.x, source.y}).hops();
   };
   const int trunk = std::ranges::min(tiles, {}, hops_to_column).x;
-  const Tile foot = {trunk, source.y};
   const auto is_broken = [&](const mpb::Route& route) { return routes.crosses_dead_link(route); };
   std::vector<std::size_t> cut_off;
   for (const Tile tile : tiles) {
     const Tile fork = {trunk, tile.y};
-    const std::array path = {healthy.route(source, foot), healthy.route(foot, fork),
-                             healthy.route(fork, tile)};
+    const std::array path = {healthy.route(source, fork), healthy.route(fork, tile)};
     std::size_t node = 0;
     if (std::ranges::any_of(path, is_broken)) {
       cut_off.push_back(receivers.size());

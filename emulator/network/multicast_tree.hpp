@@ -27,8 +27,8 @@ struct MulticastTree {
 
   /// `tiles` are distinct, and become the receivers in that order. The packet goes along X to the
   /// nearest of their columns, then along Y, and branches along X in each row. On a one-way torus
-  /// `hint` chooses the network. A receiver whose path has a dead link is joined to the tree by the
-  /// end of a unicast's route.
+  /// `hint` chooses the network, and the second goes along Y first. A receiver whose path has a
+  /// dead link is joined to the tree by the end of a unicast's route.
   MulticastTree(const mpb::Topology& topology, mpb::Tile source, std::span<const mpb::Tile> tiles,
                 mpb::Direction hint);
 

@@ -91,6 +91,16 @@ TEST_CASE("a channel has one flit of buffer, and borrows the others from its lin
   CHECK(cycles("flit.pool_flits=15") == Approx(60 + 64 * 16).epsilon(0.01));
 }
 
+TEST_CASE("credits also limit a tile's way out of the network") {
+  // 4 flits leave in the 7 + 1 cycles until the first one's credit is back.
+  const Trial trial = {
+      "mesh",
+      {flits, "flit.request_channels=1", "flit.buffer_flits=4", "network.exit_cycles=7"},
+      "0,0:3,0"};
+  CHECK(trial.time_alone([](Port& port) { port.move(put(0, 1, 64 * 256)); }) ==
+        Approx((70 + 2 * 64 * 16) * cycle).epsilon(0.01));
+}
+
 TEST_CASE("with the smallest buffers no route deadlocks, and none crosses a dead link") {
   const std::string topology = GENERATE("mesh", "torus", "one-way-torus");
   const std::string buffers = GENERATE("flit.buffer_flits=1", "flit.pool_flits=1");
@@ -127,7 +137,7 @@ TEST_CASE("a detour is a shortest route with the fewest turns") {
   CHECK(shape({0, 2}, {5, 2}) == std::pair(5, 1));
 }
 
-TEST_CASE("a multicast goes along X first, and a dead link moves only the paths that cross it") {
+TEST_CASE("a multicast goes along X or Y first, and a dead link moves only paths that cross it") {
   using mpb::Tile;
   const std::vector<Tile> tiles = {{3, 3}, {4, 3}, {3, 4}, {4, 4}};
   const auto tree = [&](Tile source, Direction network, const Settings& set = {}) {
@@ -143,7 +153,7 @@ TEST_CASE("a multicast goes along X first, and a dead link moves only the paths 
   CHECK(routers(first) == std::vector<Tile>{{2, 2}, {3, 2}, {3, 3}, {4, 3}, {3, 4}, {4, 4}});
   const auto second = tree({6, 5}, Direction::north);
   CHECK(routers(second) ==
-        std::vector<Tile>{{6, 5}, {5, 5}, {4, 5}, {4, 4}, {4, 3}, {3, 3}, {3, 4}});
+        std::vector<Tile>{{6, 5}, {6, 4}, {6, 3}, {5, 3}, {4, 3}, {3, 3}, {5, 4}, {4, 4}, {3, 4}});
   CHECK(tree({2, 2}, Direction::east, {"dead_links=8,9:9,9"}) == first);
   CHECK(tree({6, 5}, Direction::north, {"dead_links=8,9:9,9"}) == second);
   // The unicast to 4,4 passes 4,2 and 4,3. The tree has 4,3 already, and needs only the last link.
@@ -155,12 +165,12 @@ TEST_CASE("a multicast goes along X first, and a dead link moves only the paths 
 
 TEST_CASE("a chip that is cut in two is refused, with the links that cut it") {
   CHECK_THROWS_WITH(emulator::load_chip("mesh", {"grid=3x2", "dead_links=1,0:2,0:0,0:0,1:1,1:2,1"}),
-                    Contains("from tile 0,0 to tile 2,0, because each would cross a dead link (1,0 "
-                             "to 2,0; 1,1 to 2,1)"));
+                    Contains("cuts the chip in two: no route leads from tile 0,0 to tile 2,0. The "
+                             "dead links in the way are 1,0 to 2,0; 1,1 to 2,1"));
   // No link of the first network leaves 1,1, and none of the second enters 3,3.
-  CHECK_THROWS_WITH(
-      emulator::load_chip("wormhole", {"dead_links=1,1:2,1:1,1:1,2:3,3:4,3:3,3:3,4"}),
-      Contains("from tile 1,1 to tile 3,3") && Contains("from one network to the other"));
+  CHECK_THROWS_WITH(emulator::load_chip("wormhole", {"dead_links=1,1:2,1:1,1:1,2:3,3:4,3:3,3:3,4"}),
+                    Contains("from tile 1,1 to tile 3,3") && Contains("cannot change networks") &&
+                        !Contains("in two"));
 }
 
 TEST_CASE("a multicast reserves its path for each packet, unless it is linked") {
@@ -259,7 +269,10 @@ TEST_CASE("synthetic traffic has BookSim's idle latency, and a hot spot is limit
   const std::string model = GENERATE(as<std::string>(), "network.model=packet", flits);
   // 8 hops on average, and the hot node gets 8 of 71 flits.
   CHECK(rows[0].emulate({model}) == Approx(3 * 8 + 4 + 16).epsilon(0.04));
-  CHECK(rows[1].emulate({model}) == Approx(71.0 / 8 / 64).epsilon(0.12));
+  // The flit model's exit idles whenever the input that it grants prefers another output.
+  const double share_of_exit = rows[1].emulate({model}) / (71.0 / 8 / 64);
+  CHECK(share_of_exit > (model == flits ? 0.75 : 0.88));
+  CHECK(share_of_exit < (model == flits ? 1 : 1.12));
   CHECK_THROWS_WITH(rows[0].emulate({"dead_tiles=2,2"}), Contains("no dead_tiles"));
 }
 
