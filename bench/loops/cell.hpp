@@ -27,23 +27,32 @@ struct TimedOp {
   PairOp pair = PairOp::none;
   /// A `PairOp` has the buffers of a broadcast: it too copies one block from one core.
   Op collective = Op::broadcast;
+  bool sparse = false;  ///< Each core of an alltoallv has a block for only one other.
 };
+
+inline constexpr TimedOp sparse_alltoallv = [] {
+  TimedOp op = Op::alltoallv;
+  op.sparse = true;
+  return op;
+}();
 
 constexpr bool is_collective(TimedOp op) { return op.pair == PairOp::none; }
 constexpr bool is_one_sided(TimedOp op) { return op == PairOp::put || op == PairOp::get; }
 
 constexpr std::string_view name_of(TimedOp op) {
+  if (op.sparse) return "sparse-alltoallv";
   if (is_collective(op)) return collectives::op_name(op.collective);
   return op == PairOp::put ? "put" : op == PairOp::get ? "get" : "pingpong";
 }
 
-/// All that the loops can time. They have no data for the exclusive scan or the forms with counts.
+/// All that the loops can time. They have no data for the exclusive scan.
 inline std::vector<TimedOp> timed_ops() {
   std::vector<TimedOp> ops = {PairOp::put, PairOp::get, PairOp::pingpong};
   for (std::size_t index = 0; index < collectives::op_count; ++index) {
     const auto op = static_cast<Op>(index);
-    if (op != Op::exclusive_scan && !collectives::has_counts(op)) ops.emplace_back(op);
+    if (op != Op::exclusive_scan) ops.emplace_back(op);
   }
+  ops.push_back(sparse_alltoallv);
   return ops;
 }
 
@@ -92,9 +101,19 @@ inline constexpr std::array<std::string_view, 4> style_names = {"plain", "touche
 
 struct Cell {
   TimedOp op = Op::barrier;
-  std::size_t bytes = 0;  ///< Of each block, or else of the whole vector.
+  std::size_t bytes = 0;  ///< Of each block, or of the longest, or else of the whole vector.
   Element element = Element::float64;
   Style style = Style::plain;
 };
+
+/// In a form with counts, the length of one block of `rank`'s buffer. Blocks have 4, 3, 2 and 1
+/// quarters of the cell's bytes in turn. Two cores of an alltoallv have the same length for each
+/// other, so it can be in place. In a sparse one, the first and the last rank are partners, and so
+/// on inwards.
+constexpr std::size_t counted_bytes(const Cell& cell, int rank, int block, int cores) {
+  if (cell.op.sparse) return rank + block == cores - 1 ? cell.bytes : 0;
+  const int turn = cell.op == Op::alltoallv ? rank + block : block;
+  return cell.bytes - cell.bytes / 4 * static_cast<std::size_t>(turn % 4);
+}
 
 }  // namespace tilecast::bench

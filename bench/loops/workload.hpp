@@ -12,6 +12,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "bench/loops/cell.hpp"
 
@@ -86,6 +87,7 @@ class Workload {
         rank_(rank),
         cores_(cores),
         blocks_(collectives::has_blocks(cell.op.collective) ? cores : 1) {
+    if (collectives::has_counts(cell.op.collective)) count_blocks();
     if (memory == nullptr) {
       // Left untouched, so that the blocks which this core never uses take no memory.
       owned_.reset(static_cast<std::byte*>(std::aligned_alloc(page_bytes, bytes_needed())));
@@ -108,8 +110,14 @@ class Workload {
   [[nodiscard]] const Cell& cell() const { return cell_; }
   [[nodiscard]] std::span<std::byte> all() const { return {output_, total_bytes()}; }
   [[nodiscard]] std::span<std::byte> block(int index) const {
-    return {output_ + static_cast<std::size_t>(index) * cell_.bytes, cell_.bytes};
+    const auto at = static_cast<std::size_t>(index);
+    if (!counts_.empty()) [[unlikely]] {
+      return {output_ + offsets_[at], counts_[at]};
+    }
+    return {output_ + at * cell_.bytes, cell_.bytes};
   }
+  /// The blocks' lengths, in a form with counts.
+  [[nodiscard]] std::span<const std::size_t> counts() const { return counts_; }
   /// The input that corresponds to a part of the output.
   [[nodiscard]] std::span<std::byte> input_for(std::span<std::byte> output) const {
     return {input_ + (output.data() - output_), output.size()};
@@ -126,12 +134,16 @@ class Workload {
         if (rank_ == round.root) write_block(0, 0);
         break;
       case Op::gather:
+      case Op::gatherv:
       case Op::allgather:
+      case Op::allgatherv:
         write_block(rank_, 0);
         break;
       case Op::scatter:
+      case Op::scatterv:
       case Op::alltoall:
-        if (cell_.op == Op::scatter && rank_ != round.root) break;
+      case Op::alltoallv:
+        if (collectives::is_rooted(cell_.op.collective) && rank_ != round.root) break;
         for (int to = 0; to < cores_; ++to) write_block(to, to);
         break;
       default:
@@ -153,7 +165,15 @@ class Workload {
   };
 
   [[nodiscard]] std::size_t total_bytes() const {
-    return cell_.bytes * static_cast<std::size_t>(blocks_);
+    return counts_.empty() ? cell_.bytes * static_cast<std::size_t>(blocks_) : offsets_.back();
+  }
+
+  void count_blocks() {
+    offsets_.push_back(0);
+    for (int index = 0; index < cores_; ++index) {
+      counts_.push_back(counted_bytes(cell_, rank_, index, cores_));
+      offsets_.push_back(offsets_.back() + counts_.back());
+    }
   }
 
   [[nodiscard]] std::span<std::byte> part(int index, Coverage coverage) const {
@@ -191,12 +211,16 @@ class Workload {
       case Op::broadcast:
         return (cell_.op == PairOp::pingpong && rank_ > 1) || holds(0, round.root, 0);
       case Op::scatter:
+      case Op::scatterv:
         return holds(rank_, round.root, rank_);
       case Op::gather:
+      case Op::gatherv:
         return rank_ != round.root || holds_from_each(0);
       case Op::allgather:
+      case Op::allgatherv:
         return holds_from_each(0);
       case Op::alltoall:
+      case Op::alltoallv:
         return holds_from_each(rank_);
       case Op::reduce:
         return rank_ != round.root || holds_sums(round, 0, cores_, coverage);
@@ -244,6 +268,8 @@ class Workload {
   int rank_;
   int cores_;
   int blocks_;
+  std::vector<std::size_t> counts_;
+  std::vector<std::size_t> offsets_;
   std::unique_ptr<std::byte, Free> owned_;
   std::byte* input_ = nullptr;
   std::byte* output_ = nullptr;

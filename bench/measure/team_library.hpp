@@ -39,6 +39,11 @@ class TeamLibrary {
         return team_.allgather(workload.input_for(workload.block(rank_)), all, options_);
       case Op::alltoall:
         return team_.alltoall(workload.input_for(all), all, options_);
+      case Op::scatterv:
+      case Op::gatherv:
+      case Op::allgatherv:
+      case Op::alltoallv:
+        return call_with_counts(workload, root);
       default:
         return with_type(workload.cell().element, [&]<class T>(T) { reduce<T>(workload, root); });
     }
@@ -47,6 +52,23 @@ class TeamLibrary {
   void maximize(std::span<double> values) { team_.allreduce(values, max); }
 
  private:
+  /// Out of line, so that the other calls' loops stay short.
+  [[gnu::noinline]] void call_with_counts(const Workload& workload, int root) {
+    const std::span<std::byte> all = workload.all();
+    const std::span<std::byte> own = workload.block(rank_);
+    const std::span<const std::size_t> counts = workload.counts();
+    switch (workload.cell().op.collective) {
+      case Op::scatterv:
+        return team_.scatterv(workload.input_for(all), counts, own, root, options_);
+      case Op::gatherv:
+        return team_.gatherv(workload.input_for(own), all, counts, root, options_);
+      case Op::allgatherv:
+        return team_.allgatherv(workload.input_for(own), all, counts, options_);
+      default:
+        return team_.alltoallv(workload.input_for(all), counts, all, counts, options_);
+    }
+  }
+
   template <class T>
   void reduce(const Workload& workload, int root) {
     const std::span<T> all = elements_of<T>(workload.all());

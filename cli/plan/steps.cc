@@ -22,6 +22,7 @@ std::string spell(const Block& block) {
 
 /// Such as "1-4, 9".
 std::string spell_peers(std::span<const Send> sends) {
+  if (sends.front().endpoint.peer == collectives::everyone) return "everyone, by multicast";
   std::vector<int> ranks;
   for (const Send& send : sends) ranks.push_back(send.endpoint.peer);
   std::sort(ranks.begin(), ranks.end());
@@ -35,10 +36,15 @@ std::string spell_peers(std::span<const Send> sends) {
 }
 
 std::string spell(const Receive& receive) {
+  if (receive.endpoint.peer == collectives::everyone) return "await everyone, by atomic additions";
   const std::string peer = std::to_string(receive.endpoint.peer);
   if (receive.into.bytes == 0) return "await " + peer;
   std::string value =
       receive.endpoint.peer == Receive::local ? spell(receive.source) : "block from " + peer;
+  if (receive.stride.piece != 0) {
+    value = std::to_string(receive.stride.piece) + " of every " +
+            std::to_string(receive.stride.pitch) + " bytes of " + value;
+  }
   if (receive.combine == Combine::append) value = spell(receive.operand) + " op " + value;
   if (receive.combine == Combine::prepend) value += " op " + spell(receive.operand);
   return spell(receive.into) + " = " + value;

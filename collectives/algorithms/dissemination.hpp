@@ -3,6 +3,7 @@
 // Hensgen, Finkel, Manber: Two algorithms for barrier synchronization, 1988. ceil(log_k P) rounds.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -12,7 +13,8 @@
 namespace tilecast::collectives::dissemination {
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  return {.steps = to_size(ceil_log(problem.size(), parameters.radix()))};
+  return {.steps = to_size(ceil_log(problem.size(), parameters.radix())),
+          .in_lanes = std::min(parameters.radix(), problem.size()) - 1};
 }
 
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
@@ -20,8 +22,8 @@ inline void step(const Problem& problem, const Parameters& parameters, int rank,
   const int size = problem.size();
   const int stride = power(parameters.radix(), static_cast<int>(index));
   for (int i = 1; i < parameters.radix() && i * stride < size; ++i) {
-    step.signal(wrap(rank + i * stride, size));
-    step.await(wrap(rank - i * stride, size));
+    step.signal(wrap(rank + i * stride, size), i - 1);
+    step.await(wrap(rank - i * stride, size), i - 1);
   }
 }
 

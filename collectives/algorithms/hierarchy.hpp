@@ -129,14 +129,13 @@ inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*
 
 inline constexpr auto declared = std::to_array({Parameter{"k", 1, widest}});
 
-inline constexpr Algorithm algorithm{
-    .name = "hierarchy",
-    .serves = ops(Op::barrier, Op::broadcast, Op::reduce, Op::allreduce),
-    .shape = pipelined_tree::shape<Tree>,
-    .step = pipelined_tree::step<Tree>,
-    .add_candidates = add_candidates,
-    .parameters = declared,
-    .pipelined = true,
-    .zero_copy = ops(Op::broadcast, Op::allreduce)};
+inline constexpr Algorithm algorithm{.name = "hierarchy",
+                                     .serves = ops(Op::broadcast, Op::reduce, Op::allreduce),
+                                     .shape = pipelined_tree::shape<Tree>,
+                                     .step = pipelined_tree::step<Tree>,
+                                     .add_candidates = add_candidates,
+                                     .parameters = declared,
+                                     .pipelined = true,
+                                     .zero_copy = ops(Op::broadcast, Op::allreduce)};
 
 }  // namespace tilecast::collectives::hierarchy

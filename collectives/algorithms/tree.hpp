@@ -17,20 +17,19 @@ namespace tilecast::collectives::tree {
 inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*/,
                            Candidates& candidates) {
   const int others = problem.size() - 1;
-  if (problem.op != Op::barrier) candidates.add({.values = {1}});
-  candidates.add_radices({2, 3, 4, 7, ceil_root(others, 3), ceil_root(others, 2), others}, others);
+  candidates.add_radices({1, 2, 3, 4, 7, ceil_root(others, 3), ceil_root(others, 2), others},
+                         others);
 }
 
 inline constexpr auto declared = std::to_array({Parameter{"k", 1, max_fan - 1}});
 
-inline constexpr Algorithm algorithm{
-    .name = "tree",
-    .serves = ops(Op::barrier, Op::broadcast, Op::reduce, Op::allreduce),
-    .shape = pipelined_tree::shape<KaryTree<Snake>>,
-    .step = pipelined_tree::step<KaryTree<Snake>>,
-    .add_candidates = add_candidates,
-    .parameters = declared,
-    .pipelined = true,
-    .zero_copy = ops(Op::broadcast, Op::allreduce)};
+inline constexpr Algorithm algorithm{.name = "tree",
+                                     .serves = ops(Op::broadcast, Op::reduce, Op::allreduce),
+                                     .shape = pipelined_tree::shape<KaryTree<Snake>>,
+                                     .step = pipelined_tree::step<KaryTree<Snake>>,
+                                     .add_candidates = add_candidates,
+                                     .parameters = declared,
+                                     .pipelined = true,
+                                     .zero_copy = ops(Op::broadcast, Op::allreduce)};
 
 }  // namespace tilecast::collectives::tree

@@ -3,9 +3,10 @@
 //
 // The protocols use the team's lines differently, and that use changes only between two barriers.
 // The first shows that nobody relies on the old use, and the second that everybody has initialised
-// the lines for the new one. A barrier needs only the credit line, which never moves.
+// the lines for the new one. These barriers use only the credit line, which never moves.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -55,8 +56,7 @@ class Communicator {
 
   /// Fills in the task's plan and scratch space. False if no plan fits.
   bool try_plan(Task& task, const Choice& choice, bool blocking) {
-    const Decision* decision = (shared_planner_ != nullptr ? *shared_planner_ : planner_)
-                                   .decide({task.problem, budget_, choice, blocking});
+    const Decision* decision = planner().decide({task.problem, budget_, choice, blocking});
     if (decision == nullptr) return false;
     task.plan = decision->plan;
     task.buffers.scratch = scratch_.data();
@@ -121,7 +121,7 @@ class Communicator {
       if (phase_ == Phase::leaving) {
         initialise(task_ != nullptr ? channel_.layout() : layout_on(destination_), {});
         phase_ = Phase::arriving;
-        executor_.begin(fence_);
+        executor_.begin(fence_, Signals::on_credit_line);
       } else if (task_ == nullptr) {
         return true;
       } else {
@@ -154,7 +154,8 @@ class Communicator {
                        task.plan.segment_bytes == 0 && task.problem.offsets.empty() &&
                        !uses_puts(port_, task.plan.schedule);
     if (plain && replay_cache_.worth_recording(key)) {
-      if (const Recording* recording = replay_cache_.record(key, executor_.iterate(task))) {
+      if (const Recording* recording =
+              replay_cache_.record(key, executor_.iterate(task, signals()))) {
         return executor_.replay(*recording, task.buffers, task.combiner, blocking_);
       }
     }
@@ -218,9 +219,16 @@ class Communicator {
     }
   }
 
+  Planner& planner() { return shared_planner_ != nullptr ? *shared_planner_ : planner_; }
+
   /// True if the executor can run the task on the lines as they are.
   [[nodiscard]] bool lines_suit(const Task& task) const {
-    return use_.protocol == Protocol::slots || task.problem.op == Op::barrier;
+    return use_.protocol == Protocol::slots ||
+           (task.problem.op == Op::barrier && !task.plan.schedule.shape(task.problem).multicasts);
+  }
+
+  [[nodiscard]] Signals signals() const {
+    return use_.protocol == Protocol::slots ? Signals::may_be_posted : Signals::on_credit_line;
   }
 
   /// A baseline's protocol has overwritten the address line.
@@ -234,10 +242,10 @@ class Communicator {
     task_ = &task;
     if (lines_suit(task)) {
       phase_ = Phase::running;
-      executor_.begin(task);
+      executor_.begin(task, signals());
     } else {
       phase_ = Phase::leaving;
-      executor_.begin(fence_);
+      executor_.begin(fence_, Signals::on_credit_line);
     }
   }
 
@@ -259,8 +267,11 @@ class Communicator {
 
   void begin_fence() {
     fence_.problem.group = &group_;
-    plan(fence_, {}, true);
-    executor_.begin(fence_);
+    BufferBudget credit_line = budget_;
+    credit_line.posts_signals = credit_line.multicasts = false;
+    // Dissemination fits any budget.
+    fence_.plan = planner().decide({fence_.problem, credit_line, {}})->plan;
+    executor_.begin(fence_, Signals::on_credit_line);
   }
 
   void fence() {
@@ -280,9 +291,9 @@ class Communicator {
   void initialise(rma::ChannelLayout layout, LineUse use) {
     if (layout.whole.offset != lines().offset) clean_lines_ = 0;
     if (use.protocol == Protocol::slots) {
-      set_flags(port_, layout, clean_lines_, layout.flag_lines(), 0);
-      if (layout.has_address_line) set_flags(port_, layout, layout.cells, layout.cells + 1, 0);
+      set_flags(port_, layout, std::min(clean_lines_, layout.cells), layout.flag_lines(), 0);
       address_line_.restart();
+      executor_.restart();
       clean_lines_ = layout.cells;
     } else {
       set_flags(port_, layout, 0, use.flags,

@@ -16,7 +16,9 @@ inline BufferBudget budget_of(const rma::ChannelLayout& layout, const mpb::Chip&
           .slot_bytes = layout.slots.bytes,
           .whole_bytes = layout.whole.bytes,
           .scratch_bytes = scratch_bytes,
-          .zero_copy = layout.has_address_line};
+          .zero_copy = layout.has_address_line,
+          .posts_signals = chip.capabilities.posted_writes,
+          .multicasts = layout.counters > 0};
 }
 
 }  // namespace tilecast::collectives

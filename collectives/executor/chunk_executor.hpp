@@ -12,6 +12,7 @@
 
 #include "collectives/executor/chunks.hpp"
 #include "collectives/executor/in_flight.hpp"
+#include "collectives/executor/moves.hpp"
 #include "collectives/executor/put_targets.hpp"
 #include "collectives/schedule/task.hpp"
 #include "rma/channel/channel.hpp"
@@ -34,12 +35,12 @@ class ChunkExecutor {
         first_(channel.reserve(plan().ticks * plan().lanes, plan().chunk)),
         paced_(pushes() && has_dma() && !channel.fits_cell(plan().chunk)) {
     // Senders wait for this core's credit even if it has received nothing yet.
-    if (pushes() && !signals()) acknowledge_received();
+    if (pushes() && !on_credit_line()) acknowledge_received();
   }
 
   /// True once the call is complete, which it always is if `mode` blocks.
   bool advance(const rma::WaitMode& mode) {
-    const bool complete = signals() ? pass_signals(mode) : move_chunks(mode);
+    const bool complete = on_credit_line() ? pass_signals(mode) : move_chunks(mode);
     channel_.credits().publish();
     if (!complete) return false;
     if (has_dma()) in_flight_.await_all();
@@ -54,13 +55,13 @@ class ChunkExecutor {
 
   [[nodiscard]] bool zero_copy() const { return pushes() && targets_ != nullptr; }
   [[nodiscard]] const ChunkPlan& plan() const { return chunks_.plan(); }
-  [[nodiscard]] bool signals() const { return plan().chunk == 0; }
+  [[nodiscard]] bool on_credit_line() const { return plan().on_credit_line; }
 
   [[nodiscard]] rma::Sequence sequence(std::uint64_t tick, std::uint32_t lane = 0) const {
     return first_ + tick * plan().lanes + lane;
   }
 
-  /// A signal needs no slot: the sender raises its credit, and the receiver waits for that.
+  /// Such a signal needs no cell: the sender raises its credit, and the receiver waits for that.
   bool pass_signals(const rma::WaitMode& mode) {
     rma::Credits<P>& credits = channel_.credits();
     for (;; chunks_.pop_recv()) {
@@ -118,11 +119,12 @@ class ChunkExecutor {
     const std::optional<rma::SlotRef> slot = claim_slot(mode);
     if (!slot) return false;
     const SendChunk& send = chunks_.next_send();
-    const mpb::Move move{.from_private = buffers_.at(send.block),
-                         .to_address = slot->data(),
-                         .bytes = send.block.bytes,
-                         .then = slot->ready(),
-                         .hint = pushes() ? send.hint : mpb::Direction::any};
+    mpb::Move move{.from_private = buffers_.at(send.block),
+                   .to_address = slot->data(),
+                   .bytes = send.block.bytes,
+                   .then = slot->ready(),
+                   .hint = pushes() ? send.hint : mpb::Direction::any};
+    if (pushes() && move.bytes == 0) carry_signal(move);
     if (pushes() && has_dma()) {
       rma::start(port_, move);
       if (!channel_.fits_cell(move.bytes)) in_flight_.add(move.from_private, move.bytes);
@@ -197,16 +199,28 @@ class ChunkExecutor {
         channel_.credits().infer(recv.peer, sequence(recv.tick - lead(recv.put)));
       }
     } else {
-      move.from_private = buffers_.at(recv.source);
+      move.from_private = buffers_.at(recv.source) + recv.skipped;
     }
 
     // In a call that is in place, a local copy may be one onto itself.
     const bool in_place = move.from_private == move.to_private && recv.combine == Combine::none;
-    if (!in_place && !(zero_copy() && recv.put && targets_->takes_puts())) deliver(move);
+    const bool is_signal = pushes() && move.bytes == 0;
+    if (recv.stride.piece != 0) [[unlikely]] {
+      pack(recv);
+    } else if (!in_place && !is_signal && !(zero_copy() && recv.put && targets_->takes_puts())) {
+      deliver(move);
+    }
     const std::uint64_t tick = recv.tick;
     chunks_.pop_recv();
     if (!chunks_.receiving() || chunks_.next_recv().tick != tick) acknowledge_received();
     return true;
+  }
+
+  void pack(const RecvChunk& recv) {
+    std::byte* const into = buffers_.at(recv.into);
+    if (has_dma()) in_flight_.await_reads_of(into, recv.into.bytes);
+    copy_pieces(port_, buffers_.at(recv.source), recv.stride, recv.skipped,
+                {into, recv.into.bytes});
   }
 
   /// Without DMA, a chunk that is forwarded is copied to memory and to the next slot in one move,

@@ -57,13 +57,14 @@ const Item* ChunkIterator::seek(Cursor& cursor, const Cursor& other) {
 }
 
 void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers,
-                          int rank) {
+                          int rank, std::uint32_t signal_cells) {
   const Shape shape = schedule.shape(problem);
   schedule_ = &schedule;
   problem_ = &problem;
   buffers_ = &buffers;
   rank_ = rank;
-  pushes_ = problem.group->chip->capabilities.posted_writes && shape.longest != 0;
+  pushes_ = problem.group->chip->capabilities.posted_writes &&
+            (shape.longest != 0 || static_cast<std::uint32_t>(shape.in_lanes) <= signal_cells);
   steps_ = shape.steps;
   slack_ = shape.slack;
   chunk_ = schedule.parameters.chunk;
@@ -71,8 +72,10 @@ void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, cons
   const int lanes = pushes_ ? shape.in_lanes : shape.out_lanes;
   plan_ = {.ticks = std::uint64_t{steps_} * ticks_per_step_,
            .chunk = std::min(chunk_, shape.longest),
-           .lanes = shape.longest == 0 ? 1 : static_cast<std::uint32_t>(lanes),
-           .hears_from_all = hears_from_all(problem, rank)};
+           .lanes = static_cast<std::uint32_t>(lanes),
+           .hears_from_all = hears_from_all(problem, rank),
+           .on_credit_line = shape.longest == 0 && !pushes_,
+           .multicasts = shape.multicasts};
 
   load<Send>(sends_, Cursor{}, 0);
   load<Receive>(receives_, sends_, 0);
@@ -127,7 +130,9 @@ void ChunkIterator::find_recv() {
            .peer = receive->endpoint.peer,
            .combine = receive->combine,
            .put = receive->endpoint.path == Path::put,
-           .source = chunk_of(receive->source, receives_.offset)};
+           .source = receive->source,
+           .skipped = receives_.offset,
+           .stride = receive->stride};
 }
 
 bool ChunkIterator::awaits_receive(std::size_t item) const {

@@ -13,8 +13,9 @@ namespace tilecast::collectives {
 
 class ChunkIterator {
  public:
-  /// The arguments must outlive the iteration.
-  void begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers, int rank);
+  /// The arguments must outlive the iteration. Signals may be posted to `signal_cells` cells.
+  void begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers, int rank,
+             std::uint32_t signal_cells = 0);
 
   // As `ChunkSource` describes them.
   [[nodiscard]] const ChunkPlan& plan() const { return plan_; }

@@ -20,6 +20,8 @@ struct ChunkPlan {
   std::size_t chunk = 0;    ///< The longest on any core; zero if there are only signals.
   std::uint32_t lanes = 1;  ///< The sequence numbers that each tick uses.
   bool hears_from_all = false;
+  bool on_credit_line = false;  ///< It has only signals, and they use no cell.
+  bool multicasts = false;
 };
 
 struct SendChunk {
@@ -41,7 +43,9 @@ struct RecvChunk {
   int peer = 0;
   Combine combine = Combine::none;
   bool put = false;
-  Block source;
+  Block source;  ///< Of a local copy: all of it, in which this chunk begins `skipped` bytes on.
+  std::size_t skipped = 0;
+  Stride stride = {};
 };
 
 /// Lets the channel take a chunk's sends as its readers.

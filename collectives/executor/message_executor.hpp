@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "base/memory/arena.hpp"
+#include "collectives/executor/moves.hpp"
 #include "collectives/schedule/task.hpp"
 #include "rma/messages/messenger.hpp"
 
@@ -77,6 +78,8 @@ class MessageExecutor {
   struct Transfer {
     rma::MessageOp message;   ///< A local copy has none, so it starts as done.
     mpb::Move delivery = {};  ///< Empty for a send, and for a chunk that arrives in its place.
+    Stride stride = {};       ///< Of the delivery's source, in which it begins `skipped` bytes on.
+    std::size_t skipped = 0;
   };
 
   [[nodiscard]] const Schedule& schedule() const { return task_.plan.schedule; }
@@ -130,15 +133,23 @@ class MessageExecutor {
            });
   }
 
-  [[nodiscard]] rma::Envelope envelope_of(const Endpoint& endpoint) const {
-    return {
-        .context = context_, .core = problem_.group->core(endpoint.peer), .tag = endpoint.lanes.in};
+  [[nodiscard]] rma::Envelope envelope_of(int peer, Lanes lanes) const {
+    return {.context = context_, .core = problem_.group->core(peer), .tag = lanes.in};
+  }
+
+  /// A multicast, or a count of signals, is a message for each other member.
+  template <class Visit>
+  void for_each_peer(const Endpoint& endpoint, const Visit& visit) const {
+    for_each_rank(endpoint.peer, rank_, problem_.size(), visit);
   }
 
   void begin_tick() {
     Step& step = shared_.step;
     schedule().step(problem_, rank_, index_, step);
-    const std::size_t records = (step.sends().size() + step.receives().size()) * sizeof(Transfer);
+    std::size_t records = 0;
+    const auto count = [&](int /*peer*/) { records += sizeof(Transfer); };
+    for (const Send& send : step.sends()) for_each_peer(send.endpoint, count);
+    for (const Receive& receive : step.receives()) for_each_peer(receive.endpoint, count);
     std::size_t staged = 0;
     for (const Receive& receive : step.receives()) {
       if (is_staged(receive)) staged += chunk_of(receive.into).size();
@@ -149,13 +160,16 @@ class MessageExecutor {
     std::byte* staging = tick_memory_.data() + records;
     for (const Receive& receive : step.receives()) {
       longest = std::max(longest, receive.into.bytes);
-      if (in_tick(receive.into)) begin_receive(receive, staging);
+      if (!in_tick(receive.into)) continue;
+      for_each_peer(receive.endpoint, [&](int peer) { begin_receive(receive, peer, staging); });
     }
     for (const Send& send : step.sends()) {
       longest = std::max(longest, send.block.bytes);
       if (!in_tick(send.block)) continue;
-      shared_.messenger.start_send(add_transfer().message, envelope_of(send.endpoint),
-                                   chunk_of(send.block));
+      for_each_peer(send.endpoint, [&](int peer) {
+        shared_.messenger.start_send(add_transfer().message, envelope_of(peer, send.endpoint.lanes),
+                                     chunk_of(send.block));
+      });
     }
     shared_.began_messages = true;
 
@@ -167,7 +181,7 @@ class MessageExecutor {
     }
   }
 
-  void begin_receive(const Receive& receive, std::byte*& staging) {
+  void begin_receive(const Receive& receive, int peer, std::byte*& staging) {
     Transfer& transfer = add_transfer();
     const std::span<std::byte> into = chunk_of(receive.into);
     mpb::Move move{.to_private = into.data(), .bytes = into.size()};
@@ -176,12 +190,16 @@ class MessageExecutor {
                    .operand = chunk_of(receive.operand).data(),
                    .operand_first = receive.combine == Combine::append};
     }
-    if (receive.endpoint.peer == Receive::local) {
+    if (receive.stride.piece != 0) {
+      move.from_private = buffers_.at(receive.source);
+      transfer.stride = receive.stride;
+      transfer.skipped = offset_;
+    } else if (peer == Receive::local) {
       move.from_private = chunk_of(receive.source).data();
     } else {
       std::byte* const target =
           is_staged(receive) ? std::exchange(staging, staging + into.size()) : into.data();
-      shared_.messenger.start_receive(transfer.message, envelope_of(receive.endpoint),
+      shared_.messenger.start_receive(transfer.message, envelope_of(peer, receive.endpoint.lanes),
                                       {target, into.size()});
       move.from_private = target;
     }
@@ -207,7 +225,13 @@ class MessageExecutor {
       rma::messages::await_dma(shared_.port, message);
     }
     for (const Transfer& transfer : std::span(transfers(), count_)) {
-      if (transfer.delivery.bytes > 0) rma::move(shared_.port, transfer.delivery);
+      const mpb::Move& move = transfer.delivery;
+      if (transfer.stride.piece != 0) {
+        copy_pieces(shared_.port, move.from_private, transfer.stride, transfer.skipped,
+                    {move.to_private, move.bytes});
+      } else if (move.bytes > 0) {
+        rma::move(shared_.port, move);
+      }
     }
     count_ = done_ = 0;
     return true;

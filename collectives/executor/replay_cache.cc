@@ -33,7 +33,7 @@ bool ReplayCache::worth_recording(const ReplayKey& key) {
 const Recording* ReplayCache::record(const ReplayKey& key, ChunkIterator& iterator) {
   const std::size_t index = index_of(key);
   Entry& entry = entries_[index];
-  if (iterator.plan().ticks > sends_.size()) {
+  if (iterator.plan().ticks > sends_.size() || iterator.plan().multicasts) {
     entry.overflows = most_overflows;
     return nullptr;
   }

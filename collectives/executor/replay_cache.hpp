@@ -87,7 +87,7 @@ class ReplayCache {
   /// Notes a call that `find` missed. True if its entry is free, or if it was also the last call to
   /// miss that entry. So a program whose calls all differ records almost nothing.
   bool worth_recording(const ReplayKey& key);
-  /// Runs the iterator to its end. Null if the storage is too small.
+  /// Runs the iterator to its end. Null if the storage is too small, or the call multicasts.
   const Recording* record(const ReplayKey& key, ChunkIterator& iterator);
 
   void clear();

@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 
 #include "collectives/executor/chunk_executor.hpp"
 #include "collectives/executor/chunk_iterator.hpp"
+#include "collectives/executor/multicast_executor.hpp"
 #include "collectives/executor/replay_cache.hpp"
 
 namespace tilecast::collectives {
@@ -18,6 +20,9 @@ bool uses_puts(P& port, const Schedule& schedule) {
          schedule.parameters.zero_copy == ZeroCopy::on;
 }
 
+/// A barrier that keeps to the credit line works whatever the other lines are used for.
+enum class Signals : std::uint8_t { may_be_posted, on_credit_line };
+
 template <mpb::Port P>
 class TaskExecutor {
  public:
@@ -25,11 +30,16 @@ class TaskExecutor {
       : channel_(channel),
         rank_(rank),
         in_flight_(channel.port()),
-        targets_(channel, address_line) {}
+        targets_(channel, address_line),
+        counters_(channel) {}
+
+  /// Once the channel's flags have been cleared on all members.
+  void restart() { counters_.restart(); }
 
   /// `task` must last until `advance` returns true.
-  void begin(const Task& task) {
+  void begin(const Task& task, Signals signals = Signals::may_be_posted) {
     task_ = &task;
+    signals_ = signals;
     problem_ = task.problem;
     buffers_ = task.buffers;
     remaining_ = task.problem.bytes;
@@ -38,7 +48,7 @@ class TaskExecutor {
 
   /// True once the task is complete, which it always is if `mode` blocks.
   bool advance(const rma::WaitMode& mode) {
-    while (chunk_executor_->advance(mode)) {
+    while (advance_segment(mode)) {
       if (remaining_ == 0) return true;
       buffers_.input += problem_.bytes;
       if (buffers_.output != nullptr) buffers_.output += problem_.bytes;
@@ -58,8 +68,8 @@ class TaskExecutor {
   }
 
   /// An iterator over a task that has one segment. It moves no data.
-  [[nodiscard]] ChunkIterator& iterate(const Task& task) {
-    iterator_.begin(task.plan.schedule, task.problem, task.buffers, rank_);
+  [[nodiscard]] ChunkIterator& iterate(const Task& task, Signals signals) {
+    iterator_.begin(task.plan.schedule, task.problem, task.buffers, rank_, signal_cells(signals));
     return iterator_;
   }
 
@@ -67,6 +77,17 @@ class TaskExecutor {
   [[nodiscard]] Step& spare_step() { return iterator_.spare_step(); }
 
  private:
+  [[nodiscard]] std::uint32_t signal_cells(Signals signals) const {
+    return signals == Signals::on_credit_line ? 0 : channel_.layout().cells;
+  }
+
+  bool advance_segment(const rma::WaitMode& mode) {
+    if constexpr (P::capabilities.multicast) {
+      if (iterator_.plan().multicasts) return multicast_executor_->advance(mode);
+    }
+    return chunk_executor_->advance(mode);
+  }
+
   void begin_segment() {
     const Plan& plan = task_->plan;
     problem_.bytes =
@@ -76,7 +97,13 @@ class TaskExecutor {
     if constexpr (P::capabilities.zero_copy) {
       if (puts) targets_.begin(plan.schedule, problem_, buffers_, rank_, spare_step());
     }
-    iterator_.begin(plan.schedule, problem_, buffers_, rank_);
+    iterator_.begin(plan.schedule, problem_, buffers_, rank_, signal_cells(signals_));
+    if constexpr (P::capabilities.multicast) {
+      if (iterator_.plan().multicasts) {
+        multicast_executor_.emplace(channel_, counters_, iterator_, buffers_);
+        return;
+      }
+    }
     chunk_executor_.emplace(channel_, in_flight_, iterator_, buffers_, task_->combiner,
                             puts ? &targets_ : nullptr);
   }
@@ -85,12 +112,15 @@ class TaskExecutor {
   int rank_;
   InFlight<P> in_flight_;
   PutTargets<P> targets_;
+  rma::Counters<P> counters_;
 
   const Task* task_ = nullptr;
+  Signals signals_ = Signals::may_be_posted;
   Problem problem_;  ///< The segment under way.
   Buffers buffers_;
   std::size_t remaining_ = 0;
   std::optional<ChunkExecutor<P, ChunkIterator>> chunk_executor_;
+  std::optional<MulticastExecutor<P>> multicast_executor_;
   ChunkIterator iterator_;
 };
 

@@ -1,4 +1,4 @@
-// Barrier, broadcast, reduce and allreduce over any spanning tree. In each step every edge carries
+// Broadcast, reduce and allreduce over any spanning tree. In each step every edge carries
 // one chunk, so a tree of height H needs H - 1 steps more than there are chunks. A tree lists its
 // deepest subtree first: that child is the first to be sent to, and the last to be awaited.
 #pragma once
@@ -88,31 +88,12 @@ class Pipeline {
   std::size_t next_ = never;
 };
 
-/// Arrivals go up the tree, and the release comes down.
-template <Tree T>
-void barrier(const T& tree, int rank, std::size_t index, Step& step) {
-  const Node node = tree.node(rank);
-  const std::size_t arrives = to_size(tree.height() - node.depth);
-  const std::size_t releases = to_size(tree.height() + node.depth);
-  for (int child_index = 0; child_index < node.children; ++child_index) {
-    if (index + 1 == arrives) step.await(tree.child(rank, node.children - 1 - child_index));
-    if (index == releases) step.signal(tree.child(rank, child_index));
-  }
-  if (node.depth > 0 && index == arrives) step.signal(node.parent);
-  if (node.depth > 0 && index + 1 == releases) step.await(node.parent);
-
-  if (index + 1 < arrives) step.idle_until(arrives - 1);
-  if (index >= arrives && index + 1 < releases) step.idle_until(releases - 1);
-  if (index >= releases) step.idle_until(never);
-}
-
 // The functions of a schedule, whose tree is `T(problem, parameters)`.
 
 template <Tree T>
 Shape shape(const Problem& problem, const Parameters& parameters) {
   const T tree(problem, parameters);
   const std::size_t height = to_size(tree.height());
-  if (problem.op == Op::barrier) return {.steps = 2 * height};
   const Pieces chunks = chunks_of(whole(problem), parameters);
   Shape shape{.steps = chunks.count() + height - 1, .longest = chunks.length};
   if (problem.op == Op::broadcast) return shape;
@@ -132,7 +113,6 @@ template <Tree T>
 void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
           Step& step) {
   const T tree(problem, parameters);
-  if (problem.op == Op::barrier) return barrier(tree, rank, index, step);
   const Pieces chunks = chunks_of(whole(problem), parameters);
   Pipeline<T> pipeline(tree, chunks, rank, index, step);
   if (problem.op == Op::broadcast) {

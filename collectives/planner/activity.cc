@@ -125,7 +125,8 @@ void StepReader::add(const Problem& problem, int rank, std::size_t index, StepAc
     if (is_needless(receive)) continue;
     const std::size_t bytes = receive.into.bytes;
     if (receive.endpoint.peer == Receive::local) {
-      tally(activity.copies, weight, bytes);
+      const std::size_t piece = receive.stride.piece != 0 ? receive.stride.piece : bytes;
+      tally(activity.copies, weight * static_cast<std::int64_t>(bytes / piece), piece);
     } else {
       const mpb::Route route = group.route(receive.endpoint.peer, rank, receive.endpoint.hint);
       note_farthest({receive.endpoint.peer, rank, route.hops(), receive.endpoint.hint, index});

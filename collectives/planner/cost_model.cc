@@ -5,6 +5,7 @@
 
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/planner/fit.hpp"
+#include "collectives/planner/multicast_cost.hpp"
 #include "collectives/planner/saturating.hpp"
 #include "collectives/planner/step_costs.hpp"
 
@@ -144,7 +145,8 @@ class PlanCostModel {
 
   [[nodiscard]] int depth(const Problem& problem, const BufferBudget& budget,
                           const Schedule& schedule, const Shape& shape) const {
-    if (schedule.protocol == Protocol::rendezvous || shape.longest == 0) return 1;
+    if (schedule.protocol == Protocol::rendezvous) return 1;
+    if (shape.longest == 0 && !budget.posts_signals) return 1;
     if (schedule.protocol == Protocol::oc_bcast) return 2;
     // A put needs only a cell, and a pipelined broadcast has nothing else.
     if (puts_ && problem.op == Op::broadcast && profile_.unit != 0) {
@@ -249,12 +251,15 @@ class PlanCostModel {
 
 Estimate predict(const Problem& problem, const BufferBudget& budget, const Plan& plan,
                  const ScheduleProfile& profile) {
+  if (profile.multicasts) return {.time = multicast_time(problem, budget, plan.schedule)};
   // If the profiler found no path, nothing is known, so the schedule must not win.
   if (profile.length == 0) return {longest_time, longest_time};
   Problem segment = problem;
   if (plan.segment_bytes != 0) segment.bytes = std::min(plan.segment_bytes, problem.bytes);
   const Shape shape = plan.schedule.shape(segment);
-  const Estimate once = PlanCostModel(problem, budget, plan.schedule, shape, profile).whole();
+  BufferBudget used = budget;
+  used.posts_signals = budget.posts(shape);
+  const Estimate once = PlanCostModel(problem, used, plan.schedule, shape, profile).whole();
   if (segment.bytes == problem.bytes) return once;
   Estimate all;
   constexpr int parts = 16;  // The last segment may be short.

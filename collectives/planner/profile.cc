@@ -20,6 +20,8 @@ bool cores_interfere(const mpb::Chip& chip) {
 void ScheduleProfiler::read(const Problem& problem, const Plan& plan, const Algorithm& algorithm,
                             std::size_t longest) {
   Schedule schedule = plan.schedule;
+  profile_.multicasts = schedule.shape(problem).multicasts;
+  if (profile_.multicasts) return;
   one_pass_ = problem;
   if (plan.segment_bytes != 0) one_pass_.bytes = plan.segment_bytes;
   profile_.unit = 0;
@@ -165,6 +167,7 @@ void ScheduleProfiler::read_busy_cores() {
 }
 
 void ScheduleProfiler::read_contention() {
+  if (profile_.multicasts) return;
   // Where chunks are buffered, the cost model reads only the busy cores.
   if (!profile_.buffers_chunks) read_path_contention();
   if (profile_.overlaps) read_pipeline_contention();

@@ -37,6 +37,8 @@ struct ScheduleProfile {
   std::size_t pass_bytes = 0;  ///< The `Problem::bytes` of the path.
   std::size_t unit = 0;        ///< The chunk that was read; zero if the schedule is not pipelined.
 
+  bool multicasts = false;  ///< If so, nothing else is filled in.
+
   /// If passes overlap, `busy_cores` and `team` hold one step of the full pipeline.
   bool overlaps = false;
   bool buffers_chunks = false;  ///< Each core holds a chunk for a step, so sends can run ahead.

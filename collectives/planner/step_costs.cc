@@ -142,7 +142,7 @@ StepCost StepCostModel::with_dma(const StepActivity& activity, Scale scale) cons
   const ChunkGroup sends = chunks_of(activity.sends, scale);
   const ChunkGroup receives = chunks_of(activity.receives, scale);
   const Picoseconds own_flag = local_issue_ + costs_.mpb.write;
-  if (sends.lines + receives.lines == 0 && activity.copies.count == 0) {
+  if (sends.lines + receives.lines == 0 && activity.copies.count == 0 && !budget_.posts_signals) {
     const Picoseconds signal = sends.count > 0 ? own_flag : 0;
     const Picoseconds await =
         remote_read(std::max(2 * receives.transit, costs_.hop * activity.round_trip_hops /
@@ -177,7 +177,8 @@ StepCost StepCostModel::with_dma(const StepActivity& activity, Scale scale) cons
   const Picoseconds fold = std::max({plain, combine_, private_.read + private_.write});
   const Picoseconds moving = (moved - folded) * plain + folded * fold;
   const Picoseconds receiving =
-      receives.count * (own_flag + local_issue_) - activity.puts_in.count * local_issue_ +
+      receives.count * own_flag +
+      (receives.lines > 0 ? receives.count - activity.puts_in.count : 0) * local_issue_ +
       (receives.count > 0 ? own_flag : 0) + copies.count * local_issue_ + moving;
   const Picoseconds memory =
       (sends.all_lines() + copies.all_lines() + folded + moved + put_in) * costs_.memory_service;

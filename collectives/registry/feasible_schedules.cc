@@ -61,6 +61,7 @@ base::Text fit(Schedule& schedule, const Problem& problem, const BufferBudget& b
                           : "does not keep operands in rank order, as this operator needs",
                       " on ", problem.size(), " cores");
   }
+  if (shape.multicasts && !budget.multicasts) return base::Text("needs more free MPB space");
   if (to_size(budget.lanes(shape)) > budget.cells) {
     return base::Text("needs ", budget.lanes(shape),
                       " transfers in flight at once, but the free MPB space allows ", budget.cells);

@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 
+#include "collectives/algorithms/barrier_from_allreduce.hpp"
 #include "collectives/algorithms/binomial.hpp"
 #include "collectives/algorithms/bruck.hpp"
 #include "collectives/algorithms/chain_scan.hpp"
@@ -13,9 +14,11 @@
 #include "collectives/algorithms/halving_doubling.hpp"
 #include "collectives/algorithms/hierarchy.hpp"
 #include "collectives/algorithms/mesh_tree.hpp"
+#include "collectives/algorithms/multicast.hpp"
 #include "collectives/algorithms/multilink_bucket.hpp"
 #include "collectives/algorithms/multilink_tree.hpp"
 #include "collectives/algorithms/oc.hpp"
+#include "collectives/algorithms/packed_alltoall.hpp"
 #include "collectives/algorithms/pairwise.hpp"
 #include "collectives/algorithms/pipelined_binomial.hpp"
 #include "collectives/algorithms/recursive_doubling.hpp"
@@ -30,32 +33,40 @@ namespace tilecast::collectives {
 constinit const Registry builtin_registry = [] {
   Registry registry;
   // Simpler algorithms come first, because the planner gives a tie to the earlier one.
-  for (const Algorithm* algorithm : {&dissemination::algorithm,
-                                     &recursive_doubling::algorithm,
-                                     &recursive_multiplying::algorithm,
-                                     &doubling_scan::algorithm,
-                                     &chain_scan::algorithm,
-                                     &tree::algorithm,
-                                     &mesh_tree::algorithm,
-                                     &disjoint_trees::algorithm,
-                                     &hierarchy::algorithm,
-                                     &direct::algorithm,
-                                     &bruck::algorithm,
-                                     &binomial::algorithm,
-                                     &pipelined_binomial::algorithm,
-                                     &fnomial::algorithm,
-                                     &halving_doubling::algorithm,
-                                     &ring::algorithm,
-                                     &ring::pipelined,
-                                     &ring::pipelined_with_reach,
-                                     &multilink_tree::algorithm,
-                                     &multilink_bucket::algorithm,
-                                     &rotating_trees::algorithm,
-                                     &oc::algorithm,
-                                     &binomial::over_rendezvous,
-                                     &scatter_allgather::algorithm,
-                                     &pairwise::algorithm,
-                                     &pairwise::wide}) {
+  for (const Algorithm* algorithm :
+       {&dissemination::algorithm,
+        &recursive_doubling::algorithm,
+        &recursive_multiplying::algorithm,
+        &doubling_scan::algorithm,
+        &chain_scan::algorithm,
+        &tree::algorithm,
+        &mesh_tree::algorithm,
+        &disjoint_trees::algorithm,
+        &hierarchy::algorithm,
+        &direct::algorithm,
+        &bruck::algorithm,
+        &binomial::algorithm,
+        &pipelined_binomial::algorithm,
+        &fnomial::algorithm,
+        &halving_doubling::algorithm,
+        &ring::algorithm,
+        &ring::pipelined,
+        &ring::pipelined_with_reach,
+        &multilink_tree::algorithm,
+        &multilink_bucket::algorithm,
+        &rotating_trees::algorithm,
+        &oc::algorithm,
+        &binomial::over_rendezvous,
+        &scatter_allgather::algorithm,
+        &pairwise::algorithm,
+        &pairwise::wide,
+        &packed_alltoall::algorithm,
+        &barrier_from_allreduce::algorithm<tree::algorithm>,
+        &barrier_from_allreduce::algorithm<hierarchy::algorithm>,
+        &barrier_from_allreduce::algorithm<recursive_multiplying::algorithm, true>,
+        &barrier_from_allreduce::algorithm<mesh_tree::algorithm, true>,
+        &barrier_from_allreduce::algorithm<multilink_tree::algorithm, true>,
+        &multicast::algorithm}) {
     if (registry.add(*algorithm) != nullptr) __builtin_trap();  // This stops the compilation.
   }
   return registry;

@@ -86,6 +86,8 @@ struct Algorithm {
   /// A pipeline over several links at once, with `steps_per_buffered_hop`. It gains nothing where
   /// cores copy each line themselves, so `auto` does not try it there.
   bool streams_by_dma = false;
+  /// A barrier that gains only where signals are posted, so `auto` does not try it elsewhere.
+  bool for_posted_signals = false;
   OpSet zero_copy = 0;  ///< The collectives in which it marks some transfers as puts or gets.
   /// In those it marks all, and none waits for another core's: a core only reads what the call
   /// began with, and only writes bytes that no other core touches. Its first parameter is the

@@ -23,7 +23,13 @@ struct Shape {
   Order order = Order::any;
   /// No send depends on a receive of the `slack` steps before its own, so it may run further ahead.
   std::size_t slack = 0;
+  /// The root's only peer is `everyone`, and the others' is the root. They send it no data, and
+  /// one signal at most, which it awaits before it sends anything.
+  bool multicasts = false;
 };
+
+/// The most chunks that share one multicast's reservation of its path.
+inline constexpr std::size_t most_linked_chunks = 16;
 
 /// How a schedule's transfers travel in a blocking call. Other calls always use `slots`.
 enum class Protocol : std::uint8_t {
@@ -72,9 +78,18 @@ struct BufferBudget {
   std::uint32_t whole_bytes = 0;
   std::size_t scratch_bytes = 0;
   bool zero_copy = false;  ///< The members can tell each other where their buffers lie.
+  /// A signal is a flag in its receiver's cell, if there is one for each lane. Otherwise the
+  /// receiver reads the sender's credit line.
+  bool posts_signals = false;
+  bool multicasts = false;  ///< There are lines for the counters that multicasts need.
 
   [[nodiscard]] int lanes(const Shape& shape) const {
+    if (shape.longest == 0 && !posts(shape)) return 1;
     return pushes ? shape.in_lanes : shape.out_lanes;
+  }
+  /// For a schedule of signals.
+  [[nodiscard]] bool posts(const Shape& shape) const {
+    return posts_signals && static_cast<std::uint32_t>(shape.in_lanes) <= cells;
   }
   friend bool operator==(const BufferBudget&, const BufferBudget&) = default;
 };

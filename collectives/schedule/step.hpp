@@ -8,6 +8,7 @@
 // - Steps do not synchronise. A send goes out as soon as its data is there and a slot is free.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -50,8 +51,21 @@ enum class Path : std::uint8_t {
   get,
 };
 
+/// As a peer: all other ranks. What is sent to them is one multicast. The signals that are awaited
+/// from them are atomic additions to one counter. See `Shape::multicasts`.
+inline constexpr int everyone = -2;
+
+/// Calls `visit` with each rank that `peer` stands for at `rank`, in a team of `size`.
+template <class Visit>
+void for_each_rank(int peer, int rank, int size, const Visit& visit) {
+  if (peer != everyone) return visit(peer);
+  for (int other = 0; other < size; ++other) {
+    if (other != rank) visit(other);
+  }
+}
+
 struct Endpoint {
-  int peer = 0;  ///< A rank.
+  int peer = 0;  ///< A rank, or `everyone`.
   Lanes lanes = {};
   mpb::Direction hint = mpb::Direction::any;  ///< The route hint. Both ends give the same one.
   Path path = Path::slots;                    ///< Both ends give the same one, and the same offset.
@@ -76,6 +90,25 @@ enum class Combine : std::uint8_t {
   prepend,  ///< into = arriving op operand
 };
 
+/// The source of a copy may be pieces that begin `pitch` bytes apart.
+struct Stride {
+  std::uint32_t piece = 0;  ///< Zero if it is contiguous.
+  std::uint32_t pitch = 0;
+
+  /// Calls `visit(from, done, bytes)` for each contiguous run of the copy's `bytes` bytes from
+  /// `first` on. `from` counts from the start of the source, and `done` from `first`.
+  template <class Visit>
+  void for_each_run(std::size_t first, std::size_t bytes, const Visit& visit) const {
+    if (piece == 0) return visit(first, std::size_t{0}, bytes);
+    for (std::size_t done = 0; done < bytes;) {
+      const std::size_t within = (first + done) % piece;
+      const std::size_t run = std::min<std::size_t>(piece - within, bytes - done);
+      visit((first + done) / piece * pitch + within, done, run);
+      done += run;
+    }
+  }
+};
+
 struct Receive {
   static constexpr int local = -1;
 
@@ -86,13 +119,18 @@ struct Receive {
   Combine combine = Combine::none;
   /// Only the next step's sends read `into`, so the executor may forward it without storing it.
   bool transient = false;
+  Stride stride = {};  ///< Of `source`, which then spans all the pieces.
 };
 
 class Step {
  public:
   /// A send or receive without a block only says "I have got this far".
-  [[gnu::always_inline]] void signal(int to) { add(Send{.endpoint = {to}, .block = {}}); }
-  [[gnu::always_inline]] void await(int from) { add_receive({from}, {}, {}, Combine::none); }
+  [[gnu::always_inline]] void signal(int to, int in_lane = 0) {
+    add(Send{.endpoint = {to, {.in = in_lane}}, .block = {}});
+  }
+  [[gnu::always_inline]] void await(int from, int in_lane = 0) {
+    add_receive({from, {.in = in_lane}}, {}, {}, Combine::none);
+  }
 
   [[gnu::always_inline]] void send(const Endpoint& to, const Block& block) {
     if (block.bytes > 0) add(Send{.endpoint = to, .block = block});
@@ -121,6 +159,15 @@ class Step {
   [[gnu::always_inline]] void copy(const Block& source, const Block& into) {
     if (into.bytes > 0) add_receive({Receive::local}, into, {}, Combine::none, source);
   }
+  /// Fills `into` with pieces as long as `first`, which begin there and lie `pitch` bytes apart.
+  /// The step must not write them.
+  void pack(const Block& first, std::size_t pitch, const Block& into) {
+    if (into.bytes == 0) return;
+    const std::size_t span = (into.bytes / first.bytes - 1) * pitch + first.bytes;
+    copy({first.buffer, first.offset, span}, into);
+    receives_[receive_count_ - 1].stride = {static_cast<std::uint32_t>(first.bytes),
+                                            static_cast<std::uint32_t>(pitch)};
+  }
   /// into = left op right
   [[gnu::always_inline]] void combine(const Block& left, const Block& right, const Block& into) {
     if (into.bytes > 0) add_receive({Receive::local}, into, left, Combine::append, right);
@@ -131,6 +178,19 @@ class Step {
   }
   /// Says that this core has nothing to do after this step and before step `index`.
   void idle_until(std::size_t index) { next_ = index; }
+
+  /// Turns each transfer into a signal, and drops the local copies.
+  void drop_data() {
+    for (Send& send : std::span(sends_.data(), send_count_)) {
+      send = {.endpoint = for_signal(send.endpoint), .block = {}};
+    }
+    const std::span<const Receive> all = receives();
+    receive_count_ = 0;
+    for (const Receive& receive : all) {
+      if (receive.endpoint.peer == Receive::local) continue;
+      add_receive(for_signal(receive.endpoint), {}, {}, Combine::none);
+    }
+  }
 
   void begin(std::size_t index) {
     send_count_ = 0;
@@ -144,6 +204,10 @@ class Step {
   [[nodiscard]] std::size_t next() const { return next_; }
 
  private:
+  static Endpoint for_signal(const Endpoint& endpoint) {
+    return {endpoint.peer, {.in = endpoint.lanes.in}, endpoint.hint};
+  }
+
   // A schedule that exceeds `max_fan` is a bug, which the verifier's tests catch.
   [[gnu::always_inline]] void add(const Send& send) {
     if (send_count_ == sends_.size()) __builtin_trap();
@@ -160,6 +224,7 @@ class Step {
     receive.operand = operand;
     receive.combine = combine;
     receive.transient = false;
+    receive.stride = {};
   }
 
   std::size_t send_count_ = 0;

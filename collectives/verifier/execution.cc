@@ -76,7 +76,13 @@ class Execution {
       check_overlaps(memory(rank), *step_);
     });
     self.next = std::max(step_->next(), self.index + 1);
-    self.sends.assign(step_->sends().begin(), step_->sends().end());
+    self.sends.clear();
+    for (Send send : step_->sends()) {
+      for_each_rank(send.endpoint.peer, rank, ranks_.front().problem.size(), [&](int peer) {
+        send.endpoint.peer = peer;
+        self.sends.push_back(send);
+      });
+    }
     self.receives.assign(step_->receives().begin(), step_->receives().end());
     self.sent = 0;
     self.received = 0;
@@ -131,7 +137,9 @@ class Execution {
     RankState& self = core(rank);
     const Receive& receive = self.receives[self.received];
     const Endpoint& from = receive.endpoint;
-    if (from.peer == Receive::local) {
+    if (receive.stride.piece != 0) {
+      deliver(rank, receive, read_pieces(rank, receive));
+    } else if (from.peer == Receive::local) {
       deliver(rank, receive, read(rank, receive.source));
     } else {
       Slot& lane_slot = slot(from.peer, rank, from.lanes);
@@ -188,6 +196,17 @@ class Execution {
               "a receive reads a transient block");
     }
     return memory(rank).read(block);
+  }
+
+  std::vector<Symbol> read_pieces(int rank, const Receive& receive) {
+    std::vector<Symbol> values;
+    const Block& source = receive.source;
+    receive.stride.for_each_run(
+        0, receive.into.bytes, [&](std::size_t from, std::size_t /*done*/, std::size_t bytes) {
+          const auto piece = read(rank, {source.buffer, source.offset + from, bytes});
+          values.insert(values.end(), piece.begin(), piece.end());
+        });
+    return values;
   }
 
   void deliver(int rank, const Receive& receive, std::span<const Symbol> arriving) {

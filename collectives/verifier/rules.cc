@@ -10,8 +10,13 @@ namespace tilecast::collectives::verifier {
 namespace {
 
 void check_endpoint(const RankSchedule& core, const Endpoint& endpoint) {
-  require(endpoint.peer >= 0 && endpoint.peer < core.problem.size() && endpoint.peer != core.rank,
-          "its peer ", endpoint.peer, " is not another rank of the team");
+  if (core.shape.multicasts) {
+    require(endpoint.peer == (core.rank == core.problem.root ? everyone : core.problem.root),
+            "in a schedule that multicasts, the root's peer is everyone, and theirs is the root");
+  } else {
+    require(endpoint.peer >= 0 && endpoint.peer < core.problem.size() && endpoint.peer != core.rank,
+            "its peer ", endpoint.peer, " is not another rank of the team");
+  }
   const Lanes lanes = endpoint.lanes;
   require(lanes.out >= 0 && lanes.out < std::min(core.shape.out_lanes, max_fan) && lanes.in >= 0 &&
               lanes.in < std::min(core.shape.in_lanes, max_fan),
@@ -45,13 +50,15 @@ void check_receives(const RankSchedule& core, std::span<const Receive> receives)
     require(receive.combine == Combine::none || receive.operand.bytes == receive.into.bytes,
             "an operand differs in length from its target");
     if (receive.endpoint.peer == Receive::local) {
-      require(receive.source.bytes == receive.into.bytes,
-              "a source differs in length from its target");
+      const std::size_t piece = receive.stride.piece;
+      require(
+          piece != 0 ? receive.into.bytes % piece == 0 : receive.source.bytes == receive.into.bytes,
+          "a source differs in length from its target");
       continue;
     }
     check_endpoint(core, receive.endpoint);
     const std::size_t lane = to_size(receive.endpoint.lanes.in);
-    require(!used[lane] || core.shape.longest == 0, "two receives share a lane");
+    require(!used[lane], "two receives share a lane");
     used[lane] = true;
   }
 }
@@ -70,6 +77,20 @@ void check_protocol(const Schedule& schedule, const Step& step) {
   }
 }
 
+/// What the executor of multicasts can do.
+void check_multicast(const RankSchedule& core, const Step& step) {
+  if (!core.shape.multicasts) return;
+  require(step.sends().size() + step.receives().size() == 1 &&
+              core.shape.steps == (core.shape.longest == 0 ? 2U : 1U),
+          "a schedule that multicasts is one transfer, which in a barrier follows one signal");
+  require(core.shape.longest == 0 || step.sends().empty() != (core.rank == core.problem.root),
+          "only the root multicasts");
+  for (const Receive& receive : step.receives()) {
+    require(receive.endpoint.peer != Receive::local && receive.combine == Combine::none,
+            "a multicast can only be received");
+  }
+}
+
 struct BlockUse {
   std::size_t start;
   std::size_t end;
@@ -82,6 +103,7 @@ void check_transfers(const RankSchedule& core, const Step& step) {
   check_sends(core, step.sends());
   check_receives(core, step.receives());
   check_protocol(core.schedule, step);
+  check_multicast(core, step);
 }
 
 void check_overlaps(const SymbolicMemory& memory, const Step& step) {
@@ -96,6 +118,11 @@ void check_overlaps(const SymbolicMemory& memory, const Step& step) {
     note(receive.into, true);
     if (receive.combine != Combine::none) note(receive.operand, false);
     if (receive.endpoint.peer == Receive::local) note(receive.source, false);
+    if (receive.stride.piece == 0) continue;
+    for (const Receive& other : step.receives()) {
+      require(memory.address(other.into) != memory.address(receive.source),
+              "it writes the pieces that it packs");
+    }
   }
   const std::span<BlockUse> uses(storage.data(), count);
   std::ranges::sort(uses, {}, &BlockUse::start);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 #include "collectives/verifier/execution.hpp"
@@ -28,27 +29,35 @@ void check_shape(const RankSchedule& core) {
   }
 }
 
-/// Signals use no slot, so the ranks can simply run in lockstep.
+/// Signals carry no data, so the ranks can simply run in lockstep.
 void check_barrier(AllRanks ranks, Step& step) {
   using Heard = std::vector<char>;
   std::vector<Heard> heard(ranks.size(), Heard(ranks.size()));
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) heard[rank][rank] = 1;
 
   for (std::size_t index = 0; index < ranks.front().shape.steps; ++index) {
-    std::vector<std::pair<int, int>> signalled;
-    std::vector<std::pair<int, int>> awaited;
+    using Signal = std::tuple<int, int, int>;  // From, to, and the receiver's lane.
+    std::vector<Signal> signalled;
+    std::vector<Signal> awaited;
     for (const RankSchedule& rank : ranks) {
       rank.compute(index, step);
       at_step(rank.rank, index, [&] { check_transfers(rank, step); });
-      for (const Send& to : step.sends()) signalled.emplace_back(rank.rank, to.endpoint.peer);
-      for (const Receive& from : step.receives())
-        awaited.emplace_back(from.endpoint.peer, rank.rank);
+      for (const Send& send : step.sends()) {
+        for_each_rank(send.endpoint.peer, rank.rank, rank.problem.size(), [&](int to) {
+          signalled.emplace_back(rank.rank, to, send.endpoint.lanes.in);
+        });
+      }
+      for (const Receive& receive : step.receives()) {
+        for_each_rank(receive.endpoint.peer, rank.rank, rank.problem.size(), [&](int from) {
+          awaited.emplace_back(from, rank.rank, receive.endpoint.lanes.in);
+        });
+      }
     }
     std::sort(signalled.begin(), signalled.end());
     std::sort(awaited.begin(), awaited.end());
     require(signalled == awaited, "the signals of step ", index, " are not those awaited");
     const std::vector<Heard> before = heard;
-    for (const auto& [from, to] : signalled) {
+    for (const auto& [from, to, lane] : signalled) {
       for (std::size_t of = 0; of < ranks.size(); ++of) {
         if (before[to_size(from)][of] != 0) heard[to_size(to)][of] = 1;
       }

@@ -114,6 +114,10 @@ class MpbChecker final : public Checker {
 
   void atomic_applied(ActorTime at, const mpb::Atomic& atomic, std::span<const std::byte> result,
                       Picoseconds /*until*/) override {
+    if (atomic.word.in_mpb() && !mpbs_->belongs_to_program(Range::at(atomic.word, 1))) {
+      ordering_.add(at.core, atomic.word);
+      return data_landing(at, 0, atomic.word, result);
+    }
     relaxed_->atomic(site_of(at), Range::at(atomic.word, atomic.bytes), !result.empty());
     if (!result.empty()) data_landing(at, 0, atomic.word, result);
   }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -41,7 +42,7 @@ class Ordering {
     Write& write = found->second;
     Flag& state = flags_[key(flag)];
     if (!write.counts) {
-      state = {.last = std::move(write.clock), .signals = {}};
+      state = {.last = std::move(write.clock), .signals = {}, .additions = {}};
     } else if (state.signals == nullptr) {
       state.signals = std::make_unique<Signals>(1, Signal{std::move(write.clock)});
     } else if (state.signals->size() < max_signals) {
@@ -52,6 +53,9 @@ class Ordering {
     in_flight_.erase(found);
   }
 
+  /// An atomic addition to a flag, which only the flag's owner reads.
+  void add(int core, mpb::Address flag) { flags_[key(flag)].additions[core] = publish(core); }
+
   /// Merges the flag's clock into the reader's. A counter orders its reader only after the one
   /// signal that is consumed, even if more have arrived. Returns true if this read consumed one.
   bool read(int core, mpb::Address flag, bool may_consume) {
@@ -59,6 +63,9 @@ class Ordering {
     if (found == flags_.end()) return false;
     Signals* const signals = found->second.signals.get();
     clocks_[index(core)].merge(found->second.last);
+    for (const auto& [adder, clock] : std::exchange(found->second.additions, {})) {
+      clocks_[index(core)].merge(clock);
+    }
     if (signals == nullptr || signals->empty() || !may_consume) return false;
     clocks_[index(core)].merge(signals->front().clock);
     if (--signals->front().count == 0) signals->pop_front();
@@ -82,6 +89,7 @@ class Ordering {
   struct Flag {
     VectorClock last;  ///< Of the last write that was not a counter's signal.
     std::unique_ptr<Signals> signals;
+    std::map<int, VectorClock> additions;  ///< Each core's latest, since the last read.
   };
 
   static std::size_t index(int core) { return static_cast<std::size_t>(core); }

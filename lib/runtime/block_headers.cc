@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 
+#include "base/hash/scramble.hpp"
 #include "collectives/patterns/blocks.hpp"
 #include "lib/runtime/agreement.hpp"
 
@@ -10,6 +11,14 @@ namespace tilecast::lib {
 
 using collectives::Op;
 using collectives::to_size;
+
+namespace {
+
+std::uint64_t hash_of(int from, int to, std::size_t bytes) {
+  return base::scramble(base::scramble(std::uint64_t{to_size(from)} << 32U | to_size(to)) + bytes);
+}
+
+}  // namespace
 
 std::size_t BlockHeaders::bytes_for(const TeamState& team) {
   const std::size_t size = to_size(team.group.size);
@@ -34,14 +43,45 @@ BlockHeaders::BlockHeaders(TeamState& team, const collectives::Problem& problem,
   for (int rank = 0; to_size(rank) < sent_.size(); ++rank) {
     const collectives::ByteRange block = collectives::block_of(problem, rank);
     sent_[to_size(rank)] = {block.bytes, problem.bytes, block.offset};
+    if (rooted_) continue;
+    summary_.checksum +=
+        hash_of(team.rank, rank, block.bytes) -
+        hash_of(rank, team.rank, collectives::output_block_of(problem, rank).bytes);
   }
+  summary_.longest = problem.bytes;
 }
 
-Invocation BlockHeaders::exchange() const {
-  return {.problem = {.op = rooted_ ? Op::scatter : Op::alltoall,
+void BlockHeaders::combine(std::byte* out, const std::byte* left, const std::byte* right,
+                           std::size_t /*count*/, const void* /*context*/) {
+  Summary one;
+  Summary other;
+  __builtin_memcpy(&one, left, sizeof one);
+  __builtin_memcpy(&other, right, sizeof other);
+  const Summary both{std::max(one.longest, other.longest), one.checksum + other.checksum};
+  __builtin_memcpy(out, &both, sizeof both);
+}
+
+Invocation BlockHeaders::exchange() {
+  if (rooted_) return headers_by(Op::scatter);
+  auto* const summary = reinterpret_cast<std::byte*>(&summary_);
+  return {.problem = {.op = Op::allreduce,
                       .group = &team_.group,
-                      .root = root_,
-                      .bytes = sizeof(Header)},
+                      .bytes = sizeof summary_,
+                      .element_bytes = sizeof summary_},
+          .input = summary,
+          .output = summary,
+          .combiner = {.kernel = combine, .element_bytes = sizeof summary_},
+          .algorithm = planners_choice};
+}
+
+Invocation BlockHeaders::comparison() const {
+  Invocation all = headers_by(Op::alltoall);
+  if (summary_.checksum == 0) all.problem.bytes = 0;
+  return all;
+}
+
+Invocation BlockHeaders::headers_by(Op op) const {
+  return {.problem = {.op = op, .group = &team_.group, .root = root_, .bytes = sizeof(Header)},
           .input = reinterpret_cast<const std::byte*>(sent_.data()),
           .output = reinterpret_cast<std::byte*>(received_.data()),
           .algorithm = planners_choice};
@@ -49,14 +89,14 @@ Invocation BlockHeaders::exchange() const {
 
 void BlockHeaders::complete(collectives::Problem& problem) const {
   if (!rooted_) {
-    for (int rank = 0; rank < problem.size(); ++rank) {
+    problem.bytes = static_cast<std::size_t>(summary_.longest);
+    for (int rank = 0; summary_.checksum != 0 && rank < problem.size(); ++rank) {
       const Header& header = received_[to_size(rank)];
       const std::size_t expected = collectives::output_block_of(problem, rank).bytes;
       if (header.bytes != expected) {
         team_.backend->fail("rank ", rank, " sends ", header.bytes / element_bytes_,
                             " elements, but this core expects ", expected / element_bytes_);
       }
-      problem.bytes = std::max(problem.bytes, header.longest);
     }
   } else if (team_.rank != root_) {
     const Header& header = received_.front();

@@ -1,9 +1,12 @@
 // In scatterv and gatherv the root alone may know the counts, and in alltoallv each core knows only
 // its own. But all must plan for the same longest block, and a count that differs from the other
-// end's would garble data. So a short collective goes first, with a header for each block.
+// end's would garble data. So a short collective goes first. With a root, it scatters a header for
+// each block. In an alltoallv it is an allreduce of the longest block and a checksum of the counts,
+// and the headers are exchanged only if that shows a fault, to say where it is.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "lib/runtime/backend.hpp"
@@ -24,8 +27,10 @@ class BlockHeaders {
                             std::size_t element_bytes);
 
   /// The collective that goes first.
-  [[nodiscard]] Invocation exchange() const;
-  /// After that: ends the job if counts differ, and else fills in what the problem lacked.
+  [[nodiscard]] Invocation exchange();
+  /// The one that goes second. It is empty unless counts differ.
+  [[nodiscard]] Invocation comparison() const;
+  /// After both: ends the job if counts differ, and else fills in what the problem lacked.
   void complete(collectives::Problem& problem) const;
 
  private:
@@ -35,12 +40,23 @@ class BlockHeaders {
     std::size_t start;    ///< In the sender's buffer.
   };
 
+  struct Summary {
+    std::uint64_t longest = 0;
+    /// A hash of each block that is sent, less that of each block that is expected.
+    std::uint64_t checksum = 0;
+  };
+
   BlockHeaders(TeamState& team, const collectives::Problem& problem, std::size_t element_bytes);
+
+  static void combine(std::byte* out, const std::byte* left, const std::byte* right,
+                      std::size_t count, const void* context);
+  [[nodiscard]] Invocation headers_by(collectives::Op op) const;
 
   TeamState& team_;
   bool rooted_;
   int root_;
   std::size_t element_bytes_;
+  Summary summary_;
   std::span<Header> sent_;
   std::span<Header> received_;
   std::span<std::size_t> offsets_;  ///< Of a core that is told them.

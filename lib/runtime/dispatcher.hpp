@@ -95,10 +95,14 @@ class Dispatcher final : public Collectives {
     one_sided_.complete_all();
     pending.headers = &headers;
     queue_entry(headers.exchange(), pending.exchange);
+    queue_entry(headers.comparison(), pending.comparison);
+    pending.comparison.complete_problem = decide_comparison;
+    pending.comparison.context = &pending;
     queue_entry(call, pending.queued);
     pending.queued.complete_problem = apply_headers;
     pending.queued.context = &pending;
     team.enqueue(pending.exchange);
+    team.enqueue(pending.comparison);
     team.enqueue(pending.queued);
     progress_.launch(team);
     return &pending;
@@ -107,8 +111,14 @@ class Dispatcher final : public Collectives {
  private:
   struct RequestWithHeaders : CollectiveRequest {
     QueuedTask exchange;
+    QueuedTask comparison;
     BlockHeaders* headers = nullptr;
   };
+
+  static void decide_comparison(void* context) {
+    auto& pending = *static_cast<RequestWithHeaders*>(context);
+    describe(pending.headers->comparison(), pending.comparison.task);
+  }
 
   static void apply_headers(void* context) {
     auto& pending = *static_cast<RequestWithHeaders*>(context);

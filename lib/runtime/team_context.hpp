@@ -24,7 +24,8 @@ struct QueuedTask {
   std::uint64_t number = 0;
   QueuedTask* next = nullptr;
   rma::Completion* completion = nullptr;
-  /// If set, it completes a problem with counts once the team's earlier tasks are complete.
+  /// If set, it completes the problem once the team's earlier tasks are complete. A problem that
+  /// is then empty, as it must be on all members, is skipped.
   void (*complete_problem)(void* context) = nullptr;
   void* context = nullptr;
 };
@@ -168,12 +169,16 @@ class TeamContext final : public TeamState,
   static void run_offloaded(void* context) {
     QueuedTask& queued = *static_cast<QueuedTask*>(context);
     auto& team = of(*queued.team);
+    bool skipped = false;
     if (queued.complete_problem != nullptr) {
       queued.complete_problem(queued.context);
-      team.communicator().plan(queued.task, queued.choice, false);
+      skipped = queued.task.problem.bytes == 0;
+      if (!skipped) team.communicator().plan(queued.task, queued.choice, false);
     }
-    team.communicator().begin(queued.task);
-    team.communicator().advance(rma::WaitMode::block());
+    if (!skipped) {
+      team.communicator().begin(queued.task);
+      team.communicator().advance(rma::WaitMode::block());
+    }
     team.port_.write_flag({{team.port_.core(), team.completions_}, queued.number});
   }
 
@@ -196,6 +201,10 @@ class TeamContext final : public TeamState,
         if (uses_engine() && !lines_.lends()) return begin(queued, watches);
         if (engine_is_busy()) return false;
         std::exchange(queued.complete_problem, nullptr)(queued.context);
+        if (problem.bytes == 0) {
+          ++completed_;
+          return true;
+        }
       }
       lines_.resume();
       stage_ = Stage::before_vote;
@@ -232,7 +241,9 @@ class TeamContext final : public TeamState,
 
   /// For a task that has a plan, or that the offload engine will plan.
   bool begin(QueuedTask& queued, rma::WatchList& watches) {
-    lines_.count(queued.task.problem.op, queued.task.problem.bytes);
+    // Until it is completed, a problem's length may differ between members.
+    const bool known = queued.complete_problem == nullptr;
+    lines_.count(queued.task.problem.op, known ? queued.task.problem.bytes : 0);
     if constexpr (P::capabilities.offload) {
       if (uses_engine()) {
         offloaded_ = queued.number;

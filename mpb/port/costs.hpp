@@ -22,6 +22,7 @@ struct Costs {
   Picoseconds startup = 0;      ///< From its issue until a DMA transfer's first line leaves.
   /// From one router to the next. In shared memory, the time to move a line between two cores.
   Picoseconds hop = 0;
+  Picoseconds reserve_hop = 0;  ///< A multicast's wait for each link to its farthest receiver.
 
   LineCosts mpb;     ///< The core's time for a line of an MPB.
   LineCosts cache;   ///< ... of private memory that is cached.

@@ -77,9 +77,8 @@ inline constexpr std::size_t max_prefetch_bytes = 2048;
 ///                  whose write changes that word only. It needs no `invalidate` or `drain`, and a
 ///                  move of an aligned 4 or 8 bytes is never seen in part.
 ///   atomics        atomic(operation): returns the old value. It follows this core's completed
-///                  moves, and later moves follow it.
-///   multicast      multicast(puts): as `start` of each of its moves for each receiver, and it
-///   counts
+///                  moves, and later moves follow it. With `multicast`, its word may be a flag.
+///   multicast      multicast(puts): as `start` of each of its moves for each receiver. It counts
 ///                  as so many started moves. Remote memory behind a controller is no target.
 ///   zero_copy      expose(pointer): the address in remote memory of a private buffer, or nowhere.
 ///                  Where writes are posted, other cores may only write there.

@@ -1,6 +1,7 @@
 // Tiles, the directions of links, and a route as the sequence of links between two tiles.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -26,6 +27,12 @@ struct TileRange {
       return from <= to ? at >= from && at <= to : at >= from || at <= to;
     };
     return between(tile.x, first.x, last.x) && between(tile.y, first.y, last.y);
+  }
+
+  /// For a range that does not wrap.
+  constexpr void extend_to(Tile tile) {
+    first = {std::min(first.x, tile.x), std::min(first.y, tile.y)};
+    last = {std::max(last.x, tile.x), std::max(last.y, tile.y)};
   }
 };
 

@@ -42,11 +42,8 @@ std::optional<mpb::Multicast> multicast_to(const mpb::Chip& chip, int sender,
     return chip.tiles[static_cast<std::size_t>(core_of(rank))];
   };
   mpb::Multicast puts{.moves = {}, .tiles = {tile_of(ranks.front()), tile_of(ranks.front())}};
-  auto& [first, last] = puts.tiles;
   for (const int rank : ranks) {
-    const mpb::Tile tile = tile_of(rank);
-    first = {std::min(first.x, tile.x), std::min(first.y, tile.y)};
-    last = {std::max(last.x, tile.x), std::max(last.y, tile.y)};
+    puts.tiles.extend_to(tile_of(rank));
     puts.to_self |= core_of(rank) == sender;
   }
   std::size_t reached = 0;

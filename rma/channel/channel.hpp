@@ -110,6 +110,16 @@ class Channel {
     return credits_.passed(rank, reuse_limit(sequence, bytes), mode);
   }
 
+  /// When pushing: true if the slot is known to be free at every member.
+  [[nodiscard]] bool free_everywhere(Sequence sequence, std::size_t bytes) const {
+    return credits_.all_have_passed(reuse_limit(sequence, bytes));
+  }
+
+  /// How many of the chunks that were reserved last can be in flight.
+  [[nodiscard]] std::uint32_t depth(std::size_t chunk) const {
+    return fits_cell(chunk) ? layout_.cells : slots_.slots;
+  }
+
   /// When pulling: true if this core may fill its own slot. It must then call `record_readers`.
   bool free_here(Sequence sequence, std::size_t bytes, const WaitMode& mode) {
     return await_readers(reuse_limit(sequence, bytes), mode);

@@ -22,11 +22,22 @@ RankGrid find_grid(const Group& group) {
   return {.columns = per_row / per_tile, .rows = group.size / per_row, .per_tile = per_tile};
 }
 
+std::optional<mpb::TileRange> find_multicast_tiles(const Group& group) {
+  const mpb::Chip& chip = *group.chip;
+  if (!chip.capabilities.multicast || !chip.capabilities.atomics) return std::nullopt;
+  mpb::TileRange tiles{group.tile(0), group.tile(0)};
+  for (int rank = 1; rank < group.size; ++rank) tiles.extend_to(group.tile(rank));
+  const auto inside = [&](mpb::Tile tile) { return tiles.contains(tile); };
+  if (std::ranges::count_if(chip.tiles, inside) != group.size) return std::nullopt;
+  return tiles;
+}
+
 }  // namespace
 
 Group make_group(const mpb::Chip& chip, int size, std::span<const int> cores) {
   Group group{.chip = &chip, .size = size, .cores = cores, .grid = {}};
   group.grid = find_grid(group);
+  group.multicast_tiles = find_multicast_tiles(group);
   return group;
 }
 

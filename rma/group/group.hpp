@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include "mpb/port/chip.hpp"
@@ -26,6 +27,9 @@ struct Group {
   int size = 1;
   std::span<const int> cores = {};  ///< By rank. Empty if rank r is core r.
   RankGrid grid = {};
+  /// The tiles that a multicast reaches. Empty unless the chip has multicast and atomics, and these
+  /// tiles hold the members and no other core of the job.
+  std::optional<mpb::TileRange> multicast_tiles = {};
 
   [[nodiscard]] int core(int rank) const {
     return cores.empty() ? rank : cores[static_cast<std::size_t>(rank)];

@@ -224,18 +224,20 @@ TEST_CASE("a sweep outlives a point that fails, and resumes with what is missing
 /// Does the operation serially, by its definition, on buffers of int64.
 void perform(TimedOp op, std::vector<Workload>& cores, int root) {
   const int size = static_cast<int>(cores.size());
-  std::vector<std::vector<std::int64_t>> before;
+  std::vector<std::vector<std::vector<std::int64_t>>> before;  // By rank, and then by block.
   for (const Workload& core : cores) {
-    const auto words = elements_of<std::int64_t>(core.all());
-    before.emplace_back(words.begin(), words.end());
+    auto& blocks = before.emplace_back();
+    for (int block = 0; block < (collectives::has_blocks(op.collective) ? size : 1); ++block) {
+      const auto words = elements_of<std::int64_t>(core.block(block));
+      blocks.emplace_back(words.begin(), words.end());
+    }
   }
   // Rank `to` gets, in its block `target`, the sum of block `source` of ranks `first` to `last`.
   const auto deliver = [&](int to, int target, int source, int first, int last) {
     const auto out = elements_of<std::int64_t>(cores[to].block(target));
     for (std::size_t at = 0; at < out.size(); ++at) {
       out[at] = 0;
-      for (int from = first; from <= last; ++from)
-        out[at] += before[from][source * out.size() + at];
+      for (int from = first; from <= last; ++from) out[at] += before[from][source].at(at);
     }
   };
   for (int to = 0; to < size; ++to) {
@@ -243,11 +245,12 @@ void perform(TimedOp op, std::vector<Workload>& cores, int root) {
     if (op == broadcast || op == PairOp::pingpong) deliver(to, 0, 0, root, root);
     if (op == allreduce || (op == reduce && to == root)) deliver(to, 0, 0, 0, size - 1);
     if (op == scan) deliver(to, 0, 0, 0, to);
-    if (op == scatter) deliver(to, to, to, root, root);
+    if (op == scatter || op == scatterv) deliver(to, to, to, root, root);
     if (op == reduce_scatter) deliver(to, to, to, 0, size - 1);
     for (int from = 0; from < size; ++from) {
-      if (op == allgather || (op == gather && to == root)) deliver(to, from, from, from, from);
-      if (op == alltoall) deliver(to, from, to, from, from);
+      const bool gathers = (op == gather || op == gatherv) && to == root;
+      if (gathers || op == allgather || op == allgatherv) deliver(to, from, from, from, from);
+      if (op == alltoall || op.collective == alltoallv) deliver(to, from, to, from, from);
     }
   }
 }
@@ -259,7 +262,7 @@ TEST_CASE("the data check passes a right call, and catches a missing one or one 
   CAPTURE(name_of(op));
   std::vector<Workload> cores;
   for (int rank = 0; rank < 3; ++rank) {
-    const std::span all = cores.emplace_back(Cell{op, 40, Element::int64}, rank, 3).all();
+    const std::span all = cores.emplace_back(Cell{op, 64, Element::int64}, rank, 3).all();
     std::memset(all.data(), 0, all.size());
   }
   const auto check_all = [&](Round round, Coverage coverage) {

@@ -273,8 +273,9 @@ class CheckedCall {
   void* layout =
       has_counts(call.kind) ? lib::reserve_private(backend, layout_bytes(team, call)) : nullptr;
   CheckedCall checked(team, call, options, layout);
-  if (const lib::BlockHeaders* headers = checked.headers()) {
+  if (lib::BlockHeaders* headers = checked.headers()) {
     lib::perform(team, headers->exchange());
+    lib::perform(team, headers->comparison());
     headers->complete(checked.invocation().problem);
   }
   checked.invocation().reads = checked.reads();

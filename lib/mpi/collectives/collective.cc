@@ -174,6 +174,7 @@ class CollectiveRequest final : public Request {
     } else {
       if (headers_ != nullptr) {
         call.perform(team_, headers_->exchange());
+        call.perform(team_, headers_->comparison());
         headers_->complete(invocation_.problem);
       }
       call.perform(team_, invocation_);

@@ -24,6 +24,7 @@ catch_test(
     name = "reference_test",
     srcs = [
         "all_algorithms.hpp",
+        "multicast_test.cc",
         "reference_test.cc",
         "test_team.hpp",
     ],

@@ -250,7 +250,7 @@ std::vector<Trial> trials_for(const TestTeam& team) {
   std::vector<Trial> trials;
   auto serial = static_cast<std::uint32_t>(size);
   for (const auto& [op, algorithm] : all_algorithms()) {
-    if (op == Op::barrier) continue;
+    if (op == Op::barrier || algorithm->name == "multicast") continue;
     for (const std::size_t count : counts_for(op, size)) {
       ++serial;
       Problem problem = team.problem(op, count, 0, sizeof(Element));
@@ -297,9 +297,10 @@ TEST_CASE("every algorithm matches a serial reference") {
 }
 
 TEST_CASE("nobody leaves a barrier before a late core has arrived") {
-  const std::string chip = GENERATE("scc", "torus");
+  const std::string chip = GENERATE("scc", "wormhole");
   const int size = GENERATE(from_range(team_sizes()));
   for (const Algorithm* algorithm : builtin_registry.algorithms(Op::barrier)) {
+    if (algorithm->name == "multicast" && chip != "wormhole") continue;
     std::vector<Duration> arrived(to_size(size));
     std::vector<Duration> first_left(to_size(size), Duration::max());
     simulate(chip, size, [&](Team& world) {

@@ -113,6 +113,7 @@ void check_algorithm(Op op, const Algorithm& algorithm, int size, RandomCases& c
   };
   problem.order = combines(op) ? static_cast<Order>(cases.below(3)) : Order::any;
   if (schedules().empty()) problem.order = Order::any;
+  if (algorithm.name == "multicast" && !team.group.multicast_tiles) return;
   REQUIRE_FALSE(schedules().empty());
   const Call call(problem, cases);
   for (const Schedule& schedule : schedules()) check_sound(algorithm, schedule, call);

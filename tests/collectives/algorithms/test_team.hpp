@@ -23,6 +23,7 @@ struct TestTeam {
     chip.tiles = tiles;
     chip.capabilities.posted_writes = topology != mpb::Topology::Kind::mesh;
     chip.capabilities.dma_ports = topology >= mpb::Topology::Kind::torus ? 2 : 0;
+    chip.capabilities.multicast = chip.capabilities.atomics = chip.capabilities.dma_ports > 0;
     chip.topology.follows_hints = chip.capabilities.dma_ports > 1;
     chip.costs.issue = 20'000;
     chip.costs.startup = 100'000;
@@ -47,7 +48,9 @@ struct TestTeam {
             .inline_bytes = 24,
             .slot_bytes = 1 << 16,
             .whole_bytes = 1 << 17,
-            .scratch_bytes = 1 << 30};
+            .scratch_bytes = 1 << 30,
+            .posts_signals = chip.capabilities.posted_writes,
+            .multicasts = chip.capabilities.multicast};
   }
 
   std::vector<mpb::Tile> tiles;

@@ -1,0 +1,72 @@
+#include "collectives/planner/multicast_cost.hpp"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "collectives/patterns/blocks.hpp"
+#include "collectives/planner/fit.hpp"
+#include "collectives/planner/saturating.hpp"
+
+namespace tilecast::collectives {
+namespace {
+
+using mpb::Picoseconds;
+
+/// The most hops from the root to a member, and from a member to the root.
+struct Reach {
+  int out = 0;
+  int back = 0;
+};
+
+Reach reach_of(const Problem& problem) {
+  Reach reach;
+  for (int rank = 0; rank < problem.size(); ++rank) {
+    reach.out = std::max(reach.out, problem.group->route(problem.root, rank).hops());
+    reach.back = std::max(reach.back, problem.group->route(rank, problem.root).hops());
+  }
+  return reach;
+}
+
+}  // namespace
+
+Picoseconds multicast_time(const Problem& problem, const BufferBudget& budget,
+                           const Schedule& schedule) {
+  const mpb::Costs& costs = problem.chip().costs;
+  const Reach reach = reach_of(problem);
+  const std::size_t chunk = std::min(schedule.parameters.chunk, problem.bytes);
+  const std::size_t ticks = chunk == 0 ? 1 : ceil_div(problem.bytes, chunk);
+  const bool in_cell = chunk <= budget.inline_bytes;
+  const auto lines =
+      static_cast<Picoseconds>(ceil_div<std::size_t>(chunk, problem.chip().line_bytes));
+
+  const Picoseconds issue = costs.issue + (in_cell ? 0 : costs.setup);
+  const Picoseconds line = std::max(costs.port_service, costs.link_service);
+  const Picoseconds stream = (in_cell ? 1 : lines + 2) * line;  // The flag's packet has a header.
+  const Picoseconds reserve = reach.out * costs.reserve_hop;
+  const Picoseconds flight = costs.startup + reach.out * costs.hop;
+  const Picoseconds receive =
+      2 * costs.local_issue + lines * std::max(costs.mpb.read, costs.memory.write);
+  // Each addition is a packet of its own, and all cross the root's last link.
+  const Picoseconds count =
+      costs.issue + costs.startup + std::max(reach.back * costs.hop, (problem.size() - 1) * line);
+
+  // The root sends half a ring at a time. It waits if that half is not counted free in time.
+  const std::size_t depth = to_size(depth_of(problem, budget, schedule.shape(problem), chunk));
+  const std::size_t half = std::max<std::size_t>(depth / 2, 1);
+  const Picoseconds tick = std::max({issue, stream, receive});
+  const Picoseconds other_half = depth > 1 ? times(half, tick) + reserve : 0;
+  const Picoseconds stall = std::max<Picoseconds>(flight + receive + count - other_half, 0);
+  const std::size_t later_ticks = ticks - std::min(ticks, 2 * half);
+
+  Picoseconds time = issue + costs.startup + flight + stream + receive;
+  if (problem.op == Op::barrier || 2 * ticks > depth) time += count;
+  accrue(time, ticks - 1, tick);
+  accrue(time, ceil_div(ticks - later_ticks, most_linked_chunks), reserve);
+  accrue(time, ceil_div(later_ticks, std::min(half, most_linked_chunks)), reserve);
+  accrue(time, ceil_div(later_ticks, half), stall);
+  // The root's buffer is free once the farthest receiver has acknowledged.
+  if (!in_cell) time += std::max<Picoseconds>(reach.back * costs.hop - receive, 0);
+  return time;
+}
+
+}  // namespace tilecast::collectives
