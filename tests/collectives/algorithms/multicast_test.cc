@@ -44,7 +44,7 @@ int run_mixture(Team& team, unsigned seed) {
         team.barrier();
         break;
       case 3:
-        team.ibroadcast(data, root, by_multicast).wait();
+        team.async().broadcast(data, root, by_multicast).wait();
         break;
       case 4:
         team.broadcast(data, root,
