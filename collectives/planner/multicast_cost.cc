@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/planner/fit.hpp"
@@ -25,6 +26,17 @@ Reach reach_of(const Problem& problem) {
     reach.back = std::max(reach.back, problem.group->route(rank, problem.root).hops());
   }
   return reach;
+}
+
+/// The links' time for a chunk. Every receiver acknowledges each of its packets, and its flag's.
+/// On a one-way torus the acknowledgements go on round the rings, over the links of the data.
+Picoseconds with_acknowledgements(const Problem& problem, std::size_t chunk, Picoseconds stream) {
+  const mpb::Chip& chip = problem.chip();
+  const std::uint64_t packet = chip.costs.packet_bytes;
+  const std::uint64_t packets = 1 + (packet == 0 ? 1 : ceil_div<std::uint64_t>(chunk, packet));
+  const Picoseconds all = times(packets * to_size(problem.size() - 1), chip.costs.link_service);
+  return chip.topology.kind == mpb::Topology::Kind::one_way_torus ? stream + all
+                                                                  : std::max(stream, all);
 }
 
 }  // namespace
@@ -53,7 +65,8 @@ Picoseconds multicast_time(const Problem& problem, const BufferBudget& budget,
   // The root sends half a ring at a time. It waits if that half is not counted free in time.
   const std::size_t depth = to_size(depth_of(problem, budget, schedule.shape(problem), chunk));
   const std::size_t half = std::max<std::size_t>(depth / 2, 1);
-  const Picoseconds tick = std::max({issue, stream, receive});
+  const Picoseconds tick =
+      std::max({issue, with_acknowledgements(problem, chunk, stream), receive});
   const Picoseconds other_half = depth > 1 ? times(half, tick) + reserve : 0;
   const Picoseconds stall = std::max<Picoseconds>(flight + receive + count - other_half, 0);
   const std::size_t later_ticks = ticks - std::min(ticks, 2 * half);

@@ -191,7 +191,7 @@ TEST_CASE("every collective works in any order with one cell and almost no scrat
 }
 
 TEST_CASE("algorithms have distinct names, and say truly whether they are pipelined") {
-  const TestTeam team(12, 4);
+  const TestTeam team(12, 4, mpb::Topology::Kind::torus);
   for (const auto& [op, algorithm] : all_algorithms()) {
     INFO(op_name(op) << ' ' << algorithm->name);
     CHECK(builtin_registry.find(op, algorithm->name) == algorithm);
