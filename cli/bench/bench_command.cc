@@ -125,7 +125,8 @@ void read_operands(const std::vector<std::string>& operands, Grid& grid) {
                        bench::join(known, ", ") + suggest(name, words));
     }
     for (const std::string& op : known) {
-      if (name == op || name == "all") grid.ops.push_back(op);
+      const bool is_usual = !collectives::has_counts(bench::find_op(op).value().collective);
+      if (name == op || (name == "all" && is_usual)) grid.ops.push_back(op);
     }
   });
   for (const std::string& operand : operands) add_ops(operand);
@@ -151,7 +152,8 @@ int bench_command(CommandLine& line) {
   bench::SweepOptions sweep{.jobs = bench::this_host().cpus};
   bench::Shard shard;
   line.operand("OP",
-               bench::join(op_names(), ", ") + ", or all. Or else: program -- PROGRAM [ARG]...",
+               bench::join(op_names(), ", ") +
+                   ", or all for those without counts. Or else: program -- PROGRAM [ARG]...",
                append(operands), Occurs::at_least_once);
   declare_grid(line, grid);
   line.option("--format", "FORMAT", "What stdout gets: table (the default), json or csv.",

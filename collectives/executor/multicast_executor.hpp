@@ -68,16 +68,31 @@ class MulticastExecutor {
     return true;
   }
 
+  [[nodiscard]] rma::Sequence credit_for(const SendChunk& send) const {
+    return channel_.reuse_limit(first_ + send.tick, send.block.bytes);
+  }
   [[nodiscard]] bool has_credit(const SendChunk& send) const {
-    return channel_.free_everywhere(first_ + send.tick, send.block.bytes);
+    return channel_.credits().all_have_passed(credit_for(send));
+  }
+
+  /// A member that is still computing has not been counted, but may well have finished with the
+  /// slot. So the root reads credits, one by one, for as long as the first round is not complete.
+  bool await_credit(const SendChunk& send, const rma::WaitMode& mode) {
+    if (!mpb::reached(first_, credit_for(send))) return await_round(round_before(send.tick), mode);
+    const Group& group = channel_.group();
+    for (; asked_ < group.size; ++asked_) {
+      if (await_round(round_before(send.tick), rma::WaitMode::poll())) break;
+      if (group.core(asked_) == channel_.port().core()) continue;
+      if (!channel_.credits().passed(asked_, credit_for(send), mode)) return false;
+    }
+    asked_ = 0;
+    if (!has_credit(send)) channel_.credits().all_passed(credit_for(send));
+    return true;
   }
 
   /// Sends all the chunks that have credit in one go, so that they share a reservation of the path.
   bool multicast(const rma::WaitMode& mode) {
-    if (!has_credit(chunks_.next_send()) &&
-        !await_round(round_before(chunks_.next_send().tick), mode)) {
-      return false;
-    }
+    if (!has_credit(chunks_.next_send()) && !await_credit(chunks_.next_send(), mode)) return false;
     base::InplaceVector<mpb::Move, most_linked_chunks> moves;
     do {
       const SendChunk& send = chunks_.next_send();
@@ -147,6 +162,7 @@ class MulticastExecutor {
   std::uint64_t half_;
   std::uint64_t lag_;         ///< Zero if the ring has one slot, and so no halves.
   std::uint64_t rounds_ = 0;  ///< Those that this core has begun, or been counted in.
+  int asked_ = 0;             ///< The ranks below this have credit for the next send.
   bool is_root_ = false;
 };
 

@@ -110,9 +110,10 @@ class Channel {
     return credits_.passed(rank, reuse_limit(sequence, bytes), mode);
   }
 
-  /// When pushing: true if the slot is known to be free at every member.
-  [[nodiscard]] bool free_everywhere(Sequence sequence, std::size_t bytes) const {
-    return credits_.all_have_passed(reuse_limit(sequence, bytes));
+  /// Every earlier use of the slot for `sequence` has a number below this.
+  [[nodiscard]] Sequence reuse_limit(Sequence sequence, std::size_t bytes) const {
+    return fits_cell(bytes) ? credit_to_reuse(sequence, layout_.cells)
+                            : slots_.credit_for(sequence);
   }
 
   /// How many of the chunks that were reserved last can be in flight.
@@ -170,12 +171,6 @@ class Channel {
     const std::uint32_t count = std::min(layout_.cells, lines / chunk_lines);
     if (count == slots_.slots) return;
     slots_ = {layout_.slots.offset, lines / count * line, count, slots_used_until_};
-  }
-
-  /// Every earlier use of the slot for `sequence` has a number below this.
-  [[nodiscard]] Sequence reuse_limit(Sequence sequence, std::size_t bytes) const {
-    return fits_cell(bytes) ? credit_to_reuse(sequence, layout_.cells)
-                            : slots_.credit_for(sequence);
   }
 
   [[nodiscard]] bool is_known_read(const PendingRead& read) const {

@@ -15,9 +15,12 @@ holds() { awk "BEGIN { exit !($1) }" || fail "not so: $1"; }
 
 test_every_operation_runs_checked_on_both_ports() {
   local ops="put get pingpong barrier broadcast reduce allreduce scatter gather allgather"
-  ops+=" reduce-scatter alltoall scan scatterv gatherv allgatherv alltoallv sparse-alltoallv"
+  ops+=" reduce-scatter alltoall scan"
   expect_equal "$(column op all --cores 2 --sizes 1000 --repeat 1 --cold)" "$ops"
   expect_equal "$(column op all --chip scc --cores 5 --sizes 1000)" "$ops"
+  ops="scatterv gatherv allgatherv alltoallv sparse-alltoallv"
+  expect_equal "$(column op "${ops// /,}" --cores 2 --sizes 1000 --repeat 1)" "$ops"
+  expect_equal "$(column op "${ops// /,}" --chip wormhole --cores 5 --sizes 1001)" "$ops"
   expect_equal "$(column type reduce --chip mesh -n 3 --sizes 8 --type int32,int64)" "int32 int64"
 }
 
@@ -25,7 +28,7 @@ test_no_time_is_below_its_bound() {
   local cold
   for cold in --cold --repeat=1; do
     tilecast bench all --chip scc --cores 6 --sizes 8,9000 "$cold" --format csv 2>/dev/null >rows
-    awk -F, 'NR > 1 && !(($8 > 0 || $1 ~ /v$/) && $5 >= $8) { print; bad = 1 } END { exit bad || NR < 20 }' rows
+    awk -F, 'NR > 1 && !($8 > 0 && $5 >= $8) { print; bad = 1 } END { exit bad || NR < 20 }' rows
   done
 }
 

@@ -1,5 +1,6 @@
 // Multicasts and posted signals share a team's lines with every other collective.
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <numeric>
 #include <random>
@@ -67,6 +68,21 @@ TEST_CASE("multicasts of any length and root mix with other collectives, and get
            [&](Team& world) { wrong += run_mixture(world, static_cast<unsigned>(cores)); },
            {.set = {"mpb=" + mpb, "network.model=" + model}, .seed = 5, .check = true});
   CHECK(wrong == 0);
+}
+
+TEST_CASE("a multicast's root does not wait for a member that has yet to begin the call") {
+  Duration waited{};
+  simulate("wormhole", 8, [&](Team& world) {
+    for (int call = 0; call < 40; ++call) {
+      std::vector<int> data(5000);
+      if (world.rank() == 7) world.compute(1'000'000);
+      if (world.rank() == 0) world.compute(call == 0 ? 0 : 1'000'000);
+      const Duration start = world.now();
+      world.broadcast(data, 0, {.algorithm = "multicast:chunk=8K"});
+      if (world.rank() == 0) waited = std::max(waited, world.now() - start);
+    }
+  });
+  CHECK(waited < std::chrono::microseconds(100));
 }
 
 TEST_CASE("the rows of a chip multicast side by side, as messages and then on borrowed lines") {

@@ -85,6 +85,7 @@ TEST_CASE("no algorithm gets a finding, back to back with other roots and sizes"
       };
       for (const Chip& chip : chips) expect_no_finding(chip, 6, number, body);
       if (calls == 0) expect_no_finding({"torus"}, 16, number, body);
+      if (calls == 0) expect_no_finding({"wormhole"}, 10, number, body);
       CHECK(calls > 0);
     }
   }

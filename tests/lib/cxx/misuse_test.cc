@@ -51,6 +51,21 @@ TEST_CASE("collectives refuse wrong arguments") {
              Contains("rank 1 sends 2 elements, but this core expects 3"));
 }
 
+TEST_CASE("an alltoallv names a block that only one end knows of, also if it does not block") {
+  const Machine machine{.chip = "mesh", .offload = GENERATE(false, true)};
+  const auto stray_block = [](Team& world) {
+    std::array<std::size_t, 5> sent{};
+    const std::array<std::size_t, 5> expected{};
+    sent[1] = world.rank() == 3 ? 2 : 0;
+    Ints none;
+    world.async().alltoallv(none, expected, none, expected).wait();
+    const Ints data(sent[1]);
+    world.async().alltoallv(data, sent, none, expected).wait();
+  };
+  CHECK_THROWS_WITH(run_job(machine, 5, stray_block),
+                    Contains("rank 3 sends 2 elements, but this core expects 0"));
+}
+
 TEST_CASE("counts and displacements must fit") {
   using Sizes = std::vector<std::size_t>;
   Ints two(2);
