@@ -69,7 +69,7 @@ test_streaming() {
   expect_table streaming <<'END'
 wormhole 4 21.5 ms 20.4 ms 5%
 wormhole 8 12.3 ms 11.3 ms 9%
-wormhole 16 7.72 ms 6.98 ms 11%
+wormhole 16 7.65 ms 6.89 ms 11%
 scc 4 44.6 ms 61.9 ms -28%
 scc 8 27.5 ms 53.1 ms -48%
 scc 16 19.1 ms 56.1 ms -66%
