@@ -58,6 +58,7 @@ LAYERS = [
     "lib/start/native",
     "lib/start/emulated",
     "lib/start/hosted",
+    "lib/start/main",
     "lib/start/scc",
     "lib/start/riscv",
     "lib/entry",

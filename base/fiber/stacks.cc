@@ -13,6 +13,7 @@
 #include <string>
 
 #include "base/host/memory.hpp"
+#include "base/host/process_wide.hpp"
 
 namespace tilecast::base {
 namespace {
@@ -23,7 +24,7 @@ constexpr std::size_t mib = std::size_t{1} << 20;
 /// made while this many exist get no guard, and merge into one mapping.
 constexpr std::size_t max_guarded = 24'576;
 
-std::atomic<std::size_t> existing = 0;
+TILECAST_PROCESS_WIDE std::atomic<std::size_t> existing = 0;
 
 /// The soft limit in whole MiB, within the bounds.
 std::size_t limit_of(int resource, std::size_t least, std::size_t most) {

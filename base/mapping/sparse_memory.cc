@@ -215,23 +215,21 @@ void SparseMemory::use_huge_pages(std::span<std::byte> block) {
   }
 }
 
-std::span<std::byte> SparseMemory::map_over(std::size_t index, std::span<std::byte> pages,
-                                            const std::function<void(std::byte* copy)>& fill) {
+std::span<std::byte> SparseMemory::reserve_alias(std::size_t index, std::span<std::byte> pages) {
+  alias_ = {};
   // The lowest eighth is kept for blocks that may be in use already.
   require_in_part(part_bytes_ / 8, pages.size());
-  const std::size_t offset = part_bytes_ - pages.size();
-  populate(index, offset, pages.size());
-  std::byte* const copy = part(index) + offset;
-  const auto in_file = static_cast<off_t>(file_offset(copy));
-  mark_initialised(copy, pages.size());
-  fill(copy);
-  if (mmap(pages.data(), pages.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor(),
-           in_file) == MAP_FAILED) {
+  populate(index, part_bytes_ - pages.size(), pages.size());
+  alias_ = pages;
+  mark_initialised(aliased(index), pages.size());
+  return {aliased(index), pages.size()};
+}
+
+void SparseMemory::map_at(std::span<const std::byte> pages, std::byte* target) {
+  if (mmap(target, pages.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor(),
+           static_cast<off_t>(file_offset(pages.data()))) == MAP_FAILED) {
     refuse_memory("map", pages.size(), std::generic_category().message(errno));
   }
-  alias_ = pages;
-  aliased_ = copy;
-  return {copy, pages.size()};
 }
 
 void SparseMemory::copy_touched(std::span<const std::byte> pages, std::byte* target) {

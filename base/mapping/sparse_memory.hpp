@@ -62,20 +62,22 @@ class SparseMemory {
   void use_huge_pages(std::span<std::byte> block);
   static constexpr std::size_t longest_in_huge_pages = std::size_t{64} << 20;
 
-  /// Maps the end of a part over `pages`, which are whole, and returns that end. It holds zeros, so
-  /// `fill` first copies what is to be kept. A process can have one such alias.
-  std::span<std::byte> map_over(std::size_t index, std::span<std::byte> pages,
-                                const std::function<void(std::byte* copy)>& fill);
-  /// The same byte in its part, if `pointer` lies in the alias. Otherwise `pointer` itself.
-  [[nodiscard]] const std::byte* without_alias(const std::byte* pointer) const {
+  /// Makes the end of a part ready to stand for `pages`, which are whole, and returns that end. It
+  /// holds zeros. A process can have one such alias, though for several parts.
+  std::span<std::byte> reserve_alias(std::size_t index, std::span<std::byte> pages);
+  /// The same byte in a part, if `pointer` lies in the alias. Otherwise `pointer` itself.
+  [[nodiscard]] const std::byte* without_alias(std::size_t index, const std::byte* pointer) {
     const std::size_t offset = offset_from(alias_.data(), pointer);
-    return offset < alias_.size() ? aliased_ + offset : pointer;
+    return offset < alias_.size() ? aliased(index) + offset : pointer;
   }
   /// The reverse.
-  [[nodiscard]] std::byte* with_alias(std::byte* pointer) const {
-    const std::size_t offset = offset_from(aliased_, pointer);
+  [[nodiscard]] std::byte* with_alias(std::size_t index, std::byte* pointer) {
+    const std::size_t offset = offset_from(aliased(index), pointer);
     return offset < alias_.size() ? &alias_[offset] : pointer;
   }
+
+  /// Maps whole pages of a part at `target` too, in the place of what was there.
+  void map_at(std::span<const std::byte> pages, std::byte* target);
 
   /// Copies those of `pages` that have been touched to the same offsets of `target`.
   void copy_touched(std::span<const std::byte> pages, std::byte* target);
@@ -88,6 +90,7 @@ class SparseMemory {
     return reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(first);
   }
 
+  std::byte* aliased(std::size_t index) { return part(index + 1) - alias_.size(); }
   [[gnu::cold]] std::byte* map();
   void require_in_part(std::size_t offset, std::size_t bytes) const;
   [[nodiscard]] std::size_t file_offset(const std::byte* pointer);
@@ -97,7 +100,6 @@ class SparseMemory {
   std::size_t part_bytes_ = 0;
   std::atomic<std::byte*> data_ = nullptr;
   std::span<std::byte> alias_;
-  std::byte* aliased_ = nullptr;
 };
 
 }  // namespace tilecast::base

@@ -15,7 +15,9 @@ void EmulationOptions::declare(CommandLine& line) {
   line.option("--tiles", "X,Y:X,Y...", "The router of each core (default: row by row).",
               [this](const std::string& typed) { tiles_ = emulator::parse_tiles(typed); });
   line.flag("--one-process",
-            "Run all emulated cores in one process: faster, but globals are shared.", one_process_);
+            "Run all emulated cores in one process: faster, but programs that call tilecast::run "
+            "then share their globals.",
+            one_process_);
   line.flag("--check", "Look for races and mismatched calls, on scc unless a chip is named.",
             conditions_.check);
   line.option("--seed", "N", "Perturb the emulated timing; also the seed of --noise.",

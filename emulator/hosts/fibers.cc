@@ -31,7 +31,8 @@ class FiberHost final : public Host {
         command_memory_(CommandBuffer::bytes_for(config_.chip.mpb_bytes), "a command buffer"),
         own_statuses_(view.statuses == nullptr ? job.floorplan.tiles().size() : 0),
         statuses_(view.statuses == nullptr ? own_statuses_.data() : view.statuses),
-        heartbeat_(view.heartbeat == nullptr ? own_heartbeat_ : *view.heartbeat) {
+        heartbeat_(view.heartbeat == nullptr ? own_heartbeat_ : *view.heartbeat),
+        core_switch_(view.core_switch) {
     for (int core = 0; core < job.floorplan.cores(); ++core) {
       cores_.push_back(std::make_unique<Core>(*this, core, view.crash_sink));
     }
@@ -52,7 +53,9 @@ class FiberHost final : public Host {
     heartbeat_.beat(core);
     // A core may itself run a simulation.
     const RunningCore* const outer = std::exchange(running_core, &resumed.identity);
+    if (core_switch_ != nullptr) core_switch_->resuming(core);
     resumed.fiber.resume();
+    if (core_switch_ != nullptr) core_switch_->suspended(core);
     running_core = outer;
     heartbeat_.beat(-1);
     return resumed.ended ? CoreState::ended : CoreState::yielded;
@@ -116,6 +119,7 @@ class FiberHost final : public Host {
   CoreStatus* statuses_;
   Heartbeat own_heartbeat_;
   Heartbeat& heartbeat_;
+  CoreSwitch* core_switch_;
   std::vector<std::unique_ptr<Core>> cores_;
 };
 

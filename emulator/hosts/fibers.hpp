@@ -24,11 +24,23 @@ struct Heartbeat {
   }
 };
 
+/// Is told before and after each turn of a core on a fiber.
+class CoreSwitch {
+ public:
+  virtual void resuming(int core) = 0;
+  virtual void suspended(int core) = 0;
+
+ protected:
+  ~CoreSwitch() = default;
+};
+
 /// Points to shared memory in which the launcher can watch a job's progress.
 struct StatusView {
   Heartbeat* heartbeat = nullptr;
   CoreStatus* statuses = nullptr;  ///< By core.
   CrashSink crash_sink = nullptr;  ///< For a job on fibers; null for stderr.
+  /// For cores on fibers that stand for processes, with variables of their own.
+  CoreSwitch* core_switch = nullptr;
 };
 
 using CoreFunction = std::function<void(Port&)>;

@@ -6,6 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     deps = [
         "//base/fiber",
+        "//base/host",
         "//base/mapping",
         "//base/memory",
         "//base/text",

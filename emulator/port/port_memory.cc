@@ -16,17 +16,19 @@ void Port::use_pointers() {
 void Port::watch_forbidden_ranges() {
   const auto ranges = load<ForbiddenRanges>(commands_.reply());
   if (ranges.front().bytes == 0) return;
-  std::byte* const own = remote_memory().part(static_cast<std::size_t>(core_));
+  const auto core = static_cast<std::size_t>(core_);
+  std::byte* const own = remote_memory().part(core);
   check::Watchpoints::Ranges watched{};
   for (std::size_t index = 0; index < ranges.size(); ++index) {
-    watched.at(index) = {remote_memory().with_alias(own + ranges[index].offset),
+    watched.at(index) = {remote_memory().with_alias(core, own + ranges[index].offset),
                          ranges[index].bytes};
   }
   watchpoints_.arm(watched, this, [](void* self, const std::byte* touched) {
     Port& port = *static_cast<Port*>(self);
     base::SparseMemory& memory = port.remote_memory();
-    const auto offset = static_cast<std::size_t>(memory.without_alias(touched) -
-                                                 memory.part(static_cast<std::size_t>(port.core_)));
+    const auto part = static_cast<std::size_t>(port.core_);
+    const auto offset =
+        static_cast<std::size_t>(memory.without_alias(part, touched) - memory.part(part));
     port.note({.kind = mpb::Event::Kind::touched,
                .lines = {port.core_, offset, mpb::Space::remote},
                .bytes = 1});

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "base/host/process_wide.hpp"
 #include "base/memory/memcheck.hpp"
 
 namespace tilecast::emulator::check {
@@ -38,7 +39,7 @@ struct State {
   struct sigaction earlier_fault = {};
   struct sigaction earlier_trap = {};
 };
-constinit State state;
+TILECAST_PROCESS_WIDE constinit State state;
 
 bool holds(std::span<const std::byte> range, const std::byte* byte) {
   return reinterpret_cast<std::uintptr_t>(byte) - reinterpret_cast<std::uintptr_t>(range.data()) <

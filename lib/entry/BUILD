@@ -6,11 +6,13 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     linkopts = ["-ldl"],
     deps = [
+        "//base/host",
         "//emulator/check",
         "//emulator/job",
         "//lib/runtime",
         "//lib/start/callers",
         "//lib/start/launch",
+        "//lib/start/main",
     ],
     alwayslink = True,
 )

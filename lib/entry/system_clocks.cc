@@ -1,13 +1,13 @@
 // These definitions come before the C library's, to which they pass all that they do not answer.
 #include "lib/entry/system_clocks.hpp"
 
-#include <dlfcn.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #include <cstdint>
 #include <ctime>
 
+#include "base/host/next_definition.hpp"
 #include "lib/entry/entry.hpp"
 #include "lib/start/launch/launch_info.hpp"
 
@@ -24,14 +24,8 @@ constinit mpb::Picoseconds latest = 0;
 /// date.
 constinit std::time_t first_second = 0;
 
-template <auto& function>
-auto& next(const char* name) {
-  static const auto found = reinterpret_cast<decltype(&function)>(dlsym(RTLD_NEXT, name));
-  return *found;
-}
-
 [[gnu::constructor(101)]] void find_mode() {
-  if (!hosted::launched_on_emulator()) return;
+  if (hosted::launch_mode().value_or(hosted::Mode::native) == hosted::Mode::native) return;
   constexpr std::time_t day = 86'400;
   first_second = std::time(nullptr) / day * day;
   emulated_process = getpid();
@@ -58,7 +52,7 @@ using namespace tilecast::entry;
 int clock_gettime(clockid_t id, timespec* result) noexcept {
   // The emulator itself reads the thread's clock, and a negative id names another process's.
   if (!is_emulated() || id == CLOCK_THREAD_CPUTIME_ID || id < 0 || id > CLOCK_TAI) {
-    return next<clock_gettime>("clock_gettime")(id, result);
+    return tilecast::base::next_definition<clock_gettime>("clock_gettime")(id, result);
   }
   const std::int64_t passed = emulated_nanoseconds();
   *result = {.tv_sec = passed / billion, .tv_nsec = passed % billion};
@@ -68,7 +62,7 @@ int clock_gettime(clockid_t id, timespec* result) noexcept {
 }
 
 int gettimeofday(timeval* result, void* zone) noexcept {
-  const int status = next<gettimeofday>("gettimeofday")(result, zone);
+  const int status = tilecast::base::next_definition<gettimeofday>("gettimeofday")(result, zone);
   if (!is_emulated()) return status;
   const std::int64_t passed = emulated_nanoseconds();
   *result = {.tv_sec = first_second + passed / billion, .tv_usec = passed % billion / 1000};
@@ -80,7 +74,7 @@ int timespec_get(timespec* result, int base) noexcept {
 }
 
 std::time_t time(std::time_t* result) noexcept {
-  if (!is_emulated()) return next<time>("time")(result);
+  if (!is_emulated()) return tilecast::base::next_definition<time>("time")(result);
   const std::time_t now = first_second + emulated_nanoseconds() / billion;
   if (result != nullptr) *result = now;
   return now;
@@ -88,6 +82,6 @@ std::time_t time(std::time_t* result) noexcept {
 
 std::clock_t clock() noexcept {
   return is_emulated() ? emulated_nanoseconds() / (billion / CLOCKS_PER_SEC)
-                       : next<clock>("clock")();
+                       : tilecast::base::next_definition<clock>("clock")();
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -26,6 +26,7 @@ hosted_library(
     visibility = ["//visibility:public"],
     deps = [
         ":core_ids",
+        "//base/host",
         "//base/memory",
         "//collectives/patterns",
         "//collectives/schedule",
@@ -38,6 +39,6 @@ hosted_library(
         "//rma/group",
     ] + select({
         "//tools/toolchains:is_scc": ["//lib/start/scc"],
-        "//conditions:default": ["//lib/start/hosted"],
+        "//conditions:default": ["//lib/start/main"],
     }),
 )

@@ -8,10 +8,11 @@
 #include <optional>
 #include <span>
 
+#include "base/host/process_wide.hpp"
 #include "lib/rcce/session.hpp"
 #include "mpb/scc/job.hpp"
 
-int RC_COREID[tilecast::rcce::max_cores];
+TILECAST_PROCESS_WIDE int RC_COREID[tilecast::rcce::max_cores];
 int RC_MY_COREID = 0;
 
 namespace tilecast::rcce {

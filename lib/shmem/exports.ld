@@ -5,6 +5,7 @@
     start_pes; _my_pe; _num_pes; shmalloc; shfree; shrealloc; shmemalign;
     pstart_pes; p_my_pe; p_num_pes; pshmalloc; pshfree; pshrealloc; pshmemalign;
     clock; clock_gettime; gettimeofday; time; timespec_get;
+    __libc_start_main; __cxa_atexit; __cxa_finalize; on_exit; exit;
     _ZN8tilecast6hosted6attachEv; _ZN8tilecast6hosted20attach_remote_memoryEv;
   local: *;
 };

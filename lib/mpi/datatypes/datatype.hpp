@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "lib/mpi/objects/named.hpp"
@@ -76,7 +77,7 @@ MPI_Aint product(MPI_Aint one, MPI_Aint other);
 MPI_Aint sum(MPI_Aint one, MPI_Aint other);
 
 /// By the handle's distance from MPI_DATATYPE_NULL. They are null until they are made.
-[[gnu::visibility("hidden")]] extern std::array<Datatype*, 256> predefined_datatypes;
+[[gnu::visibility("hidden")]] extern std::span<Datatype*> predefined_datatypes;
 void make_predefined_datatypes();
 
 Datatype& derived_datatype_of(MPI_Datatype handle);

@@ -67,7 +67,7 @@ void install(Datatype& type, MPI_Datatype handle, const char* name) {
   type.name = name;
   type.committed = true;
   type.element = &type;
-  predefined_datatypes.at(number_of(handle) - number_of(MPI_DATATYPE_NULL)) = &type;
+  predefined_datatypes[number_of(handle) - number_of(MPI_DATATYPE_NULL)] = &type;
 }
 
 void take_kernels(Datatype& type, Scalar scalar, unsigned operators) {
@@ -122,11 +122,13 @@ void make(const Pair& pair) {
 
 }  // namespace
 
-constinit std::array<Datatype*, 256> predefined_datatypes{};
+constinit std::span<Datatype*> predefined_datatypes;
 
 #define NAMED(HANDLE) HANDLE, #HANDLE
 
 void make_predefined_datatypes() {
+  // On the heap, because the library's variables may be swapped whenever another core runs.
+  predefined_datatypes = *new std::array<Datatype*, 256>();
   const std::initializer_list<Basic> basics = {
       {NAMED(MPI_CHAR), as<char>, integer},
       {NAMED(MPI_SIGNED_CHAR), as<signed char>, integer},

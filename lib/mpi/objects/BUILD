@@ -6,6 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     copts = LATENCY_COPTS,
     deps = [
+        "//base/host",
         "//lib/entry",
         "//lib/mpi/include",
         "//lib/runtime",

@@ -1,4 +1,5 @@
 #include "lib/mpi/objects/object.hpp"
+#include "base/host/process_wide.hpp"
 
 #include <array>
 #include <cstring>
@@ -10,7 +11,7 @@ namespace {
 constexpr std::size_t size_step = 16;
 
 /// By size. The link to the next replaces an object's pointer to its virtual table.
-constinit std::array<void*, 128> unused{};
+TILECAST_PROCESS_WIDE constinit std::array<void*, 128> unused{};
 
 void*& first_unused(std::size_t bytes) { return unused.at((bytes - 1) / size_step); }
 

@@ -5,6 +5,7 @@ hosted_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     deps = [
+        "//base/host",
         "//lib/start/launch",
         "//mpb/port",
     ],

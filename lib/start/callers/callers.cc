@@ -9,6 +9,7 @@
 #include <span>
 #include <string_view>
 
+#include "base/host/process_wide.hpp"
 #include "lib/start/launch/launch_info.hpp"
 
 namespace tilecast::hosted {
@@ -20,8 +21,8 @@ struct KnownModule {
 };
 
 /// Calls from further modules have no place.
-constinit std::array<KnownModule, 32> known;
-constinit std::size_t known_count = 0;
+TILECAST_PROCESS_WIDE constinit std::array<KnownModule, 32> known;
+TILECAST_PROCESS_WIDE constinit std::size_t known_count = 0;
 
 void add(const dl_phdr_info& info, const ElfW(Phdr) & code) {
   std::array<char, PATH_MAX> program{};

@@ -90,20 +90,23 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
 std::unique_ptr<hosted::Attachment> join(const hosted::LaunchInfo& info,
                                          const lib::Settings& settings) {
   if (info.mode == hosted::Mode::one_process) {
-    throw std::runtime_error("--one-process is only for programs that call tilecast::run");
+    throw std::runtime_error(
+        "--one-process needs a program that calls tilecast::run, or that does not and is itself "
+        "linked with RCCE, OpenSHMEM or MPI");
   }
   return std::make_unique<CoreProcess>(info, settings);
 }
 
 void run_all(const hosted::LaunchInfo& info, const lib::Settings& settings,
-             detail::Program program) {
-  const CoreProgram on_each_core = core_program(program);
+             const CoreProgram& on_each_core, const MakeSwitch& make_switch) {
   const DefaultFloatingPoint for_the_kernel;
   try {
     const auto segment = emulator::JobSegment::adopt(info.segment);
     emulator::StatusView view = segment.status_view();
     view.crash_sink = hosted::announce_failure;
-    segment.store_statistics(simulate(segment.job(), on_each_core, settings, view));
+    const emulator::Job job = segment.job();
+    if (make_switch) view.core_switch = &make_switch(job.floorplan.tiles().size());
+    segment.store_statistics(simulate(job, on_each_core, settings, view));
   } catch (const emulator::Failure& failure) {
     hosted::end_job(failure.what(), failure.status());
   } catch (const std::exception& error) {

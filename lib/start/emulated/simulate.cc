@@ -68,7 +68,7 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
         attach(port, arenas.bytes().subspan(core * arena_bytes, arena_bytes), its_settings);
     lib::Backend& backend = attachments[core]->backend();
     if (const int status = program(backend, port); status != 0) port.exit(status);
-    backend.finish();
+    if (view.core_switch == nullptr) backend.finish();  // A process just exits.
     handles_remain |= backend.teams().in_use(backend.world());
   };
   emulator::Statistics statistics =

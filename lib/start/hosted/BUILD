@@ -3,6 +3,7 @@ load("//tools:rules.bzl", "hosted_library")
 hosted_library(
     name = "hosted",
     srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
     deps = [
         "//base/mapping",
         "//lib/cxx/calls",

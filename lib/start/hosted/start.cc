@@ -20,6 +20,7 @@
 #include "lib/start/emulated/join.hpp"
 #include "lib/start/heap/remote_heap.hpp"
 #include "lib/start/heap/shared_heap.hpp"
+#include "lib/start/hosted/process.hpp"
 #include "lib/start/launch/launch_info.hpp"
 #include "lib/start/native/native.hpp"
 #include "lib/start/preload/hooks.hpp"
@@ -67,8 +68,7 @@ class Process {
   int run(detail::Program program) {
     if (attachment_) end_job(name() + " calls tilecast::run while it is part of a job already");
     if (info_ && info_->mode == Mode::one_process) {
-      join_once();
-      emulated::run_all(*info_, settings(), program);
+      run_all(emulated::core_program(program), {});
       return 0;
     }
     const int status = lib::run_program(attach().backend(), {guarded, &program});
@@ -80,6 +80,11 @@ class Process {
     if (backend.teams().in_use(backend.world())) kept_.push_back(std::move(attachment_));
     attachment_.reset();
     return status;
+  }
+
+  void run_all(const emulated::CoreProgram& program, const emulated::MakeSwitch& make_switch) {
+    join_once();
+    if (info_) emulated::run_all(*info_, settings(), program, make_switch);
   }
 
   /// Opens the remote heap, the first time, if this is a core of a native job. Returns why that
@@ -165,9 +170,22 @@ class Process {
 
 }  // namespace
 
-lib::Backend& attach() { return Process::self().attach().backend(); }
+constinit FiberCore fiber_core;
 
-base::SparseMemory& attach_remote_memory() { return Process::self().attach().remote_memory(); }
+int run(detail::Program program) { return Process::self().run(program); }
+
+void run_all(const emulated::CoreProgram& program, const emulated::MakeSwitch& make_switch) {
+  Process::self().run_all(program, make_switch);
+}
+
+lib::Backend& attach() {
+  return fiber_core.backend != nullptr ? *fiber_core.backend : Process::self().attach().backend();
+}
+
+base::SparseMemory& attach_remote_memory() {
+  return fiber_core.port != nullptr ? fiber_core.port->remote_memory()
+                                    : Process::self().attach().remote_memory();
+}
 
 void detach() { Process::self().detach(); }
 
@@ -189,7 +207,5 @@ bool detail::release_remote(void* block) noexcept {
   hosted::remote_heap::release(block);
   return true;
 }
-
-int detail::run(Program program) { return hosted::Process::self().run(program); }
 
 }  // namespace tilecast

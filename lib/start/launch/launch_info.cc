@@ -29,6 +29,8 @@ int& launcher_socket() {
   return socket;
 }
 
+constinit bool announced = false;
+
 bool is_socket(int descriptor) {
   struct stat status = {};
   return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
@@ -107,20 +109,25 @@ std::optional<LaunchInfo> take_launch_info() {
   return info;
 }
 
-bool launched_on_emulator() {
+std::optional<Mode> launch_mode() {
   const char* const text = std::getenv(launch_info_variable);
-  std::istringstream fields(text != nullptr ? text : "");
+  if (text == nullptr) return std::nullopt;
+  std::istringstream fields(text);
   int version = 0;
   int socket = 0;
   int mode = 0;
-  return fields >> version >> socket >> mode && static_cast<Mode>(mode) != Mode::native;
+  if (!(fields >> version >> socket >> mode)) return std::nullopt;
+  return static_cast<Mode>(mode);
 }
 
 bool send_abort_message(int socket, const AbortMessage& failure) {
   return send_packet(socket, failure.status, failure.message);
 }
 
+bool has_announced_failure() { return announced; }
+
 void announce_failure(std::string_view message, int status) {
+  announced = true;
   send_packet(launcher_socket(), status, message);
 }
 

@@ -40,8 +40,8 @@ std::string write_launch_info(const LaunchInfo& info);
 /// the program's own children do not join the job. From now on the process dies with its launcher.
 std::optional<LaunchInfo> take_launch_info();
 
-/// Whether the launch info, which must not have been taken yet, is that of an emulated job.
-bool launched_on_emulator();
+/// Empty if there is no launch info, or if it has been taken.
+std::optional<Mode> launch_mode();
 
 /// Why a core ends the job. With no text, the program has asked for that.
 struct AbortMessage {
@@ -63,6 +63,7 @@ inline constexpr std::size_t longest_module_name = 32;
 
 /// Tells the launcher why this process is about to end. It is safe in a signal handler.
 void announce_failure(std::string_view message, int status);
+bool has_announced_failure();
 
 /// Flushes the program's output and ends its process, and so the job. The launcher prints the first
 /// such message of a job, which should name the core; a process without a launcher prints its own.

@@ -8,5 +8,6 @@ hosted_library(
         "//base/files",
         "//base/host",
         "//base/mapping",
+        "//emulator/hosts",
     ],
 )

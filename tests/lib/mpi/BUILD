@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "c_program")
+load("//tools:rules.bzl", "c_program", "program")
 
 _PROGRAMS = {
     "faults": ["faults.c"],
@@ -28,6 +28,13 @@ _PROGRAMS = {
     deps = ["//:mpi_abi"],
 ) for name, sources in _PROGRAMS.items()]
 
+program(
+    name = "own_variables",
+    testonly = True,
+    srcs = ["own_variables.cc"],
+    deps = ["//:mpi_abi"],
+)
+
 sh_test(
     name = "mpi_test",
     srcs = ["mpi_test.sh"],
@@ -35,6 +42,7 @@ sh_test(
         "faults.c",
         "jobs.c",
         "transcript.expected",
+        ":own_variables",
         "//cli:tilecast",
         "//examples/mpi:heat",
         "//lib/mpi:libmpi_abi.so.1",

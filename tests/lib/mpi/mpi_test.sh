@@ -16,6 +16,23 @@ test_the_transcript_with_a_shared_heap() { transcript 2 --shared-heap; }
 test_the_transcript_on_the_scc() { transcript 5 --chip scc; }
 test_the_transcript_on_wormhole() { transcript 5 --chip wormhole; }
 test_the_transcript_gets_no_finding() { transcript 2 --chip scc --check; }
+test_the_transcript_in_one_process() {
+  transcript 5 --chip wormhole --one-process
+  transcript 2 --chip scc --check --one-process
+}
+test_ranks_in_one_process_are_as_processes() {
+  local host
+  for host in processes one-process; do
+    local options=(-n 4 --chip scc)
+    [[ $host == processes ]] || options+=(--one-process)
+    "${run[@]}" "${options[@]}" --stats "$host.json" "$here/own_variables" -x 0 | sort >"$host"
+    expect_status 9 "${run[@]}" "${options[@]}" "$here/own_variables" -x 9
+    expect_in output "core 1 exited with status 9"
+  done
+  expect_in processes "3: destroyed after 24"
+  diff processes one-process
+  diff processes.json one-process.json
+}
 test_the_transcript_with_a_chosen_algorithm() {
   transcript 5 --algo broadcast=oc --algo allreduce=recursive-doubling
 }

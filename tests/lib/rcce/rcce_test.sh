@@ -20,6 +20,7 @@ passes_everywhere() {
   passes "$1" -n 5 --set mpb=8K
   passes "$1" -n 5 --chip scc
   passes "$1" -n 3 --chip epiphany
+  passes "$1" -n 5 --chip scc --one-process
 }
 
 test_simple_interface() {

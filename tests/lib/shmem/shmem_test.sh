@@ -13,6 +13,11 @@ checklist() {
 test_the_checklist_natively() { for pes in 1 2 7; do checklist -n "$pes"; done; }
 test_the_checklist_on_the_scc() { checklist -n 5 --chip scc; }
 test_the_checklist_on_wormhole() { checklist -n 4 --chip wormhole; }
+test_the_checklist_in_one_process() {
+  checklist -n 5 --chip scc --one-process
+  checklist -n 3 --chip wormhole --check --one-process
+  expect_status 125 "${run[@]}" -n 3 --check --one-process "$here/faults" put_and_put
+}
 test_the_checklist_gets_no_finding() {
   for chip in scc wormhole; do checklist -n 3 --chip "$chip" --check; done
 }
