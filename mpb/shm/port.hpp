@@ -48,7 +48,7 @@ class Port {
   std::uint64_t atomic(const Atomic& atomic);
   [[nodiscard]] std::byte* pointer_to(Address address) const { return shared_state_.at(address); }
   [[nodiscard]] Address expose(const std::byte* buffer) const {
-    buffer = shared_state_.remote_memory().without_alias(buffer);
+    buffer = shared_state_.remote_memory().without_alias(static_cast<std::size_t>(core_), buffer);
     if (!shared_state_.remote_memory().contains(buffer)) return {};
     return {core_, static_cast<std::size_t>(buffer - own_remote_memory()), Space::remote};
   }

@@ -140,8 +140,7 @@ Program* program_of(const void* address) {
         return variables.emplace(modules, cores);
       });
   variables.reset();
-  base::next_definition<exit>("exit")(0);
-  __builtin_unreachable();
+  exit(0);  // NOLINT(concurrency-mt-unsafe)
 }
 
 }  // namespace
