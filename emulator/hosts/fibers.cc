@@ -14,7 +14,7 @@
 namespace tilecast::emulator {
 namespace {
 
-constexpr std::size_t shared_memory_bytes = std::size_t{64} << 20;
+constexpr std::size_t shared_memory_bytes = std::size_t{128} << 20;
 
 /// 16 GiB, and less where all guards together would pass 4 TiB.
 std::size_t guard_bytes(std::size_t cores) {

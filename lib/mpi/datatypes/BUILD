@@ -6,6 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     copts = LATENCY_COPTS,
     deps = [
+        "//base/memory",
         "//lib/cxx/include",
         "//lib/cxx/kernels",
         "//lib/mpi/objects",

@@ -130,6 +130,22 @@ void pack(const Data& data, std::byte* to) {
   if (data.bytes() > 0) walk(*data.type, data.origin, data.count, visit);
 }
 
+// On an emulated chip addresses decide cache hits. So that those do not depend on the host, a
+// buffer that a cache might hold comes from the core's own arena: cores on fibers share the heap.
+Bytes::Bytes(std::size_t size) : size_(size) {
+  constexpr std::size_t longest_in_arena = std::size_t{4} << 20U;
+  if (size <= longest_in_arena && process.backend != nullptr &&
+      process.backend->chip().capabilities.virtual_time) {
+    base::Arena& arena = process.backend->arena();
+    first_ = {static_cast<std::byte*>(arena.allocate(std::max<std::size_t>(size, 1))), {&arena}};
+  }
+  if (first_ == nullptr) first_ = {new std::byte[size], {nullptr}};
+}
+
+void Bytes::Release::operator()(std::byte* first) const {
+  arena != nullptr ? arena->release(first) : delete[] first;
+}
+
 Bytes packed(const Data& data) {
   Bytes result(data.bytes());
   pack(data, result.data());

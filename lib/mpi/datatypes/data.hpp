@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "base/memory/arena.hpp"
 #include "lib/mpi/datatypes/datatype.hpp"
 
 namespace tilecast::mpi {
@@ -56,14 +57,19 @@ inline int int_or_undefined(MPI_Count count) {
 class Bytes {
  public:
   Bytes() = default;
-  explicit Bytes(std::size_t size) : first_(new std::byte[size]), size_(size) {}
+  explicit Bytes(std::size_t size);
 
   [[nodiscard]] std::byte* data() const { return first_.get(); }
   [[nodiscard]] std::span<std::byte> span() const { return {data(), size_}; }
   explicit operator bool() const { return first_ != nullptr; }
 
  private:
-  std::unique_ptr<std::byte[]> first_;
+  struct Release {
+    base::Arena* arena;  ///< Null for the heap.
+    void operator()(std::byte* first) const;
+  };
+
+  std::unique_ptr<std::byte, Release> first_{nullptr, Release{nullptr}};
   std::size_t size_ = 0;
 };
 

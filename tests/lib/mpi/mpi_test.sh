@@ -33,6 +33,10 @@ test_ranks_in_one_process_are_as_processes() {
   diff processes one-process
   diff processes.json one-process.json
 }
+test_packed_buffers_take_the_same_cycles_on_both_hosts() {
+  local heat=(-n 6 --chip scc "$root/examples/mpi/heat")
+  diff <("${run[@]}" "${heat[@]}" 2>&1 | sort) <("${run[@]}" --one-process "${heat[@]}" 2>&1 | sort)
+}
 test_the_transcript_with_a_chosen_algorithm() {
   transcript 5 --algo broadcast=oc --algo allreduce=recursive-doubling
 }
