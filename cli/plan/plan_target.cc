@@ -27,6 +27,7 @@ PlanTarget::PlanTarget(const std::string& chip, const std::vector<std::string>& 
     chip_ = floorplan_.emplace(emulator::load_chip(chip, settings), cores).chip();
   }
   world_ = rma::make_group(chip_, chip_.cores);
+  world_.memo = &tables_->memo;
 
   const std::uint32_t for_messages = rma::messages::MessageLayout(chip_).bytes();
   const std::uint32_t least = for_messages + rma::least_lines * chip_.line_bytes;

@@ -2,12 +2,14 @@
 // have. No job is started.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "collectives/schedule/schedule.hpp"
 #include "emulator/chip/floorplan.hpp"
+#include "base/memory/memo.hpp"
 #include "mpb/shm/shared_state.hpp"
 
 namespace tilecast::cli {
@@ -29,6 +31,7 @@ class PlanTarget {
   std::optional<emulator::Floorplan> floorplan_;
   std::optional<mpb::shm::SharedState> shared_state_;
   mpb::Chip chip_;
+  std::unique_ptr<base::OwningMemo> tables_ = std::make_unique<base::OwningMemo>();
   collectives::Group world_;
   collectives::BufferBudget budget_;
 };

@@ -72,7 +72,8 @@ void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, cons
   plan_ = {.ticks = std::uint64_t{steps_} * ticks_per_step_,
            .chunk = std::min(chunk_, shape.longest),
            .lanes = shape.longest == 0 ? 1 : static_cast<std::uint32_t>(lanes),
-           .hears_from_all = hears_from_all(problem, rank)};
+           .hears_from_all = hears_from_all(problem, rank),
+           .put_lead = shape.put_lead};
 
   load<Send>(sends_, Cursor{}, 0);
   load<Receive>(receives_, sends_, 0);

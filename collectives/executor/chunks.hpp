@@ -20,6 +20,7 @@ struct ChunkPlan {
   std::size_t chunk = 0;    ///< The longest on any core; zero if there are only signals.
   std::uint32_t lanes = 1;  ///< The sequence numbers that each tick uses.
   bool hears_from_all = false;
+  std::uint8_t put_lead = 1;  ///< As in `Shape`.
 };
 
 struct SendChunk {

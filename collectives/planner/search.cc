@@ -24,6 +24,7 @@ struct TimedPlan {
 bool is_wanted(const Algorithm& algorithm, const Query& query) {
   if (query.choice.algorithm != nullptr) return query.choice.algorithm == &algorithm;
   if (algorithm.streams_by_dma && !query.problem.has_dma()) return false;
+  if (algorithm.may_gain != nullptr && !algorithm.may_gain(query.problem)) return false;
   return algorithm.protocol == Protocol::slots;
 }
 

@@ -23,6 +23,7 @@
 #include "collectives/algorithms/ring.hpp"
 #include "collectives/algorithms/rotating_trees.hpp"
 #include "collectives/algorithms/scatter_allgather.hpp"
+#include "collectives/algorithms/packed_trees.hpp"
 #include "collectives/algorithms/tree.hpp"
 
 namespace tilecast::collectives {
@@ -51,6 +52,7 @@ constinit const Registry builtin_registry = [] {
                                      &multilink_tree::algorithm,
                                      &multilink_bucket::algorithm,
                                      &rotating_trees::algorithm,
+                                     &packed_trees::algorithm,
                                      &oc::algorithm,
                                      &binomial::over_rendezvous,
                                      &scatter_allgather::algorithm,

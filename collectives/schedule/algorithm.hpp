@@ -77,6 +77,8 @@ struct Algorithm {
                          Candidates& candidates) = nullptr;
   /// Why it cannot serve a problem, as words that follow its name. Null if it serves all.
   base::Text (*why_unsupported)(const Problem& problem, const Parameters& given) = nullptr;
+  /// False if `auto` need not try it, which saves making a costly schedule. Null if it always must.
+  bool (*may_gain)(const Problem& problem) = nullptr;
   std::span<const Parameter> parameters = {};  ///< Beside `chunk`, which every algorithm has.
   /// Constant data that its functions get as `Parameters::context`. It must outlive every plan.
   const void* context = nullptr;

@@ -23,6 +23,9 @@ struct Shape {
   Order order = Order::any;
   /// No send depends on a receive of the `slack` steps before its own, so it may run further ahead.
   std::size_t slack = 0;
+  /// The ticks by which a put may run ahead of its sender's receives. It needs no slot, but the
+  /// further it leads, the less it tells its receiver of the sender's credit.
+  std::uint8_t put_lead = 8;
 };
 
 /// How a schedule's transfers travel in a blocking call. Other calls always use `slots`.

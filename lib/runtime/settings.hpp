@@ -5,6 +5,10 @@
 
 #include "mpb/port/move.hpp"
 
+namespace tilecast::base {
+class Memo;
+}
+
 namespace tilecast::collectives {
 class Planner;
 }
@@ -22,6 +26,7 @@ struct Settings {
   mpb::FlagValue first_count = 0;
   /// Cores that take turns in one address space may share the world's plans, and search only once.
   collectives::Planner* world_planner = nullptr;
+  base::Memo* memo = nullptr;  ///< ... and the tables of all teams' schedules.
 };
 
 }  // namespace tilecast::lib

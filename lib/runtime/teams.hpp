@@ -14,6 +14,7 @@
 #include "lib/runtime/remote_arrays.hpp"
 #include "lib/runtime/revocation.hpp"
 #include "lib/runtime/team_context.hpp"
+#include "base/memory/memo.hpp"
 #include "rma/access/one_sided.hpp"
 
 namespace tilecast::lib {
@@ -32,6 +33,7 @@ class PortTeams final : public Teams {
         one_sided_(one_sided),
         transport_(port, backend, messenger),
         resources_{port, backend, progress, transport_},
+        memo_(memo_memory(backend)),
         world_(make_world(first_byte)) {}
 
   [[nodiscard]] Context& world() { return world_; }
@@ -188,6 +190,11 @@ class PortTeams final : public Teams {
 
   static bool has_handles(const Context& team) { return team.pinned() || team.dependants > 0; }
 
+  static std::span<std::byte> memo_memory(Backend& backend) {
+    const std::size_t bytes = backend.arena().part(base::Memo::arena_share);
+    return {static_cast<std::byte*>(reserve_private(backend, bytes)), bytes};
+  }
+
   Context& make_world(std::uint32_t first_byte) {
     const mpb::Chip& chip = port_.chip();
     if (chip.mpb_bytes < first_byte + Context::least_bytes(port_)) {
@@ -211,6 +218,8 @@ class PortTeams final : public Teams {
       state.group =
           rma::make_group(port_.chip(), static_cast<int>(cores.size()), {copy, cores.size()});
     }
+    base::Memo* const shared = backend_.settings().memo;
+    state.group.memo = shared != nullptr ? shared : &memo_;
     state.rank = state.group.rank_of(port_.core());
     if constexpr (mpb::ReportsDeadlocks<P>) port_.joined(id);
     return *new (reserve_private(backend_, sizeof(Context))) Context(state, resources_);
@@ -294,6 +303,7 @@ class PortTeams final : public Teams {
   rma::OneSided<P>& one_sided_;
   MessageTransport<P> transport_;
   TeamResources<P> resources_;
+  base::Memo memo_;
   Context& world_;
   std::uint64_t subteams_ = 0;
   RemoteArrays<P> remote_arrays_{port_, backend_};

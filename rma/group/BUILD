@@ -4,5 +4,9 @@ portable_library(
     name = "group",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
-    deps = ["//mpb/port"],
+    deps = [
+        "//base/hash",
+        "//base/memory",
+        "//mpb/port",
+    ],
 )

@@ -1,5 +1,7 @@
 #include "rma/group/group.hpp"
 
+#include "base/hash/scramble.hpp"
+
 namespace tilecast::rma {
 namespace {
 
@@ -27,6 +29,10 @@ RankGrid find_grid(const Group& group) {
 Group make_group(const mpb::Chip& chip, int size, std::span<const int> cores) {
   Group group{.chip = &chip, .size = size, .cores = cores, .grid = {}};
   group.grid = find_grid(group);
+  group.digest = static_cast<std::uint64_t>(size);
+  for (const int core : cores) {
+    group.digest = base::scramble(group.digest * base::golden_step + static_cast<unsigned>(core));
+  }
   return group;
 }
 

@@ -3,9 +3,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include "mpb/port/chip.hpp"
+
+namespace tilecast::base {
+class Memo;
+}
 
 namespace tilecast::rma {
 
@@ -26,6 +31,10 @@ struct Group {
   int size = 1;
   std::span<const int> cores = {};  ///< By rank. Empty if rank r is core r.
   RankGrid grid = {};
+  /// Keeps the tables of schedules that are made for these cores. Several groups may share it, and
+  /// `digest` tells them apart. Without one, such schedules are refused.
+  base::Memo* memo = nullptr;
+  std::uint64_t digest = 0;
 
   [[nodiscard]] int core(int rank) const {
     return cores.empty() ? rank : cores[static_cast<std::size_t>(rank)];

@@ -2,6 +2,7 @@
 // Whatever its numbers, an accepted spec must then give correct schedules or a refusal.
 #include "collectives/registry/spec.hpp"
 
+#include "base/memory/memo.hpp"
 #include "collectives/registry/feasible_schedules.hpp"
 #include "collectives/verifier/verifier.hpp"
 #include "tests/fuzz/target.hpp"
@@ -17,7 +18,9 @@ void check_schedules(collectives::Op op, const collectives::Choice& choice) {
                            .topology = {tilecast::mpb::Topology::Kind::torus, 3, 2},
                            .tiles = tiles,
                            .costs = {}};
-  const collectives::Group group = tilecast::rma::make_group(chip, chip.cores);
+  static tilecast::base::OwningMemo tables;
+  collectives::Group group = tilecast::rma::make_group(chip, chip.cores);
+  group.memo = &tables.memo;
   // Elements are bytes, since it is the planner that fits a chunk to longer ones.
   const collectives::Problem problem{
       .op = op, .group = &group, .bytes = op == collectives::Op::barrier ? 0U : 104U};

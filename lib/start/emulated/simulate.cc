@@ -5,6 +5,7 @@
 #include "collectives/planner/planner.hpp"
 #include "lib/start/emulated/core.hpp"
 #include "lib/start/launch/launch_info.hpp"
+#include "base/memory/memo.hpp"
 #include "tilecast/simulate.hpp"
 
 namespace tilecast {
@@ -59,6 +60,9 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
   const auto planner = std::make_unique<collectives::Planner>();
   lib::Settings its_settings = settings;
   its_settings.world_planner = planner.get();
+  const base::Reservation tables(4 * base::Memo::usual_bytes, "the tables of schedules");
+  base::Memo memo(tables.bytes(), cores * base::Memo::usual_tables);
+  its_settings.memo = &memo;
   its_settings.synchronous_sends |= job.conditions.check;
   its_settings.checked = job.conditions.check;
 

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <vector>
 
+#include "base/memory/memo.hpp"
 #include "collectives/schedule/schedule.hpp"
 
 namespace tilecast::collectives {
@@ -28,6 +30,7 @@ struct TestTeam {
     chip.costs.startup = 100'000;
     chip.costs.hop = 2'000;
     group = rma::make_group(chip, size);
+    group.memo = &tables->memo;
   }
   TestTeam(const TestTeam&) = delete;
   TestTeam& operator=(const TestTeam&) = delete;
@@ -52,6 +55,7 @@ struct TestTeam {
 
   std::vector<mpb::Tile> tiles;
   mpb::Chip chip;
+  std::unique_ptr<base::OwningMemo> tables = std::make_unique<base::OwningMemo>();
   Group group;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "collectives/executor/budget.hpp"
 #include "collectives/schedule/problem.hpp"
 #include "emulator/chip/floorplan.hpp"
+#include "base/memory/memo.hpp"
 #include "rma/channel/layout.hpp"
 
 namespace tilecast::collectives {
@@ -67,12 +69,14 @@ struct TestChip {
   std::optional<emulator::Floorplan> floorplan;
   std::vector<mpb::Tile> tiles;
   mpb::Chip chip;
+  std::unique_ptr<base::OwningMemo> tables = std::make_unique<base::OwningMemo>();
   Group group;
   BufferBudget budget;
 
  private:
   void make_team() {
     group = rma::make_group(chip, chip.cores);
+    group.memo = &tables->memo;
     budget = budget_of(rma::lay_out({0, chip.mpb_bytes}, chip), chip, std::size_t{1} << 26U);
   }
 };
