@@ -14,17 +14,12 @@
 namespace tilecast::collectives::multilink_bucket {
 
 /// On a torus the rings run in both directions, so a core receives from every core that it sends
-/// to. With four slots for each lane, each arriving chunk implies a credit for the next slot, and
-/// the core never stalls to poll for one.
+/// to.
 inline void add_candidates(const Problem& problem, const BufferBudget& budget,
                            Candidates& candidates) {
-  constexpr std::size_t depth = 4;
-  const std::size_t line = problem.chip().line_bytes;
-  const bool has_rings = problem.op != Op::scatter && problem.op != Op::gather;
-  if (!has_rings || !wraps(*problem.group) || !budget.pushes || !problem.has_dma()) return;
-  const std::size_t slots = depth * to_size(CrossedRings(*problem.group).slices());
-  const std::size_t bytes = budget.slot_bytes / line / slots * line;
-  if (slots <= budget.cells) candidates.add({.chunk = bytes - bytes % problem.element_bytes});
+  if (problem.op == Op::scatter || problem.op == Op::gather || !wraps(*problem.group)) return;
+  const int lanes = CrossedRings(*problem.group).slices();
+  candidates.add({.chunk = chunk_with_implicit_credit(problem, budget, lanes)});
 }
 
 inline constexpr Algorithm algorithm{.name = "multilink-bucket",

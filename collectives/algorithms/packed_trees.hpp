@@ -16,9 +16,17 @@ namespace tilecast::collectives::packed_trees {
 /// In a reduce a partial result lives for three steps, and DMA may read it for some more.
 inline constexpr std::size_t partial_results = 8;
 
+/// Chunks of nearly one length, because a short last round takes as many steps as a full one.
+inline Pieces even_chunks(const Problem& problem, const Parameters& parameters, ByteRange slice) {
+  const Pieces longest = chunks_of(slice, parameters);
+  const std::size_t line = problem.chip().line_bytes;
+  if (longest.length % line != 0 || line % problem.element_bytes != 0) return longest;
+  return {slice, ceil_div(ceil_div(slice.bytes, longest.count()), line) * line};
+}
+
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
   const Forest& forest = forest_for(problem, parameters.radix(), parameters);
-  const Pieces chunks = chunks_of(cut(problem, whole(problem), forest.trees)[0], parameters);
+  const Pieces chunks = even_chunks(problem, parameters, cut(problem, whole(problem), forest.trees)[0]);
   const bool reduces = problem.op == Op::reduce;
   Shape shape{.steps = (chunks.count() - 1) * forest.period + forest.steps,
               .longest = chunks.length,
@@ -40,7 +48,7 @@ class ForestStep {
       : forest_(forest_for(problem, parameters.radix(), parameters)),
         op_(problem.op),
         slices_(cut(problem, whole(problem), forest_.trees)),
-        chunk_(chunks_of(slices_[0], parameters).length),
+        chunk_(even_chunks(problem, parameters, slices_[0]).length),
         rounds_(ceil_div(slices_.length, chunk_)),
         rank_(rank),
         index_(index),

@@ -6,6 +6,7 @@ portable_library(
     hdrs = glob(["*.hpp"]),
     deps = [
         "//base/memory",
+        "//base/text",
         "//collectives/schedule",
         "//mpb/port",
         "//mpb/topology",

@@ -201,12 +201,12 @@ Forest& allreduce_forest(const LinkGraph& graph, int trees, base::Arena& kept,
 }
 
 std::size_t kept_bytes(const Group& group, int trees) {
-  return to_size(trees) * to_size(group.size) * sizeof(Forest::Node) + 8 * base::Arena::alignment;
+  return to_size(trees) * to_size(group.size) * sizeof(Forest::Node) + arena_overhead;
 }
 
 std::size_t working_bytes(const Group& group, int trees) {
-  const std::size_t timetable = 4 * LinkGraph::most_routers(group) * sizeof(std::uint32_t) +
-                                to_size(trees) * to_size(group.size) + 4 * base::Arena::alignment;
+  const std::size_t timetable = 4 * TeamGrid::most_routers(group) * sizeof(std::uint32_t) +
+                                to_size(trees) * to_size(group.size) + arena_overhead;
   return LinkGraph::most_bytes(group) + TreePacking::most_bytes(group, trees) +
          std::max(timetable, skips_bytes(group));
 }

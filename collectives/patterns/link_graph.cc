@@ -30,31 +30,19 @@ Arc reversed(const Arc& arc) {
   return back;
 }
 
-/// Replaces each mark with the number of marks before it, and returns how many there are.
-int number_marks(std::span<int> marks) {
-  int count = 0;
-  for (int& mark : marks) count += std::exchange(mark, count);
-  return count;
-}
-
 }  // namespace
 
 LinkGraph::LinkGraph(const rma::Group& group, base::Arena& arena)
     : group_(group),
-      tiles_(filled_array<Tile>(arena, to_size(group.size))),
+      grid_(group, arena),
+      leaders_(filled_array(arena, grid().routers(), none)),
       first_arcs_(filled_array(arena, to_size(group.size), none)),
       arcs_(arena.make_array<Arc>(most_arcs(group))) {
-  place_cores(arena);
+  place_cores();
   for (const int rank : leaders_) {
     if (rank != none) add_edges_of(rank);
   }
   connect(arena);
-}
-
-std::size_t LinkGraph::most_routers(const rma::Group& group) {
-  const mpb::Topology& topology = group.chip->topology;
-  return to_size(std::min(topology.columns, group.size)) *
-         to_size(std::min(topology.rows, group.size));
 }
 
 /// A core begins two straight edges and one that connects, and has some with a turn.
@@ -63,43 +51,29 @@ std::size_t LinkGraph::most_arcs(const rma::Group& group) {
 }
 
 std::size_t LinkGraph::most_bytes(const rma::Group& group) {
-  const mpb::Topology& topology = group.chip->topology;
-  const std::size_t numbers =
-      4 * to_size(group.size) + most_routers(group) + to_size(topology.columns + topology.rows);
-  return numbers * sizeof(int) + most_arcs(group) * sizeof(Arc) + 16 * base::Arena::alignment;
+  const std::size_t numbers = 2 * to_size(group.size) + TeamGrid::most_routers(group);
+  return TeamGrid::most_bytes(group) + numbers * sizeof(int) + most_arcs(group) * sizeof(Arc) +
+         arena_overhead;
 }
 
-void LinkGraph::place_cores(base::Arena& arena) {
-  const mpb::Topology& topology = chip().topology;
-  const std::span<int> columns = filled_array(arena, to_size(topology.columns), 0);
-  const std::span<int> rows = filled_array(arena, to_size(topology.rows), 0);
-  for (int rank = 0; rank < size(); ++rank) {
-    columns[to_size(group_.tile(rank).x)] = 1;
-    rows[to_size(group_.tile(rank).y)] = 1;
-  }
-  grid_ = {.kind = topology.wraps() ? mpb::Topology::Kind::torus : mpb::Topology::Kind::mesh,
-           .columns = number_marks(columns),
-           .rows = number_marks(rows)};
-  leaders_ = filled_array(arena, grid_.routers(), none);
-  // The cores of a tile form a chain, which ends at its lowest rank.
+/// The cores of a tile form a chain, which ends at its lowest rank.
+void LinkGraph::place_cores() {
   for (int rank = size() - 1; rank >= 0; --rank) {
-    const Tile place{columns[to_size(group_.tile(rank).x)], rows[to_size(group_.tile(rank).y)]};
-    tiles_[to_size(rank)] = place;
-    const int other = std::exchange(leaders_[grid_.router(place)], rank);
+    const int other = std::exchange(leaders_[grid().router(tile(rank))], rank);
     if (other != none) add({.from = rank, .to = other});
   }
 }
 
 /// The hops that a route can go in one direction.
 int LinkGraph::reach(Tile from, Direction direction) const {
-  if (grid_.wraps()) return grid_.length(direction) - 1;
+  if (grid().wraps()) return grid().length(direction) - 1;
   const int place = is_vertical(direction) ? from.y : from.x;
-  return is_forward(direction) ? grid_.length(direction) - 1 - place : place;
+  return is_forward(direction) ? grid().length(direction) - 1 - place : place;
 }
 
 LinkGraph::Sight LinkGraph::look(Tile from, Direction direction) const {
   for (int hops = 1; hops <= reach(from, direction); ++hops) {
-    const int rank = leaders_[grid_.router(grid_.neighbour(from, direction, hops))];
+    const int rank = leaders_[grid().router(grid().neighbour(from, direction, hops))];
     if (rank != none) return {rank, hops};
   }
   return {};
@@ -119,8 +93,8 @@ void LinkGraph::add_edges_of(int rank) {
     for (const Direction along : {Direction::east, Direction::west}) {
       const int side = along == Direction::east ? 1 : 2;
       if ((open & side) == 0 || hops > reach(here, along)) continue;
-      const Tile turn = grid_.neighbour(here, along, hops);
-      if (leaders_[grid_.router(turn)] != none) {
+      const Tile turn = grid().neighbour(here, along, hops);
+      if (leaders_[grid().router(turn)] != none) {
         open -= side;
         continue;
       }
@@ -153,7 +127,7 @@ void LinkGraph::connect(base::Arena& arena) {
   for (const int rank : leaders_) {
     if (rank == none) continue;
     if (previous != none && unite(previous, rank)) {
-      const mpb::Route route = grid_.route(tile(previous), tile(rank));
+      const mpb::Route route = grid().route(tile(previous), tile(rank));
       add({previous, rank, none, narrow(route.front().hops),
            narrow(route.hops() - route.front().hops), route.front().direction,
            route.back().direction});
@@ -204,8 +178,8 @@ int LinkGraph::fewest_links() const {
 }
 
 int LinkGraph::nearest(Tile place) const {
-  const auto hops = [&](Tile other) { return grid_.route(place, other).hops(); };
-  return static_cast<int>(std::ranges::min_element(tiles_, {}, hops) - tiles_.begin());
+  const auto hops = [&](Tile other) { return grid().route(place, other).hops(); };
+  return static_cast<int>(std::ranges::min_element(grid_.tiles, {}, hops) - grid_.tiles.begin());
 }
 
 }  // namespace tilecast::collectives

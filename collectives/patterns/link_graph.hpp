@@ -9,18 +9,10 @@
 #include "base/memory/arena.hpp"
 #include "collectives/patterns/blocks.hpp"
 #include "mpb/topology/topology.hpp"
+#include "collectives/patterns/team_grid.hpp"
 #include "rma/group/group.hpp"
 
 namespace tilecast::collectives {
-
-/// `count` copies of `value`. The caller has made sure that the arena has room.
-template <class T>
-std::span<T> filled_array(base::Arena& arena, std::size_t count, const T& value = {}) {
-  const std::span<T> array = arena.make_array<T>(count);
-  if (array.size() != count) __builtin_trap();
-  for (T& element : array) element = value;
-  return array;
-}
 
 class LinkGraph {
  public:
@@ -49,16 +41,13 @@ class LinkGraph {
   LinkGraph(const rma::Group& group, base::Arena& arena);
 
   // Upper bounds, which need no graph.
-  static std::size_t most_routers(const rma::Group& group);
   static std::size_t most_arcs(const rma::Group& group);
   static std::size_t most_bytes(const rma::Group& group);
 
-  /// The chip's network without the rows and columns in which the team has no core. No arc turns in
-  /// those, so the links on either side of one carry the same.
-  [[nodiscard]] const mpb::Topology& grid() const { return grid_; }
+  [[nodiscard]] const mpb::Topology& grid() const { return grid_.topology; }
   [[nodiscard]] const mpb::Chip& chip() const { return *group_.chip; }
   [[nodiscard]] int size() const { return group_.size; }
-  [[nodiscard]] mpb::Tile tile(int rank) const { return tiles_[to_size(rank)]; }
+  [[nodiscard]] mpb::Tile tile(int rank) const { return grid_.tiles[to_size(rank)]; }
 
   [[nodiscard]] std::size_t arcs() const { return arc_count_; }
   [[nodiscard]] const Arc& arc(int index) const { return arcs_[to_size(index)]; }
@@ -76,10 +65,10 @@ class LinkGraph {
   void for_each_link(int index, const Visit& visit) const {
     const Arc& along = arc(index);
     const mpb::Tile start = tile(along.from);
-    if (along.hops() == 1) return visit(grid_.link(start, along.first));
-    grid_.for_each_link({start, along.first, along.first_hops}, visit);
-    const mpb::Tile turn = grid_.neighbour(start, along.first, along.first_hops);
-    grid_.for_each_link({turn, along.second, along.second_hops}, visit);
+    if (along.hops() == 1) return visit(grid().link(start, along.first));
+    grid().for_each_link({start, along.first, along.first_hops}, visit);
+    const mpb::Tile turn = grid().neighbour(start, along.first, along.first_hops);
+    grid().for_each_link({turn, along.second, along.second_hops}, visit);
   }
 
   /// The fewest links by which the arcs of any tile leave it. At least 1.
@@ -94,7 +83,7 @@ class LinkGraph {
     int hops = 0;
   };
 
-  void place_cores(base::Arena& arena);
+  void place_cores();
   void add_edges_of(int rank);
   void connect(base::Arena& arena);
   [[nodiscard]] Sight look(mpb::Tile from, mpb::Direction direction) const;
@@ -105,8 +94,7 @@ class LinkGraph {
   void add(const Arc& there);
 
   const rma::Group& group_;
-  mpb::Topology grid_;
-  std::span<mpb::Tile> tiles_;  ///< By rank.
+  TeamGrid grid_;
   std::span<int> leaders_;      ///< By router: the one core of its tile that has arcs to others.
   std::span<int> first_arcs_;   ///< By rank.
   std::span<Arc> arcs_;

@@ -15,7 +15,7 @@ void add_skips(const TreePacking& packing, int most_children, const Forest& fore
 
 /// What `add_skips` takes of the arena.
 inline std::size_t skips_bytes(const Group& group) {
-  return 8 * sizeof(int) * to_size(group.size) + 4 * base::Arena::alignment;
+  return 8 * sizeof(int) * to_size(group.size) + arena_overhead;
 }
 
 }  // namespace tilecast::collectives

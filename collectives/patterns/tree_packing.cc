@@ -1,6 +1,7 @@
 #include "collectives/patterns/tree_packing.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <functional>
 #include <utility>
 
@@ -28,9 +29,9 @@ TreePacking::TreePacking(const LinkGraph& graph, std::span<const int> roots, Tra
 
 std::size_t TreePacking::most_bytes(const rma::Group& group, int trees) {
   const std::size_t numbers =
-      to_size(2 * trees + 3) * to_size(group.size) + 8 * LinkGraph::most_routers(group);
+      to_size(2 * trees + 3) * to_size(group.size) + 8 * TeamGrid::most_routers(group);
   return numbers * sizeof(int) + LinkGraph::most_arcs(group) * sizeof(std::uint64_t) +
-         16 * base::Arena::alignment;
+         arena_overhead;
 }
 
 bool TreePacking::pack(int trees, int capacity) {
@@ -38,7 +39,7 @@ bool TreePacking::pack(int trees, int capacity) {
   std::ranges::fill(histories_, 0);
   trees_ = trees;
   capacity_ = capacity;
-  pressure_ = 3;
+  pressure_ = getenv("P0") ? atoi(getenv("P0")) : 3;
   for (int tree = 0; tree < trees; ++tree) grow(tree);
   for (int round = 0;; ++round) {
     bool links_fit = true;
@@ -110,6 +111,21 @@ std::uint64_t TreePacking::priority(int tree, int arc) const {
   if (excess(sender) >= 0) hops += (excess(sender) + 1) * (1 + 2 * histories_[sender]);
   const bool turns = along.second_hops > 0;
   const bool crosses = is_vertical(turns ? along.second : along.first) != (tree % 2 == 0);
+  if (traffic_ == Traffic::one_way && trees_ > 2 && getenv("P1")) {
+    const mpb::Tile to = graph_.tile(along.to), root = graph_.tile(roots_[0]);
+    const bool branch = (tree % 2 == 0 ? to.x : to.y) % 2 == tree / 2;
+    const auto& g = graph_.grid();
+    const bool outward = g.route(root, to).hops() > g.route(root, graph_.tile(along.from)).hops();
+    static int p1 = atoi(getenv("P1")), p2 = atoi(getenv("P2"));
+    if (crosses) hops += outward || branch ? p1 : 0; else hops += branch ? 0 : p2;
+  }
+  if (traffic_ == Traffic::one_way && trees_ > 3 && getenv("Q1")) {
+    using enum mpb::Direction;
+    static int q1 = atoi(getenv("Q1")), q2 = atoi(getenv("Q2"));
+    const mpb::Direction own[] = {south, west, north, east}, spine[] = {east, north, west, south};
+    const auto d = turns ? along.second : along.first;
+    hops += d == own[tree] ? 0 : d == spine[tree] ? q1 : q2;
+  }
   const std::uint64_t cost = 4 * to_size(hops) + (crosses ? 2 : 0) + (turns ? 1 : 0);
   return cost << 32U | to_size(arc);
 }

@@ -24,6 +24,7 @@
 #include "collectives/algorithms/rotating_trees.hpp"
 #include "collectives/algorithms/scatter_allgather.hpp"
 #include "collectives/algorithms/packed_trees.hpp"
+#include "collectives/algorithms/two_way_ring.hpp"
 #include "collectives/algorithms/tree.hpp"
 
 namespace tilecast::collectives {
@@ -51,6 +52,7 @@ constinit const Registry builtin_registry = [] {
                                      &ring::pipelined_with_reach,
                                      &multilink_tree::algorithm,
                                      &multilink_bucket::algorithm,
+                                     &two_way_ring::algorithm,
                                      &rotating_trees::algorithm,
                                      &packed_trees::algorithm,
                                      &oc::algorithm,
