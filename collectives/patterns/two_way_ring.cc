@@ -23,8 +23,11 @@ using mpb::Tile;
 ///                      10  9  8
 class Tour {
  public:
-  explicit Tour(const mpb::Topology& grid)
-      : width_(grid.columns),
+  /// If the grid is `transposed`, its rows are the chip's columns.
+  Tour(const mpb::Topology& grid, bool transposed)
+      : rightwards_(transposed ? Direction::south : Direction::east),
+        downwards_(transposed ? Direction::east : Direction::south),
+        width_(grid.columns),
         height_(grid.rows),
         plain_rows_(height_ % 2 == 0 ? height_ : height_ - 2) {}
 
@@ -45,8 +48,8 @@ class Tour {
 
   /// An edge with a turn takes it at a router that the tour passes between the two.
   [[nodiscard]] RouteHints hints(Tile from, Tile to) const {
-    const Direction along = to.x > from.x ? Direction::east : Direction::west;
-    const Direction across = to.y > from.y ? Direction::south : Direction::north;
+    const Direction along = to.x > from.x ? rightwards_ : opposite(rightwards_);
+    const Direction across = to.y > from.y ? downwards_ : opposite(downwards_);
     if (from == to || !winds()) return {};
     if (from.x == to.x) return {.out = across, .back = opposite(across)};
     if (from.y == to.y) return {.out = along, .back = opposite(along)};
@@ -61,6 +64,8 @@ class Tour {
  private:
   [[nodiscard]] int routers() const { return width_ * height_; }
 
+  Direction rightwards_;
+  Direction downwards_;
   int width_;
   int height_;
   int plain_rows_;
@@ -71,8 +76,14 @@ std::size_t kept_bytes(const Group& group) {
 }
 
 const TwoWayRing::Table& make_table(const Group& group, base::Arena& kept, base::Arena& working) {
-  const TeamGrid grid(group, working);
-  const Tour tour(grid.topology);
+  TeamGrid grid(group, working);
+  // With three rows, the edge that leaves the weave would share the first row's link.
+  const bool transposed = grid.topology.rows == 3;
+  if (transposed) {
+    std::swap(grid.topology.columns, grid.topology.rows);
+    for (Tile& tile : grid.tiles) std::swap(tile.x, tile.y);
+  }
+  const Tour tour(grid.topology, transposed);
   const std::size_t size = to_size(group.size);
   TwoWayRing::Table& table = filled_array<TwoWayRing::Table>(kept, 1).front();
   table = {tour.winds() ? 2 : 1, filled_array(kept, size, 0), filled_array(kept, size, 0),
