@@ -138,13 +138,13 @@ inline ByteRange chunk_due(const Pieces& chunks, std::size_t first, std::size_t 
   return index >= first && index < end ? chunks[index - first] : ByteRange{};
 }
 
-/// The longest chunk that leaves four slots for each lane, or zero if that gains nothing. A core
+/// The longest chunk that leaves `depth` slots for each lane, or zero if that gains nothing. A core
 /// that receives from the cores it sends to then learns their credit from the chunks that arrive,
 /// and never stalls to poll for it.
 inline std::size_t chunk_with_implicit_credit(const Problem& problem, const BufferBudget& budget,
-                                              int lanes) {
+                                              int lanes, int depth = 4) {
   const std::size_t line = problem.chip().line_bytes;
-  const std::size_t slots = 4 * to_size(lanes);
+  const std::size_t slots = to_size(depth * lanes);
   if (!budget.pushes || !problem.has_dma() || slots > budget.cells) return 0;
   const std::size_t bytes = budget.slot_bytes / line / slots * line;
   return bytes - bytes % problem.element_bytes;

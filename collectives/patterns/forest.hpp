@@ -46,9 +46,9 @@ struct Forest {
 /// The bytes of the group's memo that `forest_for` needs at most.
 std::size_t forest_bytes(const Group& group, int trees);
 
-/// Up to `trees` trees for a broadcast or a reduce, which share no link; or exactly so many for an
-/// allreduce, where the period is the most that share one. It is valid until the group's memo gets
-/// another table.
-const Forest& forest_for(const Problem& problem, int trees, const Parameters& knobs);
+/// Up to `trees` trees. Those of a broadcast or a reduce share no link; in an allreduce, the period
+/// is the most that share one. The group's memo must have room for one tree, and the forest is valid
+/// until it gets another table.
+const Forest& forest_for(const Problem& problem, int trees);
 
 }  // namespace tilecast::collectives

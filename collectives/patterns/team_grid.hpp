@@ -58,6 +58,9 @@ struct TeamGrid {
     const mpb::Topology& chip = group.chip->topology;
     return to_size(std::min(chip.columns, group.size)) * to_size(std::min(chip.rows, group.size));
   }
+  static std::size_t most_links(const Group& group) {
+    return mpb::directions.size() * most_routers(group);
+  }
   static std::size_t most_bytes(const Group& group) {
     const mpb::Topology& chip = group.chip->topology;
     return to_size(2 * group.size + chip.columns + chip.rows) * sizeof(int) + arena_overhead;

@@ -1,16 +1,18 @@
 #include "collectives/patterns/tree_packing.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <array>
 #include <functional>
 #include <utility>
 
 namespace tilecast::collectives {
 namespace {
 
+using mpb::Direction;
+
 constexpr int most_rounds = 16;
-/// A core with too many children only slows short chunks, so the search gives up on that sooner.
-constexpr int rounds_for_fans = 6;
+constexpr int first_pressure = 3;
+constexpr int hop = 4;  // Costs count in quarters of a hop, so that preferences can break ties.
 
 }  // namespace
 
@@ -19,17 +21,16 @@ TreePacking::TreePacking(const LinkGraph& graph, std::span<const int> roots, Tra
     : graph_(graph),
       roots_(roots),
       traffic_(traffic),
-      links_(graph.grid().link_numbers()),
       arcs_(filled_array(arena, roots.size() * to_size(graph.size()), LinkGraph::none)),
       orders_(filled_array(arena, arcs_.size(), 0)),
-      loads_(filled_array(arena, links_ + to_size(graph.size()), 0)),
+      loads_(filled_array(arena, graph.grid().link_numbers(), 0)),
       histories_(filled_array(arena, loads_.size(), 0)),
       distances_(filled_array(arena, to_size(graph.size()), 0)),
       heap_(filled_array<std::uint64_t>(arena, graph.arcs())) {}
 
-std::size_t TreePacking::most_bytes(const rma::Group& group, int trees) {
+std::size_t TreePacking::most_bytes(const Group& group, int trees) {
   const std::size_t numbers =
-      to_size(2 * trees + 3) * to_size(group.size) + 8 * TeamGrid::most_routers(group);
+      to_size(2 * trees + 1) * to_size(group.size) + 2 * TeamGrid::most_links(group);
   return numbers * sizeof(int) + LinkGraph::most_arcs(group) * sizeof(std::uint64_t) +
          arena_overhead;
 }
@@ -39,19 +40,13 @@ bool TreePacking::pack(int trees, int capacity) {
   std::ranges::fill(histories_, 0);
   trees_ = trees;
   capacity_ = capacity;
-  pressure_ = getenv("P0") ? atoi(getenv("P0")) : 3;
+  pressure_ = first_pressure;
   for (int tree = 0; tree < trees; ++tree) grow(tree);
-  for (int round = 0;; ++round) {
-    bool links_fit = true;
-    bool fans_fit = true;
-    for (std::size_t resource = 0; resource < loads_.size(); ++resource) {
-      if (excess(resource) <= 0) continue;
-      ++histories_[resource];
-      (resource < links_ ? links_fit : fans_fit) = false;
-    }
-    ++rounds_used;
-    if (links_fit && (fans_fit || round >= rounds_for_fans)) return true;
+  for (int round = 0; std::ranges::max(loads_) > capacity; ++round) {
     if (round == most_rounds) return false;
+    for (std::size_t link = 0; link < loads_.size(); ++link) {
+      if (loads_[link] > capacity) ++histories_[link];
+    }
     pressure_ += pressure_ / 2;
     for (int tree = 0; tree < trees; ++tree) {
       if (!overfills(tree)) continue;
@@ -59,6 +54,7 @@ bool TreePacking::pack(int trees, int capacity) {
       grow(tree);
     }
   }
+  return true;
 }
 
 /// Dijkstra's algorithm, except that a penalty delays only its own arc, and not those beyond it.
@@ -72,7 +68,7 @@ void TreePacking::grow(int tree) {
   };
   const auto attach = [&](int rank, int distance) {
     distances_[to_size(rank)] = distance;
-    order(tree)[reached++] = rank;
+    part_of(orders_, tree)[reached++] = rank;
     graph_.for_each_arc(rank, [&](int arc) {
       if (distances_[to_size(graph_.arc(arc).to)] < 0) push(priority(tree, arc));
     });
@@ -89,72 +85,58 @@ void TreePacking::grow(int tree) {
       push(now);
       continue;
     }
-    arcs(tree)[to_size(arc.to)] = index;
+    part_of(arcs_, tree)[to_size(arc.to)] = index;
     charge(index, 1);
     attach(arc.to, distances_[to_size(arc.from)] + arc.hops());
   }
 }
 
-/// The lowest comes first, and ends in the arc's number. Among paths of one length, even trees
-/// prefer to end along a column and odd ones along a row. That keeps them out of each other's way,
-/// and their branches straight.
+/// The lowest comes first. Its low half is the arc's number.
 std::uint64_t TreePacking::priority(int tree, int arc) const {
   const LinkGraph::Arc& along = graph_.arc(arc);
-  int hops = distances_[to_size(along.from)] + along.hops();
-  int fullest = 0;
+  int penalty = 0;
   graph_.for_each_link(arc, [&](std::size_t link) {
-    if (excess(link) < 0) return;
-    fullest = std::max(fullest, (excess(link) + 1) * pressure_ * (1 + histories_[link]));
+    const int excess = loads_[link] + 1 - capacity_;
+    penalty = std::max(penalty, excess * (1 + histories_[link]));
   });
-  hops += fullest;
-  const std::size_t sender = links_ + to_size(along.from);
-  if (excess(sender) >= 0) hops += (excess(sender) + 1) * (1 + 2 * histories_[sender]);
   const bool turns = along.second_hops > 0;
-  const bool crosses = is_vertical(turns ? along.second : along.first) != (tree % 2 == 0);
-  if (traffic_ == Traffic::one_way && trees_ > 2 && getenv("P1")) {
-    const mpb::Tile to = graph_.tile(along.to), root = graph_.tile(roots_[0]);
-    const bool branch = (tree % 2 == 0 ? to.x : to.y) % 2 == tree / 2;
-    const auto& g = graph_.grid();
-    const bool outward = g.route(root, to).hops() > g.route(root, graph_.tile(along.from)).hops();
-    static int p1 = atoi(getenv("P1")), p2 = atoi(getenv("P2"));
-    if (crosses) hops += outward || branch ? p1 : 0; else hops += branch ? 0 : p2;
+  const std::uint64_t hops = to_size(distances_[to_size(along.from)] + along.hops()) +
+                             std::uint64_t{to_size(penalty)} * to_size(pressure_);
+  const std::uint64_t cost =
+      hop * hops + to_size(dislike(tree, turns ? along.second : along.first) + (turns ? 1 : 0));
+  return std::min<std::uint64_t>(cost, UINT32_MAX) << 32U | to_size(arc);
+}
+
+/// Even trees have their branches along the columns, and odd ones along the rows. That keeps them
+/// out of each other's way, and their branches straight. Four trees from one root need every link,
+/// so each has one direction for its branches and another for its spine.
+int TreePacking::dislike(int tree, Direction last) const {
+  using enum Direction;
+  constexpr std::array branches = {south, west, north, east};
+  if (traffic_ == Traffic::both_ways || trees_ < std::ssize(branches)) {
+    return is_vertical(last) == (tree % 2 == 0) ? 0 : hop / 2;
   }
-  if (traffic_ == Traffic::one_way && trees_ > 3 && getenv("Q1")) {
-    using enum mpb::Direction;
-    static int q1 = atoi(getenv("Q1")), q2 = atoi(getenv("Q2"));
-    const mpb::Direction own[] = {south, west, north, east}, spine[] = {east, north, west, south};
-    const auto d = turns ? along.second : along.first;
-    hops += d == own[tree] ? 0 : d == spine[tree] ? q1 : q2;
-  }
-  const std::uint64_t cost = 4 * to_size(hops) + (crosses ? 2 : 0) + (turns ? 1 : 0);
-  return cost << 32U | to_size(arc);
+  if (last == branches[to_size(tree)]) return 0;
+  return last == branches[to_size(3 - tree)] ? 3 * hop + hop / 2 : 8 * hop;
 }
 
 void TreePacking::charge(int arc, int amount) {
-  const auto add = [&](std::size_t resource) { loads_[resource] += amount; };
-  add(links_ + to_size(graph_.arc(arc).from));
+  const auto add = [&](std::size_t link) { loads_[link] += amount; };
   graph_.for_each_link(arc, add);
   if (traffic_ == Traffic::both_ways) graph_.for_each_link(LinkGraph::reverse(arc), add);
 }
 
 void TreePacking::remove(int tree) {
-  for (int& arc : arcs(tree)) {
+  for (int& arc : part_of(arcs_, tree)) {
     if (arc != LinkGraph::none) charge(std::exchange(arc, LinkGraph::none), -1);
   }
 }
 
-int TreePacking::excess(std::size_t resource) const {
-  if (resource < links_) return loads_[resource] - capacity_;
-  return traffic_ == Traffic::one_way ? loads_[resource] - fan_limit : -1;
-}
-
 bool TreePacking::overfills(int tree) const {
   bool found = false;
-  const auto check = [&](std::size_t resource) { found = found || excess(resource) > 0; };
-  for (const int arc : arcs(tree)) {
+  for (const int arc : part_of(arcs_, tree)) {
     if (arc == LinkGraph::none) continue;
-    check(links_ + to_size(graph_.arc(arc).from));
-    graph_.for_each_link(arc, check);
+    graph_.for_each_link(arc, [&](std::size_t link) { found = found || loads_[link] > capacity_; });
   }
   return found;
 }
