@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "mpb/port/chip.hpp"
@@ -31,6 +32,9 @@ struct Group {
   int size = 1;
   std::span<const int> cores = {};  ///< By rank. Empty if rank r is core r.
   RankGrid grid = {};
+  /// The tiles that a multicast reaches. Empty unless the chip has multicast and atomics, and these
+  /// tiles hold the members and no other core of the job.
+  std::optional<mpb::TileRange> multicast_tiles = {};
   /// Keeps the tables of schedules that are made for these cores. Several groups may share it, and
   /// `digest` tells them apart. Without one, such schedules are refused.
   base::Memo* memo = nullptr;
