@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/memory/memo.hpp"
 #include "collectives/schedule/schedule.hpp"
 #include "emulator/chip/floorplan.hpp"
-#include "base/memory/memo.hpp"
 #include "mpb/shm/shared_state.hpp"
 
 namespace tilecast::cli {

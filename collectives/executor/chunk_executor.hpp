@@ -93,7 +93,9 @@ class ChunkExecutor {
   }
 
   /// How many ticks a paced send may be ahead of the receives.
-  [[nodiscard]] std::uint64_t lead(bool put) const { return put && zero_copy() ? plan().put_lead : 1; }
+  [[nodiscard]] std::uint64_t lead(bool put) const {
+    return put && zero_copy() ? plan().put_lead : 1;
+  }
 
   /// Reading a receiver's credit stalls a paced core for a round trip over busy links, so an early
   /// send is not retried within the tick in which it failed.

@@ -4,9 +4,9 @@
 #include <array>
 #include <utility>
 
+#include "base/memory/memo.hpp"
 #include "collectives/patterns/allreduce_timetable.hpp"
 #include "collectives/patterns/rooted_timetable.hpp"
-#include "base/memory/memo.hpp"
 #include "collectives/patterns/tree_packing.hpp"
 
 namespace tilecast::collectives {
@@ -102,7 +102,8 @@ std::size_t forest_bytes(const Group& group, int trees) {
 const Forest& forest_for(const Problem& problem, int trees) {
   const Group& group = *problem.group;
   const bool rooted = is_rooted(problem.op);
-  const base::Memo::Key key = {group.digest, to_size(rooted ? problem.root + 1 : 0) << 8U | to_size(trees)};
+  const base::Memo::Key key = {group.digest,
+                               to_size(rooted ? problem.root + 1 : 0) << 8U | to_size(trees)};
   if (const auto* known = group.memo->find<Forest>(key)) return *known;
   while (trees > 1 && forest_bytes(group, trees) > group.memo->room()) --trees;
   const auto make = [&](base::Arena& kept, base::Arena& working) -> const Forest& {

@@ -47,8 +47,8 @@ struct Forest {
 std::size_t forest_bytes(const Group& group, int trees);
 
 /// Up to `trees` trees. Those of a broadcast or a reduce share no link; in an allreduce, the period
-/// is the most that share one. The group's memo must have room for one tree, and the forest is valid
-/// until it gets another table.
+/// is the most that share one. The group's memo must have room for one tree, and the forest is
+/// valid until it gets another table.
 const Forest& forest_for(const Problem& problem, int trees);
 
 }  // namespace tilecast::collectives

@@ -82,7 +82,8 @@ class ForestStep {
 
   void combine(int tree) {
     const int first = forest_.node(tree, rank_).first_child;
-    for (int child = first; child != Forest::nobody; child = forest_.node(tree, child).next_sibling) {
+    for (int child = first; child != Forest::nobody;
+         child = forest_.node(tree, child).next_sibling) {
       const Forest::Transfer& up = forest_.node(tree, child).up;
       const ByteRange chunk = due(tree, up);
       if (chunk.bytes == 0) continue;
@@ -121,7 +122,8 @@ class ForestStep {
 template <auto forest_of>
 Shape shape(const Problem& problem, const Parameters& parameters) {
   const Forest& forest = forest_of(problem, parameters);
-  const Pieces chunks = even_chunks(problem, parameters, cut(problem, whole(problem), forest.trees)[0]);
+  const Pieces chunks =
+      even_chunks(problem, parameters, cut(problem, whole(problem), forest.trees)[0]);
   Shape shape{.steps = (chunks.count() - 1) * forest.period + forest.steps,
               .longest = chunks.length,
               .out_lanes = forest.trees,
@@ -154,7 +156,8 @@ inline bool may_gain(const Problem& problem) {
   const mpb::Costs& costs = problem.chip().costs;
   const auto depth = static_cast<std::uint64_t>(ceil_root(problem.size(), 2));
   const auto hop = static_cast<std::uint64_t>(costs.issue + costs.setup + costs.startup);
-  const auto line = static_cast<std::uint64_t>(std::max({costs.link_service, costs.port_service, mpb::Picoseconds{1}}));
+  const auto line = static_cast<std::uint64_t>(
+      std::max({costs.link_service, costs.port_service, mpb::Picoseconds{1}}));
   return problem.bytes / problem.chip().line_bytes >= depth * hop / line;
 }
 

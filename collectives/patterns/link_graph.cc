@@ -86,7 +86,8 @@ void LinkGraph::add_edges_of(int rank) {
   for (const Direction forward : {Direction::east, Direction::south}) {
     const Sight next = look(here, forward);
     if (next.rank == none) continue;
-    add_if_routed({.from = rank, .to = next.rank, .first_hops = narrow(next.hops), .first = forward});
+    add_if_routed(
+        {.from = rank, .to = next.rank, .first_hops = narrow(next.hops), .first = forward});
   }
   constexpr int farthest_turn = 8;
   for (int hops = 1, open = 3; hops <= farthest_turn; ++hops) {

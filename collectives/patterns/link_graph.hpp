@@ -8,8 +8,8 @@
 
 #include "base/memory/arena.hpp"
 #include "collectives/patterns/blocks.hpp"
-#include "mpb/topology/topology.hpp"
 #include "collectives/patterns/team_grid.hpp"
+#include "mpb/topology/topology.hpp"
 #include "rma/group/group.hpp"
 
 namespace tilecast::collectives {
@@ -95,8 +95,8 @@ class LinkGraph {
 
   const rma::Group& group_;
   TeamGrid grid_;
-  std::span<int> leaders_;      ///< By router: the one core of its tile that has arcs to others.
-  std::span<int> first_arcs_;   ///< By rank.
+  std::span<int> leaders_;     ///< By router: the one core of its tile that has arcs to others.
+  std::span<int> first_arcs_;  ///< By rank.
   std::span<Arc> arcs_;
   std::size_t arc_count_ = 0;
 };

@@ -140,8 +140,8 @@ void time_rooted_trees(const TreePacking& packing, Forest& forest, base::Arena& 
 }
 
 std::size_t rooted_timetable_bytes(const Group& group) {
-  return TeamGrid::most_links(group) * sizeof(int) +
-         to_size(group.size) * (sizeof(Subtree) + 1) + arena_overhead;
+  return TeamGrid::most_links(group) * sizeof(int) + to_size(group.size) * (sizeof(Subtree) + 1) +
+         arena_overhead;
 }
 
 }  // namespace tilecast::collectives

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "base/memory/arena.hpp"
-#include "collectives/patterns/blocks.hpp"
-#include "mpb/topology/topology.hpp"
 #include "base/memory/memo.hpp"
 #include "base/text/text.hpp"
+#include "collectives/patterns/blocks.hpp"
+#include "mpb/topology/topology.hpp"
 #include "rma/group/group.hpp"
 
 namespace tilecast::collectives {
@@ -71,7 +71,8 @@ struct TeamGrid {
 inline base::Text why_no_table(const Group& group, std::size_t bytes) {
   const std::size_t room = group.memo != nullptr ? group.memo->room() : 0;
   if (group.size == 1 || bytes <= room) return base::Text();
-  return base::Text("needs ", bytes, " bytes of private memory for its tables, and there are ", room);
+  return base::Text("needs ", bytes, " bytes of private memory for its tables, and there are ",
+                    room);
 }
 
 }  // namespace tilecast::collectives

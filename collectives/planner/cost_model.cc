@@ -124,13 +124,23 @@ class PlanCostModel {
     Estimate estimate;
     for (const StepActivity& core : profile_.busy_cores) {
       const StepCost cost = step_costs_.cost(core, {chunk_, profile_.unit}, true);
-      const Picoseconds polling =
-          has_implicit_credit(core, 1) ? 0 : cost.credit_poll / std::max(spare, 1);
-      const Picoseconds hop = latency(cost, cost) / (spare > 0 ? buffered_hop : 1);
-      estimate.time = std::max({estimate.time, cost.core + polling, cost.network, hop});
+      const Picoseconds poll = has_implicit_credit(core, 1) ? 0 : cost.credit_poll;
+      const Picoseconds steps_per_hop = spare > 0 ? buffered_hop : 1;
+      const Picoseconds hop = hop_of(core, cost);
+      const Picoseconds step = std::max(cost.busy(), hop / steps_per_hop);
+      // A poll holds up the chunk that is passing, and the links wait if that makes it late.
+      const Picoseconds late = std::clamp<Picoseconds>(hop + poll - steps_per_hop * step, 0, poll);
+      const int interval = std::max(spare, 1);
+      estimate.time =
+          std::max({estimate.time, cost.core + poll / interval, step + late / interval});
       estimate.work = std::max(estimate.work, cost.busy());
     }
     return estimate;
+  }
+
+  /// A chunk's time from such a core to one that is as busy.
+  static Picoseconds hop_of(const StepActivity& core, const StepCost& cost) {
+    return core.receives.count > 0 ? latency(cost, cost) : cost.all_sent;
   }
 
   /// While such a pipeline fills and drains, a step takes half a hop, or half a core's full work.
@@ -138,7 +148,7 @@ class PlanCostModel {
     Picoseconds hop = 0;
     for (const StepActivity& core : profile_.busy_cores) {
       const StepCost cost = step_costs_.cost(core, {chunk_, profile_.unit}, true);
-      hop = std::max({hop, latency(cost, cost), cost.core});
+      hop = std::max({hop, hop_of(core, cost), cost.core});
     }
     return {.time = times(profile_.steps + 1, hop / buffered_hop)};
   }

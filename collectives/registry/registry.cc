@@ -19,6 +19,7 @@
 #include "collectives/algorithms/multilink_tree.hpp"
 #include "collectives/algorithms/oc.hpp"
 #include "collectives/algorithms/packed_alltoall.hpp"
+#include "collectives/algorithms/packed_trees.hpp"
 #include "collectives/algorithms/pairwise.hpp"
 #include "collectives/algorithms/pipelined_binomial.hpp"
 #include "collectives/algorithms/recursive_doubling.hpp"
@@ -26,9 +27,8 @@
 #include "collectives/algorithms/ring.hpp"
 #include "collectives/algorithms/rotating_trees.hpp"
 #include "collectives/algorithms/scatter_allgather.hpp"
-#include "collectives/algorithms/packed_trees.hpp"
-#include "collectives/algorithms/two_way_ring.hpp"
 #include "collectives/algorithms/tree.hpp"
+#include "collectives/algorithms/two_way_ring.hpp"
 
 namespace tilecast::collectives {
 

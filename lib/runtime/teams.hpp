@@ -9,12 +9,12 @@
 #include <optional>
 #include <span>
 
+#include "base/memory/memo.hpp"
 #include "lib/runtime/agreement.hpp"
 #include "lib/runtime/progress_engine.hpp"
 #include "lib/runtime/remote_arrays.hpp"
 #include "lib/runtime/revocation.hpp"
 #include "lib/runtime/team_context.hpp"
-#include "base/memory/memo.hpp"
 #include "rma/access/one_sided.hpp"
 
 namespace tilecast::lib {

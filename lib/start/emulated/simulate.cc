@@ -2,10 +2,10 @@
 #include "lib/start/emulated/simulate.hpp"
 
 #include "base/mapping/reservation.hpp"
+#include "base/memory/memo.hpp"
 #include "collectives/planner/planner.hpp"
 #include "lib/start/emulated/core.hpp"
 #include "lib/start/launch/launch_info.hpp"
-#include "base/memory/memo.hpp"
 #include "tilecast/simulate.hpp"
 
 namespace tilecast {

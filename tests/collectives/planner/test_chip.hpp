@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "base/memory/memo.hpp"
 #include "collectives/executor/budget.hpp"
 #include "collectives/schedule/problem.hpp"
 #include "emulator/chip/floorplan.hpp"
-#include "base/memory/memo.hpp"
 #include "rma/channel/layout.hpp"
 
 namespace tilecast::collectives {

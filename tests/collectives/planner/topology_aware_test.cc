@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "collectives/patterns/blocks.hpp"
+#include "collectives/patterns/forest.hpp"
 #include "collectives/verifier/verifier.hpp"
 #include "tests/catch.hpp"
 #include "tests/collectives/planner/decisions.hpp"
-#include "collectives/patterns/forest.hpp"
 #include "tests/collectives/planner/test_chip.hpp"
 
 namespace tilecast::collectives {
@@ -118,7 +118,8 @@ TEST_CASE("rotating trees load a link with half the vector, and one spine's shar
 }
 
 TEST_CASE("there are as many packed trees as the worst tile has links, and they share none") {
-  const auto [chip, cores, damage, links] = GENERATE(table<std::string, int, std::string, unsigned>({
+  const auto [chip, cores, damage,
+              links] = GENERATE(table<std::string, int, std::string, unsigned>({
       {"mesh", 71, "grid=9x8", 2},
       {"mesh", 64, "grid=9x8", 2},  // The last core is reached through its neighbour's router too.
       {"mesh", 68, "dead_tiles=0,0:4,3:4,4:8,2", 2},
@@ -199,13 +200,15 @@ TEST_CASE("a memo that is nearly full gives the same trees, and one that is too 
   std::vector<std::byte> memory(forest_bytes(setup.group, 2) * 5 / 4);
   base::Memo small(memory);
   setup.group.memo = &small;
-  for (int call = 0; call < 100; ++call) CHECK(parents(call * 7 % 23) == expected[to_size(call * 7 % 23)]);
+  for (int call = 0; call < 100; ++call)
+    CHECK(parents(call * 7 % 23) == expected[to_size(call * 7 % 23)]);
 
-  base::Memo tiny(std::span(memory).first(1000));
+  base::Memo tiny({memory.data(), 1000});
   setup.group.memo = &tiny;
   const Problem problem = setup.problem(Op::broadcast, mebibyte);
   const Choice choice{builtin_registry.find(Op::broadcast, "packed-trees")};
-  CHECK(refusal({problem, setup.budget, choice}).view().find("private memory") != std::string::npos);
+  CHECK(refusal({problem, setup.budget, choice}).view().find("private memory") !=
+        std::string::npos);
   CHECK(decide(problem, setup.budget).algorithm != choice.algorithm);
 }
 
