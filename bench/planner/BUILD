@@ -1,4 +1,4 @@
 exports_files(
-    ["grid.sh"],
+    ["random.sh"],
     visibility = ["//tests/collectives/planner:__pkg__"],
 )
