@@ -31,6 +31,7 @@ hosted_library(
         "//lib/cxx/include",
         "//lib/runtime",
         "//lib/start/emulated",
+        "//lib/start/launch",
         "//mpb/port",
         "//rma/baselines",
     ],

@@ -11,6 +11,7 @@
 #include "bench/sweep/worker.hpp"
 #include "emulator/chip/durations.hpp"
 #include "lib/start/emulated/simulate.hpp"
+#include "lib/start/launch/launch_info.hpp"
 
 namespace tilecast::bench {
 namespace {
@@ -114,14 +115,15 @@ Platform emulated_platform(const Point& point) {
   return {floorplan.cores(), print_chip(floorplan.description())};
 }
 
-Row measure_emulated(const Point& point) {
+Row measure_emulated(const Point& point, const std::vector<std::string>& algorithms) {
   const emulator::Job job = job_for(point);
   Trial trial(point);
-  emulated::simulate(job, [&](lib::Backend& backend, emulator::Port& port) {
+  const auto run_core = [&](lib::Backend& backend, emulator::Port& port) {
     Team world(backend.world());
     trial.run_core(world, port);
     return 0;
-  });
+  };
+  emulated::simulate(job, run_core, {hosted::join_algorithms(algorithms)});
   return trial.result(job.floorplan.description());
 }
 

@@ -1,6 +1,9 @@
 // Measures a point on an emulated chip, with all its cores as fibers of this process.
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "bench/measure/platform.hpp"
 #include "bench/results/results.hpp"
 
@@ -9,7 +12,8 @@ namespace tilecast::bench {
 /// Throws std::invalid_argument if the point's chip is wrong, or cannot run it.
 Platform emulated_platform(const Point& point);
 
-/// Call it in a `Worker`. The time is the mean of the repetitions.
-Row measure_emulated(const Point& point);
+/// Call it in a `Worker`. The time is the mean of the repetitions. `algorithms` holds the parts of
+/// `lib::Settings::algorithms`.
+Row measure_emulated(const Point& point, const std::vector<std::string>& algorithms = {});
 
 }  // namespace tilecast::bench

@@ -10,6 +10,7 @@
 #include "collectives/planner/planner.hpp"
 #include "collectives/registry/registry.hpp"
 #include "lib/runtime/backend.hpp"
+#include "lib/runtime/choices.hpp"
 
 namespace tilecast::bench {
 namespace {
@@ -25,7 +26,9 @@ Forecast forecast_collective(detail::TeamState& team, const Point& point, Caches
     if (cell.element == Element::float64) problem.arithmetic = mpb::Arithmetic::floating;
   }
   base::Text unused;
-  const collectives::Choice choice = parse_spec(problem.op, point.algorithm, unused).value();
+  lib::Choices choices;
+  choices.set_defaults(team.backend->settings().algorithms, unused);
+  const collectives::Choice& choice = *choices.find(problem.op, point.algorithm);
   const collectives::BufferBudget budget = team.backend->collectives().budget(team);
   const collectives::Query query{problem, budget, choice};
   const auto planner = std::make_unique<collectives::Planner>();

@@ -14,6 +14,7 @@ hosted_library(
         "//bench/sweep",
         "//cli/command",
         "//cli/run",
+        "//cli/tuning",
         "//emulator/chip",
         "//launcher/processes",
         "//third_party:fmt",

@@ -11,13 +11,12 @@
 #include "bench/results/wording.hpp"
 #include "bench/sweep/ranges.hpp"
 #include "cli/bench/grid.hpp"
+#include "cli/bench/grid_options.hpp"
 #include "cli/bench/measure_program.hpp"
-#include "emulator/chip/keys.hpp"
 
 namespace tilecast::cli {
 namespace {
 
-constexpr std::uint64_t most_bytes = std::uint64_t{1} << 40U;
 constexpr int most_repetitions = 1'000'000;
 
 constexpr const char* examples =
@@ -37,40 +36,10 @@ std::vector<std::string> op_names() {
   return names;
 }
 
-Reader numbers(std::vector<std::uint64_t>& target, std::uint64_t least, std::uint64_t most) {
-  return comma_separated([&target, least, most](const std::string& part) {
-    for (const std::uint64_t number : bench::expand_range(part, least, most))
-      target.push_back(number);
-  });
-}
-
 Reader choices(std::vector<std::string>& target, std::vector<std::string> allowed) {
   return comma_separated([&target, allowed = std::move(allowed)](const std::string& part) {
     choice(target.emplace_back(), allowed)(part);
   });
-}
-
-/// Reads KEY=VALUE, or for a sweep KEY=VALUE,... with ranges among the values.
-Reader setting(Grid& grid, bool sweep) {
-  return [&grid, sweep](const std::string& typed) {
-    const std::size_t equals = typed.find('=');
-    if (equals == 0 || equals == std::string::npos) throw UsageError("expected KEY=VALUE");
-    // Two spellings of a key are one key, or the later would silently override a sweep.
-    std::vector<std::string>& values = grid.settings[emulator::canonical(typed.substr(0, equals))];
-    if (!sweep) {
-      values = {typed.substr(equals + 1)};
-      return;
-    }
-    if (!values.empty()) throw UsageError("that key already has a value");
-    comma_separated([&](const std::string& part) {
-      if (part.find("..") == std::string::npos) return values.push_back(part);
-      const bool in_units = part.find_first_of("KMGkmg") != std::string::npos;
-      for (const std::uint64_t number : bench::expand_range(part, 0, most_bytes)) {
-        values.push_back(in_units && number % 1024 == 0 ? std::to_string(number / 1024) + 'K'
-                                                        : std::to_string(number));
-      }
-    })(typed.substr(equals + 1));
-  };
 }
 
 void declare_grid(CommandLine& line, Grid& grid) {
@@ -86,13 +55,11 @@ void declare_grid(CommandLine& line, Grid& grid) {
       "-n,-np,--cores", "LIST",
       "Core counts (default: all; 2 for put, get and pingpong). A generic chip grows to fit.",
       numbers(grid.cores, 1, most_cores));
-  line.option("--sizes", "LIST",
-              "Bytes in each core's block, or else in the whole vector (default: 32,4K, and 1M "
-              "where there are no blocks).",
-              numbers(grid.sizes, 0, most_bytes));
+  declare_sizes(line, grid);
   line.option("--algo", "SPEC",
               "auto (the default), all, or a name such as oc:k=7; for a program, OP=SPEC.",
               append(grid.algorithms), many);
+  line.option("--tuning", "FILE", tuning_help, text(grid.tuning_file));
   line.option("--type", "TYPE,...", "What reductions sum: float64 (the default), int64 or int32.",
               choices(grid.types, {bench::element_names.begin(), bench::element_names.end()}));
   line.flag("--cold", "Use buffers that are in no cache.", fixed.cold);
@@ -167,6 +134,7 @@ int bench_command(CommandLine& line) {
   line.epilogue(examples);
   line.parse();
   read_operands(operands, grid);
+  if (!grid.tuning_file.empty()) grid.tuning = TuningTable::load(grid.tuning_file);
   if (sweep.output.ends_with(".csv")) {
     throw UsageError("--output holds JSON; for CSV, add --format csv and redirect stdout");
   }
@@ -178,8 +146,9 @@ int bench_command(CommandLine& line) {
     if (shard.holds(index++)) tasks.push_back(std::move(task));
   }
   const bench::SweepOutcome outcome = run_sweep(tasks, sweep, [&](const bench::Point& point) {
-    if (!grid.command.empty()) return measure_program(point, grid.command);
-    return point.chip.empty() ? measure_natively(point) : measure_emulated(point);
+    if (!grid.command.empty()) return measure_program(point, grid.command, grid.tuning_file);
+    return point.chip.empty() ? measure_natively(point)
+                              : measure_emulated(point, grid.tuned_algorithms(point));
   });
   std::fputs(format_as(format, outcome.results).c_str(), stdout);
   return outcome.status;

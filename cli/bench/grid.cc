@@ -59,6 +59,7 @@ void check_options(const Grid& grid) {
   const auto reduces = [](TimedOp op) { return collectives::combines(op.collective); };
   const bool emulated = !fixed.chip.empty();
   require(emulated || fixed.noise.empty(), "--noise needs --chip");
+  require(emulated || !grid.tuning, tuning_needs_chip);
   require(emulated || fixed.tiles.empty(), "--tiles needs --chip");
   require(emulated || std::count(grid.progress.begin(), grid.progress.end(), "engine") == 0,
           "--progress engine needs a --chip with an offload engine, such as mesh");
@@ -174,6 +175,18 @@ std::uint64_t buffer_memory(const Point& point) {
   return 2 * static_cast<std::uint64_t>(bytes);  // An algorithm may need as much for scratch space.
 }
 
+/// A tuning table is part of what decides a point's result.
+bench::Platform platform_of(const Grid& grid, const Point& point) {
+  bench::Platform platform = point.chip.empty() ? native_platform(point) : emulated_platform(point);
+  if (!grid.tuning) return platform;
+  grid.tuning->require_for(emulator::load_chip(point.chip, bench::assignments(point.settings)),
+                           point.progress == "engine");
+  // Each job of a program gives its own warning.
+  if (grid.command.empty()) grid.tuning->warn_if_unused(platform.cores);
+  platform.description += bench::join(grid.tuning->algorithms_for(platform.cores), ";");
+  return platform;
+}
+
 }  // namespace
 
 std::vector<Task> tasks_of(const Grid& grid) {
@@ -192,8 +205,7 @@ std::vector<Task> tasks_of(const Grid& grid) {
       Point& point = task.point;
       const auto [known, fresh] =
           platforms.try_emplace({point.settings, point.progress, point.cores});
-      if (fresh)
-        known->second = point.chip.empty() ? native_platform(point) : emulated_platform(point);
+      if (fresh) known->second = platform_of(grid, point);
       point.cores = known->second.cores;
       task.setup = fmt::format("{:016x}", code + digest(known->second.description));
       task.memory = buffer_memory(point);

@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "bench/sweep/sweep.hpp"
+#include "cli/tuning/table.hpp"
 
 namespace tilecast::cli {
 
@@ -22,6 +24,13 @@ struct Grid {
   std::vector<std::uint64_t> cores = {};
   std::vector<std::uint64_t> sizes = {};
   std::vector<std::string> algorithms = {};
+  std::string tuning_file = {};
+  std::optional<TuningTable> tuning = {};  ///< What that file holds.
+
+  /// What the table adds to a point's `lib::Settings::algorithms`.
+  [[nodiscard]] std::vector<std::string> tuned_algorithms(const bench::Point& point) const {
+    return tuning ? tuning->algorithms_for(point.cores) : std::vector<std::string>();
+  }
 };
 
 /// Each point once. It throws UsageError for options that do not go together, and for a point that

@@ -24,7 +24,7 @@ std::string with_size(std::string word, std::uint64_t bytes) {
 }
 
 Statistics run_once(const Point& point, const std::vector<std::string>& command,
-                    std::uint64_t seed) {
+                    const std::string& tuning, std::uint64_t seed) {
   const int file = memfd_create("statistics", MFD_CLOEXEC);
   const std::string path = "/proc/self/fd/" + std::to_string(file);
   std::vector<std::string> words = {
@@ -37,6 +37,7 @@ Statistics run_once(const Point& point, const std::vector<std::string>& command,
   pass(point.algorithm != "auto", "--algo", point.algorithm);
   pass(!point.noise.empty(), "--noise", point.noise);
   pass(!point.noise.empty(), "--seed", std::to_string(seed));
+  pass(!tuning.empty(), "--tuning", tuning);
   pass(true, "--", command.front());
   for (const std::string& argument : std::span(command).subspan(1)) {
     words.push_back(with_size(argument, point.bytes));
@@ -52,12 +53,13 @@ Statistics run_once(const Point& point, const std::vector<std::string>& command,
 
 }  // namespace
 
-Row measure_program(const Point& point, const std::vector<std::string>& command) {
+Row measure_program(const Point& point, const std::vector<std::string>& command,
+                    const std::string& tuning) {
   dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
   std::vector<double> times;
   double cycles = 0;
   for (std::uint64_t seed = point.seed; std::ssize(times) < point.repetitions; ++seed) {
-    const Statistics run = run_once(point, command, seed);
+    const Statistics run = run_once(point, command, tuning, seed);
     times.push_back(run.time_us);
     cycles += static_cast<double>(run.cycles.value_or(0));
   }

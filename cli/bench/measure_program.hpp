@@ -13,6 +13,8 @@ namespace tilecast::bench {
 inline constexpr std::string_view size_mark = "{size}";
 
 /// Call it in a `Worker`. The time is that of the whole job, and the program's stdout is dropped.
-Row measure_program(const Point& point, const std::vector<std::string>& command);
+/// `tuning` is the file of a tuning table, if any.
+Row measure_program(const Point& point, const std::vector<std::string>& command,
+                    const std::string& tuning);
 
 }  // namespace tilecast::bench

@@ -12,6 +12,7 @@ hosted_library(
         "//cli/report",
         "//cli/reproduce",
         "//cli/run",
+        "//cli/tune",
         "//cli/validate",
     ],
     alwayslink = True,

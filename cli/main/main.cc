@@ -13,6 +13,7 @@
 #include "cli/report/report_command.hpp"
 #include "cli/reproduce/reproduce_command.hpp"
 #include "cli/run/run_command.hpp"
+#include "cli/tune/tune_command.hpp"
 #include "cli/validate/validate_command.hpp"
 
 namespace tilecast::cli {
@@ -24,6 +25,7 @@ std::vector<Command> commands() {
       {"run", "Run a program on many cores, natively or on an emulated chip.", run_command},
       {"bench", "Time operations, or a program, over cores, sizes and algorithms.", bench_command},
       {"plan", "Show how a collective would run: candidates, lower bound and steps.", plan_command},
+      {"tune", "Measure the best algorithms on a chip, and write them as a table.", tune_command},
       {"report", "Draw results and statistics as a page of charts.", report_command},
       {"reproduce", "Rerun the headline experiments of five papers.", reproduce_command},
       {"chips", "List the built-in chips, or print one as a file to edit.", chips_command},

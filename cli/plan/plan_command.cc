@@ -12,11 +12,14 @@
 #include "bench/results/wording.hpp"
 #include "cli/plan/plan_target.hpp"
 #include "cli/plan/steps.hpp"
+#include "cli/tuning/table.hpp"
 #include "collectives/planner/one_sided.hpp"
 #include "collectives/planner/planner.hpp"
+#include "collectives/planner/tuning.hpp"
 #include "collectives/registry/registry.hpp"
 #include "collectives/schedule/problem.hpp"
 #include "emulator/chip/description.hpp"
+#include "lib/runtime/choices.hpp"
 
 namespace tilecast::cli {
 namespace {
@@ -38,6 +41,8 @@ struct PlanOptions {
   int cores = 0;
   std::uint64_t bytes = 1024;
   std::string algorithm;
+  std::string tuning;
+  std::string progress;
   int root = 0;
   int rank = 0;
   int steps = 6;
@@ -57,6 +62,10 @@ PlanOptions read_options(CommandLine& line) {
               size(options.bytes));
   line.option("--algo", "SPEC", "Plan this algorithm, such as oc:k=7, in place of auto.",
               text(options.algorithm));
+  line.option("--tuning", "FILE", tuning_help, text(options.tuning));
+  line.option("--progress", "core|engine",
+              "Who runs it: the core (default), or an emulated tile's offload engine.",
+              choice(options.progress, {"core", "engine"}));
   line.option("--root", "RANK", "The root, if there is one (default 0).",
               number(options.root, 0, emulator::max_cores - 1));
   line.option("--rank", "RANK", "The core whose steps are shown (default 0).",
@@ -70,26 +79,45 @@ PlanOptions read_options(CommandLine& line) {
   return options;
 }
 
-Problem problem_for(const PlanOptions& options, Op op, const collectives::Group& world) {
+Problem problem_for(const PlanOptions& options, Op op, const PlanTarget& target) {
+  const collectives::Group& world = target.world();
   if (std::max(options.root, options.rank) >= world.size) {
     throw UsageError("there is no rank " + std::to_string(std::max(options.root, options.rank)) +
                      " among " + spell_count(static_cast<std::uint64_t>(world.size), "core"));
   }
-  if (op == Op::barrier) return {.group = &world};
+  if (op == Op::barrier) return target.problem(op, 0);
   if (options.bytes == 0) throw UsageError("a call of 0 bytes does nothing, and has no plan");
   const auto blocks = static_cast<std::uint64_t>(is_elementwise(op) ? 1 : world.size);
   if (options.bytes > most_bytes / blocks) {
     throw UsageError("--size: a core's buffer would be longer than the limit of 1 TiB");
   }
-  Problem problem{
-      .op = op, .group = &world, .root = is_rooted(op) ? options.root : 0, .bytes = options.bytes};
-  if (!combines(op)) return problem;
-  if (options.bytes % sizeof(double) != 0) {
+  if (combines(op) && options.bytes % sizeof(double) != 0) {
     throw UsageError("--size: reductions sum doubles, so it must be a multiple of 8");
   }
-  problem.element_bytes = sizeof(double);
-  problem.arithmetic = mpb::Arithmetic::floating;
+  Problem problem = target.problem(op, options.bytes);
+  if (is_rooted(op)) problem.root = options.root;
   return problem;
+}
+
+/// The `lib::Settings::algorithms` of such a job.
+std::string tuned_algorithms(const PlanOptions& options, int cores) {
+  if (options.tuning.empty()) return {};
+  if (options.chip.empty()) throw UsageError(tuning_needs_chip);
+  const TuningTable table = TuningTable::load(options.tuning);
+  table.require_for(emulator::load_chip(options.chip, options.settings),
+                    options.progress == "engine");
+  table.warn_if_unused(cores);
+  return bench::join(table.algorithms_for(cores), ";");
+}
+
+/// True if the decision is what the query's tuning table asks for.
+bool follows_table(const Query& query, const Decision& chosen) {
+  if (query.choice.tuned == nullptr) return false;
+  const collectives::Choice tuned = tuned_choice(query);
+  if (tuned == collectives::Choice{}) return false;
+  const auto planner = std::make_unique<collectives::Planner>();
+  const Decision* asked = planner->decide({query.problem, query.budget, tuned});
+  return asked != nullptr && asked->spec().view() == chosen.spec().view();
 }
 
 std::string spell_time(mpb::Picoseconds time) {
@@ -132,10 +160,11 @@ void print_candidates(const Query& query, const Decision& chosen) {
   std::stable_sort(candidates.begin(), candidates.end(),
                    [](const CandidateRow& a, const CandidateRow& b) { return a.time < b.time; });
 
+  const char* const mark = follows_table(query, chosen) ? "chosen by the table" : "chosen";
   std::vector<std::vector<std::string>> lines = {{"candidate", "predicted", ""}};
   for (const CandidateRow& candidate : candidates) {
     std::string remark = candidate.needs_naming ? "only by name" : "";
-    if (candidate.spec == chosen.spec().view()) remark = "chosen";
+    if (candidate.spec == chosen.spec().view()) remark = mark;
     lines.push_back({candidate.spec, spell_time(candidate.time), remark});
   }
   std::cout << bench::align_columns(lines) << '\n';
@@ -182,12 +211,15 @@ int plan_command(CommandLine& line) {
   base::Text error;
   const std::optional<Op> op = collectives::parse_op(options.op, error);
   if (!op) throw UsageError(std::string(error.view()));
-  const std::optional<collectives::Choice> choice = parse_spec(*op, options.algorithm, error);
-  if (!choice) throw UsageError(std::string(error.view()));
+  if (!parse_spec(*op, options.algorithm, error)) throw UsageError(std::string(error.view()));
 
-  const PlanTarget target(options.chip, options.settings, options.cores);
-  const Problem problem = problem_for(options, *op, target.world());
-  const Query query{problem, target.budget(), *choice};
+  const PlanTarget target(options.chip, options.settings, options.cores,
+                          options.progress == "engine");
+  const Problem problem = problem_for(options, *op, target);
+  const std::string algorithms = tuned_algorithms(options, problem.size());
+  lib::Choices choices;
+  choices.set_defaults(algorithms, error);
+  const Query query{problem, target.budget(), *choices.find(*op, options.algorithm)};
   const auto planner = std::make_unique<collectives::Planner>();
   const Decision* chosen = planner->decide(query);
   if (chosen == nullptr) throw UsageError(std::string(refusal(query).view()));

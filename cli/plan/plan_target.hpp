@@ -2,6 +2,7 @@
 // have. No job is started.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,7 +16,8 @@ namespace tilecast::cli {
 class PlanTarget {
  public:
   /// An empty `chip` is this machine, and 0 `cores` are all. Throws `std::invalid_argument`.
-  PlanTarget(const std::string& chip, const std::vector<std::string>& settings, int cores);
+  PlanTarget(const std::string& chip, const std::vector<std::string>& settings, int cores,
+             bool offload);
   PlanTarget(const PlanTarget&) = delete;
   PlanTarget& operator=(const PlanTarget&) = delete;
   ~PlanTarget() = default;
@@ -23,6 +25,8 @@ class PlanTarget {
   [[nodiscard]] bool emulated() const { return floorplan_.has_value(); }
   [[nodiscard]] const collectives::Group& world() const { return world_; }
   [[nodiscard]] const collectives::BufferBudget& budget() const { return budget_; }
+  /// A call from rank 0. Reductions sum doubles.
+  [[nodiscard]] collectives::Problem problem(collectives::Op op, std::uint64_t bytes) const;
 
  private:
   // One of these owns what `chip_` points to.

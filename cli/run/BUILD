@@ -7,6 +7,7 @@ hosted_library(
     deps = [
         "//base/files",
         "//cli/command",
+        "//cli/tuning",
         "//collectives/registry",
         "//emulator/job",
         "//launcher/emulated",

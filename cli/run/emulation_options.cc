@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "cli/tuning/table.hpp"
+
 namespace tilecast::cli {
 
 void EmulationOptions::declare(CommandLine& line) {
@@ -33,10 +35,12 @@ void EmulationOptions::declare(CommandLine& line) {
             no_contention_);
   line.option("--trace", "FILE", "Write the emulated job's calls there, for Perfetto.",
               text(trace_));
+  line.option("--tuning", "FILE", tuning_help, text(tuning_));
 }
 
 bool EmulationOptions::emulated() const {
   if (!chip_.empty() || conditions_.check) return true;
+  if (!tuning_.empty()) throw UsageError(tuning_needs_chip);
   for (const auto& [given, name] : {std::pair(!tiles_.empty(), "--tiles"),
                                     {one_process_, "--one-process"},
                                     {conditions_.perturb, "--seed"},
@@ -49,12 +53,22 @@ bool EmulationOptions::emulated() const {
   return false;
 }
 
+emulator::Description EmulationOptions::chip() const {
+  return emulator::load_chip(chip_.empty() ? "scc" : chip_, settings_);
+}
+
+std::vector<std::string> EmulationOptions::tuned_algorithms(const emulator::Job& job) const {
+  if (tuning_.empty()) return {};
+  const TuningTable table = TuningTable::load(tuning_);
+  table.require_for(chip(), job.conditions.offload);
+  table.warn_if_unused(job.floorplan.cores());
+  return table.algorithms_for(job.floorplan.cores());
+}
+
 emulator::Job EmulationOptions::job(int cores, bool offload) const {
-  const std::string name = chip_.empty() ? "scc" : chip_;
   // The program may open the trace, after it has changed its directory.
   const std::string trace = trace_.empty() ? "" : std::filesystem::absolute(trace_).string();
-  emulator::Job job = {emulator::Floorplan(emulator::load_chip(name, settings_), cores, tiles_),
-                       conditions_, trace};
+  emulator::Job job = {emulator::Floorplan(chip(), cores, tiles_), conditions_, trace};
   job.conditions.contention = !no_contention_;
   job.conditions.offload = offload;
   emulator::check_job(job);

@@ -20,13 +20,18 @@ class EmulationOptions {
   [[nodiscard]] bool one_process() const { return one_process_; }
   /// If `cores` is 0, the job has all cores of the chip.
   [[nodiscard]] emulator::Job job(int cores, bool offload) const;
+  /// What `--tuning` adds to the job's algorithms.
+  [[nodiscard]] std::vector<std::string> tuned_algorithms(const emulator::Job& job) const;
 
  private:
+  [[nodiscard]] emulator::Description chip() const;
+
   std::string chip_;  ///< Empty for this host.
   std::vector<std::string> settings_;
   std::vector<emulator::Tile> tiles_;
   emulator::Conditions conditions_;
   std::string trace_;
+  std::string tuning_;
   bool one_process_ = false;
   bool no_contention_ = false;
 };

@@ -87,14 +87,18 @@ RunOptions read_options(CommandLine& line) {
   return options;
 }
 
-std::unique_ptr<launcher::Machine> make_machine_for(const RunOptions& options) {
+/// It adds the tuning table's part for that machine to the job.
+std::unique_ptr<launcher::Machine> make_machine_for(RunOptions& options) {
   const EmulationOptions& emulation = options.emulation;
   if (emulation.one_process() && options.job.tag_output) {
     throw UsageError("--tag-output needs a process for each core, so not --one-process");
   }
   if (emulation.emulated()) {
-    return launcher::make_emulated_machine(emulation.job(options.cores, options.offload),
-                                           emulation.one_process());
+    const emulator::Job job = emulation.job(options.cores, options.offload);
+    for (const std::string& part : emulation.tuned_algorithms(job)) {
+      options.job.algorithms.push_back(part);
+    }
+    return launcher::make_emulated_machine(job, emulation.one_process());
   }
   if (options.offload) throw UsageError("--progress engine needs --chip: a host has no engine");
   return launcher::make_native_machine({.cores = options.cores,
@@ -105,7 +109,7 @@ std::unique_ptr<launcher::Machine> make_machine_for(const RunOptions& options) {
 }  // namespace
 
 int run_command(CommandLine& line) {
-  const RunOptions options = read_options(line);
+  RunOptions options = read_options(line);
   launcher::find_program(options.job.command.front());
   if (!options.stats.empty()) base::require_writable(options.stats);
 

@@ -14,6 +14,7 @@
 #include "collectives/executor/in_flight.hpp"
 #include "collectives/executor/moves.hpp"
 #include "collectives/executor/put_targets.hpp"
+#include "collectives/schedule/pacing.hpp"
 #include "collectives/schedule/task.hpp"
 #include "rma/channel/channel.hpp"
 
@@ -92,9 +93,9 @@ class ChunkExecutor {
     }
   }
 
-  /// How many ticks a paced send may be ahead of the receives. A put needs no slot, but only a
-  /// cell.
-  [[nodiscard]] std::uint64_t lead(bool put) const { return put && zero_copy() ? 8 : 1; }
+  [[nodiscard]] std::uint64_t lead(bool put) const {
+    return put && zero_copy() ? put_lead : slot_lead;
+  }
 
   /// Reading a receiver's credit stalls a paced core for a round trip over busy links, so an early
   /// send is not retried within the tick in which it failed.

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <optional>
 
+#include "collectives/schedule/pacing.hpp"
 #include "collectives/schedule/task.hpp"
 #include "rma/channel/address_line.hpp"
 
@@ -57,7 +58,6 @@ class PutTargets {
   /// cores read their first peers' addresses at the start, while they have nothing to forward.
   void read_ahead(const Schedule& schedule, const Problem& problem, int rank, Step& step) {
     constexpr int most_steps = 64;
-    constexpr int most_reads = 6;
     const std::size_t steps = schedule.shape(problem).steps;
     int reads = 0;
     std::size_t index = 0;
@@ -71,7 +71,7 @@ class PutTargets {
             known_[static_cast<unsigned>(peer) % known_.size()].rank == peer) {
           continue;
         }
-        if (++reads > most_reads || !output_of(peer, rma::WaitMode::poll())) return;
+        if (++reads > most_address_reads_ahead || !output_of(peer, rma::WaitMode::poll())) return;
       }
       index = std::max(step.next(), index + 1);
     }

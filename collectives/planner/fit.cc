@@ -38,14 +38,15 @@ std::size_t longest_chunk(const Problem& problem, const BufferBudget& budget, co
   return bytes - bytes % granularity_of(problem);
 }
 
+std::size_t slots_for(const Problem& problem, const BufferBudget& budget, std::size_t chunk) {
+  if (chunk <= budget.inline_bytes) return budget.cells;
+  const std::size_t line = problem.chip().line_bytes;
+  return std::min<std::size_t>(budget.cells, budget.slot_bytes / line / ceil_div(chunk, line));
+}
+
 int depth_of(const Problem& problem, const BufferBudget& budget, const Shape& shape,
              std::size_t chunk) {
-  const std::size_t line = problem.chip().line_bytes;
-  std::size_t slots = budget.cells;
-  if (chunk > budget.inline_bytes) {
-    slots = std::min(slots, budget.slot_bytes / line / ceil_div(chunk, line));
-  }
-  return static_cast<int>(slots) / budget.lanes(shape);
+  return static_cast<int>(slots_for(problem, budget, chunk)) / budget.lanes(shape);
 }
 
 bool fit(Plan& plan, const Problem& problem, const BufferBudget& budget) {

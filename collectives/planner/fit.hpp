@@ -12,6 +12,9 @@ namespace tilecast::collectives {
 std::size_t longest_chunk(const Problem& problem, const BufferBudget& budget, const Shape& shape,
                           int depth);
 
+/// How many such chunks all lanes together can have in flight.
+std::size_t slots_for(const Problem& problem, const BufferBudget& budget, std::size_t chunk);
+
 /// How many chunks each lane can have in flight.
 int depth_of(const Problem& problem, const BufferBudget& budget, const Shape& shape,
              std::size_t chunk);

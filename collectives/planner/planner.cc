@@ -5,6 +5,7 @@
 #include <new>
 
 #include "collectives/patterns/blocks.hpp"
+#include "collectives/planner/tuning.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -33,6 +34,14 @@ bool Planner::CacheEntry::serve(const Query& query) {
 
 const Decision* Planner::look_up(const Query& query) {
   const Problem& problem = query.problem;
+  if (query.choice.tuned != nullptr) {
+    const auto with = [&](const Choice& choice) {
+      return decide({problem, query.budget, choice, query.blocking, query.registry});
+    };
+    // The table knows nothing of this call's operator, nor of what the program took of the MPB.
+    const Decision* tuned = with(tuned_choice(query));
+    return tuned != nullptr ? tuned : with({});
+  }
   CacheEntry* entry = &find_or_search(query, {class_size(problem, query.budget), 0});
   // The class's plan may not fit this call: a tree may keep rank order only from root 0.
   if (!entry->serve(query)) {
@@ -64,11 +73,12 @@ Planner::CacheEntry& Planner::find_or_search(const Query& query, SizeAndRoot ins
                      query.budget,
                      query.choice};
   // The oldest entry is evicted.
-  return *new (&entries_[searches_++ % entries_.size()]) CacheEntry{
-      .key = key,
-      .searched = instance,
-      .fitted = {.root = -1},
-      .decision = search({problem, query.budget, query.choice, query.blocking, query.registry})};
+  return *new (&entries_[searches_++ % entries_.size()])
+      CacheEntry{.key = key,
+                 .searched = instance,
+                 .fitted = {.root = -1},
+                 .decision = search({problem, query.budget, query.choice, query.blocking,
+                                     query.registry, query.may_offload && may_offload_})};
 }
 
 }  // namespace tilecast::collectives

@@ -23,6 +23,9 @@ class Planner {
     return look_up(query);
   }
 
+  /// For a team whose calls run on its cores even where the job has offload engines.
+  void never_offload() { may_offload_ = false; }
+
   /// How many queries the cache could not answer.
   [[nodiscard]] std::size_t searches() const { return searches_; }
 
@@ -73,6 +76,7 @@ class Planner {
 
   std::array<const CacheEntry*, op_count> latest_{};
   std::size_t searches_ = 0;
+  bool may_offload_ = true;
   base::Uninitialised<CacheEntry, 64> entries_;
 };
 

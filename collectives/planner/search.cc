@@ -7,6 +7,7 @@
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/planner/cost_model.hpp"
 #include "collectives/planner/fit.hpp"
+#include "collectives/planner/offload.hpp"
 #include "collectives/planner/profile.hpp"
 #include "collectives/planner/saturating.hpp"
 #include "collectives/registry/feasible_schedules.hpp"
@@ -189,9 +190,21 @@ base::Text why_no_plan(const Query& query, const Schedule& schedule) {
                     query.budget.scratch_bytes);
 }
 
-}  // namespace
+/// Calls `function` with the query at the costs of the processor that runs it. A published protocol
+/// always runs on the core.
+template <class Function>
+auto on_its_processor(const Query& query, const Function& function) {
+  const Algorithm* named = query.choice.algorithm;
+  if (!query.may_offload || !query.problem.chip().capabilities.offload ||
+      (query.blocking && named != nullptr && named->protocol != Protocol::slots)) {
+    return function(query);
+  }
+  const OffloadedProblem offloaded(query.problem);
+  return function(
+      {offloaded.problem(), query.budget, query.choice, query.blocking, query.registry});
+}
 
-Decision search(const Query& query) {
+Decision search_as_given(const Query& query) {
   ScheduleProfiler profiler;
   Decision best;
   Picoseconds limit = forever;
@@ -205,11 +218,17 @@ Decision search(const Query& query) {
   return best;
 }
 
-void list_candidates(const Query& query, Visitor visit, void* context) {
-  ScheduleProfiler profiler;
-  for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
-    const TimedPlan candidate = tune(query, algorithm, untuned, profiler, forever);
-    if (candidate.time != forever) visit({&algorithm, candidate.plan}, candidate.time, context);
+}  // namespace
+
+Decision search(const Query& query) { return on_its_processor(query, search_as_given); }
+
+void list_candidates(const Query& asked, Visitor visit, void* context) {
+  on_its_processor(asked, [&](const Query& query) {
+    ScheduleProfiler profiler;
+    for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
+      const TimedPlan candidate = tune(query, algorithm, untuned, profiler, forever);
+      if (candidate.time != forever) visit({&algorithm, candidate.plan}, candidate.time, context);
+    });
   });
 }
 

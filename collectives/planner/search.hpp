@@ -16,6 +16,7 @@ struct Query {
   /// Only a blocking call can use a published protocol. Others run its schedule on slots.
   bool blocking = true;
   const Registry& registry = builtin_registry;
+  bool may_offload = true;  ///< In a job with offload engines, the call runs on them.
 };
 
 struct Decision {

@@ -13,9 +13,16 @@ namespace tilecast::collectives {
 /// If there is no such collective, `error` says so and lists those that there are.
 std::optional<Op> parse_op(std::string_view name, base::Text& error);
 
+/// What a tuning table has for one collective on all of a job's cores: `BYTES=SPEC` for each size,
+/// in rising order, with a space between them.
+struct TunedSizes {
+  std::string_view text;
+};
+
 struct Choice {
   const Algorithm* algorithm = nullptr;  ///< Null for `auto`.
   Parameters parameters = {};
+  const TunedSizes* tuned = nullptr;  ///< Only for `auto` without parameters. It outlives the job.
 
   friend bool operator==(const Choice&, const Choice&) = default;
 };

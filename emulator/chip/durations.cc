@@ -46,6 +46,21 @@ void add_memory_costs(const Description& chip, mpb::Costs& costs) {
   costs.inner_cache_bytes = chip.l1.size - chip.l1.reserved;
 }
 
+mpb::PacketCosts packet_costs(const Description& chip) {
+  const Picoseconds network_cycle = period_of(chip.network.clock_mhz);
+  const auto header = static_cast<std::uint32_t>(chip.network.header);
+  const double ack_rate = chip.dma.ack_bytes_per_cycle;
+  const double ack_cycles = ack_rate > 0 ? static_cast<double>(chip.line) / ack_rate : 0;
+  return {.lines = static_cast<std::uint32_t>(chip.network.packet / chip.line),
+          .header = header == 0 ? 0 : link_width(chip).time_for(header),
+          .entry_and_exit = entry_exit_time(chip) / 2,
+          .acknowledgement = duration_of(ack_cycles, network_cycle),
+          .read_issue = chip.dma.get.issue_cycles * period_of(chip.core.clock_mhz),
+          .read_startup = chip.dma.get.start_cycles * network_cycle + entry_exit_time(chip) / 2,
+          .single_line = mpb_width(chip).time_for(static_cast<std::uint32_t>(chip.line)),
+          .tile_links = chip.network.tile_links};
+}
+
 }  // namespace
 
 bool is_scratchpad(const Description& chip) {
@@ -71,6 +86,9 @@ mpb::Costs costs_of(const Description& chip) {
   costs.combine_integers = duration_of(combine_cycles(chip.combine, chip.line, 8, false), cycle);
   costs.combine_floats = duration_of(combine_cycles(chip.combine, chip.line, 8, true), cycle);
   costs.local_issue = chip.core.overhead_cycles * cycle;
+  costs.combine_cycle = cycle;
+  costs.offload = {chip.offload.issue_factor, chip.offload.integer_factor,
+                   chip.offload.float_factor};
   add_memory_costs(chip, costs);
 
   if (chip.dma.ports == 0) {
@@ -86,6 +104,7 @@ mpb::Costs costs_of(const Description& chip) {
   costs.setup = chip.dma.setup_cycles * cycle;
   costs.startup = put.start_cycles * network_cycle + entry_exit_time(chip) / 2;
   costs.mpb = {costs.mpb_service, costs.mpb_service};
+  costs.packets = packet_costs(chip);
   if (put.bytes_per_cycle > 0) {
     const double cycles = static_cast<double>(chip.line) / put.bytes_per_cycle;
     costs.port_service = duration_of(cycles, network_cycle);

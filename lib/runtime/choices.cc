@@ -18,25 +18,38 @@ std::string_view take_until(std::string_view& text, char separator) {
 void Choices::set_defaults(std::string_view algorithms, base::Text& error) {
   while (!algorithms.empty()) {
     std::string_view spec = take_until(algorithms, ';');
-    const std::optional<collectives::Op> op = collectives::parse_op(take_until(spec, '='), error);
+    const bool is_table = std::find(spec.begin(), spec.end(), '@') != spec.end();
+    const std::optional<collectives::Op> op =
+        collectives::parse_op(take_until(spec, is_table ? '@' : '='), error);
     if (!op) return;
-    const std::optional<collectives::Choice> choice = collectives::parse_spec(*op, spec, error);
-    if (!choice) return;
-    defaults_[static_cast<std::size_t>(*op)] = *choice;
-    forced_[static_cast<std::size_t>(*op)] = *choice != collectives::Choice{};
+    const auto index = static_cast<std::size_t>(*op);
+    if (is_table) {
+      tuned_[index] = {spec};
+    } else {
+      const std::optional<collectives::Choice> choice = collectives::parse_spec(*op, spec, error);
+      if (!choice) return;
+      defaults_[index] = *choice;
+      forced_[index] = *choice != collectives::Choice{};
+    }
+    defaults_[index] = with_tuning(*op, defaults_[index]);
   }
 }
 
+collectives::Choice Choices::with_tuning(collectives::Op op, collectives::Choice choice) const {
+  const collectives::TunedSizes& tuned = tuned_[static_cast<std::size_t>(op)];
+  if (choice == collectives::Choice{} && !tuned.text.empty()) choice.tuned = &tuned;
+  return choice;
+}
+
 const collectives::Choice* Choices::find(collectives::Op op, std::string_view spec) {
-  static constexpr collectives::Choice automatic;
-  if (spec == "auto") return &automatic;
+  if (is_default(op, spec)) return &default_for(op);
   if (op != last_op_ || spec != last_spec_.view()) {
     base::Text ignored;
     const std::optional<collectives::Choice> choice = collectives::parse_spec(op, spec, ignored);
     if (!choice) return nullptr;
     last_op_ = op;
     last_spec_ = base::Text(spec);
-    last_choice_ = *choice;
+    last_choice_ = with_tuning(op, *choice);
   }
   return &last_choice_;
 }

@@ -1,4 +1,5 @@
 // Which algorithm a call asks for: its own option, or else the job's `--algo`, or else `auto`.
+// Wherever it comes from, `auto` follows the job's tuning table.
 #pragma once
 
 #include <array>
@@ -12,6 +13,11 @@ namespace tilecast::lib {
 
 class Choices {
  public:
+  Choices() = default;
+  Choices(const Choices&) = delete;  // Its choices point into it.
+  Choices& operator=(const Choices&) = delete;
+  ~Choices() = default;
+
   /// Takes `Settings::algorithms`. If that is wrong, `error` says why.
   void set_defaults(std::string_view algorithms, base::Text& error);
 
@@ -29,6 +35,10 @@ class Choices {
   static base::Text error_for(collectives::Op op, std::string_view spec);
 
  private:
+  [[nodiscard]] collectives::Choice with_tuning(collectives::Op op,
+                                                collectives::Choice choice) const;
+
+  std::array<collectives::TunedSizes, collectives::op_count> tuned_{};
   std::array<collectives::Choice, collectives::op_count> defaults_{};
   std::array<bool, collectives::op_count> forced_{};
 

@@ -20,6 +20,7 @@ PlannerCache::Entry& PlannerCache::find(std::uint64_t members) {
   if (!found) {
     entry = new (entry != nullptr ? entry : reserve_private(backend_, sizeof(Entry))) Entry;
     entry->members = members;
+    entry->planner.never_offload();
   }
   entry->next = first_;
   first_ = entry;

@@ -12,7 +12,8 @@ class Planner;
 namespace tilecast::lib {
 
 struct Settings {
-  /// `OP=SPEC` for each `--algo`, joined by semicolons. It outlives the job.
+  /// `OP=SPEC` for each `--algo`, and `OP@` with the `collectives::TunedSizes` for each collective
+  /// of a tuning table, joined by semicolons. It outlives the job.
   std::string_view algorithms = {};
   /// A send returns only once it has been received, which shows up programs that rely on buffering.
   bool synchronous_sends = false;

@@ -14,6 +14,25 @@ struct LineCosts {
   Picoseconds write = 0;
 };
 
+/// What a DMA transfer costs beside its lines and its hops.
+struct PacketCosts {
+  std::uint32_t lines = 1;          ///< The most that a packet holds.
+  Picoseconds header = 0;           ///< How long a header occupies a link.
+  Picoseconds entry_and_exit = 0;   ///< The time to enter the network and to leave it.
+  Picoseconds acknowledgement = 0;  ///< The target's delay for each line of the longest packet.
+  Picoseconds read_issue = 0;       ///< As `Costs::issue`, for a remote read.
+  Picoseconds read_startup = 0;     ///< As `Costs::startup`.
+  Picoseconds single_line = 0;      ///< How long a line that is alone occupies an MPB's port.
+  bool tile_links = false;          ///< One link of each network leads into a tile.
+};
+
+/// How many times as long as its core an offload engine takes.
+struct OffloadFactors {
+  int issue = 1;
+  int integers = 1;
+  int floats = 1;
+};
+
 struct Costs {
   Picoseconds issue = 0;        ///< The core's time to begin a move or a flag access.
   Picoseconds local_issue = 0;  ///< ... one that needs no DMA port. Unknown if zero.
@@ -41,6 +60,10 @@ struct Costs {
   Picoseconds combine_floats = 0;
 
   Picoseconds context_switch = 0;  ///< Paid for each wait if cores share processors.
+
+  Picoseconds combine_cycle = 0;  ///< Combining takes whole multiples of this. Unknown if zero.
+  PacketCosts packets = {};
+  OffloadFactors offload = {};
 };
 
 }  // namespace tilecast::mpb

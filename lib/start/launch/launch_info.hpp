@@ -30,7 +30,7 @@ struct LaunchInfo {
   std::string algorithms;  ///< As in `lib::Settings`.
 };
 
-/// `LaunchInfo::algorithms` for these, each of which is OP=SPEC.
+/// `LaunchInfo::algorithms` for these parts of it.
 std::string join_algorithms(std::span<const std::string> choices);
 
 /// The value for `launch_info_variable`.

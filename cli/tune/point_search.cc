@@ -1,0 +1,114 @@
+#include "cli/tune/point_search.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include "bench/loops/cell.hpp"
+#include "cli/command/command.hpp"
+#include "cli/plan/plan_target.hpp"
+#include "collectives/planner/planner.hpp"
+
+namespace tilecast::cli {
+namespace {
+
+using collectives::Choice;
+using collectives::Decision;
+using mpb::Picoseconds;
+
+// What is predicted to take more than so many times the best is not measured. Slow plans also take
+// the longest to emulate.
+constexpr Picoseconds slowest_algorithm = 8;
+constexpr Picoseconds slowest_variant = 2;
+/// How many of the fastest specs have their chunks varied.
+constexpr std::size_t leaders = 2;
+
+struct Predicted {
+  std::string spec;
+  Picoseconds time = 0;
+};
+
+/// The fastest first.
+std::vector<Predicted> candidates_of(const collectives::Query& query) {
+  std::vector<Predicted> all;
+  const auto add = [](const Decision& decision, Picoseconds time, void* context) {
+    static_cast<std::vector<Predicted>*>(context)->push_back(
+        {std::string(decision.spec().view()), time});
+  };
+  list_candidates(query, add, &all);
+  std::stable_sort(all.begin(), all.end(),
+                   [](const Predicted& a, const Predicted& b) { return a.time < b.time; });
+  return all;
+}
+
+}  // namespace
+
+PointSearch::PointSearch(bench::Task task)
+    : task_(std::move(task)), op_(bench::find_op(task_.point.op).value().collective) {}
+
+std::vector<bench::Task> PointSearch::next_round() {
+  std::vector<bench::Task> tasks;
+  for (const std::string& spec : tried_.empty() ? first_specs() : varied_specs()) {
+    if (!tried_.insert(spec).second) continue;
+    bench::Task& task = tasks.emplace_back(task_);
+    task.point.algorithm = spec;
+    task.optional = true;  // A longer chunk may not fit.
+  }
+  return tasks;
+}
+
+/// The first is what `auto` chooses.
+std::vector<std::string> PointSearch::first_specs() const {
+  const PlanTarget target(point().chip, bench::assignments(point().settings), point().cores,
+                          point().progress == "engine");
+  const collectives::Problem problem = target.problem(op_, point().bytes);
+  const auto planner = std::make_unique<collectives::Planner>();
+  std::vector<std::string> specs;
+  const auto add_plan_for = [&](const Choice& choice) {
+    const Decision* decision = planner->decide({problem, target.budget(), choice});
+    if (decision != nullptr) specs.emplace_back(decision->spec().view());
+  };
+  add_plan_for({});
+  if (specs.empty())
+    throw UsageError(std::string(collectives::refusal({problem, target.budget(), {}}).view()));
+
+  const std::vector<Predicted> candidates = candidates_of({problem, target.budget(), {}});
+  for (const auto& [spec, time] : candidates) {
+    if (time / slowest_variant <= candidates.front().time) specs.push_back(spec);
+  }
+  // Each algorithm as it runs by name, even one that `auto` does not try on this chip.
+  for (const collectives::Algorithm* algorithm : collectives::builtin_registry.algorithms(op_)) {
+    if (algorithm->protocol != collectives::Protocol::slots) continue;
+    const std::vector<Predicted> own = candidates_of({problem, target.budget(), {algorithm}});
+    if (own.empty() || candidates.empty()) continue;
+    if (own.front().time / slowest_algorithm <= candidates.front().time) add_plan_for({algorithm});
+  }
+  return specs;
+}
+
+std::vector<std::string> PointSearch::varied_specs() const {
+  std::vector<std::string> specs;
+  for (std::size_t index = 0; index < std::min(leaders, results_.size()); ++index) {
+    // Among equals, such as chunks that all hold a whole block, the first stands for the rest.
+    if (index > 0 && results_[index].time_us == results_[index - 1].time_us) continue;
+    base::Text unused;
+    Choice choice = parse_spec(op_, results_[index].spec, unused).value();
+    const std::size_t chunk = choice.parameters.chunk;
+    for (const std::size_t other : {chunk / 2, chunk * 2}) {
+      constexpr std::size_t line = mpb::max_line_bytes;
+      choice.parameters.chunk = (other + line - 1) / line * line;
+      if (other >= line) specs.emplace_back(print_spec(choice).view());
+    }
+  }
+  return specs;
+}
+
+void PointSearch::record(const bench::Row& row) {
+  if (results_.empty()) untuned_us_ = row.time_us;
+  const auto slower = std::ranges::find_if(
+      results_, [&](const Measured& other) { return other.time_us > row.time_us; });
+  results_.insert(slower, {row.point.algorithm, row.time_us});
+}
+
+}  // namespace tilecast::cli

@@ -1,0 +1,46 @@
+// Finds the fastest spec for one point, in rounds of measurements. The first round has the
+// planner's candidates, and each later one varies the chunks of the fastest so far.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "bench/sweep/sweep.hpp"
+#include "collectives/operations/operations.hpp"
+
+namespace tilecast::cli {
+
+class PointSearch {
+ public:
+  struct Measured {
+    std::string spec;
+    double time_us = 0;
+  };
+
+  /// `task` is a collective on an emulated chip.
+  explicit PointSearch(bench::Task task);
+
+  /// The tasks of the next round. None once nothing is left to try.
+  std::vector<bench::Task> next_round();
+  void record(const bench::Row& row);
+
+  [[nodiscard]] const bench::Point& point() const { return task_.point; }
+  [[nodiscard]] collectives::Op op() const { return op_; }
+  /// The fastest first. Of equals, the one that was tried first.
+  [[nodiscard]] const std::vector<Measured>& results() const { return results_; }
+  /// The time of what `auto` runs without a table.
+  [[nodiscard]] double untuned_us() const { return untuned_us_; }
+
+ private:
+  [[nodiscard]] std::vector<std::string> first_specs() const;
+  [[nodiscard]] std::vector<std::string> varied_specs() const;
+
+  bench::Task task_;
+  collectives::Op op_;
+  std::set<std::string> tried_;
+  std::vector<Measured> results_;
+  double untuned_us_ = 0;
+};
+
+}  // namespace tilecast::cli

@@ -1,0 +1,114 @@
+#include "collectives/planner/dry_hardware.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "collectives/patterns/blocks.hpp"
+
+namespace tilecast::collectives {
+
+using mpb::Picoseconds;
+
+DryHardware::DryHardware(const Problem& problem)
+    : group_(*problem.group),
+      topology_(problem.chip().topology),
+      costs_(problem.chip().costs),
+      combine_(combine_cost(problem)),
+      line_on_link_(costs_.link_service - costs_.packets.header / costs_.packets.lines) {
+  std::fill_n(tiles_.data(), problem.size(), Tile{});
+  std::fill_n(links_.data(), std::min(links_.size(), topology_.link_numbers()), Occupancy{});
+}
+
+Picoseconds DryHardware::lines_of(std::size_t bytes) const {
+  return static_cast<Picoseconds>(ceil_div<std::size_t>(bytes, group_.chip->line_bytes));
+}
+
+DryHardware::Delivery DryHardware::put(const Put& put, Picoseconds& clock) {
+  const mpb::PacketCosts& packets = costs_.packets;
+  Tile& source = tiles_[to_size(put.from)];
+  Tile& target = tiles_[to_size(put.to)];
+  const bool in_cell = put.target == Place::cell;
+  const int last_peer = std::exchange(source.last_peer, put.to);
+  clock += costs_.issue + (in_cell ? 0 : costs_.setup) + (last_peer == put.to ? 0 : costs_.turn);
+
+  const Picoseconds lines = in_cell ? 1 : lines_of(put.bytes);
+  const auto count = ceil_div<Picoseconds>(lines, packets.lines);
+  const Picoseconds flag = in_cell ? 0 : line_on_link_ + packets.header;
+  const Picoseconds on_link = lines * line_on_link_ + count * packets.header + flag;
+  const auto [there, back] =
+      topology_.round_trip(group_.tile(put.from), group_.tile(put.to), put.hint);
+  const mpb::Direction first = there.front().direction;
+  Picoseconds& port_free =
+      source.port_free[index_of(first) % to_size(group_.chip->capabilities.dma_ports)];
+  const Picoseconds start = std::max(port_free, clock + costs_.startup - packets.entry_and_exit);
+
+  // The resources on the route work as a pipeline. A single packet waits at each in turn. A stream
+  // of packets is spread over all of them, and ends when the busiest has served it.
+  Picoseconds head = start;
+  Picoseconds slowest = lines * costs_.port_service;
+  Picoseconds lasts = slowest;
+  Picoseconds queued = 0;
+  const auto pass = [&](Occupancy& resource, Picoseconds duration) {
+    const Picoseconds served = resource.reserve(head + queued, duration) - head;
+    lasts = std::max(lasts, served);
+    slowest = std::max(slowest, duration);
+    if (count == 1) queued = served - duration;
+  };
+  if (!in_cell) pass(source.memory, lines * costs_.memory_service);
+  for (const mpb::Segment& segment : there) {
+    topology_.for_each_link(segment, [&](std::size_t number) {
+      pass(link(number), on_link);
+      head += costs_.hop;
+    });
+  }
+  if (packets.tile_links) pass(target.exits[to_size(topology_.network_of(first))], on_link);
+  head += packets.entry_and_exit;
+  if (put.target == Place::memory) {
+    pass(target.memory, lines * costs_.memory_service);
+  } else {
+    pass(target.mpb, std::max(lines * costs_.mpb_service, packets.single_line));
+  }
+
+  // The route buffers one packet, and a longer wait stalls the port.
+  port_free = start + std::max(slowest, lasts - on_link / count);
+  const Picoseconds lands = head + lasts;
+  const Picoseconds reply = std::min<Picoseconds>(lines, packets.lines) * packets.acknowledgement +
+                            packets.entry_and_exit + back.hops() * costs_.hop + packets.header;
+  return {lands, lands + reply};
+}
+
+void DryHardware::copy(int rank, Place source, std::size_t bytes, bool combines,
+                       Picoseconds& clock) {
+  Tile& tile = tiles_[to_size(rank)];
+  const Picoseconds start = clock + costs_.local_issue;
+  const Picoseconds lines = lines_of(bytes);
+  const Picoseconds each = std::max(lines * costs_.memory_service, costs_.packets.single_line);
+  const int accesses = 1 + (combines ? 1 : 0) + (source == Place::memory ? 1 : 0);
+  clock = tile.memory.reserve(start, accesses * each);
+  if (source == Place::slot) {
+    clock = std::max(clock, tile.mpb.reserve(start, lines * costs_.mpb_service));
+  }
+  if (!combines) return;
+  const Picoseconds exact = combine_ * static_cast<Picoseconds>(bytes) / group_.chip->line_bytes;
+  clock = std::max(clock, start + ceil_div(exact, costs_.combine_cycle) * costs_.combine_cycle);
+}
+
+void DryHardware::access_own_flag(Picoseconds& clock) const {
+  clock += costs_.local_issue + costs_.packets.single_line;
+}
+
+/// The reply waits at each link for the packet that is on it.
+void DryHardware::read_flag(int rank, int owner, Picoseconds& clock) {
+  const mpb::PacketCosts& packets = costs_.packets;
+  const auto [there, back] = topology_.round_trip(group_.tile(rank), group_.tile(owner));
+  clock += packets.read_issue + packets.read_startup + there.hops() * costs_.hop + packets.header;
+  for (const mpb::Segment& segment : back) {
+    topology_.for_each_link(segment, [&](std::size_t number) {
+      clock += std::min(link(number).busy_for(clock), packets.lines * costs_.link_service);
+      clock += costs_.hop;
+    });
+  }
+  clock += packets.entry_and_exit + packets.header + line_on_link_;
+}
+
+}  // namespace tilecast::collectives

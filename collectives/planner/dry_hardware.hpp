@@ -1,0 +1,69 @@
+// The DMA ports, links and memories that a dry run's accesses occupy. It times whole chunks, where
+// the emulator times packets.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "base/memory/uninitialised.hpp"
+#include "collectives/planner/occupancy.hpp"
+#include "collectives/schedule/problem.hpp"
+
+namespace tilecast::collectives {
+
+/// The most cores of a job that has dry runs. Every core plans for itself, so together they take a
+/// time that grows with the square of this.
+inline constexpr int most_dry_cores = 320;
+
+class DryHardware {
+ public:
+  using Picoseconds = mpb::Picoseconds;
+
+  enum class Place : std::uint8_t { cell, slot, memory };
+
+  struct Put {
+    int from = 0;
+    int to = 0;
+    mpb::Direction hint = mpb::Direction::any;
+    Place target = Place::cell;
+    std::size_t bytes = 0;
+  };
+
+  struct Delivery {
+    Picoseconds lands = 0;
+    Picoseconds acknowledged = 0;
+  };
+
+  explicit DryHardware(const Problem& problem);
+
+  // Each access begins at `clock`, and advances it to when the core can go on.
+  Delivery put(const Put& put, Picoseconds& clock);
+  /// A move to the core's own private memory.
+  void copy(int rank, Place source, std::size_t bytes, bool combines, Picoseconds& clock);
+  void access_own_flag(Picoseconds& clock) const;
+  void read_flag(int rank, int owner, Picoseconds& clock);
+
+ private:
+  struct Tile {
+    std::array<Picoseconds, 4> port_free = {};
+    std::array<Occupancy, 2> exits;  ///< By network.
+    Occupancy mpb;
+    Occupancy memory;
+    int last_peer = -1;
+  };
+
+  [[nodiscard]] Picoseconds lines_of(std::size_t bytes) const;
+  /// On a grid with more links than this keeps, far links share an entry.
+  Occupancy& link(std::size_t number) { return links_[number % links_.size()]; }
+
+  const Group& group_;
+  const mpb::Topology& topology_;
+  const mpb::Costs& costs_;
+  Picoseconds combine_;
+  Picoseconds line_on_link_;  ///< Without a share of its packet's header.
+  base::Uninitialised<Tile, most_dry_cores> tiles_;
+  base::Uninitialised<Occupancy, std::size_t{4} * most_dry_cores + 3> links_;
+};
+
+}  // namespace tilecast::collectives
