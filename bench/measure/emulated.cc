@@ -115,7 +115,9 @@ Platform emulated_platform(const Point& point) {
   return {floorplan.cores(), print_chip(floorplan.description())};
 }
 
-Row measure_emulated(const Point& point, const std::vector<std::string>& algorithms) {
+Row measure_emulated(const Point& point) { return measure_tuned(point, {}); }
+
+Row measure_tuned(const Point& point, const std::vector<std::string>& algorithms) {
   const emulator::Job job = job_for(point);
   Trial trial(point);
   const auto run_core = [&](lib::Backend& backend, emulator::Port& port) {

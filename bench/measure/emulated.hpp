@@ -12,8 +12,9 @@ namespace tilecast::bench {
 /// Throws std::invalid_argument if the point's chip is wrong, or cannot run it.
 Platform emulated_platform(const Point& point);
 
-/// Call it in a `Worker`. The time is the mean of the repetitions. `algorithms` holds the parts of
-/// `lib::Settings::algorithms`.
-Row measure_emulated(const Point& point, const std::vector<std::string>& algorithms = {});
+/// Call it in a `Worker`. The time is the mean of the repetitions.
+Row measure_emulated(const Point& point);
+/// The same in a job with these parts of `lib::Settings::algorithms`.
+Row measure_tuned(const Point& point, const std::vector<std::string>& algorithms);
 
 }  // namespace tilecast::bench

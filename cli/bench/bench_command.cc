@@ -148,7 +148,7 @@ int bench_command(CommandLine& line) {
   const bench::SweepOutcome outcome = run_sweep(tasks, sweep, [&](const bench::Point& point) {
     if (!grid.command.empty()) return measure_program(point, grid.command, grid.tuning_file);
     return point.chip.empty() ? measure_natively(point)
-                              : measure_emulated(point, grid.tuned_algorithms(point));
+                              : measure_tuned(point, grid.tuned_algorithms(point));
   });
   std::fputs(format_as(format, outcome.results).c_str(), stdout);
   return outcome.status;

@@ -113,8 +113,7 @@ int measure_round(std::vector<PointSearch>& searches, int jobs) {
       owners[task.point] = &search;
     }
   }
-  const bench::SweepOutcome outcome = run_sweep(
-      tasks, {.jobs = jobs}, [](const bench::Point& point) { return measure_emulated(point); });
+  const bench::SweepOutcome outcome = run_sweep(tasks, {.jobs = jobs}, bench::measure_emulated);
   for (const bench::Row& row : outcome.results.rows) owners.at(row.point)->record(row);
   return outcome.status;
 }

@@ -36,8 +36,10 @@ void ScheduleProfiler::read(const Problem& problem, const Plan& plan, const Algo
   profile_.steps = reader_.steps(one_pass_);
   profile_.length = 0;
 
-  // Every core plans for itself, so in a large team each samples fewer steps.
-  const std::size_t most = problem.size() <= 256 ? ScheduleProfile::most_steps - 2 : 10;
+  // Every core plans for itself, so in a large team each samples fewer steps. A short schedule is
+  // read whole even there, because each of its steps may be twice as long as the one before.
+  constexpr std::size_t whole = ScheduleProfile::most_steps - 2;
+  const std::size_t most = problem.size() <= 256 || profile_.steps <= whole ? whole : 10;
   stride_ = std::max<std::size_t>(ceil_div(profile_.steps, most), 1);
   // The root is on the path: all before its first send leads to it, and all after from it.
   const std::size_t first_send = first_send_of_root();

@@ -5,11 +5,14 @@
 #include <cstdint>
 
 #include "collectives/patterns/blocks.hpp"
+#include "collectives/planner/chunk_sizes.hpp"
 #include "collectives/planner/cost_model.hpp"
+#include "collectives/planner/dry_run.hpp"
 #include "collectives/planner/fit.hpp"
 #include "collectives/planner/offload.hpp"
 #include "collectives/planner/profile.hpp"
 #include "collectives/planner/saturating.hpp"
+#include "collectives/planner/shortlist.hpp"
 #include "collectives/registry/feasible_schedules.hpp"
 
 namespace tilecast::collectives {
@@ -34,63 +37,16 @@ FeasibleSchedules schedules_of(Algorithm algorithm, const Query& query) {
   return {algorithm, query.problem, query.budget, query.choice.parameters};
 }
 
-/// The chunks that are worth trying for one schedule, from the longest down.
-class ChunkSizes {
- public:
-  ChunkSizes(const Query& query, const Schedule& schedule, const Shape& whole)
-      : query_(query), whole_(whole), granularity_(granularity_of(query.problem)) {
-    const std::size_t given = query.choice.parameters.chunk;
-    if (schedule.protocol != Protocol::slots || whole.longest == 0) {
-      chunk_ = std::max(schedule.parameters.chunk, granularity_);
-    } else if (given != 0) {
-      chunk_ = given - given % granularity_;
-    } else {
-      chunk_ = std::min(whole.longest, longest(1));
-      if (schedule.parameters.chunk != 0) chunk_ = std::min(chunk_, schedule.parameters.chunk);
-      may_vary_ = true;
-    }
-  }
-
-  /// Zero after the last.
-  [[nodiscard]] std::size_t current() const { return chunk_; }
-
-  /// Moves to the longest chunk that allows one more in flight; from four in flight on, halves it.
-  void next() {
-    const BufferBudget& budget = query_.budget;
-    if (!may_vary_ || chunk_ <= budget.inline_bytes) {
-      chunk_ = 0;
-      return;
-    }
-    const std::size_t line = query_.problem.chip().line_bytes;
-    const int depth = depth_of(query_.problem, budget, whole_, chunk_);
-    const std::size_t lines = ceil_div(chunk_, line);
-    std::size_t shorter = (lines == 3 ? 2 : std::max<std::size_t>(lines / 2, 1)) * line;
-    if (depth < 4 && longest(depth + 1) > shorter) shorter = longest(depth + 1);
-    // Of all chunks that take as many ticks, the shortest leaves the most slots.
-    shorter = ceil_div(ceil_div(whole_.longest, ceil_div(whole_.longest, shorter)), line) * line;
-    if (shorter >= chunk_) shorter = budget.inline_bytes;
-    chunk_ = shorter - shorter % granularity_;
-  }
-
- private:
-  [[nodiscard]] std::size_t longest(int depth) const {
-    return longest_chunk(query_.problem, query_.budget, whole_, depth);
-  }
-
-  const Query& query_;
-  const Shape& whole_;
-  std::size_t granularity_;
-  std::size_t chunk_ = 0;
-  bool may_vary_ = false;  ///< Neither the spec nor the protocol fixes the chunk.
-};
-
-/// Tries ever shorter chunks while they gain. `read_profile` gets the first plan that fits, and
-/// must bring `profile` up to date.
+/// Tries ever shorter chunks while they gain. A chunk in a cell needs no DMA set-up and no slot, so
+/// with DMA it may gain even after that. `read_profile` gets the first plan that fits, and must
+/// bring `profile` up to date.
 template <class ReadProfile>
 TimedPlan best_chunk(const Query& query, const Plan& untuned, const Shape& whole, Picoseconds limit,
                      const ScheduleProfile& profile, const ReadProfile& read_profile) {
   TimedPlan best;
-  for (ChunkSizes chunks(query, untuned.schedule, whole); chunks.current() != 0; chunks.next()) {
+  bool gains = true;
+  for (ChunkSizes chunks(query, untuned.schedule, whole); chunks.current() != 0;
+       gains ? chunks.next() : chunks.skip_to_cell()) {
     Plan plan = untuned;
     if (whole.longest > 0) plan.schedule.parameters.chunk = chunks.current();
     if (!fit(plan, query.problem, query.budget)) continue;
@@ -98,12 +54,9 @@ TimedPlan best_chunk(const Query& query, const Plan& untuned, const Shape& whole
 
     if (best.time == forever) read_profile(plan);  // None has been timed yet.
     const Estimate estimate = predict(query.problem, query.budget, plan, profile);
-    if (estimate.time < best.time) {
-      best = {plan, estimate.time};
-    } else if (estimate.work != 0) {
-      break;
-    }
-    if (estimate.work >= limit) break;
+    gains = (estimate.time < best.time || estimate.work == 0) && estimate.work < limit;
+    if (estimate.time < best.time) best = {plan, estimate.time};
+    if (!gains && !query.problem.has_dma()) break;
   }
   return best;
 }
@@ -112,11 +65,9 @@ TimedPlan best_chunk(const Query& query, const Plan& untuned, const Shape& whole
 /// left out if the schedule cannot beat `limit` anyway.
 TimedPlan tune(const Query& query, const Algorithm& algorithm, const Plan& untuned,
                ScheduleProfiler& profiler, Picoseconds limit) {
-  Schedule uncut = untuned.schedule;
-  uncut.parameters.chunk = 0;
   Problem segment = query.problem;
   if (untuned.segment_bytes != 0) segment.bytes = untuned.segment_bytes;
-  const Shape whole = uncut.shape(segment);
+  const Shape whole = uncut_shape(query.problem, untuned);
   // No step takes less than an access.
   if (times(whole.steps, segment.chip().costs.issue) >= limit) return {};
   const auto read_path = [&](const Plan& plan) {
@@ -204,23 +155,24 @@ auto on_its_processor(const Query& query, const Function& function) {
       {offloaded.problem(), query.budget, query.choice, query.blocking, query.registry});
 }
 
-Decision search_as_given(const Query& query) {
+/// Not inlined, so that its profiler has left the stack before the dry runs.
+[[gnu::noinline]] void fill(Shortlist& shortlist, const Query& query) {
   ScheduleProfiler profiler;
-  Decision best;
-  Picoseconds limit = forever;
   for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
-    const TimedPlan candidate = tune(query, algorithm, untuned, profiler, limit);
-    if (candidate.time >= limit) return;
-    best = {&algorithm, candidate.plan, candidate.plan.segment_bytes};
-    // The model is not accurate to 1%, so a later candidate must win by more than that.
-    limit = candidate.time - candidate.time / 100;
+    const TimedPlan tuned = tune(query, algorithm, untuned, profiler, shortlist.limit());
+    shortlist.offer({&algorithm, tuned.plan, tuned.time, untuned.schedule.parameters.chunk});
   });
-  return best;
 }
 
 }  // namespace
 
-Decision search(const Query& query) { return on_its_processor(query, search_as_given); }
+Decision search(const Query& asked) {
+  return on_its_processor(asked, [](const Query& query) {
+    Shortlist shortlist(query);
+    fill(shortlist, query);
+    return shortlist.decide();
+  });
+}
 
 void list_candidates(const Query& asked, Visitor visit, void* context) {
   on_its_processor(asked, [&](const Query& query) {

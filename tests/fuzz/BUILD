@@ -15,6 +15,11 @@ _PARSERS = {
         "//collectives/verifier",
     ],
     "table": ["//bench/validate"],
+    "tuning": [
+        "//cli/tuning",
+        "//collectives/registry",
+        "//collectives/schedule",
+    ],
 }
 
 # Every build compiles these, so that they do not rot. Only clang can link the programs.

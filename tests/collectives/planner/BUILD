@@ -9,6 +9,7 @@ catch_test(
         "planner_test.cc",
         "test_chip.hpp",
         "topology_aware_test.cc",
+        "tuning_test.cc",
     ],
     deps = [
         "//bench/bounds",
@@ -29,8 +30,9 @@ sh_test(
     size = "medium",
     srcs = ["commands_test.sh"],
     data = [
-        "//bench/planner:grid.sh",
+        "//bench/planner:random.sh",
         "//cli:tilecast",
+        "//examples:hello",
         "//lib/cxx/include:public_headers",
         "//tests:cases",
     ],

@@ -42,12 +42,83 @@ test_plan_refuses_wrong_calls() {
 }
 
 test_auto_is_near_the_best_and_nothing_beats_the_bound() {
-  VECTORS=8,4K BLOCKS=256 bash "$root/bench/planner/grid.sh" "$tilecast" scc:12 wormhole:16 torus:16
+  CORES=40 BYTES=65536 bash "$root/bench/planner/random.sh" "$tilecast" 7 40
 }
 
-# On a side of six, the partners of trees and of halving lie across rows, and crowd some links.
-test_auto_sees_which_transfers_share_a_link() {
-  VECTORS=4K BLOCKS=64 bash "$root/bench/planner/grid.sh" "$tilecast" torus:36
+# cycles ARG...: of `tilecast bench`, one for each row.
+cycles() { "$tilecast" bench "$@" --format csv | sed 's/"[^"]*"//g' | awk -F, 'NR > 1 { print $7 }'; }
+
+# loses_at_most PERCENT ARG...
+loses_at_most() {
+  cycles "${@:2}" --algo all >rows
+  awk -v most="$1" 'NR == 1 { auto = $1 } auto > $1 * (1 + most / 100) { slow = 1 }
+    END { exit slow || NR < 3 }' rows || fail "auto is first, and loses too much: $(cat rows)"
+}
+
+test_auto_holds_where_waits_and_shared_links_decide() {
+  loses_at_most 5 scan --chip epiphany -n 59 --sizes 1176
+  loses_at_most 5 allreduce --chip mesh -n 256 --set mpb=4K --sizes 64
+  # On a side of six, the partners of trees and of halving lie across rows, and crowd some links.
+  loses_at_most 10 allreduce --chip torus -n 36 --sizes 4K
+}
+
+# A double takes an engine 40 times as long to add, so the core's best tree is too wide for it.
+test_auto_prices_the_offload_engine() {
+  local point=(reduce --chip mesh -n 64) for_core
+  for_core=$("$tilecast" plan "${point[@]}" --size 8 | sed -n 's/^Chosen: \([^ ]*\), .*/\1/p')
+  cycles "${point[@]}" --sizes 8 --progress engine --algo auto --algo "$for_core" >rows
+  (($(head -1 rows) < $(tail -1 rows))) || fail "no gain over $for_core: $(cat rows)"
+  loses_at_most 5 "${point[@]}" --sizes 8 --progress engine
+}
+
+test_with_a_table_auto_is_the_best() {
+  TUNED=1 CORES=24 BYTES=32768 bash "$root/bench/planner/random.sh" "$tilecast" 8 8
+}
+
+test_an_edited_table_reaches_plan_bench_and_run() {
+  local chip=(--chip torus -n 6) slow=ring:chunk=16 mode
+  expect_status 0 "$tilecast" tune allreduce barrier --chip torus --cores 4,6 --sizes 8,8000 -o table
+  sed -i "s/^8000 = .*/8000 = '$slow'/" table
+  expect_status 0 "$tilecast" plan allreduce "${chip[@]}" --size 8000 --tuning table
+  grep -q "^$slow .* chosen by the table$" output || fail "not chosen in: $(cat output)"
+  expect_equal "$(cycles allreduce "${chip[@]}" --sizes 8000 --tuning table)" \
+    "$(cycles allreduce "${chip[@]}" --sizes 8000 --algo $slow)"
+
+  # The program sums 1,000 doubles.
+  summary() { "$tilecast" run "${chip[@]}" "$@" "$root/examples/hello" 2>&1 | grep -v agree; }
+  expect_status 0 "$tilecast" run "${chip[@]}" --tuning table "$root/examples/hello"
+  expect_in output '6 cores agree on 6'
+  [[ $(summary --tuning table) != "$(summary)" ]] || fail "the table has no effect"
+  for mode in --tag-output --one-process; do
+    expect_equal "$(summary $mode --tuning table)" "$(summary $mode --algo allreduce=$slow)"
+  done
+  expect_equal "$(summary --tuning table --algo allreduce=tree)" "$(summary --algo allreduce=tree)"
+}
+
+# refuses_table MESSAGE EDIT [ARG]...
+refuses_table() {
+  sed "$2" table >edited
+  refuses "$1" scan --chip mesh -n 4 --tuning edited "${@:3}"
+}
+
+test_a_wrong_table_is_refused_with_its_cause() {
+  expect_status 0 "$tilecast" tune scan --chip mesh --cores 4 --sizes 8,4K -o table
+  refuses 'it has name = "mesh", and this job has name = "scc"' scan --chip scc --tuning table
+  refuses 'needs the --chip' scan --tuning table
+  refuses_table 'and this job has mpb = ' '' --set mpb=4K
+  refuses_table 'made for --progress core' '' --progress engine
+  refuses_table "not of format '2'" 's/^format = 1/format = 2\nfuture = 1/'
+  refuses_table 'no tuning table' d
+  refuses_table "edited:9: scan has no algorithm 'chian'" 's/^8 = .*/8 = "chian"/'
+  refuses_table "no collective 'scna'" 's/^.scan/[scna/'
+  refuses_table 'already has the size 4K' 's/^8 =/4096 =/'
+  refuses_table "'8q' is no size" 's/^8 =/8q =/'
+  refuses_table 'protocol of its own' 's/^.scan.4./[broadcast.4]\n1 = "oc"\n&/'
+  refuses_table 'is not TOML' 's/^8 = "/8 = /'
+
+  sed '/^mpb =/d; s/$/\r/' table >edited
+  expect_status 0 "$tilecast" plan scan --chip mesh -n 5 --set mpb=4K --tuning edited
+  expect_in output 'no points for a core count of 5 (it has 4)'
 }
 
 # within RATIO OP CHIP CORES SIZE
