@@ -28,6 +28,7 @@ class PlanCostModel {
                 const Shape& shape, const ScheduleProfile& profile)
       : chip_(problem.chip()),
         profile_(profile),
+        pushes_(budget.pushes),
         puts_(budget.pushes && schedule.parameters.zero_copy == ZeroCopy::on),
         chunk_(std::min(schedule.parameters.chunk, shape.longest)),
         steps_(shape.steps),
@@ -179,8 +180,10 @@ class PlanCostModel {
       receiver.core = receiver.all_received = receiver.one_received;
     }
     const Picoseconds shared = shared_time(step.team, scale);
-    Picoseconds polling =
-        poll_interval == 0 || profile_.overlaps ? 0 : sender.credit_poll / poll_interval;
+    Picoseconds polling = poll_interval == 0 ? 0 : sender.credit_poll / poll_interval;
+    // While a pipeline fills, each send is the first to its peer. A core that pulls has heard from
+    // its readers meanwhile.
+    if (profile_.overlaps) polling = pushes_ && poll_interval != 0 ? sender.credit_poll : 0;
     // At depth 1 the first credit poll always fails, so charge two.
     if (depth_ == 1 && step.index > 0) polling *= 2;
     const Picoseconds busy =
@@ -237,6 +240,7 @@ class PlanCostModel {
 
   const mpb::Chip& chip_;
   const ScheduleProfile& profile_;
+  bool pushes_;
   bool puts_;  ///< The transfers that the schedule marks as puts skip the slots.
   std::size_t chunk_;
   std::size_t steps_;

@@ -15,7 +15,11 @@ DryHardware::DryHardware(const Problem& problem)
       costs_(problem.chip().costs),
       combine_(combine_cost(problem)),
       line_on_link_(costs_.link_service - costs_.packets.header / costs_.packets.lines) {
-  std::fill_n(tiles_.data(), problem.size(), Tile{});
+  reset();
+}
+
+void DryHardware::reset() {
+  std::fill_n(tiles_.data(), group_.size, Tile{});
   std::fill_n(links_.data(), std::min(links_.size(), topology_.link_numbers()), Occupancy{});
 }
 
@@ -42,8 +46,7 @@ DryHardware::Delivery DryHardware::put(const Put& put, Picoseconds& clock) {
       source.port_free[index_of(first) % to_size(group_.chip->capabilities.dma_ports)];
   const Picoseconds start = std::max(port_free, clock + costs_.startup - packets.entry_and_exit);
 
-  // The resources on the route work as a pipeline. A single packet waits at each in turn. A stream
-  // of packets is spread over all of them, and ends when the busiest has served it.
+  // The resources on the route work as a pipeline, and the chunk waits at each in turn.
   Picoseconds head = start;
   Picoseconds slowest = lines * costs_.port_service;
   Picoseconds lasts = slowest;
@@ -52,7 +55,7 @@ DryHardware::Delivery DryHardware::put(const Put& put, Picoseconds& clock) {
     const Picoseconds served = resource.reserve(head + queued, duration) - head;
     lasts = std::max(lasts, served);
     slowest = std::max(slowest, duration);
-    if (count == 1) queued = served - duration;
+    queued = served - duration;
   };
   if (!in_cell) pass(source.memory, lines * costs_.memory_service);
   for (const mpb::Segment& segment : there) {
@@ -74,27 +77,33 @@ DryHardware::Delivery DryHardware::put(const Put& put, Picoseconds& clock) {
   const Picoseconds lands = head + lasts;
   const Picoseconds reply = std::min<Picoseconds>(lines, packets.lines) * packets.acknowledgement +
                             packets.entry_and_exit + back.hops() * costs_.hop + packets.header;
-  return {lands, lands + reply};
+  return {start, lands, lands + reply};
 }
 
 void DryHardware::copy(int rank, Place source, std::size_t bytes, bool combines,
                        Picoseconds& clock) {
   Tile& tile = tiles_[to_size(rank)];
-  const Picoseconds start = clock + costs_.local_issue;
+  Picoseconds start = clock + costs_.local_issue;
   const Picoseconds lines = lines_of(bytes);
   const Picoseconds each = std::max(lines * costs_.memory_service, costs_.packets.single_line);
   const int accesses = 1 + (combines ? 1 : 0) + (source == Place::memory ? 1 : 0);
-  clock = tile.memory.reserve(start, accesses * each);
-  if (source == Place::slot) {
-    clock = std::max(clock, tile.mpb.reserve(start, lines * costs_.mpb_service));
-  }
+  const auto pass = [&](Occupancy& resource, Picoseconds duration) {
+    const Picoseconds served = resource.reserve(start, duration);
+    clock = std::max(clock, served);
+    if (lines <= costs_.packets.lines) start = served - duration;
+  };
+  if (source == Place::slot) pass(tile.mpb, lines * costs_.mpb_service);
+  pass(tile.memory, accesses * each);
   if (!combines) return;
   const Picoseconds exact = combine_ * static_cast<Picoseconds>(bytes) / group_.chip->line_bytes;
   clock = std::max(clock, start + ceil_div(exact, costs_.combine_cycle) * costs_.combine_cycle);
 }
 
-void DryHardware::access_own_flag(Picoseconds& clock) const {
-  clock += costs_.local_issue + costs_.packets.single_line;
+void DryHardware::access_own_flag(int rank, Picoseconds& clock) const {
+  clock += costs_.local_issue;
+  const Picoseconds one_packet = costs_.packets.lines * costs_.mpb_service;
+  clock += std::min(tiles_[to_size(rank)].mpb.busy_for(clock), one_packet);
+  clock += costs_.packets.single_line;
 }
 
 /// The reply waits at each link for the packet that is on it.

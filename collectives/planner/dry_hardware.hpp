@@ -31,17 +31,20 @@ class DryHardware {
   };
 
   struct Delivery {
+    Picoseconds leaves = 0;
     Picoseconds lands = 0;
     Picoseconds acknowledged = 0;
   };
 
   explicit DryHardware(const Problem& problem);
+  /// Makes everything idle, at time 0.
+  void reset();
 
   // Each access begins at `clock`, and advances it to when the core can go on.
   Delivery put(const Put& put, Picoseconds& clock);
   /// A move to the core's own private memory.
   void copy(int rank, Place source, std::size_t bytes, bool combines, Picoseconds& clock);
-  void access_own_flag(Picoseconds& clock) const;
+  void access_own_flag(int rank, Picoseconds& clock) const;
   void read_flag(int rank, int owner, Picoseconds& clock);
 
  private:

@@ -1,17 +1,20 @@
-// The cores advance together, tick by tick and not in order of time: first all send what is due,
-// and then all receive. Whatever a core waits for has then been timed already.
+// Each core follows the loop of collectives/executor/chunk_executor.hpp, and the cores take turns
+// in order of time.
 #include "collectives/planner/dry_run.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <utility>
 
 #include "base/memory/uninitialised.hpp"
 #include "collectives/patterns/blocks.hpp"
+#include "collectives/planner/dry_arrivals.hpp"
+#include "collectives/planner/dry_cursor.hpp"
 #include "collectives/planner/dry_hardware.hpp"
 #include "collectives/planner/fit.hpp"
+#include "collectives/planner/cost_model.hpp"
 #include "collectives/schedule/pacing.hpp"
 
 namespace tilecast::collectives {
@@ -19,47 +22,43 @@ namespace {
 
 using mpb::Picoseconds;
 using Place = DryHardware::Place;
-using Tick = std::int64_t;
 
-constexpr Tick no_tick = INT64_MAX / 2;
+constexpr int nobody = -1;
 
 /// A table with a row for each rank. The more ranks there are, the shorter the rows.
 template <class T, std::size_t entries>
 class RankTable {
  public:
-  RankTable(int ranks, std::size_t wanted) : width_(std::min(wanted, entries / to_size(ranks))) {
-    std::fill_n(entries_.data(), width_ * to_size(ranks), T{});
+  RankTable(int ranks, std::size_t wanted)
+      : rows_(to_size(ranks)), width_(std::min(wanted, entries / rows_)) {
+    std::ranges::fill(all(), T{});
   }
 
+  std::span<T> all() { return {entries_.data(), rows_ * width_}; }
   [[nodiscard]] std::size_t width() const { return width_; }
   T& at(int rank, std::size_t column) { return entries_[to_size(rank) * width_ + column % width_]; }
 
  private:
+  std::size_t rows_;
   std::size_t width_;
   base::Uninitialised<T, entries> entries_;
 };
 
-/// As the executor's, but it may point to a tick that turns out to have nothing.
-struct Cursor {
-  Tick tick = 0;
-  std::size_t index = 0;
-  std::size_t offset = 0;
-  std::size_t item = 0;
-};
-
-/// When a core published that it had received a tick.
-struct Receipt {
-  Tick tick = -no_tick;
-  Picoseconds time = 0;
-};
-
+/// Credits count ticks here, from the start of the call.
 struct Core {
+  enum class State : std::uint8_t { running, awaits_chunk, has_chunk };
+
   Picoseconds clock = 0;
   Picoseconds acknowledged = 0;  ///< When all its puts so far are complete.
-  Cursor sends;
-  Cursor receives;
-  std::array<Receipt, 6> receipts;  ///< The latest, oldest first.
-  bool published = true;
+  Picoseconds last_put = 0;  ///< When that begins to leave.
+  DryCursor sends;
+  DryCursor receives;
+  State state = State::running;
+  Tick awaited = 0;  ///< The sequence number of a chunk, or a peer's credit.
+  Tick published = 0;
+  Picoseconds published_at = 0;
+  int first_waiter = nobody;  ///< A list of the cores that wait for its credit.
+  int next_waiter = nobody;
   Tick failed_in = -1;
   std::size_t puts = 0;
   int reads_ahead = most_address_reads_ahead;
@@ -67,8 +66,8 @@ struct Core {
 
 /// What a core has learnt of a peer.
 struct Peer {
-  std::int32_t credit = INT32_MIN;  ///< In ticks.
-  std::int16_t rank = -1;
+  std::int32_t credit = INT32_MIN;
+  std::int16_t rank = nobody;
   bool has_address = false;
 };
 
@@ -85,101 +84,148 @@ struct PutInFlight {
   Picoseconds acknowledged = 0;
 };
 
+struct Turn {
+  Picoseconds time = 0;
+  int rank = 0;
+
+  friend bool operator>(Turn a, Turn b) { return a.time != b.time ? a.time > b.time : a.rank > b.rank; }
+};
+
 class DryRun {
  public:
   DryRun(const Problem& problem, const BufferBudget& budget, const Schedule& schedule,
-         const Shape& shape, std::size_t& allowance)
+         const Shape& shape)
       : problem_(problem),
         budget_(budget),
-        schedule_(schedule),
         shape_(shape),
-        allowance_(allowance),
-        chunk_(std::min(schedule.parameters.chunk, shape.longest)),
-        ticks_per_step_(chunk_ == 0 ? 1 : ceil_div(shape.longest, chunk_)),
-        slots_(static_cast<Tick>(slots_for(problem, budget, chunk_))),
+        steps_(problem, schedule, shape),
+        slots_(static_cast<Tick>(slots_for(problem, budget, steps_.chunk()))),
+        paced_(steps_.chunk() > budget.inline_bytes),
         zero_copy_(schedule.parameters.zero_copy == ZeroCopy::on),
         hardware_(problem),
-        arrivals_(problem.size(), to_size(shape.in_lanes) * (put_lead + 1)),
+        arrivals_(problem.size()),
         in_flight_(problem.size(), max_fan),
-        peers_(problem.size(), problem.size() <= 128 ? 67 : 31),
-        lane_groups_(std::min(to_size(shape.in_lanes), arrivals_.width() / 2)),
-        ring_(arrivals_.width() / lane_groups_) {
-    std::fill_n(cores_.data(), problem.size(), Core{});
-  }
+        peers_(problem.size(), problem.size() <= 128 ? 67 : 31) {}
 
-  std::optional<Picoseconds> run(Picoseconds limit) {
-    const std::span cores(cores_.data(), to_size(problem_.size()));
-    Picoseconds latest = 0;
-    for (Tick tick = 0; tick != no_tick && latest <= limit;) {
-      if (allowance_ == 0) return std::nullopt;
-      for (int rank = 0; rank < problem_.size(); ++rank) {
-        while (cores[to_size(rank)].sends.tick == tick) send_due(rank);
+  /// The credits that a core has learnt in one call spare it polls in the next. That takes a call of
+  /// its own to find out, unless the two calls fit the ring, or each goes round it several times.
+  DryOutcome run(Picoseconds limit, std::size_t allowance) {
+    allowance_ = allowance;
+    const Tick chunks = steps_.ticks() * shape_.in_lanes;
+    const Tick places = zero_copy_ ? budget_.cells : slots_;
+    if (2 * chunks > slots_ && chunks < 3 * places) {
+      if (const DryOutcome first = run_call(forever); !first.complete) return first;
+      for (Peer& peer : peers_.all()) {
+        if (peer.credit != Peer{}.credit) peer.credit -= static_cast<std::int32_t>(steps_.ticks());
+        peer.has_address = false;
       }
-      Tick next = no_tick;
-      for (int rank = 0; rank < problem_.size(); ++rank) {
-        const Core& core = cores[to_size(rank)];
-        if (core.receives.tick == tick) receive_tick(rank);
-        next = std::min({next, core.sends.tick, core.receives.tick});
-        latest = std::max({latest, core.clock, core.acknowledged});
-      }
-      tick = next;
+      hardware_.reset();
     }
-    for (Core& core : cores) {
-      publish(core);
-      latest = std::max(latest, core.clock);
-    }
-    return latest;
+    floor_ = -steps_.ticks();
+    return run_call(limit);
   }
 
  private:
-  struct LoadedStep {
-    int rank = -1;
-    std::size_t index = 0;
-    Step step;
-  };
+  enum class Sent : std::uint8_t { yes, no, suspended };
 
-  const Step& load(LoadedStep& loaded, int rank, std::size_t index) {
-    if (loaded.rank != rank || loaded.index != index) {
-      schedule_.step(problem_, rank, index, loaded.step);
-      loaded.rank = rank;
-      loaded.index = index;
+  DryOutcome run_call(Picoseconds limit) {
+    for (int rank = 0; rank < problem_.size(); ++rank) {
+      Core& core = cores_[to_size(rank)] = {};
+      steps_.seek<Send>(rank, core.sends);
+      steps_.seek<Receive>(rank, core.receives);
+      wake(rank);
     }
-    return loaded.step;
+    Picoseconds latest = 0;
+    while (turn_count_ > 0 && latest <= limit && can_go_on()) {
+      std::pop_heap(turns_.data(), turns_.data() + turn_count_, std::greater<>());
+      const int rank = turns_[--turn_count_].rank;
+      take_turn(rank);
+      latest = std::max({latest, cores_[to_size(rank)].clock, cores_[to_size(rank)].acknowledged});
+    }
+    return {.time = latest, .complete = turn_count_ == 0 || latest > limit, .effort = effort()};
   }
 
-  /// Moves on to the next tick. `longest` is the longest block on the cursor's side of `step`.
-  void finish_tick(Cursor& cursor, const Step& step, std::size_t longest) const {
-    if (longest > cursor.offset + chunk_) {
-      cursor = {cursor.tick + 1, cursor.index, cursor.offset + chunk_};
-      return;
-    }
-    const std::size_t index = std::max(step.next(), cursor.index + 1);
-    cursor = {index < shape_.steps ? static_cast<Tick>(index * ticks_per_step_) : no_tick, index};
+  [[nodiscard]] std::size_t effort() const { return steps_.effort() + chunks_; }
+  [[nodiscard]] bool can_go_on() const { return effort() < allowance_ && !arrivals_.full(); }
+
+  /// A core that only sends may issue far more than its DMA ports have sent. Its transfers are to
+  /// take their links in order of time, and not ahead of other cores'.
+  [[nodiscard]] Picoseconds turn_time(int rank) const {
+    const Core& core = cores_[to_size(rank)];
+    return core.receives.tick == steps_.ticks() ? std::max(core.clock, core.last_put) : core.clock;
   }
 
-  [[nodiscard]] static bool has_chunk(const Block& block, const Cursor& cursor) {
-    return cursor.offset == 0 || cursor.offset < block.bytes;
+  void wake(int rank) {
+    turns_[turn_count_++] = {turn_time(rank), rank};
+    std::push_heap(turns_.data(), turns_.data() + turn_count_, std::greater<>());
+  }
+
+  /// Ends the core's turn if an earlier core could still send something that it would meet.
+  bool yields(int rank) {
+    const mpb::Costs& costs = problem_.chip().costs;
+    const Picoseconds lookahead = costs.issue + costs.startup;
+    const bool ahead = turn_count_ > 0 && turn_time(rank) > turns_[0].time + lookahead;
+    if (!ahead && can_go_on()) return false;
+    wake(rank);
+    return true;
+  }
+
+  void take_turn(int rank) {
+    Core& core = cores_[to_size(rank)];
+    const Tick end = steps_.ticks();
+    for (;;) {
+      while (core.state == Core::State::running && core.sends.tick != end) {
+        const bool due = core.sends.tick <= core.receives.tick;
+        if (!due && !may_send_early(rank)) break;
+        if (yields(rank)) return;
+        const Sent sent = send_chunk(rank, due);
+        if (sent == Sent::suspended) return;
+        if (sent == Sent::yes) continue;
+        core.failed_in = core.receives.tick;
+        break;
+      }
+      publish(rank);
+      if (core.receives.tick == end || !await_chunk(rank) || yields(rank)) return;
+      receive_chunk(rank);
+    }
+  }
+
+  const Send& next_send(int rank) {
+    const DryCursor& cursor = cores_[to_size(rank)].sends;
+    return steps_.step(rank, cursor.index).sends()[cursor.item];
+  }
+  const Receive& next_receive(int rank) {
+    const DryCursor& cursor = cores_[to_size(rank)].receives;
+    return steps_.step(rank, cursor.index).receives()[cursor.item];
   }
 
   /// The block from `offset` on, and at most `bytes` of it. The call is in place.
   [[nodiscard]] Range range_of(int rank, const Block& block, std::size_t offset,
                                std::size_t bytes) const {
     const Operation& op = operation(problem_.op);
-    std::size_t start = block.offset;
+    std::size_t start = block.offset + offset;
     if (block.buffer == Buffer::scratch) {
       start += problem_.bytes * to_size(problem_.size());
     } else if (has_blocks(problem_.op) &&
                !has_all_blocks(block.buffer == Buffer::input ? op.in : op.out)) {
       start += problem_.bytes * to_size(rank);
     }
-    return {start + offset, start + offset + std::min(bytes, block.bytes - offset)};
+    return {start, start + std::min(bytes, block.bytes - offset)};
   }
 
-  /// If there are more lanes than columns, neighbouring lanes share one. An entry is never cleared,
-  /// since its earlier chunks have been awaited.
-  Picoseconds& arrival(int rank, Tick tick, int lane) {
-    const std::size_t group = to_size(lane) * lane_groups_ / to_size(shape_.in_lanes);
-    return arrivals_.at(rank, static_cast<std::size_t>(tick) % ring_ * lane_groups_ + group);
+  [[nodiscard]] Tick sequence(const DryCursor& cursor, const Endpoint& endpoint) const {
+    return cursor.tick * shape_.in_lanes + endpoint.lanes.in;
+  }
+  [[nodiscard]] bool is_put(const Endpoint& endpoint) const {
+    return zero_copy_ && endpoint.path == Path::put;
+  }
+  [[nodiscard]] Tick lead(const Endpoint& endpoint) const {
+    return is_put(endpoint) ? put_lead : slot_lead;
+  }
+  [[nodiscard]] Place place_of(const Endpoint& endpoint, std::size_t bytes) const {
+    // An alltoall in place takes no puts.
+    if (is_put(endpoint) && problem_.op != Op::alltoall) return Place::memory;
+    return bytes <= budget_.inline_bytes ? Place::cell : Place::slot;
   }
 
   Peer& peer_of(int rank, int other) {
@@ -188,132 +234,120 @@ class DryRun {
     return peer;
   }
 
-  [[nodiscard]] bool is_paced() const { return chunk_ > budget_.inline_bytes; }
-  [[nodiscard]] Tick lead(const Endpoint& endpoint) const {
-    return zero_copy_ && endpoint.path == Path::put ? put_lead : slot_lead;
-  }
-  /// An alltoall in place takes no puts.
-  [[nodiscard]] bool skips_slots(const Endpoint& endpoint) const {
-    return zero_copy_ && endpoint.path == Path::put && problem_.op != Op::alltoall;
-  }
-
-  void publish(Core& core) {
-    if (core.published) return;
-    hardware_.access_own_flag(core.clock);
-    core.receipts.back().time = core.clock;
-    core.published = true;
-  }
-
-  /// The first tick that `owner` has yet to receive at that time, as far as it has been run.
-  [[nodiscard]] static Tick credit_at(const Core& owner, Picoseconds time) {
-    for (const Receipt& receipt : owner.receipts) {
-      if (receipt.time > time) return receipt.tick;
-    }
-    return owner.receives.tick;
-  }
-
-  /// False if the core may not wait, and the peer's place for the chunk is not free yet.
-  bool claim(int rank, const Endpoint& to, Tick places, bool waits) {
+  void publish(int rank) {
     Core& core = cores_[to_size(rank)];
-    // Counted from the start of the previous call, before which every core had received all.
-    const auto before = static_cast<Tick>(shape_.steps * ticks_per_step_);
-    const Tick sequence = (before + core.sends.tick) * shape_.in_lanes + to.lanes.in;
-    if (sequence < places) return true;
-    const Tick needed = (sequence - places) / shape_.in_lanes + 1 - before;
-    Peer& peer = peer_of(rank, to.peer);
-    if (peer.credit >= needed) return true;
-
-    const Core& owner = cores_[to_size(to.peer)];
-    if (waits) {
-      publish(core);
-      for (const Receipt& receipt : owner.receipts) {
-        if (receipt.tick < needed) core.clock = std::max(core.clock, receipt.time);
+    if (core.published == core.receives.tick) return;
+    hardware_.access_own_flag(rank, core.clock);
+    core.published = core.receives.tick;
+    core.published_at = core.clock;
+    for (int* link = &core.first_waiter; *link != nobody;) {
+      Core& waiter = cores_[to_size(*link)];
+      if (waiter.awaited > core.published) {
+        link = &waiter.next_waiter;
+      } else {
+        waiter.clock = std::max(waiter.clock, core.clock);
+        wake(std::exchange(*link, waiter.next_waiter));
       }
     }
-    peer.credit =
-        static_cast<std::int32_t>(std::min(credit_at(owner, core.clock), core.sends.tick));
+  }
+
+  /// Finds out whether the peer's place for the next send is free, in a ring of so many places.
+  Sent claim(int rank, const Endpoint& to, Tick places, bool waits) {
+    Core& core = cores_[to_size(rank)];
+    const Tick since_floor = sequence(core.sends, to) - floor_ * shape_.in_lanes;
+    if (since_floor < places) return Sent::yes;
+    const Tick needed = floor_ + (since_floor - places) / shape_.in_lanes + 1;
+    Peer& peer = peer_of(rank, to.peer);
+    if (peer.credit >= needed) return Sent::yes;
+
+    Core& owner = cores_[to_size(to.peer)];
+    if (waits) publish(rank);
+    if (waits && owner.published < needed) {
+      core.awaited = needed;
+      core.next_waiter = std::exchange(owner.first_waiter, rank);
+      return Sent::suspended;
+    }
+    // The owner may have run ahead of this core's time.
+    Tick credit = owner.published;
+    if (owner.published_at > core.clock && waits && credit == needed) {
+      core.clock = owner.published_at;
+    } else if (owner.published_at > core.clock) {
+      --credit;
+    }
+    peer.credit = static_cast<std::int32_t>(credit);
     hardware_.read_flag(rank, to.peer, core.clock);
-    return waits || peer.credit >= needed;
+    return credit >= needed ? Sent::yes : Sent::no;
   }
 
   /// A core that has nothing to send at first reads some addresses while it is idle.
   void read_address(int rank, int other) {
     Core& core = cores_[to_size(rank)];
     if (std::exchange(peer_of(rank, other).has_address, true)) return;
-    if (core.sends.index == 0) core.reads_ahead = 0;
     if (core.reads_ahead-- <= 0) hardware_.read_flag(rank, other, core.clock);
   }
 
-  /// The send at the cursor. Null if its tick has no more, and the cursor has then moved on.
-  const Send* next_send(int rank) {
-    Cursor& cursor = cores_[to_size(rank)].sends;
-    const bool shared = receiving_.rank == rank && receiving_.index == cursor.index;
-    const Step& step = load(shared ? receiving_ : sending_, rank, cursor.index);
-    const std::span<const Send> sends = step.sends();
-    for (; cursor.item < sends.size(); ++cursor.item) {
-      if (has_chunk(sends[cursor.item].block, cursor)) return &sends[cursor.item];
+  bool may_send_early(int rank) {
+    const Core& core = cores_[to_size(rank)];
+    const Tick now = core.receives.tick;
+    if (paced_ && (core.failed_in == now || core.sends.tick > now + (zero_copy_ ? put_lead : slot_lead))) {
+      return false;
     }
-    std::size_t longest = 0;
-    for (const Send& send : sends) longest = std::max(longest, send.block.bytes);
-    finish_tick(cursor, step, longest);
-    return nullptr;
+    const Send& send = next_send(rank);
+    if (paced_ && core.sends.tick > now + lead(send.endpoint)) return false;
+    if (core.sends.index <= core.receives.index + shape_.slack) return true;
+    const Range source = range_of(rank, send.block, core.sends.offset, steps_.chunk());
+    const Step& step = steps_.step(rank, core.receives.index);
+    if (send.block.bytes == 0 || step.next() < core.sends.index - shape_.slack) return false;
+    for (std::size_t i = step.receives().size(); i-- > 0;) {
+      const Block& into = step.receives()[i].into;
+      const std::size_t done = core.receives.offset + (i < core.receives.item ? steps_.chunk() : 0);
+      if (done < into.bytes && source.overlaps(range_of(rank, into, done, into.bytes))) return false;
+    }
+    return true;
   }
 
-  bool send_chunk(int rank, const Send& send, bool waits) {
+  Sent send_chunk(int rank, bool waits) {
     Core& core = cores_[to_size(rank)];
-    const Endpoint& to = send.endpoint;
-    const Range source = range_of(rank, send.block, core.sends.offset, chunk_);
+    const auto& [to, block] = next_send(rank);
+    const Range source = range_of(rank, block, core.sends.offset, steps_.chunk());
     const std::size_t bytes = source.end - source.first;
-    Place target = bytes <= budget_.inline_bytes ? Place::cell : Place::slot;
-    if (zero_copy_ && to.path == Path::put) read_address(rank, to.peer);
-    if (skips_slots(to)) target = Place::memory;
-    if (!claim(rank, to, target == Place::slot ? slots_ : budget_.cells, waits)) return false;
+    const Place target = place_of(to, bytes);
+    if (core.sends.index == 0) core.reads_ahead = 0;
+    if (is_put(to)) read_address(rank, to.peer);
+    const Sent claimed = claim(rank, to, target == Place::slot ? slots_ : budget_.cells, waits);
+    if (claimed != Sent::yes) return claimed;
 
-    const auto [lands, acknowledged] =
+    const auto [leaves, lands, acknowledged] =
         hardware_.put({rank, to.peer, to.hint, target, bytes}, core.clock);
-    Picoseconds& arrives = arrival(to.peer, core.sends.tick, to.lanes.in);
-    arrives = std::max(arrives, lands);
+    core.last_put = leaves;
     if (target != Place::cell) {
       core.acknowledged = std::max(core.acknowledged, acknowledged);
       in_flight_.at(rank, core.puts++) = {source, core.acknowledged};
     }
+    Core& receiver = cores_[to_size(to.peer)];
+    if (receiver.state == Core::State::awaits_chunk && receiver.awaited == sequence(core.sends, to)) {
+      receiver.state = Core::State::has_chunk;
+      receiver.clock = std::max(receiver.clock, lands);
+      wake(to.peer);
+    } else {
+      arrivals_.add(to.peer, sequence(core.sends, to), lands);
+    }
+    ++chunks_;
     ++core.sends.item;
-    allowance_ -= allowance_ > 0 ? 1 : 0;
-    return true;
+    steps_.seek<Send>(rank, core.sends);
+    return Sent::yes;
   }
 
-  void send_due(int rank) {
-    if (const Send* send = next_send(rank)) send_chunk(rank, *send, true);
-  }
-
-  /// True if the send's data is still to be received, from the receive cursor on.
-  [[nodiscard]] bool awaits_receive(int rank, const Send& send) const {
-    const Core& core = cores_[to_size(rank)];
-    const Step& step = receiving_.step;
-    if (core.sends.index <= core.receives.index + shape_.slack) return false;
-    if (send.block.bytes == 0 || step.next() < core.sends.index - shape_.slack) return true;
-    const Range source = range_of(rank, send.block, core.sends.offset, chunk_);
-    for (std::size_t i = step.receives().size(); i-- > 0;) {
-      const Block& into = step.receives()[i].into;
-      const std::size_t done = core.receives.offset + (i < core.receives.item ? chunk_ : 0);
-      if (done < into.bytes && source.overlaps(range_of(rank, into, done, into.bytes))) return true;
-    }
-    return false;
-  }
-
-  void send_early(int rank) {
+  /// False if the next chunk has not been sent yet. Its sender then wakes this core.
+  bool await_chunk(int rank) {
     Core& core = cores_[to_size(rank)];
-    const Tick now = core.receives.tick;
-    const Tick most_lead = is_paced() && !zero_copy_ ? slot_lead : static_cast<Tick>(ring_) - 1;
-    while (core.sends.tick <= now + most_lead && !(is_paced() && core.failed_in == now)) {
-      const Send* send = next_send(rank);
-      if (send == nullptr) continue;
-      if (is_paced() && core.sends.tick > now + lead(send->endpoint)) return;
-      if (awaits_receive(rank, *send)) return;
-      if (send_chunk(rank, *send, false)) continue;
-      core.failed_in = now;
-      return;
-    }
+    if (core.state == Core::State::has_chunk) return true;
+    const Endpoint& from = next_receive(rank).endpoint;
+    core.awaited = sequence(core.receives, from);
+    const Picoseconds lands = from.peer == Receive::local ? 0 : arrivals_.take(rank, core.awaited);
+    core.clock = std::max(core.clock, lands);
+    core.state = lands < 0 ? Core::State::awaits_chunk : Core::State::has_chunk;
+    return lands >= 0;
   }
 
   void await_reads_of(int rank, Range target) {
@@ -325,76 +359,57 @@ class DryRun {
     }
   }
 
-  void receive_chunk(int rank, const Receive& receive) {
+  void receive_chunk(int rank) {
     Core& core = cores_[to_size(rank)];
+    DryCursor& cursor = core.receives;
+    const Receive& receive = next_receive(rank);
     const Endpoint& from = receive.endpoint;
-    const Range into = range_of(rank, receive.into, core.receives.offset, chunk_);
+    const Range into = range_of(rank, receive.into, cursor.offset, steps_.chunk());
     const std::size_t bytes = into.end - into.first;
     const bool combines = receive.combine != Combine::none;
     Place source = Place::memory;
-    allowance_ -= allowance_ > 0 ? 1 : 0;
-    if (from.peer != Receive::local) {
-      core.clock = std::max(core.clock, arrival(rank, core.receives.tick, from.lanes.in));
-      hardware_.access_own_flag(core.clock);
-      if (is_paced() && core.receives.tick >= lead(from)) {
+    bool moves = false;
+    if (from.peer == Receive::local) {
+      moves = combines || range_of(rank, receive.source, cursor.offset, bytes).first != into.first;
+    } else {
+      hardware_.access_own_flag(rank, core.clock);
+      source = place_of(from, bytes);
+      moves = bytes > 0 && source != Place::memory;
+      if (paced_ && cursor.tick >= lead(from)) {
         std::int32_t& credit = peer_of(rank, from.peer).credit;
-        credit = std::max(credit, static_cast<std::int32_t>(core.receives.tick - lead(from)));
+        credit = std::max(credit, static_cast<std::int32_t>(cursor.tick - lead(from)));
       }
-      if (bytes == 0 || skips_slots(from)) return;
-      source = bytes <= budget_.inline_bytes ? Place::cell : Place::slot;
-    } else if (!combines &&
-               range_of(rank, receive.source, core.receives.offset, chunk_).first == into.first) {
-      return;
     }
-    await_reads_of(rank, into);
-    receive.stride.for_each_run(core.receives.offset, bytes,
-                                [&](std::size_t /*from*/, std::size_t /*done*/, std::size_t run) {
-                                  hardware_.copy(rank, source, run, combines, core.clock);
-                                });
-  }
-
-  void receive_tick(int rank) {
-    Core& core = cores_[to_size(rank)];
-    Cursor& cursor = core.receives;
-    const Step& step = load(receiving_, rank, cursor.index);
-    std::size_t longest = 0;
-    bool received = false;
-    for (; cursor.item < step.receives().size(); ++cursor.item) {
-      const Receive& receive = step.receives()[cursor.item];
-      longest = std::max(longest, receive.into.bytes);
-      if (!has_chunk(receive.into, cursor)) continue;
-      send_early(rank);
-      publish(core);
-      receive_chunk(rank, receive);
-      received = true;
+    if (moves) {
+      await_reads_of(rank, into);
+      receive.stride.for_each_run(cursor.offset, bytes,
+                                  [&](std::size_t /*from*/, std::size_t /*done*/, std::size_t run) {
+                                    hardware_.copy(rank, source, run, combines, core.clock);
+                                  });
     }
-    if (received) {
-      // The time stands for that of the publication until that has been run.
-      std::shift_left(core.receipts.begin(), core.receipts.end(), 1);
-      core.receipts.back() = {cursor.tick, core.clock};
-      core.published = false;
-    }
-    finish_tick(cursor, step, longest);
+    core.state = Core::State::running;
+    ++chunks_;
+    ++cursor.item;
+    steps_.seek<Receive>(rank, cursor);
   }
 
   const Problem& problem_;
   const BufferBudget& budget_;
-  const Schedule& schedule_;
   const Shape& shape_;
-  std::size_t& allowance_;
-  std::size_t chunk_;
-  std::size_t ticks_per_step_;
+  DrySteps steps_;
   Tick slots_;
+  bool paced_;
   bool zero_copy_;
+  Tick floor_ = 0;  ///< Every core knows that all have this credit: the start of the first call.
+  std::size_t allowance_ = 0;
+  std::size_t chunks_ = 0;
+  std::size_t turn_count_ = 0;
   DryHardware hardware_;
-  RankTable<Picoseconds, 8192> arrivals_;  ///< When the chunks of a core's next ticks land.
+  DryArrivals arrivals_;
   RankTable<PutInFlight, 2560> in_flight_;
   RankTable<Peer, std::size_t{31} * most_dry_cores> peers_;  ///< Caches of a prime size.
-  std::size_t lane_groups_;
-  std::size_t ring_;  ///< The ticks that `arrivals_` holds, which limits how early a send can be.
   base::Uninitialised<Core, most_dry_cores> cores_;
-  LoadedStep sending_;
-  LoadedStep receiving_;
+  base::Uninitialised<Turn, most_dry_cores> turns_;  ///< A heap of the cores that do not wait.
 };
 
 }  // namespace
@@ -405,16 +420,15 @@ bool has_dry_runs(const Problem& problem, const BufferBudget& budget) {
          chip.controllers.empty() && chip.costs.cache_bytes == 0 && chip.costs.combine_cycle != 0;
 }
 
-[[gnu::noinline]] std::optional<Picoseconds> dry_run(const Problem& problem,
-                                                     const BufferBudget& budget, const Plan& plan,
-                                                     Picoseconds limit, std::size_t& allowance) {
+[[gnu::noinline]] DryOutcome dry_run(const Problem& problem, const BufferBudget& budget,
+                                     const Plan& plan, Picoseconds limit, std::size_t allowance) {
   const Shape shape = plan.schedule.shape(problem);
   const bool segmented = plan.segment_bytes != 0 && plan.segment_bytes < problem.bytes;
   if (plan.schedule.protocol != Protocol::slots || shape.multicasts || segmented ||
       (shape.longest == 0 && !budget.posts(shape))) {
-    return std::nullopt;
+    return {};
   }
-  return DryRun(problem, budget, plan.schedule, shape, allowance).run(limit);
+  return DryRun(problem, budget, plan.schedule, shape).run(limit, allowance);
 }
 
 }  // namespace tilecast::collectives

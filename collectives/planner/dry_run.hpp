@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 
 #include "collectives/schedule/schedule.hpp"
 #include "mpb/port/costs.hpp"
@@ -13,11 +12,16 @@ namespace tilecast::collectives {
 /// True if the job is small enough, and DMA moves its data between memories on the tiles.
 bool has_dry_runs(const Problem& problem, const BufferBudget& budget);
 
-/// The time of the plan's second call in a row, in place. It stops early with some time above
-/// `limit`. Each chunk that it sends or receives takes one of `allowance`. Empty if that runs out,
-/// or if the plan does not run on cells and slots alone.
-std::optional<mpb::Picoseconds> dry_run(const Problem& problem, const BufferBudget& budget,
-                                        const Plan& plan, mpb::Picoseconds limit,
-                                        std::size_t& allowance);
+struct DryOutcome {
+  mpb::Picoseconds time = 0;
+  /// False if the allowance ran out, or if the plan does not run on cells and slots alone.
+  bool complete = false;
+  std::size_t effort = 0;  ///< One for each chunk sent or received, and for each step computed.
+};
+
+/// Times the plan's second call in a row, in place. It stops at some time above `limit`, which
+/// counts as complete, or once its effort reaches `allowance`.
+DryOutcome dry_run(const Problem& problem, const BufferBudget& budget, const Plan& plan,
+                   mpb::Picoseconds limit, std::size_t allowance);
 
 }  // namespace tilecast::collectives

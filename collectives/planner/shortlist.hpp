@@ -16,6 +16,7 @@ class Shortlist {
     Plan plan;
     mpb::Picoseconds time = forever;
     std::size_t proposed_chunk = 0;  ///< What its schedule had before a chunk was chosen.
+    bool complete = false;
   };
 
   /// Without dry runs it holds only the best.
@@ -30,7 +31,7 @@ class Shortlist {
   void run(Entry& entry, mpb::Picoseconds limit);
 
   const Query& query_;
-  std::array<Entry, 10> entries_;  ///< The fastest first. Those that are unused take `forever`.
+  std::array<Entry, 32> entries_;  ///< The fastest first. Those that are unused take `forever`.
   std::size_t capacity_;
   std::size_t allowance_;
 };
