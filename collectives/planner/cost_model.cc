@@ -149,8 +149,11 @@ class PlanCostModel {
     if (schedule.protocol == Protocol::rendezvous) return 1;
     if (shape.longest == 0 && !budget.posts_signals) return 1;
     if (schedule.protocol == Protocol::oc_bcast) return 2;
-    // A put needs only a cell, and a pipelined broadcast has nothing else.
-    if (puts_ && problem.op == Op::broadcast && profile_.unit != 0) {
+    // A put needs only a cell. An alltoall in place takes none.
+    const auto only_puts = [](const PathStep& step) {
+      return step.sender.puts_out.count == step.sender.sends.count;
+    };
+    if (puts_ && problem.op != Op::alltoall && std::ranges::all_of(profile_.path(), only_puts)) {
       return depth_of(problem, budget, shape, 0);
     }
     return depth_of(problem, budget, shape, std::min(schedule.parameters.chunk, shape.longest));

@@ -24,13 +24,24 @@ struct DryCursor {
   std::size_t item = 0;
 };
 
+/// Some evenly spread runs of a schedule's steps. Each step is complete in itself, so they are a
+/// schedule too, though one that computes nothing of use.
+struct StepWindows {
+  std::size_t count = 1;
+  std::size_t length = 0;  ///< Zero stands for all steps.
+};
+
+/// Its indices count only the steps in the windows.
 class DrySteps {
  public:
   /// The arguments must outlive it.
-  DrySteps(const Problem& problem, const Schedule& schedule, const Shape& shape)
+  DrySteps(const Problem& problem, const Schedule& schedule, const Shape& shape,
+           StepWindows windows)
       : problem_(problem),
         schedule_(schedule),
-        steps_(shape.steps),
+        window_(windows.length != 0 ? windows.length : shape.steps),
+        period_(shape.steps / windows.count),
+        steps_(window_ * windows.count),
         chunk_(std::min(schedule.parameters.chunk, shape.longest)),
         ticks_per_step_(chunk_ == 0 ? 1 : ceil_div(shape.longest, chunk_)) {}
 
@@ -45,12 +56,22 @@ class DrySteps {
     if (!loaded_[latest_].is(rank, index)) latest_ = 1 - latest_;
     Loaded& loaded = loaded_[latest_];
     if (!loaded.is(rank, index)) {
-      schedule_.step(problem_, rank, index, loaded.step);
+      schedule_.step(problem_, rank, first_of(index / window_) + index % window_, loaded.step);
       loaded.rank = rank;
       loaded.index = index;
       effort_ += 1 + (loaded.step.sends().size() + loaded.step.receives().size()) / 8;
     }
     return loaded.step;
+  }
+
+  /// The next step after that one in which its core may have work.
+  [[nodiscard]] std::size_t next(const Step& step, std::size_t index) const {
+    std::size_t next = step.next();
+    if (period_ != window_) {
+      const std::size_t window = std::min(next / period_, steps_ / window_);
+      next = window * window_ + std::min(next - std::min(next, first_of(window)), window_);
+    }
+    return std::min(std::max(next, index + 1), steps_);
   }
 
   /// Moves a cursor on to the first `Send` or `Receive`, from where it is, that has a chunk.
@@ -66,7 +87,7 @@ class DrySteps {
       if (std::ranges::any_of(all, goes_on)) {
         cursor = {cursor.tick + 1, cursor.index, cursor.offset + chunk_};
       } else {
-        const std::size_t index = std::min(std::max(current.next(), cursor.index + 1), steps_);
+        const std::size_t index = next(current, cursor.index);
         cursor = {static_cast<Tick>(index * ticks_per_step_), index};
       }
     }
@@ -78,8 +99,14 @@ class DrySteps {
     std::size_t index = 0;
     Step step;
 
-    [[nodiscard]] bool is(int of, std::size_t number) const { return rank == of && index == number; }
+    [[nodiscard]] bool is(int of, std::size_t number) const {
+      return rank == of && index == number;
+    }
   };
+
+  [[nodiscard]] std::size_t first_of(std::size_t window) const {
+    return window * period_ + (period_ - window_) / 2;
+  }
 
   static std::size_t length(const Send& send) { return send.block.bytes; }
   static std::size_t length(const Receive& receive) { return receive.into.bytes; }
@@ -95,6 +122,8 @@ class DrySteps {
 
   const Problem& problem_;
   const Schedule& schedule_;
+  std::size_t window_;
+  std::size_t period_;
   std::size_t steps_;
   std::size_t chunk_;
   std::size_t ticks_per_step_;

@@ -69,7 +69,8 @@ DryHardware::Delivery DryHardware::put(const Put& put, Picoseconds& clock) {
   if (put.target == Place::memory) {
     pass(target.memory, lines * costs_.memory_service);
   } else {
-    pass(target.mpb, std::max(lines * costs_.mpb_service, packets.single_line));
+    head += poll_backlog(target);
+    pass(target.mpb, mpb_time(target, lines));
   }
 
   // The route buffers one packet, and a longer wait stalls the port.
@@ -92,7 +93,10 @@ void DryHardware::copy(int rank, Place source, std::size_t bytes, bool combines,
     clock = std::max(clock, served);
     if (lines <= costs_.packets.lines) start = served - duration;
   };
-  if (source == Place::slot) pass(tile.mpb, lines * costs_.mpb_service);
+  if (source == Place::slot) {
+    start += poll_backlog(tile);
+    pass(tile.mpb, mpb_time(tile, lines));
+  }
   pass(tile.memory, accesses * each);
   if (!combines) return;
   const Picoseconds exact = combine_ * static_cast<Picoseconds>(bytes) / group_.chip->line_bytes;
@@ -100,24 +104,51 @@ void DryHardware::copy(int rank, Place source, std::size_t bytes, bool combines,
 }
 
 void DryHardware::access_own_flag(int rank, Picoseconds& clock) const {
-  clock += costs_.local_issue;
+  const Tile& tile = tiles_[to_size(rank)];
+  clock += costs_.local_issue + poll_backlog(tile);
   const Picoseconds one_packet = costs_.packets.lines * costs_.mpb_service;
-  clock += std::min(tiles_[to_size(rank)].mpb.busy_for(clock), one_packet);
+  clock += std::min(tile.mpb.busy_for(clock), one_packet);
   clock += costs_.packets.single_line;
 }
 
 /// The reply waits at each link for the packet that is on it.
 void DryHardware::read_flag(int rank, int owner, Picoseconds& clock) {
-  const mpb::PacketCosts& packets = costs_.packets;
   const auto [there, back] = topology_.round_trip(group_.tile(rank), group_.tile(owner));
-  clock += packets.read_issue + packets.read_startup + there.hops() * costs_.hop + packets.header;
+  clock += read_time(there.hops()) + poll_backlog(tiles_[to_size(owner)]);
   for (const mpb::Segment& segment : back) {
     topology_.for_each_link(segment, [&](std::size_t number) {
-      clock += std::min(link(number).busy_for(clock), packets.lines * costs_.link_service);
+      clock += std::min(link(number).busy_for(clock), costs_.packets.lines * costs_.link_service);
       clock += costs_.hop;
     });
   }
-  clock += packets.entry_and_exit + packets.header + line_on_link_;
+}
+
+void DryHardware::add_poller(int count, int rank, int owner) {
+  const auto [there, back] = topology_.round_trip(group_.tile(rank), group_.tile(owner));
+  Tile& tile = tiles_[to_size(owner)];
+  tile.pollers += count;
+  tile.poll_load +=
+      count * (costs_.packets.single_line * full_load / read_time(there.hops() + back.hops()));
+}
+
+Picoseconds DryHardware::read_time(int hops) const {
+  const mpb::PacketCosts& packets = costs_.packets;
+  return packets.read_issue + packets.read_startup + packets.entry_and_exit + hops * costs_.hop +
+         2 * packets.header + line_on_link_;
+}
+
+Picoseconds DryHardware::poll_backlog(const Tile& tile) const {
+  if (tile.poll_load <= full_load) return 0;
+  const Picoseconds round = tile.pollers * costs_.packets.single_line;
+  return round - round * full_load / tile.poll_load;
+}
+
+Picoseconds DryHardware::mpb_time(const Tile& tile, Picoseconds lines) const {
+  const Picoseconds own = std::max(lines * costs_.mpb_service, costs_.packets.single_line);
+  if (tile.pollers == 0) return own;
+  const Picoseconds rounds = ceil_div<Picoseconds>(lines, costs_.packets.lines) * tile.pollers;
+  return own + std::min(own * std::min(tile.poll_load, full_load) / full_load,
+                        rounds * costs_.packets.single_line);
 }
 
 }  // namespace tilecast::collectives

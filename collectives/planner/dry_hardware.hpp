@@ -46,6 +46,8 @@ class DryHardware {
   void copy(int rank, Place source, std::size_t bytes, bool combines, Picoseconds& clock);
   void access_own_flag(int rank, Picoseconds& clock) const;
   void read_flag(int rank, int owner, Picoseconds& clock);
+  /// Counts one more core, or with -1 one fewer, that polls `owner`'s MPB while it waits.
+  void add_poller(int count, int rank, int owner);
 
  private:
   struct Tile {
@@ -54,7 +56,16 @@ class DryHardware {
     Occupancy mpb;
     Occupancy memory;
     int last_peer = -1;
+    int pollers = 0;
+    std::int64_t poll_load = 0;  ///< Their share of the MPB port's time, in parts of `full_load`.
   };
+  static constexpr std::int64_t full_load = 1 << 16;
+
+  [[nodiscard]] Picoseconds read_time(int hops) const;
+  /// Polls that exceed an MPB port's capacity form a backlog, which each packet waits behind.
+  [[nodiscard]] Picoseconds poll_backlog(const Tile& tile) const;
+  /// With the polls that the port serves meanwhile.
+  [[nodiscard]] Picoseconds mpb_time(const Tile& tile, Picoseconds lines) const;
 
   [[nodiscard]] Picoseconds lines_of(std::size_t bytes) const;
   /// On a grid with more links than this keeps, far links share an entry.

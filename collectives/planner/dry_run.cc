@@ -3,6 +3,7 @@
 #include "collectives/planner/dry_run.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -14,7 +15,6 @@
 #include "collectives/planner/dry_cursor.hpp"
 #include "collectives/planner/dry_hardware.hpp"
 #include "collectives/planner/fit.hpp"
-#include "collectives/planner/cost_model.hpp"
 #include "collectives/schedule/pacing.hpp"
 
 namespace tilecast::collectives {
@@ -45,19 +45,23 @@ class RankTable {
 };
 
 /// Credits count ticks here, from the start of the call.
+struct Credit {
+  Tick tick = 0;
+  Picoseconds time = 0;
+};
+
 struct Core {
   enum class State : std::uint8_t { running, awaits_chunk, has_chunk };
 
   Picoseconds clock = 0;
   Picoseconds acknowledged = 0;  ///< When all its puts so far are complete.
-  Picoseconds last_put = 0;  ///< When that begins to leave.
+  Picoseconds last_put = 0;      ///< When that begins to leave.
   DryCursor sends;
   DryCursor receives;
   State state = State::running;
-  Tick awaited = 0;  ///< The sequence number of a chunk, or a peer's credit.
-  Tick published = 0;
-  Picoseconds published_at = 0;
-  int first_waiter = nobody;  ///< A list of the cores that wait for its credit.
+  Tick awaited = 0;               ///< The sequence number of a chunk, or a peer's credit.
+  std::array<Credit, 6> credits;  ///< The last that it has published, oldest first.
+  int first_waiter = nobody;      ///< A list of the cores that wait for its credit.
   int next_waiter = nobody;
   Tick failed_in = -1;
   std::size_t puts = 0;
@@ -88,17 +92,20 @@ struct Turn {
   Picoseconds time = 0;
   int rank = 0;
 
-  friend bool operator>(Turn a, Turn b) { return a.time != b.time ? a.time > b.time : a.rank > b.rank; }
+  friend bool operator>(Turn a, Turn b) {
+    return a.time != b.time ? a.time > b.time : a.rank > b.rank;
+  }
 };
 
 class DryRun {
  public:
   DryRun(const Problem& problem, const BufferBudget& budget, const Schedule& schedule,
-         const Shape& shape)
+         const Shape& shape, const DryOptions& options)
       : problem_(problem),
         budget_(budget),
         shape_(shape),
-        steps_(problem, schedule, shape),
+        options_(options),
+        steps_(problem, schedule, shape, options.windows),
         slots_(static_cast<Tick>(slots_for(problem, budget, steps_.chunk()))),
         paced_(steps_.chunk() > budget.inline_bytes),
         zero_copy_(schedule.parameters.zero_copy == ZeroCopy::on),
@@ -107,28 +114,29 @@ class DryRun {
         in_flight_(problem.size(), max_fan),
         peers_(problem.size(), problem.size() <= 128 ? 67 : 31) {}
 
-  /// The credits that a core has learnt in one call spare it polls in the next. That takes a call of
-  /// its own to find out, unless the two calls fit the ring, or each goes round it several times.
-  DryOutcome run(Picoseconds limit, std::size_t allowance) {
-    allowance_ = allowance;
+  /// The credits that a core has learnt in one call spare it polls in the next. That takes a call
+  /// of its own to find out, unless the two calls fit the ring, or each goes round it several
+  /// times.
+  DryOutcome run() {
     const Tick chunks = steps_.ticks() * shape_.in_lanes;
     const Tick places = zero_copy_ ? budget_.cells : slots_;
-    if (2 * chunks > slots_ && chunks < 3 * places) {
-      if (const DryOutcome first = run_call(forever); !first.complete) return first;
+    if (!options_.is_sample && 2 * chunks > slots_ && chunks < 3 * places) {
+      const DryOutcome first = run_call();
+      if (!first.complete || first.time > options_.limit) return first;
       for (Peer& peer : peers_.all()) {
         if (peer.credit != Peer{}.credit) peer.credit -= static_cast<std::int32_t>(steps_.ticks());
         peer.has_address = false;
       }
       hardware_.reset();
     }
-    floor_ = -steps_.ticks();
-    return run_call(limit);
+    floor_ = -steps_.ticks() - (options_.is_sample ? Tick{budget_.cells} : 0);
+    return run_call();
   }
 
  private:
   enum class Sent : std::uint8_t { yes, no, suspended };
 
-  DryOutcome run_call(Picoseconds limit) {
+  DryOutcome run_call() {
     for (int rank = 0; rank < problem_.size(); ++rank) {
       Core& core = cores_[to_size(rank)] = {};
       steps_.seek<Send>(rank, core.sends);
@@ -136,17 +144,21 @@ class DryRun {
       wake(rank);
     }
     Picoseconds latest = 0;
-    while (turn_count_ > 0 && latest <= limit && can_go_on()) {
+    while (turn_count_ > 0 && latest <= options_.limit && can_go_on()) {
       std::pop_heap(turns_.data(), turns_.data() + turn_count_, std::greater<>());
       const int rank = turns_[--turn_count_].rank;
       take_turn(rank);
       latest = std::max({latest, cores_[to_size(rank)].clock, cores_[to_size(rank)].acknowledged});
     }
-    return {.time = latest, .complete = turn_count_ == 0 || latest > limit, .effort = effort()};
+    return {.time = latest,
+            .complete = turn_count_ == 0 || latest > options_.limit,
+            .effort = effort()};
   }
 
   [[nodiscard]] std::size_t effort() const { return steps_.effort() + chunks_; }
-  [[nodiscard]] bool can_go_on() const { return effort() < allowance_ && !arrivals_.full(); }
+  [[nodiscard]] bool can_go_on() const {
+    return effort() < options_.allowance && !arrivals_.full();
+  }
 
   /// A core that only sends may issue far more than its DMA ports have sent. Its transfers are to
   /// take their links in order of time, and not ahead of other cores'.
@@ -236,16 +248,17 @@ class DryRun {
 
   void publish(int rank) {
     Core& core = cores_[to_size(rank)];
-    if (core.published == core.receives.tick) return;
+    if (core.credits.back().tick == core.receives.tick) return;
     hardware_.access_own_flag(rank, core.clock);
-    core.published = core.receives.tick;
-    core.published_at = core.clock;
+    std::shift_left(core.credits.begin(), core.credits.end(), 1);
+    core.credits.back() = {core.receives.tick, core.clock};
     for (int* link = &core.first_waiter; *link != nobody;) {
       Core& waiter = cores_[to_size(*link)];
-      if (waiter.awaited > core.published) {
+      if (waiter.awaited > core.receives.tick) {
         link = &waiter.next_waiter;
       } else {
         waiter.clock = std::max(waiter.clock, core.clock);
+        hardware_.add_poller(-1, *link, rank);
         wake(std::exchange(*link, waiter.next_waiter));
       }
     }
@@ -262,17 +275,18 @@ class DryRun {
 
     Core& owner = cores_[to_size(to.peer)];
     if (waits) publish(rank);
-    if (waits && owner.published < needed) {
+    if (waits && owner.credits.back().tick < needed) {
       core.awaited = needed;
       core.next_waiter = std::exchange(owner.first_waiter, rank);
+      hardware_.add_poller(1, rank, to.peer);
       return Sent::suspended;
     }
     // The owner may have run ahead of this core's time.
-    Tick credit = owner.published;
-    if (owner.published_at > core.clock && waits && credit == needed) {
-      core.clock = owner.published_at;
-    } else if (owner.published_at > core.clock) {
-      --credit;
+    Tick credit = owner.credits.front().tick;
+    for (const Credit& later : owner.credits) {
+      if (later.time > core.clock && (!waits || credit >= needed)) break;
+      core.clock = std::max(core.clock, later.time);
+      credit = later.tick;
     }
     peer.credit = static_cast<std::int32_t>(credit);
     hardware_.read_flag(rank, to.peer, core.clock);
@@ -289,7 +303,8 @@ class DryRun {
   bool may_send_early(int rank) {
     const Core& core = cores_[to_size(rank)];
     const Tick now = core.receives.tick;
-    if (paced_ && (core.failed_in == now || core.sends.tick > now + (zero_copy_ ? put_lead : slot_lead))) {
+    if (paced_ &&
+        (core.failed_in == now || core.sends.tick > now + (zero_copy_ ? put_lead : slot_lead))) {
       return false;
     }
     const Send& send = next_send(rank);
@@ -297,11 +312,14 @@ class DryRun {
     if (core.sends.index <= core.receives.index + shape_.slack) return true;
     const Range source = range_of(rank, send.block, core.sends.offset, steps_.chunk());
     const Step& step = steps_.step(rank, core.receives.index);
-    if (send.block.bytes == 0 || step.next() < core.sends.index - shape_.slack) return false;
+    if (send.block.bytes == 0 ||
+        steps_.next(step, core.receives.index) + shape_.slack < core.sends.index)
+      return false;
     for (std::size_t i = step.receives().size(); i-- > 0;) {
       const Block& into = step.receives()[i].into;
       const std::size_t done = core.receives.offset + (i < core.receives.item ? steps_.chunk() : 0);
-      if (done < into.bytes && source.overlaps(range_of(rank, into, done, into.bytes))) return false;
+      if (done < into.bytes && source.overlaps(range_of(rank, into, done, into.bytes)))
+        return false;
     }
     return true;
   }
@@ -325,7 +343,8 @@ class DryRun {
       in_flight_.at(rank, core.puts++) = {source, core.acknowledged};
     }
     Core& receiver = cores_[to_size(to.peer)];
-    if (receiver.state == Core::State::awaits_chunk && receiver.awaited == sequence(core.sends, to)) {
+    if (receiver.state == Core::State::awaits_chunk &&
+        receiver.awaited == sequence(core.sends, to)) {
       receiver.state = Core::State::has_chunk;
       receiver.clock = std::max(receiver.clock, lands);
       wake(to.peer);
@@ -396,12 +415,12 @@ class DryRun {
   const Problem& problem_;
   const BufferBudget& budget_;
   const Shape& shape_;
+  const DryOptions& options_;
   DrySteps steps_;
   Tick slots_;
   bool paced_;
   bool zero_copy_;
   Tick floor_ = 0;  ///< Every core knows that all have this credit: the start of the first call.
-  std::size_t allowance_ = 0;
   std::size_t chunks_ = 0;
   std::size_t turn_count_ = 0;
   DryHardware hardware_;
@@ -416,19 +435,22 @@ class DryRun {
 
 bool has_dry_runs(const Problem& problem, const BufferBudget& budget) {
   const mpb::Chip& chip = problem.chip();
-  return problem.has_dma() && budget.pushes && chip.cores <= most_dry_cores &&
+  return problem.size() > 1 && problem.has_dma() && budget.pushes && chip.cores <= most_dry_cores &&
          chip.controllers.empty() && chip.costs.cache_bytes == 0 && chip.costs.combine_cycle != 0;
 }
 
-[[gnu::noinline]] DryOutcome dry_run(const Problem& problem, const BufferBudget& budget,
-                                     const Plan& plan, Picoseconds limit, std::size_t allowance) {
+bool can_dry_run(const Problem& problem, const BufferBudget& budget, const Plan& plan) {
   const Shape shape = plan.schedule.shape(problem);
   const bool segmented = plan.segment_bytes != 0 && plan.segment_bytes < problem.bytes;
-  if (plan.schedule.protocol != Protocol::slots || shape.multicasts || segmented ||
-      (shape.longest == 0 && !budget.posts(shape))) {
-    return {};
-  }
-  return DryRun(problem, budget, plan.schedule, shape).run(limit, allowance);
+  return has_dry_runs(problem, budget) && plan.schedule.protocol == Protocol::slots &&
+         !shape.multicasts && !segmented && (shape.longest != 0 || budget.posts(shape));
+}
+
+/// Not inlined, so that only a search with dry runs has their state on its stack.
+[[gnu::noinline]] DryOutcome dry_run(const Problem& problem, const BufferBudget& budget,
+                                     const Plan& plan, const DryOptions& options) {
+  const Shape shape = plan.schedule.shape(problem);
+  return DryRun(problem, budget, plan.schedule, shape, options).run();
 }
 
 }  // namespace tilecast::collectives

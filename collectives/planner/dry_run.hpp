@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "collectives/planner/dry_cursor.hpp"
 #include "collectives/schedule/schedule.hpp"
 #include "mpb/port/costs.hpp"
 
@@ -11,17 +12,26 @@ namespace tilecast::collectives {
 
 /// True if the job is small enough, and DMA moves its data between memories on the tiles.
 bool has_dry_runs(const Problem& problem, const BufferBudget& budget);
+/// True if besides, the plan runs whole, on cells and slots alone.
+bool can_dry_run(const Problem& problem, const BufferBudget& budget, const Plan& plan);
 
 struct DryOutcome {
   mpb::Picoseconds time = 0;
-  /// False if the allowance ran out, or if the plan does not run on cells and slots alone.
-  bool complete = false;
+  bool complete = false;   ///< False if the allowance ran out.
   std::size_t effort = 0;  ///< One for each chunk sent or received, and for each step computed.
 };
 
-/// Times the plan's second call in a row, in place. It stops at some time above `limit`, which
-/// counts as complete, or once its effort reaches `allowance`.
+struct DryOptions {
+  /// It stops at some time above this, which counts as complete.
+  mpb::Picoseconds limit = 0;
+  std::size_t allowance = 0;  ///< It stops at this effort.
+  /// The call stands for a longer one, which gains nothing from the credits of the call before.
+  bool is_sample = false;
+  StepWindows windows = {};
+};
+
+/// Times the plan's second call in a row, in place.
 DryOutcome dry_run(const Problem& problem, const BufferBudget& budget, const Plan& plan,
-                   mpb::Picoseconds limit, std::size_t allowance);
+                   const DryOptions& options);
 
 }  // namespace tilecast::collectives

@@ -32,8 +32,8 @@ Reach reach_of(const Problem& problem) {
 /// On a one-way torus the acknowledgements go on round the rings, over the links of the data.
 Picoseconds with_acknowledgements(const Problem& problem, std::size_t chunk, Picoseconds stream) {
   const mpb::Chip& chip = problem.chip();
-  const std::uint64_t packet = chip.costs.packet_bytes;
-  const std::uint64_t packets = 1 + (packet == 0 ? 1 : ceil_div<std::uint64_t>(chunk, packet));
+  const std::uint64_t packet = std::uint64_t{chip.costs.packets.lines} * chip.line_bytes;
+  const std::uint64_t packets = 1 + ceil_div<std::uint64_t>(chunk, packet);
   const Picoseconds all = times(packets * to_size(problem.size() - 1), chip.costs.link_service);
   return chip.topology.kind == mpb::Topology::Kind::one_way_torus ? stream + all
                                                                   : std::max(stream, all);

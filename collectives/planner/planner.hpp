@@ -1,8 +1,8 @@
 // Chooses how a team runs each collective, and remembers its choices.
 //
 // A plan depends only on the query, never on the rank or on earlier queries, so all cores agree
-// without communicating. Sizes fall into classes, two for each doubling, and one search serves all
-// the sizes of a class and all roots.
+// without communicating. Sizes fall into classes, a few for each doubling, and one search serves
+// all the sizes of a class and all roots.
 #pragma once
 
 #include <array>
@@ -60,6 +60,7 @@ class Planner {
   struct CacheEntry {
     CacheKey key;
     SizeAndRoot searched;
+    std::size_t typical_bytes = 0;
     SizeAndRoot fitted;  ///< The last that `decision` was found to fit; root -1 if none.
     Decision decision;
 
@@ -72,7 +73,7 @@ class Planner {
   };
 
   const Decision* look_up(const Query& query);
-  CacheEntry& find_or_search(const Query& query, SizeAndRoot instance);
+  CacheEntry& find_or_search(const Query& query, SizeAndRoot instance, std::size_t typical_bytes);
 
   std::array<const CacheEntry*, op_count> latest_{};
   std::size_t searches_ = 0;

@@ -151,8 +151,8 @@ auto on_its_processor(const Query& query, const Function& function) {
     return function(query);
   }
   const OffloadedProblem offloaded(query.problem);
-  return function(
-      {offloaded.problem(), query.budget, query.choice, query.blocking, query.registry});
+  return function({offloaded.problem(), query.budget, query.choice, query.blocking, query.registry,
+                   query.typical_bytes});
 }
 
 /// Not inlined, so that its profiler has left the stack before the dry runs.
@@ -179,7 +179,9 @@ void list_candidates(const Query& asked, Visitor visit, void* context) {
     ScheduleProfiler profiler;
     for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
       const TimedPlan candidate = tune(query, algorithm, untuned, profiler, forever);
-      if (candidate.time != forever) visit({&algorithm, candidate.plan}, candidate.time, context);
+      if (candidate.time == forever) return;
+      visit({&algorithm, candidate.plan}, refined_time(query, candidate.plan, candidate.time),
+            context);
     });
   });
 }

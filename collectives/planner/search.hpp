@@ -16,6 +16,8 @@ struct Query {
   /// Only a blocking call can use a published protocol. Others run its schedule on slots.
   bool blocking = true;
   const Registry& registry = builtin_registry;
+  /// If the plan is to serve shorter calls too, the size at which dry runs compare. Otherwise zero.
+  std::size_t typical_bytes = 0;
   bool may_offload = true;  ///< In a job with offload engines, the call runs on them.
 };
 

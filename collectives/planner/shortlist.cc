@@ -1,28 +1,57 @@
 #include "collectives/planner/shortlist.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <span>
+#include <utility>
 
+#include "collectives/patterns/blocks.hpp"
 #include "collectives/planner/chunk_sizes.hpp"
-#include "collectives/planner/dry_run.hpp"
+#include "collectives/planner/dry_estimate.hpp"
+#include "collectives/planner/fit.hpp"
 
 namespace tilecast::collectives {
+namespace {
 
 using mpb::Picoseconds;
-#define K(n,d) ([]{static const long v=getenv(n)?atol(getenv(n)):d; return v;}())
+
+/// The effort of all dry runs of one search. Each may take half of what is left.
+constexpr std::size_t allowance = 150'000;
+/// Plans that are predicted to be far behind are run only while less than this has been spent.
+constexpr std::size_t allowance_for_outsiders = allowance / 5;
+/// About a second. Below it, no sum of a dry run can overflow.
+constexpr Picoseconds longest_dry_run = Picoseconds{1} << 40U;
+
+// How far behind the best a plan may be, in tenths: to be listed, to be no outsider, and to have
+// its chunk varied.
+constexpr Picoseconds listed = 40;
+constexpr Picoseconds likely = 16;
+constexpr Picoseconds close = 12;
+
+Picoseconds tenths(Picoseconds count, Picoseconds time) { return time / 10 * count; }
+
+/// The call that stands for all that the plan is to serve. If the longer ones need one more of only
+/// a few chunks, it is the longest.
+Problem typical_problem(const Query& query, Plan plan) {
+  Problem typical = query.problem;
+  if (query.typical_bytes == 0) return typical;
+  typical.bytes = query.typical_bytes;
+  const std::size_t chunk = std::max<std::size_t>(plan.schedule.parameters.chunk, 1);
+  const std::size_t most = ceil_div(uncut_shape(query.problem, plan).longest, chunk);
+  const bool cliff = most <= 4 && ceil_div(uncut_shape(typical, plan).longest, chunk) < most;
+  return cliff || !fit(plan, typical, query.budget) ? query.problem : typical;
+}
+
+}  // namespace
 
 Shortlist::Shortlist(const Query& query)
-    : query_(query),
-      capacity_(has_dry_runs(query.problem, query.budget) ? entries_.size() : 1),
-      allowance_(K("TOTAL",100000)) {}
+    : query_(query), capacity_(has_dry_runs(query.problem, query.budget) ? entries_.size() : 1) {}
 
 Picoseconds Shortlist::limit() const {
   const Picoseconds best = entries_.front().time;
   if (best == forever) return forever;
   // The model is not accurate to 1%, so a later candidate must win by more than that.
   if (capacity_ == 1) return best - best / 100;
-  return std::min(K("LIST",3) * best, entries_.back().time);
+  return std::min(tenths(listed, best), entries_.back().time);
 }
 
 void Shortlist::offer(const Entry& entry) {
@@ -34,25 +63,79 @@ void Shortlist::offer(const Entry& entry) {
   entries_[place] = entry;
 }
 
-void Shortlist::run(Entry& entry, Picoseconds limit) {
-  const DryOutcome outcome = dry_run(query_.problem, query_.budget, entry.plan, limit, allowance_ / 2);
-  allowance_ -= std::min(allowance_, outcome.effort);
+bool Shortlist::run(Entry& entry, Picoseconds limit) {
+  if (entry.time > longest_dry_run || !can_dry_run(query_.problem, query_.budget, entry.plan)) {
+    return false;
+  }
+  const DryOutcome outcome =
+      dry_estimate(typical_problem(query_, entry.plan), query_.budget, entry.plan, limit,
+                   (allowance - std::min(allowance, spent_)) / 2);
+  spent_ += outcome.effort;
   entry.time = outcome.complete ? outcome.time : std::max(entry.time, outcome.time);
-  entry.complete = outcome.complete || outcome.effort == 0;
+  return outcome.complete;
+}
+
+/// Tries longer chunks while they gain, or else shorter ones.
+void Shortlist::vary_chunk(Entry& entry) {
+  Plan untuned = entry.plan;
+  untuned.schedule.parameters.chunk = entry.proposed_chunk;
+  const Shape whole = uncut_shape(query_.problem, untuned);
+  std::array<std::size_t, 64> chunks = {};
+  std::size_t count = 0;
+  std::size_t own = 0;
+  for (ChunkSizes sizes(query_, untuned.schedule, whole);
+       sizes.current() != 0 && count < chunks.size(); sizes.next()) {
+    if (sizes.current() >= entry.plan.schedule.parameters.chunk) own = count;
+    chunks[count++] = sizes.current();
+  }
+  const auto gains_with = [&](std::size_t chunk) {
+    Entry other = entry;
+    other.plan.schedule.parameters.chunk = chunk;
+    const bool gains = fit(other.plan, query_.problem, query_.budget) && run(other, entry.time) &&
+                       other.time < entry.time;
+    if (gains) entry = other;
+    return gains;
+  };
+  std::size_t at = own;
+  while (at > 0 && gains_with(chunks[at - 1])) --at;
+  if (at != own) return;
+  while (at + 1 < count && gains_with(chunks[at + 1])) ++at;
 }
 
 Decision Shortlist::decide() {
-  const Picoseconds limit = this->limit();
-  Entry* best = &entries_.front();
-  if (capacity_ > 1 && entries_[1].time < limit) {
-    run(*best, forever);
-    for (Entry& entry : std::span(entries_).subspan(1)) {
-      if (entry.time >= limit || entry.time > best->time * K("MARGIN",16) / 10) break;
-      run(entry, best->time);
-      if (entry.time < best->time && (entry.complete || K("MIX",0))) best = &entry;
+  Entry best = entries_.front();
+  const bool is_settled = entries_[1].time == forever && query_.choice.parameters.chunk != 0;
+  if (capacity_ > 1 && best.algorithm != nullptr && !is_settled) {
+    const Picoseconds last = limit();
+    bool best_has_run = run(best, forever);
+    Entry second;
+    for (Entry entry : std::span(entries_).subspan(1)) {
+      const bool outsider = entry.time > tenths(likely, best.time);
+      if (entry.time > last || (outsider && spent_ > allowance_for_outsiders)) break;
+      // If the allowance runs out, the earlier entries keep their lead.
+      const bool has_run = run(entry, tenths(close, best.time));
+      if (!has_run && can_dry_run(query_.problem, query_.budget, entry.plan)) continue;
+      bool is_rival = has_run;
+      if (entry.time < best.time) {
+        std::swap(entry, best);
+        std::swap(is_rival, best_has_run);
+      }
+      if (is_rival && entry.time < second.time) second = entry;
     }
+    const bool is_close = second.time <= tenths(close, best.time);
+    if (best_has_run) vary_chunk(best);
+    if (is_close) vary_chunk(second);
+    if (is_close && second.time < best.time) best = second;
   }
-  return {best->algorithm, best->plan, best->plan.segment_bytes};
+  return {best.algorithm, best.plan, best.plan.segment_bytes};
+}
+
+Picoseconds refined_time(const Query& query, const Plan& plan, Picoseconds predicted) {
+  if (predicted > longest_dry_run || !can_dry_run(query.problem, query.budget, plan))
+    return predicted;
+  const DryOutcome outcome =
+      dry_estimate(query.problem, query.budget, plan, forever, allowance / 2);
+  return outcome.complete ? outcome.time : std::max(predicted, outcome.time);
 }
 
 }  // namespace tilecast::collectives

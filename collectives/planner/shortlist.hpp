@@ -16,24 +16,30 @@ class Shortlist {
     Plan plan;
     mpb::Picoseconds time = forever;
     std::size_t proposed_chunk = 0;  ///< What its schedule had before a chunk was chosen.
-    bool complete = false;
   };
 
-  /// Without dry runs it holds only the best.
+  /// Without dry runs it holds only the best. `query` must outlive it.
   explicit Shortlist(const Query& query);
 
   /// What is predicted to take this long or longer is not listed.
   [[nodiscard]] mpb::Picoseconds limit() const;
   void offer(const Entry& entry);
+  /// Call it once, after the last offer.
   Decision decide();
 
  private:
-  void run(Entry& entry, mpb::Picoseconds limit);
+  /// False if the entry's time is still the cost model's. A time above `limit` is not exact.
+  bool run(Entry& entry, mpb::Picoseconds limit);
+  void vary_chunk(Entry& entry);
 
   const Query& query_;
   std::array<Entry, 32> entries_;  ///< The fastest first. Those that are unused take `forever`.
   std::size_t capacity_;
-  std::size_t allowance_;
+  std::size_t spent_ = 0;  ///< The effort of its dry runs.
 };
+
+/// What a dry run makes of a plan that the cost model expects to take `predicted`; or just that, if
+/// a search could not run it.
+mpb::Picoseconds refined_time(const Query& query, const Plan& plan, mpb::Picoseconds predicted);
 
 }  // namespace tilecast::collectives

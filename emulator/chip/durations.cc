@@ -81,7 +81,6 @@ mpb::Costs costs_of(const Description& chip) {
   mpb::Costs costs;
   costs.hop = duration_of(chip.network.hop_cycles, network_cycle);
   costs.reserve_hop = costs.hop + duration_of(chip.network.credit_cycles, network_cycle);
-  costs.packet_bytes = chip.network.packet;
   costs.link_service = per_line(chip, link_width(chip), chip.network.header);
   costs.mpb_service = per_line(chip, mpb_width(chip));
   costs.combine_integers = duration_of(combine_cycles(chip.combine, chip.line, 8, false), cycle);

@@ -56,8 +56,6 @@ struct Costs {
   Picoseconds mpb_service = 0;     ///< ... an MPB's port.
   Picoseconds memory_service = 0;  ///< ... a memory controller, or a tile's own memory.
 
-  std::uint64_t packet_bytes = 0;  ///< The most that a packet carries. Unknown if zero.
-
   Picoseconds combine_integers = 0;  ///< For a line of 8-byte elements.
   Picoseconds combine_floats = 0;
 
