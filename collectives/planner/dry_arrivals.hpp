@@ -19,27 +19,29 @@ class DryArrivals {
 
   [[nodiscard]] bool full() const { return free_ == none && used_ == nodes_.size(); }
 
-  /// It must not be full.
-  void add(int rank, std::int64_t sequence, mpb::Picoseconds lands) {
+  /// It must not be full. Returns the place for the time at which the chunk lands.
+  mpb::Picoseconds& add(int rank, std::int64_t sequence) {
     const Index index = free_ != none ? free_ : used_++;
     if (index == free_) free_ = nodes_[index].next;
     Index& first = bucket(rank, sequence);
-    nodes_[index] = {lands, static_cast<std::uint32_t>(sequence), first};
+    nodes_[index] = {0, static_cast<std::uint32_t>(sequence), first};
     first = index;
+    return nodes_[index].lands;
   }
 
-  /// Removes the chunk and returns when it lands; or a negative time if it has not been sent.
-  mpb::Picoseconds take(int rank, std::int64_t sequence) {
-    for (Index* link = &bucket(rank, sequence); *link != none; link = &nodes_[*link].next) {
-      Node& node = nodes_[*link];
-      if (node.sequence != static_cast<std::uint32_t>(sequence)) continue;
-      const Index index = *link;
-      *link = node.next;
-      node.next = free_;
-      free_ = index;
-      return node.lands;
-    }
-    return -1;
+  /// Null if the chunk has not been sent.
+  const mpb::Picoseconds* find(int rank, std::int64_t sequence) {
+    const Index index = link_to(rank, sequence);
+    return index == none ? nullptr : &nodes_[index].lands;
+  }
+
+  /// It must be there.
+  void remove(int rank, std::int64_t sequence) {
+    Index& link = link_to(rank, sequence);
+    const Index index = link;
+    link = nodes_[index].next;
+    nodes_[index].next = free_;
+    free_ = index;
   }
 
  private:
@@ -56,6 +58,14 @@ class DryArrivals {
   Index& bucket(int rank, std::int64_t sequence) {
     return buckets_[static_cast<std::size_t>(rank) * buckets_per_rank +
                     static_cast<std::size_t>(sequence) % buckets_per_rank];
+  }
+
+  Index& link_to(int rank, std::int64_t sequence) {
+    Index* link = &bucket(rank, sequence);
+    while (*link != none && nodes_[*link].sequence != static_cast<std::uint32_t>(sequence)) {
+      link = &nodes_[*link].next;
+    }
+    return *link;
   }
 
   Index used_ = 0;

@@ -14,7 +14,7 @@ namespace {
 using mpb::Picoseconds;
 
 /// The chunks that the dry runs for one plan are to send.
-constexpr std::uint64_t most_chunks = 4000;
+constexpr std::uint64_t most_chunks = 5000;
 
 /// What all cores together send, judging by a sample.
 struct Volume {
@@ -101,7 +101,7 @@ DryOutcome dry_estimate(const Problem& problem, const BufferBudget& budget, cons
   const std::uint64_t passes = volume.passes * (most_chunks * 2 / 3) / volume.chunks;
   // In a schedule of few steps, each may differ from the others.
   const bool has_many_steps = volume.dense && uncut_shape(problem, plan).steps >= 24;
-  if (passes >= (has_many_steps ? 8 : 2)) {
+  if (passes >= (has_many_steps ? 8 : 4)) {
     return from_fewer_passes(problem, budget, plan, volume, passes, options);
   }
   return volume.dense ? from_fewer_steps(problem, budget, plan, volume, options) : DryOutcome{};

@@ -20,14 +20,14 @@ DryHardware::DryHardware(const Problem& problem)
 
 void DryHardware::reset() {
   std::fill_n(tiles_.data(), group_.size, Tile{});
-  std::fill_n(links_.data(), std::min(links_.size(), topology_.link_numbers()), Occupancy{});
+  std::fill_n(links_.data(), std::min(links_.size(), topology_.link_numbers()), Link{});
 }
 
 Picoseconds DryHardware::lines_of(std::size_t bytes) const {
   return static_cast<Picoseconds>(ceil_div<std::size_t>(bytes, group_.chip->line_bytes));
 }
 
-DryHardware::Delivery DryHardware::put(const Put& put, Picoseconds& clock) {
+DryHardware::Delivery DryHardware::put(const Put& put, Picoseconds& clock, Picoseconds& lands) {
   const mpb::PacketCosts& packets = costs_.packets;
   Tile& source = tiles_[to_size(put.from)];
   Tile& target = tiles_[to_size(put.to)];
@@ -57,10 +57,25 @@ DryHardware::Delivery DryHardware::put(const Put& put, Picoseconds& clock) {
     slowest = std::max(slowest, duration);
     queued = served - duration;
   };
+  // Streams take turns packet by packet. The one that waited here still ends last, but those before
+  // it end later than they would have alone.
+  const auto share = [&](Link& shared, Picoseconds arrives) {
+    const Picoseconds waited_until = head + queued;
+    for (Stream& earlier : shared.streams) {
+      const Picoseconds overlap = std::min(earlier.ends, waited_until) - arrives - on_link / count;
+      if (overlap <= 0) continue;
+      *earlier.lands += std::min(overlap, on_link);
+      earlier.ends += std::min(overlap, on_link);
+    }
+    std::shift_left(shared.streams.begin(), shared.streams.end(), 1);
+    shared.streams.back() = {waited_until + on_link, &lands};
+  };
   if (!in_cell) pass(source.memory, lines * costs_.memory_service);
   for (const mpb::Segment& segment : there) {
     topology_.for_each_link(segment, [&](std::size_t number) {
-      pass(link(number), on_link);
+      const Picoseconds arrives = head + queued;
+      pass(link(number).busy, on_link);
+      if (count > 1) share(link(number), arrives);
       head += costs_.hop;
     });
   }
@@ -75,10 +90,10 @@ DryHardware::Delivery DryHardware::put(const Put& put, Picoseconds& clock) {
 
   // The route buffers one packet, and a longer wait stalls the port.
   port_free = start + std::max(slowest, lasts - on_link / count);
-  const Picoseconds lands = head + lasts;
+  lands = head + lasts;
   const Picoseconds reply = std::min<Picoseconds>(lines, packets.lines) * packets.acknowledgement +
                             packets.entry_and_exit + back.hops() * costs_.hop + packets.header;
-  return {start, lands, lands + reply};
+  return {start, lands + reply};
 }
 
 void DryHardware::copy(int rank, Place source, std::size_t bytes, bool combines,
@@ -117,7 +132,7 @@ void DryHardware::read_flag(int rank, int owner, Picoseconds& clock) {
   clock += read_time(there.hops()) + poll_backlog(tiles_[to_size(owner)]);
   for (const mpb::Segment& segment : back) {
     topology_.for_each_link(segment, [&](std::size_t number) {
-      clock += std::min(link(number).busy_for(clock), costs_.packets.lines * costs_.link_service);
+      clock += std::min(link(number).busy.busy_for(clock), costs_.packets.lines * costs_.link_service);
       clock += costs_.hop;
     });
   }

@@ -32,7 +32,6 @@ class DryHardware {
 
   struct Delivery {
     Picoseconds leaves = 0;
-    Picoseconds lands = 0;
     Picoseconds acknowledged = 0;
   };
 
@@ -41,7 +40,9 @@ class DryHardware {
   void reset();
 
   // Each access begins at `clock`, and advances it to when the core can go on.
-  Delivery put(const Put& put, Picoseconds& clock);
+
+  /// Sets `lands`, and raises it while later puts share a link with this one.
+  Delivery put(const Put& put, Picoseconds& clock, Picoseconds& lands);
   /// A move to the core's own private memory.
   void copy(int rank, Place source, std::size_t bytes, bool combines, Picoseconds& clock);
   void access_own_flag(int rank, Picoseconds& clock) const;
@@ -59,6 +60,18 @@ class DryHardware {
     int pollers = 0;
     std::int64_t poll_load = 0;  ///< Their share of the MPB port's time, in parts of `full_load`.
   };
+
+  /// A chunk of several packets, on one link.
+  struct Stream {
+    Picoseconds ends = 0;
+    Picoseconds* lands = nullptr;
+  };
+
+  struct Link {
+    Occupancy busy;
+    std::array<Stream, 4> streams;  ///< The latest.
+  };
+
   static constexpr std::int64_t full_load = 1 << 16;
 
   [[nodiscard]] Picoseconds read_time(int hops) const;
@@ -69,7 +82,7 @@ class DryHardware {
 
   [[nodiscard]] Picoseconds lines_of(std::size_t bytes) const;
   /// On a grid with more links than this keeps, far links share an entry.
-  Occupancy& link(std::size_t number) { return links_[number % links_.size()]; }
+  Link& link(std::size_t number) { return links_[number % links_.size()]; }
 
   const Group& group_;
   const mpb::Topology& topology_;
@@ -77,7 +90,7 @@ class DryHardware {
   Picoseconds combine_;
   Picoseconds line_on_link_;  ///< Without a share of its packet's header.
   base::Uninitialised<Tile, most_dry_cores> tiles_;
-  base::Uninitialised<Occupancy, std::size_t{4} * most_dry_cores + 3> links_;
+  base::Uninitialised<Link, std::size_t{4} * most_dry_cores + 3> links_;
 };
 
 }  // namespace tilecast::collectives

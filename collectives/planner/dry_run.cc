@@ -51,15 +51,13 @@ struct Credit {
 };
 
 struct Core {
-  enum class State : std::uint8_t { running, awaits_chunk, has_chunk };
-
   Picoseconds clock = 0;
   Picoseconds acknowledged = 0;  ///< When all its puts so far are complete.
   Picoseconds last_put = 0;      ///< When that begins to leave.
   DryCursor sends;
   DryCursor receives;
-  State state = State::running;
-  Tick awaited = 0;               ///< The sequence number of a chunk, or a peer's credit.
+  bool awaits_chunk = false;
+  Tick awaited = -1;  ///< The sequence number of a chunk that is unsent, or a peer's credit.
   std::array<Credit, 6> credits;  ///< The last that it has published, oldest first.
   int first_waiter = nobody;      ///< A list of the cores that wait for its credit.
   int next_waiter = nobody;
@@ -186,7 +184,7 @@ class DryRun {
     Core& core = cores_[to_size(rank)];
     const Tick end = steps_.ticks();
     for (;;) {
-      while (core.state == Core::State::running && core.sends.tick != end) {
+      while (!core.awaits_chunk && core.sends.tick != end) {
         const bool due = core.sends.tick <= core.receives.tick;
         if (!due && !may_send_early(rank)) break;
         if (yields(rank)) return;
@@ -197,7 +195,7 @@ class DryRun {
         break;
       }
       publish(rank);
-      if (core.receives.tick == end || !await_chunk(rank) || yields(rank)) return;
+      if (core.receives.tick == end || !await_chunk(rank)) return;
       receive_chunk(rank);
     }
   }
@@ -258,6 +256,7 @@ class DryRun {
         link = &waiter.next_waiter;
       } else {
         waiter.clock = std::max(waiter.clock, core.clock);
+        waiter.awaited = -1;
         hardware_.add_poller(-1, *link, rank);
         wake(std::exchange(*link, waiter.next_waiter));
       }
@@ -282,7 +281,7 @@ class DryRun {
       return Sent::suspended;
     }
     // The owner may have run ahead of this core's time.
-    Tick credit = owner.credits.front().tick;
+    Tick credit = needed - 1;
     for (const Credit& later : owner.credits) {
       if (later.time > core.clock && (!waits || credit >= needed)) break;
       core.clock = std::max(core.clock, later.time);
@@ -335,21 +334,19 @@ class DryRun {
     const Sent claimed = claim(rank, to, target == Place::slot ? slots_ : budget_.cells, waits);
     if (claimed != Sent::yes) return claimed;
 
-    const auto [leaves, lands, acknowledged] =
-        hardware_.put({rank, to.peer, to.hint, target, bytes}, core.clock);
+    Picoseconds& lands = arrivals_.add(to.peer, sequence(core.sends, to));
+    const auto [leaves, acknowledged] =
+        hardware_.put({rank, to.peer, to.hint, target, bytes}, core.clock, lands);
     core.last_put = leaves;
     if (target != Place::cell) {
       core.acknowledged = std::max(core.acknowledged, acknowledged);
       in_flight_.at(rank, core.puts++) = {source, core.acknowledged};
     }
     Core& receiver = cores_[to_size(to.peer)];
-    if (receiver.state == Core::State::awaits_chunk &&
-        receiver.awaited == sequence(core.sends, to)) {
-      receiver.state = Core::State::has_chunk;
+    if (receiver.awaits_chunk && receiver.awaited == sequence(core.sends, to)) {
       receiver.clock = std::max(receiver.clock, lands);
+      receiver.awaited = -1;
       wake(to.peer);
-    } else {
-      arrivals_.add(to.peer, sequence(core.sends, to), lands);
     }
     ++chunks_;
     ++core.sends.item;
@@ -357,16 +354,22 @@ class DryRun {
     return Sent::yes;
   }
 
-  /// False if the next chunk has not been sent yet. Its sender then wakes this core.
+  /// False if the core's turn ends first. If the chunk has not been sent, its sender wakes the core.
   bool await_chunk(int rank) {
     Core& core = cores_[to_size(rank)];
-    if (core.state == Core::State::has_chunk) return true;
     const Endpoint& from = next_receive(rank).endpoint;
-    core.awaited = sequence(core.receives, from);
-    const Picoseconds lands = from.peer == Receive::local ? 0 : arrivals_.take(rank, core.awaited);
-    core.clock = std::max(core.clock, lands);
-    core.state = lands < 0 ? Core::State::awaits_chunk : Core::State::has_chunk;
-    return lands >= 0;
+    const Tick number = sequence(core.receives, from);
+    core.awaits_chunk = true;
+    if (from.peer != Receive::local) {
+      const Picoseconds* lands = arrivals_.find(rank, number);
+      core.awaited = lands == nullptr ? number : -1;
+      if (lands == nullptr) return false;
+      core.clock = std::max(core.clock, *lands);
+    }
+    if (yields(rank)) return false;
+    if (from.peer != Receive::local) arrivals_.remove(rank, number);
+    core.awaits_chunk = false;
+    return true;
   }
 
   void await_reads_of(int rank, Range target) {
@@ -406,7 +409,6 @@ class DryRun {
                                     hardware_.copy(rank, source, run, combines, core.clock);
                                   });
     }
-    core.state = Core::State::running;
     ++chunks_;
     ++cursor.item;
     steps_.seek<Receive>(rank, cursor);

@@ -23,6 +23,7 @@ using mpb::Picoseconds;
 struct TimedPlan {
   Plan plan;
   Picoseconds time = forever;
+  Picoseconds work = 0;  ///< As in `Estimate`.
 };
 
 bool is_wanted(const Algorithm& algorithm, const Query& query) {
@@ -55,7 +56,7 @@ TimedPlan best_chunk(const Query& query, const Plan& untuned, const Shape& whole
     if (best.time == forever) read_profile(plan);  // None has been timed yet.
     const Estimate estimate = predict(query.problem, query.budget, plan, profile);
     gains = (estimate.time < best.time || estimate.work == 0) && estimate.work < limit;
-    if (estimate.time < best.time) best = {plan, estimate.time};
+    if (estimate.time < best.time) best = {plan, estimate.time, estimate.work};
     if (!gains && !query.problem.has_dma()) break;
   }
   return best;
@@ -160,7 +161,7 @@ auto on_its_processor(const Query& query, const Function& function) {
   ScheduleProfiler profiler;
   for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
     const TimedPlan tuned = tune(query, algorithm, untuned, profiler, shortlist.limit());
-    shortlist.offer({&algorithm, tuned.plan, tuned.time, untuned.schedule.parameters.chunk});
+    shortlist.offer({&algorithm, tuned.plan, tuned.time, tuned.work, untuned.schedule.parameters.chunk});
   });
 }
 

@@ -17,7 +17,7 @@ using mpb::Picoseconds;
 /// The effort of all dry runs of one search. Each may take half of what is left.
 constexpr std::size_t allowance = 150'000;
 /// Plans that are predicted to be far behind are run only while less than this has been spent.
-constexpr std::size_t allowance_for_outsiders = allowance / 5;
+constexpr std::size_t allowance_for_outsiders = allowance / 3;
 /// About a second. Below it, no sum of a dry run can overflow.
 constexpr Picoseconds longest_dry_run = Picoseconds{1} << 40U;
 
@@ -112,6 +112,7 @@ Decision Shortlist::decide() {
     for (Entry entry : std::span(entries_).subspan(1)) {
       const bool outsider = entry.time > tenths(likely, best.time);
       if (entry.time > last || (outsider && spent_ > allowance_for_outsiders)) break;
+      if (outsider && entry.work > best.time) continue;
       // If the allowance runs out, the earlier entries keep their lead.
       const bool has_run = run(entry, tenths(close, best.time));
       if (!has_run && can_dry_run(query_.problem, query_.budget, entry.plan)) continue;

@@ -15,6 +15,7 @@ class Shortlist {
     const Algorithm* algorithm = nullptr;
     Plan plan;
     mpb::Picoseconds time = forever;
+    mpb::Picoseconds work = 0;  ///< As in `Estimate`.
     std::size_t proposed_chunk = 0;  ///< What its schedule had before a chunk was chosen.
   };
 
