@@ -14,6 +14,7 @@
 #include "collectives/executor/in_flight.hpp"
 #include "collectives/executor/moves.hpp"
 #include "collectives/executor/put_targets.hpp"
+#include "collectives/schedule/pacing.hpp"
 #include "collectives/schedule/task.hpp"
 #include "rma/channel/channel.hpp"
 
@@ -92,9 +93,8 @@ class ChunkExecutor {
     }
   }
 
-  /// How many ticks a paced send may be ahead of the receives.
   [[nodiscard]] std::uint64_t lead(bool put) const {
-    return put && zero_copy() ? plan().put_lead : 1;
+    return put && zero_copy() ? plan().put_lead : slot_lead;
   }
 
   /// Reading a receiver's credit stalls a paced core for a round trip over busy links, so an early

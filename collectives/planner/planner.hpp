@@ -1,8 +1,8 @@
 // Chooses how a team runs each collective, and remembers its choices.
 //
 // A plan depends only on the query, never on the rank or on earlier queries, so all cores agree
-// without communicating. Sizes fall into classes, two for each doubling, and one search serves all
-// the sizes of a class and all roots.
+// without communicating. Sizes fall into classes, a few for each doubling, and one search serves
+// all the sizes of a class and all roots.
 #pragma once
 
 #include <array>
@@ -22,6 +22,9 @@ class Planner {
     if (entry != nullptr && entry->served(query)) return &entry->decision;
     return look_up(query);
   }
+
+  /// For a team whose calls run on its cores even where the job has offload engines.
+  void never_offload() { may_offload_ = false; }
 
   /// How many queries the cache could not answer.
   [[nodiscard]] std::size_t searches() const { return searches_; }
@@ -57,6 +60,7 @@ class Planner {
   struct CacheEntry {
     CacheKey key;
     SizeAndRoot searched;
+    std::size_t typical_bytes = 0;
     SizeAndRoot fitted;  ///< The last that `decision` was found to fit; root -1 if none.
     Decision decision;
 
@@ -69,10 +73,11 @@ class Planner {
   };
 
   const Decision* look_up(const Query& query);
-  CacheEntry& find_or_search(const Query& query, SizeAndRoot instance);
+  CacheEntry& find_or_search(const Query& query, SizeAndRoot instance, std::size_t typical_bytes);
 
   std::array<const CacheEntry*, op_count> latest_{};
   std::size_t searches_ = 0;
+  bool may_offload_ = true;
   base::Uninitialised<CacheEntry, 64> entries_;
 };
 
