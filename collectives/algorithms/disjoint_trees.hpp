@@ -145,6 +145,9 @@ inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*
   candidates.add_radices({2, 4}, wraps(*problem.group) ? 4 : 2);
 }
 
+/// In any other team these trees would share links, and `packed-trees` takes their place.
+inline bool may_gain(const Problem& problem) { return is_whole_rectangle(*problem.group); }
+
 inline constexpr auto declared = std::to_array({Parameter{"trees", 2, 4}});
 
 inline constexpr Algorithm algorithm{.name = "disjoint-trees",
@@ -152,6 +155,7 @@ inline constexpr Algorithm algorithm{.name = "disjoint-trees",
                                      .shape = shape,
                                      .step = step,
                                      .add_candidates = add_candidates,
+                                     .may_gain = may_gain,
                                      .parameters = declared,
                                      .pipelined = true,
                                      .streams_by_dma = true,

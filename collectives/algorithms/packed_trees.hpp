@@ -22,10 +22,8 @@ inline void add_candidates(const Problem& problem, const BufferBudget& /*budget*
 
 /// On a whole rectangle `disjoint-trees` broadcasts as fast, and needs no table for each root.
 inline bool may_gain(const Problem& problem) {
-  const Group& group = *problem.group;
-  const bool whole = Rectangle(group).dimensions() == 2 && group.grid.per_tile == 1 &&
-                     group.chip->topology.detours.dead_links.empty();
-  return (problem.op == Op::reduce || !whole) && forest_pipeline::may_gain(problem);
+  return (problem.op == Op::reduce || !is_whole_rectangle(*problem.group)) &&
+         forest_pipeline::may_gain(problem);
 }
 
 inline constexpr auto declared = std::to_array({Parameter{"trees", 1, 4}});

@@ -30,10 +30,9 @@ inline void add_candidates(const Problem& problem, const BufferBudget& budget,
   constexpr std::array spines = {3, 5, 8, 12};
   std::size_t more = 1;
   while (more + 1 < spines.size() && to_size(3 * spines[more] * spines[more]) < chunks) ++more;
-  for (const int count : {spines[more - 1], spines[more]}) {
-    candidates.add({.chunk = chunk, .values = {count}});
-    candidates.add({.values = {count}});
-  }
+  candidates.add({.chunk = chunk, .values = {spines[more - 1]}});
+  candidates.add({.chunk = chunk, .values = {spines[more]}});
+  candidates.add({.values = {spines[more - 1]}});  // In a small MPB, polling may cost less.
 }
 
 inline constexpr auto declared = std::to_array({Parameter{"spines", 1, 64}});

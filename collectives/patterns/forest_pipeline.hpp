@@ -151,14 +151,14 @@ inline base::Text why_unsupported(const Problem& problem, const Parameters& /*gi
 }
 
 /// More links save at most the vector's time on one. That is too little for the trees' depth if it
-/// is less than starting a transfer for each core along a side of the team.
+/// is less than starting a transfer for every fourth core along a side of the team.
 inline bool may_gain(const Problem& problem) {
   const mpb::Costs& costs = problem.chip().costs;
   const auto depth = static_cast<std::uint64_t>(ceil_root(problem.size(), 2));
   const auto hop = static_cast<std::uint64_t>(costs.issue + costs.setup + costs.startup);
   const auto line = static_cast<std::uint64_t>(
       std::max({costs.link_service, costs.port_service, mpb::Picoseconds{1}}));
-  return problem.bytes / problem.chip().line_bytes >= depth * hop / line;
+  return problem.bytes / problem.chip().line_bytes >= depth * hop / line / 4;
 }
 
 }  // namespace tilecast::collectives::forest_pipeline

@@ -24,6 +24,13 @@ struct Rectangle {
 
 inline bool wraps(const Group& group) { return group.chip->topology.wraps(); }
 
+/// True if the ranks fill a rectangle of tiles in order, one to a tile, and the chip has all its
+/// links. A single row or column does not count.
+inline bool is_whole_rectangle(const Group& group) {
+  return group.grid.rows > 1 && group.grid.columns > 1 && group.grid.per_tile == 1 &&
+         group.chip->topology.detours.dead_links.empty();
+}
+
 /// The route hints for an edge between two ranks, in both directions, and the edge's length.
 struct RouteHints {
   int hops = 0;

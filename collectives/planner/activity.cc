@@ -163,6 +163,19 @@ StepActivity StepReader::most_contended(const Problem& problem, std::size_t inde
   return worst;
 }
 
+StepActivity StepReader::busiest(const Problem& problem, std::size_t index) {
+  const auto transfers = [](const StepActivity& core) {
+    return core.sends.count + core.receives.count;
+  };
+  StepActivity most;
+  for (int rank = 0; rank < problem.size(); rank += sampling_stride(problem.size())) {
+    StepActivity activity;
+    add(problem, rank, index, activity);
+    if (transfers(activity) > transfers(most)) most = activity;
+  }
+  return most;
+}
+
 /// True if a core sends its own data in this step, and was idle in the one before.
 bool StepReader::starts_early(const Problem& problem, int rank, std::size_t index) {
   const std::span<const Send> sends = read(problem, rank, index).sends();

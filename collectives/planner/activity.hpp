@@ -78,6 +78,8 @@ class StepReader {
   int count_link_sharers(const Problem& problem, const StepActivity& activity, bool late = false);
   /// The step of the core that has the most `link_sharers`, among a sample.
   StepActivity most_contended(const Problem& problem, std::size_t index);
+  /// ... the most transfers.
+  StepActivity busiest(const Problem& problem, std::size_t index);
 
  private:
   bool starts_early(const Problem& problem, int rank, std::size_t index);

@@ -170,8 +170,12 @@ void ScheduleProfiler::read_busy_cores() {
 
 void ScheduleProfiler::read_contention() {
   if (profile_.multicasts) return;
-  // Where chunks are buffered, the cost model reads only the busy cores.
-  if (!profile_.buffers_chunks) read_path_contention();
+  // Where chunks are buffered, no two share a link, and the busiest core sets the pace.
+  if (profile_.buffers_chunks) {
+    profile_.busy_cores.back() = reader_.busiest(many_passes_, profile_.steps);
+    return;
+  }
+  read_path_contention();
   if (profile_.overlaps) read_pipeline_contention();
 }
 
