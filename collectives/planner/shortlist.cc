@@ -8,13 +8,14 @@
 #include "collectives/planner/chunk_sizes.hpp"
 #include "collectives/planner/dry_estimate.hpp"
 #include "collectives/planner/fit.hpp"
+#include "collectives/planner/saturating.hpp"
 
 namespace tilecast::collectives {
 namespace {
 
 using mpb::Picoseconds;
 
-/// The effort of all dry runs of one search. Each may take half of what is left.
+/// The effort of all dry runs of one search. One plan may take half.
 constexpr std::size_t allowance = 150'000;
 /// Plans that are predicted to be far behind are run only while less than this has been spent.
 constexpr std::size_t allowance_for_outsiders = allowance / 3;
@@ -64,12 +65,12 @@ void Shortlist::offer(const Entry& entry) {
 }
 
 bool Shortlist::run(Entry& entry, Picoseconds limit) {
-  if (entry.time > longest_dry_run || !can_dry_run(query_.problem, query_.budget, entry.plan)) {
+  if (spent_ >= allowance || !can_dry_run(query_.problem, query_.budget, entry.plan)) {
     return false;
   }
   const DryOutcome outcome =
       dry_estimate(typical_problem(query_, entry.plan), query_.budget, entry.plan, limit,
-                   (allowance - std::min(allowance, spent_)) / 2);
+                   std::min(allowance / 2, allowance - std::min(allowance, spent_)));
   spent_ += outcome.effort;
   entry.time = outcome.complete ? outcome.time : std::max(entry.time, outcome.time);
   return outcome.complete;
@@ -102,33 +103,56 @@ void Shortlist::vary_chunk(Entry& entry) {
   while (at + 1 < count && gains_with(chunks[at + 1])) ++at;
 }
 
-Decision Shortlist::decide() {
-  Entry best = entries_.front();
-  const bool is_settled = entries_[1].time == forever && query_.choice.parameters.chunk != 0;
-  if (capacity_ > 1 && best.algorithm != nullptr && !is_settled) {
-    const Picoseconds last = limit();
-    bool best_has_run = run(best, forever);
-    Entry second;
-    for (Entry entry : std::span(entries_).subspan(1)) {
-      const bool outsider = entry.time > tenths(likely, best.time);
-      if (entry.time > last || (outsider && spent_ > allowance_for_outsiders)) break;
-      if (outsider && entry.work > best.time) continue;
-      // If the allowance runs out, the earlier entries keep their lead.
-      const bool has_run = run(entry, tenths(close, best.time));
-      if (!has_run && can_dry_run(query_.problem, query_.budget, entry.plan)) continue;
-      bool is_rival = has_run;
-      if (entry.time < best.time) {
-        std::swap(entry, best);
-        std::swap(is_rival, best_has_run);
-      }
-      if (is_rival && entry.time < second.time) second = entry;
-    }
-    const bool is_close = second.time <= tenths(close, best.time);
-    if (best_has_run) vary_chunk(best);
-    if (is_close) vary_chunk(second);
-    if (is_close && second.time < best.time) best = second;
+/// Runs an entry, and keeps it if it is the best or the second best so far.
+void Shortlist::try_entry(Entry entry) {
+  const bool has_run = run(entry, best_.time == forever ? forever : tenths(close, best_.time));
+  // If the allowance runs out, the earlier entries keep their lead.
+  if (!has_run && best_.time != forever && can_dry_run(query_.problem, query_.budget, entry.plan)) {
+    return;
   }
-  return {best.algorithm, best.plan, best.plan.segment_bytes};
+  entry.has_run = has_run;
+  if (entry.time < best_.time) std::swap(entry, best_);
+  if (entry.has_run && entry.time < second_.time) second_ = entry;
+}
+
+/// The allowance may not last for all, so each algorithm's first entry comes before any second.
+void Shortlist::try_entries() {
+  const std::span all(entries_.begin(), std::ranges::find_if(entries_, [&](const Entry& entry) {
+                        return entry.time > std::min(limit(), forever - 1);
+                      }));
+  std::array<bool, most_entries> tried = {};
+  for (const bool firsts : {true, false}) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const Entry& entry = all[i];
+      const auto same_algorithm = [&](const Entry& other) {
+        return other.algorithm == entry.algorithm;
+      };
+      if (tried[i] || (firsts && std::ranges::any_of(all.first(i), same_algorithm))) continue;
+      const bool outsider = entry.time > tenths(likely, std::min(best_.time, longest_time));
+      if (outsider && (firsts || spent_ > allowance_for_outsiders || entry.work > best_.time))
+        continue;
+      tried[i] = true;
+      // Equal predictions are those of one schedule under two names.
+      if (i == 0 || entry.time != all[i - 1].time || entry.work != all[i - 1].work ||
+          entry.algorithm == all[i - 1].algorithm) {
+        try_entry(entry);
+      }
+    }
+  }
+}
+
+Decision Shortlist::decide() {
+  const bool is_settled = entries_[1].time == forever && query_.choice.parameters.chunk != 0;
+  if (capacity_ == 1 || is_settled || entries_.front().time > longest_dry_run) {
+    best_ = entries_.front();
+  } else {
+    try_entries();
+    const bool is_close = second_.time <= tenths(close, best_.time);
+    if (best_.has_run) vary_chunk(best_);
+    if (is_close) vary_chunk(second_);
+    if (second_.time < best_.time) best_ = second_;
+  }
+  return {best_.algorithm, best_.plan, best_.plan.segment_bytes};
 }
 
 Picoseconds refined_time(const Query& query, const Plan& plan, Picoseconds predicted) {
