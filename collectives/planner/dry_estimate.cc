@@ -93,6 +93,10 @@ DryOutcome from_fewer_steps(const Problem& problem, const BufferBudget& budget, 
 
 }  // namespace
 
+bool is_extrapolated(const Problem& problem, const Plan& plan) {
+  return volume_of(problem, plan).chunks > most_chunks;
+}
+
 DryOutcome dry_estimate(const Problem& problem, const BufferBudget& budget, const Plan& plan,
                         Picoseconds limit, std::size_t allowance) {
   const Volume volume = volume_of(problem, plan);

@@ -12,4 +12,7 @@ namespace tilecast::collectives {
 DryOutcome dry_estimate(const Problem& problem, const BufferBudget& budget, const Plan& plan,
                         mpb::Picoseconds limit, std::size_t allowance);
 
+/// True if the plan is too long to be run whole.
+bool is_extrapolated(const Problem& problem, const Plan& plan);
+
 }  // namespace tilecast::collectives

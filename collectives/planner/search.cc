@@ -162,7 +162,8 @@ auto on_its_processor(const Query& query, const Function& function) {
   ScheduleProfiler profiler;
   for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
     const TimedPlan tuned = tune(query, algorithm, untuned, profiler, shortlist.limit());
-    shortlist.offer({&algorithm, tuned.plan, tuned.time, tuned.work, untuned.schedule.parameters.chunk});
+    shortlist.offer(
+        {&algorithm, tuned.plan, tuned.time, tuned.work, untuned.schedule.parameters.chunk});
   });
 }
 
@@ -182,8 +183,8 @@ void list_candidates(const Query& asked, Visitor visit, void* context) {
     for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
       const TimedPlan candidate = tune(query, algorithm, untuned, profiler, forever);
       if (candidate.time == forever) return;
-      visit({&algorithm, candidate.plan}, refined_time(query, candidate.plan, candidate.time),
-            context);
+      visit({&algorithm, candidate.plan},
+            refined_time(query, algorithm, candidate.plan, candidate.time), context);
     });
   });
 }

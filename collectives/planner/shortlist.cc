@@ -42,6 +42,13 @@ Problem typical_problem(const Query& query, Plan plan) {
   return cliff || !fit(plan, typical, query.budget) ? query.problem : typical;
 }
 
+/// A long pipeline whose chunks share no link runs at the pace of its busiest core. The cost model
+/// knows that better than a sample of steps does, in which the pipeline has yet to settle.
+bool gets_dry_run(const Query& query, const Algorithm& algorithm, const Plan& plan) {
+  return can_dry_run(query.problem, query.budget, plan) &&
+         !(algorithm.streams_by_dma && is_extrapolated(query.problem, plan));
+}
+
 }  // namespace
 
 Shortlist::Shortlist(const Query& query)
@@ -65,7 +72,7 @@ void Shortlist::offer(const Entry& entry) {
 }
 
 bool Shortlist::run(Entry& entry, Picoseconds limit) {
-  if (spent_ >= allowance || !can_dry_run(query_.problem, query_.budget, entry.plan)) {
+  if (spent_ >= allowance || !gets_dry_run(query_, *entry.algorithm, entry.plan)) {
     return false;
   }
   const DryOutcome outcome =
@@ -107,7 +114,7 @@ void Shortlist::vary_chunk(Entry& entry) {
 void Shortlist::try_entry(Entry entry) {
   const bool has_run = run(entry, best_.time == forever ? forever : tenths(close, best_.time));
   // If the allowance runs out, the earlier entries keep their lead.
-  if (!has_run && best_.time != forever && can_dry_run(query_.problem, query_.budget, entry.plan)) {
+  if (!has_run && best_.time != forever && gets_dry_run(query_, *entry.algorithm, entry.plan)) {
     return;
   }
   entry.has_run = has_run;
@@ -155,9 +162,9 @@ Decision Shortlist::decide() {
   return {best_.algorithm, best_.plan, best_.plan.segment_bytes};
 }
 
-Picoseconds refined_time(const Query& query, const Plan& plan, Picoseconds predicted) {
-  if (predicted > longest_dry_run || !can_dry_run(query.problem, query.budget, plan))
-    return predicted;
+Picoseconds refined_time(const Query& query, const Algorithm& algorithm, const Plan& plan,
+                         Picoseconds predicted) {
+  if (predicted > longest_dry_run || !gets_dry_run(query, algorithm, plan)) return predicted;
   const DryOutcome outcome =
       dry_estimate(query.problem, query.budget, plan, forever, allowance / 2);
   return outcome.complete ? outcome.time : std::max(predicted, outcome.time);

@@ -49,6 +49,7 @@ class Shortlist {
 
 /// What a dry run makes of a plan that the cost model expects to take `predicted`; or just that, if
 /// a search could not run it.
-mpb::Picoseconds refined_time(const Query& query, const Plan& plan, mpb::Picoseconds predicted);
+mpb::Picoseconds refined_time(const Query& query, const Algorithm& algorithm, const Plan& plan,
+                              mpb::Picoseconds predicted);
 
 }  // namespace tilecast::collectives
