@@ -296,6 +296,40 @@ TEST_CASE("every algorithm matches a serial reference") {
   CHECK(std::accumulate(right.begin(), right.end(), 0) == size * static_cast<int>(trials.size()));
 }
 
+TEST_CASE("scattered teams on a damaged chip get right results at once, with no race") {
+  const std::string chip = GENERATE("mesh", "wormhole");
+  const std::string zero_copy = GENERATE("zero-copy=0", "zero-copy=1");
+  int right = 0;
+  const auto program = [&](Team& world) {
+    Team team = world.split(world.rank() % 5 == 2 ? 1 : 0, {.key = world.rank() * 7 % 11});
+    // Enough chunks to go round the slots.
+    std::vector<int> mine(4001);
+    std::iota(mine.begin(), mine.end(), team.rank());
+    const int size = team.size();
+    std::vector<int> sums(mine.size());
+    for (int i = 0; i < std::ssize(sums); ++i) sums[to_size(i)] = size * i + size * (size - 1) / 2;
+
+    std::vector<int> all(mine.size());
+    team.allreduce(mine, all, sum);
+    bool same = all == sums;
+    for (const int root : {size - 1, 1}) {
+      std::ranges::fill(all, 0);
+      team.reduce(mine, all, sum, root);
+      team.broadcast(all, root);
+      same = same && all == sums;
+    }
+    right += same ? 1 : 0;
+  };
+  simulate(chip, 29, program,
+           {.set = {"grid=7x8", "mpb=16K", "dead_tiles=2,2", "dead_links=3,1:4,1:3,3:3,4"},
+            .algorithms = {"allreduce=rotating-trees:spines=3,chunk=128," + zero_copy,
+                           "broadcast=packed-trees:chunk=256," + zero_copy,
+                           "reduce=packed-trees:chunk=128"},
+            .seed = 1,
+            .check = true});
+  CHECK(right == 29);
+}
+
 TEST_CASE("nobody leaves a barrier before a late core has arrived") {
   const std::string chip = GENERATE("scc", "wormhole");
   const int size = GENERATE(from_range(team_sizes()));

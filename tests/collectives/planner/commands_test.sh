@@ -130,8 +130,18 @@ within() {
 
 test_long_vectors_come_near_the_bound() {
   within 1.25 allreduce scc 48 1M
-  within 1.25 broadcast mesh 64 1M
-  within 1.7 allreduce mesh 64 1M
+  within 1.15 broadcast mesh 64 1M
+  within 1.45 allreduce mesh 64 1M
+}
+
+test_a_gap_in_the_chip_costs_little() {
+  local damage
+  for damage in --cores=64 --cores=57 --set=dead_tiles=3,4:6,1 --set=dead_links=3,4:4,4:0,2:0,3; do
+    "$tilecast" bench broadcast,reduce,allreduce --chip mesh --set grid=8x8 "$damage" --sizes 256K \
+      --cold --format csv | tail -n +2
+  done >rows
+  awk -F, 'NR <= 3 { whole[$1] = $5 } $5 > 1.3 * whole[$1] { slow = 1 } END { exit slow || NR != 12 }' rows ||
+    fail "more than 1.3 times the whole chip's time: $(cat rows)"
 }
 
 # The caches are cut down, so that short buffers spill them.

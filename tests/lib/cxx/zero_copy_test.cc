@@ -134,6 +134,7 @@ TEST_CASE("every algorithm with a zero-copy form is right in it, at any length")
         forced({"broadcast", "allreduce"}, "tree:k=2,chunk=64,"),
         forced({"broadcast", "allreduce"}, "mesh-tree:"),
         forced({"broadcast"}, "disjoint-trees:trees=4,chunk=64,"),
+        forced({"allreduce"}, "rotating-trees:"), forced({"allgather"}, "two-way-ring:"),
         forced({"broadcast", "allreduce", "allgather"}, "ring:"),
         forced({"allreduce", "allgather"}, "pipelined-ring:k=2,chunk=128,"),
         forced({"broadcast", "allreduce", "allgather"}, "multilink-bucket:chunk=96,")}) {
