@@ -13,6 +13,7 @@ namespace tilecast::collectives {
 
 struct Forest {
   static constexpr int most_trees = 24;
+  static constexpr int most_cores = INT16_MAX;
   static constexpr std::int16_t nobody = -1;
 
   /// What one direction of an edge does.

@@ -147,6 +147,9 @@ void step(const Problem& problem, const Parameters& parameters, int rank, std::s
 }
 
 inline base::Text why_unsupported(const Problem& problem, const Parameters& /*given*/) {
+  if (problem.size() > Forest::most_cores) {
+    return base::Text("serves at most ", Forest::most_cores, " cores");
+  }
   return why_no_table(*problem.group, forest_bytes(*problem.group, 1));
 }
 
