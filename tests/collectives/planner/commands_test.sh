@@ -62,6 +62,28 @@ test_auto_holds_where_waits_and_shared_links_decide() {
   loses_at_most 10 allreduce --chip torus -n 36 --sizes 4K
 }
 
+# predicts PERCENT OP CHIP MPB CORES SIZE SPEC
+predicts() {
+  local point=("$2" --chip "$3" --set "mpb=$4" -n "$5" --algo "$7") predicted measured
+  predicted=$("$tilecast" plan "${point[@]}" --size "$6" |
+    awk '$NF == "chosen" { print $2 * ($3 == "ns" ? 1 : 1000) }')
+  measured=$(cycles "${point[@]}" --sizes "$6") # These chips' cycle is a nanosecond.
+  awk -v most="$1" -v a="$predicted" -v b="$measured" \
+    'BEGIN { exit !(a > 0 && (a / b - 1) ^ 2 <= (most / 100) ^ 2) }' ||
+    fail "$predicted ns predicted and $measured measured for $*"
+}
+
+# A dry run restates the executor's rules, and this notices if the two part.
+test_dry_runs_follow_the_executor() {
+  predicts 5 allreduce wormhole 4K 10 32 tree:k=3,chunk=32       # Each hop polls for credit.
+  predicts 5 scan wormhole 4K 56 224 recursive-doubling:chunk=256 # The last call's credits last.
+  predicts 5 allreduce mesh 64K 30 64 recursive-doubling:chunk=24 # Sends run ahead.
+  predicts 5 broadcast torus 16K 20 16K tree:k=1,chunk=1K,zero-copy=1
+  predicts 5 barrier mesh 64K 40 8 dissemination:k=2
+  predicts 10 allgather mesh 8K 100 256 ring:chunk=256 # From some of its steps.
+  predicts 10 reduce mesh 8K 40 64K tree:k=1,chunk=256 # From shorter calls.
+}
+
 # A double takes an engine 40 times as long to add, so the core's best tree is too wide for it.
 test_auto_prices_the_offload_engine() {
   local point=(reduce --chip mesh -n 64) for_core
