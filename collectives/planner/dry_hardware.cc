@@ -132,7 +132,8 @@ void DryHardware::read_flag(int rank, int owner, Picoseconds& clock) {
   clock += read_time(there.hops()) + poll_backlog(tiles_[to_size(owner)]);
   for (const mpb::Segment& segment : back) {
     topology_.for_each_link(segment, [&](std::size_t number) {
-      clock += std::min(link(number).busy.busy_for(clock), costs_.packets.lines * costs_.link_service);
+      clock +=
+          std::min(link(number).busy.busy_for(clock), costs_.packets.lines * costs_.link_service);
       clock += costs_.hop;
     });
   }
@@ -142,8 +143,8 @@ void DryHardware::add_poller(int count, int rank, int owner) {
   const auto [there, back] = topology_.round_trip(group_.tile(rank), group_.tile(owner));
   Tile& tile = tiles_[to_size(owner)];
   tile.pollers += count;
-  tile.poll_load +=
-      count * (costs_.packets.single_line * full_load / read_time(there.hops() + back.hops()));
+  const Picoseconds period = std::max<Picoseconds>(read_time(there.hops() + back.hops()), 1);
+  tile.poll_load += count * (costs_.packets.single_line * full_load / period);
 }
 
 Picoseconds DryHardware::read_time(int hops) const {

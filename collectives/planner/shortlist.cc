@@ -28,7 +28,7 @@ constexpr Picoseconds listed = 40;
 constexpr Picoseconds likely = 16;
 constexpr Picoseconds close = 12;
 
-Picoseconds tenths(Picoseconds count, Picoseconds time) { return time / 10 * count; }
+Picoseconds tenths(Picoseconds count, Picoseconds time) { return time + time / 10 * (count - 10); }
 
 /// The call that stands for all that the plan is to serve. If the longer ones need one more of only
 /// a few chunks, it is the longest.
@@ -136,8 +136,9 @@ void Shortlist::try_entries() {
       };
       if (tried[i] || (firsts && std::ranges::any_of(all.first(i), same_algorithm))) continue;
       const bool outsider = entry.time > tenths(likely, std::min(best_.time, longest_time));
-      if (outsider && (firsts || spent_ > allowance_for_outsiders || entry.work > best_.time))
+      if (outsider && (firsts || spent_ > allowance_for_outsiders || entry.work > best_.time)) {
         continue;
+      }
       tried[i] = true;
       // Equal predictions are those of one schedule under two names.
       if (i == 0 || entry.time != all[i - 1].time || entry.work != all[i - 1].work ||
