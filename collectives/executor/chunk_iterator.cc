@@ -75,7 +75,8 @@ void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, cons
            .lanes = static_cast<std::uint32_t>(lanes),
            .hears_from_all = hears_from_all(problem, rank),
            .on_credit_line = shape.longest == 0 && !pushes_,
-           .multicasts = shape.multicasts};
+           .multicasts = shape.multicasts,
+           .put_lead = shape.put_lead};
 
   load<Send>(sends_, Cursor{}, 0);
   load<Receive>(receives_, sends_, 0);

@@ -2,10 +2,13 @@
 // alone whether it takes puts. One that does not gets those transfers through slots.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <optional>
+#include <span>
 
+#include "collectives/schedule/pacing.hpp"
 #include "collectives/schedule/task.hpp"
 #include "rma/channel/address_line.hpp"
 
@@ -26,7 +29,7 @@ class PutTargets {
     takes_puts_ = output && !is_swap(problem, buffers);
     line_.publish(takes_puts_ ? std::optional(rma::BufferOffsets{.output = output.offset})
                               : std::nullopt);
-    known_.fill({});
+    reads_ = 0;
     read_ahead(schedule, problem, rank, step);
   }
 
@@ -35,11 +38,10 @@ class PutTargets {
   /// Empty until the peer has begun the call. Nowhere if it takes no puts.
   std::optional<mpb::Address> output_of(int rank, const rma::WaitMode& mode) {
     using Answer = typename rma::AddressLine<P>::Answer;
-    Known& known = known_[static_cast<unsigned>(rank) % known_.size()];
-    if (known.rank == rank) return known.output;
+    if (const Known* known = find(rank)) return known->output;
     const Answer answer = line_.await(rank, mode);
     if (answer == Answer::not_yet) return std::nullopt;
-    known = {rank, {}};
+    Known& known = known_[reads_++ % known_.size()] = {rank, {}};
     if (answer == Answer::yes) {
       known.output = {channel_.group().core(rank),
                       static_cast<std::size_t>(line_.offer_of(rank).output), mpb::Space::remote};
@@ -53,11 +55,16 @@ class PutTargets {
     mpb::Address output;
   };
 
+  [[nodiscard]] const Known* find(int rank) const {
+    const std::span known = std::span(known_).first(std::min(reads_, known_.size()));
+    const auto found = std::ranges::find(known, rank, &Known::rank);
+    return found != known.end() ? &*found : nullptr;
+  }
+
   /// In a pipeline, a read at each core's first send would add to the time of every hop. So all
   /// cores read their first peers' addresses at the start, while they have nothing to forward.
   void read_ahead(const Schedule& schedule, const Problem& problem, int rank, Step& step) {
     constexpr int most_steps = 64;
-    constexpr int most_reads = 6;
     const std::size_t steps = schedule.shape(problem).steps;
     int reads = 0;
     std::size_t index = 0;
@@ -67,11 +74,8 @@ class PutTargets {
       if (index == 0 && !step.sends().empty()) return;
       for (const Send& send : step.sends()) {
         const int peer = send.endpoint.peer;
-        if (send.endpoint.path != Path::put ||
-            known_[static_cast<unsigned>(peer) % known_.size()].rank == peer) {
-          continue;
-        }
-        if (++reads > most_reads || !output_of(peer, rma::WaitMode::poll())) return;
+        if (send.endpoint.path != Path::put || find(peer) != nullptr) continue;
+        if (++reads > most_address_reads_ahead || !output_of(peer, rma::WaitMode::poll())) return;
       }
       index = std::max(step.next(), index + 1);
     }
@@ -80,8 +84,10 @@ class PutTargets {
   rma::Channel<P>& channel_;
   rma::AddressLine<P>& line_;
   bool takes_puts_ = false;
-  /// A cache, of a prime size as that of the credits.
-  std::array<Known, 31> known_{};
+  /// The last that were read. If two of a core's peers evicted each other, it would read an address
+  /// for each chunk, and hold up the whole pipeline.
+  std::array<Known, 32> known_{};
+  std::size_t reads_ = 0;
 };
 
 }  // namespace tilecast::collectives
