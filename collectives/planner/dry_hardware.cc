@@ -47,6 +47,7 @@ DryHardware::Delivery DryHardware::put(const Put& put, Picoseconds& clock, Picos
   const Picoseconds start = std::max(port_free, clock + costs_.startup - packets.entry_and_exit);
 
   // The resources on the route work as a pipeline, and the chunk waits at each in turn.
+  const Picoseconds unloaded = start + there.hops() * costs_.hop + packets.entry_and_exit;
   Picoseconds head = start;
   Picoseconds slowest = lines * costs_.port_service;
   Picoseconds lasts = slowest;
@@ -64,11 +65,11 @@ DryHardware::Delivery DryHardware::put(const Put& put, Picoseconds& clock, Picos
     for (Stream& earlier : shared.streams) {
       const Picoseconds overlap = std::min(earlier.ends, waited_until) - arrives - on_link / count;
       if (overlap <= 0) continue;
-      *earlier.lands += std::min(overlap, on_link);
       earlier.ends += std::min(overlap, on_link);
+      *earlier.lands = std::max(*earlier.lands, earlier.ends + earlier.onward);
     }
     std::shift_left(shared.streams.begin(), shared.streams.end(), 1);
-    shared.streams.back() = {waited_until + on_link, &lands};
+    shared.streams.back() = {waited_until + on_link, unloaded - head, &lands};
   };
   if (!in_cell) pass(source.memory, lines * costs_.memory_service);
   for (const mpb::Segment& segment : there) {

@@ -64,6 +64,7 @@ class DryHardware {
   /// A chunk of several packets, on one link.
   struct Stream {
     Picoseconds ends = 0;
+    Picoseconds onward = 0;  ///< From this link to its target, on an idle chip.
     Picoseconds* lands = nullptr;
   };
 
