@@ -12,8 +12,8 @@
 
 namespace tilecast::collectives {
 
-/// The most cores of a job that has dry runs. Every core plans for itself, so together they take a
-/// time that grows with the square of this.
+/// The most cores of a job that has dry runs. Each member of a team may plan for itself, which
+/// takes a time that grows with the square of this.
 inline constexpr int most_dry_cores = 320;
 
 class DryHardware {

@@ -96,14 +96,21 @@ Planner::CacheEntry& Planner::find_or_search(const Query& query, SizeAndRoot ins
                      problem.element_bytes,
                      query.budget,
                      query.choice};
+  const Query whole_class{problem,
+                          query.budget,
+                          query.choice,
+                          query.blocking,
+                          query.registry,
+                          typical_bytes,
+                          query.may_offload && may_offload_};
+  const bool shares = shared_ != nullptr && has_dry_runs(problem, query.budget);
   // The oldest entry is evicted.
-  return *new (&entries_[searches_++ % entries_.size()]) CacheEntry{
-      .key = key,
-      .searched = instance,
-      .typical_bytes = typical_bytes,
-      .fitted = {.root = -1},
-      .decision = search({problem, query.budget, query.choice, query.blocking, query.registry,
-                          typical_bytes, query.may_offload && may_offload_})};
+  return *new (&entries_[searches_++ % entries_.size()])
+      CacheEntry{.key = key,
+                 .searched = instance,
+                 .typical_bytes = typical_bytes,
+                 .fitted = {.root = -1},
+                 .decision = shares ? shared_->search(whole_class) : search(whole_class)};
 }
 
 }  // namespace tilecast::collectives

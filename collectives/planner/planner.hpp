@@ -13,6 +13,16 @@
 
 namespace tilecast::collectives {
 
+/// Lets cores that have one host use each other's searches.
+class SharedSearches {
+ public:
+  /// The same as `collectives::search` returns.
+  virtual Decision search(const Query& query) = 0;
+
+ protected:
+  ~SharedSearches() = default;
+};
+
 /// For one team: all its queries must have the same group and the same registry.
 class Planner {
  public:
@@ -25,6 +35,9 @@ class Planner {
 
   /// For a team whose calls run on its cores even where the job has offload engines.
   void never_offload() { may_offload_ = false; }
+
+  /// For the searches with dry runs. All planners that share them must have the same group.
+  void share(SharedSearches& searches) { shared_ = &searches; }
 
   /// How many queries the cache could not answer.
   [[nodiscard]] std::size_t searches() const { return searches_; }
@@ -78,6 +91,7 @@ class Planner {
   std::array<const CacheEntry*, op_count> latest_{};
   std::size_t searches_ = 0;
   bool may_offload_ = true;
+  SharedSearches* shared_ = nullptr;
   base::Uninitialised<CacheEntry, 64> entries_;
 };
 

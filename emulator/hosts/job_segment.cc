@@ -8,6 +8,7 @@ namespace tilecast::emulator {
 namespace {
 
 constexpr std::size_t page_bytes = 4096;
+constexpr std::size_t searches_bytes = 32 * page_bytes;
 
 /// Calls `visit` with each list in the statistics, in the order in which they are stored.
 template <class Record, class Visit>
@@ -36,6 +37,7 @@ struct JobSegment::Header {
   std::size_t detour_entries = 0;
   std::size_t detour_segments = 0;
   std::size_t statuses = 0;
+  std::size_t searches = 0;
   std::size_t mpbs = 0;
   std::size_t buffers = 0;  ///< For each core: a `Handoff`, then a command buffer.
   std::size_t buffer_bytes = 0;
@@ -69,6 +71,7 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
   const std::size_t entries_at = allocate(detours.entries.size_bytes());
   const std::size_t segments_at = allocate(detours.segments.size_bytes());
   const std::size_t statuses_at = allocate(tiles.size() * sizeof(CoreStatus));
+  const std::size_t searches_at = allocate(one_process ? 0 : searches_bytes);
   const std::size_t mpbs_at = allocate(processes * mpb_bytes);
   const std::size_t buffers_at = allocate(processes * buffer_bytes);
 
@@ -84,6 +87,7 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
                                      .detour_entries = entries_at,
                                      .detour_segments = segments_at,
                                      .statuses = statuses_at,
+                                     .searches = searches_at,
                                      .mpbs = mpbs_at,
                                      .buffers = buffers_at,
                                      .buffer_bytes = buffer_bytes};
@@ -133,6 +137,10 @@ CommandBuffer JobSegment::command_buffer(int core) const {
 std::byte* JobSegment::mpb(int core) const {
   return at<std::byte>(header().mpbs +
                        static_cast<std::size_t>(core) * header().config.chip.mpb_bytes);
+}
+
+std::span<std::byte> JobSegment::searches() const {
+  return {at<std::byte>(header().searches), searches_bytes};
 }
 
 Job JobSegment::job() const {

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 
 #include "base/mapping/segment.hpp"
 #include "emulator/hosts/fibers.hpp"
@@ -27,6 +28,8 @@ class JobSegment {
   [[nodiscard]] Handoff& handoff(int core) const;
   [[nodiscard]] CommandBuffer command_buffer(int core) const;
   [[nodiscard]] std::byte* mpb(int core) const;
+  /// Where the cores' planners share their results. It begins as zeros.
+  [[nodiscard]] std::span<std::byte> searches() const;
   [[nodiscard]] std::byte* shared_memory(std::size_t bytes) const {
     return segment_.extension(bytes);
   }

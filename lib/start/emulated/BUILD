@@ -8,6 +8,7 @@ hosted_library(
         "//base/mapping",
         "//base/memory",
         "//collectives/planner",
+        "//collectives/schedule",
         "//emulator/hosts",
         "//emulator/port",
         "//lib/cxx",

@@ -10,6 +10,7 @@
 #include "base/memory/memcheck.hpp"
 #include "emulator/hosts/job_segment.hpp"
 #include "lib/start/emulated/core.hpp"
+#include "lib/start/emulated/search_log.hpp"
 #include "lib/start/emulated/simulate.hpp"
 
 namespace tilecast::emulated {
@@ -51,6 +52,8 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
     }
     settings.synchronous_sends |= config_.checked;
     settings.checked = config_.checked;
+    planner_.share(searches_);
+    settings.world_planner = &planner_;
     handoff_.wait_for_kernel();
     core_ = attach(port_, arena_.bytes(), settings);
     port_.begin();
@@ -81,6 +84,8 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
   emulator::PortConfig config_;
   emulator::Handoff& handoff_;
   emulator::Port port_;
+  SearchLog searches_{segment_.searches()};
+  collectives::Planner planner_;
   base::Reservation arena_{hosted::arena_bytes(), "the core's arena"};
   std::unique_ptr<hosted::Attachment> core_;
 };

@@ -117,6 +117,11 @@ test_an_edited_table_reaches_plan_bench_and_run() {
   expect_equal "$(summary --tuning table --algo allreduce=tree)" "$(summary --algo allreduce=tree)"
 }
 
+test_processes_that_share_their_searches_take_the_cycles_of_fibers() {
+  local job=(--chip torus -n 24 "$root/examples/hello")
+  expect_equal "$("$tilecast" run "${job[@]}" 2>&1)" "$("$tilecast" run --one-process "${job[@]}" 2>&1)"
+}
+
 # refuses_table MESSAGE EDIT [ARG]...
 refuses_table() {
   sed "$2" table >edited
