@@ -28,6 +28,7 @@ class PlanCostModel {
                 const Shape& shape, const ScheduleProfile& profile)
       : chip_(problem.chip()),
         profile_(profile),
+        pushes_(budget.pushes),
         puts_(budget.pushes && schedule.parameters.zero_copy == ZeroCopy::on),
         chunk_(std::min(schedule.parameters.chunk, shape.longest)),
         steps_(shape.steps),
@@ -148,8 +149,11 @@ class PlanCostModel {
     if (schedule.protocol == Protocol::rendezvous) return 1;
     if (shape.longest == 0 && !budget.posts_signals) return 1;
     if (schedule.protocol == Protocol::oc_bcast) return 2;
-    // A put needs only a cell, and a pipelined broadcast has nothing else.
-    if (puts_ && problem.op == Op::broadcast && profile_.unit != 0) {
+    // A put needs only a cell. An alltoall in place takes none.
+    const auto only_puts = [](const PathStep& step) {
+      return step.sender.puts_out.count == step.sender.sends.count;
+    };
+    if (puts_ && problem.op != Op::alltoall && std::ranges::all_of(profile_.path(), only_puts)) {
       return depth_of(problem, budget, shape, 0);
     }
     return depth_of(problem, budget, shape, std::min(schedule.parameters.chunk, shape.longest));
@@ -179,8 +183,10 @@ class PlanCostModel {
       receiver.core = receiver.all_received = receiver.one_received;
     }
     const Picoseconds shared = shared_time(step.team, scale);
-    Picoseconds polling =
-        poll_interval == 0 || profile_.overlaps ? 0 : sender.credit_poll / poll_interval;
+    Picoseconds polling = poll_interval == 0 ? 0 : sender.credit_poll / poll_interval;
+    // While a pipeline fills, each send is the first to its peer. A core that pulls has heard from
+    // its readers meanwhile.
+    if (profile_.overlaps) polling = pushes_ && poll_interval != 0 ? sender.credit_poll : 0;
     // At depth 1 the first credit poll always fails, so charge two.
     if (depth_ == 1 && step.index > 0) polling *= 2;
     const Picoseconds busy =
@@ -237,6 +243,7 @@ class PlanCostModel {
 
   const mpb::Chip& chip_;
   const ScheduleProfile& profile_;
+  bool pushes_;
   bool puts_;  ///< The transfers that the schedule marks as puts skip the slots.
   std::size_t chunk_;
   std::size_t steps_;
