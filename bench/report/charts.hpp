@@ -1,54 +1,38 @@
-// Charts of times. They know nothing of benchmarks.
+// Charts of lines, bars and columns. They know nothing of benchmarks.
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "bench/report/canvas.hpp"
+#include "bench/report/axes.hpp"
 
 namespace tilecast::bench {
-
-struct Axis {
-  struct Stop {
-    std::string label;
-    std::optional<double> number;  ///< Unless all stops have one, they are spaced evenly.
-  };
-  std::string name;
-  std::vector<Stop> stops;  ///< In rising order.
-};
 
 struct ChartSeries {
   struct Mark {
     std::size_t stop = 0;
-    double time_us = 0;
-    double stddev_us = 0;
+    double value = 0;
+    double deviation = 0;
     std::string tip;
   };
+  /// The area under a bound is shaded.
   enum class Role : std::uint8_t { plain, stressed, bound };
 
   LegendEntry key;
   Role role = Role::plain;
-  std::vector<Mark> marks;  ///< By stop.
+  std::vector<Mark> marks = {};  ///< By stop.
 };
 
-/// Time is on a logarithmic scale, so a mark of no time at all is left out.
-Markup line_chart(const Heading& heading, const Axis& axis, const std::vector<ChartSeries>& series);
+/// A mark that the quantity's scale cannot show is left out.
+Markup line_chart(const Heading& heading, const Axis& axis, const Quantity& quantity,
+                  const std::vector<ChartSeries>& series);
 
-/// One bar for the first mark of each series.
-Markup bar_chart(const Heading& heading, std::vector<ChartSeries> series);
+/// One bar for the first mark of each series, the shortest first. The scale must be linear.
+Markup bar_chart(const Heading& heading, const Quantity& quantity, std::vector<ChartSeries> series);
 
-struct MapCell {
-  std::size_t column = 0;
-  std::size_t row = 0;  ///< From the bottom.
-  LegendEntry key;
-  std::string figure;
-  std::string tip;
-};
-
-Markup cell_map(const Heading& heading, const Axis& columns, const Axis& rows,
-                const std::vector<MapCell>& cells);
+/// At each stop the series lie on top of each other, the first lowest. The scale must be linear.
+Markup column_chart(const Heading& heading, const Axis& axis, const Quantity& quantity,
+                    const std::vector<ChartSeries>& series);
 
 }  // namespace tilecast::bench

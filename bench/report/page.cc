@@ -10,20 +10,19 @@
 namespace tilecast::bench {
 namespace {
 
-/// Gives each figure a file name that says what it shows. A repeated name gets a number.
+/// Gives each figure a name that says what it shows. A repeated name gets a number.
 class FileNames {
  public:
   std::string next(const Section& section, const Panel& panel, const Figure& figure) {
-    const std::string stem = slug(slug(section.title) + ' ' + panel.topic + ' ' + figure.choice);
+    const std::string stem = slug(slug(section.title, 60) + ' ' + panel.topic + ' ' + figure.choice, 200);
     std::string name = stem;
     int& copies = copies_.try_emplace(stem, 1).first->second;
     while (!taken_.insert(name).second) name = fmt::format("{}-{}", stem, ++copies);
-    return name + ".svg";
+    return name;
   }
 
  private:
-  static std::string slug(std::string_view text) {
-    constexpr std::size_t longest = 120;
+  static std::string slug(std::string_view text, std::size_t longest) {
     std::string slug;
     bool gap = false;
     for (const char character : text.substr(0, longest)) {
@@ -45,7 +44,7 @@ Markup panel_markup(const Section& section, const Panel& panel, FileNames& names
   Markup choices;
   for (const Figure& figure : panel.figures) {
     const bool shown = &figure == &panel.figures.back();
-    figures.add("<figure data-file='{}'{}>{}</figure>\n", names.next(section, panel, figure),
+    figures.add("<figure data-file='{0}.svg'{1}>{2}<figcaption>{0}</figcaption></figure>\n", names.next(section, panel, figure),
                 shown ? "" : " hidden", figure.svg);
     choices.add("<option{}>{}</option>", shown ? " selected" : "", figure.choice);
   }

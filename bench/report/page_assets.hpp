@@ -26,6 +26,8 @@ h2, nav a, .facts li { overflow-wrap: anywhere; }
 .panel, details { background: #fff; border: 1px solid var(--rule); border-radius: 10px; }
 .panel { display: flex; flex-direction: column; justify-content: space-between; }
 figure { margin: 0; }
+figcaption { padding: 0 16px 8px; font: 12px ui-monospace, monospace; color: var(--faint);
+             overflow-wrap: anywhere; user-select: all; }
 svg { display: block; width: 100%; height: auto; }
 svg [data-series] { transition: opacity .12s; }
 svg .dimmed { opacity: .13; }
@@ -37,7 +39,7 @@ select:hover, button:hover { border-color: var(--accent); }
 details { margin-top: 20px; padding: 10px 16px; }
 summary { cursor: pointer; color: var(--faint); font-size: 14px; }
 pre { overflow: auto; max-height: 70vh; font-size: 13px; }
-@media print { .tools, nav, details { display: none; } .panel { break-inside: avoid; } }
+@media print { .tools, figcaption, nav, details { display: none; } .panel { break-inside: avoid; } }
 )css";
 
 inline constexpr char page_script[] = R"js(

@@ -30,9 +30,9 @@ struct Section {
   std::string table;  ///< All the figures, as aligned text.
 };
 
-/// One section for each operation on each machine. Of two rows for one point the later counts.
-/// Throws std::invalid_argument if the rows of a section have more keys than any chip.
-std::vector<Section> study_sections(const std::vector<Results>& files);
+/// One section for each operation on each machine, and for each program. Of two rows for one point
+/// the later counts. Throws std::invalid_argument if the rows of a section have more keys than any chip.
+std::vector<Section> study_sections(const std::vector<Results>& files, Scaling scaling);
 
 Section run_section(const Statistics& run, const std::string& name);
 
@@ -40,7 +40,7 @@ Section run_section(const Statistics& run, const std::string& name);
 std::vector<std::string> omissions_of(const Section& section);
 
 struct Picture {
-  std::string file_name;  ///< Unique, and of lower-case letters, digits and dashes before ".svg".
+  std::string name;  ///< Unique, and of lower-case letters, digits and dashes.
   std::string svg;
 };
 

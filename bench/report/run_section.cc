@@ -1,22 +1,17 @@
 // Pictures of one run: the mesh with its links coloured by load, and each core's time.
 #include <fmt/format.h>
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <numeric>
 
-#include "bench/report/canvas.hpp"
+#include "bench/report/charts.hpp"
 #include "bench/report/report.hpp"
 #include "bench/results/wording.hpp"
 
 namespace tilecast::bench {
 namespace {
 
-using enum Canvas::Anchor;
 using Split = Statistics::Split;
-
-constexpr std::array<std::string_view, 4> activity_colours = {"#2563c9", "#c7d0dd", "#12916b",
-                                                              "#7a52cc"};
 
 double total(const Split& split) { return std::accumulate(split.begin(), split.end(), 0.0); }
 
@@ -49,8 +44,7 @@ std::vector<LegendEntry> activity_keys(const Statistics& run) {
   const Split sum = split_of_all(run);
   std::vector<LegendEntry> keys;
   for (std::size_t index = 0; index < sum.size(); ++index) {
-    if (sum[index] > 0)
-      keys.push_back({std::string(Statistics::activities[index]), activity_colours[index]});
+    if (sum[index] > 0) keys.push_back(activity_key(Statistics::activities[index]));
   }
   return keys;
 }
@@ -62,23 +56,10 @@ void stack(Canvas& canvas, const Split& split, double x, double width, double bo
     if (split[index] == 0) continue;
     const double height = split[index] * scale;
     bottom -= height;
-    canvas.add("<rect data-series='{}' x='{}' y='{}' width='{}' height='{}' fill='{}'/>",
-               Statistics::activities[index], x, bottom, width, height, activity_colours[index]);
+    canvas.add("<g data-series='{}'>", Statistics::activities[index]);
+    canvas.area(activity_key(Statistics::activities[index]), {x, bottom, width, height});
+    canvas.add("</g>");
   }
-}
-
-/// From pale yellow at 0, through orange, to dark red at 1.
-std::string heat(double level) {
-  constexpr std::array<std::array<double, 3>, 3> ramp = {
-      {{253, 216, 124}, {240, 120, 40}, {140, 14, 48}}};
-  const std::size_t low = level < 0.5 ? 0 : 1;
-  const double along = 2 * level - static_cast<double>(low);
-  std::string colour = "#";
-  for (std::size_t channel = 0; channel < 3; ++channel) {
-    colour += fmt::format(
-        "{:02x}", std::lround(std::lerp(ramp[low][channel], ramp[low + 1][channel], along)));
-  }
-  return colour;
 }
 
 class MeshPicture {
@@ -97,7 +78,9 @@ class MeshPicture {
     draw_tiles();
     for (const Statistics::Load& controller : run_.controllers) draw_controller(controller);
     double y = y_of(run_.rows - 1) + 0.75 * pitch_ + 6;
-    if (busiest_ > 0) y = draw_scale(y);
+    if (busiest_ > 0) {
+      y = canvas_.heat_legend(y, "link busy", "0", percent(busiest_, run_.time_us) + " of the run");
+    }
     std::vector<LegendEntry> keys = detailed() ? activity_keys(run_) : std::vector<LegendEntry>{};
     if (!run_.controllers.empty()) keys.push_back({"memory controller", ink});
     return canvas_.finish(heading, canvas_.legend(y, keys));
@@ -186,21 +169,6 @@ class MeshPicture {
         -outward * side_ * 0.28, side_ * 0.28);
   }
 
-  double draw_scale(double y) {
-    constexpr int steps = 20;
-    constexpr double step = 8;
-    constexpr double left = 110;
-    canvas_.label(Canvas::margin, y + 6, start, "link busy", ink);
-    canvas_.label(left - 6, y + 6, end, "0");
-    for (int index = 0; index < steps; ++index) {
-      canvas_.add("<rect x='{}' y='{}' width='{}' height='12' fill='{}'/>", left + index * step, y,
-                  step + 0.5, heat(index / (steps - 1.0)));
-    }
-    canvas_.label(left + steps * step + 6, y + 6, start,
-                  percent(busiest_, run_.time_us) + " of the run");
-    return y + 20;
-  }
-
   const Statistics& run_;
   double pitch_;  ///< From one router to the next.
   double side_;   ///< Of a tile.
@@ -208,59 +176,40 @@ class MeshPicture {
   Canvas canvas_;
 };
 
-/// 1, 2 or 5 times a power of ten, which goes into `span` from 3 to 7 times.
-double round_step(double span) {
-  const double power = std::pow(10, std::floor(std::log10(span / 3)));
-  const double most = span / 3 / power;
-  return power * (most >= 5 ? 5 : most >= 2 ? 2 : 1);
-}
-
 /// A column for each core, or for the mean of several where there are many.
 Markup split_chart(const Heading& heading, const Statistics& run) {
   constexpr std::size_t most_columns = 128;
-  constexpr double left = 74;
-  constexpr double right = Canvas::width - 32;
-  constexpr double bottom = 400;
   const std::size_t count = run.cores.size();
   const std::size_t each = (count + most_columns - 1) / most_columns;
-  const std::size_t columns = (count + each - 1) / each;
-  const double pitch = (right - left) / static_cast<double>(columns);
-  double longest = std::max(run.time_us, 1e-9);
-  for (const Statistics::Core& core : run.cores) longest = std::max(longest, total(core.split));
-  const double scale = (bottom - Canvas::top) / longest;
-
-  Canvas canvas;
-  const double step = round_step(longest);
-  for (int tick = 0; tick * step <= longest; ++tick) {
-    const double y = bottom - tick * step * scale;
-    canvas.add("<path d='M{} {}H{}' stroke='{}'/>", left, y, right, rule_colour);
-    canvas.label(left - 8, y, end, tick == 0 ? "0" : spell_time(tick * step));
+  Axis axis{"core", {}};
+  std::vector<ChartSeries> series;
+  for (const std::string_view activity : Statistics::activities) {
+    series.push_back({activity_key(activity)});
   }
-  for (std::size_t column = 0; column < columns; ++column) {
-    const std::size_t first = column * each;
+  for (std::size_t first = 0; first < count; first += each) {
     const std::size_t last = std::min(count, first + each) - 1;
     Split sum{};
     for (std::size_t core = first; core <= last; ++core) add_to(sum, run.cores[core].split);
-    const double x = left + pitch * static_cast<double>(column);
-    canvas.add(
-        "<g><title>{}\n{}</title>",
-        first == last ? fmt::format("core {}", first) : fmt::format("cores {} to {}", first, last),
-        shares(sum));
-    stack(canvas, sum, x + pitch * 0.08, pitch * 0.84, bottom,
-          scale / static_cast<double>(last - first + 1));
-    canvas.add("</g>\n");
-    if (column % ((columns + 11) / 12) == 0)
-      canvas.label(x + pitch / 2, bottom + 14, middle, std::to_string(first));
+    const std::string tip = first == last
+                                ? fmt::format("core {}\n{}", first, shares(sum))
+                                : fmt::format("cores {} to {}\n{}", first, last, shares(sum));
+    for (std::size_t index = 0; index < sum.size(); ++index) {
+      const double mean = sum[index] / static_cast<double>(last - first + 1);
+      if (mean > 0) series[index].marks.push_back({axis.stops.size(), mean, 0, tip});
+    }
+    axis.stops.push_back({std::to_string(first), static_cast<double>(first)});
   }
-  canvas.label((left + right) / 2, bottom + 34, middle, "core", ink);
-  return canvas.finish(heading, canvas.legend(bottom + 48, activity_keys(run)));
+  std::erase_if(series, [](const ChartSeries& one) { return one.marks.empty(); });
+  return column_chart(heading, axis, {"time"}, series);
 }
 
 }  // namespace
 
 Section run_section(const Statistics& run, const std::string& name) {
   Section section{name, {run.chip.empty() ? "native" : "emulated " + run.chip}, {}, {}};
-  if (!run.cores.empty()) section.facts.push_back(spell_count(run.cores.size(), "core"));
+  if (run.core_count > 0) {
+    section.facts.push_back(spell_count(static_cast<std::uint64_t>(run.core_count), "core"));
+  }
   section.facts.push_back(spell_time(run.time_us));
   if (run.cycles) section.facts.push_back(spell_count(*run.cycles, "cycle"));
   if (run.cores.empty()) {

@@ -15,6 +15,7 @@ hosted_library(
     # Enough for the largest sweep. Optimising the JSON library fully takes long.
     copts = ["-O1"],
     deps = [
+        ":averages",
         "//base/host",
         "//third_party:fmt",
         "//third_party:json",

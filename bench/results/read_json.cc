@@ -1,4 +1,5 @@
-// Reads results and statistics. A syntax error is refused with its line, a bad value with its row.
+// Reads results, statistics and profiles. A syntax error is refused with its line, and a bad value
+// with its row.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +11,9 @@
 #include <type_traits>
 
 #include "bench/results/results.hpp"
+#include "bench/results/file_kind.hpp"
+#include "bench/results/printed_figure.hpp"
+#include "bench/results/profile.hpp"
 #include "bench/results/statistics.hpp"
 
 namespace tilecast::bench {
@@ -31,7 +35,10 @@ class Survey final : public nlohmann::json_sax<Json> {
 
   /// Empty if the text is JSON that may be one of our files.
   [[nodiscard]] const std::string& fault() const { return fault_; }
-  [[nodiscard]] bool holds_statistics() const { return has_statistics_ && !has_results_; }
+  [[nodiscard]] FileKind kind() const {
+    if (has_results_ || !has_statistics_) return FileKind::results;
+    return has_profile_ ? FileKind::profile : FileKind::statistics;
+  }
 
   bool null() override { return true; }
   bool boolean(bool /*value*/) override { return true; }
@@ -53,6 +60,7 @@ class Survey final : public nlohmann::json_sax<Json> {
       return stop("it is a trace, for Perfetto; a run's statistics come from --stats");
     }
     has_results_ |= name == "results";
+    has_profile_ |= name == "elapsed_us" || name == "sites";
     has_statistics_ |= name == "time_us" || name == "chip" || name == "cores";
     return extent_ == Extent::whole || !has_results_;
   }
@@ -100,6 +108,7 @@ class Survey final : public nlohmann::json_sax<Json> {
   int depth_ = 0;
   bool has_results_ = false;
   bool has_statistics_ = false;
+  bool has_profile_ = false;
   std::string fault_;
 };
 
@@ -178,6 +187,21 @@ void convert(const Json& value, const char* name, Overrides& target) {
   if (!value.is_object()) refuse(name, "an object", value);
   for (const auto& item : value.items()) {
     if (!item.value().is_null()) convert(item.value(), item.key().c_str(), target[item.key()]);
+  }
+}
+
+void convert(const Json& value, const char* name, Amounts& target) {
+  if (!value.is_object()) refuse(name, "an object", value);
+  const bool times = std::string_view(name).ends_with("_us");
+  for (const auto& item : value.items()) {
+    if (item.value().is_null()) continue;
+    if (times) {
+      convert(item.value(), item.key().c_str(), target[item.key()]);
+    } else if (item.value().is_number() && std::abs(item.value().get<double>()) <= largest_figure) {
+      item.value().get_to(target[item.key()]);
+    } else {
+      refuse(item.key(), "a number from -1e100 to 1e100", item.value());
+    }
   }
 }
 
@@ -269,6 +293,34 @@ Statistics::Load read_link(const Json& object, const Statistics& run) {
   return link;
 }
 
+Amounts read_activities(const Json& object) {
+  Amounts times;
+  for (const std::string_view activity : Statistics::activities) {
+    const std::string key = std::string(activity) + "_us";
+    if (find(object, key.c_str())) read(object, key.c_str(), times[std::string(activity)]);
+  }
+  return times;
+}
+
+Profile::Site read_site(const Json& object) {
+  require(object, {"call", "time_us"});
+  Profile::Site site;
+  read(object, "call", site.call);
+  read(object, "file", site.file);
+  read(object, "line", site.line);
+  read(object, "time_us", site.time_us);
+  return site;
+}
+
+Profile::Region read_region(const Json& object) {
+  require(object, {"name", "self_us", "max_us"});
+  Profile::Region region{{}, read_activities(object)};
+  read(object, "name", region.name);
+  read(object, "self_us", region.self_us);
+  read(object, "max_us", region.max_us);
+  return region;
+}
+
 }  // namespace
 
 Results parse_results(std::string_view json, const std::string& source) try {
@@ -294,6 +346,9 @@ Statistics parse_statistics(std::string_view json, const std::string& source) tr
   Statistics run;
   require(document, {"time_us"});
   read(document, "time_us", run.time_us);
+  if (const Json* cores = find(document, "cores"); cores != nullptr && cores->is_array()) {
+    run.core_count = static_cast<int>(cores->size());
+  }
   // Only an emulated run has a grid and cycles.
   if (find(document, "cycles") == nullptr && find(document, "columns") == nullptr) return run;
 
@@ -311,8 +366,25 @@ Statistics parse_statistics(std::string_view json, const std::string& source) tr
   throw std::invalid_argument("cannot read '" + source + "' as statistics: " + error.what());
 }
 
-bool holds_statistics(std::string_view json) {
-  return !json.empty() && Survey(json, Survey::Extent::up_to_results).holds_statistics();
+Profile parse_profile(std::string_view json, const std::string& source) try {
+  const Json document = parse_document(json);
+  require_format(document, Profile::format);
+  require(document, {"elapsed_us"});
+  Profile profile;
+  read(document, "chip", profile.chip);
+  if (profile.chip == "native") profile.chip.clear();
+  profile.cores = read_within(document, "cores", 1, std::numeric_limits<int>::max());
+  read(document, "elapsed_us", profile.elapsed_us);
+  profile.activities = read_activities(document);
+  profile.sites = read_rows(document, "sites", read_site);
+  profile.regions = read_rows(document, "regions", read_region);
+  return profile;
+} catch (const std::invalid_argument& error) {
+  throw std::invalid_argument("cannot read '" + source + "' as a profile: " + error.what());
+}
+
+FileKind kind_of_file(std::string_view json) {
+  return json.empty() ? FileKind::results : Survey(json, Survey::Extent::up_to_results).kind();
 }
 
 }  // namespace tilecast::bench

@@ -1,6 +1,8 @@
 // Rows as CSV and as a table, their statistics, and the description of this host.
 #include "bench/results/results.hpp"
 
+#include <set>
+#include <functional>
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
@@ -10,6 +12,9 @@
 
 #include "base/host/cpus.hpp"
 #include "base/host/kernel_files.hpp"
+#include "bench/results/marks.hpp"
+#include "bench/results/speedup.hpp"
+#include "bench/results/averages.hpp"
 #include "bench/results/wording.hpp"
 
 namespace tilecast::bench {
@@ -17,6 +22,12 @@ namespace {
 
 std::string text_of(const std::string& text) { return text; }
 std::string text_of(const Overrides& settings) { return join(assignments(settings), " "); }
+
+std::string text_of(const Amounts& amounts) {
+  std::vector<std::string> pairs;
+  for (const auto& [name, amount] : amounts) pairs.push_back(fmt::format("{}={}", name, amount));
+  return join(pairs, ";");
+}
 
 template <class Number>
 std::string text_of(const Number& number) {
@@ -42,9 +53,9 @@ std::string microseconds(double time) { return fmt::format("{:.3f}", time); }
 struct Column {
   enum class Shown : std::uint8_t { always, if_filled, if_varied };
 
-  const char* heading;
+  std::string heading;
   Shown shown;
-  std::string (*cell)(const Row&);
+  std::function<std::string(const Row&)> cell;
 
   [[nodiscard]] bool is_shown(const std::vector<Row>& rows) const {
     if (shown == Shown::always) return true;
@@ -54,16 +65,27 @@ struct Column {
   }
 };
 
+/// A program's size is no number of bytes.
+std::string size_cell(const Row& row, bool of_program) {
+  if ((row.point.op == program_op) != of_program) return "";
+  return !of_program || has_mark(row.point.program, size_mark) ? text_of(row.point.bytes) : "";
+}
+
 std::vector<Column> table_columns() {
   using enum Column::Shown;
   return {
       {"op", always, [](const Row& row) { return row.point.op; }},
+      {"chip", if_varied,
+       [](const Row& row) { return row.point.chip.empty() ? "native" : row.point.chip; }},
+      {"options", if_varied, [](const Row& row) { return row.point.options; }},
+      {"region", if_filled, [](const Row& row) { return row.point.region; }},
       {"settings", if_varied, [](const Row& row) { return text_of(row.point.settings); }},
       {"type", if_varied, [](const Row& row) { return row.point.type; }},
       {"progress", if_varied, [](const Row& row) { return row.point.progress; }},
       {"algorithm", always, [](const Row& row) { return row.point.algorithm; }},
       {"cores", always, [](const Row& row) { return text_of(row.point.cores); }},
-      {"bytes", always, [](const Row& row) { return text_of(row.point.bytes); }},
+      {"bytes", if_filled, [](const Row& row) { return size_cell(row, false); }},
+      {"size", if_filled, [](const Row& row) { return size_cell(row, true); }},
       {"time_us", always, [](const Row& row) { return microseconds(row.time_us); }},
       {"stddev_us", always, [](const Row& row) { return microseconds(row.stddev_us); }},
       {"cycles", if_filled, [](const Row& row) { return text_of(row.cycles); }},
@@ -78,6 +100,34 @@ std::vector<Column> table_columns() {
   };
 }
 
+/// The cells of these columns may be asked only for elements of `rows`.
+std::vector<Column> program_columns(const std::vector<Row>& rows, Scaling scaling) {
+  using enum Column::Shown;
+  const auto speedup_cell = [&rows, all = speedups_of(rows, scaling)](const Row& row) {
+    return all[static_cast<std::size_t>(&row - rows.data())];
+  };
+  std::vector<Column> columns = {
+      {"speedup", if_filled,
+       [=](const Row& row) {
+         const std::optional<Speedup> gain = speedup_cell(row);
+         return gain ? fmt::format("{:.2f}", gain->factor) : "";
+       }},
+      {"efficiency", if_filled,
+       [=](const Row& row) {
+         const std::optional<Speedup> gain = speedup_cell(row);
+         return gain ? fmt::format("{:.1f}%", 100 * gain->efficiency) : "";
+       }},
+  };
+  for (const std::string& name : figure_names(rows)) {
+    columns.push_back({name, if_filled, [name](const Row& row) {
+                         const auto figure = row.figures.find(name);
+                         return figure == row.figures.end() ? ""
+                                                            : fmt::format("{:.7g}", figure->second);
+                       }});
+  }
+  return columns;
+}
+
 /// Empty if the kernel does not tell.
 std::string processor_name() {
   const std::string info = base::kernel_text("/proc/cpuinfo");
@@ -90,10 +140,7 @@ std::string processor_name() {
 
 void summarize(const std::vector<double>& samples_us, Row& row) {
   const auto count = static_cast<double>(samples_us.size());
-  // Taken from the first sample, so that equal samples have a deviation of exactly zero.
-  double excess = 0;
-  for (const double sample : samples_us) excess += sample - samples_us.front();
-  row.time_us = samples_us.front() + excess / count;
+  row.time_us = mean(samples_us);
   double squares = 0;
   for (const double sample : samples_us) squares += (sample - row.time_us) * (sample - row.time_us);
   row.stddev_us = count > 1 ? std::sqrt(squares / (count - 1)) : 0;
@@ -103,6 +150,23 @@ std::vector<std::string> assignments(const Overrides& settings) {
   std::vector<std::string> words;
   for (const auto& [key, value] : settings) words.push_back(fmt::format("{}={}", key, value));
   return words;
+}
+
+std::string chip_name_of(const Row& row) {
+  if (row.point.chip.empty()) return "native";
+  if (!row.chip_name.empty()) return row.chip_name;
+  const std::string file = row.point.chip.substr(row.point.chip.rfind('/') + 1);
+  return file.ends_with(".toml") ? file.substr(0, file.rfind('.')) : file;
+}
+
+std::vector<std::string> figure_names(const std::vector<Row>& rows) {
+  std::set<std::string> names;
+  for (const Row& row : rows) {
+    for (const auto& [name, value] : row.figures) {
+      if (names.size() < most_printed_figures) names.insert(name);
+    }
+  }
+  return {names.begin(), names.end()};
 }
 
 Host this_host() {
@@ -130,9 +194,12 @@ std::string to_csv(const std::vector<Row>& rows) {
   return csv;
 }
 
-std::string to_table(const std::vector<Row>& rows) {
+std::string to_table(const std::vector<Row>& rows, Scaling scaling) {
+  std::vector<Column> columns = table_columns();
+  const std::vector<Column> more = program_columns(rows, scaling);
+  columns.insert(columns.end() - 1, more.begin(), more.end());  // The note stays last.
   std::vector<std::vector<std::string>> lines(rows.size() + 1);
-  for (const Column& column : table_columns()) {
+  for (const Column& column : columns) {
     if (!column.is_shown(rows)) continue;
     lines.front().emplace_back(column.heading);
     for (std::size_t index = 0; index < rows.size(); ++index) {

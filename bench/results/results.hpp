@@ -15,10 +15,22 @@ namespace tilecast::bench {
 /// A chip's overridden keys, from `--set` and `--sweep`, with their values as typed.
 using Overrides = std::map<std::string, std::string>;
 
+/// Numbers by name.
+using Amounts = std::map<std::string, double>;
+
+/// Where a program's time went, three ways. Each is in microseconds, summed over all cores.
+struct Breakdown {
+  Amounts activities;  ///< Of the timed region, if there is one.
+  Amounts regions;     ///< Each without the regions inside it. Empty if the program has none.
+  Amounts sites;
+};
+
 /// What was asked for. Texts are as the user typed them, and empty where they do not apply.
 struct Point {
   std::string op;       ///< `program_op` for a user's program.
   std::string program;  ///< Its command line.
+  std::string region;   ///< The part of it that is timed.
+  std::string options;  ///< Those for `tilecast run` that may change the time, and have no field.
   std::string chip;     ///< Empty for this machine.
   Overrides settings;
   std::string type;
@@ -49,6 +61,9 @@ struct Row {
   bool oversubscribed = false;
   /// A digest of what else decides the result: the build, the chip's file or the host, the program.
   std::string setup = {};
+  std::string chip_name = {};  ///< The name in the chip's file, if `point.chip` is a file.
+  Amounts figures = {};        ///< What a program printed.
+  Breakdown breakdown = {};
 };
 
 struct Host {
@@ -90,7 +105,24 @@ void for_each_field(SomeRow& row, Visitor visit) {
   visit("oversubscribed", row.oversubscribed);
   visit("program", row.point.program);
   visit("setup", row.setup);
+  visit("chip_name", row.chip_name);
+  visit("region", row.point.region);
+  visit("options", row.point.options);
+  visit("figures", row.figures);
+  visit("activities_us", row.breakdown.activities);
+  visit("regions_us", row.breakdown.regions);
+  visit("sites_us", row.breakdown.sites);
 }
+
+/// What people call the row's chip: its name and not its file, or "native".
+std::string chip_name_of(const Row& row);
+
+inline constexpr std::size_t most_printed_figures = 16;
+/// The names in the rows' `figures`, up to `most_printed_figures`.
+std::vector<std::string> figure_names(const std::vector<Row>& rows);
+
+/// Whether a program's work stays the same as cores are added, or grows with them.
+enum class Scaling : std::uint8_t { by_arguments, strong, weak };
 
 /// Sets the row's time to the samples' mean, and its deviation to theirs.
 void summarize(const std::vector<double>& samples_us, Row& row);
@@ -108,6 +140,6 @@ Results parse_results(std::string_view json, const std::string& source);
 
 std::string to_csv(const std::vector<Row>& rows);
 /// For people: it leaves out the columns that tell nothing.
-std::string to_table(const std::vector<Row>& rows);
+std::string to_table(const std::vector<Row>& rows, Scaling scaling = Scaling::by_arguments);
 
 }  // namespace tilecast::bench

@@ -36,6 +36,7 @@ struct Statistics {
   };
 
   double time_us = 0;
+  int core_count = 0;  ///< 0 if the file does not tell.
   std::optional<std::uint64_t> cycles;
   // The rest is empty for a native run.
   std::string chip;
@@ -48,8 +49,5 @@ struct Statistics {
 
 /// Throws std::invalid_argument, which names `source`, unless the text is such a file.
 Statistics parse_statistics(std::string_view json, const std::string& source);
-
-/// Of any format, and even if damaged. False for a file of results, and for what is neither.
-bool holds_statistics(std::string_view json);
 
 }  // namespace tilecast::bench

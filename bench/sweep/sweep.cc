@@ -157,6 +157,7 @@ class Sweep {
       Row row = parse_results(outcome.result, "a worker's result").rows.at(0);
       row.point = point;
       row.setup = task.setup;
+      row.chip_name = task.chip_name;
       rows_[point] = unsaved_[point] = row;
     } else if (outcome.status != inapplicable_status) {
       if (!outcome.errors.empty()) line_.note(outcome.errors);
@@ -214,7 +215,11 @@ std::string describe(const Point& point) {
   std::vector<std::string> parts = assignments(point.settings);
   parts.insert(parts.begin(), {point.op + ' ' + point.algorithm,
                                spell_count(static_cast<std::uint64_t>(point.cores), "core")});
-  if (point.bytes > 0) parts.push_back(spell_bytes(point.bytes));
+  if (!point.chip.empty()) parts[1] += " of " + point.chip;
+  if (point.bytes > 0) {
+    parts.push_back(point.op == program_op ? fmt::format("size {}", point.bytes)
+                                           : spell_bytes(point.bytes));
+  }
   return join(parts, ", ");
 }
 

@@ -17,6 +17,7 @@ struct Task {
   std::uint64_t memory = 0;  ///< About what it takes of the host's, in bytes.
   /// The user did not name its algorithm, so it is skipped silently if it is `Inapplicable`.
   bool optional = false;
+  std::string chip_name = {};  ///< As `Row::chip_name`.
 };
 
 struct SweepOptions {
@@ -35,7 +36,7 @@ struct SweepOutcome {
 SweepOutcome run_sweep(const std::vector<Task>& tasks, const SweepOptions& options,
                        const std::function<Row(const Point&)>& measure);
 
-/// Such as "broadcast oc:k=7, 48 cores, 1 MiB".
+/// Such as "broadcast oc:k=7, 48 cores of scc, 1 MiB".
 std::string describe(const Point& point);
 
 /// The memory that a sweep's points may take together.

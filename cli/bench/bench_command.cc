@@ -1,6 +1,8 @@
 // The options of `tilecast bench`, and its output.
 #include "cli/bench/bench_command.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
@@ -12,6 +14,7 @@
 #include "bench/sweep/ranges.hpp"
 #include "cli/bench/grid.hpp"
 #include "cli/bench/grid_options.hpp"
+#include "cli/run/run_command.hpp"
 #include "cli/bench/measure_program.hpp"
 
 namespace tilecast::cli {
@@ -21,11 +24,14 @@ constexpr int most_repetitions = 1'000'000;
 
 constexpr const char* examples =
     R"(A LIST has numbers and ranges: 2,8,48 or 32..1M (doubling) or 2..48:1 (in steps).
+In a program's words and in its options, {cores}, {size}, {chip} and products such as {cores*64}
+stand for the point's values.
 
 Examples:
   tilecast bench broadcast --chip scc --sizes 32,1M --algo all --cold
   tilecast bench allreduce --chip mesh --cores 2..1024 --sweep mpb=8K,64K --output sweep.json
   tilecast bench program --chip scc --cores 2..48 --sizes 256,512 -- ./app --order {size}
+  tilecast bench program --chip mesh,torus --cores 2..256 --region solve -- ./app {cores*4096}
 
 Exit status: 0; 1 if a point failed, as by delivering wrong data; 2 for a wrong call.
 )";
@@ -42,11 +48,23 @@ Reader choices(std::vector<std::string>& target, std::vector<std::string> allowe
   });
 }
 
+/// A file's name stays whole, even with a comma in it.
+Reader chips(std::vector<std::string>& target) {
+  return [&target](const std::string& typed) {
+    if (typed != "native" && access(typed.c_str(), F_OK) == 0) return target.push_back(typed);
+    comma_separated([&](const std::string& part) {
+      text(target.emplace_back())(part);
+      if (part == "native") target.back().clear();
+    })(typed);
+  };
+}
+
 void declare_grid(CommandLine& line, Grid& grid) {
   bench::Point& fixed = grid.fixed;
   constexpr Occurs many = Occurs::any_number;
-  line.option("--chip", "NAME|FILE", "Emulate this chip. Without it, time this machine.",
-              text(fixed.chip));
+  line.option("--chip", "NAME|FILE,...",
+              "Emulate each of these chips. Without it, or for 'native', time this machine.",
+              chips(grid.chips), many);
   line.option("--set", "KEY=VALUE", "Override a key of the chip; natively, mpb.",
               setting(grid, false), many);
   line.option("--sweep", "KEY=V1,V2", "Like --set, with each value in turn.", setting(grid, true),
@@ -57,7 +75,7 @@ void declare_grid(CommandLine& line, Grid& grid) {
       numbers(grid.cores, 1, most_cores));
   declare_sizes(line, grid);
   line.option("--algo", "SPEC",
-              "auto (the default), all, or a name such as oc:k=7; for a program, OP=SPEC.",
+              "auto (the default), all, or a name such as oc:k=7; for a program, OP=SPEC[+OP=SPEC]...",
               append(grid.algorithms), many);
   line.option("--tuning", "FILE", tuning_help, text(grid.tuning_file));
   line.option("--type", "TYPE,...", "What reductions sum: float64 (the default), int64 or int32.",
@@ -65,21 +83,47 @@ void declare_grid(CommandLine& line, Grid& grid) {
   line.flag("--cold", "Use buffers that are in no cache.", fixed.cold);
   line.option("--burst", "N", "Puts or gets that are issued back to back, and then awaited.",
               number(fixed.burst, 1, 65536));
-  line.option("--tiles", "X,Y:X,Y", "The routers of the two cores of a put, get or pingpong.",
+  line.option("--tiles", "X,Y:X,Y", "The routers of the cores of a put, get, pingpong or program.",
               text(fixed.tiles));
   line.option("--noise", "PERIOD:LENGTH", "Take each core away now and then, such as 1ms:50us.",
               text(fixed.noise));
-  line.option("--seed", "N", "The seed of the noise (default 0).", number(fixed.seed));
+  line.option("--seed", "N", "The seed of the noise (default 0). It also perturbs a program.",
+              [&grid](const std::string& typed) {
+                number(grid.fixed.seed)(typed);
+                grid.program.seeded = true;
+              });
   line.option("--progress", "WHO,...", "Who runs collectives: core (the default) or engine.",
               choices(grid.progress, {"core", "engine"}));
   line.option("--repeat", "N", "Repetitions (default: 11 natively, 1 emulated, 200 under noise).",
               number(fixed.repetitions, 1, most_repetitions));
 }
 
+/// Call it last: it adds whichever options of `run` are still missing.
+void declare_program(CommandLine& line, Grid& grid) {
+  const std::string prefix = "For a program: ";
+  std::vector<bench::PrintedFigure>& figures = grid.program.figures;
+  line.option("--region", "NAME", prefix + "Time this region, and not the whole job.",
+              text(grid.fixed.region));
+  line.option(
+      "--figure", "TEXT",
+      prefix + "Record the last number that it prints after TEXT, or in the place of {} in TEXT.",
+      [&figures](const std::string& typed) {
+        if (figures.size() == bench::most_printed_figures) {
+          throw UsageError("a sweep records at most " + std::to_string(figures.size()) + " figures");
+        }
+        figures.emplace_back(typed);
+      },
+      Occurs::any_number);
+  line.pass_on(run_command, prefix, grid.program.options);
+}
+
 void read_operands(const std::vector<std::string>& operands, Grid& grid) {
   if (operands.front() == bench::program_op) {
     if (operands.size() == 1) throw UsageError("name the program after the options and --");
-    grid.command.assign(operands.begin() + 1, operands.end());
+    Program& program = grid.program;
+    program.command.assign(operands.begin() + 1, operands.end());
+    if (!grid.tuning_file.empty()) program.options.push_back({"--tuning", grid.tuning_file});
+    if (grid.chips.empty() && program.has_option("--check")) grid.chips = {"scc"};  // As `run` does.
     return;
   }
   const std::vector<std::string> known = op_names();
@@ -133,6 +177,7 @@ int bench_command(CommandLine& line) {
   line.option("-j,--jobs", "N",
               "Emulated points that run at once (default: one for each usable CPU).",
               number(sweep.jobs, 1, 256));
+  declare_program(line, grid);
   line.epilogue(examples);
   line.parse();
   read_operands(operands, grid);
@@ -140,7 +185,8 @@ int bench_command(CommandLine& line) {
   if (sweep.output.ends_with(".csv")) {
     throw UsageError("--output holds JSON; for CSV, add --format csv and redirect stdout");
   }
-  if (grid.fixed.chip.empty()) sweep.jobs = 1;  // Native points would disturb each other.
+  // Any other point would disturb a native one.
+  if (grid.chips.empty() || std::count(grid.chips.begin(), grid.chips.end(), "") > 0) sweep.jobs = 1;
 
   std::vector<bench::Task> tasks;
   std::uint64_t index = 0;
@@ -148,7 +194,7 @@ int bench_command(CommandLine& line) {
     if (shard.holds(index++)) tasks.push_back(std::move(task));
   }
   const bench::SweepOutcome outcome = run_sweep(tasks, sweep, [&](const bench::Point& point) {
-    if (!grid.command.empty()) return measure_program(point, grid.command, grid.tuning_file);
+    if (point.op == bench::program_op) return measure_program(point, grid.program);
     return point.chip.empty() ? measure_natively(point)
                               : measure_tuned(point, grid.tuned_algorithms(point));
   });

@@ -1,5 +1,6 @@
 #include "cli/bench/grid.hpp"
 
+#include <cstdio>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,9 +14,10 @@
 #include "bench/measure/native.hpp"
 #include "bench/results/wording.hpp"
 #include "bench/sweep/ranges.hpp"
-#include "cli/bench/measure_program.hpp"
 #include "cli/command/command.hpp"
-#include "launcher/processes/core_process.hpp"
+#include "cli/run/run_command.hpp"
+#include "bench/results/marks.hpp"
+#include "emulator/chip/description.hpp"
 
 namespace tilecast::cli {
 namespace {
@@ -57,7 +59,8 @@ void check_options(const Grid& grid) {
                        [&](const std::string& op) { return has(find_op(op).value()); });
   };
   const auto reduces = [](TimedOp op) { return collectives::combines(op.collective); };
-  const bool emulated = !fixed.chip.empty();
+  const std::vector<std::string> chips = or_else(grid.chips, {fixed.chip});
+  const bool emulated = std::find(chips.begin(), chips.end(), "") == chips.end();
   require(emulated || fixed.noise.empty(), "--noise needs --chip");
   require(emulated || !grid.tuning, tuning_needs_chip);
   require(emulated || fixed.tiles.empty(), "--tiles needs --chip");
@@ -65,13 +68,21 @@ void check_options(const Grid& grid) {
           "--progress engine needs a --chip with an offload engine, such as mesh");
   require(fixed.burst == 1 || some_op(bench::is_one_sided), "--burst is for put and get");
   require(grid.types.empty() || some_op(reduces), "--type is for reductions");
-  require(fixed.tiles.empty() || (grid.command.empty() && !some_op(bench::is_collective)),
-          "--tiles is for put, get and pingpong");
-  require(fixed.tiles.empty() || grid.cores.empty() || grid.cores == std::vector<std::uint64_t>{2},
-          "--tiles names the two cores, so leave out --cores");
-  if (grid.command.empty()) return;
+  const Program& program = grid.program;
+  if (program.command.empty()) {
+    require(fixed.tiles.empty() || !some_op(bench::is_collective),
+            "--tiles is for put, get, pingpong and programs");
+    require(fixed.tiles.empty() || grid.cores.empty() || grid.cores == std::vector<std::uint64_t>{2},
+            "--tiles names the two cores, so leave out --cores");
+    require(fixed.region.empty(), "--region is for a program");
+    require(program.figures.empty(), "--figure is for a program");
+    if (!program.options.empty()) throw UsageError(program.options[0].name + " is for a program");
+    return;
+  }
   require(!fixed.cold, "--cold is not for a program, which has buffers of its own");
-  const bool sized = bench::join(grid.command, " ").find(bench::size_mark) != std::string::npos;
+  require(emulated || !program.seeded, "a program's --seed needs --chip");
+  require(emulated || !program.has_option("--check"), "--check needs an emulated chip");
+  const bool sized = bench::has_mark(bench::join(program.command, " "), bench::size_mark);
   require(sized != grid.sizes.empty(),
           "a program gets --sizes through {size} in its arguments, so give both or neither");
 }
@@ -80,9 +91,9 @@ void check_options(const Grid& grid) {
 void check_algorithms(const Grid& grid) {
   for (const std::string& spec : grid.algorithms) {
     require(!spec.empty(), "--algo is empty");
-    require(grid.command.empty() || spec == "auto" || spec.find('=') < spec.find(':'),
+    require(grid.program.command.empty() || spec == "auto" || spec.find('=') < spec.find(':'),
             "a program's --algo is OP=SPEC, such as broadcast=oc:k=7");
-    if (!grid.command.empty() || spec == "all") continue;
+    if (!grid.program.command.empty() || spec == "all") continue;
     const auto error = [&](const std::string& op) { return spec_error(find_op(op).value(), spec); };
     if (std::none_of(grid.ops.begin(), grid.ops.end(),
                      [&](auto& op) { return error(op).empty(); })) {
@@ -122,13 +133,16 @@ std::vector<Task> tasks_for(const Grid& grid, const std::string& name) {
   const std::optional<TimedOp> op = find_op(name);  // Empty for a user's program.
   Point first = grid.fixed;
   first.op = name;
-  first.program = bench::join(grid.command, " ");
+  first.program = bench::join(grid.program.command, " ");
+  first.options = grid.program.options_that_change_time();
   if (!op || !is_one_sided(*op)) first.burst = 1;
-  const int native_repetitions = op ? 11 : 3;
-  if (first.repetitions == 0 && first.chip.empty()) first.repetitions = native_repetitions;
-  if (first.repetitions == 0) first.repetitions = first.noise.empty() ? 1 : 200;
 
   std::vector<Task> tasks = {{first}};
+  multiply(tasks, or_else(grid.chips, {first.chip}), [&](Task& task, const std::string& chip) {
+    task.point.chip = chip;
+    if (first.repetitions == 0 && chip.empty()) task.point.repetitions = op ? 11 : 3;
+    if (task.point.repetitions == 0) task.point.repetitions = first.noise.empty() ? 1 : 200;
+  });
   for (const auto& [key, values] : grid.settings) {
     multiply(tasks, values,
              [&key = key](Task& task, auto& value) { task.point.settings[key] = value; });
@@ -176,15 +190,107 @@ std::uint64_t buffer_memory(const Point& point) {
 }
 
 /// A tuning table is part of what decides a point's result.
-bench::Platform platform_of(const Grid& grid, const Point& point) {
+bench::Platform platform_of(const Grid& grid, Point point) {
+  // A program's tiles may be any number, and `run` checks them.
+  if (point.op == bench::program_op && !point.tiles.empty()) {
+    if (point.cores == 0) point.cores = static_cast<int>(emulator::parse_tiles(point.tiles).size());
+    point.tiles.clear();
+  }
   bench::Platform platform = point.chip.empty() ? native_platform(point) : emulated_platform(point);
   if (!grid.tuning) return platform;
   grid.tuning->require_for(emulator::load_chip(point.chip, bench::assignments(point.settings)),
                            point.progress == "engine");
   // Each job of a program gives its own warning.
-  if (grid.command.empty()) grid.tuning->warn_if_unused(platform.cores);
+  if (grid.program.command.empty()) grid.tuning->warn_if_unused(platform.cores);
   platform.description += bench::join(grid.tuning->algorithms_for(platform.cores), ";");
   return platform;
+}
+
+/// What the points of a program read and write.
+class ProgramFiles {
+ public:
+  explicit ProgramFiles(const Program& program) : program_(program) {}
+
+  /// Refuses a point whose job `run` would refuse, or that would write the file of another. Returns
+  /// a digest of what decides its row, besides the point itself.
+  std::size_t add(const Point& point) {
+    const std::vector<std::string> words = program_.words_for(point, point.seed);
+    if (checked_algorithms_.insert(point.algorithm).second) {
+      CommandLine("tilecast run", "", words).parse_for(run_command);
+    }
+    std::string facts = program_.seeded ? "seeded" : "";
+    for (const bench::PrintedFigure& figure : program_.figures) facts += '\n' + figure.name();
+    for (const std::string& file : program_.outputs_for(point)) {
+      if (!outputs_.insert(file).second) {
+        throw UsageError(fmt::format(
+            "'{}' would be written twice; tell the points apart with {{cores}}, {{size}} or {{chip}}",
+            file));
+      }
+      base::require_writable(file);
+      facts += '\n' + file;
+    }
+    for (const std::string& file : program_.inputs_for(point)) {
+      const auto [known, fresh] = digests_.try_emplace(file);
+      if (fresh) known->second = digest(base::read_file(file));
+      facts += '\n' + std::to_string(known->second);
+    }
+    return digest(facts);
+  }
+
+ private:
+  const Program& program_;
+  std::set<std::string> checked_algorithms_;
+  std::set<std::string> outputs_;
+  std::map<std::string, std::size_t> digests_;
+};
+
+/// The platform of each point, found once for all that share it.
+class Platforms {
+ public:
+  explicit Platforms(const Grid& grid) : grid_(grid) {}
+
+  /// Null if there are several chips, and this one cannot have the point's cores.
+  const bench::Platform* find(const Point& point) {
+    Machine& machine = machines_[{point.chip, point.settings, point.progress}];
+    const auto [known, fresh] = machine.by_cores.try_emplace(point.cores);
+    try {
+      if (fresh) known->second = platform_of(grid_, point);
+    } catch (const std::invalid_argument& error) {
+      if (grid_.chips.size() < 2) throw;
+      if (machine.refused.empty()) machine.first_reason = error.what();
+      machine.refused.push_back(std::to_string(point.cores));
+    }
+    return known->second ? &*known->second : nullptr;
+  }
+
+  /// Throws for a chip that could have none of the core counts.
+  void report_refusals() const {
+    std::set<std::string> notes;
+    for (const auto& [key, machine] : machines_) {
+      if (machine.refused.size() == machine.by_cores.size()) throw UsageError(machine.first_reason);
+      if (machine.refused.empty()) continue;
+      notes.insert(fmt::format("tilecast: skipped {} cores: {}\n", bench::join(machine.refused, ", "),
+                               machine.first_reason));
+    }
+    for (const std::string& note : notes) std::fputs(note.c_str(), stderr);
+  }
+
+ private:
+  struct Machine {
+    std::map<int, std::optional<bench::Platform>> by_cores;
+    std::vector<std::string> refused;
+    std::string first_reason;
+  };
+
+  const Grid& grid_;
+  std::map<std::tuple<std::string, bench::Overrides, std::string>, Machine> machines_;
+};
+
+/// Empty unless the chip is a file that gives a name.
+std::string name_in_file(const Point& point) {
+  if (point.chip.empty()) return "";
+  const std::string name = emulator::load_chip(point.chip, bench::assignments(point.settings)).name;
+  return name == point.chip || name == emulator::Description().name ? "" : name;
 }
 
 }  // namespace
@@ -193,26 +299,30 @@ std::vector<Task> tasks_of(const Grid& grid) {
   check_options(grid);
   check_algorithms(grid);
   static const std::size_t own_code = digest(base::read_file("/proc/self/exe"));
-  std::size_t code = own_code;
-  if (!grid.command.empty())
-    code += digest(base::read_file(launcher::find_program(grid.command.front())));
 
   std::vector<Task> tasks;
   std::set<Point> seen;
-  std::map<std::tuple<bench::Overrides, std::string, int>, bench::Platform> platforms;
+  Platforms platforms(grid);
+  ProgramFiles files(grid.program);
+  std::map<std::string, std::string> chip_names;
   for (const std::string& op : or_else(grid.ops, {std::string(bench::program_op)})) {
     for (Task& task : tasks_for(grid, op)) {
       Point& point = task.point;
-      const auto [known, fresh] =
-          platforms.try_emplace({point.settings, point.progress, point.cores});
-      if (fresh) known->second = platform_of(grid, point);
-      point.cores = known->second.cores;
-      task.setup = fmt::format("{:016x}", code + digest(known->second.description));
+      const bench::Platform* platform = platforms.find(point);
+      if (platform == nullptr) continue;
+      point.cores = platform->cores;
+      if (!seen.insert(point).second) continue;
+      const std::size_t code = own_code + (op == bench::program_op ? files.add(point) : 0);
+      task.setup = fmt::format("{:016x}", code + digest(platform->description));
       task.memory = buffer_memory(point);
-      if (seen.insert(point).second) tasks.push_back(task);
+      const auto [name, fresh] = chip_names.try_emplace(point.chip);
+      if (fresh) name->second = name_in_file(point);
+      task.chip_name = name->second;
+      tasks.push_back(task);
     }
     require(tasks.size() <= bench::most_points, "the sweep has too many points");
   }
+  platforms.report_refusals();
   return tasks;
 }
 

@@ -23,6 +23,8 @@ namespace {
 
 /// Unwinds a command whose help has been printed.
 struct HelpShown {};
+/// Unwinds a command that was only to parse its line.
+struct Parsed {};
 
 bool repeats(Occurs occurs) {
   return occurs == Occurs::any_number || occurs == Occurs::at_least_once;
@@ -81,6 +83,29 @@ void CommandLine::program(std::string help, std::vector<std::string>& target) {
   operand("ARG", "Its arguments, which arrive as typed.", append(target), Occurs::any_number);
 }
 
+void CommandLine::pass_on(Action other, const std::string& prefix,
+                          std::vector<PassedOption>& target) {
+  CommandLine theirs("", "", {"PROGRAM"});
+  theirs.parse_for(other);
+  for (const Parameter& their : theirs.options_) {
+    const std::string name = their.spellings().back();
+    if (find_option(name) != nullptr) continue;
+    const auto keep = [&target, name, is_flag = their.value.empty()](const std::string& value) {
+      target.push_back({name, is_flag ? std::nullopt : std::optional(value)});
+    };
+    option(their.names, their.value, prefix + their.help, keep, their.occurs);
+  }
+}
+
+void CommandLine::parse_for(Action action) {
+  only_parses_ = true;
+  try {
+    action(*this);
+  } catch (const Parsed&) {
+    only_parses_ = false;
+  }
+}
+
 void CommandLine::epilogue(std::string text) { epilogue_ = std::move(text); }
 
 void CommandLine::parse() {
@@ -114,6 +139,7 @@ void CommandLine::parse() {
   drop_separator(rest);
   for (std::size_t i = 0; i < options_.size(); ++i) read_option(options_[i], found[i]->results());
   read_operands(std::move(rest));
+  if (only_parses_) throw Parsed{};
 }
 
 const CommandLine::Parameter* CommandLine::find_option(const std::string& name) const {

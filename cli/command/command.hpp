@@ -11,6 +11,7 @@
 //   }
 #pragma once
 
+#include <optional>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -53,8 +54,16 @@ Reader comma_separated(Reader part);
 
 enum class Occurs : std::uint8_t { at_most_once, once, any_number, at_least_once };
 
+/// An option that one command took for another.
+struct PassedOption {
+  std::string name;  ///< The long one.
+  std::optional<std::string> value;
+};
+
 class CommandLine {
  public:
+  using Action = int (*)(CommandLine& line);
+
   /// `name` is the command as the user spells it, such as "tilecast run".
   CommandLine(std::string name, std::string summary, std::vector<std::string> words);
 
@@ -67,12 +76,18 @@ class CommandLine {
   void operand(std::string name, std::string help, Reader reader, Occurs occurs = Occurs::once);
   /// In place of operands: the first word that is no option, and all after it exactly as typed.
   void program(std::string help, std::vector<std::string>& target);
+  /// Declares the options of `other` that this command does not have yet, each with `prefix` before
+  /// its help. Their values go to `target` unread.
+  void pass_on(Action other, const std::string& prefix, std::vector<PassedOption>& target);
   /// Ends the help, unchanged: examples, exit statuses.
   void epilogue(std::string text);
 
   /// Runs the readers, in the order of their declaration. It does not return from a wrong call or
   /// from --help.
   void parse();
+
+  /// Runs `action` only until it has parsed this line, so it must do nothing before that.
+  void parse_for(Action action);
 
   /// The words after the command's name, as typed.
   [[nodiscard]] const std::vector<std::string>& words() const { return words_; }
@@ -104,6 +119,7 @@ class CommandLine {
   std::vector<Parameter> options_;
   std::vector<Parameter> operands_;
   bool runs_program_ = false;
+  bool only_parses_ = false;
 };
 
 struct Command {

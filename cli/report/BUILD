@@ -8,6 +8,7 @@ hosted_library(
     deps = [
         "//base/files",
         "//bench/report",
+        "//bench/results",
         "//cli/command",
     ],
 )
