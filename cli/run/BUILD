@@ -12,5 +12,6 @@ hosted_library(
         "//launcher/emulated",
         "//launcher/native",
         "//launcher/processes",
+        "//launcher/profile",
     ],
 )

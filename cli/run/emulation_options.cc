@@ -33,9 +33,23 @@ void EmulationOptions::declare(CommandLine& line) {
             no_contention_);
   line.option("--trace", "FILE", "Write the emulated job's calls there, for Perfetto.",
               text(trace_));
+  emulator::TraceLimits& limits = conditions_.trace_limits;
+  line.option("--trace-calls", "NAME,...",
+              "Trace only these calls and regions, with all inside them.",
+              comma_separated([&limits](const std::string& name) { limits.add_name(name); }),
+              Occurs::any_number);
+  line.option("--trace-cores", "CORES", "Trace only these cores, such as 0,8-15.",
+              comma_separated([&limits](const std::string& range) { limits.add_cores(range); }),
+              Occurs::any_number);
+  line.option(
+      "--trace-time", "FROM:UNTIL", "Trace only this stretch of virtual time, such as 1ms:2ms.",
+      [&limits](const std::string& typed) { limits.time = emulator::parse_time_span(typed); });
 }
 
 bool EmulationOptions::emulated() const {
+  if (trace_.empty() && conditions_.trace_limits.limits_anything()) {
+    throw UsageError("--trace-calls, --trace-cores and --trace-time need --trace FILE");
+  }
   if (!chip_.empty() || conditions_.check) return true;
   for (const auto& [given, name] : {std::pair(!tiles_.empty(), "--tiles"),
                                     {one_process_, "--one-process"},

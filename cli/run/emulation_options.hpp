@@ -13,6 +13,7 @@ class EmulationOptions {
  public:
   /// This object must not move until the command line is parsed.
   void declare(CommandLine& line);
+  void ask_for_profile() { conditions_.profile = true; }
 
   /// False for a native job. Throws if a native job was given options that need a chip.
   [[nodiscard]] bool emulated() const;

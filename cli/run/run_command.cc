@@ -10,6 +10,7 @@
 
 #include "base/files/files.hpp"
 #include "cli/run/emulation_options.hpp"
+#include "cli/run/profile_options.hpp"
 #include "collectives/registry/spec.hpp"
 #include "launcher/emulated/emulated_machine.hpp"
 #include "launcher/native/mpirun_binding.hpp"
@@ -48,6 +49,7 @@ struct RunOptions {
   bool shared_heap = false;
   EmulationOptions emulation;
   std::string stats;
+  ProfileOptions profile;
 };
 
 RunOptions read_options(CommandLine& line) {
@@ -73,6 +75,7 @@ RunOptions read_options(CommandLine& line) {
       options.shared_heap);
   line.option("--stats", "FILE", "Write the job's time and counters there, as JSON.",
               text(options.stats));
+  options.profile.declare(line);
   line.option("--timeout", "SECONDS",
               "End the job after so long, and say what each core waits for.",
               number(timeout, 0.001, 1e9));
@@ -82,6 +85,7 @@ RunOptions read_options(CommandLine& line) {
   line.parse();
 
   for (const auto& [op, spec] : algorithms) options.job.algorithms.push_back(spec);
+  if (options.profile.wanted()) options.emulation.ask_for_profile();
   options.offload = progress == "engine";
   if (timeout > 0) options.job.timeout = std::chrono::duration<double>(timeout);
   return options;
@@ -99,7 +103,8 @@ std::unique_ptr<launcher::Machine> make_machine_for(const RunOptions& options) {
   if (options.offload) throw UsageError("--progress engine needs --chip: a host has no engine");
   return launcher::make_native_machine({.cores = options.cores,
                                         .settings = emulation.settings(),
-                                        .shared_heap = options.shared_heap});
+                                        .shared_heap = options.shared_heap,
+                                        .profile = options.profile.wanted()});
 }
 
 }  // namespace
@@ -108,6 +113,7 @@ int run_command(CommandLine& line) {
   const RunOptions options = read_options(line);
   launcher::find_program(options.job.command.front());
   if (!options.stats.empty()) base::require_writable(options.stats);
+  options.profile.require_writable();
 
   const std::unique_ptr<launcher::Machine> machine = make_machine_for(options);
   if (options.cores != 1 && !options.emulation.one_process()) {
@@ -120,6 +126,7 @@ int run_command(CommandLine& line) {
   if (result.finished() && !options.stats.empty()) {
     base::replace_file(options.stats, machine->statistics());
   }
+  if (result.finished()) options.profile.write(*machine, result);
   return result.status;
 }
 

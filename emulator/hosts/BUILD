@@ -12,6 +12,7 @@ hosted_library(
         "//emulator/job",
         "//emulator/kernel",
         "//emulator/port",
+        "//emulator/profile",
         "//emulator/trace",
     ],
 )

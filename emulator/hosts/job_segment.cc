@@ -18,6 +18,8 @@ void for_each_list(Record& statistics, Visit visit) {
   visit(statistics.links);
   visit(statistics.mpbs);
   visit(statistics.controllers);
+  visit(statistics.profile.rows);
+  visit(statistics.profile.core_times);
 }
 
 }  // namespace

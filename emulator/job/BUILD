@@ -8,5 +8,6 @@ hosted_library(
         "//emulator/chip",
         "//emulator/hardware",
         "//mpb/port",
+        "//mpb/profile",
     ],
 )

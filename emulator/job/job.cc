@@ -51,6 +51,26 @@ void check_job(const Job& job) {
     throw std::invalid_argument("--check takes at most " + std::to_string(max_checked) +
                                 " cores, not " + std::to_string(job.floorplan.cores()));
   }
+  if (const int last = job.conditions.trace_limits.last_core(); last >= job.floorplan.cores()) {
+    throw std::invalid_argument("--trace-cores names core " + std::to_string(last) +
+                                ", but the job's cores are 0 to " +
+                                std::to_string(job.floorplan.cores() - 1));
+  }
+}
+
+TimeSpan parse_time_span(std::string_view text) {
+  const auto parse = [](std::string_view part, Picoseconds if_empty) {
+    return part.empty() ? if_empty : part == "0" ? 0 : parse_time(part);
+  };
+  const std::size_t colon = text.find(':');
+  const std::optional<Picoseconds> from = parse(text.substr(0, colon), TimeSpan().from);
+  const std::optional<Picoseconds> until = parse(text.substr(colon + 1), TimeSpan().until);
+  if (colon == std::string_view::npos || !from || !until) {
+    throw std::invalid_argument(
+        "expected FROM:UNTIL, such as 1ms:2ms, :50us or 1s:, in ns, us, ms or s, up to 3600s");
+  }
+  if (*from >= *until) throw std::invalid_argument("the end must come after the start");
+  return {*from, *until};
 }
 
 }  // namespace tilecast::emulator

@@ -10,6 +10,8 @@
 #include "emulator/chip/floorplan.hpp"
 #include "emulator/hardware/hardware.hpp"
 #include "emulator/hardware/noise.hpp"
+#include "emulator/job/trace_limits.hpp"
+#include "mpb/profile/profile.hpp"
 
 namespace tilecast::emulator {
 
@@ -20,6 +22,8 @@ struct Conditions {
   bool contention = true;
   bool offload = false;  ///< Collectives run on the offload engines.
   bool check = false;
+  bool profile = false;
+  TraceLimits trace_limits = {};
   /// Virtual seconds for each second of host CPU time between calls; 0 leaves that time free.
   double host_time_scale = 0;
 };
@@ -33,18 +37,13 @@ struct Job {
 /// Throws std::invalid_argument if the chip cannot run the job under its conditions.
 void check_job(const Job& job);
 
+/// Reads FROM:UNTIL, such as 1ms:2ms, where either may be missing. Throws std::invalid_argument.
+TimeSpan parse_time_span(std::string_view text);
+
 /// Reads PERIOD:LENGTH, such as 1ms:50us. Throws std::invalid_argument.
 Noise parse_noise(std::string_view text);
 
-/// A processor's time, by activity.
-struct Times {
-  Picoseconds copying = 0;  ///< Moves, waiting for DMA, and flag writes.
-  Picoseconds waiting = 0;  ///< For flags and locks, polling included.
-  Picoseconds computing = 0;
-  Picoseconds interrupted = 0;  ///< By noise and perturbation.
-
-  [[nodiscard]] Picoseconds total() const { return copying + waiting + computing + interrupted; }
-};
+using mpb::profile::Times;
 
 struct Statistics {
   Picoseconds time = 0;      ///< Until the last core ends.
@@ -55,6 +54,7 @@ struct Statistics {
   std::vector<LinkUsage> links;
   std::vector<TileUsage> mpbs;
   std::vector<TileUsage> controllers;
+  mpb::profile::Profile profile;  ///< Empty unless the job is profiled.
 };
 
 /// Ends a job. The message names the core and the cause.

@@ -1,6 +1,6 @@
-// The interface of checkers and tracers. An observer runs with the kernel, in either host, and is
-// notified of all that the cores do, in order of virtual time. It cannot change the timing. To end
-// the job it throws a `Failure`.
+// The interface of checkers, tracers and profilers. One runs with the kernel, in either host, and
+// is notified of all that the cores do, in order of virtual time. It cannot change the timing. To
+// end the job it throws a `Failure`.
 //
 // A move reads its whole source when it begins, and its bytes land together when the last arrives.
 #pragma once
@@ -23,6 +23,7 @@ struct ActorTime {
   int core = 0;
   int context = 0;  ///< 0 for the core itself; from 1, a queue of tasks on its offload engine.
   Picoseconds time = 0;
+  const Times* spent = nullptr;  ///< By its processor so far. Null in a deadlock.
 };
 
 /// Numbers the moves and flag writes of a job from 1, as they begin.
@@ -59,6 +60,8 @@ class Observer {
   virtual void failing(ActorTime /*at*/, std::string_view /*message*/) {}
   /// Also called after a failure, and then it must not throw.
   virtual void job_ended(Picoseconds /*time*/, bool /*failed*/) {}
+  /// After a job that has succeeded.
+  virtual void add_results(Statistics& /*statistics*/) {}
   /// The core's function has returned, or its process has exited.
   virtual void core_ended(ActorTime /*at*/) {}
 
@@ -66,6 +69,11 @@ class Observer {
   /// `request` lasts until the core's next call.
   virtual void entered(ActorTime /*at*/, const mpb::Call& /*call*/) {}
   virtual void left(ActorTime /*at*/) {}
+  /// The call just entered continues one that the library had left for a moment.
+  virtual void call_resumed(ActorTime /*at*/) {}
+  /// Only outside calls. A program may end more regions than it has begun, or fewer.
+  virtual void region_began(ActorTime /*at*/, std::string_view /*name*/) {}
+  virtual void region_ended(ActorTime /*at*/) {}
   /// The buffer lies in the core's process: compare its address, but never dereference it. Under
   /// `check`, `request_reads` and `finished` come with a digest of the buffer, and after
   /// `allocated` the core waits until all observers have been notified.

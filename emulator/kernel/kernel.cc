@@ -43,7 +43,9 @@ Statistics SimulationKernel::run() {
     throw;
   }
   for (const auto& observer : state_.observers) observer->job_ended(state_.now(), false);
-  return statistics();
+  Statistics results = statistics();
+  for (const auto& observer : state_.observers) observer->add_results(results);
+  return results;
 }
 
 void SimulationKernel::run_to_end() {
@@ -237,6 +239,12 @@ void SimulationKernel::execute(Actor& actor, const Command& command, Body body) 
   if (command.opcode == Opcode::leave) return state_.notify(&Observer::left, actor);
   if (command.opcode == Opcode::invalidate) return state_.notify(&Observer::invalidated, actor);
   if (command.opcode == Opcode::drain) return state_.notify(&Observer::drained, actor);
+  if (command.opcode == Opcode::resume_call) return state_.notify(&Observer::call_resumed, actor);
+  if (command.opcode == Opcode::end_region) return state_.notify(&Observer::region_ended, actor);
+  if (command.opcode == Opcode::begin_region) {
+    const std::string_view name(reinterpret_cast<const char*>(body.data()), body.size());
+    return state_.notify(&Observer::region_began, actor, name);
+  }
   if (command.opcode == Opcode::note) {
     return state_.notify(&Observer::noted, actor, load<mpb::Event>(body.data()), command.value);
   }

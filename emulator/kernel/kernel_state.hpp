@@ -21,7 +21,7 @@ struct KernelState {
 
   [[nodiscard]] Picoseconds now() const { return events.now(); }
   [[nodiscard]] ActorTime actor_time(const Actor& actor) const {
-    return {actor.core(), actor.context, now()};
+    return {actor.core(), actor.context, now(), &actor.timeline.times};
   }
 
   /// With the flit model, an access adds its stages here. The kernel goes on with the command, and

@@ -12,6 +12,7 @@ hosted_library(
         "//emulator/hardware",
         "//emulator/job",
         "//mpb/port",
+        "//mpb/profile",
         "//mpb/report",
     ],
 )

@@ -49,6 +49,9 @@ enum class Opcode : std::uint8_t {
   enter,  ///< A `Call`, then its four strings, each with its null. Value: 1 if it is the
           ///< `request` of the next one.
   leave,
+  resume_call,
+  begin_region,  ///< Its name.
+  end_region,
   note,  ///< An `Event`. Value: a digest of its buffer.
   invalidate,
   drain,

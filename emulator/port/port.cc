@@ -12,6 +12,7 @@
 #include "base/fiber/fiber.hpp"
 #include "base/fiber/stacks.hpp"
 #include "base/text/text.hpp"
+#include "mpb/profile/profile.hpp"
 
 namespace tilecast::emulator {
 namespace {
@@ -210,6 +211,15 @@ void Port::leave() {
     footprint_.end_call();
   }
   leave_library();
+}
+
+// The scope is there in an unobserved job too, so that observing it changes no time.
+void Port::post_region(Opcode opcode, std::string_view name) {
+  if (context_->calls > 0) return;
+  const Scope scope(*this);
+  polls_.passes_time(/*tells_it=*/false);
+  if (!config_.observed) return;
+  post(opcode, 0, std::as_bytes(std::span(name.substr(0, mpb::profile::max_name_bytes))));
 }
 
 void Port::post_event(const mpb::Event& event) {

@@ -95,6 +95,11 @@ class Port {
   [[noreturn]] void fail(std::string_view message);
   void enter(const mpb::Call& call);
   void leave();
+  void resume_call() {
+    if (config_.observed) post(Opcode::resume_call);
+  }
+  void begin_region(std::string_view name) { post_region(Opcode::begin_region, name); }
+  void end_region() { post_region(Opcode::end_region, {}); }
   void note(const mpb::Event& event) {
     if (event.kind == mpb::Event::Kind::finished) polls_.acted();
     if (config_.observed) post_event(event);
@@ -201,6 +206,7 @@ class Port {
   }
   void post_call(const mpb::Call& call, bool is_request);
   void post_event(const mpb::Event& event);
+  void post_region(Opcode opcode, std::string_view name);
 
   /// Returns when the kernel replies to this context. The reply is valid until the next command.
   std::uint64_t hand_over() {

@@ -6,6 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     deps = [
         "//emulator/job",
+        "//mpb/profile",
         "//third_party:json",
     ],
 )

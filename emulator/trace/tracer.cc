@@ -1,6 +1,6 @@
-// Turns the kernel's events into trace events. Each actor has a track, a call is a slice on it, and
-// each access is a slice inside that. Only the open slices and the last write of each flag are
-// kept, so memory does not grow with time.
+// Turns the kernel's events into trace events. Each actor has a track, a region or a call is a
+// slice on it, and each access is a slice inside that. Only the open slices and the last write of
+// each flag are kept, so memory does not grow with time.
 #include "emulator/trace/tracer.hpp"
 
 #include <cstdint>
@@ -12,12 +12,10 @@
 #include <unordered_map>
 #include <utility>
 
-#include "emulator/trace/trace_file.hpp"
+#include "emulator/trace/slice_writer.hpp"
 
 namespace tilecast::emulator::trace {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 const char* name_of(const MoveInfo& move) {
   if (move.folds()) return "combine";
@@ -68,15 +66,15 @@ Json details_of(const mpb::Call& call) {
 class Tracer final : public Observer {
  public:
   explicit Tracer(const Job& job)
-      : cores_(job.floorplan.cores()), file_(job.trace), unlocks_(job.floorplan.tiles().size()) {
-    write_name(0, job.floorplan.description().name);
+      : cores_(job.floorplan.cores()), writer_(job), unlocks_(job.floorplan.tiles().size()) {
     for (int core = 0; core < cores_; ++core) track_of({.core = core});
   }
 
   void job_ended(Picoseconds time, bool failed) override {
     try {
       for (auto& [number, track] : tracks_) end_all(track, time);
-      file_.close();
+      writer_.close();
+      if (!failed) writer_.warn_of_unused_limits();
     } catch (const Failure&) {
       if (!failed) throw;
     }
@@ -91,8 +89,20 @@ class Tracer final : public Observer {
   void left(ActorTime at) override {
     Track& track = track_of(at);
     end_access(track, at.time);
-    end(track, at.time);
+    writer_.end(track, at.time);
     --track.calls;
+  }
+  void region_began(ActorTime at, std::string_view name) override {
+    Track& track = track_of(at);
+    if (track.regions++ < mpb::profile::max_region_depth) {
+      begin(track, at.time, "region", name, Json::object());
+    }
+  }
+  void region_ended(ActorTime at) override {
+    Track& track = track_of(at);
+    if (track.regions == 0 || --track.regions >= mpb::profile::max_region_depth) return;
+    end_access(track, at.time);
+    writer_.end(track, at.time);
   }
 
   void offloaded(ActorTime at, int context) override {
@@ -115,8 +125,9 @@ class Tracer final : public Observer {
                   std::span<const std::byte> /*source*/) override {
     const std::string name = (info.started ? "start " : "") + std::string(name_of(info));
     const Track& track = begin_access(at, name, details_of(info));
-    if (info.then.flag) in_flight_[move] = {track.number, track.now};
-    if (info.to_address.in_mpb() && info.bytes == 1) byte_writes_[move] = {track.number, track.now};
+    if (info.then.flag) in_flight_[move] = writer_.point_in(track, track.now);
+    if (info.to_address.in_mpb() && info.bytes == 1)
+      byte_writes_[move] = writer_.point_in(track, track.now);
   }
   /// A single byte may be a flag.
   void data_landing(ActorTime /*at*/, Serial move, mpb::Address target,
@@ -127,7 +138,7 @@ class Tracer final : public Observer {
 
   void flag_write_began(ActorTime at, Serial write, mpb::Signal signal) override {
     const Track& track = begin_access(at, "write flag", with_address({}, "flag", signal.flag));
-    in_flight_[write] = {track.number, track.now};
+    in_flight_[write] = writer_.point_in(track, track.now);
   }
   void flag_landing(ActorTime /*at*/, Serial write, mpb::Signal signal) override {
     flags_[key_of(signal.flag)] = in_flight_.extract(write).mapped();
@@ -143,7 +154,7 @@ class Tracer final : public Observer {
     if (!track.waits) {
       begin_access(at, "read flag", with_address({}, "flag", flag));
     } else if (const auto write = flags_.find(key_of(flag)); write != flags_.end()) {
-      draw_arrow(write->second, {track.number, std::max(track.now, at.time)});
+      writer_.draw_arrow(write->second, track, at.time);
     }
     end_access(track, until);
   }
@@ -157,76 +168,38 @@ class Tracer final : public Observer {
     begin_access(at, "wait", {{"lock", lock}}).waits = true;
   }
   void locked(ActorTime at, int lock) override {
-    const Track& track = track_of(at);
+    Track& track = track_of(at);
     const TrackTime& unlock = unlocks_[static_cast<std::size_t>(lock)];
-    if (track.waits) draw_arrow(unlock, {track.number, std::max(track.now, at.time)});
+    if (track.waits) writer_.draw_arrow(unlock, track, at.time);
   }
   void unlocked(ActorTime at, int lock) override {
     const Track& track = begin_access(at, "write lock", {{"lock", lock}});
-    unlocks_[static_cast<std::size_t>(lock)] = {track.number, track.now};
+    unlocks_[static_cast<std::size_t>(lock)] = writer_.point_in(track, track.now);
   }
 
  private:
-  static constexpr int process = 1;
-
-  struct Track {
-    int number = 0;       ///< From 1, because viewers take thread 0 for the idle one.
-    Picoseconds now = 0;  ///< Of its latest slice's start or end.
-    int calls = 0;        ///< Open slices, not counting that of an access.
+  struct Track : SliceStack {
+    int calls = 0;  ///< Open ones.
+    std::uint64_t regions = 0;
     const char* call = "";
     bool in_access = false;
     bool waits = false;
     std::deque<const char*> tasks;
   };
-  struct TrackTime {
-    int track = 0;
-    Picoseconds time = 0;
-  };
-
-  static Json blank_event(const char* phase) { return {{"ph", phase}, {"pid", process}}; }
-
-  /// A file name need not be UTF-8, but JSON must be.
-  void write(const Json& event) {
-    file_.write(event.dump(-1, ' ', false, Json::error_handler_t::replace));
-  }
-
-  /// In a double, microseconds resolve every picosecond up to 2^32 us, which is 71 minutes.
-  void write(Json& event, TrackTime at) {
-    event["tid"] = at.track;
-    event["ts"] = static_cast<double>(at.time) / 1e6;
-    write(event);
-  }
-
-  /// Names a track, or the chip if `track` is 0.
-  void write_name(int track, const std::string& name) {
-    Json event = blank_event("M");
-    event["name"] = track == 0 ? "process_name" : "thread_name";
-    event["args"]["name"] = name;
-    if (track != 0) event["tid"] = track;
-    write(event);
-  }
 
   Track& track_of(ActorTime at) {
     const int number = 1 + at.context * cores_ + at.core;
     Track& track = tracks_[number];
-    if (std::exchange(track.number, number) != 0) return track;
+    if (track.number != 0) return track;
     const std::string queue = at.context == 0 ? "" : " engine " + std::to_string(at.context);
-    write_name(number, "core " + std::to_string(at.core) + queue);
+    writer_.open(track, number, at.core, "core " + std::to_string(at.core) + queue);
     return track;
   }
 
-  void begin(Track& track, Picoseconds time, std::string_view category, std::string_view name,
+  void begin(Track& track, Picoseconds time, const char* category, std::string_view name,
              Json details) {
     end_access(track, time);
-    track.now = std::max(track.now, time);
-    begin_["cat"] = category;
-    begin_["name"] = name;
-    begin_["args"] = std::move(details);
-    write(begin_, {track.number, track.now});
-  }
-  void end(Track& track, Picoseconds time) {
-    track.now = std::max(track.now, time);
-    write(end_, {track.number, track.now});
+    writer_.begin(track, time, category, name, std::move(details));
   }
 
   /// Unless a hook reports its end, an access lasts until its processor does something else.
@@ -237,37 +210,21 @@ class Tracer final : public Observer {
     return track;
   }
   void end_access(Track& track, Picoseconds time) {
-    if (std::exchange(track.in_access, false)) end(track, time);
+    if (std::exchange(track.in_access, false)) writer_.end(track, time);
     track.waits = false;
   }
   void end_all(Track& track, Picoseconds time) {
     end_access(track, time);
-    for (; track.calls > 0; --track.calls) end(track, time);
-  }
-
-  void draw_arrow(TrackTime from, TrackTime to) {
-    if (from.track == 0 || from.track == to.track) return;
-    arrow_from_["id"] = ++arrows_;
-    arrow_to_["id"] = arrows_;
-    write(arrow_from_, from);
-    write(arrow_to_, to);
+    while (!track.open.empty()) writer_.end(track, time);
   }
 
   int cores_;
-  TraceFile file_;
+  SliceWriter writer_;
   std::map<int, Track> tracks_;
   std::unordered_map<Serial, TrackTime> in_flight_;  ///< Where each flag write began.
   std::unordered_map<Serial, TrackTime> byte_writes_;
   std::map<FlagKey, TrackTime> flags_;  ///< The same, for each flag's last write.
   std::vector<TrackTime> unlocks_;
-  std::int64_t arrows_ = 0;
-
-  // Each kind of event reuses one object, which saves most of the allocations.
-  Json begin_ = blank_event("B");
-  Json end_ = blank_event("E");
-  Json arrow_from_ = {{"ph", "s"}, {"pid", process}, {"cat", "signal"}, {"name", "signal"}};
-  Json arrow_to_ = {
-      {"ph", "f"}, {"pid", process}, {"cat", "signal"}, {"name", "signal"}, {"bp", "e"}};
 };
 
 }  // namespace

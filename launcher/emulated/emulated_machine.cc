@@ -45,6 +45,7 @@ class Watchdog {
 
 class EmulatedMachine : public Machine {
  public:
+  [[nodiscard]] std::string name() const override { return job_.floorplan.description().name; }
   [[nodiscard]] int cores() const override { return job_.floorplan.cores(); }
   [[nodiscard]] int segment() const override { return segment_.descriptor(); }
 
@@ -62,6 +63,7 @@ class EmulatedMachine : public Machine {
   }
 
   std::string statistics() override { return statistics_json(job_, statistics_); }
+  mpb::profile::Profile profile() override { return std::move(statistics_.profile); }
   std::string summary() override { return statistics_summary(job_, statistics_); }
 
  protected:

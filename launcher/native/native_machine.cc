@@ -17,6 +17,7 @@
 #include "launcher/native/placement.hpp"
 #include "launcher/native/preload.hpp"
 #include "mpb/shm/deadlock_detector.hpp"
+#include "mpb/shm/profiler.hpp"
 #include "mpb/shm/shared_state.hpp"
 
 namespace tilecast::launcher {
@@ -84,6 +85,8 @@ class NativeMachine final : public Machine {
 
   std::string activity(int core) override { return detector_.activity(core); }
 
+  mpb::profile::Profile profile() override { return shm::read_profile(shared_state_); }
+
   std::string statistics() override {
     const mpb::Chip& chip = shared_state_.chip();
     Json json = {{"format", 1},
@@ -123,6 +126,7 @@ std::unique_ptr<Machine> make_native_machine(const NativeOptions& options) {
   shm::check_cores(cores);
   Placement placement = place(cores, host);
   placement.config.mpb_bytes = mpb_bytes;
+  if (options.profile) placement.config.profile_bytes = shm::profile_bytes(cores);
   return std::make_unique<NativeMachine>(std::move(placement), options.shared_heap);
 }
 

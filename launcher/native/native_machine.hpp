@@ -13,6 +13,7 @@ struct NativeOptions {
   int cores = 0;                           ///< 0 for one on each usable CPU.
   std::vector<std::string> settings = {};  ///< Each KEY=VALUE of --set.
   bool shared_heap = false;
+  bool profile = false;
 };
 
 /// Throws `std::invalid_argument` for wrong options, and another exception if memory is short.

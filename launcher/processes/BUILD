@@ -7,6 +7,7 @@ hosted_library(
     deps = [
         "//base/files",
         "//lib/start/launch",
+        "//mpb/profile",
         "//third_party:libdw",
         "//third_party:liburing",
     ],

@@ -51,6 +51,7 @@ class Launch {
     if (signals_.stop_request() != 0) signals_.exit_by_stop_signal();
 
     if (result.message.empty()) result = lost_output().value_or(result);
+    result.modules = modules_;
     if (result.message.empty()) return result;
     forwarder_.end_error_line();
     for (const base::Descriptor& socket : sockets_)

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "lib/start/launch/launch_info.hpp"
+#include "mpb/profile/profile.hpp"
 
 namespace tilecast::launcher {
 
@@ -18,6 +20,8 @@ struct JobResult {
   int status = 0;
   std::string message;   ///< Names the core and the cause. No prefix, and no newline at its end.
   bool aborted = false;  ///< One core has ended it, with any status.
+  /// The programs and shared libraries from which C code made calls.
+  std::set<std::string> modules = {};
 
   [[nodiscard]] bool finished() const { return status == 0 && !aborted; }
 };
@@ -31,6 +35,8 @@ class Machine {
   virtual ~Machine() = default;
 
   [[nodiscard]] virtual hosted::Mode mode() const = 0;
+  /// That of the emulated chip, if it is one.
+  [[nodiscard]] virtual std::string name() const { return "native"; }
   /// In `Mode::one_process` one process runs all of them, and counts as core 0.
   [[nodiscard]] virtual int cores() const = 0;
   /// The descriptor of the shared memory, or -1. It is close-on-exec here. Each core inherits it,
@@ -64,6 +70,8 @@ class Machine {
 
   /// The JSON text for --stats. Called once, when every core has exited with 0.
   virtual std::string statistics() = 0;
+  /// The same for --profile, if the machine was made for that. Empty if no core has joined the job.
+  virtual mpb::profile::Profile profile() { return {}; }
   /// What to print after a job that succeeded, if anything. Formatted as `JobResult::message`.
   virtual std::string summary() { return {}; }
 };

@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwfl.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
 #include <memory>
@@ -22,9 +23,8 @@ class DebugInformation {
     dwfl_report_end(session_.get(), nullptr, nullptr);
   }
 
-  /// Such as "app.c:12" or "in main".
-  [[nodiscard]] std::optional<std::string> place_of(std::uint64_t address) const {
-    if (module_ == nullptr) return std::nullopt;
+  [[nodiscard]] SourcePlace place_of(std::uint64_t address) const {
+    if (module_ == nullptr) return {};
     // Each unit is asked, since clang writes no table of their addresses.
     Dwarf_Addr bias = 0;
     for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(module_, unit, &bias)) != nullptr;) {
@@ -32,11 +32,11 @@ class DebugInformation {
       Dwarf_Line* const line = dwarf_getsrc_die(unit, address - bias);
       const char* const file = dwarf_linesrc(line, nullptr, nullptr);
       if (int number = 0; file != nullptr && dwarf_lineno(line, &number) == 0) {
-        return std::string(last_part(file)) + ':' + std::to_string(number);
+        return {.file = file, .line = number};
       }
     }
     const char* const function = dwfl_module_addrname(module_, address);
-    return function != nullptr ? std::optional("in " + std::string(function)) : std::nullopt;
+    return {.function = function != nullptr ? function : ""};
   }
 
  private:
@@ -51,23 +51,41 @@ class DebugInformation {
   Dwfl_Module* module_;
 };
 
+/// As a core names it.
+std::string short_name(const std::string& path) {
+  return std::string(last_part(path).substr(0, hosted::longest_module_name))
+      .append(hosted::offset_suffix);
+}
+
 }  // namespace
+
+std::vector<SourcePlace> find_places(std::string_view module, std::span<const int> offsets,
+                                     const std::set<std::string>& modules) {
+  std::vector<SourcePlace> places(offsets.size());
+  const auto path = std::ranges::find(modules, module, short_name);
+  if (path == modules.end()) return places;
+  const DebugInformation information(*path);
+  std::ranges::transform(offsets, places.begin(), [&information](int offset) {
+    return information.place_of(static_cast<std::uint64_t>(offset));
+  });
+  return places;
+}
 
 std::string with_source_lines(const std::string& message, const std::set<std::string>& modules) {
   std::string result = message;
   for (const std::string& path : modules) {
-    const std::string start = '(' +
-                              std::string(last_part(path).substr(0, hosted::longest_module_name)) +
-                              std::string(hosted::offset_suffix) + ':';
+    const std::string start = '(' + short_name(path) + ':';
     std::optional<DebugInformation> information;
     for (std::size_t at = 0; (at = result.find(start, at)) != std::string::npos; ++at) {
       if (!information) information.emplace(path);
       std::uint64_t offset = 0;
       const char* const end =
           std::from_chars(&result[at + start.size()], &result[result.size()], offset).ptr;
-      if (const std::optional<std::string> place = information->place_of(offset)) {
-        result.replace(at + 1, static_cast<std::size_t>(end - &result[at + 1]), *place);
-      }
+      const auto [file, line, function] = information->place_of(offset);
+      if (file.empty() && function.empty()) continue;
+      result.replace(at + 1, static_cast<std::size_t>(end - &result[at + 1]),
+                     file.empty() ? "in " + function
+                                  : std::string(last_part(file)) + ':' + std::to_string(line));
     }
   }
   return result;

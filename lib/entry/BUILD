@@ -8,6 +8,7 @@ hosted_library(
     deps = [
         "//emulator/check",
         "//emulator/job",
+        "//lib/region",
         "//lib/runtime",
         "//lib/start/callers",
         "//lib/start/launch",

@@ -16,5 +16,8 @@ cc_library(
     name = "mpi",
     srcs = [":libmpi_abi.so.1"],
     visibility = ["//visibility:public"],
-    deps = ["//lib/mpi/include"],
+    deps = [
+        "//lib/mpi/include",
+        "//lib/region",
+    ],
 )

@@ -2,6 +2,7 @@
 {
   global:
     MPI_*; PMPI_*;
+    tilecast_region_begin; tilecast_region_end;
     clock; clock_gettime; gettimeofday; time; timespec_get;
     _ZN8tilecast6hosted6attachEv; _ZN8tilecast6hosted20attach_remote_memoryEv;
   local: *;

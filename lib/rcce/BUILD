@@ -30,6 +30,7 @@ hosted_library(
         "//collectives/patterns",
         "//collectives/schedule",
         "//lib/cxx/calls",
+        "//lib/region",
         "//lib/runtime",
         "//lib/start/callers",
         "//lib/start/launch",

@@ -37,6 +37,9 @@ class Backend {
   void enter(const mpb::Call& call) { lifecycle_->enter(call); }
   void leave() { lifecycle_->leave(); }
   void note(const mpb::Event& event) { lifecycle_->note(event); }
+  void resume_call() { lifecycle_->resume_call(); }
+  void begin_region(std::string_view name) { lifecycle_->begin_region(name); }
+  void end_region() { lifecycle_->end_region(); }
   void finish() { lifecycle_->finish(); }
 
   /// For a runtime that is kept after its port has gone.
@@ -91,6 +94,11 @@ inline mpb::Call call_of(const TeamState& team, mpb::CallKind kind, const char* 
 
 inline mpb::Call destruction_of(const TeamState& team) {
   return call_of(team, mpb::CallKind::wait, "~Team");
+}
+
+inline void begin_c_region(Backend& backend, const char* name) {
+  if (name == nullptr) backend.fail("the name in tilecast_region_begin is a null pointer");
+  backend.begin_region(name);
 }
 
 /// Allocates from the arena, and ends the job if that is full.

@@ -61,6 +61,15 @@ class Runtime final : public Backend,
 
   void leave() override { port_.leave(); }
   void note(const mpb::Event& event) override { port_.note(event); }
+  void resume_call() override {
+    if constexpr (requires { port_.resume_call(); }) port_.resume_call();
+  }
+  void begin_region([[maybe_unused]] std::string_view name) override {
+    if constexpr (requires { port_.begin_region(name); }) port_.begin_region(name);
+  }
+  void end_region() override {
+    if constexpr (requires { port_.end_region(); }) port_.end_region();
+  }
 
   void finish() override {
     if (deferred_failure() != nullptr) fail(deferred_failure());

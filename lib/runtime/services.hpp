@@ -31,6 +31,12 @@ class Lifecycle {
   virtual void enter(const mpb::Call& call) = 0;
   virtual void leave() = 0;
   virtual void note(const mpb::Event& event) = 0;
+  // Only profiles and traces use these three, and a port need not have them.
+  /// The call just entered continues one that the library has left for a moment.
+  virtual void resume_call() {}
+  virtual void begin_region(std::string_view /*name*/) {}
+  /// Ends the innermost region.
+  virtual void end_region() {}
   /// Checks that nothing is still under way, and completes this core's last writes.
   virtual void finish() = 0;
   virtual void end_job(std::string_view message) = 0;

@@ -18,6 +18,8 @@ struct Settings {
   bool synchronous_sends = false;
   /// A checker observes the job, so an interface must tell it what the runtime cannot know.
   bool checked = false;
+  /// A native job is profiled, so an interface must take no short path round the observer.
+  bool profiled = false;
   /// Where all counters start. Tests put it just below the wrap.
   mpb::FlagValue first_count = 0;
   /// Cores that take turns in one address space may share the world's plans, and search only once.

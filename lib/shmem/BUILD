@@ -11,5 +11,8 @@ cc_library(
     name = "shmem",
     srcs = [":libtilecast-shmem.so"],
     visibility = ["//visibility:public"],
-    deps = ["//lib/shmem/include"],
+    deps = [
+        "//lib/region",
+        "//lib/shmem/include",
+    ],
 )

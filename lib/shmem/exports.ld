@@ -4,6 +4,7 @@
     shmem_*; pshmem_*;
     start_pes; _my_pe; _num_pes; shmalloc; shfree; shrealloc; shmemalign;
     pstart_pes; p_my_pe; p_num_pes; pshmalloc; pshfree; pshrealloc; pshmemalign;
+    tilecast_region_begin; tilecast_region_end;
     clock; clock_gettime; gettimeofday; time; timespec_get;
     _ZN8tilecast6hosted6attachEv; _ZN8tilecast6hosted20attach_remote_memoryEv;
   local: *;

@@ -11,6 +11,7 @@ hosted_library(
         "//base/memory",
         "//base/text",
         "//mpb/port",
+        "//mpb/profile",
         "//mpb/report",
     ],
 )

@@ -18,9 +18,13 @@ Port::Port(const SharedState& shared_state, int core, Failure failure)
   if (shared_state_.state(core_).status.exchange(Status::joined) != Status::expected) {
     fail("an earlier program has been this core already");
   }
+  if (shared_state.profile_memory() != nullptr) {
+    profiler_ = std::make_unique<Profiler>(shared_state, core);
+  }
 }
 
 Port::~Port() {
+  flush_profile();
   CoreState& state = shared_state_.state(core_);
   state.left_at = shared_state_.elapsed().count();
   state.status = Status::left;
@@ -54,6 +58,7 @@ std::uint64_t Port::atomic(const Atomic& atomic) {
   counters_.remote_bytes += atomic.bytes;
   std::byte* const word = shared_state_.at(atomic.word);
   if (under_valgrind_) mark_initialised(word, atomic.bytes);
+  will_write(atomic.word);
   const std::uint64_t old = apply_at(word, atomic);
   if (atomic.result(old) != old) polls_.acted();
   wake_sleepers(shared_state_, {atomic.word});
@@ -67,6 +72,7 @@ void Port::move_remote(Move move) {
   std::byte* to = move.to_address ? shared_state_.at(move.to_address) : nullptr;
   if (under_valgrind_ && move.from_address)
     mark_initialised(shared_state_.at(move.from_address), move.bytes);
+  if (move.to_address.in_remote_memory()) will_write(move.to_address);
   // A core that sees any of these bytes also sees this core's earlier moves.
   std::atomic_thread_fence(std::memory_order_acq_rel);
   if (!move_word(move, from, to)) move_bytes(move, from, to);
@@ -102,6 +108,7 @@ void Port::lock(int core) {
 // A poll may take a lock and release it, so this alone does not end a streak of polls.
 void Port::unlock(int core) {
   const Signal released = {shared_state_.lock(core), 0};
+  will_write(released.flag);
   shared_state_.flag(released.flag).store(released.value, std::memory_order_release);
   wake_sleepers(shared_state_, released);
 }

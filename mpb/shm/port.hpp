@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@
 #include "mpb/port/direct_move.hpp"
 #include "mpb/port/port.hpp"
 #include "mpb/shm/adaptive_copier.hpp"
+#include "mpb/shm/profiler.hpp"
 #include "mpb/shm/shared_state.hpp"
 #include "mpb/shm/waiter.hpp"
 
@@ -94,11 +96,13 @@ class Port {
 
   void write_flag(Signal signal) {
     polls_.acted();
+    will_write(signal.flag);
     shared_state_.flag(signal.flag).store(signal.value, std::memory_order_release);
     wake_sleepers(shared_state_, signal);
   }
   void write_flag_byte(Address byte, std::byte value) {
     polls_.acted();
+    will_write(byte);
     std::atomic_ref(*shared_state_.at(byte)).store(value, std::memory_order_release);
     // Only watches of this very byte can match, so its neighbours need not be read.
     wake_sleepers(shared_state_, {byte, std::to_integer<FlagValue>(value) << shift_of(byte)});
@@ -106,9 +110,15 @@ class Port {
   [[nodiscard]] FlagValue read_flag(Address flag) const {
     return shared_state_.flag(flag).load(std::memory_order_acquire);
   }
-  Woken wait_any(std::span<const Watch> watches) { return waiter_.wait(watches, call_); }
+  Woken wait_any(std::span<const Watch> watches) {
+    if (profiler_) [[unlikely]]
+      return profiler_->wait(waiter_, watches, call_);
+    return waiter_.wait(watches, call_);
+  }
   void relax() {
     if (polls_.polled()) waiter_.publish(call_);
+    if (profiler_) [[unlikely]]
+      return profiler_->relax(waiter_);
     waiter_.relax();
   }
 
@@ -125,6 +135,8 @@ class Port {
     if (depth_ == 0) {
       polls_.call_begins();
       call_ = &call;
+      if (profiler_) [[unlikely]]
+        profiler_->enter(call);
     }
     ++depth_;
     log_.entered(call);
@@ -132,7 +144,22 @@ class Port {
   void leave() {
     if (--depth_ != 0) return;
     call_ = nullptr;
+    if (profiler_) [[unlikely]]
+      profiler_->leave();
     polls_.call_returns();
+  }
+  void resume_call() {
+    if (profiler_ && depth_ == 1) profiler_->resume_call();
+  }
+  void begin_region(std::string_view name) {
+    if (profiler_ && depth_ == 0) profiler_->begin_region(name);
+  }
+  void end_region() {
+    if (profiler_ && depth_ == 0) profiler_->end_region();
+  }
+  /// For a process that exits without destroying its port.
+  void flush_profile() {
+    if (profiler_) profiler_->flush();
   }
   void note(const Event& event) {
     if (event.kind == Event::Kind::finished) polls_.acted();
@@ -141,6 +168,11 @@ class Port {
   void find_messages_in(const UnmatchedMessages& source) { waiter_.find_messages_in(source); }
 
  private:
+  void will_write(Address target) {
+    if (profiler_) [[unlikely]]
+      profiler_->will_write(target);
+  }
+
   static bool travels_with_flag(const Move& move) {
     return move.then.flag && move.to_address == move.then.flag + flag_bytes &&
            move.to_private == nullptr && move.fold.combiner == nullptr;
@@ -176,6 +208,7 @@ class Port {
   int core_;
   int depth_ = 0;
   const Call* call_ = nullptr;
+  std::unique_ptr<Profiler> profiler_;  ///< Null unless the job is profiled.
   PollTracker polls_;
   Waiter waiter_;
   AdaptiveCopier copier_;

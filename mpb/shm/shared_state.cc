@@ -14,7 +14,7 @@ namespace tilecast::mpb::shm {
 namespace {
 
 /// Rises with each change to the layout. The sizes catch a change that forgot to say so.
-constexpr std::uint64_t layout_version = 3;
+constexpr std::uint64_t layout_version = 4;
 constexpr std::uint64_t signature = layout_version << 32 | sizeof(CoreState) << 8 | sizeof(Tile);
 
 constexpr unsigned sleeper_set_bits = 10;
@@ -25,6 +25,7 @@ struct SegmentHeader {
   std::uint32_t mpb_bytes;
   int processors;
   std::uint64_t cache_bytes;
+  bool profiled;  ///< The profile follows all else.
   std::chrono::steady_clock::time_point start;
 };
 
@@ -118,12 +119,13 @@ SharedState SharedState::create(const JobConfig& config) {
   const std::uint32_t mpb_bytes =
       config.mpb_bytes != 0 ? config.mpb_bytes : default_mpb_bytes(config.cores);
   const SegmentOffsets offsets(config.cores, mpb_bytes);
-  base::Segment segment = base::Segment::create(offsets.end);
+  base::Segment segment = base::Segment::create(offsets.end + config.profile_bytes);
   new (segment.data()) SegmentHeader{.signature = signature,
                                      .cores = config.cores,
                                      .mpb_bytes = mpb_bytes,
                                      .processors = config.processors,
                                      .cache_bytes = config.cache_bytes,
+                                     .profiled = config.profile_bytes != 0,
                                      .start = std::chrono::steady_clock::now()};
   std::copy(config.tiles.begin(), config.tiles.end(),
             reinterpret_cast<Tile*>(segment.data() + offsets.tiles));
@@ -149,6 +151,7 @@ SharedState::SharedState(base::Segment segment, std::shared_ptr<base::SparseMemo
   sleeper_count_ = reinterpret_cast<std::atomic<std::uint32_t>*>(base + offsets.sleeper_count);
   sleepers_ = reinterpret_cast<std::atomic<std::uint64_t>*>(base + offsets.sleepers);
   states_ = reinterpret_cast<CoreState*>(base + offsets.states);
+  if (header.profiled) profile_ = base + offsets.end;
   start_ = header.start;
 
   chip_.cores = header.cores;

@@ -48,6 +48,7 @@ struct JobConfig {
   int processors = 1;
   std::vector<Tile> tiles = {};               ///< By core. Empty if all share one cache.
   std::uint64_t cache_bytes = 512 * 1024ULL;  ///< The size of a processor's private cache.
+  std::size_t profile_bytes = 0;              ///< 0 unless the job is profiled.
 };
 
 /// The stages by which a waiting core goes to sleep. Only the core moves to a later one. The core,
@@ -120,6 +121,9 @@ class SharedState {
   /// Since the job was created; the same clock on every core.
   [[nodiscard]] std::chrono::nanoseconds elapsed() const;
 
+  /// Null unless the job is profiled.
+  [[nodiscard]] std::byte* profile_memory() const { return profile_; }
+
   [[nodiscard]] CoreState& state(int core) const { return states_[static_cast<std::size_t>(core)]; }
 
   [[nodiscard]] std::byte* at(Address address) const {
@@ -149,6 +153,7 @@ class SharedState {
   std::atomic<std::uint32_t>* sleeper_count_ = nullptr;
   std::atomic<std::uint64_t>* sleepers_ = nullptr;
   CoreState* states_ = nullptr;
+  std::byte* profile_ = nullptr;
   std::chrono::steady_clock::time_point start_;
   Chip chip_;
   base::Segment segment_;

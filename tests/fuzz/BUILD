@@ -15,6 +15,7 @@ _PARSERS = {
         "//collectives/verifier",
     ],
     "table": ["//bench/validate"],
+    "trace_limits": ["//emulator/job"],
 }
 
 # Every build compiles these, so that they do not rot. Only clang can link the programs.

@@ -58,6 +58,9 @@ install_tree(
         "//cli/rccerun": "bin",
         "//lib/cxx/include:public_headers": "include",
         "//lib/rcce:public_headers": "include/tilecast/rcce",
+        "//lib/region:for_mpi": "include/tilecast/mpi",
+        "//lib/region:for_rcce": "include/tilecast/rcce",
+        "//lib/region:for_shmem": "include/tilecast/shmem",
     },
     version = "//base/version:version.hpp",
 )

@@ -197,6 +197,7 @@ Team Team::subteam(std::span<const int> ranks, Site site) {
   call.team = lib::derive_id(team.id, cores);
   call.team_size = static_cast<int>(cores.size());
   const lib::Observed observed(backend, call);
+  backend.resume_call();
   detail::TeamState& made = backend.teams().subteam(team, cores);
   backend.arena().release(cores.data());
   return Team(made);

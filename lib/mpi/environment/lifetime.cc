@@ -53,7 +53,9 @@ void finalize(Site site) {
   delete_attributes(*process.self);
   delete_attributes(*process.world);
   if (process.checked) require_no_requests(Call(site));
-  Call(site, process.world->team, mpb::CallKind::collective).barrier(process.world->team);
+  Call call(site, process.world->team, mpb::CallKind::collective);
+  if (process.checked) process.backend->resume_call();
+  call.barrier(process.world->team);
   process.stage = Stage::finalized;
 }
 

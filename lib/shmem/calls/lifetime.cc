@@ -121,7 +121,8 @@ void init(Site site, int thread_level) {
   set_heap_limit(lib::extremes(all, heap).most);
   process.any_pe_has_threads = lib::extremes(all, entry::threads.multiple ? 1 : 0).most != 0;
   make_world_team();
-  process.direct = process.backend->chip().capabilities.coherent && !entry::threads.multiple;
+  process.direct = process.backend->chip().capabilities.coherent && !entry::threads.multiple &&
+                   !process.backend->settings().profiled;
 }
 
 void finalize(Site site) {

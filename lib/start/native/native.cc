@@ -22,6 +22,15 @@ namespace shm = mpb::shm;
 constexpr std::size_t sparse_bytes =
     base::Arena::usual_bytes / lib::world_scratch_share + (8U << 20U);
 
+/// The port of a profiled job, and its process: the program's own children inherit both.
+constinit shm::Port* profiled_port = nullptr;
+constinit pid_t profiled_process = 0;
+
+/// After the program's own destructors and exit handlers, which may still make calls.
+[[gnu::destructor(101)]] void flush_profile() {
+  if (profiled_port != nullptr && profiled_process == getpid()) profiled_port->flush_profile();
+}
+
 class NativeAttachment final : public Attachment {
  public:
   NativeAttachment(shm::SharedState shared_state, int core, const lib::Settings& settings)
@@ -30,6 +39,12 @@ class NativeAttachment final : public Attachment {
         runtime_(port_, arena_.bytes(), settings) {
     // Many requests miss the TLB more than the caches. A crowded host has no memory to spare.
     if (port_.chip().cores <= sysconf(_SC_NPROCESSORS_ONLN)) arena_.use_huge_pages(sparse_bytes);
+    if (!settings.profiled) return;
+    profiled_port = &port_;
+    profiled_process = getpid();
+  }
+  ~NativeAttachment() override {
+    if (profiled_port == &port_) profiled_port = nullptr;
   }
 
   lib::Backend& backend() override { return runtime_; }
@@ -47,8 +62,10 @@ class NativeAttachment final : public Attachment {
 std::unique_ptr<Attachment> join_native_job(const LaunchInfo& info,
                                             std::shared_ptr<base::SparseMemory> remote,
                                             const lib::Settings& settings) {
-  return std::make_unique<NativeAttachment>(
-      shm::SharedState::adopt(info.segment, std::move(remote)), info.core, settings);
+  shm::SharedState shared_state = shm::SharedState::adopt(info.segment, std::move(remote));
+  lib::Settings its_settings = settings;
+  its_settings.profiled = shared_state.profile_memory() != nullptr;
+  return std::make_unique<NativeAttachment>(std::move(shared_state), info.core, its_settings);
 }
 
 std::unique_ptr<Attachment> make_job_of_one_core() {

@@ -7,10 +7,12 @@
 #include <optional>
 #include <ratio>
 #include <span>
+#include <string_view>
 #include <utility>
 
 #include "tilecast/one_sided.hpp"
 #include "tilecast/operations.hpp"
+#include "tilecast/region.hpp"
 #include "tilecast/shared.hpp"
 #include "tilecast/stream.hpp"
 
@@ -62,6 +64,9 @@ class Team : public Operations<void> {
   [[nodiscard]] Duration now() const;
   /// Tells the emulator that this core has computed for so many cycles. Elsewhere it does nothing.
   void compute(std::uint64_t cycles);
+
+  /// Names this core's time in profiles and traces, for as long as the result lasts.
+  [[nodiscard]] Region region(std::string_view name) { return {*team_.backend, name}; }
 
   /// The same calls, but each returns a `Request` at once. A team's collectives run in the order
   /// in which they were begun.

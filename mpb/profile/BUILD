@@ -1,0 +1,11 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "profile",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/hash",
+        "//mpb/port",
+    ],
+)
