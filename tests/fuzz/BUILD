@@ -20,6 +20,7 @@ _PARSERS = {
         "//collectives/registry",
         "//collectives/schedule",
     ],
+    "trace_limits": ["//emulator/job"],
 }
 
 # Every build compiles these, so that they do not rot. Only clang can link the programs.
