@@ -1,4 +1,4 @@
-# What another workspace depends on: @tilecast//:tilecast, :rcce, :shmem and :mpi_abi.
+# What another workspace depends on: @tilecast//:tilecast, :rcce, :shmem, :mpi_abi and :count.
 
 package(default_visibility = ["//visibility:public"])
 
@@ -22,4 +22,9 @@ alias(
 alias(
     name = "mpi_abi",
     actual = "//lib/mpi",
+)
+
+alias(
+    name = "count",
+    actual = "//emulator/count",
 )

@@ -42,6 +42,7 @@ LAYERS = [
     "emulator/kernel",
     "emulator/check",
     "emulator/trace",
+    "emulator/count",
     "emulator/hosts",
     "lib/runtime",
     "lib/cxx/include",

@@ -15,12 +15,41 @@
 #include <csignal>
 #include <cstddef>
 
+#include "base/host/counters.hpp"
 #include "base/host/mappings.hpp"
 
 namespace tilecast::base {
 namespace {
 
 constinit Mapping allowed;
+
+/// The page of the counters stays writable, and the rest of it is compared instead.
+class CountersPage {
+ public:
+  void remember() {
+    for (std::size_t word = 0; word < words_.size(); ++word) words_[word] = first()[word];
+  }
+  [[nodiscard]] static bool make_writable() {
+    return syscall(SYS_mprotect, first(), bytes, PROT_READ | PROT_WRITE) == 0;
+  }
+  [[nodiscard]] bool unchanged() const {
+    for (std::size_t word = 0; word < words_.size(); ++word) {
+      const bool counts = word * sizeof(Word) - address() % bytes < sizeof(Counters);
+      if (!counts && words_[word] != first()[word]) return false;
+    }
+    return true;
+  }
+
+ private:
+  using Word = std::uint64_t;
+  static constexpr std::size_t bytes = 4096;
+
+  static std::uintptr_t address() { return reinterpret_cast<std::uintptr_t>(&counters()); }
+  static const volatile Word* first() { return reinterpret_cast<Word*>(address() / bytes * bytes); }
+
+  std::array<Word, bytes / sizeof(Word)> words_{};
+};
+constinit CountersPage counters_page;
 
 // The copy uses `syscall` for all that it does while memory is read-only, because the first call of
 // any other function would store its address.
@@ -52,13 +81,14 @@ bool protect_memory(std::uintptr_t stack_begin, std::uintptr_t stack_end) {
   // Linux stores to the thread's own data when it preempts the thread, so that comes last.
   const auto thread_data = reinterpret_cast<std::uintptr_t>(&errno);
   Mapping last;
+  if (has_counters) counters_page.remember();
   return for_each_mapping([&](const Mapping& mapping) {
            if ((mapping.shared && !allowed.contains(mapping.begin)) || mapping.clock)
              return protect(mapping.begin, mapping.end, PROT_NONE);
            if (mapping.contains(thread_data)) last = mapping;
            return !mapping.writable || mapping.contains(thread_data) || make_read_only(mapping);
          }) &&
-         make_read_only(last);
+         make_read_only(last) && (!has_counters || CountersPage::make_writable());
 }
 
 bool forbid_system_calls() {
@@ -96,6 +126,6 @@ void allow_in_sandbox(const void* first, std::size_t bytes) {
   allowed.end = allowed.begin + bytes;
 }
 
-void leave_sandbox() { exit_with(0); }
+void leave_sandbox() { exit_with(!has_counters || counters_page.unchanged() ? 0 : 1); }
 
 }  // namespace tilecast::base

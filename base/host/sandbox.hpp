@@ -1,5 +1,6 @@
 // Runs a stretch of this process's code in a copy of the process, to see whether it is pure: it
-// makes no system call, reads no clock and no shared memory, and stores only to its stack.
+// makes no system call, reads no clock and no shared memory, and changes only its stack and the
+// counters of counters.hpp.
 #pragma once
 
 #include <cstddef>

@@ -30,6 +30,14 @@ struct CoreDescription {
   int mpb_write_cycles = 0;
 };
 
+/// What the program's own computation costs.
+struct ComputeDescription {
+  double instruction_cycles = 1;
+  int call_instructions = 32;
+  double flop_cycles = 1;
+  double bytes_per_cycle = 8;
+};
+
 struct CombineDescription {
   double integer_cycles = 0;
   double float_cycles = 0;
@@ -128,6 +136,7 @@ struct Description {
   std::uint64_t line = 32;
 
   CoreDescription core;
+  ComputeDescription compute;
   CombineDescription combine;
   NetworkDescription network;
   FlitDescription flit;

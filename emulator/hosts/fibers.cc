@@ -128,6 +128,7 @@ PortConfig port_config_of(const Job& job, bool observed) {
   return {.chip = chip,
           .link = {duration_of(link.latency_ns, 1000), duration_of(1024 / link.bytes_per_ns, 1000)},
           .memory_bytes = job.floorplan.description().memory.size,
+          .compute = job.floorplan.description().compute,
           .observed = observed,
           .checked = job.conditions.check,
           .host_time_scale = job.conditions.host_time_scale};

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <ctime>
 #include <deque>
 #include <exception>
 #include <utility>
@@ -15,12 +14,6 @@
 
 namespace tilecast::emulator {
 namespace {
-
-std::int64_t thread_nanoseconds() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return time.tv_sec * 1000000000 + time.tv_nsec;
-}
 
 /// Copies a string, or its end if it is too long.
 void copy_tail(std::span<char> field, const char* text) {
@@ -79,11 +72,23 @@ std::uint64_t Port::query(Opcode opcode, std::uint64_t value) {
 }
 
 void Port::charge_host_time() {
-  // The clocks of two threads cannot be compared, and a new thread may have an old one's id.
-  const std::int64_t passed = thread_nanoseconds() - host_nanoseconds_;
-  if (passed < 0 || host_thread_ != std::this_thread::get_id()) return;
-  const auto nanoseconds = static_cast<double>(passed);
+  const auto nanoseconds = static_cast<double>(host_time_.nanoseconds());
+  if (nanoseconds == 0) return;
   post(Opcode::pass_time, static_cast<std::uint64_t>(nanoseconds * 1000 * config_.host_time_scale));
+}
+
+void Port::charge_instructions() {
+  const std::uint64_t cycles = instructions_.cycles(config_.compute);
+  if (cycles != 0) post(Opcode::compute, cycles);
+}
+
+void Port::charge_program() {
+  if (in_call()) return;
+  charge_instructions();
+  instructions_.start();
+  if (config_.host_time_scale == 0) return;
+  charge_host_time();
+  host_time_.start();
 }
 
 void Port::check_held_buffers() {
@@ -100,10 +105,7 @@ void Port::prepare_return() {
   }
   if (!held_.empty()) held_.program_runs();
   if (has_pointers_ && config_.checked) watch_forbidden_ranges();
-  if (config_.host_time_scale > 0) {
-    host_thread_ = std::this_thread::get_id();
-    host_nanoseconds_ = thread_nanoseconds();
-  }
+  if (config_.host_time_scale > 0) host_time_.start();
 }
 
 void Port::begin() { prepare_return(); }

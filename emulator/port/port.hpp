@@ -9,13 +9,13 @@
 #include <memory>
 #include <span>
 #include <string_view>
-#include <thread>
 #include <vector>
 
 #include "base/mapping/sparse_memory.hpp"
 #include "emulator/port/command_buffer.hpp"
 #include "emulator/port/footprint.hpp"
 #include "emulator/port/held_buffers.hpp"
+#include "emulator/port/meters.hpp"
 #include "emulator/port/watchpoints.hpp"
 #include "mpb/port/port.hpp"
 
@@ -31,6 +31,7 @@ struct PortConfig {
   mpb::Chip chip;
   mpb::ClusterLink link;
   std::uint64_t memory_bytes = 0;  ///< For a core's buffers; 0 for no limit.
+  ComputeDescription compute = {};
   bool observed = false;
   bool checked = false;
   double host_time_scale = 0;
@@ -114,6 +115,10 @@ class Port {
   void set_clock_divider(int core, int divider);
   [[nodiscard]] mpb::ClusterLink cluster_link() const { return config_.link; }
   [[nodiscard]] bool in_call() const { return own_.depth > 0; }
+  void compute_work(std::uint64_t flops, std::uint64_t bytes) {
+    compute(cycles_for_work(config_.compute, flops, bytes));
+  }
+  void charge_program();
   void idle_until(Picoseconds time) {
     submit(Opcode::idle_until, static_cast<std::uint64_t>(time));
   }
@@ -166,15 +171,19 @@ class Port {
       watchpoints_.disarm();
     if (context_->depth++ != 0) return;
     if (config_.host_time_scale > 0) charge_host_time();
+    if (instructions_.in_use()) charge_instructions();
     if (!held_.empty()) check_held_buffers();
   }
   void leave_library() {
     if (context_->depth == 1 && (has_pointers_ || config_.host_time_scale > 0 || !held_.empty())) {
       prepare_return();
     }
-    if (--context_->depth == 0) polls_.call_returns();
+    if (--context_->depth != 0) return;
+    if (instructions_.in_use()) instructions_.start();
+    polls_.call_returns();
   }
   void charge_host_time();
+  void charge_instructions();
   void check_held_buffers();
   void prepare_return();
   void use_pointers();
@@ -245,9 +254,9 @@ class Port {
   const mpb::Call* call_ = nullptr;  ///< The outermost.
   const mpb::UnmatchedMessages* messages_ = nullptr;
   bool has_pointers_ = false;
-  std::int64_t host_nanoseconds_ = 0;  ///< When the program's own code last began to run.
-  std::thread::id host_thread_;        ///< The thread whose clock that is.
-  check::HeldBuffers held_;            ///< Empty unless the job is checked.
+  InstructionMeter instructions_;
+  HostTimeMeter host_time_;
+  check::HeldBuffers held_;  ///< Empty unless the job is checked.
   check::Watchpoints watchpoints_;
   Footprint footprint_;
   bool overfull_ = false;  ///< The kernel has been told so.

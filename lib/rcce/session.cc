@@ -22,6 +22,7 @@ lib::Backend* joined = nullptr;
   init_core_ids();
   init_world();
   init_power_domain();
+  joined->clock().charge_program();
 }
 
 /// Programs call these while they poll memory, so other cores must get their turn.
@@ -57,6 +58,7 @@ int RCCE_gory_init(int* /*argc*/, char*** /*argv*/) {
 // The core stays in the job until it exits: programs ask for their rank and the time afterwards.
 int RCCE_finalize() {
   flush_sends();
+  backend().clock().charge_program();
   return RCCE_SUCCESS;
 }
 

@@ -20,6 +20,13 @@ class PortClock final : public Clock {
     return false;
   }
   void compute(std::uint64_t cycles) override { port_.compute(cycles); }
+  void compute_work([[maybe_unused]] std::uint64_t flops,
+                    [[maybe_unused]] std::uint64_t bytes) override {
+    if constexpr (P::capabilities.virtual_time) port_.compute_work(flops, bytes);
+  }
+  void charge_program() override {
+    if constexpr (P::capabilities.virtual_time) port_.charge_program();
+  }
 
   void set_divider([[maybe_unused]] int core, [[maybe_unused]] int divider) override {
     if constexpr (P::capabilities.clock_control) port_.set_clock_divider(core, divider);

@@ -46,6 +46,10 @@ class Clock {
   /// On an emulated chip: a call is under way, so a signal's handler must not make another.
   [[nodiscard]] virtual bool in_call() const = 0;
   virtual void compute(std::uint64_t cycles) = 0;
+  virtual void compute_work(std::uint64_t flops, std::uint64_t bytes) = 0;
+  /// An emulated chip charges for a program's counted instructions whenever the port is used. An
+  /// interface calls this where that is to begin, and where the program ends without using it.
+  virtual void charge_program() = 0;
   /// Does nothing on a chip without `clock_control`.
   virtual void set_divider(int core, int divider) = 0;
   /// Empty on a chip without `virtual_time`, where `idle_until` does nothing.

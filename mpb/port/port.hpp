@@ -83,7 +83,8 @@ inline constexpr std::size_t max_prefetch_bytes = 2048;
 ///   zero_copy      expose(pointer): the address in remote memory of a private buffer, or nowhere.
 ///                  Where writes are posted, other cores may only write there.
 ///   clock_control  set_clock_divider(core, divider)
-///   virtual_time   cluster_link(), in_call(), and idle_until(time), which lets time pass.
+///   virtual_time   cluster_link(), in_call(), and idle_until(time), which lets time pass; and
+///                  compute_work(flops, bytes) and charge_program(), as on the runtime's clock.
 ///   offload        offload(task, context, queue): runs `task` on the offload engine, after the
 ///                  earlier tasks of `queue`. The task uses this same port and reports its end
 ///                  through a flag. While it waits, tasks of other queues run.

@@ -17,9 +17,12 @@ esac
 compile=("-I$includes/$interface")
 # With the new tags, LD_LIBRARY_PATH can name another library with the same ABI.
 link=("-L$libraries" "-Wl,-rpath,$libraries" "-Wl,--enable-new-dtags" "-l$library" -lm)
+count=("-B$libraries/count/bin/" "-specs=$libraries/count/gcc.specs"
+  -fno-integrated-as -fno-lto -Wno-unused-command-line-argument)
 show='' links=yes arguments=()
 for argument; do
   case $argument in
+    --count) compile+=("${count[@]}") ;;
     -show | -showme | --showme) show=yes ;;
     -showme:compile | --showme:compile) echo "${compile[*]}" && exit ;;
     -showme:link | --showme:link) echo "${link[*]}" && exit ;;

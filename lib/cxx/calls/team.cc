@@ -22,7 +22,9 @@ void destroy_team(TeamState& team, bool unwinding) {
 
 int run_program(Backend& backend, detail::Program program) {
   Team world(backend.world());
+  backend.clock().charge_program();
   const int status = program.call(program.function, world);
+  backend.clock().charge_program();
   if (status == 0) backend.finish();
   return status;
 }
@@ -108,6 +110,9 @@ Tile Team::tile(int rank, Site site) const {
 
 Duration Team::now() const { return Duration(state("now").backend->clock().now()); }
 void Team::compute(std::uint64_t cycles) { state("compute").backend->clock().compute(cycles); }
+void Team::compute(Work work) {
+  state("compute").backend->clock().compute_work(work.flops, work.bytes);
+}
 std::size_t Team::mpb_available() const {
   return team_.backend->teams().available(state("mpb_available"));
 }

@@ -46,6 +46,7 @@ void init(int level) {
   info_of(MPI_INFO_ENV).hints = {{"maxprocs", std::to_string(process.world->size)}};
   process.stage = Stage::running;
   entry::threads.multiple = level == MPI_THREAD_MULTIPLE;
+  process.backend->clock().charge_program();
 }
 
 // After the barrier every receive is complete, so no rank needs what another has left under way.

@@ -104,6 +104,7 @@ void init(Site site, int thread_level) {
     entry::run_system_clocks(*process.backend);
     flush_when_ended();
     share_statics(site);
+    process.backend->clock().charge_program();
   }
   process.thread_level = thread_level;
   entry::threads.multiple = thread_level == SHMEM_THREAD_MULTIPLE;

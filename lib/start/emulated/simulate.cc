@@ -12,7 +12,10 @@ namespace {
 
 int call_with_world(lib::Backend& backend, detail::Program program) {
   Team world(backend.world());
-  return program.call(program.function, world);
+  backend.clock().charge_program();
+  const int status = program.call(program.function, world);
+  backend.clock().charge_program();
+  return status;
 }
 
 /// Takes a runtime's calls once its core's function has returned.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 namespace tilecast {
@@ -45,6 +46,12 @@ struct Strides {
   std::size_t length = 1;  ///< Of each block.
   std::size_t source = 1;  ///< From the start of one block to the start of the next.
   std::size_t target = 1;
+};
+
+/// Computation that a program declares.
+struct Work {
+  std::uint64_t flops = 0;
+  std::uint64_t bytes = 0;  ///< Read and written, in private memory.
 };
 
 inline constexpr std::size_t until_closed = static_cast<std::size_t>(-1);

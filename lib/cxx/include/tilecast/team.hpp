@@ -62,6 +62,8 @@ class Team : public Operations<void> {
   [[nodiscard]] Duration now() const;
   /// Tells the emulator that this core has computed for so many cycles. Elsewhere it does nothing.
   void compute(std::uint64_t cycles);
+  /// The same, for as long as the chip takes for the flops or for the bytes, whichever is longer.
+  void compute(Work work);
 
   /// The same calls, but each returns a `Request` at once. A team's collectives run in the order
   /// in which they were begun.
