@@ -110,7 +110,9 @@ class Writer {
 
   void write_line(std::size_t index) {
     write_counting(index);
-    text_ += lines_[index].text;
+    // clang writes this prefix on a line of its own, of which the GNU assembler warns.
+    const Line& line = lines_[index];
+    text_ += line.kind == Kind::prefix && line.name == "data16" ? "\t.byte 0x66" : line.text;
     text_ += '\n';
   }
 

@@ -3,6 +3,7 @@
 load("//tools:rules.bzl", "hosted_library", "program")
 
 _PARSERS = {
+    "assembly": ["//emulator/count:instrumenter"],
     "control_groups": ["//base/host"],
     "heap_size": ["//lib/shmem/calls"],
     "host_file": ["//cli/rccerun:host_file"],

@@ -94,6 +94,9 @@ test_each_interface_with_cmake() {
   expect_in output "sum 3"
   expect_status 0 rccerun -nue 2 ./rcce_app
   expect_in output "2 cores"
+  expect_status 0 tilecast run -n 2 --chip mesh --set compute.call_instructions=0 \
+    --set compute.instruction_cycles=1000000 ./counted_app
+  expect_in output "100% computing"
   expect_status 0 tilecast run -n 2 ./shmem_app
   expect_in output "total 103"
   for way in mpi_app found_mpi_app; do

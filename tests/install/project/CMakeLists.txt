@@ -9,6 +9,9 @@ target_link_libraries(app PRIVATE tilecast::tilecast)
 add_executable(rcce_app rcce_app.c)
 target_link_libraries(rcce_app PRIVATE tilecast::rcce)
 
+add_executable(counted_app rcce_app.c)
+target_link_libraries(counted_app PRIVATE tilecast::rcce tilecast::count)
+
 add_library(module MODULE app.cc)
 target_link_libraries(module PRIVATE tilecast::tilecast)
 

@@ -102,6 +102,11 @@ void prover() {
     *on_heap = *on_heap - 1;
     return *on_heap > 0;
   }));
+  static thread_local volatile int of_thread = 1'000'000;  // Near tilecast-count's counters.
+  expect(!proved_endless([] {
+    of_thread = of_thread - 1;
+    return of_thread > 0;
+  }));
   const Clock::time_point deadline = Clock::now() + 1h;
   expect(!proved_endless([&] { return Clock::now() < deadline; }));
   expect(!proved_endless([end = std::time(nullptr) + 3600] { return std::time(nullptr) < end; }));
