@@ -44,6 +44,7 @@ LAYERS = [
     "emulator/check",
     "emulator/trace",
     "emulator/profile",
+    "emulator/count",
     "emulator/hosts",
     "lib/runtime",
     "lib/cxx/include",
