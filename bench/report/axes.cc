@@ -106,10 +106,9 @@ double draw_stops(Canvas& canvas, const Axis& axis, const Placement& placement, 
   double previous = -std::numeric_limits<double>::infinity();
   for (std::size_t index = 0; index < positions.size(); ++index) {
     const bool is_last = index + 1 == positions.size();
-    const double room = std::min(positions[index] - previous,
-                                 is_last || !placement.logarithmic
-                                     ? widest + gap
-                                     : positions.back() - positions[index]);
+    const double room = std::min(
+        positions[index] - previous,
+        is_last || !placement.logarithmic ? widest + gap : positions.back() - positions[index]);
     if (room < widest + gap) continue;
     const double half = width_of(labels[index]) / 2;
     const double x = std::clamp(positions[index], half + 2, Canvas::width - half - 2);
@@ -140,7 +139,8 @@ double draw_vertical_title(Canvas& canvas, const std::string& title, double bott
 std::string Quantity::spell(double value) const {
   if (value == 0) return "0";
   if (unit == Unit::microseconds) return spell_time(value);
-  if (unit == Unit::share) return Quantity{"", Unit::number}.spell(std::round(value * 1000) / 10) + '%';
+  if (unit == Unit::share)
+    return Quantity{"", Unit::number}.spell(std::round(value * 1000) / 10) + '%';
   const bool whole = std::abs(value) >= 1000 && std::abs(value) < 1e7;
   return whole ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
 }

@@ -30,8 +30,8 @@ Placement place_stops(const Axis& axis, double left, double right);
 /// In the middles of equal cells.
 Placement place_cells(const Axis& axis, double left, double right);
 
-/// Draws labels and title below `y`, and returns where they end. A stop gets no label where it would
-/// collide with another.
+/// Draws labels and title below `y`, and returns where they end. A stop gets no label where it
+/// would collide with another.
 double draw_stops(Canvas& canvas, const Axis& axis, const Placement& placement, double y);
 
 /// Draws it upright at the left margin, and returns where it ends on the right.

@@ -1,10 +1,10 @@
 #include "bench/report/canvas.hpp"
 
-#include <utility>
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace tilecast::bench {
 namespace {
@@ -22,10 +22,12 @@ Markup hatching(unsigned hatch, const Box& box) {
   };
   Markup path;
   if ((hatch & level) != 0) {
-    each(box.height, pitch, [&](double at) { path.add("M{} {}h{}", box.x, box.y + at, box.width); });
+    each(box.height, pitch,
+         [&](double at) { path.add("M{} {}h{}", box.x, box.y + at, box.width); });
   }
   if ((hatch & upright) != 0) {
-    each(box.width, pitch, [&](double at) { path.add("M{} {}v{}", box.x + at, box.y, box.height); });
+    each(box.width, pitch,
+         [&](double at) { path.add("M{} {}v{}", box.x + at, box.y, box.height); });
   }
   each(box.width + box.height, pitch * 1.4, [&](double at) {
     // The points whose distances from a corner, along x and along y, add up to `at`.
@@ -33,7 +35,8 @@ Markup hatching(unsigned hatch, const Box& box) {
     const double y = at - x;
     const double run = std::min(at, box.width) - x;
     if ((hatch & rising) != 0) path.add("M{} {}l{} {}", box.x + x, box.y + y, run, -run);
-    if ((hatch & falling) != 0) path.add("M{} {}l{} {}", box.x + x, box.y + box.height - y, run, run);
+    if ((hatch & falling) != 0)
+      path.add("M{} {}l{} {}", box.x + x, box.y + box.height - y, run, run);
   });
   return path;
 }
@@ -91,17 +94,17 @@ void Canvas::line(const LegendEntry& key, const Markup& points, double thickness
 void Canvas::marker(const LegendEntry& key, double x, double y) {
   if (key.kind != LegendEntry::Kind::line) return;
   // Circle, square, triangle, diamond and inverted triangle: first filled, and then hollow.
-  constexpr std::array shapes = {"m-3.3 0a3.3 3.3 0 1 0 6.6 0a3.3 3.3 0 1 0-6.6 0z", "m-3-3h6v6h-6z",
-                                 "m0-4.2l3.8 6.8h-7.6z", "m0-4.2l4.2 4.2-4.2 4.2-4.2-4.2z",
-                                 "m0 4.2l3.8-6.8h-7.6z"};
+  constexpr std::array shapes = {"m-3.3 0a3.3 3.3 0 1 0 6.6 0a3.3 3.3 0 1 0-6.6 0z",
+                                 "m-3-3h6v6h-6z", "m0-4.2l3.8 6.8h-7.6z",
+                                 "m0-4.2l4.2 4.2-4.2 4.2-4.2-4.2z", "m0 4.2l3.8-6.8h-7.6z"};
   const bool hollow = key.pattern / shapes.size() % 2 == 1;
   add("<path class='marker' d='M{} {}{}' fill='{}' stroke='{}' stroke-width='1.2'/>", x, y,
       shapes[key.pattern % shapes.size()], hollow ? "#fff" : key.colour, key.colour);
 }
 
 void Canvas::area(const LegendEntry& key, const Box& box) {
-  constexpr std::array<unsigned, 8> hatches = {
-      0, rising, level, rising | falling, upright, falling, level | upright, rising | level};
+  constexpr std::array<unsigned, 8> hatches = {0,       rising,  level,           rising | falling,
+                                               upright, falling, level | upright, rising | level};
   add("<rect x='{}' y='{}' width='{}' height='{}' fill='{}'/>", box.x, box.y, box.width, box.height,
       key.colour);
   const unsigned hatch = hatches[key.pattern % hatches.size()];
@@ -149,8 +152,8 @@ double Canvas::heat_legend(double y, std::string_view name, std::string_view low
   label(margin, y + 6, Anchor::start, name, ink);
   label(left - 6, y + 6, Anchor::end, low);
   for (int index = 0; index < steps; ++index) {
-    add("<rect x='{}' y='{}' width='{}' height='12' fill='{}'/>", left + index * step, y, step + 0.5,
-        heat(index / (steps - 1.0)));
+    add("<rect x='{}' y='{}' width='{}' height='12' fill='{}'/>", left + index * step, y,
+        step + 0.5, heat(index / (steps - 1.0)));
   }
   label(left + steps * step + 6, y + 6, Anchor::start, high);
   return y + 20;
@@ -166,7 +169,8 @@ Markup Canvas::finish(const Heading& heading, double bottom) const {
   }
   y += 4;
   for (const std::string& text : wrap(heading.subtitle, text_room)) {
-    words.add("<text x='{}' y='{}' fill='{}'>{}</text>\n", margin, y += line_height, faint_ink, text);
+    words.add("<text x='{}' y='{}' fill='{}'>{}</text>\n", margin, y += line_height, faint_ink,
+              text);
   }
   const double shift = y + 19 - top;
   return Markup().add(

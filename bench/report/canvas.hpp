@@ -69,8 +69,8 @@ class Canvas : public Markup {
   void marker(const LegendEntry& key, double x, double y);
   void area(const LegendEntry& key, const Box& box);
 
-  /// Draws each name once from `y` down, and returns where it ends. Pointing at an entry in the page
-  /// picks out the elements whose `data-series` is its name.
+  /// Draws each name once from `y` down, and returns where it ends. Pointing at an entry in the
+  /// page picks out the elements whose `data-series` is its name.
   double legend(double y, const std::vector<LegendEntry>& entries);
   /// A bar of `heat` from `y` down, between two labels. Returns where it ends.
   double heat_legend(double y, std::string_view name, std::string_view low, std::string_view high);

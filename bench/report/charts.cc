@@ -78,7 +78,8 @@ Markup line_chart(const Heading& heading, const Axis& axis, const Quantity& quan
   return canvas.finish(heading, canvas.legend(below, keys_of(series)));
 }
 
-Markup bar_chart(const Heading& heading, const Quantity& quantity, std::vector<ChartSeries> series) {
+Markup bar_chart(const Heading& heading, const Quantity& quantity,
+                 std::vector<ChartSeries> series) {
   constexpr double name_room = 220;
   constexpr double bar_end = right - 50;
   const auto value = [](const ChartSeries& one) { return one.marks.front().value; };
@@ -98,8 +99,8 @@ Markup bar_chart(const Heading& heading, const Quantity& quantity, std::vector<C
     const double height = height_of(name) + 11;
     const double length = std::max(1.0, x_of(value(one)) - left);
     canvas.label(left - 8, y + height / 2, end, name, ink);
-    canvas.add("<rect x='{}' y='{}' width='{}' height='18' fill='{}'><title>{}</title></rect>", left,
-               y + height / 2 - 9, length, one.key.colour, one.marks.front().tip);
+    canvas.add("<rect x='{}' y='{}' width='{}' height='18' fill='{}'><title>{}</title></rect>",
+               left, y + height / 2 - 9, length, one.key.colour, one.marks.front().tip);
     canvas.label(left + length + 6, y + height / 2, start, quantity.spell(value(one)));
     y += height;
   }

@@ -58,7 +58,10 @@ std::vector<Dimension> dimensions_of(const std::vector<Row>& rows) {
           rows, "cores", [](const Point& point) { return std::to_string(point.cores); },
           [](const std::string& label) { return label + (label == "1" ? " core" : " cores"); }),
       make_dimension(
-          rows, "size", [&](const Point& point) { return of_program ? std::to_string(point.bytes) : spell_bytes(point.bytes); },
+          rows, "size",
+          [&](const Point& point) {
+            return of_program ? std::to_string(point.bytes) : spell_bytes(point.bytes);
+          },
           [&](const std::string& label) {
             if (of_program) return sized ? "size " + label : "";
             return label == "0 B" ? "" : label;

@@ -21,12 +21,12 @@ struct Dimension {
 inline constexpr std::size_t cores_dimension = 0;
 inline constexpr std::size_t size_dimension = 1;
 
-/// Of the rows of one operation or program. Throws std::invalid_argument if they have more keys than
-/// any chip.
+/// Of the rows of one operation or program. Throws std::invalid_argument if they have more keys
+/// than any chip.
 std::vector<Dimension> dimensions_of(const std::vector<Row>& rows);
 
-/// The dimension as some of the rows have it, which are then numbered from 0. A figure shows only its
-/// own stops, so that its size depends on its own rows alone.
+/// The dimension as some of the rows have it, which are then numbered from 0. A figure shows only
+/// its own stops, so that its size depends on its own rows alone.
 Dimension part_of(const Dimension& whole, const std::vector<std::size_t>& rows);
 
 }  // namespace tilecast::bench

@@ -28,7 +28,8 @@ class MapFrame {
     left_ = draw_vertical_title(canvas, rows.name, bottom_) + widest + 8;
     width_ = (right - left_) / static_cast<double>(columns.stops.size());
     for (std::size_t row = 0; row < labels.size(); ++row) {
-      canvas.label(left_ - 8, bottom_ - height_ * (static_cast<double>(row) + 0.5), end, labels[row]);
+      canvas.label(left_ - 8, bottom_ - height_ * (static_cast<double>(row) + 0.5), end,
+                   labels[row]);
     }
     below_ = draw_stops(canvas, columns, place_cells(columns, left_, right), bottom_);
   }
@@ -72,9 +73,8 @@ Markup category_map(const Heading& heading, const Axis& columns, const Axis& row
     if (indices.emplace(cell.key.name, keys.size()).second) keys.push_back(cell.key);
   }
   // A cell tells its key by its name if all names fit, or else by a tag, or else by its hatching.
-  const bool named = std::all_of(keys.begin(), keys.end(), [&](const LegendEntry& key) {
-    return frame.holds({key.name});
-  });
+  const bool named = std::all_of(keys.begin(), keys.end(),
+                                 [&](const LegendEntry& key) { return frame.holds({key.name}); });
   const bool tagged = !named && frame.holds({tag_for(keys.size() - 1)});
   for (std::size_t index = 0; index < keys.size(); ++index) {
     keys[index].pattern = named || tagged ? 0 : index;
@@ -115,11 +115,12 @@ Markup heat_map(const Heading& heading, const Axis& columns, const Axis& rows,
   for (const MapCell& cell : cells) {
     const Box box = frame.box_of(cell);
     const double level = level_of(cell.value);
-    canvas.add("<rect x='{}' y='{}' width='{}' height='{}' fill='{}'><title>{}</title></rect>", box.x,
-               box.y, box.width, box.height, heat(level), cell.tip);
+    canvas.add("<rect x='{}' y='{}' width='{}' height='{}' fill='{}'><title>{}</title></rect>",
+               box.x, box.y, box.width, box.height, heat(level), cell.tip);
     std::vector<std::string> lines = {quantity.spell(cell.value)};
     // A unit may go below its number.
-    if (const std::size_t blank = lines[0].find(' '); !frame.holds(lines) && blank < lines[0].size()) {
+    if (const std::size_t blank = lines[0].find(' ');
+        !frame.holds(lines) && blank < lines[0].size()) {
       lines = {lines[0].substr(0, blank), lines[0].substr(blank + 1)};
     }
     if (frame.holds(lines)) label_cell(canvas, box, lines, level > 0.6 ? "#fff" : ink);

@@ -14,7 +14,8 @@ namespace {
 class FileNames {
  public:
   std::string next(const Section& section, const Panel& panel, const Figure& figure) {
-    const std::string stem = slug(slug(section.title, 60) + ' ' + panel.topic + ' ' + figure.choice, 200);
+    const std::string stem =
+        slug(slug(section.title, 60) + ' ' + panel.topic + ' ' + figure.choice, 200);
     std::string name = stem;
     int& copies = copies_.try_emplace(stem, 1).first->second;
     while (!taken_.insert(name).second) name = fmt::format("{}-{}", stem, ++copies);
@@ -44,8 +45,8 @@ Markup panel_markup(const Section& section, const Panel& panel, FileNames& names
   Markup choices;
   for (const Figure& figure : panel.figures) {
     const bool shown = &figure == &panel.figures.back();
-    figures.add("<figure data-file='{0}.svg'{1}>{2}<figcaption>{0}</figcaption></figure>\n", names.next(section, panel, figure),
-                shown ? "" : " hidden", figure.svg);
+    figures.add("<figure data-file='{0}.svg'{1}>{2}<figcaption>{0}</figcaption></figure>\n",
+                names.next(section, panel, figure), shown ? "" : " hidden", figure.svg);
     choices.add("<option{}>{}</option>", shown ? " selected" : "", figure.choice);
   }
   Markup tools;

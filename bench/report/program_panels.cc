@@ -41,7 +41,8 @@ Markup time_chart(const Study& study, const Slice& slice, bool weak) {
   for (std::size_t index = 0, count = lines.size(); index < count; ++index) {
     const Mark first = lines[index].marks.front();
     const double fewest = cores.axis.stops[first.stop].number.value();
-    lines.push_back(ideal_line(cores.axis, first.stop, lines[index].marks.back().stop, study.time(true),
+    lines.push_back(ideal_line(cores.axis, first.stop, lines[index].marks.back().stop,
+                               study.time(true),
                                [&](double at) { return first.value * (weak ? 1 : fewest / at); }));
   }
   return line_chart(study.heading(weak ? "weak scaling" : "strong scaling", slice), cores.axis,
@@ -57,15 +58,17 @@ Markup gain_chart(const Study& study, Slice slice, const Quantity& quantity,
                 fmt::format("{}: {}\n{}", study.key_of(row).name, quantity.spell(value_of(row)),
                             cores_of(study.rows()[row]))};
   });
-  const bool one_base = std::all_of(lines.begin(), lines.end(),
-                                    [](const ChartSeries& line) { return line.marks[0].stop == 0; });
+  const bool one_base = std::all_of(
+      lines.begin(), lines.end(), [](const ChartSeries& line) { return line.marks[0].stop == 0; });
   slice.phrases.push_back((one_base ? cores.phrases.front() : "each curve's first point") +
                           " taken as ideal");
   lines.push_back(ideal_line(cores.axis, 0, cores.axis.stops.size() - 1, quantity, ideal_at));
   return line_chart(study.heading(quantity.name, slice), cores.axis, quantity, lines);
 }
 
-bool is_remainder(const std::string& part) { return part == outside_calls || part == outside_regions; }
+bool is_remainder(const std::string& part) {
+  return part == outside_calls || part == outside_regions;
+}
 
 /// The keys of the parts that take the largest share anywhere, in that order. A part then looks the
 /// same in every chart of the study.
@@ -107,8 +110,9 @@ Markup breakdown_chart(const Study& study, const Slice& slice, const std::string
     const Row& row = study.rows()[slice.rows[index]];
     std::vector<double> times(series.size());
     for (const auto& [name, time] : row.breakdown.*parts) {
-      const auto key = std::find_if(keys.begin(), keys.end(),
-                                    [&name = name](const LegendEntry& one) { return one.name == name; });
+      const auto key =
+          std::find_if(keys.begin(), keys.end(),
+                       [&name = name](const LegendEntry& one) { return one.name == name; });
       times[static_cast<std::size_t>(key - keys.begin())] += time;
     }
     const double whole = sum_of(row.breakdown.*parts);
@@ -128,8 +132,9 @@ Markup breakdown_chart(const Study& study, const Slice& slice, const std::string
 Markup figure_chart(const Study& study, const Slice& slice, const Dimension& whole,
                     const std::string& name) {
   const auto value_of = [&](std::size_t row) { return study.rows()[row].figures.at(name); };
-  const auto [least, most] = std::minmax_element(
-      slice.rows.begin(), slice.rows.end(), [&](auto a, auto b) { return value_of(a) < value_of(b); });
+  const auto [least, most] =
+      std::minmax_element(slice.rows.begin(), slice.rows.end(),
+                          [&](auto a, auto b) { return value_of(a) < value_of(b); });
   const bool wide = value_of(*least) > 0 && value_of(*most) > 30 * value_of(*least);
   const Dimension along = part_of(whole, slice.rows);
   return line_chart(study.heading(name + " against " + along.axis.name, slice), along.axis,
@@ -165,13 +170,15 @@ void add_breakdown_panels(const Study& study, Section& section) {
   const Slicing all = study.slice_each_series({cores_dimension});
   const auto add = [&](const char* topic, Amounts Breakdown::* parts, const std::string& title) {
     Slicing slicing = all;
-    slicing.keep_rows([&](std::size_t row) { return sum_of(study.rows()[row].breakdown.*parts) > 0; });
+    slicing.keep_rows(
+        [&](std::size_t row) { return sum_of(study.rows()[row].breakdown.*parts) > 0; });
     const std::vector<LegendEntry> keys = keys_of_parts(study, parts);
     study.add_panel(section, topic, std::move(slicing), [&](const Slice& slice) {
       return breakdown_chart(study, slice, title, parts, keys);
     });
   };
-  const std::string job = study.rows().front().point.region.empty() ? "time" : "the whole job's time";
+  const std::string job =
+      study.rows().front().point.region.empty() ? "time" : "the whole job's time";
   add("activities", &Breakdown::activities, study.time(false).name + " by activity");
   add("regions", &Breakdown::regions, job + " by region");
   add("calls", &Breakdown::sites, job + " by call");

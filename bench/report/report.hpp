@@ -31,7 +31,8 @@ struct Section {
 };
 
 /// One section for each operation on each machine, and for each program. Of two rows for one point
-/// the later counts. Throws std::invalid_argument if the rows of a section have more keys than any chip.
+/// the later counts. Throws std::invalid_argument if the rows of a section have more keys than any
+/// chip.
 std::vector<Section> study_sections(const std::vector<Results>& files, Scaling scaling);
 
 Section run_section(const Statistics& run, const std::string& name);

@@ -14,9 +14,9 @@ namespace tilecast::bench {
 Row row_of(const Statistics& run, const std::string& path);
 Row row_of(const Profile& run, const std::string& path);
 
-/// A file does not say what ran, so all count as one program. If that would give a chip two rows for
-/// one core count, files belong together if their paths differ only in that count and their chip.
-/// A program with only one row is dropped, unless `keeps_single`.
+/// A file does not say what ran, so all count as one program. If that would give a chip two rows
+/// for one core count, files belong together if their paths differ only in that count and their
+/// chip. A program with only one row is dropped, unless `keeps_single`.
 Results as_programs(std::vector<Row> rows, bool keeps_single);
 
 }  // namespace tilecast::bench

@@ -1,7 +1,7 @@
 #include "bench/report/study.hpp"
 
-#include <functional>
 #include <fmt/format.h>
+#include <functional>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 // A study is the rows that differ only in their series and along some dimensions. An operation's
-// series are its algorithms, and a program's are also its chips and its options. This class cuts the
-// rows into the slices that figures show, and finds the words for them.
+// series are its algorithms, and a program's are also its chips and its options. This class cuts
+// the rows into the slices that figures show, and finds the words for them.
 #pragma once
 
 #include <cstddef>

@@ -25,7 +25,8 @@ Mark time_mark(const Study& study, std::size_t index) {
   if (row.stddev_us > 0) tip += " ± " + spell_time(row.stddev_us);
   tip += '\n' + spell_count(static_cast<std::uint64_t>(row.point.cores), "core");
   const Dimension& sizes = study.dimensions()[size_dimension];
-  if (const std::string& size = sizes.phrases[sizes.stop_of[index]]; !size.empty()) tip += ", " + size;
+  if (const std::string& size = sizes.phrases[sizes.stop_of[index]]; !size.empty())
+    tip += ", " + size;
   if (row.bound_us > 0.0) tip += fmt::format("\n{:.2f} × the bound", row.time_us / *row.bound_us);
   if (!row.chosen.empty() && row.chosen != row.point.algorithm) tip += "\nran as " + row.chosen;
   if (row.oversubscribed) tip += "\ncores outnumber CPUs";
@@ -41,7 +42,8 @@ Markup family(const Study& study, const Slice& slice, const Dimension& along, co
   std::vector<ChartSeries> curves;
   for (std::size_t stop = 0; stop < by.phrases.size(); ++stop) {
     const std::string& phrase = by.phrases[stop];
-    const std::string name = phrase.empty() ? by.axis.name + ": " + by.axis.stops[stop].label : phrase;
+    const std::string name =
+        phrase.empty() ? by.axis.name + ": " + by.axis.stops[stop].label : phrase;
     curves.push_back({series_key(name, stop, LegendEntry::Kind::line)});
   }
   for (std::size_t index = 0; index < slice.rows.size(); ++index) {
@@ -50,8 +52,9 @@ Markup family(const Study& study, const Slice& slice, const Dimension& along, co
     curve.marks.back().stop = along.stop_of[index];
   }
   std::for_each(curves.begin(), curves.end(), sort_marks);
-  return line_chart(study.heading("time against " + along.axis.name + ", by " + by.axis.name, slice),
-                    along.axis, study.time(true), curves);
+  return line_chart(
+      study.heading("time against " + along.axis.name + ", by " + by.axis.name, slice), along.axis,
+      study.time(true), curves);
 }
 
 Markup time_map(const Study& study, const Slice& slice, const Dimension& columns,
@@ -84,7 +87,8 @@ void add_pair(const Study& study, Section& section, std::size_t first, std::size
 }
 
 /// `auto` cannot win, since it runs one of the others. Where it is alone, its choice is shown.
-Markup winners(const Study& study, const Slice& slice, std::map<std::string, std::size_t>& choices) {
+Markup winners(const Study& study, const Slice& slice,
+               std::map<std::string, std::size_t>& choices) {
   std::map<std::pair<std::size_t, std::size_t>, std::vector<std::size_t>> places;
   const Dimension cores = part_of(study.dimensions()[cores_dimension], slice.rows);
   const Dimension sizes = part_of(study.dimensions()[size_dimension], slice.rows);
@@ -116,8 +120,8 @@ Markup winners(const Study& study, const Slice& slice, std::map<std::string, std
     cells.push_back({place.first, place.second, best.time_us, join(lines, "\n"), key});
   }
   return category_map(
-      study.heading(has_named ? "which algorithm wins where" : "what auto chose", slice), cores.axis,
-      sizes.axis, study.time(false), cells);
+      study.heading(has_named ? "which algorithm wins where" : "what auto chose", slice),
+      cores.axis, sizes.axis, study.time(false), cells);
 }
 
 }  // namespace
@@ -137,7 +141,8 @@ std::vector<ChartSeries> lines_of(const Study& study, const Slice& slice, const 
   return lines;
 }
 
-std::vector<ChartSeries> time_lines(const Study& study, const Slice& slice, const Dimension& along) {
+std::vector<ChartSeries> time_lines(const Study& study, const Slice& slice,
+                                    const Dimension& along) {
   std::vector<ChartSeries> lines =
       lines_of(study, slice, along, [&](std::size_t row) { return time_mark(study, row); });
   std::map<std::size_t, double> bounds;
@@ -160,7 +165,8 @@ void add_time_panels(const Study& study, Section& section, std::size_t first) {
                     [&](const Slice& slice) {
                       const Dimension part = part_of(whole, slice.rows);
                       return line_chart(study.heading("time against " + part.axis.name, slice),
-                                        part.axis, study.time(true), time_lines(study, slice, part));
+                                        part.axis, study.time(true),
+                                        time_lines(study, slice, part));
                     });
   }
 }
@@ -174,7 +180,8 @@ void add_pair_panels(const Study& study, Section& section) {
   for (std::size_t second = 1; second < paired.size(); ++second) {
     for (std::size_t first = 0; first < second; ++first) {
       // Of several algorithms, the map of winners shows this pair.
-      if (paired[first] == size_dimension && !study.of_program() && study.series_count() > 1) continue;
+      if (paired[first] == size_dimension && !study.of_program() && study.series_count() > 1)
+        continue;
       add_pair(study, section, paired[second], paired[first]);
     }
   }
@@ -191,7 +198,8 @@ void add_comparison_panels(const Study& study, Section& section) {
   }
   const std::size_t named = study.series_count() - (has_auto ? 1 : 0);
   if (by_algorithm && (named > 1 || (named == 0 && !rows.front().chosen.empty()))) {
-    study.add_panel(section, "winners", study.slice_all_series({cores_dimension, size_dimension + 1}),
+    study.add_panel(section, "winners",
+                    study.slice_all_series({cores_dimension, size_dimension + 1}),
                     [&](const Slice& slice) { return winners(study, slice, choices); });
   }
 

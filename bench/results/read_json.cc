@@ -10,10 +10,10 @@
 #include <stdexcept>
 #include <type_traits>
 
-#include "bench/results/results.hpp"
 #include "bench/results/file_kind.hpp"
 #include "bench/results/printed_figure.hpp"
 #include "bench/results/profile.hpp"
+#include "bench/results/results.hpp"
 #include "bench/results/statistics.hpp"
 
 namespace tilecast::bench {
@@ -373,7 +373,7 @@ Profile parse_profile(std::string_view json, const std::string& source) try {
   Profile profile;
   read(document, "chip", profile.chip);
   if (profile.chip == "native") profile.chip.clear();
-  profile.cores = read_within(document, "cores", 1, std::numeric_limits<int>::max());
+  profile.cores = read_within(document, "cores", 0, std::numeric_limits<int>::max());
   read(document, "elapsed_us", profile.elapsed_us);
   profile.activities = read_activities(document);
   profile.sites = read_rows(document, "sites", read_site);

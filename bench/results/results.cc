@@ -1,10 +1,10 @@
 // Rows as CSV and as a table, their statistics, and the description of this host.
 #include "bench/results/results.hpp"
 
-#include <set>
-#include <functional>
 #include <fmt/format.h>
 #include <sys/utsname.h>
+#include <functional>
+#include <set>
 
 #include <algorithm>
 #include <cmath>
@@ -12,9 +12,9 @@
 
 #include "base/host/cpus.hpp"
 #include "base/host/kernel_files.hpp"
+#include "bench/results/averages.hpp"
 #include "bench/results/marks.hpp"
 #include "bench/results/speedup.hpp"
-#include "bench/results/averages.hpp"
 #include "bench/results/wording.hpp"
 
 namespace tilecast::bench {

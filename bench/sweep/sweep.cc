@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <sstream>
 
 #include <algorithm>
 #include <cerrno>
@@ -50,6 +51,17 @@ class StatusLine {
  private:
   bool terminal_ = isatty(STDERR_FILENO) == 1;
 };
+
+std::string warnings_in(const std::string& errors) {
+  std::string warnings;
+  std::istringstream lines(errors);
+  bool in_warning = false;
+  for (std::string line; std::getline(lines, line);) {
+    in_warning = line.starts_with("tilecast: warning") || (in_warning && line.starts_with(' '));
+    if (in_warning) warnings += line + '\n';
+  }
+  return warnings;
+}
 
 class Sweep {
  public:
@@ -150,9 +162,11 @@ class Sweep {
   void record(const Task& task, const Worker::Outcome& outcome) {
     const Point& point = task.point;
     if (outcome.status == 0) {
-      // Many points would give the same warning.
-      if (outcome.errors.starts_with("tilecast: warning") && !std::exchange(warned_, true)) {
-        line_.note(outcome.errors);
+      if (options_.shows_stderr) {
+        line_.note(fmt::format("tilecast: {}:\n{}", describe(point), outcome.errors));
+      } else if (const std::string warnings = warnings_in(outcome.errors);
+                 !warnings.empty() && !std::exchange(warned_, true)) {
+        line_.note(warnings);  // Once, since many points would give the same.
       }
       Row row = parse_results(outcome.result, "a worker's result").rows.at(0);
       row.point = point;

@@ -21,8 +21,9 @@ struct Task {
 };
 
 struct SweepOptions {
-  std::string output = {};  ///< The file of results, if any.
-  int jobs = 1;             ///< The most points that run at once.
+  std::string output = {};    ///< The file of results, if any.
+  int jobs = 1;               ///< The most points that run at once.
+  bool shows_stderr = false;  ///< Of every point, and not only of those that fail.
 };
 
 struct SweepOutcome {

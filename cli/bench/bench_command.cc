@@ -14,8 +14,8 @@
 #include "bench/sweep/ranges.hpp"
 #include "cli/bench/grid.hpp"
 #include "cli/bench/grid_options.hpp"
-#include "cli/run/run_command.hpp"
 #include "cli/bench/measure_program.hpp"
+#include "cli/run/run_command.hpp"
 
 namespace tilecast::cli {
 namespace {
@@ -74,9 +74,10 @@ void declare_grid(CommandLine& line, Grid& grid) {
       "Core counts (default: all; 2 for put, get and pingpong). A generic chip grows to fit.",
       numbers(grid.cores, 1, most_cores));
   declare_sizes(line, grid);
-  line.option("--algo", "SPEC",
-              "auto (the default), all, or a name such as oc:k=7; for a program, OP=SPEC[+OP=SPEC]...",
-              append(grid.algorithms), many);
+  line.option(
+      "--algo", "SPEC",
+      "auto (the default), all, or a name such as oc:k=7; for a program, OP=SPEC[+OP=SPEC]...",
+      append(grid.algorithms), many);
   line.option("--tuning", "FILE", tuning_help, text(grid.tuning_file));
   line.option("--type", "TYPE,...", "What reductions sum: float64 (the default), int64 or int32.",
               choices(grid.types, {bench::element_names.begin(), bench::element_names.end()}));
@@ -109,7 +110,8 @@ void declare_program(CommandLine& line, Grid& grid) {
       prefix + "Record the last number that it prints after TEXT, or in the place of {} in TEXT.",
       [&figures](const std::string& typed) {
         if (figures.size() == bench::most_printed_figures) {
-          throw UsageError("a sweep records at most " + std::to_string(figures.size()) + " figures");
+          throw UsageError("a sweep records at most " + std::to_string(figures.size()) +
+                           " figures");
         }
         figures.emplace_back(typed);
       },
@@ -123,7 +125,8 @@ void read_operands(const std::vector<std::string>& operands, Grid& grid) {
     Program& program = grid.program;
     program.command.assign(operands.begin() + 1, operands.end());
     if (!grid.tuning_file.empty()) program.options.push_back({"--tuning", grid.tuning_file});
-    if (grid.chips.empty() && program.has_option("--check")) grid.chips = {"scc"};  // As `run` does.
+    if (grid.chips.empty() && program.has_option("--check"))
+      grid.chips = {"scc"};  // As `run` does.
     return;
   }
   const std::vector<std::string> known = op_names();
@@ -185,8 +188,10 @@ int bench_command(CommandLine& line) {
   if (sweep.output.ends_with(".csv")) {
     throw UsageError("--output holds JSON; for CSV, add --format csv and redirect stdout");
   }
+  sweep.shows_stderr = grid.program.has_option(profile_table);
   // Any other point would disturb a native one.
-  if (grid.chips.empty() || std::count(grid.chips.begin(), grid.chips.end(), "") > 0) sweep.jobs = 1;
+  if (grid.chips.empty() || std::count(grid.chips.begin(), grid.chips.end(), "") > 0)
+    sweep.jobs = 1;
 
   std::vector<bench::Task> tasks;
   std::uint64_t index = 0;

@@ -1,7 +1,7 @@
 #include "cli/bench/grid.hpp"
 
-#include <cstdio>
 #include <fmt/format.h>
+#include <cstdio>
 
 #include <algorithm>
 #include <cstdint>
@@ -12,11 +12,11 @@
 #include "bench/measure/emulated.hpp"
 #include "bench/measure/forecast.hpp"
 #include "bench/measure/native.hpp"
+#include "bench/results/marks.hpp"
 #include "bench/results/wording.hpp"
 #include "bench/sweep/ranges.hpp"
 #include "cli/command/command.hpp"
 #include "cli/run/run_command.hpp"
-#include "bench/results/marks.hpp"
 #include "emulator/chip/description.hpp"
 
 namespace tilecast::cli {
@@ -72,8 +72,9 @@ void check_options(const Grid& grid) {
   if (program.command.empty()) {
     require(fixed.tiles.empty() || !some_op(bench::is_collective),
             "--tiles is for put, get, pingpong and programs");
-    require(fixed.tiles.empty() || grid.cores.empty() || grid.cores == std::vector<std::uint64_t>{2},
-            "--tiles names the two cores, so leave out --cores");
+    require(
+        fixed.tiles.empty() || grid.cores.empty() || grid.cores == std::vector<std::uint64_t>{2},
+        "--tiles names the two cores, so leave out --cores");
     require(fixed.region.empty(), "--region is for a program");
     require(program.figures.empty(), "--figure is for a program");
     if (!program.options.empty()) throw UsageError(program.options[0].name + " is for a program");
@@ -219,12 +220,14 @@ class ProgramFiles {
       CommandLine("tilecast run", "", words).parse_for(run_command);
     }
     std::string facts = program_.seeded ? "seeded" : "";
+    if (program_.has_option(profile_table)) facts += profile_table;
     for (const bench::PrintedFigure& figure : program_.figures) facts += '\n' + figure.name();
     for (const std::string& file : program_.outputs_for(point)) {
       if (!outputs_.insert(file).second) {
-        throw UsageError(fmt::format(
-            "'{}' would be written twice; tell the points apart with {{cores}}, {{size}} or {{chip}}",
-            file));
+        throw UsageError(
+            fmt::format("'{}' would be written twice; tell the points apart with {{cores}}, "
+                        "{{size}} or {{chip}}",
+                        file));
       }
       base::require_writable(file);
       facts += '\n' + file;
@@ -269,8 +272,8 @@ class Platforms {
     for (const auto& [key, machine] : machines_) {
       if (machine.refused.size() == machine.by_cores.size()) throw UsageError(machine.first_reason);
       if (machine.refused.empty()) continue;
-      notes.insert(fmt::format("tilecast: skipped {} cores: {}\n", bench::join(machine.refused, ", "),
-                               machine.first_reason));
+      notes.insert(fmt::format("tilecast: skipped {} cores: {}\n",
+                               bench::join(machine.refused, ", "), machine.first_reason));
     }
     for (const std::string& note : notes) std::fputs(note.c_str(), stderr);
   }

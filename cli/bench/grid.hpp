@@ -17,7 +17,7 @@ namespace tilecast::cli {
 struct Grid {
   bench::Point fixed;  ///< What all points share.
   std::vector<std::string> ops = {};
-  Program program = {};  ///< If it has a command, in place of `ops`.
+  Program program = {};                 ///< If it has a command, in place of `ops`.
   std::vector<std::string> chips = {};  ///< In place of the fixed one.
   std::map<std::string, std::vector<std::string>> settings = {};
   std::vector<std::string> types = {};
@@ -35,8 +35,8 @@ struct Grid {
 };
 
 /// Each point once. It throws UsageError for options that do not go together, and for a point that
-/// no chip or host could hold, so that a long sweep fails at its start. Of several chips, each leaves
-/// out the core counts that it cannot have, with a note on stderr.
+/// no chip or host could hold, so that a long sweep fails at its start. Of several chips, each
+/// leaves out the core counts that it cannot have, with a note on stderr.
 std::vector<bench::Task> tasks_of(const Grid& grid);
 
 }  // namespace tilecast::cli

@@ -51,7 +51,8 @@ void send_stdout_to(const std::string& path) {
   }
 }
 
-bench::Amounts figures_in(const std::string& path, const std::vector<bench::PrintedFigure>& wanted) {
+bench::Amounts figures_in(const std::string& path,
+                          const std::vector<bench::PrintedFigure>& wanted) {
   bench::Amounts figures;
   std::ifstream output(path);
   for (std::string line; std::getline(output, line);) {
@@ -79,6 +80,9 @@ Run run_once(const Point& point, const Program& program, std::uint64_t seed, boo
   std::vector<std::string> words = program.words_for(point, seed);
   words.insert(words.begin(), {"--stats", statistics.path()});
   if (profiled) words.insert(words.begin(), {"--profile", profile.path()});
+  if (profiled && seed == point.seed && program.has_option(profile_table)) {
+    words.insert(words.begin(), profile_table);
+  }
   send_stdout_to(program.figures.empty() ? "/dev/null" : output.path());
 
   CommandLine line("tilecast run", "", words);

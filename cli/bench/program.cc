@@ -68,7 +68,8 @@ std::vector<std::string> Program::words_for(const bench::Point& point, std::uint
     words.insert(words.end(), {"--algo", choice});
   }
   for (const PassedOption& option : options) {
-    if (option.name == "--stats" || option.name == "--profile") continue;
+    if (option.name == "--stats" || option.name == "--profile" || option.name == profile_table)
+      continue;
     words.push_back(option.name);
     if (option.value) words.push_back(filled(*option.value, point));
   }

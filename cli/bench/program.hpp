@@ -11,6 +11,8 @@
 
 namespace tilecast::cli {
 
+inline constexpr const char* profile_table = "--profile-table";
+
 /// Its command and its options may have marks, such as {cores}.
 struct Program {
   std::vector<std::string> command = {};
@@ -21,7 +23,7 @@ struct Program {
   [[nodiscard]] bool has_option(const std::string& name) const;
   /// As `Point::options`.
   [[nodiscard]] std::string options_that_change_time() const;
-  /// The words after `tilecast run`, without `--stats` and `--profile`.
+  /// The words after `tilecast run`, without those that ask for statistics or a profile.
   [[nodiscard]] std::vector<std::string> words_for(const bench::Point& point,
                                                    std::uint64_t seed) const;
   /// The file that the option names for this point, or "" if it was not given.

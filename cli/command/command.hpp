@@ -11,9 +11,9 @@
 //   }
 #pragma once
 
-#include <optional>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>

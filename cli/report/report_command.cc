@@ -41,15 +41,17 @@ struct ReportOptions {
 ReportOptions read_options(CommandLine& line) {
   ReportOptions options;
   std::string scaling;
-  line.operand("FILE",
-               "JSON from 'tilecast bench', or from --stats or --profile of 'tilecast run'. Results "
-               "are merged, and of two rows for one point the later counts. The files of runs with "
-               "several core counts make a curve.",
-               append(options.paths), Occurs::at_least_once);
+  line.operand(
+      "FILE",
+      "JSON from 'tilecast bench', or from --stats or --profile of 'tilecast run'. Results "
+      "are merged, and of two rows for one point the later counts. The files of runs with "
+      "several core counts make a curve.",
+      append(options.paths), Occurs::at_least_once);
   line.option("-o,--output", "FILE",
               "Write one page that needs no other file, or to FILE.svg one chart.",
               text(options.output));
-  line.option("--svg", "FOLDER", "Write each chart there as a file of its own.", text(options.folder));
+  line.option("--svg", "FOLDER", "Write each chart there as a file of its own.",
+              text(options.folder));
   line.flag("--list", "Print the names of the charts.", options.list);
   line.option("--chart", "NAME", "Write or list only this chart. NAME may have * and ?.",
               append(options.charts), Occurs::any_number);
@@ -118,9 +120,11 @@ std::vector<std::string> names_of(const std::vector<Picture>& pictures) {
 }
 
 /// All of them, if there is no pattern.
-std::vector<Picture> choose(std::vector<Picture> pictures, const std::vector<std::string>& patterns) {
+std::vector<Picture> choose(std::vector<Picture> pictures,
+                            const std::vector<std::string>& patterns) {
   const auto matches = [](const std::string& pattern, const Picture& picture) {
-    return fnmatch(pattern.c_str(), picture.name.c_str(), 0) == 0 || pattern == picture.name + ".svg";
+    return fnmatch(pattern.c_str(), picture.name.c_str(), 0) == 0 ||
+           pattern == picture.name + ".svg";
   };
   for (const std::string& pattern : patterns) {
     if (std::none_of(pictures.begin(), pictures.end(),

@@ -29,6 +29,17 @@ sh_test(
         "page_probe.js",
         "//cli:tilecast",
         "//examples:hello",
+        "//examples/cg",
+        "//tests:cases",
+    ],
+)
+
+sh_test(
+    name = "program_test",
+    srcs = ["program_test.sh"],
+    data = [
+        "//cli:tilecast",
+        "//examples/cg",
         "//tests:cases",
     ],
 )

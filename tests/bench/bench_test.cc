@@ -9,6 +9,10 @@
 
 #include "base/files/files.hpp"
 #include "bench/loops/workload.hpp"
+#include "bench/results/file_kind.hpp"
+#include "bench/results/marks.hpp"
+#include "bench/results/printed_figure.hpp"
+#include "bench/results/profile.hpp"
 #include "bench/results/results.hpp"
 #include "bench/results/statistics.hpp"
 #include "bench/results/wording.hpp"
@@ -76,6 +80,8 @@ Row awkward_row() {
   row.point.chip = "=cmd|\"x\"\n.toml";
   row.point.settings = {{"mpb", "8K"}};
   row.point.cold = true;
+  row.figures = {{"op", -1.5}};
+  row.breakdown.sites = {{"send at a.c:1", 2}};
   return row;
 }
 
@@ -143,8 +149,53 @@ TEST_CASE("so it is in statistics") {
   const std::string text = R"({"format":1,"time_us":1,"cycles":1,"chip":"c","columns":3,"rows":2,)"
                            "\n" +
                            lists + '}';
-  CHECK(holds_statistics(text));
+  CHECK(kind_of_file(text) == FileKind::statistics);
   CHECK_THROWS_WITH(parse_statistics(text, "a.json"), Contains(cause));
+}
+
+TEST_CASE("marks are filled, and other braces are left alone") {
+  CHECK(fill_marks("{{cores}}-{size*2*cores}.{chip}", {3, 5, "{size}"}) == "{3}-30.{size}");
+  const std::string own = "{} {3} {cores*} {chip*2} {a} {cores";
+  CHECK(fill_marks(own, {}) == own);
+  CHECK_FALSE(has_mark(own, cores_mark));
+  CHECK(has_mark("n={4*cores}", cores_mark));
+}
+
+TEST_CASE("a printed figure is the number next to its text") {
+  CHECK(PrintedFigure("time:").find_in("time 1, time = +2.5e-1 s, runtime: 3\r") == 0.25);
+  CHECK(PrintedFigure("{} MB/s").find_in("2 cores: -.5 MB/s, 7 MB") == -0.5);
+  CHECK(PrintedFigure("L2 norm: {} m").find_in("L2 norm: 4m, L2 norm: 5 s") == 4);
+  CHECK(PrintedFigure("L2 norm: {} m").name() == "L2 norm, m");
+  for (const char* line :
+       {"norm2: 3", "norm: 1,500", "norm: nan", "norm: -inf", "norm: 1e999", "norm"}) {
+    CHECK_FALSE(PrintedFigure("norm").find_in(line));
+  }
+}
+
+TEST_CASE("each breakdown of a profile adds up to the job's time") {
+  const std::string text = R"({"format":1,"chip":"native","cores":2,"elapsed_us":51,"time_us":100,
+      "computing_us":70,"waiting_us":30,"sites":[
+      {"call":"send","file":"a/x.c","line":1,"time_us":10},
+      {"call":"send","file":"b/x.c","line":1,"time_us":8},
+      {"call":"recv","file":"a/y.c","line":2,"time_us":7},
+      {"call":"barrier","file":"","line":0,"time_us":5}],"regions":[
+      {"name":"outer","computing_us":50,"waiting_us":30,"self_us":60,"max_us":41},
+      {"name":"inner","waiting_us":20,"self_us":20,"max_us":15}]})";
+  REQUIRE(kind_of_file(text) == FileKind::profile);
+  const Breakdown parts = breakdown_of(parse_profile(text, "a.json"), "outer");
+  CHECK(parts.activities == Amounts{{"computing", 50}, {"waiting", 30}});
+  CHECK(parts.regions == Amounts{{"outer", 60}, {"inner", 20}, {outside_regions, 20}});
+  CHECK(parts.sites == Amounts{{"send at a/x.c:1", 10},
+                               {"send at b/x.c:1", 8},
+                               {"recv at y.c:2", 7},
+                               {"barrier", 5},
+                               {outside_calls, 70}});
+
+  Breakdown many;
+  for (int time = 1; time <= 36; ++time) many.sites[std::to_string(time)] = time;
+  keep_longest(many);
+  CHECK(many.sites.size() == 33);
+  CHECK(many.sites[other_parts] == 1 + 2 + 3 + 4);
 }
 
 TEST_CASE("a file of another kind is told what it is") {

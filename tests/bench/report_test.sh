@@ -3,6 +3,7 @@
 source tests/cases.sh
 PATH=$PWD/cli:$PATH
 hello=$PWD/examples/hello
+cg=$PWD/examples/cg/cg
 probe=$PWD/tests/bench/page_probe.js
 
 # results ALGORITHM CORES TIME...: a file with a row for each three words.
@@ -19,7 +20,11 @@ test_the_page_works_in_a_browser() {
   tilecast run -n 2 --stats native.json "$hello" >/dev/null
   results "<img src=x>&'</script>" 1 0 "<img src=x>&'</script>" 2 1 '\u0001' 2 3 |
     sed 's/barrier/z<img src=x>/g' >awkward.json
-  tilecast report sweep.json run.json native.json awkward.json -o page.html
+  local long="WWW-a-name-of-great-length:with=many,parameters=that,no=chart,may=cut,from=its,end=MMMM"
+  results "$long" 2 1 "$long" 1000000 2 "$long$long" 2 3 | sed "s/barrier/z$long/g" >long.json
+  tilecast bench program --chip mesh,torus --cores 2,4 --sweep network.hop_cycles=1,9 --figure Gflop/s \
+    --output program.json -- "$cg" 400 2 >/dev/null
+  tilecast report sweep.json run.json native.json awkward.json long.json program.json -o page.html
   { cat page.html && echo "<script>" && cat "$probe" && echo "</script>"; } >probed.html
 
   # Chromium's socket must have a short path.
@@ -35,6 +40,66 @@ test_the_map_names_the_fastest_and_never_auto() {
   tilecast report results.json --svg charts
   grep -o "data-series='[^']*'" charts/barrier-on-c-winners.svg | head -3 | cut -d"'" -f2 | xargs >cells
   expect_in cells "early late a tie"
+}
+
+# program COMMAND CORES TIME...: a file with a row for each two words after the first.
+program() {
+  local rows
+  printf -v rows '{"op":"program","program":"APP","chip":"chips/c.toml","bytes":2048,"algorithm":"auto","cores":%s,"time_us":%s},' "${@:2}"
+  echo "{\"format\":1,\"results\":[${rows%,}]}" | sed "s|APP|$1|g"
+}
+
+# values FILE... OPTION...: those of the chosen chart's marks, the ideal's first.
+values() {
+  tilecast report "$@" -o chart.svg
+  sed -n 's/.*<circle[^>]*><title>[^:]*: \([^<]*\).*/\1/p' chart.svg | xargs
+}
+
+test_speed_up_and_efficiency_are_against_the_fewest_cores() {
+  program 'bin/app {size}' 2 120 4 80 8 60 >strong.json
+  expect_equal "$(values strong.json --chart app-size-on-c-speed-up-size-2048)" "2 4 8 2 3 4"
+  expect_equal "$(values strong.json --chart '*efficiency*')" "100% 100% 100% 100% 75% 50%"
+  expect_equal "$(values strong.json --chart '*-cores*')" "120 µs 60 µs 30 µs 120 µs 80 µs 60 µs"
+  if grep -E 'KiB|toml' chart.svg; then fail "a size is no number of bytes, and a chip has a name"; fi
+
+  program 'app {cores*9}' 2 60 4 80 8 120 >weak.json
+  expect_equal "$(values weak.json --chart '*efficiency')" "100% 100% 100% 100% 75% 50%"
+  expect_equal "$(values weak.json --chart '*speed-up')" "2 4 8 2 3 4"
+  expect_equal "$(values weak.json --chart '*speed-up' --scaling strong)" "2 4 8 2 1.5 1"
+}
+
+test_the_files_of_runs_make_curves() {
+  local cores
+  for cores in 1 2 4; do
+    tilecast run -n $cores --chip mesh --stats "s$cores.json" --profile "p$cores.json" "$cg" 400 2 &>log
+    sed -i "1s/\"time_us\": [0-9.]*/\"time_us\": $((8 + 16 / cores))/" "s$cores.json"
+    cp "s$cores.json" "other-0$cores.json"
+  done
+  expect_equal "$(values s?.json --chart '*speed-up')" "1 2 4 1 1.5 2"
+  mv s4.json last.json
+  expect_equal "$(values s?.json last.json --chart 'runs-*speed-up')" "1 2 4 1 1.5 2"
+  expect_equal "$(tilecast report s?.json other* --list --chart '*speed-up' | xargs)" \
+    "other-n-on-mesh-speed-up sn-on-mesh-speed-up"
+  tilecast report p?.json --chart '*calls' -o chart.svg
+  expect_in chart.svg "allreduce at cg.cc:"
+  tilecast report p2.json --chart p2-on-mesh-regions -o chart.svg
+  expect_in chart.svg "dot product"
+}
+
+test_two_swept_keys_give_curves_and_a_map_and_one_can_be_exported() {
+  tilecast bench barrier --chip mesh --cores 4 --sweep network.hop_cycles=1,2,3 --sweep line=32,64 \
+    --output sweep.json >/dev/null
+  tilecast report sweep.json --chart '*curves*' -o curves.svg
+  expect_equal "$(grep -oE "<g data-series='line=(32|64)'><polyline" curves.svg | wc -l)" 2
+  tilecast report sweep.json --chart '*map*' --svg charts
+  expect_equal "$(cd charts && echo *)" barrier-on-mesh-map-network-hop-cycles-by-line-auto-4-cores.svg
+  expect_equal "$(grep -o '<title>' charts/* | wc -l)" 6
+
+  expect_status 2 tilecast report sweep.json -o chart.svg
+  expect_in output "with --chart: barrier-on-mesh-"
+  expect_status 2 tilecast report sweep.json --chart nonsense -o chart.svg
+  expect_in output "no chart 'nonsense'"
+  [[ ! -e chart.svg ]] || fail "a file was written"
 }
 
 # sweep ROWS ALGORITHM CORES BYTES: the last three are expressions in awk, of the row's number i.

@@ -8,6 +8,7 @@ _PARSERS = {
     "heap_size": ["//lib/shmem/calls"],
     "host_file": ["//cli/rccerun:host_file"],
     "mapping": ["//base/host"],
+    "program_text": ["//bench/results"],
     "scc_job": ["//mpb/scc:job"],
     "set": ["//emulator/chip"],
     "size": ["//base/text"],

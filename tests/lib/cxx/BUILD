@@ -96,6 +96,7 @@ sh_test(
         "//examples:hello.cc",
         "//examples:ring",
         "//examples:ring.cc",
+        "//examples/cg:cg.cc",
         "//examples/lu",
         "//examples/lu:lu.hpp",
         "//examples/stencil",
