@@ -69,7 +69,7 @@ class Observer {
   /// `request` lasts until the core's next call.
   virtual void entered(ActorTime /*at*/, const mpb::Call& /*call*/) {}
   virtual void left(ActorTime /*at*/) {}
-  /// The call just entered continues one that the library had left for a moment.
+  /// The call just entered is a further part of one call of the program.
   virtual void call_resumed(ActorTime /*at*/) {}
   /// Only outside calls. A program may end more regions than it has begun, or fewer.
   virtual void region_began(ActorTime /*at*/, std::string_view /*name*/) {}

@@ -193,6 +193,7 @@ void CartesianGrid::exchange(std::span<const Halo> halos, mpb::Call call) {
       call.tag = static_cast<int>(sends ? index : index ^ 1U);
       call.bytes = sends ? sent.size() : received.size();
       const Observed observed(backend, call);
+      backend.resume_call();
       const Envelope envelope{call.team, call.peer, call.tag};
       if (sends) {
         side.send =
@@ -208,6 +209,7 @@ void CartesianGrid::exchange(std::span<const Halo> halos, mpb::Call call) {
     for (Pending* const pending : {side.receive, side.send}) {
       const mpb::Call begun = pending->call;
       const Observed observed(backend, waiting_for(begun, call.name, call.where));
+      backend.resume_call();
       finish_request(*pending);
     }
   }

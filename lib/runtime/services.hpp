@@ -32,7 +32,7 @@ class Lifecycle {
   virtual void leave() = 0;
   virtual void note(const mpb::Event& event) = 0;
   // Only profiles and traces use these three, and a port need not have them.
-  /// The call just entered continues one that the library has left for a moment.
+  /// The call just entered is a further part of one call of the program, and is not counted.
   virtual void resume_call() {}
   virtual void begin_region(std::string_view /*name*/) {}
   /// Ends the innermost region.

@@ -96,6 +96,7 @@ void lock(Site site, Window& window, Ranks ranks, int type, int assertions) {
     if (!target.holds_lock) continue;
     const mpb::Address word = window.parts[rank].lock;
     Call call(site, window.team(), mpb::CallKind::access, word.core);
+    if (rank > ranks.first) process.backend->resume_call();
     acquire_lock(call, word, type == MPI_LOCK_EXCLUSIVE);
   }
 }
@@ -103,6 +104,7 @@ void lock(Site site, Window& window, Ranks ranks, int type, int assertions) {
 void unlock(Site site, Window& window, Ranks ranks) {
   flush_locked(site, window, ranks, /*remotely=*/true);
   const Call call(site, window.team(), mpb::CallKind::access);
+  if (ranks.first != ranks.end) process.backend->resume_call();
   for (std::size_t rank = ranks.first; rank < ranks.end; ++rank) {
     Target& target = window.targets[rank];
     const bool exclusive = std::exchange(target.lock_type, 0) == MPI_LOCK_EXCLUSIVE;

@@ -142,6 +142,7 @@ lib::TeamState& members_of(Site site, ActiveSet set) {
   lib::TeamState& all = world(site);
   if (set.start == 0 && set.log_stride == 0 && set.size == all.group.size) return all;
   const Entry entry(site, all, mpb::CallKind::access);
+  process.backend->resume_call();  // The collective that follows is what counts.
   if (set.size == 1) set.log_stride = 0;
   lib::TeamState*& team = registry().sets[{set.start, set.log_stride, set.size}];
   if (team != nullptr) return *team;
@@ -193,6 +194,7 @@ void destroy_team(Site site, shmem_team_t handle) {
   }
   for (Context* const context : contexts) destroy_context(site, context);
   const Entry entry(site, world(site), mpb::CallKind::wait);
+  process.backend->resume_call();
   process.backend->teams().destroy(*handle->state, false);
   registry().teams.recycle(*handle);
 }

@@ -1,6 +1,8 @@
 load("//lib/rcce:program.bzl", "c89_program")
 load("//tools:rules.bzl", "catch_test", "hosted_library", "program")
 
+exports_files(["read_trace.py"])
+
 program(
     name = "bugs",
     testonly = True,
