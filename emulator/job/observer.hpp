@@ -93,6 +93,8 @@ class Observer {
                             std::span<const std::byte> /*bytes*/) {}
   /// Its processor knows that the move is complete: `move` or `await_all_but` returns.
   virtual void move_returned(ActorTime /*at*/, Serial /*move*/) {}
+  /// For that hook the kernel keeps every started move until it is awaited, which may be never.
+  [[nodiscard]] virtual bool needs_returns() const { return true; }
   virtual void invalidated(ActorTime /*at*/) {}
   virtual void drained(ActorTime /*at*/) {}
 

@@ -1,6 +1,8 @@
 // The state that all parts of the simulation kernel share.
 #pragma once
 
+#include <algorithm>
+
 #include "emulator/events/event_queue.hpp"
 #include "emulator/hardware/hardware.hpp"
 #include "emulator/job/observer.hpp"
@@ -17,7 +19,8 @@ struct KernelState {
         hardware(job.floorplan, events, job.conditions.contention),
         reader(host, job.floorplan.cores(), chip.mpb),
         observers(its_observers),
-        observed(!observers.empty()) {}
+        observed(!observers.empty()),
+        reports_returns(std::ranges::any_of(observers, &Observer::needs_returns)) {}
 
   [[nodiscard]] Picoseconds now() const { return events.now(); }
   [[nodiscard]] ActorTime actor_time(const Actor& actor) const {
@@ -65,6 +68,7 @@ struct KernelState {
   CommandReader reader;
   const Observers& observers;
   bool observed;
+  bool reports_returns;
 };
 
 }  // namespace tilecast::emulator

@@ -108,7 +108,7 @@ void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload
 
 void Moves::end_copy(Actor& actor) {
   const PendingMove& pending = *std::exchange(actor.copying, nullptr);
-  if (!state_.observed) return;
+  if (!state_.reports_returns) return;
   if (pending.info.started) return actor.started.push_back({pending.serial, actor.time});
   actor.returned.push_back(pending.serial);
 }
@@ -120,7 +120,7 @@ void Moves::issue_dma(PendingMove& pending) {
   if (info.started) {
     // A program need never await its moves, so drop those that are complete: they delay no later
     // await.
-    while (!state_.observed && !actor.started.empty() &&
+    while (!state_.reports_returns && !actor.started.empty() &&
            actor.started.front().complete <= state_.now()) {
       actor.started.pop_front();
     }
@@ -184,7 +184,7 @@ void Moves::return_move(Actor& actor, Serial move, bool started, Picoseconds com
         complete;
     if (actor.state == Actor::State::awaiting && try_finish_await(actor)) actor.wake(state_.events);
   } else {
-    if (state_.observed) actor.returned.push_back(move);
+    if (state_.reports_returns) actor.returned.push_back(move);
     actor.idle_until(complete, &Times::copying);
     actor.wake(state_.events);
   }
@@ -205,7 +205,7 @@ bool Moves::try_finish_await(Actor& actor) {
     complete = std::max(complete, actor.started[left - 1].complete);
   }
   for (std::size_t left = due; left > 0; --left) {
-    if (state_.observed) actor.returned.push_back(actor.started.front().serial);
+    if (state_.reports_returns) actor.returned.push_back(actor.started.front().serial);
     actor.started.pop_front();
   }
   if (complete > actor.time) actor.idle_until(complete, &Times::copying);

@@ -21,6 +21,8 @@ class Profiler final : public Observer {
  public:
   explicit Profiler(int cores) : cores_(static_cast<std::size_t>(cores)) {}
 
+  [[nodiscard]] bool needs_returns() const override { return false; }
+
   void core_ended(ActorTime at) override {
     advance(at);
     last_core_ = at.core;
