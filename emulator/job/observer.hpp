@@ -69,7 +69,7 @@ class Observer {
   /// `request` lasts until the core's next call.
   virtual void entered(ActorTime /*at*/, const mpb::Call& /*call*/) {}
   virtual void left(ActorTime /*at*/) {}
-  /// The call just entered continues one that the library had left for a moment.
+  /// The call just entered is a further part of one call of the program.
   virtual void call_resumed(ActorTime /*at*/) {}
   /// Only outside calls. A program may end more regions than it has begun, or fewer.
   virtual void region_began(ActorTime /*at*/, std::string_view /*name*/) {}
@@ -93,6 +93,8 @@ class Observer {
                             std::span<const std::byte> /*bytes*/) {}
   /// Its processor knows that the move is complete: `move` or `await_all_but` returns.
   virtual void move_returned(ActorTime /*at*/, Serial /*move*/) {}
+  /// For that hook the kernel keeps every started move until it is awaited, which may be never.
+  [[nodiscard]] virtual bool needs_returns() const { return true; }
   virtual void invalidated(ActorTime /*at*/) {}
   virtual void drained(ActorTime /*at*/) {}
 
