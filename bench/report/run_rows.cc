@@ -68,13 +68,16 @@ Results as_programs(std::vector<Row> rows, bool keeps_single) {
   std::set<std::string> patterns;
   for (const Row& row : rows) patterns.insert(pattern_of(row.point));
   const bool is_one = patterns.size() > 1 && can_be_one_program(rows);
-  std::map<std::string, int> counts;
+  std::map<std::pair<std::string, std::string>, int> first_cores;
+  std::set<std::string> curves;
   for (Row& row : rows) {
-    if (rows.size() > 1) row.point.program = is_one ? "runs" : pattern_of(row.point);
-    ++counts[row.point.program];
+    Point& point = row.point;
+    if (rows.size() > 1) point.program = is_one ? "runs" : pattern_of(point);
+    const auto first = first_cores.try_emplace({point.program, point.chip}, point.cores).first;
+    if (first->second != point.cores) curves.insert(point.program);
   }
   if (!keeps_single) {
-    std::erase_if(rows, [&](const Row& row) { return counts[row.point.program] == 1; });
+    std::erase_if(rows, [&](const Row& row) { return !curves.contains(row.point.program); });
   }
   return {.rows = std::move(rows)};
 }

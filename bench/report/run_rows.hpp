@@ -16,7 +16,7 @@ Row row_of(const Profile& run, const std::string& path);
 
 /// A file does not say what ran, so all count as one program. If that would give a chip two rows
 /// for one core count, files belong together if their paths differ only in that count and their
-/// chip. A program with only one row is dropped, unless `keeps_single`.
+/// chip. A program with only one core count on each chip is dropped, unless `keeps_single`.
 Results as_programs(std::vector<Row> rows, bool keeps_single);
 
 }  // namespace tilecast::bench

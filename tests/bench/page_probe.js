@@ -20,7 +20,7 @@ function probeChart(figure) {
     expect(!boxes.slice(0, index).some(overlaps), claim + " is clear of other text");
   });
 
-  const titles = name.endsWith("-mesh.svg") ? 0 : name.includes("ranking") ? 1 : 2;
+  const titles = name === "run-mesh.svg" ? 0 : name.includes("ranking") ? 1 : 2;
   expect(figure.querySelectorAll(".axis-title").length === titles, name + " has titled axes");
   const shapes = new Map();
   for (const marker of figure.querySelectorAll(".marker")) {
