@@ -26,14 +26,19 @@ constinit Mapping allowed;
 /// The page of the counters stays writable, and the rest of it is compared instead.
 class CountersPage {
  public:
-  void remember() {
-    for (std::size_t word = 0; word < words_.size(); ++word) words_[word] = first()[word];
+  [[nodiscard]] bool remember() {
+    void* const page =
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED) return false;
+    words_ = static_cast<Word*>(page);
+    std::copy_n(first(), bytes / sizeof(Word), words_);
+    return true;
   }
   [[nodiscard]] static bool make_writable() {
     return syscall(SYS_mprotect, first(), bytes, PROT_READ | PROT_WRITE) == 0;
   }
   [[nodiscard]] bool unchanged() const {
-    for (std::size_t word = 0; word < words_.size(); ++word) {
+    for (std::size_t word = 0; word < bytes / sizeof(Word); ++word) {
       const bool counts = word * sizeof(Word) - address() % bytes < sizeof(Counters);
       if (!counts && words_[word] != first()[word]) return false;
     }
@@ -47,7 +52,7 @@ class CountersPage {
   static std::uintptr_t address() { return reinterpret_cast<std::uintptr_t>(&counters()); }
   static const volatile Word* first() { return reinterpret_cast<Word*>(address() / bytes * bytes); }
 
-  std::array<Word, bytes / sizeof(Word)> words_{};
+  Word* words_ = nullptr;
 };
 constinit CountersPage counters_page;
 
@@ -81,7 +86,7 @@ bool protect_memory(std::uintptr_t stack_begin, std::uintptr_t stack_end) {
   // Linux stores to the thread's own data when it preempts the thread, so that comes last.
   const auto thread_data = reinterpret_cast<std::uintptr_t>(&errno);
   Mapping last;
-  if (has_counters) counters_page.remember();
+  if (has_counters && !counters_page.remember()) return false;
   return for_each_mapping([&](const Mapping& mapping) {
            if ((mapping.shared && !allowed.contains(mapping.begin)) || mapping.clock)
              return protect(mapping.begin, mapping.end, PROT_NONE);

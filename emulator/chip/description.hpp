@@ -33,7 +33,7 @@ struct CoreDescription {
 /// What the program's own computation costs.
 struct ComputeDescription {
   double instruction_cycles = 1;
-  int call_instructions = 32;
+  int call_instructions = 48;
   double flop_cycles = 1;
   double bytes_per_cycle = 8;
 };

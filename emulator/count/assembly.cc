@@ -104,6 +104,12 @@ void link_labels(std::vector<Line>& lines) {
     if (in_debug_section || line.kind == Kind::remark) continue;
     if (line.kind == Kind::label) {
       defined.emplace(line.name, index);
+    } else if (line.name == ".set" && !contains(line.operands, ".L")) {
+      // gcc gives a constructor two names.
+      std::string_view operands = line.operands;
+      const std::string_view alias = take_until(operands, ",");
+      const auto found = defined.find(trimmed(operands));
+      if (found != defined.end()) defined.emplace(alias, std::size_t{found->second});
     } else {
       const bool direct = line.flow != Flow::call && is_local(line.symbol);
       add_local_labels(line.text, direct ? branched_to : taken);

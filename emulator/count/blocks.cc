@@ -1,6 +1,8 @@
 #include "emulator/count/blocks.hpp"
 
+#include <algorithm>
 #include <cstddef>
+#include <unordered_map>
 
 #include "emulator/count/library_calls.hpp"
 
@@ -10,27 +12,54 @@ namespace {
 using Flow = Line::Flow;
 using Kind = Line::Kind;
 
-/// The instructions of the function that a line calls, with those that it calls in turn, as far as
-/// they are executed on every call.
-int certain_count(std::span<const Line> lines, const Line& call, int& budget) {
-  if (call.flow != Flow::call || !call.target || is_tilecast(call.symbol)) return 0;
-  int count = 0;
-  for (const Line& line : lines.subspan(*call.target)) {
-    if (--budget < 0 || line.function != call.symbol) break;
-    if (!line.is_instruction()) continue;
-    count += 1 + certain_count(lines, line, budget);
-    if (line.flow != Flow::next && line.flow != Flow::call) break;
-  }
-  return count;
-}
+class InstructionCounts {
+ public:
+  explicit InstructionCounts(std::span<const Line> lines) : lines_(lines) {}
 
-int count_of(std::span<const Line> lines, const Line& line) {
-  if (!is_tilecast(line.function)) return 1 + library_cost(line).instructions;
-  // Without optimisation the headers call small functions of the standard library, such as a
-  // span's constructor. These count themselves, since the program may call them too.
-  int lines_to_read = 4096;
-  return -certain_count(lines, line, lines_to_read);
-}
+  int of(const Line& line) {
+    if (!is_tilecast(line.function)) return 1 + library_cost(line).instructions;
+    // Without optimisation the headers call small functions of the standard library, such as a
+    // span's constructor. These count themselves, since the program may call them too.
+    return -least_in_callee(line, 0);
+  }
+
+ private:
+  static constexpr int never = 1 << 20;
+  static constexpr int deepest = 16;
+
+  /// What the function that a line calls is sure to count, with those that it calls in turn.
+  int least_in_callee(const Line& call, int depth) {
+    if (call.flow != Flow::call || !call.target || is_tilecast(call.symbol) || depth == deepest) {
+      return 0;
+    }
+    if (least_.emplace(*call.target, 0).second) {
+      const int count = shortest_path(*call.target, depth + 1);
+      least_[*call.target] = count < never ? count : 0;
+    }
+    return least_[*call.target];
+  }
+
+  /// From a function's label to a return, by branches that lead forward.
+  int shortest_path(std::size_t first, int depth) {
+    std::size_t end = first;
+    while (end < lines_.size() && lines_[end].function == lines_[first].function) ++end;
+    std::vector<int> from(end - first + 1, never);
+    for (std::size_t index = end; index-- > first;) {
+      const Line& line = lines_[index];
+      int rest = line.flow == Flow::jump ? never : from[index + 1 - first];
+      if (line.flow == Flow::stop) rest = 0;
+      if (const std::size_t to = line.target.value_or(end); line.flow != Flow::call && to < end) {
+        rest = std::min(rest, to > index ? from[to - first] : never);
+      }
+      if (line.is_instruction()) rest += 1 + least_in_callee(line, depth);
+      from[index - first] = std::min(rest, never);
+    }
+    return from[0];
+  }
+
+  std::span<const Line> lines_;
+  std::unordered_map<std::size_t, int> least_;  ///< By the line of the function's label.
+};
 
 }  // namespace
 
@@ -44,12 +73,13 @@ bool is_tilecast(std::string_view function) {
 
 std::vector<int> block_counts(std::span<const Line> lines, const std::vector<bool>& live) {
   std::vector<int> counts(lines.size());
+  InstructionCounts instructions(lines);
   const std::size_t none = lines.size();
   std::size_t place = none;
   int count = 0;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     const Line& line = lines[index];
-    if (line.is_instruction()) count += count_of(lines, line);
+    if (line.is_instruction()) count += instructions.of(line);
     if ((line.is_instruction() || line.kind == Kind::prefix) && !line.fixed &&
         (place == none || (live[place] && !live[index]))) {
       place = index;
