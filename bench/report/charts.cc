@@ -60,7 +60,9 @@ Markup line_chart(const Heading& heading, const Axis& axis, const Quantity& quan
   std::vector<double> values;
   for (const ChartSeries& one : series) {
     for (const ChartSeries::Mark& mark : one.marks) {
-      values.insert(values.end(), {mark.value, mark.value + mark.deviation});
+      // A bound that lay on the axis could not be seen.
+      const double lowest = one.role == Role::bound ? 0.95 * mark.value : mark.value;
+      values.insert(values.end(), {lowest, mark.value + mark.deviation});
     }
   }
   Canvas canvas;

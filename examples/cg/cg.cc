@@ -181,7 +181,7 @@ bool read_count(std::string_view word, std::size_t& count) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  std::size_t points = std::size_t{512} * 512;
+  std::size_t points = std::size_t{256} * 256;
   std::size_t iterations = 50;
   const bool understood = argc <= 3 && (argc < 2 || read_count(argv[1], points)) &&
                           (argc < 3 || read_count(argv[2], iterations));

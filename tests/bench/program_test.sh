@@ -73,11 +73,11 @@ test_marks_are_filled_and_figures_are_read() {
 
 test_each_chip_has_the_core_counts_that_it_can() {
   tilecast chips mesh | sed 's/^name = .*/name = "draft"/' >a,b.toml
-  expect_status 0 tilecast bench program --chip epiphany --chip a,b.toml --cores 4,17 -o rows.json -- cg 400 1
-  expect_in output "skipped 17 cores"
+  expect_status 0 tilecast bench program --chip scc --chip a,b.toml --cores 4,49 -o rows.json -- cg 400 1
+  expect_in output "skipped 49 cores"
   holds '[(r["chip"], r.get("chip_name"), r["cores"]) for r in rows]
-    == [("a,b.toml", "draft", 4), ("a,b.toml", "draft", 17), ("epiphany", None, 4)]'
-  expect_equal "$(tilecast report rows.json --list --chart '*speed-up')" cg-400-1-on-draft-epiphany-speed-up
+    == [("a,b.toml", "draft", 4), ("a,b.toml", "draft", 49), ("scc", None, 4)]'
+  expect_equal "$(tilecast report rows.json --list --chart '*speed-up')" cg-400-1-on-draft-scc-speed-up
 }
 
 test_a_saved_point_is_measured_again_only_if_it_must_be() {

@@ -72,7 +72,7 @@ test_the_files_of_runs_make_curves() {
   local cores
   for cores in 1 2 4; do
     tilecast run -n $cores --chip mesh --stats "s$cores.json" --profile "p$cores.json" "$cg" 400 2 &>log
-    sed -i "1s/\"time_us\": [0-9.]*/\"time_us\": $((8 + 16 / cores))/" "s$cores.json"
+    sed -i "s/\"time_us\": [0-9.]*/\"time_us\": $((8 + 16 / cores))/" "s$cores.json"
     cp "s$cores.json" "other-0$cores.json"
   done
   expect_equal "$(values s?.json --chart '*speed-up')" "1 2 4 1 1.5 2"
