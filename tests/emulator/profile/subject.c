@@ -1,4 +1,6 @@
 /* Five barriers in a region, and three more from calls that share a line. Then one end too many. */
+#include <stddef.h>
+
 #include "tilecast_region.h"
 
 #if defined WITH_MPI_ABI
