@@ -60,7 +60,7 @@ void Entry::pause() {
   // The observer must not count a collective twice.
   if (call_.kind != mpb::CallKind::access) call_.kind = mpb::CallKind::wait;
   backend_.enter(call_);
-  backend_.resume_call();
+  mark_as(CallPart::extra);
 }
 
 void Entry::perform_among_threads(lib::TeamState& team, const lib::Invocation& invocation) {

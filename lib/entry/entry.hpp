@@ -17,6 +17,9 @@ struct Site {
   const void* return_address;
 };
 
+/// A public function may enter the runtime several times. A profile counts only its main part.
+enum class CallPart : std::uint8_t { main, extra };
+
 struct Threads {
   /// Set once, if several threads may call at once. A call that waits then lets the others in.
   bool multiple = false;
@@ -76,6 +79,10 @@ class Entry {
   ~Entry() { backend_.leave(); }
 
   [[nodiscard]] const mpb::Call& call() const { return call_; }
+
+  void mark_as(CallPart part) const {
+    if (part == CallPart::extra) backend_.resume_call();
+  }
 
   /// Ends the job for a rule that the program breaks. Under --check it is a finding of that kind.
   template <class... Parts>

@@ -52,10 +52,12 @@ void init(int level) {
 void finalize(Site site) {
   delete_attributes(*process.self);
   delete_attributes(*process.world);
-  if (process.checked) require_no_requests(Call(site));
-  Call call(site, process.world->team, mpb::CallKind::collective);
-  if (process.checked) process.backend->resume_call();
-  call.barrier(process.world->team);
+  if (process.checked) {
+    const Call call(site);
+    call.mark_as(CallPart::extra);
+    require_no_requests(call);
+  }
+  Call(site, process.world->team, mpb::CallKind::collective).barrier(process.world->team);
   process.stage = Stage::finalized;
 }
 

@@ -1,5 +1,6 @@
 // The functions that wait for requests, test them and free them, and those that read a status.
 #include <algorithm>
+#include <utility>
 
 #include "lib/mpi/messages/request.hpp"
 #include "lib/mpi/objects/define.hpp"
@@ -55,11 +56,12 @@ int retire(Request& request, MPI_Request& handle, MPI_Status* status) {
   return code;
 }
 
-void complete_one(Site site, MPI_Request& handle, MPI_Status* status) {
+void complete_one(Site site, CallPart part, MPI_Request& handle, MPI_Status* status) {
   const Ref<Request> request = active_request(handle);
   if (!request) return give_empty_status(status);
   {
     WaitCall call(site, *request);
+    call.mark_as(part);
     request->await(call);
   }
   if (const int code = retire(*request, handle, status)) request->fail_with(code);
@@ -68,7 +70,8 @@ void complete_one(Site site, MPI_Request& handle, MPI_Status* status) {
 /// Completes several requests. If some have failed, every status gets its MPI_ERROR.
 class Batch {
  public:
-  Batch(Site site, MPI_Status* statuses) : site_(site), statuses_(statuses) {}
+  Batch(Site site, CallPart part, MPI_Status* statuses)
+      : site_(site), part_(part), statuses_(statuses) {}
 
   void complete(MPI_Request& handle) {
     MPI_Status* const status = statuses_ != MPI_STATUSES_IGNORE ? statuses_ + count_ : nullptr;
@@ -76,6 +79,7 @@ class Batch {
     int code = MPI_SUCCESS;
     if (request) {
       WaitCall call(site_, *request);
+      call.mark_as(std::exchange(part_, CallPart::extra));
       request->await(call);
       code = retire(*request, handle, status);
     } else {
@@ -97,6 +101,7 @@ class Batch {
 
  private:
   Site site_;
+  CallPart part_;  ///< Of the next wait.
   MPI_Status* statuses_;
   std::size_t count_ = 0;
   Ref<Request> failed_;
@@ -163,7 +168,7 @@ bool complete_any(Site site, Mode mode, std::span<MPI_Request> handles, int& ind
   if (handles.size() >= long_array) {
     last_search = {handles.data(), static_cast<std::size_t>(index) + 1};
   }
-  complete_one(site, handles[static_cast<std::size_t>(index)], status);
+  complete_one(site, CallPart::extra, handles[static_cast<std::size_t>(index)], status);
   return true;
 }
 
@@ -181,7 +186,7 @@ void complete_some(Site site, Mode mode, std::span<MPI_Request> handles, int& co
     }
     return count > 0;
   });
-  Batch batch(site, statuses);
+  Batch batch(site, CallPart::extra, statuses);
   for (int done = 0; done < count; ++done) {
     batch.complete(handles[static_cast<std::size_t>(found[done])]);
   }
@@ -201,7 +206,7 @@ void complete_all(Site site, Mode mode, std::span<MPI_Request> handles, int& fla
              ? 1
              : 0;
   if (flag == 0) return;
-  Batch batch(site, statuses);
+  Batch batch(site, mode == Mode::wait ? CallPart::main : CallPart::extra, statuses);
   for (MPI_Request& handle : handles) batch.complete(handle);
   batch.end();
 }
@@ -234,12 +239,13 @@ MPI_Count count_basic_elements(const MPI_Status& status, const Datatype& type) {
 
 }  // namespace
 
-DEFINE(Wait, (MPI_Request * request, MPI_Status* status), complete_one(site, AT(request), status))
+DEFINE(Wait, (MPI_Request * request, MPI_Status* status),
+       complete_one(site, CallPart::main, AT(request), status))
 
 DEFINE(Test, (MPI_Request * request, int* flag, MPI_Status* status), {
   Request* const found = active_request(AT(request));
   AT(flag) = found == nullptr || test(site, *found) ? 1 : 0;
-  if (*flag != 0) complete_one(site, *request, status);
+  if (*flag != 0) complete_one(site, CallPart::extra, *request, status);
 })
 
 DEFINE(Request_get_status, (MPI_Request request, int* flag, MPI_Status* status), {

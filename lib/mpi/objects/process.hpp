@@ -9,6 +9,7 @@
 
 namespace tilecast::mpi {
 
+using entry::CallPart;
 using entry::Site;
 
 class Call;

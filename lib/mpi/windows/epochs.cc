@@ -96,7 +96,7 @@ void lock(Site site, Window& window, Ranks ranks, int type, int assertions) {
     if (!target.holds_lock) continue;
     const mpb::Address word = window.parts[rank].lock;
     Call call(site, window.team(), mpb::CallKind::access, word.core);
-    if (rank > ranks.first) process.backend->resume_call();
+    if (rank > ranks.first) call.mark_as(CallPart::extra);
     acquire_lock(call, word, type == MPI_LOCK_EXCLUSIVE);
   }
 }
@@ -104,7 +104,7 @@ void lock(Site site, Window& window, Ranks ranks, int type, int assertions) {
 void unlock(Site site, Window& window, Ranks ranks) {
   flush_locked(site, window, ranks, /*remotely=*/true);
   const Call call(site, window.team(), mpb::CallKind::access);
-  if (ranks.first != ranks.end) process.backend->resume_call();
+  if (ranks.first != ranks.end) call.mark_as(CallPart::extra);
   for (std::size_t rank = ranks.first; rank < ranks.end; ++rank) {
     Target& target = window.targets[rank];
     const bool exclusive = std::exchange(target.lock_type, 0) == MPI_LOCK_EXCLUSIVE;
@@ -156,6 +156,7 @@ void complete(Site site, Window& window) {
   require(window.started, "MPI_Win_start has opened no epoch");
   flush(site, window, all_of(window), /*remotely=*/true);
   Call call(site, window.team(), mpb::CallKind::wait);
+  call.mark_as(CallPart::extra);
   const Ref<TransferSet> signals = new TransferSet(nullptr, window.team());
   for (int rank = 0; rank < window.size; ++rank) {
     Target& target = window.targets[static_cast<std::size_t>(rank)];
@@ -217,7 +218,11 @@ DEFINE(Win_fence, (int assertions, MPI_Win win), {
                                MPI_MODE_NOSUCCEED | MPI_MODE_NOCHECK);
   require_no_epoch(window);
   flush(site, window, all_of(window), /*remotely=*/true);
-  Call(site, window.team(), mpb::CallKind::collective).barrier(window.team());
+  {
+    Call call(site, window.team(), mpb::CallKind::collective);
+    call.mark_as(CallPart::extra);
+    call.barrier(window.team());
+  }
   window.fence =
       (assertions & MPI_MODE_NOSUCCEED) != 0 ? Window::Fence::closed : Window::Fence::open;
 })

@@ -116,7 +116,7 @@ void free_window(Site site, Window& window) {
   delete_attributes(window);
   Call(site, window.team(), mpb::CallKind::collective).barrier(window.team());
   Call call(site);
-  process.backend->resume_call();
+  call.mark_as(CallPart::extra);
   if (window.served) stop_serving(call, window);
   release_remote(window.own.lock);
   if (window.allocation) release_remote(window.allocation);

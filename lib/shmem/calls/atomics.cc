@@ -91,7 +91,7 @@ bool try_lock(Site site, long* lock) {
 }
 
 void clear_lock(Site site, long* lock) {
-  quiet(site, SHMEM_CTX_DEFAULT);
+  quiet(site, SHMEM_CTX_DEFAULT, CallPart::extra);
   const RemoteCall call(site, SHMEM_CTX_DEFAULT, home_of(site, lock));
   const mpb::Address word = call.word(lock, sizeof *lock);
   lib::Access& access = process.backend->access();

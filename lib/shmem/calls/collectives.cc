@@ -122,7 +122,7 @@ void sync(Site site, lib::TeamState& team) {
 
 void barrier(Site site, lib::TeamState& team) {
   // The runtime's barrier completes this PE's puts, so only the checker needs to hear of that.
-  if (process.checked) quiet(site, SHMEM_CTX_DEFAULT);
+  if (process.checked) quiet(site, SHMEM_CTX_DEFAULT, CallPart::extra);
   sync(site, team);
 }
 

@@ -46,7 +46,7 @@ class HeapCall : public Entry {
 
  private:
   static lib::Backend& prepare(Site site) {
-    quiet(site, SHMEM_CTX_DEFAULT);
+    quiet(site, SHMEM_CTX_DEFAULT, CallPart::extra);
     return *process.backend;
   }
 };
@@ -116,13 +116,14 @@ void* reallocate(Site site, void* block, std::size_t bytes) {
     if (moved == nullptr) return nullptr;
     std::memcpy(moved, block, std::min(bytes, old.bytes));
   }
-  release(site, block);
+  release(site, block, bytes > 0 ? CallPart::extra : CallPart::main);
   return moved;
 }
 
-void release(Site site, void* block) {
+void release(Site site, void* block, CallPart part) {
   if (block == nullptr || (process.starts == 0 && process.backend != nullptr)) return;
   const HeapCall call(site, 0);
+  call.mark_as(part);
   const HeapBlock old = block_at(call, block);
   // The checker has a better report.
   if (!process.checked) lib::require_agreement(world(site), "blocks, by their offsets", old.offset);
@@ -151,7 +152,7 @@ void release_all_blocks(Site site) {
   // By space first, since the two need not lie in the same order on all PEs.
   for (const mpb::Space space : {mpb::Space::mpb, mpb::Space::remote}) {
     for (const auto& [first, block] : std::map(heap().blocks)) {
-      if (block.space == space) release(site, first);
+      if (block.space == space) release(site, first, CallPart::extra);
     }
   }
 }

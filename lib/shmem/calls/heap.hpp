@@ -16,7 +16,7 @@ struct Wanted {
 // These are collective, and return what OpenSHMEM's calls do.
 void* allocate(Site site, const Wanted& wanted);
 void* reallocate(Site site, void* block, std::size_t bytes);
-void release(Site site, void* block);
+void release(Site site, void* block, CallPart part = CallPart::main);
 
 /// For the checker, which might miss a block that the target has yet to free.
 void require_not_freed(const Entry& call, const void* first);

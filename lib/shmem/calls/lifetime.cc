@@ -53,6 +53,7 @@ void share_statics(Site site) {
   lib::Backend& backend = *process.backend;
   const int pe = backend.world().rank;
   const Entry entry(site, backend.world(), mpb::CallKind::access);
+  entry.mark_as(CallPart::extra);
   static_cast<void>(backend.access().own(mpb::Space::remote));
   try {
     const hosted::Statics statics =

@@ -11,6 +11,7 @@
 
 namespace tilecast::shmem {
 
+using entry::CallPart;
 using entry::Entry;
 using entry::Site;
 

@@ -142,7 +142,7 @@ lib::TeamState& members_of(Site site, ActiveSet set) {
   lib::TeamState& all = world(site);
   if (set.start == 0 && set.log_stride == 0 && set.size == all.group.size) return all;
   const Entry entry(site, all, mpb::CallKind::access);
-  process.backend->resume_call();  // The collective that follows is what counts.
+  entry.mark_as(CallPart::extra);
   if (set.size == 1) set.log_stride = 0;
   lib::TeamState*& team = registry().sets[{set.start, set.log_stride, set.size}];
   if (team != nullptr) return *team;
@@ -192,9 +192,9 @@ void destroy_team(Site site, shmem_team_t handle) {
     if (auto found = registry().contexts_by_team.extract(handle))
       contexts = std::move(found.mapped());
   }
-  for (Context* const context : contexts) destroy_context(site, context);
+  for (Context* const context : contexts) destroy_context(site, context, CallPart::extra);
   const Entry entry(site, world(site), mpb::CallKind::wait);
-  process.backend->resume_call();
+  entry.mark_as(CallPart::extra);
   process.backend->teams().destroy(*handle->state, false);
   registry().teams.recycle(*handle);
 }
@@ -220,10 +220,11 @@ int create_context(Site site, shmem_team_t team, shmem_ctx_t* result) {
   return 0;
 }
 
-void destroy_context(Site site, shmem_ctx_t handle) {
+void destroy_context(Site site, shmem_ctx_t handle, CallPart part) {
   if (process.starts == 0 || handle == SHMEM_CTX_INVALID) return;
-  quiet(site, handle);
+  quiet(site, handle, CallPart::extra);
   const Entry entry(site, world(site), mpb::CallKind::access);
+  entry.mark_as(part);
   if (handle == SHMEM_CTX_DEFAULT) process.backend->fail("SHMEM_CTX_DEFAULT cannot be destroyed");
   if (const auto found = registry().contexts_by_team.find(handle->team);
       found != registry().contexts_by_team.end()) {
@@ -240,13 +241,13 @@ void make_world_team() {
 
 void quiet_all_contexts(Site site) {
   for (Context& context : registry().contexts.all()) {
-    if (context.state != nullptr) quiet(site, &context);
+    if (context.state != nullptr) quiet(site, &context, CallPart::extra);
   }
 }
 
 void destroy_all_teams(Site site) {
   for (Context& context : registry().contexts.all()) {
-    if (context.state != nullptr) destroy_context(site, &context);
+    if (context.state != nullptr) destroy_context(site, &context, CallPart::extra);
   }
   for (Team& team : registry().teams.all()) {
     if (team.state != nullptr) destroy_team(site, &team);

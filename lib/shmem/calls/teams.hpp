@@ -68,7 +68,7 @@ int split_2d(Site site, shmem_team_t parent, int columns, Child row, Child colum
 void destroy_team(Site site, shmem_team_t handle);
 int translate_pe(Site site, shmem_team_t from, int pe, shmem_team_t to);
 int create_context(Site site, shmem_team_t team, shmem_ctx_t* result);
-void destroy_context(Site site, shmem_ctx_t handle);
+void destroy_context(Site site, shmem_ctx_t handle, CallPart part = CallPart::main);
 
 void make_world_team();
 void quiet_all_contexts(Site site);

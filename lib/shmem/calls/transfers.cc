@@ -167,11 +167,12 @@ void fence(Site site, shmem_ctx_t context) {
   note({.kind = Kind::fence, .context = reinterpret_cast<std::uintptr_t>(found)});
 }
 
-void quiet(Site site, shmem_ctx_t context) {
+void quiet(Site site, shmem_ctx_t context, CallPart part) {
   // A later load must not pass this PE's stores, or two PEs could each miss the other's.
   std::atomic_thread_fence(std::memory_order_seq_cst);
   if (process.direct && find_context(context) != nullptr) return;
   const Entry entry(site, world(site), mpb::CallKind::access);
+  entry.mark_as(part);
   Context* const found = context_to_order(context);
   if (found == nullptr) return;
   complete_transfers();

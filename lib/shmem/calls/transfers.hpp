@@ -42,7 +42,7 @@ void put_signal(Site site, shmem_ctx_t context, const Block& block, const Signal
                 int pe, Mode mode);
 
 void fence(Site site, shmem_ctx_t context);
-void quiet(Site site, shmem_ctx_t context);
+void quiet(Site site, shmem_ctx_t context, CallPart part = CallPart::main);
 
 /// Null unless loads and stores can reach the twin of `object` on that core.
 void* pointer_to(Site site, const void* object, int core);

@@ -72,9 +72,10 @@ test_c_programs_have_lines_and_regions() {
     for machine in native "emulated scc"; do
       $machine "$program"
       expect_in output "no region was open in 4 of the calls of tilecast_region_end"
-      expect "site('$call', $(line_of subject.c 'in a region')).count == region['round'].count == 20" \
+      expect "site('$call', $(line_of subject.c '\* in a region')).count == region['round'].count == 20" \
         "site('$call', $(line_of subject.c 'on one line')).count == 12" \
         "all(s.file.endswith('profile/subject.c') and s.cores == 4 for s in job.sites if s.call == '$call')" \
+        "all(s.count == 4 for s in job.sites if s.call != '$call')" \
         "'shmem' not in '$call' or site('shmem_long_p').count == 4"
     done
     run 1 "$program" null

@@ -20,9 +20,14 @@ int main(int argc, char** argv) {
   /* With this level, a call that waits leaves the library again and again. */
   int level = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
+  MPI_Request requests[2];
+  MPI_Irecv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF, &requests[0]);
+  MPI_Isend(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF, &requests[1]);
+  MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 #elif defined WITH_SHMEM
   (void)argv;
   shmem_init();
+  shmem_free(shmem_realloc(shmem_malloc(8), 64));
   shmem_long_p(&target, 1, (shmem_my_pe() + 1) % shmem_n_pes());
 #else
   RCCE_init(&argc, &argv);
