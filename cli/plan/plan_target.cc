@@ -31,6 +31,7 @@ PlanTarget::PlanTarget(const std::string& chip, const std::vector<std::string>& 
     chip_.capabilities.offload = offload;
   }
   world_ = rma::make_group(chip_, chip_.cores);
+  world_.memo = &tables_->memo;
 
   // An offload engine counts its finished tasks in a line of its own.
   const std::uint32_t reserved =

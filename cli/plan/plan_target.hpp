@@ -3,10 +3,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/memory/memo.hpp"
 #include "collectives/schedule/schedule.hpp"
 #include "emulator/chip/floorplan.hpp"
 #include "mpb/shm/shared_state.hpp"
@@ -33,6 +35,7 @@ class PlanTarget {
   std::optional<emulator::Floorplan> floorplan_;
   std::optional<mpb::shm::SharedState> shared_state_;
   mpb::Chip chip_;
+  std::unique_ptr<base::OwningMemo> tables_ = std::make_unique<base::OwningMemo>();
   collectives::Group world_;
   collectives::BufferBudget budget_;
 };

@@ -94,7 +94,7 @@ class ChunkExecutor {
   }
 
   [[nodiscard]] std::uint64_t lead(bool put) const {
-    return put && zero_copy() ? put_lead : slot_lead;
+    return put && zero_copy() ? plan().put_lead : slot_lead;
   }
 
   /// Reading a receiver's credit stalls a paced core for a round trip over busy links, so an early

@@ -22,6 +22,7 @@ struct ChunkPlan {
   bool hears_from_all = false;
   bool on_credit_line = false;  ///< It has only signals, and they use no cell.
   bool multicasts = false;
+  std::uint8_t put_lead = 1;  ///< As in `Shape`.
 };
 
 struct SendChunk {

@@ -230,7 +230,7 @@ class DryRun {
     return zero_copy_ && endpoint.path == Path::put;
   }
   [[nodiscard]] Tick lead(const Endpoint& endpoint) const {
-    return is_put(endpoint) ? put_lead : slot_lead;
+    return is_put(endpoint) ? shape_.put_lead : slot_lead;
   }
   [[nodiscard]] Place place_of(const Endpoint& endpoint, std::size_t bytes) const {
     // An alltoall in place takes no puts.
@@ -303,7 +303,7 @@ class DryRun {
     const Core& core = cores_[to_size(rank)];
     const Tick now = core.receives.tick;
     if (paced_ &&
-        (core.failed_in == now || core.sends.tick > now + (zero_copy_ ? put_lead : slot_lead))) {
+        (core.failed_in == now || core.sends.tick > now + (zero_copy_ ? shape_.put_lead : slot_lead))) {
       return false;
     }
     const Send& send = next_send(rank);

@@ -30,6 +30,7 @@ bool is_wanted(const Algorithm& algorithm, const Query& query) {
   if (query.choice.algorithm != nullptr) return query.choice.algorithm == &algorithm;
   if (algorithm.streams_by_dma && !query.problem.has_dma()) return false;
   if (algorithm.for_posted_signals && !query.budget.posts_signals) return false;
+  if (algorithm.may_gain != nullptr && !algorithm.may_gain(query.problem)) return false;
   return algorithm.protocol == Protocol::slots;
 }
 
@@ -161,7 +162,8 @@ auto on_its_processor(const Query& query, const Function& function) {
   ScheduleProfiler profiler;
   for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
     const TimedPlan tuned = tune(query, algorithm, untuned, profiler, shortlist.limit());
-    shortlist.offer({&algorithm, tuned.plan, tuned.time, tuned.work, untuned.schedule.parameters.chunk});
+    shortlist.offer(
+        {&algorithm, tuned.plan, tuned.time, tuned.work, untuned.schedule.parameters.chunk});
   });
 }
 
@@ -181,8 +183,8 @@ void list_candidates(const Query& asked, Visitor visit, void* context) {
     for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
       const TimedPlan candidate = tune(query, algorithm, untuned, profiler, forever);
       if (candidate.time == forever) return;
-      visit({&algorithm, candidate.plan}, refined_time(query, candidate.plan, candidate.time),
-            context);
+      visit({&algorithm, candidate.plan},
+            refined_time(query, algorithm, candidate.plan, candidate.time), context);
     });
   });
 }

@@ -28,7 +28,7 @@ constexpr Picoseconds listed = 40;
 constexpr Picoseconds likely = 16;
 constexpr Picoseconds close = 12;
 
-Picoseconds tenths(Picoseconds count, Picoseconds time) { return time / 10 * count; }
+Picoseconds tenths(Picoseconds count, Picoseconds time) { return time + time / 10 * (count - 10); }
 
 /// The call that stands for all that the plan is to serve. If the longer ones need one more of only
 /// a few chunks, it is the longest.
@@ -40,6 +40,13 @@ Problem typical_problem(const Query& query, Plan plan) {
   const std::size_t most = ceil_div(uncut_shape(query.problem, plan).longest, chunk);
   const bool cliff = most <= 4 && ceil_div(uncut_shape(typical, plan).longest, chunk) < most;
   return cliff || !fit(plan, typical, query.budget) ? query.problem : typical;
+}
+
+/// A long pipeline whose chunks share no link runs at the pace of its busiest core. The cost model
+/// knows that better than a sample of steps does, in which the pipeline has yet to settle.
+bool gets_dry_run(const Query& query, const Algorithm& algorithm, const Plan& plan) {
+  return can_dry_run(query.problem, query.budget, plan) &&
+         !(algorithm.streams_by_dma && is_extrapolated(query.problem, plan));
 }
 
 }  // namespace
@@ -65,7 +72,7 @@ void Shortlist::offer(const Entry& entry) {
 }
 
 bool Shortlist::run(Entry& entry, Picoseconds limit) {
-  if (spent_ >= allowance || !can_dry_run(query_.problem, query_.budget, entry.plan)) {
+  if (spent_ >= allowance || !gets_dry_run(query_, *entry.algorithm, entry.plan)) {
     return false;
   }
   const DryOutcome outcome =
@@ -107,7 +114,7 @@ void Shortlist::vary_chunk(Entry& entry) {
 void Shortlist::try_entry(Entry entry) {
   const bool has_run = run(entry, best_.time == forever ? forever : tenths(close, best_.time));
   // If the allowance runs out, the earlier entries keep their lead.
-  if (!has_run && best_.time != forever && can_dry_run(query_.problem, query_.budget, entry.plan)) {
+  if (!has_run && best_.time != forever && gets_dry_run(query_, *entry.algorithm, entry.plan)) {
     return;
   }
   entry.has_run = has_run;
@@ -129,8 +136,9 @@ void Shortlist::try_entries() {
       };
       if (tried[i] || (firsts && std::ranges::any_of(all.first(i), same_algorithm))) continue;
       const bool outsider = entry.time > tenths(likely, std::min(best_.time, longest_time));
-      if (outsider && (firsts || spent_ > allowance_for_outsiders || entry.work > best_.time))
+      if (outsider && (firsts || spent_ > allowance_for_outsiders || entry.work > best_.time)) {
         continue;
+      }
       tried[i] = true;
       // Equal predictions are those of one schedule under two names.
       if (i == 0 || entry.time != all[i - 1].time || entry.work != all[i - 1].work ||
@@ -155,9 +163,9 @@ Decision Shortlist::decide() {
   return {best_.algorithm, best_.plan, best_.plan.segment_bytes};
 }
 
-Picoseconds refined_time(const Query& query, const Plan& plan, Picoseconds predicted) {
-  if (predicted > longest_dry_run || !can_dry_run(query.problem, query.budget, plan))
-    return predicted;
+Picoseconds refined_time(const Query& query, const Algorithm& algorithm, const Plan& plan,
+                         Picoseconds predicted) {
+  if (predicted > longest_dry_run || !gets_dry_run(query, algorithm, plan)) return predicted;
   const DryOutcome outcome =
       dry_estimate(query.problem, query.budget, plan, forever, allowance / 2);
   return outcome.complete ? outcome.time : std::max(predicted, outcome.time);
