@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "bench/bounds/latency.hpp"
 #include "bench/bounds/minimum_work.hpp"
 #include "collectives/planner/saturating.hpp"
 #include "collectives/schedule/problem.hpp"
@@ -21,12 +22,6 @@ using mpb::Tile;
 
 void raise(Bound& bound, Picoseconds time, const char* limit) {
   if (time > bound.time) bound = {time, limit};
-}
-
-/// On either network, whichever a transfer takes by default.
-int fewest_hops(mpb::Topology topology, Tile from, Tile to) {
-  topology.default_hint = mpb::Direction::any;
-  return topology.route(from, to).hops();
 }
 
 /// The links that leave a router. As many enter it.
@@ -57,6 +52,9 @@ class Loads {
   void on_cores(Bound& bound) const {
     Picoseconds combine = combine_cost(problem_);
     if (problem_.element_bytes > 8) combine = combine * 8 / signed_size(problem_.element_bytes);
+    if (chip_.capabilities.atomics) {
+      combine = std::min(combine, chip_.line_bytes / mpb::flag_bytes * costs_.least_read);
+    }
     const Picoseconds combining = time(bytes(work_.combines) / group_.size, combine);
     raise(bound, combining, "the cores' combining");
     if (chip_.capabilities.dma_ports > 0) return;
@@ -69,7 +67,7 @@ class Loads {
     }
     // The remaining gets belong to no particular core, so they are spread evenly.
     const std::int64_t other_gets = work_.gets - total(&MinimumWork::gets);
-    mean += time(bytes(other_gets) / group_.size, costs_.mpb.read);
+    mean += time(bytes(other_gets) / group_.size, shared_line().read);
     raise(bound, costs_.issue + mean, "the cores' copying and combining");
   }
 
@@ -83,9 +81,14 @@ class Loads {
           "the memory controllers");
   }
 
+  /// Remote memory can take the place of an MPB.
   void on_mpbs(Bound& bound) const {
     const std::int64_t all = bytes(work_.gets + total(&MinimumWork::puts));
-    raise(bound, time(all / chip_.cores, costs_.mpb_service), "the MPBs' ports");
+    const std::int64_t memories =
+        chip_.controllers.empty() ? chip_.cores : std::ssize(chip_.controllers);
+    raise(bound,
+          time(all / (chip_.cores + memories), std::min(costs_.mpb_service, costs_.memory_service)),
+          "all MPBs and memories");
   }
 
   void on_links(Bound& bound) const {
@@ -112,12 +115,21 @@ class Loads {
   }
 
   /// In every collective something must travel between the root and each other core.
-  void on_path(Bound& bound) const {
+  void on_path(Bound& bound, Picoseconds access) const {
     int hops = 0;
     for (int rank = 0; rank < group_.size; ++rank) {
       hops = std::max(hops, fewest_hops(chip_.topology, group_.tile(root_), group_.tile(rank)));
     }
-    raise(bound, costs_.local_issue + hops * costs_.hop, "the longest path");
+    raise(bound, access + hops * costs_.hop, "the longest path");
+  }
+
+  /// Some core's result depends on every core.
+  void on_fan_in(Bound& bound) const {
+    if (problem_.op != Op::barrier && !combines(problem_.op)) return;
+    const int operands = group_.size - (problem_.op == Op::exclusive_scan ? 1 : 0);
+    // No write is shorter than a byte.
+    const std::uint64_t operand_bytes = problem_.op == Op::barrier ? 1 : problem_.element_bytes;
+    raise(bound, fan_in_time(chip_, operands, operand_bytes), "bringing the operands together");
   }
 
  private:
@@ -133,6 +145,13 @@ class Loads {
   }
   [[nodiscard]] std::int64_t total(std::int64_t MinimumWork::* kind) const {
     return work_.root.*kind + (group_.size - 1) * (work_.other.*kind);
+  }
+
+  /// In an MPB or in remote memory, which no cache holds.
+  [[nodiscard]] mpb::LineCosts shared_line() const {
+    const Picoseconds fetch = costs_.cache_bytes == 0 ? 0 : costs_.memory.read;
+    return {std::min(costs_.mpb.read, costs_.memory.read),
+            std::min(costs_.mpb.write, costs_.memory.write - fetch)};
   }
 
   [[nodiscard]] std::int64_t beyond_cache(std::int64_t blocks) const {
@@ -160,8 +179,8 @@ class Loads {
     const auto add = [&](std::int64_t bytes, Picoseconds per_line) {
       accrue(total, bytes / chip_.line_bytes, per_line);
     };
-    add(bytes(work.gets), costs_.mpb.read);
-    add(bytes(work.puts), costs_.mpb.write);
+    add(bytes(work.gets), shared_line().read);
+    add(bytes(work.puts), shared_line().write);
     add(memory_traffic(work), 2 * costs_.hop * hops_to_memory(rank));
     if (costs_.cache_bytes == 0) {
       add(bytes(work.reads), costs_.memory.read);
@@ -199,18 +218,35 @@ class Loads {
   Caches caches_;
 };
 
+bool has_bound(const Problem& problem) { return problem.size() > 1 && problem.op < Op::scatterv; }
+
 }  // namespace
 
-Bound lower_bound(const Problem& problem, Caches caches) {
+Bound load_bound(const Problem& problem, Caches caches) {
   Bound bound;
-  if (problem.size() == 1 || problem.op >= Op::scatterv) return bound;
+  if (!has_bound(problem)) return bound;
   const Loads loads(problem, caches);
-  loads.on_path(bound);
+  const mpb::Chip& chip = problem.chip();
+  loads.on_path(bound, std::min(chip.costs.local_issue, transfer_time(chip)));
   if (problem.op == Op::barrier) return bound;
   loads.on_cores(bound);
   loads.on_memory(bound);
   loads.on_mpbs(bound);
   loads.on_links(bound);
+  return bound;
+}
+
+Bound lower_bound(const Problem& problem, Caches caches) {
+  Bound bound = load_bound(problem, caches);
+  if (!has_bound(problem)) return bound;
+  const Loads loads(problem, caches);
+  loads.on_path(bound, transfer_time(problem.chip()));
+  loads.on_fan_in(bound);
+  if (problem.op == Op::barrier) return bound;
+  Bound links;
+  loads.on_links(links);
+  accrue(links.time, 1, start_up_time(problem.chip()));
+  raise(bound, links.time, links.limit);
   return bound;
 }
 
@@ -237,6 +273,11 @@ Bound burst_bound(const mpb::Chip& chip, const Burst& burst) {
   raise(bound, times(burst.count, remote_put ? costs.issue : costs.local_issue) + round_trip,
         "the core's issuing");
   raise(bound, times(burst.count, times(lines, costs.mpb_service)) + round_trip, "an MPB's port");
+  if (burst.peer != burst.core) {
+    const Picoseconds last = remote_put ? times(burst.count, costs.issue) + costs.startup
+                                        : costs.least_read;
+    raise(bound, last + round_trip, "the last transfer's start and round trip");
+  }
   if (hops == 0) return bound;
   raise(bound, times(burst.count, times(lines, costs.link_service)) + round_trip, "a link");
   return bound;

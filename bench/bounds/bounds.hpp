@@ -22,6 +22,9 @@ struct Bound {
 /// team. The forms with counts have no bound, because their blocks may be empty.
 Bound lower_bound(const collectives::Problem& problem, Caches caches);
 
+/// The same from the loads and the hops alone, as if a transfer took no time to start.
+Bound load_bound(const collectives::Problem& problem, Caches caches);
+
 /// A message from one core's private memory to another's.
 Bound message_bound(const mpb::Chip& chip, int from, int to, std::size_t bytes, Caches caches);
 

@@ -59,6 +59,7 @@ std::vector<Column> table_columns() {
   return {
       {"op", always, [](const Row& row) { return row.point.op; }},
       {"settings", if_varied, [](const Row& row) { return text_of(row.point.settings); }},
+      {"noise", if_varied, [](const Row& row) { return row.point.noise; }},
       {"type", if_varied, [](const Row& row) { return row.point.type; }},
       {"progress", if_varied, [](const Row& row) { return row.point.progress; }},
       {"algorithm", always, [](const Row& row) { return row.point.algorithm; }},

@@ -8,3 +8,14 @@ program(
         "//lib:tilecast",
     ],
 )
+
+program(
+    name = "gains",
+    srcs = ["gains.cc"],
+    deps = [
+        "//base/text",
+        "//examples/lu:solver",
+        "//examples/stencil:solver",
+        "//lib:tilecast",
+    ],
+)

@@ -15,6 +15,7 @@ hosted_library(
         "//cli/command",
         "//cli/run",
         "//emulator/chip",
+        "//emulator/job",
         "//launcher/processes",
         "//third_party:fmt",
     ],

@@ -12,6 +12,7 @@
 #include "bench/sweep/ranges.hpp"
 #include "cli/bench/grid.hpp"
 #include "cli/bench/measure_program.hpp"
+#include "emulator/job/job.hpp"
 #include "emulator/chip/keys.hpp"
 
 namespace tilecast::cli {
@@ -55,6 +56,12 @@ Reader setting(Grid& grid, bool sweep) {
   return [&grid, sweep](const std::string& typed) {
     const std::size_t equals = typed.find('=');
     if (equals == 0 || equals == std::string::npos) throw UsageError("expected KEY=VALUE");
+    if (sweep && typed.starts_with("noise=")) {
+      return comma_separated([&](const std::string& part) {
+        if (part != "none") emulator::parse_noise(part);
+        grid.noises.push_back(part == "none" ? "" : part);
+      })(typed.substr(equals + 1));
+    }
     // Two spellings of a key are one key, or the later would silently override a sweep.
     std::vector<std::string>& values = grid.settings[emulator::canonical(typed.substr(0, equals))];
     if (!sweep) {
@@ -80,7 +87,7 @@ void declare_grid(CommandLine& line, Grid& grid) {
               text(fixed.chip));
   line.option("--set", "KEY=VALUE", "Override a key of the chip; natively, mpb.",
               setting(grid, false), many);
-  line.option("--sweep", "KEY=V1,V2", "Like --set, with each value in turn.", setting(grid, true),
+  line.option("--sweep", "KEY=V1,V2", "Like --set, with each value in turn. KEY may also be noise.", setting(grid, true),
               many);
   line.option(
       "-n,-np,--cores", "LIST",
@@ -100,8 +107,11 @@ void declare_grid(CommandLine& line, Grid& grid) {
               number(fixed.burst, 1, 65536));
   line.option("--tiles", "X,Y:X,Y", "The routers of the two cores of a put, get or pingpong.",
               text(fixed.tiles));
-  line.option("--noise", "PERIOD:LENGTH", "Take each core away now and then, such as 1ms:50us.",
-              text(fixed.noise));
+  line.option("--noise", "PERIOD:LENGTH", "Take each core away now and then, such as 1ms:50us. Several kinds: 1ms:50us+10s:5ms.",
+              [&fixed](const std::string& typed) {
+                emulator::parse_noise(typed);
+                fixed.noise += (fixed.noise.empty() ? "" : "+") + typed;
+              }, many);
   line.option("--seed", "N", "The seed of the noise (default 0).", number(fixed.seed));
   line.option("--progress", "WHO,...", "Who runs collectives: core (the default) or engine.",
               choices(grid.progress, {"core", "engine"}));

@@ -58,7 +58,8 @@ void check_options(const Grid& grid) {
   };
   const auto reduces = [](TimedOp op) { return collectives::combines(op.collective); };
   const bool emulated = !fixed.chip.empty();
-  require(emulated || fixed.noise.empty(), "--noise needs --chip");
+  require(emulated || (fixed.noise.empty() && grid.noises.empty()), "--noise needs --chip");
+  require(fixed.noise.empty() || grid.noises.empty(), "give --noise or a sweep of noise, not both");
   require(emulated || fixed.tiles.empty(), "--tiles needs --chip");
   require(emulated || std::count(grid.progress.begin(), grid.progress.end(), "engine") == 0,
           "--progress engine needs a --chip with an offload engine, such as mesh");
@@ -125,9 +126,12 @@ std::vector<Task> tasks_for(const Grid& grid, const std::string& name) {
   if (!op || !is_one_sided(*op)) first.burst = 1;
   const int native_repetitions = op ? 11 : 3;
   if (first.repetitions == 0 && first.chip.empty()) first.repetitions = native_repetitions;
-  if (first.repetitions == 0) first.repetitions = first.noise.empty() ? 1 : 200;
 
   std::vector<Task> tasks = {{first}};
+  multiply(tasks, or_else(grid.noises, {first.noise}), [](Task& task, const std::string& noise) {
+    task.point.noise = noise;
+    if (task.point.repetitions == 0) task.point.repetitions = noise.empty() ? 1 : 200;
+  });
   for (const auto& [key, values] : grid.settings) {
     multiply(tasks, values,
              [&key = key](Task& task, auto& value) { task.point.settings[key] = value; });

@@ -17,6 +17,7 @@ struct Grid {
   /// A user's program and its arguments, in place of `ops`.
   std::vector<std::string> command = {};
   std::map<std::string, std::vector<std::string>> settings = {};
+  std::vector<std::string> noises = {};  ///< In place of the fixed one.
   std::vector<std::string> types = {};
   std::vector<std::string> progress = {};
   std::vector<std::uint64_t> cores = {};

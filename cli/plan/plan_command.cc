@@ -146,6 +146,10 @@ void print_bounds(const Problem& problem) {
   const bench::Bound cold = lower_bound(problem, bench::Caches::cold);
   if (warm.time == 0) return;
   std::cout << "Lower bound: " << spell_time(warm.time) << ", set by " << warm.limit << '\n';
+  if (const bench::Bound loads = load_bound(problem, bench::Caches::warm); loads.time != warm.time) {
+    std::cout << "From loads and hops alone: " << spell_time(loads.time) << ", set by "
+              << loads.limit << '\n';
+  }
   if (cold.time == warm.time) return;
   std::cout << "With cold buffers: " << spell_time(cold.time) << ", set by " << cold.limit << '\n';
 }

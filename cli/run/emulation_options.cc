@@ -24,8 +24,13 @@ void EmulationOptions::declare(CommandLine& line) {
                 conditions_.perturb = true;
               });
   line.option(
-      "--noise", "PERIOD:LENGTH", "Interrupt each emulated core, such as 1ms:50us.",
-      [this](const std::string& typed) { conditions_.noise = emulator::parse_noise(typed); });
+      "--noise", "PERIOD:LENGTH",
+      "Interrupt each emulated core, such as 1ms:50us. Several kinds: 1ms:50us+10s:5ms.",
+      [this, all = std::string()](const std::string& typed) mutable {
+        all += (all.empty() ? "" : "+") + typed;
+        conditions_.noise = emulator::parse_noise(all);
+      },
+      Occurs::any_number);
   line.option("--host-time", "FACTOR",
               "Charge the host's CPU time between calls, times this. Runs then differ.",
               number(conditions_.host_time_scale, 0.001, 10000));
@@ -40,7 +45,7 @@ bool EmulationOptions::emulated() const {
   for (const auto& [given, name] : {std::pair(!tiles_.empty(), "--tiles"),
                                     {one_process_, "--one-process"},
                                     {conditions_.perturb, "--seed"},
-                                    {conditions_.noise.period != 0, "--noise"},
+                                    {conditions_.noise.count != 0, "--noise"},
                                     {conditions_.host_time_scale != 0, "--host-time"},
                                     {no_contention_, "--no-contention"},
                                     {!trace_.empty(), "--trace"}}) {

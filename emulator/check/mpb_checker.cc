@@ -281,7 +281,8 @@ class MpbChecker final : public Checker {
   bool is_relaxed(ActorTime at, mpb::Address address) {
     if (at.context != 0 || !address || !relaxed_->governs(at.core)) return false;
     if (address.in_mpb()) return mpbs_->belongs_to_program(Range::at(address, 1));
-    return address.offset >= reserved_remote_bytes_ && !is_exposed(address);
+    return address.offset >= reserved_remote_bytes_ && !is_exposed(address) &&
+           !remote_->belongs_to_stream(Range::at(address, 1));
   }
 
   ContextState& processor(ActorTime at) {

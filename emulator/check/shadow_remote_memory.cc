@@ -1,5 +1,6 @@
 #include "emulator/check/shadow_remote_memory.hpp"
 
+#include <string_view>
 #include <algorithm>
 #include <utility>
 
@@ -30,6 +31,11 @@ ShadowRemoteMemory::Array* ShadowRemoteMemory::find(const Range& range) {
   const auto found = arrays.lower_bound(range.end);
   return found != arrays.end() && found->second.range.begin <= range.begin ? &found->second
                                                                            : nullptr;
+}
+
+bool ShadowRemoteMemory::belongs_to_stream(const Range& range) {
+  const Array* const array = find(range);
+  return array != nullptr && std::string_view(array->site.name).starts_with("open_");
 }
 
 std::string ShadowRemoteMemory::origin_of(const Range& range) {

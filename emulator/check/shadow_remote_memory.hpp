@@ -31,6 +31,7 @@ class ShadowRemoteMemory {
   void find_stores(int core, const Stored& stored);
 
   void require_allocated(const Access& access);
+  [[nodiscard]] bool belongs_to_stream(const Range& range);
   /// A finding's line on the array in which these bytes lie, if any.
   [[nodiscard]] std::string origin_of(const Range& range);
 

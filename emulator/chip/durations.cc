@@ -46,6 +46,36 @@ void add_memory_costs(const Description& chip, mpb::Costs& costs) {
   costs.inner_cache_bytes = chip.l1.size - chip.l1.reserved;
 }
 
+void add_least_times(const Description& chip, mpb::Costs& costs) {
+  const Picoseconds cycle = period_of(chip.core.clock_mhz);
+  const Picoseconds network_cycle = period_of(chip.network.clock_mhz);
+  const Picoseconds one_way = entry_exit_time(chip) / 2;
+  Picoseconds read_issue = costs.local_issue;
+  if (chip.dma.ports > 0) {
+    const DmaCosts& put = chip.dma.put;
+    read_issue = chip.dma.get.issue_cycles * cycle;
+    costs.least_write = put.issue_cycles * cycle + put.start_cycles * network_cycle + one_way;
+    costs.least_read = read_issue + chip.dma.get.start_cycles * network_cycle + 2 * one_way;
+  } else {
+    // The line may lie in an MPB or in remote memory.
+    const MemoryDescription& memory = chip.memory;
+    const Picoseconds latency = memory.latency_cycles * period_of(memory.clock_mhz);
+    const auto least = [&](int mpb_cycles, int memory_cycles) {
+      return std::min(mpb_cycles * cycle,
+                      memory_cycles * cycle + (memory.controllers.empty() ? 0 : latency));
+    };
+    // A line takes a cycle on its link at the least.
+    costs.least_write = costs.local_issue + one_way + network_cycle +
+                        least(chip.core.mpb_write_cycles, memory.write_core_cycles);
+    costs.least_read =
+        2 * one_way + network_cycle + least(chip.core.mpb_read_cycles, memory.read_core_cycles);
+  }
+  if (!chip.network.atomics) return;
+  // An atomic takes effect halfway through its read.
+  const Picoseconds trip = costs.least_read - (chip.dma.ports > 0 ? read_issue : 0);
+  costs.least_write = std::min(costs.least_write, read_issue + trip / 2);
+}
+
 }  // namespace
 
 bool is_scratchpad(const Description& chip) {
@@ -71,6 +101,7 @@ mpb::Costs costs_of(const Description& chip) {
   costs.combine_floats = duration_of(combine_cycles(chip.combine, chip.line, 8, true), cycle);
   costs.local_issue = chip.core.overhead_cycles * cycle;
   add_memory_costs(chip, costs);
+  add_least_times(chip, costs);
 
   if (chip.dma.ports == 0) {
     const Picoseconds access = entry_exit_time(chip) + costs.mpb_service;

@@ -1,9 +1,12 @@
-// Operating-system noise. Each core is interrupted once in each period, at a time that depends only
-// on the seed, the core and the period's number, and not on what the core does.
+// Operating-system noise. Each kind interrupts each core once in each of its periods, at a time that
+// depends only on the seed, the core and the period's number, and not on what the core does.
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "base/hash/scramble.hpp"
 #include "mpb/port/costs.hpp"
@@ -18,51 +21,69 @@ constexpr std::uint64_t scramble(std::uint64_t seed, std::uint64_t stream, std::
   return mix(mix(mix(seed) + stream) + index);
 }
 
-struct Noise {
+struct NoiseKind {
   Picoseconds period = 0;
-  Picoseconds length = 0;  ///< Less than the period; 0 for no noise.
+  Picoseconds length = 0;  ///< Less than the period.
+};
+
+/// It holds no pointer, because it is copied between processes.
+struct Noise {
+  std::array<NoiseKind, 8> storage = {};
+  std::size_t count = 0;
+
+  /// The longest first. A kind's clock stands still during the interruptions of those before it.
+  [[nodiscard]] std::span<const NoiseKind> kinds() const { return {storage.data(), count}; }
+
+  /// The part of a long time in which a core can work.
+  [[nodiscard]] double usable_share() const {
+    double share = 1;
+    for (const auto [period, length] : kinds()) {
+      share *= static_cast<double>(period - length) / static_cast<double>(period);
+    }
+    return share;
+  }
 };
 
 /// One core's share of the noise.
 class Interruptions {
  public:
   Interruptions() = default;
-  Interruptions(Noise noise, std::uint64_t seed, int core)
-      : noise_(noise),
-        key_(scramble(seed, static_cast<std::uint64_t>(core), 0)),
-        phase_(noise.length == 0 ? 0 : draw(0, 0, noise.period)) {}
+  /// `noise` must outlive it.
+  Interruptions(const Noise& noise, std::uint64_t seed, int core)
+      : kinds_(noise.kinds()), key_(scramble(seed, static_cast<std::uint64_t>(core), 0)) {}
 
   /// When `work` that could begin at `start` is done. With no work, when the core can next run.
   [[nodiscard]] Picoseconds finish(Picoseconds start, Picoseconds work) const {
-    return noise_.length == 0 ? start + work : finish_with_noise(start, work);
+    return kinds_.empty() ? start + work : finish_with_noise(0, start, work);
   }
 
  private:
-  [[nodiscard, gnu::noinline]] Picoseconds finish_with_noise(Picoseconds start,
+  /// Converts to the time that this kind leaves, does the work there under the later kinds, and
+  /// converts back.
+  [[nodiscard, gnu::noinline]] Picoseconds finish_with_noise(std::size_t kind, Picoseconds start,
                                                              Picoseconds work) const {
-    // Convert to uninterrupted time, add the work, and convert back.
-    const Picoseconds usable = noise_.period - noise_.length;
-    const Picoseconds number = (start + phase_) / noise_.period;
-    const Picoseconds within = (start + phase_) % noise_.period;
-    const Picoseconds begins = start_in_period(number);
-    const Picoseconds used = within < begins ? within : std::max(begins, within - noise_.length);
-    const Picoseconds last = number + (used + work) / usable;
-    const Picoseconds rest = (used + work) % usable;
-    return last * noise_.period + rest + (rest < start_in_period(last) ? 0 : noise_.length) -
-           phase_;
+    if (kind == kinds_.size()) return start + work;
+    const auto [period, length] = kinds_[kind];
+    const Picoseconds usable = period - length;
+    const Picoseconds phase = draw(2 * kind, 0, period);  // The cores' periods are not in step.
+    const Picoseconds first = (start + phase) / period;
+    const Picoseconds within = (start + phase) % period;
+    const Picoseconds begins = draw(2 * kind + 1, first, usable);
+    const Picoseconds used = within < begins ? within : std::max(begins, within - length);
+
+    const Picoseconds end = finish_with_noise(kind + 1, first * usable + used, work);
+    const Picoseconds last = end / usable;
+    const Picoseconds rest = end % usable;
+    return last * period + rest + (rest < draw(2 * kind + 1, last, usable) ? 0 : length) - phase;
   }
 
   [[nodiscard]] Picoseconds draw(std::uint64_t stream, Picoseconds index, Picoseconds limit) const {
     return static_cast<Picoseconds>(scramble(key_, stream, static_cast<std::uint64_t>(index)) %
                                     static_cast<std::uint64_t>(limit));
   }
-  [[nodiscard]] Picoseconds start_in_period(Picoseconds number) const {
-    return draw(1, number, noise_.period - noise_.length);
-  }
 
-  Noise noise_;
+  std::span<const NoiseKind> kinds_;
   std::uint64_t key_ = 0;
-  Picoseconds phase_ = 0;  ///< The cores' periods are not in step.
 };
 
 }  // namespace tilecast::emulator

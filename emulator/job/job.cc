@@ -1,6 +1,8 @@
 // Parses the noise option, and checks that a chip can run a job.
 #include "emulator/job/job.hpp"
 
+#include <functional>
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -23,19 +25,42 @@ std::optional<Picoseconds> parse_time(std::string_view text) {
   return std::nullopt;
 }
 
-}  // namespace
-
-Noise parse_noise(std::string_view text) {
+NoiseKind parse_kind(std::string_view text) {
   const std::size_t colon = text.find(':');
   const std::optional<Picoseconds> period = parse_time(text.substr(0, colon));
   const std::optional<Picoseconds> length = parse_time(text.substr(colon + 1));
   if (colon == std::string_view::npos || !period || !length) {
     throw std::invalid_argument(
-        "noise is written PERIOD:LENGTH, such as 1ms:50us, in ns, us, ms or s, up to 3600s");
+        "noise is written PERIOD:LENGTH, such as 1ms:50us, in ns, us, ms or s, up to 3600s; "
+        "several kinds are joined as in 1ms:50us+10s:5ms");
   }
   if (*length >= *period)
     throw std::invalid_argument("the noise's length must be less than its period");
   return {*period, *length};
+}
+
+}  // namespace
+
+Noise parse_noise(std::string_view text) {
+  Noise noise;
+  for (std::size_t begin = 0; begin <= text.size();) {
+    // Every unit ends in s, and any other plus belongs to an exponent.
+    const std::size_t plus = text.find("s+", begin);
+    const std::size_t end = std::min(
+        {text.find(',', begin), plus == std::string_view::npos ? plus : plus + 1, text.size()});
+    if (noise.count == noise.storage.size()) {
+      throw std::invalid_argument("noise has at most " + std::to_string(noise.count) + " kinds");
+    }
+    noise.storage.at(noise.count++) = parse_kind(text.substr(begin, end - begin));
+    begin = std::min(text.find_first_not_of(' ', end + 1), std::max(end + 1, text.size()));
+  }
+  std::ranges::stable_sort(
+      std::span(noise.storage).first(noise.count), std::greater(),
+      [](const NoiseKind& kind) { return std::pair(kind.length, kind.period); });
+  if (noise.count > 1 && noise.usable_share() < 1e-6) {
+    throw std::invalid_argument("these kinds of noise leave a core under a millionth of its time");
+  }
+  return noise;
 }
 
 void check_job(const Job& job) {

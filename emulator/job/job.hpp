@@ -33,7 +33,8 @@ struct Job {
 /// Throws std::invalid_argument if the chip cannot run the job under its conditions.
 void check_job(const Job& job);
 
-/// Reads PERIOD:LENGTH, such as 1ms:50us. Throws std::invalid_argument.
+/// Reads kinds of PERIOD:LENGTH, joined by a comma or a plus, such as 1ms:50us,10s:5ms. Throws
+/// std::invalid_argument.
 Noise parse_noise(std::string_view text);
 
 /// A processor's time, by activity.

@@ -16,8 +16,11 @@ constexpr std::size_t groups_shown = 8;
 constexpr std::size_t cores_shown = 4;
 constexpr std::size_t watches_shown = 3;
 
-std::string describe(const mpb::Watch& watch, mpb::FlagValue holds) {
-  if (watch.flag.in_remote_memory()) return "a write to its remote memory";
+std::string describe(int core, const mpb::Watch& watch, mpb::FlagValue holds) {
+  if (watch.flag.in_remote_memory()) {
+    if (watch.flag.core == core) return "a write to its remote memory";
+    return "a write to the remote memory of core " + std::to_string(watch.flag.core);
+  }
   if (watch.until >= mpb::Until::bits_set) {
     return "the flag at byte " + std::to_string(watch.flag.offset) + " of core " +
            std::to_string(watch.flag.core) + "'s MPB to be " +
@@ -52,7 +55,7 @@ std::string SimulationKernel::wait_reason(const Actor& actor) const {
       flags += ", or " + std::to_string(actor.watches.size() - watches_shown) + " more";
       break;
     }
-    flags += (flags.empty() ? "" : ", or ") + describe(watch, flags_.value(watch.flag));
+    flags += (flags.empty() ? "" : ", or ") + describe(actor.core(), watch, flags_.value(watch.flag));
   }
   return mpb::describe_wait(logs(), actor.core(), flags);
 }

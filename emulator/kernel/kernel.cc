@@ -261,9 +261,8 @@ void SimulationKernel::execute(Actor& actor, const Command& command, Body body) 
 
 [[gnu::noinline]] void SimulationKernel::compute(Actor& actor, std::uint64_t count,
                                                  Picoseconds unit) {
-  const Noise noise = job_.conditions.noise;
-  const Picoseconds slowdown =
-      noise.length == 0 ? 1 : noise.period / (noise.period - noise.length) + 1;
+  const double share = job_.conditions.noise.usable_share();
+  const Picoseconds slowdown = share == 1 ? 1 : static_cast<Picoseconds>(1 / share) + 1;
   const Picoseconds left = std::max<Picoseconds>(end_of_time - actor.time, 0);
   if (count > static_cast<std::uint64_t>(left / slowdown / unit)) {
     throw Failure("core " + std::to_string(actor.core()) + " computes for " +

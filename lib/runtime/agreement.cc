@@ -1,7 +1,6 @@
 #include "lib/runtime/agreement.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace tilecast::lib {
 namespace {
@@ -32,14 +31,14 @@ Invocation largest_of(const TeamState& team, std::span<std::uint64_t> words) {
 }
 
 Extremes extremes(TeamState& team, std::uint64_t value) {
-  // The largest complement is the complement of the least.
-  std::array<std::uint64_t, 2> values{~value, value};
-  perform(team, largest_of(team, values));
-  return {~values[0], values[1]};
+  return extremes_of_each<1>(team, {value}).front();
 }
 
 void require_agreement(TeamState& team, const char* what, std::size_t value) {
-  const Extremes asked = extremes(team, value);
+  require_equal(team, what, extremes(team, value));
+}
+
+void require_equal(const TeamState& team, const char* what, Extremes asked) {
   if (asked.least != asked.most) {
     team.backend->fail("the members ask for different ", what, ", from ", asked.least, " to ",
                        asked.most);

@@ -67,6 +67,7 @@ class ProgressEngine final : public Progress, public rma::Background {
   void relax() override {
     if (busy()) {
       poll();
+      read_hooks_flags();
       advance_hooks(true);
     }
     port_.relax();
@@ -148,8 +149,32 @@ class ProgressEngine final : public Progress, public rma::Background {
   /// After a poll: returns when another may find work.
   void sleep() {
     if (advance_hooks(true)) return;
+    for (const ProgressHook* hook = hooks_; hook != nullptr; hook = hook->next) {
+      if (hook->awaited.flag) watches_.add(hook->awaited);
+    }
     if (watches_.empty()) rma::fail(port_, waits_for_itself);
-    watches_.wait(port_);
+    const std::span<const mpb::Watch> flags = watches_.flags();
+    if (flags.empty()) {
+      watches_.wait(port_);
+      return read_hooks_flags();
+    }
+    const mpb::Woken woken = port_.wait_any(flags);
+    for (ProgressHook* hook = hooks_; hook != nullptr; hook = hook->next) {
+      if (hook->awaited.flag == flags[woken.index].flag) tell(*hook, woken.value);
+    }
+    watches_.clear();
+  }
+
+  void read_hooks_flags() {
+    for (ProgressHook* hook = hooks_; hook != nullptr; hook = hook->next) {
+      if (hook->awaited.flag) tell(*hook, port_.read_flag(hook->awaited.flag));
+    }
+  }
+
+  static void tell(ProgressHook& hook, mpb::FlagValue value) {
+    if (!hook.awaited.met_by(value)) return;
+    hook.seen = value;
+    hook.awaited = {};
   }
 
   P& port_;

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "base/memory/first_fit.hpp"
+#include "base/memory/intrusive_list.hpp"
 #include "lib/runtime/agreement.hpp"
 #include "mpb/port/port.hpp"
 
@@ -18,20 +19,20 @@ class RemoteArrays {
  public:
   RemoteArrays(P& port, Backend& backend) : port_(port), backend_(backend) {}
 
-  /// As `Teams::share`.
-  std::optional<std::size_t> allocate(TeamState& team, std::size_t wanted, std::size_t alignment,
+  /// As `Teams::reserve_remote`.
+  std::optional<std::size_t> allocate(TeamState* team, std::size_t wanted, std::size_t alignment,
                                       base::Text& refusal) {
     if constexpr (P::capabilities.remote_memory) {
+      collect_retired();
       const std::size_t bytes = whole_lines(std::clamp<std::size_t>(wanted, 1, range_bytes / 2));
       const base::FirstFit::Fit fit = common_fit(team, bytes, alignment);
       refusal = port_.commit(fit.offset, bytes);
       if (refusal.empty()) note(mpb::Event::Kind::allocated, fit.offset, bytes);
 
       // After this, every member's part holds zeros.
-      if (extremes(team, refusal.empty() ? 0 : 1).most == 0) {
+      if (extremes_in(team, refusal.empty() ? 0 : 1).most == 0) {
         base::FirstFit::insert(fit, *new (reserve_private(backend_, sizeof(base::FirstFit::Block)))
                                         base::FirstFit::Block);
-        ++team.dependants;
         return fit.offset;
       }
       if (refusal.empty()) {
@@ -48,11 +49,24 @@ class RemoteArrays {
   void release(TeamState& team, std::size_t offset) {
     perform(team, {.problem = {.op = collectives::Op::barrier, .group = &team.group},
                    .algorithm = planners_choice});
-    give_back(offset, backend_.arena().remove(blocks_, offset));
+    remove(offset);
     --team.dependants;
   }
 
+  /// As `Teams::release_remote`.
+  void release_after(std::size_t offset, std::size_t users) {
+    if (users == 0) return remove(offset);
+    retired_.push_back(*new (reserve_private(backend_, sizeof(Retired)))
+                           Retired{{}, offset, users});
+  }
+
  private:
+  /// A block that other cores may still use.
+  struct Retired : base::ListLink {
+    std::size_t offset = 0;
+    std::size_t users = 0;  ///< The flags that have yet to be seen at `last_use`.
+  };
+
   /// Far more than any port can commit.
   static constexpr std::size_t range_bytes = SIZE_MAX / 2;
 
@@ -60,11 +74,36 @@ class RemoteArrays {
     return (bytes + mpb::max_line_bytes - 1) / mpb::max_line_bytes * mpb::max_line_bytes;
   }
 
+  static Extremes extremes_in(TeamState* team, std::uint64_t value) {
+    return team != nullptr ? extremes(*team, value) : Extremes{value, value};
+  }
+
+  /// Each allocation looks at two, so that they are collected faster than they come.
+  void collect_retired() {
+    for (int left = 2; left > 0 && !retired_.empty(); --left) {
+      Retired& block = *retired_.front();
+      block.unlink();
+      while (block.users > 0 &&
+             port_.read_flag({port_.core(), block.offset + (block.users - 1) * mpb::flag_bytes,
+                              mpb::Space::remote}) >= last_use) {
+        --block.users;
+      }
+      if (block.users > 0) {
+        retired_.push_back(block);
+      } else {
+        remove(block.offset);
+        backend_.arena().release(&block);
+      }
+    }
+  }
+
+  void remove(std::size_t offset) { give_back(offset, backend_.arena().remove(blocks_, offset)); }
+
   /// Each member proposes its lowest gap from the highest proposal of the round before.
-  base::FirstFit::Fit common_fit(TeamState& team, std::size_t bytes, std::size_t alignment) {
+  base::FirstFit::Fit common_fit(TeamState* team, std::size_t bytes, std::size_t alignment) {
     for (std::size_t from = 0;;) {
       const base::FirstFit::Fit fit = *blocks_.lowest_fit(bytes, from, alignment);
-      const Extremes proposed = extremes(team, fit.offset);
+      const Extremes proposed = extremes_in(team, fit.offset);
       if (proposed.least == proposed.most) return fit;
       from = static_cast<std::size_t>(proposed.most);
     }
@@ -82,6 +121,7 @@ class RemoteArrays {
   P& port_;
   Backend& backend_;
   base::FirstFit blocks_{port_.chip().reserved_remote_bytes(), range_bytes};
+  base::IntrusiveList<Retired> retired_;
 };
 
 }  // namespace tilecast::lib

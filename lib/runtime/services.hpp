@@ -96,6 +96,9 @@ class Access {
   ~Access() = default;
 };
 
+/// Says that a core has finished with another's block of remote memory. It is above any count.
+inline constexpr mpb::FlagValue last_use = mpb::FlagValue{1} << 62U;
+
 /// What a new team takes from its parent's MPB.
 struct MpbClaim {
   enum class Kind : std::uint8_t {
@@ -126,6 +129,14 @@ class Teams {
   /// Undoes `allocate`, or in remote memory `share`.
   virtual void release(TeamState& team, std::size_t offset, bool later,
                        mpb::Space space = mpb::Space::mpb) = 0;
+
+  /// As `share`, for the library's own use. It is on this core alone if `team` is null.
+  [[nodiscard]] virtual std::optional<std::size_t> reserve_remote(TeamState* team,
+                                                                  std::size_t bytes,
+                                                                  base::Text& refusal) = 0;
+  /// Undoes `reserve_remote`, and waits for no other core. The block begins with `users` flags, and
+  /// stays until each has reached `last_use`.
+  virtual void release_remote(std::size_t offset, std::size_t users) = 0;
 
   /// Collective over `parent`. `cores` are those of this core's new team, by rank, and are copied;
   /// none means all cores.
@@ -217,7 +228,13 @@ class ProgressHook {
   /// Never waits. `stalled` says that the core is about to. True if anything happened.
   virtual bool advance(bool stalled) = 0;
 
-  ProgressHook* next = nullptr;  // NOLINT(misc-non-private-member-variables-in-classes)
+  // NOLINTBEGIN(misc-non-private-member-variables-in-classes)
+  ProgressHook* next = nullptr;
+  /// A flag of its own that it waits for, if any. When a stalled core finds it met, the progress
+  /// engine clears this and leaves the flag's value in `seen`.
+  mpb::Watch awaited = {};
+  mpb::FlagValue seen = 0;
+  // NOLINTEND(misc-non-private-member-variables-in-classes)
 
  protected:
   ~ProgressHook() = default;

@@ -72,7 +72,17 @@ class PortTeams final : public Teams {
 
   std::optional<std::size_t> share(TeamState& team, std::size_t bytes, base::Text& refusal,
                                    std::size_t alignment) override {
-    return remote_arrays_.allocate(team, bytes, alignment, refusal);
+    const auto offset = remote_arrays_.allocate(&team, bytes, alignment, refusal);
+    if (offset) ++team.dependants;
+    return offset;
+  }
+
+  std::optional<std::size_t> reserve_remote(TeamState* team, std::size_t bytes,
+                                            base::Text& refusal) override {
+    return remote_arrays_.allocate(team, bytes, 1, refusal);
+  }
+  void release_remote(std::size_t offset, std::size_t users) override {
+    remote_arrays_.release_after(offset, users);
   }
 
   void release(TeamState& state, std::size_t offset, bool later, mpb::Space space) override {

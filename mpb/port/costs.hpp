@@ -40,6 +40,11 @@ struct Costs {
   Picoseconds combine_floats = 0;
 
   Picoseconds context_switch = 0;  ///< Paid for each wait if cores share processors.
+
+  // For the lower bounds: the least that any kind of access takes, without its hops.
+  Picoseconds least_write = 0;  ///< From its issue until it lands where another core can read it.
+  /// Of a line that another core wrote: with DMA from its issue, and otherwise without that.
+  Picoseconds least_read = 0;
 };
 
 }  // namespace tilecast::mpb

@@ -7,6 +7,7 @@ _PARSERS = {
     "heap_size": ["//lib/shmem/calls"],
     "host_file": ["//cli/rccerun:host_file"],
     "mapping": ["//base/host"],
+    "noise": ["//emulator/job"],
     "scc_job": ["//mpb/scc:job"],
     "set": ["//emulator/chip"],
     "size": ["//base/text"],

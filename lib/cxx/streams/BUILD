@@ -9,5 +9,6 @@ portable_library(
         "//lib/cxx/calls",
         "//lib/cxx/include",
         "//lib/runtime",
+        "//rma/access",
     ],
 )

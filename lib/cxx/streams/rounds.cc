@@ -1,28 +1,23 @@
 #include "lib/cxx/streams/rounds.hpp"
 
-#include "lib/cxx/calls/arguments.hpp"
-
+#include <algorithm>
 #include <cstdint>
+
+#include "lib/cxx/calls/arguments.hpp"
 
 namespace tilecast::lib {
 
 using collectives::Op;
 
-bool Rounds::advance(bool stalled) {
-  bool moved = false;
-  while (step(stalled)) moved = true;
-  return moved;
-}
-
-void Rounds::set_window(std::span<std::byte> window) {
-  window_ = recv_buffer_.rows().width == 1 ? window : window.first(0);
+void Rounds::attend() {
+  // To ask whether a send is complete is to wait for its DMA, so that is left to a later call.
+  while (step(false) && !(point_to_point() && pushes() && phase_ == Phase::moving)) continue;
 }
 
 bool Rounds::step(bool stalled) {
-  // Whoever this core is about to wait for may be waiting for what it has pushed.
-  if (pushes() && stalled) send_buffer_.flush();
-  if (pushes()) send_buffer_.seal();
-  if (pending_ != nullptr && !backend().requests().complete(*pending_)) return false;
+  if (ended()) return false;
+  if (pushes()) seal(stalled);
+  if (is_blocked()) return false;
   switch (phase_) {
     case Phase::idle:
       return begin_agreement();
@@ -34,8 +29,6 @@ bool Rounds::step(bool stalled) {
     case Phase::moving:
       finish_moving();
       return true;
-    case Phase::ended:
-      break;
   }
   return false;
 }
@@ -47,9 +40,30 @@ Pending* Rounds::begin(const Invocation& call) const {
   return nullptr;
 }
 
-Arrival Rounds::retire() {
-  return pending_ != nullptr ? backend().requests().retire(*std::exchange(pending_, nullptr))
-                             : Arrival{};
+std::size_t Rounds::carried_bytes() const {
+  const std::size_t bytes = send_buffer_.rows().element_bytes;
+  const bool carries = !point_to_point() && config_.team->bridge == nullptr &&
+                       !collectives::has_blocks(config_.kind.op) && bytes <= vote_.element.size();
+  return carries ? bytes : 0;
+}
+
+void Rounds::combine_votes(std::byte* out, const std::byte* left, const std::byte* right,
+                           std::size_t count, const void* context) {
+  const auto& self = *static_cast<const Rounds*>(context);
+  const mpb::Combiner& op = self.config_.combiner;
+  const std::size_t bytes = self.vote_bytes();
+  for (std::size_t at = 0; at < count * bytes; at += bytes) {
+    Vote one;
+    Vote other;
+    __builtin_memcpy(static_cast<void*>(&one), left + at, bytes);
+    __builtin_memcpy(static_cast<void*>(&other), right + at, bytes);
+    one.rows = std::min(one.rows, other.rows);
+    one.closed = std::min(one.closed, other.closed);
+    if (one.rows > 0 && self.carried_bytes() > 0) {
+      op.kernel(one.element.data(), one.element.data(), other.element.data(), 1, op.context);
+    }
+    __builtin_memcpy(out + at, &one, bytes);
+  }
 }
 
 bool Rounds::begin_agreement() {
@@ -59,32 +73,45 @@ bool Rounds::begin_agreement() {
     phase_ = Phase::agreed;
     return true;
   }
-  vote_ = {rows_, rows_ == 0 ? 1U : 0U};
-  auto* bytes = reinterpret_cast<std::byte*>(vote_.data());
-  const bool root_decides = config_.kind.op == Op::broadcast || config_.kind.op == Op::scatter;
-  pending_ = begin({.problem = {.op = root_decides ? Op::broadcast : Op::allreduce,
-                                .group = &config_.team->group,
-                                .root = root_decides ? config_.peer : 0,
-                                .bytes = sizeof vote_,
-                                .element_bytes = root_decides ? 1 : sizeof vote_[0]},
-                    .input = bytes,
-                    .output = bytes,
-                    .combiner = combiner_of(detail::describe<std::uint64_t>(min)),
-                    .algorithm = planners_choice});
+  vote_ = {.rows = static_cast<std::uint32_t>(std::min<std::size_t>(rows_, UINT32_MAX)),
+           .closed = rows_ == 0 ? 1U : 0U};
+  if (pushes() && rows_ > 0) {
+    __builtin_memcpy(vote_.element.data(), send_buffer_.outgoing(), carried_bytes());
+  }
+  auto* bytes = reinterpret_cast<std::byte*>(&vote_);
+  Invocation call{.problem = {.op = Op::broadcast,
+                              .group = &config_.team->group,
+                              .root = config_.peer,
+                              .bytes = vote_bytes()},
+                  .input = bytes,
+                  .output = bytes,
+                  .algorithm = planners_choice};
+  if (config_.kind.op != Op::broadcast && config_.kind.op != Op::scatter) {
+    call.problem.op = Op::allreduce;
+    call.problem.root = 0;
+    call.problem.element_bytes = vote_bytes();
+    call.combiner = {.kernel = combine_votes, .context = this, .element_bytes = vote_bytes()};
+    if (carried_bytes() > 0) {
+      call.problem.arithmetic = call.combiner.arithmetic = config_.combiner.arithmetic;
+      call.problem.order = collectives::Order::fixed;
+      call.combiner.commutative = config_.combiner.commutative;
+    }
+  }
+  pending_ = begin(call);
   phase_ = Phase::agreeing;
   return true;
 }
 
 void Rounds::read_agreement() {
   retire();
-  rows_ = static_cast<std::size_t>(vote_[0]);
+  rows_ = vote_.rows;
   phase_ = Phase::agreed;
   if (rows_ > 0) return;
-  if (vote_[1] == 0) {
+  if (vote_.closed == 0) {
     backend().fail("one core ended a stream after ", total_rows_,
                    " elements, but another pushed more");
   }
-  end();
+  end(total_rows_);
 }
 
 bool Rounds::begin_moving(bool stalled) {
@@ -109,10 +136,13 @@ Pending* Rounds::begin_rows(std::byte* target) {
   const std::size_t bytes = rows_ * element_bytes;
   const std::byte* source = pushes() ? send_buffer_.outgoing() : nullptr;
   if (point_to_point()) {
-    // No team has this context, so plain receives never take a stream's messages.
-    const Envelope envelope{~team.id, team.group.core(config_.peer), config_.tag, false};
+    const Envelope envelope = config_.envelope();
     return pushes() ? backend().messages().begin_send(team, envelope, {source, bytes})
                     : backend().messages().begin_receive(team, envelope, {target, bytes});
+  }
+  if (bytes == carried_bytes()) {
+    if (pops()) __builtin_memcpy(target, vote_.element.data(), bytes);
+    return nullptr;
   }
 
   Invocation call{.problem = {.op = config_.kind.op,
@@ -141,9 +171,7 @@ void Rounds::finish_moving() {
     rows_ = received_of(*config_.team, arrival, recv_buffer_.rows().element_bytes).count;
   }
   total_rows_ += rows_;
-  if (total_rows_ > config_.count) {
-    backend().fail("a stream that was opened for ", config_.count, " elements has more");
-  }
+  require_within_count(total_rows_);
   if (pushes()) send_buffer_.sent(rows_);
   if (std::exchange(into_window_, false)) {
     window_ = window_.subspan(rows_ * recv_buffer_.rows().row_bytes());
@@ -151,15 +179,7 @@ void Rounds::finish_moving() {
     recv_buffer_.arrived(rows_);
   }
   phase_ = Phase::idle;
-  if (rows_ == 0) end();
-}
-
-void Rounds::end() {
-  phase_ = Phase::ended;
-  if (config_.count != until_closed && total_rows_ != config_.count) {
-    backend().fail("a stream that was opened for ", config_.count, " elements ended after ",
-                   total_rows_);
-  }
+  if (rows_ == 0) end(total_rows_);
 }
 
 }  // namespace tilecast::lib

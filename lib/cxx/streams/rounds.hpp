@@ -1,80 +1,62 @@
-// Moves a stream's rows from the send buffers to the receive buffers, in rounds of non-blocking
-// operations.
+// Moves a stream's rows in rounds of non-blocking operations. It works on any chip and team.
 //
 // A collective stream has a team of its own, so its rounds need no order against other calls. In
-// each round the cores first agree on the number of rows, which lets any of them flush or close,
-// and then run the ordinary collective on that many. A point-to-point round is one message, and an
-// empty one ends the stream.
+// each round the cores first vote on the number of rows, which lets any of them flush or close,
+// and then run the ordinary collective on that many. A short first element travels with the vote,
+// so a round of one needs nothing more. A point-to-point round is one message, and an empty one
+// ends the stream.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
-#include "lib/cxx/streams/queues.hpp"
-#include "lib/runtime/backend.hpp"
+#include "lib/cxx/streams/transport.hpp"
 
 namespace tilecast::lib {
 
-class Rounds final : public ProgressHook {
+class Rounds final : public Transport {
  public:
-  struct Config {
-    TeamState* team = nullptr;
-    detail::StreamKind kind = {};
-    int peer = 0;
-    int tag = 0;
-    mpb::Combiner combiner = {};
-    std::size_t count = until_closed;  ///< The rows that the stream should have.
-  };
+  Rounds(const StreamConfig& config, SendBuffer& send_buffer, RecvBuffer& recv_buffer)
+      : Transport(config, send_buffer, recv_buffer) {}
 
-  Rounds(const Config& config, SendBuffer& send_buffer, RecvBuffer& recv_buffer)
-      : config_(config), send_buffer_(send_buffer), recv_buffer_(recv_buffer) {}
-
-  bool advance(bool stalled) override;
-  /// As `advance`, but only by one phase of a round.
-  bool step(bool stalled);
-
-  [[nodiscard]] bool ended() const { return phase_ == Phase::ended; }
-
-  /// Lets the coming rounds receive straight into the program's memory, which saves a copy. A round
-  /// that fits arrives there, and `window` shrinks by as much.
-  void set_window(std::span<std::byte> window);
-  [[nodiscard]] std::span<std::byte> window() const { return window_; }
-  [[nodiscard]] bool window_in_use() const { return into_window_; }
+  bool step(bool stalled) override;
+  void attend() override;
 
  private:
-  enum class Phase : std::uint8_t { idle, agreeing, agreed, moving, ended };
+  enum class Phase : std::uint8_t { idle, agreeing, agreed, moving };
 
-  [[nodiscard]] Backend& backend() const { return *config_.team->backend; }
+  /// It fits beside the flag of the shortest line.
+  struct Vote {
+    // The least of each over all cores counts.
+    std::uint32_t rows = 0;    ///< That this core can send or receive.
+    std::uint32_t closed = 0;  ///< 1 if there will be no more.
+    std::array<std::byte, 16> element = {};
+  };
+
+  /// The kernel for votes, whose context is the `Rounds`.
+  static void combine_votes(std::byte* out, const std::byte* left, const std::byte* right,
+                            std::size_t count, const void* context);
+
   [[nodiscard]] bool pushes() const { return send_buffer_.rows().width > 0; }
   [[nodiscard]] bool pops() const { return recv_buffer_.rows().width > 0; }
   [[nodiscard]] bool point_to_point() const { return !config_.kind.collective(); }
+  /// Of the element that travels with a vote; 0 if none does.
+  [[nodiscard]] std::size_t carried_bytes() const;
+  [[nodiscard]] std::size_t vote_bytes() const { return offsetof(Vote, element) + carried_bytes(); }
 
   /// Null if the collective is already complete.
   [[nodiscard]] Pending* begin(const Invocation& call) const;
-  Arrival retire();
   bool begin_agreement();
   void read_agreement();
   bool begin_moving(bool stalled);
   [[nodiscard]] Pending* begin_rows(std::byte* target);
   void finish_moving();
-  void end();
-
-  Config config_;
-  SendBuffer& send_buffer_;
-  RecvBuffer& recv_buffer_;
 
   Phase phase_ = Phase::idle;
-  Pending* pending_ = nullptr;
-  /// The rows that this core can send or receive, and 1 if there will be no more. The least of each
-  /// over all cores counts.
-  std::array<std::uint64_t, 2> vote_{};
+  Vote vote_;
   std::size_t rows_ = 0;
   std::size_t total_rows_ = 0;
-
-  std::span<std::byte> window_;
-  bool into_window_ = false;
   bool expects_window_ = false;
 };
 

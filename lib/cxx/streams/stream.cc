@@ -5,8 +5,10 @@
 #include <array>
 #include <cstdint>
 #include <new>
+#include <optional>
 
 #include "lib/cxx/calls/arguments.hpp"
+#include "lib/cxx/streams/ring.hpp"
 #include "lib/cxx/streams/rounds.hpp"
 
 namespace tilecast::detail {
@@ -35,24 +37,26 @@ const char* name_of(StreamKind kind) {
 
 class OpenStream : public StreamState {
  public:
-  /// `memory` holds the four buffers, and is released with the stream.
-  OpenStream(const lib::Rounds::Config& config, const lib::Rows& pushed, const lib::Rows& popped,
-             std::byte* memory, const mpb::Call& opening)
+  /// `memory` holds the four buffers, and is released with the stream. So is the team of a
+  /// collective stream that has no `ring`.
+  OpenStream(const lib::StreamConfig& config, std::optional<lib::RingPlace> ring,
+             const lib::Rows& pushed, const lib::Rows& popped, std::byte* memory,
+             const mpb::Call& opening)
       : team_(*config.team),
         backend_(*team_.backend),
         opening_(opening),
         count_(config.count),
-        collective_(config.kind.collective()),
+        owns_team_(config.kind.collective() && !ring),
         memory_(memory),
         send_buffer_(*this, pushed, memory,
                      config.count == until_closed && pushed.width > 0
                          ? until_closed
                          : lib::bytes_of(team_, config.count, pushed.width)),
         recv_buffer_(*this, popped, memory + 2 * pushed.buffer_bytes()),
-        rounds_(config, send_buffer_, recv_buffer_) {
+        transport_(make_transport(config, ring)) {
     ++team_.dependants;
-    if (team_.bridge == nullptr) backend_.progress().attach(rounds_);
-    poll();
+    if (team_.bridge == nullptr) backend_.progress().attach(transport_);
+    send();
   }
 
   void push(Input data, Site site) {
@@ -70,7 +74,7 @@ class OpenStream : public StreamState {
       const std::size_t bytes = copy(send_buffer_.space(), rest);
       send_buffer_.add(bytes);
       rest = rest.subspan(bytes);
-      if (send_buffer_.space().empty() || send_buffer_.closed()) poll();
+      if (send_buffer_.space().empty() || send_buffer_.closed()) send();
     }
   }
 
@@ -86,7 +90,7 @@ class OpenStream : public StreamState {
       const std::size_t bytes = copy(rest, recv_buffer_.ready());
       recv_buffer_.remove(bytes);
       rest = rest.subspan(bytes);
-      if (bytes == 0 && rounds_.ended()) break;
+      if (bytes == 0 && transport_.ended()) break;
     }
     if (all && !rest.empty()) backend_.fail("the stream has ended");
     return data.count - rest.size() / each;
@@ -102,8 +106,9 @@ class OpenStream : public StreamState {
   void flush(Site site) {
     const lib::Observed observed(backend_, call("flush", site));
     require_pusher();
+    const bool has_rows = !send_buffer_.empty();
     send_buffer_.flush();
-    poll();
+    has_rows ? send() : poll();
   }
 
   void close(Site site) {
@@ -118,23 +123,37 @@ class OpenStream : public StreamState {
                     " ranks");
     }
     send_buffer_.close();
-    poll();
+    send();
   }
 
   void destroy(bool unwinding) {
-    if (unwinding && !rounds_.ended()) {
+    if (unwinding && !transport_.ended()) {
       return backend_.fail_later("an exception destroyed a stream before its end");
     }
     if (!unwinding) finish();
-    if (team_.bridge == nullptr) backend_.progress().detach(rounds_);
+    if (team_.bridge == nullptr) backend_.progress().detach(transport_);
     --team_.dependants;
-    if (collective_) lib::destroy_team(team_, unwinding);
+    if (owns_team_) lib::destroy_team(team_, unwinding);
     base::Arena& arena = backend_.arena();
     arena.release(memory_);
+    arena.release(&transport_);
     arena.release(this);
   }
 
  private:
+  template <class Made, class... More>
+  lib::Transport& make(const lib::StreamConfig& config, More... more) {
+    return *new (lib::reserve_private(backend_, sizeof(Made)))
+        Made(config, send_buffer_, recv_buffer_, more...);
+  }
+
+  lib::Transport& make_transport(const lib::StreamConfig& config,
+                                 std::optional<lib::RingPlace> ring) {
+    if (!ring) return make<lib::Rounds>(config);
+    return send_buffer_.rows().width > 0 ? make<lib::RingWriter>(config, *ring)
+                                         : make<lib::RingReader>(config, *ring);
+  }
+
   [[nodiscard]] Site opening_site() const { return {opening_.where.file, opening_.where.line}; }
 
   [[nodiscard]] mpb::Call call(const char* name, Site site) const {
@@ -155,7 +174,14 @@ class OpenStream : public StreamState {
 
   void poll() {
     if (team_.bridge == nullptr) return backend_.progress().poll();
-    if (send_buffer_.rows().width > 0) rounds_.advance(false);
+    if (send_buffer_.rows().width > 0) transport_.advance(false);
+  }
+
+  /// Sends the rows that are due. A pass of the progress engine costs accesses for all that the core
+  /// has under way, so it is made only if this stream needs one.
+  void send() {
+    if (team_.bridge != nullptr || transport_.under_way()) poll();
+    if (team_.bridge == nullptr) transport_.attend();
   }
 
   template <class Condition>
@@ -165,7 +191,7 @@ class OpenStream : public StreamState {
           [](void* erased) { return (*static_cast<Condition*>(erased))(); }, &condition);
     }
     while (!condition()) {
-      if (!rounds_.step(true)) backend_.fail(lib::waits_for_itself);
+      if (!transport_.step(true)) backend_.fail(lib::waits_for_itself);
     }
   }
 
@@ -177,31 +203,29 @@ class OpenStream : public StreamState {
     return bytes;
   }
 
-  /// A push of several chunks may have to wait anyway, so its whole chunks leave from where they
-  /// are. Returns how many bytes did.
+  /// Sends from the program's memory, and returns how many bytes. A push of several chunks may have
+  /// to wait anyway, so its whole chunks always leave from there.
   std::size_t pass_uncopied(std::span<const std::byte> data) {
     const std::size_t chunk = send_buffer_.rows().buffer_bytes();
-    if (send_buffer_.rows().width != 1 || data.size() / chunk < 2) return 0;
-    const std::size_t bytes = data.size() / chunk * chunk;
+    std::size_t bytes = data.size();
+    if (!send_buffer_.empty() || !transport_.takes_uncopied(bytes)) {
+      if (send_buffer_.rows().width != 1 || bytes / chunk < 2) return 0;
+      bytes = bytes / chunk * chunk;
+    }
     wait_until([this] { return send_buffer_.empty(); });
     send_buffer_.pass(data.first(bytes));
+    if (team_.bridge == nullptr) transport_.attend();
     wait_until([this] { return send_buffer_.empty(); });
     return bytes;
   }
 
-  /// Waits until the inbox has rows, the window is full or the stream has ended. Returns what is
-  /// left of the window.
+  /// Waits until the receive buffer has rows, the window is full or the stream has ended. Returns
+  /// what is left of the window.
   std::span<std::byte> await_rows(std::span<std::byte> window) {
-    rounds_.set_window(window);
-    const std::size_t offered = rounds_.window().size();
-    wait_until([this, offered] {
-      if (rounds_.window_in_use()) return false;
-      return !recv_buffer_.ready().empty() || rounds_.ended() ||
-             (offered > 0 && rounds_.window().empty());
-    });
-    const std::size_t filled = offered - rounds_.window().size();
-    rounds_.set_window({});
-    return window.subspan(filled);
+    transport_.begin_waiting(window);
+    if (team_.bridge == nullptr) transport_.attend();
+    wait_until([this] { return transport_.wait_is_over(); });
+    return window.subspan(transport_.end_waiting());
   }
 
   void finish() {
@@ -220,12 +244,18 @@ class OpenStream : public StreamState {
   lib::Backend& backend_;
   mpb::Call opening_;
   std::size_t count_;
-  bool collective_;
+  bool owns_team_;
   std::byte* memory_;
   lib::SendBuffer send_buffer_;
   lib::RecvBuffer recv_buffer_;
-  lib::Rounds rounds_;
+  lib::Transport& transport_;
 };
+
+/// A ring holds two chunks on each reader, whose scratchpad must hold those of many streams.
+std::size_t rows_in_ring_chunk(const mpb::Chip& chip, std::size_t element_bytes) {
+  return std::max<std::size_t>(
+      1, std::clamp<std::size_t>(chip.mpb_bytes / 4, 512, 16 << 10) / element_bytes);
+}
 
 /// On a chip a round should fill at most half of the slots, so that its sender need not wait.
 /// Natively it must be long, to amortise the microsecond that it takes to begin one.
@@ -244,16 +274,13 @@ std::size_t rows_in_chunk(TeamState& team, const StreamCall& call, std::size_t w
       1, std::clamp(budget, least_bytes, most_bytes) / call.type.bytes / widest);
 }
 
-/// Ends the job unless all members open the same kind of stream, with the same root and element
-/// size. The three share one word, so that one round compares them. Its extremes differ first in
-/// the highest field on which any two members differ.
-void require_same_stream(TeamState& team, const StreamCall& call) {
-  constexpr unsigned kind_shift = 56;
-  constexpr unsigned root_shift = 32;
-  const auto [least, most] =
-      lib::extremes(team, static_cast<std::uint64_t>(call.kind.op) << kind_shift |
-                              static_cast<std::uint64_t>(call.peer) << root_shift |
-                              static_cast<std::uint32_t>(call.type.bytes));
+// The kind of stream, its root and its element size share one word. Its extremes over the members
+// differ first in the highest field on which any two members differ.
+constexpr unsigned kind_shift = 56;
+constexpr unsigned root_shift = 32;
+
+void require_same_kind(TeamState& team, lib::Extremes words) {
+  const auto [least, most] = words;
   if (least == most) return;
   const auto kind = [](std::uint64_t word) { return static_cast<Op>(word >> kind_shift); };
   const auto root = [](std::uint64_t word) { return word % (1ULL << kind_shift) >> root_shift; };
@@ -269,10 +296,19 @@ void require_same_stream(TeamState& team, const StreamCall& call) {
                      static_cast<std::uint32_t>(least), " to ", static_cast<std::uint32_t>(most));
 }
 
-TeamState& duplicate(TeamState& team, const StreamCall& call, const StreamOptions& options) {
-  require_same_stream(team, call);
-  lib::require_agreement(team, "chunks", options.chunk);
-  lib::require_agreement(team, "sizes", options.mpb_bytes);
+/// Ends the job unless all members open the same stream. It takes one collective.
+void require_same_stream(TeamState& team, const StreamCall& call, const StreamOptions& options) {
+  const std::uint64_t kind = static_cast<std::uint64_t>(call.kind.op) << kind_shift |
+                             static_cast<std::uint64_t>(call.peer) << root_shift |
+                             static_cast<std::uint32_t>(call.type.bytes);
+  const auto [kinds, chunks, sizes] =
+      lib::extremes_of_each<3>(team, {kind, options.chunk, options.mpb_bytes});
+  require_same_kind(team, kinds);
+  lib::require_equal(team, "chunks", chunks);
+  lib::require_equal(team, "sizes", sizes);
+}
+
+TeamState& duplicate(TeamState& team, const StreamOptions& options) {
   if (team.bridge != nullptr) return team.bridge->duplicate(options.mpb_bytes);
   return team.backend->teams().split(team, team.group.cores,
                                      {lib::MpbClaim::Kind::stream, options.mpb_bytes});
@@ -303,16 +339,25 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
   lib::require_rank(team, collective ? "the root" : "the other end", call.peer);
   if (options.tag < 0) backend.fail("the tag ", options.tag, " is negative");
 
-  lib::Rounds::Config config{.team = collective ? &duplicate(team, call, options) : &team,
-                             .kind = call.kind,
-                             .peer = call.peer,
-                             .tag = options.tag,
-                             .combiner = lib::combiner_of(call.op),
-                             .count = options.count};
+  if (collective) require_same_stream(team, call, options);
+
+  lib::StreamConfig config{.team = &team,
+                           .kind = call.kind,
+                           .peer = call.peer,
+                           .tag = options.tag,
+                           .combiner = lib::combiner_of(call.op),
+                           .count = options.count};
   const auto ranks = static_cast<std::size_t>(team.group.size);
-  const std::size_t widest = collectives::has_blocks(call.kind.op) ? ranks : 1;
-  const std::size_t capacity =
-      options.chunk != 0 ? options.chunk : rows_in_chunk(*config.team, call, widest);
+  std::size_t capacity = options.chunk;
+  std::optional<lib::RingPlace> ring;
+  if (lib::suits_ring(config)) {
+    if (capacity == 0) capacity = rows_in_ring_chunk(backend.chip(), call.type.bytes);
+    ring = lib::reserve_ring(config, lib::bytes_of(team, capacity, call.type.bytes));
+  }
+  if (collective && !ring) config.team = &duplicate(team, options);
+  if (capacity == 0) {
+    capacity = rows_in_chunk(*config.team, call, collectives::has_blocks(call.kind.op) ? ranks : 1);
+  }
   const Widths widths = widths_of(call.kind, team.rank == call.peer, ranks);
   const lib::Rows pushed{call.type.bytes, widths.push, capacity};
   const lib::Rows popped{call.type.bytes, widths.pop, capacity};
@@ -326,7 +371,7 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
   }
   void* buffers = lib::reserve_private(
       backend, lib::bytes_of(team, capacity, 2 * (pushed.row_bytes() + popped.row_bytes())));
-  return new (home) OpenStream(config, pushed, popped, static_cast<std::byte*>(buffers), opening);
+  return new (home) OpenStream(config, ring, pushed, popped, static_cast<std::byte*>(buffers), opening);
 }
 
 void push(StreamState& stream, Input data, Site site) { opened(stream).push(data, site); }

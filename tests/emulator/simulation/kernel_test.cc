@@ -138,7 +138,7 @@ TEST_CASE("noise interrupts each core once in each period, at a time of its own"
           [](Port& port) { port.compute(95'000'000); });
   for (const emulator::Times& core : statistics.cores) {
     CHECK(core.computing == 95'000'000 * cycle);
-    CHECK(core.interrupted == Approx(100 * noise.length).margin(noise.length));
+    CHECK(core.interrupted == Approx(5'000'000 * cycle).margin(50'000 * cycle));
   }
 
   // Work in small steps meets the same interruptions as work in one.
@@ -154,9 +154,34 @@ TEST_CASE("noise interrupts each core once in each period, at a time of its own"
   CHECK(first_hits.size() > 12);
 
   for (const char* wrong :
-       {"", "1ms", "1:2", "1ms:1ms", "1ms:-5us", "1h:1s", "nanms:1us", "1e9s:1s"}) {
+       {"", "1ms", "1:2", "1ms:1ms", "1ms:-5us", "1h:1s", "nanms:1us", "1e9s:1s", "1ms:1us,",
+        "1ms:1us+", ",1ms:1us", "1ms:1us+1s", "1ms:1us,1s:2s", "1s:999.9ms+1s:999.9ms",
+        "1s:1ns,1s:1ns,1s:1ns,1s:1ns,1s:1ns,1s:1ns,1s:1ns,1s:1ns,1s:1ns"}) {
     CHECK_THROWS_AS(emulator::parse_noise(wrong), std::invalid_argument);
   }
+}
+
+TEST_CASE("several kinds of noise each interrupt a core, in whatever order they are written") {
+  constexpr Picoseconds microsecond = 1000 * cycle;
+  const emulator::Noise noise = emulator::parse_noise("1ms:50us+1s:100ms");
+  const emulator::Noise reversed = emulator::parse_noise("1e+3ms:100ms, 1ms:50us");
+  const emulator::Interruptions interruptions(noise, 3, 5);
+  // Of 10 s, the rare kind leaves 9, in which the frequent kind takes 9,000 times 50 us.
+  constexpr Picoseconds step = 10 * microsecond;
+  constexpr Picoseconds steps = 855'000;
+  Picoseconds time = 0;
+  int long_delays = 0;
+  int short_delays = 0;
+  for (Picoseconds done = 0; done < steps; ++done) {
+    const Picoseconds delay = interruptions.finish(time, step) - time - step;
+    long_delays += static_cast<int>(delay / (100'000 * microsecond));
+    short_delays += static_cast<int>(delay % (100'000 * microsecond) / (50 * microsecond));
+    time += step + delay;
+  }
+  CHECK(long_delays == Approx(10).margin(1));
+  CHECK(short_delays == Approx(9000).margin(1));
+  CHECK(time == interruptions.finish(0, steps * step));
+  CHECK(time == emulator::Interruptions(reversed, 3, 5).finish(0, steps * step));
 }
 
 TEST_CASE("a lock keeps cores apart, and its next holder sees the flags of its last") {
