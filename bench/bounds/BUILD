@@ -1,5 +1,7 @@
 load("//tools:rules.bzl", "hosted_library")
 
+exports_files(["random_points.sh"])
+
 hosted_library(
     name = "bounds",
     srcs = glob(["*.cc"]),

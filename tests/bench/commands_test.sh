@@ -66,6 +66,15 @@ test_noise_follows_its_seed() {
   [[ $(column stddev_us "${options[@]}" --seed 1) != "$first" ]] || fail "the seed does nothing"
 }
 
+test_kinds_of_noise_add_up_and_can_be_swept() {
+  local options=(barrier --chip mesh --cores 8) one both
+  one=$(column time_us "${options[@]}" --noise 100us:10us)
+  both=$(column time_us "${options[@]}" --noise 100us:10us --noise 1s:20ms)
+  holds "$both > 10 * $one"
+  expect_equal "$(column time_us "${options[@]}" --sweep noise=none,100us:10us,1s:20ms+100us:10us)" \
+    "$(column time_us "${options[@]}") $one $both"
+}
+
 test_rows_name_the_spec_as_given() {
   local options=(broadcast --chip scc --cores 4 --sizes 32)
   expect_equal "$(column algorithm "${options[@]}" --algo oc --algo auto --algo oc)" "oc auto"
@@ -155,6 +164,8 @@ GiB for its buffers|alltoall --chip mesh --cores 16384 --set mpb=8K --sizes 1G
 does not fit|put --chip scc --sizes 1M
 no offload engine|reduce --chip scc --progress engine
 needs --chip|barrier --noise 1ms:50us
+not both|barrier --chip mesh --noise 1ms:50us --sweep noise=none
+PERIOD:LENGTH|barrier --chip mesh --sweep noise=1ms:50us+1s
 for put and get|barrier --burst 2
 outside the 6x4 grid|put --chip scc --tiles 0,0:9,9
 at most 100000|broadcast --chip mesh --cores 1..999:1 --sizes 1..999:1

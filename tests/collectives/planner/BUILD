@@ -29,6 +29,7 @@ sh_test(
     size = "medium",
     srcs = ["commands_test.sh"],
     data = [
+        "//bench/bounds:random_points.sh",
         "//bench/planner:grid.sh",
         "//cli:tilecast",
         "//lib/cxx/include:public_headers",

@@ -80,6 +80,10 @@ test_bounds_hold_beyond_the_caches_and_for_transfers() {
   awk -F, '$8 <= 0 || $5 < $8 { print; wrong = 1 } END { exit wrong || NR < 80 }' rows
 }
 
+test_no_algorithm_beats_its_bound_on_random_chips() {
+  bash "$root/bench/bounds/random_points.sh" "$tilecast" 25
+}
+
 # does_not_compile MESSAGE TYPE OPERATOR
 does_not_compile() {
   printf '#include <tilecast/operators.hpp>\nauto op = tilecast::detail::describe<%s>(%s);\n' \

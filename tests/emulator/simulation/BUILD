@@ -3,6 +3,7 @@ load("//tools:rules.bzl", "catch_test", "program")
 catch_test(
     name = "emulator_test",
     srcs = [
+        "bounds_test.cc",
         "chip_test.cc",
         "event_queue_test.cc",
         "kernel_test.cc",
@@ -11,6 +12,7 @@ catch_test(
         "trial.hpp",
     ],
     deps = [
+        "//bench/bounds",
         "//bench/validate",
         "//emulator/chip",
         "//emulator/events",

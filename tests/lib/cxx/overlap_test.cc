@@ -1,9 +1,15 @@
 // Requests and streams.
+#include <utility>
+#include <cstdint>
+#include <random>
+#include <optional>
+#include <algorithm>
 #include <array>
 #include <numeric>
 #include <vector>
 
 #include "tests/catch.hpp"
+#include "tilecast/simulate.hpp"
 #include "tests/lib/cxx/jobs.hpp"
 
 namespace tilecast::tests {
@@ -193,6 +199,140 @@ TEST_CASE("a slow consumer holds the producer back") {
   // Two chunks at each end, and at most the MPB's 2,048 elements between them.
   CHECK(lead >= 100);
   CHECK(lead <= 400 + 2048);
+}
+
+/// The chips and core counts on which a broadcast stream has a ring: one multicast, and two.
+constexpr std::array<std::pair<const char*, int>, 3> ring_machines = {
+    {{"scc", 5}, {"wormhole", 4}, {"wormhole", 11}}};
+
+TEST_CASE("pieces of any length pass through a ring, and wrap round it") {
+  using Odd = std::array<std::uint8_t, 3>;
+  for (const auto& [chip, cores] : ring_machines) {
+    for (const std::size_t chunk : {0, 1, 700}) {
+      const auto body = [&](Team& world) {
+        const std::vector<std::uint8_t> bytes = pattern(chunk == 1 ? 9000 : 90'000, chunk);
+        const std::span all(reinterpret_cast<const Odd*>(bytes.data()), bytes.size() / 3);
+        std::vector<Odd> got(all.size());
+        auto stream = world.open_broadcast<Odd>(2, {.chunk = chunk});
+        std::minstd_rand random(static_cast<unsigned>(world.rank() + 1));
+        for (std::size_t done = 0; done < all.size();) {
+          const std::size_t most = random() % 2 == 0 ? 5 : 4000;
+          const std::size_t count = std::min<std::size_t>(1 + random() % most, all.size() - done);
+          dawdle(world, random());
+          if (world.rank() != 2) expect(stream.pop(std::span(got).subspan(done, count)) == count);
+          if (world.rank() == 2) stream.push(all.subspan(done, count));
+          if (world.rank() == 2 && count % 3 == 0) stream.flush();
+          done += count;
+        }
+        if (world.rank() == 2) return stream.close();
+        expect(stream.done() && std::ranges::equal(got, all));
+      };
+      CAPTURE(chip, cores, chunk);
+      CHECK_NOTHROW(simulate(chip, cores, body, {.check = true}));
+    }
+  }
+}
+
+TEST_CASE("an element that is longer than a ring passes in parts") {
+  using Long = std::array<std::uint8_t, 1'100'000>;
+  CHECK_NOTHROW(simulate("wormhole", 2, [](Team& world) {
+    const std::vector<std::uint8_t> bytes = pattern(2 * sizeof(Long), 1);
+    const std::span all(reinterpret_cast<const Long*>(bytes.data()), 2);
+    auto stream = world.open_broadcast<Long>(0, {.count = 2});
+    if (world.rank() == 0) return stream.push(all);
+    std::vector<Long> got(2);
+    expect(stream.pop(got) == 2 && std::ranges::equal(got, all));
+  }, {.set = {"memory.size=0"}}));
+}
+
+TEST_CASE("a writer may be done with a short stream before its readers begin") {
+  REQUIRE_NOTHROW(run_everywhere(3, [](Team& world) {
+    for (int round = 0; round < 20; ++round) {
+      std::optional spread(world.open_broadcast<int>(0, {.count = 1}));
+      if (world.rank() == 0) {
+        spread->push(round);
+        spread.reset();
+      }
+      world.barrier();
+      if (world.rank() != 0) expect(spread->pop() == round);
+    }
+  }));
+  CHECK_NOTHROW(simulate("scc", 2, [](Team& world) {
+    world.open_send<int>(1 - world.rank(), {.count = 1}).push(world.rank());
+    expect(world.open_recv<int>(1 - world.rank(), {.count = 1}).pop() == 1 - world.rank());
+  }));
+}
+
+TEST_CASE("the rings of finished streams are given back") {
+  // Were they kept, the two hundred would push this array up by megabytes.
+  for (const auto& [chip, cores] : ring_machines) {
+    CHECK_NOTHROW(simulate(chip, cores, [](Team& world) {
+      const std::byte* const before = world.share<std::byte>(1 << 16).local().data();
+      for (int round = 0; round < 200; ++round) {
+        auto stream = world.open_broadcast<int>(0, {.count = 1});
+        world.rank() == 0 ? stream.push(round) : expect(stream.pop() == round);
+      }
+      expect(world.share<std::byte>(1 << 16).local().data() - before < 200'000);
+    }));
+  }
+}
+
+TEST_CASE("a writer that waits for something else goes on when its ring has room") {
+  for (const auto& [chip, cores] : ring_machines) {
+    for (const bool polls : {false, true}) {
+      // The readers pop only while the root waits, and it has pushed a little more than a ring.
+      CHECK_NOTHROW(simulate(chip, cores, [&](Team& world) {
+        const Ints all = ascending(9000);
+        auto stream = world.open_broadcast<int>(0, {.count = all.size(), .chunk = 4000});
+        if (world.rank() == 0) {
+          for (const int value : all) stream.push(value);
+        }
+        world.barrier();
+        Ints got(all.size());
+        if (world.rank() != 0) expect(stream.pop(got) == got.size() && got == all);
+        Request met = world.async().barrier();
+        while (polls && !met.test()) continue;
+      }));
+    }
+  }
+}
+
+TEST_CASE("streams that are not in use slow no other") {
+  const auto time_beside = [](int others) {
+    Duration taken{};
+    simulate("scc", 4, [&](Team& world) {
+      std::vector<Stream<int>> idle;
+      idle.reserve(static_cast<std::size_t>(others));
+      for (int i = 0; i < others; ++i) idle.push_back(world.open_broadcast<int>(1));
+      auto stream = world.open_broadcast<int>(0, {.count = 100, .chunk = 1});
+      const Duration start = world.now();
+      for (int i = 0; i < 100; ++i) world.rank() == 0 ? stream.push(i) : expect(stream.pop() == i);
+      if (world.rank() == 3) taken = world.now() - start;
+      for (Stream<int>& other : idle) world.rank() == 1 ? other.close() : expect(other.done());
+    });
+    return taken;
+  };
+  CHECK(time_beside(20) < time_beside(0) * 1.05);
+}
+
+TEST_CASE("a round of one short element takes one collective, and has the bits of any other") {
+  Duration blocking{};
+  Duration streamed{};
+  simulate("mesh", 12, [&](Team& world) {
+    const auto operand = [&](int i) { return 1.0 / (1 + i + (7 * world.rank())); };
+    auto stream = world.open_allreduce<double>(sum, {.count = 50});
+    std::vector<double> totals(50);
+    const Duration start = world.now();
+    for (int i = 0; i < 50; ++i) totals[i] = world.allreduce(operand(i), sum, {.fixed_order = true});
+    const Duration middle = world.now();
+    for (int i = 0; i < 50; ++i) {
+      stream.push(operand(i));
+      expect(stream.pop() == totals[i]);
+    }
+    blocking = middle - start;
+    streamed = world.now() - middle;
+  });
+  CHECK(streamed < blocking * 1.4);
 }
 
 TEST_CASE("an offload engine works while its core computes") {

@@ -27,9 +27,18 @@ test_the_overlap_examples_check_their_answers() {
   done
 }
 
-test_the_streamed_factorisation_takes_less_emulated_time() {
-  expect_status 0 "$tilecast" run -n 8 --chip wormhole --one-process "$examples/lu/lu"
-  expect_in output "gain in throughput: +"
+# gains PERCENT EXAMPLE CHIP
+gains() {
+  expect_status 0 "$tilecast" run -n 16 --chip "$3" --one-process "$examples/$2/$2"
+  awk -v least="$1" '/^gain/ { enough = $4 + 0 > least } END { exit !enough }' output ||
+    fail "$2 on $3: $(cat output)"
+}
+
+test_the_streamed_examples_gain_in_emulated_time() {
+  gains 18 lu wormhole
+  gains 0 stencil wormhole
+  gains -10 lu scc
+  gains -10 stencil scc
 }
 
 test_a_mixture_runs_on_processes() {
