@@ -15,18 +15,25 @@ using End = detail::StreamKind::End;
 /// span goes through the stream's buffer, with its neighbours.
 constexpr std::size_t shortest_uncopied = 256;
 
+// A count gets one of these added when no more will come into its ring: `last_use` at the end of the
+// stream, or this if the rest goes to the reader's block.
+constexpr mpb::FlagValue moved = last_use / 2;
+
+bool has_dma(const StreamConfig& config) {
+  return config.team->backend->chip().capabilities.dma_ports > 0;
+}
+bool multicasts(const StreamConfig& config) { return has_dma(config) && config.kind.collective(); }
+
+std::size_t whole_lines(std::size_t bytes) {
+  return (bytes + mpb::max_line_bytes - 1) / mpb::max_line_bytes * mpb::max_line_bytes;
+}
+
 std::size_t readers_of(const StreamConfig& config) {
   return config.kind.collective() ? static_cast<std::size_t>(config.team->group.size) - 1 : 1;
 }
 
-int writer_of(const StreamConfig& config) {
-  return config.kind.end == End::send ? config.team->rank : config.peer;
-}
-
-/// Where the count lies in a block. The ring begins a line later.
-std::size_t count_offset(const StreamConfig& config) {
-  constexpr std::size_t line = mpb::max_line_bytes;
-  return (readers_of(config) * mpb::flag_bytes + line - 1) / line * line;
+RingBlock block_at(const StreamConfig& config, int rank, RingPlace place) {
+  return {config.team->group.core(rank), place, readers_of(config)};
 }
 
 /// The readers of a broadcast, as the ranks of two multicasts, of which the second may have none.
@@ -61,13 +68,13 @@ void release(Backend& backend, const std::array<std::span<const int>, 2>& rectan
 }
 
 /// Readers withhold up to a quarter of the ring, so two chunks let the writer lead by more than one.
-/// Memory off the chip is plentiful, and a longer ring there spares reads of the credits.
-std::size_t ring_bytes_for(const StreamConfig& config, std::size_t chunk_bytes, bool multicasts) {
+/// A longer ring spares accesses to the credits, and memory off the chip is plentiful.
+std::size_t ring_bytes_for(const StreamConfig& config, std::size_t chunk_bytes) {
   constexpr std::size_t most = std::size_t{1} << 20U;
-  constexpr std::size_t line = mpb::max_line_bytes;
-  const std::size_t least = multicasts ? 2048 : 2048 * std::max<std::size_t>(readers_of(config), 4);
-  return (std::max(2 * std::min(chunk_bytes, most / 2), std::min(least, most)) + line - 1) / line *
-         line;
+  const std::size_t least = has_dma(config)
+                                ? std::min(config.team->backend->chip().mpb_bytes / 16, 8192U)
+                                : 2048 * std::max<std::size_t>(readers_of(config), 4);
+  return whole_lines(std::max(2 * std::min(chunk_bytes, most / 2), std::min(least, most)));
 }
 
 }  // namespace
@@ -78,37 +85,37 @@ bool suits_ring(const StreamConfig& config) {
   const bool collective = config.kind.collective();
   const bool alone = collective ? team.group.size == 1 : config.peer == team.rank;
   if (config.kind.op != collectives::Op::broadcast || team.bridge != nullptr || alone ||
-      !chip.capabilities.remote_memory) {
+      !chip.capabilities.remote_memory || !chip.topology.has_links()) {
     return false;
   }
   // Caches show that memory is off the chip, and so large.
-  if (!chip.capabilities.posted_writes) {
-    return chip.topology.has_links() && chip.costs.cache_bytes > 0;
-  }
-  // With DMA a message already overlaps with computing.
-  if (!collective || !chip.capabilities.multicast || !chip.controllers.empty()) return false;
+  if (!has_dma(config)) return chip.costs.cache_bytes > 0;
+  if (!chip.controllers.empty()) return false;
+  if (!collective) return true;
+  if (!chip.capabilities.multicast) return false;
   const auto rectangles = rectangles_of(config);
   release(*team.backend, rectangles);
   return !rectangles.front().empty();
 }
 
 std::optional<RingPlace> reserve_ring(const StreamConfig& config, std::size_t chunk_bytes) {
-  if (config.kind.end == End::receive) return RingPlace{};
   TeamState& team = *config.team;
   Backend& backend = *team.backend;
-  const bool multicasts = backend.chip().capabilities.posted_writes;
-  const std::size_t ring_bytes = ring_bytes_for(config, chunk_bytes, multicasts);
-  const std::size_t bytes = count_offset(config) + mpb::max_line_bytes + ring_bytes;
+  const bool collective = config.kind.collective();
+  const bool writes = collective ? team.rank == config.peer : config.kind.end == End::send;
+  const std::size_t ring_bytes = ring_bytes_for(config, chunk_bytes);
+  const std::size_t bytes = RingBlock::bytes_for(ring_bytes, readers_of(config));
 
   base::Text refusal;
   std::optional<std::size_t> offset;
-  if (multicasts || team.rank == writer_of(config)) {
-    offset = backend.teams().reserve_remote(multicasts ? &team : nullptr, bytes, refusal);
+  if (writes || has_dma(config)) {
+    offset = backend.teams().reserve_remote(multicasts(config) ? &team : nullptr, bytes, refusal);
   }
-  if (!config.kind.collective() && !offset) {
+  if (!collective && !offset) {
+    if (!writes) return RingPlace{};
     backend.fail("the stream's ", bytes, " bytes do not fit in remote memory: ", refusal);
   }
-  if (config.kind.collective() && !multicasts) {
+  if (collective && !has_dma(config)) {
     // No block begins at 0, where the mailboxes lie.
     const auto roots = static_cast<std::size_t>(extremes(team, offset.value_or(0)).most);
     if (roots != 0) offset = roots;
@@ -117,29 +124,25 @@ std::optional<RingPlace> reserve_ring(const StreamConfig& config, std::size_t ch
   return RingPlace{*offset, ring_bytes};
 }
 
-mpb::Address RingEnd::credit_of(std::size_t reader) const {
-  return {config_.team->group.core(writer_of(config_)),
-          static_cast<std::size_t>(place_.offset) + reader * mpb::flag_bytes, mpb::Space::remote};
+RingBlock::RingBlock(int core, RingPlace place, std::size_t readers)
+    : start_(core, static_cast<std::size_t>(place.offset), mpb::Space::remote),
+      ring_bytes_(static_cast<std::size_t>(place.ring_bytes)),
+      readers_(readers) {}
+
+std::size_t RingBlock::count_offset(std::size_t readers) {
+  return whole_lines((readers + 1) * mpb::flag_bytes);
 }
 
-mpb::Address RingEnd::count() const {
-  const TeamState& team = *config_.team;
-  return {team.group.core(multicasts() ? team.rank : writer_of(config_)),
-          static_cast<std::size_t>(place_.offset) + count_offset(config_), mpb::Space::remote};
-}
-
-mpb::Address RingEnd::data(std::uint64_t position) const {
-  return count() + mpb::max_line_bytes + static_cast<std::size_t>(position % place_.ring_bytes);
-}
-
-std::size_t RingEnd::unwrapped(std::uint64_t position, std::size_t bytes) const {
-  return std::min(bytes, ring_bytes() - static_cast<std::size_t>(position % place_.ring_bytes));
+std::size_t RingBlock::bytes_for(std::size_t ring_bytes, std::size_t readers) {
+  return count_offset(readers) + mpb::max_line_bytes + ring_bytes;
 }
 
 RingWriter::RingWriter(const StreamConfig& config, SendBuffer& send_buffer, RecvBuffer& recv_buffer,
                        RingPlace place)
-    : RingEnd(config, send_buffer, recv_buffer, place) {
-  if (multicasts()) rectangles_ = rectangles_of(config);
+    : Transport(config, send_buffer, recv_buffer),
+      place_(place),
+      own_(block_at(config, config.team->rank, place)) {
+  if (multicasts(config)) rectangles_ = rectangles_of(config);
   if (config.kind.collective()) return;
   pending_ = backend().messages().begin_send(*config.team, config.envelope(),
                                              std::as_bytes(std::span(&place_, 1)));
@@ -151,10 +154,10 @@ void RingWriter::attend() {
 }
 
 bool RingWriter::takes_uncopied(std::size_t bytes) {
-  // A multicast takes a round trip, which only a whole chunk is worth.
+  // A transfer by DMA is complete after a round trip, which only a whole chunk is worth.
   const std::size_t chunk = send_buffer_.rows().buffer_bytes();
-  const bool takes = bytes >= (multicasts() ? chunk : std::min(chunk, shortest_uncopied)) &&
-                     bytes <= ring_bytes() && has_room(bytes);
+  const bool takes = bytes >= (has_dma(config_) ? chunk : std::min(chunk, shortest_uncopied)) &&
+                     bytes <= own_.ring_bytes() && has_room(bytes);
   awaited = {};
   return takes;
 }
@@ -166,7 +169,7 @@ bool RingWriter::step(bool stalled) {
   const std::size_t unsent = send_buffer_.outgoing_rows() * send_buffer_.rows().element_bytes;
   if (unsent > 0) {
     // A chunk that is longer than half of the ring goes in parts.
-    const std::size_t bytes = std::min(unsent - sent_of_chunk_, ring_bytes() / 2);
+    const std::size_t bytes = std::min(unsent - sent_of_chunk_, own_.ring_bytes() / 2);
     if (awaited.flag || !has_room(bytes)) return false;
     write({send_buffer_.outgoing() + sent_of_chunk_, bytes});
     sent_of_chunk_ = (sent_of_chunk_ + bytes) % unsent;
@@ -179,10 +182,10 @@ bool RingWriter::step(bool stalled) {
 }
 
 bool RingWriter::has_room(std::size_t bytes) {
-  while (written_ + bytes > freed_ + ring_bytes()) {
+  while (written_ + bytes > freed_ + own_.ring_bytes()) {
     for (; next_reader_ < readers_of(config_); ++next_reader_) {
-      const mpb::Watch watch{credit_of(next_reader_), written_ + bytes - ring_bytes()};
-      const mpb::FlagValue credit = access().read_flag(watch.flag);
+      const mpb::Watch watch{own_.credit(next_reader_), written_ + bytes - own_.ring_bytes()};
+      const mpb::FlagValue credit = backend().access().read_flag(watch.flag);
       if (!watch.met_by(credit)) {
         awaited = watch;
         return false;
@@ -196,67 +199,104 @@ bool RingWriter::has_room(std::size_t bytes) {
 }
 
 void RingWriter::write(std::span<const std::byte> bytes) {
+  const bool forwarded = forwards();
   while (!bytes.empty()) {
+    const std::uint64_t position = written_;
     mpb::Move move{.from_private = bytes.data(),
-                   .to_address = data(written_),
-                   .bytes = unwrapped(written_, bytes.size())};
+                   .to_address = own_.data(position),
+                   .bytes = own_.unwrapped(position, bytes.size())};
     written_ += move.bytes;
     bytes = bytes.subspan(move.bytes);
-    if (bytes.empty()) move.then = {count(), written_};
-    deliver(move);
+    if (bytes.empty() && !forwarded) move.then = {own_.count(), written_};
+    multicasts(config_) ? multicast(move) : backend().access().move(move);
+    if (!forwarded) continue;
+    // DMA reads the ring, whose credits keep these bytes until they have arrived.
+    complete_put();
+    put_ = backend().access().begin_move(*config_.team, {.from_address = move.to_address,
+                                                         .to_address = readers_->data(position),
+                                                         .bytes = move.bytes,
+                                                         .then = {readers_->count(), written_}});
   }
 }
 
-void RingWriter::deliver(const mpb::Move& move) {
-  if (!multicasts()) return access().move(move);
+void RingWriter::multicast(const mpb::Move& move) {
   for (const std::span<const int> ranks : rectangles_) {
-    if (!ranks.empty()) access().multicast(*config_.team, ranks, move);
+    if (!ranks.empty()) backend().access().multicast(*config_.team, ranks, move);
   }
+}
+
+bool RingWriter::forwards() {
+  if (readers_ || !has_dma(config_) || multicasts(config_)) return readers_.has_value();
+  const mpb::FlagValue offset = backend().access().read_flag(own_.readers_offset());
+  if (offset == 0) return false;
+  readers_ = block_at(config_, config_.peer, {offset, place_.ring_bytes});
+  backend().access().write_flag({own_.count(), written_ + moved});
+  return true;
+}
+
+/// Two puts that are under way at once might land in either order.
+void RingWriter::complete_put() {
+  if (put_ != nullptr) backend().requests().retire(*std::exchange(put_, nullptr));
 }
 
 void RingWriter::finish() {
   const mpb::FlagValue last = written_ + last_use;
-  if (multicasts()) {
-    deliver({.from_private = reinterpret_cast<const std::byte*>(&last),
-             .to_address = count(),
-             .bytes = sizeof last,
-             .registers = mpb::Registers::source});
+  complete_put();
+  if (multicasts(config_)) {
+    multicast({.from_private = reinterpret_cast<const std::byte*>(&last),
+               .to_address = own_.count(),
+               .bytes = sizeof last,
+               .registers = mpb::Registers::source});
   } else {
-    access().write_flag({count(), last});
+    backend().access().write_flag({readers_.value_or(own_).count(), last});
   }
   release(backend(), rectangles_);
-  backend().teams().release_remote(static_cast<std::size_t>(place_.offset), readers_of(config_));
+  backend().teams().release_remote(own_.offset(), readers_of(config_));
   end(written_ / send_buffer_.rows().element_bytes);
 }
 
 RingReader::RingReader(const StreamConfig& config, SendBuffer& send_buffer, RecvBuffer& recv_buffer,
                        RingPlace place)
-    : RingEnd(config, send_buffer, recv_buffer, place) {
-  if (config.kind.collective()) return;
-  pending_ = backend().messages().begin_receive(*config.team, config.envelope(),
-                                                std::as_writable_bytes(std::span(&place_, 1)));
+    : Transport(config, send_buffer, recv_buffer), own_place_(place) {
+  if (config.kind.collective()) {
+    writers_ = block_at(config, config.peer, place);
+    source_ = multicasts(config) ? block_at(config, config.team->rank, place) : writers_;
+    return;
+  }
+  pending_ = backend().messages().begin_receive(
+      *config.team, config.envelope(), std::as_writable_bytes(std::span(&writers_place_, 1)));
+}
+
+void RingReader::meet_writer() {
+  retire();
+  source_ = writers_ = block_at(config_, config_.peer, writers_place_);
+  if (own_place_.ring_bytes < writers_place_.ring_bytes) return;
+  backend().access().write_flag({writers_.readers_offset(), own_place_.offset});
 }
 
 void RingReader::attend() {
   advance(false);
   if (!awaited.flag) return;
-  seen = access().read_flag(count());
+  seen = std::max(seen, backend().access().read_flag(source_.count()));
   advance(false);
 }
 
 bool RingReader::step(bool /*stalled*/) {
   awaited = {};
   if (ended() || is_blocked()) return false;
-  retire();
+  if (under_way()) meet_writer();
   if (!waiting_ || wait_is_over()) return false;
-  const std::size_t each = recv_buffer_.rows().element_bytes;
-  require_within_count(written() / each);
-  if (written() != read_) {
-    fetch(static_cast<std::size_t>(written() - read_));
-  } else if (closed()) {
+  const std::uint64_t written = seen % moved;
+  require_within_count(written / recv_buffer_.rows().element_bytes);
+  if (written != read_) {
+    fetch(static_cast<std::size_t>(written - read_));
+  } else if (seen >= last_use) {
     finish();
+  } else if (seen >= moved) {
+    source_ = block_at(config_, config_.team->rank, {own_place_.offset, writers_place_.ring_bytes});
+    seen = written;
   } else {
-    awaited = {count(), seen, mpb::Until::different};
+    awaited = {source_.count(), seen + 1};
     return false;
   }
   return true;
@@ -274,8 +314,8 @@ void RingReader::fetch(std::size_t available) {
   std::size_t bytes = std::min(available, target.size());
   if (begun + bytes >= rows.element_bytes) bytes -= (begun + bytes) % rows.element_bytes;
   for (target = target.first(bytes); !target.empty();) {
-    const std::size_t part = unwrapped(read_, target.size());
-    access().move({.from_address = data(read_), .to_private = target.data(), .bytes = part});
+    const std::size_t part = source_.unwrapped(read_, target.size());
+    backend().access().move({.from_address = source_.data(read_), .to_private = target.data(), .bytes = part});
     read_ += part;
     target = target.subspan(part);
   }
@@ -284,14 +324,14 @@ void RingReader::fetch(std::size_t available) {
   } else {
     recv_buffer_.arrived((begun + bytes) / rows.element_bytes);
   }
-  if (read_ - published_ >= ring_bytes() / 4) publish(read_);
+  if (read_ - published_ >= source_.ring_bytes() / 4) publish(read_);
 }
 
 void RingReader::publish(mpb::FlagValue credit) {
   const int rank = config_.team->rank;
   const int reader = config_.kind.collective() ? rank - (rank > config_.peer ? 1 : 0) : 0;
   published_ = read_;
-  access().write_flag({credit_of(static_cast<std::size_t>(reader)), credit});
+  backend().access().write_flag({writers_.credit(static_cast<std::size_t>(reader)), credit});
 }
 
 void RingReader::finish() {
@@ -300,7 +340,9 @@ void RingReader::finish() {
     backend().fail("the stream's ", read_, " bytes are no whole number of elements of ", each);
   }
   publish(read_ + last_use);
-  if (multicasts()) backend().teams().release_remote(static_cast<std::size_t>(place_.offset), 0);
+  if (has_dma(config_) && own_place_.ring_bytes > 0) {
+    backend().teams().release_remote(static_cast<std::size_t>(own_place_.offset), 0);
+  }
   end(read_ / each);
 }
 

@@ -2,14 +2,19 @@
 // the stream needs no vote and no MPB lines. So the writer runs ahead while the readers compute,
 // and a stream that is not in use costs no access.
 //
-// It serves the chips on which one write reaches all readers. Where cores copy from memory that is
-// off the chip, the ring lies at the writer. With multicast, each reader has a copy. A block holds:
+// A block of remote memory holds these, and the counts and credits only rise:
 //
-//   a credit for each reader, at the writer | the count of bytes written | the ring
+//   a credit for each reader | where the reader's block lies | the count of bytes written | the ring
 //
-// The count and the credits only rise. Each gets `last_use` added when its core has finished.
+// | Chip           | Stream         | The readers read                                             |
+// | without DMA    | any            | the writer's ring, which lies off the chip                   |
+// | with multicast | broadcast      | their own, which all lie at one offset                       |
+// | with DMA       | point-to-point | the writer's, until that knows the reader's and forwards there |
+//
+// So a writer never waits for its reader to open the stream, or to finish it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -30,34 +35,43 @@ struct RingPlace {
 [[nodiscard]] bool suits_ring(const StreamConfig& config);
 
 /// Collective for a broadcast, and then empty on all members if remote memory has no room. The
-/// receiver of a point-to-point stream learns its place later.
+/// receiver of a point-to-point stream gets a block of its own, or one of no bytes.
 [[nodiscard]] std::optional<RingPlace> reserve_ring(const StreamConfig& config,
                                                     std::size_t chunk_bytes);
 
-/// What the writer and the readers share.
-class RingEnd : public Transport {
- protected:
-  RingEnd(const StreamConfig& config, SendBuffer& send_buffer, RecvBuffer& recv_buffer,
-          RingPlace place)
-      : Transport(config, send_buffer, recv_buffer), place_(place) {}
-  ~RingEnd() = default;
+/// The addresses in one core's block.
+class RingBlock {
+ public:
+  RingBlock() = default;
+  RingBlock(int core, RingPlace place, std::size_t readers);
 
-  [[nodiscard]] Access& access() const { return backend().access(); }
-  [[nodiscard]] bool multicasts() const { return backend().chip().capabilities.posted_writes; }
-  [[nodiscard]] std::size_t ring_bytes() const {
-    return static_cast<std::size_t>(place_.ring_bytes);
+  [[nodiscard]] static std::size_t bytes_for(std::size_t ring_bytes, std::size_t readers);
+
+  [[nodiscard]] std::size_t offset() const { return start_.offset; }
+  [[nodiscard]] std::size_t ring_bytes() const { return ring_bytes_; }
+  [[nodiscard]] mpb::Address credit(std::size_t reader) const {
+    return start_ + reader * mpb::flag_bytes;
+  }
+  /// The offset of the reader's block, or 0 until that is known.
+  [[nodiscard]] mpb::Address readers_offset() const { return credit(readers_); }
+  [[nodiscard]] mpb::Address count() const { return start_ + count_offset(readers_); }
+  [[nodiscard]] mpb::Address data(std::uint64_t position) const {
+    return count() + mpb::max_line_bytes + static_cast<std::size_t>(position % ring_bytes_);
+  }
+  /// As much of `bytes` as lies before the end of the ring.
+  [[nodiscard]] std::size_t unwrapped(std::uint64_t position, std::size_t bytes) const {
+    return std::min(bytes, ring_bytes_ - static_cast<std::size_t>(position % ring_bytes_));
   }
 
-  [[nodiscard]] mpb::Address credit_of(std::size_t reader) const;
-  [[nodiscard]] mpb::Address count() const;
-  [[nodiscard]] mpb::Address data(std::uint64_t position) const;
-  /// As much of `bytes` as lies before the end of the ring.
-  [[nodiscard]] std::size_t unwrapped(std::uint64_t position, std::size_t bytes) const;
+ private:
+  [[nodiscard]] static std::size_t count_offset(std::size_t readers);
 
-  RingPlace place_;  // NOLINT(misc-non-private-member-variables-in-classes)
+  mpb::Address start_;
+  std::size_t ring_bytes_ = 0;
+  std::size_t readers_ = 0;
 };
 
-class RingWriter final : public RingEnd {
+class RingWriter final : public Transport {
  public:
   RingWriter(const StreamConfig& config, SendBuffer& send_buffer, RecvBuffer& recv_buffer,
              RingPlace place);
@@ -70,9 +84,16 @@ class RingWriter final : public RingEnd {
   /// If not, it awaits the credit of a reader that is behind.
   bool has_room(std::size_t bytes);
   void write(std::span<const std::byte> bytes);
-  void deliver(const mpb::Move& move);
+  void multicast(const mpb::Move& move);
+  /// True once the reader's block is known.
+  bool forwards();
+  void complete_put();
   void finish();
 
+  RingPlace place_;
+  RingBlock own_;
+  std::optional<RingBlock> readers_;  ///< The block to which it forwards.
+  Pending* put_ = nullptr;            ///< The last one there.
   std::array<std::span<const int>, 2> rectangles_;  ///< The readers' ranks, for multicasts.
   std::uint64_t written_ = 0;
   std::size_t sent_of_chunk_ = 0;
@@ -82,7 +103,7 @@ class RingWriter final : public RingEnd {
   std::uint64_t least_credit_ = UINT64_MAX;
 };
 
-class RingReader final : public RingEnd {
+class RingReader final : public Transport {
  public:
   RingReader(const StreamConfig& config, SendBuffer& send_buffer, RecvBuffer& recv_buffer,
              RingPlace place);
@@ -91,14 +112,15 @@ class RingReader final : public RingEnd {
   void attend() override;
 
  private:
-  // `seen` is the writer's count, as last read.
-  [[nodiscard]] std::uint64_t written() const { return seen % last_use; }
-  [[nodiscard]] bool closed() const { return seen >= last_use; }
-
+  void meet_writer();
   void fetch(std::size_t available);
   void publish(mpb::FlagValue credit);
   void finish();
 
+  RingPlace own_place_;
+  RingPlace writers_place_;
+  RingBlock writers_;
+  RingBlock source_;  ///< The writer's, or this core's own. `seen` is its count, as last read.
   std::uint64_t read_ = 0;
   std::uint64_t published_ = 0;
 };

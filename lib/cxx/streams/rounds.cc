@@ -9,11 +9,6 @@ namespace tilecast::lib {
 
 using collectives::Op;
 
-void Rounds::attend() {
-  // To ask whether a send is complete is to wait for its DMA, so that is left to a later call.
-  while (step(false) && !(point_to_point() && pushes() && phase_ == Phase::moving)) continue;
-}
-
 bool Rounds::step(bool stalled) {
   if (ended()) return false;
   if (pushes()) seal(stalled);
@@ -93,7 +88,7 @@ bool Rounds::begin_agreement() {
     call.combiner = {.kernel = combine_votes, .context = this, .element_bytes = vote_bytes()};
     if (carried_bytes() > 0) {
       call.problem.arithmetic = call.combiner.arithmetic = config_.combiner.arithmetic;
-      call.problem.order = collectives::Order::fixed;
+      call.problem.order = config_.order;
       call.combiner.commutative = config_.combiner.commutative;
     }
   }
@@ -159,8 +154,7 @@ Pending* Rounds::begin_rows(std::byte* target) {
   } else if (config_.combiner.kernel != nullptr) {
     call.problem.element_bytes = element_bytes;
     call.problem.arithmetic = config_.combiner.arithmetic;
-    // Where rounds begin depends on timing, so the order of combination must not depend on them.
-    call.problem.order = collectives::Order::fixed;
+    call.problem.order = config_.order;
   }
   return begin(call);
 }

@@ -21,7 +21,6 @@ class Rounds final : public Transport {
       : Transport(config, send_buffer, recv_buffer) {}
 
   bool step(bool stalled) override;
-  void attend() override;
 
  private:
   enum class Phase : std::uint8_t { idle, agreeing, agreed, moving };

@@ -1,6 +1,7 @@
 // Opens a stream, and checks what a program does with it.
 #include "tilecast/stream.hpp"
 
+#include <string_view>
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -314,6 +315,15 @@ TeamState& duplicate(TeamState& team, const StreamOptions& options) {
                                      {lib::MpbClaim::Kind::stream, options.mpb_bytes});
 }
 
+/// Where rounds begin depends on timing, and the bits of a result must not. That takes the fixed
+/// order, except for the built-in operators that never round.
+collectives::Order order_for(const Operator& op) {
+  const std::string_view name = op.name;
+  const bool exact = !name.ends_with("function") &&
+                     (!op.floating || name.starts_with("min") || name.starts_with("max"));
+  return exact ? collectives::Order::any : collectives::Order::fixed;
+}
+
 OpenStream& opened(StreamState& stream) { return static_cast<OpenStream&>(stream); }
 
 }  // namespace
@@ -346,6 +356,7 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
                            .peer = call.peer,
                            .tag = options.tag,
                            .combiner = lib::combiner_of(call.op),
+                           .order = order_for(call.op),
                            .count = options.count};
   const auto ranks = static_cast<std::size_t>(team.group.size);
   std::size_t capacity = options.chunk;

@@ -18,6 +18,7 @@ struct StreamConfig {
   int peer = 0;
   int tag = 0;
   mpb::Combiner combiner = {};
+  collectives::Order order = collectives::Order::fixed;
   std::size_t count = until_closed;  ///< The rows that the stream should have.
 
   /// For a point-to-point stream. No team has this context, so plain receives never match it.
@@ -36,7 +37,7 @@ class Transport : public ProgressHook {
   /// As `advance`, but it does only one thing.
   virtual bool step(bool stalled) = 0;
   /// For a call on this very stream, which is worth more accesses than a pass over all streams.
-  virtual void attend() = 0;
+  virtual void attend() { advance(false); }
 
   /// True if some message or collective of its own needs the progress engine.
   [[nodiscard]] bool under_way() const { return pending_ != nullptr; }
