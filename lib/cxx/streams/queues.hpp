@@ -88,6 +88,7 @@ class SendBuffer {
   }
 
   [[nodiscard]] const std::byte* outgoing() const { return outgoing_.data(); }
+  [[nodiscard]] std::size_t outgoing_bytes() const { return outgoing_.size(); }
   /// At most a buffer's worth.
   [[nodiscard]] std::size_t outgoing_rows() const {
     return std::min(outgoing_.size() / rows_.row_bytes(), rows_.capacity);

@@ -67,13 +67,13 @@ void release(Backend& backend, const std::array<std::span<const int>, 2>& rectan
   backend.arena().release(const_cast<int*>(rectangles.front().data()));
 }
 
-/// Readers withhold up to a quarter of the ring, so two chunks let the writer lead by more than one.
+/// Readers withhold a quarter of the ring, or half of a long one, so the writer can lead by a chunk.
 /// A longer ring spares accesses to the credits, and memory off the chip is plentiful.
 std::size_t ring_bytes_for(const StreamConfig& config, std::size_t chunk_bytes) {
   constexpr std::size_t most = std::size_t{1} << 20U;
   const std::size_t least = has_dma(config)
                                 ? std::min(config.team->backend->chip().mpb_bytes / 16, 8192U)
-                                : 2048 * std::max<std::size_t>(readers_of(config), 4);
+                                : 2048 * std::max<std::size_t>(readers_of(config), 8);
   return whole_lines(std::max(2 * std::min(chunk_bytes, most / 2), std::min(least, most)));
 }
 
@@ -148,9 +148,9 @@ RingWriter::RingWriter(const StreamConfig& config, SendBuffer& send_buffer, Recv
                                              std::as_bytes(std::span(&place_, 1)));
 }
 
-void RingWriter::attend() {
+bool RingWriter::attend() {
   awaited = {};
-  advance(false);
+  return advance(false);
 }
 
 bool RingWriter::takes_uncopied(std::size_t bytes) {
@@ -171,12 +171,13 @@ bool RingWriter::step(bool stalled) {
     // A chunk that is longer than half of the ring goes in parts.
     const std::size_t bytes = std::min(unsent - sent_of_chunk_, own_.ring_bytes() / 2);
     if (awaited.flag || !has_room(bytes)) return false;
-    write({send_buffer_.outgoing() + sent_of_chunk_, bytes});
+    write({send_buffer_.outgoing() + sent_of_chunk_, bytes},
+          sent_of_chunk_ + bytes < send_buffer_.outgoing_bytes());
     sent_of_chunk_ = (sent_of_chunk_ + bytes) % unsent;
     if (sent_of_chunk_ == 0) send_buffer_.sent(send_buffer_.outgoing_rows());
     return true;
   }
-  if (!send_buffer_.closed() || under_way()) return false;
+  if (!send_buffer_.closed() || pending_ != nullptr) return false;
   finish();
   return true;
 }
@@ -198,7 +199,7 @@ bool RingWriter::has_room(std::size_t bytes) {
   return true;
 }
 
-void RingWriter::write(std::span<const std::byte> bytes) {
+void RingWriter::write(std::span<const std::byte> bytes, bool stays) {
   const bool forwarded = forwards();
   while (!bytes.empty()) {
     const std::uint64_t position = written_;
@@ -207,15 +208,20 @@ void RingWriter::write(std::span<const std::byte> bytes) {
                    .bytes = own_.unwrapped(position, bytes.size())};
     written_ += move.bytes;
     bytes = bytes.subspan(move.bytes);
-    if (bytes.empty() && !forwarded) move.then = {own_.count(), written_};
-    multicasts(config_) ? multicast(move) : backend().access().move(move);
-    if (!forwarded) continue;
-    // DMA reads the ring, whose credits keep these bytes until they have arrived.
+    if (!forwarded) {
+      if (bytes.empty()) move.then = {own_.count(), written_};
+      multicasts(config_) ? multicast(move) : backend().access().move(move);
+      continue;
+    }
+    if (!stays) {
+      // DMA reads this core's ring instead, whose credits keep the bytes until they have arrived.
+      backend().access().move(move);
+      move = {.from_address = move.to_address, .bytes = move.bytes};
+    }
+    move.to_address = readers_->data(position);
+    move.then = {readers_->count(), written_};
     complete_put();
-    put_ = backend().access().begin_move(*config_.team, {.from_address = move.to_address,
-                                                         .to_address = readers_->data(position),
-                                                         .bytes = move.bytes,
-                                                         .then = {readers_->count(), written_}});
+    put_ = backend().access().begin_move(*config_.team, move);
   }
 }
 
@@ -274,17 +280,17 @@ void RingReader::meet_writer() {
   backend().access().write_flag({writers_.readers_offset(), own_place_.offset});
 }
 
-void RingReader::attend() {
-  advance(false);
-  if (!awaited.flag) return;
+bool RingReader::attend() {
+  const bool fetched = advance(false);
+  if (!awaited.flag) return fetched;
   seen = std::max(seen, backend().access().read_flag(source_.count()));
-  advance(false);
+  return advance(false) || fetched;
 }
 
 bool RingReader::step(bool /*stalled*/) {
   awaited = {};
   if (ended() || is_blocked()) return false;
-  if (under_way()) meet_writer();
+  if (pending_ != nullptr) meet_writer();
   if (!waiting_ || wait_is_over()) return false;
   const std::uint64_t written = seen % moved;
   require_within_count(written / recv_buffer_.rows().element_bytes);
@@ -324,7 +330,10 @@ void RingReader::fetch(std::size_t available) {
   } else {
     recv_buffer_.arrived((begun + bytes) / rows.element_bytes);
   }
-  if (read_ - published_ >= source_.ring_bytes() / 4) publish(read_);
+  const std::size_t ring_bytes = source_.ring_bytes();
+  if (read_ - published_ >= ring_bytes / (ring_bytes / 4 >= rows.buffer_bytes() ? 2 : 4)) {
+    publish(read_);
+  }
 }
 
 void RingReader::publish(mpb::FlagValue credit) {

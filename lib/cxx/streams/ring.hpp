@@ -77,13 +77,14 @@ class RingWriter final : public Transport {
              RingPlace place);
 
   bool step(bool stalled) override;
-  void attend() override;
+  bool attend() override;
   [[nodiscard]] bool takes_uncopied(std::size_t bytes) override;
 
  private:
   /// If not, it awaits the credit of a reader that is behind.
   bool has_room(std::size_t bytes);
-  void write(std::span<const std::byte> bytes);
+  /// `stays` says that the bytes will still be there during the next write.
+  void write(std::span<const std::byte> bytes, bool stays);
   void multicast(const mpb::Move& move);
   /// True once the reader's block is known.
   bool forwards();
@@ -109,7 +110,7 @@ class RingReader final : public Transport {
              RingPlace place);
 
   bool step(bool stalled) override;
-  void attend() override;
+  bool attend() override;
 
  private:
   void meet_writer();

@@ -68,6 +68,10 @@ bool Rounds::begin_agreement() {
     phase_ = Phase::agreed;
     return true;
   }
+  if (config_.all_count && total_rows_ == config_.count) {
+    end(total_rows_);
+    return true;
+  }
   vote_ = {.rows = static_cast<std::uint32_t>(std::min<std::size_t>(rows_, UINT32_MAX)),
            .closed = rows_ == 0 ? 1U : 0U};
   if (pushes() && rows_ > 0) {

@@ -107,9 +107,8 @@ class OpenStream : public StreamState {
   void flush(Site site) {
     const lib::Observed observed(backend_, call("flush", site));
     require_pusher();
-    const bool has_rows = !send_buffer_.empty();
     send_buffer_.flush();
-    has_rows ? send() : poll();
+    send();
   }
 
   void close(Site site) {
@@ -178,11 +177,9 @@ class OpenStream : public StreamState {
     if (send_buffer_.rows().width > 0) transport_.advance(false);
   }
 
-  /// Sends the rows that are due. A pass of the progress engine costs accesses for all that the core
-  /// has under way, so it is made only if this stream needs one.
   void send() {
-    if (team_.bridge != nullptr || transport_.under_way()) poll();
-    if (team_.bridge == nullptr) transport_.attend();
+    // A round that has just begun has read its flags, and on the SCC each read counts.
+    if (team_.bridge != nullptr || !transport_.attend() || !owns_team_) poll();
   }
 
   template <class Condition>
@@ -215,7 +212,7 @@ class OpenStream : public StreamState {
     }
     wait_until([this] { return send_buffer_.empty(); });
     send_buffer_.pass(data.first(bytes));
-    if (team_.bridge == nullptr) transport_.attend();
+    send();
     wait_until([this] { return send_buffer_.empty(); });
     return bytes;
   }
@@ -225,6 +222,7 @@ class OpenStream : public StreamState {
   std::span<std::byte> await_rows(std::span<std::byte> window) {
     transport_.begin_waiting(window);
     if (team_.bridge == nullptr) transport_.attend();
+    if (transport_.wait_is_over()) poll();
     wait_until([this] { return transport_.wait_is_over(); });
     return window.subspan(transport_.end_waiting());
   }
@@ -255,7 +253,7 @@ class OpenStream : public StreamState {
 /// A ring holds two chunks on each reader, whose scratchpad must hold those of many streams.
 std::size_t rows_in_ring_chunk(const mpb::Chip& chip, std::size_t element_bytes) {
   return std::max<std::size_t>(
-      1, std::clamp<std::size_t>(chip.mpb_bytes / 4, 512, 16 << 10) / element_bytes);
+      1, std::clamp<std::size_t>(chip.mpb_bytes / 8, 2 << 10, 16 << 10) / element_bytes);
 }
 
 /// On a chip a round should fill at most half of the slots, so that its sender need not wait.
@@ -297,16 +295,18 @@ void require_same_kind(TeamState& team, lib::Extremes words) {
                      static_cast<std::uint32_t>(least), " to ", static_cast<std::uint32_t>(most));
 }
 
-/// Ends the job unless all members open the same stream. It takes one collective.
-void require_same_stream(TeamState& team, const StreamCall& call, const StreamOptions& options) {
+/// Ends the job unless all members open the same stream. It takes one collective. True if they all
+/// pass the same count, which some may leave out.
+bool require_same_stream(TeamState& team, const StreamCall& call, const StreamOptions& options) {
   const std::uint64_t kind = static_cast<std::uint64_t>(call.kind.op) << kind_shift |
                              static_cast<std::uint64_t>(call.peer) << root_shift |
                              static_cast<std::uint32_t>(call.type.bytes);
-  const auto [kinds, chunks, sizes] =
-      lib::extremes_of_each<3>(team, {kind, options.chunk, options.mpb_bytes});
+  const auto [kinds, chunks, sizes, counts] =
+      lib::extremes_of_each<4>(team, {kind, options.chunk, options.mpb_bytes, options.count});
   require_same_kind(team, kinds);
   lib::require_equal(team, "chunks", chunks);
   lib::require_equal(team, "sizes", sizes);
+  return counts.least == counts.most;
 }
 
 TeamState& duplicate(TeamState& team, const StreamOptions& options) {
@@ -349,7 +349,7 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
   lib::require_rank(team, collective ? "the root" : "the other end", call.peer);
   if (options.tag < 0) backend.fail("the tag ", options.tag, " is negative");
 
-  if (collective) require_same_stream(team, call, options);
+  const bool all_count = collective && require_same_stream(team, call, options);
 
   lib::StreamConfig config{.team = &team,
                            .kind = call.kind,
@@ -357,7 +357,8 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
                            .tag = options.tag,
                            .combiner = lib::combiner_of(call.op),
                            .order = order_for(call.op),
-                           .count = options.count};
+                           .count = options.count,
+ .all_count = all_count};
   const auto ranks = static_cast<std::size_t>(team.group.size);
   std::size_t capacity = options.chunk;
   std::optional<lib::RingPlace> ring;

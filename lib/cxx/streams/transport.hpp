@@ -20,6 +20,7 @@ struct StreamConfig {
   mpb::Combiner combiner = {};
   collectives::Order order = collectives::Order::fixed;
   std::size_t count = until_closed;  ///< The rows that the stream should have.
+  bool all_count = false;            ///< All members of a collective stream have that count.
 
   /// For a point-to-point stream. No team has this context, so plain receives never match it.
   [[nodiscard]] Envelope envelope() const {
@@ -37,10 +38,9 @@ class Transport : public ProgressHook {
   /// As `advance`, but it does only one thing.
   virtual bool step(bool stalled) = 0;
   /// For a call on this very stream, which is worth more accesses than a pass over all streams.
-  virtual void attend() { advance(false); }
+  /// True if anything happened.
+  virtual bool attend() { return advance(false); }
 
-  /// True if some message or collective of its own needs the progress engine.
-  [[nodiscard]] bool under_way() const { return pending_ != nullptr; }
   /// True if it is better to send so much from the program's memory, and that needs no wait.
   [[nodiscard]] virtual bool takes_uncopied(std::size_t /*bytes*/) { return false; }
   [[nodiscard]] bool ended() const { return ended_; }

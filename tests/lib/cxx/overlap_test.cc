@@ -196,9 +196,9 @@ TEST_CASE("a slow consumer holds the producer back") {
       }
     }
   });
-  // Two chunks at each end, and at most the MPB's 2,048 elements between them.
+  // Two chunks at each end, and at most the ring's 4,096 elements between them.
   CHECK(lead >= 100);
-  CHECK(lead <= 400 + 2048);
+  CHECK(lead <= 400 + 4096);
 }
 
 /// The chips and core counts on which a broadcast stream has a ring: one multicast, and two.
