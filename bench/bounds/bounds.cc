@@ -274,8 +274,8 @@ Bound burst_bound(const mpb::Chip& chip, const Burst& burst) {
         "the core's issuing");
   raise(bound, times(burst.count, times(lines, costs.mpb_service)) + round_trip, "an MPB's port");
   if (burst.peer != burst.core) {
-    const Picoseconds last = remote_put ? times(burst.count, costs.issue) + costs.startup
-                                        : costs.least_read;
+    const Picoseconds last =
+        remote_put ? times(burst.count, costs.issue) + costs.startup : costs.least_read;
     raise(bound, last + round_trip, "the last transfer's start and round trip");
   }
   if (hops == 0) return bound;

@@ -22,8 +22,8 @@ double operands_by(Picoseconds time, const mpb::Costs& costs, double per_line, d
     const Picoseconds spare_reads = (time - transfers * transfer) / costs.least_read;
     double ways = 1;
     for (Picoseconds factor = 1; factor <= transfers; ++factor) {
-      ways = ways * per_line * static_cast<double>(spare_reads + factor) /
-             static_cast<double>(factor);
+      ways =
+          ways * per_line * static_cast<double>(spare_reads + factor) / static_cast<double>(factor);
     }
     operands += ways;
   }
@@ -34,9 +34,8 @@ double operands_by(Picoseconds time, const mpb::Costs& costs, double per_line, d
 
 int fewest_hops(mpb::Topology topology, mpb::Tile from, mpb::Tile to) {
   if (topology.kind == mpb::Topology::Kind::one_way_torus) {
-    topology = {.kind = mpb::Topology::Kind::torus,
-                .columns = topology.columns,
-                .rows = topology.rows};
+    topology = {
+        .kind = mpb::Topology::Kind::torus, .columns = topology.columns, .rows = topology.rows};
   }
   return topology.route(from, to).hops();
 }

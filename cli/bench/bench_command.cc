@@ -12,8 +12,8 @@
 #include "bench/sweep/ranges.hpp"
 #include "cli/bench/grid.hpp"
 #include "cli/bench/measure_program.hpp"
-#include "emulator/job/job.hpp"
 #include "emulator/chip/keys.hpp"
+#include "emulator/job/job.hpp"
 
 namespace tilecast::cli {
 namespace {
@@ -87,8 +87,8 @@ void declare_grid(CommandLine& line, Grid& grid) {
               text(fixed.chip));
   line.option("--set", "KEY=VALUE", "Override a key of the chip; natively, mpb.",
               setting(grid, false), many);
-  line.option("--sweep", "KEY=V1,V2", "Like --set, with each value in turn. KEY may also be noise.", setting(grid, true),
-              many);
+  line.option("--sweep", "KEY=V1,V2", "Like --set, with each value in turn. KEY may also be noise.",
+              setting(grid, true), many);
   line.option(
       "-n,-np,--cores", "LIST",
       "Core counts (default: all; 2 for put, get and pingpong). A generic chip grows to fit.",
@@ -107,11 +107,14 @@ void declare_grid(CommandLine& line, Grid& grid) {
               number(fixed.burst, 1, 65536));
   line.option("--tiles", "X,Y:X,Y", "The routers of the two cores of a put, get or pingpong.",
               text(fixed.tiles));
-  line.option("--noise", "PERIOD:LENGTH", "Take each core away now and then, such as 1ms:50us. Several kinds: 1ms:50us+10s:5ms.",
-              [&fixed](const std::string& typed) {
-                emulator::parse_noise(typed);
-                fixed.noise += (fixed.noise.empty() ? "" : "+") + typed;
-              }, many);
+  line.option(
+      "--noise", "PERIOD:LENGTH",
+      "Take each core away now and then, such as 1ms:50us. Several kinds: 1ms:50us+10s:5ms.",
+      [&fixed](const std::string& typed) {
+        emulator::parse_noise(typed);
+        fixed.noise += (fixed.noise.empty() ? "" : "+") + typed;
+      },
+      many);
   line.option("--seed", "N", "The seed of the noise (default 0).", number(fixed.seed));
   line.option("--progress", "WHO,...", "Who runs collectives: core (the default) or engine.",
               choices(grid.progress, {"core", "engine"}));

@@ -146,7 +146,8 @@ void print_bounds(const Problem& problem) {
   const bench::Bound cold = lower_bound(problem, bench::Caches::cold);
   if (warm.time == 0) return;
   std::cout << "Lower bound: " << spell_time(warm.time) << ", set by " << warm.limit << '\n';
-  if (const bench::Bound loads = load_bound(problem, bench::Caches::warm); loads.time != warm.time) {
+  if (const bench::Bound loads = load_bound(problem, bench::Caches::warm);
+      loads.time != warm.time) {
     std::cout << "From loads and hops alone: " << spell_time(loads.time) << ", set by "
               << loads.limit << '\n';
   }

@@ -1,7 +1,7 @@
 #include "emulator/check/shadow_remote_memory.hpp"
 
-#include <string_view>
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include "emulator/check/races.hpp"

@@ -1,5 +1,5 @@
-// Operating-system noise. Each kind interrupts each core once in each of its periods, at a time that
-// depends only on the seed, the core and the period's number, and not on what the core does.
+// Operating-system noise. Each kind interrupts each core once in each of its periods, at a time
+// that depends only on the seed, the core and the period's number, and not on what the core does.
 #pragma once
 
 #include <algorithm>

@@ -1,10 +1,10 @@
 // Parses the noise option, and checks that a chip can run a job.
 #include "emulator/job/job.hpp"
 
-#include <functional>
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <optional>
 
 namespace tilecast::emulator {

@@ -55,7 +55,8 @@ std::string SimulationKernel::wait_reason(const Actor& actor) const {
       flags += ", or " + std::to_string(actor.watches.size() - watches_shown) + " more";
       break;
     }
-    flags += (flags.empty() ? "" : ", or ") + describe(actor.core(), watch, flags_.value(watch.flag));
+    flags +=
+        (flags.empty() ? "" : ", or ") + describe(actor.core(), watch, flags_.value(watch.flag));
   }
   return mpb::describe_wait(logs(), actor.core(), flags);
 }

@@ -136,15 +136,18 @@ inline tilecast::Duration factorise_streamed(tilecast::Team& world, System& syst
   Panel panel(size);
   world.barrier();
   const tilecast::Duration start = world.now();
-  // A stream for each root stays open throughout, so that no core waits between panels.
+  // A stream for each owner stays open throughout, so that no core waits between panels. They
+  // divide the MPB, and half a MiB of other memory, among them.
+  const std::size_t owners =
+      std::min(static_cast<std::size_t>(world.size()), size.order / size.panel);
   constexpr std::size_t line = 64;
-  const std::size_t share = std::max<std::size_t>(
-      1, world.mpb_available() / static_cast<std::size_t>(world.size() + 1) / line * line);
+  const tilecast::StreamOptions options{
+      .chunk = std::min(size.order * size.panel, (std::size_t{32} << 10U) / owners + 1),
+      .mpb_bytes = std::max<std::size_t>(1, world.mpb_available() / (owners + 1) / line * line)};
   std::vector<tilecast::Stream<double>> streams;
-  streams.reserve(static_cast<std::size_t>(world.size()));
-  for (int root = 0; root < world.size(); ++root) {
-    streams.push_back(
-        world.open_broadcast<double>(root, {.chunk = size.order * size.panel, .mpb_bytes = share}));
+  streams.reserve(owners);
+  for (std::size_t root = 0; root < owners; ++root) {
+    streams.push_back(world.open_broadcast<double>(static_cast<int>(root), options));
   }
 
   for (std::size_t first = 0, end = size.panel; first < size.order;
@@ -166,7 +169,7 @@ inline tilecast::Duration factorise_streamed(tilecast::Team& world, System& syst
       system.update(j, panel.of(j));
     }
   }
-  streams[static_cast<std::size_t>(world.rank())].close();
+  if (const auto own = static_cast<std::size_t>(world.rank()); own < owners) streams[own].close();
   streams.clear();
   return world.now() - start;
 }

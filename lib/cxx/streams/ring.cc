@@ -15,8 +15,8 @@ using End = detail::StreamKind::End;
 /// span goes through the stream's buffer, with its neighbours.
 constexpr std::size_t shortest_uncopied = 256;
 
-// A count gets one of these added when no more will come into its ring: `last_use` at the end of the
-// stream, or this if the rest goes to the reader's block.
+// A count gets one of these added when no more will come into its ring: `last_use` at the end of
+// the stream, or this if the rest goes to the reader's block.
 constexpr mpb::FlagValue moved = last_use / 2;
 
 bool has_dma(const StreamConfig& config) {
@@ -43,7 +43,8 @@ std::array<std::span<const int>, 2> rectangles_of(const StreamConfig& config) {
   const rma::Group& group = config.team->group;
   Backend& backend = *config.team->backend;
   const std::size_t readers = readers_of(config);
-  const std::span ranks(static_cast<int*>(reserve_private(backend, readers * sizeof(int))), readers);
+  const std::span ranks(static_cast<int*>(reserve_private(backend, readers * sizeof(int))),
+                        readers);
   int rank = 0;
   for (int& reader : ranks) {
     if (rank == config.peer) ++rank;
@@ -67,8 +68,8 @@ void release(Backend& backend, const std::array<std::span<const int>, 2>& rectan
   backend.arena().release(const_cast<int*>(rectangles.front().data()));
 }
 
-/// Readers withhold a quarter of the ring, or half of a long one, so the writer can lead by a chunk.
-/// A longer ring spares accesses to the credits, and memory off the chip is plentiful.
+/// Readers withhold a quarter of the ring, or half of a long one, so the writer can lead by a
+/// chunk. A longer ring spares accesses to the credits, and memory off the chip is plentiful.
 std::size_t ring_bytes_for(const StreamConfig& config, std::size_t chunk_bytes) {
   constexpr std::size_t most = std::size_t{1} << 20U;
   const std::size_t least = has_dma(config)
@@ -321,7 +322,8 @@ void RingReader::fetch(std::size_t available) {
   if (begun + bytes >= rows.element_bytes) bytes -= (begun + bytes) % rows.element_bytes;
   for (target = target.first(bytes); !target.empty();) {
     const std::size_t part = source_.unwrapped(read_, target.size());
-    backend().access().move({.from_address = source_.data(read_), .to_private = target.data(), .bytes = part});
+    backend().access().move(
+        {.from_address = source_.data(read_), .to_private = target.data(), .bytes = part});
     read_ += part;
     target = target.subspan(part);
   }

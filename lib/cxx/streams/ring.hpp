@@ -4,12 +4,13 @@
 //
 // A block of remote memory holds these, and the counts and credits only rise:
 //
-//   a credit for each reader | where the reader's block lies | the count of bytes written | the ring
+//   a credit for each reader | where the reader's block lies | the count of bytes written | the
+//   ring
 //
-// | Chip           | Stream         | The readers read                                             |
-// | without DMA    | any            | the writer's ring, which lies off the chip                   |
-// | with multicast | broadcast      | their own, which all lie at one offset                       |
-// | with DMA       | point-to-point | the writer's, until that knows the reader's and forwards there |
+// | Chip           | Stream         | The readers read | | without DMA    | any            | the
+// writer's ring, which lies off the chip                   | | with multicast | broadcast      |
+// their own, which all lie at one offset                       | | with DMA       | point-to-point
+// | the writer's, until that knows the reader's and forwards there |
 //
 // So a writer never waits for its reader to open the stream, or to finish it.
 #pragma once
@@ -93,8 +94,8 @@ class RingWriter final : public Transport {
 
   RingPlace place_;
   RingBlock own_;
-  std::optional<RingBlock> readers_;  ///< The block to which it forwards.
-  Pending* put_ = nullptr;            ///< The last one there.
+  std::optional<RingBlock> readers_;                ///< The block to which it forwards.
+  Pending* put_ = nullptr;                          ///< The last one there.
   std::array<std::span<const int>, 2> rectangles_;  ///< The readers' ranks, for multicasts.
   std::uint64_t written_ = 0;
   std::size_t sent_of_chunk_ = 0;

@@ -1,12 +1,12 @@
 // Opens a stream, and checks what a program does with it.
 #include "tilecast/stream.hpp"
 
-#include <string_view>
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <new>
 #include <optional>
+#include <string_view>
 
 #include "lib/cxx/calls/arguments.hpp"
 #include "lib/cxx/streams/ring.hpp"
@@ -358,7 +358,7 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
                            .combiner = lib::combiner_of(call.op),
                            .order = order_for(call.op),
                            .count = options.count,
- .all_count = all_count};
+                           .all_count = all_count};
   const auto ranks = static_cast<std::size_t>(team.group.size);
   std::size_t capacity = options.chunk;
   std::optional<lib::RingPlace> ring;
@@ -383,7 +383,8 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
   }
   void* buffers = lib::reserve_private(
       backend, lib::bytes_of(team, capacity, 2 * (pushed.row_bytes() + popped.row_bytes())));
-  return new (home) OpenStream(config, ring, pushed, popped, static_cast<std::byte*>(buffers), opening);
+  return new (home)
+      OpenStream(config, ring, pushed, popped, static_cast<std::byte*>(buffers), opening);
 }
 
 void push(StreamState& stream, Input data, Site site) { opened(stream).push(data, site); }

@@ -2,8 +2,8 @@
 // messages (rounds.hpp), or a ring in remote memory (ring.hpp).
 #pragma once
 
-#include <cstdint>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <utility>
 
@@ -92,7 +92,8 @@ class Transport : public ProgressHook {
   void end(std::uint64_t rows) {
     ended_ = true;
     if (config_.count != until_closed && rows != config_.count) {
-      backend().fail("a stream that was opened for ", config_.count, " elements ended after ", rows);
+      backend().fail("a stream that was opened for ", config_.count, " elements ended after ",
+                     rows);
     }
   }
 
@@ -104,7 +105,7 @@ class Transport : public ProgressHook {
   std::span<std::byte> window_;  ///< What is left of it.
   bool waiting_ = false;
   bool into_window_ = false;  ///< Rows are on their way there.
-  // NOLINTEND(misc-non-private-member-variables-in-classes)
+                              // NOLINTEND(misc-non-private-member-variables-in-classes)
 
  private:
   std::size_t offered_ = 0;

@@ -60,8 +60,9 @@ TEST_CASE("on the SCC, four operands of a sum share a line") {
   // Core cycles of software and of the access, and mesh cycles to enter the router and the link.
   CHECK(costs.least_write == (130 + 70) * 1875 + (4 + 1) * 1250);
   CHECK(costs.least_read == 49 * 1875 + (8 + 1) * 1250);
-  // A write takes between 3 and 4 reads. In two writes and two reads, a core covers its own operand,
-  // 5 lines of 4 single operands, and a line of 4 values of 4 more each: 37. One more read makes 73.
+  // A write takes between 3 and 4 reads. In two writes and two reads, a core covers its own
+  // operand, 5 lines of 4 single operands, and a line of 4 values of 4 more each: 37. One more read
+  // makes 73.
   CHECK(picoseconds(scc, Op::reduce, 8) == 2 * costs.least_write + 3 * costs.least_read);
 }
 

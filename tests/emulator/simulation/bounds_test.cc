@@ -34,7 +34,8 @@ void multicast_broadcast(Port& port) {
                        .bytes = sizeof value,
                        .registers = mpb::Registers::source};
   const mpb::Topology& topology = port.chip().topology;
-  port.multicast({.moves = {&move, 1}, .tiles = {{0, 0}, {topology.columns - 1, topology.rows - 1}}});
+  port.multicast(
+      {.moves = {&move, 1}, .tiles = {{0, 0}, {topology.columns - 1, topology.rows - 1}}});
 }
 
 /// Each core writes `each` bytes into the lines of `hub`. Those that `read` poll them all at once.

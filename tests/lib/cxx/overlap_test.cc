@@ -1,16 +1,16 @@
 // Requests and streams.
-#include <utility>
-#include <cstdint>
-#include <random>
-#include <optional>
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <numeric>
+#include <optional>
+#include <random>
+#include <utility>
 #include <vector>
 
 #include "tests/catch.hpp"
-#include "tilecast/simulate.hpp"
 #include "tests/lib/cxx/jobs.hpp"
+#include "tilecast/simulate.hpp"
 
 namespace tilecast::tests {
 namespace {
@@ -235,14 +235,16 @@ TEST_CASE("pieces of any length pass through a ring, and wrap round it") {
 
 TEST_CASE("an element that is longer than a ring passes in parts") {
   using Long = std::array<std::uint8_t, 1'100'000>;
-  CHECK_NOTHROW(simulate("wormhole", 2, [](Team& world) {
-    const std::vector<std::uint8_t> bytes = pattern(2 * sizeof(Long), 1);
-    const std::span all(reinterpret_cast<const Long*>(bytes.data()), 2);
-    auto stream = world.open_broadcast<Long>(0, {.count = 2});
-    if (world.rank() == 0) return stream.push(all);
-    std::vector<Long> got(2);
-    expect(stream.pop(got) == 2 && std::ranges::equal(got, all));
-  }, {.set = {"memory.size=0"}}));
+  CHECK_NOTHROW(simulate("wormhole", 2,
+                         [](Team& world) {
+                           const std::vector<std::uint8_t> bytes = pattern(2 * sizeof(Long), 1);
+                           const std::span all(reinterpret_cast<const Long*>(bytes.data()), 2);
+                           auto stream = world.open_broadcast<Long>(0, {.count = 2});
+                           if (world.rank() == 0) return stream.push(all);
+                           std::vector<Long> got(2);
+                           expect(stream.pop(got) == 2 && std::ranges::equal(got, all));
+                         },
+                         {.set = {"memory.size=0"}}));
 }
 
 TEST_CASE("a writer may be done with a short stream before its readers begin") {
@@ -323,7 +325,8 @@ TEST_CASE("a round of one short element takes one collective, and has the bits o
     auto stream = world.open_allreduce<double>(sum, {.count = 50});
     std::vector<double> totals(50);
     const Duration start = world.now();
-    for (int i = 0; i < 50; ++i) totals[i] = world.allreduce(operand(i), sum, {.fixed_order = true});
+    for (int i = 0; i < 50; ++i)
+      totals[i] = world.allreduce(operand(i), sum, {.fixed_order = true});
     const Duration middle = world.now();
     for (int i = 0; i < 50; ++i) {
       stream.push(operand(i));
