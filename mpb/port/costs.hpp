@@ -22,6 +22,7 @@ struct Costs {
   Picoseconds startup = 0;      ///< From its issue until a DMA transfer's first line leaves.
   /// From one router to the next. In shared memory, the time to move a line between two cores.
   Picoseconds hop = 0;
+  Picoseconds reserve_hop = 0;  ///< A multicast's wait for each link to its farthest receiver.
 
   LineCosts mpb;     ///< The core's time for a line of an MPB.
   LineCosts cache;   ///< ... of private memory that is cached.
@@ -35,6 +36,8 @@ struct Costs {
   Picoseconds port_service = 0;    ///< ... a DMA port, if that is slower than its link.
   Picoseconds mpb_service = 0;     ///< ... an MPB's port.
   Picoseconds memory_service = 0;  ///< ... a memory controller, or a tile's own memory.
+
+  std::uint64_t packet_bytes = 0;  ///< The most that a packet carries. Unknown if zero.
 
   Picoseconds combine_integers = 0;  ///< For a line of 8-byte elements.
   Picoseconds combine_floats = 0;

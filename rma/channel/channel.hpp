@@ -110,6 +110,17 @@ class Channel {
     return credits_.passed(rank, reuse_limit(sequence, bytes), mode);
   }
 
+  /// Every earlier use of the slot for `sequence` has a number below this.
+  [[nodiscard]] Sequence reuse_limit(Sequence sequence, std::size_t bytes) const {
+    return fits_cell(bytes) ? credit_to_reuse(sequence, layout_.cells)
+                            : slots_.credit_for(sequence);
+  }
+
+  /// How many of the chunks that were reserved last can be in flight.
+  [[nodiscard]] std::uint32_t depth(std::size_t chunk) const {
+    return fits_cell(chunk) ? layout_.cells : slots_.slots;
+  }
+
   /// When pulling: true if this core may fill its own slot. It must then call `record_readers`.
   bool free_here(Sequence sequence, std::size_t bytes, const WaitMode& mode) {
     return await_readers(reuse_limit(sequence, bytes), mode);
@@ -160,12 +171,6 @@ class Channel {
     const std::uint32_t count = std::min(layout_.cells, lines / chunk_lines);
     if (count == slots_.slots) return;
     slots_ = {layout_.slots.offset, lines / count * line, count, slots_used_until_};
-  }
-
-  /// Every earlier use of the slot for `sequence` has a number below this.
-  [[nodiscard]] Sequence reuse_limit(Sequence sequence, std::size_t bytes) const {
-    return fits_cell(bytes) ? credit_to_reuse(sequence, layout_.cells)
-                            : slots_.credit_for(sequence);
   }
 
   [[nodiscard]] bool is_known_read(const PendingRead& read) const {

@@ -18,6 +18,9 @@ test_every_operation_runs_checked_on_both_ports() {
   ops+=" reduce-scatter alltoall scan"
   expect_equal "$(column op all --cores 2 --sizes 1000 --repeat 1 --cold)" "$ops"
   expect_equal "$(column op all --chip scc --cores 5 --sizes 1000)" "$ops"
+  ops="scatterv gatherv allgatherv alltoallv sparse-alltoallv"
+  expect_equal "$(column op "${ops// /,}" --cores 2 --sizes 1000 --repeat 1)" "$ops"
+  expect_equal "$(column op "${ops// /,}" --chip wormhole --cores 5 --sizes 1001)" "$ops"
   expect_equal "$(column type reduce --chip mesh -n 3 --sizes 8 --type int32,int64)" "int32 int64"
 }
 
@@ -156,7 +159,7 @@ test_wrong_calls_are_refused_with_their_cause() {
     expect_in output "$cause"
   done <<'END'
 no operation 'bcast'|bcast
-no operation 'alltoallv'|alltoallv
+no operation 'exclusive-scan'|exclusive-scan
 'nonsense'|broadcast --algo nonsense
 from 1 to 48 cores|barrier --chip scc --cores 2..64
 multiple of 8|allreduce --sizes 12
