@@ -60,6 +60,8 @@ class CollectiveChecker final : public Checker {
   void noted(ActorTime at, const mpb::Event& event, std::uint64_t /*digest*/) override {
     const CoreCalls& core = cores_[index(at.core)];
     if (event.kind != mpb::Event::Kind::released || core.collective == nullptr) return;
+    // Opening a stream gives back the rings of earlier ones, each core its own.
+    if (std::string_view(site_of(at.core).name).starts_with("open_")) return;
     const Release own = {site_of(at.core), core.call, Range::at(event.lines, event.bytes)};
     std::optional<Release>& first = core.collective->release;
     if (!first) first = own;

@@ -1,6 +1,7 @@
 #include "lib/runtime/agreement.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace tilecast::lib {
 namespace {
@@ -31,14 +32,14 @@ Invocation largest_of(const TeamState& team, std::span<std::uint64_t> words) {
 }
 
 Extremes extremes(TeamState& team, std::uint64_t value) {
-  return extremes_of_each<1>(team, {value}).front();
+  // The largest complement is the complement of the least.
+  std::array<std::uint64_t, 2> values{~value, value};
+  perform(team, largest_of(team, values));
+  return {~values[0], values[1]};
 }
 
 void require_agreement(TeamState& team, const char* what, std::size_t value) {
-  require_equal(team, what, extremes(team, value));
-}
-
-void require_equal(const TeamState& team, const char* what, Extremes asked) {
+  const Extremes asked = extremes(team, value);
   if (asked.least != asked.most) {
     team.backend->fail("the members ask for different ", what, ", from ", asked.least, " to ",
                        asked.most);

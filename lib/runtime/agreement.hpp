@@ -1,8 +1,6 @@
 // The small collectives by which the members of a team compare a value.
 #pragma once
 
-#include <array>
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -36,25 +34,6 @@ struct Extremes {
 
 /// Collective: the range of the members' values.
 Extremes extremes(TeamState& team, std::uint64_t value);
-
-/// The same for several values, in one collective.
-template <std::size_t count>
-std::array<Extremes, count> extremes_of_each(TeamState& team,
-                                             const std::array<std::uint64_t, count>& values) {
-  // The largest complement is the complement of the least.
-  std::array<std::uint64_t, 2 * count> words{};
-  for (std::size_t at = 0; at < count; ++at) {
-    words[2 * at] = ~values[at];
-    words[2 * at + 1] = values[at];
-  }
-  perform(team, largest_of(team, words));
-  std::array<Extremes, count> found;
-  for (std::size_t at = 0; at < count; ++at) found[at] = {~words[2 * at], words[2 * at + 1]};
-  return found;
-}
-
-/// Ends the job unless they are equal. `what` is a plural.
-void require_equal(const TeamState& team, const char* what, Extremes asked);
 
 /// Collective: ends the job unless all members have the same value. `what` is a plural.
 void require_agreement(TeamState& team, const char* what, std::size_t value);

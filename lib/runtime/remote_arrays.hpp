@@ -23,7 +23,6 @@ class RemoteArrays {
   std::optional<std::size_t> allocate(TeamState* team, std::size_t wanted, std::size_t alignment,
                                       base::Text& refusal) {
     if constexpr (P::capabilities.remote_memory) {
-      collect_retired();
       const std::size_t bytes = whole_lines(std::clamp<std::size_t>(wanted, 1, range_bytes / 2));
       const base::FirstFit::Fit fit = common_fit(team, bytes, alignment);
       refusal = port_.commit(fit.offset, bytes);
@@ -60,25 +59,7 @@ class RemoteArrays {
                            Retired{{}, offset, users});
   }
 
- private:
-  /// A block that other cores may still use.
-  struct Retired : base::ListLink {
-    std::size_t offset = 0;
-    std::size_t users = 0;  ///< The flags that have yet to be seen at `last_use`.
-  };
-
-  /// Far more than any port can commit.
-  static constexpr std::size_t range_bytes = SIZE_MAX / 2;
-
-  static std::size_t whole_lines(std::size_t bytes) {
-    return (bytes + mpb::max_line_bytes - 1) / mpb::max_line_bytes * mpb::max_line_bytes;
-  }
-
-  static Extremes extremes_in(TeamState* team, std::uint64_t value) {
-    return team != nullptr ? extremes(*team, value) : Extremes{value, value};
-  }
-
-  /// Each allocation looks at two, so that they are collected faster than they come.
+  /// Gives back retired blocks. It looks at two, so that they go faster than they come.
   void collect_retired() {
     for (int left = 2; left > 0 && !retired_.empty(); --left) {
       Retired& block = *retired_.front();
@@ -95,6 +76,24 @@ class RemoteArrays {
         backend_.arena().release(&block);
       }
     }
+  }
+
+ private:
+  /// A block that other cores may still use.
+  struct Retired : base::ListLink {
+    std::size_t offset = 0;
+    std::size_t users = 0;  ///< The flags that have yet to be seen at `last_use`.
+  };
+
+  /// Far more than any port can commit.
+  static constexpr std::size_t range_bytes = SIZE_MAX / 2;
+
+  static std::size_t whole_lines(std::size_t bytes) {
+    return (bytes + mpb::max_line_bytes - 1) / mpb::max_line_bytes * mpb::max_line_bytes;
+  }
+
+  static Extremes extremes_in(TeamState* team, std::uint64_t value) {
+    return team != nullptr ? extremes(*team, value) : Extremes{value, value};
   }
 
   void remove(std::size_t offset) { give_back(offset, backend_.arena().remove(blocks_, offset)); }

@@ -79,6 +79,7 @@ class PortTeams final : public Teams {
 
   std::optional<std::size_t> reserve_remote(TeamState* team, std::size_t bytes,
                                             base::Text& refusal) override {
+    remote_arrays_.collect_retired();
     return remote_arrays_.allocate(team, bytes, 1, refusal);
   }
   void release_remote(std::size_t offset, std::size_t users) override {

@@ -6,6 +6,7 @@ portable_library(
     hdrs = glob(["*.hpp"]),
     copts = LATENCY_COPTS,
     deps = [
+        "//base/hash",
         "//lib/cxx/calls",
         "//lib/cxx/include",
         "//lib/runtime",

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string_view>
 
+#include "base/hash/scramble.hpp"
 #include "lib/cxx/calls/arguments.hpp"
 #include "lib/cxx/streams/ring.hpp"
 #include "lib/cxx/streams/rounds.hpp"
@@ -295,18 +296,21 @@ void require_same_kind(TeamState& team, lib::Extremes words) {
                      static_cast<std::uint32_t>(least), " to ", static_cast<std::uint32_t>(most));
 }
 
-/// Ends the job unless all members open the same stream. It takes one collective. True if they all
-/// pass the same count, which some may leave out.
+/// Ends the job unless all members open the same stream. True if they all pass the same count,
+/// which some may leave out. Then one short collective is enough.
 bool require_same_stream(TeamState& team, const StreamCall& call, const StreamOptions& options) {
   const std::uint64_t kind = static_cast<std::uint64_t>(call.kind.op) << kind_shift |
                              static_cast<std::uint64_t>(call.peer) << root_shift |
                              static_cast<std::uint32_t>(call.type.bytes);
-  const auto [kinds, chunks, sizes, counts] =
-      lib::extremes_of_each<4>(team, {kind, options.chunk, options.mpb_bytes, options.count});
-  require_same_kind(team, kinds);
-  lib::require_equal(team, "chunks", chunks);
-  lib::require_equal(team, "sizes", sizes);
-  return counts.least == counts.most;
+  std::uint64_t digest = base::scramble(kind);
+  for (const std::size_t option : {options.chunk, options.mpb_bytes, options.count}) {
+    digest = base::scramble(digest + base::golden_step + option);
+  }
+  if (const auto [least, most] = lib::extremes(team, digest); least == most) return true;
+  require_same_kind(team, lib::extremes(team, kind));
+  lib::require_agreement(team, "chunks", options.chunk);
+  lib::require_agreement(team, "sizes", options.mpb_bytes);
+  return false;
 }
 
 TeamState& duplicate(TeamState& team, const StreamOptions& options) {
