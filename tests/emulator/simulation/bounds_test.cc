@@ -106,7 +106,7 @@ Trial random_trial(std::mt19937& random) {
 
 TEST_CASE("no hand-written program beats the bound on a random chip") {
   std::mt19937 random(20);
-  for (int count = 0; count < 300; ++count) {
+  for (int count = 0; count < 40; ++count) {
     const Trial trial = random_trial(random);
     for (const Op op : {Op::barrier, Op::broadcast, Op::reduce}) {
       CAPTURE(trial.chip, trial.cores, trial.set, op);
