@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstdint>
 
 #include "emulator/network/flit_network.hpp"
 
@@ -17,16 +18,23 @@ FlitNetwork::FlitNetwork(const Description& chip, const mpb::Topology& topology,
       width_(link_width(chip)),
       entry_(static_cast<int>(std::lround(network_.entry_cycles))),
       exit_(static_cast<int>(std::lround(network_.exit_cycles))),
+      exits_need_credits_(routers_.buffer_flits < exit_ + network_.credit_cycles),
       links_(3 * topology.link_numbers()) {
-  const int longest = std::max({entry_, hop_latency(0) + 1, exit_, network_.credit_cycles});
+  routers_.run_flits = std::min(routers_.run_flits, routers_.buffer_flits);
+  const int longest = std::max({entry_, hop_latency(0) + 1, exit_ + network_.credit_cycles});
   wheel_.resize(
       std::bit_ceil(static_cast<std::size_t>(std::max(longest + routers_.run_flits, 63)) + 1));
   occupied_.resize(wheel_.size() / 64);
 }
 
 flit::Link& FlitNetwork::link_at(std::size_t number) {
-  if (!links_[number]) links_[number] = std::make_unique<Link>();
-  return *links_[number];
+  std::unique_ptr<Link>& link = links_[number];
+  if (!link) {
+    link = std::make_unique<Link>();
+    link->pool = routers_.pool_flits != 0 ? routers_.pool_flits : INT32_MAX / 2;
+    link->port = static_cast<unsigned>(number / topology_.routers());
+  }
+  return *link;
 }
 
 /// Without `tile_links`, a tile has a way in and out for each direction.
@@ -48,8 +56,11 @@ flit::ChannelSet& FlitNetwork::set_of(Link& link, PacketKind kind, int turns,
     const int count = answer ? routers_.answer_channels : routers_.request_channels;
     set = std::make_unique<ChannelSet>();
     set->link = &link;
-    set->channels.assign(index == 0 ? 1 : static_cast<std::size_t>(count),
-                         {.credits = routers_.buffer_flits});
+    for (int which = 0; which < (index == 0 ? 1 : count); ++which) {
+      const unsigned number =
+          link.port << 24 | static_cast<unsigned>(index << 6) | static_cast<unsigned>(which);
+      set->channels.push_back({.link = &link, .set = set.get(), .number = number});
+    }
   }
   return *set;
 }
@@ -94,7 +105,7 @@ void FlitNetwork::send(FlitPacket& packet, const mpb::Route& route, PacketKind k
     if (hops > 0 && is_vertical(direction) == vertical_first) ++turns;
     const int along = is_vertical(direction) ? segment.from.y : segment.from.x;
     int to_edge = is_forward(direction) ? topology_.length(direction) - 1 - along : along;
-    bool past_dateline = to_edge >= segment.hops;
+    bool past_dateline = false;
     topology_.for_each_link(segment, [&](std::size_t link) {
       past_dateline |= to_edge-- == 0;
       last =

@@ -26,14 +26,20 @@ namespace flit {
 using Cycle = std::int64_t;
 
 class FlitPacket;
+struct ChannelSet;
 struct Hop;
 struct Link;
 
 /// A virtual channel, with its buffer at the link's far end. Or a queue of packets in a tile.
 struct Channel {
-  Hop* owner = nullptr;  ///< From its head to its tail.
-  int credits = 0;
-  Hop* front = nullptr;  ///< The packets in the buffer, linked by `Hop::behind`.
+  Link* link = nullptr;
+  ChannelSet* set = nullptr;
+  unsigned number = 0;                   ///< Tells it from the other channels into its router.
+  unsigned next_input = 0;               ///< The number of the channel whose packet gets it first.
+  const Channel* last_output = nullptr;  ///< The channel that its latest packet went on to.
+  Hop* owner = nullptr;                  ///< From its head to its tail.
+  int used = 0;                          ///< The flits whose credits have yet to return.
+  Hop* front = nullptr;                  ///< The packets in the buffer, linked by `Hop::behind`.
   Hop* back = nullptr;
   Cycle free_from = 0;  ///< For a tile's queue: when the last packet has left it.
 };
@@ -42,8 +48,7 @@ struct Channel {
 struct ChannelSet {
   Link* link = nullptr;
   std::vector<Channel> channels;
-  std::size_t next = 0;    ///< They are handed out in turn.
-  Hop* waiting = nullptr;  ///< Oldest first, linked by `Hop::next`.
+  Hop* waiting = nullptr;  ///< Linked by `Hop::next`.
   int open_requests = 0;   ///< Out of the network: the requests that the tile has yet to answer.
 };
 
@@ -52,6 +57,11 @@ struct Link {
   Cycle free_from = 0;
   Cycle due = -1;             ///< When it will next be arbitrated, if that is known.
   Cycle input_free_from = 0;  ///< The router's input at its far end also passes one flit a cycle.
+  int pool = 0;       ///< The flits that its channels may still borrow, beyond one of their own.
+  unsigned port = 0;  ///< Tells it from the other links at either of its routers.
+  unsigned next_input = 0;   ///< The port that it grants first.
+  unsigned next_output = 0;  ///< The port whose grant its far end accepts first.
+  Hop* accepted = nullptr;   ///< Of this cycle's grants to its far end.
   Usage usage;
   std::vector<std::unique_ptr<ChannelSet>> sets;  ///< Each is made when it is first needed.
   /// Into the network: the tile's requests, multicasts and answers.

@@ -18,6 +18,7 @@ catch_test(
         "//emulator/events",
         "//emulator/hosts",
         "//emulator/kernel",
+        "//emulator/network",
         "//lib:tilecast",
     ],
 )
