@@ -65,14 +65,14 @@ END
 
 test_streaming() {
   expect_equal "$(figures streaming Claim)" "18% 16"
-  expect_equal "$(figures streaming Result)" "4 16 5% 11% -66% -28%"
+  expect_equal "$(figures streaming Result)" "4 16 6% 19% 2% 6%"
   expect_table streaming <<'END'
-wormhole 4 21.5 ms 20.4 ms 5%
-wormhole 8 12.3 ms 11.3 ms 9%
-wormhole 16 7.65 ms 6.89 ms 11%
-scc 4 44.6 ms 61.9 ms -28%
-scc 8 27.5 ms 53.1 ms -48%
-scc 16 19.1 ms 56.1 ms -66%
+wormhole 4 21.5 ms 20.3 ms 6%
+wormhole 8 12.3 ms 11 ms 12%
+wormhole 16 7.65 ms 6.4 ms 19%
+scc 4 44.6 ms 43.6 ms 2%
+scc 8 27.5 ms 26.7 ms 3%
+scc 16 19.1 ms 18.1 ms 6%
 END
 }
 
