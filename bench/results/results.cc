@@ -80,6 +80,7 @@ std::vector<Column> table_columns() {
       {"options", if_varied, [](const Row& row) { return row.point.options; }},
       {"region", if_filled, [](const Row& row) { return row.point.region; }},
       {"settings", if_varied, [](const Row& row) { return text_of(row.point.settings); }},
+      {"noise", if_varied, [](const Row& row) { return row.point.noise; }},
       {"type", if_varied, [](const Row& row) { return row.point.type; }},
       {"progress", if_varied, [](const Row& row) { return row.point.progress; }},
       {"algorithm", always, [](const Row& row) { return row.point.algorithm; }},

@@ -16,6 +16,7 @@ hosted_library(
         "//cli/run",
         "//cli/tuning",
         "//emulator/chip",
+        "//emulator/job",
         "//launcher/processes",
         "//third_party:fmt",
     ],

@@ -16,6 +16,7 @@
 #include "cli/bench/grid_options.hpp"
 #include "cli/bench/measure_program.hpp"
 #include "cli/run/run_command.hpp"
+#include "emulator/job/job.hpp"
 
 namespace tilecast::cli {
 namespace {
@@ -67,8 +68,8 @@ void declare_grid(CommandLine& line, Grid& grid) {
               chips(grid.chips), many);
   line.option("--set", "KEY=VALUE", "Override a key of the chip; natively, mpb.",
               setting(grid, false), many);
-  line.option("--sweep", "KEY=V1,V2", "Like --set, with each value in turn.", setting(grid, true),
-              many);
+  line.option("--sweep", "KEY=V1,V2", "Like --set, with each value in turn. KEY may also be noise.",
+              setting(grid, true), many);
   line.option(
       "-n,-np,--cores", "LIST",
       "Core counts (default: all; 2 for put, get and pingpong). A generic chip grows to fit.",
@@ -86,8 +87,14 @@ void declare_grid(CommandLine& line, Grid& grid) {
               number(fixed.burst, 1, 65536));
   line.option("--tiles", "X,Y:X,Y", "The routers of the cores of a put, get, pingpong or program.",
               text(fixed.tiles));
-  line.option("--noise", "PERIOD:LENGTH", "Take each core away now and then, such as 1ms:50us.",
-              text(fixed.noise));
+  line.option(
+      "--noise", "PERIOD:LENGTH",
+      "Take each core away now and then, such as 1ms:50us. Several kinds: 1ms:50us+10s:5ms.",
+      [&fixed](const std::string& typed) {
+        emulator::parse_noise(typed);
+        fixed.noise += (fixed.noise.empty() ? "" : "+") + typed;
+      },
+      many);
   line.option("--seed", "N", "The seed of the noise (default 0). It also perturbs a program.",
               [&grid](const std::string& typed) {
                 number(grid.fixed.seed)(typed);

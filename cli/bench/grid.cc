@@ -61,7 +61,8 @@ void check_options(const Grid& grid) {
   const auto reduces = [](TimedOp op) { return collectives::combines(op.collective); };
   const std::vector<std::string> chips = or_else(grid.chips, {fixed.chip});
   const bool emulated = std::find(chips.begin(), chips.end(), "") == chips.end();
-  require(emulated || fixed.noise.empty(), "--noise needs --chip");
+  require(emulated || (fixed.noise.empty() && grid.noises.empty()), "--noise needs --chip");
+  require(fixed.noise.empty() || grid.noises.empty(), "give --noise or a sweep of noise, not both");
   require(emulated || !grid.tuning, tuning_needs_chip);
   require(emulated || fixed.tiles.empty(), "--tiles needs --chip");
   require(emulated || std::count(grid.progress.begin(), grid.progress.end(), "engine") == 0,
@@ -142,7 +143,10 @@ std::vector<Task> tasks_for(const Grid& grid, const std::string& name) {
   multiply(tasks, or_else(grid.chips, {first.chip}), [&](Task& task, const std::string& chip) {
     task.point.chip = chip;
     if (first.repetitions == 0 && chip.empty()) task.point.repetitions = op ? 11 : 3;
-    if (task.point.repetitions == 0) task.point.repetitions = first.noise.empty() ? 1 : 200;
+  });
+  multiply(tasks, or_else(grid.noises, {first.noise}), [](Task& task, const std::string& noise) {
+    task.point.noise = noise;
+    if (task.point.repetitions == 0) task.point.repetitions = noise.empty() ? 1 : 200;
   });
   for (const auto& [key, values] : grid.settings) {
     multiply(tasks, values,

@@ -20,6 +20,7 @@ struct Grid {
   Program program = {};                 ///< If it has a command, in place of `ops`.
   std::vector<std::string> chips = {};  ///< In place of the fixed one.
   std::map<std::string, std::vector<std::string>> settings = {};
+  std::vector<std::string> noises = {};  ///< In place of the fixed one.
   std::vector<std::string> types = {};
   std::vector<std::string> progress = {};
   std::vector<std::uint64_t> cores = {};

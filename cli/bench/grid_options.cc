@@ -4,6 +4,7 @@
 
 #include "bench/sweep/ranges.hpp"
 #include "emulator/chip/keys.hpp"
+#include "emulator/job/job.hpp"
 
 namespace tilecast::cli {
 namespace {
@@ -23,6 +24,12 @@ Reader setting(Grid& grid, bool sweep) {
   return [&grid, sweep](const std::string& typed) {
     const std::size_t equals = typed.find('=');
     if (equals == 0 || equals == std::string::npos) throw UsageError("expected KEY=VALUE");
+    if (sweep && typed.starts_with("noise=")) {
+      return comma_separated([&](const std::string& part) {
+        if (part != "none") emulator::parse_noise(part);
+        grid.noises.push_back(part == "none" ? "" : part);
+      })(typed.substr(equals + 1));
+    }
     // Two spellings of a key are one key, or the later would silently override a sweep.
     std::vector<std::string>& values = grid.settings[emulator::canonical(typed.substr(0, equals))];
     if (!sweep) {

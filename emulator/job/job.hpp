@@ -40,7 +40,8 @@ void check_job(const Job& job);
 /// Reads FROM:UNTIL, such as 1ms:2ms, where either may be missing. Throws std::invalid_argument.
 TimeSpan parse_time_span(std::string_view text);
 
-/// Reads PERIOD:LENGTH, such as 1ms:50us. Throws std::invalid_argument.
+/// Reads kinds of PERIOD:LENGTH, joined by a comma or a plus, such as 1ms:50us,10s:5ms. Throws
+/// std::invalid_argument.
 Noise parse_noise(std::string_view text);
 
 using mpb::profile::Times;

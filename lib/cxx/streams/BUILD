@@ -6,8 +6,10 @@ portable_library(
     hdrs = glob(["*.hpp"]),
     copts = LATENCY_COPTS,
     deps = [
+        "//base/hash",
         "//lib/cxx/calls",
         "//lib/cxx/include",
         "//lib/runtime",
+        "//rma/access",
     ],
 )
