@@ -12,7 +12,7 @@ tilecast run -n 48 --chip scc --stats "$work/hello.json" bazel-bin/examples/hell
 tilecast report "$work/sweep.json" --chart '*-cores-*' -o docs/images/scaling.svg
 tilecast report "$work/hello.json" --chart hello-mesh -o docs/images/mesh.svg
 
-tilecast bench program --chip mesh --cores 2..1024 --region solve -o "$work/cg.json" \
+tilecast bench program --chip mesh --cores 2..1024 --region solve --one-process -o "$work/cg.json" \
   -- bazel-bin/examples/cg/cg
 tilecast report "$work/cg.json" --chart '*speed-up' -o docs/images/cg-speed-up.svg
 tilecast report "$work/cg.json" --chart '*regions' -o docs/images/cg-regions.svg

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <functional>
+#include <numeric>
 
 #include <algorithm>
 #include <set>
@@ -51,28 +52,29 @@ void Slicing::keep_rows(const std::function<bool(std::size_t)>& is_kept) {
   std::erase_if(groups, [](const std::vector<std::size_t>& rows) { return rows.empty(); });
 }
 
-Study::Study(std::vector<Row> rows, const std::string& host)
-    : rows_(std::move(rows)), dimensions_(dimensions_of(rows_)), grouping_(stops_of(dimensions_)) {
+Study::Study(std::vector<Row> rows, std::string host)
+    : rows_(std::move(rows)),
+      host_(std::move(host)),
+      chip_names_(chip_names_of(rows_)),
+      dimensions_(dimensions_of(rows_)),
+      grouping_(stops_of(dimensions_)) {
   const Point& point = rows_.front().point;
   subject_ = of_program() ? short_command(point.program) : point.op;
   if (of_program() && subject_ != point.program) page_facts_.push_back(point.program);
 
-  const std::map<std::string, std::string> chip_names = chip_names_of(rows_);
   std::vector<std::string> chips;
-  for (const auto& [chip, name] : chip_names) {
+  for (const auto& [chip, name] : chip_names_) {
     if (chip.empty()) continue;
     chips.push_back(name);
     if (name != chip) page_facts_.push_back(fmt::format("{} is {}", name, chip));
   }
-  const bool native = chip_names.contains("");
+  const bool native = chip_names_.contains("");
   where_ = native ? "natively" : "";
   if (!chips.empty()) where_ += (native ? " and on " : "on ") + join(chips, ", ");
 
   const auto note = [&](bool holds, const std::string& fact) {
     if (holds) facts_.push_back(fact);
   };
-  note(native && !host.empty(), host);
-  note(!chips.empty(), "emulated " + join(chips, ", "));
   note(!point.options.empty() && !differ_in(rows_, &Point::options), point.options);
   note(!point.type.empty(), "sums of " + point.type);
   note(point.cold, "cold buffers");
@@ -87,16 +89,16 @@ Study::Study(std::vector<Row> rows, const std::string& host)
        "under noise, mean of " + join({repetitions.begin(), repetitions.end()}, " or "));
   note(std::any_of(rows_.begin(), rows_.end(), [](const Row& row) { return row.oversubscribed; }),
        "some rows have more cores than CPUs");
-  name_series(chip_names);
+  name_series();
 }
 
-void Study::name_series(const std::map<std::string, std::string>& chip_names) {
-  const bool by_chip = chip_names.size() > 1;
+void Study::name_series() {
+  const bool by_chip = chip_names_.size() > 1;
   const bool by_options = differ_in(rows_, &Point::options);
   const bool by_algorithm = differ_in(rows_, &Point::algorithm);
   const auto name_of = [&](const Point& point) {
     if (!of_program() || (by_algorithm && !by_chip && !by_options)) return point.algorithm;
-    std::vector<std::string> words = {chip_names.at(point.chip)};
+    std::vector<std::string> words = {chip_names_.at(point.chip)};
     if (point.algorithm != automatic) words.push_back(point.algorithm);
     if (by_options && !point.options.empty()) words.push_back(point.options);
     return join(words, ", ");
@@ -123,8 +125,25 @@ Quantity Study::time(bool logarithmic) const {
   return {region.empty() ? "time" : "time in " + region, Quantity::Unit::microseconds, logarithmic};
 }
 
+std::vector<std::string> Study::machines_of(const std::vector<std::size_t>& rows) const {
+  std::set<std::string> chips;
+  bool native = false;
+  for (const std::size_t row : rows) {
+    const std::string& chip = rows_[row].point.chip;
+    native = native || chip.empty();
+    if (!chip.empty()) chips.insert(chip_names_.at(chip));
+  }
+  std::vector<std::string> machines;
+  if (native) machines.push_back(host_.empty() ? "native" : host_);
+  if (!chips.empty()) machines.push_back("emulated " + join({chips.begin(), chips.end()}, ", "));
+  return machines;
+}
+
 Section Study::empty_section() const {
-  Section section{subject_ + ' ' + where_, page_facts_, {}, {}};
+  std::vector<std::size_t> all(rows_.size());
+  std::iota(all.begin(), all.end(), 0);
+  Section section{subject_ + ' ' + where_, machines_of(all), {}, {}};
+  section.facts.insert(section.facts.end(), page_facts_.begin(), page_facts_.end());
   section.facts.insert(section.facts.end(), facts_.begin(), facts_.end());
   const std::string& region = rows_.front().point.region;
   if (!region.empty()) section.facts.push_back("timed in the region " + region);
@@ -133,6 +152,7 @@ Section Study::empty_section() const {
 
 Heading Study::heading(const std::string& topic, const Slice& slice) const {
   std::vector<std::string> words = slice.phrases;
+  for (const std::string& machine : machines_of(slice.rows)) words.push_back(machine);
   words.insert(words.end(), facts_.begin(), facts_.end());
   return {shorten(subject_, 300) + ": " + topic, join(words, " · ")};
 }

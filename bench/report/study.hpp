@@ -37,7 +37,7 @@ struct Slicing {
 class Study {
  public:
   /// `host` is that of the native rows, if there are any.
-  Study(std::vector<Row> rows, const std::string& host);
+  Study(std::vector<Row> rows, std::string host);
 
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
   [[nodiscard]] const std::vector<Dimension>& dimensions() const { return dimensions_; }
@@ -62,9 +62,13 @@ class Study {
                  const std::function<Markup(const Slice&)>& draw) const;
 
  private:
-  void name_series(const std::map<std::string, std::string>& chip_names);
+  void name_series();
+  /// The host and the chips on which these rows ran.
+  [[nodiscard]] std::vector<std::string> machines_of(const std::vector<std::size_t>& rows) const;
 
   std::vector<Row> rows_;
+  std::string host_;
+  std::map<std::string, std::string> chip_names_;  ///< By `Point::chip`.
   std::vector<Dimension> dimensions_;
   Grouping grouping_;
   std::vector<LegendEntry> keys_;       ///< By series.
