@@ -17,11 +17,13 @@ struct Task {
   std::uint64_t memory = 0;  ///< About what it takes of the host's, in bytes.
   /// The user did not name its algorithm, so it is skipped silently if it is `Inapplicable`.
   bool optional = false;
+  std::string chip_name = {};  ///< As `Row::chip_name`.
 };
 
 struct SweepOptions {
-  std::string output = {};  ///< The file of results, if any.
-  int jobs = 1;             ///< The most points that run at once.
+  std::string output = {};    ///< The file of results, if any.
+  int jobs = 1;               ///< The most points that run at once.
+  bool shows_stderr = false;  ///< Of every point, and not only of those that fail.
 };
 
 struct SweepOutcome {
@@ -35,7 +37,7 @@ struct SweepOutcome {
 SweepOutcome run_sweep(const std::vector<Task>& tasks, const SweepOptions& options,
                        const std::function<Row(const Point&)>& measure);
 
-/// Such as "broadcast oc:k=7, 48 cores, 1 MiB".
+/// Such as "broadcast oc:k=7, 48 cores of scc, 1 MiB".
 std::string describe(const Point& point);
 
 /// The memory that a sweep's points may take together.

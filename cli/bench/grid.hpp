@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bench/sweep/sweep.hpp"
+#include "cli/bench/program.hpp"
 #include "cli/tuning/table.hpp"
 
 namespace tilecast::cli {
@@ -16,9 +17,10 @@ namespace tilecast::cli {
 struct Grid {
   bench::Point fixed;  ///< What all points share.
   std::vector<std::string> ops = {};
-  /// A user's program and its arguments, in place of `ops`.
-  std::vector<std::string> command = {};
+  Program program = {};                 ///< If it has a command, in place of `ops`.
+  std::vector<std::string> chips = {};  ///< In place of the fixed one.
   std::map<std::string, std::vector<std::string>> settings = {};
+  std::vector<std::string> noises = {};  ///< In place of the fixed one.
   std::vector<std::string> types = {};
   std::vector<std::string> progress = {};
   std::vector<std::uint64_t> cores = {};
@@ -34,7 +36,8 @@ struct Grid {
 };
 
 /// Each point once. It throws UsageError for options that do not go together, and for a point that
-/// no chip or host could hold, so that a long sweep fails at its start.
+/// no chip or host could hold, so that a long sweep fails at its start. Of several chips, each
+/// leaves out the core counts that it cannot have, with a note on stderr.
 std::vector<bench::Task> tasks_of(const Grid& grid);
 
 }  // namespace tilecast::cli

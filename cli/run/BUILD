@@ -13,5 +13,6 @@ hosted_library(
         "//launcher/emulated",
         "//launcher/native",
         "//launcher/processes",
+        "//launcher/profile",
     ],
 )

@@ -28,8 +28,13 @@ void EmulationOptions::declare(CommandLine& line) {
                 conditions_.perturb = true;
               });
   line.option(
-      "--noise", "PERIOD:LENGTH", "Interrupt each emulated core, such as 1ms:50us.",
-      [this](const std::string& typed) { conditions_.noise = emulator::parse_noise(typed); });
+      "--noise", "PERIOD:LENGTH",
+      "Interrupt each emulated core, such as 1ms:50us. Several kinds: 1ms:50us+10s:5ms.",
+      [this, all = std::string()](const std::string& typed) mutable {
+        all += (all.empty() ? "" : "+") + typed;
+        conditions_.noise = emulator::parse_noise(all);
+      },
+      Occurs::any_number);
   line.option("--host-time", "FACTOR",
               "Charge the host's CPU time between calls, times this. Runs then differ.",
               number(conditions_.host_time_scale, 0.001, 10000));
@@ -38,15 +43,29 @@ void EmulationOptions::declare(CommandLine& line) {
   line.option("--trace", "FILE", "Write the emulated job's calls there, for Perfetto.",
               text(trace_));
   line.option("--tuning", "FILE", tuning_help, text(tuning_));
+  emulator::TraceLimits& limits = conditions_.trace_limits;
+  line.option("--trace-calls", "NAME,...",
+              "Trace only these calls and regions, with all inside them.",
+              comma_separated([&limits](const std::string& name) { limits.add_name(name); }),
+              Occurs::any_number);
+  line.option("--trace-cores", "CORES", "Trace only these cores, such as 0,8-15.",
+              comma_separated([&limits](const std::string& range) { limits.add_cores(range); }),
+              Occurs::any_number);
+  line.option(
+      "--trace-time", "FROM:UNTIL", "Trace only this stretch of virtual time, such as 1ms:2ms.",
+      [&limits](const std::string& typed) { limits.time = emulator::parse_time_span(typed); });
 }
 
 bool EmulationOptions::emulated() const {
+  if (trace_.empty() && conditions_.trace_limits.limits_anything()) {
+    throw UsageError("--trace-calls, --trace-cores and --trace-time need --trace FILE");
+  }
   if (!chip_.empty() || conditions_.check) return true;
   if (!tuning_.empty()) throw UsageError(tuning_needs_chip);
   for (const auto& [given, name] : {std::pair(!tiles_.empty(), "--tiles"),
                                     {one_process_, "--one-process"},
                                     {conditions_.perturb, "--seed"},
-                                    {conditions_.noise.period != 0, "--noise"},
+                                    {conditions_.noise.count != 0, "--noise"},
                                     {conditions_.host_time_scale != 0, "--host-time"},
                                     {no_contention_, "--no-contention"},
                                     {!trace_.empty(), "--trace"}}) {

@@ -4,15 +4,18 @@ hosted_library(
     name = "port",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
+    linkopts = ["-ldl"],
     deps = [
         "//base/fiber",
         "//base/host",
         "//base/mapping",
         "//base/memory",
         "//base/text",
+        "//emulator/chip",
         "//emulator/hardware",
         "//emulator/job",
         "//mpb/port",
+        "//mpb/profile",
         "//mpb/report",
     ],
 )

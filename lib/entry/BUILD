@@ -9,6 +9,7 @@ hosted_library(
         "//base/host",
         "//emulator/check",
         "//emulator/job",
+        "//lib/region",
         "//lib/runtime",
         "//lib/start/callers",
         "//lib/start/launch",

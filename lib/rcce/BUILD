@@ -31,6 +31,7 @@ hosted_library(
         "//collectives/patterns",
         "//collectives/schedule",
         "//lib/cxx/calls",
+        "//lib/region",
         "//lib/runtime",
         "//lib/start/callers",
         "//lib/start/launch",

@@ -31,6 +31,12 @@ class Lifecycle {
   virtual void enter(const mpb::Call& call) = 0;
   virtual void leave() = 0;
   virtual void note(const mpb::Event& event) = 0;
+  // Only profiles and traces use these three, and a port need not have them.
+  /// The call just entered is a further part of one call of the program, and is not counted.
+  virtual void resume_call() {}
+  virtual void begin_region(std::string_view /*name*/) {}
+  /// Ends the innermost region.
+  virtual void end_region() {}
   /// Checks that nothing is still under way, and completes this core's last writes.
   virtual void finish() = 0;
   virtual void end_job(std::string_view message) = 0;
@@ -46,6 +52,10 @@ class Clock {
   /// On an emulated chip: a call is under way, so a signal's handler must not make another.
   [[nodiscard]] virtual bool in_call() const = 0;
   virtual void compute(std::uint64_t cycles) = 0;
+  virtual void compute_work(std::uint64_t flops, std::uint64_t bytes) = 0;
+  /// An emulated chip charges for a program's counted instructions whenever the port is used. An
+  /// interface calls this where that is to begin, and where the program ends without using it.
+  virtual void charge_program() = 0;
   /// Does nothing on a chip without `clock_control`.
   virtual void set_divider(int core, int divider) = 0;
   /// Empty on a chip without `virtual_time`, where `idle_until` does nothing.
@@ -96,6 +106,9 @@ class Access {
   ~Access() = default;
 };
 
+/// Says that a core has finished with another's block of remote memory. It is above any count.
+inline constexpr mpb::FlagValue last_use = mpb::FlagValue{1} << 62U;
+
 /// What a new team takes from its parent's MPB.
 struct MpbClaim {
   enum class Kind : std::uint8_t {
@@ -126,6 +139,14 @@ class Teams {
   /// Undoes `allocate`, or in remote memory `share`.
   virtual void release(TeamState& team, std::size_t offset, bool later,
                        mpb::Space space = mpb::Space::mpb) = 0;
+
+  /// As `share`, for the library's own use. It is on this core alone if `team` is null.
+  [[nodiscard]] virtual std::optional<std::size_t> reserve_remote(TeamState* team,
+                                                                  std::size_t bytes,
+                                                                  base::Text& refusal) = 0;
+  /// Undoes `reserve_remote`, and waits for no other core. The block begins with `users` flags, and
+  /// stays until each has reached `last_use`.
+  virtual void release_remote(std::size_t offset, std::size_t users) = 0;
 
   /// Collective over `parent`. `cores` are those of this core's new team, by rank, and are copied;
   /// none means all cores.
@@ -217,7 +238,13 @@ class ProgressHook {
   /// Never waits. `stalled` says that the core is about to. True if anything happened.
   virtual bool advance(bool stalled) = 0;
 
-  ProgressHook* next = nullptr;  // NOLINT(misc-non-private-member-variables-in-classes)
+  // NOLINTBEGIN(misc-non-private-member-variables-in-classes)
+  ProgressHook* next = nullptr;
+  /// A flag of its own that it waits for, if any. When a stalled core finds it met, the progress
+  /// engine clears this and leaves the flag's value in `seen`.
+  mpb::Watch awaited = {};
+  mpb::FlagValue seen = 0;
+  // NOLINTEND(misc-non-private-member-variables-in-classes)
 
  protected:
   ~ProgressHook() = default;

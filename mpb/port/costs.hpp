@@ -64,6 +64,11 @@ struct Costs {
   Picoseconds combine_cycle = 0;  ///< Combining takes whole multiples of this. Unknown if zero.
   PacketCosts packets = {};
   OffloadFactors offload = {};
+
+  // For the lower bounds: the least that any kind of access takes, without its hops.
+  Picoseconds least_write = 0;  ///< From its issue until it lands where another core can read it.
+  /// Of a line that another core wrote: with DMA from its issue, and otherwise without that.
+  Picoseconds least_read = 0;
 };
 
 }  // namespace tilecast::mpb

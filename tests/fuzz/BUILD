@@ -3,10 +3,13 @@
 load("//tools:rules.bzl", "hosted_library", "program")
 
 _PARSERS = {
+    "assembly": ["//emulator/count:instrumenter"],
     "control_groups": ["//base/host"],
     "heap_size": ["//lib/shmem/calls"],
     "host_file": ["//cli/rccerun:host_file"],
     "mapping": ["//base/host"],
+    "noise": ["//emulator/job"],
+    "program_text": ["//bench/results"],
     "scc_job": ["//mpb/scc:job"],
     "set": ["//emulator/chip"],
     "size": ["//base/text"],
@@ -20,6 +23,7 @@ _PARSERS = {
         "//collectives/registry",
         "//collectives/schedule",
     ],
+    "trace_limits": ["//emulator/job"],
 }
 
 # Every build compiles these, so that they do not rot. Only clang can link the programs.

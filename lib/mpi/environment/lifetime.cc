@@ -46,13 +46,18 @@ void init(int level) {
   info_of(MPI_INFO_ENV).hints = {{"maxprocs", std::to_string(process.world->size)}};
   process.stage = Stage::running;
   entry::threads.multiple = level == MPI_THREAD_MULTIPLE;
+  process.backend->clock().charge_program();
 }
 
 // After the barrier every receive is complete, so no rank needs what another has left under way.
 void finalize(Site site) {
   delete_attributes(*process.self);
   delete_attributes(*process.world);
-  if (process.checked) require_no_requests(Call(site));
+  if (process.checked) {
+    const Call call(site);
+    call.mark_as(CallPart::extra);
+    require_no_requests(call);
+  }
   Call(site, process.world->team, mpb::CallKind::collective).barrier(process.world->team);
   process.stage = Stage::finalized;
 }

@@ -53,6 +53,7 @@ void share_statics(Site site) {
   lib::Backend& backend = *process.backend;
   const int pe = backend.world().rank;
   const Entry entry(site, backend.world(), mpb::CallKind::access);
+  entry.mark_as(CallPart::extra);
   static_cast<void>(backend.access().own(mpb::Space::remote));
   try {
     const hosted::Statics statics =
@@ -104,6 +105,7 @@ void init(Site site, int thread_level) {
     entry::run_system_clocks(*process.backend);
     flush_when_ended();
     share_statics(site);
+    process.backend->clock().charge_program();
   }
   process.thread_level = thread_level;
   entry::threads.multiple = thread_level == SHMEM_THREAD_MULTIPLE;
@@ -121,7 +123,8 @@ void init(Site site, int thread_level) {
   set_heap_limit(lib::extremes(all, heap).most);
   process.any_pe_has_threads = lib::extremes(all, entry::threads.multiple ? 1 : 0).most != 0;
   make_world_team();
-  process.direct = process.backend->chip().capabilities.coherent && !entry::threads.multiple;
+  process.direct = process.backend->chip().capabilities.coherent && !entry::threads.multiple &&
+                   !process.backend->settings().profiled;
 }
 
 void finalize(Site site) {

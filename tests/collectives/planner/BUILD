@@ -30,6 +30,7 @@ sh_test(
     size = "medium",
     srcs = ["commands_test.sh"],
     data = [
+        "//bench/bounds:random_points.sh",
         "//bench/planner:random.sh",
         "//cli:tilecast",
         "//examples:hello",
