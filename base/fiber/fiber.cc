@@ -6,12 +6,17 @@
 #include <boost/context/fiber.hpp>
 #include <cfenv>
 #include <cstdint>
+#include <cstring>
 #include <utility>
+#include <vector>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
 #endif
+
+/// Weak, because a program may have AddressSanitizer although the library was built without it.
+extern "C" [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void*, std::size_t);
 
 namespace tilecast::base {
 namespace {
@@ -92,6 +97,9 @@ struct Fiber::State {
   OtherStack other_stack;
   Exceptions* thread_exceptions = nullptr;  ///< Of the thread that resumed it last.
 
+  std::byte* top = nullptr;
+  std::vector<std::byte> saved_frames;
+
   State() : other() {}
   ~State() { other_stack.abandon(frame); }
 
@@ -114,6 +122,7 @@ Fiber::Fiber(std::span<std::byte> stack, std::function<void()> body)
     : state_(std::make_unique<State>()) {
   State& state = *state_;
   state.body = std::move(body);
+  state.top = stack.data() + stack.size();
   state.frame = stack.data() + stack.size() - 1024;
   state.other_stack = {stack.data(), stack.size()};
   context::stack_context bounds;
@@ -145,6 +154,22 @@ void Fiber::resume() {
 void Fiber::suspend() {
   state_->frame = static_cast<const std::byte*>(__builtin_frame_address(0));
   state_->switch_context();
+}
+
+void Fiber::save_frames() {
+  // A suspended context is its stack pointer: Boost keeps the registers on the stack.
+  static_assert(sizeof(context::fiber) == sizeof(std::byte*));
+  std::byte* lowest = nullptr;
+  std::memcpy(static_cast<void*>(&lowest), static_cast<const void*>(&state_->other), sizeof lowest);
+  if (__asan_unpoison_memory_region != nullptr) {
+    __asan_unpoison_memory_region(lowest, static_cast<std::size_t>(state_->top - lowest));
+  }
+  state_->saved_frames.assign(lowest, state_->top);
+}
+
+void Fiber::restore_frames() {
+  const std::vector<std::byte>& frames = state_->saved_frames;
+  std::memcpy(state_->top - frames.size(), frames.data(), frames.size());
 }
 
 }  // namespace tilecast::base

@@ -22,6 +22,11 @@ class Fiber {
   void resume();
   void suspend();
 
+  // Suspended fibers can take turns on one stack. While a fiber's frames are saved, nothing may use
+  // a pointer to them, and it may not be resumed.
+  void save_frames();
+  void restore_frames();
+
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -67,12 +67,14 @@ struct SparseMemory::Impl {
   std::vector<bool> is_huge;  ///< For each huge page: this process has asked for one.
 };
 
-std::shared_ptr<SparseMemory> SparseMemory::create(std::size_t processes, std::size_t parts_each) {
+std::shared_ptr<SparseMemory> SparseMemory::create(std::size_t processes, std::size_t parts_each,
+                                                   std::uint64_t least_bytes) {
   const std::uint64_t parts = processes * parts_each;
   // Most of a limited address space is left to the program.
   const std::uint64_t allowed = std::min(limit_of(RLIMIT_AS) / 4, limit_of(RLIMIT_FSIZE));
-  const std::uint64_t wanted = std::max(
-      {total_memory() / processes, std::min(total_memory(), usual_mapping / parts), least_share});
+  const std::uint64_t wanted =
+      std::max({total_memory() / processes, std::min(total_memory(), usual_mapping / parts),
+                least_share, least_bytes});
   const std::uint64_t share =
       std::min(wanted, (std::max(allowed, header_bytes) - header_bytes) / parts);
   const std::uint64_t unit =

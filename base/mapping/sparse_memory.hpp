@@ -14,8 +14,10 @@ namespace tilecast::base {
 /// It is thread-safe. Failures are `std::runtime_error`s that name the size and the limit.
 class SparseMemory {
  public:
-  /// Zeros, in `parts_each` parts for each process.
-  static std::shared_ptr<SparseMemory> create(std::size_t processes, std::size_t parts_each);
+  /// Zeros, in `parts_each` parts for each process. Only `ulimit` makes a part shorter than
+  /// seven eighths of `least_bytes`.
+  static std::shared_ptr<SparseMemory> create(std::size_t processes, std::size_t parts_each,
+                                              std::uint64_t least_bytes = 0);
   /// Uses what another process created, and owns the descriptor from now on.
   static std::shared_ptr<SparseMemory> adopt(int descriptor);
 

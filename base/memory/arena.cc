@@ -33,7 +33,7 @@ void* Arena::allocate(std::size_t bytes) {
   static_assert(offsetof(Block, next_free) == header_bytes);
   if (bytes > capacity_) return nullptr;
   const std::size_t needed = (header_bytes + bytes + alignment - 1) / alignment * alignment;
-  const bool fits_at_end = needed <= capacity_ - used_;
+  const bool fits_at_end = needed <= end_ - used_;
   Block* block = find_free(needed, /*thoroughly=*/!fits_at_end);
   if (block == nullptr) {
     if (!fits_at_end) return nullptr;
@@ -49,6 +49,14 @@ void* Arena::allocate(std::size_t bytes) {
     add_free(rest);
   }
   return block->at(header_bytes);
+}
+
+void* Arena::set_aside(std::size_t bytes) {
+  if (bytes > capacity_) return nullptr;
+  const std::size_t needed = (header_bytes + bytes + alignment - 1) / alignment * alignment;
+  if (needed > end_ - used_) return nullptr;
+  end_ -= needed;
+  return begin_ + end_ + header_bytes;
 }
 
 void Arena::release(void* memory) {

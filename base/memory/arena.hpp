@@ -30,7 +30,7 @@ class Arena {
     if (memory.size() < skew + alignment) return;
     begin_ = memory.data() + skew;
     // Rounded so that hosts which align their memory differently still plan alike.
-    capacity_ = (memory.size() - alignment) / alignment * alignment;
+    end_ = capacity_ = (memory.size() - alignment) / alignment * alignment;
   }
 
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
@@ -43,6 +43,10 @@ class Arena {
   [[nodiscard]] void* allocate(std::size_t bytes);
   /// Takes back what `allocate` returned, and may overwrite its first two words; null is ignored.
   void release(void* memory);
+
+  /// As `allocate`, for a table that is never released and mostly unused. It lies at the far end,
+  /// so that it does not spread the other allocations over more pages.
+  [[nodiscard]] void* set_aside(std::size_t bytes);
 
   /// `count` default-initialised objects, or none if there is not enough memory.
   template <class T>
@@ -73,6 +77,7 @@ class Arena {
 
   std::byte* begin_ = nullptr;
   std::size_t capacity_ = 0;
+  std::size_t end_ = 0;  ///< What lies beyond has been set aside.
   /// Blocks lie end to end up to here. No two neighbours are free, and the last is in use.
   std::size_t used_ = 0;
   Block* last_ = nullptr;

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <span>
 
 #include "collectives/baselines/oc_bcast.hpp"
@@ -25,16 +26,18 @@ template <mpb::Port P>
 class Communicator {
  public:
   /// On every member, `region` has been through `prepare`, or holds zeros and `first` is zero.
+  /// `shared_step` is as for `ChunkIterator`.
   Communicator(P& port, rma::Background& background, const Group& group, int rank,
-               rma::Extent region, std::span<std::byte> scratch, rma::Sequence first)
+               rma::Extent region, std::span<std::byte> scratch, rma::Sequence first,
+               Step* shared_step)
       : port_(port),
         blocking_(rma::WaitMode::block(background)),
         group_(group),
         rank_(rank),
         scratch_(scratch),
-        channel_(port, group, rma::lay_out(region, port.chip()), first),
+        channel_(port, group, rma::lay_out(region, port.chip()), first, reads_),
         address_line_(channel_),
-        executor_(channel_, address_line_, rank),
+        executor_(channel_, address_line_, rank, steps_, shared_step),
         one_sided_(channel_, address_line_, rank),
         oc_(port, channel_, blocking_),
         budget_(budget_of(channel_.layout(), port.chip(), scratch.size())),
@@ -49,7 +52,7 @@ class Communicator {
   [[nodiscard]] const BufferBudget& budget() const { return budget_; }
 
   /// Uses a planner that other cores share. All of them must have the same group.
-  void plan_with(Planner& planner) { shared_planner_ = &planner; }
+  void plan_with(Planner& planner) { planner_ = &planner; }
 
   /// All but the credit line.
   [[nodiscard]] rma::Extent lines() const { return channel_.layout().whole; }
@@ -219,7 +222,10 @@ class Communicator {
     }
   }
 
-  Planner& planner() { return shared_planner_ != nullptr ? *shared_planner_ : planner_; }
+  Planner& planner() {
+    if (planner_ == nullptr) planner_ = new (own_planner_.data()) Planner;
+    return *planner_;
+  }
 
   /// True if the executor can run the task on the lines as they are.
   [[nodiscard]] bool lines_suit(const Task& task) const {
@@ -327,9 +333,13 @@ class Communicator {
   rma::Extent destination_;
   Phase phase_ = Phase::running;
   Task fence_;  ///< A barrier, planned before the lines change their use.
+  Planner* planner_ = nullptr;
+
+  // Long tables come last. Many cores use only the start of the first, and so touch few pages.
   ReplayCache replay_cache_;
-  Planner* shared_planner_ = nullptr;
-  Planner planner_;
+  rma::PendingReads reads_;
+  base::Uninitialised<Planner, 1> own_planner_;
+  ChunkIterator::Steps steps_;
 };
 
 }  // namespace tilecast::collectives

@@ -10,16 +10,39 @@ namespace {
 std::size_t length(const Send& send) { return send.block.bytes; }
 std::size_t length(const Receive& receive) { return receive.into.bytes; }
 
+}  // namespace
+
 template <class Item>
-std::span<const Item> items(const Step& step) {
+std::span<const Item> ChunkIterator::LoadedStep::items() const {
   if constexpr (std::is_same_v<Item, Send>) {
-    return step.sends();
+    return sends;
   } else {
-    return step.receives();
+    return receives;
   }
 }
 
-}  // namespace
+bool ChunkIterator::LoadedStep::copy(const Step& step) {
+  if (step.sends().size() > few || step.receives().size() > few) return false;
+  sends = {copied_sends.data(), std::ranges::copy(step.sends(), copied_sends.data()).out};
+  receives = {copied_receives.data(),
+              std::ranges::copy(step.receives(), copied_receives.data()).out};
+  next = step.next();
+  return true;
+}
+
+const ChunkIterator::LoadedStep& ChunkIterator::load_step(std::size_t index, std::size_t place) {
+  LoadedStep& loaded = loaded_[place];
+  if (shared_ != nullptr) {
+    schedule_->step(*problem_, rank_, index, *shared_);
+    if (loaded.copy(*shared_)) return loaded;
+  }
+  Step& step = storage_[place];
+  schedule_->step(*problem_, rank_, index, step);
+  loaded.sends = step.sends();
+  loaded.receives = step.receives();
+  loaded.next = step.next();
+  return loaded;
+}
 
 template <class Item>
 void ChunkIterator::load(Cursor& cursor, const Cursor& other, std::size_t index) {
@@ -28,11 +51,9 @@ void ChunkIterator::load(Cursor& cursor, const Cursor& other, std::size_t index)
   if (other.step != nullptr && other.index == index) {
     cursor.step = other.step;
   } else {
-    Step& spare = storage_[other.step == storage_.data() ? 1 : 0];
-    schedule_->step(*problem_, rank_, index, spare);
-    cursor.step = &spare;
+    cursor.step = &load_step(index, other.step == loaded_.data() ? 1 : 0);
   }
-  for (const Item& item : items<Item>(*cursor.step)) {
+  for (const Item& item : cursor.step->items<Item>()) {
     cursor.longest = std::max(cursor.longest, length(item));
   }
 }
@@ -41,7 +62,7 @@ void ChunkIterator::load(Cursor& cursor, const Cursor& other, std::size_t index)
 template <class Item>
 const Item* ChunkIterator::seek(Cursor& cursor, const Cursor& other) {
   while (cursor.index < steps_) {
-    const std::span<const Item> all = items<Item>(*cursor.step);
+    const std::span<const Item> all = cursor.step->items<Item>();
     for (; cursor.item < all.size(); ++cursor.item) {
       if (cursor.offset == 0 || cursor.offset < length(all[cursor.item])) return &all[cursor.item];
     }
@@ -50,7 +71,7 @@ const Item* ChunkIterator::seek(Cursor& cursor, const Cursor& other) {
       cursor.item = 0;
       ++cursor.tick;
     } else {
-      load<Item>(cursor, other, std::max(cursor.step->next(), cursor.index + 1));
+      load<Item>(cursor, other, std::max(cursor.step->next, cursor.index + 1));
     }
   }
   return nullptr;
@@ -76,7 +97,10 @@ void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, cons
            .hears_from_all = hears_from_all(problem, rank),
            .on_credit_line = shape.longest == 0 && !pushes_,
            .multicasts = shape.multicasts};
+  rewind();
+}
 
+void ChunkIterator::rewind() {
   load<Send>(sends_, Cursor{}, 0);
   load<Receive>(receives_, sends_, 0);
   find_send();
@@ -104,7 +128,7 @@ Block ChunkIterator::chunk_of(const Block& block, std::size_t offset) const {
 void ChunkIterator::find_send() {
   const Send* first = seek<Send>(sends_, receives_);
   if (first == nullptr) return;
-  const std::span<const Send> rest = sends_.step->sends().subspan(sends_.item);
+  const std::span<const Send> rest = sends_.step->sends.subspan(sends_.item);
   std::size_t count = 1;
   while (!pushes_ && count < rest.size() &&
          rest[count].endpoint.lanes.out == first->endpoint.lanes.out) {
@@ -138,8 +162,8 @@ void ChunkIterator::find_recv() {
 bool ChunkIterator::awaits_receive(std::size_t item) const {
   if (sends_.index <= receives_.index + slack_) return false;
   // A signal must follow all earlier receives, and the steps between the cursors are not loaded.
-  if (send_.block.bytes == 0 || receives_.step->next() + slack_ < sends_.index) return true;
-  const std::span<const Receive> receives = receives_.step->receives();
+  if (send_.block.bytes == 0 || receives_.step->next + slack_ < sends_.index) return true;
+  const std::span<const Receive> receives = receives_.step->receives;
   // Backwards, because a chain of combinations into one block ends last.
   for (std::size_t i = receives.size(); i-- > 0;) {
     const Block& into = receives[i].into;
@@ -153,11 +177,11 @@ bool ChunkIterator::awaits_receive(std::size_t item) const {
 }
 
 bool ChunkIterator::recv_is_transient() const {
-  const Receive& receive = receives_.step->receives()[receives_.item];
+  const Receive& receive = receives_.step->receives[receives_.item];
   if (!receive.transient) return false;
   const Block& into = receive.into;
   std::size_t readers = 0;
-  for (const Send& send : sends_.step->sends()) {
+  for (const Send& send : sends_.step->sends) {
     if (overlap(buffers_->at(send.block), send.block.bytes, buffers_->at(into), into.bytes)) {
       ++readers;
     }

@@ -13,9 +13,18 @@ namespace tilecast::collectives {
 
 class ChunkIterator {
  public:
+  using Steps = base::Uninitialised<Step, 2>;
+
+  /// A `Step` spans three pages. Cores that take turns in one address space may give one `shared`
+  /// step: each iterator then copies a short step out of it, and needs `steps` only for a long one.
+  explicit ChunkIterator(Steps& steps, Step* shared = nullptr) : storage_(steps), shared_(shared) {}
+
   /// The arguments must outlive the iteration. Signals may be posted to `signal_cells` cells.
   void begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers, int rank,
              std::uint32_t signal_cells = 0);
+
+  /// Goes back to the first chunks.
+  void rewind();
 
   // As `ChunkSource` describes them.
   [[nodiscard]] const ChunkPlan& plan() const { return plan_; }
@@ -38,11 +47,26 @@ class ChunkIterator {
   [[nodiscard]] bool recv_is_transient() const;
 
   /// Working space, while no iteration is under way.
-  [[nodiscard]] Step& spare_step() { return storage_.front(); }
+  [[nodiscard]] Step& spare_step() { return storage_[0]; }
 
  private:
+  struct LoadedStep {
+    static constexpr std::size_t few = 3;
+
+    std::span<const Send> sends;
+    std::span<const Receive> receives;
+    std::size_t next = 0;
+    base::Uninitialised<Send, few> copied_sends;
+    base::Uninitialised<Receive, few> copied_receives;
+
+    template <class Item>
+    [[nodiscard]] std::span<const Item> items() const;
+    /// False if the step is too long.
+    bool copy(const Step& step);
+  };
+
   struct Cursor {
-    const Step* step = nullptr;
+    const LoadedStep* step = nullptr;
     std::size_t index = 0;
     std::uint64_t tick = 0;   ///< From the start of the schedule.
     std::size_t offset = 0;   ///< Of this tick's chunks within their blocks.
@@ -50,6 +74,7 @@ class ChunkIterator {
     std::size_t item = 0;
   };
 
+  const LoadedStep& load_step(std::size_t index, std::size_t place);
   template <class Item>
   void load(Cursor& cursor, const Cursor& other, std::size_t index);
   template <class Item>
@@ -78,7 +103,9 @@ class ChunkIterator {
   SendChunk send_;
   std::span<const Send> readers_;  ///< Several, if their readers pull one block.
   RecvChunk recv_;
-  std::array<Step, 2> storage_;
+  Steps& storage_;
+  Step* shared_;
+  std::array<LoadedStep, 2> loaded_;
 };
 
 static_assert(ChunkSource<ChunkIterator>);

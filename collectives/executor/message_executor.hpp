@@ -28,7 +28,7 @@ class MessageExecutor {
     P& port;
     rma::Messenger<P>& messenger;
     base::Arena& arena;
-    Step& step;  ///< Working space.
+    Step* step = nullptr;  ///< Working space.
     /// Set whenever one begins messages. That may complete another's, and change what the messenger
     /// waits for, so all must advance again before the core sleeps.
     bool began_messages = false;
@@ -125,9 +125,9 @@ class MessageExecutor {
       const std::span<std::byte> other = chunk_of(block);
       return overlap(into.data(), into.size(), other.data(), other.size());
     };
-    return std::ranges::any_of(shared_.step.sends(),
+    return std::ranges::any_of(shared_.step->sends(),
                                [&](const Send& send) { return meets(send.block); }) ||
-           std::ranges::any_of(shared_.step.receives(), [&](const Receive& other) {
+           std::ranges::any_of(shared_.step->receives(), [&](const Receive& other) {
              return &other != &receive &&
                     (meets(other.into) || meets(other.operand) || meets(other.source));
            });
@@ -144,7 +144,7 @@ class MessageExecutor {
   }
 
   void begin_tick() {
-    Step& step = shared_.step;
+    Step& step = *shared_.step;
     schedule().step(problem_, rank_, index_, step);
     std::size_t records = 0;
     const auto count = [&](int /*peer*/) { records += sizeof(Transfer); };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <new>
 #include <utility>
 
 namespace tilecast::collectives {
@@ -21,8 +22,13 @@ ReplayKey ReplayKey::of(const Problem& problem, const std::byte* input, const st
 bool ReplayCache::worth_recording(const ReplayKey& key) {
   const std::size_t index = index_of(key);
   const std::uint64_t bit = std::uint64_t{1} << index;
-  Entry& entry = entries_[index];
   const bool free = (keyed_ & bit) == 0;
+  if (free) {
+    const std::size_t next = used_entries_++;
+    entries_[index] = next < first_entry_count ? &first_entries_[next]
+                                               : &later_entries_[next - first_entry_count];
+  }
+  Entry& entry = *entries_[index];
   if (!free && entry.key == key) return entry.overflows < most_overflows;
   entry = {.key = key, .recording = {}};
   keyed_ |= bit;
@@ -32,53 +38,65 @@ bool ReplayCache::worth_recording(const ReplayKey& key) {
 
 const Recording* ReplayCache::record(const ReplayKey& key, ChunkIterator& iterator) {
   const std::size_t index = index_of(key);
-  Entry& entry = entries_[index];
-  if (iterator.plan().ticks > sends_.size() || iterator.plan().multicasts) {
+  Entry& entry = *entries_[index];
+  if (iterator.plan().ticks > std::uint64_t{max_fan} || iterator.plan().multicasts) {
     entry.overflows = most_overflows;
     return nullptr;
   }
-  if (!fill(iterator, entry.recording)) {
+  const Counts counts = count(iterator);
+  if (counts.bytes() > storage_bytes - used_bytes_) {
     ++entry.overflows;
-    recorded_ = send_count_ = reader_count_ = recv_count_ = 0;
+    recorded_ = used_bytes_ = 0;
     return nullptr;
   }
+  iterator.rewind();
+  entry.recording = fill(iterator, counts);
   recorded_ |= std::uint64_t{1} << index;
   return &entry.recording;
 }
 
-void ReplayCache::clear() { recorded_ = keyed_ = send_count_ = reader_count_ = recv_count_ = 0; }
+void ReplayCache::clear() { recorded_ = keyed_ = used_bytes_ = used_entries_ = 0; }
 
-bool ReplayCache::fill(ChunkIterator& iterator, Recording& recording) {
-  const Recording::RecordedSend* const first_send = sends_.data() + send_count_;
-  const RecvChunk* const first_recv = recvs_.data() + recv_count_;
-  Recording::RecordedSend next;
+ReplayCache::Counts ReplayCache::count(ChunkIterator& iterator) {
+  Counts counts;
   while (iterator.sending() || iterator.receiving()) {
-    const RecvChunk* const recv = recvs_.data() + recv_count_;
-    if (send_is_due(iterator) || (iterator.sending() && iterator.send_is_ready())) {
-      const std::span<const Send> readers = iterator.readers();
-      if (send_count_ == sends_.size() || reader_count_ + readers.size() > readers_.size()) {
-        return false;
-      }
-      next.send = iterator.next_send();
-      next.readers = {readers_.data() + reader_count_, readers.size()};
-      next.ready = recv;
-      for (const Send& reader : readers) readers_[reader_count_++] = rank_of(reader);
-      sends_[send_count_++] = std::exchange(next, {});
+    if (send_is_due(iterator)) {
+      ++counts.sends;
+      counts.readers += iterator.readers().size();
       iterator.pop_send();
     } else {
-      if (recv_count_ == recvs_.size()) return false;
+      ++counts.recvs;
+      iterator.pop_recv();
+    }
+  }
+  return counts;
+}
+
+Recording ReplayCache::fill(ChunkIterator& iterator, const Counts& counts) {
+  auto* send = reinterpret_cast<Recording::RecordedSend*>(storage_.data() + used_bytes_);
+  auto* recv = reinterpret_cast<RecvChunk*>(send + counts.sends);
+  auto* reader = reinterpret_cast<int*>(recv + counts.recvs);
+  used_bytes_ += counts.bytes();
+  const Recording recording{iterator.plan(), {send, counts.sends}, {recv, counts.recvs}};
+  Recording::RecordedSend next;
+  while (iterator.sending() || iterator.receiving()) {
+    if (send_is_due(iterator) || (iterator.sending() && iterator.send_is_ready())) {
+      next.send = iterator.next_send();
+      next.readers = {reader, iterator.readers().size()};
+      next.ready = recv;
+      for (const Send& each : iterator.readers()) new (reader++) int(rank_of(each));
+      new (send++) Recording::RecordedSend(std::exchange(next, {}));
+      iterator.pop_send();
+    } else {
       if (iterator.send_relays_recv()) {
         next.relayed = recv;
         next.transient = iterator.recv_is_transient();
       }
-      recvs_[recv_count_++] = iterator.next_recv();
+      new (recv++) RecvChunk(iterator.next_recv());
       iterator.pop_recv();
     }
   }
-  recording = {iterator.plan(),
-               {first_send, sends_.data() + send_count_},
-               {first_recv, recvs_.data() + recv_count_}};
-  return true;
+  return recording;
 }
 
 }  // namespace tilecast::collectives

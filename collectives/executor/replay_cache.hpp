@@ -72,6 +72,7 @@ class Replay {
 };
 
 /// One team's recordings, in a direct-mapped cache. When their storage is full, all are dropped.
+/// The first few calls touch only the start of this object.
 class ReplayCache {
  public:
   ReplayCache() = default;
@@ -80,8 +81,9 @@ class ReplayCache {
 
   [[nodiscard]] const Recording* find(const ReplayKey& key) const {
     const std::size_t index = index_of(key);
-    const Entry& entry = entries_[index];
-    return (recorded_ >> index & 1U) != 0 && entry.key == key ? &entry.recording : nullptr;
+    if ((recorded_ >> index & 1U) == 0) return nullptr;
+    const Entry& entry = *entries_[index];
+    return entry.key == key ? &entry.recording : nullptr;
   }
 
   /// Notes a call that `find` missed. True if its entry is free, or if it was also the last call to
@@ -109,20 +111,35 @@ class ReplayCache {
     return (key.signature.hash() + spread) % entry_count;
   }
 
-  /// False if the storage is full.
-  bool fill(ChunkIterator& iterator, Recording& recording);
+  struct Counts {
+    std::size_t sends = 0;
+    std::size_t readers = 0;
+    std::size_t recvs = 0;
+
+    [[nodiscard]] constexpr std::size_t bytes() const {
+      // An even number of readers keeps what follows them aligned.
+      return sends * sizeof(Recording::RecordedSend) + recvs * sizeof(RecvChunk) +
+             (readers + readers % 2) * sizeof(int);
+    }
+  };
+
+  static constexpr std::size_t storage_bytes =
+      max_fan * (sizeof(Recording::RecordedSend) + 2 * sizeof(RecvChunk) + 4 * sizeof(int));
+  static constexpr std::size_t first_entry_count = 3;
+
+  static Counts count(ChunkIterator& iterator);
+  Recording fill(ChunkIterator& iterator, const Counts& counts);
 
   // A bit for each entry.
   std::uint64_t recorded_ = 0;
   std::uint64_t keyed_ = 0;  ///< The entry has a key.
 
-  std::size_t send_count_ = 0;
-  std::size_t reader_count_ = 0;
-  std::size_t recv_count_ = 0;
-  base::Uninitialised<Entry, entry_count> entries_;
-  base::Uninitialised<Recording::RecordedSend, max_fan> sends_;
-  base::Uninitialised<int, std::size_t{4} * max_fan> readers_;
-  base::Uninitialised<RecvChunk, std::size_t{2} * max_fan> recvs_;
+  std::size_t used_bytes_ = 0;
+  std::size_t used_entries_ = 0;
+  base::Uninitialised<Entry*, entry_count> entries_;  ///< Valid for those that have a key.
+  base::Uninitialised<Entry, first_entry_count> first_entries_;
+  alignas(std::uint64_t) base::Uninitialised<std::byte, storage_bytes> storage_;
+  base::Uninitialised<Entry, entry_count - first_entry_count> later_entries_;
 };
 
 }  // namespace tilecast::collectives

@@ -26,12 +26,14 @@ enum class Signals : std::uint8_t { may_be_posted, on_credit_line };
 template <mpb::Port P>
 class TaskExecutor {
  public:
-  TaskExecutor(rma::Channel<P>& channel, rma::AddressLine<P>& address_line, int rank)
+  TaskExecutor(rma::Channel<P>& channel, rma::AddressLine<P>& address_line, int rank,
+               ChunkIterator::Steps& steps, Step* shared_step)
       : channel_(channel),
         rank_(rank),
         in_flight_(channel.port()),
         targets_(channel, address_line),
-        counters_(channel) {}
+        counters_(channel),
+        iterator_(steps, shared_step) {}
 
   /// Once the channel's flags have been cleared on all members.
   void restart() { counters_.restart(); }

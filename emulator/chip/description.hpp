@@ -14,7 +14,7 @@ namespace tilecast::emulator {
 using mpb::Picoseconds;
 using mpb::Tile;
 
-inline constexpr int max_cores = 16384;
+inline constexpr int max_cores = 262144;
 
 /// In routers. Zeros mean that the grid is fitted to each job.
 struct GridSize {

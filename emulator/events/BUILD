@@ -1,8 +1,9 @@
-load("//tools:rules.bzl", "hosted_library")
+load("//tools:rules.bzl", "LATENCY_COPTS", "hosted_library")
 
 hosted_library(
     name = "events",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
+    copts = LATENCY_COPTS,
     deps = ["//mpb/port"],
 )

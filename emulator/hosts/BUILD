@@ -1,9 +1,10 @@
-load("//tools:rules.bzl", "hosted_library")
+load("//tools:rules.bzl", "LATENCY_COPTS", "hosted_library")
 
 hosted_library(
     name = "hosts",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
+    copts = LATENCY_COPTS,
     deps = [
         "//base/fiber",
         "//base/mapping",

@@ -16,9 +16,13 @@ namespace {
 
 constexpr std::size_t shared_memory_bytes = std::size_t{64} << 20;
 
-/// 16 GiB, and less where all guards together would pass 4 TiB.
-std::size_t guard_bytes(std::size_t cores) {
-  return std::min(std::size_t{16} << 30, (std::size_t{4} << 40) / cores);
+/// More cores take turns on one stack. Linux allows too few mappings to guard one for each, and a
+/// copy of a core's frames is smaller than a stack's pages.
+constexpr std::size_t most_stacks = 16'384;
+
+/// A guard has 16 GiB, and less where all together would pass 4 TiB.
+base::Stacks make_stacks(std::size_t count) {
+  return {count, std::min(std::size_t{16} << 30, (std::size_t{4} << 40) / count)};
 }
 
 class FiberHost final : public Host {
@@ -26,8 +30,9 @@ class FiberHost final : public Host {
   FiberHost(const Job& job, const CoreFunction& function, bool observed, StatusView view)
       : config_(port_config_of(job, observed)),
         function_(function),
-        mpbs_(job.floorplan.tiles().size() * config_.chip.mpb_bytes, "the MPBs"),
-        stacks_(job.floorplan.tiles().size(), guard_bytes(job.floorplan.tiles().size())),
+        mpbs_(job.floorplan.tiles().size() * mpb_stride(config_.chip.mpb_bytes), "the MPBs"),
+        shares_stack_(job.floorplan.tiles().size() > most_stacks),
+        stacks_(make_stacks(shares_stack_ ? 1 : job.floorplan.tiles().size())),
         command_memory_(CommandBuffer::bytes_for(config_.chip.mpb_bytes), "a command buffer"),
         own_statuses_(view.statuses == nullptr ? job.floorplan.tiles().size() : 0),
         statuses_(view.statuses == nullptr ? own_statuses_.data() : view.statuses),
@@ -39,7 +44,9 @@ class FiberHost final : public Host {
 
   std::byte* mpbs() override { return mpbs_.bytes().data(); }
   base::SparseMemory& remote_memory() override {
-    if (!remote_) remote_ = base::SparseMemory::create(cores_.size(), 1);
+    if (!remote_)
+      remote_ = base::SparseMemory::create(cores_.size(), 1,
+                                           config_.chip.reserved_remote_bytes() * 3 / 2);
     return *remote_;
   }
   [[nodiscard]] const CoreStatus& status(int core) const override { return statuses_[core]; }
@@ -49,10 +56,12 @@ class FiberHost final : public Host {
 
   CoreState resume(int core) override {
     Core& resumed = *cores_[static_cast<std::size_t>(core)];
+    if (shares_stack_ || !resumed.fiber) [[unlikely]]
+      give_stack_to(resumed);
     heartbeat_.beat(core);
     // A core may itself run a simulation.
     const RunningCore* const outer = std::exchange(running_core, &resumed.identity);
-    resumed.fiber.resume();
+    resumed.fiber->resume();
     running_core = outer;
     heartbeat_.beat(-1);
     return resumed.ended ? CoreState::ended : CoreState::yielded;
@@ -64,15 +73,15 @@ class FiberHost final : public Host {
     Core(FiberHost& owner, int core, CrashSink sink)
         : host(owner),
           port(core, host.config_, *this, host.command_buffer(core), host.statuses_[core]),
-          identity{&port, host.stack_of(core), sink},
-          fiber(host.stack_of(core), [this] { run(); }) {}
+          identity{&port, host.stack_of(core), sink} {}
 
     void hand_over() override {
       if (running_core != &identity) refuse_second_thread(identity);
-      fiber.suspend();
+      fiber->suspend();
     }
     std::byte* own_mpb() override {
-      return host.mpbs() + static_cast<std::size_t>(port.core()) * host.config_.chip.mpb_bytes;
+      return host.mpbs() +
+             static_cast<std::size_t>(port.core()) * mpb_stride(host.config_.chip.mpb_bytes);
     }
     std::byte* shared_memory(std::size_t bytes) override {
       if (bytes > shared_memory_bytes) return nullptr;
@@ -93,22 +102,34 @@ class FiberHost final : public Host {
       }
       port.finish();
       ended = true;
-      fiber.suspend();
+      fiber->suspend();
     }
 
     FiberHost& host;
     Port port;
     RunningCore identity;
-    base::Fiber fiber;
+    std::optional<base::Fiber> fiber;  ///< From its first turn on.
     bool ended = false;
   };
 
-  std::span<std::byte> stack_of(int core) { return stacks_[static_cast<std::size_t>(core)]; }
+  std::span<std::byte> stack_of(int core) {
+    return stacks_[shares_stack_ ? 0 : static_cast<std::size_t>(core)];
+  }
+
+  [[gnu::noinline]] void give_stack_to(Core& core) {
+    if (on_stack_ == &core) return;
+    if (on_stack_ != nullptr) on_stack_->fiber->save_frames();
+    if (shares_stack_) on_stack_ = &core;
+    if (core.fiber) return core.fiber->restore_frames();
+    core.fiber.emplace(stack_of(core.port.core()), [&core] { core.run(); });
+  }
 
   PortConfig config_;
   const CoreFunction& function_;
   base::Reservation mpbs_;
+  bool shares_stack_;
   base::Stacks stacks_;
+  Core* on_stack_ = nullptr;  ///< Whose frames the shared stack holds.
   base::Reservation command_memory_;
   std::optional<base::Reservation> shared_;
   std::shared_ptr<base::SparseMemory> remote_;

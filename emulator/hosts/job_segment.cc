@@ -26,6 +26,7 @@ struct JobSegment::Header {
   PortConfig config;
   Conditions conditions;
   Heartbeat heartbeat;
+  Turns turns;
 
   // Offsets in the segment. The two texts end with a null.
   std::size_t chip_file = 0;
@@ -59,7 +60,7 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
     return end - bytes;
   };
   const std::size_t buffer_bytes =
-      base::round_up(sizeof(Handoff) + CommandBuffer::bytes_for(mpb_bytes), page_bytes);
+      mpb_stride(base::round_up(sizeof(Handoff) + CommandBuffer::bytes_for(mpb_bytes), 64));
   const std::size_t chip_at = allocate(chip_file.size() + 1);
   const std::size_t trace_at = allocate(job.trace.size() + 1);
   const std::size_t tiles_at = allocate(tiles.size() * sizeof(Tile));
@@ -69,13 +70,14 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
   const std::size_t entries_at = allocate(detours.entries.size_bytes());
   const std::size_t segments_at = allocate(detours.segments.size_bytes());
   const std::size_t statuses_at = allocate(tiles.size() * sizeof(CoreStatus));
-  const std::size_t mpbs_at = allocate(processes * mpb_bytes);
+  const std::size_t mpbs_at = allocate(processes * mpb_stride(mpb_bytes));
   const std::size_t buffers_at = allocate(processes * buffer_bytes);
 
   JobSegment segment(base::Segment::create(end));
   new (segment.at<Header>(0)) Header{.config = port_config_of(job, observed),
                                      .conditions = job.conditions,
                                      .heartbeat = {},
+                                     .turns = {},
                                      .chip_file = chip_at,
                                      .trace = trace_at,
                                      .tiles = tiles_at,
@@ -122,6 +124,8 @@ StatusView JobSegment::status_view() const {
   return {&header().heartbeat, at<CoreStatus>(header().statuses)};
 }
 
+Turns& JobSegment::turns() const { return header().turns; }
+
 Handoff& JobSegment::handoff(int core) const {
   return *at<Handoff>(header().buffers + static_cast<std::size_t>(core) * header().buffer_bytes);
 }
@@ -132,7 +136,7 @@ CommandBuffer JobSegment::command_buffer(int core) const {
 
 std::byte* JobSegment::mpb(int core) const {
   return at<std::byte>(header().mpbs +
-                       static_cast<std::size_t>(core) * header().config.chip.mpb_bytes);
+                       static_cast<std::size_t>(core) * mpb_stride(header().config.chip.mpb_bytes));
 }
 
 Job JobSegment::job() const {

@@ -17,7 +17,7 @@ class ProcessHost final : public Host {
   CommandBuffer command_buffer(int core) override { return segment_.command_buffer(core); }
 
   CoreState resume(int core) override {
-    segment_.handoff(core).open();
+    segment_.handoff(core).open(segment_.turns());
     return CoreState::running;
   }
 
@@ -25,7 +25,7 @@ class ProcessHost final : public Host {
     Handoff& handoff = segment_.handoff(core);
     if (handoff.core_state() == CoreState::running) {
       view_.heartbeat->beat(core);
-      handoff.wait_for_core();
+      handoff.wait_for_core(segment_.turns());
       view_.heartbeat->beat(-1);
     }
     return handoff.core_state();

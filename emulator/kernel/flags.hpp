@@ -16,7 +16,11 @@ namespace tilecast::emulator {
 class Flags final : public MpbContents {
  public:
   Flags(KernelState& state, Host& host)
-      : state_(state), host_(host), mpbs_(host.mpbs()), sleepers_(state.cores) {}
+      : state_(state),
+        host_(host),
+        mpbs_(host.mpbs()),
+        stride_(mpb_stride(state.chip.mpb)),
+        sleepers_(state.cores) {}
 
   [[nodiscard]] const std::byte* contents(mpb::Address address) const override {
     return at(address);
@@ -54,7 +58,7 @@ class Flags final : public MpbContents {
   [[nodiscard]] std::byte* at(mpb::Address address) const {
     const auto core = static_cast<std::size_t>(address.core);
     if (address.in_remote_memory()) return host_.remote_memory().part(core) + address.offset;
-    return mpbs_ + core * state_.chip.mpb + address.offset;
+    return mpbs_ + core * stride_ + address.offset;
   }
   [[nodiscard]] Picoseconds poll_issue(const Actor& actor, mpb::Address flag) const;
   [[nodiscard]] Picoseconds poll_time(const Actor& actor, mpb::Address flag) const;
@@ -68,6 +72,7 @@ class Flags final : public MpbContents {
   KernelState& state_;
   Host& host_;
   std::byte* mpbs_;
+  std::size_t stride_;
   std::vector<std::vector<Sleeper>> sleepers_;  ///< By the core whose memory they watch.
   std::vector<Sleeper> waking_;
 };

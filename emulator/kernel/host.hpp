@@ -9,6 +9,12 @@
 
 namespace tilecast::emulator {
 
+/// From the start of one MPB to that of the next. The gap keeps their flags out of each other's
+/// sets in the host's cache and TLB.
+constexpr std::size_t mpb_stride(std::size_t mpb_bytes) {
+  return mpb_bytes + (mpb_bytes >= 4096 ? 320 : 0) + (mpb_bytes >= 65'536 ? 4096 : 0);
+}
+
 class Host {
  public:
   enum class CoreState : std::uint8_t {
@@ -17,7 +23,7 @@ class Host {
     ended,    ///< The kernel owns it, and the core has ended.
   };
 
-  /// The MPBs of all cores, one after the other. They hold zeros at first.
+  /// The MPBs of all cores, `mpb_stride` apart. They hold zeros at first.
   [[nodiscard]] virtual std::byte* mpbs() = 0;
   /// It has a part for each core.
   [[nodiscard]] virtual base::SparseMemory& remote_memory() = 0;

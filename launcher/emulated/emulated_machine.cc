@@ -111,7 +111,7 @@ class ProcessForEachCore final : public EmulatedMachine {
         observers_(std::move(observers)) {}
 
   ~ProcessForEachCore() override {
-    for (int core = 0; core < cores(); ++core) segment_.handoff(core).close();
+    for (int core = 0; core < cores(); ++core) segment_.handoff(core).close(segment_.turns());
     if (kernel_.joinable()) kernel_.join();
   }
 
@@ -128,7 +128,7 @@ class ProcessForEachCore final : public EmulatedMachine {
   }
   void exited(int core) override {
     ++exited_;
-    segment_.handoff(core).close();
+    segment_.handoff(core).close(segment_.turns());
   }
 
   std::optional<JobResult> failure() override {
@@ -136,10 +136,23 @@ class ProcessForEachCore final : public EmulatedMachine {
     if (exited_ == cores() && kernel_.joinable()) kernel_.join();
     if (finished_) return failure_;
     watchdog_.check(*segment_.status_view().heartbeat);
+    suggest_one_process();
     return std::nullopt;
   }
 
  private:
+  /// Once, in a job that lasts and whose cores do little between their turns. A turn costs about
+  /// 5 us here, and 1 us on a fiber.
+  void suggest_one_process() {
+    constexpr std::uint64_t many_turns = 1'000'000;
+    constexpr std::chrono::microseconds short_turn(10);
+    const std::uint64_t turns = segment_.turns().count;
+    if (suggested_ || turns < many_turns || (Clock::now() - start_) / turns > short_turn) return;
+    suggested_ = true;
+    std::cerr << "tilecast: note: this job spends its time switching between processes; with "
+                 "--one-process it would run several times as fast\n";
+  }
+
   void run_kernel() {
     try {
       statistics_ = emulator::run_on_processes(job_, segment_, *remote_, observers_);
@@ -155,6 +168,8 @@ class ProcessForEachCore final : public EmulatedMachine {
   std::shared_ptr<base::SparseMemory> remote_ =
       base::SparseMemory::create(job_.floorplan.tiles().size(), 1);
   int exited_ = 0;
+  Clock::time_point start_ = Clock::now();
+  bool suggested_ = false;
   std::atomic<bool> finished_ = false;  ///< Hands `failure_` and the statistics to the launcher.
   std::optional<JobResult> failure_;
   std::thread kernel_;

@@ -71,6 +71,15 @@ void Children::spawn(int core, const std::function<void()>& body) {
     if (getppid() == launcher) [&body]() noexcept { body(); }();
     _exit(1);
   }
+  add(core, process);
+}
+
+bool Children::adopts_orphans() {
+  int adopts = 0;
+  return prctl(PR_GET_CHILD_SUBREAPER, &adopts) == 0 && adopts != 0;
+}
+
+void Children::add(int core, pid_t process) {
   if (process < 0) {
     const int error = errno;
     throw std::system_error(

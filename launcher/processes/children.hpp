@@ -27,6 +27,11 @@ class Children {
 
   /// Runs `body` in a new process, which dies with this one. It must not return.
   void spawn(int core, const std::function<void()>& body);
+  /// For a core that another process has forked, and will leave to this one. Throws for -1, with
+  /// `errno` as the cause.
+  void add(int core, pid_t process);
+  /// False in some sandboxes.
+  [[nodiscard]] static bool adopts_orphans();
   /// A core that has ended, if there is one. It never waits.
   std::optional<Exit> reap();
   [[nodiscard]] bool any_core_left() const { return !cores_.empty(); }

@@ -72,8 +72,7 @@ void exec_core(CoreProcess core) {
   core.info.remote_memory = inherit(core.info.remote_memory);
   raise_stack_limit();
 
-  setenv("TILECAST_CORE", std::to_string(core.info.core).c_str(), 1);
-  setenv(hosted::launch_info_variable, hosted::write_launch_info(core.info).c_str(), 1);
+  hosted::export_launch_info(core.info);
 
   std::vector<char*> words;
   for (std::string& argument : core.arguments) words.push_back(argument.data());

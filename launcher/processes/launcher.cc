@@ -16,6 +16,7 @@
 #include "launcher/processes/open_file_limit.hpp"
 #include "launcher/processes/signals.hpp"
 #include "launcher/processes/source_lines.hpp"
+#include "lib/start/launch/fork_server.hpp"
 
 namespace tilecast::launcher {
 namespace {
@@ -38,7 +39,7 @@ class Launch {
         forwarder_(job.tag_output, job.capture) {}
 
   JobResult run() {
-    for (int core = 0; core < processes_ && signals_.stop_request() == 0; ++core) start(core);
+    start_cores();
     forwarder_.start();
     machine_.started();
     JobResult result = supervise();
@@ -60,7 +61,17 @@ class Launch {
   }
 
  private:
-  void start(int core) {
+  void start_cores() {
+    // Native cores differ from the start, in their CPUs. A few are started before any offer comes.
+    std::optional<hosted::ForkServer> server;
+    if (machine_.mode() == hosted::Mode::emulated && processes_ > 8 && Children::adopts_orphans())
+      server.emplace();
+    for (int core = 0; core < processes_ && signals_.stop_request() == 0; ++core) {
+      start(core, server ? &*server : nullptr);
+    }
+  }
+
+  void start(int core, hosted::ForkServer* server) {
     std::array<int, 2> ends{};
     base::checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()),
                   "cannot make a socket for a core");
@@ -68,6 +79,12 @@ class Launch {
     const base::Descriptor socket(ends[1]);
     const base::Descriptor output = forwarder_.connect(core, STDOUT_FILENO);
     const base::Descriptor error = forwarder_.connect(core, STDERR_FILENO);
+    if (server != nullptr && server->is_ready()) {
+      const pid_t forked = server->fork_core(core, {socket.get(), output.get(), error.get()});
+      // Ctrl-C ends the server too.
+      if (forked >= 0 || signals_.stop_request() == 0) children_.add(core, forked);
+      return;
+    }
 
     CoreProcess process;
     process.arguments = machine_.command(core, job_.command);
@@ -80,6 +97,7 @@ class Launch {
       signals_.release_in_child();
       files_.restore();
       machine_.prepare(core);
+      if (core == 0 && server != nullptr) server->invite(process.path);
       exec_core(std::move(process));
     });
   }

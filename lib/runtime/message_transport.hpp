@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <new>
+#include <utility>
 
 #include "collectives/executor/message_executor.hpp"
 #include "lib/runtime/backend.hpp"
@@ -22,9 +24,16 @@ class MessageTransport {
   using Executor = collectives::MessageExecutor<P>;
 
   MessageTransport(P& port, Backend& backend, rma::Messenger<P>& messenger)
-      : shared_{port, messenger, backend.arena(), step_}, planners_(backend) {}
+      : backend_(backend), shared_{port, messenger, backend.arena()}, planners_(backend) {}
 
-  [[nodiscard]] typename Executor::Shared& shared() { return shared_; }
+  /// For a new executor.
+  [[nodiscard]] typename Executor::Shared& shared() {
+    if (shared_.step == nullptr) {
+      shared_.step = new (reserve_private(backend_, sizeof(collectives::Step))) collectives::Step;
+    }
+    return shared_;
+  }
+  [[nodiscard]] bool take_began_messages() { return std::exchange(shared_.began_messages, false); }
   [[nodiscard]] PlannerCache& planners() { return planners_; }
   [[nodiscard]] std::size_t scratch_bytes() const { return shared_.arena.part(team_scratch_share); }
 
@@ -78,7 +87,7 @@ class MessageTransport {
     return barrier_;
   }
 
-  collectives::Step step_;
+  Backend& backend_;
   typename Executor::Shared shared_;
   PlannerCache planners_;
   collectives::Choice barrier_;

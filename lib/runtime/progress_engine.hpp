@@ -2,6 +2,7 @@
 // is no progress thread, so it runs whenever the core waits for anything.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <utility>
@@ -20,7 +21,9 @@ class ProgressEngine final : public Progress, public rma::Background {
       : port_(port),
         messenger_(messenger),
         watches_(rma::messages::allocate_watches(
-            port, arena, 2 * static_cast<std::size_t>(port.chip().cores) + spare_watches)) {}
+            port, arena,
+            2 * static_cast<std::size_t>(std::min(port.chip().cores, most_watched_peers)) +
+                spare_watches)) {}
 
   /// It advances the team until that is idle.
   void add(TeamContext<P>& team) {
@@ -118,6 +121,7 @@ class ProgressEngine final : public Progress, public rma::Background {
 
   /// Two for each team that waits; with more, the core polls instead of sleeping.
   static constexpr std::size_t spare_watches = 128;
+  static constexpr int most_watched_peers = 16'384;  ///< A core that waits for more of them polls.
 
   /// True if one has begun messages. A team that waits for a message is not polled until that is
   /// done, so the time does not grow with the number of those.

@@ -7,6 +7,11 @@
 
 namespace tilecast::collectives {
 class Planner;
+class Step;
+}  // namespace tilecast::collectives
+
+namespace tilecast::rma {
+struct Group;
 }
 
 namespace tilecast::lib {
@@ -20,6 +25,10 @@ struct Settings {
   bool checked = false;
   /// Where all counters start. Tests put it just below the wrap.
   mpb::FlagValue first_count = 0;
+  /// All cores, if the host has made their group already. That takes a look at every tile.
+  const rma::Group* world_group = nullptr;
+  /// Working space for cores that take turns in one address space, as `ChunkIterator` uses it.
+  collectives::Step* shared_step = nullptr;
   /// Cores that take turns in one address space may share the world's plans, and search only once.
   collectives::Planner* world_planner = nullptr;
 };

@@ -58,11 +58,16 @@ class TeamLines {
   void own(rma::Extent lines, std::size_t scratch_bytes, rma::Sequence first,
            Region<P>* lender = nullptr, Grant* grant = nullptr) {
     Backend& backend = resources_.backend;
-    scratch_ = static_cast<std::byte*>(reserve_private(backend, scratch_bytes));
-    communicator_ = new (reserve_private(backend, sizeof(Communicator)))
+    region_ = &Region<P>::make(resources_.port, backend, rma::lay_out(lines, backend.chip()).whole,
+                               lender, grant);
+    // The scratch space follows the communicator's tables, so that all that is used lies together.
+    constexpr std::size_t unit = base::Arena::alignment;
+    constexpr std::size_t own_bytes = (sizeof(Communicator) + unit - 1) / unit * unit;
+    auto* const memory =
+        static_cast<std::byte*>(reserve_private(backend, own_bytes + scratch_bytes));
+    communicator_ = new (memory)
         Communicator(resources_.port, resources_.background, team_.group, team_.rank, lines,
-                     {scratch_, scratch_bytes}, first);
-    region_ = &Region<P>::make(resources_.port, backend, communicator_->lines(), lender, grant);
+                     {memory + own_bytes, scratch_bytes}, first, backend.settings().shared_step);
     usable_ = true;
     vote_at_ = never;
   }
@@ -235,9 +240,7 @@ class TeamLines {
     return sends_messages() && executor_->awaits_message(completion);
   }
   /// True if any team has begun messages since this was last asked.
-  bool take_new_messages() {
-    return std::exchange(resources_.transport.shared().began_messages, false);
-  }
+  bool take_new_messages() { return resources_.transport.take_began_messages(); }
 
  private:
   using Ballot = typename Pool::Ballot;
@@ -285,9 +288,7 @@ class TeamLines {
 
   void drop_lines() {
     if (!has_lines()) return;
-    base::Arena& arena = resources_.backend.arena();
-    arena.release(std::exchange(communicator_, nullptr));
-    arena.release(scratch_);
+    resources_.backend.arena().release(std::exchange(communicator_, nullptr));
     std::exchange(region_, nullptr)->disown();
     if (planner_ != nullptr) --std::exchange(planner_, nullptr)->users;
     usable_ = false;
@@ -386,7 +387,6 @@ class TeamLines {
   Leaseholder& holder_;
   std::uint64_t members_;  ///< As in `PlannerCache`.
   Region<P>* region_ = nullptr;
-  std::byte* scratch_ = nullptr;
   Executor* executor_ = nullptr;
   Vote* vote_ = nullptr;
 

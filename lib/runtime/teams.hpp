@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <new>
@@ -163,7 +162,7 @@ class PortTeams final : public Teams {
   /// Does them, in the order in which cores that met no exception do.
   [[gnu::cold]] void do_postponed() {
     const std::size_t count = std::exchange(postponed_count_, 0);
-    for (const Postponed& entry : std::span(postponed_).first(count)) {
+    for (const Postponed& entry : postponed_.first(count)) {
       const Observed observed(backend_,
                               entry.offset ? call_of(*entry.team, mpb::CallKind::release, "release")
                                            : destruction_of(*entry.team));
@@ -204,7 +203,8 @@ class PortTeams final : public Teams {
   Context& make(std::span<const int> cores, std::uint64_t id) {
     TeamState state{.backend = &backend_, .group = {}, .id = id};
     if (cores.empty()) {
-      state.group = rma::make_group(port_.chip(), port_.chip().cores);
+      const rma::Group* const known = backend_.settings().world_group;
+      state.group = known != nullptr ? *known : rma::make_group(port_.chip(), port_.chip().cores);
     } else {
       auto* copy = static_cast<int*>(reserve_private(backend_, cores.size_bytes()));
       std::copy(cores.begin(), cores.end(), copy);
@@ -282,6 +282,8 @@ class PortTeams final : public Teams {
   }
 
   void postpone(const Postponed& entry) {
+    if (postponed_.empty()) postponed_ = backend_.arena().make_array<Postponed>(256);
+    if (postponed_.empty()) return backend_.fail_later("the library's private memory is full");
     if (postponed_count_ == postponed_.size()) {
       return backend_.fail_later("an exception destroyed more than 256 buffers, flags and teams");
     }
@@ -298,7 +300,7 @@ class PortTeams final : public Teams {
   std::uint64_t subteams_ = 0;
   RemoteArrays<P> remote_arrays_{port_, backend_};
   std::size_t postponed_count_ = 0;
-  std::array<Postponed, 256> postponed_;
+  std::span<Postponed> postponed_;
 };
 
 }  // namespace tilecast::lib

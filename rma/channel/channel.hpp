@@ -38,17 +38,28 @@ struct SlotRef {
 /// A reader is named by its rank, or by anything that has an overload of this.
 inline int rank_of(int reader) { return reader; }
 
+/// Consecutive ranks whose credit has not been seen to pass `sequence`.
+struct PendingRead {
+  Sequence sequence = 0;
+  int reader = 0;
+  int end_reader = 0;
+};
+
+using PendingReads = base::Uninitialised<PendingRead, std::size_t{4} * max_fan>;
+
 template <mpb::Port P>
 class Channel {
  public:
   /// Every member's credit line holds `first`, and its cells hold zeros.
-  Channel(P& port, const Group& group, const ChannelLayout& layout, Sequence first)
+  Channel(P& port, const Group& group, const ChannelLayout& layout, Sequence first,
+          PendingReads& reads)
       : port_(port),
         group_(group),
         layout_(layout),
         next_(first),
         slots_used_until_(first),
         slots_{.origin = first},
+        reads_(reads),
         credits_(port, group, layout.credit, first) {}
 
   [[nodiscard]] P& port() const { return port_; }
@@ -156,13 +167,6 @@ class Channel {
   bool slots_idle() { return await_readers(slots_used_until_, WaitMode::poll()); }
 
  private:
-  /// Consecutive ranks whose credit has not been seen to pass `sequence`.
-  struct PendingRead {
-    Sequence sequence = 0;
-    int reader = 0;
-    int end_reader = 0;
-  };
-
   void divide_slots(std::size_t chunk) {
     divided_for_ = chunk;
     const std::uint32_t line = layout_.line_bytes;
@@ -204,8 +208,8 @@ class Channel {
 
   std::size_t first_read_ = 0;
   std::size_t end_read_ = 0;
+  PendingReads& reads_;
   Credits<P> credits_;
-  base::Uninitialised<PendingRead, std::size_t{4} * max_fan> reads_;
 };
 
 }  // namespace tilecast::rma

@@ -33,8 +33,11 @@ T& allocate(P& port, base::Arena& arena, std::size_t extra, Arguments&&... argum
 /// Not initialised, so that a large job touches only the few that it uses.
 template <mpb::Port P>
 std::span<mpb::Watch> allocate_watches(P& port, base::Arena& arena, std::size_t count) {
-  const auto bytes = allocate_array<std::byte>(port, arena, count * sizeof(mpb::Watch));
-  return {reinterpret_cast<mpb::Watch*>(bytes.data()), count};
+  constexpr std::size_t few = 32;
+  const std::size_t bytes = count * sizeof(mpb::Watch);
+  void* memory = count > few ? arena.set_aside(bytes) : nullptr;
+  if (memory == nullptr) memory = allocate_array<std::byte>(port, arena, bytes).data();
+  return {static_cast<mpb::Watch*>(memory), count};
 }
 
 }  // namespace tilecast::rma::messages

@@ -37,7 +37,7 @@ class Doorbell {
                    .registers = mpb::Registers::source});
     }
     const auto self = static_cast<mpb::FlagValue>(port_.core());
-    port_.write_flag({MessageLayout::doorbell(receiver), ++rings_ << 16U | self});
+    port_.write_flag({MessageLayout::doorbell(receiver), ++rings_ << 24U | self});
   }
 
   [[nodiscard]] mpb::Watch rung() const {

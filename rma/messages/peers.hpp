@@ -63,7 +63,10 @@ class Peers {
         first_number_(first_number) {}
 
   [[nodiscard]] Peer<P>* find(int core) const {
-    return table_.empty() ? nullptr : table_[static_cast<std::size_t>(core)];
+    if (table_.empty()) return nullptr;
+    const auto index = static_cast<std::size_t>(core);
+    Peer<P>* const* const row = table_[index / row_length];
+    return row == nullptr ? nullptr : row[index % row_length];
   }
 
   Peer<P>& operator[](int core) {
@@ -91,11 +94,20 @@ class Peers {
   }
 
  private:
+  static constexpr std::size_t row_length = 256;
+
+  [[nodiscard]] std::size_t cores() const { return static_cast<std::size_t>(port_.chip().cores); }
+
+  template <class T>
+  std::span<T*> null_pointers(std::size_t count) {
+    const std::span<T*> pointers = allocate_array<T*>(port_, arena_, count);
+    std::fill(pointers.begin(), pointers.end(), nullptr);
+    return pointers;
+  }
+
   [[gnu::cold, gnu::noinline]] void open() {
-    const int cores = port_.chip().cores;
-    table_ = allocate_array<Peer<P>*>(port_, arena_, static_cast<std::size_t>(cores));
-    std::fill(table_.begin(), table_.end(), nullptr);
-    populate(layout_.count(port_.core(), 0), table_.size() * layout_.count_bytes());
+    table_ = null_pointers<Peer<P>*>((cores() + row_length - 1) / row_length);
+    populate(layout_.count(port_.core(), 0), cores() * layout_.count_bytes());
   }
 
   [[gnu::cold, gnu::noinline]] Peer<P>& connect(int core) {
@@ -109,7 +121,10 @@ class Peers {
     if (mpb::has<&mpb::Capabilities::dma_ports>(port_)) {
       peer.ready = &allocate<ReadyReceives>(port_, arena_, 0);
     }
-    table_[static_cast<std::size_t>(core)] = &peer;
+    const auto index = static_cast<std::size_t>(core);
+    Peer<P>**& row = table_[index / row_length];
+    if (row == nullptr) row = null_pointers<Peer<P>>(std::min(row_length, cores())).data();
+    row[index % row_length] = &peer;
     return peer;
   }
 
@@ -129,7 +144,7 @@ class Peers {
   const MessageLayout& layout_;
   Doorbell<P> doorbell_;
   std::uint32_t first_number_;
-  std::span<Peer<P>*> table_;
+  std::span<Peer<P>**> table_;  ///< By core, in rows. A row is made for its first peer.
   base::IntrusiveList<Peer<P>, AwaitedLink> awaited_;
   std::size_t awaited_count_ = 0;
 };

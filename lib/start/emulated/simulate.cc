@@ -31,8 +31,20 @@ class Ended final : public lib::Lifecycle {
 
 struct Runtimes {
   explicit Runtimes(std::size_t cores)
-      : arenas(cores * hosted::arena_bytes(cores), "the cores' arenas"), attachments(cores) {}
+      : arena_bytes(hosted::arena_bytes(cores)),
+        // Staggered, or all would use the same few sets of the host's TLB.
+        stride(arena_bytes + std::size_t{5} * 4096),
+        arenas(cores * stride, "the cores' arenas"),
+        attachments(cores) {}
 
+  [[nodiscard]] std::span<std::byte> arena(std::size_t core) const {
+    // So that they use different sets of its cache too. On a large chip a page counts for more.
+    const std::size_t skew = attachments.size() <= 4096 ? core % 16 * 256 : 0;
+    return arenas.bytes().subspan(core * stride + skew, arena_bytes);
+  }
+
+  std::size_t arena_bytes;
+  std::size_t stride;
   base::Reservation arenas;
   std::vector<std::unique_ptr<hosted::Attachment>> attachments;
 };
@@ -52,20 +64,22 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
   const std::size_t cores = job.floorplan.tiles().size();
   // Kept off the cores' stacks, which a failure abandons.
   auto runtimes = std::make_unique<Runtimes>(cores);
-  const base::Reservation& arenas = runtimes->arenas;
-  const std::size_t arena_bytes = arenas.bytes().size() / cores;
   auto& attachments = runtimes->attachments;
   bool handles_remain = false;
   const auto planner = std::make_unique<collectives::Planner>();
   lib::Settings its_settings = settings;
   its_settings.world_planner = planner.get();
+  const auto step = std::make_unique<collectives::Step>();
+  its_settings.shared_step = step.get();
+  rma::Group world;
+  its_settings.world_group = &world;
   its_settings.synchronous_sends |= job.conditions.check;
   its_settings.checked = job.conditions.check;
 
   const auto run_core = [&](emulator::Port& port) {
     const auto core = static_cast<std::size_t>(port.core());
-    attachments[core] =
-        attach(port, arenas.bytes().subspan(core * arena_bytes, arena_bytes), its_settings);
+    if (world.chip == nullptr) world = rma::make_group(port.chip(), port.chip().cores);
+    attachments[core] = attach(port, runtimes->arena(core), its_settings);
     lib::Backend& backend = attachments[core]->backend();
     if (const int status = program(backend, port); status != 0) port.exit(status);
     backend.finish();

@@ -20,6 +20,7 @@
 #include "lib/start/emulated/join.hpp"
 #include "lib/start/heap/remote_heap.hpp"
 #include "lib/start/heap/shared_heap.hpp"
+#include "lib/start/launch/fork_server.hpp"
 #include "lib/start/launch/launch_info.hpp"
 #include "lib/start/native/native.hpp"
 #include "lib/start/preload/hooks.hpp"
@@ -155,8 +156,9 @@ class Process {
   std::vector<std::unique_ptr<Attachment>> kept_;
 };
 
-/// Before the program's own constructors, so that their blocks are shared too.
-[[gnu::constructor(101)]] void start_shared_heap() {
+/// Before the program's own constructors, so that each core runs them, and their blocks are shared.
+[[gnu::constructor(101)]] void start_process() {
+  serve_forks_if_invited();
   started_as = getpid();
   if (!take_shared_heap_request()) return;
   const std::ios_base::Init streams;  // For a message, since no other constructor has run.

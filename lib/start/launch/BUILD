@@ -4,4 +4,5 @@ hosted_library(
     name = "launch",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
+    deps = ["//base/files"],
 )

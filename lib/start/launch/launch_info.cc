@@ -72,21 +72,43 @@ std::string write_launch_info(const LaunchInfo& info) {
   return fields.str();
 }
 
+void export_launch_info(const LaunchInfo& info) {
+  setenv("TILECAST_CORE", std::to_string(info.core).c_str(), 1);
+  setenv(launch_info_variable, write_launch_info(info).c_str(), 1);
+}
+
+std::optional<LaunchInfo> peek_launch_info() {
+  const char* const text = std::getenv(launch_info_variable);
+  std::istringstream fields(text != nullptr ? text : "");
+  fields.imbue(std::locale::classic());
+  LaunchInfo info;
+  int version = 0;
+  int mode = 0;
+  if (!(fields >> version >> info.socket >> mode >> info.segment >> info.remote_memory >>
+        info.core >> std::quoted(info.algorithms)) ||
+      version != protocol_version) {
+    return std::nullopt;
+  }
+  info.mode = static_cast<Mode>(mode);
+  return info;
+}
+
 std::optional<LaunchInfo> take_launch_info() {
   const char* const text = std::getenv(launch_info_variable);
   if (text == nullptr) return std::nullopt;
+  std::optional<LaunchInfo> info = peek_launch_info();
   std::istringstream fields(text);
   fields.imbue(std::locale::classic());
   unsetenv(launch_info_variable);
 
-  LaunchInfo info;
   int version = 0;
-  if (!(fields >> version >> info.socket) || !is_socket(info.socket)) {
+  int socket = -1;
+  if (!(fields >> version >> socket) || !is_socket(socket)) {
     end_job(std::string(launch_info_variable) +
             " is set, but its descriptors are closed; whatever stands between 'tilecast run' and "
             "the program must pass them on");
   }
-  launcher_socket() = info.socket;
+  launcher_socket() = socket;
   if (version != protocol_version) {
     end_job("the program was built against another version of tilecast (its job protocol is " +
                 std::to_string(protocol_version) + ", the launcher's " + std::to_string(version) +
@@ -94,26 +116,19 @@ std::optional<LaunchInfo> take_launch_info() {
             2);
   }
 
-  int mode = 0;
-  if (!(fields >> mode >> info.segment >> info.remote_memory >> info.core >>
-        std::quoted(info.algorithms))) {
+  if (!info) {
     end_job(std::string(launch_info_variable) + " was changed on its way from the launcher");
   }
-  info.mode = static_cast<Mode>(mode);
-  fcntl(info.socket, F_SETFD, FD_CLOEXEC);
-  fcntl(info.segment, F_SETFD, FD_CLOEXEC);
-  fcntl(info.remote_memory, F_SETFD, FD_CLOEXEC);
-  die_with_launcher(info.socket);
+  fcntl(info->socket, F_SETFD, FD_CLOEXEC);
+  fcntl(info->segment, F_SETFD, FD_CLOEXEC);
+  fcntl(info->remote_memory, F_SETFD, FD_CLOEXEC);
+  die_with_launcher(info->socket);
   return info;
 }
 
 bool launched_on_emulator() {
-  const char* const text = std::getenv(launch_info_variable);
-  std::istringstream fields(text != nullptr ? text : "");
-  int version = 0;
-  int socket = 0;
-  int mode = 0;
-  return fields >> version >> socket >> mode && static_cast<Mode>(mode) != Mode::native;
+  const std::optional<LaunchInfo> info = peek_launch_info();
+  return info && info->mode != Mode::native;
 }
 
 bool send_abort_message(int socket, const AbortMessage& failure) {

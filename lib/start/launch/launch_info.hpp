@@ -13,7 +13,7 @@ namespace tilecast::hosted {
 
 /// Rises with every change that would make a launcher and a program misread each other: to
 /// `LaunchInfo`, or to the layout of a native or emulated segment.
-inline constexpr int protocol_version = 4;
+inline constexpr int protocol_version = 5;
 
 /// Holds "VERSION SOCKET ...". Those two fields keep their meaning in every version, so that any
 /// program can tell any launcher that they do not match.
@@ -35,6 +35,12 @@ std::string join_algorithms(std::span<const std::string> choices);
 
 /// The value for `launch_info_variable`.
 std::string write_launch_info(const LaunchInfo& info);
+
+/// Sets that variable, and `TILECAST_CORE`.
+void export_launch_info(const LaunchInfo& info);
+
+/// Empty if there is none, or none that this version can read.
+std::optional<LaunchInfo> peek_launch_info();
 
 /// Empty if this process was started alone. It removes the variable from the environment, so that
 /// the program's own children do not join the job. From now on the process dies with its launcher.

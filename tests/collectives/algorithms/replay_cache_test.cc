@@ -36,7 +36,8 @@ struct Caller {
   TestTeam team{64, 8};
   std::array<std::byte, 64> data{};
   Buffers buffers{.output = data.data()};
-  std::unique_ptr<ChunkIterator> iterator = std::make_unique<ChunkIterator>();
+  ChunkIterator::Steps steps;
+  std::unique_ptr<ChunkIterator> iterator = std::make_unique<ChunkIterator>(steps);
   std::unique_ptr<ReplayCache> cache = std::make_unique<ReplayCache>();
 };
 
@@ -50,7 +51,7 @@ TEST_CASE("a short call is replayed from its second time on") {
 
 TEST_CASE("a call that does not fit soon stops evicting the others") {
   // The first does not fit at all, and the second not beside the other call.
-  for (const std::size_t width : {40, 30}) {
+  for (const std::size_t width : {60, 45}) {
     CAPTURE(width);
     Caller caller;
     int replayed = 0;

@@ -82,11 +82,11 @@ TEST_CASE("what is absurd or missing is refused, with the limit") {
   CHECK_THROWS_WITH(load_chip("/"), Contains("directory"));
   CHECK_THROWS_WITH(load_chip("/dev/zero"), Contains("at most 1 MiB"));
   CHECK_THROWS_WITH(load_chip("mesh", {"grid"}), Contains("KEY=VALUE"));
-  for (const char* grid : {"grid=0x4", "grid=129x128", "grid=1000x1000", "grid=99999999999x2"}) {
-    CHECK_THROWS_WITH(load_chip("mesh", {grid}), Contains("--set grid=") && Contains("16384"));
+  for (const char* grid : {"grid=0x4", "grid=513x512", "grid=1000x1000", "grid=99999999999x2"}) {
+    CHECK_THROWS_WITH(load_chip("mesh", {grid}), Contains("--set grid=") && Contains("262144"));
   }
   CHECK_THROWS_WITH(Floorplan(load_chip("scc"), 49), Contains("from 1 to 48 cores, not 49"));
-  CHECK_THROWS_WITH(Floorplan(load_chip("mesh"), 16385), Contains("16384"));
+  CHECK_THROWS_WITH(Floorplan(load_chip("mesh"), 262145), Contains("262144"));
   CHECK_THROWS_WITH(Floorplan(load_chip("mesh", {"mpb=16M"}), 1024), Contains("4 GiB"));
 }
 

@@ -92,6 +92,29 @@ test_a_frame_that_passes_the_end_of_a_stack_names_the_core() {
   expect_in output "core 2 overflowed its stack of 8 MiB"
 }
 
+test_cores_that_share_a_stack_keep_their_locals_and_its_guard() {
+  local many=("$tilecast" run --chip mesh --set mpb=2K -n 16385 --one-process "$subject" many)
+  ulimit -c 0 -s $((64 * 1024))
+  expect_status 0 "${many[@]}" 60
+  expect_status 139 "${many[@]}" 4000
+  expect_in output "core 2 overflowed its stack of 64 MiB"
+}
+
+# Most of so many cores are forks of core 0, unless a script stands before the program.
+test_a_forked_core_has_its_own_number_output_and_constructors() {
+  local core
+  for core in $(seq 0 99); do
+    echo "[$core] $core is $core, input $((core == 0)), constructed in its own process 1"
+    echo "[$core] $core reports"
+  done | sort >expected
+  local job=("$tilecast" run --chip mesh -n 100 --tag-output)
+  yes | "${job[@]}" "$subject" introduce 2>&1 | grep '^\[' | sort >forked || true
+  diff expected forked
+  # shellcheck disable=SC2016
+  expect_status 0 "${job[@]}" sh -c 'echo >"ran.$TILECAST_CORE"; exec "$0" mixture' "$subject"
+  expect_equal "$(find . -name 'ran.*' | wc -l)" 100
+}
+
 test_any_crash_on_a_fiber_names_its_core() {
   local status task text
   ulimit -c 0

@@ -8,6 +8,7 @@
 #include <cfenv>
 #include <cmath>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <ctime>
 #include <memory>
@@ -22,6 +23,8 @@
 #include "tilecast/tilecast.hpp"
 
 namespace {
+
+const pid_t constructed_in = getpid();
 
 int mixture(tilecast::Team& world) {
   // Another size in each process, so that the buffers lie elsewhere in each run.
@@ -59,6 +62,32 @@ int large_frame(tilecast::Team& world, std::size_t mebibytes) {
   if (world.rank() == 2) take_stack(mebibytes);
   world.barrier();
   return std::ranges::count(own, world.rank()) == std::ssize(own) ? 0 : 3;
+}
+
+/// As `large_frame`, with little memory and traffic for each core. All buffers lie on the stack.
+int many_cores(tilecast::Team& world, std::size_t mebibytes) {
+  std::array<int, 40> own;
+  std::array<int, 40> left;
+  own.fill(world.rank());
+  const int before = (world.rank() + world.size() - 1) % world.size();
+  world.sendrecv(own, (world.rank() + 1) % world.size(), left, before);
+  if (world.rank() == 2) take_stack(mebibytes);
+  std::array<int, 1> last = {world.rank()};
+  world.broadcast(last, world.size() - 1, {.algorithm = "tree:k=4"});
+  return last[0] == world.size() - 1 && std::ranges::count(own, world.rank()) == std::ssize(own) &&
+                 std::ranges::count(left, before) == std::ssize(left)
+             ? 0
+             : 3;
+}
+
+/// Says what this core's process was given.
+int introduce(tilecast::Team& world) {
+  const char* const number = std::getenv("TILECAST_CORE");
+  const bool has_input = std::getchar() != EOF;
+  std::printf("%d is %s, input %d, constructed in its own process %d\n", world.rank(), number,
+              has_input, constructed_in == getpid());
+  std::fprintf(stderr, "%d reports\n", world.rank());
+  return 0;
 }
 
 int recurse(int depth) {
@@ -123,6 +152,8 @@ int main(int argc, char** argv) {
   const auto core = [&](tilecast::Team& world) {
     if (task == "mixture") return mixture(world);
     if (task == "frame") return large_frame(world, std::stoul(argv[2]));
+    if (task == "many") return many_cores(world, std::stoul(argv[2]));
+    if (task == "introduce") return introduce(world);
     if (task == "traps") return floating_point(world);
     if (task == "padding") return after_padding(world);
     if (task == "thread") std::thread([&world] { world.barrier(); }).join();
