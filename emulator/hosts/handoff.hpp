@@ -35,8 +35,7 @@ class alignas(8) Handoff {
     return (state & core_runs) != 0 ? Host::CoreState::running : Host::CoreState::yielded;
   }
   void wait_for_core(Turns& turns) {
-    static const int us = knob("TC_K", 100);
-    turns.busy_wait.yield_while(us, [this] { return core_state() == Host::CoreState::running; });
+    turns.busy_wait.in_kernel([this] { return core_state() == Host::CoreState::running; });
     sleep_while(kernel_sleeps,
                 [](std::uint32_t state) { return (state & (core_runs | closed)) == core_runs; });
   }
@@ -47,8 +46,7 @@ class alignas(8) Handoff {
     if ((state_.fetch_and(~core_runs) & kernel_sleeps) != 0) base::futex_wake(state_);
     // The last core to finish keeps the CPU awake for whichever comes next.
     if (--turns.under_way <= 0) {
-      static const int us = knob("TC_C", 50);
-      turns.busy_wait.yield_while(us, [&turns] { return turns.under_way <= 0; });
+      turns.busy_wait.in_core([&turns] { return turns.under_way <= 0; });
     }
     wait_for_kernel();
   }

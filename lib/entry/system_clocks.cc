@@ -30,7 +30,8 @@ auto& next(const char* name) {
   return *found;
 }
 
-[[gnu::constructor(101)]] void find_mode() {
+/// After lib/start/hosted has forked the cores.
+[[gnu::constructor(102)]] void find_mode() {
   if (!hosted::launched_on_emulator()) return;
   constexpr std::time_t day = 86'400;
   first_second = std::time(nullptr) / day * day;
