@@ -7,6 +7,7 @@ hosted_library(
     copts = LATENCY_COPTS,
     deps = [
         "//base/fiber",
+        "//base/host",
         "//base/mapping",
         "//base/memory",
         "//base/text",

@@ -82,7 +82,7 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
     attachments[core] = attach(port, runtimes->arena(core), its_settings);
     lib::Backend& backend = attachments[core]->backend();
     if (const int status = program(backend, port); status != 0) port.exit(status);
-    backend.finish();
+    if (view.core_switch == nullptr) backend.finish();  // A process just exits.
     handles_remain |= backend.teams().in_use(backend.world());
   };
   emulator::Statistics statistics =

@@ -29,6 +29,8 @@ int& launcher_socket() {
   return socket;
 }
 
+constinit bool announced = false;
+
 bool is_socket(int descriptor) {
   struct stat status = {};
   return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
@@ -126,16 +128,19 @@ std::optional<LaunchInfo> take_launch_info() {
   return info;
 }
 
-bool launched_on_emulator() {
+std::optional<Mode> launch_mode() {
   const std::optional<LaunchInfo> info = peek_launch_info();
-  return info && info->mode != Mode::native;
+  return info ? std::optional(info->mode) : std::nullopt;
 }
 
 bool send_abort_message(int socket, const AbortMessage& failure) {
   return send_packet(socket, failure.status, failure.message);
 }
 
+bool has_announced_failure() { return announced; }
+
 void announce_failure(std::string_view message, int status) {
+  announced = true;
   send_packet(launcher_socket(), status, message);
 }
 
