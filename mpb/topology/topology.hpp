@@ -102,8 +102,9 @@ struct Topology {
   /// The routes of a request and of its reply. On a one-way torus both use the same network.
   [[nodiscard]] constexpr RoundTrip round_trip(Tile from, Tile to,
                                                Direction hint = Direction::any) const {
+    if (kind != Kind::one_way_torus)
+      return {route(from, to, hint), route(to, from, opposite(hint))};
     const Route there = route(from, to, hint);
-    if (kind != Kind::one_way_torus) return {there, route(to, from, opposite(hint))};
     return {there, one_way_route(to, from, is_forward(there.front().direction))};
   }
 

@@ -2,7 +2,6 @@
 // that they have by default in gfortran.
 #include <bit>
 #include <cstring>
-#include <initializer_list>
 #include <optional>
 #include <type_traits>
 
@@ -129,7 +128,9 @@ constinit std::span<Datatype*> predefined_datatypes;
 void make_predefined_datatypes() {
   // On the heap, because the library's variables may be swapped whenever another core runs.
   predefined_datatypes = *new std::array<Datatype*, 256>();
-  const std::initializer_list<Basic> basics = {
+  // Arrays, because an initializer list would lie among those variables too.
+  static const Basic basics[] = {
+      // NOLINT(modernize-avoid-c-arrays)
       {NAMED(MPI_CHAR), as<char>, integer},
       {NAMED(MPI_SIGNED_CHAR), as<signed char>, integer},
       {NAMED(MPI_UNSIGNED_CHAR), as<unsigned char>, integer},
@@ -194,7 +195,8 @@ void make_predefined_datatypes() {
       {NAMED(MPI_COMPLEX16), complex16, complex},
       {NAMED(MPI_COMPLEX32), opaque(32, 16), none},
   };
-  const std::initializer_list<Pair> pairs = {
+  static const Pair pairs[] = {
+      // NOLINT(modernize-avoid-c-arrays)
       {NAMED(MPI_SHORT_INT), MPI_SHORT, MPI_INT, as<short>.scalar},
       {NAMED(MPI_2INT), MPI_INT, MPI_INT, as<int>.scalar},
       {NAMED(MPI_LONG_INT), MPI_LONG, MPI_INT, as<long>.scalar},
