@@ -24,7 +24,8 @@ constinit mpb::Picoseconds latest = 0;
 /// date.
 constinit std::time_t first_second = 0;
 
-[[gnu::constructor(101)]] void find_mode() {
+/// After lib/start/hosted has forked the cores.
+[[gnu::constructor(102)]] void find_mode() {
   if (hosted::launch_mode().value_or(hosted::Mode::native) == hosted::Mode::native) return;
   constexpr std::time_t day = 86'400;
   first_second = std::time(nullptr) / day * day;

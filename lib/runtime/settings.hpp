@@ -11,6 +11,11 @@ class Memo;
 
 namespace tilecast::collectives {
 class Planner;
+class Step;
+}  // namespace tilecast::collectives
+
+namespace tilecast::rma {
+struct Group;
 }
 
 namespace tilecast::lib {
@@ -27,6 +32,10 @@ struct Settings {
   bool profiled = false;
   /// Where all counters start. Tests put it just below the wrap.
   mpb::FlagValue first_count = 0;
+  /// All cores, if the host has made their group already. That takes a look at every tile.
+  const rma::Group* world_group = nullptr;
+  /// Working space for cores that take turns in one address space, as `ChunkIterator` uses it.
+  collectives::Step* shared_step = nullptr;
   /// Cores that take turns in one address space may share the world's plans, and search only once.
   collectives::Planner* world_planner = nullptr;
   base::Memo* memo = nullptr;  ///< ... and the tables of all teams' schedules.

@@ -36,6 +36,12 @@ std::string join_algorithms(std::span<const std::string> choices);
 /// The value for `launch_info_variable`.
 std::string write_launch_info(const LaunchInfo& info);
 
+/// Sets that variable, and `TILECAST_CORE`.
+void export_launch_info(const LaunchInfo& info);
+
+/// Empty if there is none, or none that this version can read.
+std::optional<LaunchInfo> peek_launch_info();
+
 /// Empty if this process was started alone. It removes the variable from the environment, so that
 /// the program's own children do not join the job. From now on the process dies with its launcher.
 std::optional<LaunchInfo> take_launch_info();
