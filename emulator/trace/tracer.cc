@@ -100,7 +100,8 @@ class Tracer final : public Observer {
   }
   void region_ended(ActorTime at) override {
     Track& track = track_of(at);
-    if (track.regions == 0 || --track.regions >= mpb::profile::max_region_depth) return;
+    if (track.regions == 0) return;
+    if (--track.regions >= mpb::profile::max_region_depth) return;
     end_access(track, at.time);
     writer_.end(track, at.time);
   }

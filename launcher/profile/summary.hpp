@@ -42,7 +42,7 @@ struct ProfileSummary {
 };
 
 /// `modules` are those of `JobResult`.
-ProfileSummary summarise(const mpb::profile::Profile& profile, int cores,
+ProfileSummary summarise(const mpb::profile::Profile& all, int cores,
                          const std::set<std::string>& modules);
 
 std::string profile_json(const ProfileSummary& summary, const std::string& chip);
