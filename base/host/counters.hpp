@@ -6,6 +6,7 @@
 // thread-local variable could not do that. Only counted code writes them.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -17,7 +18,7 @@ struct Counters {
   /// An addition to memory waits for the last one to the same word, so a loop uses several in turn.
   static constexpr std::size_t instruction_words = 8;
 
-  std::uint64_t instructions[instruction_words];
+  std::array<std::uint64_t, instruction_words> instructions;
   std::uint64_t bytes;  ///< That memcpy, memset and their like have read and written.
 };
 
