@@ -93,7 +93,6 @@ struct Fiber::State {
     context::fiber other;  ///< The fiber while it is suspended, and its resumer while it runs.
   };
   std::function<void()> body;
-  const std::byte* frame = nullptr;  ///< Its innermost frame while it is suspended.
   OtherStack other_stack;
   Exceptions* thread_exceptions = nullptr;  ///< Of the thread that resumed it last.
 
@@ -101,7 +100,7 @@ struct Fiber::State {
   std::vector<std::byte> saved_frames;
 
   State() : other() {}
-  ~State() { other_stack.abandon(frame); }
+  ~State() {}  // NOLINT(modernize-use-equals-default): the default would be deleted.
 
   void switch_context() {
     // Each side keeps its exceptions on its own stack and switches with none. Boost 1.88 and later
@@ -119,11 +118,10 @@ struct Fiber::State {
 };
 
 Fiber::Fiber(std::span<std::byte> stack, std::function<void()> body)
-    : state_(std::make_unique<State>()) {
+    : state_(std::make_unique<State>()), frame_(stack.data() + stack.size() - 1024) {
   State& state = *state_;
   state.body = std::move(body);
   state.top = stack.data() + stack.size();
-  state.frame = stack.data() + stack.size() - 1024;
   state.other_stack = {stack.data(), stack.size()};
   context::stack_context bounds;
   bounds.size = stack.size();
@@ -138,21 +136,21 @@ Fiber::Fiber(std::span<std::byte> stack, std::function<void()> body)
                      });
 }
 
-Fiber::~Fiber() = default;
+Fiber::~Fiber() { state_->other_stack.abandon(frame_); }
 
 void Fiber::resume() {
   // Among many fibers the frames have left the cache, and returns would miss them one by one.
   constexpr std::ptrdiff_t line = 64;
 #pragma GCC unroll 16
   for (std::ptrdiff_t at = -2 * line; at < 14 * line; at += line) {
-    __builtin_prefetch(state_->frame + at);
+    __builtin_prefetch(frame_ + at);
   }
   state_->thread_exceptions = reinterpret_cast<Exceptions*>(abi::__cxa_get_globals());
   state_->switch_context();
 }
 
 void Fiber::suspend() {
-  state_->frame = static_cast<const std::byte*>(__builtin_frame_address(0));
+  frame_ = static_cast<const std::byte*>(__builtin_frame_address(0));
   state_->switch_context();
 }
 

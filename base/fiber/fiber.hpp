@@ -30,6 +30,7 @@ class Fiber {
  private:
   struct State;
   std::unique_ptr<State> state_;
+  const std::byte* frame_;  ///< Its innermost frame while it is suspended.
 };
 
 }  // namespace tilecast::base

@@ -90,7 +90,7 @@ class Workload {
     if (collectives::has_counts(cell.op.collective)) count_blocks();
     if (memory == nullptr) {
       // Left untouched, so that the blocks which this core never uses take no memory.
-      owned_.reset(static_cast<std::byte*>(std::aligned_alloc(page_bytes, bytes_needed())));
+      owned_.reset(static_cast<std::byte*>(std::aligned_alloc(alignment(), bytes_needed())));
       memory = owned_.get();
     }
     if (memory == nullptr) throw std::bad_alloc();
@@ -99,8 +99,10 @@ class Workload {
   }
 
   [[nodiscard]] std::size_t bytes_needed() const {
-    return (total_bytes() / page_bytes + 1) * page_bytes * (in_place() ? 1 : 2);
+    return (total_bytes() / alignment() + 1) * alignment() * (in_place() ? 1 : 2);
   }
+  /// Only an emulated job has over 4,096 cores. There alignment changes no time, and takes memory.
+  [[nodiscard]] std::size_t alignment() const { return cores_ > 4096 ? 16 : page_bytes; }
 
   /// A broadcast and a message have only one buffer.
   [[nodiscard]] bool in_place() const {

@@ -156,7 +156,7 @@ job() {
       local options=(--chip torus --set "grid=$(grid_of "$processes")")
       [[ $contestant == one-process ]] && options+=(--one-process)
       "$tilecast" run -n "$processes" "${options[@]}" --algo allreduce=recursive-doubling \
-        "$ours" "$@"
+        "$our_mpi" "$@"
       ;;
     smpi)
       smpirun -np "$processes" -platform "$work/torus-$processes.xml" \

@@ -25,6 +25,13 @@ base::Stacks make_stacks(std::size_t count) {
   return {count, std::min(std::size_t{16} << 30, (std::size_t{4} << 40) / count)};
 }
 
+template <std::size_t bytes>
+void prefetch(const void* first) {
+#pragma GCC unroll 16
+  for (std::size_t at = 0; at < bytes; at += 64)
+    __builtin_prefetch(static_cast<const char*>(first) + at);
+}
+
 class FiberHost final : public Host {
  public:
   FiberHost(const Job& job, const CoreFunction& function, bool observed, StatusView view)
@@ -57,6 +64,9 @@ class FiberHost final : public Host {
 
   CoreState resume(int core) override {
     Core& resumed = *cores_[static_cast<std::size_t>(core)];
+    // Among many cores these have left the cache, and the core would miss their lines one by one.
+    prefetch<sizeof(Core)>(&resumed);
+    prefetch<offsetof(CoreStatus, log.unmatched)>(&statuses_[core]);
     if (shares_stack_ || !resumed.fiber) [[unlikely]]
       give_stack_to(resumed);
     heartbeat_.beat(core);

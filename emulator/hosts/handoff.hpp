@@ -3,62 +3,41 @@
 // the kernel owns the buffer.
 #pragma once
 
-#include <atomic>
 #include <climits>
 #include <cstdint>
 
 #include "base/mapping/futex.hpp"
-#include "emulator/hosts/busy_wait.hpp"
 #include "emulator/kernel/host.hpp"
 
 namespace tilecast::emulator {
 
-/// What all handoffs of a job share. It only affects how the processes wait.
-struct alignas(64) Turns {
-  std::atomic<int> under_way = 0;  ///< The cores that have been given their buffers.
-  std::atomic<std::uint64_t> count = 0;
-  BusyWait busy_wait;
-};
-
 class alignas(8) Handoff {
  public:
   // The kernel's side.
-  void open(Turns& turns) {
-    const std::uint32_t before = state_.fetch_or(core_runs);
-    if ((before & core_sleeps) != 0) base::futex_wake(state_);
-    if ((before & closed) == 0) ++turns.under_way;
-    turns.count.store(turns.count.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  void open() {
+    if ((state_.fetch_or(core_runs) & core_sleeps) != 0) base::futex_wake(state_);
   }
   [[nodiscard]] Host::CoreState core_state() const {
     const std::uint32_t state = state_.load();
     if ((state & closed) != 0) return Host::CoreState::ended;
     return (state & core_runs) != 0 ? Host::CoreState::running : Host::CoreState::yielded;
   }
-  void wait_for_core(Turns& turns) {
-    turns.busy_wait.in_kernel([this] { return core_state() == Host::CoreState::running; });
+  void wait_for_core() {
     sleep_while(kernel_sleeps,
                 [](std::uint32_t state) { return (state & (core_runs | closed)) == core_runs; });
   }
 
   // The core's side.
-  /// Returns when the kernel has opened it again.
-  void hand_back(Turns& turns) {
+  void hand_back() {
     if ((state_.fetch_and(~core_runs) & kernel_sleeps) != 0) base::futex_wake(state_);
-    // The last core to finish keeps the CPU awake for whichever comes next.
-    if (--turns.under_way <= 0) {
-      turns.busy_wait.in_core([&turns] { return turns.under_way <= 0; });
-    }
-    wait_for_kernel();
   }
   void wait_for_kernel() {
     sleep_while(core_sleeps, [](std::uint32_t state) { return (state & core_runs) == 0; });
   }
 
   /// The core will add no more commands. The core calls this, or the launcher once it has exited.
-  void close(Turns& turns) {
-    const std::uint32_t before = state_.fetch_or(closed);
-    if ((before & kernel_sleeps) != 0) base::futex_wake(state_, INT_MAX);
-    if ((before & (core_runs | closed)) == core_runs) --turns.under_way;
+  void close() {
+    if ((state_.fetch_or(closed) & kernel_sleeps) != 0) base::futex_wake(state_, INT_MAX);
   }
 
  private:

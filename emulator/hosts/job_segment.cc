@@ -26,7 +26,6 @@ struct JobSegment::Header {
   PortConfig config;
   Conditions conditions;
   Heartbeat heartbeat;
-  Turns turns;
 
   // Offsets in the segment. The two texts end with a null.
   std::size_t chip_file = 0;
@@ -77,7 +76,6 @@ JobSegment JobSegment::create(const Job& job, bool observed, bool one_process) {
   new (segment.at<Header>(0)) Header{.config = port_config_of(job, observed),
                                      .conditions = job.conditions,
                                      .heartbeat = {},
-                                     .turns = {},
                                      .chip_file = chip_at,
                                      .trace = trace_at,
                                      .tiles = tiles_at,
@@ -123,8 +121,6 @@ PortConfig JobSegment::port_config() const {
 StatusView JobSegment::status_view() const {
   return {&header().heartbeat, at<CoreStatus>(header().statuses)};
 }
-
-Turns& JobSegment::turns() const { return header().turns; }
 
 Handoff& JobSegment::handoff(int core) const {
   return *at<Handoff>(header().buffers + static_cast<std::size_t>(core) * header().buffer_bytes);

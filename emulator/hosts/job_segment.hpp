@@ -24,7 +24,6 @@ class JobSegment {
   [[nodiscard]] StatusView status_view() const;
 
   // With a process for each core.
-  [[nodiscard]] Turns& turns() const;
   [[nodiscard]] Handoff& handoff(int core) const;
   [[nodiscard]] CommandBuffer command_buffer(int core) const;
   [[nodiscard]] std::byte* mpb(int core) const;

@@ -111,7 +111,7 @@ class ProcessForEachCore final : public EmulatedMachine {
         observers_(std::move(observers)) {}
 
   ~ProcessForEachCore() override {
-    for (int core = 0; core < cores(); ++core) segment_.handoff(core).close(segment_.turns());
+    for (int core = 0; core < cores(); ++core) segment_.handoff(core).close();
     if (kernel_.joinable()) kernel_.join();
   }
 
@@ -128,7 +128,7 @@ class ProcessForEachCore final : public EmulatedMachine {
   }
   void exited(int core) override {
     ++exited_;
-    segment_.handoff(core).close(segment_.turns());
+    segment_.handoff(core).close();
   }
 
   std::optional<JobResult> failure() override {
@@ -146,7 +146,7 @@ class ProcessForEachCore final : public EmulatedMachine {
   void suggest_one_process() {
     constexpr std::uint64_t many_turns = 1'000'000;
     constexpr std::chrono::microseconds short_turn(10);
-    const std::uint64_t turns = segment_.turns().count;
+    const std::uint64_t turns = segment_.status_view().heartbeat->turns;
     if (suggested_ || turns < many_turns || (Clock::now() - start_) / turns > short_turn) return;
     suggested_ = true;
     std::cerr << "tilecast: note: this job spends its time switching between processes; with "

@@ -145,7 +145,7 @@ class KeyedQueues {
   P& port_;
   base::Arena& arena_;
   Index index_;
-  std::array<Bucket, 16> first_buckets_{};
+  std::array<Bucket, 4> first_buckets_{};
   std::span<Bucket> buckets_{first_buckets_};
   std::size_t keys_ = 0;
 };

@@ -40,7 +40,6 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
         remote_(base::SparseMemory::adopt(info.remote_memory)),
         config_(segment_.port_config()),
         handoff_(segment_.handoff(info.core)),
-        turns_(segment_.turns()),
         commands_(segment_.command_buffer(info.core)),
         port_(info.core, config_, *this, commands_, segment_.status_view().statuses[info.core]) {
     if (handoff_.core_state() == emulator::Host::CoreState::ended) {
@@ -60,7 +59,7 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
   ~CoreProcess() override {
     ExitHook::instance().port = nullptr;
     port_.finish();
-    handoff_.close(turns_);
+    handoff_.close();
   }
 
   lib::Backend& backend() override { return core_->backend(); }
@@ -70,7 +69,8 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
   void hand_over() override {
     // The kernel's reply overwrites the commands, which have padding.
     base::mark_initialised(commands_.commands(), commands_.header().command_bytes);
-    handoff_.hand_back(turns_);
+    handoff_.hand_back();
+    handoff_.wait_for_kernel();
   }
   std::byte* own_mpb() override { return segment_.mpb(port_.core()); }
   std::byte* shared_memory(std::size_t bytes) override { return segment_.shared_memory(bytes); }
@@ -79,7 +79,6 @@ class CoreProcess final : public hosted::Attachment, private emulator::CoreHost 
   std::shared_ptr<base::SparseMemory> remote_;
   emulator::PortConfig config_;
   emulator::Handoff& handoff_;
-  emulator::Turns& turns_;
   emulator::CommandBuffer commands_;
   emulator::Port port_;
   base::Reservation arena_{hosted::arena_bytes(), "the core's arena"};

@@ -39,6 +39,10 @@ CoreVariables::CoreVariables(std::span<const LoadedModule> modules, std::size_t 
                              "host's memory is " +
                              std::to_string(images_->part_bytes() >> 20U) + " MiB");
   }
+  for (const SwappedModule& each : modules_) {
+    for (const Run& run : each.copied) packed_bytes_ += run.bytes;
+  }
+  packed_.emplace(cores_.size() * packed_bytes_, "the cores' variables");
   current = this;
   pthread_atfork([] { current != nullptr ? current->before_fork() : void(); },
                  [] {
@@ -95,18 +99,38 @@ CoreVariables::Image CoreVariables::image_of(std::size_t part, const SwappedModu
   return {images_.get(), images_->part(part) + module.offset};
 }
 
+template <class Visit>
+void CoreVariables::for_each_copied(std::size_t part, Visit visit) {
+  std::byte* packed = &packed_->bytes()[part * packed_bytes_];
+  for (const SwappedModule& each : modules_) {
+    const bool in_image = cores_[part].moved && &each == modules_.data();
+    for (const auto [first, bytes] : each.copied) {
+      visit(&each.pages[first], in_image ? cores_[part].program.first + first : packed, bytes);
+      packed += bytes;
+    }
+  }
+}
+
+void CoreVariables::save_copied(std::size_t part) {
+  for_each_copied(part, [](const std::byte* in_place, std::byte* kept, std::size_t bytes) {
+    std::memcpy(kept, in_place, bytes);
+  });
+}
+
 void CoreVariables::begin(std::size_t core) {
   const std::size_t initial = cores_.size() - 1;
   if (cores_[initial].program.first == nullptr) {
     cores_[initial].program = {images_.get(), images_->part(initial)};
     for (const SwappedModule& each : modules_)
       each.loaded.copy_pages(image_of(initial, each).first);
+    save_copied(initial);
   }
+  std::byte* const packed = packed_->bytes().data();
+  std::memcpy(packed + core * packed_bytes_, packed + initial * packed_bytes_, packed_bytes_);
   cores_[core].program = {images_.get(), images_->part(core)};
   for (const SwappedModule& each : modules_) {
     const std::byte* const from = image_of(initial, each).first;
     std::byte* const to = image_of(core, each).first;
-    for (const auto [first, bytes] : each.copied) std::memcpy(to + first, from + first, bytes);
     for (const auto [first, bytes] : each.mapped) {
       images_->copy_touched({from + first, bytes}, to + first);
     }
@@ -117,11 +141,12 @@ void CoreVariables::begin(std::size_t core) {
 }
 
 void CoreVariables::swap_in(std::size_t part) {
+  for_each_copied(part, [](std::byte* in_place, const std::byte* kept, std::size_t bytes) {
+    std::memcpy(in_place, kept, bytes);
+  });
   for (const SwappedModule& each : modules_) {
+    if (mapped_ == part || each.mapped.empty()) continue;
     const auto [memory, image] = image_of(part, each);
-    for (const auto [first, bytes] : each.copied)
-      std::memcpy(&each.pages[first], image + first, bytes);
-    if (mapped_ == part) continue;
     for (const auto [first, bytes] : each.mapped) {
       memory->map_at({image + first, bytes}, &each.pages[first]);
     }
@@ -150,11 +175,7 @@ void CoreVariables::suspended(int /*core*/) {
   std::memcpy(library.rand48.data(), seed48(library.rand48.data()), sizeof library.rand48);
   // It stores to the generator's state, which may be one of the program's variables.
   library.random = setstate(own_random_);
-  for (const SwappedModule& each : modules_) {
-    std::byte* const image = image_of(running_, each).first;
-    for (const auto [first, bytes] : each.copied)
-      std::memcpy(image + first, &each.pages[first], bytes);
-  }
+  save_copied(running_);
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
@@ -167,6 +188,7 @@ void CoreVariables::move_program_image(base::SparseMemory& memory, std::span<std
   }
   images_->clear({image.first, pages.size()});
   image = {&memory, pages.data()};
+  cores_[running_].moved = true;
 }
 
 /// Mapped pages are shared, so a child needs a copy of them.

@@ -11,10 +11,12 @@
 #include <cstdint>
 #include <list>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "base/mapping/fork_copy.hpp"
+#include "base/mapping/reservation.hpp"
 #include "base/mapping/sparse_memory.hpp"
 #include "emulator/hosts/fibers.hpp"
 #include "lib/start/statics/module.hpp"
@@ -68,11 +70,16 @@ class CoreVariables final : public emulator::CoreSwitch {
   };
   struct Core {
     Image program = {};  ///< Empty until the core first runs.
+    bool moved = false;  ///< Its image of the program holds the copied runs too.
     LibraryState library = {};
   };
 
   void add(const LoadedModule& module);
   [[nodiscard]] Image image_of(std::size_t part, const SwappedModule& module);
+  /// Calls `visit(in_place, kept, bytes)` for each copied run.
+  template <class Visit>
+  void for_each_copied(std::size_t part, Visit visit);
+  void save_copied(std::size_t part);
   void begin(std::size_t core);
   void swap_in(std::size_t part);
 
@@ -81,6 +88,10 @@ class CoreVariables final : public emulator::CoreSwitch {
   std::vector<SwappedModule> modules_;
   std::vector<Core> cores_;  ///< The last stands for the values that all begin with.
   std::shared_ptr<base::SparseMemory> images_;
+  /// Each core's copied runs, end to end. In its image they would take more pages, and those of all
+  /// cores would use the same few sets of the host's cache.
+  std::optional<base::Reservation> packed_;
+  std::size_t packed_bytes_ = 0;  ///< For each core.
   std::size_t running_ = 0;
   std::size_t mapped_ = SIZE_MAX;  ///< Whose long runs are in place.
   char* own_random_ = nullptr;
