@@ -1,6 +1,9 @@
 // Measures a point on an emulated chip, with all its cores as fibers of this process.
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "bench/measure/platform.hpp"
 #include "bench/results/results.hpp"
 
@@ -11,5 +14,7 @@ Platform emulated_platform(const Point& point);
 
 /// Call it in a `Worker`. The time is the mean of the repetitions.
 Row measure_emulated(const Point& point);
+/// The same in a job with these parts of `lib::Settings::algorithms`.
+Row measure_tuned(const Point& point, const std::vector<std::string>& algorithms);
 
 }  // namespace tilecast::bench

@@ -28,6 +28,7 @@ class PlanCostModel {
                 const Shape& shape, const ScheduleProfile& profile)
       : chip_(problem.chip()),
         profile_(profile),
+        pushes_(budget.pushes),
         puts_(budget.pushes && schedule.parameters.zero_copy == ZeroCopy::on),
         chunk_(std::min(schedule.parameters.chunk, shape.longest)),
         steps_(shape.steps),
@@ -124,13 +125,23 @@ class PlanCostModel {
     Estimate estimate;
     for (const StepActivity& core : profile_.busy_cores) {
       const StepCost cost = step_costs_.cost(core, {chunk_, profile_.unit}, true);
-      const Picoseconds polling =
-          has_implicit_credit(core, 1) ? 0 : cost.credit_poll / std::max(spare, 1);
-      const Picoseconds hop = latency(cost, cost) / (spare > 0 ? buffered_hop : 1);
-      estimate.time = std::max({estimate.time, cost.core + polling, cost.network, hop});
+      const Picoseconds poll = has_implicit_credit(core, 1) ? 0 : cost.credit_poll;
+      const Picoseconds steps_per_hop = spare > 0 ? buffered_hop : 1;
+      const Picoseconds hop = hop_of(core, cost);
+      const Picoseconds step = std::max(cost.busy(), hop / steps_per_hop);
+      // A poll holds up the chunk that is passing, and the links wait if that makes it late.
+      const Picoseconds late = std::clamp<Picoseconds>(hop + poll - steps_per_hop * step, 0, poll);
+      const int interval = std::max(spare, 1);
+      estimate.time =
+          std::max({estimate.time, cost.core + poll / interval, step + late / interval});
       estimate.work = std::max(estimate.work, cost.busy());
     }
     return estimate;
+  }
+
+  /// A chunk's time from such a core to one that is as busy.
+  static Picoseconds hop_of(const StepActivity& core, const StepCost& cost) {
+    return core.receives.count > 0 ? latency(cost, cost) : cost.all_sent;
   }
 
   /// While such a pipeline fills and drains, a step takes half a hop, or half a core's full work.
@@ -138,7 +149,7 @@ class PlanCostModel {
     Picoseconds hop = 0;
     for (const StepActivity& core : profile_.busy_cores) {
       const StepCost cost = step_costs_.cost(core, {chunk_, profile_.unit}, true);
-      hop = std::max({hop, latency(cost, cost), cost.core});
+      hop = std::max({hop, hop_of(core, cost), cost.core});
     }
     return {.time = times(profile_.steps + 1, hop / buffered_hop)};
   }
@@ -148,8 +159,11 @@ class PlanCostModel {
     if (schedule.protocol == Protocol::rendezvous) return 1;
     if (shape.longest == 0 && !budget.posts_signals) return 1;
     if (schedule.protocol == Protocol::oc_bcast) return 2;
-    // A put needs only a cell, and a pipelined broadcast has nothing else.
-    if (puts_ && problem.op == Op::broadcast && profile_.unit != 0) {
+    // A put needs only a cell. An alltoall in place takes none.
+    const auto only_puts = [](const PathStep& step) {
+      return step.sender.puts_out.count == step.sender.sends.count;
+    };
+    if (puts_ && problem.op != Op::alltoall && std::ranges::all_of(profile_.path(), only_puts)) {
       return depth_of(problem, budget, shape, 0);
     }
     return depth_of(problem, budget, shape, std::min(schedule.parameters.chunk, shape.longest));
@@ -179,8 +193,10 @@ class PlanCostModel {
       receiver.core = receiver.all_received = receiver.one_received;
     }
     const Picoseconds shared = shared_time(step.team, scale);
-    Picoseconds polling =
-        poll_interval == 0 || profile_.overlaps ? 0 : sender.credit_poll / poll_interval;
+    Picoseconds polling = poll_interval == 0 ? 0 : sender.credit_poll / poll_interval;
+    // While a pipeline fills, each send is the first to its peer. A core that pulls has heard from
+    // its readers meanwhile.
+    if (profile_.overlaps) polling = pushes_ && poll_interval != 0 ? sender.credit_poll : 0;
     // At depth 1 the first credit poll always fails, so charge two.
     if (depth_ == 1 && step.index > 0) polling *= 2;
     const Picoseconds busy =
@@ -237,6 +253,7 @@ class PlanCostModel {
 
   const mpb::Chip& chip_;
   const ScheduleProfile& profile_;
+  bool pushes_;
   bool puts_;  ///< The transfers that the schedule marks as puts skip the slots.
   std::size_t chunk_;
   std::size_t steps_;

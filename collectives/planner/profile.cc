@@ -36,8 +36,10 @@ void ScheduleProfiler::read(const Problem& problem, const Plan& plan, const Algo
   profile_.steps = reader_.steps(one_pass_);
   profile_.length = 0;
 
-  // Every core plans for itself, so in a large team each samples fewer steps.
-  const std::size_t most = problem.size() <= 256 ? ScheduleProfile::most_steps - 2 : 10;
+  // Every core plans for itself, so in a large team each samples fewer steps. A short schedule is
+  // read whole even there, because each of its steps may be twice as long as the one before.
+  constexpr std::size_t whole = ScheduleProfile::most_steps - 2;
+  const std::size_t most = problem.size() <= 256 || profile_.steps <= whole ? whole : 10;
   stride_ = std::max<std::size_t>(ceil_div(profile_.steps, most), 1);
   // The root is on the path: all before its first send leads to it, and all after from it.
   const std::size_t first_send = first_send_of_root();
@@ -168,8 +170,12 @@ void ScheduleProfiler::read_busy_cores() {
 
 void ScheduleProfiler::read_contention() {
   if (profile_.multicasts) return;
-  // Where chunks are buffered, the cost model reads only the busy cores.
-  if (!profile_.buffers_chunks) read_path_contention();
+  // Where chunks are buffered, no two share a link, and the busiest core sets the pace.
+  if (profile_.buffers_chunks) {
+    profile_.busy_cores.back() = reader_.busiest(many_passes_, profile_.steps);
+    return;
+  }
+  read_path_contention();
   if (profile_.overlaps) read_pipeline_contention();
 }
 

@@ -19,6 +19,7 @@
 #include "collectives/algorithms/multilink_tree.hpp"
 #include "collectives/algorithms/oc.hpp"
 #include "collectives/algorithms/packed_alltoall.hpp"
+#include "collectives/algorithms/packed_trees.hpp"
 #include "collectives/algorithms/pairwise.hpp"
 #include "collectives/algorithms/pipelined_binomial.hpp"
 #include "collectives/algorithms/recursive_doubling.hpp"
@@ -27,6 +28,7 @@
 #include "collectives/algorithms/rotating_trees.hpp"
 #include "collectives/algorithms/scatter_allgather.hpp"
 #include "collectives/algorithms/tree.hpp"
+#include "collectives/algorithms/two_way_ring.hpp"
 
 namespace tilecast::collectives {
 
@@ -42,6 +44,7 @@ constinit const Registry builtin_registry = [] {
         &tree::algorithm,
         &mesh_tree::algorithm,
         &disjoint_trees::algorithm,
+        &packed_trees::algorithm,
         &hierarchy::algorithm,
         &direct::algorithm,
         &bruck::algorithm,
@@ -54,6 +57,7 @@ constinit const Registry builtin_registry = [] {
         &ring::pipelined_with_reach,
         &multilink_tree::algorithm,
         &multilink_bucket::algorithm,
+        &two_way_ring::algorithm,
         &rotating_trees::algorithm,
         &oc::algorithm,
         &binomial::over_rendezvous,

@@ -26,6 +26,9 @@ struct Shape {
   /// The root's only peer is `everyone`, and the others' is the root. They send it no data, and
   /// one signal at most, which it awaits before it sends anything.
   bool multicasts = false;
+  /// The ticks by which a put may run ahead of its sender's receives. It needs no slot, but the
+  /// further it leads, the less it tells its receiver of the sender's credit.
+  std::uint8_t put_lead = 8;
 };
 
 /// The most chunks that share one multicast's reservation of its path.

@@ -5,6 +5,10 @@
 
 #include "mpb/port/move.hpp"
 
+namespace tilecast::base {
+class Memo;
+}
+
 namespace tilecast::collectives {
 class Planner;
 class Step;
@@ -17,7 +21,8 @@ struct Group;
 namespace tilecast::lib {
 
 struct Settings {
-  /// `OP=SPEC` for each `--algo`, joined by semicolons. It outlives the job.
+  /// `OP=SPEC` for each `--algo`, and `OP@` with the `collectives::TunedSizes` for each collective
+  /// of a tuning table, joined by semicolons. It outlives the job.
   std::string_view algorithms = {};
   /// A send returns only once it has been received, which shows up programs that rely on buffering.
   bool synchronous_sends = false;
@@ -31,6 +36,7 @@ struct Settings {
   collectives::Step* shared_step = nullptr;
   /// Cores that take turns in one address space may share the world's plans, and search only once.
   collectives::Planner* world_planner = nullptr;
+  base::Memo* memo = nullptr;  ///< ... and the tables of all teams' schedules.
 };
 
 }  // namespace tilecast::lib

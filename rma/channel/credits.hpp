@@ -8,6 +8,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "mpb/port/port.hpp"
 #include "rma/access/access.hpp"
@@ -38,11 +39,14 @@ class Credits {
   void all_passed(Sequence sequence) { floor_ = sequence; }
 
   /// After a skip so long that old values would seem to lie ahead.
-  void forget() { seen_.fill({}); }
+  void forget() {
+    seen_.fill({});
+    evicted_ = {};
+  }
 
   /// Records a credit that follows from a chunk which that member sent.
   void infer(int rank, Sequence sequence) {
-    LastRead& seen = seen_[index_of(rank)];
+    LastRead& seen = entry_for(rank);
     if (seen.rank != rank || mpb::reached(sequence, seen.sequence)) seen = {rank, sequence};
   }
 
@@ -51,14 +55,14 @@ class Credits {
     return mpb::reached(floor_, sequence);
   }
   [[nodiscard]] bool known_past(int rank, Sequence sequence) const {
-    const LastRead& seen = seen_[index_of(rank)];
+    const LastRead& seen = evicted_.rank == rank ? evicted_ : seen_[index_of(rank)];
     return seen.rank == rank && mpb::reached(seen.sequence, sequence);
   }
 
   bool passed(int rank, Sequence sequence, const WaitMode& mode) {
     if (all_have_passed(sequence) || known_past(rank, sequence)) return true;
     const mpb::Watch watch{{group_.core(rank), line_}, sequence};
-    LastRead& seen = seen_[index_of(rank)];
+    LastRead& seen = entry_for(rank);
     seen = {rank, await(watch, mode)};
     return watch.met_by(seen.sequence);
   }
@@ -79,6 +83,13 @@ class Credits {
     return static_cast<unsigned>(rank) % seen_.size();
   }
 
+  /// The caller then makes it the entry of `rank`, if it is not.
+  LastRead& entry_for(int rank) {
+    LastRead& seen = seen_[index_of(rank)];
+    if (seen.rank != rank && (seen.rank >= 0 || evicted_.rank == rank)) std::swap(seen, evicted_);
+    return seen;
+  }
+
   P& port_;
   const Group& group_;
   std::uint32_t line_;
@@ -88,6 +99,7 @@ class Credits {
   /// A cache, so that memory does not grow with the team. Its size is a prime, or the neighbours in
   /// a column of a grid would evict each other.
   std::array<LastRead, 67> seen_{};
+  LastRead evicted_;  ///< So that two peers of a pipeline can share an index.
 };
 
 }  // namespace tilecast::rma

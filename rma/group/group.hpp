@@ -3,10 +3,15 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 
 #include "mpb/port/chip.hpp"
+
+namespace tilecast::base {
+class Memo;
+}
 
 namespace tilecast::rma {
 
@@ -30,6 +35,10 @@ struct Group {
   /// The tiles that a multicast reaches. Empty unless the chip has multicast and atomics, and these
   /// tiles hold the members and no other core of the job.
   std::optional<mpb::TileRange> multicast_tiles = {};
+  /// Keeps the tables of schedules that are made for these cores. Several groups may share it, and
+  /// `digest` tells them apart. Without one, such schedules are refused.
+  base::Memo* memo = nullptr;
+  std::uint64_t digest = 0;
 
   [[nodiscard]] int core(int rank) const {
     return cores.empty() ? rank : cores[static_cast<std::size_t>(rank)];

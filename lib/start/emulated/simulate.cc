@@ -2,6 +2,7 @@
 #include "lib/start/emulated/simulate.hpp"
 
 #include "base/mapping/reservation.hpp"
+#include "base/memory/memo.hpp"
 #include "collectives/planner/planner.hpp"
 #include "lib/start/emulated/core.hpp"
 #include "lib/start/launch/launch_info.hpp"
@@ -69,6 +70,9 @@ emulator::Statistics emulated::simulate(const emulator::Job& job, const CoreProg
   const auto planner = std::make_unique<collectives::Planner>();
   lib::Settings its_settings = settings;
   its_settings.world_planner = planner.get();
+  const base::Reservation tables(4 * base::Memo::usual_bytes, "the tables of schedules");
+  base::Memo memo(tables.bytes(), cores * base::Memo::usual_tables);
+  its_settings.memo = &memo;
   const auto step = std::make_unique<collectives::Step>();
   its_settings.shared_step = step.get();
   rma::Group world;
