@@ -191,7 +191,9 @@ class PortTeams final : public Teams {
 
   static std::span<std::byte> memo_memory(Backend& backend) {
     const std::size_t bytes = backend.arena().part(base::Memo::arena_share);
-    return {static_cast<std::byte*>(reserve_private(backend, bytes)), bytes};
+    void* const memory = backend.arena().set_aside(bytes);
+    if (memory == nullptr) backend.fail("the library's private memory is too small to start");
+    return {static_cast<std::byte*>(memory), bytes};
   }
 
   Context& make_world(std::uint32_t first_byte) {
