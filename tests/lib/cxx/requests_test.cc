@@ -65,6 +65,18 @@ TEST_CASE("a larger arena has room for more records, and the same buffers") {
   CHECK(arena.allocate(usual) == first + 128);
 }
 
+TEST_CASE("what an arena sets aside leaves no gap, and is not given out again") {
+  std::vector<std::byte> memory(4096);
+  base::Arena arena(memory);
+  auto* const first = static_cast<std::byte*>(arena.allocate(48));
+  auto* const aside = static_cast<std::byte*>(arena.set_aside(2000));
+  CHECK(reinterpret_cast<std::uintptr_t>(aside) % base::Arena::alignment == 0);
+  CHECK(aside + 2000 <= memory.data() + memory.size());
+  CHECK(arena.allocate(48) == first + 64);
+  while (void* const next = arena.allocate(48)) CHECK(static_cast<std::byte*>(next) + 48 <= aside);
+  CHECK(arena.set_aside(1) == nullptr);
+}
+
 TEST_CASE("a receiver keeps 350,000 short messages that come early in 48 MiB") {
   CHECK_NOTHROW(run_job({}, 6, [](Team& world) {
     constexpr std::size_t each = 70'000;
