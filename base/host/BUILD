@@ -3,9 +3,19 @@ load("//tools:rules.bzl", "hosted_library")
 hosted_library(
     name = "host",
     srcs = glob(["*.cc"]),
-    hdrs = glob(["*.hpp"]),
+    hdrs = glob(
+        ["*.hpp"],
+        exclude = ["process_wide.hpp"],
+    ),
     deps = [
+        ":process_wide",
         "//base/files",
         "//base/memory",
     ],
+)
+
+# Apart, because RCCE needs it on the SCC too.
+hosted_library(
+    name = "process_wide",
+    hdrs = ["process_wide.hpp"],
 )

@@ -226,6 +226,8 @@ void Port::post_region(Opcode opcode, std::string_view name) {
 
 void Port::post_event(const mpb::Event& event) {
   using Kind = mpb::Event::Kind;
+  // Only the checker needs it, and its sync below would end a stretch of counted instructions.
+  if (event.kind == Kind::exposed && !config_.checked) return;
   std::uint64_t digest = 0;
   if (config_.checked && (event.kind == Kind::request_reads || event.kind == Kind::finished ||
                           event.kind == Kind::relaxed_put)) {

@@ -13,7 +13,7 @@ hosted_library(
         "//lib/runtime",
         "//lib/start/callers",
         "//lib/start/launch",
-        "//lib/start/main",
+        "//lib/start/main:interposed",
     ],
     alwayslink = True,
 )

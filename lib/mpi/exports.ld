@@ -6,5 +6,6 @@
     clock; clock_gettime; gettimeofday; time; timespec_get;
     __libc_start_main; __cxa_atexit; __cxa_finalize; on_exit; exit;
     _ZN8tilecast6hosted6attachEv; _ZN8tilecast6hosted20attach_remote_memoryEv;
+    _ZN8tilecast6hosted13CoreVariables6in_useEv;
   local: *;
 };

@@ -26,7 +26,7 @@ hosted_library(
     visibility = ["//visibility:public"],
     deps = [
         ":core_ids",
-        "//base/host",
+        "//base/host:process_wide",
         "//base/memory",
         "//collectives/patterns",
         "//collectives/schedule",
@@ -40,6 +40,6 @@ hosted_library(
         "//rma/group",
     ] + select({
         "//tools/toolchains:is_scc": ["//lib/start/scc"],
-        "//conditions:default": ["//lib/start/main"],
+        "//conditions:default": ["//lib/start/main:wrapped"],
     }),
 )

@@ -5,7 +5,7 @@ hosted_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     deps = [
-        "//base/host",
+        "//base/host:process_wide",
         "//lib/start/launch",
         "//mpb/port",
     ],

@@ -1,7 +1,8 @@
-// Under --one-process, runs an RCCE, OpenSHMEM or MPI program once on each core's fiber, from its
-// constructors to its exit handlers. For that it takes the place of the C library's functions that
-// begin and end a program. In any other process it passes each call on.
+#include "lib/start/main/main.hpp"
+
+#include <dlfcn.h>
 #include <setjmp.h>  // NOLINT(modernize-deprecated-headers): <csetjmp> lacks _setjmp.
+#include <sys/auxv.h>
 #include <unistd.h>
 #include <array>
 #include <span>
@@ -17,19 +18,11 @@
 #include <string>
 #include <vector>
 
-#include "base/host/next_definition.hpp"
 #include "lib/start/hosted/process.hpp"
 #include "lib/start/statics/core_variables.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,readability-redundant-declaration)
-using Main = int(int, char**, char**);
-extern "C" {
-int __libc_start_main(Main* main, int argc, char** argv, void* init, void* fini, void* loader_fini,
-                      void* stack_end);
-int __cxa_atexit(void (*function)(void*), void* argument, void* module) noexcept;
-void __cxa_finalize(void* module);
-[[gnu::weak]] void __asan_init();
-}
+extern "C" [[gnu::weak]] void __asan_init();
 namespace tilecast::detail {
 [[gnu::weak]] int run(Program program);
 }
@@ -38,18 +31,42 @@ namespace tilecast::detail {
 namespace tilecast::hosted {
 namespace {
 
+constexpr std::array our_libraries = {"libmpi_abi.so.1", "libtilecast-shmem.so"};
+
+bool is_ours(const LoadedModule& module) {
+  return module.contains(&fiber_core) || std::ranges::count(our_libraries, module.soname()) > 0;
+}
+
 /// The modules that each core has to itself: the program, tilecast's libraries, and the libraries
 /// that are linked with those. Others may have threads, or own the heap.
 std::vector<LoadedModule> own_modules() {
   std::vector<LoadedModule> modules = LoadedModule::all();
   const auto is_shared = [](const LoadedModule& module) {
-    if (module.contains(&fiber_core)) return false;
-    return std::ranges::none_of(
-        std::array{"libmpi_abi.so.1", "libtilecast-shmem.so"},
-        [&](const char* ours) { return module.soname() == ours || module.needs(ours); });
+    const auto needs = [&](const char* library) { return module.needs(library); };
+    return !is_ours(module) && std::ranges::none_of(our_libraries, needs);
   };
   modules.erase(std::remove_if(modules.begin() + 1, modules.end(), is_shared), modules.end());
   return modules;
+}
+
+void require_swappable(std::span<const LoadedModule> modules) {
+  const auto refuse = [](const std::string& reason) {
+    throw std::runtime_error("--one-process cannot give each core its own variables, because " +
+                             reason + "; run the cores as processes");
+  };
+  if (getauxval(AT_BASE) == 0) refuse("the program is linked statically");
+  if (&__asan_init != nullptr) refuse("the program has AddressSanitizer");
+  for (const LoadedModule& module : modules) {
+    for (const char* allocator : {"malloc", "_Znwm"}) {
+      if (module.contains(dlsym(RTLD_DEFAULT, allocator))) {
+        refuse("the program has a malloc or an operator new of its own");
+      }
+    }
+    // The loader has run them already, so all cores would share what they have allocated.
+    if (&module != modules.data() && !is_ours(module) && module.constructors() > 1) {
+      refuse(std::string(module.path()) + " has constructors");
+    }
+  }
 }
 
 class Program {
@@ -107,22 +124,12 @@ class Program {
 /// Each core has its own, as of any other variable here.
 constinit Program* program = nullptr;
 
-/// Null if the caller is not a core, or belongs to a module that the cores share.
-Program* program_of(const void* address) {
-  return program != nullptr && emulator::running_core != nullptr && program->owns(address)
-             ? program
-             : nullptr;
-}
+}  // namespace
 
-/// No constructor of the program has run yet.
-[[noreturn]] void run_on_each_core(Main* main, std::span<char* const> arguments) {
-  const std::ios_base::Init streams;
+void run_if_one_process(Main* main, std::span<char* const> arguments) {
+  if (&detail::run != nullptr || launch_mode() != Mode::one_process) return;
+  const std::ios_base::Init streams;  // No constructor of the program has run yet.
   const std::vector<LoadedModule> modules = own_modules();
-  const auto is_own = [&](auto* function) {
-    return std::ranges::any_of(modules, [&](const LoadedModule& module) {
-      return module.contains(dlsym(RTLD_DEFAULT, function));
-    });
-  };
   std::optional<CoreVariables> variables;
   run_all(
       [&](lib::Backend& backend, emulator::Port& port) {
@@ -132,57 +139,21 @@ Program* program_of(const void* address) {
         return own.run(main);
       },
       [&](std::size_t cores) -> emulator::CoreSwitch& {
-        if (&__asan_init != nullptr || is_own("malloc")) {
-          throw std::runtime_error(
-              "--one-process cannot give each core its own variables in a program that has a "
-              "sanitizer or a malloc of its own");
-        }
+        require_swappable(modules);
         return variables.emplace(modules, cores);
       });
   variables.reset();
-  exit(0);  // NOLINT(concurrency-mt-unsafe)
+  std::exit(0);  // NOLINT(concurrency-mt-unsafe)
 }
 
-}  // namespace
+bool is_cores_own(const void* address) {
+  return program != nullptr && emulator::running_core != nullptr && program->owns(address);
+}
+
+void add_exit_handler(std::function<void(int status)> handler) {
+  program->at_exit(std::move(handler));
+}
+
+void exit_core(int status) { program->exit(status); }
+
 }  // namespace tilecast::hosted
-
-using namespace tilecast;
-using base::next_definition;
-
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved.
-int __libc_start_main(Main* main, int argc, char** argv, void* init, void* fini, void* loader_fini,
-                      void* stack_end) {
-  if (&detail::run == nullptr && hosted::launch_mode() == hosted::Mode::one_process) {
-    hosted::run_on_each_core(main, {argv, static_cast<std::size_t>(argc)});
-  }
-  return next_definition<__libc_start_main>("__libc_start_main")(main, argc, argv, init, fini,
-                                                                 loader_fini, stack_end);
-}
-
-int __cxa_atexit(void (*function)(void*), void* argument, void* module) noexcept {
-  hosted::Program* const owner = hosted::program_of(module);
-  if (owner == nullptr)
-    return next_definition<__cxa_atexit>("__cxa_atexit")(function, argument, module);
-  owner->at_exit([=](int /*status*/) { function(argument); });
-  return 0;
-}
-
-// It would run the handlers that the process has for the module, and drop those of `fork`.
-void __cxa_finalize(void* module) {
-  if (hosted::program_of(module) == nullptr)
-    next_definition<__cxa_finalize>("__cxa_finalize")(module);
-}
-
-int on_exit(void (*function)(int, void*), void* argument) noexcept {
-  hosted::Program* const owner = hosted::program_of(reinterpret_cast<const void*>(function));
-  if (owner == nullptr) return next_definition<on_exit>("on_exit")(function, argument);
-  owner->at_exit([=](int status) { function(status, argument); });
-  return 0;
-}
-
-void exit(int status) noexcept {
-  if (hosted::Program* const owner = hosted::program_of(nullptr)) owner->exit(status);
-  next_definition<exit>("exit")(status);
-  __builtin_unreachable();
-}
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,7 +1,10 @@
 #include "lib/start/statics/core_variables.hpp"
 
 #include <pthread.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
+#include <cstdio>
+#include <utility>
 
 #include <algorithm>
 #include <cerrno>
@@ -31,7 +34,7 @@ constexpr std::size_t shortest_mapped = std::size_t{64} << 10U;
 
 CoreVariables::CoreVariables(std::span<const LoadedModule> modules, std::size_t cores)
     : cores_(cores + 1), images_(base::SparseMemory::create(cores_.size(), 1)) {
-  for (const LoadedModule& module : modules) add(module);
+  for (const LoadedModule& module : modules) add(module, modules);
   const std::size_t bytes = modules_.back().offset + modules_.back().pages.size();
   if (bytes > images_->part_bytes()) {
     throw std::runtime_error("the program has " + std::to_string(bytes >> 20U) +
@@ -63,7 +66,7 @@ CoreVariables::~CoreVariables() {
 
 CoreVariables* CoreVariables::in_use() { return current; }
 
-void CoreVariables::add(const LoadedModule& module) {
+void CoreVariables::add(const LoadedModule& module, std::span<const LoadedModule> all) {
   const std::size_t offset =
       modules_.empty() ? 0 : modules_.back().offset + modules_.back().pages.size();
   SwappedModule& added = modules_.emplace_back(SwappedModule{module, module.pages(), offset});
@@ -81,7 +84,7 @@ void CoreVariables::add(const LoadedModule& module) {
     if (first < end) added.copied.push_back({first, end - first});
   };
 
-  std::vector<std::span<std::byte>> shared = module.foreign_variables();
+  std::vector<std::span<std::byte>> shared = module.foreign_variables(all);
   shared.emplace_back(&__start_tilecast_process_wide, &__stop_tilecast_process_wide);
   std::ranges::sort(shared, std::less(), [](std::span<std::byte> each) { return each.data(); });
   std::size_t next = place_of(module.variables().data());
@@ -176,6 +179,12 @@ void CoreVariables::suspended(int /*core*/) {
   // It stores to the generator's state, which may be one of the program's variables.
   library.random = setstate(own_random_);
   save_copied(running_);
+  if (__libc_single_threaded == 0 && !std::exchange(warned_, true)) {
+    static_cast<void>(
+        std::fputs("tilecast: warning: with --one-process, a thread that runs while its core waits "
+                   "sees other cores' global and static variables\n",
+                   stderr));
+  }
 }
 // NOLINTEND(concurrency-mt-unsafe)
 

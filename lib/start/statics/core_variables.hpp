@@ -74,7 +74,7 @@ class CoreVariables final : public emulator::CoreSwitch {
     LibraryState library = {};
   };
 
-  void add(const LoadedModule& module);
+  void add(const LoadedModule& module, std::span<const LoadedModule> all);
   [[nodiscard]] Image image_of(std::size_t part, const SwappedModule& module);
   /// Calls `visit(in_place, kept, bytes)` for each copied run.
   template <class Visit>
@@ -94,6 +94,7 @@ class CoreVariables final : public emulator::CoreSwitch {
   std::size_t packed_bytes_ = 0;  ///< For each core.
   std::size_t running_ = 0;
   std::size_t mapped_ = SIZE_MAX;  ///< Whose long runs are in place.
+  bool warned_ = false;
   char* own_random_ = nullptr;
   std::list<base::ForkCopy> fork_copies_;
 };

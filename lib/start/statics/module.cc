@@ -1,5 +1,6 @@
 #include "lib/start/statics/module.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -41,7 +42,8 @@ std::size_t page_bytes() { return static_cast<std::size_t>(getpagesize()); }
 
 // The writable segments follow each other, and begin with the part that the loader makes read-only
 // after relocation.
-LoadedModule::LoadedModule(const dl_phdr_info& info) : base_(info.dlpi_addr) {
+LoadedModule::LoadedModule(const dl_phdr_info& info)
+    : base_(info.dlpi_addr), path_(info.dlpi_name) {
   std::uintptr_t protected_end = 0;
   for (const ElfW(Phdr) & segment : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
     const std::uintptr_t first = base_ + segment.p_vaddr;
@@ -102,7 +104,16 @@ std::span<Item> LoadedModule::table_of(ElfW(Sxword) tag, ElfW(Sxword) size_tag) 
   return {address_of<Item>(tag), value_of(size_tag) / sizeof(Item)};
 }
 
-std::vector<std::span<std::byte>> LoadedModule::foreign_variables() const {
+bool LoadedModule::defines(const char* name) const {
+  void* const library = *path_ != '\0' ? dlopen(path_, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  if (library == nullptr) return false;
+  const bool found = contains(dlsym(library, name));
+  dlclose(library);
+  return found;
+}
+
+std::vector<std::span<std::byte>> LoadedModule::foreign_variables(
+    std::span<const LoadedModule> owners) const {
   std::vector<std::span<std::byte>> found;
   for (const ElfW(Rela) & each : table_of<const ElfW(Rela)>(DT_JMPREL, DT_PLTRELSZ)) {
     found.push_back(between(base_ + each.r_offset, base_ + each.r_offset + sizeof(void*)));
@@ -110,8 +121,12 @@ std::vector<std::span<std::byte>> LoadedModule::foreign_variables() const {
   const auto* const symbols = address_of<const ElfW(Sym)>(DT_SYMTAB);
   for (const ElfW(Rela) & each : table_of<const ElfW(Rela)>(DT_RELA, DT_RELASZ)) {
     if (ELF64_R_TYPE(each.r_info) != copy_relocation) continue;
+    const ElfW(Sym) & symbol = symbols[ELF64_R_SYM(each.r_info)];
+    const char* const name = address_of<const char>(DT_STRTAB) + symbol.st_name;
+    const auto owns = [name](const LoadedModule& module) { return module.defines(name); };
+    if (std::ranges::any_of(owners, owns)) continue;
     const std::uintptr_t first = base_ + each.r_offset;
-    found.push_back(between(first, first + symbols[ELF64_R_SYM(each.r_info)].st_size));
+    found.push_back(between(first, first + symbol.st_size));
   }
   return found;
 }
@@ -144,6 +159,8 @@ void LoadedModule::copy_pages(std::byte* target) const {
     copy_unless_zero(pages().subspan(index * page, page), target + index * page);
   }
 }
+
+std::size_t LoadedModule::constructors() const { return value_of(DT_INIT_ARRAYSZ) / sizeof(void*); }
 
 void LoadedModule::run_constructors(int argc, char** argv) const {
   using Constructor = void(int, char**, char**);

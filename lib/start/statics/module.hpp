@@ -22,11 +22,14 @@ class LoadedModule {
   [[nodiscard]] std::span<const std::byte> constants() const;
   /// The part of `pages` that holds variables.
   [[nodiscard]] std::span<std::byte> variables() const;
-  /// What lies among the variables but is not its own: the loader's table of functions, and other
-  /// libraries' objects that the linker has moved here, such as `stdout`.
-  [[nodiscard]] std::vector<std::span<std::byte>> foreign_variables() const;
+  /// What lies among the variables but belongs to none of `owners`: the loader's table of
+  /// functions, and other libraries' objects that the linker has moved here, such as `stdout`.
+  [[nodiscard]] std::vector<std::span<std::byte>> foreign_variables(
+      std::span<const LoadedModule> owners) const;
 
   [[nodiscard]] bool contains(const void* address) const;
+  /// Empty for the program.
+  [[nodiscard]] const char* path() const { return path_; }
   /// Empty for a module that has none.
   [[nodiscard]] std::string_view soname() const;
   [[nodiscard]] bool needs(std::string_view soname) const;
@@ -34,12 +37,16 @@ class LoadedModule {
   /// Copies `pages` to memory that holds zeros. It leaves alone the pages that stay so.
   void copy_pages(std::byte* target) const;
 
+  /// The compiler gives every module one.
+  [[nodiscard]] std::size_t constructors() const;
   void run_constructors(int argc, char** argv) const;
   void run_destructors() const;
 
  private:
   explicit LoadedModule(const dl_phdr_info& info);
 
+  /// True if this is a library that has the symbol.
+  [[nodiscard]] bool defines(const char* name) const;
   /// Zero if the dynamic section has no such entry.
   [[nodiscard]] std::uintptr_t value_of(ElfW(Sxword) tag) const;
   template <class Item>
@@ -48,6 +55,7 @@ class LoadedModule {
   [[nodiscard]] std::span<Item> table_of(ElfW(Sxword) tag, ElfW(Sxword) size_tag) const;
 
   std::uintptr_t base_;
+  const char* path_;
   const ElfW(Dyn) * dynamic_ = nullptr;
   std::uintptr_t first_ = UINTPTR_MAX;
   std::uintptr_t variables_ = UINTPTR_MAX;
