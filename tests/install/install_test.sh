@@ -48,6 +48,7 @@ test_an_rcce_program_with_a_c_compiler() {
     expect_in output "3 cores"
   done
   expect_status 0 rccerun -nue 5 -emulator ./app
+  expect_status 0 tilecast run -n 5 --chip scc --one-process ./app
   expect_in output "5 cores"
 }
 

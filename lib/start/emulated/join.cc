@@ -97,7 +97,7 @@ std::unique_ptr<hosted::Attachment> join(const hosted::LaunchInfo& info,
   if (info.mode == hosted::Mode::one_process) {
     throw std::runtime_error(
         "--one-process needs a program that calls tilecast::run, or that does not and is itself "
-        "linked with RCCE, OpenSHMEM or MPI");
+        "linked with RCCE, OpenSHMEM or MPI, and not with -static");
   }
   return std::make_unique<CoreProcess>(info, settings);
 }

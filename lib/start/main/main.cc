@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <setjmp.h>  // NOLINT(modernize-deprecated-headers): <csetjmp> lacks _setjmp.
-#include <sys/auxv.h>
 #include <unistd.h>
 #include <array>
 #include <span>
@@ -54,7 +53,6 @@ void require_swappable(std::span<const LoadedModule> modules) {
     throw std::runtime_error("--one-process cannot give each core its own variables, because " +
                              reason + "; run the cores as processes");
   };
-  if (getauxval(AT_BASE) == 0) refuse("the program is linked statically");
   if (&__asan_init != nullptr) refuse("the program has AddressSanitizer");
   for (const LoadedModule& module : modules) {
     for (const char* allocator : {"malloc", "_Znwm"}) {

@@ -13,7 +13,10 @@ extern "C" {
 
 int REPLACEMENT(__libc_start_main)(tilecast::hosted::Main* main, int argc, char** argv, void* init,
                                    void* fini, void* loader_fini, void* stack_end) {
-  tilecast::hosted::run_if_one_process(main, {argv, static_cast<std::size_t>(argc)});
+  // Without a loader the program is static, and no function of the C library works yet.
+  if (loader_fini != nullptr) {
+    tilecast::hosted::run_if_one_process(main, {argv, static_cast<std::size_t>(argc)});
+  }
   return ORIGINAL(__libc_start_main)(main, argc, argv, init, fini, loader_fini, stack_end);
 }
 
