@@ -30,7 +30,7 @@ inline void step(const Problem& problem, const Parameters& /*parameters*/, int r
 inline base::Text why_unsupported(const Problem& problem, const Parameters& /*given*/) {
   const mpb::Capabilities& capabilities = problem.chip().capabilities;
   if (!capabilities.multicast || !capabilities.atomics) {
-    return base::Text("needs a chip with multicast and atomics");
+    return base::Text("needs a chip with DMA, multicast and atomics");
   }
   if (problem.group->multicast_tiles) return base::Text();
   return base::Text("needs a team whose rectangle of tiles holds no other core of the job");

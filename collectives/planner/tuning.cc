@@ -1,5 +1,6 @@
 #include "collectives/planner/tuning.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -25,8 +26,10 @@ Choice common_part(Choice below, const Choice& above) {
 
 Choice tuned_choice(const Query& query) {
   const Problem& problem = query.problem;
-  // A smaller team has another shape than a job of its size, on which the table was measured.
-  if (problem.size() != problem.chip().cores) return {};
+  // Any other team has another shape than the job, on which the table was measured.
+  if (problem.size() != problem.chip().cores || !std::ranges::is_sorted(problem.group->cores)) {
+    return {};
+  }
   const auto parse = [&](std::string_view spec) {
     base::Text ignored;  // The launcher has checked every spec.
     return parse_spec(problem.op, spec, ignored, query.registry).value_or(Choice{});

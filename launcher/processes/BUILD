@@ -7,6 +7,7 @@ hosted_library(
     deps = [
         "//base/files",
         "//lib/start/launch",
+        "//lib/start/launch:fork_server",
         "//mpb/profile",
         "//third_party:libdw",
         "//third_party:liburing",

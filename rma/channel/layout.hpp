@@ -1,7 +1,6 @@
 // How a channel divides its lines:
 //
-//   | credit | cells ... | address line, for zero-copy calls | counters, for multicasts | slots ...
-//   |
+//   | credit | cells ... | address line, for zero-copy calls | counters | slots ............. |
 //
 // A baseline's protocol uses everything after the credit line in its own way.
 #pragma once

@@ -71,11 +71,11 @@ void release(Backend& backend, const std::array<std::span<const int>, 2>& rectan
 /// Readers withhold a quarter of the ring, or half of a long one, so the writer can lead by a
 /// chunk. A longer ring spares accesses to the credits, and memory off the chip is plentiful.
 std::size_t ring_bytes_for(const StreamConfig& config, std::size_t chunk_bytes) {
-  constexpr std::size_t most = std::size_t{1} << 20U;
+  constexpr std::size_t most = std::size_t{1} << 20U;  // Unless two chunks are more.
   const std::size_t least = has_dma(config)
                                 ? std::min(config.team->backend->chip().mpb_bytes / 16, 8192U)
                                 : 2048 * std::max<std::size_t>(readers_of(config), 8);
-  return whole_lines(std::max(2 * std::min(chunk_bytes, most / 2), std::min(least, most)));
+  return whole_lines(std::max(2 * chunk_bytes, std::min(least, most)));
 }
 
 }  // namespace

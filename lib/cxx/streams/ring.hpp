@@ -2,15 +2,12 @@
 // the stream needs no vote and no MPB lines. So the writer runs ahead while the readers compute,
 // and a stream that is not in use costs no access.
 //
-// A block of remote memory holds these, and the counts and credits only rise:
+// A block of remote memory holds a credit for each reader, where the reader's block lies, the count
+// of bytes written, and then the ring. Counts and credits only rise. The readers read
 //
-//   a credit for each reader | where the reader's block lies | the count of bytes written | the
-//   ring
-//
-// | Chip           | Stream         | The readers read | | without DMA    | any            | the
-// writer's ring, which lies off the chip                   | | with multicast | broadcast      |
-// their own, which all lie at one offset                       | | with DMA       | point-to-point
-// | the writer's, until that knows the reader's and forwards there |
+// - without DMA, the writer's ring, which lies off the chip;
+// - in a broadcast with multicast, their own rings, which all lie at one offset;
+// - from point to point with DMA, the writer's ring, until the writer knows the reader's.
 //
 // So a writer never waits for its reader to open the stream, or to finish it.
 #pragma once

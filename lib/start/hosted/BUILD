@@ -12,6 +12,7 @@ hosted_library(
         "//lib/start/emulated",
         "//lib/start/heap",
         "//lib/start/launch",
+        "//lib/start/launch:fork_server",
         "//lib/start/native",
         "//lib/start/preload",
     ],

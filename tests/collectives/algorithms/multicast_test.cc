@@ -111,7 +111,7 @@ TEST_CASE("a team whose rectangle holds other cores does not multicast") {
   CHECK_THROWS_WITH(simulate("wormhole", 16, every_other(by_multicast)),
                     Contains("holds no other core"));
   CHECK_THROWS_WITH(simulate("mesh", 4, [](Team& world) { world.barrier(by_multicast); }),
-                    Contains("needs a chip with multicast and atomics"));
+                    Contains("needs a chip with DMA, multicast and atomics"));
 }
 
 }  // namespace
