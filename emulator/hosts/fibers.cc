@@ -14,7 +14,7 @@
 namespace tilecast::emulator {
 namespace {
 
-constexpr std::size_t shared_memory_bytes = std::size_t{128} << 20;
+constexpr std::size_t shared_memory_bytes = std::size_t{66} << 20;
 
 /// More cores take turns on one stack. Linux allows too few mappings to guard one for each, and a
 /// copy of a core's frames is smaller than a stack's pages.

@@ -69,7 +69,7 @@ test_c_programs_have_lines_and_regions() {
   local program call machine
   for program in mpi_abi:MPI_Barrier shmem:shmem_barrier_all rcce:barrier; do
     call=${program#*:} program=$here/${program%:*}
-    for machine in native "emulated scc"; do
+    for machine in native "emulated scc" "emulated scc --one-process"; do
       $machine "$program"
       expect_in output "no region was open in 4 of the calls of tilecast_region_end"
       expect "site('$call', $(line_of subject.c '\* in a region')).count == region['round'].count == 20" \
@@ -90,7 +90,7 @@ test_a_call_of_several_parts_counts_once() {
 
 test_names_stay_text_and_their_number_is_limited() {
   local machine
-  for machine in native "emulated scc"; do
+  for machine in native "emulated scc" "emulated scc --one-process"; do
     $machine --profile-table "$subject" names
     expect_in output "names only the first 256 regions"
     expect_in output $'a"b\\c\\x1b[2J\xc3\xa9'
