@@ -302,8 +302,8 @@ class DryRun {
   bool may_send_early(int rank) {
     const Core& core = cores_[to_size(rank)];
     const Tick now = core.receives.tick;
-    if (paced_ &&
-        (core.failed_in == now || core.sends.tick > now + (zero_copy_ ? shape_.put_lead : slot_lead))) {
+    if (paced_ && (core.failed_in == now ||
+                   core.sends.tick > now + (zero_copy_ ? shape_.put_lead : slot_lead))) {
       return false;
     }
     const Send& send = next_send(rank);
@@ -354,7 +354,8 @@ class DryRun {
     return Sent::yes;
   }
 
-  /// False if the core's turn ends first. If the chunk has not been sent, its sender wakes the core.
+  /// False if the core's turn ends first. If the chunk has not been sent, its sender wakes the
+  /// core.
   bool await_chunk(int rank) {
     Core& core = cores_[to_size(rank)];
     const Endpoint& from = next_receive(rank).endpoint;
