@@ -29,7 +29,9 @@ def _archive(ctx):
         outputs = [output],
         mnemonic = "Archive",
     )
-    flags = {flag: True for each in inputs for flag in each.user_link_flags}
+
+    # A package has one list of the system's libraries, so a flag for one archive is not among them.
+    flags = {flag: True for each in inputs for flag in each.user_link_flags if "--wrap" not in flag}
     return [DefaultInfo(files = depset([output])), ArchiveInfo(link_flags = flags.keys())]
 
 archive = rule(

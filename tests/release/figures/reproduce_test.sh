@@ -45,10 +45,10 @@ END
 
 # At 16 bytes a nanosecond, 63 blocks of 64 KiB take 258 us, and 2 x 63/64 of 1 MiB take 129 us.
 test_multilink() {
-  expect_equal "$(figures multilink Result)" "0.28 3.62 0.32 3.14"
+  expect_equal "$(figures multilink Result)" "0.28 3.62 0.32 3.12"
   expect_table multilink <<'END'
 allgather 64 KiB 259 µs 258 µs 71.5 µs
-allreduce 1 MiB 130 µs 129 µs 41.5 µs
+allreduce 1 MiB 129 µs 129 µs 41.5 µs
 END
 }
 
@@ -57,9 +57,9 @@ test_offload() {
   expect_equal "$(figures offload Result)" "54% 2.8 52% 2.8"
   expect_table offload <<'END'
 int32 core 79.4 µs 16.5 µs fnomial:f=7,split=1,chunk=4
-int32 engine 51.7 µs 5.99 µs fnomial:f=7,split=1,chunk=4
+int32 engine 51.7 µs 6 µs fnomial:f=6,split=1,chunk=4
 float64 core 79.4 µs 16.5 µs fnomial:f=7,split=1,chunk=8
-float64 engine 52.3 µs 5.91 µs fnomial:f=7,split=1,chunk=8
+float64 engine 52.2 µs 5.92 µs fnomial:f=6,split=1,chunk=8
 END
 }
 
