@@ -11,8 +11,11 @@ def _count_flags(ctx):
 
     # As headers, the files are among each compilation's inputs.
     files = depset(ctx.files.programs + [ctx.file.specs])
+
+    # buildifier: disable=native-cc-common
+    context = cc_common.create_compilation_context(headers = files)
     return [
-        CcInfo(compilation_context = cc_common.create_compilation_context(headers = files)),
+        CcInfo(compilation_context = context),
         platform_common.TemplateVariableInfo({"TILECAST_COUNT": " ".join(flags)}),
     ]
 
