@@ -51,7 +51,7 @@ TEST_CASE("a short call is replayed from its second time on") {
 
 TEST_CASE("a call that does not fit soon stops evicting the others") {
   // The first does not fit at all, and the second not beside the other call.
-  for (const std::size_t width : {60, 45}) {
+  for (const std::size_t width : {56, 45}) {
     CAPTURE(width);
     Caller caller;
     int replayed = 0;
