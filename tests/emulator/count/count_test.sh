@@ -55,6 +55,9 @@ test_the_cycles_are_the_same_in_each_run_and_on_both_hosts() {
   ((first > 200 * 200 * 4)) || fail "only $first cycles"
   expect_equal "$(cycles cxx-counted uneven 200)" "$first"
   expect_equal "$(cycles cxx-counted uneven 200 --one-process)" "$first"
+  for program in rcce mpi shmem; do
+    expect_equal "$(cycles $program-counted uneven 200 --one-process)" "$(cycles $program-counted uneven 200)"
+  done
 }
 
 test_communication_keeps_its_time() {
