@@ -14,6 +14,7 @@ hosted_library(
         "//lib/start/callers",
         "//lib/start/launch",
         "//lib/start/main:interposed",
+        "//lib/start/statics",
     ],
     alwayslink = True,
 )

@@ -8,6 +8,7 @@
 #include "emulator/job/job.hpp"
 #include "lib/runtime/request_calls.hpp"
 #include "lib/start/launch/launch_info.hpp"
+#include "lib/start/statics/core_variables.hpp"
 
 namespace tilecast::entry {
 
@@ -22,6 +23,8 @@ constinit bool yields = false;
 constinit Threads threads;
 
 void Exclusive::lock() {
+  // Cores on fibers share their thread, and with it `depth`. They refuse a second thread's calls.
+  if (hosted::CoreVariables::in_use() != nullptr) return;
   if (depth++ == 0) threads.mutex.lock();
 }
 

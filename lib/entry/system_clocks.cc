@@ -10,6 +10,7 @@
 #include "base/host/next_definition.hpp"
 #include "lib/entry/entry.hpp"
 #include "lib/start/launch/launch_info.hpp"
+#include "lib/start/statics/core_variables.hpp"
 
 namespace tilecast::entry {
 namespace {
@@ -32,8 +33,13 @@ constinit std::time_t first_second = 0;
   emulated_process = getpid();
 }
 
-/// Other threads, and forked children, keep the host's time: their timeouts need it.
-bool is_emulated() { return emulated_process != 0 && gettid() == emulated_process; }
+/// Other threads, and forked children, keep the host's time: their timeouts need it. So does a
+/// simulation kernel that runs between the fibers of this thread.
+bool is_emulated() {
+  if (emulated_process == 0 || gettid() != emulated_process) return false;
+  return tilecast::hosted::CoreVariables::in_use() == nullptr ||
+         tilecast::emulator::running_core != nullptr;
+}
 
 std::int64_t emulated_nanoseconds() {
   const Exclusive exclusive;
