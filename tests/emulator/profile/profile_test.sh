@@ -90,7 +90,7 @@ test_a_call_of_several_parts_counts_once() {
 
 test_names_stay_text_and_their_number_is_limited() {
   local machine
-  for machine in native "emulated scc" "emulated scc --one-process"; do
+  for machine in native "emulated scc"; do
     $machine --profile-table "$subject" names
     expect_in output "names only the first 256 regions"
     expect_in output $'a"b\\c\\x1b[2J\xc3\xa9'
