@@ -169,22 +169,22 @@ auto on_its_processor(const Query& query, const Function& function) {
 
 }  // namespace
 
-Decision search(const Query& asked) {
-  return on_its_processor(asked, [](const Query& query) {
-    Shortlist shortlist(query);
-    fill(shortlist, query);
+Decision search(const Query& query) {
+  return on_its_processor(query, [](const Query& priced) {
+    Shortlist shortlist(priced);
+    fill(shortlist, priced);
     return shortlist.decide();
   });
 }
 
-void list_candidates(const Query& asked, Visitor visit, void* context) {
-  on_its_processor(asked, [&](const Query& query) {
+void list_candidates(const Query& query, Visitor visit, void* context) {
+  on_its_processor(query, [&](const Query& priced) {
     ScheduleProfiler profiler;
-    for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
-      const TimedPlan candidate = tune(query, algorithm, untuned, profiler, forever);
+    for_each_schedule(priced, [&](const Algorithm& algorithm, const Plan& untuned) {
+      const TimedPlan candidate = tune(priced, algorithm, untuned, profiler, forever);
       if (candidate.time == forever) return;
       visit({&algorithm, candidate.plan},
-            refined_time(query, algorithm, candidate.plan, candidate.time), context);
+            refined_time(priced, algorithm, candidate.plan, candidate.time), context);
     });
   });
 }
