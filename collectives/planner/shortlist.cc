@@ -43,10 +43,16 @@ Problem typical_problem(const Query& query, Plan plan) {
 }
 
 /// A long pipeline whose chunks share no link runs at the pace of its busiest core. The cost model
-/// knows that better than a sample of steps does, in which the pipeline has yet to settle.
+/// knows that better than a sample of steps does, in which the pipeline has yet to settle. With one
+/// slot for each lane its cores wait for each other instead.
 bool gets_dry_run(const Query& query, const Algorithm& algorithm, const Plan& plan) {
-  return can_dry_run(query.problem, query.budget, plan) &&
-         !(algorithm.streams_by_dma && is_extrapolated(query.problem, plan));
+  if (!can_dry_run(query.problem, query.budget, plan)) return false;
+  if (!algorithm.streams_by_dma || !is_extrapolated(query.problem, plan)) return true;
+  const Schedule& schedule = plan.schedule;
+  const bool only_puts =
+      schedule.parameters.zero_copy == ZeroCopy::on && query.problem.op == Op::broadcast;
+  return !only_puts && depth_of(query.problem, query.budget, schedule.shape(query.problem),
+                                schedule.parameters.chunk) <= 1;
 }
 
 }  // namespace
