@@ -4,7 +4,8 @@
 // A tree has a spine along the root's row, and branches along the other columns. The links of the
 // root's own column belong to the transposed tree, so that column is fed from the one beside it. A
 // mesh has two trees, because a corner has only two links; a torus has four. On a mesh the links
-// back towards the root stay free, so spines and branches are skip chains.
+// back towards the root stay free, so spines and branches are skip chains, unless the vector is
+// so long that their depth hardly matters.
 #pragma once
 
 #include <algorithm>
@@ -34,7 +35,7 @@ class DisjointTree {
         transposed_(rectangle_.width == 1 || (rectangle_.height > 1 && index % 2 == 1)) {
     const bool ring = wraps(*problem.group);
     const bool ascends = index == 0 || index == 3;
-    const bool skips = !ring && problem.has_dma();
+    const bool skips = !ring && problem.has_dma() && skips_gain(problem, 2, rectangle_.width, rectangle_.height);
     const auto axis = [&](int size, int root) {
       const int behind = ring ? (ascends ? 0 : size - 1) : root;
       return ChainAxis{size, root, {size - 1 - behind, skips}, {behind, skips}};

@@ -3,7 +3,8 @@
 //
 // It cannot deadlock. Consider the earliest tick that is unfinished on any core. Its sends need
 // only slots of earlier ticks, whose readers published their credit before they waited. And each
-// core does a tick's sends before it waits for that tick's receives, or for anything later.
+// core does a tick's sends before it waits for that tick's receives, or for anything later. A
+// held chunk delays its credit by `held_ticks`, but is held only if each lane has more slots.
 #pragma once
 
 #include <cstddef>
@@ -16,6 +17,7 @@
 #include "collectives/executor/put_targets.hpp"
 #include "collectives/schedule/pacing.hpp"
 #include "collectives/schedule/task.hpp"
+#include "collectives/executor/held_chunks.hpp"
 #include "rma/channel/channel.hpp"
 
 namespace tilecast::collectives {
@@ -34,7 +36,9 @@ class ChunkExecutor {
         combiner_(combiner),
         targets_(targets),
         first_(channel.reserve(plan().ticks * plan().lanes, plan().chunk)),
-        paced_(pushes() && has_dma() && !channel.fits_cell(plan().chunk)) {
+        paced_(pushes() && has_dma() && !channel.fits_cell(plan().chunk)),
+        holds_(paced_ && plan().may_hold &&
+               channel.depth(plan().chunk) / plan().lanes >= holding_depth) {
     // Senders wait for this core's credit even if it has received nothing yet.
     if (pushes() && !on_credit_line()) acknowledge_received();
   }
@@ -54,6 +58,7 @@ class ChunkExecutor {
   [[nodiscard]] bool pushes() const { return mpb::has<&mpb::Capabilities::posted_writes>(port_); }
   [[nodiscard]] bool has_dma() const { return mpb::has<&mpb::Capabilities::dma_ports>(port_); }
 
+  [[nodiscard]] bool holds() const { return has_dma() && holds_; }
   [[nodiscard]] bool zero_copy() const { return pushes() && targets_ != nullptr; }
   [[nodiscard]] const ChunkPlan& plan() const { return chunks_.plan(); }
   [[nodiscard]] bool on_credit_line() const { return plan().on_credit_line; }
@@ -87,6 +92,7 @@ class ChunkExecutor {
         failed_in_ = chunks_.next_recv().tick;
         break;
       }
+      if (holds()) release_held(chunks_.receiving() ? chunks_.next_recv().tick : UINT64_MAX, 0);
       if (!chunks_.receiving()) return true;
       channel_.credits().publish();
       if (!recv_chunk(mode)) return false;
@@ -106,11 +112,22 @@ class ChunkExecutor {
   }
 
   void acknowledge_received() {
-    channel_.credits().acknowledge(
-        sequence(chunks_.receiving() ? chunks_.next_recv().tick : plan().ticks));
+    std::uint64_t tick = chunks_.receiving() ? chunks_.next_recv().tick : plan().ticks;
+    if (holds() && !held_.empty()) tick = held_.front().tick;
+    channel_.credits().acknowledge(sequence(tick));
+  }
+
+  /// Frees the slots that are more than `held_ticks` older than tick `now` - `ahead`. The moves
+  /// that read them have been started, and are usually complete.
+  void release_held(std::uint64_t now, std::uint64_t ahead) {
+    for (; !held_.empty() && held_.front().tick + held_ticks + ahead < now; held_.pop()) {
+      in_flight_.await_reads_of(held_.front().operand, 1);
+    }
+    acknowledge_received();
   }
 
   bool send_chunk(const rma::WaitMode& mode) {
+    if (holds()) release_held(chunks_.next_send().tick, slot_lead);
     if (zero_copy() && chunks_.next_send().put) {
       const std::optional<mpb::Address> output =
           targets_->output_of(chunks_.next_send().peer, mode);
@@ -127,8 +144,10 @@ class ChunkExecutor {
                    .hint = pushes() ? send.hint : mpb::Direction::any};
     if (pushes() && move.bytes == 0) carry_signal(move);
     if (pushes() && has_dma()) {
+      if (holds()) held_.redirect(move, port_.core(), combiner_);
       rma::start(port_, move);
-      if (!channel_.fits_cell(move.bytes)) in_flight_.add(move.from_private, move.bytes);
+      const std::byte* const source = move.from_address ? move.fold.operand : move.from_private;
+      if (!channel_.fits_cell(move.bytes)) in_flight_.add(source, move.bytes);
     } else {
       rma::move(port_, move);
     }
@@ -196,9 +215,8 @@ class ChunkExecutor {
       const mpb::FlagValue seen = channel_.credits().await(watch, mode);
       if (!mode.blocks() && !watch.met_by(seen)) return false;
       move.from_address = slot.data();
-      if (paced_ && recv.tick >= lead(recv.put)) {
-        channel_.credits().infer(recv.peer, sequence(recv.tick - lead(recv.put)));
-      }
+      const std::uint64_t lag = lead(recv.put) + (holds() ? held_ticks : 0);
+      if (paced_ && recv.tick >= lag) channel_.credits().infer(recv.peer, sequence(recv.tick - lag));
     } else {
       move.from_private = buffers_.at(recv.source) + recv.skipped;
     }
@@ -208,6 +226,9 @@ class ChunkExecutor {
     const bool is_signal = pushes() && move.bytes == 0;
     if (recv.stride.piece != 0) [[unlikely]] {
       pack(recv);
+    } else if (holds() && recv.transient && !held_.full() && !channel_.fits_cell(move.bytes)) {
+      held_.push({recv.tick, move.to_private, move.fold.operand,
+                  static_cast<std::uint32_t>(move.from_address.offset), move.fold.operand_first});
     } else if (!in_place && !is_signal && !(zero_copy() && recv.put && targets_->takes_puts())) {
       deliver(move);
     }
@@ -254,9 +275,11 @@ class ChunkExecutor {
   /// shows that its sender has received all before tick t - `lead`, which saves reading that
   /// sender's credit.
   bool paced_;
+  bool holds_;  ///< The same on all members.
   /// The last tick in which an early send failed. Valgrind would report the test of an empty
   /// optional.
   std::uint64_t failed_in_ = UINT64_MAX;
+  HeldChunks held_;
 };
 
 }  // namespace tilecast::collectives

@@ -97,7 +97,8 @@ void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, cons
            .hears_from_all = hears_from_all(problem, rank),
            .on_credit_line = shape.longest == 0 && !pushes_,
            .multicasts = shape.multicasts,
-           .put_lead = shape.put_lead};
+           .put_lead = shape.put_lead,
+.may_hold = shape.buffers_transients && ticks_per_step_ == 1};
   rewind();
 }
 
@@ -155,6 +156,7 @@ void ChunkIterator::find_recv() {
            .peer = receive->endpoint.peer,
            .combine = receive->combine,
            .put = receive->endpoint.path == Path::put,
+           .transient = receive->transient,
            .source = receive->source,
            .skipped = receives_.offset,
            .stride = receive->stride};

@@ -46,6 +46,8 @@ class ChunkIterator {
   }
   [[nodiscard]] bool recv_is_transient() const;
 
+  [[nodiscard]] bool is_root() const { return rank_ == problem_->root; }
+
   /// Working space, while no iteration is under way.
   [[nodiscard]] Step& spare_step() { return storage_[0]; }
 

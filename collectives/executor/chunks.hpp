@@ -23,6 +23,7 @@ struct ChunkPlan {
   bool on_credit_line = false;  ///< It has only signals, and they use no cell.
   bool multicasts = false;
   std::uint8_t put_lead = 1;  ///< As in `Shape`.
+  bool may_hold = false;      ///< `Shape::buffers_transients`, if each step is one tick.
 };
 
 struct SendChunk {
@@ -44,6 +45,7 @@ struct RecvChunk {
   int peer = 0;
   Combine combine = Combine::none;
   bool put = false;
+  bool transient = false;
   Block source;  ///< Of a local copy: all of it, in which this chunk begins `skipped` bytes on.
   std::size_t skipped = 0;
   Stride stride = {};

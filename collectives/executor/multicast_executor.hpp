@@ -109,7 +109,6 @@ class MulticastExecutor {
     rma::start_multicast(
         channel_.port(),
         {.moves = moves, .tiles = channel_.group().multicast_tiles.value_or(mpb::TileRange{})});
-    is_root_ = true;
     return true;
   }
 
@@ -149,7 +148,7 @@ class MulticastExecutor {
   void finish() {
     channel_.credits().acknowledge(first_ + plan().ticks);
     if (plan().hears_from_all) channel_.credits().all_passed(first_);
-    if (!is_root_) return;
+    if (!chunks_.is_root()) return;
     begin_rounds_up_to(last_round());
     if (!channel_.fits_cell(plan().chunk)) channel_.port().await_all_but(0);
   }
@@ -163,7 +162,6 @@ class MulticastExecutor {
   std::uint64_t lag_;         ///< Zero if the ring has one slot, and so no halves.
   std::uint64_t rounds_ = 0;  ///< Those that this core has begun, or been counted in.
   int asked_ = 0;             ///< The ranks below this have credit for the next send.
-  bool is_root_ = false;
 };
 
 }  // namespace tilecast::collectives

@@ -7,6 +7,7 @@
 #include "base/memory/memo.hpp"
 #include "collectives/patterns/allreduce_timetable.hpp"
 #include "collectives/patterns/rooted_timetable.hpp"
+#include "collectives/patterns/skip_chain.hpp"
 #include "collectives/patterns/tree_packing.hpp"
 
 namespace tilecast::collectives {
@@ -39,7 +40,7 @@ void list_children(const Forest& forest, int cores) {
 
 /// By Edmonds' theorem there are as many trees as the smallest cut has links. That cut is usually
 /// round one tile; if it is not, the packing fails, and is tried with one tree fewer.
-Forest& rooted_forest(const LinkGraph& graph, int root, int trees, base::Arena& kept,
+Forest& rooted_forest(const LinkGraph& graph, int root, int trees, bool skips, base::Arena& kept,
                       base::Arena& working) {
   Roots roots;
   roots.fill(root);
@@ -48,7 +49,7 @@ Forest& rooted_forest(const LinkGraph& graph, int root, int trees, base::Arena& 
                       working);
   while (!packing.pack(trees, 1) && trees > 1) --trees;
   Forest& forest = empty_forest(packing, kept);
-  time_rooted_trees(packing, forest, working);
+  time_rooted_trees(packing, skips, forest, working);
   return forest;
 }
 
@@ -102,13 +103,15 @@ std::size_t forest_bytes(const Group& group, int trees) {
 const Forest& forest_for(const Problem& problem, int trees) {
   const Group& group = *problem.group;
   const bool rooted = is_rooted(problem.op);
-  const base::Memo::Key key = {group.digest,
-                               to_size(rooted ? problem.root + 1 : 0) << 8U | to_size(trees)};
+  const int side = rooted ? ceil_root(group.size, 2) : 1;
+  const bool skips = rooted && skips_gain(problem, trees, side, side);
+  const std::size_t kind = rooted ? 2 * to_size(problem.root + 1) + (skips ? 1 : 0) : 0;
+  const base::Memo::Key key = {group.digest, kind << 8U | to_size(trees)};
   if (const auto* known = group.memo->find<Forest>(key)) return *known;
   while (trees > 1 && forest_bytes(group, trees) > group.memo->room()) --trees;
   const auto make = [&](base::Arena& kept, base::Arena& working) -> const Forest& {
     const LinkGraph graph(group, working);
-    const Forest& forest = rooted ? rooted_forest(graph, problem.root, trees, kept, working)
+    const Forest& forest = rooted ? rooted_forest(graph, problem.root, trees, skips, kept, working)
                                   : allreduce_forest(graph, trees, kept, working);
     list_children(forest, group.size);
     return forest;

@@ -80,6 +80,15 @@ class ForestStep {
                node.first_child == Forest::nobody ? chunk.input() : partial(tree, chunk));
   }
 
+  /// In a reduce no results come back with credit, so a core should free its slots early.
+  [[nodiscard]] bool is_passed_on_at_once(int tree, int child) const {
+    const Node& node = forest_.node(tree, rank_);
+    const Node& from = forest_.node(tree, child);
+    return op_ == Op::allreduce && node.parent != Forest::nobody &&
+           from.next_sibling == Forest::nobody &&
+           node.up.step == from.up.step + steps_per_buffered_hop;
+  }
+
   void combine(int tree) {
     const int first = forest_.node(tree, rank_).first_child;
     for (int child = first; child != Forest::nobody;
@@ -89,6 +98,7 @@ class ForestStep {
       if (chunk.bytes == 0) continue;
       const Block into = partial(tree, chunk);
       step_.append({child, {tree, up.lane}, up.hint}, child == first ? chunk.input() : into, into);
+      if (is_passed_on_at_once(tree, child)) step_.mark_transient();
     }
   }
 
@@ -131,6 +141,7 @@ Shape shape(const Problem& problem, const Parameters& parameters) {
   if (problem.op == Op::allreduce) {
     shape.out_lanes *= 2;
     shape.put_lead = 1;  // The results bring the credit for the partial results' slots.
+    shape.buffers_transients = true;
   } else if (problem.op == Op::reduce) {
     shape.in_lanes = forest.up_lanes;
     shape.scratch_bytes = partial_results * to_size(forest.trees) * chunks.length;

@@ -18,9 +18,10 @@ struct Subtree {
 
 class SkipFinder {
  public:
-  SkipFinder(const TreePacking& packing, Forest& forest, base::Arena& arena)
+  SkipFinder(const TreePacking& packing, bool skips, Forest& forest, base::Arena& arena)
       : packing_(packing),
         graph_(packing.graph()),
+        skips_(skips),
         forest_(forest),
         loads_(filled_array(arena, packing.loads().size(), 0)),
         subtrees_(filled_array<Subtree>(arena, to_size(graph_.size()))) {
@@ -73,7 +74,7 @@ class SkipFinder {
     const int parent = arc_to(rank).from;
     const int height = best_skip(rank, 0).height;
     of(parent).whole = std::max(of(parent).whole, height);
-    if (runs_on(parent, rank)) {
+    if (skips_ && runs_on(parent, rank)) {
       of(parent).ahead = rank;
     } else {
       of(parent).aside = std::max(of(parent).aside, height);
@@ -115,6 +116,7 @@ class SkipFinder {
 
   const TreePacking& packing_;
   const LinkGraph& graph_;
+  bool skips_;
   Forest& forest_;
   std::span<int> loads_;
   std::span<Subtree> subtrees_;
@@ -123,8 +125,8 @@ class SkipFinder {
 
 }  // namespace
 
-void time_rooted_trees(const TreePacking& packing, Forest& forest, base::Arena& arena) {
-  SkipFinder(packing, forest, arena).run();
+void time_rooted_trees(const TreePacking& packing, bool skips, Forest& forest, base::Arena& arena) {
+  SkipFinder(packing, skips, forest, arena).run();
   std::uint32_t last = 0;
   for (const Forest::Node& node : forest.nodes) last = std::max(last, node.down.step);
   forest.steps = last + 1;

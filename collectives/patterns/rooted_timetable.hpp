@@ -16,7 +16,7 @@
 namespace tilecast::collectives {
 
 /// Fills in all of `forest` but its lists of children.
-void time_rooted_trees(const TreePacking& packing, Forest& forest, base::Arena& arena);
+void time_rooted_trees(const TreePacking& packing, bool skips, Forest& forest, base::Arena& arena);
 
 /// What that takes of the arena.
 std::size_t rooted_timetable_bytes(const Group& group);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
 #include "collectives/patterns/blocks.hpp"
 
@@ -64,6 +65,19 @@ class SkipChain {
   int group_ = 1;
   int shift_ = 0;
 };
+
+/// True if skips gain in `trees` trees over `columns` by `rows` cores. They save two starts of a
+/// transfer for each level. But they keep links busy both ways, so that acknowledgements compete
+/// with data. A packet's acknowledgement takes its turn on the link and at the router's input, which
+/// slows a stream of long packets by an eighth or more.
+inline bool skips_gain(const Problem& problem, int trees, int columns, int rows) {
+  const mpb::Costs& costs = problem.chip().costs;
+  const auto saved = [](int side) { return side - 1 - SkipChain(side - 1, true).height(); };
+  const mpb::Picoseconds gain = 2 * (costs.issue + costs.startup) * (saved(columns) + saved(rows));
+  const auto lines =
+      static_cast<std::int64_t>(problem.bytes / problem.chip().line_bytes / to_size(trees));
+  return lines / 8 * costs.link_service <= gain;
+}
 
 /// A row or a column, as offsets from the root: a chain to either side. One may be empty.
 struct ChainAxis {

@@ -7,6 +7,7 @@
 #include "collectives/planner/fit.hpp"
 #include "collectives/planner/multicast_cost.hpp"
 #include "collectives/planner/saturating.hpp"
+#include "collectives/schedule/pacing.hpp"
 #include "collectives/planner/step_costs.hpp"
 
 namespace tilecast::collectives {
@@ -34,6 +35,7 @@ class PlanCostModel {
         steps_(shape.steps),
         ticks_per_step_(chunk_ == 0 ? 1 : ceil_div(shape.longest, chunk_)),
         depth_(depth(problem, budget, schedule, shape)),
+        holds_(shape.buffers_transients && pushes_ && problem.has_dma() && depth_ >= holding_depth),
         pass_bytes_(profile.unit == 0
                         ? profile.pass_bytes
                         : std::min(problem.bytes, profile.pass_bytes / profile.unit * chunk_)),
@@ -119,12 +121,24 @@ class PlanCostModel {
     return estimate;
   }
 
-  /// The same if chunks are buffered. With no spare slot a core polls for credit in every step.
+  /// A chunk that is held costs its receiver only the wait for its flag, as a put does. Where
+  /// branches meet, a core still stores about one result in each step.
+  [[nodiscard]] StepCost buffered_cost(StepActivity core) const {
+    if (holds_ && core.reductions.count > 1) {
+      const Traffic stored{1, core.reductions.bytes / core.reductions.count};
+      core.puts_in.count += core.reductions.count - stored.count;
+      core.puts_in.bytes += core.reductions.bytes - stored.bytes;
+      core.reductions = stored;
+    }
+    return step_costs_.cost(core, {chunk_, profile_.unit}, true);
+  }
+
+  /// As `full_step`, if chunks are buffered. With no spare slot a core polls for credit in every step.
   [[nodiscard]] Estimate buffered_step() const {
     const int spare = spare_slots();
     Estimate estimate;
     for (const StepActivity& core : profile_.busy_cores) {
-      const StepCost cost = step_costs_.cost(core, {chunk_, profile_.unit}, true);
+      const StepCost cost = buffered_cost(core);
       const Picoseconds poll = has_implicit_credit(core, 1) ? 0 : cost.credit_poll;
       const Picoseconds steps_per_hop = spare > 0 ? buffered_hop : 1;
       const Picoseconds hop = hop_of(core, cost);
@@ -148,7 +162,7 @@ class PlanCostModel {
   [[nodiscard]] Estimate buffered_fill() const {
     Picoseconds hop = 0;
     for (const StepActivity& core : profile_.busy_cores) {
-      const StepCost cost = step_costs_.cost(core, {chunk_, profile_.unit}, true);
+      const StepCost cost = buffered_cost(core);
       hop = std::max({hop, hop_of(core, cost), cost.core});
     }
     return {.time = times(profile_.steps + 1, hop / buffered_hop)};
@@ -259,6 +273,7 @@ class PlanCostModel {
   std::size_t steps_;
   std::size_t ticks_per_step_;
   int depth_;  ///< The chunks that each lane can have in flight.
+  bool holds_;  ///< Transient chunks stay in their slots.
   std::size_t pass_bytes_;
   StepCostModel step_costs_;
   Picoseconds scheduling_delay_;  ///< Until every core has had a processor once.

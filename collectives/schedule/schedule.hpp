@@ -29,6 +29,9 @@ struct Shape {
   /// The ticks by which a put may run ahead of its sender's receives. It needs no slot, but the
   /// further it leads, the less it tells its receiver of the sender's credit.
   std::uint8_t put_lead = 8;
+  /// A transient block is combined from another core's, and is read by one send, two steps later.
+  /// That send is no put, and until then nothing writes the operand.
+  bool buffers_transients = false;
 };
 
 /// The most chunks that share one multicast's reservation of its path.

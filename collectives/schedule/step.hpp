@@ -118,6 +118,7 @@ struct Receive {
   Block operand;
   Combine combine = Combine::none;
   /// Only the next step's sends read `into`, so the executor may forward it without storing it.
+  /// But see `Shape::buffers_transients`.
   bool transient = false;
   Stride stride = {};  ///< Of `source`, which then spans all the pieces.
 };

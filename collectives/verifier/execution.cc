@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "collectives/patterns/blocks.hpp"
 #include "collectives/verifier/fault.hpp"
 
 namespace tilecast::collectives::verifier {
@@ -16,6 +17,12 @@ struct Slot {
   std::vector<Symbol> values;
 };
 
+/// A transient receive whose send is still to come.
+struct Held {
+  std::size_t step = 0;
+  Receive receive;
+};
+
 /// Where one rank has got to.
 struct RankState {
   std::size_t index = 0;
@@ -25,6 +32,7 @@ struct RankState {
   std::size_t sent = 0;
   std::size_t received = 0;
   std::vector<Block> transients;  ///< Transient blocks, which only the next step's sends may read.
+  std::vector<Held> held;  ///< In their place, with `Shape::buffers_transients`.
   std::vector<Slot> slots;
 };
 
@@ -69,6 +77,8 @@ class Execution {
     RankState& self = core(rank);
     if (self.next != self.index + 1) drop_transients(rank);
     self.index = self.next;
+    require(self.held.empty() || (!finished(rank) && self.index <= due_step(self.held.front())),
+            "rank ", rank, " does not send a transient block two steps after it came");
     if (finished(rank)) return drop_transients(rank);
     at_step(rank, self.index, [&] {
       ranks_[to_size(rank)].compute(self.index, *step_);
@@ -126,11 +136,45 @@ class Execution {
     lane_slot.sender = rank;
     lane_slot.block = first.block;
     lane_slot.values.assign(values.begin(), values.end());
+    forward_held(rank, first);
     do {
       lane_slot.readers.push_back(self.sends[self.sent++].endpoint);
     } while (!pushes_ && self.sent < self.sends.size() &&
              self.sends[self.sent].endpoint.lanes.out == first.endpoint.lanes.out);
     return true;
+  }
+
+  static std::size_t due_step(const Held& held) { return held.step + steps_per_buffered_hop; }
+
+  bool overlap(int rank, const Block& one, const Block& other) {
+    const std::size_t first = memory(rank).address(one);
+    const std::size_t second = memory(rank).address(other);
+    return first < second + other.bytes && second < first + one.bytes;
+  }
+
+  void forward_held(int rank, const Send& send) {
+    std::erase_if(core(rank).held, [&](const Held& held) {
+      if (!overlap(rank, held.receive.into, send.block)) return false;
+      require(send.block == held.receive.into && core(rank).index == due_step(held) &&
+                  send.endpoint.path == Path::slots,
+              "a transient block must be sent whole, through a slot, two steps after it came");
+      std::ranges::fill(memory(rank).write(send.block), Symbol{});
+      return true;
+    });
+  }
+
+  void note_transients(int rank, const Receive& receive) {
+    RankState& self = core(rank);
+    for (const Held& held : self.held) {
+      require(!overlap(rank, receive.into, held.receive.into) &&
+                  !overlap(rank, receive.into, held.receive.operand),
+              "a receive writes a transient block or its operand");
+    }
+    if (!receive.transient) return;
+    if (!ranks_.front().shape.buffers_transients) return self.transients.push_back(receive.into);
+    require(receive.endpoint.peer != Receive::local && receive.combine != Combine::none,
+            "a transient block is not combined from another core's");
+    self.held.push_back({self.index, receive});
   }
 
   bool try_receive(int rank) {
@@ -154,7 +198,7 @@ class Execution {
       deliver(rank, receive, lane_slot.values);
       lane_slot.readers.erase(reader);
     }
-    if (receive.transient) self.transients.push_back(receive.into);
+    note_transients(rank, receive);
     ++self.received;
     return true;
   }
@@ -189,12 +233,11 @@ class Execution {
 
   /// For a receive, which may not use what an earlier one of its step marked as transient.
   std::span<const Symbol> read(int rank, const Block& block) {
-    const std::size_t start = memory(rank).address(block);
-    for (const Block& transient : core(rank).transients) {
-      const std::size_t other = memory(rank).address(transient);
-      require(start >= other + transient.bytes || other >= start + block.bytes,
-              "a receive reads a transient block");
-    }
+    const auto require_clear_of = [&](const Block& transient) {
+      require(!overlap(rank, block, transient), "a receive reads a transient block");
+    };
+    for (const Block& transient : core(rank).transients) require_clear_of(transient);
+    for (const Held& held : core(rank).held) require_clear_of(held.receive.into);
     return memory(rank).read(block);
   }
 

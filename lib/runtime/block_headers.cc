@@ -39,16 +39,23 @@ BlockHeaders::BlockHeaders(TeamState& team, const collectives::Problem& problem,
       sent_(reinterpret_cast<Header*>(this + 1), to_size(problem.size())),
       received_(sent_.data() + sent_.size(), sent_.size()),
       offsets_(reinterpret_cast<std::size_t*>(received_.data() + sent_.size()), sent_.size() + 1) {
-  if (rooted_ && team.rank != root_) sent_ = {};
-  for (int rank = 0; to_size(rank) < sent_.size(); ++rank) {
-    const collectives::ByteRange block = collectives::block_of(problem, rank);
-    sent_[to_size(rank)] = {block.bytes, problem.bytes, block.offset};
-    if (rooted_) continue;
+  if (rooted_) {
+    if (team.rank == root_) fill_headers(problem);
+    return;
+  }
+  for (int rank = 0; rank < problem.size(); ++rank) {
     summary_.checksum +=
-        hash_of(team.rank, rank, block.bytes) -
+        hash_of(team.rank, rank, collectives::block_of(problem, rank).bytes) -
         hash_of(rank, team.rank, collectives::output_block_of(problem, rank).bytes);
   }
   summary_.longest = problem.bytes;
+}
+
+void BlockHeaders::fill_headers(const collectives::Problem& problem) {
+  for (int rank = 0; rank < problem.size(); ++rank) {
+    const collectives::ByteRange block = collectives::block_of(problem, rank);
+    sent_[to_size(rank)] = {block.bytes, problem.bytes, block.offset};
+  }
 }
 
 void BlockHeaders::combine(std::byte* out, const std::byte* left, const std::byte* right,
@@ -74,15 +81,20 @@ Invocation BlockHeaders::exchange() {
           .algorithm = planners_choice};
 }
 
-Invocation BlockHeaders::comparison() const {
+Invocation BlockHeaders::comparison(const collectives::Problem& problem) {
   Invocation all = headers_by(Op::alltoall);
-  if (summary_.checksum == 0) all.problem.bytes = 0;
+  if (summary_.checksum == 0) {
+    all.problem.bytes = 0;
+  } else {
+    fill_headers(problem);
+  }
   return all;
 }
 
 Invocation BlockHeaders::headers_by(Op op) const {
+  const bool sends = !rooted_ || team_.rank == root_;
   return {.problem = {.op = op, .group = &team_.group, .root = root_, .bytes = sizeof(Header)},
-          .input = reinterpret_cast<const std::byte*>(sent_.data()),
+          .input = sends ? reinterpret_cast<const std::byte*>(sent_.data()) : nullptr,
           .output = reinterpret_cast<std::byte*>(received_.data()),
           .algorithm = planners_choice};
 }

@@ -29,7 +29,7 @@ class BlockHeaders {
   /// The collective that goes first.
   [[nodiscard]] Invocation exchange();
   /// The one that goes second. It is empty unless counts differ.
-  [[nodiscard]] Invocation comparison() const;
+  [[nodiscard]] Invocation comparison(const collectives::Problem& problem);
   /// After both: ends the job if counts differ, and else fills in what the problem lacked.
   void complete(collectives::Problem& problem) const;
 
@@ -48,6 +48,7 @@ class BlockHeaders {
 
   BlockHeaders(TeamState& team, const collectives::Problem& problem, std::size_t element_bytes);
 
+  void fill_headers(const collectives::Problem& problem);
   static void combine(std::byte* out, const std::byte* left, const std::byte* right,
                       std::size_t count, const void* context);
   [[nodiscard]] Invocation headers_by(collectives::Op op) const;

@@ -95,7 +95,7 @@ class Dispatcher final : public Collectives {
     one_sided_.complete_all();
     pending.headers = &headers;
     queue_entry(headers.exchange(), pending.exchange);
-    queue_entry(headers.comparison(), pending.comparison);
+    queue_entry(headers.comparison(call.problem), pending.comparison);
     pending.comparison.complete_problem = decide_comparison;
     pending.comparison.context = &pending;
     queue_entry(call, pending.queued);
@@ -117,7 +117,7 @@ class Dispatcher final : public Collectives {
 
   static void decide_comparison(void* context) {
     auto& pending = *static_cast<RequestWithHeaders*>(context);
-    describe(pending.headers->comparison(), pending.comparison.task);
+    describe(pending.headers->comparison(pending.queued.task.problem), pending.comparison.task);
   }
 
   static void apply_headers(void* context) {

@@ -54,14 +54,19 @@ class RemoteArrays {
 
   /// As `Teams::release_remote`.
   void release_after(std::size_t offset, std::size_t users) {
+    collect_retired();
     if (users == 0) return remove(offset);
     retired_.push_back(*new (reserve_private(backend_, sizeof(Retired)))
                            Retired{{}, offset, users});
+    ++retired_count_;
   }
 
-  /// Gives back retired blocks. It looks at two, so that they go faster than they come.
-  void collect_retired() {
-    for (int left = 2; left > 0 && !retired_.empty(); --left) {
+  void collect_all_retired() { collect_retired(retired_count_); }
+
+  /// Gives back those of the oldest `count` retired blocks that have no users left. With two, they
+  /// go faster than they come.
+  void collect_retired(std::size_t count = 2) {
+    for (std::size_t left = std::min(count, retired_count_); left > 0; --left) {
       Retired& block = *retired_.front();
       block.unlink();
       while (block.users > 0 &&
@@ -74,6 +79,7 @@ class RemoteArrays {
       } else {
         remove(block.offset);
         backend_.arena().release(&block);
+        --retired_count_;
       }
     }
   }
@@ -121,6 +127,7 @@ class RemoteArrays {
   Backend& backend_;
   base::FirstFit blocks_{port_.chip().reserved_remote_bytes(), range_bytes};
   base::IntrusiveList<Retired> retired_;
+  std::size_t retired_count_ = 0;
 };
 
 }  // namespace tilecast::lib

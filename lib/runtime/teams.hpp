@@ -73,6 +73,7 @@ class PortTeams final : public Teams {
 
   std::optional<std::size_t> share(TeamState& team, std::size_t bytes, base::Text& refusal,
                                    std::size_t alignment) override {
+    remote_arrays_.collect_all_retired();
     const auto offset = remote_arrays_.allocate(&team, bytes, alignment, refusal);
     if (offset) ++team.dependants;
     return offset;

@@ -275,7 +275,7 @@ class CheckedCall {
   CheckedCall checked(team, call, options, layout);
   if (lib::BlockHeaders* headers = checked.headers()) {
     lib::perform(team, headers->exchange());
-    lib::perform(team, headers->comparison());
+    lib::perform(team, headers->comparison(checked.invocation().problem));
     headers->complete(checked.invocation().problem);
   }
   checked.invocation().reads = checked.reads();

@@ -174,7 +174,7 @@ class CollectiveRequest final : public Request {
     } else {
       if (headers_ != nullptr) {
         call.perform(team_, headers_->exchange());
-        call.perform(team_, headers_->comparison());
+        call.perform(team_, headers_->comparison(invocation_.problem));
         headers_->complete(invocation_.problem);
       }
       call.perform(team_, invocation_);
