@@ -35,7 +35,8 @@ class DisjointTree {
         transposed_(rectangle_.width == 1 || (rectangle_.height > 1 && index % 2 == 1)) {
     const bool ring = wraps(*problem.group);
     const bool ascends = index == 0 || index == 3;
-    const bool skips = !ring && problem.has_dma() && skips_gain(problem, 2, rectangle_.width, rectangle_.height);
+    const bool skips =
+        !ring && problem.has_dma() && skips_gain(problem, 2, rectangle_.width, rectangle_.height);
     const auto axis = [&](int size, int root) {
       const int behind = ring ? (ascends ? 0 : size - 1) : root;
       return ChainAxis{size, root, {size - 1 - behind, skips}, {behind, skips}};

@@ -12,7 +12,9 @@
 #include <cstddef>
 
 #include "collectives/patterns/forest_pipeline.hpp"
+#include "collectives/patterns/rank_geometry.hpp"
 #include "collectives/schedule/algorithm.hpp"
+#include "collectives/schedule/pacing.hpp"
 
 namespace tilecast::collectives::rotating_trees {
 
@@ -20,19 +22,33 @@ inline const Forest& forest(const Problem& problem, const Parameters& parameters
   return forest_for(problem, std::min(2 * parameters.radix(), Forest::most_trees));
 }
 
-/// More spines spread the load, but lengthen the longest path. Of the best number S, the square is
-/// about a third of the chunks that a link carries. Each number needs a table, so few are tried.
+/// More spines spread the load, but on a mesh they lengthen the longest path. There the best number
+/// S has a square of about a third of the chunks that a link carries. On a torus no root is worse
+/// than another, and round a gap many trees pack better than few, so there each tree need only have
+/// a chunk or two. Each number needs a table, so few are used.
+inline int spines_for(const Problem& problem, std::size_t chunk) {
+  const std::size_t chunks = problem.bytes / 2 / std::max<std::size_t>(chunk, 1);
+  const bool plain_mesh = !wraps(*problem.group) && is_whole_rectangle(*problem.group);
+  int spines = 3;
+  for (const int more : {5, 8, 12}) {
+    if (to_size(plain_mesh ? 3 * spines * more : 3 * more / 2) > chunks) break;
+    spines = more;
+  }
+  return spines;
+}
+
 inline void add_candidates(const Problem& problem, const BufferBudget& budget,
                            Candidates& candidates) {
-  // A link rests for a step of each period, so its credit is a step older than in a ring.
-  const std::size_t chunk = chunk_with_implicit_credit(problem, budget, 4, 5);
-  const std::size_t chunks = problem.bytes / 2 / std::max<std::size_t>(chunk, 1);
-  constexpr std::array spines = {3, 5, 8, 12};
-  std::size_t more = 1;
-  while (more + 1 < spines.size() && to_size(3 * spines[more] * spines[more]) < chunks) ++more;
-  candidates.add({.chunk = chunk, .values = {spines[more - 1]}});
-  candidates.add({.chunk = chunk, .values = {spines[more]}});
-  candidates.add({.values = {spines[more - 1]}});  // In a small MPB, polling may cost less.
+  const std::size_t chunk = chunk_with_implicit_credit(problem, budget, 4, holding_depth);
+  const int spines = spines_for(problem, chunk);
+  candidates.add({.chunk = chunk, .values = {spines}});
+  candidates.add({.values = {spines}});  // In a small MPB, polling may cost less.
+}
+
+/// On a whole torus `multilink-bucket` loads the links less, and has no pipeline to fill.
+inline bool may_gain(const Problem& problem) {
+  return !(wraps(*problem.group) && is_whole_rectangle(*problem.group)) &&
+         forest_pipeline::may_gain(problem);
 }
 
 inline constexpr auto declared = std::to_array({Parameter{"spines", 1, 64}});
@@ -43,7 +59,7 @@ inline constexpr Algorithm algorithm{.name = "rotating-trees",
                                      .step = forest_pipeline::step<forest>,
                                      .add_candidates = add_candidates,
                                      .why_unsupported = forest_pipeline::why_unsupported,
-                                     .may_gain = forest_pipeline::may_gain,
+                                     .may_gain = may_gain,
                                      .parameters = declared,
                                      .pipelined = true,
                                      .streams_by_dma = true,

@@ -12,12 +12,12 @@
 #include <optional>
 
 #include "collectives/executor/chunks.hpp"
+#include "collectives/executor/held_chunks.hpp"
 #include "collectives/executor/in_flight.hpp"
 #include "collectives/executor/moves.hpp"
 #include "collectives/executor/put_targets.hpp"
 #include "collectives/schedule/pacing.hpp"
 #include "collectives/schedule/task.hpp"
-#include "collectives/executor/held_chunks.hpp"
 #include "rma/channel/channel.hpp"
 
 namespace tilecast::collectives {
@@ -216,7 +216,8 @@ class ChunkExecutor {
       if (!mode.blocks() && !watch.met_by(seen)) return false;
       move.from_address = slot.data();
       const std::uint64_t lag = lead(recv.put) + (holds() ? held_ticks : 0);
-      if (paced_ && recv.tick >= lag) channel_.credits().infer(recv.peer, sequence(recv.tick - lag));
+      if (paced_ && recv.tick >= lag)
+        channel_.credits().infer(recv.peer, sequence(recv.tick - lag));
     } else {
       move.from_private = buffers_.at(recv.source) + recv.skipped;
     }

@@ -98,7 +98,7 @@ void ChunkIterator::begin(const Schedule& schedule, const Problem& problem, cons
            .on_credit_line = shape.longest == 0 && !pushes_,
            .multicasts = shape.multicasts,
            .put_lead = shape.put_lead,
-.may_hold = shape.buffers_transients && ticks_per_step_ == 1};
+           .may_hold = shape.buffers_transients && ticks_per_step_ == 1};
   rewind();
 }
 

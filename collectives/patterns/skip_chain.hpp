@@ -68,8 +68,8 @@ class SkipChain {
 
 /// True if skips gain in `trees` trees over `columns` by `rows` cores. They save two starts of a
 /// transfer for each level. But they keep links busy both ways, so that acknowledgements compete
-/// with data. A packet's acknowledgement takes its turn on the link and at the router's input, which
-/// slows a stream of long packets by an eighth or more.
+/// with data. A packet's acknowledgement takes its turn on the link and at the router's input,
+/// which slows a stream of long packets by an eighth or more.
 inline bool skips_gain(const Problem& problem, int trees, int columns, int rows) {
   const mpb::Costs& costs = problem.chip().costs;
   const auto saved = [](int side) { return side - 1 - SkipChain(side - 1, true).height(); };

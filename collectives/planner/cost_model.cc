@@ -7,8 +7,8 @@
 #include "collectives/planner/fit.hpp"
 #include "collectives/planner/multicast_cost.hpp"
 #include "collectives/planner/saturating.hpp"
-#include "collectives/schedule/pacing.hpp"
 #include "collectives/planner/step_costs.hpp"
+#include "collectives/schedule/pacing.hpp"
 
 namespace tilecast::collectives {
 namespace {
@@ -121,19 +121,21 @@ class PlanCostModel {
     return estimate;
   }
 
-  /// A chunk that is held costs its receiver only the wait for its flag, as a put does. Where
-  /// branches meet, a core still stores about one result in each step.
+  /// A chunk that is held costs its receiver only the wait for its flag, as a put does. One step is
+  /// a poor sample of that mix: on average half of the chunks are results, and where branches meet
+  /// one in each step is combined and stored.
   [[nodiscard]] StepCost buffered_cost(StepActivity core) const {
-    if (holds_ && core.reductions.count > 1) {
-      const Traffic stored{1, core.reductions.bytes / core.reductions.count};
-      core.puts_in.count += core.reductions.count - stored.count;
-      core.puts_in.bytes += core.reductions.bytes - stored.bytes;
-      core.reductions = stored;
+    if (const std::int64_t count = core.receives.count; holds_ && count > 1) {
+      const std::int64_t each = core.receives.bytes / count;
+      const std::int64_t unread = (puts_ ? count : count / 2) - 1;
+      core.reductions = {1, each};
+      core.puts_in = {unread, unread * each};
     }
     return step_costs_.cost(core, {chunk_, profile_.unit}, true);
   }
 
-  /// As `full_step`, if chunks are buffered. With no spare slot a core polls for credit in every step.
+  /// As `full_step`, if chunks are buffered. With no spare slot a core polls for credit in every
+  /// step.
   [[nodiscard]] Estimate buffered_step() const {
     const int spare = spare_slots();
     Estimate estimate;
@@ -272,7 +274,7 @@ class PlanCostModel {
   std::size_t chunk_;
   std::size_t steps_;
   std::size_t ticks_per_step_;
-  int depth_;  ///< The chunks that each lane can have in flight.
+  int depth_;   ///< The chunks that each lane can have in flight.
   bool holds_;  ///< Transient chunks stay in their slots.
   std::size_t pass_bytes_;
   StepCostModel step_costs_;

@@ -11,7 +11,7 @@ inline constexpr int slot_lead = 1;
 inline constexpr int held_ticks = 2;
 
 /// Chunks are held only if each lane has so many slots. With fewer, the chunks that come back from
-/// a receiver no longer show its credit in time, and polling for it costs more than holding saves.
+/// a receiver never show its credit in time, and polling for it costs more than holding saves.
 inline constexpr int holding_depth = 4 + held_ticks;
 
 /// The most peers whose addresses a core reads at the start of a zero-copy call.

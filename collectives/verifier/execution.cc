@@ -32,7 +32,7 @@ struct RankState {
   std::size_t sent = 0;
   std::size_t received = 0;
   std::vector<Block> transients;  ///< Transient blocks, which only the next step's sends may read.
-  std::vector<Held> held;  ///< In their place, with `Shape::buffers_transients`.
+  std::vector<Held> held;         ///< In their place, with `Shape::buffers_transients`.
   std::vector<Slot> slots;
 };
 

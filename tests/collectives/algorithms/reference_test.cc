@@ -330,6 +330,33 @@ TEST_CASE("scattered teams on a damaged chip get right results at once, with no 
   CHECK(right == 29);
 }
 
+TEST_CASE("partial results that wait in their slots cause no race, at any depth of the slots") {
+  // With four lanes, these leave each lane 4, 6, 7 and 16 slots, so the first holds nothing.
+  const std::string chunk_bytes = GENERATE("896", "608", "512", "96");
+  const std::string zero_copy = GENERATE("0", "1");
+  constexpr int size = 20;
+  int right = 0;
+  const auto program = [&](Team& world) {
+    std::vector<int> sums(9001);
+    for (int i = 0; i < std::ssize(sums); ++i) sums[to_size(i)] = size * i + size * (size - 1) / 2;
+    std::vector<int> mine(sums.size());
+    std::iota(mine.begin(), mine.end(), world.rank());
+    std::vector<int> all(sums.size());
+    Request request = world.async().allreduce(mine, all, sum);
+    world.compute(to_size(world.rank() % 3) * 500);
+    request.wait();
+    world.allreduce(mine, mine, sum);
+    right += all == sums && mine == sums ? 1 : 0;
+  };
+  simulate("mesh", size, program,
+           {.set = {"grid=5x4", "mpb=16K"},
+            .algorithms = {"allreduce=rotating-trees:spines=2,chunk=" + chunk_bytes +
+                           ",zero-copy=" + zero_copy},
+            .seed = 1,
+            .check = true});
+  CHECK(right == size);
+}
+
 TEST_CASE("nobody leaves a barrier before a late core has arrived") {
   const std::string chip = GENERATE("scc", "wormhole");
   const int size = GENERATE(from_range(team_sizes()));

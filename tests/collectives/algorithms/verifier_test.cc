@@ -218,6 +218,29 @@ TEST_CASE("the verifier counts operands and checks their order") {
              Contains("nothing has been stored"));
 }
 
+TEST_CASE("the verifier wants a buffered transient block sent two steps after it came") {
+  // A reduce along the chain 2, 1, 0. `meanwhile` is what rank 1 does in step 1.
+  const auto fault = [](std::size_t onwards, const std::function<void(Step&)>& meanwhile) {
+    const Shape shape{.steps = 4, .longest = 16, .scratch_bytes = 16, .buffers_transients = true};
+    return fault_of(Op::reduce, 3, shape, [&](int rank, std::size_t index, Step& step) {
+      if (rank == 2 && index == 0) step.send({1}, in);
+      if (rank == 1 && index == 0) {
+        step.append({2}, in, spare);
+        step.mark_transient();
+      }
+      if (rank == 1 && index == 1) meanwhile(step);
+      if (rank == 1 && index == onwards) step.send({0}, spare);
+      if (rank == 0 && index == onwards) step.append({1}, in, out);
+    });
+  };
+  CHECK(fault(2, do_nothing).empty());
+  CHECK_THAT(fault(1, do_nothing), Contains("two steps after it came"));
+  CHECK_THAT(fault(3, do_nothing), Contains("two steps after it came"));
+  CHECK_THAT(fault(2, [](Step& step) { step.copy(in, spare); }), Contains("writes a transient"));
+  CHECK_THAT(fault(2, [](Step& step) { step.combine(in, spare, spare); }),
+             Contains("reads a transient"));
+}
+
 TEST_CASE("the verifier wants the same expression on every core of an allreduce") {
   CHECK_THAT(fault_of(Op::allreduce, 2, one_step,
                       [](int rank, std::size_t, Step& step) {

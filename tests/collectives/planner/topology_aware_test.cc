@@ -107,6 +107,21 @@ TEST_CASE("on a mesh the disjoint trees are less than half as deep as its diamet
   CHECK(shape_of(decision, problem).steps < 31 * steps_per_buffered_hop);
 }
 
+TEST_CASE("trees skip cores for a short vector, and not for a long one") {
+  const std::string spec = GENERATE("disjoint-trees:chunk=16K", "packed-trees:chunk=16K");
+  const TestChip setup("mesh", 64);
+  const auto most_hops = [&](std::size_t bytes) {
+    const Problem problem = setup.problem(Op::broadcast, bytes);
+    int most = 0;
+    for_each_send(decide(problem, setup.budget, spec), problem, [&](int rank, const Send& send) {
+      most = std::max(most, setup.group.route(rank, send.endpoint.peer, send.endpoint.hint).hops());
+    });
+    return most;
+  };
+  CHECK(most_hops(32 * 1024) > 1);
+  CHECK(most_hops(mebibyte) == 1);
+}
+
 TEST_CASE("rotating trees load a link with half the vector, and one spine's share") {
   const TestChip setup("mesh", GENERATE(72, 71, 66), {"grid=9x8"});
   const auto spines = GENERATE(1U, 3U, 4U);

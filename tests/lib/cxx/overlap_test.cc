@@ -279,6 +279,23 @@ TEST_CASE("the rings of finished streams are given back") {
   }
 }
 
+TEST_CASE("a shared array gets the place of all finished rings, with no other stream opened") {
+  for (const auto& [chip, cores] : ring_machines) {
+    CHECK_NOTHROW(simulate(chip, cores, [](Team& world) {
+      const std::byte* const before = world.share<std::byte>(1 << 16).local().data();
+      {
+        std::vector<Stream<int>> streams;
+        streams.reserve(8);
+        while (streams.size() < 8) streams.push_back(world.open_broadcast<int>(0, {.count = 1}));
+        for (auto& stream : streams) world.rank() == 0 ? stream.push(7) : expect(stream.pop() == 7);
+      }
+      world.compute(10'000);  // The readers' last credits land.
+      world.barrier();
+      expect(world.share<std::byte>(1 << 16).local().data() == before);
+    }));
+  }
+}
+
 TEST_CASE("a writer that waits for something else goes on when its ring has room") {
   for (const auto& [chip, cores] : ring_machines) {
     for (const bool polls : {false, true}) {
