@@ -1,11 +1,52 @@
 #include "collectives/executor/replay_cache.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <new>
 #include <utility>
 
 namespace tilecast::collectives {
+namespace {
+
+/// The offsets in a buffer from the first byte that some blocks touch to the last.
+struct Hull {
+  std::size_t first = SIZE_MAX;
+  std::size_t end = 0;
+
+  void add(const Block& block) {
+    if (block.bytes == 0) return;
+    first = std::min(first, block.offset);
+    end = std::max(end, block.offset + block.bytes);
+  }
+  template <class Byte>
+  [[nodiscard]] std::span<Byte> in(Byte* buffer) const {
+    return end == 0 ? std::span<Byte>() : std::span(buffer + first, end - first);
+  }
+};
+
+}  // namespace
+
+mpb::CallBuffers Recording::call_buffers(const Buffers& buffers,
+                                         const mpb::Combiner& combiner) const {
+  std::array<Hull, 3> used;  // By `Buffer`.
+  const auto use = [&](const Block& block) {
+    used[static_cast<std::size_t>(block.buffer)].add(block);
+  };
+  Hull result;
+  bool folds = false;
+  for (const RecordedSend& each : sends) use(each.send.block);
+  for (const RecvChunk& recv : recvs) {
+    use(recv.into);
+    if (recv.into.buffer == Buffer::output) result.add(recv.into);
+    if (recv.peer == Receive::local) use(recv.source);
+    if (recv.combine != Combine::none) use(recv.operand);
+    folds |= recv.combine != Combine::none;
+  }
+  return {{used[0].in(buffers.input), used[1].in(buffers.output), used[2].in(buffers.scratch)},
+          result.in(buffers.output),
+          folds ? &combiner : nullptr};
+}
 
 ReplayKey ReplayKey::of(const Problem& problem, const std::byte* input, const std::byte* output) {
   constexpr std::uintptr_t apart = UINTPTR_MAX / 2;

@@ -34,6 +34,9 @@ struct Recording {
     bool transient = false;
   };
 
+  [[nodiscard]] mpb::CallBuffers call_buffers(const Buffers& buffers,
+                                              const mpb::Combiner& combiner) const;
+
   ChunkPlan plan;
   std::span<const RecordedSend> sends;
   std::span<const RecvChunk> recvs;

@@ -65,8 +65,20 @@ class TaskExecutor {
   [[gnu::flatten, gnu::noinline]] void replay(const Recording& recording, const Buffers& buffers,
                                               const mpb::Combiner& combiner,
                                               const rma::WaitMode& mode) {
+    [[maybe_unused]] mpb::CallBuffers used;
+    [[maybe_unused]] bool ahead = false;
+    if constexpr (mpb::RunsAhead<P>) {
+      // With one receive the core would wait once anyway.
+      if (recording.recvs.size() > 1 && mode.only_waits()) {
+        used = recording.call_buffers(buffers, combiner);
+        ahead = channel_.port().begin_run_ahead(used);
+      }
+    }
     Replay chunks(recording);
     ChunkExecutor(channel_, in_flight_, chunks, buffers, combiner).advance(mode);
+    if constexpr (mpb::RunsAhead<P>) {
+      if (ahead) channel_.port().end_run_ahead(used);
+    }
   }
 
   /// An iterator over a task that has one segment. It moves no data.

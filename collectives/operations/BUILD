@@ -2,15 +2,15 @@ load("//tools:rules.bzl", "portable_library")
 
 filegroup(
     name = "public_headers",
-    srcs = ["include/tilecast/detail/op.hpp"],
+    srcs = glob(["include/**/*.hpp"]),
     visibility = ["//:__subpackages__"],
 )
 
 portable_library(
     name = "operations",
     hdrs = [
-        "include/tilecast/detail/op.hpp",
         "operations.hpp",
+        ":public_headers",
     ],
     includes = ["include"],
 )

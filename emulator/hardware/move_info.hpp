@@ -42,12 +42,14 @@ struct MoveInfo {
   bool with_flag = false;         ///< `to_address` lies in the line of `then`.
   bool started = false;           ///< By `start`, not by `move`.
   Copy copy = Copy::only;
+  bool mirrored = false;  ///< The kernel has a copy of its private buffers, and works on that.
+  bool operand_first = true;
 
   [[nodiscard]] bool folds() const { return element_bytes != 0; }
   [[nodiscard]] bool reads_address() const { return from_address && !from_cached_line; }
   /// The kernel reaches every address, but only the core can fold or reach its private memory.
   [[nodiscard]] bool core_needs_source() const {
-    return reads_address() && (to_private != 0 || folds());
+    return reads_address() && (to_private != 0 || folds()) && !mirrored;
   }
 };
 

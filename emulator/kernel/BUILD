@@ -7,6 +7,7 @@ hosted_library(
     copts = LATENCY_COPTS,
     deps = [
         "//base/mapping",
+        "//collectives/kernels",
         "//emulator/events",
         "//emulator/hardware",
         "//emulator/job",

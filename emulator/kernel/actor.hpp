@@ -6,10 +6,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <vector>
 
 #include "emulator/events/event_queue.hpp"
 #include "emulator/job/observer.hpp"
+#include "emulator/kernel/mirror.hpp"
 
 namespace tilecast::emulator {
 
@@ -102,7 +104,10 @@ struct Actor final : EventHandler {
   std::size_t max_in_flight = 0;    ///< The latest so many need not complete in this await.
   std::vector<Serial> returned;     ///< Complete moves that observers have yet to be notified of.
 
+  std::unique_ptr<Mirror> mirror;  ///< Null until it first runs ahead.
+
   std::vector<mpb::Watch> watches;
+  bool needs_reply = true;  ///< To the flag that it reads or waits for.
   std::uint64_t waits = 0;  ///< Counts its wake-ups, to detect stale sleepers.
   Picoseconds poll_period = 0;
   int lock = 0;  ///< The one it waits for.

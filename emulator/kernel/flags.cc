@@ -135,7 +135,8 @@ void Flags::reply_with_line(Actor& actor, mpb::Address flag, std::size_t index) 
   const std::span<const std::byte> line = {at(flag) - (flag.offset & (state_.chip.line - 1)),
                                            state_.chip.line};
   state_.notify(&Observer::flag_read, actor, flag, line, actor.time);
-  state_.reader.reply(actor, index, line);
+  if (actor.mirror) actor.mirror->cache_line(line);
+  if (std::exchange(actor.needs_reply, true)) state_.reader.reply(actor, index, line);
 }
 
 }  // namespace tilecast::emulator

@@ -179,7 +179,13 @@ void SimulationKernel::execute(Actor& actor, const Command& command, Body body) 
     case Opcode::wait:
       actor.watches.resize(body.size() / sizeof(mpb::Watch));
       std::memcpy(actor.watches.data(), body.data(), body.size());
+      actor.needs_reply = command.value != no_reply;
       return flags_.wait(actor);
+    case Opcode::begin_mirror:
+      if (!actor.mirror) actor.mirror = std::make_unique<Mirror>();
+      return actor.mirror->begin(body);
+    case Opcode::end_mirror:
+      return state_.reader.reply(actor, 0, actor.mirror->end(load<PrivateRange>(body.data())));
     case Opcode::send_atomic:
       return flags_.send_atomic(actor, load<mpb::Atomic>(body.data()));
     case Opcode::apply_atomic:

@@ -45,7 +45,9 @@ void Moves::read_source(PendingMove& pending, std::span<const std::byte> payload
   Actor& actor = *pending.actor;
   const MoveInfo& info = pending.info;
   if (info.reads_address()) payload = {flags_.contents(info.from_address), info.bytes};
-  if (info.copy == Copy::more) {
+  if (info.mirrored) {
+    actor.mirror->move(info, payload, pending.data);
+  } else if (info.copy == Copy::more) {
     pending.data.clear();
   } else if (actor.long_data.empty()) {
     pending.data.assign(payload.begin(), payload.end());

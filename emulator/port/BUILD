@@ -12,6 +12,7 @@ hosted_library(
         "//base/mapping",
         "//base/memory",
         "//base/text",
+        "//collectives/kernels",
         "//emulator/chip",
         "//emulator/hardware",
         "//emulator/job",

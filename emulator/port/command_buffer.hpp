@@ -25,7 +25,9 @@ enum class Opcode : std::uint8_t {
   await,      ///< Value: how many of the latest started moves may stay in flight.
   write_flag,    ///< A `Signal`.
   read_flag,     ///< An `Address`. Reply: the line.
-  wait,          ///< `Watch`es. Reply: an index and the line.
+  wait,          ///< `Watch`es. Reply: an index and the line, unless the value is `no_reply`.
+  begin_mirror,  ///< A `MirrorInfo`, then the bytes of its buffers.
+  end_mirror,    ///< A `PrivateRange`. Reply: its bytes.
   send_atomic,   ///< An `Atomic`, which travels to its word.
   apply_atomic,  ///< The same again, once it has arrived. Reply: the old value.
   try_lock,      ///< Value: the lock, as for the next two. Reply: 1 or 0.
@@ -60,6 +62,26 @@ enum class Opcode : std::uint8_t {
 /// In a `sync`: the core has plain pointers into memory that others see. Under `check`, the reply
 /// then holds `ForbiddenRanges`.
 inline constexpr std::uint64_t with_pointers = 1;
+
+inline constexpr std::uint64_t no_reply = 1;
+
+struct PrivateRange {
+  std::uint64_t address = 0;  ///< In the core's process.
+  std::uint64_t bytes = 0;
+
+  [[nodiscard]] bool contains(const PrivateRange& other) const {
+    return other.address - address <= bytes && other.bytes <= bytes - (other.address - address);
+  }
+};
+
+/// The buffers of a call in which the core runs ahead.
+struct MirrorInfo {
+  /// Longer calls have few handoffs for the work that they do.
+  static constexpr std::size_t most_bytes = 4096;
+
+  std::array<PrivateRange, 3> buffers;  ///< Disjoint.
+  std::uint64_t kernel = 0;             ///< The number of the built-in one that its folds use.
+};
 
 struct Divider {
   int core = 0;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -88,6 +89,8 @@ class Port {
   mpb::FlagValue read_flag(mpb::Address flag);
   mpb::Woken wait_any(std::span<const mpb::Watch> watches);
   void relax();
+  [[nodiscard]] bool begin_run_ahead(const mpb::CallBuffers& buffers);
+  void end_run_ahead(const mpb::CallBuffers& buffers);
   bool try_lock(int core) { return query(Opcode::try_lock, checked_core(core)) != 0; }
   void lock(int core) { query(Opcode::lock, checked_core(core)); }
   void unlock(int core) { submit(Opcode::unlock, checked_core(core)); }
@@ -235,8 +238,12 @@ class Port {
   std::uint64_t query(Opcode opcode, std::uint64_t value = 0);
 
   void issue_move(const mpb::Move& move, bool started, Copy copy);
+  [[nodiscard]] bool is_mirrored(const mpb::Move& move) const;
+  [[nodiscard]] std::optional<std::uint64_t> kernel_number(const mpb::Combiner& combiner);
   void issue_long_move(const mpb::Move& move, const MoveInfo& info);
   [[nodiscard]] MoveInfo info_for(const mpb::Move& move, bool started);
+  /// Nowhere for a word of remote memory, which is never cached.
+  [[nodiscard]] mpb::Address line_of(mpb::Address flag) const;
   mpb::FlagValue cache_line(mpb::Address flag);
   void invalidate_overlap(mpb::Address start, std::size_t bytes);
   [[nodiscard]] bool in_range(mpb::Address start, std::size_t bytes) const;
@@ -260,6 +267,9 @@ class Port {
   const mpb::Call* call_ = nullptr;  ///< The outermost.
   const mpb::UnmatchedMessages* messages_ = nullptr;
   bool has_pointers_ = false;
+  std::optional<MirrorInfo> mirror_;  ///< While the core runs ahead.
+  mpb::Combiner::Kernel last_kernel_ = nullptr;
+  std::optional<std::uint64_t> last_kernel_number_;
   InstructionMeter instructions_;
   HostTimeMeter host_time_;
   check::HeldBuffers held_;  ///< Empty unless the job is checked.
@@ -272,6 +282,6 @@ class Port {
   std::vector<std::unique_ptr<TaskQueue>> queues_;  ///< Context 1 is the first.
 };
 
-static_assert(mpb::Port<Port>);
+static_assert(mpb::Port<Port> && mpb::RunsAhead<Port>);
 
 }  // namespace tilecast::emulator

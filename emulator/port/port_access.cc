@@ -65,6 +65,15 @@ void Port::invalidate_overlap(mpb::Address start, std::size_t bytes) {
   }
 }
 
+/// Any other move sends a constant of the library's.
+bool Port::is_mirrored(const mpb::Move& move) const {
+  const auto has_source = [&](const PrivateRange& buffer) {
+    return buffer.contains({address_of(move.from_private), move.bytes});
+  };
+  return queue_ == nullptr &&
+         (move.from_private == nullptr || std::ranges::any_of(mirror_->buffers, has_source));
+}
+
 MoveInfo Port::info_for(const mpb::Move& move, bool started) {
   if (move.then.flag) check_flag(move.then.flag);
   if (move.bytes == 0) return {.then = move.then, .started = started};
@@ -92,6 +101,8 @@ MoveInfo Port::info_for(const mpb::Move& move, bool started) {
           lies_in_line(move.from_address, move.bytes, context_->cached_flag, chip().line_bytes),
       .with_flag = lies_in_line(move.to_address, move.bytes, move.then.flag, chip().line_bytes),
       .started = started,
+      .mirrored = mirror_ && is_mirrored(move),
+      .operand_first = move.fold.operand_first,
   };
 }
 
@@ -107,13 +118,12 @@ MoveInfo Port::info_for(const mpb::Move& move, bool started) {
   const std::byte* source = move.from_private;
   if (info.from_cached_line)
     source = &context_->line[move.from_address.offset - context_->cached_flag.offset];
-  const std::size_t payload =
-      info.to_address && source != nullptr && copy != Copy::more ? move.bytes : 0;
+  if (info.mirrored || copy == Copy::more) source = nullptr;
+  const std::size_t payload = info.to_address && source != nullptr ? move.bytes : 0;
 
   std::byte* const body = reserve(Opcode::move, 0, sizeof info + payload);
   std::memcpy(body, &info, sizeof info);
-  if (source != nullptr && copy != Copy::more)
-    mpb::move_bytes(move, source, payload != 0 ? body + sizeof info : nullptr);
+  if (source != nullptr) mpb::move_bytes(move, source, payload != 0 ? body + sizeof info : nullptr);
   append(sizeof info + payload);
 
   if (info.core_needs_source()) {
@@ -185,10 +195,14 @@ void Port::await_all_but(std::size_t count) {
   post(Opcode::write_flag, 0, std::as_bytes(std::span(&signal, 1)));
 }
 
+mpb::Address Port::line_of(mpb::Address flag) const {
+  if (!flag.in_mpb()) return {};
+  return {flag.core, flag.offset & ~std::size_t{chip().line_bytes - 1}};
+}
+
 mpb::FlagValue Port::cache_line(mpb::Address flag) {
   const std::size_t in_line = flag.offset & (chip().line_bytes - 1);
-  context_->cached_flag =
-      flag.in_mpb() ? mpb::Address{flag.core, flag.offset - in_line} : mpb::Address{};
+  context_->cached_flag = line_of(flag);
   std::memcpy(context_->line.data(), commands_.reply(), context_->line.size());
   return load<mpb::FlagValue>(&context_->line[in_line & ~(mpb::flag_bytes - 1)]);
 }
@@ -208,6 +222,13 @@ mpb::FlagValue Port::read_flag(mpb::Address flag) {
     fail(base::Text("a wait needs from 1 to ", most, " flags, not ", watches.size()).view());
   }
   for (const mpb::Watch& watch : watches) check_range(mpb::word_of(watch.flag), mpb::flag_bytes);
+  if (const mpb::Watch& only = watches.front();
+      mirror_ && queue_ == nullptr && watches.size() == 1 && only.until == mpb::Until::equal) {
+    // The answer is known, and the kernel keeps the line.
+    post(Opcode::wait, no_reply, std::as_bytes(watches));
+    context_->cached_flag = line_of(only.flag);
+    return {0, only.value};
+  }
   post(Opcode::wait, 0, std::as_bytes(watches));
   if (queue_ == nullptr) {
     status_.awaited = watches.front().flag;

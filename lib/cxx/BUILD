@@ -4,8 +4,8 @@ load("//tools:rules.bzl", "portable_library")
 portable_library(
     name = "cxx",
     deps = [
+        "//collectives/kernels",
         "//lib/cxx/calls",
-        "//lib/cxx/kernels",
         "//lib/cxx/streams",
     ],
 )

@@ -2,6 +2,7 @@
 // assumes the SCC: no cache coherence, and no remote atomics but one lock for each core.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -140,6 +141,22 @@ concept Port = requires(P& port, const Move& move, Signal signal, Address flag, 
 template <class P>
 concept PopulatesOnDemand = requires(P& port, Address first, std::size_t bytes) {
   { port.populate(first, bytes) } -> std::same_as<base::Text>;
+};
+
+/// The private memory of one call, and what its folds use.
+struct CallBuffers {
+  std::array<std::span<const std::byte>, 3> used;  ///< They may overlap, or be empty.
+  std::span<std::byte> result;                     ///< What the caller needs of them afterwards.
+  const Combiner* combiner = nullptr;              ///< Null if no move folds.
+};
+
+/// A simulator's port, which can let a core issue a whole call before any of it has happened. If
+/// `begin_run_ahead` agrees, then until `end_run_ahead` only moves may touch the buffers, and they
+/// write no other private memory.
+template <class P>
+concept RunsAhead = requires(P& port, const CallBuffers& buffers) {
+  { port.begin_run_ahead(buffers) } -> std::same_as<bool>;
+  port.end_run_ahead(buffers);
 };
 
 /// Whether this job's chip has a capability. It is a constant if the port never has it.

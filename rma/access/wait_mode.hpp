@@ -30,6 +30,10 @@ class WaitMode {
   static WaitMode poll(WatchList& watches) { return {false, nullptr, &watches}; }
 
   [[nodiscard]] bool blocks() const { return blocks_; }
+  /// It blocks, and nothing else runs meanwhile.
+  [[nodiscard]] bool only_waits() const {
+    return blocks_ && (background_ == nullptr || !background_->busy());
+  }
 
   /// The flag's value. It meets `watch` if this mode blocks.
   template <mpb::Port P>

@@ -7,8 +7,8 @@ hosted_library(
     copts = LATENCY_COPTS,
     deps = [
         "//base/memory",
+        "//collectives/kernels",
         "//lib/cxx/include",
-        "//lib/cxx/kernels",
         "//lib/mpi/objects",
         "//mpb/port",
     ],

@@ -13,7 +13,7 @@ namespace tilecast::hosted {
 
 /// Rises with every change that would make a launcher and a program misread each other: to
 /// `LaunchInfo`, or to the layout of a native or emulated segment.
-inline constexpr int protocol_version = 5;
+inline constexpr int protocol_version = 6;
 
 /// Holds "VERSION SOCKET ...". Those two fields keep their meaning in every version, so that any
 /// program can tell any launcher that they do not match.

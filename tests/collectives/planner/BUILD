@@ -14,13 +14,13 @@ catch_test(
     deps = [
         "//bench/bounds",
         "//collectives/executor",
+        "//collectives/kernels",
         "//collectives/patterns",
         "//collectives/planner",
         "//collectives/schedule",
         "//collectives/verifier",
         "//emulator/chip",
         "//lib/cxx/include",
-        "//lib/cxx/kernels",
         "//rma/channel",
     ],
 )

@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "lib/cxx/kernels/kernels.hpp"
+#include "collectives/kernels/kernels.hpp"
 #include "tests/catch.hpp"
 
 namespace tilecast {

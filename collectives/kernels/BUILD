@@ -14,5 +14,5 @@ portable_library(
         "-ffp-contract=off",
         "-fno-trapping-math",
     ],
-    deps = ["//lib/cxx/include"],
+    deps = ["//collectives/operations"],
 )

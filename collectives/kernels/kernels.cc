@@ -1,5 +1,5 @@
 // One loop, which the compiler vectorises once for each width, and a table of its instances.
-#include "lib/cxx/kernels/kernels.hpp"
+#include "collectives/kernels/kernels.hpp"
 
 #include <array>
 #include <cstddef>
@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "lib/cxx/kernels/elements.hpp"
+#include "collectives/kernels/elements.hpp"
 
 // Bare metal may not save the wide registers, and has nobody to ask.
 #if defined(__x86_64__) && __STDC_HOSTED__
@@ -114,6 +114,19 @@ Width widest() {
 Kernel find(Builtin op, detail::Scalar scalar, Width width) {
   const auto& row = table[static_cast<std::size_t>(op)];
   return row[static_cast<std::size_t>(scalar)][static_cast<std::size_t>(width)];
+}
+
+std::optional<std::size_t> number_of(Kernel kernel) {
+  for (std::size_t number = 0; number < table.size() * table[0].size(); ++number) {
+    if (with_number(number) == kernel) return number;
+  }
+  return std::nullopt;
+}
+
+Kernel with_number(std::size_t number) {
+  if (number >= table.size() * table[0].size()) return nullptr;
+  return find(static_cast<Builtin>(number / table[0].size()),
+              static_cast<detail::Scalar>(number % table[0].size()), widest());
 }
 
 }  // namespace tilecast::kernels
