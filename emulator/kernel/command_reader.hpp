@@ -2,6 +2,7 @@
 // its command completes in virtual time, so that a core's process runs in parallel with the kernel.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -36,6 +37,14 @@ class CommandReader {
   }
   static void pop(Actor& actor, const Command& command) {
     actor.next_command += Command::bytes_with(command.body_bytes);
+  }
+
+  /// Among many cores, a long batch has left the host's cache by the time its turn comes.
+  static void prefetch(const Actor& actor) {
+    const std::size_t end = std::min(actor.batch_bytes, actor.next_command + 256);
+    for (std::size_t at = actor.next_command; at < end; at += 64) {
+      __builtin_prefetch(&actor.batch[at], 0, 2);
+    }
   }
 
   void reply(Actor& actor, std::uint64_t value = 0, std::span<const std::byte> bytes = {});

@@ -100,6 +100,7 @@ void SimulationKernel::run_actor(Actor& actor) {
     execute(actor, command, body);
   }
   actor.in_handler = false;
+  CommandReader::prefetch(actor);
 }
 
 [[gnu::noinline]] void SimulationKernel::await_accesses(Actor& actor) {

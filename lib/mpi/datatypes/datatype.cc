@@ -106,8 +106,9 @@ void pad_to_alignment(Datatype& type) {
   if (excess > 0) type.extent = sum(type.extent, type.alignment - excess);
 }
 
-Datatype& derived_datatype_of(MPI_Datatype handle) {
+Datatype& other_datatype_of(MPI_Datatype handle) {
   if (auto* const found = find<Datatype>(handle)) return *found;
+  if (Datatype* const made = make_predefined_datatype(handle)) return *made;
   fail_handle(MPI_ERR_TYPE, "datatype", "MPI_DATATYPE_NULL", handle == MPI_DATATYPE_NULL);
 }
 

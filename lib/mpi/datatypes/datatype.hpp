@@ -78,16 +78,20 @@ MPI_Aint sum(MPI_Aint one, MPI_Aint other);
 
 /// By the handle's distance from MPI_DATATYPE_NULL. They are null until they are made.
 [[gnu::visibility("hidden")]] extern std::span<Datatype*> predefined_datatypes;
-void make_predefined_datatypes();
+/// Each is made at its first use, since all together take 30 KiB. Threads get them all at once.
+void prepare_predefined_datatypes(bool for_threads);
+/// Null unless the handle is a predefined one.
+Datatype* make_predefined_datatype(MPI_Datatype handle);
 
-Datatype& derived_datatype_of(MPI_Datatype handle);
+/// A derived type, or a predefined one that has not been made yet.
+Datatype& other_datatype_of(MPI_Datatype handle);
 
 inline Datatype& datatype_of(MPI_Datatype handle) {
   const std::uintptr_t index = number_of(handle) - number_of(MPI_DATATYPE_NULL);
   if (index < predefined_datatypes.size() && predefined_datatypes[index] != nullptr) {
     return *predefined_datatypes[index];
   }
-  return derived_datatype_of(handle);
+  return other_datatype_of(handle);
 }
 
 }  // namespace tilecast::mpi

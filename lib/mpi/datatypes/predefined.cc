@@ -117,6 +117,8 @@ void make(const Pair& pair) {
   pad_to_alignment(*type);
   install(*type, pair.handle, pair.name);
   if (pair.scalar) take_kernels(*type, *pair.scalar, located);
+  if (pair.handle == MPI_2REAL) take_real_pair_kernels<float>(*type);
+  if (pair.handle == MPI_2DOUBLE_PRECISION) take_real_pair_kernels<double>(*type);
 }
 
 }  // namespace
@@ -125,12 +127,10 @@ constinit std::span<Datatype*> predefined_datatypes;
 
 #define NAMED(HANDLE) HANDLE, #HANDLE
 
-void make_predefined_datatypes() {
-  // On the heap, because the library's variables may be swapped whenever another core runs.
-  predefined_datatypes = *new std::array<Datatype*, 256>();
-  // Arrays, because an initializer list would lie among those variables too.
+Datatype* make_predefined_datatype(MPI_Datatype handle) {
+  // Arrays, because an initializer list would lie among the library's variables.
+  // NOLINTBEGIN(modernize-avoid-c-arrays)
   static const Basic basics[] = {
-      // NOLINT(modernize-avoid-c-arrays)
       {NAMED(MPI_CHAR), as<char>, integer},
       {NAMED(MPI_SIGNED_CHAR), as<signed char>, integer},
       {NAMED(MPI_UNSIGNED_CHAR), as<unsigned char>, integer},
@@ -196,7 +196,6 @@ void make_predefined_datatypes() {
       {NAMED(MPI_COMPLEX32), opaque(32, 16), none},
   };
   static const Pair pairs[] = {
-      // NOLINT(modernize-avoid-c-arrays)
       {NAMED(MPI_SHORT_INT), MPI_SHORT, MPI_INT, as<short>.scalar},
       {NAMED(MPI_2INT), MPI_INT, MPI_INT, as<int>.scalar},
       {NAMED(MPI_LONG_INT), MPI_LONG, MPI_INT, as<long>.scalar},
@@ -207,10 +206,26 @@ void make_predefined_datatypes() {
       {NAMED(MPI_2REAL), MPI_REAL, MPI_REAL, std::nullopt},
       {NAMED(MPI_2DOUBLE_PRECISION), MPI_DOUBLE_PRECISION, MPI_DOUBLE_PRECISION, std::nullopt},
   };
-  for (const Basic& basic : basics) make(basic);
-  for (const Pair& pair : pairs) make(pair);
-  take_real_pair_kernels<float>(datatype_of(MPI_2REAL));
-  take_real_pair_kernels<double>(datatype_of(MPI_2DOUBLE_PRECISION));
+  // NOLINTEND(modernize-avoid-c-arrays)
+  const std::uintptr_t index = number_of(handle) - number_of(MPI_DATATYPE_NULL);
+  if (index >= predefined_datatypes.size()) return nullptr;
+  Datatype* const& made = predefined_datatypes[index];
+  if (made != nullptr) return made;
+  for (const Basic& basic : basics) {
+    if (basic.handle == handle) make(basic);
+  }
+  for (const Pair& pair : pairs) {
+    if (pair.handle == handle) make(pair);
+  }
+  return made;
+}
+
+void prepare_predefined_datatypes(bool for_threads) {
+  // On the heap, because the library's variables may be swapped whenever another core runs.
+  predefined_datatypes = *new std::array<Datatype*, 256>();
+  for (std::size_t index = 0; for_threads && index < predefined_datatypes.size(); ++index) {
+    make_predefined_datatype(reinterpret_cast<MPI_Datatype>(number_of(MPI_DATATYPE_NULL) + index));
+  }
 }
 
 }  // namespace tilecast::mpi

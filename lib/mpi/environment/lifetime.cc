@@ -40,7 +40,7 @@ void init(int level) {
   main_thread = pthread_self();
   process.checked = process.backend->settings().checked;
   process.plain = !process.checked && level != MPI_THREAD_MULTIPLE;
-  make_predefined_datatypes();
+  prepare_predefined_datatypes(level == MPI_THREAD_MULTIPLE);
   make_predefined_operations();
   make_predefined_communicators();
   info_of(MPI_INFO_ENV).hints = {{"maxprocs", std::to_string(process.world->size)}};

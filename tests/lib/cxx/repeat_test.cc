@@ -1,4 +1,5 @@
 // Calls that come again are replayed from a record. Nobody must be able to tell.
+#include <cfenv>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -42,6 +43,21 @@ TEST_CASE("a replayed call takes the very cycles of a planned one") {
         CHECK(ends_of(machine, op, spec, count, true) == ends_of(machine, op, spec, count, false));
       }
     }
+  }
+}
+
+TEST_CASE("a replayed sum is rounded as its cores have asked") {
+  for (const int rounding : {FE_TONEAREST, FE_UPWARD}) {
+    CHECK_NOTHROW(run_job({.chip = "torus", .algorithms = "allreduce=recursive-doubling"}, 4,
+                          [rounding](Team& world) {
+                            std::fesetround(rounding);
+                            const double total =
+                                world.allreduce(world.rank() == 0 ? 1 : 0x1p-80, sum);
+                            std::fesetround(FE_TONEAREST);
+                            // The 1 takes part in two additions, and upwards each adds a unit in
+                            // its last place.
+                            expect(total == (rounding == FE_UPWARD ? 1 + 0x2p-52 : 1));
+                          }));
   }
 }
 
