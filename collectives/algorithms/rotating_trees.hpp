@@ -45,9 +45,11 @@ inline void add_candidates(const Problem& problem, const BufferBudget& budget,
   candidates.add({.values = {spines}});  // In a small MPB, polling may cost less.
 }
 
-/// On a whole torus `multilink-bucket` loads the links less, and has no pipeline to fill.
+/// On a whole torus with a port for each link, `multilink-bucket` loads the links less, and has no
+/// pipeline to fill.
 inline bool may_gain(const Problem& problem) {
-  return !(wraps(*problem.group) && is_whole_rectangle(*problem.group)) &&
+  const bool whole_torus = wraps(*problem.group) && is_whole_rectangle(*problem.group);
+  return !(whole_torus && problem.chip().capabilities.dma_ports >= 4) &&
          forest_pipeline::may_gain(problem);
 }
 
