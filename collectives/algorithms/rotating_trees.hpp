@@ -22,27 +22,53 @@ inline const Forest& forest(const Problem& problem, const Parameters& parameters
   return forest_for(problem, std::min(2 * parameters.radix(), Forest::most_trees));
 }
 
+/// Each number needs a table, so few are used.
+inline constexpr std::array spine_counts = {3, 5, 8, 12};
+
+inline std::size_t chunks_on_link(const Problem& problem, std::size_t chunk) {
+  return problem.bytes / 2 / std::max<std::size_t>(chunk, 1);
+}
+
 /// More spines spread the load, but on a mesh they lengthen the longest path. There the best number
-/// S has a square of about a third of the chunks that a link carries. On a torus no root is worse
+/// has a square of about a third of the chunks that a link carries. On a torus no root is worse
 /// than another, and round a gap many trees pack better than few, so there each tree need only have
-/// a chunk or two. Each number needs a table, so few are used.
+/// a chunk or two.
 inline int spines_for(const Problem& problem, std::size_t chunk) {
-  const std::size_t chunks = problem.bytes / 2 / std::max<std::size_t>(chunk, 1);
-  const bool plain_mesh = !wraps(*problem.group) && is_whole_rectangle(*problem.group);
-  int spines = 3;
-  for (const int more : {5, 8, 12}) {
-    if (to_size(plain_mesh ? 3 * spines * more : 3 * more / 2) > chunks) break;
-    spines = more;
+  const bool whole_mesh = !wraps(*problem.group) && is_whole_rectangle(*problem.group);
+  int spines = spine_counts.front();
+  for (const int more : spine_counts) {
+    const int needed = whole_mesh ? 3 * spines * more : 3 * more / 2;
+    if (to_size(needed) <= chunks_on_link(problem, chunk)) spines = more;
   }
   return spines;
 }
 
+/// In a small MPB the cores set the pace, and not the links. So chunks are as long as can be, and
+/// the numbers of spines are those that keep the paths short.
+inline void add_for_small_mpb(const Problem& problem, const BufferBudget& budget,
+                              Candidates& candidates) {
+  // A link rests for a step of each period, so its credit is a step older than in a ring.
+  const std::size_t chunk = chunk_with_implicit_credit(problem, budget, 4, 5);
+  std::size_t more = 1;
+  while (more + 1 < spine_counts.size() &&
+         to_size(3 * spine_counts[more] * spine_counts[more]) < chunks_on_link(problem, chunk)) {
+    ++more;
+  }
+  candidates.add({.chunk = chunk, .values = {spine_counts[more - 1]}});
+  candidates.add({.chunk = chunk, .values = {spine_counts[more]}});
+  candidates.add({.values = {spine_counts[more - 1]}});  // Polling may cost less.
+}
+
 inline void add_candidates(const Problem& problem, const BufferBudget& budget,
                            Candidates& candidates) {
+  constexpr std::size_t fewest_lines = 64;  // A link takes about as long as a core's step.
   const std::size_t chunk = chunk_with_implicit_credit(problem, budget, 4, holding_depth);
+  if (chunk < fewest_lines * problem.chip().line_bytes) {
+    return add_for_small_mpb(problem, budget, candidates);
+  }
   const int spines = spines_for(problem, chunk);
   candidates.add({.chunk = chunk, .values = {spines}});
-  candidates.add({.values = {spines}});  // In a small MPB, polling may cost less.
+  candidates.add({.values = {spines}});
 }
 
 /// On a whole torus with a port for each link, `multilink-bucket` loads the links less, and has no

@@ -85,6 +85,13 @@ Forest& allreduce_forest(const LinkGraph& graph, int trees, base::Arena& kept,
   return forest;
 }
 
+/// A reduce polls for credit, so it has long chunks, and each level costs it more.
+bool has_skips(const Problem& problem, int trees) {
+  if (problem.op != Op::broadcast) return problem.op == Op::reduce;
+  const int side = ceil_root(problem.size(), 2);
+  return skips_gain(problem, trees, side, side);
+}
+
 std::size_t kept_bytes(const Group& group, int trees) {
   return to_size(trees) * to_size(group.size) * sizeof(Forest::Node) + arena_overhead;
 }
@@ -103,8 +110,7 @@ std::size_t forest_bytes(const Group& group, int trees) {
 const Forest& forest_for(const Problem& problem, int trees) {
   const Group& group = *problem.group;
   const bool rooted = is_rooted(problem.op);
-  const int side = rooted ? ceil_root(group.size, 2) : 1;
-  const bool skips = rooted && skips_gain(problem, trees, side, side);
+  const bool skips = has_skips(problem, trees);
   const std::size_t kind = rooted ? 2 * to_size(problem.root + 1) + (skips ? 1 : 0) : 0;
   const base::Memo::Key key = {group.digest, kind << 8U | to_size(trees)};
   if (const auto* known = group.memo->find<Forest>(key)) return *known;
