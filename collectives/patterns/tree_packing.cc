@@ -103,8 +103,20 @@ std::uint64_t TreePacking::priority(int tree, int arc) const {
   const std::uint64_t hops = to_size(distances_[to_size(along.from)] + along.hops()) +
                              std::uint64_t{to_size(penalty)} * to_size(pressure_);
   const std::uint64_t cost =
-      hop * hops + to_size(dislike(tree, turns ? along.second : along.first) + (turns ? 1 : 0));
+      hop * hops +
+      to_size(dislike(tree, turns ? along.second : along.first) + (turns ? turn_cost(arc) : 0));
   return std::min<std::uint64_t>(cost, UINT32_MAX) << 32U | to_size(arc);
+}
+
+/// A transfer takes all its links in one step. If some trees turn in a dead tile's router and
+/// others go straight on, the steps that are left free on its links no longer match.
+int TreePacking::turn_cost(int arc) const {
+  const LinkGraph::Arc& turning = graph_.arc(arc);
+  bool crossed = false;
+  graph_.for_each_arc(turning.from, [&](int other) {
+    crossed |= graph_.arc(other).is_straight() && graph_.arc(other).first == turning.first;
+  });
+  return traffic_ == Traffic::both_ways && crossed ? 1 + 2 * hop : 1;
 }
 
 /// Even trees have their branches along the columns, and odd ones along the rows. That keeps them
