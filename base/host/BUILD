@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "hosted_library")
+load("//tools:rules.bzl", "hosted_library", "portable_library")
 
 hosted_library(
     name = "host",
@@ -18,4 +18,9 @@ hosted_library(
 hosted_library(
     name = "process_wide",
     hdrs = ["process_wide.hpp"],
+)
+
+portable_library(
+    name = "pause",
+    hdrs = ["pause.hpp"],
 )

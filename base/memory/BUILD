@@ -4,5 +4,8 @@ portable_library(
     name = "memory",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
-    deps = ["//base/hash"],
+    deps = [
+        "//base/configuration",
+        "//base/hash",
+    ],
 )

@@ -11,6 +11,7 @@
 #include <span>
 #include <type_traits>
 
+#include "base/configuration/configuration.hpp"
 #include "base/memory/first_fit.hpp"
 
 namespace tilecast::base {
@@ -81,8 +82,10 @@ class Arena {
   /// Blocks lie end to end up to here. No two neighbours are free, and the last is in use.
   std::size_t used_ = 0;
   Block* last_ = nullptr;
-  /// Lists of the free blocks, by the number of bits in their lengths.
-  std::array<Block*, std::numeric_limits<std::size_t>::digits + 1> free_{};
+  /// Lists of the free blocks, by the number of bits in their lengths. The small configuration
+  /// allocates nothing.
+  std::array<Block*, configuration::small ? 1 : std::numeric_limits<std::size_t>::digits + 1>
+      free_{};
 };
 
 }  // namespace tilecast::base

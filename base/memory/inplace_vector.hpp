@@ -11,6 +11,12 @@ class InplaceVector {
  public:
   /// There must be room.
   constexpr void push_back(const T& element) { elements_[size_++] = element; }
+  constexpr void erase(const T* element) {
+    --size_;
+    for (auto at = static_cast<std::size_t>(element - begin()); at < size_; ++at) {
+      elements_[at] = elements_[at + 1];
+    }
+  }
 
   [[nodiscard]] constexpr std::size_t size() const { return size_; }
   [[nodiscard]] constexpr bool empty() const { return size_ == 0; }

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/configuration/configuration.hpp"
+
 namespace tilecast::base {
 
 class Text {
@@ -44,7 +46,7 @@ class Text {
   [[nodiscard]] bool empty() const { return length_ == 0; }
 
  private:
-  std::array<char, 320> characters_{};
+  std::array<char, configuration::small ? 152 : 320> characters_{};
   std::size_t length_ = 0;
 };
 

@@ -8,6 +8,7 @@ hosted_library(
         "//cli/bench",
         "//cli/chips",
         "//cli/command",
+        "//cli/export_plans",
         "//cli/plan",
         "//cli/report",
         "//cli/reproduce",

@@ -9,6 +9,7 @@
 #include "cli/bench/bench_command.hpp"
 #include "cli/chips/chips_command.hpp"
 #include "cli/command/command.hpp"
+#include "cli/export_plans/export_command.hpp"
 #include "cli/plan/plan_command.hpp"
 #include "cli/report/report_command.hpp"
 #include "cli/reproduce/reproduce_command.hpp"
@@ -26,6 +27,8 @@ std::vector<Command> commands() {
       {"bench", "Time operations, or a program, over cores, sizes and algorithms.", bench_command},
       {"plan", "Show how a collective would run: candidates, lower bound and steps.", plan_command},
       {"tune", "Measure the best algorithms on a chip, and write them as a table.", tune_command},
+      {"export-plans", "Make the plans for a port's small configuration, as a C++ file.",
+       export_plans_command},
       {"report", "Draw results and statistics as a page of charts.", report_command},
       {"reproduce", "Rerun the headline experiments of five papers.", reproduce_command},
       {"chips", "List the built-in chips, or print one as a file to edit.", chips_command},
@@ -37,7 +40,7 @@ void print_help(std::ostream& out) {
   out << "Message passing for many-core chips: run a program natively or on an emulated chip.\n\n"
          "Usage: tilecast COMMAND [ARG]...\n\n";
   for (const Command& command : commands()) {
-    out << "  " << std::left << std::setw(12) << command.name << command.summary << '\n';
+    out << "  " << std::left << std::setw(14) << command.name << command.summary << '\n';
   }
   out << "\n'tilecast COMMAND --help' describes a command. 'tilecast --version' names the "
          "release.\n";

@@ -32,7 +32,7 @@ bool ChunkIterator::LoadedStep::copy(const Step& step) {
 
 const ChunkIterator::LoadedStep& ChunkIterator::load_step(std::size_t index, std::size_t place) {
   LoadedStep& loaded = loaded_[place];
-  if (shared_ != nullptr) {
+  if (LoadedStep::few > 0 && shared_ != nullptr) {
     schedule_->step(*problem_, rank_, index, *shared_);
     if (loaded.copy(*shared_)) return loaded;
   }

@@ -51,7 +51,7 @@ class ChunkIterator {
 
  private:
   struct LoadedStep {
-    static constexpr std::size_t few = 3;
+    static constexpr std::size_t few = configuration::small ? 0 : 3;
 
     std::span<const Send> sends;
     std::span<const Receive> receives;

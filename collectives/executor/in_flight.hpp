@@ -48,7 +48,7 @@ class InFlight {
   P& port_;
   std::size_t end_ = 0;
   std::size_t count_ = 0;
-  base::Uninitialised<Source, max_fan> sources_;
+  base::Uninitialised<Source, rma::step_width> sources_;
 };
 
 }  // namespace tilecast::collectives

@@ -137,4 +137,35 @@ Kernel builtin_kernel(Builtin op, Scalar scalar) {
   return kernels::find(op, scalar, kernels::widest());
 }
 
+#if defined(TILECAST_SMALL) && TILECAST_SMALL
+template <Builtin op, Scalar scalar>
+constinit const Kernel SingleKernel<op, scalar>::kernel =
+    kernels::table[static_cast<std::size_t>(op)][static_cast<std::size_t>(scalar)][0];
+
+// The linker drops those that the program does not name.
+#define TILECAST_FOUR_OPERATORS(SCALAR, A, B, C, D)         \
+  template struct SingleKernel<Builtin::A, Scalar::SCALAR>; \
+  template struct SingleKernel<Builtin::B, Scalar::SCALAR>; \
+  template struct SingleKernel<Builtin::C, Scalar::SCALAR>; \
+  template struct SingleKernel<Builtin::D, Scalar::SCALAR>;
+#define TILECAST_ALL_OPERATORS(SCALAR)                                   \
+  TILECAST_FOUR_OPERATORS(SCALAR, sum, prod, min, max)                   \
+  TILECAST_FOUR_OPERATORS(SCALAR, bit_and, bit_or, bit_xor, logical_and) \
+  TILECAST_FOUR_OPERATORS(SCALAR, logical_or, logical_xor, min_loc, max_loc)
+TILECAST_ALL_OPERATORS(int8)
+TILECAST_ALL_OPERATORS(int16)
+TILECAST_ALL_OPERATORS(int32)
+TILECAST_ALL_OPERATORS(int64)
+TILECAST_ALL_OPERATORS(uint8)
+TILECAST_ALL_OPERATORS(uint16)
+TILECAST_ALL_OPERATORS(uint32)
+TILECAST_ALL_OPERATORS(uint64)
+TILECAST_ALL_OPERATORS(float32)
+TILECAST_ALL_OPERATORS(float64)
+TILECAST_ALL_OPERATORS(long_double)
+TILECAST_ALL_OPERATORS(complex_float)
+TILECAST_ALL_OPERATORS(complex_double)
+TILECAST_ALL_OPERATORS(complex_long_double)
+#endif
+
 }  // namespace tilecast::detail

@@ -208,7 +208,8 @@ class Step {
     return {endpoint.peer, {.in = endpoint.lanes.in}, endpoint.hint};
   }
 
-  // A schedule that exceeds `max_fan` is a bug, which the verifier's tests catch.
+  // A schedule that exceeds `max_fan` is a bug, which the verifier's tests catch. Compiled plans
+  // state their width, and do not compile with a lower `step_width`.
   [[gnu::always_inline]] void add(const Send& send) {
     if (send_count_ == sends_.size()) __builtin_trap();
     sends_[send_count_++] = send;
@@ -230,8 +231,8 @@ class Step {
   std::size_t send_count_ = 0;
   std::size_t receive_count_ = 0;
   std::size_t next_ = 0;
-  base::Uninitialised<Send, max_fan> sends_;
-  base::Uninitialised<Receive, max_fan> receives_;
+  base::Uninitialised<Send, rma::step_width> sends_;
+  base::Uninitialised<Receive, rma::step_width> receives_;
 };
 
 }  // namespace tilecast::collectives

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <cstdint>
-#include <mutex>
 
 #include "lib/runtime/agreement.hpp"
 #include "lib/runtime/backend.hpp"
+
+#if __STDC_HOSTED__
 #include "lib/start/callers/callers.hpp"
+#endif
 
 namespace tilecast::entry {
 
@@ -23,9 +25,15 @@ enum class CallPart : std::uint8_t { main, extra };
 struct Threads {
   /// Set once, if several threads may call at once. A call that waits then lets the others in.
   bool multiple = false;
-  std::mutex mutex;
 };
+
+#if __STDC_HOSTED__
 extern Threads threads;
+using hosted::caller_at;
+#else
+inline constexpr Threads threads;
+constexpr mpb::SourceLocation caller_at(const void* /*return_address*/) { return {}; }
+#endif
 
 /// Excludes the other threads while it lasts. A thread may have several at once. With one thread it
 /// stores nothing outside the stack, which would spoil the proof that a loop polls for ever.
@@ -58,7 +66,7 @@ class Exclusive {
 inline mpb::Call call_at(Site site, const lib::TeamState& team, mpb::CallKind kind, int peer = -1) {
   return {.kind = kind,
           .name = site.name,
-          .where = hosted::caller_at(site.return_address),
+          .where = caller_at(site.return_address),
           .team = team.id,
           .team_size = team.group.size,
           .peer = peer};

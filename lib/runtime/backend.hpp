@@ -28,9 +28,15 @@ class Backend {
   [[nodiscard]] Access& access() const { return *services_.access; }
   [[nodiscard]] Teams& teams() const { return *services_.teams; }
   [[nodiscard]] Collectives& collectives() const { return *services_.collectives; }
-  [[nodiscard]] Messages& messages() const { return *services_.messages; }
+  [[nodiscard]] Messages& messages() const {
+    require_full("messages");
+    return *services_.messages;
+  }
   [[nodiscard]] Progress& progress() const { return *services_.progress; }
-  [[nodiscard]] Requests& requests() const { return *services_.requests; }
+  [[nodiscard]] Requests& requests() const {
+    require_full("requests");
+    return *services_.requests;
+  }
 
   [[nodiscard]] std::uint64_t next_request_serial() { return ++requests_begun_; }
 
@@ -46,9 +52,17 @@ class Backend {
   void replace(Lifecycle& lifecycle) { lifecycle_ = &lifecycle; }
 
   template <class... Parts>
-  [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
+  [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) const {
     lifecycle_->end_job(base::Text(parts...).view());
     __builtin_trap();
+  }
+
+  /// For what the small configuration leaves out. `features` is a plural.
+  [[noreturn]] void fail_small(const char* features) const {
+    fail(features, " are not in the small configuration");
+  }
+  void require_full(const char* features) const {
+    if constexpr (configuration::small) fail_small(features);
   }
 
   /// Ends the job when the program next enters the library. It is for a destructor that runs
@@ -103,6 +117,7 @@ inline void begin_c_region(Backend& backend, const char* name) {
 
 /// Allocates from the arena, and ends the job if that is full.
 inline void* reserve_private(Backend& backend, std::size_t bytes) {
+  backend.require_full("teams, requests, streams and calls with counts");
   void* memory = backend.arena().allocate(bytes);
   if (memory == nullptr) {
     backend.fail(

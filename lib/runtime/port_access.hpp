@@ -4,18 +4,18 @@
 #include <cstddef>
 #include <optional>
 
-#include "lib/runtime/progress_engine.hpp"
 #include "lib/runtime/requests.hpp"
 #include "rma/access/multicast.hpp"
 #include "rma/access/one_sided.hpp"
-#include "rma/access/wait_mode.hpp"
+#include "rma/messages/allocation.hpp"
 
 namespace tilecast::lib {
 
-template <mpb::Port P>
+/// `Engine` is the progress engine, of which it needs `busy`, `wait` and `relax`.
+template <mpb::Port P, class Engine>
 class PortAccess final : public Access {
  public:
-  PortAccess(P& port, base::Arena& arena, ProgressEngine<P>& progress, rma::OneSided<P>& one_sided)
+  PortAccess(P& port, base::Arena& arena, Engine& progress, rma::OneSided<P>& one_sided)
       : port_(port), arena_(arena), progress_(progress), one_sided_(one_sided) {}
 
   std::byte* own(mpb::Space space) override {
@@ -84,7 +84,7 @@ class PortAccess final : public Access {
     }
     // The owner's lock guards its words. If the program holds that lock, it guards them already.
     const int owner = atomic.word.core;
-    const bool held = !held_.empty() && held_[static_cast<std::size_t>(owner)];
+    const bool held = holds(owner);
     port_.note(
         {.kind = mpb::Event::Kind::atomic_begins, .lines = atomic.word, .bytes = atomic.bytes});
     if (!held) acquire(owner);
@@ -100,7 +100,7 @@ class PortAccess final : public Access {
   }
   mpb::FlagValue read_flag(mpb::Address flag) override { return port_.read_flag(flag); }
   mpb::FlagValue wait(const mpb::Watch& watch) override {
-    return rma::WaitMode::block(progress_).await(port_, watch);
+    return progress_.busy() ? progress_.wait(watch) : rma::wait(port_, watch);
   }
   void wait_any(std::span<const mpb::Watch> watches) override {
     if (progress_.busy()) return progress_.relax();
@@ -131,8 +131,19 @@ class PortAccess final : public Access {
     port_.lock(core);
   }
 
+  bool holds(int core) {
+    if (configuration::small && held_count_ > 0) {
+      rma::fail(port_, "on this chip the small configuration has no atomics while a lock is held");
+    }
+    return !configuration::small && !held_.empty() && held_[static_cast<std::size_t>(core)];
+  }
+
   void record_held(int core, bool held) {
     if (mpb::has<&mpb::Capabilities::atomics>(port_)) return;
+    if constexpr (configuration::small) {
+      held_count_ += held ? 1 : -1;
+      return;
+    }
     if (held_.empty()) {
       const auto cores = static_cast<std::size_t>(port_.chip().cores);
       held_ = rma::messages::allocate_array<bool>(port_, arena_, cores);
@@ -143,11 +154,12 @@ class PortAccess final : public Access {
 
   P& port_;
   base::Arena& arena_;
-  ProgressEngine<P>& progress_;
+  Engine& progress_;
   rma::OneSided<P>& one_sided_;
   std::byte* own_mpb_ = nullptr;
   std::byte* own_remote_memory_ = nullptr;
   std::span<bool> held_;  ///< By core: the program holds its lock. Allocated when first needed.
+  int held_count_ = 0;    ///< In its place, where nothing can be allocated.
 };
 
 }  // namespace tilecast::lib

@@ -53,6 +53,17 @@ class Runtime final : public Backend,
     }
   }
 
+  /// The `memory` with which it starts, and runs the world's blocking collectives.
+  static constexpr std::size_t least_arena_bytes(int cores) {
+    constexpr std::size_t tables = 16 << 10;
+    constexpr std::size_t for_each_core = 256;
+    const std::size_t records = sizeof(TeamContext<P>) + sizeof(collectives::Communicator<P>) +
+                                tables + for_each_core * static_cast<std::size_t>(cores);
+    // The scratch space and the memo take their shares first.
+    static_assert(world_scratch_share >= 4 && base::Memo::arena_share >= 12);
+    return records * 3 / 2;
+  }
+
   void enter(const mpb::Call& call) override {
     if (teams_.has_postponed() && call.kind <= mpb::CallKind::release) teams_.do_postponed();
     port_.enter(call);
@@ -102,7 +113,7 @@ class Runtime final : public Backend,
   PortTeams<P> teams_;
   Dispatcher<P> dispatcher_;
   PortMessages<P> messages_;
-  PortAccess<P> access_;
+  PortAccess<P, ProgressEngine<P>> access_;
   PortRequests<P> requests_;
   PortClock<P> clock_;
 };

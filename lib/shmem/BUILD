@@ -4,7 +4,7 @@ load("//tools:rules.bzl", "shared_library")
 shared_library(
     name = "libtilecast-shmem.so",
     exports = "exports.ld",
-    deps = ["//lib/shmem/typed"],
+    deps = ["//lib/shmem/hosted"],
 )
 
 cc_library(

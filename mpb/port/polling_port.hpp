@@ -39,11 +39,15 @@ class PollingPort {
   void leave() { --depth_; }
 
  protected:
-  /// What `fail` should print: the core, the program's call and the message.
-  [[nodiscard]] base::Text report(std::string_view message) {
+  /// What `fail` should print before its message: the core, and the program's call.
+  [[nodiscard]] base::Text place() {
     base::Text text("tilecast: core ", self().core());
-    if (depth_ > 0) text = base::Text(text.view(), " in ", call_);
-    return base::Text(text.view(), ": ", message);
+    if (depth_ > 0) {
+      text.append(" in ");
+      text.append(call_);
+    }
+    text.append(": ");
+    return text;
   }
 
  private:

@@ -9,35 +9,26 @@
 #include "mpb/port/fixed_remote_memory.hpp"
 #include "mpb/port/polling_port.hpp"
 #include "mpb/riscv/board.hpp"
+#include "mpb/riscv/limits.hpp"
 
 namespace tilecast::mpb::riscv {
 
-inline constexpr int max_harts = 48;
-
-/// 128 KiB for the program, after what the library reserves.
-inline constexpr std::size_t remote_bytes = max_harts * max_remote_bytes_per_sender + (128 << 10);
-
 /// What the harts share. It starts as zeros.
 struct Memory {
+  std::array<std::array<std::byte, remote_bytes>, remote_bytes == 0 ? 0 : max_harts> remote;
   alignas(64) std::array<std::array<std::byte, 8192>, max_harts> mpbs;
-  alignas(64) std::array<std::array<std::byte, remote_bytes>, max_harts> remote;
   std::array<std::atomic<int>, max_harts> locks;
   std::atomic<int> failures;
 };
 
 class Port : public PollingPort<Port> {
  public:
-  static constexpr Capabilities capabilities{.remote_memory = true, .atomics = true};
+  static constexpr Capabilities capabilities{.remote_memory = remote_bytes > 0,
+                                             .atomics = remote_bytes > 0};
 
-  Port(Memory& memory, int hart, int harts) : memory_(memory), hart_(hart) {
-    chip_.cores = chip_.processors = harts;
-    chip_.line_bytes = 64;
-    chip_.capabilities = capabilities;
-    chip_.tiles = std::span(tiles_).first(static_cast<std::size_t>(harts));
-    // Round figures in picoseconds: the planner needs only their proportions.
-    chip_.costs = {
-        .issue = 20'000, .mpb = {8000, 8000}, .cache = {1000, 1000}, .memory = {8000, 8000}};
-  }
+  /// `commit` leaves the last `variable_bytes` of remote memory alone.
+  Port(Memory& memory, const Chip& chip, int hart, std::size_t variable_bytes)
+      : memory_(memory), chip_(chip), hart_(hart), variable_bytes_(variable_bytes) {}
 
   [[nodiscard]] int core() const { return hart_; }
   [[nodiscard]] const Chip& chip() const { return chip_; }
@@ -45,7 +36,7 @@ class Port : public PollingPort<Port> {
 
   std::byte* own_remote_memory() { return at({hart_, 0, Space::remote}); }
   base::Text commit(std::size_t offset, std::size_t bytes) {
-    return commit_within(memory_.remote[static_cast<std::size_t>(hart_)], offset, bytes);
+    return commit_within({own_remote_memory(), remote_bytes - variable_bytes_}, offset, bytes);
   }
   void decommit(std::size_t /*offset*/, std::size_t /*bytes*/) {}
   std::uint64_t atomic(const Atomic& atomic) { return apply_at(at(atomic.word), atomic); }
@@ -53,8 +44,9 @@ class Port : public PollingPort<Port> {
   void move(const Move& move) {
     const std::byte* from = move.from_address ? at(move.from_address) : move.from_private;
     std::byte* to = move.to_address ? at(move.to_address) : nullptr;
-    if (move.to_address.in_remote_memory()) std::atomic_thread_fence(std::memory_order_release);
-    if (!move_word(move, from, to)) move_bytes(move, from, to);
+    const bool remote = capabilities.remote_memory && move.to_address.in_remote_memory();
+    if (remote) std::atomic_thread_fence(std::memory_order_release);
+    if (!remote || !move_word(move, from, to)) move_bytes(move, from, to);
     if (move.then.flag) write_flag(move.then);
   }
   // RAM is coherent, so nothing is ever stale or held back.
@@ -76,7 +68,8 @@ class Port : public PollingPort<Port> {
 
   [[noreturn]] void fail(std::string_view message) {
     while (memory_.failures.exchange(1) != 0) relax();  // Only the first hart to fail prints.
-    print(report(message).view());
+    print(place().view());
+    print(message);
     print("\n");
     power_off(1);
   }
@@ -84,8 +77,8 @@ class Port : public PollingPort<Port> {
  private:
   std::byte* at(Address address) {
     const auto hart = static_cast<std::size_t>(address.core);
-    return (address.in_remote_memory() ? memory_.remote[hart].data() : memory_.mpbs[hart].data()) +
-           address.offset;
+    const bool remote = capabilities.remote_memory && address.in_remote_memory();
+    return (remote ? memory_.remote[hart].data() : memory_.mpbs[hart].data()) + address.offset;
   }
   std::atomic_ref<FlagValue> flag(Address address) {
     return std::atomic_ref(*reinterpret_cast<FlagValue*>(at(address)));
@@ -93,9 +86,9 @@ class Port : public PollingPort<Port> {
   std::atomic<int>& lock_of(int core) { return memory_.locks[static_cast<std::size_t>(core)]; }
 
   Memory& memory_;
+  const Chip& chip_;
   int hart_;
-  std::array<Tile, max_harts> tiles_{};
-  Chip chip_;
+  std::size_t variable_bytes_;
 };
 
 static_assert(mpb::Port<Port>);

@@ -110,7 +110,8 @@ Picoseconds Port::now() {
 }
 
 void Port::fail(std::string_view message) {
-  const base::Text text = report(message);
+  base::Text text = place();
+  text.append(message);
   std::fflush(nullptr);
   std::fprintf(stderr, "%.*s\n", static_cast<int>(text.view().size()), text.view().data());
   std::_Exit(1);

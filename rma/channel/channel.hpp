@@ -45,7 +45,7 @@ struct PendingRead {
   int end_reader = 0;
 };
 
-using PendingReads = base::Uninitialised<PendingRead, std::size_t{4} * max_fan>;
+using PendingReads = base::Uninitialised<PendingRead, 4 * step_width>;
 
 template <mpb::Port P>
 class Channel {
@@ -188,7 +188,7 @@ class Channel {
   bool await_readers(Sequence limit, const WaitMode& mode) {
     for (; first_read_ != end_read_; ++first_read_) {
       PendingRead& read = reads_[first_read_ % reads_.size()];
-      const bool nearly_full = end_read_ - first_read_ > reads_.size() - max_fan;
+      const bool nearly_full = end_read_ - first_read_ > reads_.size() - step_width;
       if (!nearly_full && mpb::reached(read.sequence, limit)) break;
       for (; read.reader != read.end_reader; ++read.reader) {
         if (!credits_.passed(read.reader, read.sequence + 1, mode)) return false;

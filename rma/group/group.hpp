@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "base/configuration/configuration.hpp"
 #include "mpb/port/chip.hpp"
 
 namespace tilecast::base {
@@ -17,6 +18,12 @@ namespace tilecast::rma {
 
 /// The most sends, and the most receives, that a core has in one step.
 inline constexpr int max_fan = 64;
+
+/// How many of them this build has room for.
+using configuration::step_width;
+static_assert(step_width >= 1 && step_width <= max_fan, "TILECAST_STEP_WIDTH must be from 1 to 64");
+static_assert(configuration::small || step_width == max_fan,
+              "the planner needs a TILECAST_STEP_WIDTH of 64; a lower one needs TILECAST_SMALL");
 
 /// Ranks fill a rectangle of tiles row by row, `per_tile` at a time; if they do not, they count as
 /// one row. Neighbours in the rectangle are near each other on the chip.

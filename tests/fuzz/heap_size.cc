@@ -1,7 +1,7 @@
 // SHMEM_SYMMETRIC_SIZE: what follows a unit is ignored, and what is accepted has no sign.
 #include <string>
 
-#include "lib/shmem/calls/environment.hpp"
+#include "lib/shmem/hosted/environment.hpp"
 #include "tests/fuzz/target.hpp"
 
 void fuzz(std::string_view text) {

@@ -1,5 +1,6 @@
 load("//tools/toolchains:cross.bzl", "cross_built")
 load(":archive.bzl", "archive")
+load(":kit.bzl", "kit")
 load(":tree.bzl", "install_tree")
 
 package(default_visibility = ["//tests:__subpackages__"])
@@ -38,9 +39,36 @@ genrule(
     cmd = " && ".join(["cp $(location %s) $(RULEDIR)/%s" % (script, name) for name, script in _COMMANDS.items()]),
 )
 
+kit(
+    name = "kit",
+    core = [
+        "//lib/start/bare",
+        "//mpb/conformance",
+    ],
+    not_small = [
+        "collectives/baselines/",
+        "collectives/executor/replay_cache",
+        "collectives/planner/",
+        "collectives/registry/",
+        "lib/cxx/streams/",
+        "lib/runtime/choices",
+        "lib/runtime/planner_cache",
+    ],
+    platform = "//tools/toolchains:riscv",
+    recipes = [
+        "kit.cmake",
+        "kit.mk",
+    ],
+    shmem = ["//lib/shmem/bare"],
+)
+
 install_tree(
     name = "tree",
     files = {
+        ":kit": "share/tilecast",
+        "//examples/port:files": "share/tilecast/examples/port",
+        "//lib/start/riscv:sources": "share/tilecast/examples/port/lib/start/riscv",
+        "//mpb/riscv:sources": "share/tilecast/examples/port/mpb/riscv",
         ":libtilecast.a": "lib",
         ":libtilecast-rcce.a": "lib",
         "tilecast.pc.in": "lib/pkgconfig",

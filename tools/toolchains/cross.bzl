@@ -66,7 +66,7 @@ def _to_chip(_settings, attr):
         "//command_line_option:platforms": [str(attr.platform)],
     }
 
-_chip_transition = transition(
+chip_transition = transition(
     implementation = _to_chip,
     inputs = [],
     outputs = ["//command_line_option:" + each for each in ["copt", "extra_toolchains", "linkopt", "platforms"]],
@@ -82,6 +82,6 @@ cross_built = rule(
     doc = "The one file that `target` gives when it is built for `platform`.",
     attrs = {
         "platform": attr.label(mandatory = True),
-        "target": attr.label(mandatory = True, allow_single_file = True, cfg = _chip_transition),
+        "target": attr.label(mandatory = True, allow_single_file = True, cfg = chip_transition),
     },
 )

@@ -14,10 +14,12 @@ namespace tilecast::detail {
 namespace {
 
 using collectives::ByteRange;
-using collectives::has_counts;
 using collectives::is_rooted;
 using collectives::operation;
 using collectives::Side;
+
+/// The small configuration refuses those calls first, and so links none of the code for counts.
+constexpr bool uses_counts(Op op) { return !configuration::small && collectives::has_counts(op); }
 
 std::size_t size_of(const TeamState& team) { return static_cast<std::size_t>(team.group.size); }
 
@@ -29,8 +31,8 @@ std::size_t block_count(const TeamState& team, const Collective& call) {
 
 /// True for a form with counts in which all members pass the same, and so need no headers.
 bool shares_counts(const Collective& call) {
-  return call.kind == Op::allgatherv ||
-         (has_counts(call.kind) && is_rooted(call.kind) && !call.layout->blocks.displaced);
+  return uses_counts(call.kind) &&
+         (call.kind == Op::allgatherv || (is_rooted(call.kind) && !call.layout->blocks.displaced));
 }
 
 /// `bytes` and `peer` are as in the result.
@@ -46,7 +48,7 @@ mpb::Call call_of(const TeamState& team, const Collective& call, std::size_t byt
 
 mpb::Call call_of(const TeamState& team, const Collective& call, Site site) {
   mpb::Call result =
-      call_of(team, call, has_counts(call.kind) ? 0 : block_count(team, call) * call.type.bytes,
+      call_of(team, call, uses_counts(call.kind) ? 0 : block_count(team, call) * call.type.bytes,
               is_rooted(call.kind) ? lib::core_or_none(team, call.root) : -1, site);
   if (!shares_counts(call)) return result;
   // It starts above zero, so that it differs from that of the other forms even if all counts are 0.
@@ -69,7 +71,7 @@ std::size_t layout_words(const TeamState& team) { return 2 * size_of(team) + 1; 
 
 /// The bytes that a call with counts needs: for the layouts of two sides, and then for its headers.
 std::size_t layout_bytes(const TeamState& team, const Collective& call) {
-  if (!has_counts(call.kind)) return 0;
+  if (!uses_counts(call.kind)) return 0;
   return 2 * layout_words(team) * sizeof(std::size_t) + lib::BlockHeaders::bytes_for(team);
 }
 
@@ -88,14 +90,14 @@ class CheckedCall {
     if (is_rooted(call.kind)) lib::require_rank(team, "the root", call.root);
     problem.root = call.root;
     auto* const words = static_cast<std::size_t*>(layout);
-    if (has_counts(call.kind)) {
+    if (uses_counts(call.kind)) {
       measure_blocks(words);
     } else {
       problem.bytes = lib::bytes_of(team, block_count(team, call), call.type.bytes);
     }
     take_buffers();
     if (call.op.kernel != nullptr) take_operator(options);
-    if (!has_counts(call.kind) || shares_counts(call)) return;
+    if (!uses_counts(call.kind) || shares_counts(call)) return;
     if (is_leaf()) problem.bytes = reads_.size() + writes_.size();
     headers_ =
         &lib::BlockHeaders::make(words + 2 * layout_words(team), team, problem, call.type.bytes);
@@ -117,6 +119,10 @@ class CheckedCall {
   };
 
   [[nodiscard]] bool is_leaf() const { return is_rooted(call_.kind) && team_.rank != call_.root; }
+
+  [[nodiscard]] bool is_alltoallv() const {
+    return uses_counts(call_.kind) && call_.kind == Op::alltoallv;
+  }
 
   void measure_blocks(std::size_t* words) {
     collectives::Problem& problem = invocation_.problem;
@@ -200,7 +206,7 @@ class CheckedCall {
   std::span<Byte> check_side(const char* name, Side side, std::span<Byte> given,
                              const SideLayout& layout) const {
     if (only_at_root(side) && team_.rank != call_.root) return {};
-    if (has_all_blocks(side) && layout.starts != nullptr) {
+    if (uses_counts(call_.kind) && has_all_blocks(side) && layout.starts != nullptr) {
       require_within(name, given.size(), layout);
       if (!std::is_const_v<Byte>) require_disjoint(layout);
       return given;
@@ -222,9 +228,8 @@ class CheckedCall {
     const collectives::Problem& problem = invocation_.problem;
     const collectives::Operation& sides = operation(call_.kind);
     const SideLayout in_layout{problem.offsets, problem.starts};
-    const SideLayout out_layout = call_.kind == Op::alltoallv
-                                      ? SideLayout{problem.output_offsets, problem.output_starts}
-                                      : in_layout;
+    const SideLayout out_layout =
+        is_alltoallv() ? SideLayout{problem.output_offsets, problem.output_starts} : in_layout;
     const std::span<std::byte> out = check_side(
         "output", sides.out, lib::bytes_of(team_, call_.out, call_.type.bytes), out_layout);
     reads_ = call_.own_block_in_place
@@ -240,7 +245,7 @@ class CheckedCall {
       return has_all_blocks(side) ? first + block(team_.rank, in_layout).offset : first;
     };
     bool in_place = own(reads_.data(), sides.in) == own(out.data(), sides.out);
-    for (int rank = 0; call_.kind == Op::alltoallv && rank < team_.group.size; ++rank) {
+    for (int rank = 0; is_alltoallv() && rank < team_.group.size; ++rank) {
       const ByteRange leaving = block(rank, in_layout);
       const ByteRange arriving = block(rank, out_layout);
       in_place = in_place && leaving.bytes == arriving.bytes &&
@@ -270,10 +275,11 @@ class CheckedCall {
                                          const Options& options, Site site) {
   lib::Backend& backend = *team.backend;
   const lib::Observed observed(backend, call_of(team, call, site));
+  if (collectives::has_counts(call.kind)) backend.require_full("calls with counts");
   void* layout =
-      has_counts(call.kind) ? lib::reserve_private(backend, layout_bytes(team, call)) : nullptr;
+      uses_counts(call.kind) ? lib::reserve_private(backend, layout_bytes(team, call)) : nullptr;
   CheckedCall checked(team, call, options, layout);
-  if (lib::BlockHeaders* headers = checked.headers()) {
+  if (lib::BlockHeaders* headers = uses_counts(call.kind) ? checked.headers() : nullptr) {
     lib::perform(team, headers->exchange());
     lib::perform(team, headers->comparison());
     headers->complete(checked.invocation().problem);
@@ -307,7 +313,8 @@ bool replay(TeamState& team, const Collective& call, const Options& options, Sit
 
 [[gnu::flatten]] void perform(TeamState& team, const Collective& call, const Options& options,
                               Site site) {
-  if (!replay(team, call, options, site)) check_and_perform(team, call, options, site);
+  if (!configuration::small && replay(team, call, options, site)) return;
+  check_and_perform(team, call, options, site);
 }
 
 Pending* begin(TeamState& team, const Collective& call, std::size_t op_bytes,

@@ -1,23 +1,20 @@
-load("//tools:rules.bzl", "LATENCY_COPTS", "hosted_library")
+load("//tools:rules.bzl", "LATENCY_COPTS", "portable_library")
 
-hosted_library(
+portable_library(
     name = "calls",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     copts = LATENCY_COPTS,
     deps = [
         "//base/hash",
-        "//base/host",
-        "//base/mapping",
+        "//base/host:pause",
         "//base/memory",
-        "//base/version",
         "//collectives/schedule",
         "//lib/cxx",
         "//lib/cxx/include",
-        "//lib/entry",
+        "//lib/entry:portable",
         "//lib/runtime",
         "//lib/shmem/include",
-        "//lib/start/launch",
-        "//lib/start/statics",
     ],
+    alwayslink = True,
 )

@@ -3,7 +3,6 @@
 #include "lib/shmem/calls/atomics.hpp"
 
 #include <cstring>
-#include <set>
 
 #include "lib/shmem/calls/remote_call.hpp"
 #include "lib/shmem/calls/transfers.hpp"
@@ -22,12 +21,6 @@ int home_of(Site site, const long* lock) {
   const auto pes = static_cast<std::size_t>(world(site).group.size);
   const entry::Exclusive exclusive;
   return static_cast<int>(twin_of(lock, sizeof *lock, 0).offset / sizeof *lock % pes);
-}
-
-/// Kept only for the checker.
-std::set<const long*>& held_locks() {
-  static auto* const locks = new std::set<const long*>;
-  return *locks;
 }
 
 bool is_free(std::uint64_t lock) { return lock / one_ticket == lock % one_ticket; }
@@ -67,7 +60,7 @@ void set_lock(Site site, long* lock) {
   const mpb::Address word = call.word(lock, sizeof *lock);
   call.declare(Kind::relaxed_get);
   const std::uint64_t old = process.backend->access().atomic({.word = word, .operand = one_ticket});
-  if (process.checked) held_locks().insert(lock);
+  if (process.checked) note_locked(lock);
   if (is_free(old)) return;
   await(call, word, {.bytes = half_bytes, .is_signed = false, .cmp = SHMEM_CMP_EQ},
         old / one_ticket);
@@ -83,7 +76,7 @@ bool try_lock(Site site, long* lock) {
                                      .op = AtomicOp::compare_exchange,
                                      .operand = old + one_ticket,
                                      .expected = old}) == old) {
-    if (process.checked) held_locks().insert(lock);
+    if (process.checked) note_locked(lock);
     return true;
   }
   call.relax();
@@ -96,7 +89,7 @@ void clear_lock(Site site, long* lock) {
   const mpb::Address word = call.word(lock, sizeof *lock);
   lib::Access& access = process.backend->access();
   call.declare(Kind::relaxed_get);
-  if (process.checked && held_locks().erase(lock) == 0)
+  if (process.checked && !note_unlocked(lock))
     call.report("lock misuse", "this PE does not hold the lock");
   access.atomic({.word = word, .bytes = half_bytes, .operand = 1});
 }

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstring>
 #include <numeric>
-#include <vector>
 
 #include "collectives/schedule/task.hpp"
 #include "lib/runtime/team_ids.hpp"
@@ -87,13 +86,14 @@ class CollectiveCall : public Entry {
         !collectives::overlap(input.data(), input.size(), output.data(), output.size())) {
       return input;
     }
-    copy_.assign(input.begin(), input.end());
-    return copy_;
+    const Bytes copy = copy_.make<std::byte>(input.size());
+    std::ranges::copy(input, copy.begin());
+    return copy;
   }
 
  private:
   lib::TeamState& team_;
-  std::vector<std::byte> copy_;
+  Temporary copy_;
 };
 
 /// On a chip the copy would be free, and so would flatter the call.
@@ -102,7 +102,7 @@ bool is_native() { return process.backend->chip().capabilities.coherent; }
 /// The fast path for a call in place. False if it has done nothing.
 bool replay(Site site, lib::TeamState& team, const Agreed& agreed, collectives::Signature signature,
             void* data, const mpb::Combiner& combiner = {}) {
-  if (entry::threads.multiple || process.checked) return false;
+  if (configuration::small || entry::threads.multiple || process.checked) return false;
   const entry::Exclusive exclusive;
   return team.backend->collectives().replay(team, call_of(site, team, agreed), signature,
                                             {static_cast<std::byte*>(data), agreed.bytes}, combiner,
@@ -169,9 +169,11 @@ void exchange(Site site, lib::TeamState& team, Op op, const Block& block) {
 void collect(Site site, lib::TeamState& team, const Block& block) {
   CollectiveCall call(site, team, {});
   const std::size_t bytes = bytes_of(block.count, block.each);
-  std::vector<std::size_t> offsets(size_of(team) + 1);
+  Temporary memory;
+  const std::span offsets = memory.make<std::size_t>(size_of(team) + 1);
+  offsets[0] = 0;
   call.run({.op = Op::allgather, .bytes = sizeof bytes}, std::as_bytes(std::span(&bytes, 1)),
-           std::as_writable_bytes(std::span(offsets).subspan(1)));
+           std::as_writable_bytes(offsets.subspan(1)));
   const std::size_t longest = std::ranges::max(offsets);
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   const ConstBytes input = source_of(block, bytes);
@@ -191,8 +193,10 @@ void alltoall_strided(Site site, lib::TeamState& team, const Block& block, const
   const Bytes output = dest_of(block, reach_of(count, 1, strides.dest, block.each));
   call.require_buffer(input);
   call.require_buffer(output);
-  std::vector<std::byte> sent(count * block.each);
-  std::vector<std::byte> received(sent.size());
+  Temporary memory;
+  const Bytes both = memory.make<std::byte>(2 * count * block.each);
+  const Bytes sent = both.first(both.size() / 2);
+  const Bytes received = both.last(sent.size());
   for (std::size_t at = 0; at < sent.size(); at += block.each) {
     std::memcpy(&sent[at], &input[at * static_cast<std::size_t>(strides.source)], block.each);
   }
@@ -203,11 +207,11 @@ void alltoall_strided(Site site, lib::TeamState& team, const Block& block, const
 }
 
 void reduce(Site site, lib::TeamState& team, const Block& block, const Reduction& reduction) {
-  const mpb::Combiner combiner{
-      .kernel = detail::builtin_kernel(reduction.builtin, reduction.scalar),
-      .element_bytes = block.each,
-      .arithmetic = reduction.scalar >= detail::Scalar::float32 ? mpb::Arithmetic::floating
-                                                                : mpb::Arithmetic::integer};
+  const mpb::Combiner combiner{.kernel = reduction.kernel,
+                               .element_bytes = block.each,
+                               .arithmetic = reduction.scalar >= detail::Scalar::float32
+                                                 ? mpb::Arithmetic::floating
+                                                 : mpb::Arithmetic::integer};
   const Agreed agreed{.bytes = block.count * block.each,
                       .type = detail::scalar_names[static_cast<std::size_t>(reduction.scalar)],
                       .op = reduction.name,

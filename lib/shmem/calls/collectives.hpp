@@ -30,7 +30,7 @@ void alltoall_strided(Site site, lib::TeamState& team, const Block& block, const
 
 struct Reduction {
   Op op;  ///< An allreduce or a scan.
-  detail::Builtin builtin;
+  detail::Kernel kernel;
   const char* name;
   detail::Scalar scalar;
 };

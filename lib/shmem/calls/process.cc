@@ -1,11 +1,6 @@
 #include "lib/shmem/calls/process.hpp"
 
 #include <algorithm>
-#include <cstdio>
-#include <string>
-
-#include "lib/start/launch/launch_info.hpp"
-#include "lib/start/launch/start.hpp"
 
 namespace tilecast::shmem {
 
@@ -19,9 +14,9 @@ void Segment::extend(std::byte* start, std::size_t block_offset, std::size_t blo
 }
 
 void fail_not_started(Site site) {
-  const Entry entry(site, hosted::attach().world(), mpb::CallKind::access);
-  hosted::attach().fail(process.backend == nullptr ? "shmem_init has not been called"
-                                                   : "shmem_finalize has been called");
+  const Entry entry(site, attach().world(), mpb::CallKind::access);
+  attach().fail(process.backend == nullptr ? "shmem_init has not been called"
+                                           : "shmem_finalize has been called");
 }
 
 void report_not_symmetric(const Entry& entry, const void* first, std::size_t bytes) {
@@ -47,12 +42,6 @@ void note_source(std::span<const std::byte> source) {
   if (!process.checked || source.empty()) return;
   const mpb::Address twin = twin_of(source.data(), source.size(), process.backend->world().rank);
   if (twin) note({.kind = mpb::Event::Kind::reads, .lines = twin, .bytes = source.size()});
-}
-
-void explain(Site site, std::string_view text) {
-  if (!process.debug) return;
-  std::fprintf(stderr, "tilecast: PE %d in %s: %s\n", process.backend->world().rank, site.name,
-               std::string(text).c_str());
 }
 
 }  // namespace tilecast::shmem

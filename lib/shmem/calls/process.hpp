@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string_view>
 
 #include "lib/entry/entry.hpp"
+#include "lib/shmem/calls/host.hpp"
 
 namespace tilecast::shmem {
 
@@ -30,10 +30,15 @@ struct Process {
   lib::Backend* backend = nullptr;  ///< Set from the first start on.
   int starts = 0;                   ///< The calls of `init` that no `finalize` has matched.
   int thread_level = 0;
+#if __STDC_HOSTED__
   bool checked = false;
   /// It runs natively with one thread in the library, so nobody needs to hear of a call that
   /// succeeds.
   bool direct = false;
+#else
+  static constexpr bool checked = false;
+  static constexpr bool direct = false;
+#endif
   bool any_pe_has_threads = false;
   bool debug = false;
   Segment heap;
@@ -95,8 +100,5 @@ inline void note(const mpb::Event& event) {
 /// Tells it that the call reads one of this PE's buffers, which others may write if it is
 /// symmetric.
 void note_source(std::span<const std::byte> source);
-
-/// Under SHMEM_DEBUG it goes to stderr.
-void explain(Site site, std::string_view text);
 
 }  // namespace tilecast::shmem

@@ -55,9 +55,8 @@ class RemoteCall : public Entry {
   }
   /// Tells it that the library keeps a buffer until the next quiet.
   void hold(mpb::Event::Kind kind, const void* first, std::size_t bytes) const {
-    if (!process.checked) return;
-    note({.kind = kind,
-          .buffer = context_->held.emplace_back(static_cast<const std::byte*>(first), bytes)});
+    if (process.checked)
+      hold_buffer(*context_, kind, {static_cast<const std::byte*>(first), bytes});
   }
 
   /// Programs wait in loops of reads, and the PE that they wait for may need this processor.

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
-#include <vector>
 
 #include "lib/shmem/calls/process.hpp"
 #include "shmem.h"
@@ -19,8 +17,6 @@ struct tilecast_shmem_team {
 struct tilecast_shmem_context {
   const tilecast::lib::TeamState* state = nullptr;  ///< Its team's. Null once it is destroyed.
   shmem_team_t team = nullptr;
-  /// For the checker: the buffers of its non-blocking calls since the last quiet.
-  std::vector<std::span<const std::byte>> held;
 };
 // NOLINTEND(readability-identifier-naming)
 

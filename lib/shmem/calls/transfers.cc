@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <cstring>
-#include <utility>
 
 #include "lib/shmem/calls/remote_call.hpp"
 
@@ -178,9 +177,7 @@ void quiet(Site site, shmem_ctx_t context, CallPart part) {
   complete_transfers();
   if (!process.checked) return;
   note({.kind = Kind::quiet, .context = reinterpret_cast<std::uintptr_t>(found)});
-  for (const std::span<const std::byte> buffer : std::exchange(found->held, {})) {
-    note({.kind = Kind::finished, .buffer = buffer});
-  }
+  finish_held(*found);
 }
 
 void* pointer_to(Site site, const void* object, int core) {

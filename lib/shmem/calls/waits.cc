@@ -1,7 +1,5 @@
 #include "lib/shmem/calls/waits.hpp"
 
-#include <sys/single_threaded.h>
-
 #include <array>
 #include <compare>
 #include <cstring>
@@ -17,7 +15,7 @@ namespace {
 using Kind = mpb::Event::Kind;
 
 /// A wait for more words than this polls them.
-constexpr std::size_t most_watches = 256;
+constexpr std::size_t most_watches = configuration::small ? 2 : 256;
 
 /// `bits` may hold more than the variable, above it.
 bool holds(const Comparison& comparison, std::uint64_t bits, std::uint64_t value) {
@@ -43,9 +41,7 @@ bool holds(const Comparison& comparison, std::uint64_t bits, std::uint64_t value
 }
 
 /// Another thread's store wakes nobody, and neither does a put to the MPB.
-bool may_sleep_on(mpb::Address variable) {
-  return variable.in_remote_memory() && __libc_single_threaded != 0;
-}
+bool may_sleep_on(mpb::Address variable) { return variable.in_remote_memory() && has_one_thread(); }
 
 void note_observed(mpb::Address variable, const Comparison& comparison) {
   note({.kind = Kind::observed, .lines = variable, .bytes = comparison.bytes});
@@ -142,7 +138,7 @@ class Scan {
 
 /// Where the next search of an array begins, so that each variable gets its turn.
 std::size_t& cursor_of(const void* array) {
-  static constinit std::array<std::size_t, 256> cursors{};
+  static constinit std::array<std::size_t, configuration::small ? 4 : 256> cursors{};
   return cursors[base::scramble(twin_of(array, 1, 0).offset) % cursors.size()];
 }
 

@@ -1,4 +1,4 @@
-load("//tools:rules.bzl", "hosted_library")
+load("//tools:rules.bzl", "portable_library")
 
 filegroup(
     name = "public_headers",
@@ -6,7 +6,7 @@ filegroup(
     visibility = ["//tools/package:__pkg__"],
 )
 
-hosted_library(
+portable_library(
     name = "include",
     hdrs = [":public_headers"],
     includes = ["."],

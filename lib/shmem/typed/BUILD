@@ -1,14 +1,10 @@
-load("//tools:rules.bzl", "LATENCY_COPTS", "hosted_library")
+load("//tools:rules.bzl", "LATENCY_COPTS", "portable_library")
 
-hosted_library(
+portable_library(
     name = "typed",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     copts = LATENCY_COPTS,
-    deps = [
-        "//lib/shmem/calls",
-        "//lib/start/hosted",
-        "//lib/start/launch",
-    ],
+    deps = ["//lib/shmem/calls"],
     alwayslink = True,
 )

@@ -12,17 +12,17 @@ namespace {
 using detail::Builtin;
 using detail::Scalar;
 
+template <Builtin>
 struct Operator {
-  Builtin builtin;
   const char* name;
 };
-constexpr Operator op_and{Builtin::bit_and, "and"};
-constexpr Operator op_or{Builtin::bit_or, "or"};
-constexpr Operator op_xor{Builtin::bit_xor, "xor"};
-constexpr Operator op_max{Builtin::max, "max"};
-constexpr Operator op_min{Builtin::min, "min"};
-constexpr Operator op_sum{Builtin::sum, "sum"};
-constexpr Operator op_prod{Builtin::prod, "prod"};
+constexpr Operator<Builtin::bit_and> op_and{"and"};
+constexpr Operator<Builtin::bit_or> op_or{"or"};
+constexpr Operator<Builtin::bit_xor> op_xor{"xor"};
+constexpr Operator<Builtin::max> op_max{"max"};
+constexpr Operator<Builtin::min> op_min{"min"};
+constexpr Operator<Builtin::sum> op_sum{"sum"};
+constexpr Operator<Builtin::prod> op_prod{"prod"};
 
 template <class T>
 constexpr Scalar scalar_of() {
@@ -30,11 +30,11 @@ constexpr Scalar scalar_of() {
   return sizeof(T) == 2 * sizeof(float) ? Scalar::complex_float : Scalar::complex_double;
 }
 
-template <class T>
+template <class T, Builtin builtin>
 void combine(Site site, lib::TeamState& team, T* dest, const T* source, std::size_t count, Op op,
-             Operator with) {
+             Operator<builtin> with) {
   reduce(site, team, {dest, source, count, sizeof(T)},
-         {op, with.builtin, with.name, ::scalar_of<T>()});
+         {op, detail::builtin_kernel<builtin, ::scalar_of<T>()>(), with.name, ::scalar_of<T>()});
 }
 
 }  // namespace

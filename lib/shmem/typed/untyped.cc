@@ -6,7 +6,6 @@
 #include "lib/shmem/calls/lifetime.hpp"
 #include "lib/shmem/calls/transfers.hpp"
 #include "lib/shmem/typed/define.hpp"
-#include "lib/start/launch/start.hpp"
 #include "shmemx.h"
 
 using namespace tilecast;
@@ -16,7 +15,7 @@ namespace {
 
 /// Programs ask for their PE before the start and after the end too.
 const lib::TeamState& job() {
-  return (process.backend != nullptr ? *process.backend : hosted::attach()).world();
+  return (process.backend != nullptr ? *process.backend : attach()).world();
 }
 
 bool is_pe(int pe) { return pe >= 0 && pe < job().group.size; }

@@ -5,9 +5,26 @@ portable_library(
     srcs = ["run.cc"],
     visibility = ["//visibility:public"],
     deps = [
-        "//lib/cxx",
-        "//lib/cxx/calls",
-        "//lib/runtime",
+        "//lib/start/bare",
         "//mpb/riscv",
     ],
+)
+
+portable_library(
+    name = "shmem",
+    srcs = ["shmem.cc"],
+    deps = [
+        "//lib/shmem/bare",
+        "//lib/start/bare",
+        "//mpb/riscv",
+    ],
+)
+
+filegroup(
+    name = "sources",
+    srcs = glob(
+        ["*"],
+        exclude = ["BUILD"],
+    ),
+    visibility = ["//tools/package:__pkg__"],
 )

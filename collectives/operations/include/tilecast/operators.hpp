@@ -201,6 +201,21 @@ void run_callable(std::byte* out, const std::byte* left, const std::byte* right,
   }
 }
 
+/// One kernel by itself, for an image that cannot afford the table of all.
+template <Builtin op, Scalar scalar>
+struct SingleKernel {
+  static const Kernel kernel;
+};
+
+template <Builtin op, Scalar scalar>
+Kernel builtin_kernel() {
+#if defined(TILECAST_SMALL) && TILECAST_SMALL
+  return SingleKernel<op, scalar>::kernel;
+#else
+  return builtin_kernel(op, scalar);
+#endif
+}
+
 template <class T, Builtin op>
 Operator describe(const BuiltinOperator<op>& builtin) {
   constexpr bool fits = builtin_takes<T>(op);
@@ -213,7 +228,7 @@ Operator describe(const BuiltinOperator<op>& builtin) {
   static_assert(fits || op < Builtin::min_loc,
                 "min_loc and max_loc need elements of type tilecast::Located<T>, with T a number.");
   constexpr Scalar scalar = scalar_of<T>();
-  return {.kernel = builtin_kernel(op, scalar),
+  return {.kernel = builtin_kernel<op, scalar>(),
           .element_bytes = sizeof(T),
           .floating = scalar >= Scalar::float32,
           .commutative = true,

@@ -2,13 +2,9 @@ load("//tools:rules.bzl", "program")
 load("//tools/package:archive.bzl", "archive")
 load("//tools/toolchains:cross.bzl", "cross_built")
 
-program(
+alias(
     name = "conformance",
-    srcs = ["conformance.cc"],
-    deps = [
-        "//mpb/conformance",
-        "//mpb/riscv",
-    ],
+    actual = "//examples/port:conformance",
 )
 
 [program(

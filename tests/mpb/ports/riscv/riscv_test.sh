@@ -25,7 +25,7 @@ test_a_failure_is_named_and_ends_the_job() {
 
 test_too_many_harts_are_refused() {
   expect_status 1 boot 49 conformance.elf
-  expect_in output "more than 48 harts"
+  expect_in output "needs a TILECAST_RISCV_HARTS of at least 49"
 }
 
 # symbols TYPES: those of the portable core that nm marks with one of these letters.

@@ -11,9 +11,9 @@
 
 #include "lib/entry/system_clocks.hpp"
 #include "lib/shmem/calls/collectives.hpp"
-#include "lib/shmem/calls/environment.hpp"
 #include "lib/shmem/calls/heap.hpp"
 #include "lib/shmem/calls/teams.hpp"
+#include "lib/shmem/hosted/environment.hpp"
 #include "lib/start/launch/launch_info.hpp"
 #include "lib/start/launch/start.hpp"
 #include "lib/start/statics/statics.hpp"

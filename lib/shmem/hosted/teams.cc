@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "lib/runtime/team_ids.hpp"
 #include "lib/shmem/calls/transfers.hpp"
@@ -236,7 +237,7 @@ void destroy_context(Site site, shmem_ctx_t handle, CallPart part) {
 void make_world_team() {
   registry().world.state = &process.backend->world();
   if (default_context == nullptr)
-    default_context = new Context{registry().world.state, SHMEM_TEAM_WORLD, {}};
+    default_context = new Context{registry().world.state, SHMEM_TEAM_WORLD};
 }
 
 void quiet_all_contexts(Site site) {

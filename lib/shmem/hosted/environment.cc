@@ -1,4 +1,4 @@
-#include "lib/shmem/calls/environment.hpp"
+#include "lib/shmem/hosted/environment.hpp"
 
 #include <charconv>
 #include <cmath>

@@ -1,0 +1,33 @@
+load("//tools:rules.bzl", "c_program", "program")
+
+package(default_visibility = ["//:__subpackages__"])
+
+filegroup(
+    name = "files",
+    srcs = glob(
+        ["*"],
+        exclude = ["BUILD"],
+    ),
+)
+
+program(
+    name = "conformance",
+    srcs = ["conformance.cc"],
+    deps = [
+        "//mpb/conformance",
+        "//mpb/riscv",
+    ],
+)
+
+# The two programs, for a workstation.
+program(
+    name = "minimal",
+    srcs = ["minimal.cc"],
+    deps = ["//lib:tilecast"],
+)
+
+c_program(
+    name = "shmem",
+    srcs = ["shmem.c"],
+    deps = ["//lib/shmem"],
+)

@@ -1,0 +1,76 @@
+// Puts, gets, flags, a barrier, a pipelined broadcast and an allreduce, each checked. It is an
+// ordinary program, which also runs on a workstation and on the emulator. Its status names the
+// first check that fails.
+#include <array>
+#include <cstdint>
+
+#include "tilecast/tilecast.hpp"
+
+#if !__STDC_HOSTED__
+#include "mpb/riscv/boot.hpp"
+#endif
+
+namespace {
+
+bool puts_and_gets(tilecast::Team& world) {
+  const int next = (world.rank() + 1) % world.size();
+  const int previous = (world.rank() + world.size() - 1) % world.size();
+  const auto inbox = world.allocate<int>(2);
+  auto full = world.flag();
+
+  const std::array own = {world.rank(), 7 * world.rank() + 1};
+  inbox.put(own, next);
+  full.signal(next);
+  full.wait();
+  std::array<int, 2> arrived{};
+  inbox.get(arrived, world.rank());
+
+  world.barrier();
+  std::array<int, 2> fetched{};
+  inbox.get(fetched, next);
+  return arrived == std::array{previous, 7 * previous + 1} && fetched == own;
+}
+
+/// The plan cuts these 256 bytes into four chunks, which follow each other down a tree.
+bool broadcasts(tilecast::Team& world) {
+  std::array<std::uint8_t, 256> data{};
+  for (int root = 0; root < world.size(); ++root) {
+    int next = 31 * world.rank();
+    for (std::uint8_t& byte : data) byte = static_cast<std::uint8_t>(next++);
+    world.broadcast(data, root);
+    next = 31 * root;
+    for (const std::uint8_t byte : data) {
+      if (byte != static_cast<std::uint8_t>(next++)) return false;
+    }
+  }
+  return true;
+}
+
+bool sums(tilecast::Team& world) {
+  const int cores = world.size();
+  std::array values = {1, world.rank()};
+  world.allreduce(values, tilecast::sum);
+  return values == std::array{cores, cores * (cores - 1) / 2};
+}
+
+void report([[maybe_unused]] int cores) {
+#if !__STDC_HOSTED__
+  namespace riscv = tilecast::mpb::riscv;
+  riscv::print(tilecast::base::Text(cores, " cores pass; core 0 has used ", riscv::stack_used(),
+                                    " of its ", riscv::stack_bytes, " bytes of stack\n")
+                   .view());
+#endif
+}
+
+}  // namespace
+
+int main() {
+  return tilecast::run([](tilecast::Team& world) {
+    if (!puts_and_gets(world)) return 11;
+    if (!broadcasts(world)) return 12;
+    if (!sums(world)) return 13;
+    world.barrier();
+    if (world.rank() == 0) report(world.size());
+    return 0;
+  });
+}
