@@ -86,6 +86,7 @@ std::optional<ExportedPlan> measure(const Decision& candidate, std::span<const P
       return std::nullopt;
     }
     const collectives::Shape shape = schedule.shape(problem);
+    if (shape.scratch_bytes > collectives::ShortOffset::most) return std::nullopt;
     Needs& needs = exported.needs;
     needs.scratch_bytes = std::max(needs.scratch_bytes, shape.scratch_bytes);
     needs.step_width = std::max(needs.step_width, width_of(schedule, problem));
@@ -119,6 +120,13 @@ SmallPlanner::SmallPlanner(const mpb::Chip& chip, std::uint64_t program_bytes, N
 ExportedPlan SmallPlanner::plan(Problem longest, std::size_t least_bytes,
                                 const collectives::Choice& choice) const {
   longest.group = &target_.world;
+  const std::size_t blocks = has_blocks(longest.op) ? static_cast<std::size_t>(chip_.cores) : 1;
+  if (longest.bytes * blocks > collectives::ShortOffset::most) {
+    throw UsageError(
+        "in the small configuration a plan's buffers have at most 65,535 bytes, so the " +
+        std::string(op_name(longest.op)) + " can have a size of at most " +
+        std::to_string(collectives::ShortOffset::most / blocks));
+  }
   const std::vector<Problem> samples = samples_of(longest, least_bytes);
   std::optional<Needs> least;
   // A call that does not block runs every schedule on the executor's own protocol.

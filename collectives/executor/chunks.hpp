@@ -31,8 +31,8 @@ struct SendChunk {
   std::uint32_t lane = 0;
   int peer = 0;  ///< The first of its readers.
   mpb::Direction hint = mpb::Direction::any;
-  bool put = false;        ///< The schedule lets it skip the slots,
-  std::size_t target = 0;  ///< and go to this offset of the peer's output.
+  bool put = false;   ///< The schedule lets it skip the slots,
+  Offset target = 0;  ///< and go to this offset of the peer's output.
 };
 
 /// One chunk of a `Receive`.
@@ -45,7 +45,7 @@ struct RecvChunk {
   Combine combine = Combine::none;
   bool put = false;
   Block source;  ///< Of a local copy: all of it, in which this chunk begins `skipped` bytes on.
-  std::size_t skipped = 0;
+  Offset skipped = 0;
   Stride stride = {};
 };
 

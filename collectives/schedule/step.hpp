@@ -14,6 +14,7 @@
 #include <span>
 
 #include "base/memory/uninitialised.hpp"
+#include "collectives/schedule/offset.hpp"
 #include "mpb/port/move.hpp"
 #include "rma/group/group.hpp"
 
@@ -25,8 +26,8 @@ enum class Buffer : std::uint8_t { input, output, scratch };
 
 struct Block {
   Buffer buffer = Buffer::output;
-  std::size_t offset = 0;
-  std::size_t bytes = 0;
+  Offset offset = 0;
+  Offset bytes = 0;
 
   friend bool operator==(const Block&, const Block&) = default;
 };
@@ -69,7 +70,7 @@ struct Endpoint {
   Lanes lanes = {};
   mpb::Direction hint = mpb::Direction::any;  ///< The route hint. Both ends give the same one.
   Path path = Path::slots;                    ///< Both ends give the same one, and the same offset.
-  std::size_t far_offset = 0;                 ///< Of a put's target, or of a get's source.
+  Offset far_offset = 0;                      ///< Of a put's target, or of a get's source.
 
   [[nodiscard]] constexpr Endpoint put_at(std::size_t offset) const {
     return {peer, lanes, hint, Path::put, offset};

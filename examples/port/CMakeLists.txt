@@ -11,7 +11,10 @@ project(tilecast_port C CXX)
 
 find_package(tilecast REQUIRED COMPONENTS kit)
 # It follows the flags of any build type. The stacks below are sized for it.
-add_compile_options(-Os)
+add_compile_options(-Os -flto -fconserve-stack -fmerge-all-constants -fno-jump-tables)
+add_link_options(-Os -flto)
+# The linker must see the boot code's assembly, and the functions that the compiler itself calls.
+set_source_files_properties(mpb/riscv/boot.cc mpb/riscv/libc.cc PROPERTIES COMPILE_OPTIONS -fno-lto)
 
 # add_image(NAME LIBRARY SOURCE...)
 function(add_image name library)
@@ -28,16 +31,17 @@ add_image(conformance tilecast::port conformance.cc)
 
 # The small configuration, for exactly 8 harts.
 tilecast_add_library(small SMALL SHMEM
-  DEFINITIONS TILECAST_STEP_WIDTH=2 TILECAST_ARENA_BYTES=64 TILECAST_MOST_BLOCKS=4
-  PLANS broadcast=256 allreduce=64 --chip virt.toml --cores 8 --algo broadcast=tree:k=2,chunk=64)
+  DEFINITIONS TILECAST_STEP_WIDTH=2 TILECAST_ARENA_BYTES=32 TILECAST_MOST_BLOCKS=4
+  PLANS broadcast=1K allreduce=32 --chip virt.toml --cores 8
+        --algo broadcast=tree:k=2,chunk=64 --algo allreduce=tree:k=2)
 
 add_image(minimal small minimal.cc lib/start/riscv/run.cc)
 target_compile_definitions(minimal.elf PRIVATE
-  TILECAST_RISCV_HARTS=8 TILECAST_RISCV_STACK_BYTES=3968 TILECAST_RISCV_REMOTE_BYTES=0)
+  TILECAST_RISCV_HARTS=8 TILECAST_RISCV_STACK_BYTES=4000 TILECAST_RISCV_REMOTE_BYTES=0)
 
 add_image(shmem small shmem.c lib/start/riscv/shmem.cc)
 target_compile_definitions(shmem.elf PRIVATE TILECAST_RISCV_OWN_VARIABLES=1
-  TILECAST_RISCV_HARTS=8 TILECAST_RISCV_STACK_BYTES=4096 TILECAST_RISCV_REMOTE_BYTES=4096)
+  TILECAST_RISCV_HARTS=8 TILECAST_RISCV_STACK_BYTES=8192 TILECAST_RISCV_REMOTE_BYTES=4096)
 
 # The same program with the planner and every algorithm, on any number of harts. It takes a minute
 # or two to compile: cmake --build build --target full.elf

@@ -12,28 +12,35 @@
 
 namespace {
 
-bool puts_and_gets(tilecast::Team& world) {
+using Pair = std::array<int, 2>;
+
+Pair pair_of(int rank) { return {rank, 7 * rank + 1}; }
+
+[[gnu::noinline]] bool pass_round(const tilecast::Team& world, const tilecast::Slice<int>& inbox,
+                                  tilecast::Flag& full) {
   const int next = (world.rank() + 1) % world.size();
   const int previous = (world.rank() + world.size() - 1) % world.size();
-  const auto inbox = world.allocate<int>(2);
-  auto full = world.flag();
-
-  const std::array own = {world.rank(), 7 * world.rank() + 1};
-  inbox.put(own, next);
+  inbox.put(pair_of(world.rank()), next);
   full.signal(next);
   full.wait();
-  std::array<int, 2> arrived{};
-  inbox.get(arrived, world.rank());
 
-  world.barrier();
-  std::array<int, 2> fetched{};
+  Pair arrived{};
+  Pair fetched{};
+  inbox.get(arrived, world.rank());
   inbox.get(fetched, next);
-  return arrived == std::array{previous, 7 * previous + 1} && fetched == own;
+  return arrived == pair_of(previous) && fetched == pair_of(world.rank());
 }
 
-/// The plan cuts these 256 bytes into four chunks, which follow each other down a tree.
-bool broadcasts(tilecast::Team& world) {
-  std::array<std::uint8_t, 256> data{};
+// Apart, the checks do not have their variables on the stack at the same time.
+[[gnu::noinline]] bool puts_and_gets(tilecast::Team& world) {
+  const auto inbox = world.allocate<int>(2);
+  auto full = world.flag();
+  return pass_round(world, inbox, full);
+}
+
+/// The plan cuts these 192 bytes into three chunks, which follow each other down a tree.
+[[gnu::noinline]] bool broadcasts(tilecast::Team& world) {
+  std::array<std::uint8_t, 192> data{};
   for (int root = 0; root < world.size(); ++root) {
     int next = 31 * world.rank();
     for (std::uint8_t& byte : data) byte = static_cast<std::uint8_t>(next++);
@@ -46,14 +53,14 @@ bool broadcasts(tilecast::Team& world) {
   return true;
 }
 
-bool sums(tilecast::Team& world) {
+[[gnu::noinline]] bool sums(tilecast::Team& world) {
   const int cores = world.size();
   std::array values = {1, world.rank()};
   world.allreduce(values, tilecast::sum);
   return values == std::array{cores, cores * (cores - 1) / 2};
 }
 
-void report([[maybe_unused]] int cores) {
+[[gnu::noinline]] void report([[maybe_unused]] int cores) {
 #if !__STDC_HOSTED__
   namespace riscv = tilecast::mpb::riscv;
   riscv::print(tilecast::base::Text(cores, " cores pass; core 0 has used ", riscv::stack_used(),

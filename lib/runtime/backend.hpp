@@ -1,13 +1,15 @@
 // One core's runtime, as the interfaces see it: its services, its observer, and how to end the job.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <type_traits>
 
 #include "base/memory/arena.hpp"
-#include "base/text/text.hpp"
+#include "base/text/packed_parts.hpp"
 #include "lib/runtime/services.hpp"
 #include "lib/runtime/settings.hpp"
 #include "mpb/port/call.hpp"
@@ -52,9 +54,8 @@ class Backend {
   void replace(Lifecycle& lifecycle) { lifecycle_ = &lifecycle; }
 
   template <class... Parts>
-  [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) const {
-    lifecycle_->end_job(base::Text(parts...).view());
-    __builtin_trap();
+  [[noreturn, gnu::always_inline]] void fail(const Parts&... parts) const {
+    fail_packed(base::kinds_of<Parts...>, base::word_of(parts)...);
   }
 
   /// For what the small configuration leaves out. `features` is a plural.
@@ -90,16 +91,29 @@ class Backend {
   void provide(const Services& services) { services_ = services; }
 
  private:
+  template <class... Words>
+  [[noreturn, gnu::cold, gnu::noinline]] void fail_packed(std::uint64_t kinds,
+                                                          Words... words) const {
+    fail_with(kinds, std::array{words...});
+  }
+  [[noreturn, gnu::cold, gnu::noinline]] void fail_with(
+      std::uint64_t kinds, std::span<const std::uint64_t> words) const {
+    lifecycle_->end_job(base::unpack(kinds, words).view());
+    __builtin_trap();
+  }
+
   Lifecycle* lifecycle_;
   Services services_{};
   const char* deferred_failure_ = nullptr;
   std::uint64_t requests_begun_ = 0;
   const mpb::Chip& chip_;
-  Settings settings_;
+  /// The small configuration's are constants.
+  std::conditional_t<configuration::small, const Settings&, Settings> settings_;
   base::Arena arena_;
 };
 
-inline mpb::Call call_of(const TeamState& team, mpb::CallKind kind, const char* name) {
+[[gnu::always_inline]] inline mpb::Call call_of(const TeamState& team, mpb::CallKind kind,
+                                                const char* name) {
   return {.kind = kind,
           .name = name,
           .team = team.id,
@@ -146,9 +160,16 @@ inline constexpr std::string_view waits_for_itself =
 /// Tells the observer of a call for as long as it lasts.
 class Observed {
  public:
+#if TILECAST_SMALL
+  /// Inlined, so that no other part of the call is ever computed.
+  [[gnu::always_inline]] Observed(Backend& backend, const mpb::Call& call) : backend_(backend) {
+    enter(backend, call.name);
+  }
+#else
   Observed(Backend& backend, const mpb::Call& call) : backend_(backend), call_(call) {
     backend_.enter(call_);
   }
+#endif
   Observed(const Observed&) = delete;
   Observed& operator=(const Observed&) = delete;
   ~Observed() { backend_.leave(); }
@@ -157,7 +178,14 @@ class Observed {
 
  private:
   Backend& backend_;
+#if TILECAST_SMALL
+  [[gnu::noinline]] static void enter(Backend& backend, const char* name) {
+    backend.enter({.name = name});
+  }
+  static constexpr mpb::Call call_{};  ///< Only a request needs it, and there are none.
+#else
   mpb::Call call_;
+#endif
 };
 
 }  // namespace tilecast::lib

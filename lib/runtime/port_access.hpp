@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "lib/runtime/requests.hpp"
+#include "lib/runtime/request_state.hpp"
 #include "rma/access/multicast.hpp"
 #include "rma/access/one_sided.hpp"
 #include "rma/messages/allocation.hpp"
@@ -78,6 +78,9 @@ class PortAccess final : public Access {
   void quiet() override { one_sided_.complete_all(); }
 
   std::uint64_t atomic(const mpb::Atomic& atomic) override {
+    if (configuration::small && !P::capabilities.remote_memory) {
+      port_.fail("in the small configuration atomics need remote memory");
+    }
     one_sided_.complete_all();
     if constexpr (P::capabilities.atomics) {
       if (mpb::has<&mpb::Capabilities::atomics>(port_)) return port_.atomic(atomic);
@@ -96,6 +99,7 @@ class PortAccess final : public Access {
 
   void write_flag(mpb::Signal signal) override { one_sided_.write_flag(signal); }
   void write_flag_byte(mpb::Address byte, std::byte value) override {
+    if (configuration::small) port_.fail("RCCE is not in the small configuration");
     one_sided_.write_flag_byte(byte, value);
   }
   mpb::FlagValue read_flag(mpb::Address flag) override { return port_.read_flag(flag); }
@@ -133,7 +137,7 @@ class PortAccess final : public Access {
 
   bool holds(int core) {
     if (configuration::small && held_count_ > 0) {
-      rma::fail(port_, "on this chip the small configuration has no atomics while a lock is held");
+      port_.fail("the small configuration has no atomics here while a lock is held");
     }
     return !configuration::small && !held_.empty() && held_[static_cast<std::size_t>(core)];
   }

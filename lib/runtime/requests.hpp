@@ -1,22 +1,13 @@
 // The three kinds of non-blocking operation, from their creation until they are retired.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <new>
-#include <span>
-
 #include "lib/runtime/backend.hpp"
 #include "lib/runtime/progress_engine.hpp"
+#include "lib/runtime/request_state.hpp"
 #include "lib/runtime/team_context.hpp"
 #include "rma/access/one_sided.hpp"
 
 namespace tilecast::lib {
-
-struct RequestState : Pending {
-  enum class Kind : std::uint8_t { collective, message, move };
-  Kind kind = Kind::collective;
-};
 
 struct CollectiveRequest : RequestState {
   static constexpr Kind own_kind = Kind::collective;
@@ -28,33 +19,11 @@ struct MessageRequest : RequestState {
   rma::MessageOp transfer;
 };
 
-struct MoveRequest : RequestState {
-  static constexpr Kind own_kind = Kind::move;
-  std::uint64_t number = 0;
-};
-
-template <class Made>
-Made& make_pending(TeamState& team) {
-  auto* made = new (reserve_private(*team.backend, sizeof(Made))) Made;
-  made->team = &team;
-  made->serial = team.backend->next_request_serial();
-  made->kind = Made::own_kind;
-  ++team.dependants;
-  return *made;
-}
-
 /// Null if the operation is of another kind.
 template <class Wanted>
 Wanted* pending_as(Pending& pending) {
   auto& operation = static_cast<RequestState&>(pending);
   return operation.kind == Wanted::own_kind ? &static_cast<Wanted&>(operation) : nullptr;
-}
-
-/// Tells the observer of a blocking call's buffers, which a request may still hold.
-template <mpb::Port P>
-void note_buffers(P& port, std::span<const std::byte> reads, std::span<const std::byte> writes) {
-  if (!reads.empty()) port.note({.kind = mpb::Event::Kind::reads, .buffer = reads});
-  if (!writes.empty()) port.note({.kind = mpb::Event::Kind::writes, .buffer = writes});
 }
 
 template <mpb::Port P>

@@ -28,25 +28,28 @@ class SmallCollectives final : public Collectives {
     team.backend->fail_small("streams");
   }
 
-  /// A vector that is longer than any plan goes in segments.
   void perform(TeamState& team, const Invocation& call) override {
     if (call.empty()) return;
+    const Backend& backend = *team.backend;
     if (!call.algorithm.empty() && call.algorithm != planners_choice) {
-      team.backend->fail_small("algorithms that a call names");
+      backend.fail_small("algorithms that a call names");
+    }
+    const CompiledPlan& plan = plan_for(backend, call.problem);
+    if (call.problem.bytes > plan.most_bytes) return perform_segments(team, call, plan.most_bytes);
+    const std::size_t scratch_bytes = plan.schedule.shape(call.problem).scratch_bytes;
+    if (scratch_bytes > scratch_.size()) {
+      backend.fail("this call needs a TILECAST_ARENA_BYTES of ", scratch_bytes);
     }
     one_sided_.complete_all();
-    collectives::Problem problem = call.problem;
-    collectives::Buffers buffers{call.input, call.output, scratch_.data()};
-    for (std::size_t left = problem.bytes;;) {
-      problem.bytes = left;
-      const CompiledPlan& plan = plan_for(*team.backend, problem);
-      problem.bytes = std::min(left, plan.most_bytes);
-      run(*team.backend, plan.schedule, problem, buffers, call.combiner);
-      left -= problem.bytes;
-      if (left == 0) return;
-      buffers.input += problem.bytes;
-      if (buffers.output != nullptr) buffers.output += problem.bytes;
-    }
+
+    P& port = channel_.port();
+    const collectives::Buffers buffers{call.input, call.output, scratch_.data()};
+    collectives::ChunkIterator::Steps steps;
+    collectives::ChunkIterator chunks(steps);
+    collectives::InFlight<P> in_flight(port);
+    chunks.begin(plan.schedule, call.problem, buffers, port.core(), channel_.layout().cells);
+    collectives::ChunkExecutor(channel_, in_flight, chunks, buffers, call.combiner)
+        .advance(rma::WaitMode::block());
   }
 
   bool replay(TeamState& /*team*/, const mpb::Call& /*call*/, collectives::Signature /*signature*/,
@@ -86,19 +89,15 @@ class SmallCollectives final : public Collectives {
     return *found;
   }
 
-  void run(const Backend& backend, const collectives::Schedule& schedule,
-           const collectives::Problem& problem, const collectives::Buffers& buffers,
-           const mpb::Combiner& combiner) {
-    if (const std::size_t needed = schedule.shape(problem).scratch_bytes;
-        needed > scratch_.size()) {
-      backend.fail("this call needs a TILECAST_ARENA_BYTES of ", needed);
+  [[gnu::noinline]] void perform_segments(TeamState& team, const Invocation& call,
+                                          std::size_t most_bytes) {
+    Invocation segment = call;
+    for (std::size_t left = call.problem.bytes; left > 0; left -= segment.problem.bytes) {
+      segment.problem.bytes = std::min(left, most_bytes);
+      perform(team, segment);
+      segment.input += segment.problem.bytes;
+      if (segment.output != nullptr) segment.output += segment.problem.bytes;
     }
-    collectives::ChunkIterator::Steps steps;
-    collectives::ChunkIterator chunks(steps);
-    collectives::InFlight<P> in_flight(channel_.port());
-    chunks.begin(schedule, problem, buffers, channel_.port().core(), channel_.layout().cells);
-    collectives::ChunkExecutor(channel_, in_flight, chunks, buffers, combiner)
-        .advance(rma::WaitMode::block());
   }
 
   rma::OneSided<P>& one_sided_;

@@ -41,7 +41,7 @@ template <mpb::Port P>
 class SmallRuntime final : public Backend, private Lifecycle {
  public:
   SmallRuntime(P& port, std::span<std::byte> scratch, const CompiledPlans& plans)
-      : Backend(*this, port.chip(), {}, {}),
+      : Backend(*this, port.chip(), {}, usual_settings),
         port_(port),
         world_{.backend = this, .group = plans.world, .rank = port.core(), .id = world_id},
         one_sided_(port),
@@ -51,6 +51,9 @@ class SmallRuntime final : public Backend, private Lifecycle {
         access_(port, arena(), progress_, one_sided_),
         clock_(port) {
     provide({&world_, &clock_, &access_, &teams_, &collectives_, nullptr, &progress_, nullptr});
+    static_assert(
+        !configuration::small || configuration::arena_bytes <= collectives::ShortOffset::most,
+        "the small configuration can use a TILECAST_ARENA_BYTES of at most 65535");
     const mpb::Chip& own = port.chip();
     const mpb::Chip& planned = *plans.world.chip;
     require_same("cores", planned.cores, own.cores);
@@ -66,6 +69,8 @@ class SmallRuntime final : public Backend, private Lifecycle {
   void finish() override { port_.await_all_but(0); }
 
  private:
+  static constexpr Settings usual_settings{};
+
   void end_job(std::string_view message) override { port_.fail(message); }
 
   void require_same(const char* name, std::int64_t planned, std::int64_t own) const {

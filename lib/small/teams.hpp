@@ -74,17 +74,21 @@ class SmallTeams final : public Teams {
 
   std::optional<std::size_t> reserve_remote(TeamState* /*team*/, std::size_t /*bytes*/,
                                             base::Text& /*refusal*/) override {
-    refuse();
+    backend_.fail_small(other_teams);
   }
-  void release_remote(std::size_t /*offset*/, std::size_t /*users*/) override { refuse(); }
+  void release_remote(std::size_t /*offset*/, std::size_t /*users*/) override {
+    backend_.fail_small(other_teams);
+  }
   TeamState& split(TeamState& /*parent*/, std::span<const int> /*cores*/,
                    MpbClaim /*claim*/) override {
-    refuse();
+    backend_.fail_small(other_teams);
   }
-  TeamState& subteam(TeamState& /*parent*/, std::span<const int> /*cores*/) override { refuse(); }
+  TeamState& subteam(TeamState& /*parent*/, std::span<const int> /*cores*/) override {
+    backend_.fail_small(other_teams);
+  }
   TeamState& team_of(TeamState& /*parent*/, std::span<const int> /*cores*/,
                      std::uint64_t /*number*/) override {
-    refuse();
+    backend_.fail_small(other_teams);
   }
   void extend_pool(TeamState& /*team*/, std::size_t /*share*/) override {}
   void destroy(TeamState& /*team*/, bool /*later*/) override {}
@@ -95,7 +99,7 @@ class SmallTeams final : public Teams {
     mpb::Space space = mpb::Space::mpb;
   };
 
-  [[noreturn]] void refuse() const { backend_.fail_small("teams other than the world"); }
+  static constexpr const char* other_teams = "teams other than the world";
 
   static std::size_t round_up(std::size_t bytes, std::size_t unit) {
     return (bytes + unit - 1) / unit * unit;

@@ -130,7 +130,8 @@ concept Port = requires(P& port, const Move& move, Signal signal, Address flag, 
 
   // Ends the job and never returns. The port adds the core, and the call that it is in.
   port.fail(message);
-  // The observer. Calls may nest, and `call` lives until its `leave`.
+  // The observer. Calls may nest, and `call` lives until its `leave`. In the small configuration
+  // a call has only its name, and only that lives on.
   port.enter(call);
   port.leave();
   port.note(event);

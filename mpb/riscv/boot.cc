@@ -69,6 +69,7 @@ namespace {
 /// The loader clears it. It begins a page, and it stays shared when the variables do not.
 struct Shared {
   Memory memory;
+  std::array<Tile, max_harts> tiles;
   std::atomic<int> harts;
   std::atomic<int> finished;
 #if TILECAST_RISCV_OWN_VARIABLES
@@ -76,8 +77,6 @@ struct Shared {
 #endif
 };
 [[gnu::section(".bss.shared")]] constinit Shared shared{};
-
-constexpr std::array<Tile, max_harts> tiles{};
 
 // The costs are round figures in picoseconds: the planner needs only their proportions.
 constinit Chip chip{
@@ -110,7 +109,7 @@ void describe_chip() {
   const int harts = count_harts();
   if (harts > max_harts) ask_for("TILECAST_RISCV_HARTS", static_cast<std::size_t>(harts));
   chip.cores = chip.processors = harts;
-  chip.tiles = std::span(tiles).first(static_cast<std::size_t>(harts));
+  chip.tiles = std::span(shared.tiles).first(static_cast<std::size_t>(harts));
   shared.harts = harts;
 }
 

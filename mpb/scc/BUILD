@@ -32,3 +32,12 @@ hosted_library(
         "//mpb/port",
     ],
 )
+
+filegroup(
+    name = "sources",
+    srcs = glob([
+        "*.cc",
+        "*.hpp",
+    ]),
+    visibility = ["//tests:__subpackages__"],
+)

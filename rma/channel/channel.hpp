@@ -45,7 +45,7 @@ struct PendingRead {
   int end_reader = 0;
 };
 
-using PendingReads = base::Uninitialised<PendingRead, 4 * step_width>;
+using PendingReads = base::Uninitialised<PendingRead, (configuration::small ? 2 : 4) * step_width>;
 
 template <mpb::Port P>
 class Channel {

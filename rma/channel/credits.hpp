@@ -98,7 +98,7 @@ class Credits {
   Sequence floor_;
   /// A cache, so that memory does not grow with the team. At the full width its size is a prime, or
   /// the neighbours in a column of a grid would evict each other.
-  std::array<LastRead, step_width + 3> seen_{};
+  std::array<LastRead, configuration::small ? step_width : step_width + 3> seen_{};
   LastRead evicted_;  ///< So that two peers of a pipeline can share an index.
 };
 

@@ -18,6 +18,21 @@ sh_test(
     ],
 )
 
+# The cross compiler is the same whichever builds the rest.
+sh_test(
+    name = "kit_test",
+    srcs = ["kit_test.sh"],
+    data = [
+        "//mpb/scc:sources",
+        "//tests:cases",
+        "//tests/lib/small:all_collectives.hpp",
+        "//tests/lib/small:on_harts.cc",
+        "//tools/package:scripts",
+        "//tools/package:tree",
+    ],
+    tags = ["system_toolchain"],
+)
+
 # A .deb can depend only on the system's libraries.
 sh_test(
     name = "package_test",

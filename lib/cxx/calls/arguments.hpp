@@ -13,8 +13,8 @@
 
 namespace tilecast::lib {
 
-inline mpb::Call call_of(const TeamState& team, mpb::CallKind kind, const char* name,
-                         detail::Site site) {
+[[gnu::always_inline]] inline mpb::Call call_of(const TeamState& team, mpb::CallKind kind,
+                                                const char* name, detail::Site site) {
   mpb::Call call = call_of(team, kind, name);
   call.where = {site.file, site.line};
   return call;

@@ -6,7 +6,8 @@
 
 namespace tilecast::detail {
 
-inline mpb::Call access_call(const TeamState& team, const char* name, int core, Site site) {
+[[gnu::always_inline]] inline mpb::Call access_call(const TeamState& team, const char* name,
+                                                    int core, Site site) {
   mpb::Call call = lib::call_of(team, mpb::CallKind::access, name, site);
   call.peer = core;
   return call;

@@ -78,8 +78,10 @@ std::size_t layout_bytes(const TeamState& team, const Collective& call) {
 /// A call whose arguments have been checked.
 class CheckedCall {
  public:
-  /// `layout` has `layout_bytes`, and lasts as long as the call.
-  CheckedCall(TeamState& team, const Collective& call, const Options& options, void* layout)
+  /// `layout` has `layout_bytes`, and lasts as long as the call. Not inlined, so that its
+  /// variables have left the stack when the collective runs.
+  [[gnu::noinline]] CheckedCall(TeamState& team, const Collective& call, const Options& options,
+                                void* layout)
       : team_(team), call_(call), backend_(*team.backend) {
     collectives::Problem& problem = invocation_.problem;
     problem.op = call.kind;

@@ -14,6 +14,7 @@ namespace tilecast {
 namespace lib {
 
 void destroy_team(TeamState& team, bool unwinding) {
+  if (configuration::small) return;  // It has only the world.
   if (team.bridge != nullptr) return team.bridge->destroy(unwinding);
   if (unwinding) return team.backend->teams().destroy(team, true);
   const Observed observed(*team.backend, destruction_of(team));
@@ -48,7 +49,7 @@ detail::SymmetricArray allocate_lines(detail::TeamState& team, std::size_t count
             .team_id = team.id};
   }
   if (required) {
-    if (bytes <= backend.teams().available(team)) {
+    if (!configuration::small && bytes <= backend.teams().available(team)) {
       backend.fail("other teams are using the lines that this team needs for ", bytes,
                    " bytes; split it with mpb_bytes to give it lines of its own");
     }
