@@ -14,6 +14,7 @@
 #include <span>
 
 #include "base/memory/uninitialised.hpp"
+#include "collectives/schedule/offset.hpp"
 #include "mpb/port/move.hpp"
 #include "rma/group/group.hpp"
 
@@ -25,8 +26,8 @@ enum class Buffer : std::uint8_t { input, output, scratch };
 
 struct Block {
   Buffer buffer = Buffer::output;
-  std::size_t offset = 0;
-  std::size_t bytes = 0;
+  Offset offset = 0;
+  Offset bytes = 0;
 
   friend bool operator==(const Block&, const Block&) = default;
 };
@@ -69,7 +70,7 @@ struct Endpoint {
   Lanes lanes = {};
   mpb::Direction hint = mpb::Direction::any;  ///< The route hint. Both ends give the same one.
   Path path = Path::slots;                    ///< Both ends give the same one, and the same offset.
-  std::size_t far_offset = 0;                 ///< Of a put's target, or of a get's source.
+  Offset far_offset = 0;                      ///< Of a put's target, or of a get's source.
 
   [[nodiscard]] constexpr Endpoint put_at(std::size_t offset) const {
     return {peer, lanes, hint, Path::put, offset};
@@ -209,7 +210,8 @@ class Step {
     return {endpoint.peer, {.in = endpoint.lanes.in}, endpoint.hint};
   }
 
-  // A schedule that exceeds `max_fan` is a bug, which the verifier's tests catch.
+  // A schedule that exceeds `max_fan` is a bug, which the verifier's tests catch. Compiled plans
+  // state their width, and do not compile with a lower `step_width`.
   [[gnu::always_inline]] void add(const Send& send) {
     if (send_count_ == sends_.size()) __builtin_trap();
     sends_[send_count_++] = send;
@@ -231,8 +233,8 @@ class Step {
   std::size_t send_count_ = 0;
   std::size_t receive_count_ = 0;
   std::size_t next_ = 0;
-  base::Uninitialised<Send, max_fan> sends_;
-  base::Uninitialised<Receive, max_fan> receives_;
+  base::Uninitialised<Send, rma::step_width> sends_;
+  base::Uninitialised<Receive, rma::step_width> receives_;
 };
 
 }  // namespace tilecast::collectives
