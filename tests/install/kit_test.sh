@@ -44,10 +44,10 @@ test_make_builds_every_collective() {
 
 test_a_limit_that_is_too_low_gets_the_value_that_is_needed() {
   local export=(tilecast export-plans "allreduce=256" --chip "$port/virt.toml" -o plans.cc)
-  # A chunk from each of a core's two children, and one to its parent.
+  # A core sends to its parent and its two children at once, and keeps one chunk's partial sum.
   export+=(--algo "allreduce=tree:k=2,chunk=32")
   expect_status 2 "${export[@]}" --arena 8
-  expect_in output "needs --step-width 3 and --arena 64"
+  expect_in output "needs --step-width 3 and --arena 32"
   [[ ! -e plans.cc ]] || fail "a refused export has written its file"
 
   expect_status 0 "${export[@]}" --step-width 3
@@ -55,7 +55,7 @@ test_a_limit_that_is_too_low_gets_the_value_that_is_needed() {
   expect_status 1 riscv64-linux-gnu-g++ -std=c++20 -fsyntax-only -I "$kit" -I "$kit/include" \
     -DTILECAST_SMALL=1 -DTILECAST_ARENA_BYTES=8 plans.cc
   expect_in output "need a TILECAST_STEP_WIDTH of 3"
-  expect_in output "need a TILECAST_ARENA_BYTES of 64"
+  expect_in output "need a TILECAST_ARENA_BYTES of 32"
 }
 
 test_what_cannot_be_exported_is_refused() {
