@@ -1,5 +1,5 @@
 // The limits that a port sets when it builds the portable core. All of an image's files must be
-// compiled with the same values. docs/porting.md describes them.
+// compiled with the same values. docs/small.md describes them.
 #pragma once
 
 #include <cstddef>

@@ -53,6 +53,7 @@ Reader collective(ExportOptions& options) {
     if (!op) throw UsageError(std::string(error.view()));
     if (has_counts(*op)) throw UsageError("the small configuration has no calls with counts");
     std::vector<std::uint64_t>& sizes = options.ops[*op];
+    if (name != word && op == Op::barrier) throw UsageError("a barrier has no size");
     if (name != word) numbers(sizes, 1, most_exported_bytes)(word.substr(name.size() + 1));
   };
 }
@@ -96,6 +97,12 @@ ExportOptions read_options(CommandLine& line) {
       "  tilecast export-plans broadcast=32,4K --chip my.toml -n 16 -o plans.cc\n");
   line.parse();
   if (options.sizes.empty()) options.sizes = {256};
+  if (options.arena_bytes > collectives::ShortOffset::most) {
+    throw UsageError("--arena: the small configuration can use at most 65535 bytes");
+  }
+  for (const std::string& choice : options.algorithms) {
+    collective(options)(choice.substr(0, choice.find('=')));
+  }
   return options;
 }
 
@@ -146,7 +153,7 @@ int export_plans_command(CommandLine& line) {
   for (const Op op : std::views::keys(options.ops)) {
     collectives::Problem problem = problem_for(op, options);
     for (const std::size_t bytes : sizes_for(problem, options)) {
-      const std::size_t least = std::min(problem.bytes + problem.element_bytes, bytes);
+      const std::size_t least = std::min(problem.bytes + 1, bytes);
       problem.bytes = bytes;
       const ExportedPlan& plan =
           plans.emplace_back(planner.plan(problem, least, choices->default_for(op)));

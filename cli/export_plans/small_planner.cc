@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <set>
 #include <vector>
@@ -21,7 +22,11 @@ using collectives::Query;
 std::vector<Decision> candidates_for(const Query& query) {
   using Timed = std::vector<std::pair<mpb::Picoseconds, Decision>>;
   const Decision chosen = collectives::search(query);
-  if (chosen.algorithm == nullptr) throw UsageError(std::string(refusal(query).view()));
+  if (chosen.algorithm == nullptr) {
+    const std::string reason(refusal(query).view());
+    const bool needs_table = reason.find("private memory") != std::string::npos;
+    throw UsageError(reason + (needs_table ? " (the small configuration has no tables)" : ""));
+  }
   Timed timed = {{0, chosen}};
   const auto add = [](const Decision& candidate, mpb::Picoseconds time, void* list) {
     static_cast<Timed*>(list)->emplace_back(time, candidate);
@@ -33,21 +38,27 @@ std::vector<Decision> candidates_for(const Query& query) {
   return candidates;
 }
 
-/// Every root of a small team, and some of a large one, at both ends of the range of sizes.
+/// Both ends and the middle of the range of sizes, in the plan's elements and in single bytes, from
+/// every root of a small team and some of a large one. The last has the size of `longest`.
 std::vector<Problem> samples_of(const Problem& longest, std::size_t least_bytes) {
   constexpr int most_roots = 64;
-  const std::size_t element = longest.element_bytes;
-  const std::size_t middle = (least_bytes + longest.bytes) / 2 / element * element;
-  const std::set<std::size_t> sizes = {
-      least_bytes, std::max(middle, least_bytes),
-      longest.bytes - std::min(longest.bytes - least_bytes, element), longest.bytes};
   const int roots = is_rooted(longest.op) ? longest.size() : 1;
+  // So that the roots lie in all columns of a grid.
+  int stride = 1 + roots / (most_roots + 1);
+  while (std::gcd(stride, longest.group->grid.columns * longest.group->grid.per_tile) > 1) ++stride;
+
   std::vector<Problem> samples;
-  for (const std::size_t bytes : sizes) {
-    for (int root = 0; root < roots; root += 1 + roots / (most_roots + 1)) {
-      samples.push_back(longest);
-      samples.back().bytes = bytes;
-      samples.back().root = root;
+  for (const std::size_t element : std::set{std::size_t{1}, longest.element_bytes}) {
+    const std::size_t least = (least_bytes + element - 1) / element;
+    const std::size_t most = longest.bytes / element;
+    for (const std::size_t count :
+         std::set{least, (least + most) / 2, most - (most > least ? 1 : 0), most}) {
+      for (int root = 0; root < roots; root += stride) {
+        Problem& sample = samples.emplace_back(longest);
+        sample.element_bytes = element;
+        sample.bytes = count * element;
+        sample.root = root;
+      }
     }
   }
   return samples;
@@ -125,7 +136,8 @@ ExportedPlan SmallPlanner::plan(Problem longest, std::size_t least_bytes,
     throw UsageError(
         "in the small configuration a plan's buffers have at most 65,535 bytes, so the " +
         std::string(op_name(longest.op)) + " can have a size of at most " +
-        std::to_string(collectives::ShortOffset::most / blocks));
+        std::to_string(collectives::ShortOffset::most / blocks / longest.element_bytes *
+                       longest.element_bytes));
   }
   const std::vector<Problem> samples = samples_of(longest, least_bytes);
   std::optional<Needs> least;

@@ -38,6 +38,7 @@ const ChunkIterator::LoadedStep& ChunkIterator::load_step(std::size_t index, std
   }
   Step& step = storage_[place];
   schedule_->step(*problem_, rank_, index, step);
+  if (step.overflowed()) steps_ = 0;
   loaded.sends = step.sends();
   loaded.receives = step.receives();
   loaded.next = step.next();

@@ -23,6 +23,9 @@ class ChunkIterator {
   void begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers, int rank,
              std::uint32_t signal_cells = 0);
 
+  /// True if it has ended early, at a step that is wider than this build allows.
+  [[nodiscard]] bool overflowed() const { return steps_ == 0 && plan_.ticks != 0; }
+
   /// Goes back to the first chunks.
   void rewind();
 

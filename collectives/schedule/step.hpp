@@ -197,27 +197,35 @@ class Step {
     send_count_ = 0;
     receive_count_ = 0;
     next_ = index + 1;
+    if (configuration::small) overflowed_ = false;
   }
   [[nodiscard]] std::span<const Send> sends() const { return {sends_.data(), send_count_}; }
   [[nodiscard]] std::span<const Receive> receives() const {
     return {receives_.data(), receive_count_};
   }
   [[nodiscard]] std::size_t next() const { return next_; }
+  /// It lacks transfers that `step_width` had no room for.
+  [[nodiscard]] bool overflowed() const { return configuration::small && overflowed_; }
 
  private:
   static Endpoint for_signal(const Endpoint& endpoint) {
     return {endpoint.peer, {.in = endpoint.lanes.in}, endpoint.hint};
   }
 
-  // A schedule that exceeds `max_fan` is a bug, which the verifier's tests catch. Compiled plans
-  // state their width, and do not compile with a lower `step_width`.
+  /// A schedule that exceeds `max_fan` is a bug, which the verifier's tests catch. A narrower build
+  /// may meet a call that is wider than those for which its plans were tried.
+  [[gnu::always_inline]] void overflow() {
+    if (!configuration::small) __builtin_trap();
+    overflowed_ = true;
+  }
+
   [[gnu::always_inline]] void add(const Send& send) {
-    if (send_count_ == sends_.size()) __builtin_trap();
+    if (send_count_ == sends_.size()) return overflow();
     sends_[send_count_++] = send;
   }
   [[gnu::always_inline]] void add_receive(Endpoint from, Block into, Block operand, Combine combine,
                                           Block source = {}) {
-    if (receive_count_ == receives_.size()) __builtin_trap();
+    if (receive_count_ == receives_.size()) return overflow();
     // Field by field: a copy of the whole would stall on the stores that had just built it.
     Receive& receive = receives_[receive_count_++];
     receive.endpoint = from;
@@ -229,8 +237,9 @@ class Step {
     receive.stride = {};
   }
 
-  std::size_t send_count_ = 0;
-  std::size_t receive_count_ = 0;
+  std::uint16_t send_count_ = 0;
+  std::uint16_t receive_count_ = 0;
+  bool overflowed_ = false;
   std::size_t next_ = 0;
   base::Uninitialised<Send, rma::step_width> sends_;
   base::Uninitialised<Receive, rma::step_width> receives_;

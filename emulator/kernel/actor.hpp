@@ -56,6 +56,7 @@ struct Actor final : EventHandler {
   void handle_event() override;
 
   [[nodiscard]] int core() const { return processor.core; }
+  [[nodiscard]] bool runs_ahead() const { return mirror && mirror->is_open(); }
   [[nodiscard]] std::uint64_t priority() const { return Priority::actor(core(), context); }
 
   /// Keeps the processor busy for `duration`, plus any interruptions by noise.

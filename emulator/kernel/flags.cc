@@ -78,6 +78,7 @@ void Flags::poll(Actor& actor, mpb::Address flag) {
 
 void Flags::sleep(Actor& actor) {
   actor.state = Actor::State::watching;
+  if (actor.runs_ahead()) host_.status(actor.core()).awaited = actor.watches.front().flag;
   for (std::size_t index = 0; index < actor.watches.size(); ++index) {
     const mpb::Watch& watch = actor.watches[index];
     std::vector<Sleeper>& sleepers = sleepers_[static_cast<std::size_t>(watch.flag.core)];
@@ -122,6 +123,7 @@ void Flags::stop_polling(Actor& actor) {
 
 void Flags::wake(Actor& actor, std::size_t met) {
   const mpb::Address flag = actor.watches[met].flag;
+  if (actor.runs_ahead()) host_.status(actor.core()).awaited = {};
   actor.idle_until(state_.now(), &Times::waiting);
   if (actor.watches.size() > 1) {
     actor.work((actor.poll_period - poll_time(actor, flag)) / 2, &Times::waiting);
@@ -135,7 +137,7 @@ void Flags::reply_with_line(Actor& actor, mpb::Address flag, std::size_t index) 
   const std::span<const std::byte> line = {at(flag) - (flag.offset & (state_.chip.line - 1)),
                                            state_.chip.line};
   state_.notify(&Observer::flag_read, actor, flag, line, actor.time);
-  if (actor.mirror) actor.mirror->cache_line(line);
+  if (actor.runs_ahead()) actor.mirror->cache_line(line);
   if (std::exchange(actor.needs_reply, true)) state_.reader.reply(actor, index, line);
 }
 

@@ -19,9 +19,10 @@ class Mirror {
   /// Returns these bytes of it. They last until the next `begin`.
   std::span<const std::byte> end(PrivateRange result);
 
+  [[nodiscard]] bool is_open() const { return open_; }
+
   /// The core has read the line of a flag.
   void cache_line(std::span<const std::byte> line) {
-    if (!open_) return;
     std::memcpy(line_.data(), line.data(), line.size());
     line_mask_ = line.size() - 1;
   }

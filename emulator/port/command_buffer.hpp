@@ -26,16 +26,16 @@ enum class Opcode : std::uint8_t {
   write_flag,    ///< A `Signal`.
   read_flag,     ///< An `Address`. Reply: the line.
   wait,          ///< `Watch`es. Reply: an index and the line, unless the value is `no_reply`.
-  begin_mirror,  ///< A `MirrorInfo`, then the bytes of its buffers.
-  end_mirror,    ///< A `PrivateRange`. Reply: its bytes.
   send_atomic,   ///< An `Atomic`, which travels to its word.
   apply_atomic,  ///< The same again, once it has arrived. Reply: the old value.
   try_lock,      ///< Value: the lock, as for the next two. Reply: 1 or 0.
   lock,          ///< Reply: 1.
   unlock,
-  compute,     ///< Value: cycles.
-  pass_time,   ///< Value: picoseconds of computing.
-  idle_until,  ///< Value: a time.
+  begin_mirror,  ///< A `MirrorInfo`, then the bytes of its buffers.
+  end_mirror,    ///< A `PrivateRange`. Reply: its bytes.
+  compute,       ///< Value: cycles.
+  pass_time,     ///< Value: picoseconds of computing.
+  idle_until,    ///< Value: a time.
   relax,
   sync,        ///< Value: 0 or `with_pointers`. Reply: the time, after all earlier commands.
   read_clock,  ///< The same, but a loop of them advances time.
@@ -171,7 +171,8 @@ struct CallText {
 struct CoreStatus {
   bool in_call = false;
   bool has_request = false;
-  mpb::Address awaited = {};  ///< The first flag that it waits for.
+  /// The first flag that it waits for. While it runs ahead, only the kernel knows, and sets this.
+  mutable mpb::Address awaited = {};
   CallText outermost;
   CallText request;
   mpb::CallLog log;

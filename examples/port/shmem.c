@@ -9,6 +9,7 @@ static long counter;
 static long lock;
 static int arrived;
 static int guarded = 100;
+static const int primes[] = {2, 3, 5};
 
 static void check(int holds, int status) {
   if (!holds) shmem_global_exit(status);
@@ -32,7 +33,7 @@ int main(void) {
 
   shmem_barrier_all();
   shmem_long_get(inbox, own, count, next);
-  check(inbox[3] == 100L * next + 3, 12);
+  check(inbox[3] == 100L * next + 3 && shmem_int_g(&primes[2], next) == 5, 12);
 
   shmem_long_atomic_add(&counter, pe + 1, 0);
   shmem_set_lock(&lock);

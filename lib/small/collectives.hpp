@@ -50,6 +50,7 @@ class SmallCollectives final : public Collectives {
     chunks.begin(plan.schedule, call.problem, buffers, port.core(), channel_.layout().cells);
     collectives::ChunkExecutor(channel_, in_flight, chunks, buffers, call.combiner)
         .advance(rma::WaitMode::block());
+    if (chunks.overflowed()) backend.fail("this call needs a higher TILECAST_STEP_WIDTH");
   }
 
   bool replay(TeamState& /*team*/, const mpb::Call& /*call*/, collectives::Signature /*signature*/,
@@ -78,13 +79,14 @@ class SmallCollectives final : public Collectives {
                    collectives::op_name(problem.op), option, value);
     };
     if (found == nullptr || (found->most_bytes < problem.bytes && has_blocks(problem.op))) {
-      refuse(" with --sizes ", problem.bytes);
+      refuse("=", problem.bytes);
     }
     if (found->element_bytes % problem.element_bytes != 0) {
-      refuse(" with --element ", problem.element_bytes);
+      refuse(" with an --element that is a multiple of ", problem.element_bytes);
     }
     if (found->order < problem.order) {
-      backend.fail("the compiled plan does not keep this order of operands; see --order");
+      backend.fail("this call needs plans with --order ",
+                   problem.order == collectives::Order::fixed ? "fixed" : "by-rank");
     }
     return *found;
   }

@@ -60,7 +60,7 @@ reset:
 int program() asm("main");  // C++ forbids calling `main` by its name.
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): image.ld places these.
-extern "C" std::byte variables_begin[], variables_end[];
+extern "C" std::byte constants_begin[], constants_end[], variables_begin[], variables_end[];
 // NOLINTEND(modernize-avoid-c-arrays)
 
 namespace tilecast::mpb::riscv {
@@ -138,6 +138,8 @@ std::span<std::byte> own_variables() {
 }
 
 std::size_t own_variables_offset() { return remote_bytes - variable_page_bytes(); }
+
+std::span<const std::byte> constants() { return {constants_begin, constants_end}; }
 
 std::size_t stack_used() {
   const std::byte* first = stack_bottom();

@@ -15,6 +15,7 @@ Port open_port();
 /// Empty if the harts share them.
 std::span<std::byte> own_variables();
 std::size_t own_variables_offset();
+std::span<const std::byte> constants();
 
 /// The most that this hart has had on its stack, judging by the zeros that are left.
 std::size_t stack_used();

@@ -4,7 +4,11 @@ ENTRY(reset)
 SECTIONS {
   . = 0x80000000;
   .text : { KEEP(*(.text.reset)) *(.text .text.*) }
-  .rodata : { *(.rodata .rodata.* .srodata .srodata.* .data.rel.ro .data.rel.ro.*) }
+  .rodata : {
+    constants_begin = .;
+    *(.rodata .rodata.* .srodata .srodata.* .data.rel.ro .data.rel.ro.*)
+    constants_end = .;
+  }
   .init_array : { KEEP(*(.init_array*)) }
   .stacks ALIGN(4096) (NOLOAD) : { KEEP(*(.bss.stacks)) }
   .shared ALIGN(4096) (NOLOAD) : { *(.bss.shared) }

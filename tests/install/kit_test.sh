@@ -36,6 +36,13 @@ test_make_builds_every_collective() {
   expect_status 0 "${make[@]}" BOARD="$board=32768"
   expect_status 0 boot 8 minimal.elf
 
+  # Plans that understate their width.
+  tilecast export-plans broadcast reduce --chip virt.toml --algo broadcast=tree:k=4 --step-width 4 -o wide.cc
+  sed '/step_width/d' wide.cc >plans.cc
+  expect_status 0 "${make[@]}" BOARD="$board=32768"
+  expect_status 1 boot 8 minimal.elf
+  expect_in output "in broadcast: this call needs a higher TILECAST_STEP_WIDTH"
+
   rm objects/mpb/riscv/boot.o
   expect_status 0 "${make[@]}" BOARD="$board=4096"
   expect_status 1 boot 8 minimal.elf

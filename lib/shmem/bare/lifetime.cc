@@ -33,6 +33,7 @@ void init(Site site, int /*thread_level*/) {
   process.backend = &attach();
   process.thread_level = SHMEM_THREAD_SERIALIZED;
   process.statics = {start.variables.data(), start.variables.size(), start.variables_offset};
+  process.constants = start.constants;
   make_world_team();
   release_all_blocks(site);
   barrier(site, world(site));

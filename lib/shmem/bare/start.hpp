@@ -14,7 +14,8 @@ struct Start {
   /// Otherwise only the heap is symmetric.
   std::span<std::byte> variables = {};
   std::size_t variables_offset = 0;
-  void (*end_job)(int status) = nullptr;  ///< Ends all cores, and does not return.
+  std::span<const std::byte> constants = {};  ///< A get of these takes the core's own.
+  void (*end_job)(int status) = nullptr;      ///< Ends all cores, and does not return.
 };
 
 /// The port defines it. Each core calls it once.

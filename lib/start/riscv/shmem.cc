@@ -19,5 +19,6 @@ tilecast::shmem::Start tilecast::shmem::start_port() {
   return {.backend = &state.core.backend(),
           .variables = riscv::own_variables(),
           .variables_offset = riscv::own_variables_offset(),
+          .constants = riscv::constants(),
           .end_job = riscv::power_off};
 }

@@ -46,6 +46,18 @@ TEST_CASE("a replayed call takes the very cycles of a planned one") {
   }
 }
 
+TEST_CASE("a seed delays a core that runs ahead just as it delays one that is checked") {
+  const auto program = [](Team& world) {
+    for (int round = 0; round < 5; ++round) expect(world.allreduce(1, sum) == world.size());
+  };
+  for (const char* chip : {"scc", "torus"}) {
+    SimulateOptions options{.algorithms = {"allreduce=recursive-doubling"}, .seed = 3};
+    const std::uint64_t cycles = simulate(chip, 6, program, options).cycles;
+    options.check = true;
+    CHECK(simulate(chip, 6, program, options).cycles == cycles);
+  }
+}
+
 TEST_CASE("a replayed sum is rounded as its cores have asked") {
   for (const int rounding : {FE_TONEAREST, FE_UPWARD}) {
     CHECK_NOTHROW(run_job({.chip = "torus", .algorithms = "allreduce=recursive-doubling"}, 4,

@@ -64,12 +64,13 @@ TEST_CASE("a call that no plan serves says what to export") {
                       std::vector<char> blocks(6 * 241);
                       world.allgather(blocks);
                     }),
-                    Contains("export plans for allgather with --sizes 241"));
-  CHECK_THROWS_WITH(on_scc([](Team& world) { static_cast<void>(world.allreduce(1.0L, sum)); }),
-                    Contains("export plans for allreduce with --element 16"));
+                    Contains("export plans for allgather=241"));
+  CHECK_THROWS_WITH(
+      on_scc([](Team& world) { static_cast<void>(world.allreduce(1.0L, sum)); }),
+      Contains("export plans for allreduce with an --element that is a multiple of 16"));
   CHECK_THROWS_WITH(
       on_scc([](Team& world) { static_cast<void>(world.allreduce(1, std::minus())); }),
-      Contains("see --order"));
+      Contains("--order by-rank"));
   CHECK_THROWS_WITH(on_scc([](Team& world) { world.barrier({.algorithm = "tree"}); }),
                     Contains("not in the small configuration"));
 }
