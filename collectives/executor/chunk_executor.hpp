@@ -58,7 +58,7 @@ class ChunkExecutor {
   [[nodiscard]] bool pushes() const { return mpb::has<&mpb::Capabilities::posted_writes>(port_); }
   [[nodiscard]] bool has_dma() const { return mpb::has<&mpb::Capabilities::dma_ports>(port_); }
 
-  [[nodiscard]] bool holds() const { return has_dma() && holds_; }
+  [[nodiscard]] bool holds() const { return !configuration::small && has_dma() && holds_; }
   [[nodiscard]] bool zero_copy() const { return pushes() && targets_ != nullptr; }
   [[nodiscard]] const ChunkPlan& plan() const { return chunks_.plan(); }
   [[nodiscard]] bool on_credit_line() const { return plan().on_credit_line; }

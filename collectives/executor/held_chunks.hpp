@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/configuration/configuration.hpp"
 #include "base/memory/uninitialised.hpp"
 #include "mpb/port/move.hpp"
 
@@ -42,7 +43,8 @@ class HeldChunks {
  private:
   std::size_t first_ = 0;
   std::size_t end_ = 0;
-  base::Uninitialised<Chunk, 16> chunks_;
+  /// No schedule of the small configuration holds chunks.
+  base::Uninitialised<Chunk, configuration::small ? 1 : 16> chunks_;
 };
 
 }  // namespace tilecast::collectives
