@@ -99,6 +99,7 @@ LAYERS = [
     "bench/scale",
     "cli/command",
     "cli/tuning",
+    "cli/planning",
     "cli/run",
     "cli/chips",
     "cli/plan",

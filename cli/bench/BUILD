@@ -13,6 +13,7 @@ hosted_library(
         "//bench/results:averages",
         "//bench/sweep",
         "//cli/command",
+        "//cli/planning",
         "//cli/run",
         "//cli/tuning",
         "//emulator/chip",

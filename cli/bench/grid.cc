@@ -16,6 +16,7 @@
 #include "bench/results/wording.hpp"
 #include "bench/sweep/ranges.hpp"
 #include "cli/command/command.hpp"
+#include "cli/planning/table_warnings.hpp"
 #include "cli/run/run_command.hpp"
 #include "emulator/chip/description.hpp"
 
@@ -203,10 +204,15 @@ bench::Platform platform_of(const Grid& grid, Point point) {
   }
   bench::Platform platform = point.chip.empty() ? native_platform(point) : emulated_platform(point);
   if (!grid.tuning) return platform;
-  grid.tuning->require_for(emulator::load_chip(point.chip, bench::assignments(point.settings)),
-                           point.progress == "engine");
+  const emulator::Description chip =
+      emulator::load_chip(point.chip, bench::assignments(point.settings));
+  const bool offload = point.progress == "engine";
+  grid.tuning->require_for(chip, offload);
   // Each job of a program gives its own warning.
-  if (grid.program.command.empty()) grid.tuning->warn_if_unused(platform.cores);
+  if (grid.program.command.empty()) {
+    const PlanTarget job(emulator::Floorplan(chip, platform.cores), offload);
+    warn_of_unused_entries(*grid.tuning, job);
+  }
   platform.description += bench::join(grid.tuning->algorithms_for(platform.cores), ";");
   return platform;
 }

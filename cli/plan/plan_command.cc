@@ -10,8 +10,9 @@
 
 #include "bench/bounds/bounds.hpp"
 #include "bench/results/wording.hpp"
-#include "cli/plan/plan_target.hpp"
 #include "cli/plan/steps.hpp"
+#include "cli/planning/plan_target.hpp"
+#include "cli/planning/table_warnings.hpp"
 #include "cli/tuning/table.hpp"
 #include "collectives/planner/one_sided.hpp"
 #include "collectives/planner/planner.hpp"
@@ -100,14 +101,14 @@ Problem problem_for(const PlanOptions& options, Op op, const PlanTarget& target)
 }
 
 /// The `lib::Settings::algorithms` of such a job.
-std::string tuned_algorithms(const PlanOptions& options, int cores) {
+std::string tuned_algorithms(const PlanOptions& options, const PlanTarget& target) {
   if (options.tuning.empty()) return {};
   if (options.chip.empty()) throw UsageError(tuning_needs_chip);
   const TuningTable table = TuningTable::load(options.tuning);
   table.require_for(emulator::load_chip(options.chip, options.settings),
                     options.progress == "engine");
-  table.warn_if_unused(cores);
-  return bench::join(table.algorithms_for(cores), ";");
+  warn_of_unused_entries(table, target);
+  return bench::join(table.algorithms_for(target.world().size), ";");
 }
 
 /// True if the decision is what the query's tuning table asks for.
@@ -221,7 +222,7 @@ int plan_command(CommandLine& line) {
   const PlanTarget target(options.chip, options.settings, options.cores,
                           options.progress == "engine");
   const Problem problem = problem_for(options, *op, target);
-  const std::string algorithms = tuned_algorithms(options, problem.size());
+  const std::string algorithms = tuned_algorithms(options, target);
   lib::Choices choices;
   choices.set_defaults(algorithms, error);
   const Query query{problem, target.budget(), *choices.find(*op, options.algorithm)};

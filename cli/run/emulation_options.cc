@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "cli/planning/table_warnings.hpp"
 #include "cli/tuning/table.hpp"
 
 namespace tilecast::cli {
@@ -82,7 +83,7 @@ std::vector<std::string> EmulationOptions::tuned_algorithms(const emulator::Job&
   if (tuning_.empty()) return {};
   const TuningTable table = TuningTable::load(tuning_);
   table.require_for(chip(), job.conditions.offload);
-  table.warn_if_unused(job.floorplan.cores());
+  warn_of_unused_entries(table, PlanTarget(job.floorplan, job.conditions.offload));
   return table.algorithms_for(job.floorplan.cores());
 }
 

@@ -13,7 +13,7 @@ hosted_library(
         "//bench/sweep",
         "//cli/bench",
         "//cli/command",
-        "//cli/plan",
+        "//cli/planning",
         "//cli/tuning",
         "//collectives/planner",
         "//collectives/registry",

@@ -7,7 +7,7 @@
 
 #include "bench/loops/cell.hpp"
 #include "cli/command/command.hpp"
-#include "cli/plan/plan_target.hpp"
+#include "cli/planning/plan_target.hpp"
 #include "collectives/planner/planner.hpp"
 
 namespace tilecast::cli {
@@ -17,12 +17,12 @@ using collectives::Choice;
 using collectives::Decision;
 using mpb::Picoseconds;
 
-// What is predicted to take more than so many times the best is not measured. Slow plans also take
-// the longest to emulate.
-constexpr Picoseconds slowest_algorithm = 8;
-constexpr Picoseconds slowest_variant = 2;
+// Slow plans take the longest to emulate. So a plan is measured only if it is predicted to take at
+// most so many times as long as the best:
+constexpr Picoseconds most_ratio_for_algorithm = 8;  ///< as its algorithm's best,
+constexpr Picoseconds most_ratio_for_candidate = 2;  ///< or as any other.
 /// How many of the fastest specs have their chunks varied.
-constexpr std::size_t leaders = 2;
+constexpr std::size_t varied_per_round = 2;
 
 struct Predicted {
   std::string spec;
@@ -48,64 +48,70 @@ PointSearch::PointSearch(bench::Task task)
     : task_(std::move(task)), op_(bench::find_op(task_.point.op).value().collective) {}
 
 std::vector<bench::Task> PointSearch::next_round() {
+  const bool is_first = tried_.empty();
+  const std::vector<std::string> specs = is_first ? planned_specs() : varied_specs();
+  if (is_first) untuned_spec_ = specs.front();
   std::vector<bench::Task> tasks;
-  for (const std::string& spec : tried_.empty() ? first_specs() : varied_specs()) {
+  for (const std::string& spec : specs) {
     if (!tried_.insert(spec).second) continue;
     bench::Task& task = tasks.emplace_back(task_);
     task.point.algorithm = spec;
-    task.optional = true;  // A longer chunk may not fit.
+    task.optional = spec != untuned_spec_;  // A longer chunk may not fit.
   }
   return tasks;
 }
 
-/// The first is what `auto` chooses.
-std::vector<std::string> PointSearch::first_specs() const {
+std::vector<std::string> PointSearch::planned_specs() const {
   const PlanTarget target(point().chip, bench::assignments(point().settings), point().cores,
                           point().progress == "engine");
   const collectives::Problem problem = target.problem(op_, point().bytes);
+  const collectives::BufferBudget& budget = target.budget();
   const auto planner = std::make_unique<collectives::Planner>();
   std::vector<std::string> specs;
   const auto add_plan_for = [&](const Choice& choice) {
-    const Decision* decision = planner->decide({problem, target.budget(), choice});
+    const Decision* decision = planner->decide({problem, budget, choice});
     if (decision != nullptr) specs.emplace_back(decision->spec().view());
   };
   add_plan_for({});
   if (specs.empty())
-    throw UsageError(std::string(collectives::refusal({problem, target.budget(), {}}).view()));
+    throw UsageError(std::string(collectives::refusal({problem, budget, {}}).view()));
 
-  const std::vector<Predicted> candidates = candidates_of({problem, target.budget(), {}});
+  const std::vector<Predicted> candidates = candidates_of({problem, budget, {}});
+  if (candidates.empty()) return specs;
+  const Picoseconds best = candidates.front().time;
   for (const auto& [spec, time] : candidates) {
-    if (time / slowest_variant <= candidates.front().time) specs.push_back(spec);
+    if (time / most_ratio_for_candidate <= best) specs.push_back(spec);
   }
   // Each algorithm as it runs by name, even one that `auto` does not try on this chip.
   for (const collectives::Algorithm* algorithm : collectives::builtin_registry.algorithms(op_)) {
     if (algorithm->protocol != collectives::Protocol::slots) continue;
-    const std::vector<Predicted> own = candidates_of({problem, target.budget(), {algorithm}});
-    if (own.empty() || candidates.empty()) continue;
-    if (own.front().time / slowest_algorithm <= candidates.front().time) add_plan_for({algorithm});
+    const std::vector<Predicted> own = candidates_of({problem, budget, {algorithm}});
+    if (!own.empty() && own.front().time / most_ratio_for_algorithm <= best)
+      add_plan_for({algorithm});
   }
   return specs;
 }
 
 std::vector<std::string> PointSearch::varied_specs() const {
   std::vector<std::string> specs;
-  for (std::size_t index = 0; index < std::min(leaders, results_.size()); ++index) {
+  for (std::size_t index = 0; index < std::min(varied_per_round, results_.size()); ++index) {
     // Among equals, such as chunks that all hold a whole block, the first stands for the rest.
     if (index > 0 && results_[index].time_us == results_[index - 1].time_us) continue;
     base::Text unused;
     Choice choice = parse_spec(op_, results_[index].spec, unused).value();
     const std::size_t chunk = choice.parameters.chunk;
     for (const std::size_t other : {chunk / 2, chunk * 2}) {
-      constexpr std::size_t line = mpb::max_line_bytes;
+      constexpr std::size_t line = mpb::max_line_bytes;  // Whole lines on any chip.
+      if (other < line) continue;
       choice.parameters.chunk = (other + line - 1) / line * line;
-      if (other >= line) specs.emplace_back(print_spec(choice).view());
+      specs.emplace_back(print_spec(choice).view());
     }
   }
   return specs;
 }
 
 void PointSearch::record(const bench::Row& row) {
-  if (results_.empty()) untuned_us_ = row.time_us;
+  if (row.point.algorithm == untuned_spec_) untuned_us_ = row.time_us;
   const auto slower = std::ranges::find_if(
       results_, [&](const Measured& other) { return other.time_us > row.time_us; });
   results_.insert(slower, {row.point.algorithm, row.time_us});

@@ -27,19 +27,22 @@ class PointSearch {
 
   [[nodiscard]] const bench::Point& point() const { return task_.point; }
   [[nodiscard]] collectives::Op op() const { return op_; }
-  /// The fastest first. Of equals, the one that was tried first.
-  [[nodiscard]] const std::vector<Measured>& results() const { return results_; }
+  /// After a round has been recorded. Of equals, the one that was tried first.
+  [[nodiscard]] const Measured& fastest() const { return results_.at(0); }
   /// The time of what `auto` runs without a table.
   [[nodiscard]] double untuned_us() const { return untuned_us_; }
 
  private:
-  [[nodiscard]] std::vector<std::string> first_specs() const;
+  /// What `auto` runs without a table, and then the planner's other candidates.
+  [[nodiscard]] std::vector<std::string> planned_specs() const;
+  /// The fastest so far, with half and with twice their chunks.
   [[nodiscard]] std::vector<std::string> varied_specs() const;
 
   bench::Task task_;
   collectives::Op op_;
   std::set<std::string> tried_;
-  std::vector<Measured> results_;
+  std::vector<Measured> results_;  ///< The fastest first.
+  std::string untuned_spec_;
   double untuned_us_ = 0;
 };
 

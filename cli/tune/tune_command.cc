@@ -20,6 +20,7 @@ namespace {
 
 using bench::spell_time;
 
+/// One for the planner's candidates, and four that vary chunks.
 constexpr int most_rounds = 5;
 
 constexpr const char* examples =
@@ -47,7 +48,7 @@ std::vector<std::string> op_names() {
   return names;
 }
 
-Reader ops(std::vector<std::string>& target) {
+Reader op_list(std::vector<std::string>& target) {
   return comma_separated([&target](const std::string& name) {
     const std::vector<std::string> known = op_names();
     if (name == "all") {
@@ -64,7 +65,7 @@ TuneOptions read_options(CommandLine& line) {
   TuneOptions options;
   Grid& grid = options.grid;
   std::string progress = "core";
-  line.operand("OP", bench::join(op_names(), ", ") + ", or all (the default).", ops(grid.ops),
+  line.operand("OP", bench::join(op_names(), ", ") + ", or all (the default).", op_list(grid.ops),
                Occurs::any_number);
   line.option("--chip", "NAME|FILE", "The chip to emulate.", text(grid.fixed.chip), Occurs::once);
   line.option("--set", "KEY=VALUE", "Override a key of the chip.", setting(grid, false),
@@ -118,6 +119,28 @@ int measure_round(std::vector<PointSearch>& searches, int jobs) {
   return outcome.status;
 }
 
+std::map<TunedPoint, TunedSpec> fastest_specs(const std::vector<PointSearch>& searches) {
+  std::map<TunedPoint, TunedSpec> specs;
+  for (const PointSearch& search : searches) {
+    const auto& [spec, time_us] = search.fastest();
+    specs[{search.op(), search.point().cores, search.point().bytes}] = {
+        spec, spell_time(time_us) + "; untuned " + spell_time(search.untuned_us())};
+  }
+  return specs;
+}
+
+std::string summary(const std::vector<PointSearch>& searches) {
+  std::vector<std::vector<std::string>> lines = {
+      {"op", "cores", "size", "best", "time", "untuned"}};
+  for (const PointSearch& search : searches) {
+    const bench::Point& point = search.point();
+    const auto& [spec, time_us] = search.fastest();
+    lines.push_back({point.op, std::to_string(point.cores), bench::spell_bytes(point.bytes), spec,
+                     spell_time(time_us), spell_time(search.untuned_us())});
+  }
+  return bench::align_columns(lines);
+}
+
 }  // namespace
 
 int tune_command(CommandLine& line) {
@@ -130,21 +153,9 @@ int tune_command(CommandLine& line) {
   for (int round = 0; round < most_rounds; ++round) {
     if (const int status = measure_round(searches, options.jobs); status != 0) return status;
   }
-
-  std::map<TunedPoint, TunedSpec> points;
-  std::vector<std::vector<std::string>> lines = {
-      {"op", "cores", "size", "best", "time", "untuned"}};
-  for (const PointSearch& search : searches) {
-    const bench::Point& point = search.point();
-    const auto& [spec, time_us] = search.results().at(0);
-    const std::string untuned = spell_time(search.untuned_us());
-    points[{search.op(), point.cores, point.bytes}] = {
-        spec, spell_time(time_us) + "; untuned " + untuned};
-    lines.push_back({point.op, std::to_string(point.cores), bench::spell_bytes(point.bytes), spec,
-                     spell_time(time_us), untuned});
-  }
-  base::replace_file(options.output, TuningTable::print(chip, first.progress == "engine", points));
-  std::cout << bench::align_columns(lines);
+  base::replace_file(options.output,
+                     TuningTable::print(chip, first.progress == "engine", fastest_specs(searches)));
+  std::cout << summary(searches);
   return 0;
 }
 

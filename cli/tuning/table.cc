@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <iostream>
 #include <optional>
-#include <set>
 #include <stdexcept>
 
 #include "base/files/files.hpp"
@@ -109,7 +107,7 @@ TuningTable TuningTable::parse(std::string_view text, const std::string& origin)
   if (table.chip_.empty()) refuse(origin, "a tuning table needs a [chip], with at least its name");
 
   std::map<int, std::size_t> counts;
-  for (const auto& [point, spec] : table.specs_) {
+  for (const auto& [point, entry] : table.entries_) {
     if (++counts[point.cores] <= most_points) continue;
     refuse(origin, "a tuning table has at most " + std::to_string(most_points) +
                        " points for each core count");
@@ -156,8 +154,8 @@ void TuningTable::read_point(const Entry& entry) {
   if ((*bytes == 0) != (op == Op::barrier)) {
     refuse(entry.origin, "a barrier has the size 0, and every other collective a larger one");
   }
-  if (!specs_.emplace(TunedPoint{*op, static_cast<int>(count), *bytes}, checked_spec(*op, entry))
-           .second) {
+  const TunedPoint point{*op, static_cast<int>(count), *bytes};
+  if (!entries_.emplace(point, TableEntry{checked_spec(*op, entry), entry.origin}).second) {
     refuse(entry.origin, "this heading already has the size " + size_key(*bytes));
   }
 }
@@ -203,26 +201,19 @@ void TuningTable::require_for(const emulator::Description& chip, bool offload) c
 std::vector<std::string> TuningTable::algorithms_for(int cores) const {
   std::vector<std::string> parts;
   std::optional<Op> last;
-  for (const auto& [point, spec] : specs_) {
+  for (const auto& [point, entry] : entries_) {
     if (point.cores != cores) continue;
     if (last != point.op) parts.emplace_back(op_name(point.op));
-    parts.back() += (last != point.op ? '@' : ' ') + std::to_string(point.bytes) + '=' + spec;
+    parts.back() += (last != point.op ? '@' : ' ') + std::to_string(point.bytes) + '=' + entry.spec;
     last = point.op;
   }
   return parts;
 }
 
-void TuningTable::warn_if_unused(int cores) const {
+std::set<int> TuningTable::core_counts() const {
   std::set<int> counts;
-  for (const auto& [point, spec] : specs_) counts.insert(point.cores);
-  if (counts.contains(cores)) return;
-  base::Text others;
-  for (const int count : counts)
-    others.append(base::Text(others.empty() ? " (it has " : ", ", count));
-  if (!others.empty()) others.append(')');
-  std::cerr << "tilecast: warning: " + origin_ + " has no points for a core count of " +
-                   std::to_string(cores) + std::string(others.view()) +
-                   ", so the planner decides\n";
+  for (const auto& [point, entry] : entries_) counts.insert(point.cores);
+  return counts;
 }
 
 }  // namespace tilecast::cli

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,11 @@ struct TunedSpec {
   std::string remark = {};  ///< A comment on its line.
 };
 
+struct TableEntry {
+  std::string spec;
+  std::string origin;  ///< Its file and line.
+};
+
 class TuningTable {
  public:
   static constexpr int format = 1;
@@ -45,8 +51,10 @@ class TuningTable {
   void require_for(const emulator::Description& chip, bool offload) const;
   /// Its parts of `lib::Settings::algorithms`, for a job of so many cores.
   [[nodiscard]] std::vector<std::string> algorithms_for(int cores) const;
-  /// Writes a warning to stderr if there are none.
-  void warn_if_unused(int cores) const;
+
+  [[nodiscard]] const std::string& origin() const { return origin_; }
+  [[nodiscard]] const std::map<TunedPoint, TableEntry>& entries() const { return entries_; }
+  [[nodiscard]] std::set<int> core_counts() const;
 
  private:
   void read(const emulator::Entry& entry);
@@ -55,7 +63,7 @@ class TuningTable {
   std::string origin_;
   bool offload_ = false;
   std::vector<emulator::Entry> chip_;  ///< The keys in which a job's chip must agree.
-  std::map<TunedPoint, std::string> specs_;
+  std::map<TunedPoint, TableEntry> entries_;
 };
 
 /// The help of `--tuning`, and the error for a table without an emulated chip.

@@ -2,8 +2,8 @@ load("//tools:rules.bzl", "portable_library")
 
 portable_library(
     name = "planner",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.hpp"]),
+    srcs = glob(["**/*.cc"]),
+    hdrs = glob(["**/*.hpp"]),
     deps = [
         "//base/memory",
         "//base/text",

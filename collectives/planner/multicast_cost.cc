@@ -13,19 +13,39 @@ namespace {
 
 using mpb::Picoseconds;
 
-/// The most hops from the root to a member, and from a member to the root.
+/// The most hops between the root and any member.
 struct Reach {
-  int out = 0;
-  int back = 0;
+  int out = 0;         ///< Of the multicast.
+  int back = 0;        ///< Of an acknowledgement.
+  int round_trip = 0;  ///< Of an atomic addition.
 };
 
 Reach reach_of(const Problem& problem) {
+  const mpb::Topology& topology = problem.chip().topology;
+  // A multicast stays on one network, even where the other has a shorter route.
+  mpb::Topology one_network = topology;
+  if (topology.default_hint == mpb::Direction::any) one_network.default_hint = mpb::Direction::east;
+  const mpb::Tile root = problem.group->tile(problem.root);
   Reach reach;
   for (int rank = 0; rank < problem.size(); ++rank) {
-    reach.out = std::max(reach.out, problem.group->route(problem.root, rank).hops());
-    reach.back = std::max(reach.back, problem.group->route(rank, problem.root).hops());
+    const mpb::Tile tile = problem.group->tile(rank);
+    const auto [there, back] = topology.round_trip(tile, root);
+    reach.out = std::max(reach.out, one_network.route(root, tile).hops());
+    reach.back = std::max(reach.back, one_network.route(tile, root).hops());
+    reach.round_trip = std::max(reach.round_trip, there.hops() + back.hops());
   }
   return reach;
+}
+
+/// Until the root sees that all members have added to its counter. An addition takes effect halfway
+/// through its round trip, and the replies all cross the root's first link.
+Picoseconds count_time(const Problem& problem, const Reach& reach) {
+  const mpb::Costs& costs = problem.chip().costs;
+  const mpb::PacketCosts& packets = costs.packets;
+  const Picoseconds trip = packets.read_startup + packets.entry_and_exit +
+                           reach.round_trip * costs.hop +
+                           (problem.size() - 1) * (costs.link_service + packets.header);
+  return packets.read_issue + trip / 2 + costs.local_issue + packets.single_line;
 }
 
 /// The links' time for a chunk. Every receiver acknowledges each of its packets, and its flag's.
@@ -54,13 +74,11 @@ Picoseconds multicast_time(const Problem& problem, const BufferBudget& budget,
   const Picoseconds issue = costs.issue + (in_cell ? 0 : costs.setup);
   const Picoseconds line = std::max(costs.port_service, costs.link_service);
   const Picoseconds stream = (in_cell ? 1 : lines + 2) * line;  // The flag's packet has a header.
-  const Picoseconds reserve = reach.out * costs.reserve_hop;
+  const Picoseconds reserve = costs.packets.entry_and_exit / 2 + reach.out * costs.reserve_hop;
   const Picoseconds flight = costs.startup + reach.out * costs.hop;
   const Picoseconds receive =
       2 * costs.local_issue + lines * std::max(costs.mpb.read, costs.memory.write);
-  // Each addition is a packet of its own, and all cross the root's last link.
-  const Picoseconds count =
-      costs.issue + costs.startup + std::max(reach.back * costs.hop, (problem.size() - 1) * line);
+  const Picoseconds count = count_time(problem, reach);
 
   // The root sends half a ring at a time. It waits if that half is not counted free in time.
   const std::size_t depth = to_size(depth_of(problem, budget, schedule.shape(problem), chunk));
@@ -71,7 +89,8 @@ Picoseconds multicast_time(const Problem& problem, const BufferBudget& budget,
   const Picoseconds stall = std::max<Picoseconds>(flight + receive + count - other_half, 0);
   const std::size_t later_ticks = ticks - std::min(ticks, 2 * half);
 
-  Picoseconds time = issue + costs.startup + flight + stream + receive;
+  // A core reads the flag, receives, and publishes its credit.
+  Picoseconds time = issue + flight + stream + receive + (chunk == 0 ? 0 : costs.local_issue);
   if (problem.op == Op::barrier || 2 * ticks > depth) time += count;
   accrue(time, ticks - 1, tick);
   accrue(time, ceil_div(ticks - later_ticks, most_linked_chunks), reserve);

@@ -5,7 +5,7 @@
 #include <new>
 
 #include "collectives/patterns/blocks.hpp"
-#include "collectives/planner/dry_run.hpp"
+#include "collectives/planner/dry/dry_run.hpp"
 #include "collectives/planner/tuning.hpp"
 
 namespace tilecast::collectives {
@@ -23,7 +23,7 @@ struct SizeClass {
 /// and take the middle of each. A power of two, which programs favour, is a class of its own.
 SizeClass class_of(const Problem& problem, const BufferBudget& budget) {
   constexpr std::size_t steady_state = std::size_t{64} << 20U;
-  const bool fine = has_dry_runs(problem, budget);
+  const bool fine = problem.has_dma() && has_dry_runs(problem, budget);
   const std::size_t element = problem.element_bytes;
   const std::size_t count = ceil_div(std::min(problem.bytes, steady_state), element);
   const std::size_t width = std::max<std::size_t>(std::bit_floor(count) / (fine ? 4 : 2), 1);

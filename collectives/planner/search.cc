@@ -7,7 +7,7 @@
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/planner/chunk_sizes.hpp"
 #include "collectives/planner/cost_model.hpp"
-#include "collectives/planner/dry_run.hpp"
+#include "collectives/planner/dry/dry_run.hpp"
 #include "collectives/planner/fit.hpp"
 #include "collectives/planner/offload.hpp"
 #include "collectives/planner/profile.hpp"
@@ -162,7 +162,7 @@ auto on_its_processor(const Query& query, const Function& function) {
   ScheduleProfiler profiler;
   for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
     const TimedPlan tuned = tune(query, algorithm, untuned, profiler, shortlist.limit());
-    shortlist.offer(
+    shortlist.add(
         {&algorithm, tuned.plan, tuned.time, tuned.work, untuned.schedule.parameters.chunk});
   });
 }
@@ -187,6 +187,20 @@ void list_candidates(const Query& query, Visitor visit, void* context) {
             refined_time(priced, algorithm, candidate.plan, candidate.time), context);
     });
   });
+}
+
+bool has_plan(const Query& query) {
+  bool found = false;
+  for_each_schedule(query, [&](const Algorithm& /*algorithm*/, const Plan& untuned) {
+    const Shape whole = uncut_shape(query.problem, untuned);
+    for (ChunkSizes chunks(query, untuned.schedule, whole); !found && chunks.current() != 0;
+         chunks.next()) {
+      Plan plan = untuned;
+      if (whole.longest > 0) plan.schedule.parameters.chunk = chunks.current();
+      found = fit(plan, query.problem, query.budget);
+    }
+  });
+  return found;
 }
 
 bool adapt(Decision& decision, const Query& query) {

@@ -37,6 +37,9 @@ struct Decision {
 /// `auto` never picks a published protocol, because a team pays two barriers to switch to one.
 Decision search(const Query& query);
 
+/// True if `search` would find something. It times nothing, so it is far quicker.
+bool has_plan(const Query& query);
+
 /// A sentence that says why no plan fits.
 base::Text refusal(const Query& query);
 

@@ -6,7 +6,7 @@
 
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/planner/chunk_sizes.hpp"
-#include "collectives/planner/dry_estimate.hpp"
+#include "collectives/planner/dry/estimate.hpp"
 #include "collectives/planner/fit.hpp"
 #include "collectives/planner/saturating.hpp"
 
@@ -15,31 +15,47 @@ namespace {
 
 using mpb::Picoseconds;
 
-/// The effort of all dry runs of one search. One plan may take half.
-constexpr std::size_t allowance = 150'000;
-/// Plans that are predicted to be far behind are run only while less than this has been spent.
-constexpr std::size_t allowance_for_outsiders = allowance / 3;
+/// Of all dry runs of one search, and of those for one plan.
+constexpr std::size_t most_effort = 150'000;
+constexpr std::size_t most_effort_for_plan = most_effort / 2;
+/// A plan that is unlikely to win gets a dry run only while the search has used less than this.
+constexpr std::size_t most_effort_for_unlikely = most_effort / 3;
 /// About a second. Below it, no sum of a dry run can overflow.
 constexpr Picoseconds longest_dry_run = Picoseconds{1} << 40U;
 
-// How far behind the best a plan may be, in tenths: to be listed, to be no outsider, and to have
-// its chunk varied.
-constexpr Picoseconds listed = 40;
-constexpr Picoseconds likely = 16;
-constexpr Picoseconds close = 12;
+// By how many percent a plan may be slower than the best:
+constexpr int listing_margin = 300;  ///< to be listed,
+constexpr int likely_margin = 60;    ///< to count as likely to win,
+constexpr int varying_margin = 20;   ///< and to have its chunk varied.
 
-Picoseconds tenths(Picoseconds count, Picoseconds time) { return time + time / 10 * (count - 10); }
+Picoseconds plus_percent(Picoseconds time, int percent) {
+  return time == forever ? forever : time + time / 100 * percent;
+}
 
-/// The call that stands for all that the plan is to serve. If the longer ones need one more of only
-/// a few chunks, it is the longest.
+/// The call that stands for all that the plan is to serve. It is the longest, if that needs one
+/// more of only a few chunks, or has one fewer of only a few slots for each lane.
 Problem typical_problem(const Query& query, Plan plan) {
+  constexpr std::size_t few = 4;
   Problem typical = query.problem;
   if (query.typical_bytes == 0) return typical;
   typical.bytes = query.typical_bytes;
   const std::size_t chunk = std::max<std::size_t>(plan.schedule.parameters.chunk, 1);
-  const std::size_t most = ceil_div(uncut_shape(query.problem, plan).longest, chunk);
-  const bool cliff = most <= 4 && ceil_div(uncut_shape(typical, plan).longest, chunk) < most;
-  return cliff || !fit(plan, typical, query.budget) ? query.problem : typical;
+  const auto chunks_and_depth = [&](const Problem& problem) {
+    const Shape shape = uncut_shape(problem, plan);
+    const int depth = depth_of(problem, query.budget, shape, std::min(chunk, shape.longest));
+    return std::pair(std::min(ceil_div(shape.longest, chunk), few + 1),
+                     std::min(to_size(depth), few));
+  };
+  const bool differs = chunks_and_depth(typical) != chunks_and_depth(query.problem);
+  return differs || !fit(plan, typical, query.budget) ? query.problem : typical;
+}
+
+/// Where cores copy, a baseline that is named keeps the parameters with which its times are
+/// published.
+bool compares_by_dry_runs(const Query& query) {
+  const Algorithm* named = query.choice.algorithm;
+  return has_dry_runs(query.problem, query.budget) &&
+         (query.problem.has_dma() || named == nullptr || !named->published);
 }
 
 /// A long pipeline whose chunks share no link runs at the pace of its busiest core. The cost model
@@ -58,17 +74,17 @@ bool gets_dry_run(const Query& query, const Algorithm& algorithm, const Plan& pl
 }  // namespace
 
 Shortlist::Shortlist(const Query& query)
-    : query_(query), capacity_(has_dry_runs(query.problem, query.budget) ? entries_.size() : 1) {}
+    : query_(query), capacity_(compares_by_dry_runs(query) ? entries_.size() : 1) {}
 
 Picoseconds Shortlist::limit() const {
   const Picoseconds best = entries_.front().time;
   if (best == forever) return forever;
   // The model is not accurate to 1%, so a later candidate must win by more than that.
   if (capacity_ == 1) return best - best / 100;
-  return std::min(tenths(listed, best), entries_.back().time);
+  return std::min(plus_percent(best, listing_margin), entries_.back().time);
 }
 
-void Shortlist::offer(const Entry& entry) {
+void Shortlist::add(const Entry& entry) {
   if (entry.time >= limit()) return;
   std::size_t place = capacity_ - 1;
   for (; place > 0 && entries_[place - 1].time > entry.time; --place) {
@@ -77,14 +93,12 @@ void Shortlist::offer(const Entry& entry) {
   entries_[place] = entry;
 }
 
-bool Shortlist::run(Entry& entry, Picoseconds limit) {
-  if (spent_ >= allowance || !gets_dry_run(query_, *entry.algorithm, entry.plan)) {
-    return false;
-  }
+bool Shortlist::time_by_dry_run(Entry& entry, Picoseconds limit) {
+  if (effort_ >= most_effort || !gets_dry_run(query_, *entry.algorithm, entry.plan)) return false;
   const DryOutcome outcome =
       dry_estimate(typical_problem(query_, entry.plan), query_.budget, entry.plan, limit,
-                   std::min(allowance / 2, allowance - std::min(allowance, spent_)));
-  spent_ += outcome.effort;
+                   std::min(most_effort_for_plan, most_effort - effort_));
+  effort_ += outcome.effort;
   entry.time = outcome.complete ? outcome.time : std::max(entry.time, outcome.time);
   return outcome.complete;
 }
@@ -105,8 +119,8 @@ void Shortlist::vary_chunk(Entry& entry) {
   const auto gains_with = [&](std::size_t chunk) {
     Entry other = entry;
     other.plan.schedule.parameters.chunk = chunk;
-    const bool gains = fit(other.plan, query_.problem, query_.budget) && run(other, entry.time) &&
-                       other.time < entry.time;
+    const bool gains = fit(other.plan, query_.problem, query_.budget) &&
+                       time_by_dry_run(other, entry.time) && other.time < entry.time;
     if (gains) entry = other;
     return gains;
   };
@@ -116,41 +130,38 @@ void Shortlist::vary_chunk(Entry& entry) {
   while (at + 1 < count && gains_with(chunks[at + 1])) ++at;
 }
 
-/// Runs an entry, and keeps it if it is the best or the second best so far.
-void Shortlist::try_entry(Entry entry) {
-  const bool has_run = run(entry, best_.time == forever ? forever : tenths(close, best_.time));
-  // If the allowance runs out, the earlier entries keep their lead.
-  if (!has_run && best_.time != forever && gets_dry_run(query_, *entry.algorithm, entry.plan)) {
-    return;
-  }
-  entry.has_run = has_run;
+/// Keeps the entry if it is the best or the second best so far.
+void Shortlist::compare(Entry entry) {
+  entry.had_dry_run = time_by_dry_run(entry, plus_percent(best_.time, varying_margin));
+  const bool cut_short = !entry.had_dry_run && gets_dry_run(query_, *entry.algorithm, entry.plan);
+  if (cut_short && best_.time != forever) return;
   if (entry.time < best_.time) std::swap(entry, best_);
-  if (entry.has_run && entry.time < second_.time) second_ = entry;
+  if (entry.had_dry_run && entry.time < second_.time) second_ = entry;
 }
 
-/// The allowance may not last for all, so each algorithm's first entry comes before any second.
-void Shortlist::try_entries() {
+/// The effort may not last for all, so each algorithm's first entry comes before any second.
+void Shortlist::compare_entries() {
   const std::span all(entries_.begin(), std::ranges::find_if(entries_, [&](const Entry& entry) {
                         return entry.time > std::min(limit(), forever - 1);
                       }));
-  std::array<bool, most_entries> tried = {};
-  for (const bool firsts : {true, false}) {
+  std::array<bool, most_entries> compared = {};
+  for (const bool only_firsts : {true, false}) {
     for (std::size_t i = 0; i < all.size(); ++i) {
       const Entry& entry = all[i];
-      const auto same_algorithm = [&](const Entry& other) {
-        return other.algorithm == entry.algorithm;
-      };
-      if (tried[i] || (firsts && std::ranges::any_of(all.first(i), same_algorithm))) continue;
-      const bool outsider = entry.time > tenths(likely, std::min(best_.time, longest_time));
-      if (outsider && (firsts || spent_ > allowance_for_outsiders || entry.work > best_.time)) {
+      const bool is_first =
+          std::ranges::count(all.first(i), entry.algorithm, &Entry::algorithm) == 0;
+      if (compared[i] || (only_firsts && !is_first)) continue;
+      const bool is_unlikely = entry.time > plus_percent(best_.time, likely_margin);
+      if (is_unlikely &&
+          (only_firsts || effort_ > most_effort_for_unlikely || entry.work > best_.time)) {
         continue;
       }
-      tried[i] = true;
+      compared[i] = true;
       // Equal predictions are those of one schedule under two names.
-      if (i == 0 || entry.time != all[i - 1].time || entry.work != all[i - 1].work ||
-          entry.algorithm == all[i - 1].algorithm) {
-        try_entry(entry);
-      }
+      const bool is_alias = i > 0 && entry.time == all[i - 1].time &&
+                            entry.work == all[i - 1].work &&
+                            entry.algorithm != all[i - 1].algorithm;
+      if (!is_alias) compare(entry);
     }
   }
 }
@@ -160,9 +171,10 @@ Decision Shortlist::decide() {
   if (capacity_ == 1 || is_settled || entries_.front().time > longest_dry_run) {
     best_ = entries_.front();
   } else {
-    try_entries();
-    const bool is_close = second_.time <= tenths(close, best_.time);
-    if (best_.has_run) vary_chunk(best_);
+    compare_entries();
+    const bool is_close =
+        second_.had_dry_run && second_.time <= plus_percent(best_.time, varying_margin);
+    if (best_.had_dry_run) vary_chunk(best_);
     if (is_close) vary_chunk(second_);
     if (second_.time < best_.time) best_ = second_;
   }
@@ -173,7 +185,7 @@ Picoseconds refined_time(const Query& query, const Algorithm& algorithm, const P
                          Picoseconds predicted) {
   if (predicted > longest_dry_run || !gets_dry_run(query, algorithm, plan)) return predicted;
   const DryOutcome outcome =
-      dry_estimate(query.problem, query.budget, plan, forever, allowance / 2);
+      dry_estimate(query.problem, query.budget, plan, forever, most_effort_for_plan);
   return outcome.complete ? outcome.time : std::max(predicted, outcome.time);
 }
 

@@ -17,7 +17,7 @@ class Shortlist {
     mpb::Picoseconds time = forever;
     mpb::Picoseconds work = 0;       ///< As in `Estimate`.
     std::size_t proposed_chunk = 0;  ///< What its schedule had before a chunk was chosen.
-    bool has_run = false;
+    bool had_dry_run = false;        ///< Otherwise `time` is the cost model's.
   };
 
   /// Without dry runs it holds only the best. `query` must outlive it.
@@ -25,24 +25,25 @@ class Shortlist {
 
   /// What is predicted to take this long or longer is not listed.
   [[nodiscard]] mpb::Picoseconds limit() const;
-  void offer(const Entry& entry);
-  /// Call it once, after the last offer.
+  void add(const Entry& entry);
+  /// Call it once, after the last entry has been added.
   Decision decide();
 
  private:
   static constexpr std::size_t most_entries = 32;
 
-  /// False if the entry's time is still the cost model's. A time above `limit` is not exact.
-  bool run(Entry& entry, mpb::Picoseconds limit);
-  void try_entry(Entry entry);
-  void try_entries();
+  /// False if the entry could not have one, or if the search has used up its effort. A time above
+  /// `limit` is not exact.
+  bool time_by_dry_run(Entry& entry, mpb::Picoseconds limit);
+  void compare(Entry entry);
+  void compare_entries();
   void vary_chunk(Entry& entry);
 
   const Query& query_;
-  std::array<Entry, most_entries>
-      entries_;  ///< The fastest first. Those that are unused take `forever`.
+  /// The fastest first. Those that are unused take `forever`.
+  std::array<Entry, most_entries> entries_;
   std::size_t capacity_;
-  std::size_t spent_ = 0;  ///< The effort of its dry runs.
+  std::size_t effort_ = 0;  ///< Of its dry runs so far, as `DryOutcome` counts it.
   Entry best_;
   Entry second_;
 };

@@ -11,15 +11,6 @@ namespace {
 
 using mpb::Picoseconds;
 
-/// The planner cannot know what is cached, and assumes that whatever fits is.
-mpb::LineCosts costs_within(const Problem& problem, std::size_t bytes) {
-  const mpb::Costs& costs = problem.chip().costs;
-  const std::uint64_t blocks = is_elementwise(problem.op) ? 1 : to_size(problem.size());
-  if (bytes > costs.cache_bytes / blocks) return costs.memory;
-  const bool spills = costs.inner_cache_bytes != 0 && bytes > costs.inner_cache_bytes / blocks;
-  return spills ? costs.outer_cache : costs.cache;
-}
-
 /// A workstation's MPB is cached memory. A few chunks are in flight at once, beside their sources
 /// and targets, so only short ones stay in a core's own cache, and none where cores share one.
 mpb::LineCosts mpb_costs(const mpb::Chip& chip, std::size_t tick_bytes) {
@@ -30,7 +21,7 @@ mpb::LineCosts mpb_costs(const mpb::Chip& chip, std::size_t tick_bytes) {
 }
 
 mpb::LineCosts first_touch(const Problem& problem, mpb::LineCosts again) {
-  const mpb::LineCosts first = costs_within(problem, problem.bytes);
+  const mpb::LineCosts first = private_costs(problem, problem.bytes);
   const Picoseconds read = first.read - again.read;
   // A result that replaces its operand has been fetched already.
   const bool fetched = combines(problem.op) || problem.op == Op::alltoall;
@@ -38,6 +29,18 @@ mpb::LineCosts first_touch(const Problem& problem, mpb::LineCosts again) {
 }
 
 }  // namespace
+
+bool fits_cache(const Problem& problem, std::size_t bytes, std::uint64_t cache_bytes) {
+  return bytes <= cache_bytes / (is_elementwise(problem.op) ? 1 : to_size(problem.size()));
+}
+
+mpb::LineCosts private_costs(const Problem& problem, std::size_t bytes) {
+  const mpb::Costs& costs = problem.chip().costs;
+  if (!fits_cache(problem, bytes, costs.cache_bytes)) return costs.memory;
+  const bool spills =
+      costs.inner_cache_bytes != 0 && !fits_cache(problem, bytes, costs.inner_cache_bytes);
+  return spills ? costs.outer_cache : costs.cache;
+}
 
 StepCostModel::StepCostModel(const Problem& problem, std::size_t pass_bytes, std::size_t tick_bytes,
                              const BufferBudget& budget, Protocol protocol)
@@ -48,7 +51,7 @@ StepCostModel::StepCostModel(const Problem& problem, std::size_t pass_bytes, std
       local_issue_(costs_.local_issue != 0 ? costs_.local_issue : costs_.issue),
       near_(!chip_.topology.has_links() ? costs_.hop : 0),
       mpb_(mpb_costs(chip_, tick_bytes)),
-      private_(costs_within(problem, pass_bytes)),
+      private_(private_costs(problem, pass_bytes)),
       first_touch_(first_touch(problem, private_)),
       combine_(combine_cost(problem)) {}
 

@@ -12,6 +12,12 @@
 
 namespace tilecast::collectives {
 
+/// True if such a cache holds the buffers of the call, had it so many bytes.
+bool fits_cache(const Problem& problem, std::size_t bytes, std::uint64_t cache_bytes);
+/// For each line of those buffers. The planner cannot know what is cached, and assumes that
+/// whatever fits is.
+mpb::LineCosts private_costs(const Problem& problem, std::size_t bytes);
+
 /// The part of each profiled block that one chunk carries.
 struct Scale {
   std::size_t numerator = 1;

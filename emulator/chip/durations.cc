@@ -51,7 +51,8 @@ mpb::PacketCosts packet_costs(const Description& chip) {
   const auto header = static_cast<std::uint32_t>(chip.network.header);
   const double ack_rate = chip.dma.ack_bytes_per_cycle;
   const double ack_cycles = ack_rate > 0 ? static_cast<double>(chip.line) / ack_rate : 0;
-  return {.lines = static_cast<std::uint32_t>(chip.network.packet / chip.line),
+  const std::uint64_t packet = chip.dma.ports > 0 ? chip.network.packet : chip.line;
+  return {.lines = static_cast<std::uint32_t>(packet / chip.line),
           .header = header == 0 ? 0 : link_width(chip).time_for(header),
           .entry_and_exit = entry_exit_time(chip) / 2,
           .acknowledgement = duration_of(ack_cycles, network_cycle),
@@ -119,6 +120,7 @@ mpb::Costs costs_of(const Description& chip) {
   costs.combine_cycle = cycle;
   costs.offload = {chip.offload.issue_factor, chip.offload.integer_factor,
                    chip.offload.float_factor};
+  costs.packets = packet_costs(chip);
   add_memory_costs(chip, costs);
   add_least_times(chip, costs);
 
@@ -135,7 +137,6 @@ mpb::Costs costs_of(const Description& chip) {
   costs.setup = chip.dma.setup_cycles * cycle;
   costs.startup = put.start_cycles * network_cycle + entry_exit_time(chip) / 2;
   costs.mpb = {costs.mpb_service, costs.mpb_service};
-  costs.packets = packet_costs(chip);
   if (put.bytes_per_cycle > 0) {
     const double cycles = static_cast<double>(chip.line) / put.bytes_per_cycle;
     costs.port_service = duration_of(cycles, network_cycle);

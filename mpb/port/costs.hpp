@@ -14,7 +14,7 @@ struct LineCosts {
   Picoseconds write = 0;
 };
 
-/// What a DMA transfer costs beside its lines and its hops.
+/// What a transfer costs beside its lines and its hops. Without DMA, each line is a packet.
 struct PacketCosts {
   std::uint32_t lines = 1;          ///< The most that a packet holds.
   Picoseconds header = 0;           ///< How long a header occupies a link.

@@ -3,14 +3,14 @@
 
 #include <cstddef>
 
-#include "collectives/planner/dry_run.hpp"
+#include "collectives/planner/dry/dry_run.hpp"
 
 namespace tilecast::collectives {
 
 /// A short plan is run whole. Of a long one, two calls with fewer chunks are run, or else some of
-/// its steps, and its time is extrapolated. `limit` and `allowance` are as in `DryOptions`.
+/// its steps, and its time is extrapolated. `limit` and `most_effort` are as in `DryOptions`.
 DryOutcome dry_estimate(const Problem& problem, const BufferBudget& budget, const Plan& plan,
-                        mpb::Picoseconds limit, std::size_t allowance);
+                        mpb::Picoseconds limit, std::size_t most_effort);
 
 /// True if the plan is too long to be run whole.
 bool is_extrapolated(const Problem& problem, const Plan& plan);

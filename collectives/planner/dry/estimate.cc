@@ -1,4 +1,4 @@
-#include "collectives/planner/dry_estimate.hpp"
+#include "collectives/planner/dry/estimate.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -63,7 +63,7 @@ DryOutcome from_fewer_passes(const Problem& problem, const BufferBudget& budget,
     Plan same = plan;
     if (shorter.bytes == 0 || !fit(same, shorter, budget)) return {};
     const DryOutcome outcome = dry_run(shorter, budget, plan, options);
-    options.allowance -= std::min(options.allowance, outcome.effort);
+    options.most_effort -= std::min(options.most_effort, outcome.effort);
     return outcome;
   };
   const DryOutcome half = run(passes / 2);
@@ -98,10 +98,10 @@ bool is_extrapolated(const Problem& problem, const Plan& plan) {
 }
 
 DryOutcome dry_estimate(const Problem& problem, const BufferBudget& budget, const Plan& plan,
-                        Picoseconds limit, std::size_t allowance) {
+                        Picoseconds limit, std::size_t most_effort) {
   const Volume volume = volume_of(problem, plan);
-  if (volume.chunks <= most_chunks) return dry_run(problem, budget, plan, {limit, allowance});
-  const DryOptions options{limit, allowance, true};
+  if (volume.chunks <= most_chunks) return dry_run(problem, budget, plan, {limit, most_effort});
+  const DryOptions options{limit, most_effort, problem.bytes};
   const std::uint64_t passes = volume.passes * (most_chunks * 2 / 3) / volume.chunks;
   // In a schedule of few steps, each may differ from the others.
   const bool has_many_steps = volume.dense && uncut_shape(problem, plan).steps >= 24;

@@ -1,4 +1,4 @@
-#include "cli/plan/plan_target.hpp"
+#include "cli/planning/plan_target.hpp"
 
 #include <unistd.h>
 
@@ -26,16 +26,29 @@ PlanTarget::PlanTarget(const std::string& chip, const std::vector<std::string>& 
                 dup(machine->segment()), base::SparseMemory::adopt(dup(machine->remote_memory()))))
             .chip();
   } else {
-    chip_ = floorplan_.emplace(emulator::load_chip(chip, settings), cores).chip();
-    emulator::check_job({*floorplan_, {.offload = offload}});
-    chip_.capabilities.offload = offload;
+    emulate(emulator::Floorplan(emulator::load_chip(chip, settings), cores), offload);
   }
+  make_world();
+}
+
+PlanTarget::PlanTarget(const emulator::Floorplan& floorplan, bool offload) {
+  emulate(floorplan, offload);
+  make_world();
+}
+
+void PlanTarget::emulate(const emulator::Floorplan& floorplan, bool offload) {
+  chip_ = floorplan_.emplace(floorplan).chip();
+  emulator::check_job({*floorplan_, {.offload = offload}});
+  chip_.capabilities.offload = offload;
+}
+
+void PlanTarget::make_world() {
   world_ = rma::make_group(chip_, chip_.cores);
   world_.memo = &tables_->memo;
 
   // An offload engine counts its finished tasks in a line of its own.
-  const std::uint32_t reserved =
-      rma::messages::MessageLayout(chip_).bytes() + (offload ? chip_.line_bytes : 0);
+  const std::uint32_t reserved = rma::messages::MessageLayout(chip_).bytes() +
+                                 (chip_.capabilities.offload ? chip_.line_bytes : 0);
   const std::uint32_t least = reserved + rma::least_lines * chip_.line_bytes;
   if (chip_.mpb_bytes < least) {
     throw UsageError("an MPB of " + std::to_string(chip_.mpb_bytes) +

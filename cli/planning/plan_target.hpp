@@ -1,5 +1,5 @@
-// What `tilecast plan` plans for: the chip, the world team and the buffer budget that a job would
-// have. No job is started.
+// What a command plans for: the chip, the world team and the buffer budget that a job would have.
+// No job is started.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +20,7 @@ class PlanTarget {
   /// An empty `chip` is this machine, and 0 `cores` are all. Throws `std::invalid_argument`.
   PlanTarget(const std::string& chip, const std::vector<std::string>& settings, int cores,
              bool offload);
+  PlanTarget(const emulator::Floorplan& floorplan, bool offload);
   PlanTarget(const PlanTarget&) = delete;
   PlanTarget& operator=(const PlanTarget&) = delete;
   ~PlanTarget() = default;
@@ -31,6 +32,9 @@ class PlanTarget {
   [[nodiscard]] collectives::Problem problem(collectives::Op op, std::uint64_t bytes) const;
 
  private:
+  void emulate(const emulator::Floorplan& floorplan, bool offload);
+  void make_world();
+
   // One of these owns what `chip_` points to.
   std::optional<emulator::Floorplan> floorplan_;
   std::optional<mpb::shm::SharedState> shared_state_;

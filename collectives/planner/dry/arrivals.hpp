@@ -6,7 +6,9 @@
 #include <cstdint>
 
 #include "base/memory/uninitialised.hpp"
-#include "collectives/planner/dry_hardware.hpp"
+#include "collectives/planner/dry/ranks.hpp"
+#include "collectives/schedule/step.hpp"
+#include "mpb/port/costs.hpp"
 
 namespace tilecast::collectives {
 
@@ -17,11 +19,13 @@ class DryArrivals {
     std::fill_n(buckets_.data(), static_cast<std::size_t>(ranks) * buckets_per_rank, none);
   }
 
-  [[nodiscard]] bool full() const { return free_ == none && used_ == nodes_.size(); }
+  /// True if it may lack room for all the readers of one more chunk.
+  [[nodiscard]] bool nearly_full() const { return count_ + max_fan > nodes_.size(); }
 
   /// It must not be full. Returns the place for the time at which the chunk lands.
   mpb::Picoseconds& add(int rank, std::int64_t sequence) {
     const Index index = free_ != none ? free_ : used_++;
+    ++count_;
     if (index == free_) free_ = nodes_[index].next;
     Index& first = bucket(rank, sequence);
     nodes_[index] = {0, static_cast<std::uint32_t>(sequence), first};
@@ -42,6 +46,7 @@ class DryArrivals {
     link = nodes_[index].next;
     nodes_[index].next = free_;
     free_ = index;
+    --count_;
   }
 
  private:
@@ -68,6 +73,7 @@ class DryArrivals {
     return *link;
   }
 
+  std::size_t count_ = 0;
   Index used_ = 0;
   Index free_ = none;
   base::Uninitialised<Index, buckets_per_rank * most_dry_cores> buckets_;
