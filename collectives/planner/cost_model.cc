@@ -177,7 +177,8 @@ class PlanCostModel {
   [[nodiscard]] Ticks ticks_of(std::size_t block) const {
     if (profile_.unit != 0) return {1, {chunk_, profile_.unit}};
     const std::size_t ticks = block <= chunk_ ? 1 : ceil_div(block, chunk_);
-    return {ticks, {1, ticks}};
+    // With DMA, a slot's set-up may cost far more than a chunk's lines.
+    return {ticks, {1, ticks, chip_.capabilities.dma_ports > 0 ? chunk_ : 0}};
   }
 
   /// The sender polls its readers for credit once in `poll_interval` steps, or never if zero.

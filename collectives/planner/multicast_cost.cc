@@ -37,15 +37,26 @@ Reach reach_of(const Problem& problem) {
   return reach;
 }
 
-/// Until the root sees that all members have added to its counter. An addition takes effect halfway
-/// through its round trip, and the replies all cross the root's first link.
-Picoseconds count_time(const Problem& problem, const Reach& reach) {
-  const mpb::Costs& costs = problem.chip().costs;
+/// Of a remote read or an atomic addition, from its issue on, if `others` take the same last link.
+Picoseconds round_trip(const mpb::Costs& costs, int hops, int others = 0) {
   const mpb::PacketCosts& packets = costs.packets;
-  const Picoseconds trip = packets.read_startup + packets.entry_and_exit +
-                           reach.round_trip * costs.hop +
-                           (problem.size() - 1) * (costs.link_service + packets.header);
-  return packets.read_issue + trip / 2 + costs.local_issue + packets.single_line;
+  return packets.read_startup + packets.entry_and_exit + hops * costs.hop +
+         (others + 1) * (costs.link_service + packets.header);
+}
+
+/// A root that needs the slots of the call before reads its members' credits, one by one, until it
+/// sees that all have been counted.
+Picoseconds reading_credits(const Problem& problem, Picoseconds counted) {
+  const mpb::Chip& chip = problem.chip();
+  Picoseconds time = 0;
+  for (int rank = 0; rank < problem.size() && time < counted; ++rank) {
+    if (rank == problem.root) continue;
+    const auto [there, back] =
+        chip.topology.round_trip(problem.group->tile(problem.root), problem.group->tile(rank));
+    time += chip.costs.local_issue + chip.costs.packets.read_issue +
+            round_trip(chip.costs, there.hops() + back.hops());
+  }
+  return time;
 }
 
 /// The links' time for a chunk. Every receiver acknowledges each of its packets, and its flag's.
@@ -78,20 +89,32 @@ Picoseconds multicast_time(const Problem& problem, const BufferBudget& budget,
   const Picoseconds flight = costs.startup + reach.out * costs.hop;
   const Picoseconds receive =
       2 * costs.local_issue + lines * std::max(costs.mpb.read, costs.memory.write);
-  const Picoseconds count = count_time(problem, reach);
+  // A member waits for the reply to its addition, which takes effect halfway.
+  const Picoseconds trip = round_trip(costs, reach.round_trip, problem.size() - 2);
+  const Picoseconds addition = costs.packets.read_issue + trip;
+  const Picoseconds count = addition - trip / 2 + costs.local_issue;
 
   // The root sends half a ring at a time. It waits if that half is not counted free in time.
   const std::size_t depth = to_size(depth_of(problem, budget, schedule.shape(problem), chunk));
   const std::size_t half = std::max<std::size_t>(depth / 2, 1);
   const Picoseconds tick =
       std::max({issue, with_acknowledgements(problem, chunk, stream), receive});
-  const Picoseconds other_half = depth > 1 ? times(half, tick) + reserve : 0;
-  const Picoseconds stall = std::max<Picoseconds>(flight + receive + count - other_half, 0);
-  const std::size_t later_ticks = ticks - std::min(ticks, 2 * half);
+  const Picoseconds own_half = times(half, tick) + reserve;
+  const Picoseconds stall = std::max<Picoseconds>(
+      {flight + receive + count - (depth > 1 ? own_half : 0),
+       times(half, receive) + addition - own_half, 0});
+  const std::size_t later_ticks = ticks - std::min({ticks, 2 * half, depth});
 
-  // A core reads the flag, receives, and publishes its credit.
-  Picoseconds time = issue + flight + stream + receive + (chunk == 0 ? 0 : costs.local_issue);
-  if (problem.op == Op::barrier || 2 * ticks > depth) time += count;
+  Picoseconds start = 0;
+  if (problem.op == Op::barrier) {
+    start = count;
+  } else if (2 * ticks > depth) {
+    start = reading_credits(problem, count);
+  }
+  // A member reads the first chunk's flag only after its first addition. At the end it publishes its
+  // credit.
+  Picoseconds time = std::max(start + issue + flight + stream, addition - reserve) + receive +
+                     (chunk == 0 ? 0 : costs.local_issue);
   accrue(time, ticks - 1, tick);
   accrue(time, ceil_div(ticks - later_ticks, most_linked_chunks), reserve);
   accrue(time, ceil_div(later_ticks, std::min(half, most_linked_chunks)), reserve);

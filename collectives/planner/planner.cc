@@ -29,7 +29,7 @@ SizeClass class_of(const Problem& problem, const BufferBudget& budget) {
   const std::size_t width = std::max<std::size_t>(std::bit_floor(count) / (fine ? 4 : 2), 1);
   std::size_t last = ceil_div(count, width) * width;
   std::size_t first = last + 1 - std::min(last, width);
-  // Sizes that fit a cell, or a ring of one or two slots, never share a class with those that do
+  // Sizes that fit a cell, or a ring of up to three slots, never share a class with those that do
   // not.
   const auto split_after = [&](std::size_t bytes) {
     if (problem.bytes <= bytes) last = std::min(last, bytes / element);
@@ -38,7 +38,7 @@ SizeClass class_of(const Problem& problem, const BufferBudget& budget) {
   split_after(budget.inline_bytes);
   if (!fine) return {last * element};
   const std::size_t line = problem.chip().line_bytes;
-  for (const std::size_t slots : {1U, 2U}) split_after(budget.slot_bytes / line / slots * line);
+  for (const std::size_t slots : {1U, 2U, 3U}) split_after(budget.slot_bytes / line / slots * line);
   if (std::has_single_bit(count)) return {count * element};
   return {last * element, (first + last) / 2 * element};
 }

@@ -59,9 +59,10 @@ StepCostModel::ChunkGroup StepCostModel::chunks_of(const Traffic& traffic, Scale
   if (traffic.count == 0) return {};
   const auto block = static_cast<std::uint64_t>(traffic.bytes / traffic.count);
   const auto bytes = ceil_div<std::uint64_t>(block * scale.numerator, scale.denominator);
+  const auto first = std::min<std::uint64_t>(block, scale.first_chunk);
   return {.count = traffic.count,
           .lines = static_cast<std::int64_t>(ceil_div<std::uint64_t>(bytes, chip_.line_bytes)),
-          .in_cell = bytes <= budget_.inline_bytes,
+          .in_cell = std::max(bytes, first) <= budget_.inline_bytes,
           .transit = costs_.hop * traffic.hops / traffic.count};
 }
 

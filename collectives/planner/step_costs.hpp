@@ -22,6 +22,8 @@ mpb::LineCosts private_costs(const Problem& problem, std::size_t bytes);
 struct Scale {
   std::size_t numerator = 1;
   std::size_t denominator = 1;
+  /// That is a mean. This is the first chunk's length, if it must decide whether a slot is needed.
+  std::size_t first_chunk = 0;
 };
 
 struct StepCost {

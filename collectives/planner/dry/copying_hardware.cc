@@ -33,10 +33,10 @@ Picoseconds CopyingHardware::access(int rank, int owner, Picoseconds cost, Picos
   const Picoseconds each = line_time(cost, trip) + port.polls.backlog() + between;
   const Picoseconds service = port.polls.with_polls(costs_.mpb_service, 1);
   const Picoseconds all_served = port.all_lines.reserve(start, lines * service);
-  if (lines == 1) return port.single_lines.reserve(start, service) - service + each;
+  const Picoseconds served = lines == 1 ? port.single_lines.reserve(start, service) : all_served;
 
   // Its last line can begin once the port and each link have had time for the others.
-  Picoseconds last = std::max(start + (lines - 1) * each, all_served - service);
+  Picoseconds last = std::max(start + (lines - 1) * each, served - service);
   for (const mpb::Segment& segment : trip.back) {
     topology_.for_each_link(segment, [&](std::size_t number) {
       const Picoseconds passed = links_[number].reserve(start, lines * costs_.link_service);
