@@ -1,5 +1,5 @@
 // One loop, which the compiler vectorises once for each width, and a table of its instances.
-#include "lib/cxx/kernels/kernels.hpp"
+#include "collectives/kernels/kernels.hpp"
 
 #include <array>
 #include <cstddef>
@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "lib/cxx/kernels/elements.hpp"
+#include "collectives/kernels/elements.hpp"
 
 // Bare metal may not save the wide registers, and has nobody to ask.
 #if defined(__x86_64__) && __STDC_HOSTED__
@@ -116,6 +116,19 @@ Kernel find(Builtin op, detail::Scalar scalar, Width width) {
   return row[static_cast<std::size_t>(scalar)][static_cast<std::size_t>(width)];
 }
 
+std::optional<std::size_t> number_of(Kernel kernel) {
+  for (std::size_t number = 0; number < table.size() * table[0].size(); ++number) {
+    if (with_number(number) == kernel) return number;
+  }
+  return std::nullopt;
+}
+
+Kernel with_number(std::size_t number) {
+  if (number >= table.size() * table[0].size()) return nullptr;
+  return find(static_cast<Builtin>(number / table[0].size()),
+              static_cast<detail::Scalar>(number % table[0].size()), widest());
+}
+
 }  // namespace tilecast::kernels
 
 namespace tilecast::detail {
@@ -123,5 +136,36 @@ namespace tilecast::detail {
 Kernel builtin_kernel(Builtin op, Scalar scalar) {
   return kernels::find(op, scalar, kernels::widest());
 }
+
+#if defined(TILECAST_SMALL) && TILECAST_SMALL
+template <Builtin op, Scalar scalar>
+constinit const Kernel SingleKernel<op, scalar>::kernel =
+    kernels::table[static_cast<std::size_t>(op)][static_cast<std::size_t>(scalar)][0];
+
+// The linker drops those that the program does not name.
+#define TILECAST_FOUR_OPERATORS(SCALAR, A, B, C, D)         \
+  template struct SingleKernel<Builtin::A, Scalar::SCALAR>; \
+  template struct SingleKernel<Builtin::B, Scalar::SCALAR>; \
+  template struct SingleKernel<Builtin::C, Scalar::SCALAR>; \
+  template struct SingleKernel<Builtin::D, Scalar::SCALAR>;
+#define TILECAST_ALL_OPERATORS(SCALAR)                                   \
+  TILECAST_FOUR_OPERATORS(SCALAR, sum, prod, min, max)                   \
+  TILECAST_FOUR_OPERATORS(SCALAR, bit_and, bit_or, bit_xor, logical_and) \
+  TILECAST_FOUR_OPERATORS(SCALAR, logical_or, logical_xor, min_loc, max_loc)
+TILECAST_ALL_OPERATORS(int8)
+TILECAST_ALL_OPERATORS(int16)
+TILECAST_ALL_OPERATORS(int32)
+TILECAST_ALL_OPERATORS(int64)
+TILECAST_ALL_OPERATORS(uint8)
+TILECAST_ALL_OPERATORS(uint16)
+TILECAST_ALL_OPERATORS(uint32)
+TILECAST_ALL_OPERATORS(uint64)
+TILECAST_ALL_OPERATORS(float32)
+TILECAST_ALL_OPERATORS(float64)
+TILECAST_ALL_OPERATORS(long_double)
+TILECAST_ALL_OPERATORS(complex_float)
+TILECAST_ALL_OPERATORS(complex_double)
+TILECAST_ALL_OPERATORS(complex_long_double)
+#endif
 
 }  // namespace tilecast::detail
