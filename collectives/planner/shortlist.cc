@@ -1,6 +1,7 @@
 #include "collectives/planner/shortlist.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <span>
 #include <utility>
 
@@ -20,16 +21,28 @@ constexpr std::size_t most_effort = 150'000;
 constexpr std::size_t most_effort_for_plan = most_effort / 2;
 /// A plan that is unlikely to win gets a dry run only while the search has used less than this.
 constexpr std::size_t most_effort_for_unlikely = most_effort / 3;
+/// Besides, a few finalists of up to so many chunks are run whole, with this effort for all.
+constexpr std::uint64_t most_chunks_of_finalist = 16'000;
+constexpr std::size_t most_effort_for_finalists = 150'000;
 /// About a second. Below it, no sum of a dry run can overflow.
 constexpr Picoseconds longest_dry_run = Picoseconds{1} << 40U;
 
 // By how many percent a plan may be slower than the best:
 constexpr int listing_margin = 300;  ///< to be listed,
 constexpr int likely_margin = 60;    ///< to count as likely to win,
+constexpr int finalist_margin = 40;  ///< to be run whole as a finalist,
 constexpr int varying_margin = 20;   ///< and to have its chunk varied.
 
 Picoseconds plus_percent(Picoseconds time, int percent) {
   return time == forever ? forever : time + time / 100 * percent;
+}
+
+/// The slowest entry drops out.
+void insert_in_order(std::span<Shortlist::Entry> entries, const Shortlist::Entry& entry) {
+  const auto place = std::ranges::upper_bound(entries, entry.time, {}, &Shortlist::Entry::time);
+  if (place == entries.end()) return;
+  std::shift_right(place, entries.end(), 1);
+  *place = entry;
 }
 
 /// The call that stands for all that the plan is to serve. It is the longest, if that needs one
@@ -71,6 +84,14 @@ bool gets_dry_run(const Query& query, const Algorithm& algorithm, const Plan& pl
                                 schedule.parameters.chunk) <= 1;
 }
 
+/// True if the plan's time comes from a sample at first, but it is short enough to be run whole. The
+/// plans of a named algorithm have much the same errors.
+bool may_be_finalist(const Query& query, const Plan& plan) {
+  return query.choice.algorithm == nullptr && can_dry_run(query.problem, query.budget, plan) &&
+         is_extrapolated(query.problem, plan) &&
+         chunks_of(query.problem, plan) <= most_chunks_of_finalist;
+}
+
 }  // namespace
 
 Shortlist::Shortlist(const Query& query)
@@ -85,12 +106,7 @@ Picoseconds Shortlist::limit() const {
 }
 
 void Shortlist::add(const Entry& entry) {
-  if (entry.time >= limit()) return;
-  std::size_t place = capacity_ - 1;
-  for (; place > 0 && entries_[place - 1].time > entry.time; --place) {
-    entries_[place] = entries_[place - 1];
-  }
-  entries_[place] = entry;
+  if (entry.time < limit()) insert_in_order(std::span(entries_).first(capacity_), entry);
 }
 
 bool Shortlist::time_by_dry_run(Entry& entry, Picoseconds limit) {
@@ -132,9 +148,13 @@ void Shortlist::vary_chunk(Entry& entry) {
 
 /// Keeps the entry if it is the best or the second best so far.
 void Shortlist::compare(Entry entry) {
-  entry.had_dry_run = time_by_dry_run(entry, plus_percent(best_.time, varying_margin));
+  const Picoseconds limit = plus_percent(best_.time, varying_margin);
+  entry.had_dry_run = time_by_dry_run(entry, limit);
   const bool cut_short = !entry.had_dry_run && gets_dry_run(query_, *entry.algorithm, entry.plan);
   if (cut_short && best_.time != forever) return;
+  if ((!entry.had_dry_run || entry.time <= limit) && may_be_finalist(query_, entry.plan)) {
+    insert_in_order(finalists_, entry);
+  }
   if (entry.time < best_.time) std::swap(entry, best_);
   if (entry.had_dry_run && entry.time < second_.time) second_ = entry;
 }
@@ -166,6 +186,31 @@ void Shortlist::compare_entries() {
   }
 }
 
+/// A sample of cores or of steps misjudges a schedule whose parts differ, as they do round a dead
+/// tile or link. So where such times are close, they do not decide.
+void Shortlist::run_finalists_whole() {
+  const Picoseconds close = plus_percent(best_.time, finalist_margin);
+  std::size_t effort_left = most_effort_for_finalists;
+  const auto run_whole = [&](Entry& entry, Picoseconds limit) {
+    const DryOutcome outcome = dry_run(typical_problem(query_, entry.plan), query_.budget,
+                                       entry.plan, {limit, effort_left});
+    effort_left -= std::min(effort_left, outcome.effort);
+    if (outcome.complete) entry.time = outcome.time;
+    return outcome.complete;
+  };
+  const Entry leader = best_;
+  bool leader_is_sampled = may_be_finalist(query_, leader.plan);
+  for (Entry& rival : finalists_) {
+    if (rival.time > close) break;
+    if (rival.algorithm == leader.algorithm &&
+ rival.plan.schedule.parameters == leader.plan.schedule.parameters) {
+continue;
+}
+    if (std::exchange(leader_is_sampled, false) && !run_whole(best_, forever)) return;
+    if (run_whole(rival, best_.time) && rival.time < best_.time) best_ = rival;
+  }
+}
+
 Decision Shortlist::decide() {
   const bool is_settled = entries_[1].time == forever && query_.choice.parameters.chunk != 0;
   if (capacity_ == 1 || is_settled || entries_.front().time > longest_dry_run) {
@@ -177,6 +222,7 @@ Decision Shortlist::decide() {
     if (best_.had_dry_run) vary_chunk(best_);
     if (is_close) vary_chunk(second_);
     if (second_.time < best_.time) best_ = second_;
+    run_finalists_whole();
   }
   return {best_.algorithm, best_.plan, best_.plan.segment_bytes};
 }

@@ -38,6 +38,7 @@ class Shortlist {
   void compare(Entry entry);
   void compare_entries();
   void vary_chunk(Entry& entry);
+  void run_finalists_whole();
 
   const Query& query_;
   /// The fastest first. Those that are unused take `forever`.
@@ -46,6 +47,8 @@ class Shortlist {
   std::size_t effort_ = 0;  ///< Of its dry runs so far, as `DryOutcome` counts it.
   Entry best_;
   Entry second_;
+  /// The fastest of those that were too long to be run whole, in order.
+  std::array<Entry, 4> finalists_;
 };
 
 /// What a dry run makes of a plan that the cost model expects to take `predicted`; or just that, if

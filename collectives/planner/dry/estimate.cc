@@ -93,8 +93,12 @@ DryOutcome from_fewer_steps(const Problem& problem, const BufferBudget& budget, 
 
 }  // namespace
 
+std::uint64_t chunks_of(const Problem& problem, const Plan& plan) {
+  return volume_of(problem, plan).chunks;
+}
+
 bool is_extrapolated(const Problem& problem, const Plan& plan) {
-  return volume_of(problem, plan).chunks > most_chunks;
+  return chunks_of(problem, plan) > most_chunks;
 }
 
 DryOutcome dry_estimate(const Problem& problem, const BufferBudget& budget, const Plan& plan,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "collectives/planner/dry/dry_run.hpp"
 
@@ -12,6 +13,8 @@ namespace tilecast::collectives {
 DryOutcome dry_estimate(const Problem& problem, const BufferBudget& budget, const Plan& plan,
                         mpb::Picoseconds limit, std::size_t most_effort);
 
+/// About how many chunks all cores together send.
+std::uint64_t chunks_of(const Problem& problem, const Plan& plan);
 /// True if the plan is too long to be run whole.
 bool is_extrapolated(const Problem& problem, const Plan& plan);
 

@@ -60,6 +60,22 @@ test_auto_holds_where_waits_and_shared_links_decide() {
   loses_at_most 5 allreduce --chip mesh -n 256 --set mpb=4K --sizes 64
   # On a side of six, the partners of trees and of halving lie across rows, and crowd some links.
   loses_at_most 10 allreduce --chip torus -n 36 --sizes 4K
+  # With few cells, a core that copies waits for the readers of the call before.
+  loses_at_most 5 allreduce --chip scc -n 36 --set mpb=2K --sizes 96
+  loses_at_most 5 reduce --chip scc -n 39 --sizes 24
+  # The shorter calls of its size class have one more slot.
+  loses_at_most 10 reduce --chip torus -n 4 --set mpb=3K --sizes 3576
+  # A multicast's receivers wait for their atomic additions.
+  loses_at_most 5 broadcast --chip blackhole -n 3 --set mpb=3K --sizes 48
+}
+
+test_no_barrier_is_slower_than_an_allreduce() {
+  local chip
+  for chip in scc epiphany wormhole blackhole mesh torus; do
+    cycles barrier --chip $chip --cores 2,11,12,18,37 >barriers
+    cycles allreduce --chip $chip --cores 2,11,12,18,37 --sizes 8 | paste barriers - >rows
+    awk '$1 > $2 { slow = 1 } END { exit slow || NR != 5 }' rows || fail "on $chip: $(cat rows)"
+  done
 }
 
 # predicts PERCENT OP CHIP MPB CORES SIZE SPEC
@@ -67,7 +83,8 @@ predicts() {
   local point=("$2" --chip "$3" --set "mpb=$4" -n "$5" --algo "$7") predicted measured
   predicted=$("$tilecast" plan "${point[@]}" --size "$6" |
     awk '$NF == "chosen" { print $2 * ($3 == "ns" ? 1 : 1000) }')
-  measured=$(cycles "${point[@]}" --sizes "$6") # These chips' cycle is a nanosecond.
+  measured=$("$tilecast" bench "${point[@]}" --sizes "$6" --format csv | sed 's/"[^"]*"//g' |
+    awk -F, 'NR == 2 { print $5 * 1000 }')
   awk -v most="$1" -v a="$predicted" -v b="$measured" \
     'BEGIN { exit !(a > 0 && (a / b - 1) ^ 2 <= (most / 100) ^ 2) }' ||
     fail "$predicted ns predicted and $measured measured for $*"
@@ -82,6 +99,11 @@ test_dry_runs_follow_the_executor() {
   predicts 5 barrier mesh 64K 40 8 dissemination:k=2
   predicts 10 allgather mesh 8K 100 256 ring:chunk=256 # From some of its steps.
   predicts 10 reduce mesh 8K 40 64K tree:k=1,chunk=256 # From shorter calls.
+  predicts 5 barrier mesh 2K 14 8 dissemination:k=7               # On the credit lines.
+  predicts 2 barrier scc 8K 48 8 dissemination:k=3
+  predicts 2 allreduce scc 2K 36 96 tree:k=6,chunk=96 # A put waits for all the readers of its slot.
+  predicts 2 broadcast scc 16K 38 504 tree:k=4,chunk=256 # One move receives and forwards.
+  predicts 2 scan scc 32K 9 264 direct:k=4,chunk=264
 }
 
 # A double takes an engine 40 times as long to add, so the core's best tree is too wide for it.
@@ -146,6 +168,24 @@ test_a_wrong_table_is_refused_with_its_cause() {
   sed '/^mpb =/d; s/$/\r/' table >edited
   expect_status 0 "$tilecast" plan scan --chip mesh -n 5 --set mpb=4K --tuning edited
   expect_in output 'no points for a core count of 5 (it has 4)'
+}
+
+test_entries_that_cannot_run_get_one_warning() {
+  local job=(--chip scc -n 4 --tuning table)
+  printf '%s\n' 'format = 1' '[broadcast.4]' '8 = "tree"' '64K = "tree:chunk=32K"' '1M = "multicast"' \
+    '[broadcast.5]' '8 = "multicast"' '[chip]' 'name = "scc"' >table
+  warns_once() {
+    expect_status 0 "$tilecast" "$@"
+    expect_equal "$(grep -c warning output)" 1
+    expect_in output "table:4: the planner decides in place of this entry, since 'tree' can fit chunks"
+    expect_in output '2 entries in all'
+  }
+  warns_once plan scan "${job[@]}"
+  warns_once bench broadcast,reduce "${job[@]}" --sizes 8,64
+  warns_once run "${job[@]}" "$root/examples/hello"
+  sed -i 4,5d table
+  expect_status 0 "$tilecast" plan scan "${job[@]}"
+  expect_equal "$(grep -c warning output)" 0
 }
 
 # within RATIO OP CHIP CORES SIZE
