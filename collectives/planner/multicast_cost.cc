@@ -17,7 +17,8 @@ using mpb::Picoseconds;
 struct Reach {
   int out = 0;         ///< Of the multicast.
   int back = 0;        ///< Of an acknowledgement.
-  int round_trip = 0;  ///< Of an atomic addition.
+  int addition = 0;    ///< Of an atomic addition,
+  int round_trip = 0;  ///< and of that with its reply.
 };
 
 Reach reach_of(const Problem& problem) {
@@ -32,16 +33,17 @@ Reach reach_of(const Problem& problem) {
     const auto [there, back] = topology.round_trip(tile, root);
     reach.out = std::max(reach.out, one_network.route(root, tile).hops());
     reach.back = std::max(reach.back, one_network.route(tile, root).hops());
+    reach.addition = std::max(reach.addition, there.hops());
     reach.round_trip = std::max(reach.round_trip, there.hops() + back.hops());
   }
   return reach;
 }
 
-/// Of a remote read or an atomic addition, from its issue on, if `others` take the same last link.
-Picoseconds round_trip(const mpb::Costs& costs, int hops, int others = 0) {
+/// Of a remote read or an atomic addition, from its issue on.
+Picoseconds round_trip(const mpb::Costs& costs, int hops) {
   const mpb::PacketCosts& packets = costs.packets;
-  return packets.read_startup + packets.entry_and_exit + hops * costs.hop +
-         (others + 1) * (costs.link_service + packets.header);
+  return packets.read_startup + packets.entry_and_exit + hops * costs.hop + costs.link_service +
+         packets.header;
 }
 
 /// A root that needs the slots of the call before reads its members' credits, one by one, until it
@@ -89,8 +91,11 @@ Picoseconds multicast_time(const Problem& problem, const BufferBudget& budget,
   const Picoseconds flight = costs.startup + reach.out * costs.hop;
   const Picoseconds receive =
       2 * costs.local_issue + lines * std::max(costs.mpb.read, costs.memory.write);
-  // A member waits for the reply to its addition, which takes effect halfway.
-  const Picoseconds trip = round_trip(costs, reach.round_trip, problem.size() - 2);
+  // A member waits for the reply to its addition, which takes effect halfway. The replies
+  // queue at the root's link, while the additions of farther members are still on their way.
+  const Picoseconds replies = (problem.size() - 2) * (costs.link_service + costs.packets.header);
+  const Picoseconds trip = round_trip(costs, reach.round_trip) +
+                           std::max<Picoseconds>(replies - reach.addition * costs.hop, 0);
   const Picoseconds addition = costs.packets.read_issue + trip;
   const Picoseconds count = addition - trip / 2 + costs.local_issue;
 
@@ -100,9 +105,9 @@ Picoseconds multicast_time(const Problem& problem, const BufferBudget& budget,
   const Picoseconds tick =
       std::max({issue, with_acknowledgements(problem, chunk, stream), receive});
   const Picoseconds own_half = times(half, tick) + reserve;
-  const Picoseconds stall = std::max<Picoseconds>(
-      {flight + receive + count - (depth > 1 ? own_half : 0),
-       times(half, receive) + addition - own_half, 0});
+  const Picoseconds stall =
+      std::max<Picoseconds>({flight + receive + count - (depth > 1 ? own_half : 0),
+                             times(half, receive) + addition - own_half, 0});
   const std::size_t later_ticks = ticks - std::min({ticks, 2 * half, depth});
 
   Picoseconds start = 0;
@@ -111,8 +116,8 @@ Picoseconds multicast_time(const Problem& problem, const BufferBudget& budget,
   } else if (2 * ticks > depth) {
     start = reading_credits(problem, count);
   }
-  // A member reads the first chunk's flag only after its first addition. At the end it publishes its
-  // credit.
+  // A member reads the first chunk's flag only after its first addition. At the end it publishes
+  // its credit.
   Picoseconds time = std::max(start + issue + flight + stream, addition - reserve) + receive +
                      (chunk == 0 ? 0 : costs.local_issue);
   accrue(time, ticks - 1, tick);

@@ -95,10 +95,9 @@ Attempt DryPushes::send(int rank, bool waits) {
       {rank, to.peer, to.hint, target, source.bytes()}, team_.turns.clock(rank), lands);
   core.last_put_leaves = leaves;
   follow_dma_port(rank);
-  if (target != ChunkPlace::cell) {
-    core.acknowledged = std::max(core.acknowledged, acknowledged);
-    in_flight_.at(rank, core.puts++) = {source, core.acknowledged};
-  }
+  // A core need not await a put into a cell, but it can only await all its puts up to some point.
+  core.acknowledged = std::max(core.acknowledged, acknowledged);
+  if (target != ChunkPlace::cell) in_flight_.at(rank, core.puts++) = {source, core.acknowledged};
   team_.notify(rank, to, lands);
   chunks.pop_sends(rank);
   return Attempt::done;

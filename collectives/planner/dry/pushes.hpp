@@ -27,14 +27,16 @@ class DryPushes {
     hardware_.read_own_flag(rank, team_.turns.clock(rank));
   }
   bool receive(int rank);
-  [[nodiscard]] mpb::Picoseconds puts_complete(int rank) const { return cores_[rank].acknowledged; }
+  [[nodiscard]] mpb::Picoseconds puts_complete(int rank) const {
+    return cores_[rank].puts == 0 ? 0 : cores_[rank].acknowledged;
+  }
 
  private:
   struct Core {
     mpb::Picoseconds acknowledged = 0;  ///< When all its puts so far are complete.
     mpb::Picoseconds last_put_leaves = 0;
-    Tick failed_in = -1;  ///< The last tick in which an early send found no credit.
-    std::size_t puts = 0;
+    Tick failed_in = -1;   ///< The last tick in which an early send found no credit.
+    std::size_t puts = 0;  ///< Those that read its buffers.
     int free_address_reads = most_address_reads_ahead;
   };
 
