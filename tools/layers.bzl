@@ -104,6 +104,7 @@ LAYERS = [
     "bench/scale",
     "cli/command",
     "cli/tuning",
+    "cli/planning",
     "cli/run",
     "cli/chips",
     "cli/plan",
