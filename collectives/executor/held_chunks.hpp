@@ -7,6 +7,7 @@
 
 #include "base/configuration/configuration.hpp"
 #include "base/memory/uninitialised.hpp"
+#include "collectives/schedule/pacing.hpp"
 #include "mpb/port/move.hpp"
 
 namespace tilecast::collectives {
@@ -44,7 +45,7 @@ class HeldChunks {
   std::size_t first_ = 0;
   std::size_t end_ = 0;
   /// No schedule of the small configuration holds chunks.
-  base::Uninitialised<Chunk, configuration::small ? 1 : 16> chunks_;
+  base::Uninitialised<Chunk, configuration::small ? 1 : most_held_chunks> chunks_;
 };
 
 }  // namespace tilecast::collectives

@@ -19,7 +19,8 @@ using mpb::Picoseconds;
 /// Of all dry runs of one search, and of those for one plan.
 constexpr std::size_t most_effort = 150'000;
 constexpr std::size_t most_effort_for_plan = most_effort / 2;
-/// A plan that is unlikely to win gets a dry run only while the search has used less than this.
+/// Until the chunks have been varied, a plan that is unlikely to win gets a dry run only while the
+/// search has used less than this.
 constexpr std::size_t most_effort_for_unlikely = most_effort / 3;
 /// Besides, a few finalists of up to so many chunks are run whole, with this effort for all.
 constexpr std::uint64_t most_chunks_of_finalist = 16'000;
@@ -84,8 +85,8 @@ bool gets_dry_run(const Query& query, const Algorithm& algorithm, const Plan& pl
                                 schedule.parameters.chunk) <= 1;
 }
 
-/// True if the plan's time comes from a sample at first, but it is short enough to be run whole. The
-/// plans of a named algorithm have much the same errors.
+/// True if the plan's time comes from a sample at first, but it is short enough to be run whole.
+/// The plans of a named algorithm have much the same errors.
 bool may_be_finalist(const Query& query, const Plan& plan) {
   return query.choice.algorithm == nullptr && can_dry_run(query.problem, query.budget, plan) &&
          is_extrapolated(query.problem, plan) &&
@@ -121,6 +122,7 @@ bool Shortlist::time_by_dry_run(Entry& entry, Picoseconds limit) {
 
 /// Tries longer chunks while they gain, or else shorter ones.
 void Shortlist::vary_chunk(Entry& entry) {
+  if (!entry.had_dry_run || std::exchange(entry.was_varied, true)) return;
   Plan untuned = entry.plan;
   untuned.schedule.parameters.chunk = entry.proposed_chunk;
   const Shape whole = uncut_shape(query_.problem, untuned);
@@ -149,7 +151,13 @@ void Shortlist::vary_chunk(Entry& entry) {
 /// Keeps the entry if it is the best or the second best so far.
 void Shortlist::compare(Entry entry) {
   const Picoseconds limit = plus_percent(best_.time, varying_margin);
+  const Picoseconds predicted = entry.time;
   entry.had_dry_run = time_by_dry_run(entry, limit);
+  // The cost model has missed what holds this plan up, so its choice of a chunk says little.
+  if (entry.had_dry_run && predicted < best_.time &&
+      entry.time > plus_percent(predicted, likely_margin)) {
+    vary_chunk(entry);
+  }
   const bool cut_short = !entry.had_dry_run && gets_dry_run(query_, *entry.algorithm, entry.plan);
   if (cut_short && best_.time != forever) return;
   if ((!entry.had_dry_run || entry.time <= limit) && may_be_finalist(query_, entry.plan)) {
@@ -160,23 +168,22 @@ void Shortlist::compare(Entry entry) {
 }
 
 /// The effort may not last for all, so each algorithm's first entry comes before any second.
-void Shortlist::compare_entries() {
+void Shortlist::compare_entries(std::size_t effort_for_unlikely) {
   const std::span all(entries_.begin(), std::ranges::find_if(entries_, [&](const Entry& entry) {
                         return entry.time > std::min(limit(), forever - 1);
                       }));
-  std::array<bool, most_entries> compared = {};
   for (const bool only_firsts : {true, false}) {
     for (std::size_t i = 0; i < all.size(); ++i) {
       const Entry& entry = all[i];
       const bool is_first =
           std::ranges::count(all.first(i), entry.algorithm, &Entry::algorithm) == 0;
-      if (compared[i] || (only_firsts && !is_first)) continue;
+      if (compared_[i] || (only_firsts && !is_first)) continue;
       const bool is_unlikely = entry.time > plus_percent(best_.time, likely_margin);
       if (is_unlikely &&
-          (only_firsts || effort_ > most_effort_for_unlikely || entry.work > best_.time)) {
+          (only_firsts || effort_ > effort_for_unlikely || entry.work > best_.time)) {
         continue;
       }
-      compared[i] = true;
+      compared_[i] = true;
       // Equal predictions are those of one schedule under two names.
       const bool is_alias = i > 0 && entry.time == all[i - 1].time &&
                             entry.work == all[i - 1].work &&
@@ -203,9 +210,9 @@ void Shortlist::run_finalists_whole() {
   for (Entry& rival : finalists_) {
     if (rival.time > close) break;
     if (rival.algorithm == leader.algorithm &&
- rival.plan.schedule.parameters == leader.plan.schedule.parameters) {
-continue;
-}
+        rival.plan.schedule.parameters == leader.plan.schedule.parameters) {
+      continue;
+    }
     if (std::exchange(leader_is_sampled, false) && !run_whole(best_, forever)) return;
     if (run_whole(rival, best_.time) && rival.time < best_.time) best_ = rival;
   }
@@ -216,12 +223,13 @@ Decision Shortlist::decide() {
   if (capacity_ == 1 || is_settled || entries_.front().time > longest_dry_run) {
     best_ = entries_.front();
   } else {
-    compare_entries();
-    const bool is_close =
-        second_.had_dry_run && second_.time <= plus_percent(best_.time, varying_margin);
-    if (best_.had_dry_run) vary_chunk(best_);
-    if (is_close) vary_chunk(second_);
-    if (second_.time < best_.time) best_ = second_;
+    for (const std::size_t effort_for_unlikely : {most_effort_for_unlikely, most_effort}) {
+      compare_entries(effort_for_unlikely);
+      const bool is_close = second_.time <= plus_percent(best_.time, varying_margin);
+      vary_chunk(best_);
+      if (is_close) vary_chunk(second_);
+      if (second_.time < best_.time) std::swap(best_, second_);
+    }
     run_finalists_whole();
   }
   return {best_.algorithm, best_.plan, best_.plan.segment_bytes};

@@ -18,6 +18,7 @@ class Shortlist {
     mpb::Picoseconds work = 0;       ///< As in `Estimate`.
     std::size_t proposed_chunk = 0;  ///< What its schedule had before a chunk was chosen.
     bool had_dry_run = false;        ///< Otherwise `time` is the cost model's.
+    bool was_varied = false;         ///< Other chunks have been tried.
   };
 
   /// Without dry runs it holds only the best. `query` must outlive it.
@@ -36,13 +37,14 @@ class Shortlist {
   /// `limit` is not exact.
   bool time_by_dry_run(Entry& entry, mpb::Picoseconds limit);
   void compare(Entry entry);
-  void compare_entries();
+  void compare_entries(std::size_t effort_for_unlikely);
   void vary_chunk(Entry& entry);
   void run_finalists_whole();
 
   const Query& query_;
   /// The fastest first. Those that are unused take `forever`.
   std::array<Entry, most_entries> entries_;
+  std::array<bool, most_entries> compared_ = {};
   std::size_t capacity_;
   std::size_t effort_ = 0;  ///< Of its dry runs so far, as `DryOutcome` counts it.
   Entry best_;

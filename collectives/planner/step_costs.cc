@@ -188,9 +188,11 @@ StepCost StepCostModel::with_dma(const StepActivity& activity, Scale scale) cons
       (sends.all_lines() + copies.all_lines() + folded + moved + put_in) * costs_.memory_service;
   const Picoseconds one_received = receiving / std::max<std::int64_t>(receives.count, 1);
   const Picoseconds arrivals = links - receives.sent_lines() * costs_.link_service;
-  // Cores in lockstep all wait for the longest route.
-  const Picoseconds detour =
-      activity.exchanges ? costs_.hop * activity.farthest.hops - sends.transit : 0;
+  // Cores in lockstep all wait for the longest route. So do those that pass on signals while they
+  // await others.
+  const bool lockstep =
+      activity.exchanges || (activity.longest == 0 && sends.count > 0 && receives.count > 0);
+  const Picoseconds detour = lockstep ? costs_.hop * activity.farthest.hops - sends.transit : 0;
   const Picoseconds all_sent =
       flight + detour + std::max((sends.count - 1) * issue + stream, leaving);
   const Picoseconds round_trip =

@@ -14,6 +14,9 @@ inline constexpr int held_ticks = 2;
 /// a receiver never show its credit in time, and polling for it costs more than holding saves.
 inline constexpr int holding_depth = 4 + held_ticks;
 
+/// A core stores a chunk if it holds so many already.
+inline constexpr int most_held_chunks = 16;
+
 /// The most peers whose addresses a core reads at the start of a zero-copy call.
 inline constexpr int most_address_reads_ahead = 6;
 

@@ -2,7 +2,8 @@
 // neighbours' edge rows, and yields a residual: the largest change anywhere.
 //
 // With blocking calls a sweep exchanges, computes and reduces in turn. With streams a core pushes
-// its edges, computes its interior while they travel, and pops each residual a sweep late.
+// its edges, computes its interior while they travel, and pops each residual a sweep late. It takes
+// long rows in strips of columns, so that what is on its way fits the MPB.
 #pragma once
 
 #include <algorithm>
@@ -27,6 +28,11 @@ struct Size {
 /// What the emulator is told that one point costs.
 inline constexpr std::uint64_t cycles_per_point = 8;
 
+struct Strip {
+  std::size_t first = 0;
+  std::size_t columns = 0;
+};
+
 /// Rows 1 to `rows` of the plate, from `first` on, with a halo row above and below.
 class Band {
  public:
@@ -42,9 +48,15 @@ class Band {
     return std::span(old_).subspan(index * columns_, columns_);
   }
 
-  void relax(std::size_t first, std::size_t last) {
+  [[nodiscard]] std::span<double> row(std::size_t index, Strip strip) {
+    return row(index).subspan(strip.first, strip.columns);
+  }
+
+  void relax(std::size_t first, std::size_t last, Strip strip) {
+    const std::size_t left = std::max<std::size_t>(strip.first, 1);
+    const std::size_t right = std::min(strip.first + strip.columns, columns_ - 1);
     for (std::size_t start = first * columns_; start <= last * columns_; start += columns_) {
-      for (std::size_t i = start + 1; i + 1 < start + columns_; ++i) {
+      for (std::size_t i = start + left; i < start + right; ++i) {
         new_[i] = (old_[i - 1] + old_[i + 1] + old_[i - columns_] + old_[i + columns_]) / 4;
         change_ = std::max(change_, std::abs(new_[i] - old_[i]));
       }
@@ -80,14 +92,14 @@ class Solver {
       for (const Edge& edge : edges_) {
         world_.sendrecv(band_.row(edge.own), edge.peer, band_.row(edge.halo), edge.peer);
       }
-      relax(1, size_.rows);
+      relax(1, size_.rows, whole_row());
       residuals_.push_back(world_.allreduce(band_.finish_sweep(), tilecast::max));
     }
   }
 
   void run_streamed() {
-    const tilecast::StreamOptions rows{.count = size_.sweeps * size_.columns,
-                                       .chunk = size_.columns};
+    const std::size_t width = strip_columns();
+    const tilecast::StreamOptions rows{.count = size_.sweeps * size_.columns, .chunk = width};
     std::vector<tilecast::Stream<double>> out;
     std::vector<tilecast::Stream<double>> in;
     for (const Edge& edge : edges_) {
@@ -98,11 +110,15 @@ class Solver {
         world_.open_allreduce<double>(tilecast::max, {.count = size_.sweeps, .chunk = 1});
 
     for (std::size_t sweep = 0; sweep < size_.sweeps; ++sweep) {
-      for (std::size_t i = 0; i < edges_.size(); ++i) out[i].push(band_.row(edges_[i].own));
-      relax(2, size_.rows - 1);
-      for (std::size_t i = 0; i < edges_.size(); ++i) in[i].pop(band_.row(edges_[i].halo));
-      relax(1, 1);
-      relax(size_.rows, size_.rows);
+      for (std::size_t first = 0; first < size_.columns; first += width) {
+        const Strip strip{first, std::min(width, size_.columns - first)};
+        for (std::size_t i = 0; i < edges_.size(); ++i)
+          out[i].push(band_.row(edges_[i].own, strip));
+        relax(2, size_.rows - 1, strip);
+        for (std::size_t i = 0; i < edges_.size(); ++i) in[i].pop(band_.row(edges_[i].halo, strip));
+        relax(1, 1, strip);
+        relax(size_.rows, size_.rows, strip);
+      }
       residual.push(band_.finish_sweep());
       if (sweep > 0) residuals_.push_back(residual.pop());
     }
@@ -115,7 +131,7 @@ class Solver {
     Band plate(size_.columns, all_rows, 0);
     bool same = residuals_.size() == size_.sweeps;
     for (const double residual : residuals_) {
-      plate.relax(1, all_rows);
+      plate.relax(1, all_rows, whole_row());
       same = plate.finish_sweep() == residual && same;
     }
     for (std::size_t row = 1; row <= size_.rows; ++row) {
@@ -135,9 +151,21 @@ class Solver {
     return size_.rows * static_cast<std::size_t>(world_.rank());
   }
 
-  void relax(std::size_t first, std::size_t last) {
-    band_.relax(first, last);
-    world_.compute((last + 1 - first) * size_.columns * cycles_per_point);
+  [[nodiscard]] Strip whole_row() const { return {0, size_.columns}; }
+
+  /// Two edges take at most two thirds of the free MPB, since the residual's stream takes a
+  /// quarter.
+  [[nodiscard]] std::size_t strip_columns() const {
+    constexpr std::size_t line = 8;  // Columns.
+    const std::size_t most = std::max(world_.mpb_available() / 3 / sizeof(double) / line, line);
+    const std::size_t lines = (size_.columns + line - 1) / line;
+    const std::size_t strips = (lines + most - 1) / most;
+    return std::min((lines + strips - 1) / strips * line, size_.columns);
+  }
+
+  void relax(std::size_t first, std::size_t last, Strip strip) {
+    band_.relax(first, last, strip);
+    world_.compute((last + 1 - first) * strip.columns * cycles_per_point);
   }
 
   tilecast::Team& world_;

@@ -16,6 +16,8 @@
 
 namespace tilecast::lib {
 
+class SlotLoans;
+
 class Backend {
  public:
   Backend(const Backend&) = delete;
@@ -39,6 +41,9 @@ class Backend {
     require_full("requests");
     return *services_.requests;
   }
+
+  /// Not in the small configuration.
+  [[nodiscard]] SlotLoans& slot_loans() const { return *services_.slot_loans; }
 
   [[nodiscard]] std::uint64_t next_request_serial() { return ++requests_begun_; }
 
@@ -81,6 +86,7 @@ class Backend {
     Messages* messages;
     Progress* progress;
     Requests* requests;
+    SlotLoans* slot_loans = nullptr;
   };
 
   Backend(Lifecycle& lifecycle, const mpb::Chip& chip, std::span<std::byte> memory,

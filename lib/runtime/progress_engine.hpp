@@ -87,7 +87,12 @@ class ProgressEngine final : public Progress, public rma::Background {
 
   /// Waits for the team's earlier collectives, and reserves its lines for a blocking call.
   [[nodiscard]] typename TeamContext<P>::Busy occupy(TeamContext<P>& team) {
-    if (!team.is_free()) wait_until([&team] { return team.is_free(); });
+    if (!team.is_free()) {
+      wait_until([&team] {
+        team.ask_back();  // Each time, as a stream may borrow the slots during the wait.
+        return team.is_free();
+      });
+    }
     return typename TeamContext<P>::Busy(team);
   }
 

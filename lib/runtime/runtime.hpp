@@ -13,6 +13,7 @@
 #include "lib/runtime/port_messages.hpp"
 #include "lib/runtime/progress_engine.hpp"
 #include "lib/runtime/requests.hpp"
+#include "lib/runtime/slot_loans.hpp"
 #include "lib/runtime/teams.hpp"
 #include "rma/access/one_sided.hpp"
 #include "rma/memory/lender.hpp"
@@ -23,7 +24,7 @@ namespace tilecast::lib {
 template <mpb::Port P>
 class Runtime final : public Backend,
                       private Lifecycle,
-                      private rma::Lender,
+                      private RecallingLender,
                       private mpb::UnmatchedMessages {
  public:
   /// Collective if the settings have a `first_count`. `memory` has the same size on every core.
@@ -39,9 +40,10 @@ class Runtime final : public Backend,
         messages_(port, progress_, messenger_),
         access_(port, arena(), progress_, one_sided_),
         requests_(port, progress_, one_sided_),
-        clock_(port) {
+        clock_(port),
+        slot_loans_(*this) {
     provide({&teams_.world(), &clock_, &access_, &teams_, &dispatcher_, &messages_, &progress_,
-             &requests_});
+             &requests_, &slot_loans_});
     if constexpr (mpb::ReportsDeadlocks<P>) {
       port.find_messages_in(static_cast<const mpb::UnmatchedMessages&>(*this));
     }
@@ -95,6 +97,7 @@ class Runtime final : public Backend,
   void end_job(std::string_view message) override { port_.fail(message); }
   rma::Extent lend() override { return teams_.world().lend(); }
   void take_back() override { teams_.world().take_back(); }
+  bool wants_back() override { return teams_.world().wants_back(); }
   [[nodiscard]] std::size_t list_unmatched(std::span<mpb::Message> messages) const override {
     // The messages that carry a collective are not the program's.
     std::array<mpb::Message, rma::max_fan> all;
@@ -116,6 +119,7 @@ class Runtime final : public Backend,
   PortAccess<P, ProgressEngine<P>> access_;
   PortRequests<P> requests_;
   PortClock<P> clock_;
+  SlotLoans slot_loans_;
 };
 
 }  // namespace tilecast::lib

@@ -149,12 +149,15 @@ class TeamContext final : public TeamState,
 
   /// Only for the world.
   rma::Extent lend() {
+    asked_back_ = occupied_;
     if (occupied_ || !(idle() || lines_.sends_messages()) || offloads(port_)) return {};
     const rma::Extent lines = communicator().idle_lines();
     occupied_ = lines.bytes > 0;
     return lines;
   }
   void take_back() { occupied_ = false; }
+  void ask_back() { asked_back_ = true; }
+  [[nodiscard]] bool wants_back() const { return asked_back_ || !idle(); }
 
  private:
   /// Of `first_`.
@@ -265,7 +268,8 @@ class TeamContext final : public TeamState,
     return true;
   }
 
-  bool occupied_ = false;  ///< By a blocking call, or by a message that borrows the slots.
+  bool occupied_ = false;    ///< By a blocking call, or by whatever borrows the slots.
+  bool asked_back_ = false;  ///< Since the slots were lent.
   Stage stage_ = Stage::waiting;
   int pins_ = 0;
   std::uint64_t queued_ = 0;

@@ -18,7 +18,7 @@ struct ChunkInFlight {
 
   [[nodiscard]] Picoseconds arrival() const { return head + queued; }
 
-  void pass(Occupancy& resource, Picoseconds duration) {
+  void pass(auto& resource, Picoseconds duration) {
     const Picoseconds served = resource.reserve(arrival(), duration) - head;
     tail = std::max(tail, served);
     slowest = std::max(slowest, duration);
@@ -77,8 +77,10 @@ DmaHardware::PutTimes DmaHardware::put(const Put& put, Picoseconds& clock, Picos
   const Picoseconds start = std::max(port_free, clock + costs_.startup - packets.entry_and_exit);
   const Picoseconds unloaded = start + there.hops() * costs_.hop + packets.entry_and_exit;
 
-  const Picoseconds in_port = lines * costs_.port_service;
+  const Picoseconds in_port =
+      std::max(lines * costs_.port_service, put.held ? combine_time(problem_, put.bytes) : 0);
   ChunkInFlight chunk{.head = start, .slowest = in_port, .tail = in_port};
+  if (put.held) chunk.pass(source.mpb, mpb_time(source, lines));
   if (!in_cell) chunk.pass(source.memory, lines * costs_.memory_service);
   for (const mpb::Segment& segment : there) {
     topology_.for_each_link(segment, [&](std::size_t number) {
@@ -115,7 +117,7 @@ void DmaHardware::copy(int rank, ChunkPlace source, std::size_t bytes, bool comb
   Picoseconds start = clock + costs_.local_issue;
   const Picoseconds lines = lines_of(problem_, bytes);
   // The stages overlap, but a move of one packet waits for each in turn.
-  const auto pass = [&](Occupancy& resource, Picoseconds duration) {
+  const auto pass = [&](auto& resource, Picoseconds duration) {
     const Picoseconds served = resource.reserve(start, duration);
     clock = std::max(clock, served);
     if (lines <= costs_.packets.lines) start = served - duration;

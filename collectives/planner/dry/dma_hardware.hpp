@@ -19,6 +19,7 @@ class DmaHardware final : public FlagHardware {
     mpb::Direction hint = mpb::Direction::any;
     ChunkPlace target = ChunkPlace::cell;
     std::size_t bytes = 0;
+    bool held = false;  ///< It combines a chunk in a slot of the sender with an operand.
   };
 
   struct PutTimes {
@@ -48,7 +49,9 @@ class DmaHardware final : public FlagHardware {
   struct Tile {
     std::array<Picoseconds, 4> port_free = {};
     std::array<Occupancy, 2> exits;  ///< By network.
-    Occupancy mpb;
+    /// Each sender reserves it ahead, for when its put will have passed the links. Those intervals
+    /// must not displace the earlier ones, which the owner's moves have yet to meet.
+    BusyIntervals<16> mpb;
     Occupancy memory;
     PollLoad polls;
     int last_peer = -1;

@@ -20,6 +20,7 @@ using mpb::Picoseconds;
 ///   begin_call         resets its own state, once the team's has been
 ///   may_send_early     true if the core tries a send that is not due yet
 ///   send               the core's next chunk, if its place is free
+///   finish_sending     before the core publishes its credit, and turns to its next receive
 ///   read_chunk_flag    of the core's next receive, once that has landed
 ///   receive            that chunk; false if the core's turn ends first
 ///   puts_complete      when all that the core has sent has left its buffers
@@ -87,6 +88,7 @@ class DryRun {
     while (can_go_on()) {
       if (phase == Phase::sending) {
         if (!send_chunks(rank)) return;
+        transport_.finish_sending(rank);
         team_.credits.publish(rank);
         phase = team_.chunks.receiving(rank) ? Phase::awaiting_chunk : Phase::finished;
       } else if (phase == Phase::awaiting_chunk) {

@@ -9,8 +9,9 @@
 
 namespace tilecast::collectives {
 
-/// Work is not reserved in order of time, so this remembers the last few busy intervals.
-class Occupancy {
+/// Work is not reserved in order of time, so this remembers the last `kept` busy intervals.
+template <std::size_t kept>
+class BusyIntervals {
  public:
   /// Fills the gaps from `arrival` on with `duration` of work, and returns when that ends.
   mpb::Picoseconds reserve(mpb::Picoseconds arrival, mpb::Picoseconds duration) {
@@ -42,8 +43,6 @@ class Occupancy {
   }
 
  private:
-  static constexpr std::size_t kept = 3;
-
   struct Interval {
     mpb::Picoseconds start = 0;
     mpb::Picoseconds end = 0;
@@ -51,5 +50,7 @@ class Occupancy {
 
   std::array<Interval, kept> busy_;  ///< In order. Empty ones come first.
 };
+
+using Occupancy = BusyIntervals<3>;
 
 }  // namespace tilecast::collectives

@@ -20,6 +20,7 @@ class DryPulls {
 
   bool may_send_early(int rank) { return team_.chunks.send_is_ready(rank); }
   Attempt send(int rank, bool waits);
+  static void finish_sending(int /*rank*/) {}
   void read_chunk_flag(int rank, int sender);
   bool receive(int rank);
   [[nodiscard]] static mpb::Picoseconds puts_complete(int /*rank*/) { return 0; }

@@ -12,8 +12,12 @@ DryPushes::DryPushes(const Problem& problem, const BufferBudget& budget, const S
       team_(problem, budget, schedule, options.windows, hardware_),
       paced_(team_.chunks.steps().chunk() > budget.inline_bytes),
       zero_copy_(schedule.parameters.zero_copy == ZeroCopy::on),
+      holds_(paced_ && team_.shape.buffers_transients &&
+             team_.chunks.steps().chunk() == team_.shape.longest &&
+             depth_of(problem, budget, team_.shape, team_.shape.longest) >= holding_depth),
       cores_(problem.size()),
-      in_flight_(problem.size(), max_fan) {}
+      in_flight_(problem.size(), max_fan),
+      held_(problem.size(), most_held_chunks) {}
 
 /// The credits that a core has learnt in one call spare it polls in the next. They make no
 /// difference if the two calls fit the ring, and little if each goes round it several times.
@@ -78,9 +82,46 @@ void DryPushes::follow_dma_port(int rank) {
   if (!team_.chunks.receiving(rank)) team_.turns.postpone(rank, cores_[rank].last_put_leaves);
 }
 
+bool DryPushes::hold(int rank, BufferSpan into) {
+  Core& core = cores_[rank];
+  if (!holds_ || !team_.chunks.next_receive(rank).transient ||
+      core.end_held - core.first_held == held_.width()) {
+    return false;
+  }
+  held_.at(rank, core.end_held++) = {team_.chunks.receive_tick(rank), into.first};
+  return true;
+}
+
+bool DryPushes::is_held(int rank, BufferSpan source) {
+  for (std::size_t i = cores_[rank].first_held; i != cores_[rank].end_held; ++i) {
+    if (held_.at(rank, i).into == source.first) return true;
+  }
+  return false;
+}
+
+void DryPushes::release_held(int rank, Tick tick) {
+  Core& core = cores_[rank];
+  Tick credit = team_.chunks.receive_tick(rank);
+  for (; core.first_held != core.end_held; ++core.first_held) {
+    const HeldChunk& chunk = held_.at(rank, core.first_held);
+    if (chunk.tick + held_ticks >= tick) {
+      credit = chunk.tick;
+      break;
+    }
+    await_reads_of(rank, {chunk.into, chunk.into + 1});
+  }
+  team_.credits.acknowledge(rank, credit);
+}
+
+void DryPushes::finish_sending(int rank) {
+  if (!holds_) return;
+  release_held(rank, team_.chunks.receiving(rank) ? team_.chunks.receive_tick(rank) : INT64_MAX);
+}
+
 Attempt DryPushes::send(int rank, bool waits) {
   Core& core = cores_[rank];
   DryChunks& chunks = team_.chunks;
+  if (holds_) release_held(rank, chunks.send_tick(rank) - slot_lead);
   const Endpoint to = chunks.next_send(rank).endpoint;
   const BufferSpan source = chunks.sent_bytes(rank);
   const ChunkPlace target = place_of(to, source.bytes());
@@ -91,8 +132,9 @@ Attempt DryPushes::send(int rank, bool waits) {
   if (claimed != Attempt::done) return claimed;
 
   Picoseconds& lands = team_.arrivals.add(to.peer, team_.number_of(chunks.send_tick(rank), to));
-  const auto [leaves, acknowledged] = hardware_.put(
-      {rank, to.peer, to.hint, target, source.bytes()}, team_.turns.clock(rank), lands);
+  const auto [leaves, acknowledged] =
+      hardware_.put({rank, to.peer, to.hint, target, source.bytes(), is_held(rank, source)},
+                    team_.turns.clock(rank), lands);
   core.last_put_leaves = leaves;
   follow_dma_port(rank);
   // A core need not await a put into a cell, but it can only await all its puts up to some point.
@@ -122,8 +164,9 @@ bool DryPushes::receive(int rank) {
   bool moves = !chunks.receive_is_in_place(rank);
   if (from.peer != Receive::local) {
     source = place_of(from, into.bytes());
-    moves = into.bytes() > 0 && source != ChunkPlace::memory;
-    const Tick implied = chunks.receive_tick(rank) - lead(from);
+    moves = into.bytes() > 0 && source != ChunkPlace::memory &&
+            !(source == ChunkPlace::slot && hold(rank, into));
+    const Tick implied = chunks.receive_tick(rank) - lead(from) - (holds_ ? held_ticks : 0);
     if (paced_ && implied >= 0) team_.credits.infer(rank, from.peer, implied);
   }
   if (moves) {
@@ -134,6 +177,7 @@ bool DryPushes::receive(int rank) {
     });
   }
   team_.finish_receive(rank);
+  if (holds_) release_held(rank, 0);  // It frees nothing, but withholds the credit.
   follow_dma_port(rank);
   return true;
 }

@@ -23,6 +23,7 @@ class DryPushes {
 
   bool may_send_early(int rank);
   Attempt send(int rank, bool waits);
+  void finish_sending(int rank);
   void read_chunk_flag(int rank, int /*sender*/) {
     hardware_.read_own_flag(rank, team_.turns.clock(rank));
   }
@@ -38,6 +39,14 @@ class DryPushes {
     Tick failed_in = -1;   ///< The last tick in which an early send found no credit.
     std::size_t puts = 0;  ///< Those that read its buffers.
     int free_address_reads = most_address_reads_ahead;
+    // Its held chunks, as a queue.
+    std::size_t first_held = 0;
+    std::size_t end_held = 0;
+  };
+
+  struct HeldChunk {
+    Tick tick = 0;
+    std::size_t into = 0;  ///< The start of its result.
   };
 
   struct PutInFlight {
@@ -56,14 +65,21 @@ class DryPushes {
   Attempt claim(int rank, const Endpoint& to, ChunkPlace place, bool waits);
   void await_reads_of(int rank, BufferSpan target);
   void follow_dma_port(int rank);
+  /// False if the core's next receive must be stored.
+  bool hold(int rank, BufferSpan into);
+  [[nodiscard]] bool is_held(int rank, BufferSpan source);
+  /// Frees the slots that are more than `held_ticks` older than `tick`, and sets the core's credit.
+  void release_held(int rank, Tick tick);
 
   DmaHardware hardware_;
   DryTeam team_;
   bool paced_;
   bool zero_copy_;
+  bool holds_;
   Tick floor_ = 0;  ///< Every core knows that all have this credit.
   ByRank<Core> cores_;
   RowsByRank<PutInFlight, 2560> in_flight_;
+  RowsByRank<HeldChunk, 2560> held_;
 };
 
 }  // namespace tilecast::collectives

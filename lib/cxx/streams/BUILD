@@ -10,6 +10,7 @@ portable_library(
         "//lib/cxx/calls",
         "//lib/cxx/include",
         "//lib/runtime",
+        "//mpb/port",
         "//rma/access",
     ],
 )

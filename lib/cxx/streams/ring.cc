@@ -15,18 +15,15 @@ using End = detail::StreamKind::End;
 /// span goes through the stream's buffer, with its neighbours.
 constexpr std::size_t shortest_uncopied = 256;
 
-// A count gets one of these added when no more will come into its ring: `last_use` at the end of
-// the stream, or this if the rest goes to the reader's block.
+// A count is twice the bytes written, plus 1 if some of them may be staged. It gets one of these
+// added when no more will come into its ring: `last_use` at the end of the stream, or this if the
+// rest goes to the reader's block.
 constexpr mpb::FlagValue moved = last_use / 2;
 
 bool has_dma(const StreamConfig& config) {
   return config.team->backend->chip().capabilities.dma_ports > 0;
 }
 bool multicasts(const StreamConfig& config) { return has_dma(config) && config.kind.collective(); }
-
-std::size_t whole_lines(std::size_t bytes) {
-  return (bytes + mpb::max_line_bytes - 1) / mpb::max_line_bytes * mpb::max_line_bytes;
-}
 
 std::size_t readers_of(const StreamConfig& config) {
   return config.kind.collective() ? static_cast<std::size_t>(config.team->group.size) - 1 : 1;
@@ -75,7 +72,7 @@ std::size_t ring_bytes_for(const StreamConfig& config, std::size_t chunk_bytes) 
   const std::size_t least = has_dma(config)
                                 ? std::min(config.team->backend->chip().mpb_bytes / 16, 8192U)
                                 : 2048 * std::max<std::size_t>(readers_of(config), 8);
-  return whole_lines(std::max(2 * chunk_bytes, std::min(least, most)));
+  return RingBlock::whole_lines(std::max(2 * chunk_bytes, std::min(least, most)));
 }
 
 }  // namespace
@@ -125,19 +122,6 @@ std::optional<RingPlace> reserve_ring(const StreamConfig& config, std::size_t ch
   return RingPlace{*offset, ring_bytes};
 }
 
-RingBlock::RingBlock(int core, RingPlace place, std::size_t readers)
-    : start_(core, static_cast<std::size_t>(place.offset), mpb::Space::remote),
-      ring_bytes_(static_cast<std::size_t>(place.ring_bytes)),
-      readers_(readers) {}
-
-std::size_t RingBlock::count_offset(std::size_t readers) {
-  return whole_lines((readers + 1) * mpb::flag_bytes);
-}
-
-std::size_t RingBlock::bytes_for(std::size_t ring_bytes, std::size_t readers) {
-  return count_offset(readers) + mpb::max_line_bytes + ring_bytes;
-}
-
 RingWriter::RingWriter(const StreamConfig& config, SendBuffer& send_buffer, RecvBuffer& recv_buffer,
                        RingPlace place)
     : Transport(config, send_buffer, recv_buffer),
@@ -145,6 +129,7 @@ RingWriter::RingWriter(const StreamConfig& config, SendBuffer& send_buffer, Recv
       own_(block_at(config, config.team->rank, place)) {
   if (multicasts(config)) rectangles_ = rectangles_of(config);
   if (config.kind.collective()) return;
+  if (StagingWriter::suits(backend().chip(), own_)) staging_.emplace(backend(), own_);
   pending_ = backend().messages().begin_send(*config.team, config.envelope(),
                                              std::as_bytes(std::span(&place_, 1)));
 }
@@ -179,6 +164,8 @@ bool RingWriter::step(bool stalled) {
     return true;
   }
   if (!send_buffer_.closed() || pending_ != nullptr) return false;
+  if (staging_ && !staging_->finish()) return false;
+  staging_.reset();
   finish();
   return true;
 }
@@ -200,8 +187,23 @@ bool RingWriter::has_room(std::size_t bytes) {
   return true;
 }
 
+mpb::FlagValue RingWriter::count() const {
+  return 2 * written_ + (staging_ && staging_->has_range() ? 1 : 0);
+}
+
+std::span<const std::byte> RingWriter::stage(std::span<const std::byte> bytes) {
+  if (!staging_) return bytes;
+  // The end of the stream would only spill it.
+  const std::size_t staged =
+      staging_->stage(written_, send_buffer_.closed() ? bytes.first(0) : bytes);
+  written_ += staged;
+  if (staged == bytes.size()) backend().access().write_flag({own_.count(), count()});
+  return bytes.subspan(staged);
+}
+
 void RingWriter::write(std::span<const std::byte> bytes, bool stays) {
   const bool forwarded = forwards();
+  bytes = stage(bytes);
   while (!bytes.empty()) {
     const std::uint64_t position = written_;
     mpb::Move move{.from_private = bytes.data(),
@@ -210,7 +212,7 @@ void RingWriter::write(std::span<const std::byte> bytes, bool stays) {
     written_ += move.bytes;
     bytes = bytes.subspan(move.bytes);
     if (!forwarded) {
-      if (bytes.empty()) move.then = {own_.count(), written_};
+      if (bytes.empty()) move.then = {own_.count(), count()};
       multicasts(config_) ? multicast(move) : backend().access().move(move);
       continue;
     }
@@ -220,7 +222,7 @@ void RingWriter::write(std::span<const std::byte> bytes, bool stays) {
       move = {.from_address = move.to_address, .bytes = move.bytes};
     }
     move.to_address = readers_->data(position);
-    move.then = {readers_->count(), written_};
+    move.then = {readers_->count(), count()};
     complete_put();
     put_ = backend().access().begin_move(*config_.team, move);
   }
@@ -237,7 +239,7 @@ bool RingWriter::forwards() {
   const mpb::FlagValue offset = backend().access().read_flag(own_.readers_offset());
   if (offset == 0) return false;
   readers_ = block_at(config_, config_.peer, {offset, place_.ring_bytes});
-  backend().access().write_flag({own_.count(), written_ + moved});
+  backend().access().write_flag({own_.count(), count() + moved});
   return true;
 }
 
@@ -247,7 +249,7 @@ void RingWriter::complete_put() {
 }
 
 void RingWriter::finish() {
-  const mpb::FlagValue last = written_ + last_use;
+  const mpb::FlagValue last = count() + last_use;
   complete_put();
   if (multicasts(config_)) {
     multicast({.from_private = reinterpret_cast<const std::byte*>(&last),
@@ -293,7 +295,7 @@ bool RingReader::step(bool /*stalled*/) {
   if (ended() || is_blocked()) return false;
   if (pending_ != nullptr) meet_writer();
   if (!waiting_ || wait_is_over()) return false;
-  const std::uint64_t written = seen % moved;
+  const std::uint64_t written = seen % moved / 2;
   require_within_count(written / recv_buffer_.rows().element_bytes);
   if (written != read_) {
     fetch(static_cast<std::size_t>(written - read_));
@@ -301,7 +303,7 @@ bool RingReader::step(bool /*stalled*/) {
     finish();
   } else if (seen >= moved) {
     source_ = block_at(config_, config_.team->rank, {own_place_.offset, writers_place_.ring_bytes});
-    seen = written;
+    seen -= moved;
   } else {
     awaited = {source_.count(), seen + 1};
     return false;
@@ -320,13 +322,7 @@ void RingReader::fetch(std::size_t available) {
       direct ? window_ : std::span(recv_buffer_.incoming(), rows.buffer_bytes()).subspan(begun);
   std::size_t bytes = std::min(available, target.size());
   if (begun + bytes >= rows.element_bytes) bytes -= (begun + bytes) % rows.element_bytes;
-  for (target = target.first(bytes); !target.empty();) {
-    const std::size_t part = source_.unwrapped(read_, target.size());
-    backend().access().move(
-        {.from_address = source_.data(read_), .to_private = target.data(), .bytes = part});
-    read_ += part;
-    target = target.subspan(part);
-  }
+  read(target.first(bytes));
   if (direct) {
     window_ = window_.subspan(bytes);
   } else {
@@ -335,6 +331,21 @@ void RingReader::fetch(std::size_t available) {
   const std::size_t ring_bytes = source_.ring_bytes();
   if (read_ - published_ >= ring_bytes / (ring_bytes / 4 >= rows.buffer_bytes() ? 2 : 4)) {
     publish(read_);
+  }
+}
+
+void RingReader::read(std::span<std::byte> target) {
+  if (seen % 2 != 0) {
+    read_staged(backend(), source_, read_, target);
+    read_ += target.size();
+    return;
+  }
+  while (!target.empty()) {
+    const std::size_t part = source_.unwrapped(read_, target.size());
+    backend().access().move(
+        {.from_address = source_.data(read_), .to_private = target.data(), .bytes = part});
+    read_ += part;
+    target = target.subspan(part);
   }
 }
 

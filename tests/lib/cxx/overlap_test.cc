@@ -233,6 +233,68 @@ TEST_CASE("pieces of any length pass through a ring, and wrap round it") {
   }
 }
 
+TEST_CASE("what a stream has in the MPB survives collectives and messages that need the slots") {
+  for (unsigned seed = 1; seed <= 24; ++seed) {
+    const auto body = [&](Team& world) {
+      const int next = (world.rank() + 1) % 3;
+      const int previous = (world.rank() + 2) % 3;
+      std::minstd_rand random(seed);  // The same on all cores.
+      std::minstd_rand own(3 * seed + static_cast<unsigned>(world.rank()));
+      // A stream spills only once, so each pair is short-lived.
+      for (int pair = 0; pair < 4; ++pair) {
+        auto out = world.open_send<int>(next, {.chunk = 2000});
+        auto in = world.open_recv<int>(previous, {.chunk = 2000});
+        for (int round = 0; round < 4; ++round) {
+          Ints got(100 + random() % 1900);
+          out.push(ascending(got.size(), round + world.rank()));
+          world.compute(own() % 20'000);
+          // A core may pop all, some or none while its writer asks for the slots.
+          const std::size_t early = std::min<std::size_t>(own() % 3000, got.size());
+          expect(in.pop(std::span(got).first(early)) == early);
+          Ints other(300, 1);
+          const auto use = random() % 5;
+          if (use == 0) world.allreduce(other, sum);
+          if (use == 1) world.async().allreduce(other, sum).wait();
+          if (use == 2) world.sendrecv(Ints(300, 3), next, other, previous);
+          expect(other == Ints(300, use <= 2 ? 3 : 1));
+          expect(in.pop(std::span(got).subspan(early)) == got.size() - early);
+          expect(got == ascending(got.size(), round + previous));
+        }
+        out.close();
+        expect(in.done());
+      }
+    };
+    CAPTURE(seed);
+    CHECK_NOTHROW(simulate("scc", 3, body, {.check = seed % 2 == 0}));
+  }
+}
+
+TEST_CASE("on the SCC, streams exchange rows about as fast as messages do") {
+  Duration blocking{};
+  Duration streamed{};
+  simulate("scc", 2, [&](Team& world) {
+    const int peer = 1 - world.rank();
+    const Ints row = ascending(512);
+    Ints got(row.size());
+    auto out = world.open_send<int>(peer, {.count = 20 * row.size()});
+    auto in = world.open_recv<int>(peer, {.count = 20 * row.size()});
+    const auto time_of = [&](auto exchange) {
+      const Duration start = world.now();
+      for (int i = 0; i < 20; ++i) {
+        exchange();
+        world.compute(2000);
+      }
+      return world.now() - start;
+    };
+    blocking = time_of([&] { world.sendrecv(row, peer, got, peer); });
+    streamed = time_of([&] {
+      out.push(row);
+      expect(in.pop(got) == got.size());
+    });
+  });
+  CHECK(streamed < blocking * 1.1);
+}
+
 TEST_CASE("an element that is longer than a ring passes in parts") {
   using Long = std::array<std::uint8_t, 1'100'000>;
   CHECK_NOTHROW(simulate("wormhole", 2,
