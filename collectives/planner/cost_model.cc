@@ -49,6 +49,7 @@ class PlanCostModel {
     Estimate all;
     if (profile_.overlaps) {
       all = profile_.buffers_chunks ? buffered_fill() : along_path();
+      if (profile_.buffers_chunks) all.first_pass = all.time;
       accrue(all, steps_ - std::min(steps_, profile_.steps),
              profile_.buffers_chunks ? buffered_step() : full_step());
     } else {

@@ -17,6 +17,8 @@ struct Estimate {
   /// The part of the time in which cores and links are busy, which shorter chunks would only add
   /// to. Zero if shorter chunks might lessen it, by fitting a cache or by leaving a spare slot.
   mpb::Picoseconds work = 0;
+  /// If it is a pipeline over several links at once, the part of `time` that its first pass takes.
+  mpb::Picoseconds first_pass = 0;
 };
 
 Estimate predict(const Problem& problem, const BufferBudget& budget, const Plan& plan,

@@ -23,7 +23,9 @@ using mpb::Picoseconds;
 struct TimedPlan {
   Plan plan;
   Picoseconds time = forever;
-  Picoseconds work = 0;  ///< As in `Estimate`.
+  // As in `Estimate`.
+  Picoseconds work = 0;
+  Picoseconds first_pass = 0;
 };
 
 bool is_wanted(const Algorithm& algorithm, const Query& query) {
@@ -57,7 +59,7 @@ TimedPlan best_chunk(const Query& query, const Plan& untuned, const Shape& whole
     if (best.time == forever) read_profile(plan);  // None has been timed yet.
     const Estimate estimate = predict(query.problem, query.budget, plan, profile);
     gains = (estimate.time < best.time || estimate.work == 0) && estimate.work < limit;
-    if (estimate.time < best.time) best = {plan, estimate.time, estimate.work};
+    if (estimate.time < best.time) best = {plan, estimate.time, estimate.work, estimate.first_pass};
     if (!gains && !query.problem.has_dma()) break;
   }
   return best;
@@ -162,8 +164,8 @@ auto on_its_processor(const Query& query, const Function& function) {
   ScheduleProfiler profiler;
   for_each_schedule(query, [&](const Algorithm& algorithm, const Plan& untuned) {
     const TimedPlan tuned = tune(query, algorithm, untuned, profiler, shortlist.limit());
-    shortlist.add(
-        {&algorithm, tuned.plan, tuned.time, tuned.work, untuned.schedule.parameters.chunk});
+    shortlist.add({&algorithm, tuned.plan, tuned.time, tuned.work, tuned.first_pass,
+                   untuned.schedule.parameters.chunk});
   });
 }
 

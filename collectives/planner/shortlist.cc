@@ -218,6 +218,27 @@ void Shortlist::run_finalists_whole() {
   }
 }
 
+/// The cost model knows a long pipeline's pace, but only roughly how it fills and drains. So before
+/// one loses narrowly to a plan that had a dry run, its first pass gets one too.
+void Shortlist::run_first_pass_of_pipeline() {
+  if (!best_.had_dry_run) return;
+  const Problem& problem = query_.problem;
+  const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
+    return entry.first_pass > 0 && entry.time - entry.first_pass < best_.time &&
+           can_dry_run(problem, query_.budget, entry.plan) &&
+           !gets_dry_run(query_, *entry.algorithm, entry.plan) &&
+           !may_be_finalist(query_, entry.plan);
+  });
+  if (found == entries_.end() || query_.choice.algorithm != nullptr) return;
+  const Picoseconds rest = found->time - found->first_pass;
+  const DryOutcome outcome =
+      dry_run_passes(problem, query_.budget, found->plan, 1,
+                     {best_.time - rest, most_effort_for_finalists, problem.bytes});
+  if (!outcome.complete || rest + outcome.time >= best_.time) return;
+  best_ = *found;
+  best_.time = rest + outcome.time;
+}
+
 Decision Shortlist::decide() {
   const bool is_settled = entries_[1].time == forever && query_.choice.parameters.chunk != 0;
   if (capacity_ == 1 || is_settled || entries_.front().time > longest_dry_run) {
@@ -231,6 +252,7 @@ Decision Shortlist::decide() {
       if (second_.time < best_.time) std::swap(best_, second_);
     }
     run_finalists_whole();
+    run_first_pass_of_pipeline();
   }
   return {best_.algorithm, best_.plan, best_.plan.segment_bytes};
 }

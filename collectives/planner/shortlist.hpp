@@ -15,10 +15,11 @@ class Shortlist {
     const Algorithm* algorithm = nullptr;
     Plan plan;
     mpb::Picoseconds time = forever;
-    mpb::Picoseconds work = 0;       ///< As in `Estimate`.
-    std::size_t proposed_chunk = 0;  ///< What its schedule had before a chunk was chosen.
-    bool had_dry_run = false;        ///< Otherwise `time` is the cost model's.
-    bool was_varied = false;         ///< Other chunks have been tried.
+    mpb::Picoseconds work = 0;        ///< As in `Estimate`.
+    mpb::Picoseconds first_pass = 0;  ///< Likewise.
+    std::size_t proposed_chunk = 0;   ///< What its schedule had before a chunk was chosen.
+    bool had_dry_run = false;         ///< Otherwise `time` is the cost model's.
+    bool was_varied = false;          ///< Other chunks have been tried.
   };
 
   /// Without dry runs it holds only the best. `query` must outlive it.
@@ -40,6 +41,7 @@ class Shortlist {
   void compare_entries(std::size_t effort_for_unlikely);
   void vary_chunk(Entry& entry);
   void run_finalists_whole();
+  void run_first_pass_of_pipeline();
 
   const Query& query_;
   /// The fastest first. Those that are unused take `forever`.

@@ -115,7 +115,8 @@ class Solver {
         for (std::size_t i = 0; i < edges_.size(); ++i)
           out[i].push(band_.row(edges_[i].own, strip));
         relax(2, size_.rows - 1, strip);
-        for (std::size_t i = 0; i < edges_.size(); ++i) in[i].pop(band_.row(edges_[i].halo, strip));
+        // The neighbour below has pushed upwards first.
+        for (std::size_t i = edges_.size(); i-- > 0;) in[i].pop(band_.row(edges_[i].halo, strip));
         relax(1, 1, strip);
         relax(size_.rows, size_.rows, strip);
       }

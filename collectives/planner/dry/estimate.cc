@@ -53,16 +53,8 @@ struct Volume {
 /// Each further pass takes as long as those between a call of `passes` and one of half as many.
 DryOutcome from_fewer_passes(const Problem& problem, const BufferBudget& budget, const Plan& plan,
                              const Volume& volume, std::uint64_t passes, DryOptions options) {
-  const std::uint64_t longest = uncut_shape(problem, plan).longest;
-  const auto run = [&](std::uint64_t count) -> DryOutcome {
-    Problem shorter = problem;
-    const std::uint64_t elements = problem.bytes / problem.element_bytes;
-    shorter.bytes =
-        problem.element_bytes *
-        static_cast<std::size_t>(elements * count * plan.schedule.parameters.chunk / longest);
-    Plan same = plan;
-    if (shorter.bytes == 0 || !fit(same, shorter, budget)) return {};
-    const DryOutcome outcome = dry_run(shorter, budget, plan, options);
+  const auto run = [&](std::uint64_t count) {
+    const DryOutcome outcome = dry_run_passes(problem, budget, plan, count, options);
     options.most_effort -= std::min(options.most_effort, outcome.effort);
     return outcome;
   };
@@ -92,6 +84,19 @@ DryOutcome from_fewer_steps(const Problem& problem, const BufferBudget& budget, 
 }
 
 }  // namespace
+
+DryOutcome dry_run_passes(const Problem& problem, const BufferBudget& budget, const Plan& plan,
+                          std::uint64_t passes, const DryOptions& options) {
+  const std::uint64_t longest = uncut_shape(problem, plan).longest;
+  const std::uint64_t elements = problem.bytes / problem.element_bytes;
+  Problem shorter = problem;
+  shorter.bytes =
+      problem.element_bytes *
+      static_cast<std::size_t>(elements * passes * plan.schedule.parameters.chunk / longest);
+  Plan same = plan;
+  if (shorter.bytes == 0 || !fit(same, shorter, budget)) return {};
+  return dry_run(shorter, budget, plan, options);
+}
 
 std::uint64_t chunks_of(const Problem& problem, const Plan& plan) {
   return volume_of(problem, plan).chunks;

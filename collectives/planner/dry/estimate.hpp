@@ -13,6 +13,10 @@ namespace tilecast::collectives {
 DryOutcome dry_estimate(const Problem& problem, const BufferBudget& budget, const Plan& plan,
                         mpb::Picoseconds limit, std::size_t most_effort);
 
+/// Runs the plan for a shorter call, whose longest block has so many chunks.
+DryOutcome dry_run_passes(const Problem& problem, const BufferBudget& budget, const Plan& plan,
+                          std::uint64_t passes, const DryOptions& options);
+
 /// About how many chunks all cores together send.
 std::uint64_t chunks_of(const Problem& problem, const Plan& plan);
 /// True if the plan is too long to be run whole.

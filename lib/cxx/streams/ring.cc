@@ -15,11 +15,6 @@ using End = detail::StreamKind::End;
 /// span goes through the stream's buffer, with its neighbours.
 constexpr std::size_t shortest_uncopied = 256;
 
-// A count is twice the bytes written, plus 1 if some of them may be staged. It gets one of these
-// added when no more will come into its ring: `last_use` at the end of the stream, or this if the
-// rest goes to the reader's block.
-constexpr mpb::FlagValue moved = last_use / 2;
-
 bool has_dma(const StreamConfig& config) {
   return config.team->backend->chip().capabilities.dma_ports > 0;
 }
@@ -188,14 +183,13 @@ bool RingWriter::has_room(std::size_t bytes) {
 }
 
 mpb::FlagValue RingWriter::count() const {
-  return 2 * written_ + (staging_ && staging_->has_range() ? 1 : 0);
+  return count_of(written_, staging_ ? staging_->staged() : Staged::nothing);
 }
 
 std::span<const std::byte> RingWriter::stage(std::span<const std::byte> bytes) {
   if (!staging_) return bytes;
   // The end of the stream would only spill it.
-  const std::size_t staged =
-      staging_->stage(written_, send_buffer_.closed() ? bytes.first(0) : bytes);
+  const std::size_t staged = staging_->write(bytes, !send_buffer_.closed());
   written_ += staged;
   if (staged == bytes.size()) backend().access().write_flag({own_.count(), count()});
   return bytes.subspan(staged);
@@ -239,7 +233,7 @@ bool RingWriter::forwards() {
   const mpb::FlagValue offset = backend().access().read_flag(own_.readers_offset());
   if (offset == 0) return false;
   readers_ = block_at(config_, config_.peer, {offset, place_.ring_bytes});
-  backend().access().write_flag({own_.count(), count() + moved});
+  backend().access().write_flag({own_.count(), count() + rest_forwarded});
   return true;
 }
 
@@ -286,7 +280,7 @@ void RingReader::meet_writer() {
 bool RingReader::attend() {
   const bool fetched = advance(false);
   if (!awaited.flag) return fetched;
-  seen = std::max(seen, backend().access().read_flag(source_.count()));
+  seen = std::max(seen, staging_.read_count(backend(), source_, read_));
   return advance(false) || fetched;
 }
 
@@ -295,15 +289,15 @@ bool RingReader::step(bool /*stalled*/) {
   if (ended() || is_blocked()) return false;
   if (pending_ != nullptr) meet_writer();
   if (!waiting_ || wait_is_over()) return false;
-  const std::uint64_t written = seen % moved / 2;
+  const std::uint64_t written = written_in(seen);
   require_within_count(written / recv_buffer_.rows().element_bytes);
   if (written != read_) {
     fetch(static_cast<std::size_t>(written - read_));
   } else if (seen >= last_use) {
     finish();
-  } else if (seen >= moved) {
+  } else if (seen >= rest_forwarded) {
     source_ = block_at(config_, config_.team->rank, {own_place_.offset, writers_place_.ring_bytes});
-    seen -= moved;
+    seen -= rest_forwarded;
   } else {
     awaited = {source_.count(), seen + 1};
     return false;
@@ -322,7 +316,8 @@ void RingReader::fetch(std::size_t available) {
       direct ? window_ : std::span(recv_buffer_.incoming(), rows.buffer_bytes()).subspan(begun);
   std::size_t bytes = std::min(available, target.size());
   if (begun + bytes >= rows.element_bytes) bytes -= (begun + bytes) % rows.element_bytes;
-  read(target.first(bytes));
+  staging_.read(backend(), source_, seen, read_, target.first(bytes));
+  read_ += bytes;
   if (direct) {
     window_ = window_.subspan(bytes);
   } else {
@@ -331,21 +326,6 @@ void RingReader::fetch(std::size_t available) {
   const std::size_t ring_bytes = source_.ring_bytes();
   if (read_ - published_ >= ring_bytes / (ring_bytes / 4 >= rows.buffer_bytes() ? 2 : 4)) {
     publish(read_);
-  }
-}
-
-void RingReader::read(std::span<std::byte> target) {
-  if (seen % 2 != 0) {
-    read_staged(backend(), source_, read_, target);
-    read_ += target.size();
-    return;
-  }
-  while (!target.empty()) {
-    const std::size_t part = source_.unwrapped(read_, target.size());
-    backend().access().move(
-        {.from_address = source_.data(read_), .to_private = target.data(), .bytes = part});
-    read_ += part;
-    target = target.subspan(part);
   }
 }
 

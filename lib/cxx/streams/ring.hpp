@@ -80,7 +80,6 @@ class RingReader final : public Transport {
  private:
   void meet_writer();
   void fetch(std::size_t available);
-  void read(std::span<std::byte> target);
   void publish(mpb::FlagValue credit);
   void finish();
 
@@ -88,6 +87,7 @@ class RingReader final : public Transport {
   RingPlace writers_place_;
   RingBlock writers_;
   RingBlock source_;  ///< The writer's, or this core's own. `seen` is its count, as last read.
+  StagingReader staging_;
   std::uint64_t read_ = 0;
   std::uint64_t published_ = 0;
 };

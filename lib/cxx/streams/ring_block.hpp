@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "lib/runtime/services.hpp"
 #include "mpb/port/chip.hpp"
 #include "mpb/port/move.hpp"
 
@@ -17,6 +18,24 @@ struct RingPlace {
   std::uint64_t offset = 0;
   std::uint64_t ring_bytes = 0;
 };
+
+/// What of a stream lies in its writer's MPB (staging.hpp). A spill must raise the count, so
+/// `nothing` comes last.
+enum class Staged : std::uint8_t {
+  as_before,  ///< Its last bytes, with the length and the place of the range before.
+  as_listed,  ///< What `staged_range` says.
+  nothing,
+};
+
+/// A count gets one of these added when no more will come into its ring: `last_use` at the end of
+/// the stream, or this if the rest goes to the reader's block.
+inline constexpr mpb::FlagValue rest_forwarded = last_use / 2;
+
+constexpr mpb::FlagValue count_of(std::uint64_t written, Staged staged) {
+  return 4 * written + static_cast<unsigned>(staged);
+}
+constexpr std::uint64_t written_in(mpb::FlagValue count) { return count % rest_forwarded / 4; }
+constexpr Staged staged_in(mpb::FlagValue count) { return static_cast<Staged>(count % 4); }
 
 /// The addresses in one core's block.
 class RingBlock {

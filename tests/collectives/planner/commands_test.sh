@@ -201,6 +201,22 @@ test_long_vectors_come_near_the_bound() {
   within 1.45 allreduce mesh 64 1M
 }
 
+# keeps_up SPEC OP CHIP MPB CORES SIZE: `auto` loses at most 5% to that algorithm.
+keeps_up() {
+  "$tilecast" bench "$2" --chip "$3" --set "mpb=$4" -n "$5" --sizes "$6" --algo auto --algo "$1" \
+    --format json | sed -n 's/.*"cycles": *\([0-9]*\).*/\1/p' >cycles
+  awk '{ cycles[NR] = $1 } END { exit NR != 2 || cycles[1] > 1.05 * cycles[2] }' cycles ||
+    fail "auto is behind $1: $(cat cycles)"
+}
+
+test_auto_finds_plans_that_the_cost_model_misjudges() {
+  keeps_up direct:k=4 alltoall wormhole 24K 53 128
+  keeps_up multilink-tree gather epiphany 16K 36 1656
+  keeps_up packed-trees reduce torus 8K 178 7256
+  keeps_up rotating-trees:spines=8,chunk=4096,zero-copy=1 allreduce wormhole 128K 80 1M
+  keeps_up recursive-multiplying barrier mesh 64K 400 8
+}
+
 test_a_gap_in_the_chip_costs_little() {
   local damage
   for damage in --cores=64 --cores=57 --set=dead_tiles=3,4:6,1 --set=dead_links=3,4:4,4:0,2:0,3; do
