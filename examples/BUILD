@@ -1,4 +1,5 @@
 load("//tools:rules.bzl", "hosted_library", "program")
+load(":files.bzl", "example_files")
 
 package(default_visibility = ["//:__subpackages__"])
 
@@ -24,3 +25,5 @@ hosted_library(
         "ring",
     ]
 ]
+
+example_files()

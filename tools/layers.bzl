@@ -12,6 +12,7 @@ LAYERS = [
     "mpb/topology",
     "mpb/port",
     "mpb/conformance",
+    "mpb/timings",
     "mpb/report",
     "mpb/profile",
     "mpb/shm",
@@ -93,6 +94,7 @@ LAYERS = [
     "bench/measure",
     "bench/report",
     "bench/validate",
+    "bench/calibrate",
     "bench/peers",
     "bench/streams",
     "bench/heap",
@@ -107,7 +109,9 @@ LAYERS = [
     "cli/report",
     "cli/reproduce",
     "cli/validate",
+    "cli/calibrate",
     "cli/rccerun",
+    "cli/manual",
     "cli/main",
 ]
 

@@ -176,6 +176,9 @@ int bench_command(CommandLine& line) {
                bench::join(op_names(), ", ") +
                    ", or all for those without counts. Or else: program -- PROGRAM [ARG]...",
                append(operands), Occurs::at_least_once);
+  std::vector<std::string> choices = op_names();
+  choices.insert(choices.end(), {"all", std::string(bench::program_op)});
+  line.operand_choices(choices);
   declare_grid(line, grid);
   line.option("--format", "FORMAT", "What stdout gets: table (the default), json or csv.",
               choice(format, {"table", "json", "csv"}));

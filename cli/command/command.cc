@@ -16,8 +16,6 @@
 #include <system_error>
 #include <utility>
 
-#include "cli/command/paragraph.hpp"
-
 namespace tilecast::cli {
 namespace {
 
@@ -31,10 +29,6 @@ bool repeats(Occurs occurs) {
 }
 
 bool required(Occurs occurs) { return occurs == Occurs::once || occurs == Occurs::at_least_once; }
-
-std::string help_entry(const std::string& term, const std::string& description) {
-  return paragraph(term, description, /*indent=*/26);
-}
 
 bool is_option(const std::string& word) { return word.size() > 1 && word.front() == '-'; }
 
@@ -106,9 +100,25 @@ void CommandLine::parse_for(Action action) {
   }
 }
 
+Usage CommandLine::usage_of(const Command& command, const std::string& name) {
+  Usage usage;
+  CommandLine line(name, std::string(command.summary), {});
+  line.described_ = &usage;
+  line.parse_for(command.action);
+  return usage;
+}
+
+void CommandLine::operand_choices(std::vector<std::string> choices) {
+  operands_.back().choices = std::move(choices);
+}
+
 void CommandLine::epilogue(std::string text) { epilogue_ = std::move(text); }
 
 void CommandLine::parse() {
+  if (described_ != nullptr) {
+    *described_ = usage(/*with_choices=*/true);
+    throw Parsed{};
+  }
   CLI::App app;
   // Operands bypass CLI11, which would split a word in brackets at its commas.
   app.allow_extras()->prefix_command(runs_program_);
@@ -125,7 +135,7 @@ void CommandLine::parse() {
   try {
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::CallForHelp&) {
-    std::cout << help();
+    std::cout << help_text(usage(/*with_choices=*/false));
     flush_output();
     throw HelpShown{};
   } catch (const CLI::ArgumentMismatch& error) {
@@ -231,22 +241,47 @@ void CommandLine::read_operands(std::vector<std::string> words) const {
   if (!rest.empty()) throw UsageError("unexpected '" + rest.front() + "'; see --help");
 }
 
-std::string CommandLine::help() const {
-  std::string usage = "Usage: " + name_ + (options_.empty() ? "" : " [OPTION]...");
-  std::string entries;
+// A reader that takes any word, or a file's name, has no choices.
+std::vector<std::string> CommandLine::Parameter::find_choices() const {
+  const auto accepts = [this](const std::string& word) {
+    try {
+      reader(word);
+    } catch (const std::exception&) {
+      return false;
+    }
+    return true;
+  };
+  if (!choices.empty() || (names + value).find("FILE") != std::string::npos || accepts("?")) {
+    return choices;
+  }
+  std::string text = help;
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, ' ');
+  std::vector<std::string> found;
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    const bool is_name = std::islower(static_cast<unsigned char>(word[0])) != 0;
+    if (is_name && std::ranges::count(found, word) == 0 && accepts(word)) found.push_back(word);
+  }
+  return found;
+}
+
+Usage CommandLine::usage(bool with_choices) const {
+  Usage usage = {name_, summary_, options_.empty() ? "" : " [OPTION]...", {}, epilogue_};
+  const auto add = [&](const Parameter& parameter, const std::string& help) {
+    usage.entries.push_back({parameter.spellings(), parameter.value, help});
+    if (with_choices) usage.entries.back().choices = parameter.find_choices();
+  };
   for (const Parameter& operand : operands_) {
-    usage += required(operand.occurs) ? ' ' + operand.names : " [" + operand.names + ']';
-    if (repeats(operand.occurs)) usage += "...";
-    entries += help_entry(operand.names, operand.help);
+    usage.arguments += required(operand.occurs) ? ' ' + operand.names : " [" + operand.names + ']';
+    if (repeats(operand.occurs)) usage.arguments += "...";
+    add(operand, operand.help);
   }
   for (const Parameter& option : options_) {
-    std::string term;
-    for (const std::string& name : option.spellings()) term += (term.empty() ? "" : ", ") + name;
-    if (!option.value.empty()) term += ' ' + option.value;
-    entries += help_entry(term, option.help + (repeats(option.occurs) ? " May be repeated." : ""));
+    add(option, option.help + (repeats(option.occurs) ? " May be repeated." : ""));
   }
-  entries += help_entry("-h, --help", "Show this help.");
-  return summary_ + "\n\n" + usage + "\n\n" + entries + (epilogue_.empty() ? "" : '\n' + epilogue_);
+  usage.entries.push_back({{"-h", "--help"}, "", "Show this help."});
+  return usage;
 }
 
 int execute(const Command& command, const std::string& name, std::vector<std::string> words) {

@@ -20,6 +20,8 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/command/usage.hpp"
+
 namespace tilecast::cli {
 
 inline constexpr int usage_status = 2;
@@ -60,6 +62,8 @@ struct PassedOption {
   std::optional<std::string> value;
 };
 
+struct Command;
+
 class CommandLine {
  public:
   using Action = int (*)(CommandLine& line);
@@ -79,6 +83,9 @@ class CommandLine {
   /// Declares the options of `other` that this command does not have yet, each with `prefix` before
   /// its help. Their values go to `target` unread.
   void pass_on(Action other, const std::string& prefix, std::vector<PassedOption>& target);
+  /// Values for bash to offer for the latest operand. Without them it gets the words of the help
+  /// that the reader accepts, as it does for an option.
+  void operand_choices(std::vector<std::string> choices);
   /// Ends the help, unchanged: examples, exit statuses.
   void epilogue(std::string text);
 
@@ -88,6 +95,9 @@ class CommandLine {
 
   /// Runs `action` only until it has parsed this line, so it must do nothing before that.
   void parse_for(Action action);
+
+  /// Runs the action only until it would parse. `name` is the command as the user spells it.
+  static Usage usage_of(const Command& command, const std::string& name);
 
   /// The words after the command's name, as typed.
   [[nodiscard]] const std::vector<std::string>& words() const { return words_; }
@@ -99,7 +109,9 @@ class CommandLine {
     std::string help;
     Reader reader;
     Occurs occurs = Occurs::at_most_once;
+    std::vector<std::string> choices = {};
 
+    [[nodiscard]] std::vector<std::string> find_choices() const;
     [[nodiscard]] std::vector<std::string> spellings() const;
     void read(std::span<const std::string> values) const;
   };
@@ -109,7 +121,7 @@ class CommandLine {
   [[nodiscard]] std::vector<std::string> words_for_parser() const;
   void read_option(const Parameter& option, const std::vector<std::string>& values) const;
   void drop_separator(std::vector<std::string>& words) const;
-  [[nodiscard]] std::string help() const;
+  [[nodiscard]] Usage usage(bool with_choices) const;
   void read_operands(std::vector<std::string> words) const;
 
   std::string name_;
@@ -120,6 +132,7 @@ class CommandLine {
   std::vector<Parameter> operands_;
   bool runs_program_ = false;
   bool only_parses_ = false;
+  Usage* described_ = nullptr;  ///< If set, `parse` only fills this.
 };
 
 struct Command {

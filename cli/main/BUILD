@@ -6,8 +6,10 @@ hosted_library(
     deps = [
         "//base/version",
         "//cli/bench",
+        "//cli/calibrate",
         "//cli/chips",
         "//cli/command",
+        "//cli/manual",
         "//cli/plan",
         "//cli/report",
         "//cli/reproduce",

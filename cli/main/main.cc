@@ -7,8 +7,10 @@
 
 #include "base/version/version.hpp"
 #include "cli/bench/bench_command.hpp"
+#include "cli/calibrate/calibrate_command.hpp"
 #include "cli/chips/chips_command.hpp"
 #include "cli/command/command.hpp"
+#include "cli/manual/manual.hpp"
 #include "cli/plan/plan_command.hpp"
 #include "cli/report/report_command.hpp"
 #include "cli/reproduce/reproduce_command.hpp"
@@ -29,13 +31,16 @@ std::vector<Command> commands() {
       {"report", "Draw results and statistics as a page of charts.", report_command},
       {"reproduce", "Rerun the headline experiments of five papers.", reproduce_command},
       {"chips", "List the built-in chips, or print one as a file to edit.", chips_command},
+      {"calibrate", "Fit a chip file to the timings of a port.", calibrate_command},
       {"validate", "Compare the emulator with measurements of real chips.", validate_command},
   };
 }
 
+constexpr const char* summary =
+    "Message passing for many-core chips: run a program natively or on an emulated chip.";
+
 void print_help(std::ostream& out) {
-  out << "Message passing for many-core chips: run a program natively or on an emulated chip.\n\n"
-         "Usage: tilecast COMMAND [ARG]...\n\n";
+  out << summary << "\n\nUsage: tilecast COMMAND [ARG]...\n\n";
   for (const Command& command : commands()) {
     out << "  " << std::left << std::setw(12) << command.name << command.summary << '\n';
   }
@@ -53,6 +58,14 @@ int version_command(CommandLine& /*line*/) {
   return 0;
 }
 
+int manual_command(CommandLine& line) {
+  std::string folder;
+  line.operand("FOLDER", "Where to write.", text(folder));
+  line.parse();
+  write_manual(summary, commands(), folder);
+  return 0;
+}
+
 int dispatch(std::vector<std::string> words) {
   if (words.empty()) {
     print_help(std::cerr);
@@ -66,6 +79,7 @@ int dispatch(std::vector<std::string> words) {
     return execute({name, "", help_command}, "tilecast", {});
   }
   if (name == "--version") return execute({name, "", version_command}, "tilecast", {});
+  if (name == write_manual_option) return execute({name, "", manual_command}, "tilecast", words);
   std::vector<std::string> known = {"--help", "--version"};
   for (const Command& command : commands()) {
     if (command.name == name) return execute(command, "tilecast " + name, std::move(words));

@@ -7,12 +7,19 @@ hosted_library(
     deps = ["//cli/command"],
 )
 
+hosted_library(
+    name = "usage",
+    hdrs = ["usage.hpp"],
+    deps = ["//cli/command"],
+)
+
 program(
     name = "rccerun",
     srcs = ["main.cc"],
     visibility = ["//visibility:public"],
     deps = [
         ":host_file",
+        ":usage",
         "//base/files",
         "//base/version",
         "//cli/command",

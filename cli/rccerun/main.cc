@@ -14,6 +14,7 @@
 #include "base/version/version.hpp"
 #include "cli/command/command.hpp"
 #include "cli/rccerun/host_file.hpp"
+#include "cli/rccerun/usage.hpp"
 #include "cli/run/run_command.hpp"
 #include "launcher/scc/remote_job.hpp"
 #include "lib/rcce/core_ids.hpp"
@@ -21,22 +22,6 @@
 
 namespace tilecast::cli {
 namespace {
-
-constexpr const char* help = R"(Run an RCCE program.
-
-Usage: rccerun -nue N [-f FILE] [-clock GHZ] [-emulator | -rsh COMMAND] PROGRAM [ARG]...
-
-  -nue N          How many cores; also -np N.
-  -f FILE         A host file with one core id on each line. The first N are used, and ranks
-                  follow their sorted order (default: 00, 01, ...).
-  -clock GHZ      The clock of a real SCC's cores, for RCCE_wtime (default 0.533).
-  -emulator       Run on the emulated SCC, in virtual time.
-  -rsh COMMAND    Run on a real SCC, and start each core with this remote shell, such as ssh
-                  (default: $RCCE_RSH).
-
-With neither of the last two, the job runs natively. 'tilecast run' starts the same programs, and
-has more options.
-)";
 
 struct Options {
   int cores = 0;
@@ -57,7 +42,8 @@ Options read_options(const std::vector<std::string>& words) {
   auto word = words.begin();
   for (; word != words.end() && word->starts_with('-'); ++word) {
     const std::string& name = *word;
-    if (name == "-h" || name == "-help" || name == "--help") return {.text_to_print = help};
+    if (name == "-h" || name == "-help" || name == "--help")
+      return {.text_to_print = help_text(rccerun_usage())};
     if (name == "--version")
       return {.text_to_print = "rccerun (tilecast) " + std::string(base::version) + '\n'};
     if (name == "-emulator") {

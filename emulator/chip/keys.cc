@@ -174,6 +174,13 @@ Conflict cache_conflict(const std::string& table, const CacheDescription& cache,
 
 }  // namespace
 
+std::vector<std::string> key_names() {
+  Description chip;
+  std::vector<std::string> names;
+  for (const Key& key : keys_of(chip)) names.push_back(key.name);
+  return names;
+}
+
 void assign(Description& chip, const Entry& entry) {
   const std::string name = canonical(entry.key);
   const std::vector<Key> keys = keys_of(chip);

@@ -26,6 +26,9 @@ struct Conflict {
 /// The entries of a TOML text, by line. Throws if it is not TOML.
 std::vector<Entry> read_entries(std::string_view text, const std::string& origin);
 
+/// In the order of a printed file.
+std::vector<std::string> key_names();
+
 /// In lower case, with no space at either end and with underscores for dashes.
 std::string canonical(std::string_view name);
 /// Throws, with the entry's origin and what is allowed, if the key or the value is wrong.

@@ -1,3 +1,4 @@
+load("//examples:files.bzl", "example_files")
 load("//tools:rules.bzl", "program")
 
 package(default_visibility = ["//:__subpackages__"])
@@ -17,3 +18,5 @@ program(
         "//lib:tilecast",
     ],
 )
+
+example_files()

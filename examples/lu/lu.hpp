@@ -15,7 +15,7 @@
 #include <utility>
 #include <vector>
 
-#include "examples/variants.hpp"
+#include "../variants.hpp"
 
 namespace examples::lu {
 

@@ -1,3 +1,4 @@
+load("//examples:files.bzl", "example_files")
 load("//tools:rules.bzl", "c_program")
 
 c_program(
@@ -6,3 +7,5 @@ c_program(
     visibility = ["//tests:__subpackages__"],
     deps = ["//:mpi_abi"],
 )
+
+example_files()

@@ -1,3 +1,4 @@
+load("//examples:files.bzl", "example_files")
 load("//lib/rcce:program.bzl", "c89_program")
 
 c89_program(
@@ -6,3 +7,5 @@ c89_program(
     local_defines = ["GORY"],
     visibility = ["//tests:__subpackages__"],
 )
+
+example_files()

@@ -1,3 +1,4 @@
+load("//examples:files.bzl", "example_files")
 load("//tools:rules.bzl", "hosted_library", "program")
 
 package(default_visibility = ["//:__subpackages__"])
@@ -19,3 +20,5 @@ program(
         "//lib:tilecast",
     ],
 )
+
+example_files()

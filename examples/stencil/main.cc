@@ -1,4 +1,4 @@
-#include "examples/stencil/stencil.hpp"
+#include "stencil.hpp"
 
 int main(int argc, char** argv) {
   return examples::compare_styles(argc, argv, [](tilecast::Team& world, examples::Style style) {

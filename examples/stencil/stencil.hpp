@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "examples/variants.hpp"
+#include "../variants.hpp"
 
 namespace examples::stencil {
 

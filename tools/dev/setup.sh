@@ -85,7 +85,7 @@ need_bazel() {
 
 # What the library and the command are built from.
 build_packages=(g++ pkg-config libboost-dev libboost-context-dev libhwloc-dev liburing-dev
-  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libdw-dev valgrind)
+  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libeigen3-dev libdw-dev valgrind)
 cross_packages=(g++-i686-linux-gnu g++-riscv64-linux-gnu)
 
 # need_build [PACKAGE]...
@@ -105,7 +105,7 @@ need_toolchain() {
     *) die "no toolchain '$1'; there are: newest clang" ;;
   esac
   need_conda "$1" mpicc "$package" libboost-devel fmt libhwloc liburing cli11 tomlplusplus \
-    nlohmann_json elfutils catch2 openmpi=5.0
+    nlohmann_json eigen elfutils catch2 openmpi=5.0
   # Tests that compile programs call `cc` and `c++`.
   [[ $1 != clang ]] || { ln -sf clang "$prefix/bin/cc" && ln -sf clang++ "$prefix/bin/c++"; }
   export CC=$prefix/bin/$compiler MPICC=$prefix/bin/mpicc

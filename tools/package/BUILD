@@ -1,5 +1,6 @@
 load("//tools/toolchains:cross.bzl", "cross_built")
 load(":archive.bzl", "archive")
+load(":share.bzl", "share_folder")
 load(":tree.bzl", "install_tree")
 
 package(default_visibility = ["//tests:__subpackages__"])
@@ -38,9 +39,21 @@ genrule(
     cmd = " && ".join(["cp $(location %s) $(RULEDIR)/%s" % (script, name) for name, script in _COMMANDS.items()]),
 )
 
+share_folder(
+    name = "share",
+    srcs = [
+        "//:README.md",
+        "//docs:files",
+        "//examples:files",
+    ],
+    command = "//cli:tilecast",
+    completion = "//cli/manual:completion.sh",
+)
+
 install_tree(
     name = "tree",
     files = {
+        ":share": ".",
         ":libtilecast.a": "lib",
         ":libtilecast-rcce.a": "lib",
         "tilecast.pc.in": "lib/pkgconfig",

@@ -12,7 +12,7 @@ while [ $# -gt 0 ]; do
   mkdir -p "$root/$2"
   case $1 in
     *.in) sed "s|@VERSION@|$version|; s|@LIBRARIES@|$libraries|" "$1" >"$target" ;;
-    *) cp "$1" "$target" ;;
+    *) cp -RL "$1" "$target" ;;
   esac
   shift 2
 done

@@ -1,0 +1,62 @@
+// Finds the values of some keys that make the least sum of squared residuals. The emulator's times
+// are straight lines in pieces, with steps and plateaus. So Levenberg and Marquardt's method takes
+// turns with scans, which try other values of one key and let the others make up for it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "bench/calibrate/fitted_keys.hpp"
+#include "bench/calibrate/least_squares.hpp"
+
+namespace tilecast::bench::calibration {
+
+enum class Finding : std::uint8_t {
+  determined,  ///< A value to either side fits worse, whatever the other keys are set to.
+  loose,       ///< The timings only bound it, or tell only its sum with other keys.
+  unchanged,   ///< The starting value fits as well as any.
+};
+
+class Search {
+ public:
+  /// `residuals` runs the emulator with the values that the keys have. Those that they have now are
+  /// the starting values.
+  Search(std::vector<FittedKey> keys, std::function<Vector()> residuals);
+
+  /// Leaves the keys at the best values found, and returns a finding for each.
+  std::vector<Finding> run();
+
+ private:
+  struct Point {
+    Vector values;
+    Vector residuals;
+    double loss = 0;
+  };
+  /// Values, and the loss that the slopes predict for them.
+  struct Step {
+    Vector values;
+    double loss = 0;
+  };
+
+  Point evaluate(Vector values);
+  void take_slopes();
+  [[nodiscard]] Step step_from(const Point& point, double damping,
+                               std::optional<std::size_t> fixed) const;
+  void descend();
+  void start();
+  Point with_value(std::size_t key, double value, double goal);
+  void scan(std::size_t key);
+  void restore_starting_values();
+  bool is_determined(std::size_t key);
+
+  std::vector<FittedKey> keys_;
+  std::function<Vector()> residuals_;
+  Vector start_;
+  Point best_;
+  std::vector<Vector> slopes_;  ///< By key, along its coordinate. Empty for one that has none.
+  bool all_move_ = false;  ///< Clocks and the sizes of caches stay until the rest is nearly right.
+};
+
+}  // namespace tilecast::bench::calibration

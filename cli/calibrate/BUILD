@@ -1,0 +1,17 @@
+load("//tools:rules.bzl", "hosted_library")
+
+hosted_library(
+    name = "calibrate",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.hpp"]),
+    deps = [
+        "//base/files",
+        "//bench/calibrate",
+        "//bench/calibrate:table",
+        "//cli/command",
+        "//emulator/chip",
+        "//emulator/job",
+        "//mpb/timings",
+        "//third_party:fmt",
+    ],
+)
