@@ -1,5 +1,7 @@
 load("//tools:rules.bzl", "hosted_library")
 
+exports_files(["accuracy.sh"])
+
 hosted_library(
     name = "table",
     srcs = ["table.cc"],

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <iterator>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -38,22 +38,28 @@ std::vector<std::uint64_t> cache_capacities(const Description& chip) {
   return capacities;
 }
 
-bool is_short_access(const Trial& trial, const Description& chip) {
+// How much a trial counts in each search; 0 leaves it out.
+
+double weight_as_access(const Trial& trial, const Description& chip) {
   const std::vector<std::uint64_t> caches = cache_capacities(chip);
-  if (!caches.empty() && (trial.uses_remote_memory() || trial.private_bytes() > caches[0])) {
-    return false;
-  }
-  if (trial.kind != Kind::copy) return trial.kind != Kind::sweep;
-  return std::has_single_bit(trial.bytes) && trial.bytes <= (chip.dma.ports > 0 ? 8192U : 1024U);
+  if (!caches.empty() && (trial.uses_remote_memory() || trial.private_bytes() > caches[0]))
+    return 0;
+  if (trial.kind != Kind::copy) return trial.kind == Kind::sweep ? 0 : 1;
+  const std::uint32_t longest = chip.dma.ports > 0 ? 8192 : 1024;
+  return std::has_single_bit(trial.bytes) && trial.bytes <= longest ? 1 : 0;
 }
 
-/// Of the long trials, those near the end of a cache tell all that the others do.
-bool shows_outer_memory(const Trial& trial, const Description& chip) {
-  if (trial.kind != Kind::copy && trial.kind != Kind::sweep) return trial.uses_remote_memory();
-  return std::ranges::any_of(cache_capacities(chip), [&](std::uint64_t capacity) {
+/// Of the long trials, those near the end of a cache tell all that the others do. Just past it, the
+/// time depends on which lines share a set, so those count little.
+double weight_in_outer_memory(const Trial& trial, const Description& chip) {
+  if (trial.kind != Kind::copy && trial.kind != Kind::sweep)
+    return trial.uses_remote_memory() ? 1 : 0;
+  for (const std::uint64_t capacity : cache_capacities(chip)) {
     const double share = static_cast<double>(trial.private_bytes()) / static_cast<double>(capacity);
-    return trial.kind == Kind::copy ? share > 0.9 && share < 1.7 : share > 1.3 && share <= 2.6;
-  });
+    if (trial.kind == Kind::sweep && share > 1.5 && share <= 3) return 1;
+    if (trial.kind == Kind::copy && share > 0.9 && share <= 2) return share < 1.7 ? 0.1 : 1;
+  }
+  return 0;
 }
 
 class Fit {
@@ -62,8 +68,8 @@ class Fit {
       : table_(table), result_(std::move(start)), tiles_(tiles_on(result_.chip, table)) {}
 
   Calibration run() && {
-    search(access_keys(result_.chip), is_short_access);
-    search(outer_memory_keys(result_.chip), shows_outer_memory);
+    search(access_keys(result_.chip), weight_as_access);
+    search(outer_memory_keys(result_.chip), weight_in_outer_memory);
     const auto times = Replay(table_.timings, tiles_).times_on(result_.chip);
     for (std::size_t row = 0; row < times.size(); ++row) {
       const Timing& timing = table_.timings[row];
@@ -73,24 +79,29 @@ class Fit {
   }
 
  private:
-  void search(std::vector<FittedKey> keys, bool (*selects)(const Trial&, const Description&)) {
+  void search(std::vector<FittedKey> keys, double (*weight_of)(const Trial&, const Description&)) {
     Description& chip = result_.chip;
     std::erase_if(
         keys, [&](const FittedKey& key) { return result_.held.contains(std::string(key.name)); });
     std::vector<Timing> timings;
-    std::ranges::copy_if(table_.timings, std::back_inserter(timings), [&](const Timing& timing) {
-      return !is_held_out(timing.trial) && selects(timing.trial, chip);
-    });
+    Vector weights;
+    for (const Timing& timing : table_.timings) {
+      const double weight = is_held_out(timing.trial) ? 0 : weight_of(timing.trial, chip);
+      if (weight == 0) continue;
+      timings.push_back(timing);
+      weights.push_back(weight);
+    }
     if (keys.empty() || timings.empty()) return;
 
     // Costs are whole cycles, so an access of a few cycles must not count by its relative error.
-    const auto slack = static_cast<double>(20 * emulator::period_of(chip.core.clock_mhz));
+    const auto slack = static_cast<double>(40 * emulator::period_of(chip.core.clock_mhz));
     Replay replay(timings, tiles_);
     const auto residuals = [&] {
       Vector errors;
       for (const mpb::Picoseconds time : replay.times_on(chip)) {
         const auto measured = static_cast<double>(timings[errors.size()].time);
-        errors.push_back((static_cast<double>(time) - measured) / (measured + slack));
+        errors.push_back(weights[errors.size()] * (static_cast<double>(time) - measured) /
+                         (measured + slack));
       }
       return errors;
     };
@@ -126,7 +137,7 @@ Calibration describe(const Table& table, const Start& start) {
 
 void add_cache(Description& chip, std::uint64_t bytes) {
   emulator::CacheDescription& cache = chip.l1.size == 0 ? chip.l1 : chip.l2;
-  const std::uint64_t set = chip.line * static_cast<std::uint64_t>(cache.ways);
+  const std::uint64_t set = chip.line * static_cast<std::uint64_t>(std::lcm(cache.ways, most_ways));
   cache.size = (bytes + cache.reserved + set - 1) / set * set;
 }
 

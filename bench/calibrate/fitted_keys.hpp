@@ -10,6 +10,8 @@
 
 namespace tilecast::bench::calibration {
 
+inline constexpr int most_ways = 16;
+
 struct FittedKey {
   enum class Kind : std::uint8_t {
     cost,    ///< Times rise with it, nearly in a straight line.
@@ -26,14 +28,15 @@ struct FittedKey {
   Kind kind = Kind::cost;
   double least = 0;
   double most = 1e6;
-  double grain = 0;  ///< Values are multiples of this; 0 for a real number.
+  double grain = 0;             ///< Values are multiples of this; 0 for a real number.
+  std::string_view clock = {};  ///< The key of the clock whose cycles it counts, if that is fitted.
 
   [[nodiscard]] double get() const;
   void set(double value) const;
   /// The nearest value that a chip file may have, with four digits at most if it is real.
   [[nodiscard]] double legal(double value) const;
 
-  [[nodiscard]] bool has_slope() const { return kind < Kind::width; }
+  [[nodiscard]] bool has_slope() const { return kind <= Kind::clock; }
   /// From a value to the coordinate along which times rise, and back.
   [[nodiscard]] double coordinate(double value) const;
   [[nodiscard]] double value_at(double coordinate) const;

@@ -1,6 +1,7 @@
 // Finds the values of some keys that make the least sum of squared residuals. The emulator's times
 // are straight lines in pieces, with steps and plateaus. So Levenberg and Marquardt's method takes
-// turns with scans, which try other values of one key and let the others make up for it.
+// turns with scans, which try other values of one key and let the others make up for it, and
+// with jumps, which do so with slopes taken anew.
 #pragma once
 
 #include <cstdint>
@@ -44,19 +45,28 @@ class Search {
   void take_slopes();
   [[nodiscard]] Step step_from(const Point& point, double damping,
                                std::optional<std::size_t> fixed) const;
-  void descend();
-  void start();
+  void descend(int most_steps);
+  [[nodiscard]] Vector neutral_values(double packet) const;
   Point with_value(std::size_t key, double value, double goal);
-  void scan(std::size_t key);
+  void scan(std::size_t index);
   void restore_starting_values();
-  bool is_determined(std::size_t key);
+  bool is_determined(std::size_t index);
+  [[nodiscard]] bool is_exact() const;
+  void scan_and_descend(int most_rounds);
+  [[nodiscard]] Vector with_clock(std::string_view clock, double factor) const;
+  [[nodiscard]] std::vector<Vector> jumps() const;
+  bool jump();
 
   std::vector<FittedKey> keys_;
   std::function<Vector()> residuals_;
   Vector start_;
   Point best_;
   std::vector<Vector> slopes_;  ///< By key, along its coordinate. Empty for one that has none.
-  bool all_move_ = false;  ///< Clocks and the sizes of caches stay until the rest is nearly right.
+  /// Not at first, when a clock would stand in for widths that are far off.
+  bool clocks_move_ = false;
+  /// Until the end, widths are powers of two. Others round the times of packets in so many ways
+  /// that some would fit by chance.
+  bool any_width_ = false;
 };
 
 }  // namespace tilecast::bench::calibration

@@ -121,9 +121,9 @@ class TrialList {
       add(kind, of({0, at_.far}), {line_, medium_});
       add(kind, of({0, between}), {3 * line_, longest_ / 4 * 3});
     }
-    for (const int span : {1, 3}) {
-      add(Kind::put_multicast, rectangle(chip_, span), {line_, medium_, medium_ * 3});
-    }
+    add(Kind::put_multicast, rectangle(chip_, 1), {line_, medium_ * 3, longest_});
+    add(Kind::put_multicast, rectangle(chip_, 3), {line_, medium_, medium_ * 3, longest_});
+    add(Kind::put_multicast, rectangle(chip_, 5), {line_});
   }
 
   void started_moves() {
@@ -166,7 +166,16 @@ class TrialList {
     add(Kind::crowd_put, few, {medium_ / 4, medium_, std::min(longest_, 4 * medium_), longest_});
     add(Kind::crowd_put, more, {medium_ / 2, medium_ / 4 * 3});
     add(Kind::crowd_get, more, {medium_, medium_ / 4 * 3});
-    if (!has_dma()) add(Kind::crowd_get, at_.crowd, {medium_, medium_ / 4 * 3});
+    // Fewer links lead to a corner, which tells a link's limit from that of an MPB.
+    Members at_corner = of({0});
+    for (const int core : has_dma() ? more : at_.crowd) at_corner.add(core);
+    if (has_dma()) {
+      add(Kind::crowd_put, at_corner, {medium_ / 2});
+      add(Kind::crowd_put, at_.crowd.first(24), {line_, 4 * line_});
+    } else {
+      add(Kind::crowd_get, at_corner, {medium_});
+      add(Kind::crowd_get, at_.crowd, {medium_, medium_ / 4 * 3});
+    }
     if (!chip_.controllers.empty()) add(Kind::crowd_get_remote, at_.crowd, {medium_ / 2});
     add(Kind::pairs, at_.row.first(12),
         {medium_ / 4, medium_, std::min(longest_, 8 * medium_), longest_ / 4 * 3});

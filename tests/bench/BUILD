@@ -23,6 +23,16 @@ sh_test(
 )
 
 sh_test(
+    name = "calibrate_test",
+    srcs = ["calibrate_test.sh"],
+    data = [
+        "//bench/calibrate:accuracy.sh",
+        "//cli:tilecast",
+        "//tests:cases",
+    ],
+)
+
+sh_test(
     name = "report_test",
     srcs = ["report_test.sh"],
     data = [

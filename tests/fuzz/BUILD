@@ -23,6 +23,7 @@ _PARSERS = {
         "//collectives/registry",
         "//collectives/schedule",
     ],
+    "timings": ["//bench/calibrate:table"],
     "trace_limits": ["//emulator/job"],
 }
 

@@ -18,6 +18,16 @@ sh_test(
     ],
 )
 
+sh_test(
+    name = "manual_test",
+    srcs = ["manual_test.sh"],
+    data = [
+        "//tests:cases",
+        "//tools/package:scripts",
+        "//tools/package:tree",
+    ],
+)
+
 # A .deb can depend only on the system's libraries.
 sh_test(
     name = "package_test",

@@ -15,7 +15,7 @@ while (($#)); do
   shift
 done
 
-need_all_sources qemu-system-misc spin cmake git dpkg-dev
+need_all_sources qemu-system-misc spin cmake git dpkg-dev groff-base
 have chromium || have chromium-browser || need_packages chromium
 
 targets=(//...)

@@ -18,3 +18,14 @@ plain_test(
         "//mpb/conformance",
     ],
 )
+
+plain_test(
+    name = "timings_test",
+    srcs = ["timings_test.cc"],
+    deps = [
+        "//bench/calibrate:table",
+        "//emulator/hosts",
+        "//mpb/port",
+        "//mpb/timings",
+    ],
+)

@@ -11,6 +11,15 @@ program(
     ],
 )
 
+program(
+    name = "timings",
+    srcs = ["timings.cc"],
+    deps = [
+        "//mpb/riscv",
+        "//mpb/timings",
+    ],
+)
+
 [program(
     name = name,
     srcs = ["//tests/mpb/ports:%s.cc" % name],
@@ -42,6 +51,7 @@ cross_built(
     "collectives",
     "conformance",
     "tickets",
+    "timings",
 ]]
 
 sh_test(
@@ -52,6 +62,8 @@ sh_test(
         "conformance.elf",
         "core.a",
         "tickets.elf",
+        "timings.elf",
+        "//cli:tilecast",
         "//tests:cases",
     ],
 )

@@ -2,6 +2,7 @@
 # The bare-metal port, under QEMU.
 source tests/cases.sh
 here=$PWD/tests/mpb/ports/riscv
+tilecast=$PWD/cli/tilecast
 
 # boot HARTS IMAGE
 boot() { qemu-system-riscv64 -machine virt -smp "$1" -bios none -nographic -kernel "$here/$2"; }
@@ -17,6 +18,14 @@ test_harts_broadcast_and_reduce() {
 }
 
 test_every_ticket_is_taken_once() { expect_status 0 boot 48 tickets.elf; }
+
+# QEMU's times are the host's, so nothing is asked of their values.
+test_the_timings_of_harts_give_a_chip_that_runs() {
+  boot 3 timings.elf </dev/null >console.log
+  expect_status 0 "$tilecast" calibrate console.log -o harts.toml
+  expect_in harts.toml "line = 64"
+  expect_status 0 "$tilecast" bench allreduce --chip harts.toml --cores 3 --sizes 1K
+}
 
 test_a_failure_is_named_and_ends_the_job() {
   expect_status 1 boot 1 conformance.elf
