@@ -9,6 +9,7 @@ hosted_library(
         "//cli/calibrate",
         "//cli/chips",
         "//cli/command",
+        "//cli/export_plans",
         "//cli/manual",
         "//cli/plan",
         "//cli/report",

@@ -1,5 +1,6 @@
 load("//tools/toolchains:cross.bzl", "cross_built")
 load(":archive.bzl", "archive")
+load(":kit.bzl", "kit")
 load(":share.bzl", "share_folder")
 load(":tree.bzl", "install_tree")
 
@@ -50,10 +51,36 @@ share_folder(
     completion = "//cli/manual:completion.sh",
 )
 
+kit(
+    name = "kit",
+    core = [
+        "//lib/start/bare",
+        "//mpb/conformance",
+    ],
+    not_small = [
+        "collectives/baselines/",
+        "collectives/executor/replay_cache",
+        "collectives/planner/",
+        "collectives/registry/",
+        "lib/cxx/streams/",
+        "lib/runtime/choices",
+        "lib/runtime/planner_cache",
+    ],
+    platform = "//tools/toolchains:riscv",
+    recipes = [
+        "kit.cmake",
+        "kit.mk",
+    ],
+    shmem = ["//lib/shmem/bare"],
+)
+
 install_tree(
     name = "tree",
     files = {
         ":share": ".",
+        ":kit": "share/tilecast",
+        "//lib/start/riscv:sources": "share/tilecast/examples/port/lib/start/riscv",
+        "//mpb/riscv:sources": "share/tilecast/examples/port/mpb/riscv",
         ":libtilecast.a": "lib",
         ":libtilecast-rcce.a": "lib",
         "tilecast.pc.in": "lib/pkgconfig",
