@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -96,6 +97,14 @@ std::string summary_of(const Calibration& calibration, bool all_rows) {
         "Their mean error is over 10%: the timings are noisy, or the model does not suit the "
         "chip.\n";
   }
+  std::uint64_t largest = 0;
+  for (const Comparison& row : calibration.comparisons) {
+    largest = std::max(largest, row.timing.trial.private_bytes());
+  }
+  text += fmt::format(
+      "No timing used more than {} bytes of private memory, so no larger cache was "
+      "measured.\n",
+      largest);
   if (calibration.cache_outlasts_buffer) {
     text +=
         "A cache holds all of the benchmark's buffer, and was given that size. Measure with a "

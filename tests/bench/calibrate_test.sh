@@ -64,6 +64,13 @@ test_given_keys_are_held() {
     "core.clock_mhz core.mpb_read_cycles network.clock_mhz network.hop_cycles"
 }
 
+test_a_cache_beyond_the_buffer_is_named() {
+  tilecast calibrate --measure --chip scc -n 4 --buffer 2K -o scc.txt
+  expect_status 0 tilecast calibrate scc.txt -o fitted.toml
+  expect_in output "No timing used more than 2048 bytes"
+  expect_in output "A cache holds all of the benchmark's buffer"
+}
+
 test_noise_is_left_out_of_the_timings() {
   tilecast calibrate --measure --chip "$small" --buffer 2K --noise 500us:100us >noisy.txt
   paste "$timings" noisy.txt | awk '$4 == "bytes" { ++rows; ratio = $(NF / 2 + 5) / $5 }
