@@ -49,7 +49,7 @@ struct Line {
 
 std::vector<std::string_view> words_of(std::string_view text) {
   std::vector<std::string_view> words;
-  constexpr std::string_view blanks(" \t\0", 3);
+  constexpr std::string_view blanks(" \t\0\xc2\xa0", 5);  // The last two are a no-break space.
   // A terminal program may end a line with an escape sequence.
   text = text.substr(0, text.find('\x1b'));
   for (std::size_t at = 0; (at = text.find_first_not_of(blanks, at)) != std::string_view::npos;) {

@@ -84,7 +84,7 @@ test_a_console_log_reads_like_the_table() {
     printf '\xef\xbb\xbf'
     head -n 20 "$timings"
     printf 'reset\n\0\xff\xfeU-Boot\n'
-    sed 's/^/[12:00:01.5] /; 30s/^/eth0: link up\n/; s/ ps / ps\t/; s/$/\r/' "$timings"
+    sed 's/^/[12:00:01.5] /; 30s/^/eth0: link up\n/; s/ ps / ps\t/; s/ bytes/\xc2\xa0bytes/; s/$/\r/' "$timings"
     printf '\n> '
   } >console.log
   tilecast calibrate console.log -o other/fitted.toml >/dev/null
