@@ -50,7 +50,7 @@ std::string value_row(const std::string& key, const std::string& value, Words wo
     } else if (name.starts_with("KEY")) {
       const std::string equals = name == "KEY" ? "" : "=";
       for (const std::string& chip_key : emulator::key_names()) words.push_back(chip_key + equals);
-    } else if ((name == "OP" || name.starts_with("OP[")) && words.empty()) {
+    } else if ((name == "OP" && words.empty()) || name.starts_with("OP[")) {
       words = collectives_and(false);
     } else if (name == "SPEC" || name == "OP=SPEC") {
       words = collectives_and(true);
