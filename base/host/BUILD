@@ -5,9 +5,13 @@ hosted_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(
         ["*.hpp"],
-        exclude = ["process_wide.hpp"],
+        exclude = [
+            "pause.hpp",
+            "process_wide.hpp",
+        ],
     ),
     deps = [
+        ":pause",
         ":process_wide",
         "//base/files",
         "//base/memory",

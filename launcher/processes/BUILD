@@ -6,6 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     deps = [
         "//base/files",
+        "//base/host",
         "//lib/start/launch",
         "//lib/start/launch:fork_server",
         "//mpb/profile",

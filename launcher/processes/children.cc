@@ -7,11 +7,11 @@
 
 #include <charconv>
 #include <chrono>
-#include <fstream>
 #include <memory>
-#include <sstream>
 #include <string>
 #include <string_view>
+
+#include "base/host/kernel_files.hpp"
 
 namespace tilecast::launcher {
 namespace {
@@ -27,15 +27,10 @@ bool has_children() {
   return waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-/// /proc/PID/stat reads "PID (NAME) STATE PARENT ...", and NAME may hold anything.
+/// 0 if the process has gone.
 pid_t parent_of(pid_t process) {
-  std::ostringstream text;
-  text << std::ifstream("/proc/" + std::to_string(process) + "/stat").rdbuf();
-  std::istringstream fields(text.str().substr(text.str().rfind(')') + 1));
-  char state = 0;
-  pid_t parent = 0;
-  fields >> state >> parent;
-  return parent;
+  const std::string status = "/proc/" + std::to_string(process) + "/status";
+  return static_cast<pid_t>(base::kernel_number(status, "PPid:").value_or(0));
 }
 
 std::set<pid_t> list_children() {

@@ -66,7 +66,7 @@ void Port::move(const Move& move) {
     if (move.to_private == nullptr) first_half.to_private = staging.data();
     move_bytes(first_half, from, nullptr);
     from = first_half.to_private;
-    if (move.from_address && move.to_address) invalidate();
+    if (move.from_address) invalidate();
   }
 
   const Address flag = move.then.flag;
@@ -77,7 +77,7 @@ void Port::move(const Move& move) {
     carried = std::min(move.bytes, payload.size() - offset);
     std::copy_n(from, carried, &payload[offset]);
   }
-  if (move.to_address) store(at(move.to_address + carried), from + carried, move.bytes - carried);
+  store(at(move.to_address + carried), from + carried, move.bytes - carried);
   // Writing the flag's line flushes the data's last line from the write-combine buffer.
   if (flag) store_line(at(flag), move.then.value, payload);
 }
