@@ -65,13 +65,13 @@ class MessageTransport {
   /// Fills in a plan that suits messages, or ends the job.
   void plan(collectives::Task& task, collectives::Choice choice, std::uint64_t members) {
     const bool named = choice.algorithm != nullptr;
-    collectives::BufferBudget room =
+    collectives::BufferBudget buffers =
         budget(task.problem.element_bytes, named ? rma::max_fan : usual_lanes);
-    room.multicasts = named;  // As a message to each member, which `auto` must not choose.
+    buffers.multicasts = named;  // As a message to each member, which `auto` must not choose.
     choice.parameters.zero_copy = collectives::ZeroCopy::unset;
     if (!named && task.problem.op == collectives::Op::barrier) choice = narrow_barrier();
-    if (try_plan(task, choice, room, members)) return;
-    rma::fail(shared_.port, collectives::refusal({task.problem, room, choice, false}).view());
+    if (try_plan(task, choice, buffers, members)) return;
+    rma::fail(shared_.port, collectives::refusal({task.problem, buffers, choice, false}).view());
   }
 
  private:

@@ -121,7 +121,7 @@ struct MpbClaim {
 };
 
 /// Teams and their symmetric memory. Allocations and releases are collective, and synchronise. With
-/// `later`, the work is done when the program next enters the library.
+/// `later`, the work is done before the program's next collective, or when it ends.
 class Teams {
  public:
   [[nodiscard]] virtual std::size_t available(TeamState& team) = 0;

@@ -21,8 +21,8 @@ namespace tilecast::detail {
 
 struct TeamState {
   lib::Backend* backend = nullptr;
-  lib::Bridge* bridge =
-      nullptr;  ///< Set for a team that spans chips, which the runtime never sees.
+  /// Set for a team that spans chips, which the runtime never sees.
+  lib::Bridge* bridge = nullptr;
   rma::Group group;
   int rank = 0;
   std::uint64_t id = 0;  ///< As `mpb::Call::team`.

@@ -83,8 +83,8 @@ struct Event {
     finished,
     reads,   ///< The blocking call that the core is in reads `buffer`.
     writes,  ///< ... writes it.
-    stored,  ///< From a port that checks: the program has changed `buffer` while a request writes
-             ///< it.
+    /// From a port that checks: the program has changed `buffer` while a request writes it.
+    stored,
     size_mismatch,  ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
     exposed,        ///< The program has got a plain pointer to `lines`.
     atomic_begins,  ///< Until `atomic_ends`, the locks and moves are one atomic operation.

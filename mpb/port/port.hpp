@@ -89,6 +89,9 @@ inline constexpr std::size_t max_prefetch_bytes = 2048;
 ///   offload        offload(task, context, queue): runs `task` on the offload engine, after the
 ///                  earlier tasks of `queue`. The task uses this same port and reports its end
 ///                  through a flag. While it waits, tasks of other queues run.
+///
+/// The runtime also calls these if a port has them: put(target, source, bytes), a faster form of
+/// that move, and for profiles resume_call(), begin_region(name) and end_region().
 template <class P>
 concept Port = requires(P& port, const Move& move, Signal signal, Address flag, int core,
                         std::span<const Watch> watches, std::size_t count, const Call& call,

@@ -33,7 +33,7 @@ class NameTable {
   std::array<Name, max_ids> names_;
 };
 
-/// One process's quick way into the table.
+/// One process's cache of the table, whose own search is linear.
 class NameCache {
  public:
   explicit NameCache(NameTable& table) : table_(table) {}

@@ -1,8 +1,8 @@
 // `--profile` for a native job. Each core reads the clock round its calls and waits, and leaves its
 // totals in the segment when it ends.
 //
-// Before a write, a core publishes its critical path and signs the target's line. A core that has
-// waited for that line takes over the path that the signer published last.
+// Before a write, a core publishes its critical path, and records itself as the last writer of the
+// target's line. A core that has waited for that line takes over that writer's latest path.
 #pragma once
 
 #include <cstddef>
@@ -17,7 +17,7 @@
 
 namespace tilecast::mpb::shm {
 
-/// Of the segment.
+/// What a profile adds to the segment.
 std::size_t profile_bytes(int cores);
 
 /// Once every core has ended.
@@ -52,7 +52,7 @@ class Profiler {
   int core_;
   profile::NameCache names_;
   profile::Recorder recorder_;
-  profile::Path copied_;
+  profile::Path copied_;  ///< A writer's path. It is a member so that no wait allocates.
   profile::Times spent_;
   Picoseconds charged_until_;
   std::uint64_t bytes_moved_ = 0;  ///< At the last charge.

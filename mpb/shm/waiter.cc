@@ -1,5 +1,4 @@
 #include "mpb/shm/waiter.hpp"
-#include "base/host/pause.hpp"
 
 #include <sched.h>
 
@@ -7,6 +6,8 @@
 #include <bit>
 #include <cstdint>
 #include <string_view>
+
+#include "base/host/pause.hpp"
 
 namespace tilecast::mpb::shm {
 namespace {

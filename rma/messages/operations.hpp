@@ -1,5 +1,5 @@
 // The operations that a core has under way, and what each still waits for. Both halves of the
-// protocol (sender.hpp, receiver.hpp) keep their books here.
+// protocol (sender.hpp, receiver.hpp) record them here.
 #pragma once
 
 #include <cstddef>

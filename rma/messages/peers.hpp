@@ -112,11 +112,11 @@ class Peers {
 
   [[gnu::cold, gnu::noinline]] Peer<P>& connect(int core) {
     const int self = port_.core();
-    Doorbell<P>& bell = doorbell();
+    Doorbell<P>& opened = doorbell();
     populate(layout_.count(core, self), layout_.count_bytes());
     populate(layout_.mailbox(core, self), layout_.mailbox_bytes());
     populate(layout_.mailbox(self, core), layout_.mailbox_bytes());
-    auto& peer = allocate<Peer<P>>(port_, arena_, 0, Connection<P>(port_, layout_, bell, core),
+    auto& peer = allocate<Peer<P>>(port_, arena_, 0, Connection<P>(port_, layout_, opened, core),
                                    core, first_number_);
     if (mpb::has<&mpb::Capabilities::dma_ports>(port_)) {
       peer.ready = &allocate<ReadyReceives>(port_, arena_, 0);

@@ -259,8 +259,7 @@ class Receiver {
     if (peer.held_bytes <= budget_ / 2) peer.connection.refuse_eager(false);
     bind(receive, header);
     if (peer.core == port_.core() && header.kind == Kind::ready) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer of its own would lengthen every
-      // record.
+      // `place` holds the send's address, because a pointer of its own would lengthen every header.
       auto& send = *reinterpret_cast<MessageOp*>(static_cast<std::uintptr_t>(header.place));
       copy(send.out, receive.in);
       peers_.stop_awaiting(peer);

@@ -1,11 +1,12 @@
 // An entry holds no pointer, because the processes' addresses differ.
 #include "lib/start/emulated/search_log.hpp"
-#include "collectives/schedule/task.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <thread>
+
+#include "collectives/schedule/task.hpp"
 
 namespace tilecast::emulated {
 namespace {

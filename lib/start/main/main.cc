@@ -3,17 +3,17 @@
 #include <dlfcn.h>
 #include <setjmp.h>  // NOLINT(modernize-deprecated-headers): <csetjmp> lacks _setjmp.
 #include <unistd.h>
-#include <array>
-#include <span>
-#include <stdexcept>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <ios>
 #include <optional>
 #include <ranges>
+#include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 

@@ -3,15 +3,15 @@
 #include <pthread.h>
 #include <sys/single_threaded.h>
 #include <unistd.h>
-#include <cstdio>
-#include <utility>
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "base/host/process_wide.hpp"
 
