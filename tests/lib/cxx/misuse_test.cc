@@ -201,6 +201,12 @@ TEST_CASE("a handle that has been moved from says so") {
   stream("pop", [](Stream<int>& s) { (void)s.pop(); });
   stream("Stream::done", [](Stream<int>& s) { (void)s.done(); });
   stream("close", [](Stream<int>& s) { s.close(); });
+
+  const auto grid = [](const std::string& call, const std::function<void(Grid<1>&)>& use) {
+    check_moved_from("Grid", call, [](Team& world) { return Grid<1>(world); }, use);
+  };
+  grid("coordinates", [](Grid<1>& g) { (void)g.coordinates(); });
+  grid("shift", [](Grid<1>& g) { (void)g.shift(0); });
 }
 
 TEST_CASE("handles can be swapped and assigned to again, and release all that they held") {

@@ -57,8 +57,9 @@ class GridHandle {
   GridHandle(GridHandle&& other) noexcept
       : team_(other.team_), grid_(std::exchange(other.grid_, nullptr)) {}
   GridHandle& operator=(GridHandle&& other) noexcept {
-    std::swap(team_, other.team_);
-    std::swap(grid_, other.grid_);
+    GridHandle taken(std::move(other));
+    std::swap(team_, taken.team_);
+    std::swap(grid_, taken.grid_);
     return *this;
   }
   ~GridHandle();
