@@ -189,136 +189,136 @@ void reduce_scatter(Site site, Communicator& members, const void* input, const B
 
 }  // namespace
 
-DEFINE_COLLECTIVE(Barrier, Ibarrier, (MPI_Comm comm),
-                  run(site, {Op::barrier, communicator_of(comm)}, request))
+DEFINE_WITH_REQUEST(Barrier, Ibarrier, (MPI_Comm comm),
+                    run(site, {Op::barrier, communicator_of(comm)}, request))
 
-DEFINE_COLLECTIVE(Bcast, Ibcast,
-                  (void* buffer, int count, MPI_Datatype type, int root, MPI_Comm comm), {
-                    Communicator& members = with_root(comm, root);
-                    const Data data = data_of(buffer, count, type);
-                    run(site,
-                        {Op::broadcast, members, root, one_if(members.rank == root, data),
-                         one_if(members.rank != root, data), true, data},
-                        request);
-                  })
+DEFINE_WITH_REQUEST(Bcast, Ibcast,
+                    (void* buffer, int count, MPI_Datatype type, int root, MPI_Comm comm), {
+                      Communicator& members = with_root(comm, root);
+                      const Data data = data_of(buffer, count, type);
+                      run(site,
+                          {Op::broadcast, members, root, one_if(members.rank == root, data),
+                           one_if(members.rank != root, data), true, data},
+                          request);
+                    })
 
-DEFINE_COLLECTIVE(Gather, Igather,
-                  (const void* input, int in_count, MPI_Datatype in_type, void* output,
-                   int out_count, MPI_Datatype out_type, int root, MPI_Comm comm),
-                  move_blocks(site, Op::gather, with_root(comm, root), root,
-                              {input, in_count, in_type}, Buffer{output, out_count, out_type},
-                              request))
+DEFINE_WITH_REQUEST(Gather, Igather,
+                    (const void* input, int in_count, MPI_Datatype in_type, void* output,
+                     int out_count, MPI_Datatype out_type, int root, MPI_Comm comm),
+                    move_blocks(site, Op::gather, with_root(comm, root), root,
+                                {input, in_count, in_type}, Buffer{output, out_count, out_type},
+                                request))
 
-DEFINE_COLLECTIVE(Gatherv, Igatherv,
-                  (const void* input, int in_count, MPI_Datatype in_type, void* output,
-                   const int out_counts[], const int out_displacements[], MPI_Datatype out_type,
-                   int root, MPI_Comm comm),
-                  move_blocks(site, Op::gatherv, with_root(comm, root), root,
-                              {input, in_count, in_type},
-                              Counted{output, out_counts, out_displacements, out_type}, request))
+DEFINE_WITH_REQUEST(Gatherv, Igatherv,
+                    (const void* input, int in_count, MPI_Datatype in_type, void* output,
+                     const int out_counts[], const int out_displacements[], MPI_Datatype out_type,
+                     int root, MPI_Comm comm),
+                    move_blocks(site, Op::gatherv, with_root(comm, root), root,
+                                {input, in_count, in_type},
+                                Counted{output, out_counts, out_displacements, out_type}, request))
 
-DEFINE_COLLECTIVE(Scatter, Iscatter,
-                  (const void* input, int in_count, MPI_Datatype in_type, void* output,
-                   int out_count, MPI_Datatype out_type, int root, MPI_Comm comm),
-                  move_blocks(site, Op::scatter, with_root(comm, root), root,
-                              {output, out_count, out_type}, Buffer{input, in_count, in_type},
-                              request))
+DEFINE_WITH_REQUEST(Scatter, Iscatter,
+                    (const void* input, int in_count, MPI_Datatype in_type, void* output,
+                     int out_count, MPI_Datatype out_type, int root, MPI_Comm comm),
+                    move_blocks(site, Op::scatter, with_root(comm, root), root,
+                                {output, out_count, out_type}, Buffer{input, in_count, in_type},
+                                request))
 
-DEFINE_COLLECTIVE(Scatterv, Iscatterv,
-                  (const void* input, const int in_counts[], const int in_displacements[],
-                   MPI_Datatype in_type, void* output, int out_count, MPI_Datatype out_type,
-                   int root, MPI_Comm comm),
-                  move_blocks(site, Op::scatterv, with_root(comm, root), root,
-                              {output, out_count, out_type},
-                              Counted{input, in_counts, in_displacements, in_type}, request))
+DEFINE_WITH_REQUEST(Scatterv, Iscatterv,
+                    (const void* input, const int in_counts[], const int in_displacements[],
+                     MPI_Datatype in_type, void* output, int out_count, MPI_Datatype out_type,
+                     int root, MPI_Comm comm),
+                    move_blocks(site, Op::scatterv, with_root(comm, root), root,
+                                {output, out_count, out_type},
+                                Counted{input, in_counts, in_displacements, in_type}, request))
 
-DEFINE_COLLECTIVE(Allgather, Iallgather,
-                  (const void* input, int in_count, MPI_Datatype in_type, void* output,
-                   int out_count, MPI_Datatype out_type, MPI_Comm comm),
-                  move_blocks(site, Op::allgather, communicator_of(comm), 0,
-                              {input, in_count, in_type}, Buffer{output, out_count, out_type},
-                              request))
+DEFINE_WITH_REQUEST(Allgather, Iallgather,
+                    (const void* input, int in_count, MPI_Datatype in_type, void* output,
+                     int out_count, MPI_Datatype out_type, MPI_Comm comm),
+                    move_blocks(site, Op::allgather, communicator_of(comm), 0,
+                                {input, in_count, in_type}, Buffer{output, out_count, out_type},
+                                request))
 
-DEFINE_COLLECTIVE(Allgatherv, Iallgatherv,
-                  (const void* input, int in_count, MPI_Datatype in_type, void* output,
-                   const int out_counts[], const int out_displacements[], MPI_Datatype out_type,
-                   MPI_Comm comm),
-                  move_blocks(site, Op::allgatherv, communicator_of(comm), 0,
-                              {input, in_count, in_type},
-                              Counted{output, out_counts, out_displacements, out_type}, request))
+DEFINE_WITH_REQUEST(Allgatherv, Iallgatherv,
+                    (const void* input, int in_count, MPI_Datatype in_type, void* output,
+                     const int out_counts[], const int out_displacements[], MPI_Datatype out_type,
+                     MPI_Comm comm),
+                    move_blocks(site, Op::allgatherv, communicator_of(comm), 0,
+                                {input, in_count, in_type},
+                                Counted{output, out_counts, out_displacements, out_type}, request))
 
-DEFINE_COLLECTIVE(Alltoall, Ialltoall,
-                  (const void* input, int in_count, MPI_Datatype in_type, void* output,
-                   int out_count, MPI_Datatype out_type, MPI_Comm comm),
-                  alltoall(site, communicator_of(comm), {input, in_count, in_type},
-                           {output, out_count, out_type}, request))
+DEFINE_WITH_REQUEST(Alltoall, Ialltoall,
+                    (const void* input, int in_count, MPI_Datatype in_type, void* output,
+                     int out_count, MPI_Datatype out_type, MPI_Comm comm),
+                    alltoall(site, communicator_of(comm), {input, in_count, in_type},
+                             {output, out_count, out_type}, request))
 
-DEFINE_COLLECTIVE(Alltoallv, Ialltoallv,
-                  (const void* input, const int in_counts[], const int in_displacements[],
-                   MPI_Datatype in_type, void* output, const int out_counts[],
-                   const int out_displacements[], MPI_Datatype out_type, MPI_Comm comm),
-                  {
-                    Communicator& members = communicator_of(comm);
-                    alltoallv(
-                        site, members,
-                        blocks_of(input, in_counts, in_displacements, in_type,
-                                  input == MPI_IN_PLACE ? 0 : members.size),
-                        blocks_of(output, out_counts, out_displacements, out_type, members.size),
-                        request);
-                  })
+DEFINE_WITH_REQUEST(Alltoallv, Ialltoallv,
+                    (const void* input, const int in_counts[], const int in_displacements[],
+                     MPI_Datatype in_type, void* output, const int out_counts[],
+                     const int out_displacements[], MPI_Datatype out_type, MPI_Comm comm),
+                    {
+                      Communicator& members = communicator_of(comm);
+                      alltoallv(
+                          site, members,
+                          blocks_of(input, in_counts, in_displacements, in_type,
+                                    input == MPI_IN_PLACE ? 0 : members.size),
+                          blocks_of(output, out_counts, out_displacements, out_type, members.size),
+                          request);
+                    })
 
-DEFINE_COLLECTIVE(Alltoallw, Ialltoallw,
-                  (const void* input, const int in_counts[], const int in_displacements[],
-                   const MPI_Datatype in_types[], void* output, const int out_counts[],
-                   const int out_displacements[], const MPI_Datatype out_types[], MPI_Comm comm),
-                  {
-                    Communicator& members = communicator_of(comm);
-                    alltoallv(
-                        site, members,
-                        blocks_of(input, in_counts, in_displacements, in_types,
-                                  input == MPI_IN_PLACE ? 0 : members.size),
-                        blocks_of(output, out_counts, out_displacements, out_types, members.size),
-                        request);
-                  })
+DEFINE_WITH_REQUEST(Alltoallw, Ialltoallw,
+                    (const void* input, const int in_counts[], const int in_displacements[],
+                     const MPI_Datatype in_types[], void* output, const int out_counts[],
+                     const int out_displacements[], const MPI_Datatype out_types[], MPI_Comm comm),
+                    {
+                      Communicator& members = communicator_of(comm);
+                      alltoallv(
+                          site, members,
+                          blocks_of(input, in_counts, in_displacements, in_types,
+                                    input == MPI_IN_PLACE ? 0 : members.size),
+                          blocks_of(output, out_counts, out_displacements, out_types, members.size),
+                          request);
+                    })
 
-DEFINE_COLLECTIVE(Reduce, Ireduce,
-                  (const void* input, void* output, int count, MPI_Datatype type, MPI_Op op,
-                   int root, MPI_Comm comm),
-                  reduce(site, Op::reduce, with_root(comm, root), root, input,
-                         {output, count, type}, op, request))
+DEFINE_WITH_REQUEST(Reduce, Ireduce,
+                    (const void* input, void* output, int count, MPI_Datatype type, MPI_Op op,
+                     int root, MPI_Comm comm),
+                    reduce(site, Op::reduce, with_root(comm, root), root, input,
+                           {output, count, type}, op, request))
 
-DEFINE_COLLECTIVE(Allreduce, Iallreduce,
-                  (const void* input, void* output, int count, MPI_Datatype type, MPI_Op op,
-                   MPI_Comm comm),
-                  reduce(site, Op::allreduce, communicator_of(comm), 0, input,
-                         {output, count, type}, op, request))
+DEFINE_WITH_REQUEST(Allreduce, Iallreduce,
+                    (const void* input, void* output, int count, MPI_Datatype type, MPI_Op op,
+                     MPI_Comm comm),
+                    reduce(site, Op::allreduce, communicator_of(comm), 0, input,
+                           {output, count, type}, op, request))
 
-DEFINE_COLLECTIVE(Scan, Iscan,
-                  (const void* input, void* output, int count, MPI_Datatype type, MPI_Op op,
-                   MPI_Comm comm),
-                  reduce(site, Op::scan, communicator_of(comm), 0, input, {output, count, type}, op,
-                         request))
+DEFINE_WITH_REQUEST(Scan, Iscan,
+                    (const void* input, void* output, int count, MPI_Datatype type, MPI_Op op,
+                     MPI_Comm comm),
+                    reduce(site, Op::scan, communicator_of(comm), 0, input, {output, count, type},
+                           op, request))
 
-DEFINE_COLLECTIVE(Exscan, Iexscan,
-                  (const void* input, void* output, int count, MPI_Datatype type, MPI_Op op,
-                   MPI_Comm comm),
-                  reduce(site, Op::exclusive_scan, communicator_of(comm), 0, input,
-                         {output, count, type}, op, request))
+DEFINE_WITH_REQUEST(Exscan, Iexscan,
+                    (const void* input, void* output, int count, MPI_Datatype type, MPI_Op op,
+                     MPI_Comm comm),
+                    reduce(site, Op::exclusive_scan, communicator_of(comm), 0, input,
+                           {output, count, type}, op, request))
 
-DEFINE_COLLECTIVE(Reduce_scatter_block, Ireduce_scatter_block,
-                  (const void* input, void* output, int count, MPI_Datatype type, MPI_Op op,
-                   MPI_Comm comm),
-                  reduce_scatter(site, communicator_of(comm), input, {output, count, type}, {}, op,
-                                 request))
+DEFINE_WITH_REQUEST(Reduce_scatter_block, Ireduce_scatter_block,
+                    (const void* input, void* output, int count, MPI_Datatype type, MPI_Op op,
+                     MPI_Comm comm),
+                    reduce_scatter(site, communicator_of(comm), input, {output, count, type}, {},
+                                   op, request))
 
-DEFINE_COLLECTIVE(Reduce_scatter, Ireduce_scatter,
-                  (const void* input, void* output, const int counts[], MPI_Datatype type,
-                   MPI_Op op, MPI_Comm comm),
-                  {
-                    Communicator& members = communicator_of(comm);
-                    const std::span<const int> all = ARRAY(counts, members.size);
-                    reduce_scatter(site, members, input, {output, counts[members.rank], type}, all,
-                                   op, request);
-                  })
+DEFINE_WITH_REQUEST(Reduce_scatter, Ireduce_scatter,
+                    (const void* input, void* output, const int counts[], MPI_Datatype type,
+                     MPI_Op op, MPI_Comm comm),
+                    {
+                      Communicator& members = communicator_of(comm);
+                      const std::span<const int> all = ARRAY(counts, members.size);
+                      reduce_scatter(site, members, input, {output, counts[members.rank], type},
+                                     all, op, request);
+                    })
 
 }  // namespace tilecast::mpi

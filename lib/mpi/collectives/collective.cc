@@ -21,7 +21,7 @@ std::size_t to_size(int number) { return static_cast<std::size_t>(number); }
   const bool rooted = collectives::is_rooted(collective.op);
   mpb::Call call = entry::call_at(site, team, mpb::CallKind::collective,
                                   rooted ? team.group.core(collective.root) : -1);
-  const std::size_t bytes = collective.block.type != nullptr ? collective.block.bytes() : 0;
+  const std::size_t bytes = collective.block_bytes();
   if (!has_counts(collective.op)) call.bytes = bytes;
   if (bytes > 0) call.type = collective.block.type->label;
   if (collective.reduction != nullptr) call.op = collective.reduction->operation().name;
@@ -44,7 +44,7 @@ lib::Invocation invocation_of(const Collective& collective, const mpb::Combiner&
   return {.problem = {.op = collective.op,
                       .group = &collective.communicator.team.group,
                       .root = collective.root,
-                      .bytes = collective.block.type != nullptr ? collective.block.bytes() : 0,
+                      .bytes = collective.block_bytes(),
                       .element_bytes = combiner.element_bytes,
                       .arithmetic = combiner.arithmetic,
                       .order = order_of(combiner)},
@@ -137,7 +137,7 @@ class CollectiveRequest final : public Request {
     if (has_counts(collective.op)) {
       take_counts(collective);
     } else {
-      const std::size_t bytes = collective.block.type != nullptr ? collective.block.bytes() : 0;
+      const std::size_t bytes = collective.block_bytes();
       invocation_ = invocation_of(collective, combiner, in_.first(), out_.first(),
                                   to_size(team_.rank) * bytes);
     }

@@ -28,6 +28,10 @@ struct Collective {
   /// result goes to the library's memory, and `out` gets its part from `skipped` bytes on.
   bool stages_result = false;
   std::size_t skipped = 0;
+
+  [[nodiscard]] std::size_t block_bytes() const {
+    return block.type != nullptr ? block.bytes() : 0;
+  }
 };
 
 /// With a `request`, it only begins the call.
@@ -45,14 +49,5 @@ inline void run(Site site, const Collective& collective, MPI_Request* request) {
                         is_contiguous(collective.in) && is_contiguous(collective.out);
   straight ? run_straight(site, collective) : run_in_general(site, collective, request);
 }
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are lists of parameters, and statements.
-#define UNPARENTHESISE(...) __VA_ARGS__
-
-/// Both forms of a collective. The body may use `request`, which is null in the blocking one.
-#define DEFINE_COLLECTIVE(BLOCKING, IMMEDIATE, PARAMETERS, ...)                   \
-  DEFINE(BLOCKING, PARAMETERS, MPI_Request* const request = nullptr; __VA_ARGS__) \
-  DEFINE(IMMEDIATE, (UNPARENTHESISE PARAMETERS, MPI_Request * request), AT(request); __VA_ARGS__)
-// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace tilecast::mpi

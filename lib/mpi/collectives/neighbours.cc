@@ -60,63 +60,60 @@ Blocks equal_blocks(const void* buffer, int count, MPI_Datatype type, int size, 
 
 }  // namespace
 
-DEFINE_COLLECTIVE(Neighbor_allgather, Ineighbor_allgather,
-                  (const void* input, int in_count, MPI_Datatype in_type, void* output,
-                   int out_count, MPI_Datatype out_type, MPI_Comm comm),
-                  {
-                    const Neighbours all(comm);
-                    all.exchange(
-                        site, equal_blocks(input, in_count, in_type, all.destinations(), false),
-                        equal_blocks(output, out_count, out_type, all.sources(), true), request);
-                  })
+DEFINE_WITH_REQUEST(Neighbor_allgather, Ineighbor_allgather,
+                    (const void* input, int in_count, MPI_Datatype in_type, void* output,
+                     int out_count, MPI_Datatype out_type, MPI_Comm comm),
+                    {
+                      const Neighbours all(comm);
+                      all.exchange(
+                          site, equal_blocks(input, in_count, in_type, all.destinations(), false),
+                          equal_blocks(output, out_count, out_type, all.sources(), true), request);
+                    })
 
-DEFINE_COLLECTIVE(Neighbor_allgatherv, Ineighbor_allgatherv,
-                  (const void* input, int in_count, MPI_Datatype in_type, void* output,
-                   const int out_counts[], const int out_displacements[], MPI_Datatype out_type,
-                   MPI_Comm comm),
-                  {
-                    const Neighbours all(comm);
-                    all.exchange(
-                        site, equal_blocks(input, in_count, in_type, all.destinations(), false),
-                        blocks_of(output, out_counts, out_displacements, out_type, all.sources()),
-                        request);
-                  })
+DEFINE_WITH_REQUEST(Neighbor_allgatherv, Ineighbor_allgatherv,
+                    (const void* input, int in_count, MPI_Datatype in_type, void* output,
+                     const int out_counts[], const int out_displacements[], MPI_Datatype out_type,
+                     MPI_Comm comm),
+                    {
+                      const Neighbours all(comm);
+                      all.exchange(
+                          site, equal_blocks(input, in_count, in_type, all.destinations(), false),
+                          blocks_of(output, out_counts, out_displacements, out_type, all.sources()),
+                          request);
+                    })
 
-DEFINE_COLLECTIVE(Neighbor_alltoall, Ineighbor_alltoall,
-                  (const void* input, int in_count, MPI_Datatype in_type, void* output,
-                   int out_count, MPI_Datatype out_type, MPI_Comm comm),
-                  {
-                    const Neighbours all(comm);
-                    all.exchange(
-                        site, equal_blocks(input, in_count, in_type, all.destinations(), true),
-                        equal_blocks(output, out_count, out_type, all.sources(), true), request);
-                  })
+DEFINE_WITH_REQUEST(Neighbor_alltoall, Ineighbor_alltoall,
+                    (const void* input, int in_count, MPI_Datatype in_type, void* output,
+                     int out_count, MPI_Datatype out_type, MPI_Comm comm),
+                    {
+                      const Neighbours all(comm);
+                      all.exchange(
+                          site, equal_blocks(input, in_count, in_type, all.destinations(), true),
+                          equal_blocks(output, out_count, out_type, all.sources(), true), request);
+                    })
 
-DEFINE_COLLECTIVE(Neighbor_alltoallv, Ineighbor_alltoallv,
-                  (const void* input, const int in_counts[], const int in_displacements[],
-                   MPI_Datatype in_type, void* output, const int out_counts[],
-                   const int out_displacements[], MPI_Datatype out_type, MPI_Comm comm),
-                  {
-                    const Neighbours all(comm);
-                    all.exchange(
-                        site,
-                        blocks_of(input, in_counts, in_displacements, in_type, all.destinations()),
-                        blocks_of(output, out_counts, out_displacements, out_type, all.sources()),
-                        request);
-                  })
+DEFINE_WITH_REQUEST(
+    Neighbor_alltoallv, Ineighbor_alltoallv,
+    (const void* input, const int in_counts[], const int in_displacements[], MPI_Datatype in_type,
+     void* output, const int out_counts[], const int out_displacements[], MPI_Datatype out_type,
+     MPI_Comm comm),
+    {
+      const Neighbours all(comm);
+      all.exchange(site, blocks_of(input, in_counts, in_displacements, in_type, all.destinations()),
+                   blocks_of(output, out_counts, out_displacements, out_type, all.sources()),
+                   request);
+    })
 
-DEFINE_COLLECTIVE(Neighbor_alltoallw, Ineighbor_alltoallw,
-                  (const void* input, const int in_counts[], const MPI_Aint in_displacements[],
-                   const MPI_Datatype in_types[], void* output, const int out_counts[],
-                   const MPI_Aint out_displacements[], const MPI_Datatype out_types[],
-                   MPI_Comm comm),
-                  {
-                    const Neighbours all(comm);
-                    all.exchange(
-                        site,
-                        blocks_of(input, in_counts, in_displacements, in_types, all.destinations()),
-                        blocks_of(output, out_counts, out_displacements, out_types, all.sources()),
-                        request);
-                  })
+DEFINE_WITH_REQUEST(
+    Neighbor_alltoallw, Ineighbor_alltoallw,
+    (const void* input, const int in_counts[], const MPI_Aint in_displacements[],
+     const MPI_Datatype in_types[], void* output, const int out_counts[],
+     const MPI_Aint out_displacements[], const MPI_Datatype out_types[], MPI_Comm comm),
+    {
+      const Neighbours all(comm);
+      all.exchange(
+          site, blocks_of(input, in_counts, in_displacements, in_types, all.destinations()),
+          blocks_of(output, out_counts, out_displacements, out_types, all.sources()), request);
+    })
 
 }  // namespace tilecast::mpi

@@ -43,6 +43,14 @@ const void* owner_in(T** handle) {
 
 #define DEFINE(NAME, PARAMETERS, ...) \
   DEFINE_ANY_TIME(NAME, PARAMETERS, require_running(); __VA_ARGS__)
+
+#define UNPARENTHESISE(...) __VA_ARGS__
+
+/// A function, and its form that also takes a request, such as Bcast and Ibcast. The body may use
+/// `request`, which is null in the first.
+#define DEFINE_WITH_REQUEST(NAME, WITH_REQUEST, PARAMETERS, ...)              \
+  DEFINE(NAME, PARAMETERS, MPI_Request* const request = nullptr; __VA_ARGS__) \
+  DEFINE(WITH_REQUEST, (UNPARENTHESISE PARAMETERS, MPI_Request * request), AT(request); __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace tilecast::mpi

@@ -229,42 +229,35 @@ void require_predefined(MPI_Datatype type) {
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are lists of parameters, and statements.
-#define UNPARENTHESISE(...) __VA_ARGS__
+DEFINE_WITH_REQUEST(Put, Rput,
+                    (const void* input, int count, MPI_Datatype type, int rank,
+                     MPI_Aint displacement, int target_count, MPI_Datatype target_type,
+                     MPI_Win win),
+                    put(site, win, data_of(input, count, type),
+                        {rank, displacement, target_count, target_type}, request))
 
-/// The body may use `request`, which is null in the first form.
-#define DEFINE_ACCESS(NAME, WITH_REQUEST, PARAMETERS, ...)                    \
-  DEFINE(NAME, PARAMETERS, MPI_Request* const request = nullptr; __VA_ARGS__) \
-  DEFINE(WITH_REQUEST, (UNPARENTHESISE PARAMETERS, MPI_Request * request), AT(request); __VA_ARGS__)
-// NOLINTEND(bugprone-macro-parentheses)
+DEFINE_WITH_REQUEST(Get, Rget,
+                    (void* output, int count, MPI_Datatype type, int rank, MPI_Aint displacement,
+                     int target_count, MPI_Datatype target_type, MPI_Win win),
+                    get(site, win, data_of(output, count, type),
+                        {rank, displacement, target_count, target_type}, request))
 
-DEFINE_ACCESS(Put, Rput,
-              (const void* input, int count, MPI_Datatype type, int rank, MPI_Aint displacement,
-               int target_count, MPI_Datatype target_type, MPI_Win win),
-              put(site, win, data_of(input, count, type),
-                  {rank, displacement, target_count, target_type}, request))
+DEFINE_WITH_REQUEST(Accumulate, Raccumulate,
+                    (const void* input, int count, MPI_Datatype type, int rank,
+                     MPI_Aint displacement, int target_count, MPI_Datatype target_type, MPI_Op op,
+                     MPI_Win win),
+                    perform(site, win, {{Update::Kind::accumulate}, data_of(input, count, type)},
+                            {rank, displacement, target_count, target_type}, op, request))
 
-DEFINE_ACCESS(Get, Rget,
-              (void* output, int count, MPI_Datatype type, int rank, MPI_Aint displacement,
-               int target_count, MPI_Datatype target_type, MPI_Win win),
-              get(site, win, data_of(output, count, type),
-                  {rank, displacement, target_count, target_type}, request))
-
-DEFINE_ACCESS(Accumulate, Raccumulate,
-              (const void* input, int count, MPI_Datatype type, int rank, MPI_Aint displacement,
-               int target_count, MPI_Datatype target_type, MPI_Op op, MPI_Win win),
-              perform(site, win, {{Update::Kind::accumulate}, data_of(input, count, type)},
-                      {rank, displacement, target_count, target_type}, op, request))
-
-DEFINE_ACCESS(Get_accumulate, Rget_accumulate,
-              (const void* input, int in_count, MPI_Datatype in_type, void* output, int out_count,
-               MPI_Datatype out_type, int rank, MPI_Aint displacement, int target_count,
-               MPI_Datatype target_type, MPI_Op op, MPI_Win win),
-              perform(site, win,
-                      {{Update::Kind::accumulate, true},
-                       operand_of(input, in_count, in_type, op),
-                       data_of(output, out_count, out_type)},
-                      {rank, displacement, target_count, target_type}, op, request))
+DEFINE_WITH_REQUEST(Get_accumulate, Rget_accumulate,
+                    (const void* input, int in_count, MPI_Datatype in_type, void* output,
+                     int out_count, MPI_Datatype out_type, int rank, MPI_Aint displacement,
+                     int target_count, MPI_Datatype target_type, MPI_Op op, MPI_Win win),
+                    perform(site, win,
+                            {{Update::Kind::accumulate, true},
+                             operand_of(input, in_count, in_type, op),
+                             data_of(output, out_count, out_type)},
+                            {rank, displacement, target_count, target_type}, op, request))
 
 DEFINE(Fetch_and_op,
        (const void* input, void* output, MPI_Datatype type, int rank, MPI_Aint displacement,
