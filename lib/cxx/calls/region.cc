@@ -4,7 +4,8 @@
 
 namespace tilecast {
 
-// As a `RuntimeHold`, since a static region outlives the core's function.
+// It counts among the world's dependants, as a `RuntimeHold` does, so that the runtime is kept for
+// a static region that outlives the core's function.
 Region::Region(lib::Backend& backend, std::string_view name) : backend_(backend) {
   ++backend_.world().dependants;
   backend_.begin_region(name);

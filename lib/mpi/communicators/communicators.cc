@@ -10,7 +10,7 @@
 namespace tilecast::mpi {
 namespace {
 
-/// With a `request` it waits for nobody, and that is complete at once.
+/// With a `request` it waits for no other rank, and the request is complete at once.
 void duplicate(Site site, Communicator& parent, MPI_Comm& made, MPI_Request* request) {
   made = MPI_COMM_NULL;
   Ref<Communicator> child;

@@ -31,7 +31,7 @@ struct Data {
   [[nodiscard]] Data times(int copies) const;
 };
 
-/// For what is unusual. `is_address` is false for a place in a window.
+/// The general case of `data_of`, with all checks. `is_address` is false for a place in a window.
 Data checked_data(MPI_Aint origin, MPI_Count count, MPI_Datatype type, bool is_address);
 
 inline Data data_of(const void* buffer, int count, MPI_Datatype type) {
@@ -84,7 +84,7 @@ struct Run {
   std::size_t bytes = 0;
 };
 
-/// Those that hold the first `bytes` of the packed form, but at most `most` of them.
+/// The runs that hold the first `bytes` of the packed form, but at most `most` of them.
 std::vector<Run> runs_of(const Data& data, std::size_t bytes, std::size_t most = SIZE_MAX);
 /// From the lowest byte of the data to the highest.
 Run reach_of(const Data& data);

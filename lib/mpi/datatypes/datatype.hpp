@@ -12,7 +12,7 @@
 
 namespace tilecast::mpi {
 
-/// In the order of the runtime's built-in operators.
+/// The number of the runtime's built-in operators, which index a datatype's `kernels`.
 inline constexpr std::size_t builtin_operators = 12;
 
 struct Datatype : Named {

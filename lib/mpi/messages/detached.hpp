@@ -21,7 +21,7 @@ class Detached {
 
 /// Takes `owner` over. It is finished at the end of the first call that finds `pending` complete.
 void detach(lib::Pending& pending, Detached* owner);
-/// The same, now.
+/// Finishes the detached messages that are complete.
 void finish_detached(const Call& call);
 
 /// Many programs deadlock unless a standard send of a few KiB returns before its receive begins.

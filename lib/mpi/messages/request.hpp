@@ -20,7 +20,7 @@ class Request : public Object, public base::ListLink {
   enum class State : std::uint8_t {
     inactive,
     active,
-    finished,  ///< Only the program has yet to hear of that.
+    finished,  ///< Complete, but no wait or test has returned it yet.
   };
 
   /// Its errors go to `owner`, if that is not null.

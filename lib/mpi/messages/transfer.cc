@@ -11,7 +11,7 @@ namespace tilecast::mpi {
 namespace {
 
 /// Under --check, it goes before the data of each of the program's messages.
-struct Label {
+struct TypeHeader {
   Signature signature;
   std::array<char, 168> sender{};
 };
@@ -24,7 +24,7 @@ std::string describe_end(const mpb::Call& call, const char* verb, const Data& da
 }  // namespace
 
 std::size_t data_bytes(const lib::Arrival& arrival) {
-  return arrival.bytes - (process.checked ? sizeof(Label) : 0);
+  return arrival.bytes - (process.checked ? sizeof(TypeHeader) : 0);
 }
 
 std::string describe_truncation(int source, int tag, std::size_t bytes, std::size_t room) {
@@ -53,21 +53,21 @@ void Transfer::send(const Call& call, Owner owner, const lib::Envelope& to, cons
   }
   held_.hold_to_read(data);
   if (copies) held_.release();
-  Label label{signature_of(*data.type, data.bytes())};
-  copy_text(describe_end(call.call(), " sends ", data), label.sender.data(), label.sender.size());
-  Bytes bytes(sizeof label + data.bytes());
-  std::memcpy(bytes.data(), &label, sizeof label);
-  pack(data, bytes.data() + sizeof label);
+  TypeHeader header{signature_of(*data.type, data.bytes())};
+  copy_text(describe_end(call.call(), " sends ", data), header.sender.data(), header.sender.size());
+  Bytes bytes(sizeof header + data.bytes());
+  std::memcpy(bytes.data(), &header, sizeof header);
+  pack(data, bytes.data() + sizeof header);
   send(call, to, std::move(bytes));
 }
 
 void Transfer::receive(const Call& call, Owner owner, lib::Envelope from, const Data& data) {
   data_ = data;
   type_ = data.type;
-  labelled_ = owner == Owner::program && process.checked;
-  if (labelled_) held_.hold_to_write(data);
-  if (labelled_ || !data.is_contiguous()) {
-    staging_ = Bytes(data.bytes() + (labelled_ ? sizeof(Label) : 0));
+  has_header_ = owner == Owner::program && process.checked;
+  if (has_header_) held_.hold_to_write(data);
+  if (has_header_ || !data.is_contiguous()) {
+    staging_ = Bytes(data.bytes() + (has_header_ ? sizeof(TypeHeader) : 0));
   }
   from.exact = false;
   from.truncate = true;
@@ -79,25 +79,25 @@ void Transfer::receive(const Call& call, Owner owner, lib::Envelope from, const 
 
 void Transfer::require_same_types(const Call& call, const mpb::Call& begun,
                                   const lib::Arrival& arrival) const {
-  Label label;
-  std::memcpy(&label, staging_.data(), sizeof label);
+  TypeHeader header;
+  std::memcpy(&header, staging_.data(), sizeof header);
   // A message that is too long is an error of its own.
   if (arrival.bytes > data_.bytes() ||
-      label.signature.matches(signature_of(*data_.type, arrival.bytes))) {
+      header.signature.matches(signature_of(*data_.type, arrival.bytes))) {
     return;
   }
   call.report("mismatch", "the types of a message differ from its receive's\n  ",
-              static_cast<const char*>(label.sender.data()), "\n  ",
+              static_cast<const char*>(header.sender.data()), "\n  ",
               describe_end(begun, " expects ", data_));
 }
 
 lib::Arrival Transfer::finish(const Call& call) {
   lib::Arrival arrival;
   if (pending_ != nullptr) {
-    const mpb::Call begun = labelled_ ? pending_->call : mpb::Call();
+    const mpb::Call begun = has_header_ ? pending_->call : mpb::Call();
     arrival = process.backend->requests().retire(*std::exchange(pending_, nullptr));
     if (type_ && staging_ && arrival.core >= 0) {
-      if (labelled_) {
+      if (has_header_) {
         arrival.bytes = data_bytes(arrival);
         require_same_types(call, begun, arrival);
       }

@@ -45,7 +45,7 @@ class Transfer {
 
   lib::Pending* pending_ = nullptr;
   Bytes staging_;
-  bool labelled_ = false;
+  bool has_header_ = false;
   Data data_;  ///< Of a receive.
   Ref<Datatype> type_;
   HeldBuffers held_;

@@ -9,7 +9,7 @@
 namespace tilecast::mpi {
 namespace {
 
-/// Anything else is the program's own, from a callback.
+/// It rethrows an exception of any other type, which comes from a callback of the program's.
 Error current_error() {
   Error error;
   error.code = MPI_ERR_NO_MEM;

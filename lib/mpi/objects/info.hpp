@@ -24,7 +24,7 @@ Info& info_of(MPI_Info handle);
 
 /// For an argument, which may be MPI_INFO_NULL.
 void require_info(MPI_Info handle);
-/// The same. Empty if it has no such key.
+/// Empty for MPI_INFO_NULL, and if there is no such key.
 std::string hint_in(MPI_Info handle, const char* key);
 
 }  // namespace tilecast::mpi

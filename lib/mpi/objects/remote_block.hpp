@@ -14,7 +14,7 @@ inline std::optional<std::size_t> try_allocate_remote(std::size_t bytes, base::T
   return process.backend->teams().share(process.self->team, bytes, refusal, alignment);
 }
 
-/// Both need a `Call`.
+/// This and `release_remote` need a `Call`.
 inline mpb::Address allocate_remote(std::size_t bytes, std::size_t alignment = 1) {
   base::Text refusal;
   const std::optional<std::size_t> offset = try_allocate_remote(bytes, refusal, alignment);

@@ -15,9 +15,9 @@ using Noted = mpb::Event::Kind;
 constexpr std::size_t most_outstanding = 1024;
 
 /// The target's runs in a direct part.
-class Place {
+class TargetRuns {
  public:
-  Place(mpb::Address memory, const Access& access)
+  TargetRuns(mpb::Address memory, const Access& access)
       : memory_(memory), whole_{reach_of(access.target).first, access.bytes} {
     if (!access.target.is_contiguous()) runs_ = runs_of(access.target, access.bytes);
   }
@@ -70,7 +70,7 @@ void access_directly(mpb::Address memory, const Target& target, const Access& ac
                      bool delivers) {
   lib::Access& runtime = process.backend->access();
   const Update& update = access.update;
-  const Place place(memory, access);
+  const TargetRuns runs(memory, access);
   const bool has_operand = update.operand_bytes(access.bytes) > 0;
   const Bytes staging =
       has_operand && !access.operand.is_contiguous() ? packed(access.operand) : Bytes();
@@ -79,13 +79,13 @@ void access_directly(mpb::Address memory, const Target& target, const Access& ac
 
   if (update.kind == Update::Kind::put) {
     declare(Noted::relaxed_put, memory.core, target, {operand, access.bytes});
-    place.put(operand);
+    runs.put(operand);
     if (staging) runtime.quiet();
     return;
   }
   declare(Noted::relaxed_get, memory.core, target);
   if (update.kind == Update::Kind::get && delivers && access.result.is_contiguous()) {
-    return place.get(access.result.span().data());
+    return runs.get(access.result.span().data());
   }
 
   if (update.is_atomic() && access.target.is_contiguous() &&
@@ -97,14 +97,14 @@ void access_directly(mpb::Address memory, const Target& target, const Access& ac
   const Bytes large = access.bytes > small.size() ? Bytes(access.bytes) : Bytes();
   const std::span<std::byte> bytes(large ? large.data() : small.data(), access.bytes);
   if (update.is_atomic()) {
-    note(place.event(Noted::atomic_begins));
+    note(runs.event(Noted::atomic_begins));
     runtime.lock(memory.core);
   }
-  place.get(bytes.data());
+  runs.get(bytes.data());
   runtime.quiet();
   if (update.fetches && delivers) unpack(bytes, access.result);
   if (!update.is_atomic()) return;
-  if (update.apply(operand, bytes)) place.put(bytes.data());
+  if (update.apply(operand, bytes)) runs.put(bytes.data());
   runtime.unlock(memory.core);  // It completes the puts first.
   note({.kind = Noted::atomic_ends});
 }
@@ -197,8 +197,8 @@ void perform(Site site, MPI_Win handle, Access access, const Remote& remote, MPI
         access.update.operand_bytes(1) > 0) {
       transfers->held().hold_to_read(access.operand);
     }
-    if (part.memory || part.mirror) {
-      access_directly(part.memory ? part.memory : part.mirror, target, access, !part.mirror);
+    if (part.memory || part.shadow) {
+      access_directly(part.memory ? part.memory : part.shadow, target, access, !part.shadow);
       process.backend->access().quiet();
     }
     if (!part.memory) request_access(call, window, rank, access, *transfers);

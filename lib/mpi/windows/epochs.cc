@@ -288,7 +288,7 @@ DEFINE(Win_sync, (MPI_Win win), {
   Call call(site, window.team(), mpb::CallKind::access);
   std::atomic_thread_fence(std::memory_order_seq_cst);
   call.relax();
-  if (const mpb::Address own = window.own.memory ? window.own.memory : window.own.mirror) {
+  if (const mpb::Address own = window.own.memory ? window.own.memory : window.own.shadow) {
     note({.kind = Noted::observed,
           .lines = own,
           .bytes = static_cast<std::size_t>(window.own.bytes)});

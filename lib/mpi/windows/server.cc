@@ -14,14 +14,14 @@
 namespace tilecast::mpi {
 namespace {
 
-/// At each call, a mirror costs a comparison of so many bytes at most.
-constexpr MPI_Aint longest_mirrored = 64 << 10;
+/// A part with a shadow is compared with its copy at each call, so a longer one gets none.
+constexpr MPI_Aint longest_shadowed = 64 << 10;
 
 struct Header {
   const void* window = nullptr;
   MPI_Aint first = 0;  ///< Of a contiguous target.
   std::size_t bytes = 0;
-  std::size_t runs = 0;  ///< Of any other. The body begins with them.
+  std::size_t runs = 0;  ///< Of a target with gaps. The body begins with them.
   Update update;
   /// Only as much of this is sent as is used.
   std::array<std::byte, 64> operand{};
@@ -66,16 +66,16 @@ class Server final : public lib::ProgressHook {
     backend_.requests().retire(*next_);
   }
 
-  /// Changes the mirrors wherever the program has stored to their windows.
-  void mirror_stores() const {
+  /// Changes the shadows wherever the program has stored to their windows.
+  void shadow_stores() const {
     for (const Window* const window : windows_) {
-      const std::span<std::byte> known = window->mirrored.span();
+      const std::span<std::byte> known = window->shadowed.span();
       if (known.empty() || std::memcmp(known.data(), window->base, known.size()) == 0) continue;
-      std::byte* const mirror =
-          backend_.access().own(mpb::Space::remote) + window->own.mirror.offset;
+      std::byte* const shadow =
+          backend_.access().own(mpb::Space::remote) + window->own.shadow.offset;
       for (std::size_t at = 0; at < known.size(); ++at) {
         if (std::exchange(known[at], window->base[at]) != window->base[at])
-          mirror[at] = ~mirror[at];
+          shadow[at] = ~shadow[at];
       }
     }
   }
@@ -161,7 +161,7 @@ class Server final : public lib::ProgressHook {
     next = target.data();
     for (const Run& run : runs) {
       std::copy_n(next, run.bytes, place_of(window, run, origin));
-      if (window.mirrored) std::copy_n(next, run.bytes, window.mirrored.data() + run.first);
+      if (window.shadowed) std::copy_n(next, run.bytes, window.shadowed.data() + run.first);
       next += run.bytes;
     }
   }
@@ -202,11 +202,11 @@ Server& server() {
 
 void start_serving(Window& window) {
   const auto bytes = static_cast<std::size_t>(window.own.bytes);
-  if (process.checked && bytes > 0 && window.own.bytes <= longest_mirrored) {
-    window.own.mirror = allocate_remote(bytes);
+  if (process.checked && bytes > 0 && window.own.bytes <= longest_shadowed) {
+    window.own.shadow = allocate_remote(bytes);
     static_cast<void>(process.backend->access().own(mpb::Space::remote));
-    window.mirrored = packed(data_of({window.base, bytes}));
-    process.before_calls = [] { server().mirror_stores(); };
+    window.shadowed = packed(data_of({window.base, bytes}));
+    process.before_calls = [] { server().shadow_stores(); };
   }
   window.served = true;
   server().add(window);
@@ -214,7 +214,7 @@ void start_serving(Window& window) {
 
 void stop_serving(Call& call, Window& window) {
   server().remove(call, window);
-  if (window.own.mirror) release_remote(window.own.mirror);
+  if (window.own.shadow) release_remote(window.own.shadow);
 }
 
 void request_access(const Call& call, Window& window, std::size_t rank, const Access& access,

@@ -19,7 +19,7 @@ struct Part {
   mpb::Address lock;
   /// Under --check, remote memory on which the accesses to a served part are repeated, so that the
   /// checker sees them.
-  mpb::Address mirror;
+  mpb::Address shadow;
   MPI_Aint bytes = 0;
   int unit = 1;
   const void* window = nullptr;  ///< The handle that its owner has.
@@ -60,7 +60,7 @@ struct Window : ErrorOwner {
   mpb::Address allocation;  ///< What the window has allocated for it.
   bool served = false;
   std::map<MPI_Aint, MPI_Aint> attached;  ///< The end of each region, by its first address.
-  Bytes mirrored;                         ///< The part, as the mirror last heard of it.
+  Bytes shadowed;                         ///< A copy of the part, to find the stores to it.
 
   // The epochs.
   Fence fence = Fence::closed;

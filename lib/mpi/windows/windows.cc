@@ -65,7 +65,7 @@ void allocate_shared(Call& call, const Communicator& parent, Window& window,
       size_of(std::accumulate(sizes.begin(), sizes.begin() + parent.rank, MPI_Aint{0}));
 }
 
-struct Wanted {
+struct WindowArguments {
   int flavour;
   void* base = nullptr;
   MPI_Aint bytes = 0;
@@ -73,32 +73,34 @@ struct Wanted {
 };
 
 /// Returns the start of this rank's part.
-void* make_window(Site site, MPI_Comm handle, const Wanted& wanted, MPI_Info info, MPI_Win& made) {
+void* make_window(Site site, MPI_Comm handle, const WindowArguments& arguments, MPI_Info info,
+                  MPI_Win& made) {
   Communicator& parent = communicator_of(handle);
   const std::size_t alignment = alignment_in(info);
-  const std::size_t bytes = size_of(wanted.bytes);
-  if (wanted.unit < 1) fail(MPI_ERR_DISP, "the displacement unit %d is not positive", wanted.unit);
-  if (wanted.flavour == MPI_WIN_FLAVOR_CREATE && wanted.base == nullptr && bytes > 0) {
+  const std::size_t bytes = size_of(arguments.bytes);
+  if (arguments.unit < 1)
+    fail(MPI_ERR_DISP, "the displacement unit %d is not positive", arguments.unit);
+  if (arguments.flavour == MPI_WIN_FLAVOR_CREATE && arguments.base == nullptr && bytes > 0) {
     fail(MPI_ERR_BASE, "a window of %zu bytes begins at a null pointer", bytes);
   }
   Call call(site, parent.team, mpb::CallKind::collective);
   const Ref<Window> window = new Window;
   window->rank = parent.rank;
   window->size = parent.size;
-  window->flavour = wanted.flavour;
+  window->flavour = arguments.flavour;
   Part& own = window->own;
-  own.bytes = wanted.bytes;
-  own.unit = wanted.unit;
+  own.bytes = arguments.bytes;
+  own.unit = arguments.unit;
   own.window = window->handle();
-  if (wanted.flavour == MPI_WIN_FLAVOR_SHARED) allocate_shared(call, parent, *window, alignment);
-  if (wanted.flavour == MPI_WIN_FLAVOR_ALLOCATE) {
+  if (arguments.flavour == MPI_WIN_FLAVOR_SHARED) allocate_shared(call, parent, *window, alignment);
+  if (arguments.flavour == MPI_WIN_FLAVOR_ALLOCATE) {
     own.memory = window->allocation = allocate_remote(bytes, alignment);
   }
-  window->base = own.memory ? pointer_to(own.memory) : static_cast<std::byte*>(wanted.base);
-  if (wanted.flavour == MPI_WIN_FLAVOR_CREATE) own.memory = address_of(window->base);
+  window->base = own.memory ? pointer_to(own.memory) : static_cast<std::byte*>(arguments.base);
+  if (arguments.flavour == MPI_WIN_FLAVOR_CREATE) own.memory = address_of(window->base);
   own.lock = allocate_remote(lock_bytes);
   window->members = make_child(&call, parent, parent.cores());
-  if (wanted.flavour == MPI_WIN_FLAVOR_DYNAMIC || (!own.memory && bytes > 0))
+  if (arguments.flavour == MPI_WIN_FLAVOR_DYNAMIC || (!own.memory && bytes > 0))
     start_serving(*window);
 
   window->targets = std::vector<Target>(static_cast<std::size_t>(parent.size));

@@ -25,39 +25,41 @@ const HeapBlock& block_at(const void* first) {
   process.backend->fail("the pointer is not the start of a block of the symmetric heap");
 }
 
-std::optional<std::size_t> place(lib::TeamState& all, const Wanted& wanted, mpb::Space space) {
+std::optional<std::size_t> place(lib::TeamState& all, const BlockRequest& request,
+                                 mpb::Space space) {
   lib::Teams& teams = process.backend->teams();
   base::Text refusal;
-  if (space == mpb::Space::remote) return teams.share(all, wanted.bytes, refusal, wanted.alignment);
-  const std::optional<rma::Extent> lines = teams.allocate(all, wanted.bytes, std::nullopt);
+  if (space == mpb::Space::remote)
+    return teams.share(all, request.bytes, refusal, request.alignment);
+  const std::optional<rma::Extent> lines = teams.allocate(all, request.bytes, std::nullopt);
   return lines ? std::optional<std::size_t>(lines->offset) : std::nullopt;
 }
 
 }  // namespace
 
-void* allocate(Site site, const Wanted& wanted) {
+void* allocate(Site site, const BlockRequest& request) {
   lib::Backend& backend = *world(site).backend;
-  if (wanted.bytes == 0 || !std::has_single_bit(wanted.alignment) ||
-      wanted.alignment > backend.chip().line_bytes) {
+  if (request.bytes == 0 || !std::has_single_bit(request.alignment) ||
+      request.alignment > backend.chip().line_bytes) {
     return nullptr;
   }
   const Entry entry(site, world(site), mpb::CallKind::collective);
-  lib::require_agreement(world(site), "sizes", wanted.bytes);
+  lib::require_agreement(world(site), "sizes", request.bytes);
   if (blocks.size() == configuration::most_blocks) {
     backend.fail("this call needs a TILECAST_MOST_BLOCKS of ", blocks.size() + 1);
   }
   const bool in_mpb = !backend.chip().capabilities.remote_memory ||
-                      (wanted.in_mpb && wanted.bytes <= backend.teams().available(world(site)));
+                      (request.in_mpb && request.bytes <= backend.teams().available(world(site)));
   const mpb::Space space = in_mpb ? mpb::Space::mpb : mpb::Space::remote;
-  const std::optional<std::size_t> offset = place(world(site), wanted, space);
+  const std::optional<std::size_t> offset = place(world(site), request, space);
   if (!offset) return nullptr;
 
   std::byte* const start = backend.access().own(space);
-  (in_mpb ? process.mpb_blocks : process.heap).extend(start, *offset, wanted.bytes);
-  blocks.push_back({start + *offset, wanted.bytes, space});
+  (in_mpb ? process.mpb_blocks : process.heap).extend(start, *offset, request.bytes);
+  blocks.push_back({start + *offset, request.bytes, space});
   if (in_mpb) {
     // For `shmem_calloc`. Remote memory comes as zeros.
-    std::memset(start + *offset, 0, wanted.bytes);
+    std::memset(start + *offset, 0, request.bytes);
     lib::perform(world(site), {.problem = {.group = &world(site).group}});
   }
   return start + *offset;

@@ -45,7 +45,7 @@ bool is_free(std::uint64_t lock) { return lock / one_ticket == lock % one_ticket
 
 std::uint64_t atomic(Site site, shmem_ctx_t context, const Update& update, int pe) {
   const mpb::Address word = direct_twin(context, update.variable, update.bytes, pe);
-  // The others may change nothing, and would then be polls.
+  // Any other operation may leave the word as it is, and must then count as a poll.
   const bool changes =
       update.operand != 0 && (update.op == AtomicOp::add || update.op == AtomicOp::bit_xor);
   if (!word || !changes || (word.offset & (update.bytes - 1)) != 0 || update.fetch != nullptr) {

@@ -96,7 +96,7 @@ class CollectiveCall : public Entry {
   Temporary copy_;
 };
 
-/// On a chip the copy would be free, and so would flatter the call.
+/// An emulated chip charges nothing for that copy, so only a native reduction makes it.
 bool is_native() { return process.backend->chip().capabilities.coherent; }
 
 /// The fast path for a call in place. False if it has done nothing.

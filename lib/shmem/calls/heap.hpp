@@ -7,14 +7,14 @@
 
 namespace tilecast::shmem {
 
-struct Wanted {
+struct BlockRequest {
   std::size_t bytes;
   std::size_t alignment = 1;
   bool in_mpb = false;  ///< If it has room. Only other blocks begin as zeros.
 };
 
 // These are collective, and return what OpenSHMEM's calls do.
-void* allocate(Site site, const Wanted& wanted);
+void* allocate(Site site, const BlockRequest& request);
 void* reallocate(Site site, void* block, std::size_t bytes);
 void release(Site site, void* block, CallPart part = CallPart::main);
 

@@ -61,7 +61,8 @@ inline std::size_t distance(const void* from, const void* to) {
   return reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from);
 }
 
-/// Where `core` has the twin of these bytes. Nowhere unless they are symmetric variables.
+/// The *twin* of some bytes is their symmetric counterpart on `core`. Nowhere unless they lie in
+/// symmetric memory.
 inline mpb::Address twin_of(const void* first, std::size_t bytes, int core) {
   for (const Segment* segment : {&process.heap, &process.statics, &process.mpb_blocks}) {
     const std::size_t skipped = distance(segment->first, first);

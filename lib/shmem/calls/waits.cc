@@ -68,9 +68,9 @@ void note_observed(mpb::Address variable, const Comparison& comparison) {
 }
 
 /// One call's view of an array.
-class Scan {
+class WaitSet {
  public:
-  Scan(Site site, const Variables& variables)
+  WaitSet(Site site, const Variables& variables)
       : call_(site, SHMEM_CTX_DEFAULT, world(site).rank), variables_(variables) {
     if (variables.count == 0) return;
     static_cast<void>(call_.twin(variables.first, bytes_of(variables.count, each())));
@@ -171,13 +171,13 @@ std::uint64_t wait_until(Site site, const void* variable, const Comparison& comp
 }
 
 int find_all(Site site, const Variables& variables, Mode mode) {
-  Scan scan(site, variables);
+  WaitSet set(site, variables);
   for (std::size_t index = 0; index < variables.count; ++index) {
-    if (!scan.includes(index)) continue;
+    if (!set.includes(index)) continue;
     if (mode == Mode::blocking) {
-      scan.await_one(index);
-    } else if (!scan.is_met(index)) {
-      scan.again(mode);
+      set.await_one(index);
+    } else if (!set.is_met(index)) {
+      set.again(mode);
       return 0;
     }
   }
@@ -185,27 +185,27 @@ int find_all(Site site, const Variables& variables, Mode mode) {
 }
 
 std::size_t find_any(Site site, const Variables& variables, Mode mode) {
-  Scan scan(site, variables);
+  WaitSet set(site, variables);
   std::size_t& cursor = cursor_of(variables.first);
   do {
     for (std::size_t tried = 0, first = cursor; tried < variables.count; ++tried) {
       const std::size_t index = (first + tried) % variables.count;
-      if (!scan.is_met(index)) continue;
+      if (!set.is_met(index)) continue;
       cursor = index + 1;
       return index;
     }
-  } while (scan.again(mode));
+  } while (set.again(mode));
   return SIZE_MAX;
 }
 
 std::size_t find_some(Site site, const Variables& variables, Mode mode, std::size_t* indices) {
-  Scan scan(site, variables);
+  WaitSet set(site, variables);
   std::size_t found = 0;
   do {
     for (std::size_t index = 0; index < variables.count; ++index) {
-      if (scan.is_met(index)) indices[found++] = index;
+      if (set.is_met(index)) indices[found++] = index;
     }
-  } while (found == 0 && scan.again(mode));
+  } while (found == 0 && set.again(mode));
   return found;
 }
 

@@ -61,35 +61,35 @@ const HeapBlock& block_at(const Entry& call, void* first) {
   return found->second;
 }
 
-std::optional<HeapBlock> place(Site site, const Wanted& wanted, std::size_t room) {
+std::optional<HeapBlock> place(Site site, const BlockRequest& request, std::size_t room) {
   lib::Backend& backend = *process.backend;
-  if (wanted.in_mpb && wanted.bytes <= backend.teams().available(backend.world())) {
-    if (const auto lines = backend.teams().allocate(backend.world(), wanted.bytes, std::nullopt)) {
-      return HeapBlock{lines->offset, wanted.bytes, mpb::Space::mpb};
+  if (request.in_mpb && request.bytes <= backend.teams().available(backend.world())) {
+    if (const auto lines = backend.teams().allocate(backend.world(), request.bytes, std::nullopt)) {
+      return HeapBlock{lines->offset, request.bytes, mpb::Space::mpb};
     }
   }
   base::Text refusal;
-  if (wanted.bytes > room) {
+  if (request.bytes > room) {
     refusal = base::Text("only ", room, " are left: raise SHMEM_SYMMETRIC_SIZE");
-  } else if (!std::has_single_bit(wanted.alignment) ||
-             wanted.alignment > hosted::attach_remote_memory().part_alignment()) {
+  } else if (!std::has_single_bit(request.alignment) ||
+             request.alignment > hosted::attach_remote_memory().part_alignment()) {
     refusal = base::Text("the alignment must be a power of two, up to ",
                          hosted::attach_remote_memory().part_alignment());
-  } else if (const auto offset =
-                 backend.teams().share(backend.world(), wanted.bytes, refusal, wanted.alignment)) {
-    return HeapBlock{*offset, wanted.bytes, mpb::Space::remote};
+  } else if (const auto offset = backend.teams().share(backend.world(), request.bytes, refusal,
+                                                       request.alignment)) {
+    return HeapBlock{*offset, request.bytes, mpb::Space::remote};
   }
-  explain(site, base::Text("no block of ", wanted.bytes, " bytes: ", refusal.view()).view());
+  explain(site, base::Text("no block of ", request.bytes, " bytes: ", refusal.view()).view());
   return std::nullopt;
 }
 
-/// `credit` is the size of a block that this one will replace.
-void* add_block(Site site, const Wanted& wanted, std::size_t credit) {
+/// `replaced` is the size of a block that this one will replace.
+void* add_block(Site site, const BlockRequest& request, std::size_t replaced) {
   lib::TeamState& all = world(site);
-  lib::require_agreement(all, "sizes", wanted.bytes);
-  lib::require_agreement(all, "alignments or hints", wanted.in_mpb ? 0 : wanted.alignment);
+  lib::require_agreement(all, "sizes", request.bytes);
+  lib::require_agreement(all, "alignments or hints", request.in_mpb ? 0 : request.alignment);
   const std::optional<HeapBlock> block =
-      place(site, wanted, heap().limit - std::min(heap().limit, heap().used - credit));
+      place(site, request, heap().limit - std::min(heap().limit, heap().used - replaced));
   if (!block) return nullptr;
   std::byte* const start = process.backend->access().own(block->space);
   (block->space == mpb::Space::mpb ? process.mpb_blocks : process.heap)
@@ -100,10 +100,10 @@ void* add_block(Site site, const Wanted& wanted, std::size_t credit) {
 
 }  // namespace
 
-void* allocate(Site site, const Wanted& wanted) {
-  if (wanted.bytes == 0) return nullptr;
-  const HeapCall call(site, wanted.bytes);
-  return add_block(site, wanted, 0);
+void* allocate(Site site, const BlockRequest& request) {
+  if (request.bytes == 0) return nullptr;
+  const HeapCall call(site, request.bytes);
+  return add_block(site, request, 0);
 }
 
 void* reallocate(Site site, void* block, std::size_t bytes) {

@@ -29,29 +29,29 @@ T apply(Site site, shmem_ctx_t context, const T* variable, int pe, T* fetch, Ato
   DEFINE_WITH_CTX(T, NAME, PARAMETERS, apply<T>(site, ctx, dest, pe, nullptr, __VA_ARGS__)) \
   DEFINE_WITH_CTX(void, NAME##_nbi, (T * fetch, UNPARENTHESISE PARAMETERS),                 \
                   static_cast<void>(apply<T>(site, ctx, dest, pe, fetch, __VA_ARGS__)))
-#define SILENT(T, NAME, PARAMETERS, ...)  \
-  DEFINE_WITH_CTX(void, NAME, PARAMETERS, \
+#define NON_FETCHING(T, NAME, PARAMETERS, ...) \
+  DEFINE_WITH_CTX(void, NAME, PARAMETERS,      \
                   static_cast<void>(apply<T>(site, ctx, dest, pe, nullptr, __VA_ARGS__)))
 
-#define EXTENDED(N, T, A)                                                           \
-  FETCHING(T, N##_atomic_fetch, (const T* dest, int pe), AtomicOp::bit_or, 0)       \
-  SILENT(T, N##_atomic_set, (T * dest, T value, int pe), AtomicOp::exchange, value) \
+#define EXTENDED(N, T, A)                                                                 \
+  FETCHING(T, N##_atomic_fetch, (const T* dest, int pe), AtomicOp::bit_or, 0)             \
+  NON_FETCHING(T, N##_atomic_set, (T * dest, T value, int pe), AtomicOp::exchange, value) \
   FETCHING(T, N##_atomic_swap, (T * dest, T value, int pe), AtomicOp::exchange, value)
 
-#define STANDARD(N, T, A)                                                      \
-  FETCHING(T, N##_atomic_compare_swap, (T * dest, T cond, T value, int pe),    \
-           AtomicOp::compare_exchange, value, cond)                            \
-  SILENT(T, N##_atomic_inc, (T * dest, int pe), AtomicOp::add, 1)              \
-  FETCHING(T, N##_atomic_fetch_inc, (T * dest, int pe), AtomicOp::add, 1)      \
-  SILENT(T, N##_atomic_add, (T * dest, T value, int pe), AtomicOp::add, value) \
+#define STANDARD(N, T, A)                                                            \
+  FETCHING(T, N##_atomic_compare_swap, (T * dest, T cond, T value, int pe),          \
+           AtomicOp::compare_exchange, value, cond)                                  \
+  NON_FETCHING(T, N##_atomic_inc, (T * dest, int pe), AtomicOp::add, 1)              \
+  FETCHING(T, N##_atomic_fetch_inc, (T * dest, int pe), AtomicOp::add, 1)            \
+  NON_FETCHING(T, N##_atomic_add, (T * dest, T value, int pe), AtomicOp::add, value) \
   FETCHING(T, N##_atomic_fetch_add, (T * dest, T value, int pe), AtomicOp::add, value)
 
 #define BITWISE(N, T, A)                                                                   \
-  SILENT(T, N##_atomic_and, (T * dest, T value, int pe), AtomicOp::bit_and, value)         \
+  NON_FETCHING(T, N##_atomic_and, (T * dest, T value, int pe), AtomicOp::bit_and, value)   \
   FETCHING(T, N##_atomic_fetch_and, (T * dest, T value, int pe), AtomicOp::bit_and, value) \
-  SILENT(T, N##_atomic_or, (T * dest, T value, int pe), AtomicOp::bit_or, value)           \
+  NON_FETCHING(T, N##_atomic_or, (T * dest, T value, int pe), AtomicOp::bit_or, value)     \
   FETCHING(T, N##_atomic_fetch_or, (T * dest, T value, int pe), AtomicOp::bit_or, value)   \
-  SILENT(T, N##_atomic_xor, (T * dest, T value, int pe), AtomicOp::bit_xor, value)         \
+  NON_FETCHING(T, N##_atomic_xor, (T * dest, T value, int pe), AtomicOp::bit_xor, value)   \
   FETCHING(T, N##_atomic_fetch_xor, (T * dest, T value, int pe), AtomicOp::bit_xor, value)
 
 /// A deprecated name has no context.

@@ -62,7 +62,8 @@ struct StreamOptions {
   /// The elements that are gathered before they travel; 0 suits the chip.
   std::size_t chunk = 0;
   int tag = 0;  ///< Tells apart point-to-point streams between the same two ranks.
-  /// For a collective stream; as in `SplitOptions`, but 0 takes half while 512 KiB are free.
+  /// The MPB bytes that a collective stream takes from its team, unless it has a ring. With 0 it
+  /// takes a quarter of what is free, or half if 512 KiB or more are free.
   std::size_t mpb_bytes = 0;
 };
 
