@@ -28,7 +28,6 @@ hosted_library(
         ":core_ids",
         "//base/host:process_wide",
         "//base/memory",
-        "//collectives/patterns",
         "//collectives/schedule",
         "//lib/cxx/calls",
         "//lib/region",
@@ -37,7 +36,6 @@ hosted_library(
         "//lib/start/launch",
         "//mpb/scc:geometry",
         "//mpb/scc:job",
-        "//rma/group",
     ] + select({
         "//tools/toolchains:is_scc": ["//lib/start/scc"],
         "//conditions:default": ["//lib/start/main:wrapped"],

@@ -4,8 +4,8 @@
 #include <new>
 #include <utility>
 
-#include "lib/cxx/calls/arguments.hpp"
 #include "lib/rcce/session.hpp"
+#include "lib/runtime/agreement.hpp"
 
 RCCE_COMM RCCE_COMM_WORLD;
 

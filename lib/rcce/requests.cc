@@ -5,7 +5,6 @@
 #include <climits>
 #include <cstdint>
 #include <new>
-#include <utility>
 
 namespace tilecast::rcce {
 namespace {

@@ -1,7 +1,6 @@
 // iRCCE's wait lists. To test_all and wait_all, a null list stands for all requests.
 #include <new>
 
-#include "lib/cxx/calls/arguments.hpp"
 #include "lib/rcce/requests.hpp"
 
 namespace tilecast::rcce {

@@ -1,7 +1,5 @@
 // Checks a collective's arguments, and states it as a problem for the planner.
 #include <algorithm>
-#include <array>
-#include <new>
 #include <numeric>
 
 #include "base/hash/scramble.hpp"

@@ -2,7 +2,6 @@
 #include "tilecast/team.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <tuple>
 #include <utility>

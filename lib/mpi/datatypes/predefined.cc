@@ -1,9 +1,7 @@
 // The predefined datatypes, and the operators that apply to each. Fortran's types have the sizes
 // that they have by default in gfortran.
-#include <bit>
 #include <cstring>
 #include <optional>
-#include <type_traits>
 
 #include "lib/mpi/datatypes/datatype.hpp"
 #include "tilecast/operators.hpp"

@@ -1,6 +1,5 @@
 // What a program can ask of a datatype, its attributes, and explicit packing.
 #include <algorithm>
-#include <climits>
 #include <utility>
 
 #include "lib/mpi/datatypes/data.hpp"

@@ -1,7 +1,6 @@
 #include "lib/mpi/datatypes/reduction.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <initializer_list>
 
 #include "lib/mpi/objects/define.hpp"

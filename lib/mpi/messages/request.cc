@@ -1,7 +1,5 @@
 #include "lib/mpi/messages/request.hpp"
 
-#include <algorithm>
-
 #include "emulator/check/report.hpp"
 
 namespace tilecast::mpi {

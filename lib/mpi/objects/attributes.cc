@@ -1,6 +1,5 @@
 // Names and attributes. A callback may change the attributes of its own object.
 #include <algorithm>
-#include <cstring>
 #include <map>
 
 #include "lib/mpi/objects/named.hpp"

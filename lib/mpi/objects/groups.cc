@@ -1,5 +1,4 @@
 // A group is a list of cores.
-#include <algorithm>
 #include <utility>
 
 #include "lib/mpi/objects/communicator.hpp"

@@ -1,7 +1,6 @@
 // Puts, gets and accumulates. On a direct part an accumulate is a get and a put under the lock of
 // the core that has the memory, so all of them are indivisible, whatever their type and length.
 #include <array>
-#include <cstring>
 
 #include "lib/mpi/objects/define.hpp"
 #include "lib/mpi/windows/server.hpp"

@@ -7,7 +7,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
-#include <utility>
 
 #include "lib/entry/system_clocks.hpp"
 #include "lib/shmem/calls/collectives.hpp"
