@@ -14,7 +14,7 @@
 namespace tilecast::shmem {
 namespace {
 
-/// So many teams can have lines of the MPB at once, if each takes one part in this many.
+/// Each run of a parent's pool takes one part in this many of its free lines.
 constexpr std::size_t pool_share = 5;
 
 template <class T>
