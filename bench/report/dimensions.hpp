@@ -25,7 +25,7 @@ inline constexpr std::size_t size_dimension = 1;
 /// than any chip.
 std::vector<Dimension> dimensions_of(const std::vector<Row>& rows);
 
-/// The dimension as some of the rows have it, which are then numbered from 0. A figure shows only
+/// The dimension as some of the rows have it, which are then numbered from 0. A chart shows only
 /// its own stops, so that its size depends on its own rows alone.
 Dimension part_of(const Dimension& whole, const std::vector<std::size_t>& rows);
 

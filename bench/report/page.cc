@@ -1,5 +1,6 @@
 // Lays sections out as one page, or as separate pictures.
 #include <fmt/format.h>
+
 #include <cctype>
 #include <map>
 #include <set>
@@ -10,12 +11,12 @@
 namespace tilecast::bench {
 namespace {
 
-/// Gives each figure a name that says what it shows. A repeated name gets a number.
+/// Gives each chart a name that says what it shows. A repeated name gets a number.
 class FileNames {
  public:
-  std::string next(const Section& section, const Panel& panel, const Figure& figure) {
+  std::string next(const Section& section, const Panel& panel, const Chart& chart) {
     const std::string stem =
-        slug(slug(section.title, 60) + ' ' + panel.topic + ' ' + figure.choice, 200);
+        slug(slug(section.title, 60) + ' ' + panel.topic + ' ' + chart.choice, 200);
     std::string name = stem;
     int& copies = copies_.try_emplace(stem, 1).first->second;
     while (!taken_.insert(name).second) name = fmt::format("{}-{}", stem, ++copies);
@@ -43,14 +44,14 @@ class FileNames {
 Markup panel_markup(const Section& section, const Panel& panel, FileNames& names) {
   Markup figures;
   Markup choices;
-  for (const Figure& figure : panel.figures) {
-    const bool shown = &figure == &panel.figures.back();
+  for (const Chart& chart : panel.charts) {
+    const bool shown = &chart == &panel.charts.back();
     figures.add("<figure data-file='{0}.svg'{1}>{2}<figcaption>{0}</figcaption></figure>\n",
-                names.next(section, panel, figure), shown ? "" : " hidden", figure.svg);
-    choices.add("<option{}>{}</option>", shown ? " selected" : "", figure.choice);
+                names.next(section, panel, chart), shown ? "" : " hidden", chart.svg);
+    choices.add("<option{}>{}</option>", shown ? " selected" : "", chart.choice);
   }
   Markup tools;
-  if (panel.figures.size() > 1) {
+  if (panel.charts.size() > 1) {
     tools.add("<select aria-label='Chart' autocomplete='off'>{}</select>", choices);
   }
   return Markup().add(
@@ -64,8 +65,8 @@ std::vector<std::string> omissions_of(const Section& section) {
   std::vector<std::string> omissions;
   for (const Panel& panel : section.panels) {
     if (panel.left_out == 0) continue;
-    omissions.push_back(fmt::format("only {} of the {} '{}' charts are drawn", panel.figures.size(),
-                                    panel.figures.size() + panel.left_out, panel.topic));
+    omissions.push_back(fmt::format("only {} of the {} '{}' charts are drawn", panel.charts.size(),
+                                    panel.charts.size() + panel.left_out, panel.topic));
   }
   return omissions;
 }
@@ -75,8 +76,8 @@ std::vector<Picture> pictures_of(const std::vector<Section>& sections) {
   std::vector<Picture> pictures;
   for (const Section& section : sections) {
     for (const Panel& panel : section.panels) {
-      for (const Figure& figure : panel.figures) {
-        pictures.push_back({names.next(section, panel, figure), figure.svg.code()});
+      for (const Chart& chart : panel.charts) {
+        pictures.push_back({names.next(section, panel, chart), chart.svg.code()});
       }
     }
   }

@@ -11,23 +11,23 @@
 
 namespace tilecast::bench {
 
-struct Figure {
+struct Chart {
   std::string choice;  ///< What tells it from the others of its panel.
   Markup svg;
 };
 
-/// Figures of which the page shows one at a time, at first the last.
+/// Charts of which the page shows one at a time, at first the last.
 struct Panel {
   std::string topic;  ///< A word or two, for the names of saved files.
-  std::vector<Figure> figures;
-  std::size_t left_out = 0;  ///< Further figures, which were too many to draw.
+  std::vector<Chart> charts;
+  std::size_t left_out = 0;  ///< Further charts, which were too many to draw.
 };
 
 struct Section {
   std::string title;
   std::vector<std::string> facts;
   std::vector<Panel> panels;
-  std::string table;  ///< All the figures, as aligned text.
+  std::string table;  ///< All its rows, as aligned text.
 };
 
 /// One section for each operation on each machine, and for each program. Of two rows for one point
@@ -37,7 +37,7 @@ std::vector<Section> study_sections(const std::vector<Results>& files, Scaling s
 
 Section run_section(const Statistics& run, const std::string& name);
 
-/// A sentence for each panel that lacks figures.
+/// A sentence for each panel that lacks charts.
 std::vector<std::string> omissions_of(const Section& section);
 
 struct Picture {

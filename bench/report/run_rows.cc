@@ -24,8 +24,8 @@ std::string pattern_of(const Point& point) {
   const std::string cores = std::to_string(point.cores);
   for (std::size_t last = path.find_last_of(digits); last != std::string::npos;) {
     const std::size_t first = path.find_last_not_of(digits, last) + 1;
-    const std::size_t figures = std::min(path.find_first_not_of('0', first), last);
-    if (path.compare(figures, last + 1 - figures, cores) == 0) {
+    const std::size_t significant = std::min(path.find_first_not_of('0', first), last);
+    if (path.compare(significant, last + 1 - significant, cores) == 0) {
       path.replace(first, last + 1 - first, "N");
       break;
     }

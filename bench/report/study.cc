@@ -1,10 +1,10 @@
 #include "bench/report/study.hpp"
 
 #include <fmt/format.h>
-#include <functional>
-#include <numeric>
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 #include <set>
 
 #include "bench/results/wording.hpp"
@@ -13,7 +13,7 @@ namespace tilecast::bench {
 namespace {
 
 /// More than a menu can offer. A large sweep has a ranking for nearly every other row.
-constexpr std::size_t most_figures = 1000;
+constexpr std::size_t most_charts = 1000;
 
 std::vector<Grouping::Column> stops_of(const std::vector<Dimension>& dimensions) {
   std::vector<Grouping::Column> columns;
@@ -192,10 +192,10 @@ void Study::add_panel(Section& section, const std::string& topic, Slicing slicin
                       const std::function<Markup(const Slice&)>& draw) const {
   Groups& groups = slicing.groups;
   if (groups.empty()) return;
-  const std::size_t drawn = std::min(groups.size(), most_figures);
+  const std::size_t drawn = std::min(groups.size(), most_charts);
   Panel panel{topic, {}, groups.size() - drawn};
-  for (std::size_t figure = 1; figure <= drawn; ++figure) {
-    Slice slice{std::move(groups[figure * groups.size() / drawn - 1]), {}};
+  for (std::size_t chart = 1; chart <= drawn; ++chart) {
+    Slice slice{std::move(groups[chart * groups.size() / drawn - 1]), {}};
     const std::size_t first = slice.rows.front();
     if (slicing.by_series && (keys_.size() > 1 || !of_program())) {
       slice.phrases.push_back(key_of(first).name);
@@ -206,7 +206,7 @@ void Study::add_panel(Section& section, const std::string& topic, Slicing slicin
         slice.phrases.push_back(phrase);
       }
     }
-    panel.figures.push_back({join(slice.phrases, ", "), draw(slice)});
+    panel.charts.push_back({join(slice.phrases, ", "), draw(slice)});
   }
   section.panels.push_back(std::move(panel));
 }

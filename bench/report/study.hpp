@@ -1,6 +1,6 @@
 // A study is the rows that differ only in their series and along some dimensions. An operation's
 // series are its algorithms, and a program's are also its chips and its options. This class cuts
-// the rows into the slices that figures show, and finds the words for them.
+// the rows into the slices that charts show, and finds the words for them.
 #pragma once
 
 #include <cstddef>
@@ -17,13 +17,13 @@ namespace tilecast::bench {
 
 inline constexpr std::string_view automatic = "auto";
 
-/// The rows of one figure, and the words for what they have in common.
+/// The rows of one chart, and the words for what they have in common.
 struct Slice {
   std::vector<std::size_t> rows;
   std::vector<std::string> phrases;
 };
 
-/// The rows of each figure of a panel. Within a group they differ only in the `free` dimensions,
+/// The rows of each chart of a panel. Within a group they differ only in the `free` dimensions,
 /// and unless `by_series` in their series.
 struct Slicing {
   std::vector<std::size_t> free;
@@ -57,7 +57,7 @@ class Study {
   [[nodiscard]] Slicing slice_each_series(const std::vector<std::size_t>& free) const;
   [[nodiscard]] bool varies(std::size_t dimension, const std::vector<std::size_t>& rows) const;
 
-  /// One figure for each group. If there are too many, those drawn are evenly spaced.
+  /// One chart for each group. If there are too many, those drawn are evenly spaced.
   void add_panel(Section& section, const std::string& topic, Slicing slicing,
                  const std::function<Markup(const Slice&)>& draw) const;
 

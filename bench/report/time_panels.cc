@@ -38,7 +38,8 @@ void sort_marks(ChartSeries& series) {
                    [](const Mark& a, const Mark& b) { return a.stop < b.stop; });
 }
 
-Markup family(const Study& study, const Slice& slice, const Dimension& along, const Dimension& by) {
+Markup curves_chart(const Study& study, const Slice& slice, const Dimension& along,
+                    const Dimension& by) {
   std::vector<ChartSeries> curves;
   for (std::size_t stop = 0; stop < by.phrases.size(); ++stop) {
     const std::string& phrase = by.phrases[stop];
@@ -82,13 +83,13 @@ void add_pair(const Study& study, Section& section, std::size_t first, std::size
       return draw(study, slice, part_of(all[first], slice.rows), part_of(all[second], slice.rows));
     });
   };
-  if (all[second].axis.stops.size() <= most_curves) add("curves " + pair, family);
+  if (all[second].axis.stops.size() <= most_curves) add("curves " + pair, curves_chart);
   add("map " + pair, time_map);
 }
 
 /// `auto` cannot win, since it runs one of the others. Where it is alone, its choice is shown.
-Markup winners(const Study& study, const Slice& slice,
-               std::map<std::string, std::size_t>& choices) {
+Markup winners_map(const Study& study, const Slice& slice,
+                   std::map<std::string, std::size_t>& choices) {
   std::map<std::pair<std::size_t, std::size_t>, std::vector<std::size_t>> places;
   const Dimension cores = part_of(study.dimensions()[cores_dimension], slice.rows);
   const Dimension sizes = part_of(study.dimensions()[size_dimension], slice.rows);
@@ -200,7 +201,7 @@ void add_comparison_panels(const Study& study, Section& section) {
   if (by_algorithm && (named > 1 || (named == 0 && !rows.front().chosen.empty()))) {
     study.add_panel(section, "winners",
                     study.slice_all_series({cores_dimension, size_dimension + 1}),
-                    [&](const Slice& slice) { return winners(study, slice, choices); });
+                    [&](const Slice& slice) { return winners_map(study, slice, choices); });
   }
 
   Slicing points = study.slice_all_series({});
