@@ -47,11 +47,11 @@ std::vector<double> linear_ticks(double least, double most) {
   return ticks;
 }
 
+}  // namespace
+
 std::string title_of(const std::string& name, bool logarithmic) {
   return logarithmic ? name + " (log scale)" : name;
 }
-
-}  // namespace
 
 Placement place_stops(const Axis& axis, double left, double right) {
   const std::vector<Axis::Stop>& stops = axis.stops;

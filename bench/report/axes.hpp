@@ -25,6 +25,9 @@ struct Placement {
   bool logarithmic = false;
 };
 
+/// The name, with a note if its scale is logarithmic.
+std::string title_of(const std::string& name, bool logarithmic);
+
 /// The scale is logarithmic unless the stops are about evenly spaced as they are.
 Placement place_stops(const Axis& axis, double left, double right);
 /// In the middles of equal cells.

@@ -125,7 +125,7 @@ Markup heat_map(const Heading& heading, const Axis& columns, const Axis& rows,
     }
     if (frame.holds(lines)) label_cell(canvas, box, lines, level > 0.6 ? "#fff" : ink);
   }
-  const std::string name = quantity.name + (quantity.logarithmic ? " (log scale)" : "");
+  const std::string name = title_of(quantity.name, quantity.logarithmic);
   return canvas.finish(heading, canvas.heat_legend(frame.below() + 4, name, quantity.spell(least),
                                                    quantity.spell(most)));
 }

@@ -1,13 +1,21 @@
 // The panels of a study's section. Each function adds those that its rows can fill.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "bench/report/charts.hpp"
 #include "bench/report/study.hpp"
+#include "bench/results/wording.hpp"
 
 namespace tilecast::bench {
+
+/// Such as "48 cores".
+inline std::string cores_of(const Row& row) {
+  return spell_count(static_cast<std::uint64_t>(row.point.cores), "core");
+}
 
 /// A line for each of the slice's series. `along` is the slice's part of a dimension, and `mark_of`
 /// gives a row's mark, less its stop.

@@ -19,10 +19,6 @@ constexpr DimensionRange along_cores = {cores_dimension, cores_dimension + 1};
 /// As many as there are hatchings.
 constexpr std::size_t most_parts = 8;
 
-std::string cores_of(const Row& row) {
-  return spell_count(static_cast<std::uint64_t>(row.point.cores), "core");
-}
-
 /// `value_at` takes a number of cores.
 ChartSeries ideal_line(const Axis& cores, std::size_t first, std::size_t last,
                        const Quantity& quantity, const std::function<double(double)>& value_at) {

@@ -23,7 +23,7 @@ Mark time_mark(const Study& study, std::size_t index) {
   const Row& row = study.rows()[index];
   std::string tip = fmt::format("{}: {}", study.key_of(index).name, spell_time(row.time_us));
   if (row.stddev_us > 0) tip += " ± " + spell_time(row.stddev_us);
-  tip += '\n' + spell_count(static_cast<std::uint64_t>(row.point.cores), "core");
+  tip += '\n' + cores_of(row);
   const Dimension& sizes = study.dimensions()[size_dimension];
   if (const std::string& size = sizes.phrases[sizes.stop_of[index]]; !size.empty())
     tip += ", " + size;

@@ -4,7 +4,10 @@ load("//tools:rules.bzl", "program")
 program(
     name = "requests",
     srcs = ["requests.cc"],
-    deps = ["//lib:tilecast"],
+    deps = [
+        "//bench/results:averages",
+        "//lib:tilecast",
+    ],
 )
 
 c89_program(

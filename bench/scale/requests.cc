@@ -14,6 +14,8 @@
 #include <tilecast/tilecast.hpp>
 #include <vector>
 
+#include "bench/results/averages.hpp"
+
 namespace {
 
 using tilecast::Request;
@@ -85,14 +87,13 @@ double seconds_on_teams(Team& world, std::size_t count) {
 
 template <class Seconds>
 void print_row(Team& world, const char* work, const char* order, std::size_t few, Seconds seconds) {
-  const auto median = [&](std::size_t count) {
-    std::array<double, 5> runs{};
+  const auto median_for = [&](std::size_t count) {
+    std::vector<double> runs(5);
     for (double& run : runs) run = seconds(count);
-    std::ranges::sort(runs);
-    return runs[2];
+    return tilecast::bench::median(runs);
   };
-  const double short_run = median(few);
-  const double long_run = median(10 * few);
+  const double short_run = median_for(few);
+  const double long_run = median_for(10 * few);
   if (world.rank() != 1) return;
   std::printf("%-9s %-9s %9.2f ms for %zu, %9.2f ms for %zu: %5.1f times\n", work, order,
               short_run * 1e3, few, long_run * 1e3, 10 * few, long_run / short_run);

@@ -16,6 +16,7 @@ hosted_library(
     ],
     deps = [
         "//base/text",
+        "//bench/results:averages",
         "//emulator/chip",
         "//emulator/hosts",
         "//emulator/network",

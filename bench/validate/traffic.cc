@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/text/text.hpp"
+#include "bench/results/averages.hpp"
 #include "bench/validate/tables.hpp"
 #include "emulator/chip/floorplan.hpp"
 #include "emulator/network/transaction.hpp"
@@ -133,8 +134,7 @@ double emulate(const emulator::Description& chip, const Load& load) {
   std::vector<double> results(static_cast<std::size_t>(runs));
   int seed = 0;
   for (double& result : results) result = SyntheticTraffic(mesh, load, seed++).run();
-  std::ranges::sort(results);
-  return results[results.size() / 2];
+  return median(results);
 }
 
 }  // namespace

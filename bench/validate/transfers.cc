@@ -5,8 +5,10 @@
 #include <optional>
 #include <set>
 #include <stdexcept>
+#include <utility>
 
 #include "base/text/text.hpp"
+#include "bench/results/averages.hpp"
 #include "bench/validate/tables.hpp"
 #include "emulator/chip/keys.hpp"
 #include "emulator/chip/presets.hpp"
@@ -170,8 +172,7 @@ struct Pattern {
       }
     });
     if (master) return cycles[static_cast<std::size_t>(lone)];
-    std::ranges::sort(cycles);
-    return (cycles[(cycles.size() - 1) / 2] + cycles[cycles.size() / 2]) / 2;
+    return median(std::move(cycles));
   }
 };
 
