@@ -187,7 +187,7 @@ class Workload {
   /// Out of line, so that a plain loop stays short.
   [[gnu::noinline]] void act_before_call(Round round) const {
     if (cell_.style == Style::touched) touch_lines();
-    if (cell_.style == Style::jittered) dawdle(round);
+    if (cell_.style == Style::jittered) spin_at_random(round);
   }
 
   void touch_lines() const {
@@ -196,7 +196,7 @@ class Workload {
     for (std::size_t at = 0; at < total_bytes(); at += line_bytes) first[at] = first[at];
   }
 
-  void dawdle(Round round) const {
+  void spin_at_random(Round round) const {
     for (std::int64_t left = 2 * offset(round, rank_, 0); left > 0; --left) asm volatile("");
   }
 

@@ -25,11 +25,11 @@ using Json = nlohmann::json;
 constexpr int most_routers = 1 << 20;
 
 /// A pass over a text that stores nothing, so that a huge file of the wrong kind costs little.
-class Survey final : public nlohmann::json_sax<Json> {
+class Prescan final : public nlohmann::json_sax<Json> {
  public:
   enum class Extent : std::uint8_t { whole, up_to_results };
 
-  Survey(std::string_view text, Extent extent) : text_(text), extent_(extent) {
+  Prescan(std::string_view text, Extent extent) : text_(text), extent_(extent) {
     Json::sax_parse(text, this);
   }
 
@@ -121,8 +121,8 @@ Json parse_document(std::string_view text) {
   if (text.starts_with("op,")) {
     throw std::invalid_argument("it is CSV; 'tilecast bench --output' saves JSON");
   }
-  const Survey survey(text, Survey::Extent::whole);
-  if (!survey.fault().empty()) throw std::invalid_argument(survey.fault());
+  const Prescan prescan(text, Prescan::Extent::whole);
+  if (!prescan.fault().empty()) throw std::invalid_argument(prescan.fault());
   return Json::parse(text);
 }
 
@@ -384,7 +384,7 @@ Profile parse_profile(std::string_view json, const std::string& source) try {
 }
 
 FileKind kind_of_file(std::string_view json) {
-  return json.empty() ? FileKind::results : Survey(json, Survey::Extent::up_to_results).kind();
+  return json.empty() ? FileKind::results : Prescan(json, Prescan::Extent::up_to_results).kind();
 }
 
 }  // namespace tilecast::bench

@@ -19,8 +19,8 @@ enum class Copy : std::uint8_t {
   only,  ///< It is no multicast.
   more,  ///< Another receiver's copy follows. Only the last brings the data.
   last,
-  linked,  ///< The last, and its packets share one path.
-  held,    ///< ... which the next multicast takes over.
+  linked,      ///< As `last`, but all its packets share one reservation of the path.
+  keeps_path,  ///< As `linked`, and the next multicast takes that reservation over.
 };
 
 /// A move of 0 bytes has no source and no target.

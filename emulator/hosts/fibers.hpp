@@ -17,7 +17,7 @@ namespace tilecast::emulator {
 struct Heartbeat {
   std::atomic<std::uint64_t> count = 0;
   std::atomic<int> core = -1;
-  std::atomic<std::uint64_t> turns = 0;  ///< That the cores have had, if they are processes.
+  std::atomic<std::uint64_t> turns = 0;  ///< How often a core's process has been resumed.
 
   void beat(int awaited) {
     count.store(count.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);

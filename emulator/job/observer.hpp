@@ -55,7 +55,7 @@ class Observer {
   virtual ~Observer() = default;
 
   /// `mpbs` lasts until `job_ended`.
-  virtual void job_began(MpbContents& /*buffers*/) {}
+  virtual void job_began(MpbContents& /*mpbs*/) {}
   /// The job is about to fail: by a misuse or an exit status, or in a deadlock, whose core is -1.
   virtual void failing(ActorTime /*at*/, std::string_view /*message*/) {}
   /// Also called after a failure, and then it must not throw.

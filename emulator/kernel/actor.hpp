@@ -102,7 +102,7 @@ struct Actor final : EventHandler {
   Transaction* accesses = nullptr;
   Kind accesses_kind = nullptr;
   std::deque<StartedMove> started;  ///< Oldest first.
-  std::size_t max_in_flight = 0;    ///< The latest so many need not complete in this await.
+  std::size_t max_in_flight = 0;    ///< How many of the latest moves this await leaves in flight.
   std::vector<Serial> returned;     ///< Complete moves that observers have yet to be notified of.
 
   std::unique_ptr<Mirror> mirror;  ///< Null until it first runs ahead.

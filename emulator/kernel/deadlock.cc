@@ -21,17 +21,16 @@ std::string describe(int core, const mpb::Watch& watch, mpb::FlagValue holds) {
     if (watch.flag.core == core) return "a write to its remote memory";
     return "a write to the remote memory of core " + std::to_string(watch.flag.core);
   }
+  const std::string flag = "the flag at byte " + std::to_string(watch.flag.offset) + " of core " +
+                           std::to_string(watch.flag.core) + "'s MPB";
   if (watch.until >= mpb::Until::bits_set) {
-    return "the flag at byte " + std::to_string(watch.flag.offset) + " of core " +
-           std::to_string(watch.flag.core) + "'s MPB to be " +
-           (watch.until == mpb::Until::bits_set ? "set" : "unset");
+    return flag + " to be " + (watch.until == mpb::Until::bits_set ? "set" : "unset");
   }
   const char* const until = watch.until == mpb::Until::reached ? "reach "
                             : watch.until == mpb::Until::equal ? "equal "
                                                                : "differ from ";
-  return "the flag at byte " + std::to_string(watch.flag.offset) + " of core " +
-         std::to_string(watch.flag.core) + "'s MPB to " + until + std::to_string(watch.value) +
-         " (it holds " + std::to_string(holds) + ')';
+  return flag + " to " + until + std::to_string(watch.value) + " (it holds " +
+         std::to_string(holds) + ')';
 }
 
 /// True if only another actor could make it run again.

@@ -33,7 +33,7 @@ bool Interconnect::reserve(const MulticastTree& tree) {
     return reserved_until_[node.link] > events_.now();
   };
   if (contention_ && std::ranges::any_of(std::span(tree.nodes).subspan(1), is_taken)) return false;
-  release(tree, INT64_MAX);
+  release(tree, INT64_MAX);  // Taken until a real `release`.
   return true;
 }
 

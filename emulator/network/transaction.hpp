@@ -107,11 +107,11 @@ class Interconnect {
   /// If so, every packet must be sent by a transaction.
   [[nodiscard]] bool has_flits() const { return flits_.has_value(); }
   [[nodiscard]] Network& packets() { return packets_; }
-  [[nodiscard]] const Network& packets() const { return packets_; }
   [[nodiscard]] Transaction& new_transaction();
 
   /// Takes the tree's links for one multicast, unless another has one of them.
   [[nodiscard]] bool reserve(const MulticastTree& tree);
+  /// The links are free from `time` on.
   void release(const MulticastTree& tree, Picoseconds time);
 
   /// Only the links that carried anything.

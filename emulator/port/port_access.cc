@@ -65,7 +65,7 @@ void Port::invalidate_overlap(mpb::Address start, std::size_t bytes) {
   }
 }
 
-/// Any other move sends a constant of the library's.
+/// A private source that lies outside the mirror is a constant of the library's.
 bool Port::is_mirrored(const mpb::Move& move) const {
   const auto has_source = [&](const PrivateRange& buffer) {
     return buffer.contains({address_of(move.from_private), move.bytes});
@@ -175,7 +175,7 @@ void Port::multicast(const mpb::Multicast& puts) {
     mpb::Move move = given;
     move.hint = puts.moves.front().hint;
     Copy end = Copy::last;
-    if (puts.linked) end = &given == &puts.moves.back() ? Copy::linked : Copy::held;
+    if (puts.linked) end = &given == &puts.moves.back() ? Copy::linked : Copy::keeps_path;
     for (int core = 0; core <= last; ++core) {
       if (!puts.reaches(chip(), core_, core)) continue;
       issue_move(copy_for(core, move), true, core == last ? end : Copy::more);
