@@ -281,7 +281,8 @@ void SimulationKernel::execute(Actor& actor, const Command& command, Body body) 
   const Picoseconds left = std::max<Picoseconds>(end_of_time - actor.time, 0);
   if (count > static_cast<std::uint64_t>(left / slowdown / unit)) {
     throw Failure("core " + std::to_string(actor.core()) + " computes for " +
-                      std::to_string(count) + " cycles, and virtual time ends after 53 days",
+                      std::to_string(count) + (unit == 1 ? " ps" : " cycles") +
+                      ", and virtual time ends after 53 days",
                   Failure::misuse);
   }
   actor.work(static_cast<Picoseconds>(count) * unit, &Times::computing);

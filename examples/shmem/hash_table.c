@@ -51,7 +51,10 @@ static uint64_t count_of(uint64_t key) {
 static double seconds(void) {
   struct timespec now;
   timespec_get(&now, TIME_UTC);
-  return (double)(now.tv_sec % 86400) + (double)now.tv_nsec / 1e9;
+  /* From the first call on, so that a double keeps the nanoseconds. */
+  static time_t first = -1;
+  if (first < 0) first = now.tv_sec;
+  return (double)(now.tv_sec - first) + (double)now.tv_nsec / 1e9;
 }
 
 int main(int argc, char** argv) {

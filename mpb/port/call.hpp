@@ -30,8 +30,8 @@ inline constexpr int no_tag = -2;
 
 struct Call {
   CallKind kind = CallKind::access;
-  bool uncounted = false;      ///< It opens a stream with no count, which suits any `bytes`.
-  std::int16_t sends_to = -1;  ///< The core to which it sends messages with `tag`, if any.
+  bool uncounted = false;  ///< It opens a stream with no count, which suits any `bytes`.
+  int sends_to = -1;       ///< The core to which it sends messages with `tag`, if any.
   int tag = no_tag;
   const char* name = "";  ///< As the program spells it, such as "broadcast".
   SourceLocation where = {};

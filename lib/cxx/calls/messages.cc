@@ -29,7 +29,7 @@ mpb::Call call_of(const TeamState& team, mpb::CallKind kind, const char* name,
   mpb::Call call = lib::call_of(team, kind, name, site);
   call.peer = lib::core_or_none(team, message.peer);
   call.tag = message.options.tag;
-  if (kind == mpb::CallKind::send) call.sends_to = static_cast<std::int16_t>(call.peer);
+  if (kind == mpb::CallKind::send) call.sends_to = call.peer;
   call.bytes = count * message.type.bytes;
   call.type = message.type.name;
   return call;
@@ -73,7 +73,7 @@ Received exchange(TeamState& team, Input out, const Message& to, Output in, cons
   mpb::Call call = from.peer == null_rank
                        ? call_of(team, mpb::CallKind::send, "sendrecv", to, out.count, site)
                        : call_of(team, mpb::CallKind::receive, "sendrecv", from, in.count, site);
-  call.sends_to = static_cast<std::int16_t>(lib::core_or_none(team, to.peer));
+  call.sends_to = lib::core_or_none(team, to.peer);
   const lib::Observed observed(*team.backend, call);
   const std::span<const std::byte> sent = lib::bytes_of(team, out, to.type.bytes);
   const std::span<std::byte> target = lib::bytes_of(team, in, from.type.bytes);

@@ -342,7 +342,7 @@ StreamState* open_stream(TeamState& team, const StreamCall& call, const StreamOp
   opening.peer = lib::core_or_none(team, call.peer);
   if (!collective) opening.tag = options.tag;
   if (call.kind.end == StreamKind::End::send) {
-    opening.sends_to = static_cast<std::int16_t>(opening.peer);
+    opening.sends_to = opening.peer;
   }
   opening.type = call.type.name;
   opening.op = call.op.name;

@@ -18,7 +18,7 @@ struct Endpoint {
   [[nodiscard]] mpb::Call call(Site site, mpb::CallKind kind, const Data& data) const {
     const int peer = is_null() ? -1 : envelope.core;
     mpb::Call result = entry::call_at(site, communicator.team, kind, peer);
-    if (kind == mpb::CallKind::send) result.sends_to = static_cast<std::int16_t>(peer);
+    if (kind == mpb::CallKind::send) result.sends_to = peer;
     result.tag = envelope.tag;
     result.bytes = data.bytes();
     result.type = data.type->label;

@@ -160,7 +160,7 @@ void exchange(Site site, Mode mode, const Endpoint& to, const Data& sent, const 
   Call call([&] {
     if (from.is_null()) return to.call(site, CallKind::send, sent);
     mpb::Call result = from.call(site, CallKind::receive, received);
-    if (!to.is_null()) result.sends_to = static_cast<std::int16_t>(to.envelope.core);
+    if (!to.is_null()) result.sends_to = to.envelope.core;
     return result;
   });
   if (mode == Mode::standard && goes_straight(to, sent) && goes_straight(from, received)) {
