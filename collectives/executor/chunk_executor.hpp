@@ -4,7 +4,8 @@
 // It cannot deadlock. Consider the earliest tick that is unfinished on any core. Its sends need
 // only slots of earlier ticks, whose readers published their credit before they waited. And each
 // core does a tick's sends before it waits for that tick's receives, or for anything later. A
-// held chunk delays its credit by `held_ticks`, but is held only if each lane has more slots.
+// held chunk delays its credit by at most `held_ticks` + `slot_lead` ticks, and each lane then has
+// more slots than that.
 #pragma once
 
 #include <cstddef>
@@ -118,7 +119,8 @@ class ChunkExecutor {
   }
 
   /// Frees the slots that are more than `held_ticks` older than tick `now` - `ahead`. The moves
-  /// that read them have been started, and are usually complete.
+  /// that read them have been started, and are usually complete. `in_flight_` knows each of those
+  /// by its operand.
   void release_held(std::uint64_t now, std::uint64_t ahead) {
     for (; !held_.empty() && held_.front().tick + held_ticks + ahead < now; held_.pop()) {
       in_flight_.await_reads_of(held_.front().operand, 1);
@@ -127,6 +129,7 @@ class ChunkExecutor {
   }
 
   bool send_chunk(const rma::WaitMode& mode) {
+    // The receiver infers from this chunk that these slots are free.
     if (holds()) release_held(chunks_.next_send().tick, slot_lead);
     if (zero_copy() && chunks_.next_send().put) {
       const std::optional<mpb::Address> output =
@@ -274,7 +277,7 @@ class ChunkExecutor {
   rma::Sequence first_;
   /// If set, no member sends more than `lead` ticks ahead of its receives. A chunk of tick t then
   /// shows that its sender has received all before tick t - `lead`, which saves reading that
-  /// sender's credit.
+  /// sender's credit. If chunks are held, it shows `held_ticks` fewer ticks.
   bool paced_;
   bool holds_;  ///< The same on all members.
   /// The last tick in which an early send failed. Valgrind would report the test of an empty

@@ -9,12 +9,16 @@
 #include "collectives/patterns/blocks.hpp"
 #include "collectives/patterns/forest.hpp"
 #include "collectives/patterns/team_grid.hpp"
+#include "collectives/schedule/pacing.hpp"
 #include "collectives/schedule/schedule.hpp"
 
 namespace tilecast::collectives::forest_pipeline {
 
 /// In a reduce a partial result lives for three steps, and DMA may read it for some more.
 inline constexpr std::size_t partial_results = 8;
+
+static_assert(steps_per_buffered_hop <= held_ticks + 1,
+              "a held chunk must be forwarded before the executor frees its slot");
 
 /// Chunks of nearly one length, because a short last round takes as many steps as a full one.
 inline Pieces even_chunks(const Problem& problem, const Parameters& parameters, ByteRange slice) {
@@ -80,8 +84,9 @@ class ForestStep {
                node.first_child == Forest::nobody ? chunk.input() : partial(tree, chunk));
   }
 
-  /// In a reduce no results come back with credit, so a core should free its slots early.
-  [[nodiscard]] bool is_passed_on_at_once(int tree, int child) const {
+  /// True if the child's chunk completes a partial result that leaves one buffered hop later. Not
+  /// in a reduce: there no results come back with credit, so a core should free its slots early.
+  [[nodiscard]] bool is_transient(int tree, int child) const {
     const Node& node = forest_.node(tree, rank_);
     const Node& from = forest_.node(tree, child);
     return op_ == Op::allreduce && node.parent != Forest::nobody &&
@@ -98,7 +103,7 @@ class ForestStep {
       if (chunk.bytes == 0) continue;
       const Block into = partial(tree, chunk);
       step_.append({child, {tree, up.lane}, up.hint}, child == first ? chunk.input() : into, into);
-      if (is_passed_on_at_once(tree, child)) step_.mark_transient();
+      if (is_transient(tree, child)) step_.mark_transient();
     }
   }
 
