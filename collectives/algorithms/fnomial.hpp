@@ -24,8 +24,8 @@ inline int most_split(const Problem& problem) {
 }
 
 /// The sizes of the `split` trees. Worker w has index w mod split in group w / split.
-struct Forest {
-  Forest(const Problem& problem, const Parameters& parameters)
+struct Trees {
+  Trees(const Problem& problem, const Parameters& parameters)
       : split(std::min(split_of(parameters), most_split(problem))),
         halvings(ceil_log(split, 2)),
         groups(problem.size() / split),
@@ -44,33 +44,33 @@ struct Forest {
 /// One core's step.
 class FnomialStep {
  public:
-  FnomialStep(const Problem& problem, const Forest& forest, int rank, Step& step)
+  FnomialStep(const Problem& problem, const Trees& trees, int rank, Step& step)
       : problem_(problem),
-        forest_(forest),
+        trees_(trees),
         v_(wrap(rank - problem.root, problem.size())),
-        worker_(forest.fold.worker(v_)),
+        worker_(trees.fold.worker(v_)),
         partials_(v_ == 0 ? Buffer::output : Buffer::scratch),
         step_(step) {}
 
   /// Index -1 is the step in which surplus cores fold onto their neighbours.
   void run(int index) {
-    const int round = index - forest_.halvings;
+    const int round = index - trees_.halvings;
     if (index < 0) {
       fold();
-    } else if (forest_.fold.is_idle(v_)) {
+    } else if (trees_.fold.is_idle(v_)) {
       step_.idle_until(never);
     } else if (round < 0) {
       halve(index);
-    } else if (round < forest_.rounds) {
+    } else if (round < trees_.rounds) {
       reduce_round(round);
     } else {
-      gather(forest_.halvings - 1 - (round - forest_.rounds));
+      gather(trees_.halvings - 1 - (round - trees_.rounds));
     }
   }
 
  private:
   void fold() {
-    if (!forest_.fold.is_paired(v_)) return;
+    if (!trees_.fold.is_paired(v_)) return;
     const ByteRange vector = whole(problem_);
     if (v_ % 2 == 1) return step_.send({rank_at(v_ - 1)}, vector.input());
     step_.append({rank_at(v_ + 1)}, vector.input(), vector.in(partials_));
@@ -78,29 +78,29 @@ class FnomialStep {
 
   void halve(int level) {
     const int other = worker_ ^ (1 << level);
-    const Buffer from = level == 0 && !forest_.fold.is_paired(v_) ? Buffer::input : partials_;
+    const Buffer from = level == 0 && !trees_.fold.is_paired(v_) ? Buffer::input : partials_;
     swap_halves(step_, rank_of(other), other < worker_, half_held(problem_, other, level + 1),
                 half_held(problem_, worker_, level + 1), from, partials_);
   }
 
   void reduce_round(int round) {
-    const int group = worker_ / forest_.split;
-    const int s = power(forest_.f, round);
+    const int group = worker_ / trees_.split;
+    const int s = power(trees_.f, round);
     if (group % s != 0) return step_.idle_until(never);
-    const ByteRange piece = half_held(problem_, worker_, forest_.halvings);
-    const bool untouched = forest_.halvings == 0 && (round == 0 || group + 1 == forest_.groups);
+    const ByteRange piece = half_held(problem_, worker_, trees_.halvings);
+    const bool untouched = trees_.halvings == 0 && (round == 0 || group + 1 == trees_.groups);
     Block operand = piece.in(untouched ? Buffer::input : partials_);
-    const int stride = s * forest_.split;
+    const int stride = s * trees_.split;
 
-    if (const int i = group / s % forest_.f; i != 0) {
+    if (const int i = group / s % trees_.f; i != 0) {
       step_.send({rank_of(worker_ - i * stride), {.in = i - 1}}, operand);
       return step_.idle_until(never);
     }
-    for (int i = 1; i < forest_.f && group + i * s < forest_.groups; ++i) {
+    for (int i = 1; i < trees_.f && group + i * s < trees_.groups; ++i) {
       step_.append({rank_of(worker_ + i * stride), {.in = i - 1}}, operand, piece.in(partials_));
       operand = piece.in(partials_);
     }
-    if (group / s / forest_.f % forest_.f != 0) step_.mark_transient();
+    if (group / s / trees_.f % trees_.f != 0) step_.mark_transient();
   }
 
   void gather(int level) {
@@ -116,10 +116,10 @@ class FnomialStep {
   }
 
   [[nodiscard]] int rank_at(int v) const { return wrap(v + problem_.root, problem_.size()); }
-  [[nodiscard]] int rank_of(int worker) const { return rank_at(forest_.fold.core(worker)); }
+  [[nodiscard]] int rank_of(int worker) const { return rank_at(trees_.fold.core(worker)); }
 
   const Problem& problem_;
-  Forest forest_;
+  Trees trees_;
   int v_;
   int worker_;
   Buffer partials_;
@@ -127,22 +127,22 @@ class FnomialStep {
 };
 
 inline Shape shape(const Problem& problem, const Parameters& parameters) {
-  const Forest forest(problem, parameters);
-  const bool folds = forest.fold.pairs > 0;
-  const Order in_order = forest.f == 2 && !folds ? Order::fixed : Order::by_rank;
-  const std::size_t steps = forest.fold.steps() + to_size(2 * forest.halvings + forest.rounds);
+  const Trees trees(problem, parameters);
+  const bool folds = trees.fold.pairs > 0;
+  const Order in_order = trees.f == 2 && !folds ? Order::fixed : Order::by_rank;
+  const std::size_t steps = trees.fold.steps() + to_size(2 * trees.halvings + trees.rounds);
   return {.steps = steps,
-          .longest = half_held(problem, 0, folds ? 0 : std::min(forest.halvings, 1)).bytes,
-          .in_lanes = forest.f - 1,
+          .longest = half_held(problem, 0, folds ? 0 : std::min(trees.halvings, 1)).bytes,
+          .in_lanes = trees.f - 1,
           .scratch_bytes = steps > 1 ? problem.bytes : 0,
           .order = problem.root == 0 ? in_order : Order::any};
 }
 
 inline void step(const Problem& problem, const Parameters& parameters, int rank, std::size_t index,
                  Step& step) {
-  const Forest forest(problem, parameters);
-  FnomialStep(problem, forest, rank, step)
-      .run(static_cast<int>(index) - static_cast<int>(forest.fold.steps()));
+  const Trees trees(problem, parameters);
+  FnomialStep(problem, trees, rank, step)
+      .run(static_cast<int>(index) - static_cast<int>(trees.fold.steps()));
 }
 
 /// The paper's model, for a tree of P cores and with k = floor(log_f P):

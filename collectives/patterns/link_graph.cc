@@ -71,7 +71,7 @@ int LinkGraph::reach(Tile from, Direction direction) const {
   return is_forward(direction) ? grid().length(direction) - 1 - place : place;
 }
 
-LinkGraph::Sight LinkGraph::look(Tile from, Direction direction) const {
+LinkGraph::NextCore LinkGraph::next_core(Tile from, Direction direction) const {
   for (int hops = 1; hops <= reach(from, direction); ++hops) {
     const int rank = leaders_[grid().router(grid().neighbour(from, direction, hops))];
     if (rank != none) return {rank, hops};
@@ -84,7 +84,7 @@ LinkGraph::Sight LinkGraph::look(Tile from, Direction direction) const {
 void LinkGraph::add_edges_of(int rank) {
   const Tile here = tile(rank);
   for (const Direction forward : {Direction::east, Direction::south}) {
-    const Sight next = look(here, forward);
+    const NextCore next = next_core(here, forward);
     if (next.rank == none) continue;
     add_if_routed(
         {.from = rank, .to = next.rank, .first_hops = narrow(next.hops), .first = forward});
@@ -100,7 +100,7 @@ void LinkGraph::add_edges_of(int rank) {
         continue;
       }
       for (const Direction across : {Direction::south, Direction::north}) {
-        const Sight next = look(turn, across);
+        const NextCore next = next_core(turn, across);
         if (next.rank == none || std::max(degree(rank), degree(next.rank)) >= crowded) continue;
         add_if_routed({rank, next.rank, none, narrow(hops), narrow(next.hops), along, across});
       }

@@ -78,7 +78,7 @@ class LinkGraph {
 
  private:
   /// The first core along a row or column.
-  struct Sight {
+  struct NextCore {
     int rank = none;
     int hops = 0;
   };
@@ -86,7 +86,7 @@ class LinkGraph {
   void place_cores();
   void add_edges_of(int rank);
   void connect(base::Arena& arena);
-  [[nodiscard]] Sight look(mpb::Tile from, mpb::Direction direction) const;
+  [[nodiscard]] NextCore next_core(mpb::Tile from, mpb::Direction direction) const;
   [[nodiscard]] int reach(mpb::Tile from, mpb::Direction direction) const;
   [[nodiscard]] bool is_routed(const Arc& candidate) const;
   [[nodiscard]] int degree(int rank) const;

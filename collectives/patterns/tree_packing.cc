@@ -103,8 +103,8 @@ std::uint64_t TreePacking::priority(int tree, int arc) const {
   const std::uint64_t hops = to_size(distances_[to_size(along.from)] + along.hops()) +
                              std::uint64_t{to_size(penalty)} * to_size(pressure_);
   const std::uint64_t cost =
-      hop * hops +
-      to_size(dislike(tree, turns ? along.second : along.first) + (turns ? turn_cost(arc) : 0));
+      hop * hops + to_size(direction_cost(tree, turns ? along.second : along.first) +
+                           (turns ? turn_cost(arc) : 0));
   return std::min<std::uint64_t>(cost, UINT32_MAX) << 32U | to_size(arc);
 }
 
@@ -122,7 +122,7 @@ int TreePacking::turn_cost(int arc) const {
 /// Even trees have their branches along the columns, and odd ones along the rows. That keeps them
 /// out of each other's way, and their branches straight. Four trees from one root need every link,
 /// so each has one direction for its branches and another for its spine.
-int TreePacking::dislike(int tree, Direction last) const {
+int TreePacking::direction_cost(int tree, Direction last) const {
   using enum Direction;
   constexpr std::array branches = {south, west, north, east};
   if (traffic_ == Traffic::both_ways || trees_ < std::ssize(branches)) {

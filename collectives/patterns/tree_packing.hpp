@@ -43,7 +43,7 @@ class TreePacking {
   void grow(int tree);
   [[nodiscard]] std::uint64_t priority(int tree, int arc) const;
   [[nodiscard]] int turn_cost(int arc) const;
-  [[nodiscard]] int dislike(int tree, mpb::Direction last) const;
+  [[nodiscard]] int direction_cost(int tree, mpb::Direction last) const;
   void charge(int arc, int amount);
   void remove(int tree);
   [[nodiscard]] bool overfills(int tree) const;
