@@ -18,6 +18,9 @@ expect_status() {
   [[ $status == "$1" ]] || fail "status $status, not $1, from ${*:2}: $(cat output)"
 }
 
+# Prints the number of one CPU that this process may use.
+allowed_cpu() { grep Cpus_allowed_list /proc/self/status | grep -oE '[0-9]+$'; }
+
 run_cases() {
   local name passed=0 failed=0 status
   for name in $(compgen -A function test_); do

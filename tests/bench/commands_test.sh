@@ -87,7 +87,7 @@ test_rows_name_the_spec_as_given() {
 
 test_native_rows_say_when_cores_outnumber_cpus() {
   local cpu
-  cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+  cpu=$(allowed_cpu)
   expect_status 0 taskset -c "$cpu" tilecast bench barrier --cores 1,2 --repeat 1
   expect_equal "$(grep -c "outnumber CPUs" output)" 1
 }

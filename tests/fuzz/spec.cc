@@ -50,6 +50,5 @@ void fuzz(std::string_view text) {
   if (!choice) return;
   const auto again = collectives::parse_spec(*op, collectives::print_spec(*choice).view(), error);
   require(again == choice, "a printed spec parses to the same choice");
-  if (choice->algorithm != nullptr && *op < collectives::Op::scatterv)
-    check_schedules(*op, *choice);
+  if (choice->algorithm != nullptr && !has_counts(*op)) check_schedules(*op, *choice);
 }

@@ -71,7 +71,7 @@ struct Trial {
 
   /// The length of the block that `from` has for `to`. In the forms with counts, some are empty.
   [[nodiscard]] std::size_t length(int from, int to) const {
-    if (op < Op::scatterv) return count;
+    if (!has_counts(op)) return count;
     const int key = op != Op::alltoallv ? to : (in_place ? from + to : 2 * from + to);
     return key % 4 == 3 ? 0 : count - to_size(key % 4) * count / 3;
   }
@@ -176,7 +176,7 @@ void call(Team& team, const Trial& trial, std::span<const Element> in, std::span
   const Options options{.algorithm = trial.spec};
   Counts leaving;
   Counts arriving;
-  for (int peer = 0; peer < trial.size && trial.op >= Op::scatterv; ++peer) {
+  for (int peer = 0; peer < trial.size && has_counts(trial.op); ++peer) {
     leaving.push_back(trial.length(team.rank(), peer));
     arriving.push_back(trial.length(peer, team.rank()));
   }

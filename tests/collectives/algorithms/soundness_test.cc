@@ -55,7 +55,7 @@ class RandomCases {
 class Call {
  public:
   Call(const Problem& problem, RandomCases& cases) : by_rank_(to_size(problem.size()), problem) {
-    if (problem.op < Op::scatterv) return;
+    if (!has_counts(problem.op)) return;
     const std::size_t size = by_rank_.size();
     const int choices = static_cast<int>(problem.bytes / problem.element_bytes) + 1;
     const bool symmetric = cases.below(2) == 0;

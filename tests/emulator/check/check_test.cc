@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <mutex>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -44,14 +43,12 @@ bool perform(Team& world, const collectives::Algorithm& algorithm, Op op, std::s
              int root) {
   detail::TeamState& team = state_of(world);
   std::vector<std::size_t> offsets;
-  for (int rank = 0; op >= Op::scatterv && rank <= world.size(); ++rank) {
+  for (int rank = 0; has_counts(op) && rank <= world.size(); ++rank) {
     offsets.push_back(offsets.size() * bytes);
   }
-  const std::set rooted{Op::broadcast, Op::reduce,   Op::scatter,
-                        Op::gather,    Op::scatterv, Op::gatherv};
   const collectives::Problem problem{.op = op,
                                      .group = &team.group,
-                                     .root = rooted.contains(op) ? root % world.size() : 0,
+                                     .root = is_rooted(op) ? root % world.size() : 0,
                                      .bytes = op == Op::barrier ? 0 : bytes,
                                      .element_bytes = sizeof(int),
                                      .offsets = offsets,

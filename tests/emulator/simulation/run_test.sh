@@ -12,7 +12,7 @@ holds() { [[ $(statistic "$1") == True ]] || fail "not true: $1"; }
 
 test_both_hosts_give_the_same_statistics_on_any_cpus() {
   local options cpu
-  cpu=$(taskset -cp $$ | sed 's/.*[ ,-]//')
+  cpu=$(allowed_cpu)
   while read -r -a options; do
     expect_status 0 "$tilecast" run "${options[@]}" --stats all.json "$subject" mixture
     expect_status 0 taskset -c "$cpu" "$tilecast" run "${options[@]}" --stats one.json "$subject" mixture

@@ -119,7 +119,7 @@ test_too_few_open_files_are_raised_or_named() {
 
 test_48_cores_make_progress_on_one_cpu_and_stay_there() {
   local cpu
-  cpu=$(grep Cpus_allowed_list /proc/self/status | grep -oE '[0-9]+$')
+  cpu=$(allowed_cpu)
   expect_output "48 cores agree" taskset -c "$cpu" "${run[@]}" -n 48 "$subject" sums 10
   taskset -c "$cpu" "${run[@]}" -n 3 grep Cpus_allowed_list /proc/self/status >allowed
   expect_equal "$(cut -f 2 allowed | xargs)" "$cpu $cpu $cpu"

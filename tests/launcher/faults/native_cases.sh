@@ -137,7 +137,7 @@ test_1024_cores_under_a_limit_of_1024_files_say_what_to_raise() {
 
 test_a_topology_that_is_not_this_hosts_leaves_cores_on_allowed_cpus() {
   local cpu topology
-  cpu=$(grep Cpus_allowed_list /proc/self/status | grep -oE '[0-9]+$')
+  cpu=$(allowed_cpu)
   for topology in "pu:512" "core:2 pu:1(indexes=9000,9002)"; do
     HWLOC_SYNTHETIC=$topology taskset -c "$cpu" "${run[@]}" -n 2 \
       grep Cpus_allowed_list /proc/self/status >allowed

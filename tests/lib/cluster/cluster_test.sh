@@ -57,7 +57,7 @@ test_a_chip_that_mpirun_binds_to_one_core_says_what_to_pass() {
   expect_equal "$(warnings "$mpirun" --bind-to none -n 2 "$tilecast" run -n 4 true)" 0
   expect_equal "$(warnings "$mpirun" --map-by slot:PE=2 -n 1 "$tilecast" run -n 4 true)" 0
   local cpu
-  cpu=$(grep Cpus_allowed_list /proc/self/status | grep -oE '[0-9]+$')
+  cpu=$(allowed_cpu)
   expect_equal "$(warnings taskset -c "$cpu" "$mpirun" --bind-to none -n 1 "$tilecast" run true)" 0
 }
 

@@ -35,6 +35,10 @@ std::string failure_of(int cores, const Body& body);
 /// For use on a core, where Catch2's assertions are not safe.
 void expect(bool condition, const char* file = __builtin_FILE(), int line = __builtin_LINE());
 
+/// This core's neighbours in a ring of the team's ranks.
+inline int after(const Team& team) { return (team.rank() + 1) % team.size(); }
+inline int before(const Team& team) { return (team.rank() + team.size() - 1) % team.size(); }
+
 /// Bytes that differ with the seed and all along their length.
 std::vector<std::uint8_t> pattern(std::size_t bytes, std::uint64_t seed);
 

@@ -99,8 +99,6 @@ class Call {
     detail::TeamState& state = state_of(team_);
     const auto rows = collectives::builtin_registry.algorithms(op);
     const collectives::Choice choice{rows[roll(rows.size())]};
-    const bool reduces = op == Op::reduce || op == Op::allreduce || op == Op::reduce_scatter ||
-                         op == Op::scan || op == Op::exclusive_scan;
     Counts offsets(counts.empty() ? 0 : 1);
     for (const std::size_t count : counts) offsets.push_back(offsets.back() + count * 4);
     const collectives::Problem problem{
@@ -108,7 +106,7 @@ class Call {
         .group = &state.group,
         .root = op == Op::barrier ? 0 : root_,
         .bytes = op == Op::barrier ? 0 : std::max<std::size_t>(count_, 1) * 4,
-        .element_bytes = reduces ? 4U : 1U,
+        .element_bytes = collectives::combines(op) ? 4U : 1U,
         .offsets = offsets,
         .output_offsets = op == Op::alltoallv ? std::span(offsets) : std::span<std::size_t>()};
     const collectives::BufferBudget budget = state.backend->collectives().budget(state);
@@ -256,7 +254,7 @@ class Call {
     check(out, expected);
   }
 
-  /// It has no non-blocking form.
+  /// Always blocking. data_test.cc has the non-blocking form.
   void alltoallv() {
     count_ /= size();
     blocking_ = true;

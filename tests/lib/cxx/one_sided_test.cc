@@ -12,9 +12,6 @@
 namespace tilecast::tests {
 namespace {
 
-int after(const Team& team) { return (team.rank() + 1) % team.size(); }
-int before(const Team& team) { return (team.rank() + team.size() - 1) % team.size(); }
-
 TEST_CASE("a put of any length and alignment arrives, and writes nothing else") {
   REQUIRE_NOTHROW(run_everywhere(3, [](Team& world) {
     auto inbox = world.allocate<std::uint8_t>(200);

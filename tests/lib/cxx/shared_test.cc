@@ -14,9 +14,6 @@ namespace {
 
 using Catch::Matchers::Contains;
 
-int after(const Team& team) { return (team.rank() + 1) % team.size(); }
-int before(const Team& team) { return (team.rank() + team.size() - 1) % team.size(); }
-
 TEST_CASE("a shared array starts as zeros, and takes puts and gets far longer than an MPB") {
   REQUIRE_NOTHROW(run_everywhere(3, [](Team& world) {
     for (const std::size_t length : {1U, 8U, 33U, 100'001U, 33U}) {
