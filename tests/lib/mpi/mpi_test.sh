@@ -35,7 +35,11 @@ test_ranks_in_one_process_are_as_processes() {
 }
 test_packed_buffers_take_the_same_cycles_on_both_hosts() {
   local heat=(-n 6 --chip scc "$root/examples/mpi/heat")
-  diff <("${run[@]}" "${heat[@]}" 2>&1 | sort) <("${run[@]}" --one-process "${heat[@]}" 2>&1 | sort)
+  expect_status 0 "${run[@]}" "${heat[@]}"
+  expect_in output " cycles)"
+  sort output >processes
+  expect_status 0 "${run[@]}" --one-process "${heat[@]}"
+  sort output | diff processes -
 }
 test_the_transcript_with_a_chosen_algorithm() {
   transcript 5 --algo broadcast=oc --algo allreduce=recursive-doubling
