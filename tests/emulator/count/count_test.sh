@@ -56,7 +56,9 @@ test_the_cycles_are_the_same_in_each_run_and_on_both_hosts() {
   expect_equal "$(cycles cxx-counted uneven 200)" "$first"
   expect_equal "$(cycles cxx-counted uneven 200 --one-process)" "$first"
   for program in rcce mpi shmem; do
-    expect_equal "$(cycles $program-counted uneven 200 --one-process)" "$(cycles $program-counted uneven 200)"
+    first=$(cycles $program-counted uneven 200)
+    ((first > 50 * 200 * 4)) || fail "only $first cycles in $program"
+    expect_equal "$(cycles $program-counted uneven 200 --one-process)" "$first"
   done
 }
 
