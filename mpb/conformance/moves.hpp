@@ -91,6 +91,21 @@ void check_folds(Fixture<P>& test) {
   test.barrier();
   test.require_holds({test.self(), second_area}, spliced(pattern(1), pattern(2)),
                      "a fold to an MPB");
+
+  // A pipelined reduction forwards a chunk like this.
+  constexpr FlagValue folded = 2000;
+  operand = pattern(3);
+  test.barrier();
+  test->invalidate();
+  test->start({.from_address = {test.self(), first_area},
+               .to_address = {test.next(), second_area},
+               .bytes = area_bytes,
+               .fold = {&splice, operand.data(), true},
+               .then = {{test.next(), first_flag}, folded}});
+  test.wait({{test.self(), first_flag}, folded, Until::equal});
+  test.require_holds({test.self(), second_area}, spliced(pattern(3), pattern(1)),
+                     "a started fold, after its signal");
+  test->await_all_but(0);
 }
 
 /// Passes data to the next core round after round, with nothing but flags to order it.
