@@ -30,8 +30,8 @@ inline constexpr int no_tag = -2;
 
 struct Call {
   CallKind kind = CallKind::access;
-  bool uncounted = false;      ///< It opens a stream with no count, which suits any `bytes`.
-  std::int16_t sends_to = -1;  ///< The core to which it sends messages with `tag`, if any.
+  bool uncounted = false;  ///< It opens a stream with no count, which suits any `bytes`.
+  int sends_to = -1;       ///< The core to which it sends messages with `tag`, if any.
   int tag = no_tag;
   const char* name = "";  ///< As the program spells it, such as "broadcast".
   SourceLocation where = {};
@@ -83,8 +83,8 @@ struct Event {
     finished,
     reads,   ///< The blocking call that the core is in reads `buffer`.
     writes,  ///< ... writes it.
-    stored,  ///< From a port that checks: the program has changed `buffer` while a request writes
-             ///< it.
+    /// From a port that checks: the program has changed `buffer` while a request writes it.
+    stored,
     size_mismatch,  ///< `buffer` is about to refuse a message of `bytes` from `lines.core`.
     exposed,        ///< The program has got a plain pointer to `lines`.
     atomic_begins,  ///< Until `atomic_ends`, the locks and moves are one atomic operation.
