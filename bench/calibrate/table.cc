@@ -33,7 +33,7 @@ struct Line {
                                     std::int64_t most) const {
     std::int64_t value = 0;
     const char* const end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    const auto [stop, error] = std::from_chars(end - text.size(), end, value);
     if (error != std::errc{} || stop != end || value < least || value > most) {
       refuse("expected a whole number from " + std::to_string(least) + " to " +
              std::to_string(most) + ", not '" + std::string(text) + "'");

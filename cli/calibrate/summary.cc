@@ -14,7 +14,6 @@ namespace {
 
 using bench::calibration::Calibration;
 using bench::calibration::Comparison;
-using bench::calibration::Finding;
 
 std::string keys_by_source(const Calibration& calibration) {
   const std::vector<std::string> labels = {"From the port",  "Held",      "Determined",

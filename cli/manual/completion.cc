@@ -77,16 +77,17 @@ std::string completion_table(const std::vector<Usage>& usages) {
   std::string rows;
   for (const Usage& usage : usages) {
     const std::string& command = commands.emplace_back(usage.name.substr(usage.name.find(' ') + 1));
+    const std::string prefix = command + ' ';
     Words options;
     for (const Usage::Entry& entry : usage.entries) {
       if (entry.is_option()) options.insert(options.end(), entry.names.begin(), entry.names.end());
       for (const std::string& name : entry.value.empty() ? Words{} : entry.names) {
-        rows += value_row(command + ' ' + name, entry.value, entry.choices);
+        rows += value_row(prefix + name, entry.value, entry.choices);
       }
     }
-    rows += row(command + " options", "", options);
+    rows += row(prefix + "options", "", options);
     if (const Usage::Entry& first = usage.entries.front(); !first.is_option()) {
-      rows += value_row(command + " operand", first.names.front(), first.choices);
+      rows += value_row(prefix + "operand", first.names.front(), first.choices);
     }
   }
   return "_tilecast_table() {\n  case $1 in\n" + row("commands", "", commands) + rows +

@@ -8,6 +8,7 @@ bash tools/package/copy_tree.sh tools/package/tree "$prefix" || exit
 export HOME=$TEST_TMPDIR PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/lib/pkgconfig
 
 # Each command as it stands, but unoptimised and on few cores.
+# shellcheck disable=SC2016  # The backticks are Markdown's.
 test_the_tutorial_works_without_the_checkout() {
   local command status count=0
   while IFS= read -r command; do
@@ -28,6 +29,7 @@ test_an_example_finds_its_headers_where_it_is_installed() {
   expect_equal "$(find "$share" -name BUILD -o -name '*.bzl')" ""
 }
 
+# shellcheck disable=SC2016
 test_every_link_of_the_manual_leads_to_a_file() {
   local page link
   for page in "$share"/doc/tilecast/{README.md,docs/*.md}; do
