@@ -14,6 +14,15 @@ program(
     ],
 )
 
+program(
+    name = "timings",
+    srcs = ["timings.cc"],
+    deps = [
+        "//mpb/riscv",
+        "//mpb/timings",
+    ],
+)
+
 # The two programs, for a workstation.
 program(
     name = "minimal",

@@ -28,6 +28,7 @@ endfunction()
 
 # These need the port alone.
 add_image(conformance tilecast::port conformance.cc)
+add_image(timings tilecast::port timings.cc)
 
 # The small configuration, for exactly 8 harts.
 tilecast_add_library(small SMALL SHMEM

@@ -21,6 +21,8 @@ test_the_images_pass() {
   expect_status 0 boot 8 "$port/build/minimal.elf"
   expect_in output "8 cores pass"
   expect_status 0 boot 8 "$port/build/shmem.elf"
+  expect_status 0 boot 2 "$port/build/timings.elf"
+  expect_in output "timings: end"
 }
 
 test_plans_for_other_cores_are_refused() {

@@ -56,6 +56,7 @@ kit(
     core = [
         "//lib/start/bare",
         "//mpb/conformance",
+        "//mpb/timings",
     ],
     not_small = [
         "collectives/baselines/",

@@ -7,13 +7,9 @@ alias(
     actual = "//examples/port:conformance",
 )
 
-program(
+alias(
     name = "timings",
-    srcs = ["timings.cc"],
-    deps = [
-        "//mpb/riscv",
-        "//mpb/timings",
-    ],
+    actual = "//examples/port:timings",
 )
 
 [program(
