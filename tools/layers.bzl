@@ -13,6 +13,7 @@ LAYERS = [
     "mpb/topology",
     "mpb/port",
     "mpb/conformance",
+    "mpb/timings",
     "mpb/report",
     "mpb/profile",
     "mpb/shm",
@@ -98,6 +99,7 @@ LAYERS = [
     "bench/measure",
     "bench/report",
     "bench/validate",
+    "bench/calibrate",
     "bench/peers",
     "bench/streams",
     "bench/heap",
@@ -114,7 +116,9 @@ LAYERS = [
     "cli/report",
     "cli/reproduce",
     "cli/validate",
+    "cli/calibrate",
     "cli/rccerun",
+    "cli/manual",
     "cli/main",
 ]
 

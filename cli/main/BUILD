@@ -6,9 +6,11 @@ hosted_library(
     deps = [
         "//base/version",
         "//cli/bench",
+        "//cli/calibrate",
         "//cli/chips",
         "//cli/command",
         "//cli/export_plans",
+        "//cli/manual",
         "//cli/plan",
         "//cli/report",
         "//cli/reproduce",
