@@ -58,6 +58,8 @@ class DryTeam {
     const Tick number = number_of(chunks.receive_tick(rank), from);
     const mpb::Picoseconds* lands = arrivals.find(rank, number);
     if (lands == nullptr) {
+      // Its polls must not hold up cores whose clocks are still behind its own.
+      if (!budget.pushes && turns.yields(rank)) return false;
       awaited_[rank] = {number};
       if (!budget.pushes) hardware_.add_poller(1, rank, from.peer);
       return false;

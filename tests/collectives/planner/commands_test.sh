@@ -215,6 +215,7 @@ test_auto_finds_plans_that_the_cost_model_misjudges() {
   keeps_up packed-trees reduce torus 8K 178 7256
   keeps_up rotating-trees:spines=8,chunk=4096,zero-copy=1 allreduce wormhole 128K 80 1M
   keeps_up recursive-multiplying barrier mesh 64K 400 8
+  keeps_up tree:k=47,chunk=928 broadcast scc 8K 48 64K
 }
 
 test_a_gap_in_the_chip_costs_little() {
