@@ -1,4 +1,5 @@
-# What another workspace depends on: @tilecast//:tilecast, :rcce, :shmem, :mpi_abi and :count.
+# What another workspace depends on: @tilecast//:tilecast, :rcce, :shmem, :mpi_abi, :count and
+# :algorithm.
 
 package(default_visibility = ["//visibility:public"])
 
@@ -27,4 +28,9 @@ alias(
 alias(
     name = "count",
     actual = "//emulator/count",
+)
+
+alias(
+    name = "algorithm",
+    actual = "//collectives/plugins:include",
 )

@@ -9,6 +9,7 @@
 
 #include "bench/measure/loop.hpp"
 #include "bench/sweep/worker.hpp"
+#include "collectives/registry/registry.hpp"
 #include "emulator/chip/durations.hpp"
 #include "lib/start/emulated/simulate.hpp"
 #include "lib/start/launch/launch_info.hpp"
@@ -115,9 +116,12 @@ Platform emulated_platform(const Point& point) {
   return {floorplan.cores(), print_chip(floorplan.description())};
 }
 
-Row measure_emulated(const Point& point) { return measure_tuned(point, {}); }
+Row measure_emulated(const Point& point) {
+  return measure_with(point, collectives::builtin_registry);
+}
 
-Row measure_tuned(const Point& point, const std::vector<std::string>& algorithms) {
+Row measure_with(const Point& point, const collectives::Registry& registry,
+                 const std::vector<std::string>& algorithms) {
   const emulator::Job job = job_for(point);
   Trial trial(point);
   const auto run_core = [&](lib::Backend& backend, emulator::Port& port) {
@@ -125,7 +129,8 @@ Row measure_tuned(const Point& point, const std::vector<std::string>& algorithms
     trial.run_core(world, port);
     return 0;
   };
-  emulated::simulate(job, run_core, {hosted::join_algorithms(algorithms)});
+  emulated::simulate(job, run_core,
+                     {.algorithms = hosted::join_algorithms(algorithms), .registry = &registry});
   return trial.result(job.floorplan.description());
 }
 

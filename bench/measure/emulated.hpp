@@ -7,6 +7,10 @@
 #include "bench/measure/platform.hpp"
 #include "bench/results/results.hpp"
 
+namespace tilecast::collectives {
+class Registry;
+}
+
 namespace tilecast::bench {
 
 /// Throws std::invalid_argument if the point's chip is wrong, or cannot run it.
@@ -14,7 +18,8 @@ Platform emulated_platform(const Point& point);
 
 /// Call it in a `Worker`. The time is the mean of the repetitions.
 Row measure_emulated(const Point& point);
-/// The same in a job with these parts of `lib::Settings::algorithms`.
-Row measure_tuned(const Point& point, const std::vector<std::string>& algorithms);
+/// The same in a job with this registry, and these parts of `lib::Settings::algorithms`.
+Row measure_with(const Point& point, const collectives::Registry& registry,
+                 const std::vector<std::string>& algorithms = {});
 
 }  // namespace tilecast::bench

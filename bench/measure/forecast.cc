@@ -26,11 +26,12 @@ Forecast forecast_collective(detail::TeamState& team, const Point& point, Caches
     if (cell.element == Element::float64) problem.arithmetic = mpb::Arithmetic::floating;
   }
   base::Text unused;
-  lib::Choices choices;
+  const collectives::Registry& registry = registry_of(team.backend->settings());
+  lib::Choices choices(registry);
   choices.set_defaults(team.backend->settings().algorithms, unused);
   const collectives::Choice& choice = *choices.find(problem.op, point.algorithm);
   const collectives::BufferBudget budget = team.backend->collectives().budget(team);
-  const collectives::Query query{problem, budget, choice};
+  const collectives::Query query{problem, budget, choice, true, registry};
   const auto planner = std::make_unique<collectives::Planner>();
   const collectives::Decision* decision = planner->decide(query);
   if (decision == nullptr) return {.refusal = std::string(refusal(query).view())};
@@ -58,22 +59,22 @@ Cell cell_of(const Point& point) {
           named<Element>(element_names, point.type).value_or(Element::float64)};
 }
 
-std::vector<std::string> algorithm_names(TimedOp op) {
+std::vector<std::string> algorithm_names(TimedOp op, const collectives::Registry& registry) {
   if (op == PairOp::pingpong) return {"auto", "rendezvous", "pipelined"};
   std::vector<std::string> names = {"auto"};
   if (!is_collective(op)) return names;
-  for (const auto* algorithm : collectives::builtin_registry.algorithms(op.collective)) {
+  for (const auto* algorithm : registry.algorithms(op.collective)) {
     names.emplace_back(algorithm->name);
   }
   return names;
 }
 
-std::string spec_error(TimedOp op, const std::string& spec) {
+std::string spec_error(TimedOp op, const std::string& spec, const collectives::Registry& registry) {
   if (is_collective(op)) {
     base::Text error;
-    return parse_spec(op.collective, spec, error) ? "" : std::string(error.view());
+    return parse_spec(op.collective, spec, error, registry) ? "" : std::string(error.view());
   }
-  const std::vector<std::string> names = algorithm_names(op);
+  const std::vector<std::string> names = algorithm_names(op, registry);
   if (std::find(names.begin(), names.end(), spec) != names.end()) return "";
   return std::string(name_of(op)) + " has no algorithm '" + spec + "'; it has " +
          join(names, ", ") + std::string(base::did_you_mean(spec, names).view());

@@ -11,15 +11,19 @@ namespace tilecast {
 class Team;
 }
 
+namespace tilecast::collectives {
+class Registry;
+}
+
 namespace tilecast::bench {
 
 Cell cell_of(const Point& point);
 
 /// All that `--algo all` stands for, `auto` first.
-std::vector<std::string> algorithm_names(TimedOp op);
+std::vector<std::string> algorithm_names(TimedOp op, const collectives::Registry& registry);
 
 /// Why the operation has no such spec; empty if it has.
-std::string spec_error(TimedOp op, const std::string& spec);
+std::string spec_error(TimedOp op, const std::string& spec, const collectives::Registry& registry);
 
 struct Forecast {
   std::string refusal = {};  ///< Why the point cannot run in this team; empty if it can.

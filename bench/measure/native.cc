@@ -77,12 +77,13 @@ Platform native_platform(const Point& point) {
   return {machine_for(point)->cores(), host.cpu + host.system + std::to_string(host.cpus)};
 }
 
-Row measure_natively(const Point& point) {
+Row measure_natively(const Point& point, const std::vector<std::string>& plugins) {
   std::string answer;
   const std::unique_ptr<launcher::Machine> machine = machine_for(point);
   const launcher::JobResult ended =
       launcher::launch({.command = {"/proc/self/exe", "bench", std::string(core_option),
                                     to_json({.rows = {{point}}})},
+                        .plugins = plugins,
                         .capture = [&](std::string_view lines) { answer += lines; }},
                        *machine);
   if (ended.status != 0) throw std::runtime_error(ended.message);

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "bench/measure/platform.hpp"
 #include "bench/results/results.hpp"
@@ -15,8 +16,8 @@ inline constexpr std::string_view core_option = "--as-core";
 /// Throws std::invalid_argument if no job can have the point's cores and settings.
 Platform native_platform(const Point& point);
 
-/// Call it in a `Worker`. The time is the median of the repetitions.
-Row measure_natively(const Point& point);
+/// Call it in a `Worker`. The time is the median of the repetitions. The paths are absolute.
+Row measure_natively(const Point& point, const std::vector<std::string>& plugins);
 
 /// What each of those processes does. Returns its exit status.
 int serve_as_core(const std::string& point);

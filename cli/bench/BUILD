@@ -13,6 +13,7 @@ hosted_library(
         "//bench/results:averages",
         "//bench/sweep",
         "//cli/command",
+        "//cli/plugins",
         "//cli/run",
         "//cli/tuning",
         "//emulator/chip",

@@ -79,6 +79,7 @@ void declare_grid(CommandLine& line, Grid& grid) {
       "--algo", "SPEC",
       "auto (the default), all, or a name such as oc:k=7; for a program, OP=SPEC[+OP=SPEC]...",
       append(grid.algorithms), many);
+  grid.plugins.declare(line);
   line.option("--tuning", "FILE", tuning_help, text(grid.tuning_file));
   line.option("--type", "TYPE,...", "What reductions sum: float64 (the default), int64 or int32.",
               choices(grid.types, {bench::element_names.begin(), bench::element_names.end()}));
@@ -131,6 +132,9 @@ void read_operands(const std::vector<std::string>& operands, Grid& grid) {
     if (operands.size() == 1) throw UsageError("name the program after the options and --");
     Program& program = grid.program;
     program.command.assign(operands.begin() + 1, operands.end());
+    grid.plugins.add_names_from(program.command);
+    for (const std::string& path : grid.plugins.paths())
+      program.options.push_back({"--plugin", path});
     if (!grid.tuning_file.empty()) program.options.push_back({"--tuning", grid.tuning_file});
     if (grid.chips.empty() && program.has_option("--check"))
       grid.chips = {"scc"};  // As `run` does.
@@ -207,8 +211,9 @@ int bench_command(CommandLine& line) {
   }
   const bench::SweepOutcome outcome = run_sweep(tasks, sweep, [&](const bench::Point& point) {
     if (point.op == bench::program_op) return measure_program(point, grid.program);
-    return point.chip.empty() ? measure_natively(point)
-                              : measure_tuned(point, grid.tuned_algorithms(point));
+    if (point.chip.empty()) return measure_natively(point, grid.plugins.paths());
+    const auto guard = grid.plugins.guard();
+    return measure_with(point, grid.plugins.registry(), grid.tuned_algorithms(point));
   });
   std::fputs(format_as(format, outcome.results).c_str(), stdout);
   return outcome.status;

@@ -96,7 +96,9 @@ void check_algorithms(const Grid& grid) {
     require(grid.program.command.empty() || spec == "auto" || spec.find('=') < spec.find(':'),
             "a program's --algo is OP=SPEC, such as broadcast=oc:k=7");
     if (!grid.program.command.empty() || spec == "all") continue;
-    const auto error = [&](const std::string& op) { return spec_error(find_op(op).value(), spec); };
+    const auto error = [&](const std::string& op) {
+      return spec_error(find_op(op).value(), spec, grid.plugins.registry());
+    };
     if (std::none_of(grid.ops.begin(), grid.ops.end(),
                      [&](auto& op) { return error(op).empty(); })) {
       throw UsageError(fmt::format("--algo '{}': {}", spec, error(grid.ops.front())));
@@ -113,9 +115,9 @@ std::vector<Algorithm> algorithms_of(const Grid& grid, std::optional<TimedOp> op
   std::vector<Algorithm> algorithms;
   for (const std::string& spec : or_else(grid.algorithms, {"auto"})) {
     if (op && spec == "all") {
-      for (const std::string& name : algorithm_names(*op))
+      for (const std::string& name : algorithm_names(*op, grid.plugins.registry()))
         algorithms.push_back({name, name != "auto"});
-    } else if (!op || spec_error(*op, spec).empty()) {
+    } else if (!op || spec_error(*op, spec, grid.plugins.registry()).empty()) {
       algorithms.push_back({spec});
     }
   }
@@ -221,7 +223,7 @@ class ProgramFiles {
   std::size_t add(const Point& point) {
     const std::vector<std::string> words = program_.words_for(point, point.seed);
     if (checked_algorithms_.insert(point.algorithm).second) {
-      CommandLine("tilecast run", "", words).parse_for(run_command);
+      check_run_options(words);
     }
     std::string facts = program_.seeded ? "seeded" : "";
     if (program_.has_option(profile_table)) facts += profile_table;
@@ -300,12 +302,24 @@ std::string name_in_file(const Point& point) {
   return name == point.chip || name == emulator::Description().name ? "" : name;
 }
 
+/// On the chip of the largest point that the check can afford.
+void check_plugins(const Plugins& plugins, const std::vector<Task>& tasks) {
+  const auto largest = std::ranges::max_element(tasks, {}, [](const Task& task) {
+    return task.point.cores <= Plugins::most_checked_cores ? task.point.cores : 0;
+  });
+  if (largest == tasks.end()) return;
+  const Point& point = largest->point;
+  plugins.check(point.chip, bench::assignments(point.settings), point.cores);
+}
+
 }  // namespace
 
 std::vector<Task> tasks_of(const Grid& grid) {
   check_options(grid);
   check_algorithms(grid);
-  static const std::size_t own_code = digest(base::read_file("/proc/self/exe"));
+  static const std::size_t command_code = digest(base::read_file("/proc/self/exe"));
+  std::size_t own_code = command_code;
+  for (const std::string& path : grid.plugins.paths()) own_code += digest(base::read_file(path));
 
   std::vector<Task> tasks;
   std::set<Point> seen;
@@ -330,6 +344,7 @@ std::vector<Task> tasks_of(const Grid& grid) {
     require(tasks.size() <= bench::most_points, "the sweep has too many points");
   }
   platforms.report_refusals();
+  check_plugins(grid.plugins, tasks);
   return tasks;
 }
 

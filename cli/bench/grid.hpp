@@ -9,6 +9,7 @@
 
 #include "bench/sweep/sweep.hpp"
 #include "cli/bench/program.hpp"
+#include "cli/plugins/plugins.hpp"
 #include "cli/tuning/table.hpp"
 
 namespace tilecast::cli {
@@ -26,6 +27,7 @@ struct Grid {
   std::vector<std::uint64_t> cores = {};
   std::vector<std::uint64_t> sizes = {};
   std::vector<std::string> algorithms = {};
+  Plugins plugins = {};
   std::string tuning_file = {};
   std::optional<TuningTable> tuning = {};  ///< What that file holds.
 
@@ -37,7 +39,8 @@ struct Grid {
 
 /// Each point once. It throws UsageError for options that do not go together, and for a point that
 /// no chip or host could hold, so that a long sweep fails at its start. Of several chips, each
-/// leaves out the core counts that it cannot have, with a note on stderr.
+/// leaves out the core counts that it cannot have, with a note on stderr. It throws for a
+/// plug-in that fails its check.
 std::vector<bench::Task> tasks_of(const Grid& grid);
 
 }  // namespace tilecast::cli

@@ -15,6 +15,7 @@ hosted_library(
         "//cli/run",
         "//cli/tune",
         "//cli/validate",
+        "//cli/verify",
     ],
     alwayslink = True,
 )

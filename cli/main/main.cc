@@ -16,6 +16,7 @@
 #include "cli/run/run_command.hpp"
 #include "cli/tune/tune_command.hpp"
 #include "cli/validate/validate_command.hpp"
+#include "cli/verify/verify_command.hpp"
 
 namespace tilecast::cli {
 namespace {
@@ -27,6 +28,8 @@ std::vector<Command> commands() {
       {"bench", "Time operations, or a program, over cores, sizes and algorithms.", bench_command},
       {"plan", "Show how a collective would run: candidates, lower bound and steps.", plan_command},
       {"tune", "Measure the best algorithms on a chip, and write them as a table.", tune_command},
+      {"verify", "Check algorithms, such as a plug-in's, with symbols in place of data.",
+       verify_command},
       {"export-plans", "Make the plans for a port's small configuration, as a C++ file.",
        export_plans_command},
       {"report", "Draw results and statistics as a page of charts.", report_command},

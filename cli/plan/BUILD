@@ -10,6 +10,7 @@ hosted_library(
         "//bench/bounds",
         "//bench/results",
         "//cli/command",
+        "//cli/plugins",
         "//cli/tuning",
         "//collectives/executor",
         "//collectives/planner",

@@ -12,6 +12,7 @@
 #include "bench/results/wording.hpp"
 #include "cli/plan/plan_target.hpp"
 #include "cli/plan/steps.hpp"
+#include "cli/plugins/plugins.hpp"
 #include "cli/tuning/table.hpp"
 #include "collectives/planner/one_sided.hpp"
 #include "collectives/planner/planner.hpp"
@@ -41,6 +42,7 @@ struct PlanOptions {
   int cores = 0;
   std::uint64_t bytes = 1024;
   std::string algorithm;
+  Plugins plugins;
   std::string tuning;
   std::string progress;
   int root = 0;
@@ -62,6 +64,7 @@ PlanOptions read_options(CommandLine& line) {
               size(options.bytes));
   line.option("--algo", "SPEC", "Plan this algorithm, such as oc:k=7, in place of auto.",
               text(options.algorithm));
+  options.plugins.declare(line);
   line.option("--tuning", "FILE", tuning_help, text(options.tuning));
   line.option("--progress", "core|engine",
               "Who runs it: the core (default), or an emulated tile's offload engine.",
@@ -110,13 +113,18 @@ std::string tuned_algorithms(const PlanOptions& options, int cores) {
   return bench::join(table.algorithms_for(cores), ";");
 }
 
+/// The same query with another choice.
+Query with(const Query& query, const collectives::Choice& choice) {
+  return {query.problem, query.budget, choice, query.blocking, query.registry};
+}
+
 /// True if the decision is what the query's tuning table asks for.
 bool follows_table(const Query& query, const Decision& chosen) {
   if (query.choice.tuned == nullptr) return false;
   const collectives::Choice tuned = tuned_choice(query);
   if (tuned == collectives::Choice{}) return false;
   const auto planner = std::make_unique<collectives::Planner>();
-  const Decision* asked = planner->decide({query.problem, query.budget, tuned});
+  const Decision* asked = planner->decide(with(query, tuned));
   return asked != nullptr && asked->spec().view() == chosen.spec().view();
 }
 
@@ -148,13 +156,12 @@ void collect(const Query& query, std::vector<CandidateRow>& candidates) {
 /// The chosen plan was found for a whole size class, so a search at this size may not list it.
 void print_candidates(const Query& query, const Decision& chosen) {
   std::vector<CandidateRow> candidates;
-  collect({query.problem, query.budget, {chosen.algorithm, chosen.plan.schedule.parameters}},
-          candidates);
+  collect(with(query, {chosen.algorithm, chosen.plan.schedule.parameters}), candidates);
   collect(query, candidates);
   if (query.choice.algorithm == nullptr) {
     for (const collectives::Algorithm* algorithm : query.registry.algorithms(query.problem.op)) {
       if (algorithm->protocol == collectives::Protocol::slots) continue;
-      collect({query.problem, query.budget, {algorithm, query.choice.parameters}}, candidates);
+      collect(with(query, {algorithm, query.choice.parameters}), candidates);
     }
   }
   std::stable_sort(candidates.begin(), candidates.end(),
@@ -216,15 +223,20 @@ int plan_command(CommandLine& line) {
   base::Text error;
   const std::optional<Op> op = collectives::parse_op(options.op, error);
   if (!op) throw UsageError(std::string(error.view()));
-  if (!parse_spec(*op, options.algorithm, error)) throw UsageError(std::string(error.view()));
+  const collectives::Registry& registry = options.plugins.registry();
+  if (!parse_spec(*op, options.algorithm, error, registry))
+    throw UsageError(std::string(error.view()));
 
   const PlanTarget target(options.chip, options.settings, options.cores,
                           options.progress == "engine");
   const Problem problem = problem_for(options, *op, target);
+  options.plugins.check(options.chip, options.settings, problem.size());
+  const auto guard = options.plugins.guard();
   const std::string algorithms = tuned_algorithms(options, problem.size());
-  lib::Choices choices;
+  lib::Choices choices(registry);
   choices.set_defaults(algorithms, error);
-  const Query query{problem, target.budget(), *choices.find(*op, options.algorithm)};
+  const Query query{problem, target.budget(), *choices.find(*op, options.algorithm), true,
+                    registry};
   const auto planner = std::make_unique<collectives::Planner>();
   const Decision* chosen = planner->decide(query);
   if (chosen == nullptr) throw UsageError(std::string(refusal(query).view()));

@@ -1,10 +1,11 @@
 #include "cli/plan/steps.hpp"
 
 #include <algorithm>
-#include <array>
 #include <iomanip>
 #include <string>
 #include <vector>
+
+#include "collectives/schedule/block_text.hpp"
 
 namespace tilecast::cli {
 namespace {
@@ -14,11 +15,7 @@ using collectives::Combine;
 using collectives::Receive;
 using collectives::Send;
 
-std::string spell(const Block& block) {
-  constexpr std::array names = {"input", "output", "scratch"};
-  return std::string(names.at(static_cast<std::size_t>(block.buffer))) + '[' +
-         std::to_string(block.offset) + ", " + std::to_string(block.offset + block.bytes) + ')';
-}
+std::string spell(const Block& block) { return std::string(block_text(block).view()); }
 
 /// Such as "1-4, 9".
 std::string spell_peers(std::span<const Send> sends) {

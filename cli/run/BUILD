@@ -7,6 +7,7 @@ hosted_library(
     deps = [
         "//base/files",
         "//cli/command",
+        "//cli/plugins",
         "//cli/tuning",
         "//collectives/registry",
         "//emulator/job",

@@ -75,7 +75,7 @@ bool EmulationOptions::emulated() const {
 }
 
 emulator::Description EmulationOptions::chip() const {
-  return emulator::load_chip(chip_.empty() ? "scc" : chip_, settings_);
+  return emulator::load_chip(chip_name(), settings_);
 }
 
 std::vector<std::string> EmulationOptions::tuned_algorithms(const emulator::Job& job) const {

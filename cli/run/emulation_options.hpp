@@ -17,6 +17,10 @@ class EmulationOptions {
 
   /// False for a native job. Throws if a native job was given options that need a chip.
   [[nodiscard]] bool emulated() const;
+  /// Empty for a native job.
+  [[nodiscard]] std::string chip_name() const {
+    return chip_.empty() && conditions_.check ? "scc" : chip_;
+  }
   [[nodiscard]] const std::vector<std::string>& settings() const { return settings_; }
   [[nodiscard]] bool one_process() const { return one_process_; }
   /// If `cores` is 0, the job has all cores of the chip.

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "base/files/files.hpp"
+#include "cli/plugins/plugins.hpp"
 #include "cli/run/emulation_options.hpp"
 #include "cli/run/profile_options.hpp"
 #include "collectives/registry/spec.hpp"
@@ -30,16 +31,25 @@ Exit status: 0; the first failing core's, or 128 + its signal; 2 for a wrong cal
 )";
 
 /// Checked here, once, and not by every core. The last choice for an operation counts.
-Reader algorithm_choice(std::map<collectives::Op, std::string>& choices) {
-  return [&choices](const std::string& typed) {
+std::vector<std::string> checked_choices(const std::vector<std::string>& all,
+                                         const collectives::Registry& registry) {
+  std::map<collectives::Op, std::string> choices;
+  for (const std::string& typed : all) {
     const std::size_t equals = typed.find('=');
-    if (equals == std::string::npos) throw UsageError("expected OP=SPEC, such as broadcast=oc:k=7");
+    const std::string start = "--algo '" + typed + "': ";
+    if (equals == std::string::npos)
+      throw UsageError(start + "expected OP=SPEC, such as broadcast=oc:k=7");
     base::Text error;
     const auto op = collectives::parse_op(typed.substr(0, equals), error);
-    const auto choice = op ? parse_spec(*op, typed.substr(equals + 1), error) : std::nullopt;
-    if (!choice) throw UsageError(std::string(error.view()));
+    const auto choice =
+        op ? parse_spec(*op, typed.substr(equals + 1), error, registry) : std::nullopt;
+    if (!choice) throw UsageError(start + std::string(error.view()));
     choices[*op] = std::string(op_name(*op)).append("=").append(print_spec(*choice).view());
-  };
+  }
+  std::vector<std::string> parts;
+  parts.reserve(choices.size());
+  for (const auto& [op, part] : choices) parts.push_back(part);
+  return parts;
 }
 
 struct RunOptions {
@@ -48,13 +58,14 @@ struct RunOptions {
   bool offload = false;
   bool shared_heap = false;
   EmulationOptions emulation;
+  Plugins plugins;
   std::string stats;
   ProfileOptions profile;
 };
 
 RunOptions read_options(CommandLine& line) {
   RunOptions options;
-  std::map<collectives::Op, std::string> algorithms;
+  std::vector<std::string> algorithms;
   std::string progress;
   double timeout = 0;
 
@@ -64,7 +75,8 @@ RunOptions read_options(CommandLine& line) {
               number(options.cores, 1, most_cores));
   options.emulation.declare(line);
   line.option("--algo", "OP=SPEC", "The algorithm of a collective, such as broadcast=oc:k=7.",
-              algorithm_choice(algorithms), Occurs::any_number);
+              append(algorithms), Occurs::any_number);
+  options.plugins.declare(line);
   line.option("--progress", "core|engine",
               "Who runs the collectives: the core (default), or an emulated tile's offload engine.",
               choice(progress, {"core", "engine"}));
@@ -84,7 +96,9 @@ RunOptions read_options(CommandLine& line) {
   line.epilogue(epilogue);
   line.parse();
 
-  for (const auto& [op, spec] : algorithms) options.job.algorithms.push_back(spec);
+  options.plugins.add_names_from(options.job.command);
+  options.job.plugins = options.plugins.paths();
+  options.job.algorithms = checked_choices(algorithms, options.plugins.registry());
   if (options.profile.wanted()) options.emulation.ask_for_profile();
   options.offload = progress == "engine";
   if (timeout > 0) options.job.timeout = std::chrono::duration<double>(timeout);
@@ -113,6 +127,11 @@ std::unique_ptr<launcher::Machine> make_machine_for(RunOptions& options) {
 
 }  // namespace
 
+void check_run_options(const std::vector<std::string>& words) {
+  CommandLine line("tilecast run", "", words);
+  read_options(line);
+}
+
 int run_command(CommandLine& line) {
   RunOptions options = read_options(line);
   launcher::find_program(options.job.command.front());
@@ -120,6 +139,8 @@ int run_command(CommandLine& line) {
   options.profile.require_writable();
 
   const std::unique_ptr<launcher::Machine> machine = make_machine_for(options);
+  options.plugins.check(options.emulation.chip_name(), options.emulation.settings(),
+                        machine->cores());
   if (options.cores != 1 && !options.emulation.one_process()) {
     const std::string warning = launcher::mpirun_binding_warning();
     if (!warning.empty()) std::cerr << "tilecast: warning: " + warning + '\n';

@@ -29,7 +29,7 @@ class Communicator {
   /// `shared_step` is as for `ChunkIterator`.
   Communicator(P& port, rma::Background& background, const Group& group, int rank,
                rma::Extent region, std::span<std::byte> scratch, rma::Sequence first,
-               Step* shared_step)
+               Step* shared_step, const Registry& registry = builtin_registry)
       : port_(port),
         blocking_(rma::WaitMode::block(background)),
         group_(group),
@@ -41,7 +41,8 @@ class Communicator {
         one_sided_(channel_, address_line_, rank),
         oc_(port, channel_, blocking_),
         budget_(budget_of(channel_.layout(), port.chip(), scratch.size())),
-        clean_lines_(channel_.layout().cells) {}
+        clean_lines_(channel_.layout().cells),
+        registry_(registry) {}
 
   static void prepare(P& port, rma::Extent region, rma::Sequence first) {
     const rma::ChannelLayout layout = rma::lay_out(region, port.chip());
@@ -59,7 +60,8 @@ class Communicator {
 
   /// Fills in the task's plan and scratch space. False if no plan fits.
   bool try_plan(Task& task, const Choice& choice, bool blocking) {
-    const Decision* decision = planner().decide({task.problem, budget_, choice, blocking});
+    const Decision* decision =
+        planner().decide({task.problem, budget_, choice, blocking, registry_});
     if (decision == nullptr) return false;
     task.plan = decision->plan;
     task.buffers.scratch = scratch_.data();
@@ -68,7 +70,7 @@ class Communicator {
 
   /// Ends the job with the reason why no plan fits.
   [[noreturn]] void refuse(const Task& task, const Choice& choice, bool blocking) {
-    rma::fail(port_, refusal({task.problem, budget_, choice, blocking}).view());
+    rma::fail(port_, refusal({task.problem, budget_, choice, blocking, registry_}).view());
   }
 
   void plan(Task& task, const Choice& choice, bool blocking) {
@@ -85,7 +87,7 @@ class Communicator {
 
   /// Fills in the task's one-sided schedule, if it should have one.
   void plan_one_sided(Task& task, const Choice& choice) {
-    task.one_sided = one_sided_schedule({task.problem, budget_, choice});
+    task.one_sided = one_sided_schedule({task.problem, budget_, choice, true, registry_});
     task.buffers.scratch = scratch_.data();
   }
 
@@ -276,7 +278,7 @@ class Communicator {
     BufferBudget credit_line = budget_;
     credit_line.posts_signals = credit_line.multicasts = false;
     // Dissemination fits any budget.
-    fence_.plan = planner().decide({fence_.problem, credit_line, {}})->plan;
+    fence_.plan = planner().decide({fence_.problem, credit_line, {}, true, registry_})->plan;
     executor_.begin(fence_, Signals::on_credit_line);
   }
 
@@ -334,6 +336,7 @@ class Communicator {
   Phase phase_ = Phase::running;
   Task fence_;  ///< A barrier, planned before the lines change their use.
   Planner* planner_ = nullptr;
+  const Registry& registry_;
 
   // Long tables come last. Many cores use only the start of the first, and so touch few pages.
   ReplayCache replay_cache_;

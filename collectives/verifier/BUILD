@@ -2,7 +2,6 @@ load("//tools:rules.bzl", "hosted_library")
 
 hosted_library(
     name = "verifier",
-    testonly = True,
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     deps = [

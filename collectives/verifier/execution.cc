@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "collectives/schedule/block_text.hpp"
 #include "collectives/verifier/fault.hpp"
 
 namespace tilecast::collectives::verifier {
@@ -221,7 +222,10 @@ class Execution {
     for (std::size_t i = 0; i < into.size(); ++i) {
       const Symbol left = appends ? operand[i] : arriving[i];
       const Symbol right = appends ? arriving[i] : operand[i];
-      require(left.element == right.element, "it combines elements from different places");
+      if (left.element != right.element) {
+        fail(base::Text("it combines elements from different places into ",
+                        block_text(receive.into), ": ", left.element, " and ", right.element));
+      }
       into[i] = {expressions_.combine(left.expression, right.expression), left.element};
     }
   }

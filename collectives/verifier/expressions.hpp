@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/text/text.hpp"
 #include "collectives/schedule/problem.hpp"
 
 namespace tilecast::collectives::verifier {
@@ -70,6 +71,18 @@ class Expressions {
     if (a == b) return true;
     return a >= ranks_ && b >= ranks_ && same(nodes_[a].left, nodes_[b].left) &&
            same(nodes_[a].right, nodes_[b].right);
+  }
+
+  /// Appends its ranks with their brackets, such as "((0 1) 2)". A long one is cut short.
+  void print(Expression expression, base::Text& text) const {
+    constexpr std::size_t most = 100;
+    if (text.view().size() > most) return text.append(text.view().ends_with("...") ? "" : "...");
+    if (expression < ranks_) return text.append(expression);
+    text.append('(');
+    print(nodes_[expression].left, text);
+    if (text.view().size() <= most) text.append(' ');
+    print(nodes_[expression].right, text);
+    if (text.view().size() <= most) text.append(')');
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "collectives/schedule/block_text.hpp"
 #include "collectives/verifier/fault.hpp"
 
 namespace tilecast::collectives::verifier {
@@ -54,19 +55,29 @@ SymbolicMemory::SymbolicMemory(const Problem& problem, int rank, std::size_t scr
 
 std::size_t SymbolicMemory::address(const Block& block) const {
   const ByteRange& home = buffer(block.buffer);
-  require(block.bytes <= home.bytes && block.offset <= home.bytes - block.bytes,
-          "a block lies outside the ", name(block.buffer));
-  require(block.offset % element_bytes_ == 0 && block.bytes % element_bytes_ == 0,
-          "a block cuts an element of the ", name(block.buffer));
+  if (block.bytes > home.bytes || block.offset > home.bytes - block.bytes) {
+    fail(base::Text(block_text(block), " lies outside the ", name(block.buffer)));
+  }
+  if (block.offset % element_bytes_ != 0 || block.bytes % element_bytes_ != 0) {
+    fail(base::Text(block_text(block), " cuts an element"));
+  }
   return home.offset + block.offset;
 }
 
+std::span<const Symbol> SymbolicMemory::peek(const Block& block) const {
+  return std::span(values_).subspan(address(block) / element_bytes_, block.bytes / element_bytes_);
+}
+
 std::span<const Symbol> SymbolicMemory::read(const Block& block) const {
-  const auto values =
-      std::span(values_).subspan(address(block) / element_bytes_, block.bytes / element_bytes_);
-  require(std::ranges::count(values, Symbol::undefined, &Symbol::expression) == 0,
-          "nothing has been stored in part of the ", name(block.buffer));
-  return values;
+  const std::span<const Symbol> values = peek(block);
+  const auto gap = std::ranges::find(values, Symbol::undefined, &Symbol::expression);
+  if (gap == values.end()) return values;
+  const auto end = std::find_if(gap, values.end(),
+                                [](Symbol value) { return value.expression != Symbol::undefined; });
+  const Block empty{block.buffer,
+                    block.offset + static_cast<std::size_t>(gap - values.begin()) * element_bytes_,
+                    static_cast<std::size_t>(end - gap) * element_bytes_};
+  fail(base::Text("nothing has been stored in ", block_text(empty)));
 }
 
 std::span<Symbol> SymbolicMemory::write(const Block& block) {

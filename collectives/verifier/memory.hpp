@@ -26,6 +26,7 @@ class SymbolicMemory {
   [[nodiscard]] std::size_t output_bytes() const { return buffer(Buffer::output).bytes; }
 
  private:
+  [[nodiscard]] std::span<const Symbol> peek(const Block& block) const;
   [[nodiscard]] const ByteRange& buffer(Buffer which) const {
     return buffers_[static_cast<std::size_t>(which)];
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <bitset>
 
+#include "collectives/schedule/block_text.hpp"
 #include "collectives/verifier/fault.hpp"
 
 namespace tilecast::collectives::verifier {
@@ -95,6 +96,7 @@ struct BlockUse {
   std::size_t start;
   std::size_t end;
   bool written;
+  const Block* block;
 };
 
 }  // namespace
@@ -111,7 +113,7 @@ void check_overlaps(const SymbolicMemory& memory, const Step& step) {
   std::size_t count = 0;
   const auto note = [&](const Block& block, bool written) {
     const std::size_t start = memory.address(block);
-    storage[count++] = {start, start + block.bytes, written};
+    storage[count++] = {start, start + block.bytes, written, &block};
   };
   for (const Send& send : step.sends()) note(send.block, false);
   for (const Receive& receive : step.receives()) {
@@ -136,8 +138,12 @@ void check_overlaps(const SymbolicMemory& memory, const Step& step) {
       used_until = std::max(used_until, earlier->end);
       if (earlier->written) written_until = std::max(written_until, earlier->end);
     }
-    require(use.start >= (use.written ? used_until : written_until),
-            "a block that it writes overlaps another that begins elsewhere");
+    if (use.start >= (use.written ? used_until : written_until)) continue;
+    const auto other = std::ranges::find_if(uses, [&](const BlockUse& each) {
+      return each.end > use.start && (use.written || each.written);
+    });
+    fail(base::Text("a block that it writes overlaps another that begins elsewhere: ",
+                    block_text(*other->block), " and ", block_text(*use.block)));
   }
 }
 

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <tuple>
+#include <utility>
 #include <vector>
 
+#include "collectives/schedule/block_text.hpp"
 #include "collectives/verifier/execution.hpp"
 #include "collectives/verifier/fault.hpp"
 
@@ -25,7 +28,7 @@ void check_shape(const RankSchedule& core) {
     schedule.parameters.chunk = chunk;
     const Shape other = schedule.shape(core.problem);
     require(other.out_lanes == shape.out_lanes && other.in_lanes == shape.in_lanes,
-            "the lanes depend on the chunk");
+            "the most sends or receives in a step depend on the chunk");
   }
 }
 
@@ -118,10 +121,15 @@ class ResultCheck {
 
   void copied(int rank, ByteRange place, int source, std::size_t source_offset) {
     Symbol expected{static_cast<Expression>(source), element(source_offset)};
+    std::size_t index = element(place.offset);
     for (const Symbol value : memories_[to_size(rank)].read(place.output())) {
-      require(value == expected, "its output does not hold element ", expected.element, " of rank ",
-              source, " where it should");
+      if (value != expected) {
+        wrong(rank, index,
+              base::Text("does not hold element ", expected.element, " of rank ", source,
+                         ", but element ", value.element, " of ", operands_of(value)));
+      }
       ++expected.element;
+      ++index;
     }
   }
 
@@ -134,17 +142,50 @@ class ResultCheck {
         problem_.op == Op::allreduce ? memories_.front().read(whole(problem_).output()) : values;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Expression expression = values[i].expression;
-      require(values[i].element == element(source_offset) + i, "element ", i, " is out of place");
+      if (values[i].element != element(source_offset) + i) {
+        wrong(rank, i,
+              base::Text("is made of the inputs' element ", values[i].element, ", and not ",
+                         element(source_offset) + i));
+      }
       if (i > 0 && expression == values[i - 1].expression &&
           at_rank_0[i].expression == at_rank_0[i - 1].expression)
         continue;
-      require(expressions_.covers(expression, end), "element ", i,
-              " does not hold each operand exactly once");
-      require(expressions_.order(expression) >= ranks_.front().shape.order, "element ", i,
-              " is not combined in the promised order");
-      require(expressions_.same(expression, at_rank_0[i].expression), "element ", i,
-              " is combined differently from rank 0");
+      const auto need = [&](bool holds, const char* otherwise) {
+        if (!holds) wrong(rank, i, base::Text(otherwise, ": it has ", operands_of(values[i])));
+      };
+      need(expressions_.covers(expression, end), "does not hold each operand exactly once");
+      need(expressions_.order(expression) >= ranks_.front().shape.order,
+           "is not combined in the promised order");
+      need(expressions_.same(expression, at_rank_0[i].expression),
+           "is combined differently from rank 0");
     }
+  }
+
+  /// Such as "rank 2", or "ranks ((0 1) 2)".
+  [[nodiscard]] base::Text operands_of(Symbol value) const {
+    base::Text text(std::cmp_less(value.expression, problem_.size()) ? "rank " : "ranks ");
+    expressions_.print(value.expression, text);
+    return text;
+  }
+
+  /// Fails for an element of a rank's output, and names the last transfer that wrote it.
+  [[noreturn]] void wrong(int rank, std::size_t index, const base::Text& cause) const {
+    const Block place{Buffer::output, index * problem_.element_bytes, problem_.element_bytes};
+    const RankSchedule& core = ranks_[to_size(rank)];
+    base::Text writer("; no step writes it");
+    const auto step = std::make_unique<Step>();
+    for (std::size_t each = 0; each < core.shape.steps; ++each) {
+      core.compute(each, *step);
+      for (const Receive& receive : step->receives()) {
+        const Block& into = receive.into;
+        if (into.buffer != Buffer::output || place.offset - into.offset >= into.bytes) continue;
+        writer = base::Text("; step ", each, " wrote it last, in ", block_text(into), " from ",
+                            receive.endpoint.peer == Receive::local
+                                ? block_text(receive.source)
+                                : base::Text("rank ", receive.endpoint.peer));
+      }
+    }
+    fail(base::Text(block_text(place), ' ', cause, writer));
   }
 
   [[nodiscard]] std::uint32_t element(std::size_t offset) const {
@@ -160,7 +201,11 @@ class ResultCheck {
 void check_results(AllRanks ranks, Mode mode) {
   ResultCheck results(ranks, mode);
   for (const RankSchedule& rank : ranks) {
-    at_step(rank.rank, rank.shape.steps, [&] { results.check(rank.rank); });
+    try {
+      results.check(rank.rank);
+    } catch (const Fault& fault) {
+      fail(base::Text("rank ", rank.rank, ", after the last step: ", fault.what()));
+    }
   }
 }
 
@@ -192,7 +237,7 @@ std::string verify(const Schedule& schedule, std::span<const Problem> by_rank) {
     // Whether a call is in place has no bearing on its slots, so two runs cover all four cases.
     check_results(ranks, {.in_place = false, .pushes = false});
     const bool in_place = std::all_of(by_rank.begin(), by_rank.end(), can_be_in_place);
-    context = in_place ? "in place and pushing, " : "pushing, ";
+    context = in_place ? "in place, " : "pushing, ";
     check_results(ranks, {.in_place = in_place, .pushes = true});
   } catch (const Fault& fault) {
     return context + fault.what();

@@ -109,7 +109,8 @@ class Launch {
             .segment = machine_.segment(),
             .remote_memory = machine_.remote_memory(),
             .core = core,
-            .algorithms = hosted::join_algorithms(job_.algorithms)};
+            .algorithms = hosted::join_algorithms(job_.algorithms),
+            .plugins = job_.plugins};
   }
 
   JobResult supervise() {

@@ -16,7 +16,8 @@ struct Job {
   /// The program, sought in PATH and then here, and its arguments.
   std::vector<std::string> command;
   std::vector<std::string> algorithms =
-      {};  ///< The parts of `lib::Settings::algorithms`, validated.
+      {};                                 ///< The parts of `lib::Settings::algorithms`, validated.
+  std::vector<std::string> plugins = {};  ///< Absolute paths.
   std::optional<std::chrono::duration<double>> timeout = {};
   bool tag_output = false;
   /// If set, it gets what the cores write to stdout, in whole lines, and stdout does not.

@@ -5,6 +5,7 @@ portable_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
     deps = [
+        "//base/configuration",
         "//base/hash",
         "//base/memory",
         "//base/text",

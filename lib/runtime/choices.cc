@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "lib/runtime/settings.hpp"
+
 namespace tilecast::lib {
 namespace {
 
@@ -15,6 +17,10 @@ std::string_view take_until(std::string_view& text, char separator) {
 
 }  // namespace
 
+const collectives::Registry& registry_of(const Settings& settings) {
+  return settings.registry != nullptr ? *settings.registry : collectives::builtin_registry;
+}
+
 void Choices::set_defaults(std::string_view algorithms, base::Text& error) {
   while (!algorithms.empty()) {
     std::string_view spec = take_until(algorithms, ';');
@@ -26,7 +32,8 @@ void Choices::set_defaults(std::string_view algorithms, base::Text& error) {
     if (is_table) {
       tuned_[index] = {spec};
     } else {
-      const std::optional<collectives::Choice> choice = collectives::parse_spec(*op, spec, error);
+      const std::optional<collectives::Choice> choice =
+          collectives::parse_spec(*op, spec, error, registry_);
       if (!choice) return;
       defaults_[index] = *choice;
       forced_[index] = *choice != collectives::Choice{};
@@ -45,7 +52,8 @@ const collectives::Choice* Choices::find(collectives::Op op, std::string_view sp
   if (is_default(op, spec)) return &default_for(op);
   if (op != last_op_ || spec != last_spec_.view()) {
     base::Text ignored;
-    const std::optional<collectives::Choice> choice = collectives::parse_spec(op, spec, ignored);
+    const std::optional<collectives::Choice> choice =
+        collectives::parse_spec(op, spec, ignored, registry_);
     if (!choice) return nullptr;
     last_op_ = op;
     last_spec_ = base::Text(spec);
@@ -54,9 +62,9 @@ const collectives::Choice* Choices::find(collectives::Op op, std::string_view sp
   return &last_choice_;
 }
 
-base::Text Choices::error_for(collectives::Op op, std::string_view spec) {
+base::Text Choices::error_for(collectives::Op op, std::string_view spec) const {
   base::Text error;
-  collectives::parse_spec(op, spec, error);
+  collectives::parse_spec(op, spec, error, registry_);
   return error;
 }
 

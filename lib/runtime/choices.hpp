@@ -13,7 +13,8 @@ namespace tilecast::lib {
 
 class Choices {
  public:
-  Choices() = default;
+  explicit Choices(const collectives::Registry& registry = collectives::builtin_registry)
+      : registry_(registry) {}
   Choices(const Choices&) = delete;  // Its choices point into it.
   Choices& operator=(const Choices&) = delete;
   ~Choices() = default;
@@ -32,12 +33,13 @@ class Choices {
 
   /// Valid until the next call. Null if the spec is wrong; `error_for` then says why.
   const collectives::Choice* find(collectives::Op op, std::string_view spec);
-  static base::Text error_for(collectives::Op op, std::string_view spec);
+  [[nodiscard]] base::Text error_for(collectives::Op op, std::string_view spec) const;
 
  private:
   [[nodiscard]] collectives::Choice with_tuning(collectives::Op op,
                                                 collectives::Choice choice) const;
 
+  const collectives::Registry& registry_;
   std::array<collectives::TunedSizes, collectives::op_count> tuned_{};
   std::array<collectives::Choice, collectives::op_count> defaults_{};
   std::array<bool, collectives::op_count> forced_{};

@@ -24,7 +24,12 @@ class Dispatcher final : public Collectives {
  public:
   Dispatcher(P& port, Backend& backend, ProgressEngine<P>& progress, rma::OneSided<P>& one_sided,
              PortTeams<P>& teams)
-      : port_(port), backend_(backend), progress_(progress), one_sided_(one_sided), teams_(teams) {
+      : port_(port),
+        backend_(backend),
+        progress_(progress),
+        one_sided_(one_sided),
+        teams_(teams),
+        choices_(registry_of(backend.settings())) {
     base::Text error;
     choices_.set_defaults(backend.settings().algorithms, error);
     if (!error.empty()) rma::fail(port, error.view());
@@ -136,7 +141,7 @@ class Dispatcher final : public Collectives {
     const collectives::Op op = call.problem.op;
     const collectives::Choice* choice =
         call.algorithm.empty() ? &choices_.default_for(op) : choices_.find(op, call.algorithm);
-    if (choice == nullptr) rma::fail(port_, Choices::error_for(op, call.algorithm).view());
+    if (choice == nullptr) rma::fail(port_, choices_.error_for(op, call.algorithm).view());
     return *choice;
   }
 

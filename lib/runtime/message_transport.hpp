@@ -57,7 +57,7 @@ class MessageTransport {
   bool try_plan(collectives::Task& task, const collectives::Choice& choice,
                 const collectives::BufferBudget& budget, std::uint64_t members) {
     const collectives::Decision* decision =
-        planners_.find(members).planner.decide({task.problem, budget, choice, false});
+        planners_.find(members).planner.decide({task.problem, budget, choice, false, registry()});
     if (decision != nullptr) task.plan = decision->plan;
     return decision != nullptr;
   }
@@ -71,12 +71,17 @@ class MessageTransport {
     choice.parameters.zero_copy = collectives::ZeroCopy::unset;
     if (!named && task.problem.op == collectives::Op::barrier) choice = narrow_barrier();
     if (try_plan(task, choice, room, members)) return;
-    rma::fail(shared_.port, collectives::refusal({task.problem, room, choice, false}).view());
+    rma::fail(shared_.port,
+              collectives::refusal({task.problem, room, choice, false, registry()}).view());
   }
 
  private:
   // The planner knows the cost of a chunk, and a message costs more. So `auto` gets narrow steps.
   static constexpr std::uint32_t usual_lanes = 4;
+
+  [[nodiscard]] const collectives::Registry& registry() const {
+    return registry_of(backend_.settings());
+  }
 
   const collectives::Choice& narrow_barrier() {
     if (barrier_.algorithm == nullptr) {

@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "base/configuration/configuration.hpp"
 #include "mpb/port/move.hpp"
 
 namespace tilecast::base {
@@ -11,6 +12,7 @@ class Memo;
 
 namespace tilecast::collectives {
 class Planner;
+class Registry;
 class Step;
 }  // namespace tilecast::collectives
 
@@ -39,6 +41,13 @@ struct Settings {
   /// Cores that take turns in one address space may share the world's plans, and search only once.
   collectives::Planner* world_planner = nullptr;
   base::Memo* memo = nullptr;  ///< ... and the tables of all teams' schedules.
+#if !TILECAST_SMALL
+  /// The library's algorithms and the user's, if the host has any. It outlives the job.
+  const collectives::Registry* registry = nullptr;
+#endif
 };
+
+/// What the job's specs name and its planners choose from. A small configuration has none.
+const collectives::Registry& registry_of(const Settings& settings);
 
 }  // namespace tilecast::lib

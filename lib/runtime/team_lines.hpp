@@ -65,9 +65,10 @@ class TeamLines {
     constexpr std::size_t own_bytes = (sizeof(Communicator) + unit - 1) / unit * unit;
     auto* const memory =
         static_cast<std::byte*>(reserve_private(backend, own_bytes + scratch_bytes));
-    communicator_ = new (memory)
-        Communicator(resources_.port, resources_.background, team_.group, team_.rank, lines,
-                     {memory + own_bytes, scratch_bytes}, first, backend.settings().shared_step);
+    communicator_ =
+        new (memory) Communicator(resources_.port, resources_.background, team_.group, team_.rank,
+                                  lines, {memory + own_bytes, scratch_bytes}, first,
+                                  backend.settings().shared_step, registry_of(backend.settings()));
     usable_ = true;
     vote_at_ = never;
   }

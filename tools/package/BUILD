@@ -66,6 +66,8 @@ install_tree(
     name = "tree",
     files = {
         ":kit": "share/tilecast",
+        "//collectives/plugins:public_headers": "include",
+        "//examples/algorithm:files": "share/tilecast/examples/algorithm",
         "//examples/port:files": "share/tilecast/examples/port",
         "//lib/start/riscv:sources": "share/tilecast/examples/port/lib/start/riscv",
         "//mpb/riscv:sources": "share/tilecast/examples/port/mpb/riscv",

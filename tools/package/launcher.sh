@@ -18,6 +18,7 @@ while (($# > 0)); do
     -x) needs 1 "$@" && { [[ $2 != *=* ]] || export "${2?}"; } && shift 2 ;;
     -env | -genv) needs 2 "$@" && export "$2=$3" && shift 3 ;;
     -n | -np | --np) needs 1 "$@" && options+=(-n "$2") && shift 2 ;;
+    --plugin) needs 1 "$@" && options+=("$1" "$2") && shift 2 ;;
     --) break ;;
     -*) options+=("$1") && shift ;;
     *)

@@ -9,6 +9,7 @@ hosted_library(
         "//base/mapping",
         "//base/memory",
         "//collectives/planner",
+        "//collectives/plugins",
         "//collectives/schedule",
         "//emulator/hosts",
         "//emulator/port",

@@ -4,6 +4,7 @@
 #include "base/mapping/reservation.hpp"
 #include "base/memory/memo.hpp"
 #include "collectives/planner/planner.hpp"
+#include "collectives/plugins/user_algorithms.hpp"
 #include "lib/start/emulated/core.hpp"
 #include "lib/start/launch/launch_info.hpp"
 #include "tilecast/simulate.hpp"
@@ -117,8 +118,11 @@ Timing detail::simulate(const std::string& chip, int cores, Program program,
                               .offload = options.offload,
                               .check = options.check}};
   const std::string algorithms = hosted::join_algorithms(options.algorithms);
+  const auto users = std::make_unique<collectives::plugins::UserAlgorithms>();
+  users->add_linked();
   try {
-    const emulator::Statistics statistics = emulated::simulate(job, on_each_core, {algorithms});
+    const emulator::Statistics statistics = emulated::simulate(
+        job, on_each_core, {.algorithms = algorithms, .registry = &users->registry()});
     return {Duration(statistics.time), statistics.cycles};
   } catch (const emulator::Failure& failure) {
     throw SimulationError(failure.what(), failure.status());

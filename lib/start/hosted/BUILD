@@ -6,6 +6,7 @@ hosted_library(
     hdrs = glob(["*.hpp"]),
     deps = [
         "//base/mapping",
+        "//collectives/plugins",
         "//lib/cxx/calls",
         "//lib/cxx/include",
         "//lib/runtime",

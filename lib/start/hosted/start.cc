@@ -10,11 +10,13 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/mapping/sparse_memory.hpp"
+#include "collectives/plugins/user_algorithms.hpp"
 #include "lib/cxx/calls/run_program.hpp"
 #include "lib/runtime/backend.hpp"
 #include "lib/start/emulated/join.hpp"
@@ -120,7 +122,24 @@ class Process {
   [[nodiscard]] std::string name() const {
     return "core " + std::to_string(info_ ? info_->core : 0);
   }
-  [[nodiscard]] lib::Settings settings() const { return {.algorithms = info_->algorithms}; }
+
+  lib::Settings settings() {
+    if (!algorithms_) load_algorithms();
+    return {.algorithms = info_ ? info_->algorithms : std::string_view(),
+            .registry = &algorithms_->registry()};
+  }
+
+  void load_algorithms() {
+    // An exception could not pass through a C program's calls.
+    algorithms_.emplace([](const collectives::plugins::Fault& fault) { end_job(fault.what()); });
+    try {
+      algorithms_->add_linked();
+      if (!info_) return;
+      for (const std::string& path : info_->plugins) algorithms_->add_plugin(path);
+    } catch (const std::invalid_argument& error) {
+      end_job(error.what(), 2);
+    }
+  }
 
   void join_once() {
     if (!info_) return;
@@ -130,7 +149,7 @@ class Process {
   }
 
   [[nodiscard]] std::unique_ptr<Attachment> join() {
-    if (!info_) return make_job_of_one_core();
+    if (!info_) return make_job_of_one_core(settings());
     if (info_->mode != Mode::native) return emulated::join(*info_, settings());
     return join_native_job(*info_, remote_memory(), settings());
   }
@@ -153,6 +172,7 @@ class Process {
 
   std::optional<LaunchInfo> info_ = take_launch_info();
   bool joined_ = false;
+  std::optional<collectives::plugins::UserAlgorithms> algorithms_;
   std::once_flag remote_once_;
   std::shared_ptr<base::SparseMemory> remote_;
   std::once_flag heap_once_;

@@ -71,6 +71,7 @@ std::string write_launch_info(const LaunchInfo& info) {
   fields << protocol_version << ' ' << info.socket << ' ' << static_cast<int>(info.mode) << ' '
          << info.segment << ' ' << info.remote_memory << ' ' << info.core << ' '
          << std::quoted(info.algorithms);
+  for (const std::string& plugin : info.plugins) fields << ' ' << std::quoted(plugin);
   return fields.str();
 }
 
@@ -92,6 +93,7 @@ std::optional<LaunchInfo> peek_launch_info() {
     return std::nullopt;
   }
   info.mode = static_cast<Mode>(mode);
+  for (std::string plugin; fields >> std::quoted(plugin);) info.plugins.push_back(plugin);
   return info;
 }
 

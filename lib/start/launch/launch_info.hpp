@@ -8,12 +8,13 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tilecast::hosted {
 
 /// Rises with every change that would make a launcher and a program misread each other: to
 /// `LaunchInfo`, or to the layout of a native or emulated segment.
-inline constexpr int protocol_version = 6;
+inline constexpr int protocol_version = 7;
 
 /// Holds "VERSION SOCKET ...". Those two fields keep their meaning in every version, so that any
 /// program can tell any launcher that they do not match.
@@ -27,7 +28,8 @@ struct LaunchInfo {
   int segment = -1;        ///< The descriptor of what the cores share.
   int remote_memory = -1;  ///< That of their remote memory, if they are processes.
   int core = 0;
-  std::string algorithms;  ///< As in `lib::Settings`.
+  std::string algorithms;                 ///< As in `lib::Settings`.
+  std::vector<std::string> plugins = {};  ///< Absolute paths.
 };
 
 /// `LaunchInfo::algorithms` for these parts of it.

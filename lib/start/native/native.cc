@@ -68,8 +68,8 @@ std::unique_ptr<Attachment> join_native_job(const LaunchInfo& info,
   return std::make_unique<NativeAttachment>(std::move(shared_state), info.core, its_settings);
 }
 
-std::unique_ptr<Attachment> make_job_of_one_core() {
-  return std::make_unique<NativeAttachment>(shm::SharedState::create({}), 0, lib::Settings{});
+std::unique_ptr<Attachment> make_job_of_one_core(const lib::Settings& settings) {
+  return std::make_unique<NativeAttachment>(shm::SharedState::create({}), 0, settings);
 }
 
 }  // namespace tilecast::hosted

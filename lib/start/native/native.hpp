@@ -13,6 +13,6 @@ namespace tilecast::hosted {
 std::unique_ptr<Attachment> join_native_job(const LaunchInfo& info,
                                             std::shared_ptr<base::SparseMemory> remote,
                                             const lib::Settings& settings);
-std::unique_ptr<Attachment> make_job_of_one_core();
+std::unique_ptr<Attachment> make_job_of_one_core(const lib::Settings& settings);
 
 }  // namespace tilecast::hosted

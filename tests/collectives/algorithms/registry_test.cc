@@ -247,7 +247,7 @@ TEST_CASE("a registry refuses what it cannot list, and is then unchanged") {
   CHECK_THAT(registry.add({.name = "wide", .parameters = nine}), Contains("do not fit"));
 
   Registry full;
-  const std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
+  const std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
   std::array<Algorithm, Registry::capacity> many;
   for (std::size_t i = 0; i < many.size(); ++i) {
     many[i] = {.name = letters.substr(i, 1), .serves = ops(Op::scan)};
