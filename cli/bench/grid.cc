@@ -303,13 +303,13 @@ std::string name_in_file(const Point& point) {
 }
 
 /// On the chip of the largest point that the check can afford.
-void check_plugins(const Plugins& plugins, const std::vector<Task>& tasks) {
+void check_plugins(const Grid& grid, const std::vector<Task>& tasks) {
   const auto largest = std::ranges::max_element(tasks, {}, [](const Task& task) {
     return task.point.cores <= Plugins::most_checked_cores ? task.point.cores : 0;
   });
   if (largest == tasks.end()) return;
   const Point& point = largest->point;
-  plugins.check(point.chip, bench::assignments(point.settings), point.cores);
+  grid.plugins.check(point.chip, bench::assignments(point.settings), point.cores, grid.algorithms);
 }
 
 }  // namespace
@@ -344,7 +344,7 @@ std::vector<Task> tasks_of(const Grid& grid) {
     require(tasks.size() <= bench::most_points, "the sweep has too many points");
   }
   platforms.report_refusals();
-  check_plugins(grid.plugins, tasks);
+  check_plugins(grid, tasks);
   return tasks;
 }
 

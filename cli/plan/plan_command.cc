@@ -230,7 +230,7 @@ int plan_command(CommandLine& line) {
   const PlanTarget target(options.chip, options.settings, options.cores,
                           options.progress == "engine");
   const Problem problem = problem_for(options, *op, target);
-  options.plugins.check(options.chip, options.settings, problem.size());
+  options.plugins.check(options.chip, options.settings, problem.size(), {options.algorithm});
   const auto guard = options.plugins.guard();
   const std::string algorithms = tuned_algorithms(options, problem.size());
   lib::Choices choices(registry);

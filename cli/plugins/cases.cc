@@ -119,7 +119,7 @@ class Sweep {
       }
       for (const Schedule& schedule : schedules) {
         begin_case(team, problem, schedule.parameters);
-        require_room(problem, schedule.shape(problem).scratch_bytes);
+        if (!has_room(problem, schedule.shape(problem).scratch_bytes)) continue;
         fault = collectives::verifier::verify(schedule, problem);
         if (!fault.empty()) break;
         ++verdict_.passed;
@@ -159,12 +159,14 @@ class Sweep {
     return is_rooted(op_) ? 2 * cores : 2 * cores * cores;
   }
 
-  void require_room(const Problem& problem, std::size_t scratch_bytes) const {
+  /// Only a quick sweep may leave a case out in silence.
+  [[nodiscard]] bool has_room(const Problem& problem, std::size_t scratch_bytes) const {
     const auto cores = static_cast<std::size_t>(problem.size());
     if (problem.bytes / element_ <= most_elements / copies(cores) &&
         scratch_bytes / element_ <= most_elements / cores) {
-      return;
+      return true;
     }
+    if (cases_.quick) return false;
     throw UsageError("'" + spec_ + "' cannot be verified for " + to_string(problem.bytes) +
                      " B on " + to_string(cores) + " cores, with " + to_string(scratch_bytes) +
                      " B of scratch space: the limit is " + to_string(most_elements) +

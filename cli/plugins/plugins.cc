@@ -82,8 +82,8 @@ void Plugins::add_names_from(std::span<const std::string> command) {
   }
 }
 
-void Plugins::check(const std::string& chip, const std::vector<std::string>& settings,
-                    int cores) const {
+void Plugins::check(const std::string& chip, const std::vector<std::string>& settings, int cores,
+                    const std::vector<std::string>& specs) const {
   if (loaded_.empty()) return;
   Cases cases{.chips = {chip.empty() ? named_chip("mesh", {}) : named_chip(chip, settings)},
               .cores = {2, 3, 4, 5, 6, 7, 8},
@@ -92,9 +92,19 @@ void Plugins::check(const std::string& chip, const std::vector<std::string>& set
   if (cores > 8 && cores <= most_checked_cores) {
     cases.cores.push_back(static_cast<std::uint64_t>(cores));
   }
-  for (const auto& [op, choice] : loaded_) {
+  const auto verify = [&](collectives::Op op, const collectives::Choice& choice) {
     const Verdict verdict = verify_cases(op, choice, cases);
     if (!verdict.fault.empty()) throw std::runtime_error(verdict.fault);
+  };
+  for (const auto& [op, open] : loaded_) {
+    verify(op, open);
+    const std::string prefix = std::string(op_name(op)) + '=';
+    for (const std::string& spec : specs) {
+      base::Text unused;
+      const auto named = parse_spec(op, spec.substr(spec.starts_with(prefix) ? prefix.size() : 0),
+                                    unused, registry());
+      if (named && named->algorithm == open.algorithm && *named != open) verify(op, *named);
+    }
   }
 }
 

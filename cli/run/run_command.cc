@@ -140,7 +140,7 @@ int run_command(CommandLine& line) {
 
   const std::unique_ptr<launcher::Machine> machine = make_machine_for(options);
   options.plugins.check(options.emulation.chip_name(), options.emulation.settings(),
-                        machine->cores());
+                        machine->cores(), options.job.algorithms);
   if (options.cores != 1 && !options.emulation.one_process()) {
     const std::string warning = launcher::mpirun_binding_warning();
     if (!warning.empty()) std::cerr << "tilecast: warning: " + warning + '\n';

@@ -10,9 +10,12 @@ filegroup(
     ),
 )
 
-program(
-    name = "libmy_tree.so",
-    srcs = ["my_tree.cc"],
+[program(
+    name = "lib%s.so" % name,
+    srcs = [name + ".cc"],
     linkshared = True,
     deps = ["//:algorithm"],
-)
+) for name in [
+    "my_ring",
+    "my_tree",
+]]

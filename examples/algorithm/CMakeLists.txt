@@ -12,3 +12,6 @@ find_package(tilecast REQUIRED)
 
 add_library(my_tree MODULE my_tree.cc)
 target_link_libraries(my_tree PRIVATE tilecast::algorithm)
+
+add_library(my_ring MODULE my_ring.cc)
+target_link_libraries(my_ring PRIVATE tilecast::algorithm)

@@ -5,6 +5,7 @@ load("//tools:rules.bzl", "hosted_library", "program")
 _PARSERS = {
     "assembly": ["//emulator/count:instrumenter"],
     "control_groups": ["//base/host"],
+    "declarations": ["//collectives/plugins"],
     "heap_size": ["//lib/shmem/hosted:environment"],
     "host_file": ["//cli/rccerun:host_file"],
     "mapping": ["//base/host"],

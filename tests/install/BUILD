@@ -33,6 +33,19 @@ sh_test(
     tags = ["system_toolchain"],
 )
 
+sh_test(
+    name = "plugin_test",
+    srcs = ["plugin_test.sh"],
+    data = glob([
+        "plugins/*",
+        "project/*",
+    ]) + [
+        "//tests:cases",
+        "//tools/package:scripts",
+        "//tools/package:tree",
+    ],
+)
+
 # A .deb can depend only on the system's libraries.
 sh_test(
     name = "package_test",
