@@ -14,7 +14,7 @@ namespace tilecast::collectives {
 /// To extend a registry, copy it and add to the copy.
 class Registry {
  public:
-  static constexpr std::size_t capacity = 48;  ///< For each collective.
+  static constexpr std::size_t capacity = 32;  ///< For each collective.
 
   /// Lists `algorithm`, which must outlive the registry, last for each collective that it serves.
   /// Returns why it cannot, and then changes nothing; or else null.

@@ -51,7 +51,6 @@ test_every_collective_can_be_written() {
   local all=("${both[@]}" --plugin "$built/sound.so") chip
   expect_status 0 tilecast verify "${all[@]}" -n 2..9:1 --chip scc
   expect_equal "$(grep -c 'correct in' output)" 13
-  expect_in output "'my-doubling' needs 2, 4, 8... cores"
   # The benchmark checks the data.
   for chip in scc mesh; do
     expect_status 0 tilecast bench all --chip "$chip" -n 8 --sizes 8,3000 "${all[@]}" --format csv \
@@ -62,6 +61,7 @@ test_every_collective_can_be_written() {
   expect_in output "'my-doubling' dislikes 40 bytes"
   expect_status 1 tilecast verify my-doubling "${all[@]}" -n 3
   expect_in output "not verified"
+  expect_in output "'my-doubling' needs 2, 4, 8... cores"
 }
 
 test_built_in_algorithms_are_verified_by_name() {
@@ -87,6 +87,12 @@ test_a_plugin_runs_on_every_kind_of_machine() {
 test_auto_and_tuning_tables_choose_a_users_algorithm() {
   expect_status 0 tilecast plan broadcast --chip scc -n 11 --plugin "$tree"
   expect_in output "my-tree:k=7"
+  # With this fault for its only candidate, a job's planner shows that it has tried it.
+  compile -DLEAST=only_at_eleven "$sources/faulty.cc" "$built/app.o" "${libraries[@]}" -o app
+  expect_status 0 tilecast run --chip scc -n 10 ./app
+  expect_status 1 tilecast run --chip scc -n 11 ./app
+  expect_in output "'spoilt:fault=16' is faulty"
+
   expect_status 0 tilecast tune broadcast --chip scc -n 3 --sizes 32 --plugin "$tree" -o tuned.toml
   printf 'format = 1\n[broadcast.11]\n8 = "spoilt:fault=16"\n[chip]\nname = "scc"\n' >table.toml
   expect_status 2 tilecast run --chip scc -n 11 --tuning table.toml "$built/app"

@@ -7,6 +7,9 @@
 #ifndef NAME
 #define NAME "spoilt"
 #endif
+#ifndef LEAST
+#define LEAST none
+#endif
 
 namespace {
 
@@ -104,7 +107,7 @@ constexpr Algorithm spoilt{.name = NAME,
                            .collectives = {Collective::broadcast},
                            .shape = shape,
                            .step = step,
-                           .parameters = {{"fault", none, short_block}}};
+                           .parameters = {{"fault", LEAST, short_block}}};
 TILECAST_ALGORITHM(spoilt);
 
 }  // namespace
