@@ -25,7 +25,7 @@ std::string_view section_of(Finder finder) {
 std::string_view linked_section() { return section_of(&tilecast_find_algorithms); }
 
 std::string_view plugin_section(const std::string& path) {
-  // By name, or the linker would warn of it in every program that is built with -static.
+  // A static program finds none. Its own would load a second C++ runtime, which cannot throw to it.
   const auto open = reinterpret_cast<decltype(&dlopen)>(dlsym(RTLD_DEFAULT, "dlopen"));
   if (open == nullptr) {
     throw std::invalid_argument("cannot be loaded by a static program; link the algorithm into it");
