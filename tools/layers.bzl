@@ -106,6 +106,7 @@ LAYERS = [
     "cli/command",
     "cli/plugins",
     "cli/tuning",
+    "cli/planning",
     "cli/run",
     "cli/chips",
     "cli/plan",

@@ -195,7 +195,9 @@ int bench_command(CommandLine& line) {
   line.epilogue(examples);
   line.parse();
   read_operands(operands, grid);
-  if (!grid.tuning_file.empty()) grid.tuning = TuningTable::load(grid.tuning_file);
+  if (!grid.tuning_file.empty()) {
+    grid.tuning = TuningTable::load(grid.tuning_file, grid.plugins.registry());
+  }
   if (sweep.output.ends_with(".csv")) {
     throw UsageError("--output holds JSON; for CSV, add --format csv and redirect stdout");
   }

@@ -10,8 +10,9 @@
 
 #include "bench/bounds/bounds.hpp"
 #include "bench/results/wording.hpp"
-#include "cli/plan/plan_target.hpp"
 #include "cli/plan/steps.hpp"
+#include "cli/planning/plan_target.hpp"
+#include "cli/planning/table_warnings.hpp"
 #include "cli/plugins/plugins.hpp"
 #include "cli/tuning/table.hpp"
 #include "collectives/planner/one_sided.hpp"
@@ -103,14 +104,14 @@ Problem problem_for(const PlanOptions& options, Op op, const PlanTarget& target)
 }
 
 /// The `lib::Settings::algorithms` of such a job.
-std::string tuned_algorithms(const PlanOptions& options, int cores) {
+std::string tuned_algorithms(const PlanOptions& options, const PlanTarget& target) {
   if (options.tuning.empty()) return {};
   if (options.chip.empty()) throw UsageError(tuning_needs_chip);
-  const TuningTable table = TuningTable::load(options.tuning);
+  const TuningTable table = TuningTable::load(options.tuning, options.plugins.registry());
   table.require_for(emulator::load_chip(options.chip, options.settings),
                     options.progress == "engine");
-  table.warn_if_unused(cores);
-  return bench::join(table.algorithms_for(cores), ";");
+  warn_of_unused_entries(table, target);
+  return bench::join(table.algorithms_for(target.world().size), ";");
 }
 
 /// The same query with another choice.
@@ -232,7 +233,7 @@ int plan_command(CommandLine& line) {
   const Problem problem = problem_for(options, *op, target);
   options.plugins.check(options.chip, options.settings, problem.size(), {options.algorithm});
   const auto guard = options.plugins.guard();
-  const std::string algorithms = tuned_algorithms(options, problem.size());
+  const std::string algorithms = tuned_algorithms(options, target);
   lib::Choices choices(registry);
   choices.set_defaults(algorithms, error);
   const Query query{problem, target.budget(), *choices.find(*op, options.algorithm), true,

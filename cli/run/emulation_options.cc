@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "cli/planning/table_warnings.hpp"
 #include "cli/tuning/table.hpp"
 
 namespace tilecast::cli {
@@ -78,11 +79,12 @@ emulator::Description EmulationOptions::chip() const {
   return emulator::load_chip(chip_name(), settings_);
 }
 
-std::vector<std::string> EmulationOptions::tuned_algorithms(const emulator::Job& job) const {
+std::vector<std::string> EmulationOptions::tuned_algorithms(
+    const emulator::Job& job, const collectives::Registry& registry) const {
   if (tuning_.empty()) return {};
-  const TuningTable table = TuningTable::load(tuning_);
+  const TuningTable table = TuningTable::load(tuning_, registry);
   table.require_for(chip(), job.conditions.offload);
-  table.warn_if_unused(job.floorplan.cores());
+  warn_of_unused_entries(table, PlanTarget(job.floorplan, job.conditions.offload));
   return table.algorithms_for(job.floorplan.cores());
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command/command.hpp"
+#include "collectives/registry/registry.hpp"
 #include "emulator/job/job.hpp"
 
 namespace tilecast::cli {
@@ -26,7 +27,8 @@ class EmulationOptions {
   /// If `cores` is 0, the job has all cores of the chip.
   [[nodiscard]] emulator::Job job(int cores, bool offload) const;
   /// What `--tuning` adds to the job's algorithms.
-  [[nodiscard]] std::vector<std::string> tuned_algorithms(const emulator::Job& job) const;
+  [[nodiscard]] std::vector<std::string> tuned_algorithms(
+      const emulator::Job& job, const collectives::Registry& registry) const;
 
  private:
   [[nodiscard]] emulator::Description chip() const;

@@ -113,7 +113,8 @@ std::unique_ptr<launcher::Machine> make_machine_for(RunOptions& options) {
   }
   if (emulation.emulated()) {
     const emulator::Job job = emulation.job(options.cores, options.offload);
-    for (const std::string& part : emulation.tuned_algorithms(job)) {
+    const auto guard = options.plugins.guard();
+    for (const std::string& part : emulation.tuned_algorithms(job, options.plugins.registry())) {
       options.job.algorithms.push_back(part);
     }
     return launcher::make_emulated_machine(job, emulation.one_process());

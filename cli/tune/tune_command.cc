@@ -20,6 +20,7 @@ namespace {
 
 using bench::spell_time;
 
+/// One for the planner's candidates, and four that vary chunks.
 constexpr int most_rounds = 5;
 
 constexpr const char* examples =
@@ -47,7 +48,7 @@ std::vector<std::string> op_names() {
   return names;
 }
 
-Reader ops(std::vector<std::string>& target) {
+Reader op_list(std::vector<std::string>& target) {
   return comma_separated([&target](const std::string& name) {
     const std::vector<std::string> known = op_names();
     if (name == "all") {
@@ -64,7 +65,7 @@ TuneOptions read_options(CommandLine& line) {
   TuneOptions options;
   Grid& grid = options.grid;
   std::string progress = "core";
-  line.operand("OP", bench::join(op_names(), ", ") + ", or all (the default).", ops(grid.ops),
+  line.operand("OP", bench::join(op_names(), ", ") + ", or all (the default).", op_list(grid.ops),
                Occurs::any_number);
   line.option("--chip", "NAME|FILE", "The chip to emulate.", text(grid.fixed.chip), Occurs::once);
   line.option("--set", "KEY=VALUE", "Override a key of the chip.", setting(grid, false),
@@ -72,6 +73,7 @@ TuneOptions read_options(CommandLine& line) {
   line.option("-n,-np,--cores", "LIST", "Core counts (default: all). A generic chip grows to fit.",
               numbers(grid.cores, 1, most_cores));
   declare_sizes(line, grid);
+  grid.plugins.declare(line);
   line.flag("--cold", "Use buffers that are in no cache.", grid.fixed.cold);
   line.option("--progress", "core|engine",
               "Who runs the collectives: the core (default), or the tile's offload engine.",
@@ -97,25 +99,53 @@ std::vector<PointSearch> searches_of(const Grid& grid) {
       throw UsageError("a tuning table has at most " + std::to_string(TuningTable::most_points) +
                        " points for each core count");
     }
-    searches.emplace_back(task);
+    searches.emplace_back(task, grid.plugins.registry());
   }
   if (searches.empty()) throw UsageError("a call of 0 bytes does nothing, and needs no tuning");
   return searches;
 }
 
 /// Measures one round of every search. Returns the sweep's status.
-int measure_round(std::vector<PointSearch>& searches, int jobs) {
+int measure_round(std::vector<PointSearch>& searches, const TuneOptions& options) {
+  const Plugins& plugins = options.grid.plugins;
   std::vector<bench::Task> tasks;
   std::map<bench::Point, PointSearch*> owners;
   for (PointSearch& search : searches) {
+    const auto guard = plugins.guard();
     for (const bench::Task& task : search.next_round()) {
       tasks.push_back(task);
       owners[task.point] = &search;
     }
   }
-  const bench::SweepOutcome outcome = run_sweep(tasks, {.jobs = jobs}, bench::measure_emulated);
+  const bench::SweepOutcome outcome =
+      run_sweep(tasks, {.jobs = options.jobs}, [&](const bench::Point& point) {
+        const auto guard = plugins.guard();
+        return bench::measure_with(point, plugins.registry());
+      });
   for (const bench::Row& row : outcome.results.rows) owners.at(row.point)->record(row);
   return outcome.status;
+}
+
+std::map<TunedPoint, TunedSpec> fastest_specs(const std::vector<PointSearch>& searches) {
+  std::map<TunedPoint, TunedSpec> specs;
+  for (const PointSearch& search : searches) {
+    const auto& [spec, time_us] = search.fastest();
+    specs[{search.op(), search.point().cores, search.point().bytes}] = {
+        spec, spell_time(time_us) + "; untuned " + spell_time(search.untuned_us())};
+  }
+  return specs;
+}
+
+std::string summary(const std::vector<PointSearch>& searches) {
+  std::vector<std::vector<std::string>> lines = {
+      {"op", "cores", "size", "best", "time", "untuned"}};
+  for (const PointSearch& search : searches) {
+    const bench::Point& point = search.point();
+    const auto& [spec, time_us] = search.fastest();
+    lines.push_back({point.op, std::to_string(point.cores), bench::spell_bytes(point.bytes), spec,
+                     spell_time(time_us), spell_time(search.untuned_us())});
+  }
+  return bench::align_columns(lines);
 }
 
 }  // namespace
@@ -128,23 +158,11 @@ int tune_command(CommandLine& line) {
   const emulator::Description chip =
       emulator::load_chip(first.chip, bench::assignments(first.settings));
   for (int round = 0; round < most_rounds; ++round) {
-    if (const int status = measure_round(searches, options.jobs); status != 0) return status;
+    if (const int status = measure_round(searches, options); status != 0) return status;
   }
-
-  std::map<TunedPoint, TunedSpec> points;
-  std::vector<std::vector<std::string>> lines = {
-      {"op", "cores", "size", "best", "time", "untuned"}};
-  for (const PointSearch& search : searches) {
-    const bench::Point& point = search.point();
-    const auto& [spec, time_us] = search.results().at(0);
-    const std::string untuned = spell_time(search.untuned_us());
-    points[{search.op(), point.cores, point.bytes}] = {
-        spec, spell_time(time_us) + "; untuned " + untuned};
-    lines.push_back({point.op, std::to_string(point.cores), bench::spell_bytes(point.bytes), spec,
-                     spell_time(time_us), untuned});
-  }
-  base::replace_file(options.output, TuningTable::print(chip, first.progress == "engine", points));
-  std::cout << bench::align_columns(lines);
+  base::replace_file(options.output,
+                     TuningTable::print(chip, first.progress == "engine", fastest_specs(searches)));
+  std::cout << summary(searches);
   return 0;
 }
 

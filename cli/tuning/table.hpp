@@ -6,11 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "collectives/operations/operations.hpp"
+#include "collectives/registry/registry.hpp"
 #include "emulator/chip/keys.hpp"
 
 namespace tilecast::cli {
@@ -29,15 +31,22 @@ struct TunedSpec {
   std::string remark = {};  ///< A comment on its line.
 };
 
+struct TableEntry {
+  std::string spec;
+  std::string origin;  ///< Its file and line.
+};
+
 class TuningTable {
  public:
   static constexpr int format = 1;
   /// For one core count. They reach the cores in an environment variable, which holds 128 KiB.
   static constexpr std::size_t most_points = 1000;
 
-  static TuningTable load(const std::string& path);
+  /// Its specs name algorithms of `registry`, which must outlive it.
+  static TuningTable load(const std::string& path, const collectives::Registry& registry);
   /// `origin` names the text in messages.
-  static TuningTable parse(std::string_view text, const std::string& origin);
+  static TuningTable parse(std::string_view text, const std::string& origin,
+                           const collectives::Registry& registry = collectives::builtin_registry);
   static std::string print(const emulator::Description& chip, bool offload,
                            const std::map<TunedPoint, TunedSpec>& points);
 
@@ -45,17 +54,21 @@ class TuningTable {
   void require_for(const emulator::Description& chip, bool offload) const;
   /// Its parts of `lib::Settings::algorithms`, for a job of so many cores.
   [[nodiscard]] std::vector<std::string> algorithms_for(int cores) const;
-  /// Writes a warning to stderr if there are none.
-  void warn_if_unused(int cores) const;
+
+  [[nodiscard]] const std::string& origin() const { return origin_; }
+  [[nodiscard]] const std::map<TunedPoint, TableEntry>& entries() const { return entries_; }
+  [[nodiscard]] const collectives::Registry& registry() const { return *registry_; }
+  [[nodiscard]] std::set<int> core_counts() const;
 
  private:
   void read(const emulator::Entry& entry);
   void read_point(const emulator::Entry& entry);
 
   std::string origin_;
+  const collectives::Registry* registry_ = nullptr;
   bool offload_ = false;
   std::vector<emulator::Entry> chip_;  ///< The keys in which a job's chip must agree.
-  std::map<TunedPoint, std::string> specs_;
+  std::map<TunedPoint, TableEntry> entries_;
 };
 
 /// The help of `--tuning`, and the error for a table without an emulated chip.

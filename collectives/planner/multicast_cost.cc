@@ -13,19 +13,52 @@ namespace {
 
 using mpb::Picoseconds;
 
-/// The most hops from the root to a member, and from a member to the root.
+/// The most hops between the root and any member.
 struct Reach {
-  int out = 0;
-  int back = 0;
+  int out = 0;         ///< Of the multicast.
+  int back = 0;        ///< Of an acknowledgement.
+  int addition = 0;    ///< Of an atomic addition,
+  int round_trip = 0;  ///< and of that with its reply.
 };
 
 Reach reach_of(const Problem& problem) {
+  const mpb::Topology& topology = problem.chip().topology;
+  // A multicast stays on one network, even where the other has a shorter route.
+  mpb::Topology one_network = topology;
+  if (topology.default_hint == mpb::Direction::any) one_network.default_hint = mpb::Direction::east;
+  const mpb::Tile root = problem.group->tile(problem.root);
   Reach reach;
   for (int rank = 0; rank < problem.size(); ++rank) {
-    reach.out = std::max(reach.out, problem.group->route(problem.root, rank).hops());
-    reach.back = std::max(reach.back, problem.group->route(rank, problem.root).hops());
+    const mpb::Tile tile = problem.group->tile(rank);
+    const auto [there, back] = topology.round_trip(tile, root);
+    reach.out = std::max(reach.out, one_network.route(root, tile).hops());
+    reach.back = std::max(reach.back, one_network.route(tile, root).hops());
+    reach.addition = std::max(reach.addition, there.hops());
+    reach.round_trip = std::max(reach.round_trip, there.hops() + back.hops());
   }
   return reach;
+}
+
+/// Of a remote read or an atomic addition, from its issue on.
+Picoseconds round_trip(const mpb::Costs& costs, int hops) {
+  const mpb::PacketCosts& packets = costs.packets;
+  return packets.read_startup + packets.entry_and_exit + hops * costs.hop + costs.link_service +
+         packets.header;
+}
+
+/// A root that needs the slots of the call before reads its members' credits, one by one, until it
+/// sees that all have been counted.
+Picoseconds reading_credits(const Problem& problem, Picoseconds counted) {
+  const mpb::Chip& chip = problem.chip();
+  Picoseconds time = 0;
+  for (int rank = 0; rank < problem.size() && time < counted; ++rank) {
+    if (rank == problem.root) continue;
+    const auto [there, back] =
+        chip.topology.round_trip(problem.group->tile(problem.root), problem.group->tile(rank));
+    time += chip.costs.local_issue + chip.costs.packets.read_issue +
+            round_trip(chip.costs, there.hops() + back.hops());
+  }
+  return time;
 }
 
 /// The links' time for a chunk. Every receiver acknowledges each of its packets, and its flag's.
@@ -54,25 +87,39 @@ Picoseconds multicast_time(const Problem& problem, const BufferBudget& budget,
   const Picoseconds issue = costs.issue + (in_cell ? 0 : costs.setup);
   const Picoseconds line = std::max(costs.port_service, costs.link_service);
   const Picoseconds stream = (in_cell ? 1 : lines + 2) * line;  // The flag's packet has a header.
-  const Picoseconds reserve = reach.out * costs.reserve_hop;
+  const Picoseconds reserve = costs.packets.entry_and_exit / 2 + reach.out * costs.reserve_hop;
   const Picoseconds flight = costs.startup + reach.out * costs.hop;
   const Picoseconds receive =
       2 * costs.local_issue + lines * std::max(costs.mpb.read, costs.memory.write);
-  // Each addition is a packet of its own, and all cross the root's last link.
-  const Picoseconds count =
-      costs.issue + costs.startup + std::max(reach.back * costs.hop, (problem.size() - 1) * line);
+  // A member waits for the reply to its addition, which takes effect halfway. The replies
+  // queue at the root's link, while the additions of farther members are still on their way.
+  const Picoseconds replies = (problem.size() - 2) * (costs.link_service + costs.packets.header);
+  const Picoseconds trip = round_trip(costs, reach.round_trip) +
+                           std::max<Picoseconds>(replies - reach.addition * costs.hop, 0);
+  const Picoseconds addition = costs.packets.read_issue + trip;
+  const Picoseconds count = addition - trip / 2 + costs.local_issue;
 
   // The root sends half a ring at a time. It waits if that half is not counted free in time.
   const std::size_t depth = to_size(depth_of(problem, budget, schedule.shape(problem), chunk));
   const std::size_t half = std::max<std::size_t>(depth / 2, 1);
   const Picoseconds tick =
       std::max({issue, with_acknowledgements(problem, chunk, stream), receive});
-  const Picoseconds other_half = depth > 1 ? times(half, tick) + reserve : 0;
-  const Picoseconds stall = std::max<Picoseconds>(flight + receive + count - other_half, 0);
-  const std::size_t later_ticks = ticks - std::min(ticks, 2 * half);
+  const Picoseconds own_half = times(half, tick) + reserve;
+  const Picoseconds stall =
+      std::max<Picoseconds>({flight + receive + count - (depth > 1 ? own_half : 0),
+                             times(half, receive) + addition - own_half, 0});
+  const std::size_t later_ticks = ticks - std::min({ticks, 2 * half, depth});
 
-  Picoseconds time = issue + costs.startup + flight + stream + receive;
-  if (problem.op == Op::barrier || 2 * ticks > depth) time += count;
+  Picoseconds start = 0;
+  if (problem.op == Op::barrier) {
+    start = count;
+  } else if (2 * ticks > depth) {
+    start = reading_credits(problem, count);
+  }
+  // A member reads the first chunk's flag only after its first addition. At the end it publishes
+  // its credit.
+  Picoseconds time = std::max(start + issue + flight + stream, addition - reserve) + receive +
+                     (chunk == 0 ? 0 : costs.local_issue);
   accrue(time, ticks - 1, tick);
   accrue(time, ceil_div(ticks - later_ticks, most_linked_chunks), reserve);
   accrue(time, ceil_div(later_ticks, std::min(half, most_linked_chunks)), reserve);
