@@ -13,6 +13,7 @@ LAYERS = [
     "mpb/topology",
     "mpb/port",
     "mpb/conformance",
+    "mpb/timings",
     "mpb/report",
     "mpb/profile",
     "mpb/shm",
@@ -99,6 +100,7 @@ LAYERS = [
     "bench/measure",
     "bench/report",
     "bench/validate",
+    "bench/calibrate",
     "bench/peers",
     "bench/streams",
     "bench/heap",
@@ -117,7 +119,9 @@ LAYERS = [
     "cli/report",
     "cli/reproduce",
     "cli/validate",
+    "cli/calibrate",
     "cli/rccerun",
+    "cli/manual",
     "cli/main",
 ]
 

@@ -1,14 +1,9 @@
+load("//examples:files.bzl", "example_files")
 load("//tools:rules.bzl", "program")
 
 package(default_visibility = ["//:__subpackages__"])
 
-filegroup(
-    name = "files",
-    srcs = glob(
-        ["*"],
-        exclude = ["BUILD"],
-    ),
-)
+example_files()
 
 [program(
     name = "lib%s.so" % name,

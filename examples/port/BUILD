@@ -1,14 +1,9 @@
+load("//examples:files.bzl", "example_files")
 load("//tools:rules.bzl", "c_program", "program")
 
 package(default_visibility = ["//:__subpackages__"])
 
-filegroup(
-    name = "files",
-    srcs = glob(
-        ["*"],
-        exclude = ["BUILD"],
-    ),
-)
+example_files()
 
 program(
     name = "conformance",
@@ -16,6 +11,15 @@ program(
     deps = [
         "//mpb/conformance",
         "//mpb/riscv",
+    ],
+)
+
+program(
+    name = "timings",
+    srcs = ["timings.cc"],
+    deps = [
+        "//mpb/riscv",
+        "//mpb/timings",
     ],
 )
 

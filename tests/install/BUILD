@@ -18,6 +18,16 @@ sh_test(
     ],
 )
 
+sh_test(
+    name = "manual_test",
+    srcs = ["manual_test.sh"],
+    data = [
+        "//tests:cases",
+        "//tools/package:scripts",
+        "//tools/package:tree",
+    ],
+)
+
 # The cross compiler is the same whichever builds the rest.
 sh_test(
     name = "kit_test",

@@ -1,6 +1,7 @@
 load("//tools/toolchains:cross.bzl", "cross_built")
 load(":archive.bzl", "archive")
 load(":kit.bzl", "kit")
+load(":share.bzl", "share_folder")
 load(":tree.bzl", "install_tree")
 
 package(default_visibility = ["//tests:__subpackages__"])
@@ -39,11 +40,23 @@ genrule(
     cmd = " && ".join(["cp $(location %s) $(RULEDIR)/%s" % (script, name) for name, script in _COMMANDS.items()]),
 )
 
+share_folder(
+    name = "share",
+    srcs = [
+        "//:README.md",
+        "//docs:files",
+        "//examples:files",
+    ],
+    command = "//cli:tilecast",
+    completion = "//cli/manual:completion.sh",
+)
+
 kit(
     name = "kit",
     core = [
         "//lib/start/bare",
         "//mpb/conformance",
+        "//mpb/timings",
     ],
     not_small = [
         "collectives/baselines/",
@@ -65,10 +78,9 @@ kit(
 install_tree(
     name = "tree",
     files = {
+        ":share": ".",
         ":kit": "share/tilecast",
         "//collectives/plugins:public_headers": "include",
-        "//examples/algorithm:files": "share/tilecast/examples/algorithm",
-        "//examples/port:files": "share/tilecast/examples/port",
         "//lib/start/riscv:sources": "share/tilecast/examples/port/lib/start/riscv",
         "//mpb/riscv:sources": "share/tilecast/examples/port/mpb/riscv",
         ":libtilecast.a": "lib",

@@ -7,6 +7,11 @@ alias(
     actual = "//examples/port:conformance",
 )
 
+alias(
+    name = "timings",
+    actual = "//examples/port:timings",
+)
+
 [program(
     name = name,
     srcs = ["//tests/mpb/ports:%s.cc" % name],
@@ -38,6 +43,7 @@ cross_built(
     "collectives",
     "conformance",
     "tickets",
+    "timings",
 ]]
 
 sh_test(
@@ -48,6 +54,8 @@ sh_test(
         "conformance.elf",
         "core.a",
         "tickets.elf",
+        "timings.elf",
+        "//cli:tilecast",
         "//tests:cases",
     ],
 )
