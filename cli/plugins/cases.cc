@@ -83,6 +83,7 @@ class Sweep {
         if (cases_.cores.size() == 1 && cases_.chips.size() == 1) throw UsageError(error.what());
       }
     }
+    if (teams.empty()) verdict_.absent_cores.push_back(static_cast<std::uint64_t>(cores));
     for (const std::size_t bytes : sizes(static_cast<std::size_t>(cores))) {
       for (const std::size_t root : roots(static_cast<std::size_t>(cores))) {
         for (const auto& team : teams) {

@@ -30,6 +30,7 @@ struct Verdict {
   std::size_t passed = 0;
   std::size_t refused = 0;  ///< Problems that the algorithm says it does not serve.
   std::string first_refusal = {};
+  std::vector<std::uint64_t> absent_cores = {};  ///< The counts that no chip can have.
   /// The case, what is wrong, and the command that repeats it, on a line each. Empty if all pass.
   std::string fault = {};
 };

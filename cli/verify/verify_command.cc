@@ -38,6 +38,7 @@ struct VerifyOptions {
   std::set<Op> ops;
   std::vector<std::string> specs;
   Cases cases;
+  bool cores_given = false;
 };
 
 void read_operand(const std::string& word, VerifyOptions& options) {
@@ -87,7 +88,8 @@ VerifyOptions read_options(CommandLine& line) {
   for (const std::string& word : operands) read_operand(word, options);
   if (chips.empty()) chips = {"scc", "mesh", "wormhole"};
   for (const std::string& chip : chips) cases.chips.push_back(named_chip(chip, settings));
-  if (cases.cores.empty())
+  options.cores_given = !cases.cores.empty();
+  if (!options.cores_given)
     numbers(cases.cores, 2, most_verified_cores)("2..18:1,24,31..33:1,48,64,65");
   sort_once_each(cases.cores);
   sort_once_each(cases.sizes);
@@ -107,8 +109,10 @@ void add_spec(const std::string& spec, const VerifyOptions& options, Subjects& s
   if (name.empty() || name == "auto") throw UsageError("name an algorithm, or all, and not auto");
   const std::size_t before = subjects.size();
   std::set<std::string> known;
+  std::vector<std::string> op_names;
   base::Text error;
   for (const Op op : options.ops) {
+    op_names.emplace_back(op_name(op));
     for (const collectives::Algorithm* algorithm : registry.algorithms(op)) {
       known.emplace(algorithm->name);
       if (spec == "all") subjects.emplace_back(op, Choice{algorithm});
@@ -122,8 +126,9 @@ void add_spec(const std::string& spec, const VerifyOptions& options, Subjects& s
   const std::vector<std::string> names(known.begin(), known.end());
   const std::string owner =
       options.ops.size() == 1 ? std::string(op_name(*options.ops.begin())) + " has" : "there is";
-  throw UsageError(owner + " no algorithm '" + name + "'" +
-                   suggest(name, names, "; there are " + bench::join(names, ", ")));
+  // An operand that is a misspelt collective has been taken for a spec.
+  const std::string otherwise = suggest(name, op_names, "; there are " + bench::join(names, ", "));
+  throw UsageError(owner + " no algorithm '" + name + "'" + suggest(name, names, otherwise));
 }
 
 Subjects subjects_of(const VerifyOptions& options) {
@@ -160,6 +165,10 @@ int verify_command(CommandLine& line) {
                                       : "correct in " + bench::spell_count(verdict.passed, "case"));
     if (verdict.refused != 0) {
       std::cout << "; " << verdict.refused << " refused, as in: " << verdict.first_refusal;
+    }
+    if (options.cores_given && !verdict.absent_cores.empty()) {
+      std::cout << "; " << bench::spell_count(verdict.absent_cores.size(), "core count")
+                << " left out, as no chip has " << verdict.absent_cores.front() << " cores";
     }
     std::cout << '\n' << std::flush;  // The next may crash.
     if (verdict.passed == 0 && !sweeps_all) status = 1;

@@ -69,6 +69,10 @@ test_built_in_algorithms_are_verified_by_name() {
   expect_equal "$(grep -c 'allreduce: correct in' output)" 2
   expect_status 2 tilecast verify rinq
   expect_in output "did you mean 'ring'"
+  expect_status 2 tilecast verify reduce_scatter ring
+  expect_in output "did you mean 'reduce-scatter'"
+  expect_status 0 tilecast verify allreduce ring --chip scc -n 4,100,200
+  expect_in output "2 core counts left out, as no chip has 100 cores"
   expect_status 2 tilecast verify
 }
 
