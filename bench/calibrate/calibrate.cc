@@ -120,6 +120,11 @@ Calibration describe(const Table& table, const Start& start) {
   Description chip = start.chip;
   Calibration result;
   for (std::string& key : apply_description(table, chip)) result.described.insert(std::move(key));
+  for (const std::string& key : start.held) {
+    if (!result.described.contains(key)) continue;
+    throw std::invalid_argument(key +
+                                " comes from the port, so it cannot be held; --set changes it");
+  }
   result.held = start.held;
   for (const std::string& setting : start.settings) {
     result.held.insert(emulator::canonical(setting.substr(0, setting.find('='))));

@@ -50,7 +50,11 @@ struct Line {
 std::vector<std::string_view> words_of(std::string_view text) {
   std::vector<std::string_view> words;
   constexpr std::string_view blanks(" \t\0\xc2\xa0", 5);  // The last two are a no-break space.
-  // A terminal program may end a line with an escape sequence.
+  // The mark may be coloured, as by grep, and a terminal program may end a line with an escape
+  // sequence. That of a colour ends at its first letter.
+  while (text.starts_with("\x1b[")) {
+    text.remove_prefix(std::min(text.find_first_not_of("0123456789;", 2), text.size() - 1) + 1);
+  }
   text = text.substr(0, text.find('\x1b'));
   for (std::size_t at = 0; (at = text.find_first_not_of(blanks, at)) != std::string_view::npos;) {
     words.push_back(text.substr(at, text.find_first_of(blanks, at) - at));

@@ -78,6 +78,10 @@ void measure(const Options& options) {
   if (!options.timings.empty() || !options.start.held.empty() || options.all_rows) {
     throw UsageError("--measure fits nothing, so it takes no TIMINGS, --hold or --rows");
   }
+  std::error_code absent;
+  if (std::filesystem::equivalent(options.chip, options.output, absent)) {
+    throw UsageError("the timings would replace the chip file; give -o another name");
+  }
   const emulator::Description chip = emulator::load_chip(options.chip, options.start.settings);
   const emulator::Job job = {emulator::Floorplan(chip, options.cores), options.conditions};
   if (job.floorplan.cores() < 2 || job.floorplan.cores() > calibration::most_cores) {

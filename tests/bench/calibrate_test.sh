@@ -89,6 +89,9 @@ test_a_console_log_reads_like_the_table() {
   } >console.log
   tilecast calibrate console.log -o other/fitted.toml >/dev/null
   cmp fitted.toml other/fitted.toml
+  grep --color=always timings: "$timings" >coloured.log
+  tilecast calibrate coloured.log -o other/fitted.toml >/dev/null
+  cmp fitted.toml other/fitted.toml
 }
 
 # refused MESSAGE SED-SCRIPT
@@ -123,6 +126,11 @@ test_a_wrong_call_is_refused() {
   expect_in output "network.hop_cycles"
   expect_status 2 tilecast calibrate "$timings" -o x.toml --set mpb=1K
   expect_in output "another line or mpb"
+  expect_status 2 tilecast calibrate "$timings" -o x.toml --chip scc --hold grid
+  expect_in output "grid comes from the port"
+  cp "$small" own.toml
+  expect_status 2 tilecast calibrate --measure --chip own.toml -o ./own.toml
+  cmp "$small" own.toml
   expect_status 2 tilecast calibrate --measure
   expect_in output "needs a chip"
 }
