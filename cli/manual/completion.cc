@@ -55,6 +55,9 @@ std::string value_row(const std::string& key, const std::string& value, Words wo
     } else if (name == "SPEC" || name == "OP=SPEC") {
       words = collectives_and(true);
       if (name == "SPEC") kind += " algorithms";
+    } else if (name == "WHAT") {
+      words = collectives_and(false);
+      kind += " files";
     } else if (name == "FOLDER") {
       kind += " folders";
     } else if (name == "PROGRAM") {

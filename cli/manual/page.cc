@@ -39,15 +39,16 @@ std::string entries(const Usage& usage, bool options) {
 }
 
 std::string notes(const std::string& epilogue) {
+  constexpr const char* end_verbatim = ".EE\n.nh\n";  // .EE turns hyphenation on again.
   std::string text;
   std::istringstream lines(epilogue);
   bool verbatim = false;
   for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with(' ') != verbatim) text += verbatim ? ".EE\n" : ".EX\n";
+    if (line.starts_with(' ') != verbatim) text += verbatim ? end_verbatim : ".EX\n";
     verbatim = line.starts_with(' ');
     text += line.empty() ? ".PP\n" : escaped(line) + '\n';
   }
-  return verbatim ? text + ".EE\n" : text;
+  return verbatim ? text + end_verbatim : text;
 }
 
 std::string section_of(const char* title, const std::string& body) {

@@ -78,6 +78,8 @@ test_bash_completes_commands_options_and_values() {
   expect_equal "$(offers 'tilecast bench --cold p')" "put pingpong program"
   expect_equal "$(offers 'tilecast plan --chip scc allr')" allreduce
   expect_equal "$(offers 'tilecast export-plans bro')" broadcast
+  expect_equal "$(offers 'tilecast verify allr')" allreduce
+  expect_equal "$(offers 'tilecast verify ap')" app
   expect_equal "$(offers 'tilecast run --algo bro')" broadcast=
   expect_equal "$(offers 'tilecast run --algo broadcast=o')" oc
   expect_equal "$(offers 'tilecast bench barrier --algo dis')" dissemination
