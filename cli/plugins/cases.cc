@@ -184,7 +184,8 @@ class Sweep {
     if (!bytes.empty()) return bytes;
     Numbers counts = {2 * cores + 1};
     if (!cases_.quick) counts.insert({2, cores});
-    if (!cases_.quick && cores <= 5) counts.insert({7, 4096 / element_ + 1});
+    if (!cases_.quick && cores <= 5) counts.insert(7);
+    if (cores <= (cases_.quick ? 3U : 5U)) counts.insert(4096 / element_ + 1);
     bytes = {element_};
     for (const std::size_t count : counts) {
       if (count <= most_usual_elements / copies(cores)) bytes.insert(count * element_);

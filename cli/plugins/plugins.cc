@@ -89,8 +89,8 @@ void Plugins::check(const std::string& chip, const std::vector<std::string>& set
               .cores = {2, 3, 4, 5, 6, 7, 8},
               .quick = true,
               .plugin_options = options_};
-  if (cores > 8 && cores <= most_checked_cores) {
-    cases.cores.push_back(static_cast<std::uint64_t>(cores));
+  if (cores > 8) {
+    cases.cores.push_back(static_cast<std::uint64_t>(std::min(cores, most_checked_cores)));
   }
   const auto verify = [&](collectives::Op op, const collectives::Choice& choice) {
     const Verdict verdict = verify_cases(op, choice, cases);

@@ -25,9 +25,9 @@ class Plugins {
   /// Lets specs name the algorithms that are linked into the program, which may follow a wrapper.
   void add_names_from(std::span<const std::string> command);
 
-  /// Verifies a sample of cases for each loaded algorithm: a few small teams, and one of `cores` if
-  /// that is affordable. It tries the candidates, and the values in `specs`, each of which may
-  /// begin with `OP=`. An empty `chip` is this machine. Throws at a fault.
+  /// Verifies a sample of cases for each loaded algorithm: a few small teams, and one of `cores`,
+  /// or of `most_checked_cores`. It tries the candidates, and the values in `specs`, each of which
+  /// may begin with `OP=`. An empty `chip` is this machine. Throws at a fault.
   void check(const std::string& chip, const std::vector<std::string>& settings, int cores,
              const std::vector<std::string>& specs) const;
   /// Null if there is no plug-in.

@@ -183,6 +183,10 @@ test_the_other_commands_refuse_a_faulty_plugin() {
   expect_in output "it crashes"
   expect_status 1 tilecast plan broadcast "${faulty[@]}" -n 11 --algo spoilt:fault=16
   expect_in output "which has no receive"
+  expect_status 1 tilecast run "${faulty[@]}" -n 3 --algo broadcast=spoilt:fault=18 "$built/app"
+  expect_in output "of 4097 B on 3 cores"
+  expect_status 1 tilecast plan broadcast --plugin "$built/faulty.so" --chip mesh -n 300 --algo spoilt:fault=19
+  expect_in output "on 256 cores"
   # The check covers the largest team, so this fault is met while the point runs.
   expect_status 1 tilecast bench broadcast "${faulty[@]}" -n 11,12 --sizes 8 --algo spoilt:fault=16
   expect_in output "which has no receive"

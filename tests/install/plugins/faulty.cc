@@ -34,6 +34,8 @@ enum Fault : std::uint8_t {
   bad_tile = 15,
   only_at_eleven = 16,
   short_block = 17,
+  only_when_long = 18,
+  only_above_100 = 19,
 };
 
 volatile int zero = 0;
@@ -85,6 +87,10 @@ Block spoil(const Problem& problem, Step& step) {
       return problem.size == 11 ? Block{} : all;
     case short_block:
       return all.part(0, 1);
+    case only_when_long:
+      return problem.bytes > 1024 ? Block{} : all;
+    case only_above_100:
+      return problem.size > 100 ? Block{} : all;
     default:
       break;
   }
@@ -107,7 +113,7 @@ constexpr Algorithm spoilt{.name = NAME,
                            .collectives = {Collective::broadcast},
                            .shape = shape,
                            .step = step,
-                           .parameters = {{"fault", LEAST, short_block}}};
+                           .parameters = {{"fault", LEAST, only_above_100}}};
 TILECAST_ALGORITHM(spoilt);
 
 }  // namespace
