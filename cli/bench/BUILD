@@ -14,6 +14,7 @@ hosted_library(
         "//bench/sweep",
         "//cli/command",
         "//cli/planning",
+        "//cli/plugins",
         "//cli/run",
         "//cli/tuning",
         "//emulator/chip",

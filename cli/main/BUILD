@@ -17,6 +17,7 @@ hosted_library(
         "//cli/run",
         "//cli/tune",
         "//cli/validate",
+        "//cli/verify",
     ],
     alwayslink = True,
 )

@@ -10,6 +10,7 @@ hosted_library(
         "//bench/results",
         "//cli/command",
         "//cli/planning",
+        "//cli/plugins",
         "//cli/tuning",
         "//collectives/planner",
         "//collectives/registry",

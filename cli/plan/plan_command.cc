@@ -13,6 +13,7 @@
 #include "cli/plan/steps.hpp"
 #include "cli/planning/plan_target.hpp"
 #include "cli/planning/table_warnings.hpp"
+#include "cli/plugins/plugins.hpp"
 #include "cli/tuning/table.hpp"
 #include "collectives/planner/one_sided.hpp"
 #include "collectives/planner/planner.hpp"
@@ -42,6 +43,7 @@ struct PlanOptions {
   int cores = 0;
   std::uint64_t bytes = 1024;
   std::string algorithm;
+  Plugins plugins;
   std::string tuning;
   std::string progress;
   int root = 0;
@@ -63,6 +65,7 @@ PlanOptions read_options(CommandLine& line) {
               size(options.bytes));
   line.option("--algo", "SPEC", "Plan this algorithm, such as oc:k=7, in place of auto.",
               text(options.algorithm));
+  options.plugins.declare(line);
   line.option("--tuning", "FILE", tuning_help, text(options.tuning));
   line.option("--progress", "core|engine",
               "Who runs it: the core (default), or an emulated tile's offload engine.",
@@ -104,11 +107,16 @@ Problem problem_for(const PlanOptions& options, Op op, const PlanTarget& target)
 std::string tuned_algorithms(const PlanOptions& options, const PlanTarget& target) {
   if (options.tuning.empty()) return {};
   if (options.chip.empty()) throw UsageError(tuning_needs_chip);
-  const TuningTable table = TuningTable::load(options.tuning);
+  const TuningTable table = TuningTable::load(options.tuning, options.plugins.registry());
   table.require_for(emulator::load_chip(options.chip, options.settings),
                     options.progress == "engine");
   warn_of_unused_entries(table, target);
   return bench::join(table.algorithms_for(target.world().size), ";");
+}
+
+/// The same query with another choice.
+Query with(const Query& query, const collectives::Choice& choice) {
+  return {query.problem, query.budget, choice, query.blocking, query.registry};
 }
 
 /// True if the decision is what the query's tuning table asks for.
@@ -117,7 +125,7 @@ bool follows_table(const Query& query, const Decision& chosen) {
   const collectives::Choice tuned = tuned_choice(query);
   if (tuned == collectives::Choice{}) return false;
   const auto planner = std::make_unique<collectives::Planner>();
-  const Decision* asked = planner->decide({query.problem, query.budget, tuned});
+  const Decision* asked = planner->decide(with(query, tuned));
   return asked != nullptr && asked->spec().view() == chosen.spec().view();
 }
 
@@ -149,13 +157,12 @@ void collect(const Query& query, std::vector<CandidateRow>& candidates) {
 /// The chosen plan was found for a whole size class, so a search at this size may not list it.
 void print_candidates(const Query& query, const Decision& chosen) {
   std::vector<CandidateRow> candidates;
-  collect({query.problem, query.budget, {chosen.algorithm, chosen.plan.schedule.parameters}},
-          candidates);
+  collect(with(query, {chosen.algorithm, chosen.plan.schedule.parameters}), candidates);
   collect(query, candidates);
   if (query.choice.algorithm == nullptr) {
     for (const collectives::Algorithm* algorithm : query.registry.algorithms(query.problem.op)) {
       if (algorithm->protocol == collectives::Protocol::slots) continue;
-      collect({query.problem, query.budget, {algorithm, query.choice.parameters}}, candidates);
+      collect(with(query, {algorithm, query.choice.parameters}), candidates);
     }
   }
   std::stable_sort(candidates.begin(), candidates.end(),
@@ -217,15 +224,20 @@ int plan_command(CommandLine& line) {
   base::Text error;
   const std::optional<Op> op = collectives::parse_op(options.op, error);
   if (!op) throw UsageError(std::string(error.view()));
-  if (!parse_spec(*op, options.algorithm, error)) throw UsageError(std::string(error.view()));
+  const collectives::Registry& registry = options.plugins.registry();
+  if (!parse_spec(*op, options.algorithm, error, registry))
+    throw UsageError(std::string(error.view()));
 
   const PlanTarget target(options.chip, options.settings, options.cores,
                           options.progress == "engine");
   const Problem problem = problem_for(options, *op, target);
+  options.plugins.check(options.chip, options.settings, problem.size(), {options.algorithm});
+  const auto guard = options.plugins.guard();
   const std::string algorithms = tuned_algorithms(options, target);
-  lib::Choices choices;
+  lib::Choices choices(registry);
   choices.set_defaults(algorithms, error);
-  const Query query{problem, target.budget(), *choices.find(*op, options.algorithm)};
+  const Query query{problem, target.budget(), *choices.find(*op, options.algorithm), true,
+                    registry};
   const auto planner = std::make_unique<collectives::Planner>();
   const Decision* chosen = planner->decide(query);
   if (chosen == nullptr) throw UsageError(std::string(refusal(query).view()));

@@ -22,13 +22,14 @@ void warn_of_core_count(const TuningTable& table, int cores) {
 }
 
 /// Empty if the entry can run.
-std::string why_unusable(const TunedPoint& point, const std::string& spec, const PlanTarget& job) {
+std::string why_unusable(const TunedPoint& point, const std::string& spec, const PlanTarget& job,
+                         const collectives::Registry& registry) {
   collectives::Problem problem = job.problem(point.op, point.bytes);
   // A reduction of this size has shorter elements than doubles.
   while (problem.bytes % problem.element_bytes != 0) problem.element_bytes /= 2;
   base::Text unused;  // The table has checked its specs.
-  const collectives::Choice choice = parse_spec(point.op, spec, unused).value();
-  const collectives::Query query{problem, job.budget(), choice};
+  const collectives::Choice choice = parse_spec(point.op, spec, unused, registry).value();
+  const collectives::Query query{problem, job.budget(), choice, true, registry};
   return has_plan(query) ? "" : std::string(refusal(query).view());
 }
 
@@ -40,7 +41,8 @@ void warn_of_unused_entries(const TuningTable& table, const PlanTarget& job) {
   std::string first;
   std::size_t count = 0;
   for (const auto& [point, entry] : table.entries()) {
-    const std::string reason = point.cores == cores ? why_unusable(point, entry.spec, job) : "";
+    const std::string reason =
+        point.cores == cores ? why_unusable(point, entry.spec, job, table.registry()) : "";
     if (reason.empty() || count++ > 0) continue;
     first = entry.origin + ": the planner decides in place of this entry, since " + reason;
   }

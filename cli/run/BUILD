@@ -8,6 +8,7 @@ hosted_library(
         "//base/files",
         "//cli/command",
         "//cli/planning",
+        "//cli/plugins",
         "//cli/tuning",
         "//collectives/registry",
         "//emulator/job",

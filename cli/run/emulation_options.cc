@@ -76,12 +76,13 @@ bool EmulationOptions::emulated() const {
 }
 
 emulator::Description EmulationOptions::chip() const {
-  return emulator::load_chip(chip_.empty() ? "scc" : chip_, settings_);
+  return emulator::load_chip(chip_name(), settings_);
 }
 
-std::vector<std::string> EmulationOptions::tuned_algorithms(const emulator::Job& job) const {
+std::vector<std::string> EmulationOptions::tuned_algorithms(
+    const emulator::Job& job, const collectives::Registry& registry) const {
   if (tuning_.empty()) return {};
-  const TuningTable table = TuningTable::load(tuning_);
+  const TuningTable table = TuningTable::load(tuning_, registry);
   table.require_for(chip(), job.conditions.offload);
   warn_of_unused_entries(table, PlanTarget(job.floorplan, job.conditions.offload));
   return table.algorithms_for(job.floorplan.cores());

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command/command.hpp"
+#include "collectives/registry/registry.hpp"
 #include "emulator/job/job.hpp"
 
 namespace tilecast::cli {
@@ -17,12 +18,17 @@ class EmulationOptions {
 
   /// False for a native job. Throws if a native job was given options that need a chip.
   [[nodiscard]] bool emulated() const;
+  /// Empty for a native job.
+  [[nodiscard]] std::string chip_name() const {
+    return chip_.empty() && conditions_.check ? "scc" : chip_;
+  }
   [[nodiscard]] const std::vector<std::string>& settings() const { return settings_; }
   [[nodiscard]] bool one_process() const { return one_process_; }
   /// If `cores` is 0, the job has all cores of the chip.
   [[nodiscard]] emulator::Job job(int cores, bool offload) const;
   /// What `--tuning` adds to the job's algorithms.
-  [[nodiscard]] std::vector<std::string> tuned_algorithms(const emulator::Job& job) const;
+  [[nodiscard]] std::vector<std::string> tuned_algorithms(
+      const emulator::Job& job, const collectives::Registry& registry) const;
 
  private:
   [[nodiscard]] emulator::Description chip() const;

@@ -14,6 +14,7 @@ hosted_library(
         "//cli/bench",
         "//cli/command",
         "//cli/planning",
+        "//cli/plugins",
         "//cli/tuning",
         "//collectives/planner",
         "//collectives/registry",

@@ -44,8 +44,10 @@ std::vector<Predicted> candidates_of(const collectives::Query& query) {
 
 }  // namespace
 
-PointSearch::PointSearch(bench::Task task)
-    : task_(std::move(task)), op_(bench::find_op(task_.point.op).value().collective) {}
+PointSearch::PointSearch(bench::Task task, const collectives::Registry& registry)
+    : task_(std::move(task)),
+      op_(bench::find_op(task_.point.op).value().collective),
+      registry_(&registry) {}
 
 std::vector<bench::Task> PointSearch::next_round() {
   const bool is_first = tried_.empty();
@@ -67,25 +69,27 @@ std::vector<std::string> PointSearch::planned_specs() const {
   const collectives::Problem problem = target.problem(op_, point().bytes);
   const collectives::BufferBudget& budget = target.budget();
   const auto planner = std::make_unique<collectives::Planner>();
+  const auto query_for = [&](const Choice& choice) {
+    return collectives::Query{problem, budget, choice, true, *registry_};
+  };
   std::vector<std::string> specs;
   const auto add_plan_for = [&](const Choice& choice) {
-    const Decision* decision = planner->decide({problem, budget, choice});
+    const Decision* decision = planner->decide(query_for(choice));
     if (decision != nullptr) specs.emplace_back(decision->spec().view());
   };
   add_plan_for({});
-  if (specs.empty())
-    throw UsageError(std::string(collectives::refusal({problem, budget, {}}).view()));
+  if (specs.empty()) throw UsageError(std::string(collectives::refusal(query_for({})).view()));
 
-  const std::vector<Predicted> candidates = candidates_of({problem, budget, {}});
+  const std::vector<Predicted> candidates = candidates_of(query_for({}));
   if (candidates.empty()) return specs;
   const Picoseconds best = candidates.front().time;
   for (const auto& [spec, time] : candidates) {
     if (time / most_ratio_for_candidate <= best) specs.push_back(spec);
   }
   // Each algorithm as it runs by name, even one that `auto` does not try on this chip.
-  for (const collectives::Algorithm* algorithm : collectives::builtin_registry.algorithms(op_)) {
+  for (const collectives::Algorithm* algorithm : registry_->algorithms(op_)) {
     if (algorithm->protocol != collectives::Protocol::slots) continue;
-    const std::vector<Predicted> own = candidates_of({problem, budget, {algorithm}});
+    const std::vector<Predicted> own = candidates_of(query_for({algorithm}));
     if (!own.empty() && own.front().time / most_ratio_for_algorithm <= best)
       add_plan_for({algorithm});
   }
@@ -98,7 +102,7 @@ std::vector<std::string> PointSearch::varied_specs() const {
     // Among equals, such as chunks that all hold a whole block, the first stands for the rest.
     if (index > 0 && results_[index].time_us == results_[index - 1].time_us) continue;
     base::Text unused;
-    Choice choice = parse_spec(op_, results_[index].spec, unused).value();
+    Choice choice = parse_spec(op_, results_[index].spec, unused, *registry_).value();
     const std::size_t chunk = choice.parameters.chunk;
     for (const std::size_t other : {chunk / 2, chunk * 2}) {
       constexpr std::size_t line = mpb::max_line_bytes;  // Whole lines on any chip.

@@ -8,6 +8,7 @@
 
 #include "bench/sweep/sweep.hpp"
 #include "collectives/operations/operations.hpp"
+#include "collectives/registry/registry.hpp"
 
 namespace tilecast::cli {
 
@@ -18,8 +19,8 @@ class PointSearch {
     double time_us = 0;
   };
 
-  /// `task` is a collective on an emulated chip.
-  explicit PointSearch(bench::Task task);
+  /// `task` is a collective on an emulated chip. The registry must outlive the search.
+  PointSearch(bench::Task task, const collectives::Registry& registry);
 
   /// The tasks of the next round. None once nothing is left to try.
   std::vector<bench::Task> next_round();
@@ -40,6 +41,7 @@ class PointSearch {
 
   bench::Task task_;
   collectives::Op op_;
+  const collectives::Registry* registry_;
   std::set<std::string> tried_;
   std::vector<Measured> results_;  ///< The fastest first.
   std::string untuned_spec_;

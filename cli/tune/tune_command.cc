@@ -73,6 +73,7 @@ TuneOptions read_options(CommandLine& line) {
   line.option("-n,-np,--cores", "LIST", "Core counts (default: all). A generic chip grows to fit.",
               numbers(grid.cores, 1, most_cores));
   declare_sizes(line, grid);
+  grid.plugins.declare(line);
   line.flag("--cold", "Use buffers that are in no cache.", grid.fixed.cold);
   line.option("--progress", "core|engine",
               "Who runs the collectives: the core (default), or the tile's offload engine.",
@@ -98,23 +99,29 @@ std::vector<PointSearch> searches_of(const Grid& grid) {
       throw UsageError("a tuning table has at most " + std::to_string(TuningTable::most_points) +
                        " points for each core count");
     }
-    searches.emplace_back(task);
+    searches.emplace_back(task, grid.plugins.registry());
   }
   if (searches.empty()) throw UsageError("a call of 0 bytes does nothing, and needs no tuning");
   return searches;
 }
 
 /// Measures one round of every search. Returns the sweep's status.
-int measure_round(std::vector<PointSearch>& searches, int jobs) {
+int measure_round(std::vector<PointSearch>& searches, const TuneOptions& options) {
+  const Plugins& plugins = options.grid.plugins;
   std::vector<bench::Task> tasks;
   std::map<bench::Point, PointSearch*> owners;
   for (PointSearch& search : searches) {
+    const auto guard = plugins.guard();
     for (const bench::Task& task : search.next_round()) {
       tasks.push_back(task);
       owners[task.point] = &search;
     }
   }
-  const bench::SweepOutcome outcome = run_sweep(tasks, {.jobs = jobs}, bench::measure_emulated);
+  const bench::SweepOutcome outcome =
+      run_sweep(tasks, {.jobs = options.jobs}, [&](const bench::Point& point) {
+        const auto guard = plugins.guard();
+        return bench::measure_with(point, plugins.registry());
+      });
   for (const bench::Row& row : outcome.results.rows) owners.at(row.point)->record(row);
   return outcome.status;
 }
@@ -151,7 +158,7 @@ int tune_command(CommandLine& line) {
   const emulator::Description chip =
       emulator::load_chip(first.chip, bench::assignments(first.settings));
   for (int round = 0; round < most_rounds; ++round) {
-    if (const int status = measure_round(searches, options.jobs); status != 0) return status;
+    if (const int status = measure_round(searches, options); status != 0) return status;
   }
   base::replace_file(options.output,
                      TuningTable::print(chip, first.progress == "engine", fastest_specs(searches)));

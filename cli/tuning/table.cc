@@ -76,11 +76,11 @@ void check_format(const std::vector<Entry>& entries, const std::string& origin) 
   }
 }
 
-std::string checked_spec(Op op, const Entry& entry) {
+std::string checked_spec(Op op, const Entry& entry, const collectives::Registry& registry) {
   std::string typed = entry.value;
   std::erase_if(typed, [](char letter) { return letter == ' ' || letter == '\t'; });
   base::Text error;
-  const std::optional<collectives::Choice> choice = parse_spec(op, typed, error);
+  const std::optional<collectives::Choice> choice = parse_spec(op, typed, error, registry);
   if (!choice) refuse(entry.origin, std::string(error.view()));
   if (choice->algorithm != nullptr && choice->algorithm->protocol != collectives::Protocol::slots) {
     refuse(entry.origin, quote(choice->algorithm->name) +
@@ -91,11 +91,12 @@ std::string checked_spec(Op op, const Entry& entry) {
 
 }  // namespace
 
-TuningTable TuningTable::load(const std::string& path) {
-  return parse(base::read_file(path), path);
+TuningTable TuningTable::load(const std::string& path, const collectives::Registry& registry) {
+  return parse(base::read_file(path), path, registry);
 }
 
-TuningTable TuningTable::parse(std::string_view text, const std::string& origin) {
+TuningTable TuningTable::parse(std::string_view text, const std::string& origin,
+                               const collectives::Registry& registry) {
   if (text.find('\0') != std::string_view::npos) {
     refuse(origin, "a tuning table is UTF-8 text, and this is UTF-16 or binary");
   }
@@ -103,6 +104,7 @@ TuningTable TuningTable::parse(std::string_view text, const std::string& origin)
   check_format(entries, origin);
   TuningTable table;
   table.origin_ = origin;
+  table.registry_ = &registry;
   for (const Entry& entry : entries) table.read(entry);
   if (table.chip_.empty()) refuse(origin, "a tuning table needs a [chip], with at least its name");
 
@@ -155,7 +157,8 @@ void TuningTable::read_point(const Entry& entry) {
     refuse(entry.origin, "a barrier has the size 0, and every other collective a larger one");
   }
   const TunedPoint point{*op, static_cast<int>(count), *bytes};
-  if (!entries_.emplace(point, TableEntry{checked_spec(*op, entry), entry.origin}).second) {
+  if (!entries_.emplace(point, TableEntry{checked_spec(*op, entry, *registry_), entry.origin})
+           .second) {
     refuse(entry.origin, "this heading already has the size " + size_key(*bytes));
   }
 }

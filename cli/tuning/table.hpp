@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "collectives/operations/operations.hpp"
+#include "collectives/registry/registry.hpp"
 #include "emulator/chip/keys.hpp"
 
 namespace tilecast::cli {
@@ -41,9 +42,11 @@ class TuningTable {
   /// For one core count. They reach the cores in an environment variable, which holds 128 KiB.
   static constexpr std::size_t most_points = 1000;
 
-  static TuningTable load(const std::string& path);
+  /// Its specs name algorithms of `registry`, which must outlive it.
+  static TuningTable load(const std::string& path, const collectives::Registry& registry);
   /// `origin` names the text in messages.
-  static TuningTable parse(std::string_view text, const std::string& origin);
+  static TuningTable parse(std::string_view text, const std::string& origin,
+                           const collectives::Registry& registry = collectives::builtin_registry);
   static std::string print(const emulator::Description& chip, bool offload,
                            const std::map<TunedPoint, TunedSpec>& points);
 
@@ -54,6 +57,7 @@ class TuningTable {
 
   [[nodiscard]] const std::string& origin() const { return origin_; }
   [[nodiscard]] const std::map<TunedPoint, TableEntry>& entries() const { return entries_; }
+  [[nodiscard]] const collectives::Registry& registry() const { return *registry_; }
   [[nodiscard]] std::set<int> core_counts() const;
 
  private:
@@ -61,6 +65,7 @@ class TuningTable {
   void read_point(const emulator::Entry& entry);
 
   std::string origin_;
+  const collectives::Registry* registry_ = nullptr;
   bool offload_ = false;
   std::vector<emulator::Entry> chip_;  ///< The keys in which a job's chip must agree.
   std::map<TunedPoint, TableEntry> entries_;

@@ -17,6 +17,7 @@ struct Job {
   std::vector<std::string> command;
   /// The parts of `lib::Settings::algorithms`, validated.
   std::vector<std::string> algorithms = {};
+  std::vector<std::string> plugins = {};  ///< Absolute paths.
   std::optional<std::chrono::duration<double>> timeout = {};
   bool tag_output = false;
   /// If set, it gets what the cores write to stdout, in whole lines, and stdout does not.

@@ -80,6 +80,7 @@ install_tree(
     files = {
         ":share": ".",
         ":kit": "share/tilecast",
+        "//collectives/plugins:public_headers": "include",
         "//lib/start/riscv:sources": "share/tilecast/examples/port/lib/start/riscv",
         "//mpb/riscv:sources": "share/tilecast/examples/port/mpb/riscv",
         ":libtilecast.a": "lib",
