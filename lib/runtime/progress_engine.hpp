@@ -47,6 +47,8 @@ class ProgressEngine final : public Progress, public rma::Background {
 
   /// Starts a new operation, without advancing the others.
   void launch(TeamContext<P>& team) {
+    // A stream may have the world's slots. No hook launches on the world, so this cannot recur.
+    if (team.is_world() && team.is_occupied()) advance_hooks(false);
     rma::WatchList ignored({});
     team.advance(ignored);
     if (team.idle()) return;

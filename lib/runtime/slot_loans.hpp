@@ -26,7 +26,10 @@ class SlotLoans {
   [[nodiscard]] rma::Extent borrow(std::uint32_t least, std::uint32_t most) {
     if (loans_ == 0) {
       free_ = lender_.lend();
-      if (free_.bytes > 0 && free_.bytes < least) lender_.take_back();
+      if (free_.bytes > 0 && (free_.bytes < least || lender_.wants_back())) {
+        lender_.take_back();
+        free_ = {};
+      }
     }
     if (free_.bytes < least || recalled()) return {};
     const rma::Extent part{free_.offset, std::min(most, free_.bytes)};

@@ -94,6 +94,7 @@ class TeamContext final : public TeamState,
 
   [[nodiscard]] bool idle() const { return completed_ == queued_; }
   [[nodiscard]] bool is_free() const { return idle() && !occupied_; }
+  [[nodiscard]] bool is_occupied() const { return occupied_; }
   [[nodiscard]] bool complete(const QueuedTask& task) const { return completed_ >= task.number; }
 
   /// True if a blocking call can use the communicator at once.

@@ -159,7 +159,7 @@ bool RingWriter::step(bool stalled) {
     return true;
   }
   if (!send_buffer_.closed() || pending_ != nullptr) return false;
-  if (staging_ && !staging_->finish()) return false;
+  if (staging_) staging_->finish();
   staging_.reset();
   finish();
   return true;

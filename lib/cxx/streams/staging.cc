@@ -86,26 +86,26 @@ void StagingWriter::spill() {
   staged_ = Staged::nothing;
   spilled_ = true;
   access.write_flag({block_.count(), count_of(written_, staged_)});
+  // A claim lasts for one get. `Access::wait` would advance the hooks, this one among them.
   const mpb::FlagValue progress = access.read_flag(block_.progress());
-  if (progress % 2 != 0) awaited = {block_.progress(), progress, mpb::Until::different};
+  while (progress % 2 != 0 && access.read_flag(block_.progress()) == progress) continue;
 }
 
-bool StagingWriter::give_back() {
+void StagingWriter::give_back() {
   read_progress();
   if (staged_ != Staged::nothing) spill();
-  if (awaited.flag) return false;
   backend_.slot_loans().give_back(std::exchange(slots_, {}));
-  return true;
 }
 
 bool StagingWriter::advance(bool /*stalled*/) {
-  return slots_.bytes > 0 && (spilled_ || backend_.slot_loans().recalled()) && give_back();
+  if (slots_.bytes == 0 || !backend_.slot_loans().recalled()) return false;
+  give_back();
+  return true;
 }
 
-bool StagingWriter::finish() {
-  if (slots_.bytes > 0 && !give_back()) return false;
+void StagingWriter::finish() {
+  if (slots_.bytes > 0) give_back();
   backend_.progress().detach(*this);
-  return true;
 }
 
 mpb::FlagValue StagingReader::claim(Backend& backend, const RingBlock& block,

@@ -27,7 +27,7 @@ struct StagedRange {
 
 class StagingWriter final : public ProgressHook {
  public:
-  /// The progress engine has it until `finish` succeeds.
+  /// The progress engine has it until `finish`.
   StagingWriter(Backend& backend, const RingBlock& block);
 
   [[nodiscard]] static bool suits(const mpb::Chip& chip, const RingBlock& block);
@@ -38,8 +38,7 @@ class StagingWriter final : public ProgressHook {
   [[nodiscard]] Staged staged() const { return staged_; }
 
   bool advance(bool stalled) override;
-  /// False while the reader has a claim.
-  bool finish();
+  void finish();
 
  private:
   std::size_t stage(std::uint64_t position, std::span<const std::byte> bytes);
@@ -47,7 +46,7 @@ class StagingWriter final : public ProgressHook {
   /// Drops what the reader has read from the range.
   void read_progress();
   void spill();
-  bool give_back();
+  void give_back();
 
   Backend& backend_;
   RingBlock block_;

@@ -269,6 +269,38 @@ TEST_CASE("what a stream has in the MPB survives collectives and messages that n
   }
 }
 
+TEST_CASE("a stream that has staged holds up neither its reader nor a later collective") {
+  constexpr std::uint64_t long_computation = 100'000'000;
+  // The reader comes before the close, during it, or after it.
+  for (std::uint64_t delay = 0; delay < 16'000; delay += 500) {
+    CAPTURE(delay);
+    Duration ended{};
+    simulate("scc", 2, [&](Team& world) {
+      Ints row = ascending(512);
+      if (world.rank() == 0) {
+        auto open = world.open_send<int>(1, {.chunk = row.size(), .tag = 1});
+        auto closed = world.open_send<int>(1, {.chunk = row.size(), .tag = 2});
+        closed.push(row);
+        closed.close();
+        open.push(row);
+        Request broadcast = world.async().broadcast(std::span(row).first(4), 0);
+        world.compute(long_computation);
+        broadcast.wait();
+        open.close();
+        return;
+      }
+      auto open = world.open_recv<int>(0, {.chunk = row.size(), .tag = 1});
+      auto closed = world.open_recv<int>(0, {.chunk = row.size(), .tag = 2});
+      world.compute(delay);
+      expect(closed.pop(row) == row.size() && closed.done() && open.pop(row) == row.size());
+      world.broadcast(std::span(row).first(4), 0);
+      ended = world.now();
+      expect(open.done());
+    });
+    CHECK(ended < std::chrono::milliseconds(1));
+  }
+}
+
 TEST_CASE("on the SCC, streams exchange rows about as fast as messages do") {
   Duration blocking{};
   Duration streamed{};
