@@ -33,14 +33,17 @@ class AllCollectives {
   /// Of the first so many ranks' elements.
   static int total(int ranks, int index) { return 500 * ranks * (ranks - 1) + ranks * index; }
 
+  [[nodiscard]] std::size_t length_of(int blocks) const {
+    return static_cast<std::size_t>(blocks) * static_cast<std::size_t>(count_);
+  }
   std::span<int> input(int blocks) {
-    const std::span data = std::span(input_).first(static_cast<std::size_t>(blocks * count_));
+    const std::span data = std::span(input_).first(length_of(blocks));
     for (int index = 0; int& each : data) each = element(rank_, index++);
     return data;
   }
   std::span<int> output(int blocks) {
     output_.fill(-1);
-    return std::span(output_).first(static_cast<std::size_t>(blocks * count_));
+    return std::span(output_).first(length_of(blocks));
   }
 
   void expect(const char* name, std::span<const int> found, const auto& expected) {
