@@ -1,6 +1,7 @@
 #include "cli/export_plans/source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

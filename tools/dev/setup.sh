@@ -40,9 +40,12 @@ conda_client() { command -v micromamba || command -v mamba || command -v conda; 
 
 # need_conda FOLDER PROGRAM PACKAGE...: makes sure of $tools/FOLDER/bin/PROGRAM.
 need_conda() {
-  local prefix=$tools/$1 program=$2 client
+  local prefix=$tools/$1 program=$2 client package missing=''
   shift 2
-  [[ -x $prefix/bin/$program && ! -e $prefix.unfinished ]] && return
+  for package; do
+    compgen -G "$prefix/conda-meta/${package%%[=<>]*}-[0-9]*.json" >/dev/null || missing=yes
+  done
+  [[ -x $prefix/bin/$program && ! $missing && ! -e $prefix.unfinished ]] && return
   client=$(conda_client) || die "install micromamba, mamba or conda: $* comes from conda-forge"
   say "installing $* from conda-forge into $prefix"
   mkdir -p "$tools" && touch "$prefix.unfinished" && rm -rf "$prefix"
