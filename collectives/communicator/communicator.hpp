@@ -37,7 +37,7 @@ class Communicator {
         scratch_(scratch),
         channel_(port, group, rma::lay_out(region, port.chip()), first, reads_),
         address_line_(channel_),
-        executor_(channel_, address_line_, rank, steps_, shared_step),
+        executor_(channel_, address_line_, rank, steps_, shared_step, outputs_),
         one_sided_(channel_, address_line_, rank),
         oc_(port, channel_, blocking_),
         budget_(budget_of(channel_.layout(), port.chip(), scratch.size())),
@@ -341,6 +341,7 @@ class Communicator {
   // Long tables come last. Many cores use only the start of the first, and so touch few pages.
   ReplayCache replay_cache_;
   rma::PendingReads reads_;
+  KnownOutputs outputs_;
   base::Uninitialised<Planner, 1> own_planner_;
   ChunkIterator::Steps steps_;
 };

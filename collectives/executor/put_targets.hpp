@@ -3,24 +3,33 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <span>
 
+#include "base/memory/uninitialised.hpp"
 #include "collectives/schedule/pacing.hpp"
 #include "collectives/schedule/task.hpp"
 #include "rma/channel/address_line.hpp"
 
 namespace tilecast::collectives {
 
+struct KnownOutput {
+  int rank = -1;
+  mpb::Address output;
+};
+
+/// The last that were read. If two of a core's peers evicted each other, it would read an address
+/// for each chunk, and hold up the whole pipeline.
+using KnownOutputs = base::Uninitialised<KnownOutput, 32>;
+
 /// A core asks only for the output of a peer that still waits for its data. That peer cannot have
 /// begun another call, and so cannot have changed its address line.
 template <mpb::Port P>
 class PutTargets {
  public:
-  PutTargets(rma::Channel<P>& channel, rma::AddressLine<P>& line)
-      : channel_(channel), line_(line) {}
+  PutTargets(rma::Channel<P>& channel, rma::AddressLine<P>& line, KnownOutputs& known)
+      : channel_(channel), line_(line), known_(known) {}
 
   /// `step` is working space.
   void begin(const Schedule& schedule, const Problem& problem, const Buffers& buffers, int rank,
@@ -38,10 +47,10 @@ class PutTargets {
   /// Empty until the peer has begun the call. Nowhere if it takes no puts.
   std::optional<mpb::Address> output_of(int rank, const rma::WaitMode& mode) {
     using Answer = typename rma::AddressLine<P>::Answer;
-    if (const Known* known = find(rank)) return known->output;
+    if (const KnownOutput* known = find(rank)) return known->output;
     const Answer answer = line_.await(rank, mode);
     if (answer == Answer::not_yet) return std::nullopt;
-    Known& known = known_[reads_++ % known_.size()] = {rank, {}};
+    KnownOutput& known = known_[reads_++ % known_.size()] = {rank, {}};
     if (answer == Answer::yes) {
       known.output = {channel_.group().core(rank),
                       static_cast<std::size_t>(line_.offer_of(rank).output), mpb::Space::remote};
@@ -50,14 +59,9 @@ class PutTargets {
   }
 
  private:
-  struct Known {
-    int rank = -1;
-    mpb::Address output;
-  };
-
-  [[nodiscard]] const Known* find(int rank) const {
-    const std::span known = std::span(known_).first(std::min(reads_, known_.size()));
-    const auto found = std::ranges::find(known, rank, &Known::rank);
+  [[nodiscard]] const KnownOutput* find(int rank) const {
+    const std::span known = std::span(known_.data(), std::min(reads_, known_.size()));
+    const auto found = std::ranges::find(known, rank, &KnownOutput::rank);
     return found != known.end() ? &*found : nullptr;
   }
 
@@ -83,10 +87,8 @@ class PutTargets {
 
   rma::Channel<P>& channel_;
   rma::AddressLine<P>& line_;
+  KnownOutputs& known_;
   bool takes_puts_ = false;
-  /// The last that were read. If two of a core's peers evicted each other, it would read an address
-  /// for each chunk, and hold up the whole pipeline.
-  std::array<Known, 32> known_{};
   std::size_t reads_ = 0;
 };
 

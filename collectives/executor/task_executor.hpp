@@ -27,11 +27,11 @@ template <mpb::Port P>
 class TaskExecutor {
  public:
   TaskExecutor(rma::Channel<P>& channel, rma::AddressLine<P>& address_line, int rank,
-               ChunkIterator::Steps& steps, Step* shared_step)
+               ChunkIterator::Steps& steps, Step* shared_step, KnownOutputs& outputs)
       : channel_(channel),
         rank_(rank),
         in_flight_(channel.port()),
-        targets_(channel, address_line),
+        targets_(channel, address_line, outputs),
         counters_(channel),
         iterator_(steps, shared_step) {}
 

@@ -64,7 +64,7 @@ Pair pair_of(int rank) { return {rank, 7 * rank + 1}; }
 #if !__STDC_HOSTED__
   namespace riscv = tilecast::mpb::riscv;
   riscv::print(tilecast::base::Text(cores, " cores pass; core 0 has used ", riscv::stack_used(),
-                                    " of its ", riscv::stack_bytes, " bytes of stack\n")
+                                    " bytes of stack\n")
                    .view());
 #endif
 }
