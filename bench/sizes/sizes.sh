@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # sizes.sh PREFIX: what each feature of the small configuration costs on RISC-V, in bytes of code and
-# constants, from an installed tilecast. It takes about five minutes.
+# constants, from an installed tilecast. It takes about two minutes.
 set -euo pipefail
 
 prefix=$(realpath "${1:?usage: sizes.sh PREFIX}")
