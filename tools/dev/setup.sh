@@ -40,12 +40,12 @@ conda_client() { command -v micromamba || command -v mamba || command -v conda; 
 
 # need_conda FOLDER PROGRAM PACKAGE...: makes sure of $tools/FOLDER/bin/PROGRAM.
 need_conda() {
-  local prefix=$tools/$1 program=$2 client package missing=''
+  local prefix=$tools/$1 program=$2 client package lacking=''
   shift 2
   for package; do
-    compgen -G "$prefix/conda-meta/${package%%[=<>]*}-[0-9]*.json" >/dev/null || missing=yes
+    compgen -G "$prefix/conda-meta/${package%%[=<>]*}-[0-9]*.json" >/dev/null || lacking=yes
   done
-  [[ -x $prefix/bin/$program && ! $missing && ! -e $prefix.unfinished ]] && return
+  [[ -x $prefix/bin/$program && ! $lacking && ! -e $prefix.unfinished ]] && return
   client=$(conda_client) || die "install micromamba, mamba or conda: $* comes from conda-forge"
   say "installing $* from conda-forge into $prefix"
   mkdir -p "$tools" && touch "$prefix.unfinished" && rm -rf "$prefix"
