@@ -4,6 +4,7 @@ hosted_library(
     name = "calibrate",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
+    copts = ["-O0"],
     deps = [
         "//base/files",
         "//bench/calibrate",

@@ -4,6 +4,7 @@ hosted_library(
     name = "run",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.hpp"]),
+    copts = ["-O0"],
     deps = [
         "//base/files",
         "//cli/command",

@@ -4,6 +4,7 @@ hosted_library(
     name = "validate",
     srcs = ["validate_command.cc"],
     hdrs = ["validate_command.hpp"],
+    copts = ["-O0"],
     deps = [
         "//base/files",
         "//bench/validate",
